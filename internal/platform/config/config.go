@@ -1,0 +1,125 @@
+// Package config reads a project's .belay/config.toml.
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+// Path is where the file lives in a worktree.
+const Path = ".belay/config.toml"
+
+// Config is a project's settings.
+type Config struct {
+	Project string `json:"project" is:"word" doc:"The project's id, the same in every clone"`
+	Lease   Lease  `json:"lease" is:"default={}" doc:"How long holds last"`
+}
+
+// Lease says how long a hold lasts after its holder's last activity.
+type Lease struct {
+	TTL      time.Duration `json:"ttl" is:"default=10m" doc:"Of a lease on a path"`
+	ClaimTTL time.Duration `json:"claim_ttl" is:"default=30m" doc:"Of a claim on a task"`
+}
+
+// Template returns a new project's file. Its tables are comments, so that
+// appending one never defines it twice.
+func Template(project string) []byte {
+	return fmt.Appendf(nil, `# Belay's settings for this project. Commit this file.
+project = %q
+
+# How long a lease on a path, and a claim on a task, outlast their holder's activity.
+# [lease]
+# ttl = "10m"
+# claim_ttl = "30m"
+`, project)
+}
+
+// Load reads the worktree's settings. A linked worktree without the file uses
+// the main worktree's, since init commits nothing. With no file at all, the
+// defaults hold and Project is empty.
+func Load(repo git.Repo) (Config, error) {
+	f, err := os.Open(repo.Path(Path))
+	if fsx.Missing(err) {
+		if main, ok := repo.Sibling(git.MainWorktree); ok && main != repo {
+			return Load(main)
+		}
+		return Parse(nil)
+	}
+	if err != nil {
+		return Config{}, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(text.NewReader(f), schema.MaxText+1))
+	if err != nil {
+		return Config{}, err
+	}
+	return Parse(data)
+}
+
+// Parse reads settings and reports all their faults.
+func Parse(data []byte) (Config, error) {
+	var (
+		config Config
+		issues fault.Issues
+		table  map[string]any
+	)
+	if len(data) > schema.MaxText {
+		issues.Add("", "it is larger than the limit of %s", text.Size(schema.MaxText))
+	} else if err := toml.Unmarshal(data, &table); err != nil {
+		issues.Add(position(err), "%v", err)
+	} else {
+		t := schema.For[Config]()
+		t.Fill(&config, t.Check("", asJSON(table), &issues))
+	}
+	if len(issues) == 0 {
+		return config, nil
+	}
+	e := issues.As(fault.Invalid).WithHint("Correct %s. `belay schema config` lists its settings.", Path)
+	e.Message = Path + ": " + e.Message
+	return Config{}, e
+}
+
+func position(err error) string {
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return fmt.Sprintf("line %d", line)
+	}
+	return ""
+}
+
+// asJSON turns a TOML value into the form that schema checks.
+func asJSON(value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		object := schema.Object{}
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			object = append(object, schema.Member{Name: name, Value: asJSON(v[name])})
+		}
+		return object
+	case []any:
+		for i := range v {
+			v[i] = asJSON(v[i])
+		}
+		return v
+	case int64, float64:
+		return json.Number(fmt.Sprint(v))
+	case bool:
+		return v
+	default:
+		return fmt.Sprint(v)
+	}
+}

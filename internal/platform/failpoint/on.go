@@ -1,0 +1,32 @@
+//go:build failpoints
+
+package failpoint
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Hit kills the process if BELAY_KILL_AT lists the step, and fails if
+// BELAY_FAIL_AT does. If BELAY_PAUSE_AT does, it creates the file
+// BELAY_PAUSE_FILE and waits until the test removes it.
+func Hit(step string) error {
+	listed := func(name string) bool { return slices.Contains(strings.Fields(os.Getenv(name)), step) }
+	switch {
+	case listed("BELAY_KILL_AT"):
+		self, _ := os.FindProcess(os.Getpid())
+		_ = self.Kill()
+		time.Sleep(time.Minute)
+	case listed("BELAY_FAIL_AT"):
+		return fmt.Errorf("failure injected at %s", step)
+	case listed("BELAY_PAUSE_AT"):
+		flag := os.Getenv("BELAY_PAUSE_FILE")
+		for err := os.WriteFile(flag, nil, 0o600); err == nil; _, err = os.Stat(flag) {
+			time.Sleep(5 * time.Millisecond)
+		}
+	}
+	return nil
+}

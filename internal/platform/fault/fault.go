@@ -1,0 +1,131 @@
+// Package fault defines the coded errors that every surface reports.
+package fault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"syscall"
+	"time"
+)
+
+// Code is the stable name of a kind of failure.
+type Code string
+
+// The codes, grouped by exit status.
+const (
+	Internal  Code = "internal"
+	IO        Code = "io"
+	DiskFull  Code = "disk_full"
+	ReadOnly  Code = "read_only"
+	Damaged   Code = "damaged"
+	TooNew    Code = "upgrade_needed"
+	Cancelled Code = "cancelled"
+
+	Invalid Code = "invalid_input"
+
+	NotFound       Code = "not_found"
+	NoRepository   Code = "not_a_repository"
+	NotInitialised Code = "not_initialised"
+
+	Conflict    Code = "conflict"
+	Claimed     Code = "claimed"
+	Leased      Code = "leased"
+	Stale       Code = "stale"
+	Locked      Code = "locked"
+	Interrupted Code = "interrupted"
+
+	Refused Code = "refused"
+	Secret  Code = "secret_found"
+)
+
+// Exit returns the process exit status for the code.
+func (c Code) Exit() int {
+	switch c {
+	case Invalid:
+		return 2
+	case NotFound, NoRepository, NotInitialised:
+		return 3
+	case Conflict, Claimed, Leased, Stale, Locked, Interrupted:
+		return 4
+	case Refused, Secret:
+		return 5
+	default:
+		return 1
+	}
+}
+
+// Error is a failure as the caller sees it.
+type Error struct {
+	Code      Code    `json:"code"`
+	Message   string  `json:"message"`
+	Hint      string  `json:"hint"`
+	Retryable bool    `json:"retryable"`
+	Issues    Issues  `json:"issues,omitempty"`
+	Holder    *Holder `json:"holder,omitempty"`
+	Diff      string  `json:"diff,omitempty"`
+}
+
+// Holder is the other party of a conflict over a claim or a lease.
+type Holder struct {
+	Agent     string    `json:"agent"`
+	Task      string    `json:"task,omitempty"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// New returns an error with a formatted message.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{
+		Code:      code,
+		Message:   fmt.Sprintf(format, args...),
+		Retryable: code == Locked || code == Leased || code == Claimed,
+	}
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// WithHint names the next step. Agents run what a hint suggests, so it must
+// never be destructive.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+// Is reports whether err carries the code.
+func Is(err error, code Code) bool {
+	return err != nil && From(err).Code == code
+}
+
+// From gives any error a code, and a hint where the cause is the machine's.
+func From(err error) *Error {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded
+	}
+	var errno syscall.Errno
+	switch {
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return NoSpace(err)
+	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
+		return NoAccess(err)
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return New(Cancelled, "stopped before it finished: %v", err)
+	case errors.As(err, &errno):
+		return New(IO, "%v", err).WithHint("Run `belay doctor`.")
+	default:
+		return New(Internal, "%v", err).WithHint("Run `belay doctor`.")
+	}
+}
+
+// NoSpace reports a full disk.
+func NoSpace(cause error) *Error {
+	e := New(DiskFull, "the disk is full: %v", cause).WithHint("Free some space, then run the command again.")
+	e.Retryable = true
+	return e
+}
+
+// NoAccess reports a store or tree that this process may not write.
+func NoAccess(cause error) *Error {
+	return New(ReadOnly, "read-only or not permitted: %v", cause).
+		WithHint("Check the permissions. In a sandbox, call Belay's MCP tool instead: it runs outside the sandbox.")
+}

@@ -1,0 +1,68 @@
+package fault
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	maxIssues       = 500 // listed in a reply
+	issuesInMessage = 3
+)
+
+// Issue is one fault, and the place in the input that has it.
+type Issue struct {
+	Path    string `json:"path"`
+	Message string `json:"message"`
+}
+
+func (i Issue) String() string {
+	if i.Path == "" {
+		return i.Message
+	}
+	return i.Path + ": " + i.Message
+}
+
+// Issues collects faults so that a caller learns of all of them at once.
+type Issues []Issue
+
+// Add records a fault at path.
+func (is *Issues) Add(path, format string, args ...any) {
+	*is = append(*is, Issue{Path: path, Message: fmt.Sprintf(format, args...)})
+}
+
+// Has reports whether a fault is recorded at path or inside it.
+func (is Issues) Has(path string) bool {
+	for _, i := range is {
+		if rest, ok := strings.CutPrefix(i.Path, path); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+			return true
+		}
+	}
+	return false
+}
+
+// Err returns the faults as invalid input, or nil if there are none.
+func (is Issues) Err() error {
+	if len(is) == 0 {
+		return nil
+	}
+	return is.As(Invalid)
+}
+
+// As returns the faults as one error whose message sums them up.
+func (is Issues) As(code Code) *Error {
+	e := New(code, "%s", is.String())
+	e.Issues = is[:min(len(is), maxIssues)]
+	return e
+}
+
+func (is Issues) String() string {
+	var parts []string
+	for _, i := range is[:min(len(is), issuesInMessage)] {
+		parts = append(parts, i.String())
+	}
+	if more := len(is) - len(parts); more > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,109 @@
+package fsx
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	maxPath = 4096
+	maxName = 255
+)
+
+// Missing reports whether err means that nothing is at a path.
+func Missing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// Inside reports whether path is dir or lies under it. It compares names
+// only, so resolve symlinks first.
+func Inside(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// Relative cleans a slash-separated path or glob that must stay inside the
+// worktree. The root itself is ".".
+func Relative(p string) (string, error) {
+	switch {
+	case len(p) > maxPath:
+		return "", fmt.Errorf("is longer than the limit of %d bytes", maxPath)
+	case strings.ContainsFunc(p, unicode.IsControl):
+		return "", errors.New("holds a control character")
+	case strings.HasPrefix(p, "/"), len(p) > 2 && p[1] == ':' && (p[2] == '/' || p[2] == '\\'):
+		return "", errors.New("is absolute; give it relative to the worktree's root")
+	case slices.Contains(strings.Split(p, "/"), ".."):
+		return "", errors.New(`holds ".."; give it relative to the worktree's root`)
+	}
+	return path.Clean(p), nil
+}
+
+// Writable cleans the path of a file that Belay may write. The rules are the
+// union of those of Linux, macOS and Windows, so that a change means the same
+// on every clone.
+func Writable(p string) (string, error) {
+	clean, err := Relative(p)
+	if err != nil {
+		return "", err
+	}
+	if clean == "." || strings.HasSuffix(p, "/") {
+		return "", errors.New("names a folder, not a file")
+	}
+	for name := range strings.SplitSeq(clean, "/") {
+		if err := checkName(name); err != nil {
+			return "", err
+		}
+	}
+	return clean, nil
+}
+
+func checkName(name string) error {
+	folded := Fold(name)
+	stem, _, _ := strings.Cut(folded, ".")
+	switch {
+	case len(name) > maxName:
+		return fmt.Errorf("has a name longer than %d bytes", maxName)
+	case strings.Contains(name, `\`):
+		return errors.New("holds a backslash; use forward slashes")
+	case strings.ContainsAny(name, `<>:"|?*`):
+		return errors.New(`holds one of < > : " | ? *, which Windows does not allow`)
+	case strings.HasSuffix(name, "."), strings.HasSuffix(name, " "):
+		return errors.New("has a name that ends in a dot or a space, which Windows drops")
+	case folded == ".git", folded == "git~1":
+		return errors.New("is inside .git")
+	case folded == ".belay", folded == "belay~1":
+		return errors.New("is inside .belay, which holds the policy")
+	case isDevice(strings.TrimRight(stem, " ")):
+		return errors.New("has a name that Windows reserves for a device")
+	}
+	return nil
+}
+
+func isDevice(stem string) bool {
+	for _, port := range []string{"com", "lpt"} {
+		if n, ok := strings.CutPrefix(stem, port); ok && len([]rune(n)) == 1 {
+			return strings.Contains("123456789¹²³", n)
+		}
+	}
+	return slices.Contains([]string{"con", "prn", "aux", "nul", "conin$", "conout$"}, stem)
+}
+
+// Fold maps names that some file system takes for the same to one spelling:
+// it ignores case, Unicode normal form and invisible characters.
+func Fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return unicode.ToLower(unicode.ToUpper(r))
+	}, norm.NFC.String(name))
+}

@@ -1,0 +1,137 @@
+// Package git finds repositories and runs the user's git program.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/platform/fault"
+)
+
+// MainWorktree is the name of a repository's first worktree. Git does not
+// give a linked worktree a name that starts with a dot.
+const MainWorktree = ".main"
+
+// Repo is one worktree of a repository. Its paths hold no symlinks.
+type Repo struct {
+	Root      string // of the worktree
+	CommonDir string // shared by all worktrees
+	Worktree  string // git's name for the worktree
+}
+
+// Find returns the worktree that holds dir, without starting git.
+func Find(dir string) (Repo, error) {
+	start, err := filepath.Abs(dir)
+	if err == nil {
+		start, err = filepath.EvalSymlinks(start)
+	}
+	if err != nil {
+		return Repo{}, fault.New(fault.NoRepository, "cannot enter %s: %v", dir, err).WithHint("Give a folder inside a git repository.")
+	}
+	for root := start; ; root = filepath.Dir(root) {
+		if repo, ok := at(root); ok {
+			return repo, nil
+		}
+		if root == filepath.Dir(root) {
+			return Repo{}, fault.New(fault.NoRepository, "%s is not inside a git repository", start).
+				WithHint("Change to your repository, or run `git init` and then `belay init`.")
+		}
+	}
+}
+
+func at(root string) (Repo, bool) {
+	gitDir := filepath.Join(root, ".git")
+	if target, ok := follow(gitDir, "gitdir:"); ok {
+		gitDir = target
+	}
+	if _, err := os.Stat(filepath.Join(gitDir, "HEAD")); err != nil {
+		return Repo{}, false
+	}
+	repo := Repo{Root: root, CommonDir: gitDir, Worktree: MainWorktree}
+	if common, ok := follow(filepath.Join(gitDir, "commondir"), ""); ok {
+		repo.CommonDir, repo.Worktree = common, filepath.Base(gitDir)
+	}
+	common, err := filepath.EvalSymlinks(repo.CommonDir)
+	repo.CommonDir = common
+	return repo, err == nil
+}
+
+// follow reads one of git's files that hold a path.
+func follow(file, prefix string) (string, bool) {
+	data, err := os.ReadFile(file)
+	target, ok := strings.CutPrefix(string(data), prefix)
+	if err != nil || !ok {
+		return "", false
+	}
+	if target = strings.TrimSpace(target); !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(file), target)
+	}
+	return target, true
+}
+
+// Sibling returns the worktree of this repository with the given name.
+func (r Repo) Sibling(name string) (Repo, bool) {
+	if name == r.Worktree {
+		return r, true
+	}
+	dotGit := r.CommonDir
+	if name != MainWorktree {
+		dotGit, _ = follow(filepath.Join(r.CommonDir, "worktrees", name, "gitdir"), "")
+	}
+	sibling, err := Find(filepath.Dir(dotGit))
+	return sibling, err == nil && sibling.CommonDir == r.CommonDir && sibling.Worktree == name
+}
+
+// Path returns the file name of a slash-separated path in the worktree.
+func (r Repo) Path(rel string) string { return filepath.Join(r.Root, filepath.FromSlash(rel)) }
+
+// StateDir is where Belay keeps what is not committed.
+func (r Repo) StateDir() string { return filepath.Join(r.CommonDir, "belay") }
+
+// Run runs git in dir and returns its output. Git takes no optional locks, so
+// reading never rewrites the user's index. An *exec.ExitError stays in the
+// chain of a returned error.
+func Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir = dir
+	cmd.Env = append(Unbound(os.Environ()), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, fault.New(fault.IO, "git is not on PATH").WithHint("Install git.")
+	case err != nil:
+		return out, fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return out, nil
+}
+
+// Unbound drops the variables with which a git hook ties its children to one
+// repository.
+func Unbound(env []string) []string {
+	return slices.DeleteFunc(env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
+	})
+}
+
+// Dirty lists the files that differ from HEAD, untracked ones included.
+func (r Repo) Dirty(ctx context.Context) ([]string, error) {
+	out, err := Run(ctx, r.Root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
+	var paths []string
+	for entry := range strings.SplitSeq(string(out), "\x00") {
+		if len(entry) > len("XY ") && !strings.HasSuffix(entry, "/") { // a folder is a nested repository
+			paths = append(paths, entry[len("XY "):])
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), err
+}

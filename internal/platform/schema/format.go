@@ -1,0 +1,153 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/glob"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+// Format says what a string holds, which sets its limit and its usual spelling.
+type Format string
+
+// The formats.
+const (
+	Text     Format = ""         // kept as given
+	Content  Format = "content"  // a file's bytes, kept as given
+	Line     Format = "line"     // a title
+	Word     Format = "word"     // a name, a tag or an id
+	Pattern  Format = "pattern"  // a file, folder or glob in the worktree
+	File     Format = "file"     // a file that Belay may write
+	Hex      Format = "hex"      // a digest, or the start of one
+	SHA256   Format = "sha256"   // a whole digest
+	Mode     Format = "mode"     // permission bits in octal
+	Duration Format = "duration" // like 90s
+	Time     Format = "time"     // a date, with or without a time of day
+)
+
+// Limits of strings, in bytes.
+const (
+	MaxContent = 256 << 20
+	MaxText    = 1 << 20
+	MaxLine    = 4096
+	MaxWord    = 256
+)
+
+const maxDuration = 365 * 24 * time.Hour
+
+func (f Format) limit() int {
+	switch f {
+	case Content:
+		return MaxContent/3*4 + 4 // room for base64; the gate counts the real bytes
+	case Text:
+		return MaxText
+	case Line, Pattern, File:
+		return MaxLine
+	case Word, Hex, SHA256, Mode, Duration, Time:
+		return MaxWord
+	default:
+		return 0
+	}
+}
+
+// Clean checks s and returns its usual spelling.
+func (f Format) Clean(s string) (string, error) {
+	switch {
+	case len(s) > f.limit():
+		return "", fmt.Errorf("is %d bytes long; the limit is %s", len(s), text.Size(min(f.limit(), MaxContent)))
+	case !utf8.ValidString(s):
+		return "", errors.New("is not valid UTF-8")
+	case f == Content:
+		return s, nil
+	case strings.ContainsRune(s, 0):
+		return "", errors.New("holds a NUL character")
+	case f == Text:
+		return s, nil
+	case f == File:
+		return quoting(s, fsx.Writable)
+	}
+	if s = strings.TrimSpace(s); s == "" {
+		return "", nil
+	}
+	switch f {
+	case Pattern:
+		return quoting(s, glob.Clean)
+	case Hex, SHA256:
+		return quoting(s, f.cleanHex)
+	case Mode:
+		return quoting(s, cleanMode)
+	case Duration:
+		return quoting(s, cleanDuration)
+	case Time:
+		return quoting(s, cleanTime)
+	default:
+		return s, nil
+	}
+}
+
+func quoting(s string, clean func(string) (string, error)) (string, error) {
+	cleaned, err := clean(s)
+	if err != nil {
+		return "", fmt.Errorf("%s %w", Quote(s), err)
+	}
+	return cleaned, nil
+}
+
+func (f Format) cleanHex(s string) (string, error) {
+	s = strings.TrimPrefix(strings.ToLower(s), "sha256:")
+	switch {
+	case s == "" || strings.Trim(s, "0123456789abcdef") != "":
+		return "", errors.New("is not a digest in hex")
+	case f == SHA256 && len(s) != 64:
+		return "", errors.New("is not a SHA-256 of 64 hex digits")
+	}
+	return s, nil
+}
+
+func cleanMode(s string) (string, error) {
+	digits := strings.TrimPrefix(s, "0o")
+	if len(digits) == len("100644") { // as git writes it
+		digits = strings.TrimPrefix(digits, "100")
+	}
+	bits, err := strconv.ParseUint(digits, 8, 32)
+	if err != nil || bits > 0o777 || bits&0o400 == 0 {
+		return "", errors.New(`is not a mode like "0644" or "0755" that its owner can read`)
+	}
+	return fmt.Sprintf("%04o", bits), nil
+}
+
+func cleanDuration(s string) (string, error) {
+	s = strings.ToLower(strings.ReplaceAll(s, " ", ""))
+	d, err := time.ParseDuration(s)
+	if days, ok := strings.CutSuffix(s, "d"); ok {
+		d, err = time.ParseDuration(days + "h")
+		d = min(d, maxDuration) * 24
+	}
+	switch {
+	case err != nil:
+		return "", errors.New("is not a duration like 90s, 5m or 2h")
+	case d < time.Millisecond || d > maxDuration:
+		return "", errors.New("is not between 1ms and 365d")
+	}
+	return d.String(), nil
+}
+
+// cleanTime takes the spellings that cannot be misread. A time without a zone is UTC.
+func cleanTime(s string) (string, error) {
+	iso := strings.NewReplacer("/", "-", " UTC", "Z", " ", "T").Replace(strings.ToUpper(s))
+	for _, layout := range []string{
+		time.RFC3339, "2006-1-2T15:04:05Z0700", "2006-1-2T15:04:05TZ07:00", "2006-1-2T15:04:05TZ0700", "2006-1-2T15:04:05",
+		"2006-1-2T15:04Z07:00", "2006-1-2T15:04", "2006-1-2", "2TJanT2006", "2TJanuaryT2006", "2-Jan-2006", "JanT2,T2006", "JanuaryT2,T2006",
+	} {
+		if t, err := time.Parse(layout, iso); err == nil {
+			return t.UTC().Format(time.RFC3339Nano), nil
+		}
+	}
+	return "", errors.New("is not a time like 2026-03-01 or 2026-03-01T14:30:00Z")
+}

@@ -1,0 +1,51 @@
+package schema
+
+import (
+	"encoding/json"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// Document returns t as a JSON Schema that stands alone.
+func (t Type) Document(title, description string) *jsonschema.Schema {
+	s := t.JSON()
+	s.Schema, s.Title, s.Description = "https://json-schema.org/draft/2020-12/schema", title, description
+	return s
+}
+
+// JSON returns t in the plain subset of JSON Schema that every harness
+// accepts: one type for each value, and no references or unions.
+func (t Type) JSON() *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: string(t.Kind)}
+	for _, choice := range t.Choices {
+		s.Enum = append(s.Enum, choice)
+	}
+	if t.Default != "" {
+		s.Default, _ = json.Marshal(t.read(Typed{t.Default})) // a parsed value always encodes
+	}
+	if t.Kind == Integer {
+		s.Minimum, s.Maximum = float(t.Min), float(t.Max)
+	}
+	if t.Kind == Array {
+		s.Items, s.MaxItems = t.Elem.JSON(), t.Max
+	}
+	if t.Fields != nil {
+		s.Properties, s.PropertyOrder = map[string]*jsonschema.Schema{}, t.Names()
+		s.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
+	}
+	for _, f := range t.Fields {
+		s.Properties[f.Name] = f.JSON()
+		s.Properties[f.Name].Description = f.Doc
+		if f.Required {
+			s.Required = append(s.Required, f.Name)
+		}
+	}
+	return s
+}
+
+func float(n *int) *float64 {
+	if n == nil {
+		return nil
+	}
+	return new(float64(*n))
+}

@@ -1,0 +1,137 @@
+// Package secret finds credentials in text. It never returns what it found.
+package secret
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Finding says what kind of credential is on which line.
+type Finding struct {
+	Kind       string
+	Line       int
+	start, end int
+}
+
+// A rule's expression is compiled only when the text holds one of its
+// keywords, so ordinary text costs a few substring searches. If the
+// expression has a group, that is the credential, and it must look random.
+type rule struct {
+	kind     string
+	keywords string // lower case, separated by spaces
+	pattern  func() *regexp.Regexp
+}
+
+func lazy(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var rules = []rule{
+	{"private key", "-----begin", lazy(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[\w-]+: [^\n]*)*[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/=\s]|\\[nr])*`)},
+	{"AWS access key", "akia asia abia acca", lazy(`(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b`)},
+	{"GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", lazy(`gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,}`)},
+	{"GitLab token", "glpat-", lazy(`glpat-[\w-]{20,}`)},
+	{"Slack token", "xox xapp-", lazy(`\b(?:xox[abeprs]|xapp)-\d+-[\w-]{10,}`)},
+	{"Slack webhook", "hooks.slack.com", lazy(`hooks\.slack\.com/services/T\w+/B\w+/\w{20,}`)},
+	{"Stripe key", "k_live_ k_test_", lazy(`\b[rs]k_(?:live|test)_[A-Za-z0-9]{20,}`)},
+	{"model API key", "sk-", lazy(`\bsk-(?:ant|proj|svcacct|admin|or)-[\w-]{32,}|\bsk-[A-Za-z0-9]{32,}`)},
+	{"Google API key", "aiza", lazy(`\bAIza[\w-]{35}`)},
+	{"npm token", "npm_", lazy(`\bnpm_[A-Za-z0-9]{36}`)},
+	{"PyPI token", "pypi-age", lazy(`\bpypi-AgE[\w-]{50,}`)},
+	{"Hugging Face token", "hf_", lazy(`\bhf_[A-Za-z0-9]{34,}`)},
+	{"SendGrid key", "sg.", lazy(`\bSG\.[\w-]{22}\.[\w-]{43}`)},
+	{"Azure storage key", "accountkey=", lazy(`AccountKey=[A-Za-z0-9+/]{86}==`)},
+	{"JSON web token", "eyj", lazy(`\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`)},
+	{"bearer token", "bearer", lazy(`(?i)\bbearer +([\w+/.=~-]{24,})`)},
+	{"password in a URL", "://", lazy(`://[^\s:/@]*:([^\s:/@]{8,})@`)},
+	{"password or key", "passw secret token api_key apikey api-key access_key", lazy(
+		`(?i)(?:passw(?:or)?d|secret|token|(?:api|access|secret)[_-]?key)["']? *(?::=|=>|[:=]) *["']?([\w+/=!@#%^&~-]{12,})(?:["'\s,;]|\.?$|\.\s)`)},
+}
+
+// Find returns the credentials in s, in order.
+func Find(s string) []Finding {
+	const shortest = 12
+	if len(s) < shortest {
+		return nil
+	}
+	lower := strings.ToLower(s)
+	var found []Finding
+	for _, r := range rules {
+		if !r.mayMatch(lower) {
+			continue
+		}
+		for _, match := range r.pattern().FindAllStringSubmatchIndex(s, -1) {
+			start, end := match[len(match)-2], match[len(match)-1]
+			if len(match) == 2 || looksRandom(s[start:end]) {
+				found = append(found, Finding{Kind: r.kind, start: start, end: end})
+			}
+		}
+	}
+	return number(s, found)
+}
+
+func (r rule) mayMatch(lower string) bool {
+	for keyword := range strings.SplitSeq(r.keywords, " ") {
+		if strings.Contains(lower, keyword) {
+			return true
+		}
+	}
+	return false
+}
+
+// number sorts findings, joins those that overlap and gives each its line.
+func number(s string, found []Finding) []Finding {
+	slices.SortStableFunc(found, func(a, b Finding) int { return a.start - b.start })
+	var joined []Finding
+	line, counted := 1, 0
+	for _, f := range found {
+		if last := len(joined) - 1; last >= 0 && f.start < joined[last].end {
+			joined[last].end = max(joined[last].end, f.end)
+			continue
+		}
+		line += strings.Count(s[counted:f.start], "\n")
+		f.Line, counted = line, f.start
+		joined = append(joined, f)
+	}
+	return joined
+}
+
+// looksRandom tells a generated value from a word, an identifier or a
+// placeholder: it mixes letters with digits, changes between kinds of
+// character often, and repeats little.
+func looksRandom(s string) bool {
+	if !strings.ContainsFunc(s, unicode.IsDigit) || !strings.ContainsFunc(s, unicode.IsLetter) {
+		return false
+	}
+	kind := func(c byte) [2]bool { return [2]bool{unicode.IsDigit(rune(c)), unicode.IsUpper(rune(c))} }
+	var counts [256]float64
+	changes := 0
+	for i := range len(s) {
+		counts[s[i]]++
+		if i > 0 && kind(s[i]) != kind(s[i-1]) {
+			changes++
+		}
+	}
+	entropy := 0.0
+	for _, n := range counts {
+		if p := n / float64(len(s)); n > 0 {
+			entropy -= p * math.Log2(p)
+		}
+	}
+	return entropy >= 2.9 && changes*10 >= len(s)*3
+}
+
+// Redact replaces each credential in s with the name of its kind.
+func Redact(s string) string {
+	var b strings.Builder
+	from := 0
+	for _, f := range Find(s) {
+		b.WriteString(s[from:f.start] + "[redacted " + f.Kind + "]")
+		from = f.end
+	}
+	return b.String() + s[from:]
+}
