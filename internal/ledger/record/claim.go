@@ -1,0 +1,69 @@
+package record
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/belay-dev/belay/internal/ledger/oplog"
+)
+
+// Claim is an agent's hold on a task or a lease. It lapses by itself.
+type Claim struct {
+	Agent     string        `json:"agent"` // the holder's id
+	Name      string        `json:"name"`
+	ExpiresAt time.Time     `json:"expires_at"`
+	TTL       time.Duration `json:"ttl"` // 0 if it is not to be renewed
+}
+
+// Claim returns the record's claim, lapsed or not.
+func (r *Record) Claim() (claim Claim, ok bool) {
+	value := r.Get(ClaimField)
+	return claim, value != "" && json.Unmarshal([]byte(value), &claim) == nil
+}
+
+// LiveClaim returns the record's claim if it has not lapsed.
+func (r *Record) LiveClaim(now time.Time) (Claim, bool) {
+	claim, ok := r.Claim()
+	return claim, ok && claim.ExpiresAt.After(now)
+}
+
+// RenewAt returns when its holder's activity starts to renew the claim: once
+// half its life, or a minute, is left. Until then activity writes nothing.
+func (c Claim) RenewAt() time.Time {
+	if c.TTL == 0 {
+		return c.ExpiresAt
+	}
+	return c.ExpiresAt.Add(-max(c.TTL/2, time.Minute))
+}
+
+// Until says how long the claim lasts, for a message.
+func (c Claim) Until(now time.Time) string {
+	return fmt.Sprintf("until %s (%s from now)", c.ExpiresAt.Format("15:04:05 UTC"), c.ExpiresAt.Sub(now).Round(time.Second))
+}
+
+// Hold gives the record's claim to the actor, from now.
+func (d *Draft) Hold(actor oplog.Actor, now time.Time, ttl time.Duration) Claim {
+	claim := Claim{Agent: actor.ID, Name: actor.Name, ExpiresAt: now.Add(ttl), TTL: ttl}
+	d.SetJSON(ClaimField, claim)
+	return claim
+}
+
+// Wind makes the record's claim run out at the given time, whatever its holder does.
+func (d *Draft) Wind(at time.Time) {
+	claim, _ := d.Base.Claim()
+	claim.ExpiresAt, claim.TTL = at, 0
+	d.SetJSON(ClaimField, claim)
+}
+
+// Move takes the record to a status as readers see it. Any move ends a claim.
+func (d *Draft) Move(to string, now time.Time) {
+	if _, claimed := d.Base.LiveClaim(now); claimed && to == d.Base.StatusAt(now) {
+		d.Set(Status, d.Base.Get(Status)) // no move, but it may end a conflict
+		return
+	}
+	d.Set(Status, to)
+	if d.Base.Kind.Field(ClaimField.Name) != nil {
+		d.Set(ClaimField, "")
+	}
+}

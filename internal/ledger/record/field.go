@@ -1,0 +1,97 @@
+// Package record defines the kinds of record, their fields and their state
+// machines as data, and reads and edits records by them. It is pure.
+package record
+
+import "github.com/belay-dev/belay/internal/platform/schema"
+
+// Field is a part of a record. Its Type describes one value.
+type Field struct {
+	Name string
+	Doc  string
+	schema.Type
+
+	Many       bool // a set of values
+	Repeats    bool // a set that keeps equal values apart
+	Structural bool // never free text, so it stands in an op's header
+	Managed    bool // written only by the actions that own it
+	Internal   bool // not shown among the record's fields
+	JSON       bool // its values are JSON documents
+	Required   bool
+
+	Link    bool   // its values are ids of records
+	Target  Family // which a link points to; any if empty
+	Acyclic bool
+}
+
+// Ceiling is the most members that a local write may give a set.
+const Ceiling = 10_000
+
+var (
+	word    = schema.Type{Kind: schema.String, Format: schema.Word}
+	line    = schema.Type{Kind: schema.String, Format: schema.Line}
+	prose   = schema.Type{Kind: schema.String}
+	pattern = schema.Type{Kind: schema.String, Format: schema.Pattern}
+	moment  = schema.Type{Kind: schema.String, Format: schema.Time}
+	urgency = schema.Type{Kind: schema.Integer, Min: new(0), Max: new(4), Default: "2"}
+)
+
+// The fields that every kind has.
+var (
+	KindField = &Field{Name: "kind", Type: word, Structural: true, Managed: true, Internal: true}
+	Status    = &Field{Name: "status", Type: word, Structural: true, Internal: true, Doc: "Where the record stands"}
+	Removed   = &Field{Name: "removed", Type: word, Structural: true, Managed: true, Internal: true}
+	Title     = &Field{Name: "title", Type: line, Required: true, Internal: true, Doc: "One line"}
+	Body      = &Field{Name: "body", Type: prose, Internal: true, Doc: "The details"}
+	Ref       = &Field{Name: "ref", Type: word, Internal: true, Doc: "Its id in another system, accepted wherever an id is"}
+	Tags      = &Field{Name: "tags", Type: word, Many: true, Doc: "Labels to find it by"}
+	Paths     = &Field{Name: "paths", Type: pattern, Many: true, Doc: "The files, folders or globs that it is about"}
+	Comments  = &Field{Name: "comments", Type: prose, Many: true, Repeats: true, Managed: true, Internal: true}
+	Related   = link("related", "Records that bear on it", Field{Many: true})
+
+	// An import keeps these from its source.
+	Author   = &Field{Name: "author", Type: word, Managed: true, Internal: true, Doc: "Who first wrote it"}
+	Created  = &Field{Name: "created_at", Type: moment, Structural: true, Managed: true, Internal: true, Doc: "When it was first written"}
+	Extra    = &Field{Name: "extra", Type: prose, JSON: true, Managed: true, Doc: "Imported fields that Belay does not know"}
+	Imported = &Field{Name: "imported", Type: word, Managed: true, Internal: true}
+)
+
+// The fields of some kinds.
+var (
+	TaskType   = &Field{Name: "type", Type: schema.Type{Kind: schema.String, Format: schema.Word, Default: "task"}, Doc: "Such as task, bug, feature or chore"}
+	Priority   = &Field{Name: "priority", Type: urgency, Structural: true, Doc: "0 to 4, 0 first"}
+	Summary    = &Field{Name: "summary", Type: prose, Doc: "What was done"}
+	After      = link("after", "The tasks that must finish first", Field{Many: true, Target: Tasks, Acyclic: true})
+	Parent     = link("parent", "The task that it is part of", Field{Target: Tasks, Acyclic: true})
+	Duplicates = link("duplicates", "The tasks that it repeats", Field{Many: true, Target: Tasks, Acyclic: true})
+	ClaimField = &Field{Name: "claim", Type: prose, JSON: true, Managed: true, Internal: true}
+
+	Supersedes = link("supersedes", "The notes that it replaces", Field{Many: true, Target: Notes, Acyclic: true})
+	Anchors    = &Field{Name: "anchors", Type: prose, Many: true, Managed: true, Internal: true}
+
+	ForTask  = link("task", "The task that it belongs to", Field{Target: Tasks})
+	Worktree = &Field{Name: "worktree", Type: word, Managed: true, Doc: "Git's name for the worktree; .main is the first"}
+	Scope    = &Field{Name: "scope", Type: word, Structural: true, Managed: true, Doc: "worktree or project"}
+
+	Digest  = &Field{Name: "digest", Type: word, Structural: true, Managed: true, Doc: "SHA-256 over the paths, modes and hashes"}
+	Files   = &Field{Name: "files", Type: prose, JSON: true, Managed: true, Doc: "Each path with its image before and after"}
+	Folders = &Field{Name: "folders", Type: prose, JSON: true, Managed: true, Internal: true}
+	Reverts = link("reverts", "The change that it rolled back", Field{Target: Changes, Managed: true})
+)
+
+func link(name, doc string, f Field) *Field {
+	f.Name, f.Doc, f.Type, f.Link, f.Structural = name, doc, word, true, true
+	return &f
+}
+
+func common(own ...*Field) []*Field {
+	return append(own, KindField, Status, Removed, Title, Body, Ref, Tags, Paths, Related, Comments, Author, Created, Extra, Imported)
+}
+
+// Schema describes the field as input.
+func (f *Field) Schema() schema.Field {
+	t := f.Type
+	if f.Many {
+		t = schema.Type{Kind: schema.Array, Elem: &f.Type}
+	}
+	return schema.Field{Name: f.Name, Doc: f.Doc, Type: t, Required: f.Required}
+}
