@@ -1,0 +1,195 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/failpoint"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/glob"
+)
+
+// The names of labels: the values by which records are looked up.
+const (
+	LabelTag    = "tag"
+	LabelAuthor = "author"
+	LabelStem   = "stem"   // the plain start of each of a note's paths
+	LabelGist   = "gist"   // see GistLabel
+	LabelFile   = "file"   // each path of a change
+	LabelDigest = "digest" // of a change
+)
+
+// GistLabel returns the label that notes with this text have.
+func GistLabel(title, body string) string {
+	return fsx.Sum([]byte(record.Gist(title, body)))[:IDLength]
+}
+
+// append stores an op whose needs are met, and applies it.
+func (tx *Tx) append(op *oplog.Op) error {
+	seq, err := tx.next("ops", "seq")
+	if err != nil {
+		return err
+	}
+	if err := tx.Exec("INSERT INTO ops (seq, id, line) VALUES (?, ?, ?)", seq, op.ID, op.Line); err != nil {
+		return err
+	}
+	if err := failpoint.Hit("logged:" + op.Header.Action); err != nil {
+		return err
+	}
+	return tx.apply(op, seq)
+}
+
+// next numbers a new row. There is one writer at a time, so numbers commit in order.
+func (tx *Tx) next(table, column string) (int64, error) {
+	return One[int64](tx, fmt.Sprintf("SELECT COALESCE(MAX(%s), 0) + 1 FROM %s", column, table))
+}
+
+// apply brings the query tables up to date with one op.
+func (tx *Tx) apply(op *oplog.Op, seq int64) error {
+	var unsettled []string
+	for place, change := range op.Header.Changes {
+		old, err := tx.row(change.Record)
+		if err != nil {
+			return err
+		}
+		next := row{seq: seq}
+		var state oplog.State
+		if old.Record != nil {
+			next.num, state = old.num, old.State
+			if op.Header.Action == oplog.Renewal {
+				next.seq = old.seq
+			}
+		} else if next.num, err = tx.next("records", "num"); err != nil {
+			return err
+		}
+		state.Apply(op, place)
+		next.Record = record.New(change.Record, state)
+		next.Retired = old.Record != nil && old.Retired
+		if err := tx.save(old, next); err != nil {
+			return err
+		}
+		if err := tx.Exec("INSERT INTO history (num, seq) VALUES (?, ?)", next.num, seq); err != nil {
+			return err
+		}
+		affected, err := tx.affected(old.Record, next.Record)
+		if err != nil {
+			return err
+		}
+		unsettled = append(unsettled, affected...)
+	}
+	slices.Sort(unsettled)
+	for _, id := range slices.Compact(unsettled) {
+		if err := tx.settle(id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// save writes what follows from a record's own state. old is zero for a new record.
+func (tx *Tx) save(old, r row) error {
+	state, err := json.Marshal(r.State)
+	if err != nil {
+		return err
+	}
+	var ref, holder, heldUntil, renewAt any
+	if value := r.Get(record.Ref); value != "" {
+		ref = value
+	}
+	if claim, ok := r.Claim(); ok {
+		holder, heldUntil, renewAt = claim.Agent, claim.ExpiresAt.UnixMicro(), claim.RenewAt().UnixMicro()
+	}
+	// Records of one op share a time, so their place in it keeps their order.
+	born := r.CreatedAt().UnixMicro() + int64(r.Place)
+	args := []any{
+		r.Kind.Name, r.Standing(), ref, r.AuthorName(), born, r.seq, r.Int(record.Priority), queueOf(r.Record),
+		holder, heldUntil, renewAt, flag(len(r.Conflicts()) > 0), r.Get(record.Title), state, r.ID, r.num,
+	}
+	const columns = "(kind, status, ref, author, born, seq, priority, queue, holder, held_until, renew_at, conflicted, title, state"
+	query := "UPDATE records SET " + columns + ") = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ? AND num = ?"
+	if old.Record == nil {
+		query = "INSERT INTO records " + columns + ", id, num) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+	}
+	if err := tx.Exec(query, args...); err != nil {
+		return err
+	}
+	if err := tx.replacePairs("links (type, dst, src)", r.ID, linksOf(old.Record), linksOf(r.Record)); err != nil {
+		return err
+	}
+	if err := tx.replacePairs("labels (name, value, num)", r.num, labelsOf(old.Record), labelsOf(r.Record)); err != nil {
+		return err
+	}
+	return tx.index.replace(tx, r.num, documentOf(old.Record), documentOf(r.Record))
+}
+
+func flag(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// pair is a name and a value that a record has in the table links or labels.
+type pair struct{ name, value string }
+
+func (tx *Tx) replacePairs(table string, owner any, old, now map[pair]bool) error {
+	name, columns, _ := strings.Cut(table, " ")
+	for p := range old {
+		if !now[p] {
+			if err := tx.Exec("DELETE FROM "+name+" WHERE "+columns+" = (?, ?, ?)", p.name, p.value, owner); err != nil {
+				return err
+			}
+		}
+	}
+	for p := range now {
+		if !old[p] {
+			if err := tx.Exec("INSERT INTO "+table+" VALUES (?, ?, ?)", p.name, p.value, owner); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// linksOf leaves out a removed record's links: they no longer hold anything up.
+func linksOf(r *record.Record) map[pair]bool {
+	if r == nil || r.IsRemoved() {
+		return nil
+	}
+	links := map[pair]bool{}
+	for _, f := range r.Kind.Fields {
+		if f.Link {
+			for _, target := range r.List(f) {
+				links[pair{f.Name, target}] = true
+			}
+		}
+	}
+	return links
+}
+
+func labelsOf(r *record.Record) map[pair]bool {
+	if r == nil {
+		return nil
+	}
+	labels := map[pair]bool{{LabelAuthor, fsx.Fold(r.AuthorName())}: true}
+	for _, tag := range r.List(record.Tags) {
+		labels[pair{LabelTag, fsx.Fold(tag)}] = true
+	}
+	if r.Kind.Family == record.Notes {
+		labels[pair{LabelGist, GistLabel(r.Get(record.Title), r.Get(record.Body))}] = true
+		for _, pattern := range r.List(record.Paths) {
+			labels[pair{LabelStem, glob.Stem(record.FileOf(pattern))}] = true
+		}
+	}
+	for _, digest := range r.List(record.Digest) {
+		labels[pair{LabelDigest, digest}] = true
+	}
+	for _, file := range r.Files() {
+		labels[pair{LabelFile, file.Path}] = true
+	}
+	return labels
+}

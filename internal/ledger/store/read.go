@@ -1,0 +1,213 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/fault"
+)
+
+// CountCap is where counting stops.
+const CountCap = 1000
+
+// Query selects rows of the table records.
+type Query struct {
+	From   string // "records" unless the query joins
+	Where  string
+	Args   []any
+	Order  string
+	Limit  int // 0 for all
+	Offset int
+}
+
+// And narrows the query.
+func (q Query) And(where string, args ...any) Query {
+	if q.Where != "" {
+		where = q.Where + " AND " + where
+	}
+	q.Where, q.Args = where, slices.Concat(q.Args, args)
+	return q
+}
+
+// Labelled selects the records with a label, latest arrival first.
+func Labelled(name, value string) Query {
+	return Query{From: LabelJoin, Where: "name = ? AND value = ?", Args: []any{name, value}, Order: "labels.num DESC"}
+}
+
+// LabelJoin is the From of a query that starts from labels.
+const LabelJoin = "labels CROSS JOIN records USING (num)"
+
+// Held selects the records of a kind whose claim is live.
+func (tx *Tx) Held(kind *record.Kind) Query {
+	return Query{Where: "kind = ? AND held_until > ?", Args: []any{kind.Name, tx.Micros()}, Order: "held_until"}
+}
+
+// HeldBy returns the records of a kind on which an agent has a live claim,
+// the one that it took or renewed last coming first.
+func (tx *Tx) HeldBy(kind *record.Kind, agent string, limit int) ([]*record.Record, error) {
+	q := tx.Held(kind).And("holder = ?", agent)
+	q.Order, q.Limit = "held_until DESC", limit
+	return tx.Records(q)
+}
+
+// TaskInHand returns the id of the named task, or else of the one that the
+// agent works on, or "".
+func (tx *Tx) TaskInHand(name, agent string) (string, error) {
+	if name != "" {
+		task, err := tx.Get(name, record.Tasks)
+		if err != nil {
+			return "", err
+		}
+		return task.ID, nil
+	}
+	tasks, err := tx.HeldBy(record.Task, agent, 1)
+	if len(tasks) == 0 {
+		return "", err
+	}
+	return tasks[0].ID, nil
+}
+
+func (q Query) sql(columns string) string {
+	s := "SELECT " + columns + " FROM records"
+	if q.From != "" {
+		s = "SELECT " + columns + " FROM " + q.From
+	}
+	if q.Where != "" {
+		s += " WHERE " + q.Where
+	}
+	if q.Order != "" {
+		s += " ORDER BY " + q.Order
+	}
+	if q.Limit > 0 {
+		s += fmt.Sprintf(" LIMIT %d OFFSET %d", q.Limit, q.Offset)
+	}
+	return s
+}
+
+// row is a record with its local numbers. Record is nil if there is no such row.
+type row struct {
+	*record.Record
+	num, seq int64
+}
+
+func (tx *Tx) rows(q Query) (rows []row, err error) {
+	var (
+		r          row
+		id, status string
+		data       []byte
+	)
+	err = tx.Each(q.sql("records.num, seq, id, status, state"), q.Args, []any{&r.num, &r.seq, &id, &status, &data}, func() error {
+		var state oplog.State
+		if err := json.Unmarshal(data, &state); err != nil {
+			return fault.New(fault.Damaged, "the row of record %s is damaged: %v", id, err).WithHint("`belay rebuild` restores it from the log.")
+		}
+		r.Record = record.New(id, state)
+		r.Retired = status == record.Superseded
+		rows = append(rows, r)
+		return nil
+	})
+	return rows, err
+}
+
+func (tx *Tx) row(id string) (row, error) {
+	rows, err := tx.rows(Query{Where: "id = ?", Args: []any{id}})
+	if len(rows) == 0 {
+		return row{}, err
+	}
+	return rows[0], err
+}
+
+// Records returns the records that a query selects.
+func (tx *Tx) Records(q Query) ([]*record.Record, error) {
+	rows, err := tx.rows(q)
+	records := make([]*record.Record, len(rows))
+	for i, r := range rows {
+		records[i] = r.Record
+	}
+	return records, err
+}
+
+// Load returns the record with exactly this id, or nil.
+func (tx *Tx) Load(id string) (*record.Record, error) {
+	r, err := tx.row(id)
+	return r.Record, err
+}
+
+// Items returns what a query selects as list items, without decoding records.
+func (tx *Tx) Items(q Query) ([]record.Item, error) {
+	items := []record.Item{}
+	var (
+		item      record.Item
+		heldUntil int64
+	)
+	err := tx.Each(q.sql("id, kind, title, status, COALESCE(ref, ''), COALESCE(held_until, 0)"), q.Args,
+		[]any{&item.ID, &item.Kind, &item.Title, &item.Status, &item.Ref, &heldUntil}, func() error {
+			item.Status = record.KindOf(item.Kind).Show(item.Status, heldUntil > tx.Micros())
+			items = append(items, item)
+			return nil
+		})
+	return items, err
+}
+
+// ItemsOf returns the items of these ids, in their order. An id that is not
+// here has the status "missing".
+func (tx *Tx) ItemsOf(ids []string) ([]record.Item, error) {
+	items := make([]record.Item, len(ids))
+	for i, id := range ids {
+		found, err := tx.Items(Query{Where: "id = ?", Args: []any{id}})
+		if err != nil {
+			return nil, err
+		}
+		items[i] = append(found, record.Item{ID: id, Status: "missing"})[0]
+	}
+	return items, nil
+}
+
+// Count counts what a query selects, apart from its limit. It stops at
+// CountCap or just past the query's page, whichever is further.
+func (tx *Tx) Count(q Query) (total int, capped bool, err error) {
+	most := max(CountCap, q.Offset+q.Limit)
+	q.Order, q.Limit, q.Offset = "", most+1, 0
+	total, err = One[int](tx, "SELECT COUNT(*) FROM ("+q.sql("1")+") AS page", q.Args...)
+	return min(total, most), total > most, err
+}
+
+// Targets lists the records that id links to through a field.
+func (tx *Tx) Targets(id string, f *record.Field) ([]string, error) {
+	return Column[string](tx, "SELECT dst FROM links WHERE src = ? AND type = ? ORDER BY dst", id, f.Name)
+}
+
+// Sources lists the records that link to id through a field.
+func (tx *Tx) Sources(id string, f *record.Field) ([]string, error) {
+	return Column[string](tx, "SELECT src FROM links WHERE dst = ? AND type = ? ORDER BY src", id, f.Name)
+}
+
+// Linking selects the records that link to id through a field, newest first.
+func Linking(id string, f *record.Field) Query {
+	return Query{From: "links CROSS JOIN records", Where: "dst = ? AND type = ? AND id = src", Args: []any{id, f.Name}, Order: "born DESC"}
+}
+
+// History returns a page of the ops on a record, newest first, and their number.
+func (tx *Tx) History(id string, limit, offset int) (ops []*oplog.Op, total int, err error) {
+	const from = " FROM history h JOIN ops o ON o.seq = h.seq WHERE h.num = (SELECT num FROM records WHERE id = ?)"
+	lines, err := Column[[]byte](tx, "SELECT o.line"+from+" ORDER BY h.seq DESC LIMIT ? OFFSET ?", id, limit, offset)
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, line := range lines {
+		op, err := oplog.Parse(line)
+		if err != nil {
+			return nil, 0, damagedOp("on record "+id, err)
+		}
+		ops = append(ops, op)
+	}
+	total, err = One[int](tx, "SELECT COUNT(*)"+from, id)
+	return ops, total, err
+}
+
+func damagedOp(which string, cause error) error {
+	return fault.New(fault.Damaged, "an op %s is damaged: %v", which, cause).WithHint("Restore the folder belay in .git from a backup.")
+}

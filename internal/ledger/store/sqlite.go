@@ -1,0 +1,140 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/driver"
+
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+)
+
+// LockWait is how long a writer waits for another.
+const LockWait = 30 * time.Second
+
+const sqliteFile = "belay.db"
+
+//go:embed sqlite/*.sql
+var sqliteMigrations embed.FS
+
+type sqlite struct{ path string }
+
+// Exists reports whether dir holds a store.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, sqliteFile))
+	return !fsx.Missing(err)
+}
+
+// Open opens the store in dir and brings it to the current format.
+func Open(ctx context.Context, dir string) (*Store, error) {
+	path := filepath.Join(dir, sqliteFile)
+	if !Exists(dir) {
+		return nil, fault.New(fault.NotInitialised, "Belay is not set up in this repository").WithHint("Run `belay init`.")
+	}
+	s, err := openSQLite(ctx, path, "mode=rw", "")
+	if !fault.Is(err, fault.ReadOnly) && !fault.Is(err, fault.DiskFull) {
+		return s, err
+	}
+	// Even a reader needs to write beside the file. Without a write-ahead log
+	// the file alone is the whole store, so it can still be read.
+	if wal, statErr := os.Stat(path + "-wal"); statErr == nil && wal.Size() > 0 {
+		return nil, err
+	}
+	s, readErr := openSQLite(ctx, path, "mode=ro&immutable=1", "")
+	if readErr != nil {
+		return nil, err
+	}
+	s.unwritable = err
+	return s, nil
+}
+
+// Create makes a store for the project in dir, which must have none. The file
+// gets its name only once it is whole. The caller keeps creators apart.
+func Create(ctx context.Context, dir, project string) error {
+	path := filepath.Join(dir, sqliteFile)
+	temp := path + ".new"
+	for _, leftover := range []string{temp, temp + "-journal", temp + "-wal", temp + "-shm", path + "-wal", path + "-shm"} {
+		if err := os.Remove(leftover); err != nil && !fsx.Missing(err) {
+			return err
+		}
+	}
+	s, err := openSQLite(ctx, temp, "mode=rwc&_pragma=journal_mode(wal)", project)
+	if err != nil {
+		return err
+	}
+	// Closing would move the log into the file too, but hides a failure to.
+	_, err = s.db.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
+	if err := errors.Join(s.dialect.explain(err), s.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(temp, path); err != nil {
+		return err
+	}
+	return errors.Join(fsx.SyncDir(dir), fsx.SyncDir(filepath.Dir(dir)))
+}
+
+func openSQLite(ctx context.Context, path, options, newProject string) (*Store, error) {
+	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: fmt.Sprintf(
+		"_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(full)&%s", LockWait.Milliseconds(), options)}
+	db, err := driver.Open(name.String())
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{Clock: time.Now, db: db, dialect: sqlite{path}}
+	if err := s.migrate(ctx, newProject); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (sqlite) migrations() []string {
+	names, _ := fs.Glob(sqliteMigrations, "sqlite/*.sql") // embedded, so reading cannot fail
+	steps := make([]string, len(names))
+	for i, name := range names {
+		data, _ := sqliteMigrations.ReadFile(name)
+		steps[i] = string(data)
+	}
+	return steps
+}
+
+func (sqlite) format(tx *Tx) (int, error) { return One[int](tx, "PRAGMA user_version") }
+
+func (sqlite) setFormat(tx *Tx, format int) error {
+	return tx.Exec(fmt.Sprintf("PRAGMA user_version = %d", format))
+}
+
+func (sqlite) integrity(tx *Tx) ([]string, error) {
+	return Column[string](tx, "SELECT * FROM pragma_integrity_check(5) WHERE integrity_check <> 'ok'")
+}
+
+func (d sqlite) explain(err error) error {
+	var code sqlite3.ErrorCode
+	if !errors.As(err, &code) {
+		return err
+	}
+	cause := fmt.Errorf("the store at %s: %w", d.path, err)
+	switch {
+	case code == sqlite3.BUSY, code == sqlite3.LOCKED:
+		return fault.New(fault.Locked, "another process has held the store's lock for %s", LockWait).WithHint("Try again; a large import may be running.")
+	case code == sqlite3.FULL, errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return fault.NoSpace(cause)
+	case code == sqlite3.READONLY, code == sqlite3.PERM, errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
+		return fault.NoAccess(cause)
+	case code == sqlite3.CORRUPT, code == sqlite3.NOTADB:
+		return fault.New(fault.Damaged, "%v", cause).WithHint("Keep a copy of that folder, then run `belay doctor`.")
+	case code == sqlite3.INTERRUPT:
+		return context.Canceled
+	default:
+		return fault.New(fault.IO, "%v", cause).WithHint("Check the disk's free space and the folder's permissions, then run `belay doctor`.")
+	}
+}

@@ -1,0 +1,48 @@
+-- Format 1. A released migration never changes; add the next file instead.
+-- Times are microseconds since 1970.
+
+CREATE TABLE project (id TEXT NOT NULL, documents INTEGER NOT NULL DEFAULT 0, words INTEGER NOT NULL DEFAULT 0);
+
+-- The truth. seq is the order of arrival here, and means nothing elsewhere.
+CREATE TABLE ops (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, line BLOB NOT NULL);
+-- Ops that are kept but not applied. reason is held, newer or quarantined.
+CREATE TABLE unapplied (id TEXT PRIMARY KEY, reason TEXT NOT NULL, detail TEXT NOT NULL, line BLOB NOT NULL);
+CREATE INDEX unapplied_waiting ON unapplied (detail);
+
+-- Query tables, which can be rebuilt from ops.
+CREATE TABLE records (
+  num INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  kind TEXT NOT NULL,
+  status TEXT NOT NULL,       -- apart from any claim
+  ref TEXT,
+  author TEXT NOT NULL,
+  born INTEGER NOT NULL,
+  seq INTEGER NOT NULL,       -- of the last op that changed it
+  priority INTEGER NOT NULL,
+  queue INTEGER,              -- the priority of a task that waits for nothing
+  holder TEXT,
+  held_until INTEGER,
+  renew_at INTEGER,
+  conflicted INTEGER NOT NULL,
+  title TEXT NOT NULL,
+  state BLOB NOT NULL
+);
+CREATE INDEX records_by_ref ON records (ref) WHERE ref IS NOT NULL;
+CREATE INDEX records_by_birth ON records (born, kind, status);
+CREATE INDEX records_by_kind ON records (kind, born, status);
+CREATE INDEX records_by_status ON records (status, kind, born);
+CREATE INDEX records_by_seq ON records (seq);
+CREATE INDEX records_queued ON records (queue, born, held_until) WHERE queue IS NOT NULL;
+CREATE INDEX records_held ON records (kind, held_until, holder, renew_at) WHERE held_until IS NOT NULL;
+CREATE INDEX records_conflicted ON records (conflicted) WHERE conflicted = 1;
+
+CREATE TABLE history (num INTEGER NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (num, seq)) WITHOUT ROWID;
+CREATE TABLE links (src TEXT NOT NULL, type TEXT NOT NULL, dst TEXT NOT NULL, PRIMARY KEY (src, type, dst)) WITHOUT ROWID;
+CREATE INDEX links_back ON links (dst, type);
+CREATE TABLE labels (name TEXT NOT NULL, value TEXT NOT NULL, num INTEGER NOT NULL, PRIMARY KEY (name, value, num)) WITHOUT ROWID;
+CREATE TABLE postings (term TEXT NOT NULL, kind TEXT NOT NULL, block INTEGER NOT NULL, list BLOB NOT NULL, PRIMARY KEY (term, kind, block)) WITHOUT ROWID;
+
+-- Local tables, which no op describes.
+CREATE TABLE agents (id TEXT PRIMARY KEY, name TEXT NOT NULL, person INTEGER NOT NULL, harness TEXT NOT NULL, model TEXT NOT NULL, worktree TEXT NOT NULL, seen_at INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE seen (agent TEXT NOT NULL, worktree TEXT NOT NULL, path TEXT NOT NULL, sha256 TEXT NOT NULL, PRIMARY KEY (agent, worktree, path)) WITHOUT ROWID;

@@ -1,0 +1,182 @@
+package store
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+// IDLength is the number of hex digits in an id.
+const IDLength = 20
+
+// NewID returns a random id.
+func NewID() string {
+	raw := make([]byte, IDLength/2)
+	_, _ = rand.Read(raw) // never fails
+	return hex.EncodeToString(raw)
+}
+
+// Create starts a record of the given kind.
+func (tx *Tx) Create(kind *record.Kind) *record.Draft { return tx.Add(record.Create(NewID(), kind)) }
+
+// Edit returns the transaction's draft for a record.
+func (tx *Tx) Edit(r *record.Record) *record.Draft {
+	if d := tx.draftOf[r.ID]; d != nil {
+		return d
+	}
+	return tx.Add(&record.Draft{Base: r})
+}
+
+// Add takes a draft into the transaction.
+func (tx *Tx) Add(d *record.Draft) *record.Draft {
+	if tx.draftOf == nil {
+		tx.draftOf = map[string]*record.Draft{}
+	}
+	tx.drafts, tx.draftOf[d.Base.ID] = append(tx.drafts, d), d
+	return d
+}
+
+// Seal checks the drafts, appends them to the log as one op, and applies it.
+// Update does this at its end; call it earlier to read the result. Records
+// read before a Seal must be read again before they are edited.
+func (tx *Tx) Seal() error {
+	if len(tx.drafts) == 0 {
+		return nil
+	}
+	if tx.writer == nil {
+		return errors.New("store: a write inside a view")
+	}
+	for i := 0; i < len(tx.drafts); i++ { // rules may add drafts
+		for _, rule := range tx.writer.Rules {
+			if err := rule(tx, tx.drafts[i]); err != nil {
+				return err
+			}
+		}
+	}
+	drafts := tx.drafts
+	tx.drafts, tx.draftOf = nil, nil
+
+	var edits []oplog.Edit
+	for _, d := range drafts {
+		if edit := d.Edit(); len(edit.Puts) > 0 {
+			if err := errors.Join(d.Check(), tx.checkRef(d)); err != nil {
+				return err
+			}
+			edits = append(edits, edit)
+		}
+	}
+	if len(edits) == 0 {
+		return nil
+	}
+	origin := oplog.Origin{Project: tx.store.Project, Action: tx.writer.Action, Actor: tx.writer.Actor, Time: tx.Now}
+	op, err := oplog.Seal(origin, edits, rand.Reader)
+	if err != nil {
+		return err
+	}
+	if err := tx.append(op); err != nil {
+		return err
+	}
+	for _, d := range drafts {
+		if err := tx.checkCycles(d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) checkRef(d *record.Draft) error {
+	for _, ref := range d.Written(record.Ref) {
+		other, err := One[string](tx, "SELECT id FROM records WHERE ref = ? AND id <> ?", ref, d.Base.ID)
+		if err != nil {
+			return err
+		}
+		if other != "" {
+			return fault.New(fault.Conflict, "record %s already has the ref %s", record.Short(other), schema.Quote(ref))
+		}
+	}
+	return nil
+}
+
+// checkCycles runs once the draft's links are in the table.
+func (tx *Tx) checkCycles(d *record.Draft) error {
+	for _, f := range d.Base.Kind.Fields {
+		// A new record links only to older ones; an import checks its own.
+		if !f.Acyclic || d.IsNew() || d.Get(record.Removed) != "" {
+			continue
+		}
+		added := d.Written(f)
+		if d.Base.IsRemoved() { // restoring it brings its links back
+			added = d.List(f)
+		}
+		cycle, err := tx.Cycle(d.Base.ID, f, added)
+		if err != nil {
+			return err
+		}
+		if cycle != nil {
+			shown, err := tx.ShowCycle(cycle)
+			return errors.Join(err, fault.Issues{{Path: f.Name, Message: "would make a cycle: " + shown}}.As(fault.Invalid).
+				WithHint("Nothing was changed. `belay record trace %s` shows the links as they are.", record.Short(d.Base.ID)))
+		}
+	}
+	return nil
+}
+
+// Cycle returns a shortest way along the field's links from id, through one
+// of firstSteps, back to id. It returns nil if there is none.
+func (tx *Tx) Cycle(id string, f *record.Field, firstSteps []string) ([]string, error) {
+	cameFrom := map[string]string{}
+	var queue []string
+	visit := func(from string, targets []string) {
+		for _, to := range targets {
+			if _, seen := cameFrom[to]; !seen {
+				cameFrom[to], queue = from, append(queue, to)
+			}
+		}
+	}
+	for visit(id, firstSteps); len(queue) > 0 && cameFrom[id] == ""; queue = queue[1:] {
+		next, err := tx.Targets(queue[0], f)
+		if err != nil {
+			return nil, err
+		}
+		visit(queue[0], next)
+	}
+	if cameFrom[id] == "" {
+		return nil, nil
+	}
+	cycle := []string{id}
+	for at := cameFrom[id]; at != id; at = cameFrom[at] {
+		cycle = append(cycle, at)
+	}
+	cycle = append(cycle, id)
+	slices.Reverse(cycle)
+	return cycle, nil
+}
+
+// ShowCycle spells a cycle with its records' titles.
+func (tx *Tx) ShowCycle(cycle []string) (string, error) {
+	const most = 20
+	var steps []string
+	for i, id := range cycle {
+		if i == most && len(cycle) > most+1 {
+			steps = append(steps, fmt.Sprintf("%d more", len(cycle)-most-1))
+		}
+		if i >= most && i < len(cycle)-1 {
+			continue
+		}
+		title, err := One[string](tx, "SELECT title FROM records WHERE id = ?", id)
+		if err != nil {
+			return "", err
+		}
+		steps = append(steps, fmt.Sprintf("%s %q", record.Short(id), text.Clip(title, 60)))
+	}
+	return strings.Join(steps, " -> "), nil
+}
