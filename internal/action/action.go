@@ -1,0 +1,135 @@
+// Package action says what an action is. One definition gives the command,
+// the MCP tool, the JSON Schema, the validation and dry_run.
+package action
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/term"
+)
+
+// Tier says how often agents need an action.
+type Tier string
+
+// The tiers.
+const (
+	Core     Tier = "core" // in the default MCP list
+	Standard Tier = "standard"
+	Admin    Tier = "admin"
+)
+
+// Category says what an action is for.
+type Category string
+
+// The categories.
+const (
+	Session Category = "session"
+	Tasks   Category = "tasks"
+	Files   Category = "files"
+	Memory  Category = "memory"
+	Setup   Category = "setup"
+)
+
+// Effect says what an action does to the store or the tree.
+type Effect int
+
+// The effects. An action that does more than read takes dry_run.
+const (
+	Reads    Effect = iota
+	Adds            // it only adds
+	Replaces        // it may replace or remove something
+)
+
+// Spec describes an action.
+type Spec struct {
+	Name       string // dotted: task.add
+	Summary    string // one sentence, for people and models
+	Help       string // more, for --help and describe
+	Category   Category
+	Tier       Tier
+	Effect     Effect
+	Args       []string // the fields that may be given without a flag; a list takes the rest
+	Idempotent bool
+	PersonOnly bool
+	Anywhere   bool // it runs without a project, and looks at Call.Unready itself
+}
+
+// Action is a Spec with its input type and its code.
+type Action struct {
+	Spec
+	// Input returns the type of the input. It is derived on first use.
+	Input func() schema.Type
+	// Bind validates input, reporting every fault, and returns the action ready to run.
+	Bind func(*Call, schema.Object) (func() (term.Printer, error), error)
+}
+
+// Checker is input with rules that span its fields. Check sees the fields
+// that were valid, and the faults found so far.
+type Checker interface {
+	Check(*fault.Issues)
+}
+
+const dryRun = "dry_run"
+
+// Define makes an action of a function. In is a struct that schema.For can read.
+func Define[In any, Out term.Printer](spec Spec, run func(*Call, In) (Out, error)) *Action {
+	input := sync.OnceValue(func() schema.Type {
+		t := schema.For[In]()
+		if spec.Effect != Reads {
+			t.Fields = append(t.Fields, schema.Field{Name: dryRun, Doc: "Decide and reply, but write nothing", Type: schema.Type{Kind: schema.Boolean}})
+		}
+		return t
+	})
+	bind := func(c *Call, given schema.Object) (func() (term.Printer, error), error) {
+		var (
+			in     In
+			issues fault.Issues
+		)
+		checked, _ := input().Check("", given, &issues).(schema.Object)
+		input().Fill(&in, checked)
+		if checker, ok := any(&in).(Checker); ok {
+			checker.Check(&issues)
+		}
+		if len(issues) > 0 {
+			return nil, issues.As(fault.Invalid).WithHint("`belay schema %s` describes the input.", spec.Name)
+		}
+		dry, _ := checked.Get(dryRun)
+		c.DryRun = dry == true
+		return func() (term.Printer, error) { return run(c, in) }, nil
+	}
+	return &Action{Spec: spec, Input: input, Bind: bind}
+}
+
+// Command returns the words that name the action on a command line.
+func (s Spec) Command() []string { return strings.Split(s.Name, ".") }
+
+// Tool returns the action's name as an MCP tool.
+func (s Spec) Tool() string { return strings.ReplaceAll(s.Name, ".", "_") }
+
+// Description returns the summary and the help.
+func (s Spec) Description() string { return strings.TrimSpace(s.Summary + "\n\n" + s.Help) }
+
+// Catalogue is all actions.
+type Catalogue []*Action
+
+// Find returns the action that a name, a command or a tool name means, or nil.
+func (c Catalogue) Find(name string) *Action {
+	name = strings.NewReplacer(" ", "_", ".", "_").Replace(strings.ToLower(strings.TrimSpace(name)))
+	if i := slices.IndexFunc(c, func(a *Action) bool { return a.Tool() == name }); i >= 0 {
+		return c[i]
+	}
+	return nil
+}
+
+// Names lists the actions' names.
+func (c Catalogue) Names() []string {
+	names := make([]string, len(c))
+	for i, a := range c {
+		names[i] = a.Name
+	}
+	return names
+}

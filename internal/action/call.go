@@ -1,0 +1,117 @@
+package action
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
+)
+
+// Caller is who runs an action.
+type Caller struct {
+	oplog.Actor
+	Ancestors []string // the ids of the agents that started this one
+	Basis     string   // what the identity rests on, in words
+}
+
+// Under reports whether the caller is the agent or one of its subagents.
+func (c Caller) Under(agent string) bool { return c.ID == agent || slices.Contains(c.Ancestors, agent) }
+
+// Call is one run of an action.
+type Call struct {
+	Ctx    context.Context
+	Action string
+	Caller Caller
+	DryRun bool
+
+	Dir   string                 // where the caller stands
+	Reach func(path string) bool // which files the caller may name; nil for all
+
+	Repo    git.Repo
+	Config  config.Config
+	Store   *store.Store
+	Rules   []store.Rule
+	Unready error // why one of the above is missing
+
+	Warnings []string
+}
+
+const maxWarnings = 50
+
+// Warn adds a warning to the reply, once.
+func (c *Call) Warn(format string, args ...any) {
+	warning := fmt.Sprintf(format, args...)
+	if len(c.Warnings) >= maxWarnings {
+		warning = "further warnings were left out"
+	}
+	if !slices.Contains(c.Warnings, warning) {
+		c.Warnings = append(c.Warnings, warning)
+	}
+}
+
+// View reads from one snapshot.
+func (c *Call) View(fn func(*store.Tx) error) error { return c.Store.View(c.Ctx, fn) }
+
+// Update writes in one transaction, which a dry run rolls back.
+func (c *Call) Update(fn func(*store.Tx) error) error {
+	return c.Store.Update(c.Ctx, store.Writer{Actor: c.Caller.Actor, Action: c.Action, Rules: c.Rules, DryRun: c.DryRun}, fn)
+}
+
+// Reading makes an action's code of a function that needs just one snapshot.
+func Reading[In, Out any](fn func(*Call, *store.Tx, In) (Out, error)) func(*Call, In) (Out, error) {
+	return within((*Call).View, fn)
+}
+
+// Writing makes an action's code of a function that needs just one transaction.
+func Writing[In, Out any](fn func(*Call, *store.Tx, In) (Out, error)) func(*Call, In) (Out, error) {
+	return within((*Call).Update, fn)
+}
+
+func within[In, Out any](transact func(*Call, func(*store.Tx) error) error, fn func(*Call, *store.Tx, In) (Out, error)) func(*Call, In) (Out, error) {
+	return func(c *Call, in In) (out Out, err error) {
+		err = transact(c, func(tx *store.Tx) (err error) {
+			out, err = fn(c, tx, in)
+			return err
+		})
+		return out, err
+	}
+}
+
+// Open opens a file that the caller named in the given field, which may be
+// outside the worktree.
+func (c *Call) Open(field, path string) (io.ReadCloser, error) {
+	name := path
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(c.Dir, name)
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		name = resolved
+	}
+	if c.Reach != nil && !c.Reach(name) {
+		return nil, OutOfReach(field, path)
+	}
+	info, err := os.Stat(name)
+	switch {
+	case fsx.Missing(err):
+		return nil, fault.Issues{{Path: field, Message: "there is no file " + schema.Quote(path)}}.Err()
+	case err == nil && (info.IsDir() || c.Reach != nil && !info.Mode().IsRegular()):
+		return nil, fault.Issues{{Path: field, Message: schema.Quote(path) + " is not a file"}}.Err()
+	}
+	return os.Open(name)
+}
+
+// OutOfReach refuses a path outside a server's roots.
+func OutOfReach(field, path string) error {
+	return fault.Issues{{Path: field, Message: schema.Quote(path) + " is outside this server's roots"}}.As(fault.Refused).
+		WithHint("A person can start `belay mcp` with another --root.")
+}
