@@ -1,0 +1,103 @@
+package memory
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/glob"
+)
+
+// An anchor is the hash of a file that a note names, a space, and its path.
+
+// NotesAnchor returns the rule that a note remembers the files it is about,
+// as they were when its text or paths were last written.
+func NotesAnchor(c *action.Call) store.Rule {
+	sums := map[string]string{} // an import may name one file many times
+	return func(_ *store.Tx, d *record.Draft) error {
+		if d.Base.Kind.Family != record.Notes || !slices.ContainsFunc([]*record.Field{record.Paths, record.Title, record.Body}, d.Touches) {
+			return nil
+		}
+		var anchors []string
+		for _, pattern := range d.List(record.Paths) {
+			file := record.FileOf(pattern)
+			sum, known := sums[file]
+			if !known {
+				var err error
+				if sum, err = fsx.SumFile(c.Repo.Path(file)); err != nil {
+					c.Warn("the note cannot tell when %s changes: %v", file, err)
+				}
+				sums[file] = sum
+			}
+			if sum != "" {
+				anchors = append(anchors, sum+" "+file)
+			}
+		}
+		d.Replace(record.Anchors, anchors...)
+		return nil
+	}
+}
+
+// Stale reports whether a file that the note is anchored to has changed,
+// has gone, or cannot be read to tell.
+func Stale(c *action.Call, note *record.Record) bool {
+	return slices.ContainsFunc(note.List(record.Anchors), func(anchor string) bool {
+		was, file, _ := strings.Cut(anchor, " ")
+		if _, err := fsx.Relative(file); err != nil {
+			return true
+		}
+		now, err := fsx.SumFile(c.Repo.Path(file))
+		return err != nil || now != was
+	})
+}
+
+// ForPaths returns at most limit live notes whose paths overlap the patterns,
+// the nearest first, and among those the latest.
+func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int) ([]*record.Record, error) {
+	const maxQueries = 64
+	var exact, inside, above []store.Query
+	asked := map[string]bool{}
+	for _, pattern := range patterns[:min(len(patterns), maxQueries)] {
+		stem := glob.Stem(pattern)
+		exact = append(exact, store.Labelled(store.LabelStem, stem))
+		under := store.Query{From: store.LabelJoin, Where: "name = ?", Args: []any{store.LabelStem}}
+		if stem != "." {
+			under = under.And("value > ? AND value < ?", stem+"/", stem+"0") // 0 follows /
+		}
+		inside = append(inside, under)
+		for dir := path.Dir(stem); !asked[dir]; dir = path.Dir(dir) {
+			above, asked[dir] = append(above, store.Labelled(store.LabelStem, dir)), true
+		}
+	}
+
+	overlap := glob.Overlapper(os.DirFS(c.Repo.Root))
+	bears := func(named string) bool {
+		return slices.ContainsFunc(patterns, func(p string) bool { return overlap(p, record.FileOf(named)) })
+	}
+	var notes []*record.Record
+	for _, q := range slices.Concat(exact, inside, above) {
+		q = q.And("status = 'active'")
+		// Notes on globs may share a stem without bearing on the paths, so read on a little.
+		for q.Limit = limit; q.Offset < 10*limit && len(notes) < limit; q.Offset += limit {
+			found, err := tx.Records(q)
+			if err != nil {
+				return nil, err
+			}
+			for _, note := range found {
+				listed := slices.ContainsFunc(notes, func(n *record.Record) bool { return n.ID == note.ID })
+				if !listed && slices.ContainsFunc(note.List(record.Paths), bears) {
+					notes = append(notes, note)
+				}
+			}
+			if len(found) < limit {
+				break
+			}
+		}
+	}
+	return notes[:min(len(notes), limit)], nil
+}

@@ -1,0 +1,247 @@
+package team
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/glob"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+// Scope says where a lease denies other agents.
+type Scope string
+
+// The scopes.
+const (
+	InWorktree Scope = "worktree"
+	InProject  Scope = "project"
+)
+
+// Choices implements schema.Chooser.
+func (Scope) Choices() []string { return []string{string(InWorktree), string(InProject)} }
+
+// Lease is a live hold on one file, folder or glob.
+type Lease struct {
+	ID        string    `json:"id"`
+	Path      string    `json:"path"`
+	Agent     string    `json:"agent"`
+	Task      string    `json:"task,omitempty"`
+	Worktree  string    `json:"worktree"`
+	Scope     Scope     `json:"scope"`
+	ExpiresAt time.Time `json:"expires_at"`
+
+	record *record.Record
+	claim  record.Claim
+}
+
+// Print implements term.Printer.
+func (l Lease) Print(p *term.Page) {
+	p.Row(record.Short(l.ID), l.Agent, l.Path+" until "+l.ExpiresAt.Local().Format(time.TimeOnly))
+}
+
+// HeldBy reports whether the lease is the caller's own.
+func (l Lease) HeldBy(caller action.Caller) bool { return l.claim.Agent == caller.ID }
+
+func leaseOf(r *record.Record) Lease {
+	claim, _ := r.Claim()
+	return Lease{
+		ID: r.ID, Path: r.Get(record.Title), Agent: claim.Name, Task: r.Get(record.ForTask), Worktree: r.Get(record.Worktree),
+		Scope: Scope(r.Get(record.Scope)), ExpiresAt: claim.ExpiresAt, record: r, claim: claim,
+	}
+}
+
+// Leases returns the live leases of every worktree, by path.
+func Leases(tx *store.Tx) ([]Lease, error) {
+	records, err := tx.Records(tx.Held(record.Lease))
+	leases := make([]Lease, len(records))
+	for i, r := range records {
+		leases[i] = leaseOf(r)
+	}
+	slices.SortFunc(leases, func(a, b Lease) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.ID, b.ID)) })
+	return leases, err
+}
+
+// Request asks for leases.
+type Request struct {
+	Paths []string
+	TTL   time.Duration // 0 for the project's default
+	Scope Scope
+	Task  string // an id, or ""
+}
+
+// Take leases all the paths or none. A path that the caller already holds
+// starts its time again.
+func Take(c *action.Call, tx *store.Tx, want Request) (expiresAt time.Time, err error) {
+	leases, err := Leases(tx)
+	if err != nil {
+		return expiresAt, err
+	}
+	if err := deny(c, tx, contested(c, leases, want.Paths, want.Scope)); err != nil {
+		return expiresAt, err
+	}
+	return grant(c, tx, leases, want), nil
+}
+
+// TakeFree leases those of the paths that are free, and warns of the others.
+func TakeFree(c *action.Call, tx *store.Tx, want Request) error {
+	leases, err := Leases(tx)
+	if err != nil {
+		return err
+	}
+	for _, clash := range contested(c, leases, want.Paths, want.Scope) {
+		if err := deny(c, tx, []collision{clash}); fault.Is(err, fault.Leased) {
+			c.Warn("not leased for you: %v", err)
+			want.Paths = slices.DeleteFunc(slices.Clone(want.Paths), func(p string) bool { return p == clash.path })
+		} else if err != nil {
+			return err
+		}
+	}
+	grant(c, tx, leases, want)
+	return nil
+}
+
+func grant(c *action.Call, tx *store.Tx, leases []Lease, want Request) (expiresAt time.Time) {
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(want.Paths))) {
+		var d *record.Draft
+		if i := slices.IndexFunc(leases, func(l Lease) bool {
+			return l.HeldBy(c.Caller) && l.Path == path && l.Worktree == c.Repo.Worktree
+		}); i >= 0 {
+			d = tx.Edit(leases[i].record)
+		} else {
+			d = tx.Create(record.Lease)
+		}
+		d.Set(record.Title, path)
+		d.Set(record.Worktree, c.Repo.Worktree)
+		d.Set(record.Scope, cmp.Or(string(want.Scope), d.Get(record.Scope), string(InWorktree)))
+		d.Set(record.ForTask, want.Task)
+		expiresAt = d.Hold(c.Caller.Actor, tx.Now, cmp.Or(want.TTL, c.Config.Lease.TTL)).ExpiresAt
+	}
+	return expiresAt
+}
+
+// collision is a path that meets another agent's lease.
+type collision struct {
+	path   string
+	lease  Lease
+	denies bool // or else it only warns
+}
+
+// collide pairs each path with the other agents' leases that meet it.
+func collide(c *action.Call, leases []Lease, paths []string, scope Scope, meets func(leased, path string) bool) (found []collision) {
+	for _, l := range leases {
+		if c.Caller.Under(l.claim.Agent) {
+			continue
+		}
+		for _, path := range paths {
+			if meets(l.Path, path) {
+				found = append(found, collision{path, l, l.Worktree == c.Repo.Worktree || l.Scope == InProject || scope == InProject})
+			}
+		}
+	}
+	return found
+}
+
+func contested(c *action.Call, leases []Lease, patterns []string, scope Scope) []collision {
+	return collide(c, leases, patterns, scope, glob.Overlapper(os.DirFS(c.Repo.Root)))
+}
+
+// MayWrite refuses files that another agent leases, and warns of those that
+// are leased in another worktree.
+func MayWrite(c *action.Call, tx *store.Tx, files []string) error {
+	leases, err := Leases(tx)
+	if err != nil {
+		return err
+	}
+	return deny(c, tx, collide(c, leases, files, InWorktree, glob.Covers))
+}
+
+// deny turns collisions into one error and into warnings.
+func deny(c *action.Call, tx *store.Tx, collisions []collision) error {
+	var (
+		issues fault.Issues
+		first  Lease
+		warned = map[string]bool{}
+	)
+	for _, hit := range collisions {
+		if !hit.denies && warned[hit.lease.ID] {
+			continue
+		}
+		said, err := describe(tx, hit)
+		switch {
+		case err != nil:
+			return err
+		case !hit.denies:
+			warned[hit.lease.ID] = true
+			c.Warn("in worktree %s, %s %s; expect to merge", hit.lease.Worktree, hit.path, said)
+		case len(issues) == 0:
+			first = hit.lease
+			fallthrough
+		default:
+			issues.Add(hit.path, "%s", said)
+		}
+	}
+	if len(issues) == 0 {
+		return nil
+	}
+	e := issues.As(fault.Leased).WithHint("Work on other files, or try again once %s has released the lease. `belay lease list` shows all leases.", first.Agent)
+	e.Holder = &fault.Holder{Agent: first.Agent, Task: first.Task, ExpiresAt: first.ExpiresAt}
+	return e
+}
+
+func describe(tx *store.Tx, hit collision) (string, error) {
+	said := "is leased by " + hit.lease.Agent
+	if hit.lease.Path != hit.path {
+		said += " (as " + text.Clip(hit.lease.Path, 200) + ")"
+	}
+	if hit.lease.Task != "" {
+		task, err := tx.ItemsOf([]string{hit.lease.Task})
+		if err != nil {
+			return "", err
+		}
+		said += fmt.Sprintf(" for task %s", task[0])
+	}
+	return said + " " + hit.lease.claim.Until(tx.Now), nil
+}
+
+// end closes the live leases that pass the test, and returns them.
+func end(tx *store.Tx, status string, test func(Lease) bool) ([]Lease, error) {
+	leases, err := Leases(tx)
+	leases = slices.DeleteFunc(leases, func(l Lease) bool { return !test(l) })
+	for _, l := range leases {
+		tx.Edit(l.record).Move(status, tx.Now)
+	}
+	return leases, err
+}
+
+// ReleaseAll gives up the caller's leases, and returns their paths.
+func ReleaseAll(c *action.Call, tx *store.Tx) ([]string, error) {
+	leases, err := end(tx, record.Released, func(l Lease) bool { return l.HeldBy(c.Caller) })
+	return pathsOf(leases), err
+}
+
+func pathsOf(leases []Lease) []string {
+	paths := make([]string, len(leases))
+	for i, l := range leases {
+		paths[i] = l.Path
+	}
+	return paths
+}
+
+// LeasesEndWithClaim is the rule that an agent's leases for a task end when
+// its claim on the task does, by whichever action.
+func LeasesEndWithClaim(tx *store.Tx, d *record.Draft) error {
+	claim, claimed := d.Base.Claim()
+	if d.Base.Kind != record.Task || !claimed || d.Get(record.ClaimField) != "" {
+		return nil
+	}
+	_, err := end(tx, record.Released, func(l Lease) bool { return l.Task == d.Base.ID && l.claim.Agent == claim.Agent })
+	return err
+}

@@ -1,0 +1,70 @@
+// Package team tracks who is at work and which paths they hold.
+package team
+
+import (
+	"context"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+)
+
+const (
+	// Presence is coarse so that most calls need not write it.
+	presenceGrain = time.Minute
+
+	// A reader does not queue behind a long writer only to say that it is here.
+	touchWait = 2 * time.Second
+)
+
+// Touch notes that the caller is active, and renews its claims and leases
+// and those of its ancestors. It never fails the call.
+func Touch(c *action.Call) {
+	var (
+		seenAt int64
+		due    []*record.Record
+		now    time.Time
+	)
+	err := c.View(func(tx *store.Tx) (err error) {
+		now = tx.Now
+		seenAt, err = store.One[int64](tx, "SELECT seen_at FROM agents WHERE id = ? AND name = ? AND worktree = ?", c.Caller.ID, c.Caller.Name, c.Repo.Worktree)
+		if err == nil {
+			due, err = dueForRenewal(tx, c.Caller)
+		}
+		return err
+	})
+	if err == nil && (len(due) > 0 || now.Sub(time.UnixMicro(seenAt)) > presenceGrain) {
+		ctx, cancel := context.WithTimeout(c.Ctx, touchWait)
+		defer cancel()
+		err = c.Store.Update(ctx, store.Writer{Actor: c.Caller.Actor, Action: oplog.Renewal}, func(tx *store.Tx) error { return renew(c, tx) })
+	}
+	if err != nil && len(due) > 0 {
+		c.Warn("your claims and leases were not renewed: %v", err)
+	}
+}
+
+func renew(c *action.Call, tx *store.Tx) error {
+	due, err := dueForRenewal(tx, c.Caller)
+	if err != nil {
+		return err
+	}
+	for _, r := range due {
+		claim, _ := r.Claim()
+		tx.Edit(r).Hold(oplog.Actor{ID: claim.Agent, Name: claim.Name}, tx.Now, claim.TTL)
+	}
+	me := c.Caller
+	return tx.Exec(`INSERT INTO agents (id, name, person, harness, model, worktree, seen_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET name = excluded.name, model = excluded.model, worktree = excluded.worktree, seen_at = excluded.seen_at`,
+		me.ID, me.Name, me.Person, me.Harness, me.Model, c.Repo.Worktree, tx.Micros())
+}
+
+// dueForRenewal returns the live holds that have reached their time to be
+// renewed. A lapsed hold is never revived.
+func dueForRenewal(tx *store.Tx, caller action.Caller) ([]*record.Record, error) {
+	holders, args := store.In(append([]string{caller.ID}, caller.Ancestors...))
+	return tx.Records(store.Query{}.
+		And("kind IN ('task', 'lease') AND held_until > ? AND renew_at <= ?", tx.Micros(), tx.Micros()).
+		And("holder IN "+holders, args...))
+}
