@@ -1,0 +1,35 @@
+// Package records holds the verbs that work on every kind of record.
+package records
+
+import (
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
+)
+
+// Verbs are the record actions, with what they need from other capabilities.
+type Verbs struct {
+	// Stale reports whether the code that a record describes has changed.
+	Stale func(*action.Call, *record.Record) bool
+}
+
+// Actions returns the record actions.
+func (v Verbs) Actions() []*action.Action {
+	verb := func(name string, effect action.Effect, summary string, args ...string) action.Spec {
+		return action.Spec{Name: "record." + name, Summary: summary, Category: action.Memory, Tier: action.Standard, Effect: effect, Args: args}
+	}
+	get := verb("get", action.Reads, "Read one record in full, with its comments and links.", "id")
+	get.Tier = action.Core
+	return []*action.Action{
+		action.Define(get, action.Reading(v.get)),
+		action.Define(verb("find", action.Reads, "List records by kind, status, tag or author, newest first."), action.Reading(find)),
+		action.Define(verb("create", action.Adds, "Create a record of any kind.", "kind", "title"), action.Writing(v.create)),
+		action.Define(verb("update", action.Replaces, "Set fields of a record, or append to its body.", "id"), action.Writing(v.update)),
+		action.Define(verb("transition", action.Replaces, "Move a record to another status.", "id", "status"), action.Writing(v.transition)),
+		action.Define(verb("remove", action.Replaces, "Take a record out of lists and search. It can be restored.", "id"), action.Writing(v.remove)),
+		action.Define(verb("restore", action.Adds, "Bring back a removed record.", "id"), action.Writing(v.restore)),
+		action.Define(verb("link", action.Adds, "Link one record to another, such as a task to its prerequisite.", "id", "to"), action.Writing(v.link)),
+		action.Define(verb("unlink", action.Replaces, "Remove a link between two records.", "id", "to"), action.Writing(v.unlink)),
+		action.Define(verb("history", action.Reads, "List every write to a record, newest first.", "id"), action.Reading(history)),
+		action.Define(verb("trace", action.Reads, "Follow a record's links, in both directions.", "id"), action.Reading(trace)),
+	}
+}

@@ -1,0 +1,136 @@
+package records
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+type idInput struct {
+	ID string `json:"id" is:"required word" doc:"An id, a unique start of one, or a ref"`
+}
+
+func (v Verbs) get(c *action.Call, tx *store.Tx, in idInput) (view, error) {
+	r, err := tx.Get(in.ID, "")
+	if err != nil {
+		return view{}, err
+	}
+	return v.view(c, tx, r)
+}
+
+type findInput struct {
+	Kind       record.AnyKind   `json:"kind" doc:"Default: all but leases"`
+	Status     record.AnyStatus `json:"status" doc:"Default: all but removed"`
+	Tag        string           `json:"tag" is:"word" doc:"A tag that it has"`
+	Author     string           `json:"author" is:"word" doc:"Who first wrote it"`
+	Conflicted bool             `json:"conflicted" doc:"Only records with conflicts"`
+	action.Paging
+}
+
+func find(_ *action.Call, tx *store.Tx, in findInput) (action.List[record.Item], error) {
+	q := store.Query{Order: "born DESC"}
+	for _, label := range [][2]string{{store.LabelTag, in.Tag}, {store.LabelAuthor, in.Author}} {
+		switch name, value := label[0], fsx.Fold(label[1]); {
+		case value == "":
+		case q.From == "":
+			q = store.Labelled(name, value)
+		default:
+			q = q.And("EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)", name, value)
+		}
+	}
+	if in.Kind != "" {
+		q = q.And("kind = ?", string(in.Kind))
+	} else {
+		unlisted, args := store.In(record.KindNames(func(k *record.Kind) bool { return k.Unlisted }))
+		q = q.And("kind NOT IN "+unlisted, args...)
+	}
+	if in.Conflicted {
+		q = q.And("conflicted = 1")
+	}
+	return action.ListItems(tx, withStatus(tx, q, string(in.Status)), in.Paging)
+}
+
+// withStatus narrows a query to a status as readers see it, claims included.
+func withStatus(tx *store.Tx, q store.Query, status string) store.Query {
+	if status == "" {
+		return q.And("status <> ?", record.Gone)
+	}
+	for _, kind := range record.Kinds() {
+		for _, s := range kind.States {
+			switch {
+			case s.Claimed == status:
+				return q.And("(status = ? OR kind = ? AND held_until > ? AND status = ?)", status, kind.Name, tx.Micros(), s.Name)
+			case s.Name == status && s.Claimed != "":
+				return q.And("status = ? AND COALESCE(held_until, 0) <= ?", status, tx.Micros())
+			}
+		}
+	}
+	return q.And("status = ?", status)
+}
+
+type historyInput struct {
+	idInput
+	action.Paging
+}
+
+type event struct {
+	Op      string    `json:"op"`
+	At      time.Time `json:"at"`
+	Action  string    `json:"action"`
+	Author  string    `json:"author"`
+	Person  bool      `json:"person"`
+	Harness string    `json:"harness,omitempty"`
+	Model   string    `json:"model,omitempty"`
+	Writes  []write   `json:"writes"`
+}
+
+// write gives a field a value. An empty value cleared the field or removed members from it.
+type write struct {
+	Field string `json:"field"`
+	Value string `json:"value"`
+}
+
+func (e event) Print(p *term.Page) {
+	var writes []string
+	for _, w := range e.Writes {
+		if f := record.Task.Field(w.Field); f != nil && f.JSON && w.Value != "" {
+			w.Value = "…"
+		}
+		writes = append(writes, w.Field+"="+text.Clip(cmp.Or(w.Value, "(cleared)"), 40))
+	}
+	p.Row(e.At.Local().Format(time.DateTime), e.Author, e.Action+": "+strings.Join(writes, ", "))
+}
+
+func history(c *action.Call, tx *store.Tx, in historyInput) (list action.List[event], err error) {
+	r, err := tx.Get(in.ID, "")
+	if err != nil {
+		return list, err
+	}
+	ops, total, err := tx.History(r.ID, in.Limit, in.Offset)
+	list = action.List[event]{Items: []event{}, Total: total}
+	budget := commentBudget
+	for _, op := range ops {
+		if budget < 0 {
+			c.Warn("this page was cut at %s; go on from offset %d", text.Size(commentBudget), in.Offset+len(list.Items))
+			break
+		}
+		by := op.Stamp()
+		e := event{Op: op.ID, At: by.Time, Action: op.Header.Action, Author: by.Actor.Name, Person: by.Actor.Person, Harness: by.Actor.Harness, Model: by.Actor.Model}
+		for _, change := range op.Header.Changes {
+			for _, w := range change.Writes {
+				if change.Record == r.ID {
+					e.Writes, budget = append(e.Writes, write{w.Field, op.Value(w)}), budget-len(op.Value(w))
+				}
+			}
+		}
+		list.Items = append(list.Items, e)
+	}
+	return list, err
+}
