@@ -75,6 +75,7 @@ var (
 	Digest  = &Field{Name: "digest", Type: word, Structural: true, Managed: true, Doc: "SHA-256 over the paths, modes and hashes"}
 	Files   = &Field{Name: "files", Type: prose, JSON: true, Managed: true, Doc: "Each path with its image before and after"}
 	Folders = &Field{Name: "folders", Type: prose, JSON: true, Managed: true, Internal: true}
+	Kept    = &Field{Name: "kept", Type: prose, JSON: true, Managed: true, Doc: "The files that an interrupted change left as someone else had edited them"}
 	Reverts = link("reverts", "The change that it rolled back", Field{Target: Changes, Managed: true})
 )
 

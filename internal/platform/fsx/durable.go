@@ -96,3 +96,15 @@ func SumFile(path string) (string, error) {
 	}
 	return hex.EncodeToString(h.Sum(nil)), nil
 }
+
+// Mkdir makes a folder, if it is not there, and makes its name durable.
+func Mkdir(dir string) error {
+	err := os.Mkdir(dir, 0o777)
+	if err == nil {
+		return SyncDir(filepath.Dir(dir))
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
+}
