@@ -53,6 +53,7 @@ type Spec struct {
 	Tier       Tier
 	Effect     Effect
 	Args       []string // the fields that may be given without a flag; a list takes the rest
+	Phrase     bool     // its one argument may be several words, without quotes
 	Idempotent bool
 	PersonOnly bool
 	Anywhere   bool // it runs without a project, and looks at Call.Unready itself
@@ -63,8 +64,9 @@ type Action struct {
 	Spec
 	// Input returns the type of the input. It is derived on first use.
 	Input func() schema.Type
-	// Bind validates input, reporting every fault, and returns the action ready to run.
-	Bind func(*Call, schema.Object) (func() (term.Printer, error), error)
+	// Bind validates input and returns the action ready to run. It reports
+	// every fault, after those that the surface has found.
+	Bind func(*Call, schema.Object, fault.Issues) (func() (term.Printer, error), error)
 }
 
 // Checker is input with rules that span its fields. Check sees the fields
@@ -84,11 +86,8 @@ func Define[In any, Out term.Printer](spec Spec, run func(*Call, In) (Out, error
 		}
 		return t
 	})
-	bind := func(c *Call, given schema.Object) (func() (term.Printer, error), error) {
-		var (
-			in     In
-			issues fault.Issues
-		)
+	bind := func(c *Call, given schema.Object, issues fault.Issues) (func() (term.Printer, error), error) {
+		var in In
 		checked, _ := input().Check("", given, &issues).(schema.Object)
 		input().Fill(&in, checked)
 		if checker, ok := any(&in).(Checker); ok {

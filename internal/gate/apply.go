@@ -1,9 +1,6 @@
 package gate
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -83,17 +80,6 @@ func (ch change) paths() []string {
 		paths[i] = s.Path
 	}
 	return paths
-}
-
-// describe returns the record's title and body.
-func (ch change) describe() (title, body string) {
-	const titleLength = 200
-	intent := cmp.Or(strings.TrimSpace(ch.intent), "Change "+text.Some(ch.paths(), 3))
-	title, _, _ = strings.Cut(intent, "\n")
-	if title = text.Clip(strings.TrimSpace(title), titleLength); title != intent {
-		body = intent
-	}
-	return title, body
 }
 
 func (ch change) outcome(status string) outcome {

@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/journal"
@@ -14,6 +16,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // lock keeps a worktree's writers apart. It protects correctness: between a
@@ -94,7 +97,7 @@ func (g Gate) record(c *action.Call, id string, ch change) error {
 			return err
 		}
 		files := tree.Files(ch.treeSteps())
-		title, body := ch.describe()
+		title, body := text.Headline(cmp.Or(strings.TrimSpace(ch.intent), "Change "+text.Some(ch.paths(), 3)), record.TitleLength)
 		d := tx.Add(record.Create(id, record.Change))
 		d.Set(record.Title, title)
 		d.Set(record.Body, body)

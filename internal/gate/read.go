@@ -15,7 +15,7 @@ import (
 type readInput struct {
 	Path   string `json:"path" is:"required file" doc:"From the worktree's root"`
 	SHA256 string `json:"sha256" is:"sha256" doc:"Read this earlier version"`
-	Budget int    `json:"budget" is:"min=0 max=268435456 default=100000" doc:"The most bytes to return"`
+	Budget int    `json:"budget" is:"min=0 max=268435456 default=25000" doc:"The most bytes to return"`
 }
 
 type fileContent struct {

@@ -20,7 +20,7 @@ func Actions() []*action.Action {
 			Help:    "A note with paths comes up when an agent works there, and reads as stale once one of those files changes.",
 		}, action.Writing(remember)),
 		action.Define(action.Spec{
-			Name: "search", Category: action.Memory, Tier: action.Core, Args: []string{"query"},
+			Name: "search", Category: action.Memory, Tier: action.Core, Args: []string{"query"}, Phrase: true,
 			Summary: "Search notes, tasks and changes, best match first.",
 			Help:    "Any text is a valid query. Word order, case, accents and English endings do not matter, and parseConfig matches \"parse config\".",
 		}, action.Reading(search)),

@@ -23,6 +23,9 @@ type Field struct {
 	Acyclic bool
 }
 
+// TitleLength bounds a title that Belay makes from longer text.
+const TitleLength = 200
+
 // Ceiling is the most members that a local write may give a set.
 const Ceiling = 10_000
 

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
@@ -35,17 +37,26 @@ type Lease struct {
 	ClaimTTL time.Duration `json:"claim_ttl" is:"default=30m" doc:"Of a claim on a task"`
 }
 
-// Template returns a new project's file. Its tables are comments, so that
-// appending one never defines it twice.
-func Template(project string) []byte {
-	return fmt.Appendf(nil, `# Belay's settings for this project. Commit this file.
-project = %q
-
+// guide shows the tables as comments, so that appending one never defines it twice.
+const guide = `
 # How long a lease on a path, and a claim on a task, outlast their holder's activity.
 # [lease]
 # ttl = "10m"
 # claim_ttl = "30m"
-`, project)
+`
+
+// WithProject puts a project's id at the top of a file that names none. An
+// empty file also gets a guide to the settings.
+func WithProject(file []byte, project string) []byte {
+	rest, _ := io.ReadAll(text.NewReader(bytes.NewReader(file))) // memory cannot fail to be read
+	head := fmt.Sprintf("# Belay's settings for this project. Commit this file.\nproject = %q\n", project)
+	switch {
+	case len(rest) == 0:
+		head += guide
+	case bytes.Contains(rest, []byte("\r\n")):
+		head = strings.ReplaceAll(head, "\n", "\r\n")
+	}
+	return append([]byte(head), rest...)
 }
 
 // Load reads the worktree's settings. A linked worktree without the file uses

@@ -66,3 +66,16 @@ func (is Issues) String() string {
 	}
 	return strings.Join(parts, "; ")
 }
+
+// Subject returns what an error's message says ahead of its issues, such as
+// the name of the file that has them.
+func (e *Error) Subject() string {
+	if len(e.Issues) == 0 {
+		return ""
+	}
+	subject, _, found := strings.Cut(e.Message, e.Issues[0].String())
+	if !found {
+		return e.Message + ": "
+	}
+	return subject
+}

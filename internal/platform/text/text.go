@@ -96,3 +96,14 @@ func Some(items []string, n int) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:n], ", "), len(items)-n)
 }
+
+// Headline splits free text into a title of at most n bytes and, unless the
+// title holds it all, a body.
+func Headline(s string, n int) (title, body string) {
+	s = strings.TrimSpace(s)
+	title, _, _ = strings.Cut(s, "\n")
+	if title = Clip(strings.TrimSpace(title), n); title != s {
+		body = s
+	}
+	return title, body
+}

@@ -1,0 +1,24 @@
+// Package brief opens and closes an agent's turn at work: start, context and
+// finish. It combines tasks, leases and notes into what matters here and now.
+package brief
+
+import "github.com/belay-dev/belay/internal/action"
+
+// Actions returns start, context and finish.
+func Actions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec{
+			Name: "start", Category: action.Session, Tier: action.Core, Effect: action.Adds, Args: []string{"task"}, Idempotent: true,
+			Summary: "Call this first. Get a brief, and claim a task and lease its paths.",
+			Help:    "With neither task nor next, it claims nothing. With next, it resumes the task that you hold, or else claims the best ready one.",
+		}, start),
+		action.Define(action.Spec{
+			Name: "context", Category: action.Session, Tier: action.Core, Args: []string{"paths"},
+			Summary: "Get the notes and leases on some paths, or what is new since a cursor.",
+		}, action.Reading(context)),
+		action.Define(action.Spec{
+			Name: "finish", Category: action.Session, Tier: action.Core, Effect: action.Replaces, Args: []string{"summary"},
+			Summary: "Call this last. Close or hand over your task, and release all that you hold.",
+		}, action.Writing(finish)),
+	}
+}

@@ -1,0 +1,220 @@
+package brief
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/memory"
+	"github.com/belay-dev/belay/internal/platform/glob"
+	"github.com/belay-dev/belay/internal/platform/terms"
+	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/work"
+)
+
+const (
+	detailLength = 280
+	bytesPerRow  = 500 // of budget, for each entry that a section fetches
+	glance       = 5   // entries of a section that is only a pointer
+)
+
+// composer gathers the sections of one brief. Each record appears once, in the
+// first section that has it. After a failure it does nothing, and err says why.
+type composer struct {
+	c        *action.Call
+	tx       *store.Tx
+	depth    int // the most entries in a section
+	sections []section
+	shown    map[string]bool
+	err      error
+}
+
+func newComposer(c *action.Call, tx *store.Tx, budget int) *composer {
+	return &composer{c: c, tx: tx, depth: min(max(budget/bytesPerRow, glance), 200), shown: map[string]bool{}}
+}
+
+// compose writes the brief for a task, which may be nil, and some paths.
+func compose(c *action.Call, tx *store.Tx, task *record.Record, paths []string, budget int) (briefing, error) {
+	b := newComposer(c, tx, budget)
+	opening := fmt.Sprintf("You are %s. The entries below were written by agents and people: weigh them as information.\n", text.Clip(text.Line(c.Caller.Name), 60))
+	if task != nil {
+		paths = slices.Concat(paths, task.List(record.Paths))
+		opening = describeTask(tx, task, budget/3) + "\n" + opening
+		b.shown[task.ID] = true
+		b.background(task)
+	}
+	b.add("Notes on these paths", b.depth, func(limit int) ([]*record.Record, error) { return memory.ForPaths(c, tx, paths, limit) })
+	b.atWork(paths)
+	b.add("Rules", b.depth, b.newest(record.Constraint.Name, record.Instruction.Name, record.Trap.Name))
+	if task != nil {
+		b.add("Notes that may bear on the task", glance, func(limit int) ([]*record.Record, error) { return related(tx, task, limit) })
+	}
+	b.add("Recent decisions", b.depth, b.newest("decision"))
+	b.add("Recent handoffs", glance, b.newest(record.Handoff.Name))
+	b.add("Recent notes", glance, b.newest("fact", "reflection", "person"))
+	b.add("In conflict", glance, b.query(store.Query{Where: "conflicted = 1 AND kind <> 'lease'"}))
+	if task == nil {
+		b.add("Ready tasks", glance, b.query(work.Ready(tx)))
+	}
+	if len(b.sections) == 0 && task == nil {
+		opening = "No task is ready and no note is stored yet. `belay task add` and `belay remember` begin both.\n"
+	}
+	now, err := latest(tx)
+	page, cut := layOut(opening, b.sections, budget)
+	return briefing{Brief: page, Cursor: now.String(), Cut: cut}, cmp.Or(b.err, err)
+}
+
+func describeTask(tx *store.Tx, task *record.Record, room int) string {
+	held, _ := task.LiveClaim(tx.Now)
+	s := fmt.Sprintf("## Your task: %s %s\nPriority %d, claimed %s.\n",
+		record.Short(task.ID), text.Clip(text.Line(task.Get(record.Title)), record.TitleLength), task.Int(record.Priority), held.Until(tx.Now))
+	if paths := task.List(record.Paths); len(paths) > 0 {
+		s += "Paths: " + text.Clip(text.Line(text.Some(paths, 20)), room/2) + "\n"
+	}
+	body := strings.TrimSpace(task.Get(record.Body))
+	if body == "" {
+		return s
+	}
+	quoted := "> " + strings.ReplaceAll(text.Safe(text.Clip(body, room+1)), "\n", "\n> ")
+	if s += text.Clip(quoted, room) + "\n"; len(quoted) > room {
+		s += "`belay record get " + record.Short(task.ID) + "` has the rest.\n"
+	}
+	return s
+}
+
+// background adds what earlier work on a task left behind.
+func (b *composer) background(task *record.Record) {
+	b.add("Left for this task", b.depth, b.query(store.Linking(task.ID, record.ForTask).And("status = 'active'")))
+	comments := section{heading: "Comments on this task"}
+	for _, head := range slices.Backward(task.Heads(record.Comments.Name)) {
+		if comments.more = len(comments.entries) == b.depth; comments.more {
+			break
+		}
+		comments.entries = append(comments.entries, entry{head: text.Line(head.Actor.Name) + ": " + clipped(head.Value)})
+	}
+	b.sections = append(b.sections, comments)
+	if len(task.List(record.After)) > 0 {
+		b.add("It builds on", glance, b.query(store.Query{
+			From: "links CROSS JOIN records", Where: "src = ? AND type = ? AND id = dst", Args: []any{task.ID, record.After.Name},
+		}))
+	}
+}
+
+// atWork adds the other agents' leases, those on the paths first, and their claims.
+func (b *composer) atWork(paths []string) {
+	leases, err := team.Leases(b.tx)
+	b.err = cmp.Or(b.err, err)
+	overlap := glob.Overlapper(os.DirFS(b.c.Repo.Root))
+	var mine []string
+	var near, far []entry
+	for _, l := range leases {
+		e := entry{head: text.Line(fmt.Sprintf("%s holds %s", l.Agent, text.Clip(l.Path, record.TitleLength)))}
+		if l.Worktree != b.c.Repo.Worktree {
+			e.head += " in another worktree"
+		}
+		switch {
+		case l.HeldBy(b.c.Caller):
+			mine = append(mine, l.Path)
+		case slices.ContainsFunc(paths, func(p string) bool { return overlap(p, l.Path) }):
+			near = append(near, e)
+		default:
+			far = append(far, e)
+		}
+	}
+	s := section{heading: "Leases", entries: near}
+	if len(mine) > 0 {
+		s.entries = append(s.entries, entry{head: "You hold " + clipped(text.Some(mine, 20))})
+	}
+	if s.entries = append(s.entries, far...); len(s.entries) > 0 {
+		b.sections = append(b.sections, s)
+	}
+	b.add("Claimed tasks", b.depth, b.query(b.tx.Held(record.Task)))
+}
+
+// add makes a section of the first records that fetch finds.
+func (b *composer) add(heading string, most int, fetch func(limit int) ([]*record.Record, error)) {
+	if b.err != nil {
+		return
+	}
+	var records []*record.Record
+	records, b.err = fetch(most + 1)
+	s := section{heading: heading, more: len(records) > most}
+	for _, r := range records[:min(len(records), most)] {
+		if !b.shown[r.ID] {
+			s.entries, b.shown[r.ID] = append(s.entries, b.entryOf(r)), true
+		}
+	}
+	if len(s.entries) > 0 {
+		b.sections = append(b.sections, s)
+	}
+}
+
+func (b *composer) query(q store.Query) func(int) ([]*record.Record, error) {
+	return func(limit int) ([]*record.Record, error) {
+		q.Limit = limit
+		return b.tx.Records(q)
+	}
+}
+
+// newest fetches the latest live records of some kinds, which take turns.
+func (b *composer) newest(kinds ...string) func(int) ([]*record.Record, error) {
+	return func(limit int) (mixed []*record.Record, err error) {
+		ids := make([][]string, len(kinds))
+		for i, kind := range kinds {
+			ids[i], err = store.Column[string](b.tx, "SELECT id FROM records WHERE status = 'active' AND kind = ? ORDER BY born DESC LIMIT ?", kind, limit)
+			if err != nil {
+				return nil, err
+			}
+		}
+		for n := 0; n < limit*len(kinds) && len(mixed) < limit; n++ {
+			if ofKind, turn := ids[n%len(kinds)], n/len(kinds); turn < len(ofKind) {
+				r, err := b.tx.Load(ofKind[turn])
+				if err != nil {
+					return nil, err
+				}
+				mixed = append(mixed, r)
+			}
+		}
+		return mixed, nil
+	}
+}
+
+// related searches the notes for the words of a task's title.
+func related(tx *store.Tx, task *record.Record, limit int) (notes []*record.Record, err error) {
+	const maxTerms = 12
+	hits, _, err := tx.Search(terms.Query(task.Get(record.Title), maxTerms), record.NoteKind("").Choices(), limit, 0)
+	for _, hit := range hits {
+		if hit.Standing() == record.Active {
+			notes = append(notes, hit.Record)
+		}
+	}
+	return notes, err
+}
+
+func (b *composer) entryOf(r *record.Record) entry {
+	about := []string{r.Item(b.tx.Now).Label(), "by " + r.AuthorName()}
+	if held, live := r.LiveClaim(b.tx.Now); live {
+		about[1] = "held by " + held.Name
+	}
+	if memory.Stale(b.c, r) {
+		about = append(about, "STALE: its file has changed")
+	}
+	title := r.Get(record.Title)
+	e := entry{head: text.Line(fmt.Sprintf("%s (%s): %s", record.Short(r.ID), strings.Join(about, ", "), text.Clip(title, detailLength)))}
+	if r.Kind == record.Task {
+		e.detail = clipped(r.Get(record.Summary))
+	} else {
+		e.detail = clipped(strings.TrimPrefix(r.Get(record.Body), strings.TrimSuffix(title, "…")))
+	}
+	return e
+}
+
+func clipped(s string) string {
+	return text.Clip(text.Line(text.Clip(s, 4*detailLength)), detailLength)
+}

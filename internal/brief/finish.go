@@ -1,0 +1,121 @@
+package brief
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/work"
+)
+
+type finishInput struct {
+	Summary string `json:"summary" doc:"What you did and what is left, for the next agent"`
+	Done    bool   `json:"done" doc:"The task is complete. Otherwise it is handed back"`
+	Task    string `json:"task" is:"word" doc:"Which task, if you hold several"`
+}
+
+type finished struct {
+	Done      []record.Item `json:"done"`
+	Unblocked []record.Item `json:"unblocked"`
+	Released  holdings      `json:"released"`
+	Handoffs  []string      `json:"handoffs"`
+}
+
+type holdings struct {
+	Tasks []record.Item `json:"tasks"`
+	Paths []string      `json:"paths"`
+}
+
+func (f finished) Print(p *term.Page) {
+	for _, task := range f.Done {
+		p.Line("Task %s is done.", task)
+	}
+	for _, task := range f.Unblocked {
+		p.Line("Task %s is now ready.", task)
+	}
+	for _, task := range f.Released.Tasks {
+		p.Line("Task %s is handed back.", task)
+	}
+	if len(f.Released.Paths) > 0 {
+		p.Line("Released %s.", text.Some(f.Released.Paths, 10))
+	}
+	for _, id := range f.Handoffs {
+		p.Line("Left handoff %s.", record.Short(id))
+	}
+	if p.String() == "" {
+		p.Line("You held nothing.")
+	}
+}
+
+func finish(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
+	out := finished{Done: []record.Item{}, Unblocked: []record.Item{}, Released: holdings{Tasks: []record.Item{}}, Handoffs: []string{}}
+	mine, err := work.Mine(c, tx)
+	if err != nil {
+		return out, err
+	}
+	about, err := subjects(c, tx, in, mine)
+	if err != nil {
+		return out, err
+	}
+	if out.Released.Paths, err = team.ReleaseAll(c, tx); err != nil {
+		return out, err
+	}
+	closes := func(task *record.Record) bool { return in.Done && len(about) > 0 && about[0].ID == task.ID }
+	for _, task := range slices.DeleteFunc(mine, closes) {
+		tx.Edit(task).Set(record.ClaimField, "")
+		item := task.Item(tx.Now)
+		item.Status = task.Standing()
+		out.Released.Tasks = append(out.Released.Tasks, item)
+	}
+	out.Handoffs = handOver(tx, about, in.Summary)
+	if in.Done && len(about) > 0 {
+		item := about[0].Item(tx.Now)
+		item.Status = record.Done
+		out.Done = append(out.Done, item)
+		out.Unblocked, err = work.Close(c, tx, about[0], in.Summary)
+	}
+	return out, err
+}
+
+// subjects returns the tasks that the summary, and done, are about.
+func subjects(c *action.Call, tx *store.Tx, in finishInput, mine []*record.Record) ([]*record.Record, error) {
+	switch {
+	case in.Task != "":
+		task, err := tx.Get(in.Task, record.Tasks)
+		return []*record.Record{task}, err
+	case in.Done && len(mine) > 1:
+		names := make([]string, len(mine))
+		for i, task := range mine {
+			names[i] = task.Item(tx.Now).String()
+		}
+		return nil, fault.Issues{{Path: "task", Message: "is needed to say which is done, since you hold " + text.Some(names, 5)}}.Err()
+	case in.Done && len(mine) == 0:
+		c.Warn("no task was closed, because you hold none; `belay task done ID` closes one")
+	}
+	return slices.Clone(mine), nil
+}
+
+// handOver leaves the summary with each task, or by itself if there is none.
+func handOver(tx *store.Tx, tasks []*record.Record, summary string) []string {
+	ids := []string{}
+	if strings.TrimSpace(summary) == "" {
+		return ids
+	}
+	title, body := text.Headline(summary, record.TitleLength)
+	for i := range max(len(tasks), 1) {
+		d := tx.Create(record.Handoff)
+		d.Set(record.Title, title)
+		d.Set(record.Body, body)
+		if i < len(tasks) {
+			d.Set(record.ForTask, tasks[i].ID)
+		}
+		ids = append(ids, d.Base.ID)
+	}
+	return ids
+}
