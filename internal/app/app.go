@@ -1,0 +1,157 @@
+// Package app assembles the capabilities into one catalogue, and runs a
+// request against the project that it is made in.
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/brief"
+	"github.com/belay-dev/belay/internal/exchange"
+	"github.com/belay-dev/belay/internal/gate"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/memory"
+	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/records"
+	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/work"
+)
+
+// App is Belay apart from its surfaces. It holds no state between requests,
+// so it may run several at once.
+type App struct {
+	Actions action.Catalogue
+}
+
+// New returns the application. It opens nothing.
+func New() *App {
+	a := &App{}
+	a.Actions = slices.Concat(
+		brief.Actions(),
+		work.Actions(),
+		team.Actions(),
+		gate.Gate{MayWrite: team.MayWrite}.Actions(),
+		memory.Actions(),
+		records.Verbs{Stale: memory.Stale}.Actions(),
+		exchange.Actions(),
+		a.setupActions(),
+	)
+	return a
+}
+
+func (a *App) setupActions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec{
+			Name: "init", Category: action.Setup, Tier: action.Admin, Effect: action.Adds, Args: []string{"harness"}, Idempotent: true, Anywhere: true,
+			Summary: "Set Belay up in this repository or fresh clone.",
+			Help:    "It is safe to repeat, and commits nothing.",
+		}, initialise),
+		action.Define(action.Spec{
+			Name: "whoami", Category: action.Setup, Tier: action.Standard, Anywhere: true,
+			Summary: "Say who Belay takes you for, and why.",
+		}, whoami),
+		action.Define(action.Spec{
+			Name: "schema", Category: action.Setup, Tier: action.Standard, Args: []string{"name"}, Phrase: true, Anywhere: true,
+			Summary: "Print the JSON Schema of an action, a kind of record or the config, or list them.",
+		}, a.schema),
+		action.Define(action.Spec{
+			Name: "doctor", Category: action.Setup, Tier: action.Standard, Anywhere: true,
+			Summary: "Check the set-up, and verify the store against its log.",
+		}, doctor),
+		action.Define(action.Spec{
+			Name: "rebuild", Category: action.Setup, Tier: action.Admin, Effect: action.Adds, Idempotent: true,
+			Summary: "Rebuild the query tables from the log. No record changes.",
+		}, action.Writing(rebuild)),
+	}
+}
+
+// Request asks for one run of an action.
+type Request struct {
+	Action *action.Action
+	Input  schema.Object
+	Faults fault.Issues // that the surface found in the input
+	Dir    string
+	Who    Identity
+	Reach  func(path string) bool // which files the caller may name; nil for all
+}
+
+// Run answers a request. It does not panic.
+func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
+	c := &action.Call{Ctx: ctx, Action: req.Action.Name, Dir: req.Dir, Reach: req.Reach}
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply = action.Failure(fault.New(fault.Internal, "%s failed on a fault of Belay's own: %v", c.Action, cause).
+				WithHint("Run `belay doctor`, and report this."), c.Warnings)
+		}
+		if c.Store != nil {
+			_ = c.Store.Close() // what was committed is durable already
+		}
+	}()
+	data, err := run(c, req)
+	if err != nil {
+		return action.Failure(err, c.Warnings)
+	}
+	reply = action.Success(data, c.Warnings)
+	reply.DryRun = c.DryRun
+	return reply
+}
+
+func run(c *action.Call, req Request) (term.Printer, error) {
+	if err := enter(c, req.Who); err != nil {
+		return nil, err
+	}
+	act, err := req.Action.Bind(c, req.Input, req.Faults)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.Unready != nil && !req.Action.Anywhere:
+		return nil, c.Unready
+	case req.Action.PersonOnly && !c.Caller.Person:
+		return nil, fault.New(fault.Refused, "only a person may run %s, and you are the agent %s", c.Action, c.Caller.Name).WithHint("Ask a person.")
+	}
+	if c.Unready == nil && !c.DryRun {
+		team.Touch(c)
+	}
+	c.Rules = []store.Rule{work.ClaimsBind(c), team.LeasesEndWithClaim, memory.NotesAnchor(c)}
+	return act()
+}
+
+// enter opens as much of the project as there is, and ends any change that a
+// crash left in it. What is missing goes in Unready.
+func enter(c *action.Call, who Identity) error {
+	c.Repo, c.Unready = git.Find(c.Dir)
+	caller, err := who.resolve(c.Ctx, c.Repo)
+	if c.Caller = caller; c.Unready != nil {
+		return err
+	}
+	if c.Store, c.Unready = store.Open(c.Ctx, c.Repo.StateDir()); c.Unready == nil {
+		gate.Recover(c)
+	}
+	var configErr error
+	c.Config, configErr = config.Load(c.Repo)
+	c.Unready = cmp.Or(c.Unready, configErr)
+	return err
+}
+
+// Recover ends any change that a crash left in the repository at dir, for
+// commands that run no action. It opens the store only if there is one to end.
+func Recover(ctx context.Context, dir string) (warnings []string) {
+	repo, err := git.Find(dir)
+	if err != nil {
+		return nil
+	}
+	if worktrees, _ := gate.Unfinished(repo); len(worktrees) == 0 {
+		return nil
+	}
+	c := &action.Call{Ctx: ctx, Dir: dir}
+	if _ = enter(c, Identity{Name: "belay"}); c.Store != nil { // that name is valid
+		_ = c.Store.Close() // what was committed is durable already
+	}
+	return c.Warnings
+}

@@ -1,0 +1,78 @@
+package app
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+// Described is something that has a JSON Schema.
+type Described struct {
+	Name     string          `json:"name"`
+	Kind     string          `json:"kind"` // action, record or file
+	Title    string          `json:"title"`
+	Category action.Category `json:"category,omitempty"`
+	Tier     action.Tier     `json:"tier,omitempty"`
+
+	description string
+	input       func() schema.Type
+}
+
+// Print implements term.Printer.
+func (d Described) Print(p *term.Page) { p.Line("%-18s  %-6s  %s", d.Name, d.Kind, d.Title) }
+
+// Schemas lists all that has a schema.
+func (a *App) Schemas() (all []Described) {
+	for _, act := range a.Actions {
+		all = append(all, Described{act.Name, "action", act.Summary, act.Category, act.Tier, act.Description(), act.Input})
+	}
+	for _, kind := range record.Kinds() {
+		all = append(all, Described{Name: kind.Name, Kind: "record", Title: kind.Doc, description: kind.Doc, input: func() schema.Type {
+			return kind.Schema(func(f *record.Field) bool { return !f.Internal || !f.Managed })
+		}})
+	}
+	const settings = "The settings in " + config.Path
+	return append(all, Described{Name: "config", Kind: "file", Title: settings, description: settings, input: schema.For[config.Config]})
+}
+
+type schemaInput struct {
+	Name   string `json:"name" is:"word" doc:"An action, a kind of record, or config"`
+	Limit  int    `json:"limit" is:"min=1 max=1000 default=1000" doc:"The most names to list"`
+	Offset int    `json:"offset" is:"min=0" doc:"How many names to skip"`
+}
+
+type document struct{ *jsonschema.Schema }
+
+func (d document) Print(p *term.Page) {
+	data, _ := json.MarshalIndent(d.Schema, "", "  ") // a schema always encodes
+	p.Text(string(data))
+}
+
+func (a *App) schema(_ *action.Call, in schemaInput) (term.Printer, error) {
+	all := a.Schemas()
+	if in.Name == "" {
+		return action.PageOf(all, action.Paging{Limit: in.Limit, Offset: in.Offset}), nil
+	}
+	name := strings.ToLower(in.Name)
+	if act := a.Actions.Find(name); act != nil {
+		name = act.Name
+	}
+	if i := slices.IndexFunc(all, func(d Described) bool { return d.Name == name }); i >= 0 {
+		return document{all[i].input().Document(name, all[i].description)}, nil
+	}
+	names := make([]string, len(all))
+	for i, d := range all {
+		names[i] = d.Name
+	}
+	return nil, fault.New(fault.NotFound, "there is no schema %s%s", schema.Quote(in.Name), text.Suggest(name, names)).WithHint("`belay schema` lists them.")
+}
