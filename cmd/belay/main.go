@@ -1,0 +1,15 @@
+// Belay lets many coding agents share one repository and lose nothing.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/belay-dev/belay/internal/app"
+	"github.com/belay-dev/belay/internal/surface/cli"
+)
+
+func main() {
+	belay := cli.CLI{App: app.New(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}
+	os.Exit(belay.Run(context.Background(), os.Args[1:]))
+}

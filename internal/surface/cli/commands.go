@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/app"
+	"github.com/belay-dev/belay/internal/demo"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/surface/mcp"
+)
+
+// commands builds the tree of commands. Cobra finds the command and serves
+// help and completion; parse reads the flags.
+func (r *run) commands() *cobra.Command {
+	root := r.group("belay")
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetOut(r.Out)
+	root.SetErr(r.Err)
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return fault.New(fault.Invalid, "%v", err) })
+	root.PersistentFlags().BoolVar(&r.json, "json", false, "Reply with one JSON object")
+	root.PersistentFlags().StringVarP(&r.dir, "C", "C", "", "Run as if started in this folder")
+	root.PersistentFlags().StringVar(&r.agent, "agent", "", "The name that you work under")
+	root.Flags().Bool("version", false, "Print the version")
+
+	groups := map[string]*cobra.Command{}
+	for _, a := range r.App.Actions {
+		parent, words := root, a.Command()
+		if len(words) > 1 {
+			if groups[words[0]] == nil {
+				groups[words[0]] = r.group(words[0])
+				root.AddCommand(groups[words[0]])
+			}
+			parent = groups[words[0]]
+		}
+		parent.AddCommand(r.command(a.Spec, a.Input, func(cmd *cobra.Command, line commandLine) error { return r.act(cmd.Context(), a, line) }))
+	}
+	root.AddCommand(program(r, demoSpec, r.demo), program(r, mcpSpec, r.mcp))
+	return root
+}
+
+func (r *run) command(spec action.Spec, input func() schema.Type, do func(*cobra.Command, commandLine) error) *cobra.Command {
+	words := spec.Command()
+	cmd := &cobra.Command{
+		Use: words[len(words)-1], Short: spec.Summary, DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			line := parse(spec, input(), args, &r.globals)
+			if line.help {
+				return cmd.Help()
+			}
+			return do(cmd, line)
+		},
+		ValidArgsFunction: func(_ *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return complete(spec, input(), args, word)
+		},
+	}
+	cmd.SetHelpFunc(func(*cobra.Command, []string) { r.write(commandHelp(spec, input())) })
+	return cmd
+}
+
+// group makes a command that only holds others.
+func (r *run) group(name string) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: "Commands on " + name + "s", DisableFlagParsing: true, Args: cobra.ArbitraryArgs}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		flags := schema.For[struct {
+			Command string `json:"command"`
+			Version bool   `json:"version"`
+		}]()
+		line := parse(action.Spec{Args: []string{"command"}}, flags, args, &r.globals)
+		command, named := line.fields.Get("command")
+		_, versionAsked := line.fields.Get("version")
+		switch typed, _ := command.(schema.Typed); {
+		case versionAsked, named && typed[0] == "version" && !cmd.HasParent():
+			r.reply(action.Success(version{app.Version()}, nil))
+			return nil
+		case named:
+			return r.unknown(cmd, typed[0])
+		case r.json, len(line.fields) > 0:
+			return fault.New(fault.Invalid, "%s needs a command", cmd.CommandPath()).WithHint("`%s --help` lists them.", cmd.CommandPath())
+		default:
+			return cmd.Help()
+		}
+	}
+	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) { r.write(r.groupHelp(cmd)) })
+	return cmd
+}
+
+func (r *run) unknown(group *cobra.Command, word string) error {
+	var names []string
+	for _, cmd := range group.Commands() {
+		names = append(names, cmd.Name())
+	}
+	near := text.Suggest(word, names)
+	for _, a := range r.App.Actions { // the right verb under another noun, or an action's other name
+		if words := a.Command(); words[len(words)-1] == word || a == r.App.Actions.Find(word) {
+			near = cmp.Or(near, "; did you mean belay "+strings.Join(words, " ")+"?")
+		}
+	}
+	return fault.New(fault.Invalid, "%s has no command %s%s", group.CommandPath(), schema.Quote(word), near).
+		WithHint("`%s --help` lists the commands.", group.CommandPath())
+}
+
+type version struct {
+	Version string `json:"version"`
+}
+
+func (v version) Print(p *term.Page) { p.Line("belay %s", v.Version) }
+
+// program makes a command that is no action, with flags of the same sort.
+func program[In any](r *run, spec action.Spec, do func(*cobra.Command, In) error) *cobra.Command {
+	return r.command(spec, schema.For[In], func(cmd *cobra.Command, line commandLine) error {
+		var in In
+		t := schema.For[In]()
+		t.Fill(&in, t.Check("", line.fields, &line.faults))
+		if len(line.faults) > 0 {
+			return line.faults.As(fault.Invalid).WithHint("`belay %s --help` lists its flags.", spec.Name)
+		}
+		ctx, stop := untilSignal(cmd.Context())
+		defer stop()
+		cmd.SetContext(ctx)
+		return do(cmd, in)
+	})
+}
+
+var (
+	demoSpec = action.Spec{Name: "demo", Summary: "Watch real agents share a scratch repository."}
+	mcpSpec  = action.Spec{Name: "mcp", Summary: "Serve the actions to an agent, as MCP tools over stdio."}
+)
+
+func (r *run) demo(cmd *cobra.Command, in demo.Options) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	narration := r.Out
+	if r.json {
+		narration = r.Err
+	}
+	result, err := demo.Run(cmd.Context(), self, in, narration)
+	if err == nil {
+		r.reply(action.Success(result, nil))
+	}
+	return err
+}
+
+func (r *run) mcp(cmd *cobra.Command, in mcp.Options) error {
+	r.json, r.acted = false, true // stdout belongs to the protocol
+	r.warn(app.Recover(cmd.Context(), r.dir))
+	server, err := mcp.New(r.App, r.dir, r.identity(), in)
+	if err != nil {
+		return err
+	}
+	return server.Serve(cmd.Context(), r.In, r.Out)
+}

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/schema"
+)
+
+// globals are the flags that every command takes.
+type globals struct {
+	json  bool
+	dir   string
+	agent string
+}
+
+// commandLine is the words after a command's name, as input.
+type commandLine struct {
+	fields    schema.Object // of schema.Typed values
+	inputFile string
+	help      bool
+	faults    fault.Issues
+}
+
+// parse reads the words of one command. A flag parser would stop at the first
+// fault; here an unknown flag becomes an unknown field and a bad value stays
+// text, so that validation can name every fault at once.
+func parse(spec action.Spec, input schema.Type, words []string, g *globals) (line commandLine) {
+	var args []string
+	for len(words) > 0 {
+		word := words[0]
+		words = words[1:]
+		if word == "--" {
+			args = append(args, words...)
+			break
+		}
+		name, value, hasValue := splitFlag(word)
+		field, isField := fieldFor(input, name)
+		isSwitch := field.Kind == schema.Boolean || name == "json" || name == "help"
+		isKnown := isField || isSwitch || slices.Contains([]string{"C", "agent", "input"}, name)
+		if name == "" || !isKnown && spec.Phrase && len(args) == 0 && !slices.ContainsFunc(words, isArgument) {
+			args = append(args, word) // such as a search for --force
+			continue
+		}
+		switch {
+		case hasValue:
+		case isSwitch && (len(words) == 0 || words[0] != "true" && words[0] != "false"),
+			!isKnown && (len(words) == 0 || !isArgument(words[0]) || len(args) < len(spec.Args) && len(words) == 1):
+			value = "true"
+		case len(words) == 0:
+			line.faults.Add(name, "needs a value")
+			continue
+		default:
+			value, words = words[0], words[1:]
+		}
+		switch name {
+		case "json":
+			g.json = value != "false"
+		case "help":
+			line.help = true
+		case "C":
+			g.dir = value
+		case "agent":
+			g.agent = value
+		case "input":
+			line.inputFile = value
+		default:
+			line.add(field.Name, value)
+		}
+	}
+	line.place(spec, input, args)
+	return line
+}
+
+func isArgument(word string) bool {
+	name, _, _ := splitFlag(word)
+	return name == ""
+}
+
+// splitFlag takes a flag apart. The name is empty for any other word, also
+// for text that merely starts with a dash.
+func splitFlag(word string) (name, value string, hasValue bool) {
+	switch {
+	case word == "-h":
+		return "help", "", false
+	case word == "-C" || strings.HasPrefix(word, "-C/") || strings.HasPrefix(word, "-C="):
+		return "C", strings.TrimPrefix(word[len("-C"):], "="), word != "-C"
+	}
+	flag, dashed := strings.CutPrefix(word, "--")
+	name, value, hasValue = strings.Cut(flag, "=")
+	if !dashed || strings.HasPrefix(name, "-") || strings.ContainsAny(name, " \t\n") {
+		return "", "", false
+	}
+	return name, value, hasValue
+}
+
+// fieldFor returns the field that a flag sets. A list's flag may be singular.
+// For an unknown flag, only the Name is set.
+func fieldFor(input schema.Type, flag string) (schema.Field, bool) {
+	name := strings.ReplaceAll(flag, "-", "_")
+	if f, ok := input.Field(name); ok {
+		return f, true
+	}
+	if f, ok := input.Field(name + "s"); ok && f.Kind == schema.Array {
+		return f, true
+	}
+	return schema.Field{Name: name}, false
+}
+
+func (l *commandLine) add(name string, words ...string) {
+	earlier, _ := l.fields.Get(name)
+	typed, _ := earlier.(schema.Typed)
+	l.fields = l.fields.With(name, append(typed, words...))
+}
+
+// place gives the arguments to the fields that take them and have no flag yet.
+func (l *commandLine) place(spec action.Spec, input schema.Type, args []string) {
+	for _, name := range spec.Args {
+		field, _ := input.Field(name)
+		switch _, flagged := l.fields.Get(name); {
+		case len(args) == 0:
+		case field.Kind == schema.Array:
+			l.add(name, args...)
+			args = nil
+		case flagged:
+		case spec.Phrase:
+			l.add(name, strings.Join(args, " "))
+			args = nil
+		default:
+			l.add(name, args[0])
+			args = args[1:]
+		}
+	}
+	if len(args) > 0 {
+		l.faults.Add("arguments", "%s is one too many; put text of several words in quotes", schema.Quote(strings.Join(args, " ")))
+	}
+}
