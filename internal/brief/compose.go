@@ -3,7 +3,6 @@ package brief
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/memory"
-	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/terms"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/team"
@@ -20,7 +18,7 @@ import (
 
 const (
 	detailLength = 280
-	bytesPerRow  = 500 // of budget, for each entry that a section fetches
+	bytesPerRow  = 750 // of budget, for each entry that a section fetches
 	glance       = 5   // entries of a section that is only a pointer
 )
 
@@ -108,30 +106,39 @@ func (b *composer) background(task *record.Record) {
 
 // atWork adds the other agents' leases, those on the paths first, and their claims.
 func (b *composer) atWork(paths []string) {
-	leases, err := team.Leases(b.tx)
+	var (
+		mine     []string
+		near     = map[string]bool{}
+		others   int
+		overlaps = team.Overlapping(b.c, paths)
+	)
+	leases, err := team.Leases(b.tx, func(path, holder string) bool {
+		if holder == b.c.Caller.ID {
+			mine = append(mine, path)
+			return false
+		}
+		if others++; len(near) < b.depth && overlaps(path, holder) {
+			near[path] = true
+		}
+		return near[path] || others <= b.depth
+	})
 	b.err = cmp.Or(b.err, err)
-	overlap := glob.Overlapper(os.DirFS(b.c.Repo.Root))
-	var mine []string
-	var near, far []entry
+	s := section{heading: "Leases", more: others > len(leases)}
+	if len(mine) > 0 {
+		s.entries = append(s.entries, entry{head: "You hold " + clipped(text.Some(mine, 20))})
+	}
 	for _, l := range leases {
 		e := entry{head: text.Line(fmt.Sprintf("%s holds %s", l.Agent, text.Clip(l.Path, record.TitleLength)))}
 		if l.Worktree != b.c.Repo.Worktree {
 			e.head += " in another worktree"
 		}
-		switch {
-		case l.HeldBy(b.c.Caller):
-			mine = append(mine, l.Path)
-		case slices.ContainsFunc(paths, func(p string) bool { return overlap(p, l.Path) }):
-			near = append(near, e)
-		default:
-			far = append(far, e)
+		if near[l.Path] {
+			s.entries = slices.Insert(s.entries, 0, e)
+		} else {
+			s.entries = append(s.entries, e)
 		}
 	}
-	s := section{heading: "Leases", entries: near}
-	if len(mine) > 0 {
-		s.entries = append(s.entries, entry{head: "You hold " + clipped(text.Some(mine, 20))})
-	}
-	if s.entries = append(s.entries, far...); len(s.entries) > 0 {
+	if len(s.entries) > 0 {
 		b.sections = append(b.sections, s)
 	}
 	b.add("Claimed tasks", b.depth, b.query(b.tx.Held(record.Task)))

@@ -1,7 +1,6 @@
 package team
 
 import (
-	"os"
 	"slices"
 	"time"
 
@@ -82,7 +81,8 @@ func (r released) Print(p *term.Page) {
 }
 
 func release(c *action.Call, tx *store.Tx, in releaseInput) (released, error) {
-	leases, err := Leases(tx)
+	overlaps := Overlapping(c, in.Paths)
+	leases, err := Leases(tx, func(path, holder string) bool { return holder == c.Caller.ID || overlaps(path, holder) })
 	if err != nil {
 		return released{}, err
 	}
@@ -133,20 +133,17 @@ type listInput struct {
 	action.Paging
 }
 
-// overlapping returns a test for the leases that overlap any of the patterns.
-func overlapping(c *action.Call, patterns []string) func(Lease) bool {
-	overlap := glob.Overlapper(os.DirFS(c.Repo.Root))
-	return func(l Lease) bool {
-		return slices.ContainsFunc(patterns, func(p string) bool { return overlap(p, l.Path) })
-	}
-}
-
 func list(c *action.Call, tx *store.Tx, in listInput) (action.List[Lease], error) {
-	leases, err := Leases(tx)
-	if overlaps := overlapping(c, in.Paths); len(in.Paths) > 0 {
-		leases = slices.DeleteFunc(leases, func(l Lease) bool { return !overlaps(l) })
-	}
-	return action.PageOf(leases, in.Paging), err
+	overlaps := Overlapping(c, in.Paths)
+	total := 0
+	leases, err := Leases(tx, func(path, holder string) bool {
+		if len(in.Paths) > 0 && !overlaps(path, holder) {
+			return false
+		}
+		total++
+		return total > in.Offset && total <= in.Offset+in.Limit
+	})
+	return action.List[Lease]{Items: leases, Total: total}, err
 }
 
 type breakInput struct {
@@ -165,7 +162,8 @@ func (b broken) Print(p *term.Page) {
 }
 
 func breakLeases(c *action.Call, tx *store.Tx, in breakInput) (broken, error) {
-	leases, err := end(tx, record.Broken, overlapping(c, in.Paths))
+	leases, err := Leases(tx, Overlapping(c, in.Paths))
+	end(tx, record.Broken, leases)
 	if err == nil && len(leases) == 0 {
 		err = fault.New(fault.NotFound, "no lease overlaps %s", text.Some(in.Paths, 5)).WithHint("`belay lease list` shows all leases.")
 	}

@@ -58,16 +58,43 @@ func leaseOf(r *record.Record) Lease {
 	}
 }
 
-// Leases returns the live leases of every worktree, by path.
-func Leases(tx *store.Tx) ([]Lease, error) {
-	records, err := tx.Records(tx.Held(record.Lease))
-	leases := make([]Lease, len(records))
-	for i, r := range records {
+// Filter picks leases by their path and their holder's id.
+type Filter func(path, holder string) bool
+
+// Leases returns the live leases of every worktree that pass the filter, by
+// path. The others cost almost nothing, since they are never decoded.
+func Leases(tx *store.Tx, passes Filter) ([]Lease, error) {
+	var (
+		ids              []string
+		id, path, holder string
+	)
+	err := tx.Each("SELECT id, title, holder FROM records WHERE kind = 'lease' AND held_until > ? ORDER BY title, id",
+		[]any{tx.Micros()}, []any{&id, &path, &holder}, func() error {
+			if passes(path, holder) {
+				ids = append(ids, id)
+			}
+			return nil
+		})
+	leases := make([]Lease, len(ids))
+	for i, id := range ids {
+		r, err := tx.Load(id)
+		if err != nil {
+			return nil, err
+		}
 		leases[i] = leaseOf(r)
 	}
-	slices.SortFunc(leases, func(a, b Lease) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.ID, b.ID)) })
 	return leases, err
 }
+
+// Overlapping picks the leases that overlap any of the patterns.
+func Overlapping(c *action.Call, patterns []string) Filter {
+	overlap := glob.Overlapper(os.DirFS(c.Repo.Root))
+	return func(path, _ string) bool {
+		return slices.ContainsFunc(patterns, func(p string) bool { return p == path || overlap(p, path) })
+	}
+}
+
+func heldBy(agent string) Filter { return func(_, holder string) bool { return holder == agent } }
 
 // Request asks for leases.
 type Request struct {
@@ -80,7 +107,7 @@ type Request struct {
 // Take leases all the paths or none. A path that the caller already holds
 // starts its time again.
 func Take(c *action.Call, tx *store.Tx, want Request) (expiresAt time.Time, err error) {
-	leases, err := Leases(tx)
+	leases, err := Leases(tx, Overlapping(c, want.Paths))
 	if err != nil {
 		return expiresAt, err
 	}
@@ -92,7 +119,7 @@ func Take(c *action.Call, tx *store.Tx, want Request) (expiresAt time.Time, err 
 
 // TakeFree leases those of the paths that are free, and warns of the others.
 func TakeFree(c *action.Call, tx *store.Tx, want Request) error {
-	leases, err := Leases(tx)
+	leases, err := Leases(tx, Overlapping(c, want.Paths))
 	if err != nil {
 		return err
 	}
@@ -156,7 +183,9 @@ func contested(c *action.Call, leases []Lease, patterns []string, scope Scope) [
 // MayWrite refuses files that another agent leases, and warns of those that
 // are leased in another worktree.
 func MayWrite(c *action.Call, tx *store.Tx, files []string) error {
-	leases, err := Leases(tx)
+	leases, err := Leases(tx, func(path, holder string) bool {
+		return !c.Caller.Under(holder) && slices.ContainsFunc(files, func(file string) bool { return glob.Covers(path, file) })
+	})
 	if err != nil {
 		return err
 	}
@@ -211,19 +240,16 @@ func describe(tx *store.Tx, hit collision) (string, error) {
 	return said + " " + hit.lease.claim.Until(tx.Now), nil
 }
 
-// end closes the live leases that pass the test, and returns them.
-func end(tx *store.Tx, status string, test func(Lease) bool) ([]Lease, error) {
-	leases, err := Leases(tx)
-	leases = slices.DeleteFunc(leases, func(l Lease) bool { return !test(l) })
+func end(tx *store.Tx, status string, leases []Lease) {
 	for _, l := range leases {
 		tx.Edit(l.record).Move(status, tx.Now)
 	}
-	return leases, err
 }
 
 // ReleaseAll gives up the caller's leases, and returns their paths.
 func ReleaseAll(c *action.Call, tx *store.Tx) ([]string, error) {
-	leases, err := end(tx, record.Released, func(l Lease) bool { return l.HeldBy(c.Caller) })
+	leases, err := Leases(tx, heldBy(c.Caller.ID))
+	end(tx, record.Released, leases)
 	return pathsOf(leases), err
 }
 
@@ -242,6 +268,7 @@ func LeasesEndWithClaim(tx *store.Tx, d *record.Draft) error {
 	if d.Base.Kind != record.Task || !claimed || d.Get(record.ClaimField) != "" {
 		return nil
 	}
-	_, err := end(tx, record.Released, func(l Lease) bool { return l.Task == d.Base.ID && l.claim.Agent == claim.Agent })
+	leases, err := Leases(tx, heldBy(claim.Agent))
+	end(tx, record.Released, slices.DeleteFunc(leases, func(l Lease) bool { return l.Task != d.Base.ID }))
 	return err
 }

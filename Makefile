@@ -1,0 +1,30 @@
+LINT_VERSION := v2.15.0
+LINT := bin/golangci-lint-$(LINT_VERSION)
+
+.PHONY: build install test race lint bench
+
+build:
+	go build -o bin/ ./cmd/belay
+
+install:
+	go install ./cmd/belay
+
+test:
+	go test ./...
+
+# The workflow tests build the binary with the race detector too.
+race:
+	go test -race -short ./...
+
+lint: $(LINT)
+	go vet ./...
+	go vet -tags failpoints ./...
+	$(LINT) run
+
+$(LINT):
+	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	mv bin/golangci-lint $@
+
+bench:
+	go build -o bin/ ./cmd/belay ./bench/empty
+	go run ./bench bin

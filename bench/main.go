@@ -1,0 +1,106 @@
+// Bench measures whole Belay processes beside an empty Go program, and exits 1
+// if one misses its goal. Run it with `make bench`.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"text/tabwriter"
+	"time"
+)
+
+const (
+	records   = 10_000
+	memoryMiB = 40
+)
+
+func main() {
+	runs := flag.Int("runs", 100, "processes for each row")
+	flag.Parse()
+	if err := run(flag.Arg(0), *runs); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+// row is one command to measure.
+type row struct {
+	name  string
+	goal  float64 // times the empty program's CPU; 0 for none
+	args  func(run int) []string
+	large bool // its input is large, so the memory goal does not apply
+}
+
+func run(bin string, runs int) error {
+	bin, err := filepath.Abs(bin)
+	if err != nil {
+		return err
+	}
+	home, err := os.MkdirTemp("", "belay-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(home)
+	p, err := newProject(bin, home, "records")
+	if err != nil {
+		return err
+	}
+	words := newProse()
+	if err := p.seed(words, records); err != nil {
+		return err
+	}
+	fixed := func(args ...string) func(int) []string { return func(int) []string { return args } }
+	agent := func(i int) string { return fmt.Sprint("--agent=agent-", i) }
+	fmt.Printf("%d records; the median of %d processes, each beside an empty one\n\n", records, runs)
+	return p.table(runs, []row{
+		{name: "record get", goal: 8, args: func(i int) []string { return []string{"record", "get", ref(i * 97 % records)} }},
+		{name: "task ready", goal: 8, args: fixed("task", "ready")},
+		{name: "task add", goal: 12, args: func(int) []string { return []string{"task", "add", words.text(7), "--body", words.text(60)} }},
+		{name: "task next", goal: 12, args: fixed("task", "next", "--ttl=1h")},
+		{name: "search", goal: 12, args: func(int) []string { return []string{"search", words.text(3)} }},
+		{name: "start", goal: 12, args: fixed("start")},
+		{name: "start --next", goal: 12, args: func(i int) []string { return []string{"start", "--next", agent(i)} }},
+		{name: "remember", args: func(int) []string { return []string{"remember", words.text(9), words.text(60)} }},
+	})
+}
+
+// table measures the rows, and reports those that miss their goals.
+func (p project) table(runs int, rows []row) error {
+	var missed []error
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(out, "command\tCPU ms\tempty ms\tratio\tgoal\twall ms\tpeak MiB\t")
+	for _, r := range rows {
+		var cpu, floor, wall []time.Duration
+		var peak float64
+		for i := range runs {
+			empty, err := p.measure("empty")
+			if err != nil {
+				return err
+			}
+			used, err := p.measure("belay", append(r.args(i), "--json")...)
+			if err != nil {
+				return err
+			}
+			cpu, floor, wall, peak = append(cpu, used.cpu), append(floor, empty.cpu), append(wall, used.wall), max(peak, used.peakMiB)
+		}
+		ratio, goal := median(cpu)/median(floor), "-"
+		if r.goal > 0 {
+			goal = fmt.Sprint(r.goal)
+		}
+		fmt.Fprintf(out, "%s\t%.1f\t%.2f\t%.1f\t%s\t%.1f\t%.0f\t\n", r.name, median(cpu), median(floor), ratio, goal, median(wall), peak)
+		if r.goal > 0 && ratio > r.goal || !r.large && peak >= memoryMiB {
+			missed = append(missed, fmt.Errorf("%s misses its goal", r.name))
+		}
+	}
+	return errors.Join(append(missed, out.Flush())...)
+}
+
+// median is in milliseconds.
+func median(times []time.Duration) float64 {
+	slices.Sort(times)
+	return times[len(times)/2].Seconds() * 1000
+}
