@@ -1,7 +1,7 @@
 LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)
 
-.PHONY: build install test race lint bench
+.PHONY: build install test race soak lint bench
 
 build:
 	go build -o bin/ ./cmd/belay
@@ -15,6 +15,10 @@ test:
 # The workflow tests build the binary with the race detector too.
 race:
 	go test -race -short ./...
+
+# A kill at each step of 200 files, and 10,000 calls to one server.
+soak:
+	BELAY_SOAK=1 go test ./e2e -run 'KilledAtEveryStep|LeaksNothing'
 
 lint: $(LINT)
 	go vet ./...

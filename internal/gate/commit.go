@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -97,6 +98,9 @@ func (g Gate) record(c *action.Call, id string, ch change) error {
 			return err
 		}
 		files := tree.Files(ch.treeSteps())
+		if err := checkUntouched(c.Repo, files); err != nil {
+			return err
+		}
 		title, body := text.Headline(cmp.Or(strings.TrimSpace(ch.intent), "Change "+text.Some(ch.paths(), 3)), record.TitleLength)
 		d := tx.Add(record.Create(id, record.Change))
 		d.Set(record.Title, title)
@@ -123,4 +127,25 @@ func (g Gate) record(c *action.Call, id string, ch change) error {
 		}
 		return flip(tx, ch.reverts, c.Repo.Worktree)
 	})
+}
+
+// checkUntouched refuses files that an editor, which takes no lock, has changed
+// since the plan. Past the commit point, that could only interrupt the change.
+func checkUntouched(repo git.Repo, files []record.File) error {
+	var touched fault.Issues
+	t := tree.At(repo.Root)
+	for _, f := range files {
+		now, err := t.Image(f.Path)
+		if _, blocked := errors.AsType[tree.Obstacle](err); err != nil && !blocked {
+			return err
+		} else if blocked || now != f.Before {
+			touched.Add(f.Path, "was changed outside the gate just now")
+		}
+	}
+	if len(touched) == 0 {
+		return nil
+	}
+	e := touched.As(fault.Stale).WithHint("Nothing was written. Send the change again.")
+	e.Retryable = true
+	return e
 }

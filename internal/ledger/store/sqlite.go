@@ -114,7 +114,7 @@ func (sqlite) setFormat(tx *Tx, format int) error {
 }
 
 func (sqlite) integrity(tx *Tx) ([]string, error) {
-	return Column[string](tx, "SELECT * FROM pragma_integrity_check(5) WHERE integrity_check <> 'ok'")
+	return Column[string](tx, "SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'")
 }
 
 func (d sqlite) explain(err error) error {
@@ -123,6 +123,11 @@ func (d sqlite) explain(err error) error {
 		return err
 	}
 	cause := fmt.Errorf("the store at %s: %w", d.path, err)
+	if code == sqlite3.IOERR || code == sqlite3.CANTOPEN {
+		if why := probe(filepath.Dir(d.path)); why != nil {
+			err, cause = why, fmt.Errorf("the store at %s: %w", d.path, errors.Unwrap(why))
+		}
+	}
 	switch {
 	case code == sqlite3.BUSY, code == sqlite3.LOCKED:
 		return fault.New(fault.Locked, "another process has held the store's lock for %s", LockWait).WithHint("Try again; a large import may be running.")
@@ -137,4 +142,16 @@ func (d sqlite) explain(err error) error {
 	default:
 		return fault.New(fault.IO, "%v", cause).WithHint("Check the disk's free space and the folder's permissions, then run `belay doctor`.")
 	}
+}
+
+// probe tries a small write in dir, since SQLite does not always pass on why its own failed.
+func probe(dir string) error {
+	f, err := os.CreateTemp(dir, "probe-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	defer f.Close()
+	_, err = f.Write(make([]byte, 64<<10))
+	return err
 }

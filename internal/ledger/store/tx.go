@@ -35,7 +35,7 @@ func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
 	if stmt := tx.statements[query]; stmt != nil {
 		return stmt, nil
 	}
-	stmt, err := tx.sql.PrepareContext(tx.ctx, query) //nolint:sqlclosecheck // closed with the transaction
+	stmt, err := tx.sql.PrepareContext(tx.ctx, query) // closed with the transaction
 	if tx.statements == nil {
 		tx.statements = map[string]*sql.Stmt{}
 	}

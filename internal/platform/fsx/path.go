@@ -91,7 +91,7 @@ func checkName(name string) error {
 func isDevice(stem string) bool {
 	for _, port := range []string{"com", "lpt"} {
 		if n, ok := strings.CutPrefix(stem, port); ok && len([]rune(n)) == 1 {
-			return strings.Contains("123456789¹²³", n)
+			return strings.ContainsAny(n, "123456789¹²³")
 		}
 	}
 	return slices.Contains([]string{"con", "prn", "aux", "nul", "conin$", "conout$"}, stem)

@@ -42,7 +42,7 @@ func Clean(pattern string) (string, error) {
 func hasWindowsSeparator(pattern string) bool {
 	for i := 0; i < len(pattern); i++ {
 		if pattern[i] == '\\' {
-			if i++; i == len(pattern) || !strings.Contains(special+"]},", pattern[i:i+1]) {
+			if i++; i == len(pattern) || !strings.ContainsAny(pattern[i:i+1], special+"]},") {
 				return true
 			}
 		}
@@ -65,10 +65,10 @@ func Stem(pattern string) string {
 	return pattern[:i]
 }
 
-// Covers reports whether pattern covers the file. A pattern always covers its
-// own spelling, since app/[id]/page.tsx is a common file name.
+// Covers reports whether pattern covers the file. A pattern with brackets also
+// covers its own spelling, since app/[id]/page.tsx is a common file name.
 func Covers(pattern, file string) bool {
-	if under(pattern, file) {
+	if spells(pattern, file) {
 		return true
 	}
 	if IsPlain(pattern) {
@@ -80,6 +80,11 @@ func Covers(pattern, file string) bool {
 		}
 	}
 	return false
+}
+
+// spells reports whether a pattern, read as a plain path, covers another.
+func spells(pattern, path string) bool {
+	return !strings.ContainsAny(pattern, "*?") && under(pattern, path)
 }
 
 func under(dir, path string) bool {

@@ -21,7 +21,7 @@ func Overlapper(tree fs.FS) func(a, b string) bool {
 	}
 	return func(a, b string) bool {
 		switch stemA, stemB := Stem(a), Stem(b); {
-		case under(a, b), under(b, a):
+		case a == b, spells(a, b), spells(b, a):
 			return true
 		case !under(stemA, stemB) && !under(stemB, stemA):
 			return false

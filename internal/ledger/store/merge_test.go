@@ -1,0 +1,271 @@
+package store_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/seeded"
+)
+
+func TestMain(m *testing.M) { seeded.Main(m, 60) }
+
+type failer interface {
+	Helper()
+	Fatal(...any)
+	Cleanup(func())
+}
+
+func check(t failer, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// replica is one clone's store, written by one agent.
+type replica struct {
+	*store.Store
+	t         failer
+	name, dir string
+}
+
+func newReplica(t failer, name string) replica {
+	dir, err := os.MkdirTemp("", "belay-store-")
+	check(t, err)
+	check(t, store.Create(context.Background(), dir, "project"))
+	s, err := store.Open(context.Background(), dir)
+	check(t, err)
+	t.Cleanup(func() { check(t, errors.Join(s.Close(), os.RemoveAll(dir))) })
+	return replica{s, t, name, dir}
+}
+
+func (r replica) try(fn func(*store.Tx) error) error {
+	return r.Update(context.Background(), store.Writer{Actor: oplog.Actor{ID: "id-" + r.name, Name: r.name}, Action: "test"}, fn)
+}
+
+func (r replica) do(fn func(*store.Tx) error) {
+	r.t.Helper()
+	check(r.t, r.try(fn))
+}
+
+func (r replica) create(kind *record.Kind, title string) (id string) {
+	r.do(func(tx *store.Tx) error {
+		d := tx.Create(kind)
+		d.Set(record.Title, title)
+		id = d.Base.ID
+		return nil
+	})
+	return id
+}
+
+func (r replica) edit(id string, change func(*record.Draft)) {
+	r.do(func(tx *store.Tx) error {
+		rec, err := tx.Load(id)
+		if err == nil {
+			change(tx.Edit(rec))
+		}
+		return err
+	})
+}
+
+func (r replica) get(id string) (rec *record.Record) {
+	r.do(func(tx *store.Tx) (err error) {
+		rec, err = tx.Load(id)
+		return err
+	})
+	return rec
+}
+
+func (r replica) ops() (ops []*oplog.Op) {
+	r.do(func(tx *store.Tx) error {
+		return tx.Ops(func(_ int64, op *oplog.Op) error {
+			ops = append(ops, op)
+			return nil
+		})
+	})
+	return ops
+}
+
+func (r replica) ingest(ops []*oplog.Op) {
+	r.do(func(tx *store.Tx) (err error) {
+		for _, op := range ops {
+			err = errors.Join(err, tx.Ingest(op.Line))
+		}
+		return err
+	})
+}
+
+func (r replica) digest() (digest string) {
+	r.do(func(tx *store.Tx) (err error) {
+		digest, err = tx.Digest()
+		return err
+	})
+	return digest
+}
+
+func exchange(a, b replica) {
+	a.ingest(b.ops())
+	b.ingest(a.ops())
+}
+
+// scribble makes one random write. Local rules may refuse it.
+func scribble(t *rapid.T, tx *store.Tx, kind *record.Kind) error {
+	all, err := tx.Records(store.Query{Where: "kind = ?", Args: []any{kind.Name}, Order: "num"})
+	if err != nil {
+		return err
+	}
+	pick := func(values ...string) string { return rapid.SampledFrom(values).Draw(t, "value") }
+	one := func() *record.Record { return all[rapid.IntRange(0, len(all)-1).Draw(t, "record")] }
+	d, link := tx.Edit(one()), record.Supersedes
+	if kind == record.Task {
+		link = record.After
+	}
+	switch pick("title", "body", "tags", "comment", "status", "link", "link", "link", "unlink", "remove", "claim", "create") {
+	case "title":
+		d.Set(record.Title, pick("red fox", "blue fox", "grey owl"))
+	case "body":
+		d.Set(record.Body, pick("", "it runs", "it flies"))
+	case "tags":
+		d.Replace(record.Tags, pick("a", "b", ""), pick("b", "c", ""))
+	case "comment":
+		d.Add(record.Comments, pick("yes", "no"))
+	case "status":
+		d.Move(pick(append(kind.State(d.Get(record.Status)).Next, kind.States[0].Name)...), tx.Now)
+	case "link":
+		d.Add(link, one().ID)
+	case "unlink":
+		d.Replace(link)
+	case "remove":
+		d.Set(record.Removed, pick("true", ""))
+	case "claim":
+		d.Hold(tx.Actor(), tx.Now, time.Hour)
+	case "create":
+		fresh := tx.Create(kind)
+		fresh.Set(record.Title, "new")
+		fresh.Add(link, d.Base.ID)
+	}
+	return nil
+}
+
+// Three replicas write and exchange ops at random. However the ops then reach a
+// store, it holds the state that the fold defines, and that a rebuild gives.
+func TestAnyOrderGivesOneState(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		replicas := []replica{newReplica(t, "a"), newReplica(t, "b"), newReplica(t, "c")}
+		kind := rapid.SampledFrom([]*record.Kind{record.Task, record.Trap}).Draw(t, "kind")
+		for i := range 3 {
+			replicas[0].create(kind, fmt.Sprint("seed ", i))
+		}
+		exchange(replicas[0], replicas[1])
+		exchange(replicas[0], replicas[2])
+		some := func() replica { return replicas[rapid.IntRange(0, 2).Draw(t, "replica")] }
+		for range rapid.IntRange(10, 40).Draw(t, "steps") {
+			if rapid.IntRange(0, 7).Draw(t, "sync") == 7 {
+				some().ingest(some().ops())
+			} else if err := some().try(func(tx *store.Tx) error { return scribble(t, tx, kind) }); !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.NotFound) {
+				check(t, err)
+			}
+		}
+
+		ops := slices.Concat(replicas[0].ops(), replicas[1].ops(), replicas[2].ops()) // with repeats
+		shuffled := func() []*oplog.Op { return rapid.Permutation(ops).Draw(t, "order") }
+		states, held := oplog.Fold(shuffled())
+		if len(held) > 0 {
+			t.Fatalf("the fold held %v", held)
+		}
+		var digests []string
+		for _, r := range append(replicas, newReplica(t, "fresh")) {
+			r.ingest(shuffled())
+			for id, want := range states {
+				if got := r.get(id).State; !reflect.DeepEqual(got, *want) {
+					t.Fatalf("%s has %+v, but the fold gives %+v", r.name, got, *want)
+				}
+			}
+			digests = append(digests, r.digest())
+		}
+		replicas[0].do(func(tx *store.Tx) error {
+			if same, err := tx.MatchesLog(context.Background()); !same {
+				t.Fatalf("a replay gives other tables or another index: %v", err)
+			}
+			return tx.Rebuild()
+		})
+		if digests = slices.Compact(append(digests, replicas[0].digest())); len(digests) != 1 {
+			t.Fatalf("the digests differ: %v", digests)
+		}
+	})
+}
+
+func TestConcurrentWrites(t *testing.T) {
+	set := func(f *record.Field, value string) func(*record.Draft) {
+		return func(d *record.Draft) { d.Set(f, value) }
+	}
+	for name, c := range map[string]struct {
+		a, b     func(*record.Draft)
+		field    *record.Field
+		want     []string // nil if either side's may be shown
+		conflict bool
+	}{
+		"different fields both apply":       {set(record.Body, "kept"), set(record.Title, "Other"), record.Body, []string{"kept"}, false},
+		"the same value is no conflict":     {set(record.Title, "Same"), set(record.Title, "Same"), record.Title, []string{"Same"}, false},
+		"one field keeps both values":       {set(record.Title, "A"), set(record.Title, "B"), record.Title, nil, true},
+		"the less finished status is shown": {set(record.Status, record.Done), set(record.Status, record.Blocked), record.Status, []string{record.Blocked}, true},
+		"a removal beats an edit":           {set(record.Removed, "true"), set(record.Body, "late"), record.Removed, []string{"true"}, true},
+		"a removal cancels only what it saw": {
+			func(d *record.Draft) { d.Replace(record.Tags) }, func(d *record.Draft) { d.Add(record.Tags, "new") }, record.Tags, []string{"new"}, false,
+		},
+		"equal comments both stay": {
+			func(d *record.Draft) { d.Add(record.Comments, "+1") }, func(d *record.Draft) { d.Add(record.Comments, "+1") }, record.Comments, []string{"+1", "+1"}, false,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a, b := newReplica(t, "a"), newReplica(t, "b")
+			id := a.create(record.Task, "Start")
+			a.edit(id, func(d *record.Draft) { d.Add(record.Tags, "old") })
+			exchange(a, b)
+			a.edit(id, c.a)
+			b.edit(id, c.b)
+			exchange(a, b)
+			got := a.get(id)
+			if c.want != nil && !slices.Equal(got.List(c.field), c.want) || len(got.Conflicts()) > 0 != c.conflict {
+				t.Fatalf("%s is %v, with the conflicts %v", c.field.Name, got.List(c.field), got.Conflicts())
+			}
+			if c.conflict {
+				b.edit(id, set(c.field, got.Get(c.field)))
+				if exchange(a, b); len(a.get(id).Conflicts()) > 0 {
+					t.Errorf("choosing a side leaves %v", a.get(id).Conflicts())
+				}
+			}
+		})
+	}
+}
+
+func TestNotesThatSupersedeEachOtherStayLive(t *testing.T) {
+	a, b := newReplica(t, "a"), newReplica(t, "b")
+	one, two := a.create(record.Trap, "One"), a.create(record.Trap, "Two")
+	exchange(a, b)
+	a.edit(one, func(d *record.Draft) { d.Add(record.Supersedes, two) })
+	b.edit(two, func(d *record.Draft) { d.Add(record.Supersedes, one) })
+	if standing := a.get(two).Standing(); standing != record.Superseded {
+		t.Errorf("before the exchange, the note is %s", standing)
+	}
+	exchange(a, b)
+	a.do(func(tx *store.Tx) error {
+		live, err := tx.Items(store.Query{Where: "status = 'active' AND conflicted = 1"})
+		if len(live) != 2 {
+			t.Errorf("live and flagged are %v", live)
+		}
+		return err
+	})
+}
