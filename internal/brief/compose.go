@@ -19,6 +19,7 @@ import (
 const (
 	detailLength = 280
 	bytesPerRow  = 750 // of budget, for each entry that a section fetches
+	guesses      = 3   // notes that only share words with the task
 	glance       = 5   // entries of a section that is only a pointer
 )
 
@@ -47,11 +48,11 @@ func compose(c *action.Call, tx *store.Tx, task *record.Record, paths []string, 
 		b.shown[task.ID] = true
 		b.background(task)
 	}
-	b.add("Notes on these paths", b.depth, func(limit int) ([]*record.Record, error) { return memory.ForPaths(c, tx, paths, limit) })
+	b.add("Notes on these paths", b.depth, func(limit int) ([]string, error) { return idsOf(memory.ForPaths(c, tx, paths, limit)) })
 	b.atWork(paths)
 	b.add("Rules", b.depth, b.newest(record.Constraint.Name, record.Instruction.Name, record.Trap.Name))
 	if task != nil {
-		b.add("Notes that may bear on the task", glance, func(limit int) ([]*record.Record, error) { return related(tx, task, limit) })
+		b.add("Notes that may bear on the task", guesses, func(limit int) ([]string, error) { return idsOf(related(tx, task, limit)) })
 	}
 	b.add("Recent decisions", b.depth, b.newest("decision"))
 	b.add("Recent handoffs", glance, b.newest(record.Handoff.Name))
@@ -94,7 +95,7 @@ func (b *composer) background(task *record.Record) {
 		if comments.more = len(comments.entries) == b.depth; comments.more {
 			break
 		}
-		comments.entries = append(comments.entries, entry{head: text.Line(head.Actor.Name) + ": " + clipped(head.Value)})
+		comments.entries = append(comments.entries, entry{head: text.Line(head.Actor.Name) + ": " + clipped(head.Value)}.given)
 	}
 	b.sections = append(b.sections, comments)
 	if len(task.List(record.After)) > 0 {
@@ -125,7 +126,7 @@ func (b *composer) atWork(paths []string) {
 	b.err = cmp.Or(b.err, err)
 	s := section{heading: "Leases", more: others > len(leases)}
 	if len(mine) > 0 {
-		s.entries = append(s.entries, entry{head: "You hold " + clipped(text.Some(mine, 20))})
+		s.entries = append(s.entries, entry{head: "You hold " + clipped(text.Some(mine, 20))}.given)
 	}
 	for _, l := range leases {
 		e := entry{head: text.Line(fmt.Sprintf("%s holds %s", l.Agent, text.Clip(l.Path, record.TitleLength)))}
@@ -133,9 +134,9 @@ func (b *composer) atWork(paths []string) {
 			e.head += " in another worktree"
 		}
 		if near[l.Path] {
-			s.entries = slices.Insert(s.entries, 0, e)
+			s.entries = slices.Insert(s.entries, 0, e.given)
 		} else {
-			s.entries = append(s.entries, e)
+			s.entries = append(s.entries, e.given)
 		}
 	}
 	if len(s.entries) > 0 {
@@ -144,17 +145,17 @@ func (b *composer) atWork(paths []string) {
 	b.add("Claimed tasks", b.depth, b.query(b.tx.Held(record.Task)))
 }
 
-// add makes a section of the first records that fetch finds.
-func (b *composer) add(heading string, most int, fetch func(limit int) ([]*record.Record, error)) {
+// add makes a section of the first records whose ids fetch finds.
+func (b *composer) add(heading string, most int, fetch func(limit int) ([]string, error)) {
 	if b.err != nil {
 		return
 	}
-	var records []*record.Record
-	records, b.err = fetch(most + 1)
-	s := section{heading: heading, more: len(records) > most}
-	for _, r := range records[:min(len(records), most)] {
-		if !b.shown[r.ID] {
-			s.entries, b.shown[r.ID] = append(s.entries, b.entryOf(r)), true
+	var ids []string
+	ids, b.err = fetch(most + 1)
+	s := section{heading: heading, more: len(ids) > most}
+	for _, id := range ids[:min(len(ids), most)] {
+		if !b.shown[id] {
+			s.entries, b.shown[id] = append(s.entries, func() entry { return b.load(id) }), true
 		}
 	}
 	if len(s.entries) > 0 {
@@ -162,30 +163,41 @@ func (b *composer) add(heading string, most int, fetch func(limit int) ([]*recor
 	}
 }
 
-func (b *composer) query(q store.Query) func(int) ([]*record.Record, error) {
-	return func(limit int) ([]*record.Record, error) {
+func (b *composer) load(id string) entry {
+	r, err := b.tx.Load(id)
+	if b.err = cmp.Or(b.err, err); r == nil {
+		return entry{}
+	}
+	return b.entryOf(r)
+}
+
+func idsOf(records []*record.Record, err error) ([]string, error) {
+	ids := make([]string, len(records))
+	for i, r := range records {
+		ids[i] = r.ID
+	}
+	return ids, err
+}
+
+func (b *composer) query(q store.Query) func(int) ([]string, error) {
+	return func(limit int) ([]string, error) {
 		q.Limit = limit
-		return b.tx.Records(q)
+		return b.tx.IDs(q)
 	}
 }
 
 // newest fetches the latest live records of some kinds, which take turns.
-func (b *composer) newest(kinds ...string) func(int) ([]*record.Record, error) {
-	return func(limit int) (mixed []*record.Record, err error) {
+func (b *composer) newest(kinds ...string) func(int) ([]string, error) {
+	return func(limit int) (mixed []string, err error) {
 		ids := make([][]string, len(kinds))
 		for i, kind := range kinds {
-			ids[i], err = store.Column[string](b.tx, "SELECT id FROM records WHERE status = 'active' AND kind = ? ORDER BY born DESC LIMIT ?", kind, limit)
-			if err != nil {
+			if ids[i], err = b.query(store.Query{Where: "status = 'active' AND kind = ?", Args: []any{kind}, Order: "born DESC"})(limit); err != nil {
 				return nil, err
 			}
 		}
-		for n := 0; n < limit*len(kinds) && len(mixed) < limit; n++ {
-			if ofKind, turn := ids[n%len(kinds)], n/len(kinds); turn < len(ofKind) {
-				r, err := b.tx.Load(ofKind[turn])
-				if err != nil {
-					return nil, err
-				}
-				mixed = append(mixed, r)
+		for turn := range limit {
+			for _, ofKind := range ids {
+				mixed = append(mixed, ofKind[min(turn, len(ofKind)):min(turn+1, len(ofKind))]...)
 			}
 		}
 		return mixed, nil

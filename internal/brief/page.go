@@ -12,13 +12,15 @@ const cutNotice = "\n(Cut to fit. `belay search` has the rest.)\n"
 // section is a heading and its entries, the most important first.
 type section struct {
 	heading string
-	entries []entry
-	more    bool // there are entries that were not fetched
+	entries []func() entry // each is read only if its turn comes
+	more    bool           // there are entries that were not fetched
 }
 
 // entry is one line. Stored text goes in through text.Line, so that it can
 // never pass for a heading or for another entry.
 type entry struct{ head, detail string }
+
+func (e entry) given() entry { return e }
 
 func (e entry) full() string {
 	if e.detail == "" {
@@ -48,9 +50,10 @@ func layOut(opening string, sections []section, budget int) (page string, cut bo
 			if turn == 0 {
 				heading = "\n## " + s.heading + "\n"
 			}
-			line := heading + s.entries[turn].full()
+			e := s.entries[turn]()
+			line := heading + e.full()
 			if len(line) > room {
-				line, cut = heading+s.entries[turn].short(), true
+				line, cut = heading+e.short(), true
 			}
 			if full[i] = len(line) > room; !full[i] {
 				written[i], room, busy = written[i]+line, room-len(line), true

@@ -38,11 +38,11 @@ func newPast(c *action.Call, tx *store.Tx) *past {
 func (p *past) walk(path string, visit func(*recorded, record.File) (stop bool)) error {
 	q := store.Labelled(store.LabelFile, path).And("status NOT IN ('failed', 'removed')")
 	q.Limit = lookBack
-	items, err := p.tx.Items(q)
-	for _, item := range items {
-		change := p.changes[item.ID]
+	ids, err := p.tx.IDs(q)
+	for _, id := range ids {
+		change := p.changes[id]
 		if change == nil {
-			r, err := p.tx.Load(item.ID)
+			r, err := p.tx.Load(id)
 			if err != nil {
 				return err
 			}
@@ -50,7 +50,7 @@ func (p *past) walk(path string, visit func(*recorded, record.File) (stop bool))
 			for _, f := range r.Files() {
 				change.fileAt[f.Path] = f
 			}
-			p.changes[item.ID] = change
+			p.changes[id] = change
 		}
 		if visit(change, change.fileAt[path]) {
 			break

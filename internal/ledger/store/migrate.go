@@ -33,7 +33,7 @@ func (s *Store) migrate(ctx context.Context, newProject string) error {
 			return err
 		}
 		for _, step := range steps[format:] {
-			if _, err := tx.sql.ExecContext(ctx, step); err != nil {
+			if _, err := tx.conn.ExecContext(ctx, step); err != nil {
 				return err
 			}
 		}

@@ -130,6 +130,9 @@ func (tx *Tx) Records(q Query) ([]*record.Record, error) {
 	return records, err
 }
 
+// IDs returns the ids of the records that a query selects.
+func (tx *Tx) IDs(q Query) ([]string, error) { return Column[string](tx, q.sql("id"), q.Args...) }
+
 // Load returns the record with exactly this id, or nil.
 func (tx *Tx) Load(id string) (*record.Record, error) {
 	r, err := tx.row(id)

@@ -85,7 +85,7 @@ func Create(ctx context.Context, dir, project string) error {
 
 func openSQLite(ctx context.Context, path, options, newProject string) (*Store, error) {
 	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: fmt.Sprintf(
-		"_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(full)&%s", LockWait.Milliseconds(), options)}
+		"_pragma=busy_timeout(%d)&_pragma=synchronous(full)&%s", LockWait.Milliseconds(), options)}
 	db, err := driver.Open(name.String())
 	if err != nil {
 		return nil, err
@@ -105,6 +105,13 @@ func (sqlite) migrations() []string {
 		steps[i] = string(data)
 	}
 	return steps
+}
+
+func (sqlite) begin(writing bool) string {
+	if writing {
+		return "BEGIN IMMEDIATE"
+	}
+	return "BEGIN"
 }
 
 func (sqlite) format(tx *Tx) (int, error) { return One[int](tx, "PRAGMA user_version") }

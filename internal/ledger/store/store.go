@@ -30,6 +30,8 @@ type Store struct {
 type dialect interface {
 	// migrations returns the statements that lead from each format to the next.
 	migrations() []string
+	// begin returns the statement that opens a snapshot, or that waits to be the only writer.
+	begin(writing bool) string
 	format(tx *Tx) (int, error)
 	setFormat(tx *Tx, format int) error
 	// integrity returns what the engine's own check finds wrong.
@@ -75,24 +77,28 @@ func (s *Store) Update(ctx context.Context, w Writer, fn func(*Tx) error) error 
 	})
 }
 
+// transact spells out its own BEGIN and COMMIT, because a sql.Tx starts a
+// goroutine for each query, which costs more than most of the queries.
 func (s *Store) transact(ctx context.Context, w *Writer, fn func(*Tx) error) (err error) {
 	defer func() { err = s.dialect.explain(err) }()
-	sqlTx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: w == nil})
+	conn, err := s.db.Conn(ctx)
 	if err != nil {
 		return err
 	}
-	defer sqlTx.Rollback() //nolint:errcheck // fails only when the transaction has ended
-	// From here on, a cancelled context ends the transaction as a whole.
-	// Watching it for each statement as well would cost a goroutine apiece.
-	tx := &Tx{Now: s.Clock().UTC().Truncate(time.Microsecond), store: s, ctx: context.WithoutCancel(ctx), sql: sqlTx, writer: w}
+	tx := &Tx{store: s, caller: ctx, ctx: context.WithoutCancel(ctx), conn: conn, writer: w}
+	committed := false
+	defer func() { tx.end(committed) }()
+	if _, err := conn.ExecContext(ctx, s.dialect.begin(w != nil)); err != nil {
+		return err
+	}
+	tx.Now = s.Clock().UTC().Truncate(time.Microsecond)
 	if err := fn(tx); err != nil || w == nil || w.DryRun {
-		if errors.Is(err, sql.ErrTxDone) {
-			return errors.Join(ctx.Err(), err)
-		}
 		return err
 	}
-	if err := failpoint.Hit("commit:" + w.Action); err != nil {
+	if err := errors.Join(ctx.Err(), failpoint.Hit("commit:"+w.Action)); err != nil {
 		return err
 	}
-	return sqlTx.Commit()
+	_, err = conn.ExecContext(tx.ctx, "COMMIT")
+	committed = err == nil
+	return err
 }

@@ -16,8 +16,9 @@ type Tx struct {
 	Now time.Time
 
 	store      *Store
-	ctx        context.Context
-	sql        *sql.Tx
+	caller     context.Context // checked between statements
+	ctx        context.Context // never cancelled, so that the driver need not watch it
+	conn       *sql.Conn
 	statements map[string]*sql.Stmt
 	writer     *Writer // nil in a View
 	drafts     []*record.Draft
@@ -33,14 +34,29 @@ func (tx *Tx) Micros() int64 { return tx.Now.UnixMicro() }
 
 func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
 	if stmt := tx.statements[query]; stmt != nil {
-		return stmt, nil
+		return stmt, tx.caller.Err()
 	}
-	stmt, err := tx.sql.PrepareContext(tx.ctx, query) // closed with the transaction
+	stmt, err := tx.conn.PrepareContext(tx.ctx, query)
+	if err != nil {
+		return nil, err
+	}
 	if tx.statements == nil {
 		tx.statements = map[string]*sql.Stmt{}
 	}
 	tx.statements[query] = stmt
-	return stmt, err
+	return stmt, tx.caller.Err()
+}
+
+// end gives the connection back, with no transaction open. Its steps fail only
+// where there is nothing left to undo.
+func (tx *Tx) end(committed bool) {
+	for _, stmt := range tx.statements {
+		_ = stmt.Close()
+	}
+	if !committed {
+		_, _ = tx.conn.ExecContext(tx.ctx, "ROLLBACK")
+	}
+	_ = tx.conn.Close()
 }
 
 // Exec runs a statement. Outside this package it is for local tables only:
