@@ -167,6 +167,23 @@ func TestAnotherWorktreeRecovers(t *testing.T) {
 	b.is(b.new, "after a command in another worktree")
 }
 
+func TestJournalDoesNotOutliveItsWorktree(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	for _, replaced := range []bool{false, true} {
+		side := p.worktree(fmt.Sprint(replaced))
+		side.want(-1, side.faulty("BELAY_KILL_AT=committed").apply(file{Path: "f", Content: "x"}))
+		p.git("worktree", "remove", "--force", side.dir)
+		if replaced {
+			p.git("worktree", "add", "--detach", side.dir)
+		}
+		if r := p.ok("change", "status"); r.Data.Items[0].Status != "interrupted" || replaced && side.snapshot() != "/\n" {
+			t.Errorf("replaced: %t: %s", replaced, r.raw)
+		}
+		p.healthy()
+	}
+}
+
 func TestFailedRenameIsUndone(t *testing.T) {
 	t.Parallel()
 	b := newBigChange(t, 8)

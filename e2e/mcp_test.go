@@ -208,7 +208,7 @@ func TestMCPResourcesAndPrompts(t *testing.T) {
 func TestMCPTellsAgentsApartOnEachCall(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	c := p.serve("--tools", "all")
+	c := p.with("CURSOR_AGENT=1").serve("--tools", "all") // a harness that names no session
 	if c.ok("whoami", nil).Data.Person {
 		t.Error("an MCP caller is a person")
 	}
@@ -305,7 +305,7 @@ func TestMCPAnswersEveryLineWithProtocolOnly(t *testing.T) {
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}`, ``, `not json`,
 		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"remember","arguments":{"title":` + strings.Repeat("[", 500) + strings.Repeat("]", 500) + `}}}`,
 		`{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"remember","arguments":{"title":"Kept"}}}`,
-		`{"jsonrpc":"2.0","id":4,"method":"no/such"}`,
+		`{"jsonrpc":"2.0","id":4,"method":"no/such"}`, `{"id":5,"method":"ping"}`,
 	}, "\r\n"))
 	out, err := cmd.Output()
 	check(t, err)
@@ -320,7 +320,7 @@ func TestMCPAnswersEveryLineWithProtocolOnly(t *testing.T) {
 		}
 		answers[message.ID] = line
 	}
-	for id, want := range []string{"-32700", "serverInfo", "invalid_input", "stored", "-32601"} {
+	for id, want := range []string{"-32700", "serverInfo", "invalid_input", "stored", "-32601", "-32600"} {
 		if !strings.Contains(answers[id], want) {
 			t.Errorf("answer %d lacks %s: %s", id, want, answers[id])
 		}

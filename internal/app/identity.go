@@ -34,6 +34,14 @@ func IdentityFromEnv(getenv func(string) string) Identity {
 	return who
 }
 
+// Named returns the identity of a caller that gives its name with one call.
+// Where no session is known, that says more than a connection, which several
+// agents may share.
+func (who Identity) Named(name string) Identity {
+	who.Name, who.Connection = name, ""
+	return who
+}
+
 // agentID hides its parts, because an id stands in an op's header, where
 // nothing can be erased.
 func agentID(parts ...string) string { return fsx.Sum([]byte(strings.Join(parts, "\x00")))[:20] }

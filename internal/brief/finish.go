@@ -73,7 +73,9 @@ func finish(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
 		item.Status = task.Standing()
 		out.Released.Tasks = append(out.Released.Tasks, item)
 	}
-	out.Handoffs = handOver(tx, about, in.Summary)
+	if out.Handoffs, err = handOver(c, tx, about, in.Summary); err != nil {
+		return out, err
+	}
 	if in.Done && len(about) > 0 {
 		item := about[0].Item(tx.Now)
 		item.Status = record.Done
@@ -97,17 +99,27 @@ func subjects(c *action.Call, tx *store.Tx, in finishInput, mine []*record.Recor
 		return nil, fault.Issues{{Path: "task", Message: "is needed to say which is done, since you hold " + text.Some(names, 5)}}.Err()
 	case in.Done && len(mine) == 0:
 		c.Warn("no task was closed, because you hold none; `belay task done ID` closes one")
+		return nil, work.CheckNotLost(c, tx)
 	}
 	return slices.Clone(mine), nil
 }
 
 // handOver leaves the summary with each task, or by itself if there is none.
-func handOver(tx *store.Tx, tasks []*record.Record, summary string) []string {
+func handOver(c *action.Call, tx *store.Tx, tasks []*record.Record, summary string) ([]string, error) {
 	ids := []string{}
 	if strings.TrimSpace(summary) == "" {
-		return ids
+		return ids, nil
 	}
 	title, body := text.Headline(summary, record.TitleLength)
+	if len(tasks) == 0 { // it may be a repeat of a call whose reply was lost
+		recent, err := tx.Records(store.Query{Where: "status = 'active' AND kind = ?", Args: []any{record.Handoff.Name}, Order: "born DESC", Limit: glance})
+		same := slices.IndexFunc(recent, func(r *record.Record) bool {
+			return r.First.Actor.ID == c.Caller.ID && r.Get(record.Title) == title && r.Get(record.Body) == body
+		})
+		if same >= 0 || err != nil {
+			return idsOf(recent[max(same, 0):same+1], err)
+		}
+	}
 	for i := range max(len(tasks), 1) {
 		d := tx.Create(record.Handoff)
 		d.Set(record.Title, title)
@@ -117,5 +129,5 @@ func handOver(tx *store.Tx, tasks []*record.Record, summary string) []string {
 		}
 		ids = append(ids, d.Base.ID)
 	}
-	return ids
+	return ids, nil
 }

@@ -47,6 +47,9 @@ func start(c *action.Call, in startInput) (out started, err error) {
 	}
 	err = transact(func(tx *store.Tx) error {
 		task, err := takeUp(c, tx, in)
+		if len(in.Paths) > 0 && (task == nil || !in.Next && in.Task == "") {
+			c.Warn("paths are leased only when start claims a task; `belay lease take` leases them without one")
+		}
 		if err != nil {
 			return err
 		}

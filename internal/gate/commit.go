@@ -85,7 +85,7 @@ func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 	}
 	for _, s := range ch.steps {
 		if s.merged {
-			_ = keepBase(c.Repo, s.known) // the change has landed; at worst, the next merge is refused
+			_ = keepBase(c.Repo, s.sent) // the change has landed; at worst, the next merge is refused
 		}
 	}
 	return out, nil
@@ -114,13 +114,8 @@ func (g Gate) record(c *action.Call, id string, ch change) error {
 			d.SetJSON(record.Folders, ch.folders)
 		}
 		for _, s := range ch.steps {
-			known := s.After
-			if s.known.Exists() {
-				known = s.known
-			}
-			// Whoever rolls a change back has not seen what that restores.
-			if ch.reverts == "" {
-				if err := see(c, tx, s.Path, known.SHA256); err != nil {
+			if base := cmp.Or(s.sent.SHA256, s.After.SHA256); s.sent.Exists() || !s.unseen {
+				if err := see(c, tx, s.Path, base); err != nil {
 					return err
 				}
 			}

@@ -79,6 +79,12 @@ func (p *past) whoWrote(path string, now record.Image) (string, error) {
 	return fmt.Sprintf("by %s (change %s)", last.AuthorName(), last.Item(p.tx.Now)), nil
 }
 
+// otherWriter reports whether someone other than the caller made the last change to a path.
+func (p *past) otherWriter(path string) (bool, error) {
+	last, err := p.latest(path)
+	return last != nil && last.First.Actor.ID != p.c.Caller.ID, err
+}
+
 // seen returns the hash of the version that the caller last read or wrote, or "".
 func (p *past) seen(path string) (string, error) {
 	return store.One[string](p.tx, "SELECT sha256 FROM seen WHERE agent = ? AND worktree = ? AND path = ?", p.c.Caller.ID, p.c.Repo.Worktree, path)

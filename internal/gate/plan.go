@@ -34,9 +34,10 @@ type plan struct {
 type step struct {
 	tree.Step
 	merged bool
-	// known is the version that the caller will take the file to be, if that
-	// is not After. It has no bytes if it is one that the caller knew before.
-	known tree.File
+	// unseen says that After holds text which the caller has not seen, so it
+	// does not become its base. sent does, if the caller gave the whole file.
+	unseen bool
+	sent   tree.File
 }
 
 func newPlan(c *action.Call, tx *store.Tx) *plan {
@@ -80,7 +81,7 @@ func (p *plan) file(f fileInput) error {
 	case !s.Before.Exists():
 		p.conflicts.Add(s.Path, "does not exist; give its content to create it")
 	default:
-		err = p.edit(s, f.Edits)
+		err = p.edit(s, f.Edits, f.Base)
 	}
 	if s.After.Exists() {
 		s.After.Mode = cmp.Or(f.Mode, s.After.Mode)
@@ -88,7 +89,7 @@ func (p *plan) file(f fileInput) error {
 	return err
 }
 
-func (p *plan) edit(s *step, edits []editInput) error {
+func (p *plan) edit(s *step, edits []editInput, base string) error {
 	data := s.After.Data
 	for i, edit := range edits {
 		edited, err := patch.Replace(data, edit.Old, edit.New)
@@ -98,17 +99,24 @@ func (p *plan) edit(s *step, edits []editInput) error {
 		}
 		data = edited
 	}
-	return p.rewrite(s, data)
+	return p.rewrite(s, data, base)
 }
 
 // rewrite gives a file bytes that were made from its current ones. The caller
-// saw only what it changed, so a base of its that was stale stays stale.
-func (p *plan) rewrite(s *step, data []byte) error {
+// saw only what it changed, so that becomes its base only if it could miss
+// nothing by it: its base was fresh, or it had none and no other agent wrote the file.
+func (p *plan) rewrite(s *step, data []byte, givenBase string) error {
 	s.After = tree.NewFile(data, s.After.Mode)
 	seen, err := p.past.seen(s.Path)
-	if seen != s.Before.SHA256 && s.Before.Exists() {
-		s.known.SHA256 = seen
+	base := cmp.Or(givenBase, seen)
+	if err != nil || base == s.Before.SHA256 || !s.Before.Exists() {
+		return err
 	}
+	if givenBase != "" {
+		p.c.Warn("%s has changed since your base; your change was made to its current version", s.Path)
+	}
+	other, err := p.past.otherWriter(s.Path)
+	s.unseen = base != "" || other || s.After.SHA256 == s.Before.SHA256
 	return err
 }
 
@@ -124,11 +132,14 @@ func (p *plan) replace(s *step, wanted tree.File, givenBase string) error {
 		p.conflicts.Add(s.Path, "cannot be deleted: it does not exist")
 	case wanted.SHA256 == s.Before.SHA256, base == s.Before.SHA256:
 		s.After = wanted
-	case !s.Before.Exists() && givenBase == "":
-		p.c.Warn("%s was deleted since you last saw it, and is created again", s.Path)
-		s.After = wanted
 	case base == "":
 		p.conflicts.Add(s.Path, "exists, and you have not read it through Belay; give the sha256 of the version that you started from as base, or use edits")
+	case !s.Before.Exists() && givenBase == "":
+		if other, err := p.past.otherWriter(s.Path); other || err != nil {
+			return cmp.Or(err, p.merge(s, wanted, base))
+		}
+		p.c.Warn("%s was deleted since you last saw it, and is created again", s.Path)
+		s.After = wanted
 	default:
 		return p.merge(s, wanted, base)
 	}
@@ -152,6 +163,8 @@ func (p *plan) merge(s *step, wanted tree.File, sum string) error {
 		why = fmt.Sprintf("was deleted %s since your base", who)
 	case !wanted.Exists():
 		why = fmt.Sprintf("was changed %s since your base, so it is not deleted", who)
+	case wanted.SHA256 == sum: // a merge would change nothing, which cannot be what was meant
+		why = fmt.Sprintf("was changed %s since your base, and you sent that base again", who)
 	case !found:
 		why = fmt.Sprintf("was changed %s since your base, whose bytes Belay lacks for a merge", who)
 	case base.IsBinary() || wanted.IsBinary() || s.Before.IsBinary():
@@ -163,7 +176,7 @@ func (p *plan) merge(s *step, wanted tree.File, sum string) error {
 		}
 		if clean {
 			p.c.Warn("%s was changed %s since your base; your version was merged with that", s.Path, who)
-			s.After, s.merged, s.known = tree.NewFile(merged, wanted.Mode), true, wanted
+			s.After, s.merged, s.unseen, s.sent = tree.NewFile(merged, wanted.Mode), true, true, wanted
 			return nil
 		}
 		why = fmt.Sprintf("was changed %s since your base, in the lines that you change", who)

@@ -50,6 +50,9 @@ func read(c *action.Call, in readInput) (fileContent, error) {
 	} else {
 		out.Base64 = shown
 	}
+	if in.SHA256 != "" { // looking back says nothing of the file as it is
+		return out, nil
+	}
 	// Replacing a file that was read only in part would lose the rest.
 	if out.Truncated {
 		c.Warn("only %d of %d bytes are shown, so this is not your base; raise budget, or use edits", len(shown), len(file.Data))
@@ -71,6 +74,7 @@ func versionAsked(c *action.Call, in readInput) (tree.File, error) {
 	case err != nil:
 		return file, err
 	case in.SHA256 == "" && !file.Exists():
+		_ = c.Update(func(tx *store.Tx) error { return see(c, tx, in.Path, "") }) // at worst, creating it is refused once more
 		return file, fault.New(fault.NotFound, "there is no file %s", in.Path).WithHint("Paths start at the worktree's root.")
 	case in.SHA256 == "" || in.SHA256 == file.SHA256:
 		return file, nil

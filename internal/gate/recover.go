@@ -41,8 +41,10 @@ func Recover(c *action.Call) {
 
 func recoverJournal(c *action.Call, j journal.Journal) error {
 	repo, found := c.Repo.Sibling(j.Worktree)
-	if !found {
+	if !found && !j.IsOrphan() {
 		return nil // it was moved or is not mounted; doctor reports it
+	} else if !found {
+		repo = git.Repo{CommonDir: c.Repo.CommonDir, Worktree: j.Worktree}
 	}
 	inTime := fsx.For(store.LockWait)
 	unlock, err := lock(c.Ctx, repo, j.Worktree, func() bool { return repo == c.Repo && j.Exists() && inTime() })
@@ -99,6 +101,9 @@ func settle(c *action.Call, repo git.Repo, j journal.Journal) (result, error) {
 	if err := r.Decode(record.Folders, &s.folders); err != nil {
 		return result{}, err
 	}
+	if j.IsOrphan() {
+		return s.giveUp("went with their worktree")
+	}
 	kept, failure := j.Forward(repo.Root, s.files, s.folders)
 	switch {
 	case failure != nil:
@@ -129,14 +134,7 @@ func (s settling) name() string { return s.change.Item(s.change.CreatedAt()).Str
 func (s settling) undo(failure error) (result, error) {
 	_, err := s.journal.Undo(s.repo.Root, s.files, s.folders)
 	if errors.Is(err, journal.ErrLost) {
-		t := tree.At(s.repo.Root)
-		var unwritten []string
-		for _, f := range s.files {
-			if now, err := t.Image(f.Path); err != nil || now != f.After {
-				unwritten = append(unwritten, f.Path)
-			}
-		}
-		return s.interrupt(unwritten, "its damaged journal could not supply")
+		return s.giveUp("its damaged journal could not supply")
 	}
 	if err != nil {
 		return result{}, fault.New(fault.From(failure).Code, "change %s could be neither completed (%v) nor undone (%v)", s.name(), failure, err).
@@ -152,6 +150,18 @@ func (s settling) undo(failure error) (result, error) {
 	e := *fault.From(failure)
 	e.Message = "change " + s.name() + " failed, and was undone: " + failure.Error()
 	return result{status: record.Failed, fault: &e}, s.journal.Discard()
+}
+
+// giveUp interrupts the change where it stands.
+func (s settling) giveUp(which string) (result, error) {
+	t := tree.At(s.repo.Root)
+	var unwritten []string
+	for _, f := range s.files {
+		if now, err := t.Image(f.Path); err != nil || now != f.After || s.repo.Root == "" {
+			unwritten = append(unwritten, f.Path)
+		}
+	}
+	return s.interrupt(unwritten, which)
 }
 
 // interrupt records that the change reached all but the kept files.

@@ -51,10 +51,17 @@ func (p *plan) revert(r *record.Record) error {
 			continue
 		}
 		s, err := p.at(f.Path)
+		if s != nil && err == nil { // whoever knew the version that it undoes means to have the one before
+			var seen string
+			seen, err = p.past.seen(f.Path)
+			s.unseen = seen != s.Before.SHA256
+		}
 		switch {
 		case err != nil:
 			return err
 		case s == nil:
+		case s.After.Image != f.After && r.Get(record.Worktree) != p.c.Repo.Worktree:
+			p.conflicts.Add(f.Path, "is not as change %s left it, which was made in the worktree %s", record.Short(r.ID), r.Get(record.Worktree))
 		case s.After.Image != f.After:
 			who, err := p.past.whoWrote(f.Path, s.Before.Image)
 			if err != nil {

@@ -1,14 +1,15 @@
 package gate
 
 import (
-	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -28,7 +29,11 @@ func itemOf(r *record.Record, now time.Time) changeItem {
 }
 
 func (i changeItem) Print(p *term.Page) {
-	p.Row(fmt.Sprintf("%.12s", i.Digest), i.Status, fmt.Sprintf("%s (%s, %s)", i.Title, i.Agent, text.Count(i.Files, "file")))
+	about := i.Agent + ", " + text.Count(i.Files, "file")
+	if i.Worktree != git.MainWorktree {
+		about += ", in " + i.Worktree
+	}
+	p.Row(fmt.Sprintf("%.12s", i.Digest), i.Status, i.Title+" ("+about+")")
 }
 
 type standing struct {
@@ -68,15 +73,15 @@ func status(c *action.Call, in action.Paging) (out standing, err error) {
 	return out, err
 }
 
-// outside picks the files whose version no change accounts for. Paths that the
-// gate would never write, such as its own settings, are not its business.
+// outside picks the files whose version no change accounts for. Belay's own
+// files are not the gate's business.
 func outside(past *past, dirty []string) (paths []string, err error) {
 	t := tree.At(past.c.Repo.Root)
 	for _, path := range dirty {
-		now, err := t.Image(path)
-		if _, ok := errors.AsType[tree.Obstacle](err); ok {
+		if strings.HasPrefix(path, ".belay/") {
 			continue
 		}
+		now, err := t.Image(path)
 		last, lookUpErr := past.latest(path)
 		if lookUpErr != nil {
 			return nil, lookUpErr

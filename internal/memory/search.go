@@ -38,11 +38,15 @@ type hit struct {
 	record.Item
 	Score   float64 `json:"score"`
 	Excerpt string  `json:"excerpt"`
+	Stale   bool    `json:"stale,omitempty"`
 }
 
 func (h hit) Print(p *term.Page) {
 	if h.Excerpt != h.Title {
 		h.Title += " · " + text.Clip(h.Excerpt, 120)
+	}
+	if h.Stale {
+		h.Title = "(stale) " + h.Title
 	}
 	h.Item.Print(p)
 }
@@ -64,7 +68,7 @@ func search(c *action.Call, tx *store.Tx, in searchInput) (action.List[hit], err
 	list := action.List[hit]{Items: make([]hit, len(found)), Total: total}
 	var stemmer terms.Stemmer
 	for i, f := range found {
-		list.Items[i] = hit{Item: f.Item(tx.Now), Score: math.Round(f.Score*1000) / 1000, Excerpt: excerpt(f.Record, wanted, &stemmer)}
+		list.Items[i] = hit{Item: f.Item(tx.Now), Score: math.Round(f.Score*1000) / 1000, Excerpt: excerpt(f.Record, wanted, &stemmer), Stale: Stale(c, f.Record)}
 	}
 	return list, err
 }

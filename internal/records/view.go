@@ -17,7 +17,7 @@ import (
 
 // The budgets of one view.
 const (
-	commentBudget = 4 << 20 // bytes, spent on the newest
+	commentBudget = 1 << 20 // bytes, spent on the newest
 	maxLinks      = 1000
 )
 

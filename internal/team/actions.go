@@ -19,7 +19,7 @@ func Actions() []*action.Action {
 		action.Define(action.Spec{
 			Name: "lease.take", Category: action.Files, Tier: action.Core, Effect: action.Adds, Args: []string{"paths"}, Idempotent: true,
 			Summary: "Reserve files, folders or globs so that other agents cannot change them.",
-			Help:    "You get all the paths or none. Any call that you make renews your leases.",
+			Help:    "You get all the paths or none. Once half its time is over, any call that you make renews a lease.",
 		}, action.Writing(take)),
 		action.Define(action.Spec{
 			Name: "lease.release", Category: action.Files, Tier: action.Standard, Effect: action.Replaces, Args: []string{"paths"}, Idempotent: true,
@@ -38,7 +38,7 @@ func Actions() []*action.Action {
 
 type takeInput struct {
 	Paths []string      `json:"paths" is:"required pattern" doc:"Files, folders or globs"`
-	TTL   time.Duration `json:"ttl" doc:"How long it outlasts your last call, like 10m"`
+	TTL   time.Duration `json:"ttl" doc:"How long it lasts unless renewed, like 10m"`
 	Scope Scope         `json:"scope" doc:"project also denies other worktrees"`
 	Task  string        `json:"task" is:"word" doc:"Default: your claimed task"`
 }
@@ -65,6 +65,13 @@ func take(c *action.Call, tx *store.Tx, in takeInput) (out taken, err error) {
 type releaseInput struct {
 	Paths []string      `json:"paths" is:"pattern" doc:"As they were taken, or a folder that holds them. Default: all of yours"`
 	TTL   time.Duration `json:"ttl" doc:"Keep them this much longer, without renewal. Default: release now"`
+}
+
+// Check implements action.Checker. An empty variable must not release everything.
+func (in *releaseInput) Check(issues *fault.Issues) {
+	if in.Paths != nil && len(in.Paths) == 0 {
+		issues.Add("paths", "is empty; leave it out to release all your leases")
+	}
 }
 
 type released struct {

@@ -99,7 +99,7 @@ func heldBy(agent string) Filter { return func(_, holder string) bool { return h
 // Request asks for leases.
 type Request struct {
 	Paths []string
-	TTL   time.Duration // 0 for the project's default
+	TTL   time.Duration // 0 for what a lease has, or else the project's default
 	Scope Scope
 	Task  string // an id, or ""
 }
@@ -138,10 +138,11 @@ func TakeFree(c *action.Call, tx *store.Tx, want Request) error {
 func grant(c *action.Call, tx *store.Tx, leases []Lease, want Request) (expiresAt time.Time) {
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(want.Paths))) {
 		var d *record.Draft
+		ttl := want.TTL
 		if i := slices.IndexFunc(leases, func(l Lease) bool {
 			return l.HeldBy(c.Caller) && l.Path == path && l.Worktree == c.Repo.Worktree
 		}); i >= 0 {
-			d = tx.Edit(leases[i].record)
+			d, ttl = tx.Edit(leases[i].record), cmp.Or(ttl, leases[i].claim.TTL)
 		} else {
 			d = tx.Create(record.Lease)
 		}
@@ -149,7 +150,7 @@ func grant(c *action.Call, tx *store.Tx, leases []Lease, want Request) (expiresA
 		d.Set(record.Worktree, c.Repo.Worktree)
 		d.Set(record.Scope, cmp.Or(string(want.Scope), d.Get(record.Scope), string(InWorktree)))
 		d.Set(record.ForTask, want.Task)
-		expiresAt = d.Hold(c.Caller.Actor, tx.Now, cmp.Or(want.TTL, c.Config.Lease.TTL)).ExpiresAt
+		expiresAt = d.Hold(c.Caller.Actor, tx.Now, cmp.Or(ttl, c.Config.Lease.TTL)).ExpiresAt
 	}
 	return expiresAt
 }

@@ -27,7 +27,7 @@ func Actions() []*action.Action {
 		action.Define(task(action.Spec{
 			Name: "task.claim", Tier: action.Standard, Effect: action.Adds, Args: id, Idempotent: true,
 			Summary: "Claim a task, so that no other agent takes it.",
-			Help:    "Any call that you make renews your claims. A claim that lapses makes its task ready again.",
+			Help:    "Once half its time is over, any call that you make renews a claim. A claim that lapses makes its task ready again.",
 		}), action.Writing(claim)),
 		action.Define(task(action.Spec{
 			Name: "task.heartbeat", Tier: action.Standard, Effect: action.Adds, Args: id, Idempotent: true,

@@ -45,12 +45,14 @@ func checkFree(c *action.Call, tx *store.Tx, task *record.Record, isMine func(ag
 }
 
 // Claim gives a task to the caller. Its holder may repeat that. A ttl of 0
-// means the project's default.
+// means the one that it has, or else the project's default.
 func Claim(c *action.Call, tx *store.Tx, task *record.Record, ttl time.Duration) (record.Claim, error) {
 	if err := cmp.Or(task.CheckPresent(), checkFree(c, tx, task, func(agent string) bool { return agent == c.Caller.ID })); err != nil {
 		return record.Claim{}, err
 	}
-	if _, mine := task.LiveClaim(tx.Now); !mine {
+	if held, mine := task.LiveClaim(tx.Now); mine {
+		ttl = cmp.Or(ttl, held.TTL)
+	} else {
 		why, err := waitingFor(tx, task)
 		if err != nil {
 			return record.Claim{}, err
@@ -67,7 +69,21 @@ func Claim(c *action.Call, tx *store.Tx, task *record.Record, ttl time.Duration)
 	if task.Standing() == record.InProgress { // it follows from the claim from now on, and lapses with it
 		d.Set(record.Status, record.Open)
 	}
-	return d.Hold(c.Caller.Actor, tx.Now, cmp.Or(ttl, c.Config.Lease.ClaimTTL)), nil
+	err := tx.Exec("INSERT INTO last_claims (agent, task) VALUES (?, ?) ON CONFLICT (agent) DO UPDATE SET task = excluded.task", c.Caller.ID, task.ID)
+	return d.Hold(c.Caller.Actor, tx.Now, cmp.Or(ttl, c.Config.Lease.ClaimTTL)), err
+}
+
+// CheckNotLost refuses if the last task that the caller claimed has since gone to someone else.
+func CheckNotLost(c *action.Call, tx *store.Tx) error {
+	id, err := store.One[string](tx, "SELECT task FROM last_claims WHERE agent = ?", c.Caller.ID)
+	if id == "" {
+		return err
+	}
+	task, err := tx.Load(id)
+	if task == nil {
+		return err
+	}
+	return cmp.Or(checkFree(c, tx, task, c.Caller.Under), checkNotClosedByOther(c, tx, task))
 }
 
 // Mine returns the tasks that the caller claimed and nobody has taken since,
@@ -78,7 +94,7 @@ func Mine(c *action.Call, tx *store.Tx) ([]*record.Record, error) {
 
 type claimInput struct {
 	ID  string        `json:"id" is:"required word" doc:"The task"`
-	TTL time.Duration `json:"ttl" doc:"How long the claim outlasts your last call, like 30m"`
+	TTL time.Duration `json:"ttl" doc:"How long the claim lasts unless renewed, like 30m"`
 }
 
 type claimed struct {

@@ -34,7 +34,7 @@ func Best(tx *store.Tx) (*record.Record, error) {
 }
 
 type nextInput struct {
-	TTL time.Duration `json:"ttl" doc:"How long the claim outlasts your last call, like 30m"`
+	TTL time.Duration `json:"ttl" doc:"How long the claim lasts unless renewed, like 30m"`
 }
 
 func next(c *action.Call, tx *store.Tx, in nextInput) (claimed, error) {

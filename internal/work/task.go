@@ -121,9 +121,8 @@ func done(c *action.Call, tx *store.Tx, in doneInput) (closed, error) {
 // became ready. Whoever closed a task may repeat that.
 func Close(c *action.Call, tx *store.Tx, task *record.Record, summary string) ([]record.Item, error) {
 	wasDone := task.Standing() == record.Done
-	if by, _ := task.Shown(record.Status); wasDone && by.Actor.ID != c.Caller.ID {
-		return nil, fault.New(fault.Conflict, "task %s was already closed by %s", task.Item(tx.Now), by.Actor.Name).
-			WithHint("Add what you know with `belay task comment %s`.", record.Short(task.ID))
+	if err := checkNotClosedByOther(c, tx, task); err != nil {
+		return nil, err
 	}
 	if waits, err := waitingFor(tx, task); err != nil {
 		return nil, err
@@ -139,4 +138,12 @@ func Close(c *action.Call, tx *store.Tx, task *record.Record, summary string) ([
 	q := store.Linking(task.ID, record.After).And(readyWhere, tx.Micros())
 	q.Order, q.Limit = readyOrder, store.CountCap
 	return tx.Items(q)
+}
+
+func checkNotClosedByOther(c *action.Call, tx *store.Tx, task *record.Record) error {
+	if by, _ := task.Shown(record.Status); task.Standing() == record.Done && by.Actor.ID != c.Caller.ID {
+		return fault.New(fault.Conflict, "task %s was already closed by %s", task.Item(tx.Now), by.Actor.Name).
+			WithHint("Add what you know with `belay task comment %s`.", record.Short(task.ID))
+	}
+	return nil
 }

@@ -67,6 +67,11 @@ func Pending(repo git.Repo) ([]Journal, error) {
 // Begin stages a change. The tree is not touched.
 func Begin(repo git.Repo, change string, steps []tree.Step) (Journal, error) {
 	j := Journal{Change: change, Worktree: repo.Worktree, state: repo.StateDir()}
+	if j.IsOrphan() {
+		if err := fsx.Save(j.mark(), nil); err != nil {
+			return Journal{}, err
+		}
+	}
 	if err := j.stage(steps); err != nil {
 		_ = j.Discard() // or else the next command does
 		return Journal{}, err
@@ -110,6 +115,21 @@ func create(name string, file tree.File) error {
 func (j Journal) Exists() bool {
 	_, err := os.Lstat(j.dir())
 	return !fsx.Missing(err)
+}
+
+// mark names a file in git's folder for a linked worktree. Git removes it with
+// the worktree, and so it tells that one from a later one of the same name.
+func (j Journal) mark() string {
+	return filepath.Join(filepath.Dir(j.state), "worktrees", j.Worktree, "belay")
+}
+
+// IsOrphan reports whether the journal's worktree has been removed.
+func (j Journal) IsOrphan() bool {
+	if j.Worktree == git.MainWorktree {
+		return false
+	}
+	_, err := os.Lstat(j.mark())
+	return fsx.Missing(err)
 }
 
 // IsClosed reports whether only the journal's empty folder is left to remove.

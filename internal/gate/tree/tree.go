@@ -103,7 +103,7 @@ func (t *Tree) folder(dir string) folder {
 	}
 	info, err := t.lookUp(dir)
 	if info != nil && !info.IsDir() {
-		err = obstacle("lies under %s, which is a file", dir)
+		err = obstacle("lies under %s, which is a file; delete that in a change of its own", dir)
 	} else if _, nested := os.Lstat(t.Name(dir + "/.git")); nested == nil && err == nil {
 		err = obstacle("lies in %s, which is another repository or worktree", dir)
 	}
@@ -155,7 +155,7 @@ func (t *Tree) checkTwin(rel string) error {
 		if other == name {
 			return nil
 		}
-		twin = obstacle("differs from %s only in case or Unicode form, which some systems cannot keep apart", path.Join(dir, other))
+		twin = obstacle("differs from %s only in case or Unicode form, which some systems cannot keep apart; to rename it, delete it in a change of its own", path.Join(dir, other))
 	}
 	return twin
 }

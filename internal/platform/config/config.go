@@ -31,7 +31,7 @@ type Config struct {
 	Lease   Lease  `json:"lease" is:"default={}" doc:"How long holds last"`
 }
 
-// Lease says how long a hold lasts after its holder's last activity.
+// Lease says how long a hold lasts unless it is renewed.
 type Lease struct {
 	TTL      time.Duration `json:"ttl" is:"default=10m" doc:"Of a lease on a path"`
 	ClaimTTL time.Duration `json:"claim_ttl" is:"default=30m" doc:"Of a claim on a task"`
@@ -39,7 +39,7 @@ type Lease struct {
 
 // guide shows the tables as comments, so that appending one never defines it twice.
 const guide = `
-# How long a lease on a path, and a claim on a task, outlast their holder's activity.
+# How long a lease on a path, and a claim on a task, last unless their holder's calls renew them.
 # [lease]
 # ttl = "10m"
 # claim_ttl = "30m"

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -118,6 +119,8 @@ func Parse(data []byte) (any, error) {
 		return nil, errors.New("is not valid UTF-8; save it as UTF-8")
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil, errors.New("is empty")
+	case hasLoneSurrogate(data):
+		return nil, errors.New(`holds a \u escape that is half of a character`)
 	}
 	p := parser{Decoder: json.NewDecoder(bytes.NewReader(data))}
 	p.UseNumber()
@@ -137,6 +140,29 @@ func Parse(data []byte) (any, error) {
 		where = fmt.Sprintf("line %d, %s", bytes.Count(before, []byte("\n"))+1, where)
 	}
 	return nil, fmt.Errorf("is not valid JSON near %s: %w", where, err)
+}
+
+// hasLoneSurrogate finds what the JSON decoder would silently replace with U+FFFD.
+func hasLoneSurrogate(data []byte) bool {
+	escaped := func(at []byte) rune {
+		if len(at) < len(`\u0000`) || at[0] != '\\' || at[1] != 'u' {
+			return 0
+		}
+		n, _ := strconv.ParseUint(string(at[2:6]), 16, 16) // the decoder reports bad digits
+		return rune(n)
+	}
+	for {
+		i := bytes.IndexByte(data, '\\')
+		if i < 0 || i == len(data)-1 {
+			return false
+		}
+		if r := escaped(data[i:]); utf16.IsSurrogate(r) {
+			if i += len(`\u0000`); utf16.DecodeRune(r, escaped(data[i:])) == utf8.RuneError {
+				return true
+			}
+		}
+		data = data[i+2:]
+	}
 }
 
 type parser struct {

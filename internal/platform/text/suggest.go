@@ -9,11 +9,12 @@ func Suggest(word string, options []string) string {
 	if word == "" || len(word) > 64 {
 		return ""
 	}
-	best, bestCost := "", len(word)/3+2
+	near := max(len(word)/3, 1)
+	best, bestCost := "", near+1
 	for _, option := range options {
 		cost := distance(word, option)
 		if len(word) >= 3 && (strings.HasPrefix(option, word) || strings.HasPrefix(word, option)) {
-			cost = min(cost, 2)
+			cost = min(cost, near)
 		}
 		if cost < bestCost {
 			best, bestCost = option, cost

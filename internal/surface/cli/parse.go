@@ -37,9 +37,8 @@ func parse(spec action.Spec, input schema.Type, words []string, g *globals) (lin
 			break
 		}
 		name, value, hasValue := splitFlag(word)
-		field, isField := fieldFor(input, name)
-		isSwitch := field.Kind == schema.Boolean || name == "json" || name == "help"
-		isKnown := isField || isSwitch || slices.Contains([]string{"C", "agent", "input"}, name)
+		field, isKnown := fieldFor(input, name)
+		isSwitch := field.Kind == schema.Boolean
 		if name == "" || !isKnown && spec.Phrase && len(args) == 0 && !slices.ContainsFunc(words, isArgument) {
 			args = append(args, word) // such as a search for --force
 			continue
@@ -49,15 +48,17 @@ func parse(spec action.Spec, input schema.Type, words []string, g *globals) (lin
 		case isSwitch && (len(words) == 0 || words[0] != "true" && words[0] != "false"),
 			!isKnown && (len(words) == 0 || !isArgument(words[0]) || len(args) < len(spec.Args) && len(words) == 1):
 			value = "true"
-		case len(words) == 0:
-			line.faults.Add(name, "needs a value")
+		case len(words) == 0 || isFlagOf(input, words[0]): // an empty variable must not swallow --dry-run
+			line.faults.Add(name, "needs a value; write one that looks like a flag as --%s=VALUE", name)
 			continue
 		default:
 			value, words = words[0], words[1:]
 		}
 		switch name {
 		case "json":
-			g.json = value != "false"
+			if g.json = value != "false"; value != "true" && g.json {
+				line.faults.Add(name, "must be true or false")
+			}
 		case "help":
 			line.help = true
 		case "C":
@@ -77,6 +78,12 @@ func parse(spec action.Spec, input schema.Type, words []string, g *globals) (lin
 func isArgument(word string) bool {
 	name, _, _ := splitFlag(word)
 	return name == ""
+}
+
+func isFlagOf(input schema.Type, word string) bool {
+	name, _, _ := splitFlag(word)
+	_, known := fieldFor(input, name)
+	return known
 }
 
 // splitFlag takes a flag apart. The name is empty for any other word, also
@@ -106,7 +113,10 @@ func fieldFor(input schema.Type, flag string) (schema.Field, bool) {
 	if f, ok := input.Field(name + "s"); ok && f.Kind == schema.Array {
 		return f, true
 	}
-	return schema.Field{Name: name}, false
+	if name == "json" || name == "help" {
+		return schema.Field{Name: name, Type: schema.Type{Kind: schema.Boolean}}, true
+	}
+	return schema.Field{Name: name}, slices.Contains([]string{"C", "agent", "input"}, name)
 }
 
 func (l *commandLine) add(name string, words ...string) {

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -24,7 +25,7 @@ func newRoots(dir string, given []string) (r roots, err error) {
 	var issues fault.Issues
 	for _, name := range given {
 		root, err := resolve(r.home, name)
-		if err != nil {
+		if info, _ := os.Stat(root); err != nil || info == nil || !info.IsDir() {
 			issues.Add("root", "there is no folder %s", schema.Quote(name))
 		}
 		r.given = append(r.given, root)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -55,7 +56,7 @@ func (s *stdio) pump() {
 		}
 		message, malformed := jsonrpc.DecodeMessage(line)
 		if malformed != nil {
-			s.refuse(err)
+			s.refuse(line, err)
 			continue
 		}
 		// A listener is answered only when it is cancelled, so nothing waits for it.
@@ -95,16 +96,22 @@ func (s *stdio) readLine() (line []byte, err error) {
 	}
 }
 
-// refuse answers a line that is no message, and so has no id. It does not
-// quote the line, which may hold anything.
-func (s *stdio) refuse(readErr error) {
-	why := "the line is not one JSON-RPC message"
+// refuse answers a line that is no message, by its id if it has one. It does
+// not quote the line, which may hold anything.
+func (s *stdio) refuse(line []byte, readErr error) {
+	var request struct{ ID json.RawMessage }
+	code, why := jsonrpc.CodeParseError, "the line is not JSON"
 	if errors.Is(readErr, errTooLong) {
 		why = readErr.Error()
+	} else if json.Valid(line) {
+		code, why = jsonrpc.CodeInvalidRequest, fmt.Sprintf("the line is not one JSON-RPC 2.0 message, at most %d levels deep", schema.MaxDepth)
+	}
+	if json.Unmarshal(line, &request) != nil || request.ID == nil {
+		request.ID = json.RawMessage("null")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	fmt.Fprintf(s.out, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", jsonrpc.CodeParseError, why)
+	fmt.Fprintf(s.out, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", request.ID, code, why)
 }
 
 // Read implements sdk.Connection.

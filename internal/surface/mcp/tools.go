@@ -113,24 +113,21 @@ func (s *Server) call(ctx context.Context, call *sdk.CallToolRequest, to route) 
 		}
 	}
 	req := app.Request{Who: identify(s, call)}
-	from, err := bind[caller](common)
-	if err == nil {
-		req.Action, req.Input, err = to(arguments.Without("wait_for_previous")) // Gemini CLI adds that one
-	}
+	from := bind[caller](common, &req.Faults)
+	req.Action, req.Input, err = to(arguments.Without("wait_for_previous")) // Gemini CLI adds that one
 	if err != nil {
 		return action.Failure(err, nil)
 	}
 	if req.Dir = from.Cwd; from.Agent != "" {
-		req.Who.Name = from.Agent
+		req.Who = req.Who.Named(from.Agent)
 	}
 	return s.run(ctx, req)
 }
 
-func bind[In any](arguments schema.Object) (in In, err error) {
-	var issues fault.Issues
+func bind[In any](arguments schema.Object, issues *fault.Issues) (in In) {
 	t := schema.For[In]()
-	t.Fill(&in, t.Check("", arguments, &issues))
-	return in, issues.Err()
+	t.Fill(&in, t.Check("", arguments, issues))
+	return in
 }
 
 func (s *Server) do(arguments schema.Object) (*action.Action, schema.Object, error) {
@@ -139,9 +136,10 @@ func (s *Server) do(arguments schema.Object) (*action.Action, schema.Object, err
 	if encoded, ok := input.(string); ok {
 		arguments = arguments.With("input", schema.Typed{encoded})
 	}
-	in, err := bind[doInput](arguments)
-	if err != nil {
-		return nil, nil, fault.From(err).WithHint("Put the action's own fields inside input.")
+	var issues fault.Issues
+	in := bind[doInput](arguments, &issues)
+	if len(issues) > 0 {
+		return nil, nil, issues.As(fault.Invalid).WithHint("Put the action's own fields inside input.")
 	}
 	a := s.app.Actions.Find(in.Action)
 	if a == nil {
@@ -152,6 +150,7 @@ func (s *Server) do(arguments schema.Object) (*action.Action, schema.Object, err
 }
 
 func (s *Server) describe(arguments schema.Object) (*action.Action, schema.Object, error) {
-	in, err := bind[describeInput](arguments)
-	return s.app.Actions.Find("schema"), schema.Object{{Name: "name", Value: in.Action}}, err
+	var issues fault.Issues
+	in := bind[describeInput](arguments, &issues)
+	return s.app.Actions.Find("schema"), schema.Object{{Name: "name", Value: in.Action}}, issues.Err()
 }

@@ -46,3 +46,4 @@ CREATE TABLE postings (term TEXT NOT NULL, kind TEXT NOT NULL, block INTEGER NOT
 -- Local tables, which no op describes.
 CREATE TABLE agents (id TEXT PRIMARY KEY, name TEXT NOT NULL, person INTEGER NOT NULL, harness TEXT NOT NULL, model TEXT NOT NULL, worktree TEXT NOT NULL, seen_at INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE seen (agent TEXT NOT NULL, worktree TEXT NOT NULL, path TEXT NOT NULL, sha256 TEXT NOT NULL, PRIMARY KEY (agent, worktree, path)) WITHOUT ROWID;
+CREATE TABLE last_claims (agent TEXT PRIMARY KEY, task TEXT NOT NULL) WITHOUT ROWID;
