@@ -54,6 +54,7 @@ type Spec struct {
 	Effect     Effect
 	Args       []string // the fields that may be given without a flag; a list takes the rest
 	Phrase     bool     // its one argument may be several words, without quotes
+	Document   bool     // an argument that names a JSON or YAML file is its input
 	Idempotent bool
 	PersonOnly bool
 	Anywhere   bool // it runs without a project, and looks at Call.Unready itself

@@ -34,8 +34,9 @@ type Call struct {
 	Caller Caller
 	DryRun bool
 
-	Dir   string                 // where the caller stands
-	Reach func(path string) bool // which files the caller may name; nil for all
+	Dir   string                     // where the caller stands
+	Reach func(path string) bool     // which files the caller may name; nil for all
+	Ask   func(question string) bool // puts a question to the person at the terminal; nil without one
 
 	Repo    git.Repo
 	Config  config.Config

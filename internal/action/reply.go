@@ -32,6 +32,10 @@ func Failure(err error, warnings []string) Reply {
 	for i, issue := range e.Issues {
 		e.Issues[i] = fault.Issue{Path: secret.Redact(issue.Path), Message: secret.Redact(issue.Message)}
 	}
+	e.Findings = slices.Clone(e.Findings)
+	for i, f := range e.Findings {
+		e.Findings[i].Path, e.Findings[i].Message = secret.Redact(f.Path), secret.Redact(f.Message)
+	}
 	return Reply{V: 1, Error: &e, Warnings: redacted(warnings)}
 }
 

@@ -32,11 +32,12 @@ type App struct {
 // New returns the application. It opens nothing.
 func New() *App {
 	a := &App{}
+	g := gate.Gate{MayWrite: team.MayWrite, Owners: team.Owners, Notes: memory.Behind}
 	a.Actions = slices.Concat(
-		brief.Actions(),
+		brief.Actions(g),
 		work.Actions(),
 		team.Actions(),
-		gate.Gate{MayWrite: team.MayWrite}.Actions(),
+		g.Actions(),
 		memory.Actions(),
 		records.Verbs{Stale: memory.Stale}.Actions(),
 		exchange.Actions(),
@@ -78,12 +79,13 @@ type Request struct {
 	Faults fault.Issues // that the surface found in the input
 	Dir    string
 	Who    Identity
-	Reach  func(path string) bool // which files the caller may name; nil for all
+	Reach  func(path string) bool     // which files the caller may name; nil for all
+	Ask    func(question string) bool // nil without a terminal
 }
 
 // Run answers a request. It does not panic.
 func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
-	c := &action.Call{Ctx: ctx, Action: req.Action.Name, Dir: req.Dir, Reach: req.Reach}
+	c := &action.Call{Ctx: ctx, Action: req.Action.Name, Dir: req.Dir, Reach: req.Reach, Ask: req.Ask}
 	defer func() {
 		if cause := recover(); cause != nil {
 			reply = action.Failure(fault.New(fault.Internal, "%s failed on a fault of Belay's own: %v", c.Action, cause).

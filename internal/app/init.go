@@ -3,6 +3,7 @@ package app
 import (
 	"bytes"
 	"cmp"
+	_ "embed"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,12 +14,19 @@ import (
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
 type initInput struct {
 	Harness []harness.Name `json:"harness" doc:"Also register the MCP server with these harnesses"`
+	CI      bool           `json:"ci" doc:"Turn manifests on, and write a GitHub Actions workflow that verifies pull requests"`
 }
+
+const workflowPath = ".github/workflows/belay.yml"
+
+//go:embed workflow.yml
+var workflow []byte
 
 // What init did to a file or to the store.
 const (
@@ -106,11 +114,28 @@ func planInit(c *action.Call, in initInput) (initialised, error) {
 		}
 		out.Files = append(out.Files, f)
 	}
-	if settings.Project == "" {
-		edit(config.Path, func(old []byte) ([]byte, error) { return config.WithProject(old, out.Project), nil })
-		out.Next = append(out.Next, "Commit "+config.Path+", so that every clone is the same project.")
-	} else {
-		out.Files = append(out.Files, setting{Path: config.Path, Status: unchanged})
+	edit(config.Path, func(file []byte) ([]byte, error) {
+		// A linked worktree without the file uses the main one's, so a new file there starts from that.
+		if main, ok := c.Repo.Sibling(git.MainWorktree); ok && file == nil && in.CI {
+			file, _ = os.ReadFile(main.Path(config.Path)) // it may have none either
+		}
+		if settings.Project == "" {
+			file = config.WithProject(file, out.Project)
+			out.Next = append(out.Next, "Commit "+config.Path+", so that every clone is the same project.")
+		}
+		if in.CI {
+			return config.WithManifests(file)
+		}
+		return file, nil
+	})
+	if in.CI {
+		edit(workflowPath, func(file []byte) ([]byte, error) {
+			if file == nil { // one that is there is the user's
+				file = workflow
+			}
+			return file, nil
+		})
+		out.Next = append(out.Next, "In "+workflowPath+", check where Belay is built from and pin its ref. Commit it with the config, and make it a required check.")
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(in.Harness))) {
 		setup := name.Setup()

@@ -2,10 +2,13 @@
 // finish. It combines tasks, leases and notes into what matters here and now.
 package brief
 
-import "github.com/belay-dev/belay/internal/action"
+import (
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate"
+)
 
-// Actions returns start, context and finish.
-func Actions() []*action.Action {
+// Actions returns start, context and finish, which seals through the gate.
+func Actions(g gate.Gate) []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
 			Name: "start", Category: action.Session, Tier: action.Core, Effect: action.Adds, Args: []string{"task"}, Idempotent: true,
@@ -18,7 +21,7 @@ func Actions() []*action.Action {
 		}, action.Reading(context)),
 		action.Define(action.Spec{
 			Name: "finish", Category: action.Session, Tier: action.Core, Effect: action.Replaces, Args: []string{"summary"},
-			Summary: "Call this last. Close or hand over your task, and release all that you hold.",
-		}, action.Writing(finish)),
+			Summary: "Call this last. Seal your edits, close or hand over your task, and release all you hold.",
+		}, func(c *action.Call, in finishInput) (finished, error) { return finish(c, g, in) }),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -15,12 +16,21 @@ import (
 )
 
 type finishInput struct {
-	Summary string `json:"summary" doc:"What you did and what is left, for the next agent"`
-	Done    bool   `json:"done" doc:"The task is complete. Otherwise it is handed back"`
-	Task    string `json:"task" is:"word" doc:"Which task, if you hold several"`
+	Summary  string `json:"summary" doc:"What you did and what is left, for the next agent"`
+	Done     bool   `json:"done" doc:"The task is complete. Otherwise it is handed back"`
+	Task     string `json:"task" is:"word" doc:"Which task, if you hold several"`
+	Unsealed bool   `json:"unsealed" doc:"Hand over edits that fail the checks, unsealed"`
+}
+
+// Check implements action.Checker.
+func (in *finishInput) Check(issues *fault.Issues) {
+	if in.Done && in.Unsealed {
+		issues.Add("unsealed", "cannot be given with done: work that is done passes its checks")
+	}
 }
 
 type finished struct {
+	Sealed    *gate.Sealed  `json:"sealed"`
 	Done      []record.Item `json:"done"`
 	Unblocked []record.Item `json:"unblocked"`
 	Released  holdings      `json:"released"`
@@ -33,6 +43,9 @@ type holdings struct {
 }
 
 func (f finished) Print(p *term.Page) {
+	if f.Sealed != nil {
+		p.Line("Sealed %s as change %.12s.", text.Some(f.Sealed.Paths, 10), f.Sealed.Digest)
+	}
 	for _, task := range f.Done {
 		p.Line("Task %s is done.", task)
 	}
@@ -53,7 +66,25 @@ func (f finished) Print(p *term.Page) {
 	}
 }
 
-func finish(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
+func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err error) {
+	letGo := func(tx *store.Tx) (err error) {
+		out, err = leave(c, tx, in)
+		return err
+	}
+	var sealed *gate.Sealed
+	if in.Unsealed {
+		err = c.Update(letGo)
+	} else if sealed, err = g.Seal(c, in.Summary, in.Task, letGo); fault.Is(err, fault.Refused) {
+		err = fault.From(err).WithHint("You still hold your task, and your edits are in the tree. Put each finding right and finish again, or hand the work over with `belay finish --unsealed`.")
+	}
+	if out.Sealed = sealed; err == nil {
+		team.Leave(c)
+	}
+	return out, err
+}
+
+// leave closes or hands back the caller's tasks, and releases its leases.
+func leave(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
 	out := finished{Done: []record.Item{}, Unblocked: []record.Item{}, Released: holdings{Tasks: []record.Item{}}, Handoffs: []string{}}
 	mine, err := work.Mine(c, tx)
 	if err != nil {

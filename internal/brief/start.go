@@ -59,6 +59,9 @@ func start(c *action.Call, in startInput) (out started, err error) {
 		out.briefing, err = compose(c, tx, task, in.Paths, in.Budget)
 		return err
 	})
+	if err == nil {
+		team.Arrive(c)
+	}
 	return out, err
 }
 

@@ -1,114 +1,119 @@
 package gate
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/shelf"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/term"
-	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/platform/fault"
 )
-
-// The statuses of a reply, beside record.Applied.
-const (
-	previewed = "previewed"
-	noop      = "noop"
-)
-
-// outcome is the reply to a change.
-type outcome struct {
-	ID     string        `json:"id,omitempty"`
-	Digest string        `json:"digest"`
-	Status string        `json:"status"`
-	Files  []writtenFile `json:"files"`
-}
-
-type writtenFile struct {
-	Path   string `json:"path"`
-	Op     string `json:"op"`
-	SHA256 string `json:"sha256"` // empty once the file is deleted
-	Merged bool   `json:"merged,omitempty"`
-}
-
-func opOf(f record.File) string {
-	switch {
-	case !f.Before.Exists():
-		return "create"
-	case !f.After.Exists():
-		return "delete"
-	case f.Before.SHA256 == f.After.SHA256:
-		return "mode"
-	default:
-		return "update"
-	}
-}
-
-func (o outcome) Print(p *term.Page) {
-	switch o.Status {
-	case noop:
-		p.Line("Nothing to change: the files are already so.")
-	case previewed:
-		p.Line("Change %.12s would write %s.", o.Digest, text.Count(len(o.Files), "file"))
-	default:
-		p.Line("Change %.12s wrote %s.", o.Digest, text.Count(len(o.Files), "file"))
-	}
-	for _, f := range o.Files {
-		p.Line("  %-6s  %s", f.Op, f.Path)
-	}
-}
-
-// change is a plan that is ready to commit.
-type change struct {
-	intent  string
-	task    string
-	steps   []*step
-	folders []string // that exist only for its files
-	reverts string   // the id of the change that it rolls back
-}
-
-func (ch change) treeSteps() []tree.Step {
-	steps := make([]tree.Step, len(ch.steps))
-	for i, s := range ch.steps {
-		steps[i] = s.Step
-	}
-	return steps
-}
-
-func (ch change) paths() []string {
-	paths := make([]string, len(ch.steps))
-	for i, s := range ch.steps {
-		paths[i] = s.Path
-	}
-	return paths
-}
-
-func (ch change) outcome(status string) outcome {
-	out := outcome{Digest: tree.Digest(tree.Files(ch.treeSteps())), Status: status, Files: make([]writtenFile, len(ch.steps))}
-	for i, s := range ch.steps {
-		out.Files[i] = writtenFile{s.Path, opOf(record.File{Before: s.Before.Image, After: s.After.Image}), s.After.SHA256, s.merged}
-	}
-	return out
-}
 
 func (g Gate) apply(c *action.Call, in applyInput) (outcome, error) {
-	return g.transact(c, func(tx *store.Tx, p *plan) (ch change, err error) {
-		ch.intent = in.Intent
-		if ch.task, err = tx.TaskInHand(in.Task, c.Caller.ID); err != nil {
-			return ch, err
+	return g.transact(c, func(p *plan) (ch change, err error) {
+		ch = change{method: byApply, intent: in.Intent, task: in.Task, risk: in.Risk, checks: in.Checks}
+		switch {
+		case in.ID != "":
+			err = p.begun(&ch, in.ID)
+			ch.expected = in.Digest
+		case in.isEmpty():
+			err = p.previewed(&ch, in.Digest)
+		default:
+			err = p.piece(in.piece)
+			ch.expected = in.Digest
 		}
-		paths := make([]string, len(in.Files))
-		for i, f := range in.Files {
-			paths[i] = f.Path
+		if err == nil {
+			ch.task, err = p.past.tx.TaskInHand(ch.task, c.Caller.ID)
 		}
-		// A lease comes first, since no other fault matters while it lasts.
-		if err := g.MayWrite(c, tx, paths); err != nil {
-			return ch, err
-		}
-		for _, f := range in.Files {
-			if err := p.file(f); err != nil {
-				return ch, err
-			}
-		}
-		return ch, nil
+		return ch, err
 	})
+}
+
+// previewed plans exactly the change that a dry run showed.
+func (p *plan) previewed(ch *change, digest string) error {
+	shelved, err := findPreview(p.c, digest)
+	if err != nil {
+		return err
+	}
+	var files []record.File
+	if shelved != nil {
+		for _, f := range shelved.Files {
+			files = append(files, f.File)
+		}
+		ch.expected = shelved.Name
+	} else if r, err := find(p.c, p.past.tx, digest); err == nil {
+		files, ch.expected = r.Files(), r.Get(record.Digest)
+	} else if !fault.Is(err, fault.NotFound) {
+		return err
+	}
+	switch {
+	case len(files) > 0 && p.has(files...):
+		return nil
+	case shelved == nil:
+		return fault.New(fault.NotFound, "no preview has the digest %s; one is kept for a day, in its own worktree", digest).WithHint("Send the change again.")
+	}
+	return p.unshelve(ch, shelved, true)
+}
+
+// has reports whether the tree is known to have the files as a change leaves them.
+func (p *plan) has(files ...record.File) bool {
+	return !slices.ContainsFunc(files, func(f record.File) bool {
+		now, err := p.tree.Image(f.Path)
+		return now != f.After || err != nil
+	})
+}
+
+// unshelve plans a shelved change against the tree as it is now. Unless it must
+// be exact, a file that has moved on is merged.
+func (p *plan) unshelve(ch *change, shelved *shelf.Change, exact bool) error {
+	defer shelved.Close()
+	ch.intent, ch.task, ch.risk = cmp.Or(ch.intent, shelved.Intent), cmp.Or(ch.task, shelved.Task), higher(ch.risk, risk(shelved.Risk))
+	ch.checks = slices.Concat(shelved.Checks, ch.checks)
+	for _, f := range shelved.Files {
+		was, err := shelved.Step(f)
+		if err != nil {
+			return err
+		}
+		if shelved.Author != p.c.Caller.ID {
+			was.Sight = shelf.Sight{Merged: was.Merged, Unseen: true}
+		}
+		if err := p.rebase(was, exact); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *plan) rebase(was shelf.Step, exact bool) error {
+	s, err := p.at(was.Path)
+	if s == nil || err != nil {
+		return err
+	}
+	switch now := s.Before; {
+	case now.Image == was.Before.Image:
+		s.After, s.Sight = was.After, was.Sight
+		return nil
+	case exact, !was.Before.Exists() && now.SHA256 != was.After.SHA256:
+		who, err := p.past.whoWrote(s.Path, now.Image)
+		p.conflicts.Add(s.Path, "was changed %s since this change was planned", who)
+		p.stale = append(p.stale, tree.Step{Path: s.Path, Before: was.Before, After: now})
+		return err
+	case now.SHA256 == was.Before.SHA256, now.SHA256 == was.After.SHA256:
+		s.After, s.Sight = was.After, was.Sight
+	case now.Exists() && was.Before.SHA256 == was.After.SHA256: // it sets only the mode
+		s.Unseen = true
+	default:
+		err = p.merge(s, was.After, was.Before, true)
+		if was.Unseen {
+			s.Sent = was.Sent
+		}
+	}
+	if s.After.Exists() && s.Before.Exists() {
+		if s.After.Mode = s.Before.Mode; was.After.Mode != was.Before.Mode {
+			s.After.Mode = cmp.Or(was.After.Mode, s.Before.Mode)
+		}
+	}
+	return err
 }

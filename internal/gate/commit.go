@@ -2,69 +2,48 @@ package gate
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/journal"
+	"github.com/belay-dev/belay/internal/gate/patch"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// lock keeps a worktree's writers apart. It protects correctness: between a
-// plan and its last rename, no other change may touch the tree.
-func lock(ctx context.Context, repo git.Repo, worktree string, keepWaiting func() bool) (unlock func(), err error) {
-	return fsx.Lock(ctx, filepath.Join(repo.StateDir(), "locks", worktree+".lock"), keepWaiting)
-}
-
-// transact plans a change and commits it, as the worktree's only writer.
-func (g Gate) transact(c *action.Call, prepare func(*store.Tx, *plan) (change, error)) (outcome, error) {
-	unlock, err := lock(c.Ctx, c.Repo, c.Repo.Worktree, fsx.For(store.LockWait))
-	if err != nil {
-		return outcome{}, err
-	}
-	if unlock == nil {
-		return outcome{}, fault.New(fault.Locked, "another Belay process has been writing to this worktree for %s", store.LockWait).WithHint("Try again.")
-	}
-	defer unlock()
-	if err := recoverWorktree(c, c.Repo); err != nil { // the last holder may have died while we waited
-		return outcome{}, err
-	}
-	var ch change
-	err = c.View(func(tx *store.Tx) (err error) {
-		p := newPlan(c, tx)
-		if ch, err = prepare(tx, p); err != nil {
-			return err
-		}
-		ch.steps, err = p.settled()
-		ch.folders = slices.Concat(ch.folders, p.newFolders(ch.steps))
-		return err
-	})
+// conclude commits or previews a change that has passed. The caller holds the lock.
+func (g Gate) conclude(c *action.Call, ch change) (out outcome, err error) {
 	switch {
-	case err != nil:
-		return outcome{}, err
+	case len(ch.steps) == 0 && ch.also != nil:
+		out, err = ch.outcome(noop), c.Update(ch.also)
 	case len(ch.steps) == 0:
-		return ch.outcome(noop), nil
+		out = ch.outcome(noop)
 	case c.DryRun:
-		return ch.outcome(previewed), g.record(c, store.NewID(), ch)
+		out = ch.outcome(previewed)
+		out.Diff = patch.Diff(ch.treeSteps(), diffBudget)
+		if err = g.record(c, store.NewID(), ch); err == nil && ch.method == byApply {
+			err = keepPreview(c, ch)
+		}
 	default:
-		return g.commit(c, ch)
+		out, err = g.commit(c, ch)
 	}
+	if err == nil && ch.shelved != nil && !c.DryRun {
+		_ = ch.shelved.Remove() // applying it again would change nothing
+	}
+	return out, err
 }
 
 func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 	out := ch.outcome(record.Applied)
 	out.ID = store.NewID()
-	j, err := journal.Begin(c.Repo, out.ID, ch.treeSteps())
+	j, err := journal.Begin(c.Repo, out.ID, ch.treeSteps(), ch.method != bySeal)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -83,45 +62,57 @@ func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 	case result.status != record.Applied:
 		return outcome{}, result.fault
 	}
-	for _, s := range ch.steps {
-		if s.merged {
-			_ = keepBase(c.Repo, s.sent) // the change has landed; at worst, the next merge is refused
-		}
-	}
+	out.Manifest = result.manifest
+	pruneIfDue(c)
 	return out, nil
 }
 
 // record commits the change's op. This is the commit point.
 func (g Gate) record(c *action.Call, id string, ch change) error {
 	return c.Update(func(tx *store.Tx) error {
-		if err := g.MayWrite(c, tx, ch.paths()); err != nil {
-			return err
+		if ch.method != bySeal {
+			if err := cmp.Or(g.MayWrite(c, tx, pathsOf(ch.steps)), checkUntouched(c.Repo, ch.files)); err != nil {
+				return err
+			}
 		}
-		files := tree.Files(ch.treeSteps())
-		if err := checkUntouched(c.Repo, files); err != nil {
-			return err
-		}
-		title, body := text.Headline(cmp.Or(strings.TrimSpace(ch.intent), "Change "+text.Some(ch.paths(), 3)), record.TitleLength)
-		d := tx.Add(record.Create(id, record.Change))
-		d.Set(record.Title, title)
-		d.Set(record.Body, body)
-		d.Set(record.Digest, tree.Digest(files))
-		d.SetJSON(record.Files, files)
-		d.Set(record.Worktree, c.Repo.Worktree)
-		d.Set(record.ForTask, ch.task)
-		d.Set(record.Reverts, ch.reverts)
-		if len(ch.folders) > 0 {
-			d.SetJSON(record.Folders, ch.folders)
-		}
+		ch.describe(c, tx.Add(record.Create(id, record.Change)))
 		for _, s := range ch.steps {
-			if base := cmp.Or(s.sent.SHA256, s.After.SHA256); s.sent.Exists() || !s.unseen {
-				if err := see(c, tx, s.Path, base); err != nil {
+			if s.Sent != "" || !s.Unseen {
+				if err := see(c, tx, s.Path, cmp.Or(s.Sent, s.After.SHA256)); err != nil {
 					return err
 				}
 			}
 		}
-		return flip(tx, ch.reverts, c.Repo.Worktree)
+		if err := flip(tx, ch.reverts, c.Repo.Worktree); err != nil || ch.also == nil {
+			return err
+		}
+		return ch.also(tx)
 	})
+}
+
+func (ch change) describe(c *action.Call, d *record.Draft) {
+	title, body := text.Headline(cmp.Or(strings.TrimSpace(ch.intent), "Change "+text.Some(pathsOf(ch.steps), 3)), record.TitleLength)
+	d.Set(record.Title, title)
+	d.Set(record.Body, body)
+	d.Set(record.Method, ch.method)
+	d.Set(record.Digest, ch.digest)
+	d.SetJSON(record.Files, ch.files)
+	d.Set(record.Risk, string(higher(ch.risk, riskOf(ch.files))))
+	d.Set(record.Worktree, c.Repo.Worktree)
+	d.Set(record.ForTask, ch.task)
+	d.Add(record.Reverts, ch.reverts...)
+	if c.Config.Gate.CommitManifests || ch.branch != nil {
+		d.Set(record.Published, "true")
+	}
+	if len(ch.folders) > 0 {
+		d.SetJSON(record.Folders, ch.folders)
+	}
+	if passed := slices.Clone(ch.passed); len(passed) > 0 {
+		for i := range passed {
+			passed[i].Output = ""
+		}
+		d.SetJSON(record.Checks, passed)
+	}
 }
 
 // checkUntouched refuses files that an editor, which takes no lock, has changed
@@ -130,10 +121,9 @@ func checkUntouched(repo git.Repo, files []record.File) error {
 	var touched fault.Issues
 	t := tree.At(repo.Root)
 	for _, f := range files {
-		now, err := t.Image(f.Path)
-		if _, blocked := errors.AsType[tree.Obstacle](err); err != nil && !blocked {
+		if now, err := t.Image(f.Path); passOverObstacle(err) != nil {
 			return err
-		} else if blocked || now != f.Before {
+		} else if err != nil || now != f.Before {
 			touched.Add(f.Path, "was changed outside the gate just now")
 		}
 	}
@@ -143,4 +133,11 @@ func checkUntouched(repo git.Repo, files []record.File) error {
 	e := touched.As(fault.Stale).WithHint("Nothing was written. Send the change again.")
 	e.Retryable = true
 	return e
+}
+
+func passOverObstacle(err error) error {
+	if _, ok := errors.AsType[tree.Obstacle](err); ok {
+		return nil
+	}
+	return err
 }

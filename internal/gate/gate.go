@@ -1,10 +1,11 @@
 // Package gate writes sets of files as transactions. A change is planned
-// against the tree, staged in a journal, committed as one op, and only then
-// renamed into place. docs/architecture.md derives that order.
+// against the tree, judged as a whole, staged in a journal, committed as one
+// op, and only then renamed into place. docs/architecture.md derives that order.
 package gate
 
 import (
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 )
 
@@ -12,29 +13,50 @@ import (
 type Gate struct {
 	// MayWrite refuses files that the caller may not change.
 	MayWrite func(c *action.Call, tx *store.Tx, files []string) error
+	// Owners returns a test of whether an edit outside the gate is the caller's.
+	// With sinceStart, one from before the caller's start may be anyone's.
+	Owners func(c *action.Call, tx *store.Tx, sinceStart bool) (func(file string) (mine, known bool), error)
+	// Notes returns the notes behind a change to a file for a task, which may be "".
+	Notes func(c *action.Call, tx *store.Tx, file, task string) ([]record.Item, error)
 }
 
 // Actions returns the actions on files and changes.
 func (g Gate) Actions() []*action.Action {
+	spec := func(name string, effect action.Effect, summary, help string, args ...string) action.Spec {
+		return action.Spec{Name: name, Summary: summary, Help: help, Category: action.Files, Tier: action.Standard, Effect: effect, Args: args}
+	}
+	applySpec := spec("change.apply", action.Replaces, "Write a set of files, all or nothing, without overwriting other agents' work.",
+		"Give each file its content, edits, delete or mode, or give a patch. To replace or delete a file, name its base, unless you last read or wrote "+
+			"it through Belay. If it has changed since, your version is merged in, or refused with the other side's diff. A dry run returns a diff and "+
+			"a digest, and that digest alone applies exactly what was shown.", "id")
+	readSpec := spec("file.read", action.Reads, "Read a file. That version becomes your base for replacing it.", "", "path")
+	verifySpec := spec("verify", action.Reads, "For CI: check that manifests account for every change from a base to HEAD.",
+		"It needs no store. It also runs the base's checks, apart from guards, on the branch as a whole.", "base")
+	pruneSpec := spec("change.prune", action.Replaces, "Delete old copies of files. Their changes can then no longer be rolled back.", "")
+	trustSpec := spec("trust", action.Replaces, "List the commands that the repository's config names, and approve them.",
+		"Only a person can approve. An approval covers one exact command in one clone.")
+	applySpec.Tier, applySpec.Document, readSpec.Tier, verifySpec.Anywhere = action.Core, true, action.Core, true
+	pruneSpec.Tier, trustSpec.Tier, trustSpec.Category = action.Admin, action.Admin, action.Setup
+
 	return []*action.Action{
-		action.Define(action.Spec{
-			Name: "change.apply", Category: action.Files, Tier: action.Core, Effect: action.Replaces,
-			Summary: "Write a set of files, all or nothing, without overwriting other agents' work.",
-			Help: "Give each file its content, edits, delete or mode. To replace or delete a file, name its base, unless you last read or wrote " +
-				"it through Belay. If it has changed since, your version is merged in, or refused with the other side's diff.",
-		}, g.apply),
-		action.Define(action.Spec{
-			Name: "change.rollback", Category: action.Files, Tier: action.Standard, Effect: action.Replaces, Args: []string{"digest"},
-			Summary: "Restore the files of one change, unless one of them has changed since.",
-			Help:    "A rollback is a change of its own, so it can be rolled back too.",
-		}, g.rollback),
-		action.Define(action.Spec{
-			Name: "change.status", Category: action.Files, Tier: action.Standard,
-			Summary: "List recent changes, and the files that were changed outside the gate.",
-		}, status),
-		action.Define(action.Spec{
-			Name: "file.read", Category: action.Files, Tier: action.Core, Args: []string{"path"},
-			Summary: "Read a file. That version becomes your base for replacing it.",
-		}, read),
+		action.Define(applySpec, g.apply),
+		action.Define(spec("change.begin", action.Adds, "Begin a large change, to be sent in pieces.",
+			"Send them with change.add, and end with change.apply or change.abort. The pieces are kept on disk."), begin),
+		action.Define(spec("change.add", action.Adds, "Add files or a patch to a begun change. The tree is not touched.",
+			"A piece builds on the ones before it.", "id"), g.add),
+		action.Define(spec("change.check", action.Adds, "Run a begun change's checks, and show its diff.", "", "id"), g.check),
+		action.Define(spec("change.abort", action.Replaces, "Throw a begun change away.", "", "id"), abort),
+		action.Define(spec("change.seal", action.Adds, "Check and record, as one change, edits that are already in the tree.",
+			"Where others are at work, it takes only the files that you lease or name. With base, it takes what no manifest of the branch explains.", "paths"), g.seal),
+		action.Define(spec("change.rollback", action.Replaces, "Restore the files of one change, unless one of them has changed since.",
+			"A rollback is a change of its own, so it can be rolled back too.", "digest"), g.rollback),
+		action.Define(spec("change.undo", action.Replaces, "Roll back all of one agent's or one task's changes in this worktree, or none.", ""), g.undo),
+		action.Define(spec("change.status", action.Reads, "List recent changes, and the files that were changed outside the gate.", ""), status),
+		action.Define(spec("change.show", action.Reads, "Show one change: its manifest, its diff and its guards' output.", "", "digest"), action.Reading(show)),
+		action.Define(pruneSpec, pruneNow),
+		action.Define(readSpec, read),
+		action.Define(spec("why", action.Reads, "List the changes behind a file or one of its lines, with their agents, tasks and notes.", "", "path", "line"), action.Reading(g.why)),
+		action.Define(verifySpec, verify),
+		action.Define(trustSpec, trust),
 	}
 }

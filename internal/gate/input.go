@@ -3,9 +3,12 @@ package gate
 import (
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/belay-dev/belay/internal/gate/patch"
 	"github.com/belay-dev/belay/internal/gate/tree"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -17,11 +20,44 @@ const (
 	maxBytes = schema.MaxContent
 )
 
+// purpose is what any change says about itself.
+type purpose struct {
+	Intent string         `json:"intent" doc:"Why you make this change"`
+	Task   string         `json:"task" is:"word" doc:"Default: your claimed task"`
+	Risk   risk           `json:"risk" doc:"Raise its risk class"`
+	Checks []config.Check `json:"checks" is:"opaque max=100" doc:"Checks beyond the policy's; describe has their schema"`
+}
+
+// Check implements action.Checker.
+func (p *purpose) Check(issues *fault.Issues) { config.Validate("checks", p.Checks, issues) }
+
+// piece is some or all of a change's files.
+type piece struct {
+	Files []fileInput `json:"files" is:"max=10000" doc:"What happens to each file"`
+	Patch string      `json:"patch" is:"content stream" doc:"A unified diff or a Codex patch"`
+
+	patched []patch.File
+}
+
+func (p piece) isEmpty() bool { return len(p.Files) == 0 && p.Patch == "" }
+
 type applyInput struct {
-	Intent string      `json:"intent" doc:"Why you make this change"`
-	Task   string      `json:"task" is:"word" doc:"Default: your claimed task"`
-	Files  []fileInput `json:"files" is:"required max=10000" doc:"What happens to each file"`
-	Checks []struct{}  `json:"checks" is:"max=0" doc:"Checks beyond the policy's"`
+	purpose
+	piece
+	Digest string `json:"digest" is:"hex" doc:"Alone: apply what a dry run showed"`
+	ID     string `json:"id" is:"word" doc:"Apply this begun change"`
+}
+
+// Check implements action.Checker.
+func (in *applyInput) Check(issues *fault.Issues) {
+	faulty := slices.ContainsFunc([]string{"files", "patch", "digest", "id"}, issues.Has)
+	in.purpose.Check(issues)
+	switch in.check(issues); {
+	case in.ID != "" && !in.isEmpty():
+		issues.Add("id", "cannot be given with files or patch; send those with change.add")
+	case in.isEmpty() && in.Digest == "" && in.ID == "" && !faulty:
+		issues.Add("files", "is required, unless patch, digest or id is given")
+	}
 }
 
 type fileInput struct {
@@ -41,12 +77,20 @@ type editInput struct {
 
 func filePlace(i int) string { return fmt.Sprintf("files[%d]", i) }
 
-// Check implements action.Checker.
-func (in *applyInput) Check(issues *fault.Issues) {
+// check finds the faults of a piece, and parses its patch.
+func (p *piece) check(issues *fault.Issues) {
+	if p.Patch != "" {
+		var err error
+		if p.patched, err = patch.Parse(p.Patch); err != nil {
+			issues.Add("patch", "%v", err)
+		} else if len(p.patched) > maxFiles {
+			issues.Add("patch", "has more than the limit of %d files", maxFiles)
+		}
+	}
 	var names tree.Names
 	faulty := len(*issues) > 0
 	size := 0
-	for i, f := range in.Files {
+	for i, f := range p.Files {
 		// Looking for earlier faults is slow, and a reply lists only the first ones anyway.
 		f.check(filePlace(i), issues, faulty && (len(*issues) > 1000 || issues.Has(filePlace(i))))
 		if f.Path != "" {
@@ -64,12 +108,7 @@ func (in *applyInput) Check(issues *fault.Issues) {
 // check finds the faults of one file. If it is known to have some, a part may
 // only seem to be missing.
 func (f fileInput) check(place string, issues *fault.Issues, faulty bool) {
-	var given []string
-	for name, isGiven := range map[string]bool{"content": f.Content != nil, "content_base64": f.Base64 != nil, "edits": len(f.Edits) > 0, "delete": f.Delete} {
-		if isGiven {
-			given = append(given, name)
-		}
-	}
+	given := slices.DeleteFunc([]bool{f.Content != nil, f.Base64 != nil, len(f.Edits) > 0, f.Delete}, func(is bool) bool { return !is })
 	switch {
 	case len(given) > 1:
 		issues.Add(place, "takes only one of content, content_base64, edits and delete")

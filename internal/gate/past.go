@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -22,6 +23,8 @@ const lookBack = 200
 type past struct {
 	c       *action.Call
 	tx      *store.Tx
+	objects *git.Objects
+	inGit   map[string]map[string]tree.File
 	changes map[string]*recorded // by id, since one change may hold thousands of files
 }
 
@@ -31,13 +34,15 @@ type recorded struct {
 }
 
 func newPast(c *action.Call, tx *store.Tx) *past {
-	return &past{c: c, tx: tx, changes: map[string]*recorded{}}
+	return &past{c: c, tx: tx, objects: c.Repo.Objects(c.Ctx), changes: map[string]*recorded{}}
 }
 
+func (p *past) close() { p.objects.Close() }
+
 // walk visits the changes that wrote a path, latest first, until visit says stop.
-func (p *past) walk(path string, visit func(*recorded, record.File) (stop bool)) error {
+func (p *past) walk(path string, limit int, visit func(*recorded, record.File) (stop bool)) error {
 	q := store.Labelled(store.LabelFile, path).And("status NOT IN ('failed', 'removed')")
-	q.Limit = lookBack
+	q.Limit = limit
 	ids, err := p.tx.IDs(q)
 	for _, id := range ids {
 		change := p.changes[id]
@@ -61,7 +66,7 @@ func (p *past) walk(path string, visit func(*recorded, record.File) (stop bool))
 
 // latest returns the last change to a path in the caller's worktree, or nil.
 func (p *past) latest(path string) (last *recorded, err error) {
-	err = p.walk(path, func(change *recorded, _ record.File) bool {
+	err = p.walk(path, lookBack, func(change *recorded, _ record.File) bool {
 		if change.Get(record.Worktree) == p.c.Repo.Worktree {
 			last = change
 		}
@@ -100,40 +105,71 @@ func see(c *action.Call, tx *store.Tx, path, sum string) error {
 }
 
 // version looks for the bytes of one version of a path: among those that
-// agents have read, in the changes' packs, and in git's index and HEAD.
+// agents have read, in the changes' packs, and in git.
 func (p *past) version(path, sum string) (file tree.File, found bool, err error) {
-	is := func(data []byte, err error) bool {
-		file = tree.NewFile(data, "")
-		found = err == nil && file.SHA256 == sum
+	if data, err := os.ReadFile(filepath.Join(basesDir(p.c.Repo), filepath.Base(sum))); err == nil && fsx.Sum(data) == sum {
+		return tree.NewFile(data, ""), true, nil
+	}
+	err = p.walk(path, lookBack, func(change *recorded, f record.File) bool {
+		if f.Before.SHA256 == sum || f.After.SHA256 == sum {
+			file, found = p.packed(change.ID, sum)
+		}
 		return found
-	}
-	if is(os.ReadFile(basePath(p.c.Repo, sum))) {
-		return file, true, nil
-	}
-	err = p.walk(path, func(change *recorded, f record.File) bool {
-		if f.Before.SHA256 != sum && f.After.SHA256 != sum {
-			return false
-		}
-		pack := journal.Kept(p.c.Repo, change.ID)
-		defer pack.Close()
-		return is(pack.Read(sum))
 	})
-	for _, revision := range []string{":0:", "HEAD:"} {
-		if found || err != nil {
-			break
-		}
-		// The worktree's bytes differ from git's where it converts line endings.
-		is(git.Run(p.c.Ctx, p.c.Repo.Root, "cat-file", "--filters", revision+path))
+	if found || err != nil {
+		return file, found, err
 	}
-	return file, found, err
+	file, found = p.committed(path)[sum]
+	return file, found, nil
 }
 
-func basePath(repo git.Repo, sum string) string { return filepath.Join(repo.StateDir(), "bases", sum) }
+// versionIn is version for a caller that knows a change which has it.
+func (p *past) versionIn(change, path, sum string) (tree.File, bool, error) {
+	if file, found := p.packed(change, sum); found {
+		return file, true, nil
+	}
+	return p.version(path, sum)
+}
+
+func (p *past) packed(change, sum string) (tree.File, bool) {
+	pack := journal.Kept(p.c.Repo, change)
+	defer pack.Close()
+	file, err := pack.File(record.Image{SHA256: sum})
+	return file, err == nil
+}
+
+// committed returns the versions of a path in git's index and latest commits,
+// by hash, each with either line ending. It is a last resort, so what git
+// cannot supply is simply not found.
+func (p *past) committed(path string) map[string]tree.File {
+	const most = 64 << 20 // bytes
+	if p.inGit[path] != nil {
+		return p.inGit[path]
+	}
+	names := []string{":0:" + path, "HEAD:" + path}
+	history, _ := p.c.Repo.History(p.c.Ctx, path, lookBack)
+	for _, d := range history {
+		names = append(names, cmp.Or(d.To.ID, d.From.ID))
+	}
+	versions, room := map[string]tree.File{}, most
+	for _, name := range names {
+		if data, err := p.objects.Read(name, room); err == nil {
+			for _, file := range []tree.File{tree.NewFile(data, ""), tree.NewFile(asCRLF(data), "")} {
+				versions[file.SHA256] = file
+			}
+			room -= len(data)
+		}
+	}
+	p.inGit = map[string]map[string]tree.File{path: versions} // one path at a time
+	return versions
+}
+
+func basesDir(repo git.Repo) string { return filepath.Join(repo.StateDir(), "bases") }
 
 // keepBase keeps a version for a later merge. It is a cache, checked when it
 // is read, so it needs no sync; without it, a merge is refused.
 func keepBase(repo git.Repo, file tree.File) error {
-	name := basePath(repo, file.SHA256)
+	name := filepath.Join(basesDir(repo), file.SHA256)
 	if info, err := os.Stat(name); err == nil && info.Size() == int64(len(file.Data)) || file.IsBinary() {
 		return nil
 	}

@@ -81,7 +81,9 @@ func versionAsked(c *action.Call, in readInput) (tree.File, error) {
 	}
 	err = c.View(func(tx *store.Tx) (err error) {
 		var found bool
-		if file, found, err = newPast(c, tx).version(in.Path, in.SHA256); err == nil && !found {
+		past := newPast(c, tx)
+		defer past.close()
+		if file, found, err = past.version(in.Path, in.SHA256); err == nil && !found {
 			err = fault.New(fault.NotFound, "Belay keeps no version %.12s of %s", in.SHA256, in.Path).WithHint("`git log` may know of it.")
 		}
 		return err

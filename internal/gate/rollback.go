@@ -7,35 +7,87 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/journal"
-	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 )
 
-type rollbackInput struct {
+type digestInput struct {
 	Digest string `json:"digest" is:"required hex" doc:"The change's digest or id, or the start of one"`
 }
 
-func (g Gate) rollback(c *action.Call, in rollbackInput) (outcome, error) {
-	return g.transact(c, func(tx *store.Tx, p *plan) (ch change, err error) {
-		r, err := find(c, tx, in.Digest)
+func (g Gate) rollback(c *action.Call, in digestInput) (outcome, error) {
+	return g.transact(c, func(p *plan) (change, error) {
+		r, err := find(c, p.past.tx, in.Digest)
 		if err != nil {
-			return ch, err
+			return change{}, err
 		}
 		if status := r.Standing(); record.Change.Finished(status) {
-			return ch, fault.New(fault.Conflict, "change %s is %s, so there is nothing to roll back", r.Item(tx.Now), status).
+			return change{}, fault.New(fault.Conflict, "change %s is %s, so there is nothing to roll back", r.Item(p.past.tx.Now), status).
 				WithHint("`belay change status` lists recent changes.")
 		}
-		ch = change{intent: "Roll back: " + r.Get(record.Title), task: r.Get(record.ForTask), reverts: r.ID}
-		if err := errors.Join(r.Decode(record.Folders, &ch.folders), p.revert(r)); err != nil {
+		return p.revertAll(change{intent: "Roll back: " + r.Get(record.Title), task: r.Get(record.ForTask)}, r)
+	})
+}
+
+type undoInput struct {
+	Author string `json:"author" is:"word" doc:"The agent or person whose changes to undo"`
+	Task   string `json:"task" is:"word" doc:"The task whose changes to undo"`
+}
+
+// Check implements action.Checker.
+func (in *undoInput) Check(issues *fault.Issues) {
+	if *in == (undoInput{}) && len(*issues) == 0 {
+		issues.Add("author", "is required, unless task is given; agent only says who is calling")
+	}
+}
+
+func (g Gate) undo(c *action.Call, in undoInput) (outcome, error) {
+	return g.transact(c, func(p *plan) (ch change, err error) {
+		tx, q, whose := p.past.tx, store.Query{}, "the changes"
+		if in.Task != "" {
+			if ch.task, err = tx.TaskInHand(in.Task, ""); err != nil {
+				return ch, err
+			}
+			q, whose = store.Linking(ch.task, record.ForTask), whose+" for task "+record.Short(ch.task)
+		}
+		if in.Author != "" {
+			q, whose = q.And("author = ?", in.Author), whose+" by "+in.Author
+		}
+		q = q.And("kind = ?", record.Change.Name)
+		q.Order = "num DESC"
+		all, err := tx.Records(q)
+		standing := slices.DeleteFunc(slices.Clone(all), func(r *record.Record) bool {
+			return r.Get(record.Worktree) != c.Repo.Worktree || r.Get(record.Method) == byRollback || record.Change.Finished(r.Standing())
+		})
+		switch {
+		case err != nil:
+			return ch, err
+		case len(all) == 0:
+			return ch, fault.New(fault.NotFound, "Belay knows none of %s", whose).WithHint("`belay change status` lists recent changes, with their authors.")
+		case len(standing) == 0:
+			return ch, fault.New(fault.Conflict, "%s are all rolled back already, or were made in other worktrees", whose).WithHint("`belay change status` lists recent changes.")
+		}
+		ch.intent = "Undo " + whose
+		return p.revertAll(ch, standing...)
+	})
+}
+
+// revertAll plans to take back changes that are given latest first.
+func (p *plan) revertAll(ch change, changes ...*record.Record) (change, error) {
+	ch.method = byRollback
+	for _, r := range changes {
+		var folders []string
+		if err := errors.Join(r.Decode(record.Folders, &folders), p.revert(r)); err != nil {
 			return ch, err
 		}
-		if len(p.conflicts) > 0 {
-			return ch, p.conflicts.As(fault.Stale).WithHint("Nothing was written, so later work is safe. `belay change status` lists the changes since.")
-		}
-		return ch, nil
-	})
+		ch.reverts, ch.folders = append(ch.reverts, r.ID), append(ch.folders, folders...)
+	}
+	if len(p.conflicts) > 0 {
+		return ch, p.conflicts.As(fault.Stale).WithHint("Nothing was written, so later work is safe. `belay why FILE` lists the changes since.")
+	}
+	return ch, nil
 }
 
 // revert plans to take a change's files back to where it found them.
@@ -54,7 +106,7 @@ func (p *plan) revert(r *record.Record) error {
 		if s != nil && err == nil { // whoever knew the version that it undoes means to have the one before
 			var seen string
 			seen, err = p.past.seen(f.Path)
-			s.unseen = seen != s.Before.SHA256
+			s.Unseen = seen != s.Before.SHA256
 		}
 		switch {
 		case err != nil:
@@ -68,16 +120,14 @@ func (p *plan) revert(r *record.Record) error {
 				return err
 			}
 			p.conflicts.Add(f.Path, "was changed %s since change %s", who, record.Short(r.ID))
-		case !f.Before.Exists():
-			s.After = tree.File{}
+		case slices.Contains([]string{git.Symlink, git.Submodule}, f.Before.Mode):
+			p.conflicts.Add(f.Path, "cannot be restored: it was a symlink or a submodule")
 		default:
-			data, err := pack.Read(f.Before.SHA256)
-			if errors.Is(err, journal.ErrLost) {
+			if s.After, err = pack.File(f.Before); errors.Is(err, journal.ErrLost) {
 				p.conflicts.Add(f.Path, "cannot be restored: %v", err)
 			} else if err != nil {
 				return err
 			}
-			s.After = tree.File{Image: f.Before, Data: data}
 		}
 	}
 	return nil
@@ -111,18 +161,22 @@ func find(c *action.Call, tx *store.Tx, name string) (*record.Record, error) {
 	return matches[max(here, 0)], nil
 }
 
-// flip marks a change as rolled back. If that was itself a rollback, the one
-// that it undid is applied again, and so on down. Flipping twice changes
-// nothing. A change of another worktree still stands there.
-func flip(tx *store.Tx, id, worktree string) error {
-	for flipped := map[string]bool{"": true}; !flipped[id]; {
-		r, err := tx.Load(id)
-		if r == nil || r.Get(record.Worktree) != worktree {
+// flip marks changes as rolled back. If one was itself a rollback, those that
+// it undid are applied again, and so on down. Flipping twice changes nothing.
+// A change of another worktree still stands there.
+func flip(tx *store.Tx, ids []string, worktree string) error {
+	flipped := map[string]bool{}
+	for queue := slices.Clone(ids); len(queue) > 0; queue = queue[1:] {
+		r, err := tx.Load(queue[0])
+		if err != nil {
 			return err
+		}
+		if r == nil || flipped[r.ID] || r.Get(record.Worktree) != worktree {
+			continue
 		}
 		to := map[string]string{record.RolledBack: record.Applied, record.Failed: record.Failed}[r.Get(record.Status)]
 		tx.Edit(r).Set(record.Status, cmp.Or(to, record.RolledBack))
-		flipped[id], id = true, r.Get(record.Reverts)
+		flipped[r.ID], queue = true, append(queue, r.List(record.Reverts)...)
 	}
 	return nil
 }

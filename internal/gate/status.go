@@ -2,11 +2,10 @@ package gate
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/gate/tree"
+	"github.com/belay-dev/belay/internal/gate/shelf"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -18,7 +17,7 @@ type changeItem struct {
 	record.Item
 	Digest   string    `json:"digest"`
 	Agent    string    `json:"agent"`
-	Task     string    `json:"task,omitempty"`
+	Task     string    `json:"task"`
 	Worktree string    `json:"worktree"`
 	At       time.Time `json:"at"`
 	Files    int       `json:"file_count"`
@@ -38,12 +37,19 @@ func (i changeItem) Print(p *term.Page) {
 
 type standing struct {
 	action.List[changeItem]
-	Outside      []string `json:"outside"`
-	OutsideTotal int      `json:"outside_total"`
+	Outside      []string      `json:"outside"`
+	OutsideTotal int           `json:"outside_total"`
+	Begun        []begunChange `json:"begun"`
 }
 
 func (s standing) Print(p *term.Page) {
 	s.List.Print(p)
+	if len(s.Begun) > 0 {
+		p.Heading("Begun")
+	}
+	for _, begun := range s.Begun {
+		begun.Print(p)
+	}
 	if s.OutsideTotal > 0 {
 		p.Heading("Changed outside the gate")
 	}
@@ -60,35 +66,58 @@ func status(c *action.Call, in action.Paging) (out standing, err error) {
 	if err != nil {
 		return out, err
 	}
-	err = c.View(func(tx *store.Tx) (err error) {
-		recent := store.Query{Where: "kind = ?", Args: []any{record.Change.Name}, Order: "born DESC"}
-		out.List, err = action.ListRecords(tx, recent, in, func(r *record.Record) (changeItem, error) { return itemOf(r, tx.Now), nil })
+	if out.Begun, err = listBegun(c, in.Limit); err != nil {
+		return out, err
+	}
+	err = planning(c, func(p *plan) (err error) {
+		outside, err := p.listOutside(dirty)
 		if err != nil {
 			return err
 		}
-		paths, err := outside(newPast(c, tx), dirty)
-		out.Outside, out.OutsideTotal = append([]string{}, paths[:min(len(paths), in.Limit)]...), len(paths)
+		out.Outside, out.OutsideTotal = outside[:min(len(outside), in.Limit)], len(outside)
+		tx := p.past.tx
+		recent := store.Query{Where: "kind = ?", Args: []any{record.Change.Name}, Order: "born DESC"}
+		out.List, err = action.ListRecords(tx, recent, in, func(r *record.Record) (changeItem, error) { return itemOf(r, tx.Now), nil })
 		return err
 	})
 	return out, err
 }
 
-// outside picks the files whose version no change accounts for. Belay's own
-// files are not the gate's business.
-func outside(past *past, dirty []string) (paths []string, err error) {
-	t := tree.At(past.c.Repo.Root)
-	for _, path := range dirty {
-		if strings.HasPrefix(path, ".belay/") {
+// listOutside returns the files whose current version the gate did not write.
+// It warns of those that it did write, but on top of an edit that it never saw.
+func (p *plan) listOutside(dirty []git.Entry) ([]string, error) {
+	outside, beneath := []string{}, []string{}
+	for _, entry := range dirty {
+		if is, err := p.past.isOutside(p.tree, entry); err != nil {
+			return nil, err
+		} else if !is {
 			continue
 		}
-		now, err := t.Image(path)
-		last, lookUpErr := past.latest(path)
-		if lookUpErr != nil {
-			return nil, lookUpErr
+		last, err := p.past.latest(entry.Path)
+		if err != nil {
+			return nil, err
 		}
-		if err != nil || last == nil || last.fileAt[path].After != now {
-			paths = append(paths, path)
+		if last != nil && p.has(last.fileAt[entry.Path]) {
+			beneath = append(beneath, entry.Path)
+		} else {
+			outside = append(outside, entry.Path)
 		}
 	}
-	return paths, nil
+	if len(beneath) > 0 {
+		p.c.Warn("edited outside the gate before their last change, and not yet sealed: %s", text.Some(beneath, 10))
+	}
+	return outside, nil
+}
+
+func listBegun(c *action.Call, limit int) ([]begunChange, error) {
+	begun := []begunChange{}
+	names, err := shelf.Begun(c.Repo).Names("")
+	for _, name := range names[:min(len(names), limit)] {
+		if shelved, err := shelf.Begun(c.Repo).Find(name); err != nil {
+			c.Warn("%v", err)
+		} else if shelved != nil {
+			begun = append(begun, describeBegun(shelved, "open"))
+		}
+	}
+	return begun, err
 }

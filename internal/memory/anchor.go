@@ -101,3 +101,23 @@ func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int) ([]*re
 	}
 	return notes[:min(len(notes), limit)], nil
 }
+
+// Behind returns the notes that explain a change to a file: those written for
+// its task, which may be "", and then those on the file.
+func Behind(c *action.Call, tx *store.Tx, file, task string) ([]record.Item, error) {
+	const most = 10
+	kinds, args := store.In(record.NoteKind("").Choices())
+	q := store.Linking(task, record.ForTask).And("status IN ('active', 'superseded') AND kind IN "+kinds, args...)
+	q.Limit = most
+	items, err := tx.Items(q)
+	if err != nil {
+		return nil, err
+	}
+	notes, err := ForPaths(c, tx, []string{file}, most)
+	for _, note := range notes {
+		if item := note.Item(tx.Now); len(items) < most && !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	return items, err
+}

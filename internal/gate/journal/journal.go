@@ -64,27 +64,31 @@ func Pending(repo git.Repo) ([]Journal, error) {
 	return journals, err
 }
 
-// Begin stages a change. The tree is not touched.
-func Begin(repo git.Repo, change string, steps []tree.Step) (Journal, error) {
+// Begin keeps a change's bytes and, if its files are yet to be written, stages
+// them. The tree is not touched.
+func Begin(repo git.Repo, change string, steps []tree.Step, toWrite bool) (Journal, error) {
 	j := Journal{Change: change, Worktree: repo.Worktree, state: repo.StateDir()}
 	if j.IsOrphan() {
 		if err := fsx.Save(j.mark(), nil); err != nil {
 			return Journal{}, err
 		}
 	}
-	if err := j.stage(steps); err != nil {
+	if err := j.stage(steps, toWrite); err != nil {
 		_ = j.Discard() // or else the next command does
 		return Journal{}, err
 	}
 	return j, nil
 }
 
-func (j Journal) stage(steps []tree.Step) error {
+func (j Journal) stage(steps []tree.Step, toWrite bool) error {
 	if err := errors.Join(fsx.Mkdir(folder(j.state)), fsx.Mkdir(j.dir()), failpoint.Hit("journal")); err != nil {
 		return err
 	}
-	if err := writePack(j.pack(), steps); err != nil {
+	if err := WritePack(j.pack(), steps); err != nil {
 		return err
+	}
+	if !toWrite {
+		steps = nil
 	}
 	var group errgroup.Group
 	lanes := min(writers, 1+len(steps)/filesPerWriter)

@@ -3,7 +3,6 @@ package journal
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -33,7 +32,7 @@ func (j Journal) Undo(root string, files []record.File, folders []string) (kept 
 }
 
 func (j Journal) move(step, root string, files []record.File, folders []string) (kept []string, err error) {
-	pack := &Pack{name: j.pack()}
+	pack := PackAt(j.pack())
 	defer pack.Close()
 	t := tree.At(root)
 	touched := map[string]bool{}
@@ -67,7 +66,7 @@ func (j Journal) move(step, root string, files []record.File, folders []string) 
 	if err := failpoint.Hit("sync"); err != nil && step != "undo:" {
 		return kept, err
 	}
-	for dir := range maps.Keys(touched) {
+	for dir := range touched {
 		if err := fsx.SyncDir(t.Name(dir)); err != nil && !fsx.Missing(err) {
 			return kept, err
 		}
@@ -82,12 +81,12 @@ func (j Journal) put(t *tree.Tree, f record.File, pack *Pack) error {
 		return os.Remove(target)
 	}
 	restage := func(name string) error {
-		data, err := pack.Read(f.After.SHA256)
+		file, err := pack.File(f.After)
 		if err != nil {
 			return err
 		}
 		_ = os.Remove(name) // what stays in the way makes create fail
-		return create(name, tree.File{Image: f.After, Data: data})
+		return create(name, file)
 	}
 	if have, err := tree.At(j.dir()).Image(filepath.Base(staged)); err != nil || have != f.After {
 		if err := restage(staged); err != nil {

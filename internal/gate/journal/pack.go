@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/gate/tree"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -29,6 +30,9 @@ var ErrLost = errors.New("was pruned or is damaged")
 
 func lost(sum string) error { return fmt.Errorf("the copy of version %.12s %w", sum, ErrLost) }
 
+// KeptDir is where the packs of finished changes are.
+func KeptDir(repo git.Repo) string { return filepath.Dir(keptPack(repo.StateDir(), "any")) }
+
 func keptPack(state, change string) string {
 	return filepath.Join(state, "images", filepath.Base(change)+".zip")
 }
@@ -36,7 +40,11 @@ func keptPack(state, change string) string {
 // Kept returns the pack of a finished change. It is opened on first use.
 func Kept(repo git.Repo, change string) *Pack { return &Pack{name: keptPack(repo.StateDir(), change)} }
 
-func writePack(name string, steps []tree.Step) error {
+// PackAt returns the pack in a file. It is opened on first use.
+func PackAt(name string) *Pack { return &Pack{name: name} }
+
+// WritePack makes a new, durable pack of both sides of some steps.
+func WritePack(name string, steps []tree.Step) error {
 	return fsx.Create(name, 0o600, func(w io.Writer) error {
 		buffer := bufio.NewWriterSize(w, 64<<10)
 		archive := zip.NewWriter(buffer)
@@ -60,8 +68,15 @@ func writePack(name string, steps []tree.Step) error {
 	})
 }
 
-// Read returns the bytes with the given hash, once it has checked them.
-func (p *Pack) Read(sum string) ([]byte, error) {
+// File returns a version, once it has checked its bytes.
+func (p *Pack) File(image record.Image) (file tree.File, err error) {
+	if file.Image = image; image.Exists() {
+		file.Data, err = p.read(image.SHA256)
+	}
+	return file, err
+}
+
+func (p *Pack) read(sum string) ([]byte, error) {
 	if p.zip == nil {
 		archive, err := zip.OpenReader(p.name)
 		if _, unreadable := errors.AsType[*fs.PathError](err); unreadable && !fsx.Missing(err) {

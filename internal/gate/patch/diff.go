@@ -33,11 +33,11 @@ func diff(s tree.Step) string {
 	head := fmt.Sprintf("diff --git %s %s\n", from, to)
 	switch {
 	case !s.Before.Exists():
-		from, head = "/dev/null", head+"new file mode 10"+s.After.Mode+"\n"
+		from, head = "/dev/null", head+"new file mode "+longMode(s.After)+"\n"
 	case !s.After.Exists():
-		to, head = "/dev/null", head+"deleted file mode 10"+s.Before.Mode+"\n"
+		to, head = "/dev/null", head+"deleted file mode "+longMode(s.Before)+"\n"
 	case s.Before.Mode != s.After.Mode:
-		head += fmt.Sprintf("old mode 10%s\nnew mode 10%s\n", s.Before.Mode, s.After.Mode)
+		head += fmt.Sprintf("old mode %s\nnew mode %s\n", longMode(s.Before), longMode(s.After))
 	}
 	switch {
 	case s.Before.SHA256 == s.After.SHA256:
@@ -50,3 +50,6 @@ func diff(s tree.Step) string {
 		return head + udiff.Unified(from, to, string(s.Before.Data), string(s.After.Data))
 	}
 }
+
+// longMode spells a mode as git does, but with all its permission bits.
+func longMode(f tree.File) string { return "10"[:len("100644")-len(f.Mode)] + f.Mode }

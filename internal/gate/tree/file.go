@@ -13,6 +13,8 @@ import (
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 // DefaultMode is the mode of a new file. It ignores the umask, so that a
@@ -33,9 +35,44 @@ func NewFile(data []byte, mode string) File {
 // IsBinary applies git's test: a NUL byte near the start.
 func (f File) IsBinary() bool { return bytes.IndexByte(f.Data[:min(len(f.Data), 8000)], 0) >= 0 }
 
+func (f File) sumAsLF() string {
+	if !bytes.Contains(f.Data, []byte("\r\n")) || f.IsBinary() {
+		return ""
+	}
+	return fsx.Sum(bytes.ReplaceAll(f.Data, []byte("\r\n"), []byte("\n")))
+}
+
+// GitMode returns an image's mode as far as git keeps it, or "" for no file.
+func GitMode(image record.Image) string {
+	switch perm, err := Perm(image); {
+	case err != nil:
+		return image.Mode
+	case perm&0o100 != 0:
+		return git.Executable
+	default:
+		return git.Regular
+	}
+}
+
+// FromGit returns the version that git has in an entry.
+func FromGit(objects *git.Objects, entry git.Entry) (File, error) {
+	switch entry.Mode {
+	case "":
+		return File{}, nil
+	case git.Submodule:
+		return NewFile([]byte(entry.ID), entry.Mode), nil
+	}
+	data, err := objects.Read(entry.ID, schema.MaxContent)
+	if entry.Mode == git.Symlink {
+		return NewFile(data, entry.Mode), err
+	}
+	return NewFile(data, entry.Mode[len("10"):]), err
+}
+
 func modeOf(info fs.FileInfo) string { return fmt.Sprintf("%04o", info.Mode().Perm()) }
 
-// Perm returns an image's permission bits.
+// Perm returns an image's permission bits. It fails for a symlink or a
+// submodule, whose images have git's mode.
 func Perm(image record.Image) (fs.FileMode, error) {
 	bits, err := strconv.ParseUint(image.Mode, 8, 9)
 	return fs.FileMode(bits), err
@@ -51,7 +88,7 @@ type Step struct {
 func Files(steps []Step) []record.File {
 	files := make([]record.File, len(steps))
 	for i, s := range steps {
-		files[i] = record.File{Path: s.Path, Before: s.Before.Image, After: s.After.Image}
+		files[i] = record.File{Path: s.Path, Before: s.Before.Image, After: s.After.Image, BeforeLF: s.Before.sumAsLF(), AfterLF: s.After.sumAsLF()}
 	}
 	slices.SortFunc(files, func(a, b record.File) int { return strings.Compare(a.Path, b.Path) })
 	return files

@@ -13,6 +13,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -30,6 +31,7 @@ type Tree struct {
 	root     string
 	folders  map[string]folder
 	listings map[string]listing
+	real     map[string]bool // folders to which no symlink leads
 }
 
 type folder struct {
@@ -42,7 +44,7 @@ type listing map[string][]string
 
 // At returns the tree under root.
 func At(root string) *Tree {
-	return &Tree{root: root, folders: map[string]folder{".": {exists: true}}, listings: map[string]listing{}}
+	return &Tree{root: root, folders: map[string]folder{".": {exists: true}}, listings: map[string]listing{}, real: map[string]bool{".": true}}
 }
 
 // Name returns the file name of a path.
@@ -51,10 +53,14 @@ func (t *Tree) Name(rel string) string { return filepath.Join(t.root, filepath.F
 // Read returns the file at a path, or the zero File if the path is free.
 func (t *Tree) Read(rel string) (File, error) {
 	info, err := t.stat(rel)
-	switch {
-	case info == nil:
+	if info == nil {
 		return File{}, err
-	case info.Size() > schema.MaxContent:
+	}
+	return t.load(rel, info)
+}
+
+func (t *Tree) load(rel string, info fs.FileInfo) (File, error) {
+	if info.Size() > schema.MaxContent {
 		return File{}, obstacle("is larger than the limit of %s", text.Size(schema.MaxContent))
 	}
 	data, err := os.ReadFile(t.Name(rel))
@@ -69,6 +75,48 @@ func (t *Tree) Image(rel string) (record.Image, error) {
 	}
 	sum, err := fsx.SumFile(t.Name(rel))
 	return record.Image{SHA256: sum, Mode: modeOf(info)}, err
+}
+
+// Observe returns what git would see at a path, whether or not the gate may
+// write there. A symlink's bytes are its target.
+func (t *Tree) Observe(rel string) (File, error) {
+	info, err := t.look(rel)
+	switch {
+	case info == nil:
+		return File{}, err
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, err := os.Readlink(t.Name(rel))
+		return NewFile([]byte(target), git.Symlink), err
+	default:
+		return t.load(rel, info)
+	}
+}
+
+// Has reports whether Observe would find a file.
+func (t *Tree) Has(rel string) (bool, error) {
+	info, err := t.look(rel)
+	return info != nil, err
+}
+
+func (t *Tree) look(rel string) (fs.FileInfo, error) {
+	if !t.isRealFolder(path.Dir(rel)) {
+		return nil, nil
+	}
+	info, err := os.Lstat(t.Name(rel))
+	if fsx.Missing(err) || err == nil && !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0 {
+		return nil, nil
+	}
+	return info, err
+}
+
+func (t *Tree) isRealFolder(dir string) bool {
+	isReal, known := t.real[dir]
+	if !known {
+		info, err := os.Lstat(t.Name(dir))
+		isReal = t.isRealFolder(path.Dir(dir)) && (err == nil && info.IsDir() || err != nil && !fsx.Missing(err))
+		t.real[dir] = isReal
+	}
+	return isReal
 }
 
 // Lacks lists the folders that a file at the path needs and the tree does not

@@ -75,11 +75,15 @@ var (
 	Worktree = &Field{Name: "worktree", Type: word, Managed: true, Doc: "Git's name for the worktree; .main is the first"}
 	Scope    = &Field{Name: "scope", Type: word, Structural: true, Managed: true, Doc: "worktree or project"}
 
-	Digest  = &Field{Name: "digest", Type: word, Structural: true, Managed: true, Doc: "SHA-256 over the paths, modes and hashes"}
-	Files   = &Field{Name: "files", Type: prose, JSON: true, Managed: true, Doc: "Each path with its image before and after"}
-	Folders = &Field{Name: "folders", Type: prose, JSON: true, Managed: true, Internal: true}
-	Kept    = &Field{Name: "kept", Type: prose, JSON: true, Managed: true, Doc: "The files that an interrupted change left as someone else had edited them"}
-	Reverts = link("reverts", "The change that it rolled back", Field{Target: Changes, Managed: true})
+	Digest    = &Field{Name: "digest", Type: word, Structural: true, Managed: true, Doc: "SHA-256 over the paths, modes and hashes"}
+	Files     = &Field{Name: "files", Type: prose, JSON: true, Managed: true, Doc: "Each path with its image before and after"}
+	Folders   = &Field{Name: "folders", Type: prose, JSON: true, Managed: true, Internal: true}
+	Kept      = &Field{Name: "kept", Type: prose, JSON: true, Managed: true, Doc: "The files that an interrupted change left as someone else had edited them"}
+	Reverts   = link("reverts", "The changes that it rolled back", Field{Many: true, Target: Changes, Managed: true})
+	Method    = &Field{Name: "method", Type: word, Structural: true, Managed: true, Doc: "apply, seal or rollback"}
+	Risk      = &Field{Name: "risk", Type: word, Structural: true, Managed: true, Doc: "low, medium or high"}
+	Checks    = &Field{Name: "checks", Type: prose, JSON: true, Managed: true, Doc: "The checks that it passed"}
+	Published = &Field{Name: "published", Type: word, Structural: true, Managed: true, Internal: true} // its manifest goes in the tree
 )
 
 func link(name, doc string, f Field) *Field {

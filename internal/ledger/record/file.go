@@ -11,6 +11,23 @@ type File struct {
 	Path   string `json:"path"`
 	Before Image  `json:"before,omitzero"`
 	After  Image  `json:"after,omitzero"`
+	// Where a version has CRLF, these are its hashes with LF, as git may store it.
+	BeforeLF string `json:"before_lf,omitempty"`
+	AfterLF  string `json:"after_lf,omitempty"`
+}
+
+// Op says in a word what happens to the file.
+func (f File) Op() string {
+	switch {
+	case !f.Before.Exists():
+		return "create"
+	case !f.After.Exists():
+		return "delete"
+	case f.Before.SHA256 == f.After.SHA256:
+		return "mode"
+	default:
+		return "update"
+	}
 }
 
 // Image identifies a version of a file. The zero Image is no file.

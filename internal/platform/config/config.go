@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,8 +28,23 @@ const Path = ".belay/config.toml"
 
 // Config is a project's settings.
 type Config struct {
-	Project string `json:"project" is:"word" doc:"The project's id, the same in every clone"`
-	Lease   Lease  `json:"lease" is:"default={}" doc:"How long holds last"`
+	Project string  `json:"project" is:"word" doc:"The project's id, the same in every clone"`
+	Lease   Lease   `json:"lease" is:"default={}" doc:"How long holds last"`
+	Gate    Gate    `json:"gate" is:"default={}" doc:"What the gate keeps and allows"`
+	Verify  Verify  `json:"verify" doc:"What belay verify asks of a branch"`
+	Checks  []Check `json:"check" doc:"What every change must pass"`
+}
+
+// Gate holds the gate's settings.
+type Gate struct {
+	CommitManifests bool          `json:"commit_manifests" doc:"Write each change's manifest to .belay/changes, to be committed with it"`
+	AllowSecrets    []string      `json:"allow_secrets" is:"pattern" doc:"Files that may be .env files or hold what looks like a credential"`
+	Keep            time.Duration `json:"keep" is:"default=30d" doc:"How long the copies for rollback are kept"`
+}
+
+// Verify holds the settings of belay verify.
+type Verify struct {
+	Exempt []string `json:"exempt" is:"pattern" doc:"Files that need no manifest, such as lock files"`
 }
 
 // Lease says how long a hold lasts unless it is renewed.
@@ -43,6 +59,22 @@ const guide = `
 # [lease]
 # ttl = "10m"
 # claim_ttl = "30m"
+
+# Manifests let "belay verify" account for a branch in CI.
+# [gate]
+# commit_manifests = true
+# allow_secrets = ["testdata/**"]
+# keep = "30d"
+
+# [verify]
+# exempt = ["**/*.lock", "**/go.sum"]
+
+# Every change must pass each check. "belay schema config" lists the kinds.
+# [[check]]
+# id = "migration-with-schema"
+# kind = "companion"
+# when = "db/schema.sql"
+# expect = "db/migrations/*.sql"
 `
 
 // WithProject puts a project's id at the top of a file that names none. An
@@ -57,6 +89,28 @@ func WithProject(file []byte, project string) []byte {
 		head = strings.ReplaceAll(head, "\n", "\r\n")
 	}
 	return append([]byte(head), rest...)
+}
+
+// WithManifests turns commit_manifests on in a valid file, and keeps the rest.
+func WithManifests(file []byte) ([]byte, error) {
+	file, _ = io.ReadAll(text.NewReader(bytes.NewReader(file))) // memory cannot fail to be read
+	newline := "\n"
+	if bytes.Contains(file, []byte("\r\n")) {
+		newline = "\r\n"
+	}
+	const setting = "commit_manifests = true"
+	// The first of these spellings that reads back as wanted is right for the file.
+	for _, edited := range [][]byte{
+		file,
+		regexp.MustCompile(`(?m)^([^#\n]*commit_manifests\s*=\s*)false`).ReplaceAll(file, []byte("${1}true")),
+		regexp.MustCompile(`(?m)^[ \t]*\[[ \t]*gate[ \t]*\][^\r\n]*`).ReplaceAll(file, []byte("$0"+newline+setting)),
+		slices.Concat(file, []byte(newline+"[gate]"+newline+setting+newline)),
+	} {
+		if c, err := Parse(edited); err == nil && c.Gate.CommitManifests {
+			return edited, nil
+		}
+	}
+	return nil, errors.New("set " + setting + " under [gate] by hand")
 }
 
 // Load reads the worktree's settings. A linked worktree without the file uses
@@ -74,7 +128,12 @@ func Load(repo git.Repo) (Config, error) {
 		return Config{}, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(text.NewReader(f), schema.MaxText+1))
+	return Read(f)
+}
+
+// Read reads settings from a file as people save it.
+func Read(r io.Reader) (Config, error) {
+	data, err := io.ReadAll(io.LimitReader(text.NewReader(r), schema.MaxText+1))
 	if err != nil {
 		return Config{}, err
 	}
@@ -95,6 +154,7 @@ func Parse(data []byte) (Config, error) {
 	} else {
 		t := schema.For[Config]()
 		t.Fill(&config, t.Check("", asJSON(table), &issues))
+		Validate("check", config.Checks, &issues)
 	}
 	if len(issues) == 0 {
 		return config, nil

@@ -58,13 +58,23 @@ func (c Code) Exit() int {
 
 // Error is a failure as the caller sees it.
 type Error struct {
-	Code      Code    `json:"code"`
-	Message   string  `json:"message"`
-	Hint      string  `json:"hint"`
-	Retryable bool    `json:"retryable"`
-	Issues    Issues  `json:"issues,omitempty"`
-	Holder    *Holder `json:"holder,omitempty"`
-	Diff      string  `json:"diff,omitempty"`
+	Code      Code      `json:"code"`
+	Message   string    `json:"message"`
+	Hint      string    `json:"hint"`
+	Retryable bool      `json:"retryable"`
+	Issues    Issues    `json:"issues,omitempty"`
+	Holder    *Holder   `json:"holder,omitempty"`
+	Diff      string    `json:"diff,omitempty"`
+	Findings  []Finding `json:"findings,omitempty"`
+}
+
+// Finding is one objection of a check to a change.
+type Finding struct {
+	Check   string `json:"check"`
+	Path    string `json:"path,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+	Output  string `json:"output,omitempty"` // the end of what a guard printed
 }
 
 // Holder is the other party of a conflict over a claim or a lease.

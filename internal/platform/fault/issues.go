@@ -79,3 +79,18 @@ func (e *Error) Subject() string {
 	}
 	return subject
 }
+
+// Refuse returns findings as one error. They are its issues too.
+func Refuse(findings []Finding) *Error {
+	var issues Issues
+	for _, f := range findings {
+		place := f.Path
+		if f.Line > 0 {
+			place = fmt.Sprintf("%s:%d", f.Path, f.Line)
+		}
+		issues.Add(place, "%s [%s]", f.Message, f.Check)
+	}
+	e := issues.As(Refused)
+	e.Findings = findings[:len(e.Issues)]
+	return e
+}

@@ -99,9 +99,7 @@ func (r Repo) StateDir() string { return filepath.Join(r.CommonDir, "belay") }
 // reading never rewrites the user's index. An *exec.ExitError stays in the
 // chain of a returned error.
 func Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir = dir
-	cmd.Env = append(Unbound(os.Environ()), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	cmd := command(ctx, dir, args...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
@@ -114,6 +112,13 @@ func Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	return out, nil
 }
 
+func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir = dir
+	cmd.Env = append(Unbound(os.Environ()), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1")
+	return cmd
+}
+
 // Unbound drops the variables with which a git hook ties its children to one
 // repository.
 func Unbound(env []string) []string {
@@ -121,17 +126,4 @@ func Unbound(env []string) []string {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
 	})
-}
-
-// Dirty lists the files that differ from HEAD, untracked ones included.
-func (r Repo) Dirty(ctx context.Context) ([]string, error) {
-	out, err := Run(ctx, r.Root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
-	var paths []string
-	for entry := range strings.SplitSeq(string(out), "\x00") {
-		if len(entry) > len("XY ") && !strings.HasSuffix(entry, "/") { // a folder is a nested repository
-			paths = append(paths, entry[len("XY "):])
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths), err
 }

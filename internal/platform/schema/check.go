@@ -20,6 +20,13 @@ func (t Type) Check(path string, value any, issues *fault.Issues) any {
 	if words, ok := value.(Typed); ok {
 		value = t.read(words)
 	}
+	if t.Kind == Any {
+		if encoded, err := Marshal(value); err == nil && len(encoded) <= MaxText {
+			return string(encoded)
+		}
+		issues.Add(path, "is larger than the limit of %s", text.Size(MaxText))
+		return nil
+	}
 	switch v := value.(type) {
 	case string:
 		if t.Kind == String {
@@ -199,4 +206,14 @@ func (t Type) fill(target reflect.Value, checked any) {
 		}
 		target.Set(reflect.ValueOf(checked).Convert(target.Type()))
 	}
+}
+
+// Given lists the fields that are set in a struct of the Go type that t was derived from.
+func (t Type) Given(value any) (names []string) {
+	for _, f := range t.Fields {
+		if !reflect.ValueOf(value).FieldByIndex(f.index).IsZero() {
+			names = append(names, f.Name)
+		}
+	}
+	return names
 }

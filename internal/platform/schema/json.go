@@ -10,6 +10,7 @@ import (
 func (t Type) Document(title, description string) *jsonschema.Schema {
 	s := t.JSON()
 	s.Schema, s.Title, s.Description = "https://json-schema.org/draft/2020-12/schema", title, description
+	s.PatternProperties = map[string]*jsonschema.Schema{`^\` + SchemaKey + "$": {Type: string(String)}}
 	return s
 }
 
@@ -48,4 +49,23 @@ func float(n *int) *float64 {
 		return nil
 	}
 	return new(float64(*n))
+}
+
+// Short returns t with only what a model needs to call a tool. The rest would
+// cost context in every session, and validation gives better advice than a
+// client's own validator would.
+func (t Type) Short() *jsonschema.Schema {
+	s := t.JSON()
+	s.AdditionalProperties, s.MaxItems, s.Minimum, s.Maximum = nil, nil, nil, nil
+	switch {
+	case t.Opaque:
+		s.Items = &jsonschema.Schema{Type: string(t.Elem.Kind)}
+	case t.Kind == Array:
+		s.Items = t.Elem.Short()
+	}
+	for _, f := range t.Fields {
+		s.Properties[f.Name] = f.Short()
+		s.Properties[f.Name].Description = f.Doc
+	}
+	return s
 }

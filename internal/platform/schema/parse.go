@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -88,14 +90,25 @@ func Marshal(v any) ([]byte, error) {
 	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), err
 }
 
-// Read parses one JSON object from a file as people save it.
-func Read(r io.Reader) (Object, error) {
+// Read parses one object from a JSON or YAML file as people save it. The file's
+// name says which, or else its first character does.
+func Read(r io.Reader, name string) (Object, error) {
 	data, err := io.ReadAll(io.LimitReader(text.NewReader(r), MaxInput+1))
 	if err != nil {
 		return nil, err
 	}
-	return ParseObject(data)
+	parse := ParseObject
+	switch ext, start := strings.ToLower(filepath.Ext(name)), bytes.TrimSpace(data); {
+	case ext == ".json", len(data) > MaxInput, len(start) == 0:
+	case ext == ".yaml", ext == ".yml", start[0] != '{' && start[0] != '[':
+		parse = parseYAML
+	}
+	object, err := parse(data)
+	return object.Without(SchemaKey), err
 }
+
+// SchemaKey is the member with which a file tells an editor its schema.
+const SchemaKey = "$schema"
 
 // ParseObject parses one JSON object.
 func ParseObject(data []byte) (Object, error) {

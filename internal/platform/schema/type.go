@@ -20,7 +20,11 @@ const (
 	Boolean Kind = "boolean"
 	Array   Kind = "array"
 	Map     Kind = "object"
+	Any     Kind = ""
 )
+
+// Value is any JSON value, as its text.
+type Value string
 
 // MaxItems is the most items in a list that sets no limit of its own.
 const MaxItems = 1000
@@ -33,6 +37,8 @@ type Type struct {
 	Min, Max *int     // an integer's value; Max also bounds a list's length
 	Default  string   // spelled as on the command line
 	Elem     *Type    // of a list
+	Stream   bool     // text of several lines, which a command line gives as a file
+	Opaque   bool     // a list whose items a short schema does not spell out
 	Fields   []Field  // of an object; without any, it takes every field
 }
 
@@ -70,7 +76,7 @@ func (t Type) Names() []string {
 }
 
 // For derives the type of a struct from its tags: `json` names a field, `doc`
-// describes it, and `is` lists "required", a Format, "min=N", "max=N" and
+// describes it, and `is` lists "required", "opaque", "stream", a Format, "min=N", "max=N" and
 // "default=V". It panics on a tag that it cannot read.
 func For[T any]() Type { return derive(reflect.TypeFor[T]()) }
 
@@ -78,6 +84,8 @@ func derive(t reflect.Type) Type {
 	switch {
 	case t == reflect.TypeFor[time.Duration]():
 		return Type{Kind: String, Format: Duration}
+	case t == reflect.TypeFor[Value]():
+		return Type{Kind: Any}
 	case t == reflect.TypeFor[Object]():
 		return Type{Kind: Map}
 	case t.Kind() == reflect.Pointer:
@@ -123,6 +131,10 @@ func (f *Field) apply(rule string) error {
 		return err
 	case "required":
 		f.Required = true
+	case "stream":
+		f.Stream = true
+	case "opaque":
+		f.Opaque = true
 	case "default":
 		f.Default = value
 	default:

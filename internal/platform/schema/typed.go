@@ -1,6 +1,9 @@
 package schema
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Typed is a value as it was typed on a command line, once for each time its
 // flag was given. It stands for whatever JSON its place in the input calls for.
@@ -20,6 +23,8 @@ func (t Type) read(words Typed) any {
 		return readObject(words)
 	case len(words) > 1:
 		return words
+	case t.Kind == Boolean && slices.Contains([]string{"true", "false"}, strings.ToLower(words[0])):
+		return strings.EqualFold(words[0], "true")
 	case t.Kind != String:
 		if value, err := Parse([]byte(words[0])); err == nil {
 			return value
@@ -68,3 +73,6 @@ func readObject(words Typed) any {
 	}
 	return object
 }
+
+// MarshalJSON reads words that no type claims as JSON if they are, and else as text.
+func (words Typed) MarshalJSON() ([]byte, error) { return Marshal(Type{Kind: Any}.read(words[:1])) }

@@ -3,11 +3,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -15,6 +17,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // CLI is the command line, with the process's streams and environment.
@@ -50,12 +53,9 @@ func (c CLI) Run(ctx context.Context, args []string) int {
 
 // act runs an action with the words that follow its name.
 func (r *run) act(ctx context.Context, a *action.Action, line commandLine) error {
-	input, err := r.readInput(line.inputFile)
+	input, err := r.input(a.Input(), line)
 	if err != nil {
 		return err
-	}
-	for _, flag := range line.fields {
-		input = input.With(flag.Name, flag.Value)
 	}
 	if a.Effect != action.Reads {
 		var stop func()
@@ -63,7 +63,7 @@ func (r *run) act(ctx context.Context, a *action.Action, line commandLine) error
 		defer stop()
 	}
 	r.acted = true
-	r.reply(r.App.Run(ctx, app.Request{Action: a, Input: input, Faults: line.faults, Dir: r.dir, Who: r.identity()}))
+	r.reply(r.App.Run(ctx, app.Request{Action: a, Input: input, Faults: line.faults, Dir: r.dir, Who: r.identity(), Ask: r.asker()}))
 	return nil
 }
 
@@ -75,27 +75,47 @@ func (r *run) identity() app.Identity {
 	return who
 }
 
-func (r *run) readInput(name string) (schema.Object, error) {
-	switch name {
-	case "":
-		return nil, nil
-	case "-":
-		return schema.Read(r.In)
+// input joins the input file, the flags, and the files that flags name.
+func (r *run) input(t schema.Type, line commandLine) (input schema.Object, err error) {
+	if line.inputFile != "" {
+		err = r.reading("input", line.inputFile, func(f io.Reader) (err error) {
+			input, err = schema.Read(f, line.inputFile)
+			return err
+		})
+	}
+	for _, flag := range line.fields {
+		field, _ := t.Field(flag.Name)
+		if words, _ := flag.Value.(schema.Typed); err == nil && field.Stream && len(words) == 1 && words[0] != "" && !strings.Contains(words[0], "\n") {
+			err = r.reading(flag.Name, words[0], func(f io.Reader) error {
+				data, err := io.ReadAll(io.LimitReader(text.NewReader(f), schema.MaxInput))
+				flag.Value = string(data)
+				return err
+			})
+		}
+		input = input.With(flag.Name, flag.Value)
+	}
+	return input, err
+}
+
+// reading opens the file that a flag names, or stdin for -.
+func (r *run) reading(flag, name string, read func(io.Reader) error) error {
+	if name == "-" {
+		return read(r.In)
 	}
 	path := name
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(r.dir, path)
 	}
-	if info, err := os.Stat(path); fsx.Missing(err) || err == nil && info.IsDir() {
-		return nil, fault.Issues{{Path: "input", Message: "there is no file " + schema.Quote(name)}}.As(fault.Invalid).
-			WithHint("--input takes the name of a JSON file, or - for stdin.")
+	if info, err := os.Stat(path); fsx.Missing(err) || errors.Is(err, syscall.ENAMETOOLONG) || err == nil && info.IsDir() {
+		return fault.Issues{{Path: flag, Message: "there is no file " + schema.Quote(name)}}.As(fault.Invalid).
+			WithHint("--%s takes the name of a file, or - for stdin.", flag)
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer f.Close()
-	return schema.Read(f)
+	return read(f)
 }
 
 // untilSignal lets a writer end cleanly on the first interrupt. A second one

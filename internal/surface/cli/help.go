@@ -20,7 +20,7 @@ Every command takes:
   --json          Reply with one JSON object
   -C DIR          Run as if started in DIR
   --agent NAME    The name that you work under
-  --input FILE    Give an action's whole input as JSON; - is stdin
+  --input FILE    Give an action's whole input as JSON or YAML; - is stdin
 `
 	width = 100
 )
@@ -109,6 +109,8 @@ func placeholder(t schema.Type) string {
 		return "JSON"
 	case t.Kind == schema.Array:
 		return "A,B"
+	case t.Stream:
+		return "FILE"
 	case t.Format == schema.Duration:
 		return "TIME"
 	default:

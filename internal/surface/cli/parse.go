@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -127,6 +128,10 @@ func (l *commandLine) add(name string, words ...string) {
 
 // place gives the arguments to the fields that take them and have no flag yet.
 func (l *commandLine) place(spec action.Spec, input schema.Type, args []string) {
+	if spec.Document && len(args) == 1 && l.inputFile == "" && slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(args[0]))) {
+		l.inputFile = args[0]
+		return
+	}
 	for _, name := range spec.Args {
 		field, _ := input.Field(name)
 		switch _, flagged := l.fields.Get(name); {

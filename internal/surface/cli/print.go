@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	xterm "golang.org/x/term"
 
@@ -60,6 +61,12 @@ func explain(e *fault.Error) string {
 			page.Text("  " + text.Line(issue.String()))
 		}
 	}
+	for _, f := range e.Findings {
+		if f.Output != "" {
+			page.Heading("Output of " + f.Check)
+			page.Text(f.Output)
+		}
+	}
 	if e.Diff != "" {
 		page.Text(e.Diff)
 	}
@@ -67,6 +74,19 @@ func explain(e *fault.Error) string {
 		page.Line("hint: %s", e.Hint)
 	}
 	return page.String()
+}
+
+// asker returns a way to put a question to a person, if there is a terminal.
+func (r *run) asker() func(string) bool {
+	if f, ok := r.In.(*os.File); !ok || r.json || !xterm.IsTerminal(int(f.Fd())) {
+		return nil
+	}
+	return func(question string) bool {
+		fmt.Fprint(r.Err, text.Safe(question), " [y/N] ")
+		var answer string
+		_, _ = fmt.Fscanln(r.In, &answer) // no answer is no
+		return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+	}
 }
 
 func (r *run) colourful() bool {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -74,20 +73,7 @@ func newTool(spec action.Spec, input schema.Type) *sdk.Tool {
 		hints.DestructiveHint = new(spec.Effect == action.Replaces)
 	}
 	input.Fields = slices.Concat(input.Fields, schema.For[caller]().Fields)
-	return &sdk.Tool{Name: spec.Tool(), Description: spec.Summary, InputSchema: open(input.JSON()), Annotations: hints}
-}
-
-// open drops what a model does not need. The server refuses unknown fields
-// itself, with better advice than a client's validator would give.
-func open(s *jsonschema.Schema) *jsonschema.Schema {
-	if s != nil {
-		s.AdditionalProperties, s.MaxItems, s.Maximum, s.Minimum = nil, nil, nil, nil
-		open(s.Items)
-		for _, property := range s.Properties {
-			open(property)
-		}
-	}
-	return s
+	return &sdk.Tool{Name: spec.Tool(), Description: spec.Summary, InputSchema: input.Short(), Annotations: hints}
 }
 
 func (s *Server) handler(to route) sdk.ToolHandler {

@@ -1,0 +1,87 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/guard"
+	"github.com/belay-dev/belay/internal/gate/journal"
+	"github.com/belay-dev/belay/internal/gate/shelf"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+const pruneEvery = 24 * time.Hour
+
+type pruneInput struct {
+	OlderThan time.Duration `json:"older_than" doc:"Like 7d. Default: keep, under [gate] in the config"`
+}
+
+type pruned struct {
+	Removed int   `json:"removed"`
+	Bytes   int64 `json:"bytes"`
+}
+
+func (r pruned) Print(p *term.Page) {
+	p.Line("Removed %s, with %d bytes.", text.Count(r.Removed, "old item"), r.Bytes)
+}
+
+func pruneNow(c *action.Call, in pruneInput) (pruned, error) {
+	return prune(c, cmp.Or(in.OlderThan, c.Config.Gate.Keep), c.DryRun)
+}
+
+// pruneIfDue keeps the copies bounded without a daemon: once a day, a writer prunes.
+func pruneIfDue(c *action.Call) {
+	mark := filepath.Join(c.Repo.StateDir(), "pruned")
+	if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()) < pruneEvery {
+		return
+	}
+	_, err := prune(c, c.Config.Gate.Keep, false)
+	if err := errors.Join(err, os.WriteFile(mark, []byte("\n"), 0o666)); err != nil {
+		c.Warn("old copies could not be pruned: %v", err)
+	}
+}
+
+// prune removes copies, and nothing that exists only here: records stay, and so
+// do changes that were begun.
+func prune(c *action.Call, age time.Duration, dryRun bool) (out pruned, err error) {
+	for _, dir := range []string{journal.KeptDir(c.Repo), basesDir(c.Repo), guard.EvidenceDir(c.Repo)} {
+		err = errors.Join(err, out.sweep(dir, age, dryRun))
+	}
+	shelves := filepath.Dir(string(shelf.Previews(c.Repo)))
+	worktrees, _ := os.ReadDir(shelves) // there may be none
+	for _, worktree := range worktrees {
+		err = errors.Join(err, out.sweep(filepath.Join(shelves, worktree.Name()), min(age, previewLife), dryRun))
+	}
+	return out, err
+}
+
+func (r *pruned) sweep(dir string, age time.Duration, dryRun bool) error {
+	entries, err := os.ReadDir(dir)
+	if fsx.Missing(err) {
+		return nil
+	}
+	for _, entry := range entries {
+		if info, gone := entry.Info(); gone != nil || time.Since(info.ModTime()) < age {
+			continue
+		}
+		name := filepath.Join(dir, entry.Name())
+		r.Removed++
+		_ = filepath.Walk(name, func(_ string, info fs.FileInfo, err error) error { // only the count depends on it
+			if err == nil && !info.IsDir() {
+				r.Bytes += info.Size()
+			}
+			return nil
+		})
+		if !dryRun {
+			err = errors.Join(err, os.RemoveAll(name))
+		}
+	}
+	return err
+}

@@ -1,0 +1,180 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/check"
+	"github.com/belay-dev/belay/internal/gate/manifest"
+	"github.com/belay-dev/belay/internal/gate/tree"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/glob"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+type sealInput struct {
+	purpose
+	Paths []string `json:"paths" is:"pattern" doc:"Take only these files, folders or globs, also where others are at work"`
+	Base  string   `json:"base" is:"line" doc:"A git ref. Reseal the branch since it, as after a rebase"`
+}
+
+func (g Gate) seal(c *action.Call, in sealInput) (outcome, error) {
+	return g.sealWith(c, in, false, nil)
+}
+
+// Sealed is a change that was recorded from the tree.
+type Sealed struct {
+	ID       string   `json:"id,omitempty"`
+	Digest   string   `json:"digest"`
+	Paths    []string `json:"paths"`
+	Manifest string   `json:"manifest,omitempty"`
+}
+
+// Seal records the edits that the caller has made outside the gate since it
+// started, and commits also in the same transaction. It returns nil if there were none.
+func (g Gate) Seal(c *action.Call, intent, task string, also func(*store.Tx) error) (*Sealed, error) {
+	out, err := g.sealWith(c, sealInput{purpose: purpose{Intent: intent, Task: task}}, true, also)
+	if err != nil || out.Status == noop {
+		return nil, err
+	}
+	sealed := &Sealed{ID: out.ID, Digest: out.Digest, Manifest: out.Manifest}
+	for _, f := range out.Files {
+		sealed.Paths = append(sealed.Paths, f.Path)
+	}
+	return sealed, nil
+}
+
+func (g Gate) sealWith(c *action.Call, in sealInput, sinceStart bool, also func(*store.Tx) error) (outcome, error) {
+	return g.transact(c, func(p *plan) (ch change, err error) {
+		ch = change{method: bySeal, intent: in.Intent, risk: in.Risk, checks: in.Checks, also: also}
+		if ch.task, err = p.past.tx.TaskInHand(in.Task, c.Caller.ID); err != nil {
+			return ch, err
+		}
+		s := sealer{plan: p, gate: g, paths: in.Paths}
+		if s.owner, err = g.Owners(c, p.past.tx, sinceStart); err != nil {
+			return ch, err
+		}
+		if s.dirty, err = c.Repo.Dirty(c.Ctx); err != nil {
+			return ch, err
+		}
+		if err = s.keepFloor(&ch); err == nil && in.Base != "" {
+			err = s.branch(&ch, in.Base)
+		} else if err == nil {
+			err = s.edits()
+		}
+		if len(s.unowned) > 0 {
+			c.Warn("not sealed, since someone else may have edited them: %s; `belay change seal PATH` takes those that are yours", text.Some(s.unowned, 10))
+		}
+		return ch, err
+	})
+}
+
+// sealer picks the edits that one seal takes.
+type sealer struct {
+	*plan
+	gate    Gate
+	paths   []string
+	owner   func(file string) (mine, known bool)
+	dirty   []git.Entry
+	unowned []string
+}
+
+// keepFloor adds HEAD's checks if the policy is among the edits, so that
+// editing it frees no change from it.
+func (s *sealer) keepFloor(ch *change) error {
+	if !slices.ContainsFunc(s.dirty, func(e git.Entry) bool { return e.Path == config.Path && e.Mode != "" }) {
+		return nil
+	}
+	return s.addPolicy(ch, "HEAD")
+}
+
+// addPolicy adds the checks of a commit's policy that the change does not have yet.
+func (s *sealer) addPolicy(ch *change, commit string) error {
+	settings, _, err := policyAt(s.past.objects, commit)
+	for _, c := range check.Policy(settings) {
+		if !slices.ContainsFunc(slices.Concat(check.Policy(s.c.Config), ch.checks), c.Equal) {
+			ch.checks = append(ch.checks, c)
+		}
+	}
+	return err
+}
+
+func (s *sealer) named(file string) bool {
+	return len(s.paths) == 0 || slices.ContainsFunc(s.paths, func(pattern string) bool { return glob.Covers(pattern, file) })
+}
+
+// takes decides whether an uncommitted edit is the caller's to seal.
+func (s *sealer) takes(file string) (bool, error) {
+	switch mine, known := s.owner(file); {
+	case !s.named(file):
+		return false, nil
+	case known && !mine && slices.Contains(s.paths, file):
+		return false, s.gate.MayWrite(s.c, s.past.tx, []string{file})
+	case known || len(s.paths) > 0:
+		return mine || !known, nil
+	default:
+		s.unowned = append(s.unowned, file)
+		return false, nil
+	}
+}
+
+// edits plans the uncommitted edits that no change accounts for.
+func (s *sealer) edits() error {
+	for _, entry := range s.dirty {
+		outside, err := s.past.isOutside(s.tree, entry)
+		if err == nil && outside {
+			outside, err = s.takes(entry.Path)
+		}
+		if err == nil && outside {
+			var step tree.Step
+			if step, err = s.past.drift(s.tree, entry); err == nil {
+				err = s.observed(step)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// branch plans what the branch's manifests leave unexplained since a base.
+func (s *sealer) branch(ch *change, base string) error {
+	b, err := openBranch(s.c, s.past.objects, base)
+	if err != nil {
+		return err
+	}
+	for _, entry := range s.dirty {
+		taken := manifest.IsOwn(entry.Path)
+		if outside, err := s.past.isOutside(s.tree, entry); err != nil {
+			return err
+		} else if !taken && !outside {
+			taken = true // a change accounts for it, though its manifest may not
+		} else if !taken {
+			if taken, err = s.takes(entry.Path); err != nil {
+				return err
+			}
+		}
+		if taken {
+			if err := b.overlay(s.tree, entry); err != nil {
+				return err
+			}
+		}
+	}
+	audit := b.audit()
+	for _, gap := range audit.Gaps {
+		switch {
+		case !s.named(gap.Path):
+		case manifest.IsOwn(gap.Path) && (!s.c.Caller.Person || manifest.IsNew(gap.Step)):
+			s.c.Warn("not sealed: %s %s", gap.Path, gap.Why)
+		default:
+			if err := s.observed(gap.Step); err != nil {
+				return err
+			}
+		}
+	}
+	ch.branch, ch.parts = audit.Steps, append(audit.Parts(), pathsOf(s.steps))
+	return s.addPolicy(ch, b.base)
+}

@@ -1,0 +1,182 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/journal"
+	"github.com/belay-dev/belay/internal/gate/manifest"
+	"github.com/belay-dev/belay/internal/gate/tree"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/failpoint"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+// result is how a journal ended.
+type result struct {
+	name     string
+	status   string       // of its change; "" if there was nothing to do
+	manifest string       // its path, if it was written to the tree
+	fault    *fault.Error // why that is not applied
+}
+
+// settle makes the tree agree with the store, and ends the journal. If it
+// returns an error, the journal stays for the next command.
+func settle(c *action.Call, repo git.Repo, j journal.Journal) (result, error) {
+	ctx := context.WithoutCancel(c.Ctx) // stopping now would leave the tree torn
+	var r *record.Record
+	err := c.Store.View(ctx, func(tx *store.Tx) (err error) {
+		r, err = tx.Load(j.Change)
+		return err
+	})
+	if err != nil {
+		return result{}, err
+	}
+	if r == nil || r.Get(record.Status) == record.Failed || r.Get(record.Worktree) != j.Worktree || j.IsClosed() {
+		return result{}, j.Discard()
+	}
+	s := settling{c: c, ctx: ctx, repo: repo, journal: j, change: r, files: r.Files()}
+	if err := r.Decode(record.Folders, &s.folders); err != nil {
+		return result{}, err
+	}
+	if j.IsOrphan() {
+		return s.giveUp("went with their worktree")
+	}
+	var (
+		kept    []string
+		failure error
+		done    = result{name: s.name(), status: record.Applied}
+	)
+	if r.Get(record.Method) == bySeal {
+		s.files = nil // the tree has them already, and is never touched
+	}
+	if kept, failure = j.Forward(repo.Root, s.files, s.folders); failure == nil && r.Get(record.Published) != "" {
+		done.manifest, failure = publish(repo, r)
+	}
+	switch {
+	case failure != nil:
+		return s.undo(failure)
+	case len(kept) > 0:
+		return s.interrupt(kept, "someone edited meanwhile")
+	}
+	if err := j.Close(); err != nil {
+		c.Warn("change %s is complete, but its journal could not be closed yet: %v", s.name(), err)
+	}
+	return done, nil
+}
+
+// publish writes a change's manifest to the tree. It may be repeated.
+func publish(repo git.Repo, change *record.Record) (path string, err error) {
+	statement, err := manifest.Of(change)
+	if err != nil {
+		return "", err
+	}
+	data, err := statement.Encode()
+	if err = cmp.Or(err, failpoint.Hit("manifest")); err != nil {
+		return "", err
+	}
+	for _, dir := range []string{filepath.Dir(repo.Path(manifest.Dir)), repo.Path(manifest.Dir)} {
+		if err := fsx.Mkdir(dir); err != nil {
+			return "", err
+		}
+		if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+			return "", fault.New(fault.IO, "its manifest cannot be written: %s is not a plain folder", dir)
+		}
+	}
+	// A crash may leave it short, but the journal is still open, so it is then written again.
+	name := repo.Path(statement.Path())
+	if err := cmp.Or(os.RemoveAll(name), fsx.Create(name, 0o644, fsx.Bytes(data))); err != nil {
+		return "", err
+	}
+	return statement.Path(), fsx.SyncDir(filepath.Dir(name))
+}
+
+// settling is a committed change on its way to the tree.
+type settling struct {
+	c       *action.Call
+	ctx     context.Context
+	repo    git.Repo
+	journal journal.Journal
+	change  *record.Record
+	files   []record.File
+	folders []string
+}
+
+func (s settling) name() string { return s.change.Item(s.change.CreatedAt()).String() }
+
+// undo takes back a change that cannot be completed, with a compensating op.
+func (s settling) undo(failure error) (result, error) {
+	_, err := s.journal.Undo(s.repo.Root, s.files, s.folders)
+	if errors.Is(err, journal.ErrLost) {
+		return s.giveUp("its damaged journal could not supply")
+	}
+	if err != nil {
+		return result{}, fault.New(fault.From(failure).Code, "change %s could be neither completed (%v) nor undone (%v)", s.name(), failure, err).
+			WithHint("Remove the cause. The next Belay command then completes the change.")
+	}
+	err = s.mark(record.Failed, s.files, func(tx *store.Tx, _ *record.Draft) error {
+		return flip(tx, s.change.List(record.Reverts), s.repo.Worktree)
+	})
+	if err != nil {
+		return result{}, fault.New(fault.From(err).Code, "change %s failed (%v) and was undone, but the store could not record that (%v)", s.name(), failure, err).
+			WithHint("Remove the cause. The next Belay command then tries the change again.")
+	}
+	e := *fault.From(failure)
+	e.Message = "change " + s.name() + " failed, and was undone: " + failure.Error()
+	return result{status: record.Failed, fault: &e}, s.journal.Discard()
+}
+
+// giveUp interrupts the change where it stands.
+func (s settling) giveUp(which string) (result, error) {
+	t := tree.At(s.repo.Root)
+	var unwritten []string
+	for _, f := range s.files {
+		if now, err := t.Image(f.Path); err != nil || now != f.After || s.repo.Root == "" {
+			unwritten = append(unwritten, f.Path)
+		}
+	}
+	return s.interrupt(unwritten, which)
+}
+
+// interrupt records that the change reached all but the kept files.
+func (s settling) interrupt(kept []string, which string) (result, error) {
+	unwritten := slices.DeleteFunc(slices.Clone(s.files), func(f record.File) bool { return !slices.Contains(kept, f.Path) })
+	err := s.mark(record.Interrupted, unwritten, func(_ *store.Tx, d *record.Draft) error {
+		d.SetJSON(record.Kept, kept)
+		return nil
+	})
+	if err != nil {
+		return result{}, err
+	}
+	e := fault.New(fault.Interrupted, "change %s is interrupted: it wrote all its files except %s, which %s", s.name(), text.Some(kept, 10), which).
+		WithHint("Those were left as they are. `belay record get %s` lists the change's versions, and `belay file read PATH --sha256 HASH` shows one.", record.Short(s.change.ID))
+	return result{status: record.Interrupted, fault: e}, s.journal.Close()
+}
+
+// mark gives the change a status. Its author no longer has a base for the
+// files that it did not write.
+func (s settling) mark(status string, unwritten []record.File, also func(*store.Tx, *record.Draft) error) error {
+	return s.c.Store.Update(s.ctx, store.Writer{Actor: s.c.Caller.Actor, Action: "change.recover"}, func(tx *store.Tx) error {
+		r, err := tx.Load(s.change.ID)
+		if err != nil {
+			return err
+		}
+		for _, f := range unwritten {
+			if err := tx.Exec("DELETE FROM seen WHERE agent = ? AND worktree = ? AND path = ?", r.First.Actor.ID, s.repo.Worktree, f.Path); err != nil {
+				return err
+			}
+		}
+		d := tx.Edit(r)
+		d.Set(record.Status, status)
+		return also(tx, d)
+	})
+}

@@ -1,0 +1,75 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/guard"
+	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/term"
+)
+
+type trustInput struct {
+	Yes    bool `json:"yes" doc:"Approve them all without asking"`
+	Revoke bool `json:"revoke" doc:"Withdraw their approval"`
+}
+
+// Check implements action.Checker.
+func (in *trustInput) Check(issues *fault.Issues) {
+	if in.Yes && in.Revoke {
+		issues.Add("revoke", "cannot be given with yes")
+	}
+}
+
+type command struct {
+	ID      string   `json:"id"`
+	Command []string `json:"command"`
+	Env     []string `json:"env,omitempty"`
+	Needs   []string `json:"needs,omitempty"`
+	Trusted bool     `json:"trusted"`
+}
+
+func (c command) String() string {
+	s := guard.Spell(c.Command)
+	if given := slices.Concat(c.Env, c.Needs); len(given) > 0 {
+		s += " (given " + guard.Spell(given) + ")"
+	}
+	return s
+}
+
+func (c command) Print(p *term.Page) {
+	standing := "untrusted"
+	if c.Trusted {
+		standing = "trusted"
+	}
+	p.Row(c.ID, standing, c.String())
+}
+
+func trust(c *action.Call, in trustInput) (list action.List[command], err error) {
+	guards := slices.DeleteFunc(slices.Clone(c.Config.Checks), func(g config.Check) bool { return g.Kind != config.Guard })
+	list = action.List[command]{Items: make([]command, len(guards)), Total: len(guards)}
+	var waiting []string
+	for i, g := range guards {
+		if list.Items[i] = (command{g.Name(), g.Command, g.Env, g.Needs, guard.Trusted(c.Repo, g)}); !list.Items[i].Trusted {
+			waiting = append(waiting, "  "+list.Items[i].String())
+		}
+	}
+	switch {
+	case (in.Yes || in.Revoke) && !c.Caller.Person:
+		return list, fault.New(fault.Refused, "only a person may change what is trusted, and you are the agent %s", c.Caller.Name).WithHint("Ask a person to run `belay trust`.")
+	case in.Yes || in.Revoke:
+	case len(waiting) == 0:
+		return list, nil
+	case !c.Caller.Person || c.Ask == nil || !c.Ask("These would run with your rights, on code that agents write:\n"+strings.Join(waiting, "\n")+"\nTrust them?"):
+		c.Warn("nothing was approved; a person does that with `belay trust`, on a terminal or with --yes")
+		return list, nil
+	}
+	for i, g := range guards {
+		if list.Items[i].Trusted = !in.Revoke; !c.DryRun && err == nil {
+			err = guard.Trust(c.Repo, g, !in.Revoke)
+		}
+	}
+	return list, err
+}

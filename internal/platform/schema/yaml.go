@@ -1,0 +1,84 @@
+package schema
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/belay-dev/belay/internal/platform/fault"
+)
+
+func parseYAML(data []byte) (Object, error) {
+	var (
+		document, extra yaml.Node
+		value           any
+		r               yamlReader
+	)
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	err := decoder.Decode(&document)
+	if err == nil && !errors.Is(decoder.Decode(&extra), io.EOF) && (len(extra.Content) == 0 || extra.Content[0].Tag != "!!null") {
+		err = errors.New("more follows the first document")
+	}
+	if err == nil {
+		value, err = r.value(document.Content[0], 0)
+	}
+	object, ok := value.(Object)
+	switch {
+	case errors.Is(err, io.EOF):
+		return nil, fault.Issues{{Path: "input", Message: "is empty"}}.Err()
+	case err != nil:
+		return nil, fault.Issues{{Path: "input", Message: "is not valid YAML: " + strings.TrimPrefix(err.Error(), "yaml: ")}}.Err()
+	case !ok:
+		return nil, fault.Issues{{Path: "input", Message: "is neither a JSON object nor a YAML mapping"}}.Err()
+	}
+	return object, nil
+}
+
+// yamlReader counts what it reads, since aliases can repeat it without end.
+type yamlReader struct{ values, size int }
+
+func (r *yamlReader) value(n *yaml.Node, depth int) (any, error) {
+	r.values, r.size = r.values+1, r.size+len(n.Value)
+	switch {
+	case depth > MaxDepth:
+		return nil, fmt.Errorf("it nests deeper than the limit of %d levels", MaxDepth)
+	case r.values > maxValues || r.size > MaxInput:
+		return nil, errors.New("it expands to more than the limit")
+	case n.Kind == yaml.AliasNode:
+		return r.value(n.Alias, depth+1)
+	case n.Kind == yaml.ScalarNode:
+		return scalar(n), nil
+	}
+	list := make([]any, len(n.Content))
+	for i, item := range n.Content {
+		var err error
+		if list[i], err = r.value(item, depth+1); err != nil {
+			return nil, err
+		}
+	}
+	if n.Kind == yaml.SequenceNode {
+		return list, nil
+	}
+	object := Object{}
+	for i := 0; i < len(list); i += 2 {
+		object = append(object, Member{n.Content[i].Value, list[i+1]})
+	}
+	return object, nil
+}
+
+// scalar leaves the type of a bare word to its field, so that the mode 0755 and
+// the content 1.10 stay as they were written.
+func scalar(n *yaml.Node) any {
+	switch n.Tag {
+	case "!!null":
+		return nil
+	case "!!str":
+		return n.Value
+	default:
+		return Typed{n.Value}
+	}
+}

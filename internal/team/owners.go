@@ -1,0 +1,92 @@
+package team
+
+import (
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/glob"
+)
+
+// startMark names the file that is there from an agent's start to its finish.
+// It is a file so that its time comes from the same clock as an edit's.
+func startMark(c *action.Call, agent string) string {
+	return filepath.Join(c.Repo.StateDir(), "started", agent+"@"+c.Repo.Worktree)
+}
+
+// Arrive notes that the caller has started work here, unless it had already. If
+// that fails, finish only knows less about whose an edit is.
+func Arrive(c *action.Call) {
+	mark := startMark(c, c.Caller.ID)
+	if _, err := os.Stat(mark); err != nil && !c.DryRun {
+		_ = errors.Join(os.MkdirAll(filepath.Dir(mark), 0o777), os.WriteFile(mark, nil, 0o666))
+	}
+}
+
+// Leave notes that the caller has finished.
+func Leave(c *action.Call) {
+	if !c.DryRun {
+		_ = os.Remove(startMark(c, c.Caller.ID)) // it may never have started
+	}
+}
+
+// Owners returns a test of whether an edit in the caller's worktree is the
+// caller's. A leased file is its holder's. Any other is the caller's only if
+// nobody else could well have made it: all the others at work here have said by
+// their leases which files are theirs, and the caller has not.
+func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file string) (mine, known bool), error) {
+	leases, err := Leases(tx, func(_, _ string) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	leases = slices.DeleteFunc(leases, func(l Lease) bool { return l.Worktree != c.Repo.Worktree && l.Scope != InProject })
+	leasing := map[string]bool{}
+	for _, l := range leases {
+		leasing[l.claim.Agent] = true
+	}
+	present, err := store.Column[string](tx, "SELECT id FROM agents WHERE worktree = ? AND seen_at > ? AND id <> ?",
+		c.Repo.Worktree, tx.Now.Add(-c.Config.Lease.ClaimTTL).UnixMicro(), c.Caller.ID)
+	if err != nil {
+		return nil, err
+	}
+	claiming, err := store.Column[string](tx, "SELECT holder FROM records WHERE kind = 'task' AND held_until > ?", tx.Micros())
+	shared := slices.ContainsFunc(present, func(agent string) bool {
+		_, notStarted := os.Stat(startMark(c, agent))
+		atWork := notStarted == nil || slices.Contains(claiming, agent)
+		return atWork && !leasing[agent] || leasing[agent] && leasing[c.Caller.ID]
+	})
+	var since time.Time
+	if mark, err := os.Stat(startMark(c, c.Caller.ID)); err == nil && sinceStart {
+		since = mark.ModTime()
+	}
+	return func(file string) (mine, known bool) {
+		for _, l := range leases {
+			if glob.Covers(l.Path, file) {
+				if mine, known = c.Caller.Under(l.claim.Agent), true; !mine {
+					break
+				}
+			}
+		}
+		if known {
+			return mine, true
+		}
+		mine = !shared && !modified(c, file).Before(since)
+		return mine, mine
+	}, err
+}
+
+// modified returns when a file was last written or, by its folder, deleted.
+func modified(c *action.Call, file string) time.Time {
+	for ; ; file = path.Dir(file) {
+		if info, err := os.Lstat(c.Repo.Path(file)); err == nil {
+			return info.ModTime()
+		} else if file == "." {
+			return time.Time{}
+		}
+	}
+}
