@@ -299,10 +299,7 @@ func (p project) pausedAt(step string, args ...string) (resume func(kill bool) i
 	cmd := p.faulty("BELAY_PAUSE_AT="+step, "BELAY_PAUSE_FILE="+flag).command(args...)
 	check(p.t, cmd.Start())
 	p.t.Cleanup(func() { _ = cmd.Process.Kill() })
-	eventually(p.t, "the pause at "+step, func() bool {
-		_, err := os.Stat(flag)
-		return err == nil
-	})
+	eventually(p.t, "the pause at "+step, func() bool { return exists(flag) })
 	return func(kill bool) int {
 		if kill {
 			check(p.t, cmd.Process.Kill())

@@ -20,6 +20,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/seeded"
 	_ "github.com/belay-dev/belay/internal/surface/cli" // so that go test runs again when the binary's source changes
 )
 
@@ -32,7 +33,7 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	defer os.RemoveAll(bin)
-	m.Run()
+	seeded.Main(m, 40)
 }
 
 func build() (err error) {
@@ -142,7 +143,7 @@ type reply struct {
 	Error    fault.Error
 	Warnings []string
 	Data     struct {
-		ID, Name, Status, Digest, Brief, Cursor, Body, SHA256, Title string
+		ID, Name, Status, Digest, Brief, Cursor, Body, SHA256, Title, Manifest string
 
 		Person, Cut    bool
 		Total, Created int

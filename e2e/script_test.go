@@ -29,6 +29,8 @@ import (
 //	write FILE TEXT     write a file; TEXT may hold Go's escapes
 //	holds FILE TEXT     check all of a file's bytes
 //	mode FILE OCTAL     check a file's permissions
+//	append FILE FROM    add one file to the end of another
+//	commit              commit all files
 //	nap DURATION        let time pass
 func TestScripts(t *testing.T) {
 	t.Parallel()
@@ -64,6 +66,13 @@ func TestScripts(t *testing.T) {
 				if ts.Check(err); fmt.Sprintf("%04o", info.Mode().Perm()) != args[1] {
 					ts.Fatalf("%s has mode %04o", args[0], info.Mode().Perm())
 				}
+			}),
+			"append": plain(func(ts *testscript.TestScript, args []string) {
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(ts.ReadFile(args[0])+ts.ReadFile(args[1])), 0o644))
+			}),
+			"commit": plain(func(ts *testscript.TestScript, _ []string) {
+				ts.Check(ts.Exec("git", "add", "--all"))
+				ts.Check(ts.Exec("git", "commit", "--quiet", "--message", "Work"))
 			}),
 			"nap": plain(func(ts *testscript.TestScript, args []string) {
 				d, err := time.ParseDuration(args[0])
