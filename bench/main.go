@@ -16,6 +16,7 @@ import (
 const (
 	records   = 10_000
 	memoryMiB = 40
+	largeRuns = 5
 )
 
 func main() {
@@ -32,7 +33,7 @@ type row struct {
 	name  string
 	goal  float64 // times the empty program's CPU; 0 for none
 	args  func(run int) []string
-	large bool // its input is large, so the memory goal does not apply
+	large bool // its input is large, so it runs less often and has no goal for memory
 }
 
 func run(bin string, runs int) error {
@@ -56,7 +57,7 @@ func run(bin string, runs int) error {
 	fixed := func(args ...string) func(int) []string { return func(int) []string { return args } }
 	agent := func(i int) string { return fmt.Sprint("--agent=agent-", i) }
 	fmt.Printf("%d records; the median of %d processes, each beside an empty one\n\n", records, runs)
-	return p.table(runs, []row{
+	_, missed := p.table(runs, []row{
 		{name: "record get", goal: 8, args: func(i int) []string { return []string{"record", "get", ref(i * 97 % records)} }},
 		{name: "task ready", goal: 8, args: fixed("task", "ready")},
 		{name: "task add", goal: 12, args: func(int) []string { return []string{"task", "add", words.text(7), "--body", words.text(60)} }},
@@ -66,29 +67,30 @@ func run(bin string, runs int) error {
 		{name: "start --next", goal: 12, args: func(i int) []string { return []string{"start", "--next", agent(i)} }},
 		{name: "remember", args: func(int) []string { return []string{"remember", words.text(9), words.text(60)} }},
 	})
+	return errors.Join(missed, p.changes(words, runs))
 }
 
-// table measures the rows, and reports those that miss their goals.
-func (p project) table(runs int, rows []row) error {
+// table measures the rows. It returns their ratios, and reports those that miss their goals.
+func (p project) table(runs int, rows []row) (ratios []float64, _ error) {
 	var missed []error
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(out, "command\tCPU ms\tempty ms\tratio\tgoal\twall ms\tpeak MiB\t")
 	for _, r := range rows {
 		var cpu, floor, wall []time.Duration
 		var peak float64
-		for i := range runs {
+		for i := 0; i < runs && (!r.large || i < largeRuns); i++ {
 			empty, err := p.measure("empty")
 			if err != nil {
-				return err
+				return nil, err
 			}
 			used, err := p.measure("belay", append(r.args(i), "--json")...)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			cpu, floor, wall, peak = append(cpu, used.cpu), append(floor, empty.cpu), append(wall, used.wall), max(peak, used.peakMiB)
 		}
 		ratio, goal := median(cpu)/median(floor), "-"
-		if r.goal > 0 {
+		if ratios = append(ratios, ratio); r.goal > 0 {
 			goal = fmt.Sprint(r.goal)
 		}
 		fmt.Fprintf(out, "%s\t%.1f\t%.2f\t%.1f\t%s\t%.1f\t%.0f\t\n", r.name, median(cpu), median(floor), ratio, goal, median(wall), peak)
@@ -96,7 +98,7 @@ func (p project) table(runs int, rows []row) error {
 			missed = append(missed, fmt.Errorf("%s misses its goal", r.name))
 		}
 	}
-	return errors.Join(append(missed, out.Flush())...)
+	return ratios, errors.Join(append(missed, out.Flush())...)
 }
 
 // median is in milliseconds.

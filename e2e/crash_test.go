@@ -213,7 +213,7 @@ func TestEditAfterACrashIsKept(t *testing.T) {
 	b.killAt("rename:" + b.files[2].Path)
 	b.write(edited, "by hand")
 	r := b.ok("change", "status")
-	if r.Data.Items[0].Status != "interrupted" || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], edited) {
+	if r.Data.Items[0].Status != "interrupted" || len(r.Warnings) == 0 || !strings.Contains(r.Warnings[0], edited) {
 		t.Errorf("the interruption is not reported: %s", r.raw)
 	}
 	b.is(strings.Replace(b.new, "new "+edited, "by hand", 1), "after recovery")

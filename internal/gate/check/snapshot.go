@@ -132,7 +132,7 @@ func (s *Snapshot) additions(step tree.Step, explains func(line []byte) bool, vi
 	for line := range bytes.Lines(text) {
 		n++
 		switch key := bytes.TrimSuffix(line, []byte("\n")); {
-		case used[string(key)] < had[string(key)]:
+		case had[string(key)] > 0 && used[string(key)] < had[string(key)]:
 			if used[string(key)]++; first > 0 {
 				visit(first, text[start:at])
 			}

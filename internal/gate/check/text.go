@@ -3,7 +3,6 @@ package check
 import (
 	"bytes"
 	"errors"
-	"io"
 	"maps"
 	"path"
 	"slices"
@@ -22,10 +21,10 @@ import (
 
 // plain returns a file's text the same way however it was saved, and nil if it is binary.
 func plain(file tree.File) []byte {
-	if file.IsBinary() && !bytes.HasPrefix(file.Data, []byte("\xff\xfe")) && !bytes.HasPrefix(file.Data, []byte("\xfe\xff")) { // UTF-16 is text
+	data := text.Decode(file.Data)
+	if (tree.File{Data: data}).IsBinary() {
 		return nil
 	}
-	data, _ := io.ReadAll(text.NewReader(bytes.NewReader(file.Data))) // memory cannot fail to be read
 	if bytes.Contains(data, []byte("\r\n")) {
 		return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	}

@@ -36,6 +36,7 @@ type Journal struct {
 	Worktree string
 
 	state string
+	fresh bool // this process staged it, so its files need no second look
 }
 
 func folder(state string) string { return filepath.Join(state, "journal") }
@@ -67,7 +68,7 @@ func Pending(repo git.Repo) ([]Journal, error) {
 // Begin keeps a change's bytes and, if its files are yet to be written, stages
 // them. The tree is not touched.
 func Begin(repo git.Repo, change string, steps []tree.Step, toWrite bool) (Journal, error) {
-	j := Journal{Change: change, Worktree: repo.Worktree, state: repo.StateDir()}
+	j := Journal{Change: change, Worktree: repo.Worktree, state: repo.StateDir(), fresh: true}
 	if j.IsOrphan() {
 		if err := fsx.Save(j.mark(), nil); err != nil {
 			return Journal{}, err
@@ -90,21 +91,22 @@ func (j Journal) stage(steps []tree.Step, toWrite bool) error {
 	if !toWrite {
 		steps = nil
 	}
-	var group errgroup.Group
 	lanes := min(writers, 1+len(steps)/filesPerWriter)
-	for lane := range lanes {
-		group.Go(func() error {
-			for i := lane; i < len(steps); i += lanes {
-				if s := steps[i]; s.After.Exists() {
-					if err := errors.Join(failpoint.Hit("stage:"+s.Path), create(j.staged(s.Path), s.After)); err != nil {
-						return err
-					}
+	write := func(lane int) error {
+		for i := lane; i < len(steps); i += lanes {
+			if s := steps[i]; s.After.Exists() {
+				if err := errors.Join(failpoint.Hit("stage:"+s.Path), create(j.staged(s.Path), s.After)); err != nil {
+					return err
 				}
 			}
-			return nil
-		})
+		}
+		return nil
 	}
-	return errors.Join(group.Wait(), fsx.SyncDir(j.dir()), failpoint.Hit("staged"))
+	var others errgroup.Group
+	for lane := 1; lane < lanes; lane++ {
+		others.Go(func() error { return write(lane) })
+	}
+	return errors.Join(write(0), others.Wait(), fsx.SyncDir(j.dir()), failpoint.Hit("staged"))
 }
 
 func create(name string, file tree.File) error {

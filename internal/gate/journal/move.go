@@ -24,6 +24,7 @@ func (j Journal) Forward(root string, files []record.File, folders []string) (ke
 
 // Undo is Forward the other way.
 func (j Journal) Undo(root string, files []record.File, folders []string) (kept []string, err error) {
+	j.fresh = false // what it staged is the other version
 	reversed := make([]record.File, len(files))
 	for i, f := range files {
 		reversed[i] = record.File{Path: f.Path, Before: f.After, After: f.Before}
@@ -88,7 +89,7 @@ func (j Journal) put(t *tree.Tree, f record.File, pack *Pack) error {
 		_ = os.Remove(name) // what stays in the way makes create fail
 		return create(name, file)
 	}
-	if have, err := tree.At(j.dir()).Image(filepath.Base(staged)); err != nil || have != f.After {
+	if !j.fresh && !holds(staged, f.After) {
 		if err := restage(staged); err != nil {
 			return err
 		}
@@ -114,4 +115,9 @@ func (j Journal) put(t *tree.Tree, f record.File, pack *Pack) error {
 		return errors.Join(err, os.Remove(beside))
 	}
 	return nil
+}
+
+func holds(name string, image record.Image) bool {
+	have, err := tree.At(filepath.Dir(name)).Image(filepath.Base(name))
+	return err == nil && have == image
 }

@@ -46,7 +46,7 @@ func PackAt(name string) *Pack { return &Pack{name: name} }
 // WritePack makes a new, durable pack of both sides of some steps.
 func WritePack(name string, steps []tree.Step) error {
 	return fsx.Create(name, 0o600, func(w io.Writer) error {
-		buffer := bufio.NewWriterSize(w, 64<<10)
+		buffer := bufio.NewWriterSize(w, 32<<10)
 		archive := zip.NewWriter(buffer)
 		packed := map[string]bool{"": true}
 		for _, s := range steps {

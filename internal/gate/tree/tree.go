@@ -63,7 +63,7 @@ func (t *Tree) load(rel string, info fs.FileInfo) (File, error) {
 	if info.Size() > schema.MaxContent {
 		return File{}, obstacle("is larger than the limit of %s", text.Size(schema.MaxContent))
 	}
-	data, err := os.ReadFile(t.Name(rel))
+	data, err := fsx.Read(t.Name(rel), info.Size())
 	return NewFile(data, modeOf(info)), err
 }
 
@@ -73,7 +73,7 @@ func (t *Tree) Image(rel string) (record.Image, error) {
 	if info == nil {
 		return record.Image{}, err
 	}
-	sum, err := fsx.SumFile(t.Name(rel))
+	sum, err := fsx.SumOf(t.Name(rel), info.Size())
 	return record.Image{SHA256: sum, Mode: modeOf(info)}, err
 }
 

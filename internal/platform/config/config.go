@@ -80,7 +80,7 @@ const guide = `
 // WithProject puts a project's id at the top of a file that names none. An
 // empty file also gets a guide to the settings.
 func WithProject(file []byte, project string) []byte {
-	rest, _ := io.ReadAll(text.NewReader(bytes.NewReader(file))) // memory cannot fail to be read
+	rest := text.Decode(file)
 	head := fmt.Sprintf("# Belay's settings for this project. Commit this file.\nproject = %q\n", project)
 	switch {
 	case len(rest) == 0:
@@ -93,7 +93,7 @@ func WithProject(file []byte, project string) []byte {
 
 // WithManifests turns commit_manifests on in a valid file, and keeps the rest.
 func WithManifests(file []byte) ([]byte, error) {
-	file, _ = io.ReadAll(text.NewReader(bytes.NewReader(file))) // memory cannot fail to be read
+	file = text.Decode(file)
 	newline := "\n"
 	if bytes.Contains(file, []byte("\r\n")) {
 		newline = "\r\n"

@@ -2,20 +2,42 @@
 package fsx
 
 import (
+	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 )
+
+// plainFile means nothing to a file or folder. It spares the five system calls
+// with which Go would otherwise find out that they cannot be polled.
+const plainFile = syscall.O_NONBLOCK
+
+// Open opens a regular file or a folder for reading.
+func Open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|plainFile, 0) }
+
+// Read returns the bytes of a regular file whose size is known, though it may have changed since.
+func Read(path string, size int64) ([]byte, error) {
+	f, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err = data.ReadFrom(f)
+	return data.Bytes(), err
+}
 
 // Create writes a new file with exactly the given mode and syncs it.
 func Create(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|plainFile, 0o600)
 	if err != nil {
 		return err
 	}
@@ -65,7 +87,7 @@ func SyncDir(dir string) error {
 	if runtime.GOOS == "windows" {
 		return nil // folders cannot be synced there
 	}
-	f, err := os.Open(dir)
+	f, err := Open(dir)
 	if err != nil {
 		return err
 	}
@@ -84,17 +106,23 @@ func SumFile(path string) (string, error) {
 	info, err := os.Lstat(path)
 	if Missing(err) || err == nil && !info.Mode().IsRegular() {
 		return "", nil
+	} else if err != nil {
+		return "", err
 	}
-	f, err := os.Open(path)
+	return SumOf(path, info.Size())
+}
+
+// SumOf is SumFile for a file that is known to be regular, and of about this size.
+func SumOf(path string, size int64) (string, error) {
+	f, err := Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
 	h := sha256.New()
-	if _, err := io.Copy(h, f); err != nil {
-		return "", err
-	}
-	return hex.EncodeToString(h.Sum(nil)), nil
+	// A limit that is never reached keeps the file from choosing its own, larger buffer.
+	_, err = io.CopyBuffer(h, io.LimitReader(f, math.MaxInt64), make([]byte, min(size+1, 64<<10)))
+	return hex.EncodeToString(h.Sum(nil)), err
 }
 
 // Mkdir makes a folder, if it is not there, and makes its name durable.

@@ -30,8 +30,13 @@ func lazy(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
+const (
+	privateKey = "private key"
+	assigned   = "password or key"
+)
+
 var rules = []rule{
-	{"private key", "-----begin", lazy(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[\w-]+: [^\n]*)*[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/=\s]|\\[nr])*`)},
+	{privateKey, "-----begin", lazy(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[\w-]+: [^\n]*)*[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/=\s]|\\[nr])*`)},
 	{"AWS access key", "akia asia abia acca", lazy(`(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b`)},
 	{"GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", lazy(`gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,}`)},
 	{"GitLab token", "glpat-", lazy(`glpat-[\w-]{20,}`)},
@@ -48,7 +53,7 @@ var rules = []rule{
 	{"JSON web token", "eyj", lazy(`\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`)},
 	{"bearer token", "bearer", lazy(`(?i)\bbearer +([\w+/.=~-]{24,})`)},
 	{"password in a URL", "://", lazy(`://[^\s:/@]*:([^\s:/@]{8,})@`)},
-	{"password or key", "passw secret token api_key apikey api-key access_key", lazy(
+	{assigned, "passw secret token api_key apikey api-key access_key", lazy(
 		`(?i)(?:passw(?:or)?d|secret|token|(?:api|access|secret)[_-]?key)["']? *(?::=|=>|[:=]) *["']?([\w+/=!@#%^&~-]{12,})(?:["'\s,;]|\.?$|\.\s)`)},
 }
 
@@ -58,29 +63,58 @@ func Find(s string) []Finding {
 	if len(s) < shortest {
 		return nil
 	}
-	lower := strings.ToLower(s)
+	lower := lowerASCII(s)
 	var found []Finding
 	for _, r := range rules {
-		if !r.mayMatch(lower) {
-			continue
-		}
-		for _, match := range r.pattern().FindAllStringSubmatchIndex(s, -1) {
-			start, end := match[len(match)-2], match[len(match)-1]
-			if len(match) == 2 || looksRandom(s[start:end]) {
-				found = append(found, Finding{Kind: r.kind, start: start, end: end})
+		for keyword := range strings.SplitSeq(r.keywords, " ") {
+			for from := 0; from < len(s); {
+				i := strings.Index(lower[from:], keyword)
+				if i < 0 {
+					break
+				}
+				start, end := r.window(s, from, from+i)
+				found, from = append(found, r.match(s[start:end], start)...), end
 			}
 		}
 	}
 	return number(s, found)
 }
 
-func (r rule) mayMatch(lower string) bool {
-	for keyword := range strings.SplitSeq(r.keywords, " ") {
-		if strings.Contains(lower, keyword) {
-			return true
+// lowerASCII keeps every byte in its place, which strings.ToLower does not.
+func lowerASCII(s string) string {
+	lower := []byte(s)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] = c + 'a' - 'A'
 		}
 	}
-	return false
+	return string(lower)
+}
+
+// window returns the text in which a keyword's credential must lie: its line,
+// or for a private key, all up to the key's end. Expressions are too slow for more.
+func (r rule) window(s string, from, keyword int) (start, end int) {
+	start, end, closer := from+strings.LastIndexByte(s[from:keyword], '\n')+1, len(s), "\n"
+	if r.kind == privateKey {
+		closer = "-----END"
+	}
+	if i := strings.Index(s[keyword:], closer); i >= 0 {
+		end = keyword + i + len(closer)
+	}
+	return start, end
+}
+
+func (r rule) match(window string, offset int) (found []Finding) {
+	if r.kind == assigned && (!strings.ContainsAny(window, ":=") || !strings.ContainsAny(window, "0123456789")) {
+		return nil // its keywords are everyday words, and its expression is the costliest
+	}
+	for _, match := range r.pattern().FindAllStringSubmatchIndex(window, -1) {
+		start, end := match[len(match)-2], match[len(match)-1]
+		if len(match) == 2 || looksRandom(window[start:end]) {
+			found = append(found, Finding{Kind: r.kind, start: offset + start, end: offset + end})
+		}
+	}
+	return found
 }
 
 // number sorts findings, joins those that overlap and gives each its line.

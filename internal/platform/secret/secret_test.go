@@ -22,7 +22,7 @@ func TestCredentialsAreFoundAndRedacted(t *testing.T) {
 		"postgres://app:":        noise[:12] + "@db/app",
 		"":                       "-----BEGIN " + "PRIVATE KEY-----\n" + noise,
 	} {
-		text := "first line\n" + before + value
+		text := "first line, with İ and a token\n" + before + value + "\n.\n"
 		if found := secret.Find(text); len(found) != 1 || found[0].Line != 2 {
 			t.Errorf("%q: found %v", text, found)
 		}

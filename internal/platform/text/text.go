@@ -24,10 +24,22 @@ func NewReader(r io.Reader) io.Reader {
 	switch {
 	case string(head) == BOM:
 		_, _ = buffered.Discard(len(BOM))
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
+	case isUTF16(head):
 		return encoding.UTF16(encoding.LittleEndian, encoding.ExpectBOM).NewDecoder().Reader(buffered)
 	}
 	return buffered
+}
+
+func isUTF16(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
+}
+
+// Decode is NewReader for bytes. It copies only UTF-16.
+func Decode(data []byte) []byte {
+	if isUTF16(data) {
+		data, _ = io.ReadAll(NewReader(bytes.NewReader(data))) // memory cannot fail to be read
+	}
+	return bytes.TrimPrefix(data, []byte(BOM))
 }
 
 // Clip cuts s to at most n bytes on a character boundary, and marks the cut.
