@@ -1,6 +1,9 @@
 LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)
 
+# Belay has no C code. Linking the C library would only slow its start.
+export CGO_ENABLED := 0
+
 .PHONY: build install test race soak lint bench
 
 build:
@@ -14,7 +17,7 @@ test:
 
 # The workflow tests build the binary with the race detector too.
 race:
-	go test -race -short ./...
+	CGO_ENABLED=1 go test -race -short ./...
 
 # A kill at each step of 200 files, and 10,000 calls to one server.
 soak:

@@ -30,7 +30,7 @@ jobs:
           go-version-file: belay/go.mod
           cache-dependency-path: belay/go.sum
       - name: Build Belay
-        run: go install ./cmd/belay
+        run: make install
         working-directory: belay
       - name: Verify
         run: belay verify --base "$BASE"
