@@ -239,7 +239,7 @@ func TestWorkflowVerifiesAPullRequest(t *testing.T) {
 	verdict := func() int {
 		commit()
 		cmd := exec.Command("sh", "-c", steps[len(steps)-1].Run)
-		cmd.Dir, cmd.Env = p.dir, append(p.env, "BASE="+base)
+		cmd.Dir, cmd.Env = p.dir, p.with("BASE="+base).env
 		_ = cmd.Run() // the exit status says more
 		return cmd.ProcessState.ExitCode()
 	}

@@ -32,7 +32,7 @@ type App struct {
 // New returns the application. It opens nothing.
 func New() *App {
 	a := &App{}
-	g := gate.Gate{MayWrite: team.MayWrite, Owners: team.Owners, Notes: memory.Behind}
+	g := gate.Gate{MayWrite: team.MayWrite, Owners: team.Owners, Started: team.Started, Notes: memory.Behind}
 	a.Actions = slices.Concat(
 		brief.Actions(g),
 		work.Actions(),

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/shelf"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -13,7 +14,7 @@ import (
 
 func (g Gate) apply(c *action.Call, in applyInput) (outcome, error) {
 	return g.transact(c, func(p *plan) (ch change, err error) {
-		ch = change{method: byApply, intent: in.Intent, task: in.Task, risk: in.Risk, checks: in.Checks}
+		ch = change{method: history.Apply, intent: in.Intent, task: in.Task, risk: in.Risk, checks: in.Checks}
 		switch {
 		case in.ID != "":
 			err = p.begun(&ch, in.ID)
@@ -25,7 +26,7 @@ func (g Gate) apply(c *action.Call, in applyInput) (outcome, error) {
 			ch.expected = in.Digest
 		}
 		if err == nil {
-			ch.task, err = p.past.tx.TaskInHand(ch.task, c.Caller.ID)
+			ch.task, err = p.past.Tx.TaskInHand(ch.task, c.Caller.ID)
 		}
 		return ch, err
 	})
@@ -43,7 +44,7 @@ func (p *plan) previewed(ch *change, digest string) error {
 			files = append(files, f.File)
 		}
 		ch.expected = shelved.Name
-	} else if r, err := find(p.c, p.past.tx, digest); err == nil {
+	} else if r, err := find(p.c, p.past.Tx, digest); err == nil {
 		files, ch.expected = r.Files(), r.Get(record.Digest)
 	} else if !fault.Is(err, fault.NotFound) {
 		return err
@@ -96,7 +97,7 @@ func (p *plan) rebase(was shelf.Step, exact bool) error {
 		s.After, s.Sight = was.After, was.Sight
 		return nil
 	case exact, !was.Before.Exists() && now.SHA256 != was.After.SHA256:
-		who, err := p.past.whoWrote(s.Path, now.Image)
+		who, err := p.past.WhoWrote(s.Path, now.Image)
 		p.conflicts.Add(s.Path, "was changed %s since this change was planned", who)
 		p.stale = append(p.stale, tree.Step{Path: s.Path, Before: was.Before, After: now})
 		return err

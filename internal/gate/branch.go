@@ -1,19 +1,18 @@
 package gate
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/manifest"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
-	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -31,21 +30,6 @@ type branch struct {
 	steps      map[string]tree.Step
 	forked     map[string]git.Entry // the changed files, as the fork has them
 	entries    map[string]git.Entry // of HEAD, as far as they were listed
-}
-
-// policyAt reads a commit's settings. Without any, the defaults hold.
-func policyAt(objects *git.Objects, commit string) (settings config.Config, found bool, err error) {
-	data, err := objects.Read(commit+":"+config.Path, schema.MaxText)
-	if err != nil && !fault.Is(err, fault.NotFound) {
-		return settings, false, err
-	}
-	found = err == nil
-	if settings, err = config.Read(bytes.NewReader(data)); err != nil {
-		e := fault.From(err)
-		e.Message = "in commit " + text.Clip(commit, 12) + ", " + e.Message
-		return settings, found, e
-	}
-	return settings, found, nil
 }
 
 func openBranch(c *action.Call, objects *git.Objects, ref string) (*branch, error) {
@@ -87,7 +71,7 @@ func (b *branch) overlay(t *tree.Tree, inHead git.Entry) error {
 	if !changed {
 		atFork = inHead
 	}
-	s, err := fromGit(b.c, b.objects, t, atFork)
+	s, err := history.FromGit(b.c, b.objects, t, atFork)
 	if b.steps[s.Path] = s; s.Before.Image == s.After.Image {
 		delete(b.steps, s.Path)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/gate/check"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/shelf"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -15,22 +16,16 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// How a change reaches the log.
-const (
-	byApply    = "apply"
-	bySeal     = "seal" // its files are in the tree already
-	byRollback = "rollback"
-)
-
 // change is all that is known of a change on its way through the gate.
 type change struct {
-	method   string
+	method   history.Method
 	intent   string
 	task     string
 	risk     risk
 	checks   []config.Check // beyond the policy's
 	expected string         // the start of the digest that it must have
 	reverts  []string       // the ids of the changes that it rolls back
+	spans    []string       // the ids of the changes that lie inside it
 	folders  []string       // that exist only for its files
 
 	// A reseal is judged together with the rest of its branch, and always leaves a manifest.
@@ -115,7 +110,7 @@ type outcome struct {
 	Manifest string         `json:"manifest,omitempty"` // its path, if it is in the tree
 	Diff     string         `json:"diff,omitempty"`
 
-	method string
+	method history.Method
 }
 
 type writtenFile struct {
@@ -139,18 +134,18 @@ func written(steps []*step) []writtenFile {
 
 func (o outcome) Print(p *term.Page) {
 	verb, did := "write", "wrote"
-	if o.method == bySeal {
+	if o.method.Seals() {
 		verb, did = "seal", "sealed"
 	}
 	switch passed := text.Count(len(o.Checks), "check"); {
-	case o.Status == noop && o.method == bySeal:
+	case o.Status == noop && o.method.Seals():
 		p.Line("There is nothing to seal.")
 	case o.Status == noop:
 		p.Line("Nothing to change: the files are already so.")
 	case o.Status == previewed:
 		p.Text(o.Diff)
 		p.Line("Change %.12s would %s %s, and passes %s.", o.Digest, verb, text.Count(len(o.Files), "file"), passed)
-	case o.method == byRollback:
+	case o.method == history.Rollback:
 		p.Line("Change %.12s restored %s.", o.Digest, text.Count(len(o.Files), "file"))
 	default:
 		p.Line("Change %.12s %s %s, and passed %s.", o.Digest, did, text.Count(len(o.Files), "file"), passed)

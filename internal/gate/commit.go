@@ -2,11 +2,11 @@ package gate
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/journal"
 	"github.com/belay-dev/belay/internal/gate/patch"
 	"github.com/belay-dev/belay/internal/gate/tree"
@@ -28,7 +28,7 @@ func (g Gate) conclude(c *action.Call, ch change) (out outcome, err error) {
 	case c.DryRun:
 		out = ch.outcome(previewed)
 		out.Diff = patch.Diff(ch.treeSteps(), diffBudget)
-		if err = g.record(c, store.NewID(), ch); err == nil && ch.method == byApply {
+		if err = g.record(c, store.NewID(), ch); err == nil && ch.method == history.Apply {
 			err = keepPreview(c, ch)
 		}
 	default:
@@ -43,7 +43,7 @@ func (g Gate) conclude(c *action.Call, ch change) (out outcome, err error) {
 func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 	out := ch.outcome(record.Applied)
 	out.ID = store.NewID()
-	j, err := journal.Begin(c.Repo, out.ID, ch.treeSteps(), ch.method != bySeal)
+	j, err := journal.Begin(c.Repo, out.ID, ch.treeSteps(), !ch.method.Seals())
 	if err != nil {
 		return outcome{}, err
 	}
@@ -70,7 +70,7 @@ func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 // record commits the change's op. This is the commit point.
 func (g Gate) record(c *action.Call, id string, ch change) error {
 	return c.Update(func(tx *store.Tx) error {
-		if ch.method != bySeal {
+		if !ch.method.Seals() {
 			if err := cmp.Or(g.MayWrite(c, tx, pathsOf(ch.steps)), checkUntouched(c.Repo, ch.files)); err != nil {
 				return err
 			}
@@ -78,7 +78,7 @@ func (g Gate) record(c *action.Call, id string, ch change) error {
 		ch.describe(c, tx.Add(record.Create(id, record.Change)))
 		for _, s := range ch.steps {
 			if s.Sent != "" || !s.Unseen {
-				if err := see(c, tx, s.Path, cmp.Or(s.Sent, s.After.SHA256)); err != nil {
+				if err := history.See(c, tx, s.Path, cmp.Or(s.Sent, s.After.SHA256)); err != nil {
 					return err
 				}
 			}
@@ -94,13 +94,14 @@ func (ch change) describe(c *action.Call, d *record.Draft) {
 	title, body := text.Headline(cmp.Or(strings.TrimSpace(ch.intent), "Change "+text.Some(pathsOf(ch.steps), 3)), record.TitleLength)
 	d.Set(record.Title, title)
 	d.Set(record.Body, body)
-	d.Set(record.Method, ch.method)
+	d.Set(record.Method, string(ch.method))
 	d.Set(record.Digest, ch.digest)
 	d.SetJSON(record.Files, ch.files)
 	d.Set(record.Risk, string(higher(ch.risk, riskOf(ch.files))))
 	d.Set(record.Worktree, c.Repo.Worktree)
 	d.Set(record.ForTask, ch.task)
 	d.Add(record.Reverts, ch.reverts...)
+	d.Add(record.Spans, ch.spans...)
 	if c.Config.Gate.CommitManifests || ch.branch != nil {
 		d.Set(record.Published, "true")
 	}
@@ -121,7 +122,7 @@ func checkUntouched(repo git.Repo, files []record.File) error {
 	var touched fault.Issues
 	t := tree.At(repo.Root)
 	for _, f := range files {
-		if now, err := t.Image(f.Path); passOverObstacle(err) != nil {
+		if now, err := t.Image(f.Path); tree.PassOver(err) != nil {
 			return err
 		} else if err != nil || now != f.Before {
 			touched.Add(f.Path, "was changed outside the gate just now")
@@ -133,11 +134,4 @@ func checkUntouched(repo git.Repo, files []record.File) error {
 	e := touched.As(fault.Stale).WithHint("Nothing was written. Send the change again.")
 	e.Retryable = true
 	return e
-}
-
-func passOverObstacle(err error) error {
-	if _, ok := errors.AsType[tree.Obstacle](err); ok {
-		return nil
-	}
-	return err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/patch"
 	"github.com/belay-dev/belay/internal/gate/shelf"
 	"github.com/belay-dev/belay/internal/gate/tree"
@@ -50,7 +51,7 @@ func (p *plan) edit(s *step, edits []editInput, base string) error {
 // nothing by it: its base was fresh, or it had none and no other agent wrote the file.
 func (p *plan) rewrite(s *step, data []byte, givenBase string) error {
 	s.After = tree.NewFile(data, s.After.Mode)
-	seen, err := p.past.seen(s.Path)
+	seen, err := p.past.Seen(s.Path)
 	base := cmp.Or(givenBase, seen)
 	if err != nil || base == s.Before.SHA256 || !s.Before.Exists() {
 		return err
@@ -58,7 +59,7 @@ func (p *plan) rewrite(s *step, data []byte, givenBase string) error {
 	if givenBase != "" {
 		p.c.Warn("%s has changed since your base; your change was made to its current version", s.Path)
 	}
-	other, err := p.past.otherWriter(s.Path)
+	other, err := p.past.OtherWriter(s.Path)
 	s.Unseen = base != "" || other || s.After.SHA256 == s.Before.SHA256
 	return err
 }
@@ -66,7 +67,7 @@ func (p *plan) rewrite(s *step, data []byte, givenBase string) error {
 // replace plans to put wanted, which may be no file, in place of the version
 // that the caller started from.
 func (p *plan) replace(s *step, wanted tree.File, givenBase string) error {
-	seen, err := p.past.seen(s.Path)
+	seen, err := p.past.Seen(s.Path)
 	if err != nil {
 		return err
 	}
@@ -88,7 +89,7 @@ func (p *plan) replace(s *step, wanted tree.File, givenBase string) error {
 	case base == "":
 		p.conflicts.Add(s.Path, "exists, and you have not read it through Belay; give the sha256 of the version that you started from as base, or use edits")
 	case !s.Before.Exists() && givenBase == "":
-		if other, err := p.past.otherWriter(s.Path); other || err != nil {
+		if other, err := p.past.OtherWriter(s.Path); other || err != nil {
 			return cmp.Or(err, p.mergeFrom(s, wanted, base))
 		}
 		p.c.Warn("%s was deleted since you last saw it, and is created again", s.Path)
@@ -100,7 +101,7 @@ func (p *plan) replace(s *step, wanted tree.File, givenBase string) error {
 }
 
 func (p *plan) mergeFrom(s *step, wanted tree.File, sum string) error {
-	base, found, err := p.past.version(s.Path, sum)
+	base, found, err := p.past.Version(s.Path, sum)
 	if err != nil {
 		return err
 	}
@@ -111,7 +112,7 @@ func (p *plan) mergeFrom(s *step, wanted tree.File, sum string) error {
 // merge plans a replacement whose base is no longer what the tree has. Unless
 // it was found, the base has no bytes.
 func (p *plan) merge(s *step, wanted, base tree.File, found bool) error {
-	who, err := p.past.whoWrote(s.Path, s.Before.Image)
+	who, err := p.past.WhoWrote(s.Path, s.Before.Image)
 	if err != nil {
 		return err
 	}
@@ -136,7 +137,7 @@ func (p *plan) merge(s *step, wanted, base tree.File, found bool) error {
 		if clean {
 			p.c.Warn("%s was changed %s since your base; your version was merged with that", s.Path, who)
 			s.After, s.Sight = tree.NewFile(merged, wanted.Mode), shelf.Sight{Merged: true, Unseen: true, Sent: wanted.SHA256}
-			_ = keepBase(p.c.Repo, wanted) // at worst, the next merge is refused
+			_ = history.KeepBase(p.c.Repo, wanted) // at worst, the next merge is refused
 			return nil
 		}
 		why = fmt.Sprintf("was changed %s since your base, in the lines that you change", who)

@@ -7,6 +7,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/git"
 )
 
 // Gate is the write gate, with what it needs from other capabilities.
@@ -16,6 +17,8 @@ type Gate struct {
 	// Owners returns a test of whether an edit outside the gate is the caller's.
 	// With sinceStart, one from before the caller's start may be anyone's.
 	Owners func(c *action.Call, tx *store.Tx, sinceStart bool) (func(file string) (mine, known bool), error)
+	// Started returns where HEAD was at the caller's start, if it is at work.
+	Started func(c *action.Call) (git.Mark, bool)
 	// Notes returns the notes behind a change to a file for a task, which may be "".
 	Notes func(c *action.Call, tx *store.Tx, file, task string) ([]record.Item, error)
 }
@@ -29,6 +32,7 @@ func (g Gate) Actions() []*action.Action {
 		"Give each file its content, edits, delete or mode, or give a patch. To replace or delete a file, name its base, unless you last read or wrote "+
 			"it through Belay. If it has changed since, your version is merged in, or refused with the other side's diff. A dry run returns a diff and "+
 			"a digest, and that digest alone applies exactly what was shown.", "id")
+	addSpec := spec("change.add", action.Adds, "Add files or a patch to a begun change. The tree is not touched.", "A piece builds on the ones before it.", "id")
 	readSpec := spec("file.read", action.Reads, "Read a file. That version becomes your base for replacing it.", "", "path")
 	verifySpec := spec("verify", action.Reads, "For CI: check that manifests account for every change from a base to HEAD.",
 		"It needs no store. It also runs the base's checks, apart from guards, on the branch as a whole.", "base")
@@ -36,14 +40,14 @@ func (g Gate) Actions() []*action.Action {
 	trustSpec := spec("trust", action.Replaces, "List the commands that the repository's config names, and approve them.",
 		"Only a person can approve. An approval covers one exact command in one clone.")
 	applySpec.Tier, applySpec.Document, readSpec.Tier, verifySpec.Anywhere = action.Core, true, action.Core, true
+	addSpec.Document = true
 	pruneSpec.Tier, trustSpec.Tier, trustSpec.Category = action.Admin, action.Admin, action.Setup
 
 	return []*action.Action{
 		action.Define(applySpec, g.apply),
 		action.Define(spec("change.begin", action.Adds, "Begin a large change, to be sent in pieces.",
 			"Send them with change.add, and end with change.apply or change.abort. The pieces are kept on disk."), begin),
-		action.Define(spec("change.add", action.Adds, "Add files or a patch to a begun change. The tree is not touched.",
-			"A piece builds on the ones before it.", "id"), g.add),
+		action.Define(addSpec, g.add),
 		action.Define(spec("change.check", action.Adds, "Run a begun change's checks, and show its diff.", "", "id"), g.check),
 		action.Define(spec("change.abort", action.Replaces, "Throw a begun change away.", "", "id"), abort),
 		action.Define(spec("change.seal", action.Adds, "Check and record, as one change, edits that are already in the tree.",

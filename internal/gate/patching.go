@@ -12,8 +12,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// patch plans what a patch does to one file.
-func (p *plan) patch(f patch.File) error {
+// patch plans what a patch does to one file. A copy starts from original.
+func (p *plan) patch(f patch.File, original tree.File) error {
 	from, fromErr := p.patched(f.From)
 	to, toErr := from, fromErr
 	if f.To != f.From {
@@ -23,7 +23,9 @@ func (p *plan) patch(f patch.File) error {
 		return err
 	}
 	source := tree.NewFile(nil, tree.DefaultMode)
-	if from != nil && (from.After.Exists() || from != to || !f.Creates()) {
+	if f.Copy && original.Exists() {
+		source = original
+	} else if from != nil && (from.After.Exists() || from != to || !f.Creates()) {
 		source = from.After
 	}
 	switch {

@@ -137,15 +137,18 @@ func (g Gate) add(c *action.Call, in addInput) (out begunChange, err error) {
 			return err
 		}
 		defer shelved.Close()
-		shelved.Files = slices.DeleteFunc(shelved.Files, func(f shelf.File) bool {
-			return slices.ContainsFunc(in.Drop, func(pattern string) bool { return glob.Covers(pattern, f.Path) })
-		})
+		for _, pattern := range in.Drop {
+			had := len(shelved.Files)
+			if shelved.Files = slices.DeleteFunc(shelved.Files, func(f shelf.File) bool { return glob.Covers(pattern, f.Path) }); len(shelved.Files) == had {
+				c.Warn("the change has no file %s to drop", pattern)
+			}
+		}
 		return planning(c, func(p *plan) error {
 			p.buildOn(shelved)
 			if err := p.piece(in.piece); err != nil {
 				return err
 			}
-			if err := g.MayWrite(c, p.past.tx, pathsOf(p.steps)); err != nil {
+			if err := g.MayWrite(c, p.past.Tx, pathsOf(p.steps)); err != nil {
 				return err
 			}
 			changed, err := p.settled()

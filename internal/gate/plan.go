@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/patch"
 	"github.com/belay-dev/belay/internal/gate/shelf"
 	"github.com/belay-dev/belay/internal/gate/tree"
@@ -20,7 +21,7 @@ const diffBudget = 24 << 10
 // all that stands in its way.
 type plan struct {
 	c    *action.Call
-	past *past
+	past *history.Past
 	tree *tree.Tree
 
 	// A piece is planned on top of the earlier ones.
@@ -44,8 +45,8 @@ type step struct {
 // planning runs fn with a new plan, on one snapshot of the store.
 func planning(c *action.Call, fn func(*plan) error) error {
 	return c.View(func(tx *store.Tx) error {
-		p := &plan{c: c, past: newPast(c, tx), tree: tree.At(c.Repo.Root), stepOf: map[string]*step{}}
-		defer p.past.close()
+		p := &plan{c: c, past: history.New(c, tx), tree: tree.At(c.Repo.Root), stepOf: map[string]*step{}}
+		defer p.past.Close()
 		return fn(p)
 	})
 }
@@ -101,8 +102,17 @@ func (p *plan) piece(in piece) error {
 			return err
 		}
 	}
+	// Git copies from the file as it was, wherever in the diff its own edits stand.
+	originals := map[string]tree.File{}
 	for _, f := range in.patched {
-		if err := p.patch(f); err != nil {
+		if f.Copy {
+			if s, _ := p.patched(f.From); s != nil { // a failure comes again below
+				originals[f.From] = s.After
+			}
+		}
+	}
+	for _, f := range in.patched {
+		if err := p.patch(f, originals[f.From]); err != nil {
 			return err
 		}
 	}

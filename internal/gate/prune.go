@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/guard"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/journal"
 	"github.com/belay-dev/belay/internal/gate/shelf"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -51,7 +52,7 @@ func pruneIfDue(c *action.Call) {
 // prune removes copies, and nothing that exists only here: records stay, and so
 // do changes that were begun.
 func prune(c *action.Call, age time.Duration, dryRun bool) (out pruned, err error) {
-	for _, dir := range []string{journal.KeptDir(c.Repo), basesDir(c.Repo), guard.EvidenceDir(c.Repo)} {
+	for _, dir := range []string{journal.KeptDir(c.Repo), history.BasesDir(c.Repo), guard.EvidenceDir(c.Repo)} {
 		err = errors.Join(err, out.sweep(dir, age, dryRun))
 	}
 	shelves := filepath.Dir(string(shelf.Previews(c.Repo)))

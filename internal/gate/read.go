@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -58,7 +59,7 @@ func read(c *action.Call, in readInput) (fileContent, error) {
 		c.Warn("only %d of %d bytes are shown, so this is not your base; raise budget, or use edits", len(shown), len(file.Data))
 		return out, nil
 	}
-	err = errors.Join(keepBase(c.Repo, file), c.Update(func(tx *store.Tx) error { return see(c, tx, in.Path, file.SHA256) }))
+	err = errors.Join(history.KeepBase(c.Repo, file), c.Update(func(tx *store.Tx) error { return history.See(c, tx, in.Path, file.SHA256) }))
 	if err != nil {
 		c.Warn("Belay could not note that you read this, so give its sha256 as base: %v", err)
 	}
@@ -74,16 +75,16 @@ func versionAsked(c *action.Call, in readInput) (tree.File, error) {
 	case err != nil:
 		return file, err
 	case in.SHA256 == "" && !file.Exists():
-		_ = c.Update(func(tx *store.Tx) error { return see(c, tx, in.Path, "") }) // at worst, creating it is refused once more
+		_ = c.Update(func(tx *store.Tx) error { return history.See(c, tx, in.Path, "") }) // at worst, creating it is refused once more
 		return file, fault.New(fault.NotFound, "there is no file %s", in.Path).WithHint("Paths start at the worktree's root.")
 	case in.SHA256 == "" || in.SHA256 == file.SHA256:
 		return file, nil
 	}
 	err = c.View(func(tx *store.Tx) (err error) {
 		var found bool
-		past := newPast(c, tx)
-		defer past.close()
-		if file, found, err = past.version(in.Path, in.SHA256); err == nil && !found {
+		past := history.New(c, tx)
+		defer past.Close()
+		if file, found, err = past.Version(in.Path, in.SHA256); err == nil && !found {
 			err = fault.New(fault.NotFound, "Belay keeps no version %.12s of %s", in.SHA256, in.Path).WithHint("`git log` may know of it.")
 		}
 		return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/journal"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -19,12 +20,12 @@ type digestInput struct {
 
 func (g Gate) rollback(c *action.Call, in digestInput) (outcome, error) {
 	return g.transact(c, func(p *plan) (change, error) {
-		r, err := find(c, p.past.tx, in.Digest)
+		r, err := find(c, p.past.Tx, in.Digest)
 		if err != nil {
 			return change{}, err
 		}
 		if status := r.Standing(); record.Change.Finished(status) {
-			return change{}, fault.New(fault.Conflict, "change %s is %s, so there is nothing to roll back", r.Item(p.past.tx.Now), status).
+			return change{}, fault.New(fault.Conflict, "change %s is %s, so there is nothing to roll back", r.Item(p.past.Tx.Now), status).
 				WithHint("`belay change status` lists recent changes.")
 		}
 		return p.revertAll(change{intent: "Roll back: " + r.Get(record.Title), task: r.Get(record.ForTask)}, r)
@@ -45,7 +46,7 @@ func (in *undoInput) Check(issues *fault.Issues) {
 
 func (g Gate) undo(c *action.Call, in undoInput) (outcome, error) {
 	return g.transact(c, func(p *plan) (ch change, err error) {
-		tx, q, whose := p.past.tx, store.Query{}, "the changes"
+		tx, q, whose := p.past.Tx, store.Query{}, "the changes"
 		if in.Task != "" {
 			if ch.task, err = tx.TaskInHand(in.Task, ""); err != nil {
 				return ch, err
@@ -59,7 +60,7 @@ func (g Gate) undo(c *action.Call, in undoInput) (outcome, error) {
 		q.Order = "num DESC"
 		all, err := tx.Records(q)
 		standing := slices.DeleteFunc(slices.Clone(all), func(r *record.Record) bool {
-			return r.Get(record.Worktree) != c.Repo.Worktree || r.Get(record.Method) == byRollback || record.Change.Finished(r.Standing())
+			return r.Get(record.Worktree) != c.Repo.Worktree || !history.Authored(r)
 		})
 		switch {
 		case err != nil:
@@ -76,11 +77,15 @@ func (g Gate) undo(c *action.Call, in undoInput) (outcome, error) {
 
 // revertAll plans to take back changes that are given latest first.
 func (p *plan) revertAll(ch change, changes ...*record.Record) (change, error) {
-	ch.method = byRollback
+	ch.method = history.Rollback
+	gone := map[string][]string{} // the paths on which a change went with a seal that spans it
 	for _, r := range changes {
 		var folders []string
-		if err := errors.Join(r.Decode(record.Folders, &folders), p.revert(r)); err != nil {
+		if err := errors.Join(r.Decode(record.Folders, &folders), p.revert(r, gone[r.ID]), p.revertInside(r, changes, gone)); err != nil {
 			return ch, err
+		}
+		if history.MethodOf(r).Seals() {
+			p.c.Warn("a seal holds whole files, with whatever others had edited in them; if work is missing, roll this rollback back")
 		}
 		ch.reverts, ch.folders = append(ch.reverts, r.ID), append(ch.folders, folders...)
 	}
@@ -90,8 +95,27 @@ func (p *plan) revertAll(ch change, changes ...*record.Record) (change, error) {
 	return ch, nil
 }
 
+// revertInside accounts for the changes that a seal spans. They go with it, so
+// another author's stands in its way.
+func (p *plan) revertInside(seal *record.Record, all []*record.Record, gone map[string][]string) error {
+	for _, id := range seal.List(record.Spans) {
+		inner, err := p.past.Tx.Load(id)
+		if err != nil {
+			return err
+		}
+		asked := slices.ContainsFunc(all, func(r *record.Record) bool { return r.ID == id })
+		if inner != nil && !asked && history.Authored(inner) && inner.First.Actor.ID != seal.First.Actor.ID {
+			p.conflicts.Add("", "change %s holds the work of %s too (change %s)", record.Short(seal.ID), inner.AuthorName(), inner.Item(p.past.Tx.Now))
+		}
+		for _, f := range seal.Files() {
+			gone[id] = append(gone[id], f.Path)
+		}
+	}
+	return nil
+}
+
 // revert plans to take a change's files back to where it found them.
-func (p *plan) revert(r *record.Record) error {
+func (p *plan) revert(r *record.Record, gone []string) error {
 	var kept []string
 	if err := r.Decode(record.Kept, &kept); err != nil {
 		return err
@@ -105,17 +129,17 @@ func (p *plan) revert(r *record.Record) error {
 		s, err := p.at(f.Path)
 		if s != nil && err == nil { // whoever knew the version that it undoes means to have the one before
 			var seen string
-			seen, err = p.past.seen(f.Path)
+			seen, err = p.past.Seen(f.Path)
 			s.Unseen = seen != s.Before.SHA256
 		}
 		switch {
 		case err != nil:
 			return err
-		case s == nil:
+		case s == nil, s.After.Image != f.After && slices.Contains(gone, f.Path):
 		case s.After.Image != f.After && r.Get(record.Worktree) != p.c.Repo.Worktree:
 			p.conflicts.Add(f.Path, "is not as change %s left it, which was made in the worktree %s", record.Short(r.ID), r.Get(record.Worktree))
 		case s.After.Image != f.After:
-			who, err := p.past.whoWrote(f.Path, s.Before.Image)
+			who, err := p.past.WhoWrote(f.Path, s.Before.Image)
 			if err != nil {
 				return err
 			}
@@ -138,7 +162,7 @@ func (p *plan) revert(r *record.Record) error {
 func find(c *action.Call, tx *store.Tx, name string) (*record.Record, error) {
 	matches, err := tx.Records(store.Query{
 		From: store.LabelJoin, Where: "name = ? AND value >= ? AND value < ?", Args: []any{store.LabelDigest, name, name + "~"},
-		Order: "labels.num DESC", Limit: lookBack,
+		Order: "labels.num DESC", Limit: history.LookBack,
 	})
 	if err != nil {
 		return nil, err

@@ -1,14 +1,15 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/check"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/manifest"
-	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -48,21 +49,25 @@ func (g Gate) Seal(c *action.Call, intent, task string, also func(*store.Tx) err
 
 func (g Gate) sealWith(c *action.Call, in sealInput, sinceStart bool, also func(*store.Tx) error) (outcome, error) {
 	return g.transact(c, func(p *plan) (ch change, err error) {
-		ch = change{method: bySeal, intent: in.Intent, risk: in.Risk, checks: in.Checks, also: also}
-		if ch.task, err = p.past.tx.TaskInHand(in.Task, c.Caller.ID); err != nil {
+		ch = change{method: history.Seal, intent: in.Intent, risk: in.Risk, checks: in.Checks, also: also}
+		if ch.task, err = p.past.Tx.TaskInHand(in.Task, c.Caller.ID); err != nil {
 			return ch, err
 		}
 		s := sealer{plan: p, gate: g, paths: in.Paths}
-		if s.owner, err = g.Owners(c, p.past.tx, sinceStart); err != nil {
+		if s.owner, err = g.Owners(c, p.past.Tx, sinceStart); err != nil {
 			return ch, err
 		}
 		if s.dirty, err = c.Repo.Dirty(c.Ctx); err != nil {
 			return ch, err
 		}
-		if err = s.keepFloor(&ch); err == nil && in.Base != "" {
+		if in.Base != "" {
 			err = s.branch(&ch, in.Base)
-		} else if err == nil {
-			err = s.edits()
+		} else {
+			err = s.edits(&ch)
+		}
+		if err == nil && len(s.steps) > 0 && c.Repo.IsMerging() {
+			err = fault.New(fault.Conflict, "a merge or rebase is under way, so the tree holds other people's work").
+				WithHint("Complete it first. `belay finish --unsealed` hands it over as it is.")
 		}
 		if len(s.unowned) > 0 {
 			c.Warn("not sealed, since someone else may have edited them: %s; `belay change seal PATH` takes those that are yours", text.Some(s.unowned, 10))
@@ -81,26 +86,6 @@ type sealer struct {
 	unowned []string
 }
 
-// keepFloor adds HEAD's checks if the policy is among the edits, so that
-// editing it frees no change from it.
-func (s *sealer) keepFloor(ch *change) error {
-	if !slices.ContainsFunc(s.dirty, func(e git.Entry) bool { return e.Path == config.Path && e.Mode != "" }) {
-		return nil
-	}
-	return s.addPolicy(ch, "HEAD")
-}
-
-// addPolicy adds the checks of a commit's policy that the change does not have yet.
-func (s *sealer) addPolicy(ch *change, commit string) error {
-	settings, _, err := policyAt(s.past.objects, commit)
-	for _, c := range check.Policy(settings) {
-		if !slices.ContainsFunc(slices.Concat(check.Policy(s.c.Config), ch.checks), c.Equal) {
-			ch.checks = append(ch.checks, c)
-		}
-	}
-	return err
-}
-
 func (s *sealer) named(file string) bool {
 	return len(s.paths) == 0 || slices.ContainsFunc(s.paths, func(pattern string) bool { return glob.Covers(pattern, file) })
 }
@@ -111,7 +96,7 @@ func (s *sealer) takes(file string) (bool, error) {
 	case !s.named(file):
 		return false, nil
 	case known && !mine && slices.Contains(s.paths, file):
-		return false, s.gate.MayWrite(s.c, s.past.tx, []string{file})
+		return false, s.gate.MayWrite(s.c, s.past.Tx, []string{file})
 	case known || len(s.paths) > 0:
 		return mine || !known, nil
 	default:
@@ -120,18 +105,19 @@ func (s *sealer) takes(file string) (bool, error) {
 	}
 }
 
-// edits plans the uncommitted edits that no change accounts for.
-func (s *sealer) edits() error {
-	for _, entry := range s.dirty {
-		outside, err := s.past.isOutside(s.tree, entry)
+// edits plans the edits that no change accounts for.
+func (s *sealer) edits(ch *change) error {
+	from, entries, err := s.edited()
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		outside, err := s.past.IsOutside(s.tree, entry)
 		if err == nil && outside {
 			outside, err = s.takes(entry.Path)
 		}
 		if err == nil && outside {
-			var step tree.Step
-			if step, err = s.past.drift(s.tree, entry); err == nil {
-				err = s.observed(step)
-			}
+			err = s.take(ch, from, entry)
 		}
 		if err != nil {
 			return err
@@ -140,15 +126,47 @@ func (s *sealer) edits() error {
 	return nil
 }
 
+// edited lists the files that differ from HEAD, or from the commit before those
+// that were made since the caller started, each as that commit has it.
+func (s *sealer) edited() (from string, entries []git.Entry, err error) {
+	if mark, started := s.gate.Started(s.c); started {
+		from, err = s.c.Repo.BeforeCommits(s.c.Ctx, mark)
+	}
+	if from == "" || err != nil {
+		return "HEAD", s.dirty, err
+	}
+	committed, err := s.c.Repo.Diff(s.c.Ctx, from, "HEAD")
+	for _, d := range committed {
+		if d.From.Mode != git.Submodule && d.To.Mode != git.Submodule {
+			entries = append(entries, d.From)
+		}
+	}
+	return from, git.ByPath(append(entries, s.dirty...)), err
+}
+
+func (s *sealer) take(ch *change, from string, entry git.Entry) error {
+	step, err := s.past.Drift(s.tree, entry)
+	if err != nil || step.Before.Image == step.After.Image {
+		return err
+	}
+	inside, err := s.past.Since(step.Path, step.Before.SHA256, from)
+	for _, w := range inside {
+		if !slices.Contains(ch.spans, w.Change) {
+			ch.spans = append(ch.spans, w.Change)
+		}
+	}
+	return cmp.Or(err, s.observed(step))
+}
+
 // branch plans what the branch's manifests leave unexplained since a base.
 func (s *sealer) branch(ch *change, base string) error {
-	b, err := openBranch(s.c, s.past.objects, base)
+	b, err := openBranch(s.c, s.past.Objects, base)
 	if err != nil {
 		return err
 	}
 	for _, entry := range s.dirty {
 		taken := manifest.IsOwn(entry.Path)
-		if outside, err := s.past.isOutside(s.tree, entry); err != nil {
+		if outside, err := s.past.IsOutside(s.tree, entry); err != nil {
 			return err
 		} else if !taken && !outside {
 			taken = true // a change accounts for it, though its manifest may not
@@ -176,5 +194,6 @@ func (s *sealer) branch(ch *change, base string) error {
 		}
 	}
 	ch.branch, ch.parts = audit.Steps, append(audit.Parts(), pathsOf(s.steps))
-	return s.addPolicy(ch, b.base)
+	ch.method, ch.checks = history.Reseal, union(ch.checks, check.Policy(b.policy))
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/journal"
 	"github.com/belay-dev/belay/internal/gate/manifest"
 	"github.com/belay-dev/belay/internal/gate/tree"
@@ -56,7 +57,7 @@ func settle(c *action.Call, repo git.Repo, j journal.Journal) (result, error) {
 		failure error
 		done    = result{name: s.name(), status: record.Applied}
 	)
-	if r.Get(record.Method) == bySeal {
+	if history.MethodOf(r).Seals() {
 		s.files = nil // the tree has them already, and is never touched
 	}
 	if kept, failure = j.Forward(repo.Root, s.files, s.folders); failure == nil && r.Get(record.Published) != "" {

@@ -75,7 +75,7 @@ func status(c *action.Call, in action.Paging) (out standing, err error) {
 			return err
 		}
 		out.Outside, out.OutsideTotal = outside[:min(len(outside), in.Limit)], len(outside)
-		tx := p.past.tx
+		tx := p.past.Tx
 		recent := store.Query{Where: "kind = ?", Args: []any{record.Change.Name}, Order: "born DESC"}
 		out.List, err = action.ListRecords(tx, recent, in, func(r *record.Record) (changeItem, error) { return itemOf(r, tx.Now), nil })
 		return err
@@ -88,16 +88,16 @@ func status(c *action.Call, in action.Paging) (out standing, err error) {
 func (p *plan) listOutside(dirty []git.Entry) ([]string, error) {
 	outside, beneath := []string{}, []string{}
 	for _, entry := range dirty {
-		if is, err := p.past.isOutside(p.tree, entry); err != nil {
+		if is, err := p.past.IsOutside(p.tree, entry); err != nil {
 			return nil, err
 		} else if !is {
 			continue
 		}
-		last, err := p.past.latest(entry.Path)
+		last, err := p.past.Latest(entry.Path)
 		if err != nil {
 			return nil, err
 		}
-		if last != nil && p.has(last.fileAt[entry.Path]) {
+		if last != nil && p.has(last.FileAt[entry.Path]) {
 			beneath = append(beneath, entry.Path)
 		} else {
 			outside = append(outside, entry.Path)

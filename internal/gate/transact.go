@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/check"
 	"github.com/belay-dev/belay/internal/gate/guard"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
@@ -88,12 +88,12 @@ func (g Gate) plan(c *action.Call, prepare func(*plan) (change, error)) (ch chan
 		if ch, err = prepare(p); err != nil {
 			return err
 		}
-		if ch.method != bySeal { // a lease comes first, since no other fault matters while it lasts
-			if err := g.MayWrite(c, p.past.tx, pathsOf(p.steps)); err != nil {
+		if !ch.method.Seals() { // a lease comes first, since no other fault matters while it lasts
+			if err := g.MayWrite(c, p.past.Tx, pathsOf(p.steps)); err != nil {
 				return err
 			}
 		}
-		if ch.steps, err = p.settled(); ch.method != bySeal {
+		if ch.steps, err = p.settled(); !ch.method.Seals() {
 			ch.folders = slices.Concat(ch.folders, p.newFolders(ch.steps))
 		}
 		return err
@@ -114,12 +114,16 @@ func (g Gate) plan(c *action.Call, prepare func(*plan) (change, error)) (ch chan
 // judge runs the checks that are data, and returns the guards that apply. A
 // rollback is not judged: it restores a tree that was, and must stay possible.
 func judge(c *action.Call, ch *change) ([]config.Check, error) {
-	if ch.method == byRollback || len(ch.steps) == 0 {
+	if ch.method == history.Rollback || len(ch.steps) == 0 {
 		return nil, nil
+	}
+	policy, err := Policy(c)
+	if err != nil {
+		return nil, err
 	}
 	snapshot := check.Capture(ch.judged(), worktree{c, tree.At(c.Repo.Root)})
 	snapshot.Parts = ch.parts
-	verdict := check.Run(snapshot, slices.Concat(check.Policy(c.Config), ch.checks))
+	verdict := check.Run(snapshot, union(policy, ch.checks))
 	ch.passed = verdict.Passed
 	return verdict.Guards, refusal(*ch, slices.Concat(verdict.Findings, guard.Untrusted(c.Repo, verdict.Guards)))
 }
@@ -128,7 +132,7 @@ func refusal(ch change, findings []fault.Finding) error {
 	switch {
 	case len(findings) == 0:
 		return nil
-	case ch.method == bySeal:
+	case ch.method.Seals():
 		return fault.Refuse(findings).WithHint("Nothing was recorded, and your edits are still in the tree. Put each finding right, then try again.")
 	default:
 		return fault.Refuse(findings).WithHint("Nothing was written. Put each finding right, then send the whole change again.")
@@ -149,10 +153,10 @@ func runGuards(c *action.Call, ch change, guards []config.Check) ([]check.Result
 	if err := scratch.Mirror(c.Ctx); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(alone(c, func() error { return scratch.Mirror(c.Ctx) }), scratch.Apply(ch.judged())); err != nil {
+	if err := alone(c, func() error { return scratch.Mirror(c.Ctx) }); err != nil {
 		return nil, err
 	}
-	verdict, err := scratch.Run(c.Ctx, guards)
+	verdict, err := scratch.Run(c.Ctx, ch.judged(), guards)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 
 type trustInput struct {
 	Yes    bool `json:"yes" doc:"Approve them all without asking"`
-	Revoke bool `json:"revoke" doc:"Withdraw their approval"`
+	Revoke bool `json:"revoke" doc:"Withdraw every approval in this clone"`
 }
 
 // Check implements action.Checker.
@@ -67,9 +67,12 @@ func trust(c *action.Call, in trustInput) (list action.List[command], err error)
 		return list, nil
 	}
 	for i, g := range guards {
-		if list.Items[i].Trusted = !in.Revoke; !c.DryRun && err == nil {
-			err = guard.Trust(c.Repo, g, !in.Revoke)
+		if list.Items[i].Trusted = !in.Revoke; !in.Revoke && !c.DryRun && err == nil {
+			err = guard.Trust(c.Repo, g)
 		}
+	}
+	if in.Revoke && !c.DryRun {
+		err = guard.Revoke(c.Repo)
 	}
 	return list, err
 }

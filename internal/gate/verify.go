@@ -61,7 +61,8 @@ func verify(c *action.Call, in verifyInput) (verified, error) {
 		verdict = check.Run(snapshot, check.Policy(b.policy))
 	}
 	if findings = append(findings, verdict.Findings...); len(findings) > 0 {
-		return out, fault.Refuse(findings).WithHint("On the branch, put the checks' findings right, run `belay change seal --base %s`, and commit .belay/changes.", b.base[:12])
+		return out, fault.Refuse(findings).WithHint("On the branch, put the checks' findings right, run `belay change seal --base %s`, and commit .belay/changes. "+
+			"If the base has what a check misses, merge it first.", b.base[:12])
 	}
 	out.Checks = append([]check.Result{}, verdict.Passed...)
 	for _, g := range verdict.Guards {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/manifest"
 	"github.com/belay-dev/belay/internal/gate/patch"
 	"github.com/belay-dev/belay/internal/gate/tree"
@@ -59,9 +60,9 @@ func (r reason) Print(p *term.Page) {
 }
 
 func (g Gate) why(c *action.Call, tx *store.Tx, in whyInput) (list action.List[reason], err error) {
-	t := tracer{past: newPast(c, tx)}
-	defer t.close()
-	changes, err := t.history(in.Path)
+	t := tracer{Past: history.New(c, tx), c: c}
+	defer t.Close()
+	changes, err := t.changes(in.Path)
 	if err != nil {
 		return list, err
 	}
@@ -99,7 +100,8 @@ func (g Gate) why(c *action.Call, tx *store.Tx, in whyInput) (list action.List[r
 // tracer follows a line back through a file's versions. After a failure it
 // finds nothing more, and err says why.
 type tracer struct {
-	*past
+	*history.Past
+	c   *action.Call
 	err error
 }
 
@@ -110,8 +112,8 @@ type spot struct {
 	line  int
 }
 
-func (t *tracer) history(path string) (changes []*recorded, err error) {
-	err = t.walk(path, store.CountCap, func(change *recorded, _ record.File) bool {
+func (t *tracer) changes(path string) (changes []*history.Change, err error) {
+	err = t.Walk(path, store.CountCap, func(change *history.Change, _ record.File) bool {
 		changes = append(changes, change)
 		return false
 	})
@@ -121,11 +123,11 @@ func (t *tracer) history(path string) (changes []*recorded, err error) {
 // trace picks, from a file's changes, the one that wrote a line and those that
 // wrote the lines which it replaced. Versions are compared, not assumed to follow
 // each other, so edits outside the gate and on other branches do not mislead it.
-func (t *tracer) trace(changes []*recorded, at spot) []*recorded {
+func (t *tracer) trace(changes []*history.Change, at spot) []*history.Change {
 	for i, change := range changes {
 		// A change and its rollback cancel out.
-		f := change.fileAt[at.path]
-		if change.Get(record.Method) == byRollback || change.Standing() == record.RolledBack || f.Before.SHA256 == f.After.SHA256 {
+		f := change.FileAt[at.path]
+		if history.MethodOf(change.Record) == history.Rollback || change.Standing() == record.RolledBack || f.Before.SHA256 == f.After.SHA256 {
 			continue
 		}
 		after, known := t.lines(change, at.path, f.After)
@@ -151,22 +153,22 @@ func (t *tracer) trace(changes []*recorded, at spot) []*recorded {
 			continue
 		}
 		// A seal may cover the work of finer changes, as a reseal after a rebase does.
-		if change.Get(record.Method) == bySeal && i+1 < len(changes) && changes[i+1].fileAt[at.path].After != f.Before {
+		if history.MethodOf(change.Record) == history.Reseal || len(change.List(record.Spans)) > 0 {
 			if finer := t.trace(changes[i+1:], at); len(finer) > 0 {
 				return finer
 			}
 		}
 		if was.line < 0 {
-			return []*recorded{change}
+			return []*history.Change{change}
 		}
-		return append([]*recorded{change}, t.trace(older, was)...)
+		return append([]*history.Change{change}, t.trace(older, was)...)
 	}
 	return nil
 }
 
 // origin finds a new file's line in a file that the same change deleted, if
 // most of the new file came from there.
-func (t *tracer) origin(change *recorded, lines []string, line int) (older []*recorded, was spot, same bool) {
+func (t *tracer) origin(change *history.Change, lines []string, line int) (older []*history.Change, was spot, same bool) {
 	best, has := len(lines)/2, map[string]bool{}
 	for _, text := range lines {
 		has[text] = true
@@ -181,17 +183,17 @@ func (t *tracer) origin(change *recorded, lines []string, line int) (older []*re
 		}
 	}
 	if was.line, same = patch.Trace(was.lines, lines, line); was.path != "" && t.err == nil {
-		older, t.err = t.history(was.path)
+		older, t.err = t.changes(was.path)
 	}
 	return older[slices.Index(older, change)+1:], was, same
 }
 
-func (t *tracer) lines(change *recorded, path string, image record.Image) (lines []string, known bool) {
+func (t *tracer) lines(change *history.Change, path string, image record.Image) (lines []string, known bool) {
 	if !image.Exists() || t.err != nil {
 		return nil, t.err == nil
 	}
 	var file tree.File
-	if file, known, t.err = t.versionIn(change.ID, path, image.SHA256); !known {
+	if file, known, t.err = t.VersionIn(change.ID, path, image.SHA256); !known {
 		t.c.Warn("a version of %s was pruned and never committed, so the answer may be incomplete", path)
 	}
 	return patch.Lines(file.Data), known

@@ -2,6 +2,7 @@ package team
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
 )
 
@@ -24,14 +27,25 @@ func startMark(c *action.Call, agent string) string {
 func Arrive(c *action.Call) {
 	mark := startMark(c, c.Caller.ID)
 	if _, err := os.Stat(mark); err != nil && !c.DryRun {
-		_ = errors.Join(os.MkdirAll(filepath.Dir(mark), 0o777), os.WriteFile(mark, nil, 0o666))
+		_ = errors.Join(os.MkdirAll(filepath.Dir(mark), 0o777), os.WriteFile(mark, fmt.Append(nil, c.Repo.Mark()), 0o666))
 	}
 }
 
-// Leave notes that the caller has finished.
-func Leave(c *action.Call) {
-	if !c.DryRun {
-		_ = os.Remove(startMark(c, c.Caller.ID)) // it may never have started
+// Started returns where HEAD was at the caller's start, if it is at work.
+func Started(c *action.Call) (mark git.Mark, ok bool) {
+	data, _ := os.ReadFile(startMark(c, c.Caller.ID)) // without it there is nothing to scan
+	_, err := fmt.Sscan(string(data), &mark)
+	return mark, err == nil
+}
+
+// leftMark stands in for the agent that last left without saying which files were its own.
+const leftMark = "left"
+
+// Leave notes that the caller has finished. Unless its files were known, any
+// edit so far may be its own, also once it is gone.
+func Leave(c *action.Call, filesKnown bool) {
+	if !c.DryRun && os.Remove(startMark(c, c.Caller.ID)) == nil && !filesKnown { // it may never have started
+		_ = os.WriteFile(startMark(c, leftMark), []byte("\n"), 0o666)
 	}
 }
 
@@ -61,8 +75,12 @@ func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file string) (m
 		return atWork && !leasing[agent] || leasing[agent] && leasing[c.Caller.ID]
 	})
 	var since time.Time
-	if mark, err := os.Stat(startMark(c, c.Caller.ID)); err == nil && sinceStart {
-		since = mark.ModTime()
+	if start, err := os.Stat(startMark(c, c.Caller.ID)); err == nil {
+		if left, err := os.Stat(startMark(c, leftMark)); err == nil && left.ModTime().After(start.ModTime()) {
+			since = left.ModTime()
+		} else if sinceStart {
+			since = start.ModTime()
+		}
 	}
 	return func(file string) (mine, known bool) {
 		for _, l := range leases {
@@ -80,11 +98,11 @@ func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file string) (m
 	}, err
 }
 
-// modified returns when a file was last written or, by its folder, deleted.
+// modified returns when a file was last changed or, by its folder, deleted.
 func modified(c *action.Call, file string) time.Time {
 	for ; ; file = path.Dir(file) {
 		if info, err := os.Lstat(c.Repo.Path(file)); err == nil {
-			return info.ModTime()
+			return fsx.Changed(info)
 		} else if file == "." {
 			return time.Time{}
 		}

@@ -26,7 +26,7 @@ type Result struct {
 
 // Policy returns the checks that a project's settings put on every change.
 func Policy(settings config.Config) []config.Check {
-	const advice = "If it is harmless, a person can add the file to allow_secrets in " + config.Path
+	const advice = "If it is harmless, a person can add the file to allow_secrets in " + config.Path + ", and commit that"
 	return append([]config.Check{
 		{ID: "no-secrets", Kind: config.NoSecrets, Except: settings.Gate.AllowSecrets, Message: advice},
 		{ID: "no-env-files", Kind: config.NoEnvFiles, Except: settings.Gate.AllowSecrets, Message: advice},

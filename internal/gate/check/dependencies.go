@@ -25,7 +25,8 @@ func readerOf(file string) func([]byte) ([]string, error) {
 		return tomlPackages
 	case name == "Gemfile":
 		return matches(`(?m)^\s*gem\s*\(?\s*["']([^"']+)`)
-	case strings.Contains(file, "requirements") && (path.Ext(name) == ".txt" || path.Ext(name) == ".in"):
+	case (strings.Contains(name, "requirements") || path.Base(path.Dir(file)) == "requirements" && !strings.HasPrefix(file, "doc")) &&
+		(path.Ext(name) == ".txt" || path.Ext(name) == ".in"):
 		return matches(`(?m)^\s*([A-Za-z0-9][\w.-]*)`)
 	}
 	return nil

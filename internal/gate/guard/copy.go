@@ -162,8 +162,8 @@ func (c *Copy) write(name string, perm fs.FileMode, content io.Reader) error {
 	return errors.Join(err, f.Chmod(perm), f.Close())
 }
 
-// Apply makes the copy the tree as it would be after the steps.
-func (c *Copy) Apply(steps []tree.Step) (err error) {
+// apply makes the copy the tree as it would be after the steps.
+func (c *Copy) apply(steps []tree.Step) (err error) {
 	for _, s := range steps {
 		name := filepath.FromSlash(s.Path)
 		switch perm, special := tree.Perm(s.After.Image); {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/gate/check"
+	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -28,10 +29,11 @@ const (
 	outputShown    = 4 << 10
 )
 
-// Run runs trusted guards in the copy, one after another.
-func (c *Copy) Run(ctx context.Context, guards []config.Check) (v check.Verdict, err error) {
+// Run runs trusted guards in the copy, one after another. Each finds the steps
+// as they would land, even if the one before it rewrote them.
+func (c *Copy) Run(ctx context.Context, steps []tree.Step, guards []config.Check) (v check.Verdict, err error) {
 	for _, g := range guards {
-		if err := c.Include(ctx, g.Needs); err != nil {
+		if err := errors.Join(c.Include(ctx, g.Needs), c.apply(steps)); err != nil {
 			return v, err
 		}
 		timeout := cmp.Or(g.Timeout, defaultTimeout)

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/platform/config"
-	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 )
@@ -23,19 +22,21 @@ type approval struct {
 	Needs      []string `json:"needs,omitempty"`
 }
 
+// approvals returns the folder of one clone's approvals.
+func approvals(repo git.Repo) (string, error) {
+	dir, err := config.UserDir()
+	return filepath.Join(dir, "trust", fsx.Sum([]byte(repo.CommonDir))[:20]), err
+}
+
 // approvalOf returns an approval and the file that would hold it. One file for
 // each needs no lock, and lets a person withdraw one by deleting it.
 func approvalOf(repo git.Repo, c config.Check) (name string, content []byte, err error) {
-	dir := os.Getenv("XDG_CONFIG_HOME")
-	if !filepath.IsAbs(dir) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", nil, fault.New(fault.IO, "there is no place for approvals: %v", err).WithHint("Set HOME or XDG_CONFIG_HOME.")
-		}
-		dir = filepath.Join(home, ".config")
+	dir, err := approvals(repo)
+	if err != nil {
+		return "", nil, err
 	}
 	content, err = json.Marshal(approval{repo.CommonDir, c.Command, c.Env, c.Needs})
-	return filepath.Join(dir, "belay", "trust", fsx.Sum(content)+".json"), append(content, '\n'), err
+	return filepath.Join(dir, fsx.Sum(content)+".json"), append(content, '\n'), err
 }
 
 // Trusted reports whether a person has approved exactly this guard in this clone.
@@ -45,17 +46,22 @@ func Trusted(repo git.Repo, c config.Check) bool {
 	return cmp.Or(err, missing) == nil
 }
 
-// Trust approves a guard, or withdraws that.
-func Trust(repo git.Repo, c config.Check, trusted bool) error {
+// Trust approves a guard.
+func Trust(repo git.Repo, c config.Check) error {
 	name, content, err := approvalOf(repo, c)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case trusted:
-		return fsx.Save(name, content)
-	default:
-		return os.RemoveAll(name)
 	}
+	return fsx.Save(name, content)
+}
+
+// Revoke withdraws all of a clone's approvals, also of commands that its config no longer names.
+func Revoke(repo git.Repo) error {
+	dir, err := approvals(repo)
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(dir)
 }
 
 // Spell shows a command so that its words can be told apart.

@@ -161,6 +161,16 @@ func (t *target) candidates(h Hunk, old []string, anchored []int, loosen func(st
 		}
 		return true
 	}
+	if section, _ := t.after(h.Section); len(section) > 0 && len(old) > 0 {
+		anywhere := fits
+		inSection := func(start int) bool { return start+len(old) > section[0] && anywhere(start) }
+		for start := section[0] - len(old); start < len(t.lines); start++ {
+			if inSection(start) { // or else the section is as wrong as a number can be
+				fits = inSection
+				break
+			}
+		}
+	}
 	last := len(t.lines) - len(old)
 	switch {
 	case h.AtEnd && fits(last):

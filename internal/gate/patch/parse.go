@@ -24,12 +24,15 @@ type Hunk struct {
 	Numbered bool     // it states its Start
 	Start    int      // how many lines of the old file come before it
 	Anchors  []string // lines that come before it, the outermost first
+	Section  []string // the start of one that may, as git shows it
 	AtEnd    bool
 
 	// Whether the file's last line ends, where the hunk changes that line.
 	Ending ending
 	// Miscounted says that its header states other numbers of lines than it has.
 	Miscounted bool
+
+	unfinished bool // nothing says that it ends where it does
 }
 
 type ending int

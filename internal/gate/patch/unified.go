@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,9 +13,12 @@ const devNull = "/dev/null"
 // parseUnified reads git's diffs and plain ones. The libraries for this trust a
 // hunk's line counts, which models get wrong.
 func parseUnified(r *reader) (files []File, err error) {
-	// After a hunk, a line that starts with + or - may be a part of it that a
-	// stray line cut off. Only a fence or a signature says that the diff is over.
-	var strayAt *reader
+	// A stray line must not cut a hunk short. So an unfinished one may be followed
+	// by no text, and any other by no + or -, until a fence or a signature ends the diff.
+	var (
+		strayAt            *reader
+		unfinished, fenced bool
+	)
 	for !r.done() {
 		switch line := r.peek(0); {
 		case strings.HasPrefix(line, "diff --git "), r.atNames():
@@ -22,11 +26,15 @@ func parseUnified(r *reader) (files []File, err error) {
 			if err != nil {
 				return nil, err
 			}
-			files, strayAt = append(files, f), new(*r)
+			files, strayAt, unfinished = append(files, f), new(*r), len(f.Hunks) > 0 && f.Hunks[len(f.Hunks)-1].unfinished
 			continue
-		case strings.HasPrefix(line, "```"), line == "-- ":
-			strayAt = nil
-		case strayAt != nil && line != "" && strings.ContainsRune("+-@", rune(line[0])):
+		case strings.HasPrefix(line, "```") && strayAt == nil:
+			fenced = !fenced
+		case strings.TrimSpace(line) == "```" && fenced && (!unfinished || !r.goesOn()), line == "-- ":
+			strayAt, unfinished, fenced = nil, false, false
+		case strings.HasPrefix(line, "diff "), strings.HasPrefix(line, "Index: "), strings.HasPrefix(line, "Only in "):
+			unfinished = false
+		case strayAt != nil && line != "" && (unfinished || strings.ContainsRune("+-@", rune(line[0]))):
 			return nil, strayAt.stray()
 		case strings.HasPrefix(line, "@@"):
 			return nil, r.fault("this hunk follows no --- and +++ lines that name its file")
@@ -40,6 +48,12 @@ func parseUnified(r *reader) (files []File, err error) {
 
 func (r *reader) atNames() bool {
 	return strings.HasPrefix(r.peek(0), "--- ") && strings.HasPrefix(r.peek(1), "+++ ")
+}
+
+// goesOn reports whether the next line would continue a hunk.
+func (r *reader) goesOn() bool {
+	next := r.peek(1)
+	return next != "" && strings.ContainsRune(" +-@", rune(next[0])) && !strings.HasPrefix(next, "- ")
 }
 
 func (r *reader) binary() error {
@@ -64,6 +78,11 @@ func unifiedFile(r *reader) (f File, err error) {
 		h, err := unifiedHunk(r)
 		if err != nil {
 			return f, err
+		}
+		for i, line := range h.Lines {
+			if f.From == "" && line == (Line{Op: ' '}) { // a new file has no context, so it lost its +
+				h.Lines[i].Op = '+'
+			}
 		}
 		f.Hunks = append(f.Hunks, h)
 	}
@@ -116,13 +135,23 @@ func gitHeader(r *reader) (f File, err error) {
 // plainNames works out the file from the two names that a diff compares.
 func plainNames(old, updated string) (from, to string) {
 	name := func(s string) string {
-		s, _, _ = strings.Cut(s, "\t") // a time may follow
+		s, modified, _ := strings.Cut(s, "\t")
+		if strings.HasPrefix(modified, "1970-01-01 ") || strings.HasPrefix(modified, "1969-12-31 ") { // how diff -N says that there is none
+			return ""
+		}
 		if s = unquote(strings.TrimSpace(s)); strings.HasSuffix(s, devNull[1:]) && len(s) <= len("a"+devNull) {
 			return ""
 		}
 		return s
 	}
 	from, to = name(old), name(updated)
+	if bare := func(s string) string { return strings.Split(s, "\t")[0] }; (from == "") != (to == "") && !strings.Contains(bare(old)+bare(updated), devNull[1:]) {
+		same, _ := plainNames(bare(old), bare(updated))
+		if from == "" {
+			return "", same
+		}
+		return same, ""
+	}
 	fromTop, fromRest, _ := strings.Cut(from, "/")
 	toTop, toRest, _ := strings.Cut(to, "/")
 	switch {
@@ -132,7 +161,7 @@ func plainNames(old, updated string) (from, to string) {
 		return toRest, toRest
 	case from == to+".orig", from == to+".bak", from == to+".old", from == to+"~":
 		return to, to
-	case to == from+".new":
+	case to == from+".new", from != "" && to != "" && strings.Contains(strings.TrimSpace(updated), "\t"): // diff itself renames nothing
 		return from, from
 	}
 	return from, to
@@ -166,6 +195,11 @@ func hunkHeader(line string) (start, before, after int, ok bool) {
 
 func unifiedHunk(r *reader) (h Hunk, err error) {
 	start, before, after, numbered := hunkHeader(r.peek(0))
+	if _, section, closed := strings.Cut(r.peek(0)[len("@@"):], "@@"); closed || !numbered {
+		if section = strings.Trim(cmp.Or(section, r.peek(0)), "@. \t\r"); section != "" {
+			h.Section = []string{section}
+		}
+	}
 	kept := 0 // lines up to the last that is surely the hunk's
 	for r.at++; !r.done(); r.at++ {
 		if strings.HasPrefix(r.peek(0), `\`) && len(h.Lines) > 0 { // "No newline at end of file"
@@ -196,6 +230,7 @@ func unifiedHunk(r *reader) (h Hunk, err error) {
 		return h, r.fault("a hunk has no lines")
 	}
 	h.Numbered, h.Miscounted = numbered, numbered && (before+dropped != 0 || after+dropped != 0)
+	h.unfinished = numbered && after+dropped > 0 || !numbered && dropped == 0
 	if old, _ := h.count(); old > 0 { // a hunk without old lines names the one before it
 		start--
 	}

@@ -4,6 +4,7 @@
 package tree
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -24,6 +25,14 @@ type Obstacle string
 func (o Obstacle) Error() string { return string(o) }
 
 func obstacle(format string, args ...any) error { return Obstacle(fmt.Sprintf(format, args...)) }
+
+// PassOver returns err unless it is an Obstacle.
+func PassOver(err error) error {
+	if _, ok := errors.AsType[Obstacle](err); ok {
+		return nil
+	}
+	return err
+}
 
 // Tree is one look at a worktree. It remembers folders, so take a new one
 // after writing.

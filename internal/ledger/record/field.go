@@ -80,7 +80,8 @@ var (
 	Folders   = &Field{Name: "folders", Type: prose, JSON: true, Managed: true, Internal: true}
 	Kept      = &Field{Name: "kept", Type: prose, JSON: true, Managed: true, Doc: "The files that an interrupted change left as someone else had edited them"}
 	Reverts   = link("reverts", "The changes that it rolled back", Field{Many: true, Target: Changes, Managed: true})
-	Method    = &Field{Name: "method", Type: word, Structural: true, Managed: true, Doc: "apply, seal or rollback"}
+	Spans     = link("spans", "The changes that lie inside a seal, between its versions before and after", Field{Many: true, Target: Changes, Managed: true})
+	Method    = &Field{Name: "method", Type: word, Structural: true, Managed: true, Doc: "apply, seal, reseal or rollback"}
 	Risk      = &Field{Name: "risk", Type: word, Structural: true, Managed: true, Doc: "low, medium or high"}
 	Checks    = &Field{Name: "checks", Type: prose, JSON: true, Managed: true, Doc: "The checks that it passed"}
 	Published = &Field{Name: "published", Type: word, Structural: true, Managed: true, Internal: true} // its manifest goes in the tree

@@ -93,7 +93,7 @@ var (
 	}
 	Change = &Kind{
 		Name: "change", Family: Changes, Doc: "One set of file writes that went through the gate", Managed: true,
-		Fields: common(Digest, Files, Folders, Kept, ForTask, Worktree, Reverts, Method, Risk, Checks, Published),
+		Fields: common(Digest, Files, Folders, Kept, ForTask, Worktree, Reverts, Spans, Method, Risk, Checks, Published),
 		States: []State{
 			{Name: Applied, Next: []string{Interrupted, RolledBack, Failed}},
 			{Name: Interrupted, Next: []string{RolledBack, Failed}},

@@ -154,6 +154,9 @@ func Validate(list string, checks []Check, issues *fault.Issues) {
 		if _, err := c.Regexp(); c.Pattern != "" && err != nil {
 			issues.Add(place+".pattern", "%v", err)
 		}
+		if slices.ContainsFunc(slices.Concat(c.Paths, c.Except), func(p string) bool { return strings.HasPrefix(p, "!") }) {
+			issues.Add(place+".paths", "cannot be negated with !; list such files under except")
+		}
 		if c.Min != nil && c.Max != nil && *c.Min > *c.Max {
 			issues.Add(place+".min", "is above max")
 		}

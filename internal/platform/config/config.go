@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,6 +27,19 @@ import (
 // Path is where the file lives in a worktree.
 const Path = ".belay/config.toml"
 
+// UserDir returns the folder of what Belay keeps for the user, outside any repository.
+func UserDir() (string, error) {
+	dir := os.Getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(dir) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fault.New(fault.IO, "there is no place for your settings: %v", err).WithHint("Set HOME or XDG_CONFIG_HOME.")
+		}
+		dir = filepath.Join(home, ".config")
+	}
+	return filepath.Join(dir, "belay"), nil
+}
+
 // Config is a project's settings.
 type Config struct {
 	Project string  `json:"project" is:"word" doc:"The project's id, the same in every clone"`
@@ -33,6 +47,8 @@ type Config struct {
 	Gate    Gate    `json:"gate" is:"default={}" doc:"What the gate keeps and allows"`
 	Verify  Verify  `json:"verify" doc:"What belay verify asks of a branch"`
 	Checks  []Check `json:"check" doc:"What every change must pass"`
+
+	Sum string `json:"-"` // of the file
 }
 
 // Gate holds the gate's settings.
@@ -156,7 +172,7 @@ func Parse(data []byte) (Config, error) {
 		t.Fill(&config, t.Check("", asJSON(table), &issues))
 		Validate("check", config.Checks, &issues)
 	}
-	if len(issues) == 0 {
+	if config.Sum = fsx.Sum(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))); len(issues) == 0 {
 		return config, nil
 	}
 	e := issues.As(fault.Invalid).WithHint("Correct %s. `belay schema config` lists its settings.", Path)

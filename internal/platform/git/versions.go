@@ -53,8 +53,13 @@ func (r Repo) Dirty(ctx context.Context) (dirty []Entry, err error) {
 			dirty = append(dirty, Entry{Path: line[len("? "):]})
 		}
 	}
-	slices.SortStableFunc(dirty, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-	return slices.CompactFunc(dirty, func(a, b Entry) bool { return a.Path == b.Path }), err
+	return ByPath(dirty), err
+}
+
+// ByPath sorts entries, and keeps the first for each path.
+func ByPath(entries []Entry) []Entry {
+	slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Path == b.Path })
 }
 
 // Files lists the paths at or under a path that git tracks or does not ignore.

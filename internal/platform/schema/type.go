@@ -104,7 +104,7 @@ func derive(t reflect.Type) Type {
 	}
 	object := Type{Kind: Map, Fields: []Field{}}
 	for _, sf := range reflect.VisibleFields(t) {
-		if sf.Anonymous || !sf.IsExported() {
+		if sf.Anonymous || !sf.IsExported() || sf.Tag.Get("json") == "-" {
 			continue
 		}
 		name, _, _ := strings.Cut(sf.Tag.Get("json"), ",")

@@ -128,9 +128,8 @@ func (l *commandLine) add(name string, words ...string) {
 
 // place gives the arguments to the fields that take them and have no flag yet.
 func (l *commandLine) place(spec action.Spec, input schema.Type, args []string) {
-	if spec.Document && len(args) == 1 && l.inputFile == "" && slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(args[0]))) {
-		l.inputFile = args[0]
-		return
+	if last := len(args) - 1; spec.Document && last >= 0 && l.inputFile == "" && slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(args[last]))) {
+		l.inputFile, args = args[last], args[:last]
 	}
 	for _, name := range spec.Args {
 		field, _ := input.Field(name)

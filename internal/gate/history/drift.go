@@ -1,4 +1,4 @@
-package gate
+package history
 
 import (
 	"bytes"
@@ -13,8 +13,8 @@ import (
 )
 
 // edges returns what the changes in the caller's worktree did to a path, latest first.
-func (p *past) edges(path string) (files []record.File, err error) {
-	err = p.walk(path, lookBack, func(change *recorded, f record.File) bool {
+func (p *Past) edges(path string) (files []record.File, err error) {
+	err = p.Walk(path, LookBack, func(change *Change, f record.File) bool {
 		if change.Get(record.Worktree) == p.c.Repo.Worktree {
 			files = append(files, f)
 		}
@@ -23,25 +23,25 @@ func (p *past) edges(path string) (files []record.File, err error) {
 	return files, err
 }
 
-// isOutside reports whether no chain of changes leads from a file's version in
+// IsOutside reports whether no chain of changes leads from a file's version in
 // HEAD to the one in the tree. It asks what verify will ask once that is committed.
-func (p *past) isOutside(t *tree.Tree, inHead git.Entry) (bool, error) {
+func (p *Past) IsOutside(t *tree.Tree, inHead git.Entry) (bool, error) {
 	edges, err := p.edges(inHead.Path)
 	if manifest.IsOwn(inHead.Path) || len(edges) == 0 {
 		return !manifest.IsOwn(inHead.Path), err
 	}
-	head, err := tree.FromGit(p.objects, inHead)
+	head, err := tree.FromGit(p.Objects, inHead)
 	if err != nil {
 		return false, err
 	}
 	now, err := t.Observe(inHead.Path)
-	return err != nil || !manifest.Follow(head, edges).Reaches(now), passOverObstacle(err)
+	return err != nil || !manifest.Follow(head, edges).Reaches(now), tree.PassOver(err)
 }
 
-// drift returns the step from the last version of a file that is accounted for
+// Drift returns the step from the last version of a file that is accounted for
 // to the one in the tree.
-func (p *past) drift(t *tree.Tree, inHead git.Entry) (s tree.Step, err error) {
-	if s, err = fromGit(p.c, p.objects, t, inHead); err != nil {
+func (p *Past) Drift(t *tree.Tree, inHead git.Entry) (s tree.Step, err error) {
+	if s, err = FromGit(p.c, p.Objects, t, inHead); err != nil {
 		return s, err
 	}
 	edges, err := p.edges(s.Path)
@@ -53,7 +53,7 @@ func (p *past) drift(t *tree.Tree, inHead git.Entry) (s tree.Step, err error) {
 	case !edges[last].After.Exists():
 		s.Before = tree.File{}
 	default:
-		file, found, err := p.version(s.Path, edges[last].After.SHA256)
+		file, found, err := p.Version(s.Path, edges[last].After.SHA256)
 		if found {
 			s.Before = tree.File{Image: edges[last].After, Data: file.Data}
 		}
@@ -62,12 +62,12 @@ func (p *past) drift(t *tree.Tree, inHead git.Entry) (s tree.Step, err error) {
 	return s, nil
 }
 
-// fromGit returns the step from a version in git to the file in the tree. The
+// FromGit returns the step from a version in git to the file in the tree. The
 // first is as a checkout would have it, so that a rollback restores what was there.
-func fromGit(c *action.Call, objects *git.Objects, t *tree.Tree, entry git.Entry) (s tree.Step, err error) {
+func FromGit(c *action.Call, objects *git.Objects, t *tree.Tree, entry git.Entry) (s tree.Step, err error) {
 	s.Path = entry.Path
-	if s.After, err = t.Observe(s.Path); passOverObstacle(err) != err {
-		return s, fault.Issues{{Path: s.Path, Message: err.Error()}}.Err()
+	if s.After, err = t.Observe(s.Path); err != nil && tree.PassOver(err) == nil {
+		return s, fault.Issues{{Path: s.Path, Message: err.Error()}}.As(fault.Invalid).WithHint("Have git ignore that file, or name the others as paths.")
 	} else if err != nil {
 		return s, err
 	}

@@ -1,0 +1,205 @@
+// Package history knows the earlier versions of a worktree's files: who wrote
+// them, who has seen them, and where their bytes are.
+package history
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/journal"
+	"github.com/belay-dev/belay/internal/gate/tree"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
+)
+
+// LookBack is how many of a file's changes are searched for a version.
+const LookBack = 200
+
+// Past answers questions about files' earlier versions, from one snapshot.
+type Past struct {
+	c       *action.Call
+	Tx      *store.Tx
+	Objects *git.Objects
+	inGit   map[string]map[string]tree.File
+	changes map[string]*Change // by id, since one change may hold thousands of files
+}
+
+// Change is a change's record, with its files by path.
+type Change struct {
+	*record.Record
+	FileAt map[string]record.File
+}
+
+// Method is how a change reaches the log.
+type Method string
+
+// The methods.
+const (
+	Apply    Method = "apply"
+	Seal     Method = "seal"
+	Reseal   Method = "reseal" // a seal of a whole branch, whoever wrote its files
+	Rollback Method = "rollback"
+)
+
+// MethodOf returns a change's method.
+func MethodOf(change *record.Record) Method { return Method(change.Get(record.Method)) }
+
+// Seals reports whether the change's files were in the tree already.
+func (m Method) Seals() bool { return m == Seal || m == Reseal }
+
+// Authored reports whether a change is its author's own work, and still stands.
+func Authored(change *record.Record) bool {
+	return (MethodOf(change) == Apply || MethodOf(change) == Seal) && !record.Change.Finished(change.Standing())
+}
+
+// New returns the caller's view of the past, which the caller closes.
+func New(c *action.Call, tx *store.Tx) *Past {
+	return &Past{c: c, Tx: tx, Objects: c.Repo.Objects(c.Ctx), changes: map[string]*Change{}}
+}
+
+// Close ends the git process that it may have started.
+func (p *Past) Close() { p.Objects.Close() }
+
+// Walk visits the changes that wrote a path, latest first, until visit says stop.
+func (p *Past) Walk(path string, limit int, visit func(*Change, record.File) (stop bool)) error {
+	q := store.Labelled(store.LabelFile, path).And("status NOT IN ('failed', 'removed')")
+	q.Limit = limit
+	ids, err := p.Tx.IDs(q)
+	for _, id := range ids {
+		change := p.changes[id]
+		if change == nil {
+			r, err := p.Tx.Load(id)
+			if err != nil {
+				return err
+			}
+			change = &Change{Record: r, FileAt: map[string]record.File{}}
+			for _, f := range r.Files() {
+				change.FileAt[f.Path] = f
+			}
+			p.changes[id] = change
+		}
+		if visit(change, change.FileAt[path]) {
+			break
+		}
+	}
+	return err
+}
+
+// Latest returns the last change to a path in the caller's worktree, or nil.
+func (p *Past) Latest(path string) (last *Change, err error) {
+	err = p.Walk(path, LookBack, func(change *Change, _ record.File) bool {
+		if change.Get(record.Worktree) == p.c.Repo.Worktree {
+			last = change
+		}
+		return last != nil
+	})
+	return last, err
+}
+
+// WhoWrote says, for a message, how a path came to have its current version.
+func (p *Past) WhoWrote(path string, now record.Image) (string, error) {
+	last, err := p.Latest(path)
+	if last == nil || last.FileAt[path].After != now {
+		return "outside the gate", err
+	}
+	return fmt.Sprintf("by %s (change %s)", last.AuthorName(), last.Item(p.Tx.Now)), nil
+}
+
+// OtherWriter reports whether someone other than the caller made the last change to a path.
+func (p *Past) OtherWriter(path string) (bool, error) {
+	last, err := p.Latest(path)
+	return last != nil && last.First.Actor.ID != p.c.Caller.ID, err
+}
+
+// Seen returns the hash of the version that the caller last read or wrote, or "".
+func (p *Past) Seen(path string) (string, error) {
+	return store.One[string](p.Tx, "SELECT sha256 FROM seen WHERE agent = ? AND worktree = ? AND path = ?", p.c.Caller.ID, p.c.Repo.Worktree, path)
+}
+
+// See notes the version that the caller takes a file to be; "" is no file.
+func See(c *action.Call, tx *store.Tx, path, sum string) error {
+	if sum == "" {
+		return tx.Exec("DELETE FROM seen WHERE agent = ? AND worktree = ? AND path = ?", c.Caller.ID, c.Repo.Worktree, path)
+	}
+	return tx.Exec(`INSERT INTO seen (agent, worktree, path, sha256) VALUES (?, ?, ?, ?)
+		ON CONFLICT (agent, worktree, path) DO UPDATE SET sha256 = excluded.sha256`, c.Caller.ID, c.Repo.Worktree, path, sum)
+}
+
+// Version looks for the bytes of one version of a path: among those that
+// agents have read, in the changes' packs, and in git.
+func (p *Past) Version(path, sum string) (file tree.File, found bool, err error) {
+	if data, err := os.ReadFile(filepath.Join(BasesDir(p.c.Repo), filepath.Base(sum))); err == nil && fsx.Sum(data) == sum {
+		return tree.NewFile(data, ""), true, nil
+	}
+	err = p.Walk(path, LookBack, func(change *Change, f record.File) bool {
+		if f.Before.SHA256 == sum || f.After.SHA256 == sum {
+			file, found = p.packed(change.ID, sum)
+		}
+		return found
+	})
+	if found || err != nil {
+		return file, found, err
+	}
+	file, found = p.committed(path)[sum]
+	return file, found, nil
+}
+
+// VersionIn is version for a caller that knows a change which has it.
+func (p *Past) VersionIn(change, path, sum string) (tree.File, bool, error) {
+	if file, found := p.packed(change, sum); found {
+		return file, true, nil
+	}
+	return p.Version(path, sum)
+}
+
+func (p *Past) packed(change, sum string) (tree.File, bool) {
+	pack := journal.Kept(p.c.Repo, change)
+	defer pack.Close()
+	file, err := pack.File(record.Image{SHA256: sum})
+	return file, err == nil
+}
+
+// committed returns the versions of a path in git's index and latest commits,
+// by hash, each with either line ending. It is a last resort, so what git
+// cannot supply is simply not found.
+func (p *Past) committed(path string) map[string]tree.File {
+	const most = 64 << 20 // bytes
+	if p.inGit[path] != nil {
+		return p.inGit[path]
+	}
+	names := []string{":0:" + path, "HEAD:" + path}
+	history, _ := p.c.Repo.History(p.c.Ctx, path, LookBack)
+	for _, d := range history {
+		names = append(names, cmp.Or(d.To.ID, d.From.ID))
+	}
+	versions, room := map[string]tree.File{}, most
+	for _, name := range names {
+		if data, err := p.Objects.Read(name, room); err == nil {
+			for _, file := range []tree.File{tree.NewFile(data, ""), tree.NewFile(asCRLF(data), "")} {
+				versions[file.SHA256] = file
+			}
+			room -= len(data)
+		}
+	}
+	p.inGit = map[string]map[string]tree.File{path: versions} // one path at a time
+	return versions
+}
+
+// BasesDir is where KeepBase keeps versions.
+func BasesDir(repo git.Repo) string { return filepath.Join(repo.StateDir(), "bases") }
+
+// KeepBase keeps a version for a later merge. It is a cache, checked when it
+// is read, so it needs no sync; without it, a merge is refused.
+func KeepBase(repo git.Repo, file tree.File) error {
+	name := filepath.Join(BasesDir(repo), file.SHA256)
+	if info, err := os.Stat(name); err == nil && info.Size() == int64(len(file.Data)) || file.IsBinary() {
+		return nil
+	}
+	return errors.Join(fsx.Mkdir(filepath.Dir(name)), os.WriteFile(name, file.Data, 0o600))
+}
