@@ -52,6 +52,7 @@ var hunkCases = map[string]struct{ file, patch, want, refusal string }{
 	"an empty line that lost its +": {patch: "--- /dev/null\n+++ b/f\n@@ -0,0 +1,3 @@\n+a\n\n+c\n", want: "a\n\nc\n"},
 	"a section beats a number":      {file: twice, patch: unified + "@@ -2 +2 @@ func b() {\n-\treturn\n+\tgo\n", want: "func a() {\n\treturn\n}\nfunc b() {\n\tgo\n}\n"},
 	"a section alone":               {file: twice, patch: unified + "@@ func b() {\n-\treturn\n+\tgo\n", want: "func a() {\n\treturn\n}\nfunc b() {\n\tgo\n}\n"},
+	"spaces after the hunk":         {file: "a\n", patch: unified + "@@ -1 +1 @@\n-a\n+A\n   \n", want: "A\n"},
 	"missing context":               {file: "alpha\nb\n", patch: unified + "@@\n alpha\n-x\n+y\n", refusal: "line 1"},
 	"no header":                     {file: "a\n", patch: "@@ -1 +1 @@\n-a\n+A\n", refusal: "name its file"},
 	"binary":                        {patch: "diff --git a/f b/f\nindex 1..2 100644\nGIT binary patch\nliteral 1\n", refusal: "content_base64"},

@@ -70,7 +70,7 @@ func unifiedFile(r *reader) (f File, err error) {
 	if r.atNames() {
 		from, to := plainNames(r.peek(0)[len("--- "):], r.peek(1)[len("+++ "):])
 		if !isGit || f.From == f.To { // or else git's own lines have said it
-			f.From, f.To = from, to
+			f.From, f.To = unlessAbsent(from, r.peek(0)), unlessAbsent(to, r.peek(1))
 		}
 		r.at += 2
 	}
@@ -135,23 +135,13 @@ func gitHeader(r *reader) (f File, err error) {
 // plainNames works out the file from the two names that a diff compares.
 func plainNames(old, updated string) (from, to string) {
 	name := func(s string) string {
-		s, modified, _ := strings.Cut(s, "\t")
-		if strings.HasPrefix(modified, "1970-01-01 ") || strings.HasPrefix(modified, "1969-12-31 ") { // how diff -N says that there is none
-			return ""
-		}
+		s, _, _ = strings.Cut(s, "\t") // a time may follow
 		if s = unquote(strings.TrimSpace(s)); strings.HasSuffix(s, devNull[1:]) && len(s) <= len("a"+devNull) {
 			return ""
 		}
 		return s
 	}
 	from, to = name(old), name(updated)
-	if bare := func(s string) string { return strings.Split(s, "\t")[0] }; (from == "") != (to == "") && !strings.Contains(bare(old)+bare(updated), devNull[1:]) {
-		same, _ := plainNames(bare(old), bare(updated))
-		if from == "" {
-			return "", same
-		}
-		return same, ""
-	}
 	fromTop, fromRest, _ := strings.Cut(from, "/")
 	toTop, toRest, _ := strings.Cut(to, "/")
 	switch {
@@ -165,6 +155,14 @@ func plainNames(old, updated string) (from, to string) {
 		return from, from
 	}
 	return from, to
+}
+
+// unlessAbsent drops a name whose line has the time with which diff -N marks a missing file.
+func unlessAbsent(name, line string) string {
+	if strings.Contains(line, "\t1970-01-01 ") || strings.Contains(line, "\t1969-12-31 ") {
+		return ""
+	}
+	return name
 }
 
 // unquote reads a name that git wrote with C's escapes.
@@ -215,7 +213,8 @@ func unifiedHunk(r *reader) (h Hunk, err error) {
 		if !ok || nextFile || complete && r.peek(0) == "-- " {
 			break
 		}
-		if h.Lines = append(h.Lines, line); r.peek(0) != "" || before > 0 && after > 0 && r.emptiesFill(before, after) {
+		blank := r.peek(0) == "" || complete && strings.TrimSpace(r.peek(0)) == ""
+		if h.Lines = append(h.Lines, line); !blank || before > 0 && after > 0 && r.emptiesFill(before, after) {
 			kept = len(h.Lines)
 		}
 		if line.Op != '+' {
