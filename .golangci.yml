@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [failpoints]
+  build-tags: [failpoints, harness]
 
 formatters:
   enable: [gofmt, goimports]
@@ -151,8 +151,8 @@ linters:
           allow:
             - github.com/belay-dev/belay/internal/platform
             - github.com/belay-dev/belay/internal/demo
-        brief:
-          files: ["**/internal/brief/**"]
+        combining:
+          files: ["**/internal/brief/**", "**/internal/watch/**", "**/internal/setup/**"]
           deny:
             - {pkg: github.com/belay-dev/belay/internal/app, desc: it is above this layer}
             - {pkg: github.com/belay-dev/belay/internal/surface, desc: it is above this layer}

@@ -1,10 +1,12 @@
 LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)
+HARNESSES ?= $(CURDIR)/bin/.harnesses
+RUN ?= ^TestHarness
 
 # Belay has no C code. Linking the C library would only slow its start.
 export CGO_ENABLED := 0
 
-.PHONY: build install test race soak lint bench
+.PHONY: build install test test-harness race soak lint bench
 
 build:
 	go build -o bin/ ./cmd/belay
@@ -14,6 +16,16 @@ install:
 
 test:
 	go test ./...
+
+# The real harnesses, against a scripted model. They need Linux, Node.js 20 and npm.
+test-harness: $(HARNESSES)/installed
+	BELAY_HARNESSES=$(HARNESSES) go test -tags harness -count=1 -exec $(CURDIR)/e2e/harnesses/isolate ./e2e -run '$(RUN)'
+
+$(HARNESSES)/installed: e2e/harnesses/package.json
+	mkdir -p $(@D)
+	cp $< $(@D)
+	cd $(@D) && npm install --ignore-scripts --no-audit --no-fund
+	touch $@
 
 # The workflow tests build the binary with the race detector too.
 race:

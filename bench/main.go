@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"text/tabwriter"
 	"time"
 )
@@ -33,7 +34,9 @@ type row struct {
 	name  string
 	goal  float64 // times the empty program's CPU; 0 for none
 	args  func(run int) []string
-	large bool // its input is large, so it runs less often and has no goal for memory
+	input func(run int) string // on stdin
+	reply string               // what it must say
+	large bool                 // its input is large, so it runs less often and has no goal for memory
 }
 
 func run(bin string, runs int) error {
@@ -67,7 +70,7 @@ func run(bin string, runs int) error {
 		{name: "start --next", goal: 12, args: func(i int) []string { return []string{"start", "--next", agent(i)} }},
 		{name: "remember", args: func(int) []string { return []string{"remember", words.text(9), words.text(60)} }},
 	})
-	return errors.Join(missed, p.changes(words, runs))
+	return errors.Join(missed, p.hooks(words, runs), p.changes(words, runs))
 }
 
 // table measures the rows. It returns their ratios, and reports those that miss their goals.
@@ -83,9 +86,15 @@ func (p project) table(runs int, rows []row) (ratios []float64, _ error) {
 			if err != nil {
 				return nil, err
 			}
+			if p.stdin = ""; r.input != nil {
+				p.stdin = r.input(i)
+			}
 			used, err := p.measure("belay", append(r.args(i), "--json")...)
 			if err != nil {
 				return nil, err
+			}
+			if !strings.Contains(used.said, r.reply) {
+				return nil, fmt.Errorf("%s said %s", r.name, used.said)
 			}
 			cpu, floor, wall, peak = append(cpu, used.cpu), append(floor, empty.cpu), append(wall, used.wall), max(peak, used.peakMiB)
 		}

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -14,6 +15,7 @@ import (
 // project is a scratch repository with Belay set up in it.
 type project struct {
 	bin, home, dir string
+	stdin          string
 }
 
 func newProject(bin, home, name string) (project, error) {
@@ -21,13 +23,14 @@ func newProject(bin, home, name string) (project, error) {
 	if out, err := exec.Command("git", "init", "--quiet", p.dir).CombinedOutput(); err != nil {
 		return p, fmt.Errorf("git init: %w: %s", err, out)
 	}
-	_, err := p.measure("belay", "init")
+	_, err := p.measure("belay", "init", "none")
 	return p, err
 }
 
 type usage struct {
 	cpu, wall time.Duration // cpu is user and system time, children included
 	peakMiB   float64
+	said      string
 }
 
 // measure runs one of the built programs, which must succeed.
@@ -37,11 +40,14 @@ func (p project) measure(program string, args ...string) (usage, error) {
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "BELAY_AGENT=bench"}
 	var out bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &out, &out
+	if p.stdin != "" {
+		cmd.Stdin = strings.NewReader(p.stdin)
+	}
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
 		return usage{}, fmt.Errorf("%s %v: %w: %s", program, args, err, &out)
 	}
-	used := usage{cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), wall: time.Since(began)}
+	used := usage{cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), wall: time.Since(began), said: out.String()}
 	if counts, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
 		used.peakMiB = float64(counts.Maxrss) / 1024
 		if runtime.GOOS == "darwin" { // which counts bytes

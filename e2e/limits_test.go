@@ -142,7 +142,7 @@ func TestReadOnlyStore(t *testing.T) {
 		belay task add During --json; echo "exit $?"
 		belay change apply --files '{"path":"f","content":"x"}' --json; echo "exit $?"
 		belay start && belay doctor`)
-	inOrder(t, out, `"read_only"`, "MCP tool", "exit 1", `"read_only"`, "exit 1", "Before", "FAILED  writable")
+	inOrder(t, out, `"read_only"`, "MCP tool", "exit 1", `"read_only"`, "exit 1", "Before", "FAILED      writable")
 }
 
 func TestWorktreeOnAnotherFileSystem(t *testing.T) {

@@ -154,13 +154,15 @@ type reply struct {
 		Skipped        []struct{ Reason string }
 		StateDigest    string `json:"state_digest"`
 	}
-	exit int // -1 if the process was killed
-	raw  string
+	exit  int    // -1 if the process was killed
+	raw   string // its start, for messages
+	whole string
 }
 
 type item struct {
 	record.Item
-	ExpiresAt time.Time `json:"expires_at"`
+	Path, Agent string
+	ExpiresAt   time.Time `json:"expires_at"`
 }
 
 func decode(t *testing.T, out []byte) (r reply) {
@@ -168,7 +170,7 @@ func decode(t *testing.T, out []byte) (r reply) {
 	if err := json.Unmarshal(out, &r); err != nil || r.V != 1 {
 		t.Errorf("not one envelope (%v): %.2000s", err, out)
 	}
-	r.raw = fmt.Sprintf("%.2000s", out)
+	r.raw, r.whole = fmt.Sprintf("%.2000s", out), string(out)
 	return r
 }
 
@@ -259,6 +261,21 @@ func (p project) read(path string) string {
 	data, err := os.ReadFile(filepath.Join(p.dir, path))
 	check(p.t, err)
 	return string(data)
+}
+
+func (p project) path(name string) string { return filepath.Join(p.dir, name) }
+
+func (p project) holds(path, want string) {
+	p.t.Helper()
+	if got := p.read(path); got != want {
+		p.t.Errorf("%s holds %q, want %q", path, got, want)
+	}
+}
+
+func (p project) commit() {
+	p.t.Helper()
+	p.git("add", "--all")
+	p.git("commit", "--quiet", "--message", "Work")
 }
 
 // snapshot describes every file and folder of the worktree, with bytes and modes.

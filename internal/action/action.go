@@ -57,6 +57,8 @@ type Spec struct {
 	Document   bool     // an argument that names a JSON or YAML file is its input
 	Idempotent bool
 	PersonOnly bool
+	Passive    bool // it only looks on: it is no sign of life, and renews nothing
+	Piped      bool // a harness may pipe its session to it
 	Anywhere   bool // it runs without a project, and looks at Call.Unready itself
 }
 

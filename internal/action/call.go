@@ -20,12 +20,17 @@ import (
 // Caller is who runs an action.
 type Caller struct {
 	oplog.Actor
-	Ancestors []string // the ids of the agents that started this one
+	Parent    string   // the id of the agent that started this one
+	Ancestors []string // the ids of the agents under whose leases it may write
 	Basis     string   // what the identity rests on, in words
+	Hooked    bool     // its harness tells Belay of its edits
 }
 
 // Under reports whether the caller is the agent or one of its subagents.
 func (c Caller) Under(agent string) bool { return c.ID == agent || slices.Contains(c.Ancestors, agent) }
+
+// Hook is the Action of a call that answers a harness's event.
+const Hook = "hook"
 
 // Call is one run of an action.
 type Call struct {

@@ -19,7 +19,9 @@ import (
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/records"
+	"github.com/belay-dev/belay/internal/setup"
 	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/watch"
 	"github.com/belay-dev/belay/internal/work"
 )
 
@@ -27,32 +29,28 @@ import (
 // so it may run several at once.
 type App struct {
 	Actions action.Catalogue
+	gate    gate.Gate
 }
 
 // New returns the application. It opens nothing.
 func New() *App {
-	a := &App{}
-	g := gate.Gate{MayWrite: team.MayWrite, Owners: team.Owners, Started: team.Started, Notes: memory.Behind}
+	a := &App{gate: gate.Gate{MayWrite: team.MayWrite, Owners: team.Owners, Started: team.Started, Notes: memory.Behind}}
 	a.Actions = slices.Concat(
-		brief.Actions(g),
+		brief.Actions(a.gate),
 		work.Actions(),
 		team.Actions(),
-		g.Actions(),
+		a.gate.Actions(),
 		memory.Actions(),
 		records.Verbs{Stale: memory.Stale}.Actions(),
 		exchange.Actions(),
-		a.setupActions(),
+		setup.Actions(Version),
+		a.ownActions(),
 	)
 	return a
 }
 
-func (a *App) setupActions() []*action.Action {
+func (a *App) ownActions() []*action.Action {
 	return []*action.Action{
-		action.Define(action.Spec{
-			Name: "init", Category: action.Setup, Tier: action.Admin, Effect: action.Adds, Args: []string{"harness"}, Idempotent: true, Anywhere: true,
-			Summary: "Set Belay up in this repository or fresh clone.",
-			Help:    "It is safe to repeat, and commits nothing.",
-		}, initialise),
 		action.Define(action.Spec{
 			Name: "whoami", Category: action.Setup, Tier: action.Standard, Anywhere: true,
 			Summary: "Say who Belay takes you for, and why.",
@@ -63,7 +61,7 @@ func (a *App) setupActions() []*action.Action {
 		}, a.schema),
 		action.Define(action.Spec{
 			Name: "doctor", Category: action.Setup, Tier: action.Standard, Anywhere: true,
-			Summary: "Check the set-up, and verify the store against its log.",
+			Summary: "Verify the store against its log, and prove that each harness's server and hooks work.",
 		}, doctor),
 		action.Define(action.Spec{
 			Name: "rebuild", Category: action.Setup, Tier: action.Admin, Effect: action.Adds, Idempotent: true,
@@ -78,6 +76,7 @@ type Request struct {
 	Input  schema.Object
 	Faults fault.Issues // that the surface found in the input
 	Dir    string
+	Roams  bool // Dir is only a default, for a caller whose hook does not say where it is
 	Who    Identity
 	Reach  func(path string) bool     // which files the caller may name; nil for all
 	Ask    func(question string) bool // nil without a terminal
@@ -105,7 +104,9 @@ func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
 }
 
 func run(c *action.Call, req Request) (term.Printer, error) {
-	if err := enter(c, req.Who); err != nil {
+	open(c)
+	req.Who.roams = req.Roams
+	if err := identify(c, req.Who); err != nil {
 		return nil, err
 	}
 	act, err := req.Action.Bind(c, req.Input, req.Faults)
@@ -117,28 +118,32 @@ func run(c *action.Call, req Request) (term.Printer, error) {
 	case req.Action.PersonOnly && !c.Caller.Person:
 		return nil, fault.New(fault.Refused, "only a person may run %s, and you are the agent %s", c.Action, c.Caller.Name).WithHint("Ask a person.")
 	}
-	if c.Unready == nil && !c.DryRun {
+	if c.Unready == nil && !c.DryRun && !req.Action.Passive {
 		team.Touch(c)
+		for _, said := range watch.Drift(c, c.Action == "finish") {
+			c.Warn("%s", said)
+		}
 	}
-	c.Rules = []store.Rule{work.ClaimsBind(c), team.LeasesEndWithClaim, memory.NotesAnchor(c)}
+	c.Rules = rules(c)
 	return act()
 }
 
-// enter opens as much of the project as there is, and ends any change that a
-// crash left in it. What is missing goes in Unready.
-func enter(c *action.Call, who Identity) error {
-	c.Repo, c.Unready = git.Find(c.Dir)
-	caller, err := who.resolve(c.Ctx, c.Repo)
-	if c.Caller = caller; c.Unready != nil {
-		return err
+func rules(c *action.Call) []store.Rule {
+	return []store.Rule{work.ClaimsBind(c), team.LeasesEndWithClaim, memory.NotesAnchor(c)}
+}
+
+// open opens as much of the project as there is. What is missing goes in Unready.
+func open(c *action.Call) {
+	if c.Repo, c.Unready = git.Find(c.Dir); c.Unready == nil {
+		c.Store, c.Unready = store.Open(c.Ctx, c.Repo.StateDir())
+		configure(c)
 	}
-	if c.Store, c.Unready = store.Open(c.Ctx, c.Repo.StateDir()); c.Unready == nil {
-		gate.Recover(c)
-	}
-	var configErr error
-	c.Config, configErr = config.Load(c.Repo)
-	c.Unready = cmp.Or(c.Unready, configErr)
-	return err
+}
+
+func configure(c *action.Call) {
+	var err error
+	c.Config, err = config.Load(c.Repo)
+	c.Unready = cmp.Or(c.Unready, err)
 }
 
 // Recover ends any change that a crash left in the repository at dir, for
@@ -152,8 +157,9 @@ func Recover(ctx context.Context, dir string) (warnings []string) {
 		return nil
 	}
 	c := &action.Call{Ctx: ctx, Dir: dir}
-	if _ = enter(c, Identity{Name: "belay"}); c.Store != nil { // that name is valid
-		_ = c.Store.Close() // what was committed is durable already
+	if open(c); c.Store != nil {
+		_ = identify(c, Identity{Name: "belay"}) // that name is valid
+		_ = c.Store.Close()                      // what was committed is durable already
 	}
 	return c.Warnings
 }

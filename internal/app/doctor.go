@@ -1,6 +1,7 @@
 package app
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -12,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/setup"
 )
 
 type doctorInput struct {
@@ -24,19 +26,20 @@ type checkUp struct {
 }
 
 type finding struct {
-	Name   string `json:"name"`
-	OK     bool   `json:"ok"`
-	Detail string `json:"detail"`
-	Hint   string `json:"hint,omitempty"`
+	Name   string        `json:"name"`
+	OK     bool          `json:"ok"`
+	Status setup.Verdict `json:"status"`
+	Detail string        `json:"detail"`
+	Hint   string        `json:"hint,omitempty"`
 }
 
 func (u checkUp) Print(p *term.Page) {
 	for _, f := range u.Checks {
-		verdict := "ok    "
-		if !f.OK {
+		verdict := string(f.Status)
+		if f.Status == setup.Failed {
 			verdict = "FAILED"
 		}
-		p.Row(verdict, f.Name, f.Detail+" "+f.Hint)
+		p.Row(fmt.Sprintf("%-10s", verdict), f.Name, f.Detail+" "+f.Hint)
 	}
 	p.Field("state digest", u.StateDigest)
 }
@@ -44,10 +47,10 @@ func (u checkUp) Print(p *term.Page) {
 // check runs one check. One that cannot run has failed.
 func (u *checkUp) check(name string, run func() (string, error)) bool {
 	detail, err := run()
-	f := finding{Name: name, OK: err == nil, Detail: detail}
+	f := finding{Name: name, OK: err == nil, Status: setup.OK, Detail: detail}
 	if err != nil {
 		e := action.Failure(err, nil).Error
-		f.Detail, f.Hint = e.Message+".", e.Hint
+		f.Status, f.Detail, f.Hint = setup.Failed, e.Message+".", e.Hint
 	}
 	u.Checks = append(u.Checks, f)
 	return f.OK
@@ -68,10 +71,13 @@ func doctor(c *action.Call, in doctorInput) (out checkUp, err error) {
 	}
 	if out.check("repository", present(c.Repo.Root != "", c.Repo.Root)) && out.check("store", present(c.Store != nil, c.Repo.StateDir())) {
 		out.examine(c)
+		for _, proof := range setup.Prove(c) {
+			out.Checks = append(out.Checks, finding{proof.Name, proof.Verdict == setup.OK, proof.Verdict, proof.Detail, proof.Hint})
+		}
 	}
 	var failed fault.Issues
 	for _, f := range out.Checks {
-		if !f.OK {
+		if f.Status == setup.Failed {
 			failed.Add(f.Name, "%s", f.Detail)
 		}
 	}

@@ -2,13 +2,14 @@ package app
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -16,28 +17,37 @@ import (
 	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/team"
 )
 
 // Identity is what a surface knows of its caller.
 type Identity struct {
 	harness.Session
-	Name string // that the caller gave itself
+	Name  string // that the caller gave with this call
+	Label string // a name from the environment, which subagents inherit but do not take
 	// Connection tells a server's callers apart when nothing else does. A
 	// caller that has one is never a person.
 	Connection string
+
+	roams bool
 }
 
 // IdentityFromEnv returns what the environment says of the caller.
 func IdentityFromEnv(getenv func(string) string) Identity {
-	who := Identity{Session: harness.FromEnv(getenv), Name: getenv("BELAY_AGENT")}
+	who := Identity{Session: harness.FromEnv(getenv), Label: getenv("BELAY_AGENT")}
 	who.Model = cmp.Or(who.Model, getenv("BELAY_MODEL"))
 	return who
 }
 
 // Named returns the identity of a caller that gives its name with one call.
 // Where no session is known, that says more than a connection, which several
-// agents may share.
+// agents may share. A hook puts the session itself in a name's place.
 func (who Identity) Named(name string) Identity {
+	if session, ok := harness.FromStamp(name); ok {
+		session.Model = who.Model
+		who.Session = session
+		return who
+	}
 	who.Name, who.Connection = name, ""
 	return who
 }
@@ -46,7 +56,42 @@ func (who Identity) Named(name string) Identity {
 // nothing can be erased.
 func agentID(parts ...string) string { return fsx.Sum([]byte(strings.Join(parts, "\x00")))[:20] }
 
-func (who Identity) resolve(ctx context.Context, repo git.Repo) (action.Caller, error) {
+// identify says who is calling, and then ends any change that a crash left.
+func identify(c *action.Call, who Identity) error {
+	if c.Store == nil {
+		return who.resolve(c)
+	}
+	defer gate.Recover(c)
+	if who.Harness == "" && who.Connection == "" {
+		return who.resolve(c)
+	}
+	return c.View(func(tx *store.Tx) error {
+		dir, err := lookUp(tx, &who.Session)
+		if there, _ := git.Find(dir); who.roams && dir != "" && there.CommonDir == c.Repo.CommonDir && there != c.Repo && (c.Reach == nil || c.Reach(there.Root)) {
+			c.Dir, c.Repo, c.Unready = there.Root, there, nil
+			configure(c)
+		}
+		if err := cmp.Or(err, who.resolve(c), team.Recognise(c, tx, who.name() != "")); err != nil {
+			return err
+		}
+		// Where a call could not be stamped, it is better to miss a lease than to stop its own holder.
+		if h := harness.Find(who.Harness); c.Action == action.Hook && !h.Run {
+			unstamped, err := team.Unhooked(c, tx)
+			c.Caller.Ancestors = append(c.Caller.Ancestors, unstamped...)
+			return err
+		}
+		return nil
+	})
+}
+
+func (who Identity) name() string {
+	if len(who.Ancestors) > 0 {
+		return who.Name
+	}
+	return cmp.Or(who.Name, who.Label)
+}
+
+func (who Identity) resolve(c *action.Call) error {
 	var issues fault.Issues
 	clean := func(field, value string) string {
 		value, err := schema.Word.Clean(value)
@@ -57,30 +102,34 @@ func (who Identity) resolve(ctx context.Context, repo git.Repo) (action.Caller, 
 		}
 		return text.Line(value)
 	}
-	name := clean("agent", who.Name)
+	name := clean("agent", who.name())
 	caller := action.Caller{Actor: oplog.Actor{Harness: who.Harness, Model: clean("model", who.Model)}}
 	switch {
 	case who.ID != "":
 		caller.ID, caller.Basis = agentID("session", who.Harness, who.ID), "a session of "+who.Harness
 		for _, id := range who.Ancestors {
-			caller.Ancestors = append(caller.Ancestors, agentID("session", who.Harness, id))
+			caller.Parent = agentID("session", who.Harness, id)
+			caller.Ancestors = append(caller.Ancestors, caller.Parent)
 		}
 	case who.Connection != "" && (name == "" || who.Harness != ""):
 		caller.ID, caller.Basis = agentID("connection", who.Connection), "a connection to the MCP server"
 	case name != "":
 		caller.ID, caller.Basis = agentID("name", name), "the name that you gave"
 	case who.Harness != "":
-		caller.ID, caller.Basis = agentID("harness", who.Harness, repo.Worktree), who.Harness+" in this worktree, since it names no session"
+		caller.ID, caller.Basis = agentID("harness", who.Harness, c.Repo.Worktree), who.Harness+" in this worktree, since it names no session"
 	default:
-		name = text.Clip(text.Line(repo.UserName(ctx)), schema.MaxWord)
+		name = text.Clip(text.Line(c.Repo.UserName(c.Ctx)), schema.MaxWord)
 		caller.Basis = "git's user.name"
 		if name == "" {
 			name, caller.Basis = cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "someone"), "your login name, since git has no user.name"
 		}
 		caller.ID, caller.Person = agentID("person", name), true
 	}
-	caller.Name = cmp.Or(name, cmp.Or(who.Harness, "agent")+"-"+caller.ID[:6])
-	return caller, issues.Err()
+	if caller.Name = name; name == "" {
+		caller.Name = team.Nickname(who.Harness, caller.ID, 0)
+	}
+	c.Caller = caller
+	return issues.Err()
 }
 
 type self struct {

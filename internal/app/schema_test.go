@@ -2,6 +2,9 @@ package app_test
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -88,6 +91,26 @@ func TestDefinitionsAreComplete(t *testing.T) {
 		for _, f := range input.Fields {
 			if f.Doc == "" || slices.Contains([]string{"agent", "cwd", "json", "input", "help"}, f.Name) {
 				t.Errorf("%s: the field %s has no description, or a name that the surfaces use", a.Name, f.Name)
+			}
+		}
+	}
+}
+
+func TestSkillsNameOnlyWhatExists(t *testing.T) {
+	a := app.New()
+	names, _ := filepath.Glob("../setup/skills/*.md")
+	if len(names) != 8 {
+		t.Fatalf("there are %d skills", len(names))
+	}
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range regexp.MustCompile("(?:tool|action|[Cc]all) `([a-z_.]+)`|`belay ([a-z]+(?: [a-z]+)?)").FindAllSubmatch(text, -1) {
+			named := string(match[1]) + string(match[2])
+			if a.Actions.Find(named) == nil && !slices.Contains([]string{"do", "describe", "task"}, named) {
+				t.Errorf("%s names %s", name, named)
 			}
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/belay-dev/belay/internal/gate"
 )
 
-// Actions returns start, context and finish, which seals through the gate.
+// Actions returns start, context, finish, which seals through the gate, and the views for onlookers.
 func Actions(g gate.Gate) []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
@@ -23,5 +23,18 @@ func Actions(g gate.Gate) []*action.Action {
 			Name: "finish", Category: action.Session, Tier: action.Core, Effect: action.Replaces, Args: []string{"summary"},
 			Summary: "Call this last. Seal your edits, close or hand over your task, and release all you hold.",
 		}, func(c *action.Call, in finishInput) (finished, error) { return finish(c, g, in) }),
+		action.Define(action.Spec{
+			Name: "status", Category: action.Session, Tier: action.Standard, Passive: true,
+			Summary: "Show who is at work, on what, and holding what.",
+		}, action.Reading(status)),
+		action.Define(action.Spec{
+			Name: "statusline", Category: action.Session, Tier: action.Admin, Passive: true, Piped: true, Anywhere: true,
+			Summary: "Print one line for a harness's status bar or a shell's prompt.",
+			Help:    "It prints nothing where Belay is not set up. Claude Code's JSON on stdin says whose line it is.",
+		}, oneLine),
+		action.Define(action.Spec{
+			Name: "emit", Category: action.Session, Tier: action.Standard, Args: []string{"paths"}, Passive: true,
+			Summary: "Print a bounded digest in Markdown, for a tool without MCP or hooks.",
+		}, action.Reading(emit)),
 	}
 }

@@ -78,7 +78,7 @@ func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err erro
 		err = fault.From(err).WithHint("You still hold your task, and your edits are in the tree. Put each finding right and finish again, or hand the work over with `belay finish --unsealed`.")
 	}
 	if out.Sealed = sealed; err == nil {
-		team.Leave(c, len(out.Released.Paths) > 0)
+		team.Leave(c, len(out.Released.Paths) > 0 || c.Caller.Hooked)
 	}
 	return out, err
 }

@@ -66,7 +66,7 @@ func Run(ctx context.Context, belay string, options Options, narration io.Writer
 func takeTasks(s *stage) (first, second, third string) {
 	titles := []string{"Raise the timeout", "Retry failed requests", "Grow the pool"}
 	s.say("1. A scratch repository gets one file and four tasks. The last waits for the first.")
-	s.run("setup", "", "init")
+	s.run("setup", "", "init", "none")
 	s.apply("setup", "", "Add the limits", file{Path: shared, Content: original})
 	var ids []string
 	for _, title := range titles {

@@ -63,7 +63,7 @@ func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 		return outcome{}, result.fault
 	}
 	out.Manifest = result.manifest
-	pruneIfDue(c)
+	PruneIfDue(c)
 	return out, nil
 }
 

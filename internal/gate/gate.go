@@ -16,7 +16,7 @@ type Gate struct {
 	MayWrite func(c *action.Call, tx *store.Tx, files []string) error
 	// Owners returns a test of whether an edit outside the gate is the caller's.
 	// With sinceStart, one from before the caller's start may be anyone's.
-	Owners func(c *action.Call, tx *store.Tx, sinceStart bool) (func(file string) (mine, known bool), error)
+	Owners func(c *action.Call, tx *store.Tx, sinceStart bool) (func(file, writer string) (mine, known bool), error)
 	// Started returns where HEAD was at the caller's start, if it is at work.
 	Started func(c *action.Call) (git.Mark, bool)
 	// Notes returns the notes behind a change to a file for a task, which may be "".

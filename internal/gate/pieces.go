@@ -41,7 +41,7 @@ func plainSteps(steps []*step) []shelf.Step {
 
 func keepPreview(c *action.Call, ch change) error {
 	_, err := shelve(c, shelf.Previews(c.Repo), ch.digest, ch)
-	pruneIfDue(c)
+	PruneIfDue(c)
 	return err
 }
 
@@ -131,7 +131,7 @@ func (in *addInput) Check(issues *fault.Issues) {
 }
 
 func (g Gate) add(c *action.Call, in addInput) (out begunChange, err error) {
-	err = alone(c, func() error {
+	err = Alone(c, func() error {
 		shelved, err := findBegun(c, in.ID)
 		if err != nil {
 			return err
@@ -178,7 +178,7 @@ func (g Gate) check(c *action.Call, in begunInput) (outcome, error) {
 }
 
 func abort(c *action.Call, in begunInput) (out begunChange, err error) {
-	err = alone(c, func() error {
+	err = Alone(c, func() error {
 		shelved, err := findBegun(c, in.ID)
 		if err != nil {
 			return err

@@ -37,8 +37,8 @@ func pruneNow(c *action.Call, in pruneInput) (pruned, error) {
 	return prune(c, cmp.Or(in.OlderThan, c.Config.Gate.Keep), c.DryRun)
 }
 
-// pruneIfDue keeps the copies bounded without a daemon: once a day, a writer prunes.
-func pruneIfDue(c *action.Call) {
+// PruneIfDue keeps the copies bounded without a daemon: once a day, a writer prunes.
+func PruneIfDue(c *action.Call) {
 	mark := filepath.Join(c.Repo.StateDir(), "pruned")
 	if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()) < pruneEvery {
 		return

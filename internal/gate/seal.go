@@ -8,6 +8,7 @@ import (
 	"github.com/belay-dev/belay/internal/gate/check"
 	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/manifest"
+	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -76,12 +77,34 @@ func (g Gate) sealWith(c *action.Call, in sealInput, sinceStart bool, also func(
 	})
 }
 
+// Inspect returns the unsealed edits that pass a test and, if asked, what the
+// checks make of them. It runs no guard, and records nothing.
+func (g Gate) Inspect(c *action.Call, judged bool, mine func(file, writer string) bool) (steps []tree.Step, findings []fault.Finding, err error) {
+	s := sealer{gate: g, owner: func(file, writer string) (bool, bool) { return mine(file, writer), true }}
+	if s.dirty, err = c.Repo.Dirty(c.Ctx); err != nil || c.Repo.IsMerging() {
+		return nil, nil, err
+	}
+	var ch change
+	err = planning(c, func(p *plan) error {
+		s.plan = p
+		return s.edits(&ch)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if ch.steps = s.steps; !judged || len(ch.steps) == 0 {
+		return ch.treeSteps(), nil, nil
+	}
+	verdict, err := runChecks(c, ch)
+	return ch.treeSteps(), verdict.Findings, err
+}
+
 // sealer picks the edits that one seal takes.
 type sealer struct {
 	*plan
 	gate    Gate
 	paths   []string
-	owner   func(file string) (mine, known bool)
+	owner   func(file, writer string) (mine, known bool)
 	dirty   []git.Entry
 	unowned []string
 }
@@ -91,12 +114,17 @@ func (s *sealer) named(file string) bool {
 }
 
 // takes decides whether an uncommitted edit is the caller's to seal.
-func (s *sealer) takes(file string) (bool, error) {
-	switch mine, known := s.owner(file); {
-	case !s.named(file):
+func (s *sealer) takes(from string, entry git.Entry) (bool, error) {
+	file := entry.Path
+	if !s.named(file) {
 		return false, nil
+	}
+	writer, err := s.past.SeenWriter(entry, from)
+	switch mine, known := s.owner(file, writer); {
+	case err != nil:
+		return false, err
 	case known && !mine && slices.Contains(s.paths, file):
-		return false, s.gate.MayWrite(s.c, s.past.Tx, []string{file})
+		return true, s.gate.MayWrite(s.c, s.past.Tx, []string{file})
 	case known || len(s.paths) > 0:
 		return mine || !known, nil
 	default:
@@ -114,7 +142,7 @@ func (s *sealer) edits(ch *change) error {
 	for _, entry := range entries {
 		outside, err := s.past.IsOutside(s.tree, entry)
 		if err == nil && outside {
-			outside, err = s.takes(entry.Path)
+			outside, err = s.takes(from, entry)
 		}
 		if err == nil && outside {
 			err = s.take(ch, from, entry)
@@ -151,7 +179,7 @@ func (s *sealer) take(ch *change, from string, entry git.Entry) error {
 	}
 	inside, err := s.past.Since(step.Path, step.Before.SHA256, from)
 	for _, w := range inside {
-		if !slices.Contains(ch.spans, w.Change) {
+		if w.Change != "" && !slices.Contains(ch.spans, w.Change) {
 			ch.spans = append(ch.spans, w.Change)
 		}
 	}
@@ -171,7 +199,7 @@ func (s *sealer) branch(ch *change, base string) error {
 		} else if !taken && !outside {
 			taken = true // a change accounts for it, though its manifest may not
 		} else if !taken {
-			if taken, err = s.takes(entry.Path); err != nil {
+			if taken, err = s.takes("HEAD", entry); err != nil {
 				return err
 			}
 		}

@@ -28,8 +28,8 @@ func lock(ctx context.Context, repo git.Repo, keepWaiting func() bool) (unlock f
 	return fsx.Lock(ctx, filepath.Join(repo.StateDir(), "locks", repo.Worktree+".lock"), keepWaiting)
 }
 
-// alone runs fn as the worktree's only writer, on a whole tree.
-func alone(c *action.Call, fn func() error) error {
+// Alone runs fn as the worktree's only writer, on a whole tree.
+func Alone(c *action.Call, fn func() error) error {
 	unlock, err := lock(c.Ctx, c.Repo, fsx.For(store.LockWait))
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func (g Gate) transact(c *action.Call, prepare func(*plan) (change, error)) (out
 			ch     change
 			guards []config.Check
 		)
-		err := alone(c, func() (err error) {
+		err := Alone(c, func() (err error) {
 			if ch, err = g.plan(c, prepare); err != nil {
 				return err
 			}
@@ -117,15 +117,18 @@ func judge(c *action.Call, ch *change) ([]config.Check, error) {
 	if ch.method == history.Rollback || len(ch.steps) == 0 {
 		return nil, nil
 	}
-	policy, err := Policy(c)
-	if err != nil {
+	verdict, err := runChecks(c, *ch)
+	if ch.passed = verdict.Passed; err != nil {
 		return nil, err
 	}
+	return verdict.Guards, refusal(*ch, slices.Concat(verdict.Findings, guard.Untrusted(c.Repo, verdict.Guards)))
+}
+
+func runChecks(c *action.Call, ch change) (check.Verdict, error) {
+	policy, err := Policy(c)
 	snapshot := check.Capture(ch.judged(), worktree{c, tree.At(c.Repo.Root)})
 	snapshot.Parts = ch.parts
-	verdict := check.Run(snapshot, union(policy, ch.checks))
-	ch.passed = verdict.Passed
-	return verdict.Guards, refusal(*ch, slices.Concat(verdict.Findings, guard.Untrusted(c.Repo, verdict.Guards)))
+	return check.Run(snapshot, union(policy, ch.checks)), err
 }
 
 func refusal(ch change, findings []fault.Finding) error {
@@ -153,7 +156,7 @@ func runGuards(c *action.Call, ch change, guards []config.Check) ([]check.Result
 	if err := scratch.Mirror(c.Ctx); err != nil {
 		return nil, err
 	}
-	if err := alone(c, func() error { return scratch.Mirror(c.Ctx) }); err != nil {
+	if err := Alone(c, func() error { return scratch.Mirror(c.Ctx) }); err != nil {
 		return nil, err
 	}
 	verdict, err := scratch.Run(c.Ctx, ch.judged(), guards)

@@ -57,8 +57,8 @@ func Stale(c *action.Call, note *record.Record) bool {
 }
 
 // ForPaths returns at most limit live notes whose paths overlap the patterns,
-// the nearest first, and among those the latest.
-func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int) ([]*record.Record, error) {
+// the nearest first, and among those the latest. It may be limited to some kinds.
+func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int, kinds ...string) ([]*record.Record, error) {
 	const maxQueries = 64
 	var exact, inside, above []store.Query
 	asked := map[string]bool{}
@@ -81,7 +81,10 @@ func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int) ([]*re
 	}
 	var notes []*record.Record
 	for _, q := range slices.Concat(exact, inside, above) {
-		q = q.And("status = 'active'")
+		if q = q.And("status = 'active'"); len(kinds) > 0 {
+			among, args := store.In(kinds)
+			q = q.And("kind IN "+among, args...)
+		}
 		// Notes on globs may share a stem without bearing on the paths, so read on a little.
 		for q.Limit = limit; q.Offset < 10*limit && len(notes) < limit; q.Offset += limit {
 			found, err := tx.Records(q)

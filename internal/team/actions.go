@@ -13,9 +13,9 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Actions returns the actions on leases.
+// Actions returns the actions on leases and mail.
 func Actions() []*action.Action {
-	return []*action.Action{
+	return append([]*action.Action{
 		action.Define(action.Spec{
 			Name: "lease.take", Category: action.Files, Tier: action.Core, Effect: action.Adds, Args: []string{"paths"}, Idempotent: true,
 			Summary: "Reserve files, folders or globs so that other agents cannot change them.",
@@ -33,7 +33,7 @@ func Actions() []*action.Action {
 			Name: "lease.break", Category: action.Files, Tier: action.Admin, Effect: action.Replaces, Args: []string{"paths"}, PersonOnly: true,
 			Summary: "End other agents' leases on some paths. For people only; it is recorded.",
 		}, action.Writing(breakLeases)),
-	}
+	}, mailActions()...)
 }
 
 type takeInput struct {

@@ -50,6 +50,17 @@ func (l Lease) Print(p *term.Page) {
 // HeldBy reports whether the lease is the caller's own.
 func (l Lease) HeldBy(caller action.Caller) bool { return l.claim.Agent == caller.ID }
 
+// Covers reports whether the lease is on a file.
+func (l Lease) Covers(file string) bool { return glob.Covers(l.Path, file) }
+
+// Binds reports whether the lease holds in the caller's worktree.
+func (l Lease) Binds(c *action.Call) bool {
+	return l.Worktree == c.Repo.Worktree || l.Scope == InProject
+}
+
+// TakenAt returns when the lease began.
+func (l Lease) TakenAt() time.Time { return l.record.CreatedAt() }
+
 func leaseOf(r *record.Record) Lease {
 	claim, _ := r.Claim()
 	return Lease{
@@ -170,7 +181,7 @@ func collide(c *action.Call, leases []Lease, paths []string, scope Scope, meets 
 		}
 		for _, path := range paths {
 			if meets(l.Path, path) {
-				found = append(found, collision{path, l, l.Worktree == c.Repo.Worktree || l.Scope == InProject || scope == InProject})
+				found = append(found, collision{path, l, l.Binds(c) || scope == InProject})
 			}
 		}
 	}
@@ -179,18 +190,6 @@ func collide(c *action.Call, leases []Lease, paths []string, scope Scope, meets 
 
 func contested(c *action.Call, leases []Lease, patterns []string, scope Scope) []collision {
 	return collide(c, leases, patterns, scope, glob.Overlapper(os.DirFS(c.Repo.Root)))
-}
-
-// MayWrite refuses files that another agent leases, and warns of those that
-// are leased in another worktree.
-func MayWrite(c *action.Call, tx *store.Tx, files []string) error {
-	leases, err := Leases(tx, func(path, holder string) bool {
-		return !c.Caller.Under(holder) && slices.ContainsFunc(files, func(file string) bool { return glob.Covers(path, file) })
-	})
-	if err != nil {
-		return err
-	}
-	return deny(c, tx, collide(c, leases, files, InWorktree, glob.Covers))
 }
 
 // deny turns collisions into one error and into warnings.

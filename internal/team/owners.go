@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
-	"github.com/belay-dev/belay/internal/platform/glob"
 )
 
 // startMark names the file that is there from an agent's start to its finish.
@@ -50,21 +48,26 @@ func Leave(c *action.Call, filesKnown bool) {
 }
 
 // Owners returns a test of whether an edit in the caller's worktree is the
-// caller's. A leased file is its holder's. Any other is the caller's only if
-// nobody else could well have made it: all the others at work here have said by
-// their leases which files are theirs, and the caller has not.
-func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file string) (mine, known bool), error) {
+// caller's. A leased file is its holder's, and else that of the writer that a
+// hook saw. Any other is the caller's only if nobody else could well have made it:
+// all the others at work here have said by their leases which files are theirs,
+// and the caller has not.
+func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file, writer string) (mine, known bool), error) {
 	leases, err := Leases(tx, func(_, _ string) bool { return true })
 	if err != nil {
 		return nil, err
 	}
-	leases = slices.DeleteFunc(leases, func(l Lease) bool { return l.Worktree != c.Repo.Worktree && l.Scope != InProject })
+	leases = slices.DeleteFunc(leases, func(l Lease) bool { return !l.Binds(c) })
 	leasing := map[string]bool{}
 	for _, l := range leases {
 		leasing[l.claim.Agent] = true
 	}
 	present, err := store.Column[string](tx, "SELECT id FROM agents WHERE worktree = ? AND seen_at > ? AND id <> ?",
-		c.Repo.Worktree, tx.Now.Add(-c.Config.Lease.ClaimTTL).UnixMicro(), c.Caller.ID)
+		c.Repo.Worktree, presentSince(c, tx), c.Caller.ID)
+	if err != nil {
+		return nil, err
+	}
+	family, err := Family(c, tx)
 	if err != nil {
 		return nil, err
 	}
@@ -82,29 +85,23 @@ func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file string) (m
 			since = start.ModTime()
 		}
 	}
-	return func(file string) (mine, known bool) {
+	return func(file, writer string) (mine, known bool) {
 		for _, l := range leases {
-			if glob.Covers(l.Path, file) {
+			if l.Covers(file) {
 				if mine, known = c.Caller.Under(l.claim.Agent), true; !mine {
 					break
 				}
 			}
 		}
-		if known {
+		switch {
+		case known:
 			return mine, true
+		case slices.Contains(family, writer), slices.Contains(present, writer):
+			return slices.Contains(family, writer), true
+		case writer != "" && sinceStart:
+			return false, false
 		}
-		mine = !shared && !modified(c, file).Before(since)
+		mine = !shared && !fsx.LastChange(c.Repo.Path(file)).Before(since)
 		return mine, mine
 	}, err
-}
-
-// modified returns when a file was last changed or, by its folder, deleted.
-func modified(c *action.Call, file string) time.Time {
-	for ; ; file = path.Dir(file) {
-		if info, err := os.Lstat(c.Repo.Path(file)); err == nil {
-			return fsx.Changed(info)
-		} else if file == "." {
-			return time.Time{}
-		}
-	}
 }

@@ -29,7 +29,8 @@ func Touch(c *action.Call) {
 	)
 	err := c.View(func(tx *store.Tx) (err error) {
 		now = tx.Now
-		seenAt, err = store.One[int64](tx, "SELECT seen_at FROM agents WHERE id = ? AND name = ? AND worktree = ?", c.Caller.ID, c.Caller.Name, c.Repo.Worktree)
+		seenAt, err = store.One[int64](tx, "SELECT seen_at FROM agents WHERE id = ? AND name = ? AND worktree = ? AND model = ? AND heard_at >= ?",
+			c.Caller.ID, c.Caller.Name, c.Repo.Worktree, c.Caller.Model, max(heardAt(c, tx)-presenceGrain.Microseconds(), 0))
 		if err == nil {
 			due, err = dueForRenewal(tx, c.Caller)
 		}
@@ -55,9 +56,18 @@ func renew(c *action.Call, tx *store.Tx) error {
 		tx.Edit(r).Hold(oplog.Actor{ID: claim.Agent, Name: claim.Name}, tx.Now, claim.TTL)
 	}
 	me := c.Caller
-	return tx.Exec(`INSERT INTO agents (id, name, person, harness, model, worktree, seen_at) VALUES (?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET name = excluded.name, model = excluded.model, worktree = excluded.worktree, seen_at = excluded.seen_at`,
-		me.ID, me.Name, me.Person, me.Harness, me.Model, c.Repo.Worktree, tx.Micros())
+	return tx.Exec(`INSERT INTO agents (id, name, person, harness, model, worktree, parent, seen_at, heard_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET name = excluded.name, model = excluded.model, worktree = excluded.worktree, seen_at = excluded.seen_at,
+		heard_at = CASE WHEN excluded.heard_at > 0 THEN excluded.heard_at ELSE agents.heard_at END`,
+		me.ID, me.Name, me.Person, me.Harness, me.Model, c.Repo.Worktree, me.Parent, tx.Micros(), heardAt(c, tx))
+}
+
+// heardAt is the time if the call is a hook's, and else 0.
+func heardAt(c *action.Call, tx *store.Tx) int64 {
+	if c.Action == action.Hook {
+		return tx.Micros()
+	}
+	return 0
 }
 
 // dueForRenewal returns the live holds that have reached their time to be

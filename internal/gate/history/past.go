@@ -5,7 +5,6 @@ package history
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -100,35 +99,6 @@ func (p *Past) Latest(path string) (last *Change, err error) {
 		return last != nil
 	})
 	return last, err
-}
-
-// WhoWrote says, for a message, how a path came to have its current version.
-func (p *Past) WhoWrote(path string, now record.Image) (string, error) {
-	last, err := p.Latest(path)
-	if last == nil || last.FileAt[path].After != now {
-		return "outside the gate", err
-	}
-	return fmt.Sprintf("by %s (change %s)", last.AuthorName(), last.Item(p.Tx.Now)), nil
-}
-
-// OtherWriter reports whether someone other than the caller made the last change to a path.
-func (p *Past) OtherWriter(path string) (bool, error) {
-	last, err := p.Latest(path)
-	return last != nil && last.First.Actor.ID != p.c.Caller.ID, err
-}
-
-// Seen returns the hash of the version that the caller last read or wrote, or "".
-func (p *Past) Seen(path string) (string, error) {
-	return store.One[string](p.Tx, "SELECT sha256 FROM seen WHERE agent = ? AND worktree = ? AND path = ?", p.c.Caller.ID, p.c.Repo.Worktree, path)
-}
-
-// See notes the version that the caller takes a file to be; "" is no file.
-func See(c *action.Call, tx *store.Tx, path, sum string) error {
-	if sum == "" {
-		return tx.Exec("DELETE FROM seen WHERE agent = ? AND worktree = ? AND path = ?", c.Caller.ID, c.Repo.Worktree, path)
-	}
-	return tx.Exec(`INSERT INTO seen (agent, worktree, path, sha256) VALUES (?, ?, ?, ?)
-		ON CONFLICT (agent, worktree, path) DO UPDATE SET sha256 = excluded.sha256`, c.Caller.ID, c.Repo.Worktree, path, sum)
 }
 
 // Version looks for the bytes of one version of a path: among those that

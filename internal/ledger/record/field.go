@@ -74,6 +74,7 @@ var (
 	ForTask  = link("task", "The task that it belongs to", Field{Target: Tasks})
 	Worktree = &Field{Name: "worktree", Type: word, Managed: true, Doc: "Git's name for the worktree; .main is the first"}
 	Scope    = &Field{Name: "scope", Type: word, Structural: true, Managed: true, Doc: "worktree or project"}
+	To       = &Field{Name: "to", Type: word, Managed: true, Doc: "The name of its recipient"}
 
 	Digest    = &Field{Name: "digest", Type: word, Structural: true, Managed: true, Doc: "SHA-256 over the paths, modes and hashes"}
 	Files     = &Field{Name: "files", Type: prose, JSON: true, Managed: true, Doc: "Each path with its image before and after"}

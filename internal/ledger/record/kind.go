@@ -16,6 +16,7 @@ const (
 	Handoffs Family = "handoff"
 	Changes  Family = "change"
 	Leases   Family = "lease"
+	Mails    Family = "mail"
 )
 
 // Kind is a sort of record.
@@ -62,6 +63,9 @@ const (
 	Lapsed   = "lapsed"
 	Released = "released"
 	Broken   = "broken"
+
+	Unread       = "unread"
+	Acknowledged = "acknowledged"
 
 	// These follow from other facts, and are never written as a status.
 	Superseded = "superseded"
@@ -110,6 +114,10 @@ var (
 			{Name: Broken, Final: true},
 		},
 	}
+	Mail = &Kind{
+		Name: "mail", Family: Mails, Doc: "A message to one agent or person", Managed: true, Unlisted: true,
+		Fields: common(To), States: []State{{Name: Unread, Next: []string{Acknowledged}}, {Name: Acknowledged, Final: true}},
+	}
 )
 
 var kinds = []*Kind{
@@ -124,6 +132,7 @@ var kinds = []*Kind{
 	Handoff,
 	Change,
 	Lease,
+	Mail,
 }
 
 var keepable = []State{{Name: Active, Next: []string{Archived}}, {Name: Archived, Final: true, Next: []string{Active}}}

@@ -20,6 +20,7 @@ const (
 	LabelStem   = "stem"   // the plain start of each of a note's paths
 	LabelGist   = "gist"   // see GistLabel
 	LabelFile   = "file"   // each path of a change
+	LabelTo     = "to"     // of mail
 	LabelDigest = "digest" // of a change
 )
 
@@ -176,6 +177,9 @@ func labelsOf(r *record.Record) map[pair]bool {
 		return nil
 	}
 	labels := map[pair]bool{{LabelAuthor, fsx.Fold(r.AuthorName())}: true}
+	if to := r.Get(record.To); to != "" {
+		labels[pair{LabelTo, fsx.Fold(to)}] = true
+	}
 	for _, tag := range r.List(record.Tags) {
 		labels[pair{LabelTag, fsx.Fold(tag)}] = true
 	}

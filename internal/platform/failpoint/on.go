@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-// Hit kills the process if BELAY_KILL_AT lists the step, and fails if
-// BELAY_FAIL_AT does. If BELAY_PAUSE_AT does, it creates the file
-// BELAY_PAUSE_FILE and waits until the test removes it.
+// Hit kills the process if BELAY_KILL_AT lists the step, fails if BELAY_FAIL_AT
+// does, and panics if BELAY_PANIC_AT does. If BELAY_PAUSE_AT does, it creates
+// the file BELAY_PAUSE_FILE and waits until the test removes it.
 func Hit(step string) error {
 	listed := func(name string) bool { return slices.Contains(strings.Fields(os.Getenv(name)), step) }
 	switch {
@@ -22,6 +22,8 @@ func Hit(step string) error {
 		time.Sleep(time.Minute)
 	case listed("BELAY_FAIL_AT"):
 		return fmt.Errorf("failure injected at %s", step)
+	case listed("BELAY_PANIC_AT"):
+		panic("injected at " + step)
 	case listed("BELAY_PAUSE_AT"):
 		flag := os.Getenv("BELAY_PAUSE_FILE")
 		for err := os.WriteFile(flag, nil, 0o600); err == nil; _, err = os.Stat(flag) {

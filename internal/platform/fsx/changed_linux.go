@@ -4,10 +4,21 @@ import (
 	"io/fs"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
-// Changed returns when a file was last written, renamed or given a mode.
-func Changed(info fs.FileInfo) time.Time {
+// Now returns the time by the clock that stamps files, which lags by some milliseconds.
+func Now() time.Time {
+	var now unix.Timespec
+	if err := unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now); err != nil {
+		return time.Now()
+	}
+	return time.Unix(now.Unix())
+}
+
+// changed returns when a file was last written, renamed or given a mode.
+func changed(info fs.FileInfo) time.Time {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
 		return time.Unix(stat.Ctim.Unix())
 	}

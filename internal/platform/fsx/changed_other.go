@@ -7,5 +7,8 @@ import (
 	"time"
 )
 
-// Changed returns when a file was last written.
-func Changed(info fs.FileInfo) time.Time { return info.ModTime() }
+// Now returns the time by the clock that stamps files.
+func Now() time.Time { return time.Now() }
+
+// changed returns when a file was last written.
+func changed(info fs.FileInfo) time.Time { return info.ModTime() }

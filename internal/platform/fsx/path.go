@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -29,6 +31,46 @@ func Missing(err error) bool {
 func Inside(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
+}
+
+// Resolve follows the symlinks in an absolute name, also where it or their targets do not exist yet.
+func Resolve(name string) string {
+	const maxLinks = 40
+	rest := ""
+	for links := 0; links < maxLinks && name != filepath.Dir(name); {
+		if resolved, err := filepath.EvalSymlinks(name); err == nil {
+			return filepath.Join(resolved, rest)
+		}
+		if target, err := os.Readlink(name); err != nil {
+			name, rest = filepath.Dir(name), filepath.Join(filepath.Base(name), rest)
+		} else if links++; filepath.IsAbs(target) {
+			name = target
+		} else {
+			name = filepath.Join(Resolve(filepath.Dir(name)), target)
+		}
+	}
+	return filepath.Join(name, rest)
+}
+
+// Absolute names a path from a folder, which may itself be relative.
+func Absolute(dir, path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+// LastChange returns when a file was last changed or, by its folder, deleted.
+func LastChange(name string) time.Time {
+	for ; name != filepath.Dir(name); name = filepath.Dir(name) {
+		if info, err := os.Lstat(name); err == nil {
+			return changed(info)
+		}
+	}
+	return time.Time{}
 }
 
 // Relative cleans a slash-separated path or glob that must stay inside the

@@ -24,6 +24,7 @@ const (
 // Entry is a path in one of git's trees. Without a Mode, the tree lacks the path.
 type Entry struct {
 	Path, Mode, ID string
+	Untracked      bool // the index lacks it too
 }
 
 func entry(path, mode, id string) Entry {
@@ -50,7 +51,7 @@ func (r Repo) Dirty(ctx context.Context) (dirty []Entry, err error) {
 			f := strings.SplitN(line, " ", 11)
 			dirty = append(dirty, entry(f[10], f[4], f[8]))
 		case line[0] == '?' && !strings.HasSuffix(line, "/"): // a folder is a nested repository
-			dirty = append(dirty, Entry{Path: line[len("? "):]})
+			dirty = append(dirty, Entry{Path: line[len("? "):], Untracked: true})
 		}
 	}
 	return ByPath(dirty), err
@@ -68,6 +69,20 @@ func (r Repo) Files(ctx context.Context, under string) ([]string, error) {
 	paths, err := r.fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", under)
 	slices.Sort(paths)
 	return slices.Compact(paths), err
+}
+
+// Ignored returns those of some paths that git ignores and does not track.
+func (r Repo) Ignored(ctx context.Context, paths []string) []string {
+	cmd := command(ctx, r.Root, "check-ignore", "-z", "--stdin")
+	cmd.Env, cmd.Stdin = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0"), strings.NewReader("./"+strings.Join(paths, "\x00./"))
+	out, _ := cmd.Output() // it fails if there are none
+	return strings.FieldsFunc(strings.ReplaceAll("\x00"+string(out), "\x00./", "\x00"), func(r rune) bool { return r == 0 })
+}
+
+// Tracks reports whether git's index has a path.
+func (r Repo) Tracks(ctx context.Context, path string) bool {
+	_, err := Run(ctx, r.Root, "ls-files", "--error-unmatch", "--", path)
+	return err == nil
 }
 
 // Tree lists the entries of a commit that are at or under a path.

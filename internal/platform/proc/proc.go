@@ -2,6 +2,7 @@
 package proc
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os/exec"
@@ -13,6 +14,7 @@ type Command struct {
 	Args    []string
 	Dir     string
 	Env     []string
+	Input   []byte
 	Timeout time.Duration
 	Keep    int // how many bytes of the end of its output are kept
 }
@@ -33,6 +35,9 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 	output := &tail{keep: c.Keep}
 	cmd := exec.CommandContext(limited, c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, append([]string{}, c.Env...), output, output
+	if c.Input != nil {
+		cmd.Stdin = bytes.NewReader(c.Input)
+	}
 	cmd.SysProcAttr = ownGroup()
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
 	cmd.WaitDelay = 200 * time.Millisecond // a child that it left may hold the output open

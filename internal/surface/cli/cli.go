@@ -14,6 +14,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/app"
+	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -62,16 +63,19 @@ func (r *run) act(ctx context.Context, a *action.Action, line commandLine) error
 		ctx, stop = untilSignal(ctx)
 		defer stop()
 	}
-	r.acted = true
+	if r.acted = true; a.Piped {
+		r.takePipedSession()
+	}
 	r.reply(r.App.Run(ctx, app.Request{Action: a, Input: input, Faults: line.faults, Dir: r.dir, Who: r.identity(), Ask: r.asker()}))
 	return nil
 }
 
 func (r *run) identity() app.Identity {
 	who := app.IdentityFromEnv(r.Getenv)
-	if r.agent != "" {
-		who.Name = r.agent
+	if _, isStamp := harness.FromStamp(r.session); isStamp {
+		who = who.Named(r.session)
 	}
+	who.Name = r.agent
 	return who
 }
 

@@ -42,7 +42,7 @@ func (r *run) commands() *cobra.Command {
 		}
 		parent.AddCommand(r.command(a.Spec, a.Input, func(cmd *cobra.Command, line commandLine) error { return r.act(cmd.Context(), a, line) }))
 	}
-	root.AddCommand(program(r, demoSpec, r.demo), program(r, mcpSpec, r.mcp))
+	root.AddCommand(program(r, demoSpec, r.demo), program(r, mcpSpec, r.mcp), r.command(hookSpec, schema.For[hookInput], r.hook))
 	return root
 }
 

@@ -12,9 +12,10 @@ import (
 
 // globals are the flags that every command takes.
 type globals struct {
-	json  bool
-	dir   string
-	agent string
+	json    bool
+	dir     string
+	agent   string
+	session string // a stamp, which a hook adds to a command
 }
 
 // commandLine is the words after a command's name, as input.
@@ -66,6 +67,8 @@ func parse(spec action.Spec, input schema.Type, words []string, g *globals) (lin
 			g.dir = value
 		case "agent":
 			g.agent = value
+		case "session":
+			g.session = value
 		case "input":
 			line.inputFile = value
 		default:
@@ -117,7 +120,7 @@ func fieldFor(input schema.Type, flag string) (schema.Field, bool) {
 	if name == "json" || name == "help" {
 		return schema.Field{Name: name, Type: schema.Type{Kind: schema.Boolean}}, true
 	}
-	return schema.Field{Name: name}, slices.Contains([]string{"C", "agent", "input"}, name)
+	return schema.Field{Name: name}, slices.Contains([]string{"C", "agent", "session", "input"}, name)
 }
 
 func (l *commandLine) add(name string, words ...string) {

@@ -78,7 +78,7 @@ func explain(e *fault.Error) string {
 
 // asker returns a way to put a question to a person, if there is a terminal.
 func (r *run) asker() func(string) bool {
-	if f, ok := r.In.(*os.File); !ok || r.json || !xterm.IsTerminal(int(f.Fd())) {
+	if r.json || !r.isTerminal() {
 		return nil
 	}
 	return func(question string) bool {

@@ -2,6 +2,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -35,6 +36,7 @@ type Server struct {
 	app     *app.App
 	roots   roots
 	who     app.Identity // as the environment gives it
+	parent  string       // the process that started it
 	running chan struct{}
 	sdk     *sdk.Server
 }
@@ -45,8 +47,8 @@ func New(a *app.App, dir string, who app.Identity, options Options) (*Server, er
 	if err != nil {
 		return nil, err
 	}
-	who.Connection = rand.Text()
-	s := &Server{app: a, roots: roots, who: who, running: make(chan struct{}, maxRunning)}
+	who.Connection, who.Label, who.Name = rand.Text(), cmp.Or(who.Name, who.Label), ""
+	s := &Server{app: a, roots: roots, who: who, parent: harness.Parent(), running: make(chan struct{}, maxRunning)}
 	s.sdk = sdk.NewServer(&sdk.Implementation{Name: "belay", Title: "Belay", Version: app.Version()}, &sdk.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{}},
@@ -69,6 +71,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 // run answers one request, from the folder that the caller named or else the server's own.
 func (s *Server) run(ctx context.Context, req app.Request) action.Reply {
 	var err error
+	req.Roams = req.Dir == ""
 	if req.Dir, err = s.roots.enter(req.Dir); err != nil {
 		return action.Failure(err, nil)
 	}
@@ -92,6 +95,9 @@ func identify[P sdk.Params](s *Server, req *sdk.ServerRequest[P]) app.Identity {
 		}
 	}
 	meta := req.Params.GetMeta()
+	if who.Call, _ = meta["claudecode/toolUseId"].(string); who.Call != "" || who.Harness == "claude" {
+		who.Harness, who.Process = "claude", s.parent // the id in the environment goes stale
+	}
 	thread, _ := meta["threadId"].(string)
 	session, _ := meta["sessionId"].(string)
 	if thread != "" || session != "" && who.Harness == "codex" {

@@ -44,6 +44,16 @@ CREATE TABLE labels (name TEXT NOT NULL, value TEXT NOT NULL, num INTEGER NOT NU
 CREATE TABLE postings (term TEXT NOT NULL, kind TEXT NOT NULL, block INTEGER NOT NULL, list BLOB NOT NULL, PRIMARY KEY (term, kind, block)) WITHOUT ROWID;
 
 -- Local tables, which no op describes.
-CREATE TABLE agents (id TEXT PRIMARY KEY, name TEXT NOT NULL, person INTEGER NOT NULL, harness TEXT NOT NULL, model TEXT NOT NULL, worktree TEXT NOT NULL, seen_at INTEGER NOT NULL) WITHOUT ROWID;
-CREATE TABLE seen (agent TEXT NOT NULL, worktree TEXT NOT NULL, path TEXT NOT NULL, sha256 TEXT NOT NULL, PRIMARY KEY (agent, worktree, path)) WITHOUT ROWID;
+-- seen_at is 0 once an agent has left, and heard_at unless it has hooks.
+CREATE TABLE agents (id TEXT PRIMARY KEY, name TEXT NOT NULL, person INTEGER NOT NULL, harness TEXT NOT NULL, model TEXT NOT NULL, worktree TEXT NOT NULL, parent TEXT NOT NULL, seen_at INTEGER NOT NULL, heard_at INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE seen (agent TEXT NOT NULL, worktree TEXT NOT NULL, path TEXT NOT NULL, sha256 TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (agent, worktree, path)) WITHOUT ROWID;
 CREATE TABLE last_claims (agent TEXT PRIMARY KEY, task TEXT NOT NULL) WITHOUT ROWID;
+
+-- Local tables that hooks fill.
+CREATE TABLE aliases (key TEXT PRIMARY KEY, session TEXT NOT NULL, dir TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE calls (agent TEXT NOT NULL, worktree TEXT NOT NULL, id TEXT NOT NULL, at INTEGER NOT NULL, running INTEGER NOT NULL, state BLOB NOT NULL, PRIMARY KEY (agent, worktree, id)) WITHOUT ROWID;
+CREATE TABLE reservations (worktree TEXT NOT NULL, path TEXT NOT NULL, agent TEXT NOT NULL, name TEXT NOT NULL, until INTEGER NOT NULL, PRIMARY KEY (worktree, path)) WITHOUT ROWID;
+CREATE TABLE told (agent TEXT NOT NULL, what TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (agent, what)) WITHOUT ROWID;
+CREATE TABLE writes (num INTEGER PRIMARY KEY, worktree TEXT NOT NULL, path TEXT NOT NULL, agent TEXT NOT NULL, name TEXT NOT NULL, was TEXT NOT NULL, became TEXT NOT NULL, at INTEGER NOT NULL, lessee TEXT NOT NULL, refused INTEGER NOT NULL);
+CREATE INDEX writes_by_path ON writes (worktree, path);
+CREATE INDEX writes_against_leases ON writes (num) WHERE lessee <> '';

@@ -1,0 +1,136 @@
+package e2e
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestEachDialectDeniesInItsOwnWords(t *testing.T) {
+	p, _, _ := twoAgents(t)
+	p.as("rival").ok("lease", "take", "src")
+	const (
+		nested = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"Belay`
+		patch  = `"*** Begin Patch\n*** Add File: ../free\n+x\n*** Delete File: c.txt\n*** End Patch"`
+	)
+	for _, c := range []struct{ harness, event, want string }{
+		{"codex", `"hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":` + patch + `}`, nested},
+		{"codex", `"hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":"*** Update File: c.txt\nnonsense"}`, nested},
+		{"claude", `"hook_event_name":"PreToolUse","tool_name":"NotebookEdit","tool_input":{"notebook_path":"n.ipynb","new_source":"x"}`, nested},
+		{"gemini", `"hook_event_name":"BeforeTool","tool_name":"replace","tool_input":{"file_path":"c.txt","old_string":"a","new_string":"b"}`, `{"decision":"deny","reason":"Belay`},
+		{"opencode", `"hook_event_name":"tool.execute.before","tool_name":"apply_patch","tool_input":{"patchText":` + patch + `}`, `{"refusal":"Belay`},
+		{"cursor", `"hook_event_name":"preToolUse","conversation_id":"c","tool_name":"Delete","tool_input":{"file_path":"c.txt"}`, `{"permission":"deny","agent_message":"Belay`},
+		{"claude", `"hook_event_name":"preToolUse","conversation_id":"c","tool_name":"Shell","tool_input":{"command":"rm c.txt"}`, `{"permission":"deny","agent_message":"Belay`},
+		{"copilot", `"hookEventName":"PreToolUse","tool_name":"multi_replace_string_in_file","tool_input":{"replacements":[{"filePath":"c.txt"}]}`, nested},
+		{"copilot", `"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":"{\"path\":\"c.txt\",\"file_text\":\"x\"}"`, `},"permissionDecision":"deny"`},
+		{"hermes", `"hook_event_name":"pre_tool_call","tool_name":"patch","tool_input":{"path":"c.txt","old_string":"a","new_string":"b"}`, `{"decision":"block","reason":"Belay`},
+	} {
+		p.says(p.hook(c.harness, fmt.Appendf(nil, `{"session_id":"s","cwd":%q,%s}`, p.path("src"), c.event)), c.want, "leased by rival")
+	}
+}
+
+// Where a harness's server cannot tell its session, its hook must not hold the agent's own leases against it.
+func TestUnstampedLeasesDoNotStopTheirHarness(t *testing.T) {
+	p, red, _ := twoAgents(t)
+	p.with("BELAY_SESSION=cursor").serve().ok("lease_take", args{"paths": []string{"a.txt"}})
+	event := encode(args{"hook_event_name": "preToolUse", "conversation_id": "c", "workspace_roots": []string{p.dir}, "tool_name": "Delete", "tool_input": args{"path": "a.txt"}})
+	if reply := p.hook("cursor", event); reply != "{}\n" {
+		t.Errorf("the holder was told %s", reply)
+	}
+	p.says(red.edits("a.txt", "one", "1").refusal, "is leased by cursor-")
+}
+
+func TestCapturedEventsAreAnsweredByAnyHook(t *testing.T) {
+	p, _, _ := twoAgents(t)
+	bare := p
+	bare.dir = p.home
+	names, _ := filepath.Glob(filepath.Join(shared(t, "../contracts/hook-payloads"), "*.json"))
+	answered := 0
+	for _, name := range names {
+		captured, err := os.ReadFile(name)
+		check(t, err)
+		own, _, _ := strings.Cut(filepath.Base(name), "-")
+		event := bytes.ReplaceAll(captured, []byte(`"/repo`), []byte(`"`+p.dir))
+		for _, harness := range []string{own, own, "claude"} {
+			answered += min(len(p.hook(harness, event)), 1)
+		}
+		if reply := bare.hook(own, bytes.ReplaceAll(captured, []byte(`"/repo`), []byte(`"`+p.home))); reply != "" {
+			t.Errorf("outside a project, %s got %s", name, reply)
+		}
+	}
+	if answered < len(names) {
+		t.Errorf("only %d answers to %d events", answered, len(names))
+	}
+}
+
+func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.as("rival").ok("lease", "take", "a.txt")
+	for _, event := range []string{`{"hook_event_name":"Novel","session_id":"s"}`, `[1]`, `null`, `{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Edit","tool_input":7,"cwd":1}`} {
+		p.hook("claude", []byte(event))
+	}
+	p.hook("no-such-harness", nil)
+	p.sh("belay hook; belay hook claude --no-such-flag </dev/null")
+	check(t, os.Remove(p.path(".git/belay/hook-failures.log"))) // of the empty input
+	p.healthy()
+
+	p.hook("claude", []byte(`{"cut`))
+	p.quiet(p.faulty("BELAY_PANIC_AT=hook").session("red").on("SessionStart", nil))
+	p.says(p.want(5, p.run("doctor", "--strict")).Error.Message, "2 failures", "injected at hook", "edits through unchecked")
+
+	// Leases still bind with a broken config, and while another process holds the store.
+	red := p.session("red")
+	flag := filepath.Join(p.home, "paused")
+	red.on("SessionStart", nil)
+	slow := p.faulty("BELAY_PAUSE_AT=commit:remember", "BELAY_PAUSE_FILE="+flag).command("remember", "Slow")
+	check(t, slow.Start())
+	for _, err := os.Stat(flag); err != nil; _, err = os.Stat(flag) {
+		time.Sleep(5 * time.Millisecond)
+	}
+	p.says(red.writes("a.txt", "x").refusal, "leased by rival")
+	check(t, os.Remove(flag))
+	check(t, slow.Wait())
+	p.write(".belay/config.toml", "[broken")
+	p.says(red.writes("a.txt", "x").refusal, "leased by rival")
+}
+
+func TestHooksLeaveNoProcess(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	mark := "MARK=" + p.home
+	p = p.with(mark)
+	// One hook meets a git that hangs, and another a harness that never ends its event.
+	p.write("../hung/git", "#!/bin/sh\nexec sleep 600\n")
+	check(t, os.Chmod(p.path("../hung/git"), 0o755))
+	race(3, func(job int) {
+		switch job {
+		case 0:
+			p.with("PATH="+p.path("../hung")+":/usr/bin:/bin").session("stuck").on("PostToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "make"}})
+		case 1:
+			cmd := p.command("hook", "claude")
+			_, err := cmd.StdinPipe()
+			if err := cmp.Or(err, cmd.Run()); err != nil {
+				t.Error(err)
+			}
+		default:
+			for i := range 100 {
+				a := p.session(fmt.Sprint(i))
+				a.on("SessionStart", nil)
+				a.on("SessionEnd", nil)
+			}
+		}
+	})
+	names, _ := filepath.Glob("/proc/*/environ")
+	for _, name := range names {
+		if env, _ := os.ReadFile(name); bytes.Contains(env, []byte(mark+"\x00")) {
+			t.Errorf("the process %s is left", filepath.Dir(name))
+		}
+	}
+	p.says(p.want(5, p.run("doctor", "--strict")).Error.Message, "2 failures")
+}

@@ -1,0 +1,169 @@
+//go:build harness
+
+package e2e
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// busyProject has a note, a trap, a task, a check, and a file that a rival leases.
+func busyProject(t *testing.T, init ...string) project {
+	p := newProject(t)
+	p.ok(append([]string{"init"}, init...)...)
+	p.write(".belay/config.toml", p.read(".belay/config.toml")+"[[check]]\nid = \"needs-migration\"\nkind = \"companion\"\nwhen = \"schema.sql\"\nexpect = \"migration.sql\"\n")
+	for _, name := range []string{"leased.txt", "mine.txt", "shared.txt"} {
+		p.write(name, "one\n")
+	}
+	p.commit()
+	p.ok("remember", "--kind", "decision", "Ports start at 9090")
+	p.ok("task", "add", "Mend the fence", "--paths", "mine.txt")
+	p.as("rival").ok("lease", "take", "leased.txt")
+	return p
+}
+
+func TestHarnessIsBriefedAndStopped(t *testing.T) {
+	for _, d := range []driver{claudeCode, codexCLI, geminiCLI, openCode} {
+		t.Run(d.name, func(t *testing.T) {
+			t.Parallel()
+			p := busyProject(t, d.name)
+			s := d.run(p,
+				d.call("start", args{"next": true}),
+				d.read(p.path("leased.txt")),
+				d.edit(p.path("leased.txt"), "one", "two"),
+				d.shell("echo two > leased.txt"),
+				d.read(p.path("mine.txt")).after(func() { p.ok("remember", "--kind", "trap", "The gate swings inwards", "--paths", "mine.txt") }),
+				// Its server took this lease, so its hook and its shell must be the same agent.
+				d.edit(p.path("mine.txt"), "one", "two"),
+				d.shell("belay lease take mine.txt && belay task comment $(belay record find --status in_progress | cut -c1-8) Halfway"),
+				d.write(p.path("schema.sql"), "create\n"),
+				move{},
+			)
+			s.learnt(0, "Ports start at 9090")
+			s.learnt(0, "belay-remember")
+			s.learnt(0, "Never write the file in another way")
+			s.learnt(1, "Your task: ")
+			s.learnt(3, "leased.txt: is leased by rival")
+			s.learnt(5, "The gate swings inwards")
+			s.learnt(7, "Leased mine.txt until")
+			p.holds("leased.txt", "one\n")
+			p.holds("mine.txt", "two\n")
+			if d.name != "opencode" { // whose headless run ends before a plugin can speak
+				s.learnt(9, "needs-migration")
+			}
+			if handoffs := p.ok("record", "find", "--kind", "handoff"); handoffs.Data.Total != 1 || p.ok("task", "ready").Data.Total != 1 {
+				t.Errorf("the task was not handed back at the session's end: %s", handoffs.raw)
+			}
+			if r := p.ok("doctor", "--strict"); strings.Contains(r.whole, "unverified") {
+				t.Errorf("doctor has not heard the harness: %s", r.whole)
+			}
+		})
+	}
+}
+
+func TestHarnessesCollide(t *testing.T) {
+	t.Parallel()
+	p := busyProject(t, "claude", "codex")
+	shared := p.path("shared.txt")
+	var first, second session
+	s := claudeCode.run(p,
+		claudeCode.read(shared),
+		// Claude Code guards its own Write against stale reads, but not its shell.
+		claudeCode.shell("printf 'one\\nclaude\\n' > shared.txt").after(func() {
+			first = codexCLI.run(p, codexCLI.read(shared), codexCLI.write(shared, "one\nfrom-codex\n"))
+		}),
+		claudeCode.call("lease_take", args{"paths": []string{"shared.txt"}}).after(func() { p.holds("shared.txt", "one\nfrom-codex\n") }),
+		claudeCode.shell("printf 'one\\nfrom-codex\\nclaude\\n' > shared.txt"),
+		move{before: func() {
+			second = codexCLI.run(p, codexCLI.edit(shared, "one", "lost"), codexCLI.shell("git reset --hard"))
+		}},
+	)
+	first.learnt(2, `"c2"`)
+	s.learnt(2, "shared.txt: was changed by codex-")
+	s.learnt(2, "+from-codex")
+	second.learnt(1, "shared.txt: is leased by claude-")
+	p.holds("shared.txt", "one\nfrom-codex\nclaude\n")
+}
+
+func TestHarnessSubagentsAreAgentsOfTheirOwn(t *testing.T) {
+	for d, spawn := range map[*driver]move{
+		&claudeCode: {tool: "Agent", input: args{"description": "Help", "prompt": "Help", "subagent_type": "general-purpose", "run_in_background": false}},
+		&openCode:   {tool: "task", input: args{"description": "Help", "prompt": "Help", "subagent_type": "general"}},
+	} {
+		t.Run(d.name, func(t *testing.T) {
+			t.Parallel()
+			p := busyProject(t, d.name)
+			var during reply
+			s := d.run(p,
+				d.call("start", args{"next": true}),
+				spawn,
+				d.read(p.path("mine.txt")),
+				d.edit(p.path("mine.txt"), "one", "two"), // under its parent's lease
+				d.call("lease_take", args{"paths": []string{"a"}}),
+				d.shell("belay lease take b"),
+				move{before: func() { during = p.ok("lease", "list") }},
+				d.call("finish", args{"done": true}),
+			)
+			p.holds("mine.txt", "two\n")
+			holder := map[string]string{}
+			for _, lease := range during.Data.Items {
+				holder[lease.Path] = lease.Agent
+			}
+			if holder["a"] == "" || holder["a"] != holder["b"] || holder["a"] == holder["mine.txt"] {
+				t.Errorf("the leases are held by %v", holder)
+			}
+			s.learnt(8, `sealed\":{`)
+			if left := p.ok("lease", "list"); left.Data.Total != 1 {
+				t.Errorf("more than the rival's lease is left: %s", left.raw)
+			}
+		})
+	}
+}
+
+func TestHarnessIsBriefedAgainAfterCompaction(t *testing.T) {
+	for d, full := range map[*driver]int{&claudeCode: 990_000, &codexCLI: 990_000, &openCode: 199_000} {
+		t.Run(d.name, func(t *testing.T) {
+			t.Parallel()
+			p := busyProject(t, d.name)
+			filling := d.shell("true").after(func() { p.ok("remember", "--kind", "decision", "Tabs are four wide") })
+			filling.tokens = full
+			d.run(p, d.shell("true"), d.shell("true"), filling, move{}).learnt(3, "Tabs are four wide")
+		})
+	}
+}
+
+func TestHarnessTakesUserSettingsAndPlugins(t *testing.T) {
+	protects := func(p project, d driver) session {
+		s := d.run(p, d.call("start", args{"next": true}), d.read(p.path("mine.txt")), d.edit(p.path("mine.txt"), "one", "two"), d.shell("rm leased.txt"))
+		s.learnt(0, "Ports start at 9090")
+		s.learnt(0, "belay-remember")
+		s.learnt(4, "leased.txt: is leased by rival")
+		p.holds("mine.txt", "two\n")
+		return s
+	}
+	for _, d := range []driver{claudeCode, codexCLI, geminiCLI, openCode} {
+		t.Run(d.name+"-user", func(t *testing.T) {
+			t.Parallel()
+			protects(busyProject(t, d.name, "--user"), d)
+		})
+	}
+	for d, install := range map[*driver]string{&claudeCode: "install", &codexCLI: "add"} {
+		t.Run(d.name+"-plugin", func(t *testing.T) {
+			t.Parallel()
+			p, d := busyProject(t, "none"), *d
+			market := filepath.Join(p.home, "market")
+			p.ok("plugin", market)
+			for _, args := range [][]string{{"plugin", "marketplace", "add", market}, {"plugin", install, "belay@belay"}} {
+				_, err := d.exec(p, nil, args...)
+				check(t, err)
+			}
+			if d.name == "codex" {
+				protects(p, d)
+				return
+			}
+			d.mcp, d.args = "mcp__plugin_belay_belay__", append([]string{"-p", "/belay:decide on a port"}, d.args[2:]...)
+			protects(p, d).learnt(0, "Record only what was really decided")
+		})
+	}
+}

@@ -1,0 +1,319 @@
+package e2e
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+func TestHookDeniesLeasedPaths(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	p.ok("task", "add", "Mend the fence", "--paths", "a.txt,src")
+	red.ok("start", "--next")
+	check(t, os.Symlink("a.txt", p.path("link")))
+	p.says(blue.edits("a.txt", "one", "1").refusal, "a.txt: is leased by "+red.name(), "Mend the fence", "until", "Work on other files")
+	p.says(blue.writes("src/new/d.txt", "x").refusal, "src/new/d.txt: is leased")
+	p.says(blue.writes("link", "x").refusal, "a.txt: is leased")
+	for _, command := range []string{
+		"echo x >> a.txt", "cd src && sed -i s/a/b/ *.txt", "rm -rf src", "mv a.txt z", "cp b.txt src/", "bash -lc 'ls | tee a.txt'",
+		"apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: free\n+x\n*** Update File: b.txt\n*** Move to: src/b\n@@\n-one\n+1\n*** End Patch\nEOF",
+	} {
+		p.says(blue.runs(command).refusal, "is leased")
+	}
+	p.quiet(blue.runs("cat a.txt > copy; grep one a.txt 2>/dev/null"))
+	p.quiet(red.edits("a.txt", "one", "1"))
+	p.quiet(red.subagent("helper").edits("a.txt", "two", "2"))
+	p.holds("a.txt", "1\n2\nthree\n")
+}
+
+func TestHookShowsUnseenWorkOnce(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	red.reads("a.txt")
+	p.allowed(blue.edits("a.txt", "two", "blue"))
+	p.allowed(red.edits("a.txt", "one", "red")) // which shows it nothing
+	p.says(red.writes("a.txt", "all red\n").refusal, "was changed by "+blue.name(), "+blue")
+	p.allowed(red.writes("a.txt", "all red\n"))
+
+	// Never having read a file is no excuse, and deleting is replacing.
+	p.allowed(blue.runs(unseen("echo made > new.txt")))
+	p.says(red.runs("rm new.txt").refusal, "was changed by "+blue.name(), "+made")
+	p.as("green").want(0, p.as("green").apply(file{Path: "b.txt", Edits: []edit{{"two", "green"}}}))
+	p.says(red.runs("echo x > b.txt").refusal, "was changed by green", "+green")
+
+	// The gate and the hooks share what an agent has seen.
+	p.allowed(blue.runs("cat a.txt"))
+	blue.want(0, blue.apply(file{Path: "a.txt", Content: "gate\n"}))
+	p.allowed(blue.writes("a.txt", "native\n"))
+	p.says(red.want(4, red.apply(file{Path: "a.txt", Content: "red again\n"})).Error.Message, blue.name())
+}
+
+func TestHookCountsOnlyReadsThatShowTheChange(t *testing.T) {
+	p, red, _ := twoAgents(t)
+	for command, shows := range map[string]bool{
+		"cat a.txt": true, "nl -ba a.txt | sed -n '2,9p'": true, "tail -n 2 a.txt": true,
+		"head -1 a.txt": false, "cat a.txt | wc -l": false, "cat a.txt > /dev/null": false, "grep one a.txt": false,
+	} {
+		p.allowed(red.writes("a.txt", "one\ntwo\nthree\n"))
+		p.write("a.txt", "one\nby hand\nthree\n")
+		red.runs(command)
+		if refusal := red.writes("a.txt", "one\ntwo\nthree\n").refusal; (refusal == "") != shows {
+			t.Errorf("after %s: %q", command, refusal)
+		}
+	}
+	// Nor does a read show what was written while it ran.
+	red.use("Read", args{"file_path": p.path("b.txt")}, func() { p.write("b.txt", "later\n") })
+	p.says(red.writes("b.txt", "x").refusal, "by a person or a program", "+later")
+}
+
+func TestHookNeverBlocksAnAgentThatWorksAlone(t *testing.T) {
+	p, red, _ := twoAgents(t)
+	red.on("SessionStart", nil)
+	red.ok("lease", "take", ".")
+	p.quiet(red.writes("a.txt", "never read, but git has it\n"))
+	p.quiet(red.writes("m.js", "import b from 'b'\nimport a from 'a'\nf(x=>x,'s')\n"))
+	p.write("m.js", "import a from \"a\";\nimport b from \"b\";\n\nf((x) => x, \"s\");\n") // on save
+	p.quiet(red.runs("ls"))
+	p.quiet(red.writes("m.js", "second\n"))
+	p.quiet(red.runs(unseen("echo its own fixer > m.js; echo x > gen.txt; echo x > out.log")))
+	p.quiet(red.writes("m.js", "third\n"))
+	p.quiet(red.runs("rm gen.txt; echo y > out.log"))
+	p.write("m.js", "by hand\n")
+	p.quiet(red.reads("m.js"))
+	p.quiet(red.writes("m.js", "fourth\n"))
+	p.quiet(red.runs("git checkout a.txt"))
+	p.quiet(red.writes("a.txt", "again\n"))
+	p.quiet(red.runs("git stash --include-untracked"))
+
+	// Its own command does not make it know an earlier edit by hand.
+	red.writes("b.txt", "mine\n")
+	p.write("b.txt", "mine\nby hand\n")
+	red.runs(unseen("echo footer >> b.txt"))
+	p.says(red.writes("b.txt", "x").refusal, "+by hand")
+}
+
+func TestHookReservesAPathForOneWriter(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	var allowed atomic.Int32
+	race(8, func(i int) {
+		call := args{"tool_name": "Write", "tool_input": args{"file_path": p.path("new.txt"), "content": "x"}}
+		if p.session(fmt.Sprint("racer-", i)).on("PreToolUse", call).refusal == "" {
+			allowed.Add(1)
+		}
+	})
+	if allowed.Load() != 1 {
+		t.Errorf("%d agents were allowed to write one file", allowed.Load())
+	}
+	call := args{"tool_name": "Write", "tool_input": args{"file_path": p.path("a.txt"), "content": "red\n"}, "tool_use_id": "1"}
+	p.quiet(red.on("PreToolUse", call))
+	p.quiet(red.on("PreToolUse", call))
+	p.says(blue.edits("a.txt", "one", "1").refusal, "being written by "+red.name(), "30s at most")
+	blue.want(4, blue.apply(file{Path: "a.txt", Edits: []edit{{"one", "1"}}}))
+	red.reads("b.txt")
+	p.allowed(blue.edits("a.txt", "one", "blue"))
+
+	// If the first write lands after all, its author hears what it replaced.
+	replaced := p.read("a.txt")
+	p.write("a.txt", "red\n")
+	p.says(red.on("PostToolUse", call).context, "replaced what "+blue.name(), sum(replaced))
+	p.says(red.ok("file", "read", "a.txt", "--sha256", sum(replaced)).raw, "blue")
+}
+
+func TestHookKeepsGitFromDiscardingOthersWork(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	blue.edits("src/c.txt", "one", "blue")
+	blue.writes("new.txt", "blue")
+	red.edits("src/c.txt", "two", "red")
+	red.edits("a.txt", "one", "red")
+	for command, lost := range map[string]string{
+		"git reset --hard HEAD": "src/c.txt", "git checkout .": "src/c.txt", "git checkout HEAD -- '*.txt'": "src/c.txt", "git -C src restore .": "src/c.txt",
+		"git stash": "src/c.txt", "git clean -fd": "new.txt", "git stash push -u new.txt": "new.txt",
+	} {
+		p.says(red.runs(command).refusal, lost+": holds uncommitted work of "+blue.name())
+	}
+	for _, command := range []string{"git stash list", "git clean -n", "git restore --staged .", "git checkout -qb topic", "git checkout a.txt", "cd src && git clean -f"} {
+		p.allowed(red.runs(command))
+	}
+	blue.on("SessionEnd", nil)
+	p.says(red.runs("git clean -f").refusal, "Its author has left")
+	p.allowed(red.runs("git clean -f"))
+	p.commit()
+	red.edits("src/c.txt", "three", "red")
+	p.allowed(red.runs("git reset --hard"))
+}
+
+func TestHookAppliesPerFileChecksAtOnceAndSetChecksAtStop(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	p.write("broken.json", "{,,")
+	p.write(".belay/config.toml", p.read(".belay/config.toml")+`
+[[check]]
+kind = "path_deny"
+paths = ["vendor"]
+[[check]]
+kind = "parses"
+[[check]]
+id = "needs-b"
+kind = "companion"
+when = "a.txt"
+expect = "b.txt"
+[[check]]
+kind = "guard"
+command = ["false"]
+`)
+	p.commit()
+	key := "ghp_" + strings.Repeat("aB3x", 9)
+	for name, a := range map[string]answer{
+		"path_deny": red.writes("vendor/x", "x"), "no-env-files": red.runs("echo A=1 > .env"), "parses": red.writes("x.json", "{"),
+		"no-secrets": red.edits("a.txt", "one", key), "credential": red.runs("cat >> a.txt <<EOF\n" + key + "\nEOF"),
+	} {
+		if p.says(a.refusal, name); strings.Contains(a.refusal, key) {
+			t.Errorf("the refusal repeats the key: %s", a.refusal)
+		}
+	}
+	p.allowed(red.edits("broken.json", ",,", ","))
+	p.allowed(red.writes("broken.json", "{}"))
+
+	p.allowed(red.edits("a.txt", "one", "1"))
+	p.quiet(blue.on("Stop", nil))
+	p.says(red.on("Stop", nil).refusal, "a.txt", "needs-b")
+	p.quiet(red.on("Stop", args{"stop_hook_active": true}))
+	red.edits("a.txt", "two", "2")
+	p.says(red.on("Stop", nil).refusal, "needs-b")
+	red.edits("a.txt", "three", "3")
+	red.runs(unseen("echo x >> b.txt"))
+	p.quiet(red.on("Stop", nil))
+}
+
+func TestHookDeliversNotesAndMailOnce(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	p.says(red.on("SessionStart", nil).context, "You are "+red.name())
+	p.ok("remember", "--kind", "trap", "It swings inwards", "--paths", "src")
+	p.ok("remember", "--kind", "constraint", "Keep it short", "--paths", "*.txt")
+	p.ok("remember", "A mere fact", "--paths", "b.txt")
+	p.says(red.reads("src/c.txt").context, "It swings inwards")
+	p.quiet(red.edits("src/c.txt", "one", "1"))
+	p.says(red.edits("a.txt", "one", "1").context, "Keep it short")
+	p.quiet(red.reads("b.txt"))
+	red.on("SessionStart", args{"source": "compact"})
+	p.says(red.reads("src/c.txt").context, "It swings inwards")
+
+	id := blue.ok("mail", "send", red.name(), "May I have\n# a.txt?").Data.ID
+	p.says(red.runs("true").context, "from "+blue.name(), "May I have # a.txt?")
+	p.quiet(red.runs("true"))
+	blue.want(4, blue.run("mail", "ack", id))
+	p.says(red.ok("mail", "inbox").raw, id)
+	if red.ok("mail", "ack", id); red.ok("mail", "inbox").Data.Total != 0 {
+		t.Error("the message is still in the inbox")
+	}
+	p.says(blue.want(3, blue.run("mail", "send", red.name()+"x", "Hello")).Error.Message, "did you mean "+red.name())
+}
+
+func TestHookRenewsAndThenReleases(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	task := p.ok("task", "add", "Mend the fence", "--paths", "a.txt").Data.ID
+	red.ok("start", "--next")
+	red.ok("lease", "take", "a.txt", "--ttl", "50s")
+	taken := p.ok("lease", "list").Data.Items[0].ExpiresAt
+	if red.edits("a.txt", "one", "1"); !p.ok("lease", "list").Data.Items[0].ExpiresAt.After(taken) {
+		t.Error("the edit did not renew the lease")
+	}
+	p.says(p.ok("status").raw, red.name(), "Mend the fence", `"leases":["a.txt"],"edited":["a.txt"]`)
+	p.says(p.sh(`echo '{"session_id":"red"}' | belay statusline`), "belay "+red.name()+" · Mend the fence · 1 lease")
+	blue.on("SessionStart", nil)
+	for range 2 {
+		red.on("SessionEnd", nil)
+		blue.on("SessionEnd", nil)
+	}
+	if leases, handoffs := p.ok("lease", "list").Data.Total, p.ok("record", "find", "--kind", "handoff").Data.Total; leases != 0 || handoffs != 1 {
+		t.Errorf("%d leases and %d handoffs are left", leases, handoffs)
+	}
+	p.says(p.ok("status").raw, `"total":0`)
+	p.says(blue.ok("start", task).Data.Brief, "ended its session without finishing", "not sealed: a.txt")
+}
+
+func TestFinishSealsWhatHooksSawEachAgentWrite(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	red.on("SessionStart", nil)
+	blue.on("SessionStart", nil)
+	red.edits("a.txt", "one", "red")
+	red.subagent("helper").writes("helped.txt", "x")
+	blue.runs(unseen("echo blue >> b.txt"))
+	p.says(red.ok("finish").raw, `"paths":["a.txt","helped.txt"]`, `"warnings":[]`)
+	p.says(blue.ok("finish").raw, `"paths":["b.txt"]`)
+}
+
+func TestDriftIsReportedAtTheNextCallAndAtFinish(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	red.on("SessionStart", nil)
+	red.ok("lease", "take", "a.txt", "b.txt", "src")
+	holder, writer := red.name(), blue.name()
+	p.says(blue.runs(unseen("echo x >> a.txt")).context, "your call changed a.txt")
+	p.says(red.runs("true").context, "a.txt, which you lease, was changed during a call of "+writer)
+	p.quiet(red.runs("true"))
+
+	p.says(blue.writes("b.txt", "anyway\n").refusal, holder)
+	p.write("b.txt", "anyway\n")
+	p.says(strings.Join(red.ok("task", "ready").Warnings, "\n"), "b.txt, which you lease, was changed during a call of "+writer)
+
+	p.write("src/c.txt", "no hook saw this\n")
+	p.says(red.on("UserPromptSubmit", nil).context, "src/c.txt, which you lease, was changed outside")
+	p.says(red.ok("task", "ready").raw, `"warnings":[]`)
+	p.says(strings.Join(red.ok("finish").Warnings, "\n"), "a.txt", "b.txt", "src/c.txt")
+	p.says(strings.Join(blue.ok("finish").Warnings, "\n"), "your call changed a.txt", "your call changed b.txt")
+}
+
+func TestHookRaisesNoFalseAlarmElsewhere(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	side := p.worktree("side")
+	p.git("worktree", "add", "--quiet", "nested")
+	red.on("SessionStart", nil)
+	red.ok("lease", "take", ".")
+	p.says(p.allowed(blue.writes("../side/a.txt", "x")).context, "expect to merge")
+	p.quiet(blue.writes("nested/a.txt", "x"))
+	p.quiet(blue.writes("../outside/.env", "x"))
+	p.quiet(side.session("blue").runs(unseen("echo x > b.txt")))
+	p.says(red.ok("task", "ready").raw, `"warnings":[]`)
+	p.says(side.session("blue").writes("../repo/a.txt", "x").refusal, "is leased")
+}
+
+func TestOneIdentityAcrossHooksServerAndShell(t *testing.T) {
+	p, red, _ := twoAgents(t)
+	red = hooked{red.with(fmt.Sprint("CLAUDE_PID=", os.Getpid())), red.event}
+	server, name := red.serve(), red.name()
+	callAs := func(a hooked, input args) reply {
+		id := rand.Text()
+		a.on("PreToolUse", args{"tool_name": "mcp__belay__do", "tool_use_id": id})
+		server.meta = map[string]any{"claudecode/toolUseId": id}
+		return server.ok("do", input)
+	}
+	whoami := args{"action": "whoami"}
+	helper := red.subagent("helper")
+	helperName := callAs(helper, whoami).Data.Name
+	stamped := helper.on("PreToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "cd . && belay whoami | cat"}}).command
+	if p.says(helper.sh(stamped), helperName); helperName == name || callAs(red, whoami).Data.Name != name {
+		t.Errorf("the session is %s, and its subagent %s", name, helperName)
+	}
+	callAs(helper, args{"action": "lease.take", "input": args{"paths": []string{"b.txt"}}})
+	p.says(red.subagent("sibling").edits("b.txt", "one", "1").refusal, helperName)
+	helper.on("SubagentStop", nil)
+	p.allowed(red.edits("b.txt", "one", "1"))
+
+	// The server follows the agent into a worktree.
+	side := red
+	side.project = red.worktree("side")
+	p.says(callAs(side, whoami).raw, `"worktree":"side"`)
+
+	// A cleared session has a new id, and is still the holder.
+	red.ok("lease", "take", "a.txt")
+	for _, id := range []string{"second", "third"} {
+		red.on("SessionEnd", args{"reason": "clear"})
+		red = red.session(id)
+		p.says(red.on("SessionStart", args{"source": "clear"}).context, "You are "+name, "You hold a.txt")
+		p.allowed(red.edits("a.txt", "o", "0"))
+	}
+	if red.name() != name || callAs(red, whoami).Data.Name != name {
+		t.Errorf("%s became %s", name, red.name())
+	}
+}

@@ -1,0 +1,65 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/harness"
+	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/failpoint"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/watch"
+)
+
+// Hook answers a harness's event. heard is false if Belay is set up in none of
+// the places that it concerns. Whatever fails is logged, and allows the event.
+func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harness.Answer, heard bool) {
+	for _, work := range watch.Split(e) {
+		c := &action.Call{Ctx: ctx, Action: action.Hook, Dir: work.Dir}
+		answer, err := a.hookIn(c, e, Identity{Session: e.Session, Label: label}, work)
+		if fault.Is(c.Unready, fault.NotInitialised) || fault.Is(c.Unready, fault.NoRepository) {
+			continue
+		}
+		if heard = true; err != nil {
+			HookFailed(work.Dir, e.Session.Harness, err)
+		}
+		if all.Refusal = answer.Refusal; all.Refusal != "" {
+			break
+		}
+		all.Context = strings.TrimSpace(all.Context + "\n" + answer.Context)
+	}
+	return all, heard
+}
+
+// HookFailed keeps a hook's failure for doctor.
+func HookFailed(dir, harness string, cause error) { watch.Failed(dir, harness, cause) }
+
+func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work watch.Work) (answer harness.Answer, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a fault of Belay's own: %v", cause)
+		}
+		if c.Store != nil {
+			_ = c.Store.Close() // what was committed is durable already
+		}
+	}()
+	if open(c); c.Store == nil {
+		return answer, c.Unready
+	}
+	if c.Unready != nil { // leases bind even while the config is broken
+		c.Config, _ = config.Parse(nil)
+	}
+	introduced := introduce(c, e)
+	who.Call, who.Process = "", "" // the event itself names the session
+	if err := cmp.Or(identify(c, who), failpoint.Hit("hook")); err != nil {
+		return answer, err
+	}
+	team.Touch(c)
+	c.Rules = rules(c)
+	answer, err = watch.Answer(c, a.gate, e, work)
+	return answer, cmp.Or(err, introduced, c.Unready)
+}

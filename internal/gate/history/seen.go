@@ -1,0 +1,42 @@
+package history
+
+import (
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/store"
+)
+
+// See notes the version that the caller takes a file to be; "" is no file.
+func See(c *action.Call, tx *store.Tx, path, sum string) error {
+	if sum == "" {
+		return tx.Exec("DELETE FROM seen WHERE agent = ? AND worktree = ? AND path = ?", c.Caller.ID, c.Repo.Worktree, path)
+	}
+	return tx.Exec(`INSERT INTO seen (agent, worktree, path, sha256, at) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT (agent, worktree, path) DO UPDATE SET sha256 = excluded.sha256, at = excluded.at`, c.Caller.ID, c.Repo.Worktree, path, sum, tx.Micros())
+}
+
+// Seen returns the hash of the version that the caller last read or wrote, or "".
+func (p *Past) Seen(path string) (string, error) {
+	sum, _, err := p.SeenAt(path)
+	return sum, err
+}
+
+// SeenAt is Seen, with when that was.
+func (p *Past) SeenAt(path string) (sum string, at time.Time, err error) {
+	var micros int64
+	err = p.Tx.Each("SELECT sha256, at FROM seen WHERE agent = ? AND worktree = ? AND path = ?",
+		[]any{p.c.Caller.ID, p.c.Repo.Worktree, path}, []any{&sum, &micros}, func() error { return nil })
+	return sum, time.UnixMicro(micros), err
+}
+
+// SeenLately returns the hashes of the files that the caller saw last, by path.
+func (p *Past) SeenLately(limit int) (map[string]string, error) {
+	var path, sum string
+	sums := map[string]string{}
+	return sums, p.Tx.Each("SELECT path, sha256 FROM seen WHERE agent = ? AND worktree = ? ORDER BY at DESC LIMIT ?",
+		[]any{p.c.Caller.ID, p.c.Repo.Worktree, limit}, []any{&path, &sum}, func() error {
+			sums[path] = sum
+			return nil
+		})
+}

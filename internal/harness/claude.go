@@ -1,0 +1,71 @@
+package harness
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/belay-dev/belay/internal/harness/settings"
+)
+
+const claudeTools = "Read|Edit|Write|NotebookEdit|Bash"
+
+var claude = Harness{
+	Name: "claude", Title: "Claude Code", Run: true,
+	Trust:    "Start Claude Code at the worktree's root, trust the folder, and allow the belay server. Both questions default to no.",
+	Programs: []string{"claude"}, Signs: []string{".claude", "CLAUDE.md"},
+	Project: Files{
+		Server: ".mcp.json", Hooks: ".claude/settings.local.json", SharedHooks: ".claude/settings.json",
+		Skills: ".claude/skills", Instructions: []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"},
+	},
+	User: func(home string) Files {
+		return Files{
+			Server: filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home), ".claude.json"), Hooks: "settings.json",
+			Skills: "skills", Instructions: []string{"CLAUDE.md"},
+		}.under(userDir("CLAUDE_CONFIG_DIR", home, ".claude"))
+	},
+	Server: func(string) settings.Part { return server("mcpServers", `, "alwaysLoad": true`) },
+	Events: []Subscription{
+		{"SessionStart", Start, ""},
+		{"SubagentStart", Start, ""},
+		{"UserPromptSubmit", Prompt, ""},
+		{"PreToolUse", BeforeTool, claudeTools + "|mcp__.*belay__.*"},
+		{"PostToolUse", AfterTool, claudeTools},
+		{"PostToolUseFailure", AfterTool, claudeTools},
+		{"Stop", Stop, ""},
+		{"SubagentStop", Stop, ""},
+		{"SessionEnd", End, ""},
+	},
+	hook:     func(s Subscription, command string) settings.Part { return grouped(s, command, hookSeconds) },
+	editTool: "Write",
+	answer: func(e Event, a Answer) any {
+		return claudeAnswer(e, a, e.stamped(e.Tool.Kind == Shell && e.IsSubagent()))
+	},
+}
+
+// claudeOutput is what Claude Code and Codex read. One key more makes Codex discard it.
+type claudeOutput struct {
+	Decision string        `json:"decision,omitempty"`
+	Reason   string        `json:"reason,omitempty"`
+	Specific *claudeDetail `json:"hookSpecificOutput,omitempty"`
+}
+
+type claudeDetail struct {
+	Event    string    `json:"hookEventName"`
+	Decision string    `json:"permissionDecision,omitempty"`
+	Reason   string    `json:"permissionDecisionReason,omitempty"`
+	Context  string    `json:"additionalContext,omitempty"`
+	Input    arguments `json:"updatedInput,omitempty"`
+}
+
+func claudeAnswer(e Event, a Answer, input arguments) (out claudeOutput) {
+	switch {
+	case a.Refusal != "" && e.Moment == Stop:
+		out.Decision, out.Reason = "block", a.Refusal
+	case a.Refusal != "":
+		out.Specific = &claudeDetail{Event: e.name, Decision: "deny", Reason: a.Refusal}
+	case a.Context != "" || input != nil:
+		out.Specific = &claudeDetail{Event: e.name, Context: a.Context, Input: input}
+	}
+	return out
+}

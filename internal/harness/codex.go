@@ -1,0 +1,64 @@
+package harness
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/belay-dev/belay/internal/harness/settings"
+)
+
+const (
+	codexTools = "Edit|Write|Bash" // the first two stand for apply_patch
+	codexEntry = `command = "belay"
+args = ["mcp"]
+required = true
+default_tools_approval_mode = "approve"
+env_vars = ["BELAY_AGENT", "BELAY_MODEL"]
+`
+)
+
+var codex = Harness{
+	Name: "codex", Title: "Codex", Run: true,
+	Trust:    "Start Codex here, trust the project, and approve Belay's hooks when it asks for their review. Until then it skips them in silence.",
+	Programs: []string{"codex"}, Signs: []string{".codex"},
+	Project: Files{Server: ".codex/config.toml", Hooks: ".codex/hooks.json", Skills: ".agents/skills", Instructions: []string{"AGENTS.md"}},
+	User: func(home string) Files {
+		return Files{Server: "config.toml", Hooks: "hooks.json", Skills: filepath.Join(home, ".agents", "skills"), Instructions: []string{"AGENTS.md"}}.
+			under(userDir("CODEX_HOME", home, ".codex"))
+	},
+	Server: func(file string) settings.Part {
+		if filepath.Ext(file) == ".json" { // in a plugin
+			return server("mcpServers", `, "required": true, "default_tools_approval_mode": "approve", "env_vars": ["BELAY_AGENT", "BELAY_MODEL"]`)
+		}
+		return settings.TOML{Under: "mcp_servers", Key: "belay", Body: codexEntry, Mark: "mcp"}
+	},
+	Events: []Subscription{
+		{"SessionStart", Start, ""},
+		{"SubagentStart", Start, ""},
+		{"UserPromptSubmit", Prompt, ""},
+		{"PreToolUse", BeforeTool, codexTools},
+		{"PostToolUse", AfterTool, codexTools},
+		{"Stop", Stop, ""},
+		{"SubagentStop", Stop, ""},
+		{"SessionEnd", End, ""},
+	},
+	hook: func(s Subscription, command string) settings.Part {
+		if s.Moment == End {
+			return grouped(s, command, 3) // the most that it allows there
+		}
+		return grouped(s, command, hookSeconds)
+	},
+	editTool: "apply_patch",
+	answer:   func(e Event, a Answer) any { return claudeAnswer(e, a, nil) },
+}
+
+// Codex returns the session of a Codex thread, given the threads above it.
+func Codex(thread string, above ...string) Session {
+	s := Session{Harness: "codex", ID: cmp.Or(append([]string{thread}, above...)...)}
+	for _, id := range above {
+		if id != "" && id != s.ID {
+			s.Ancestors = append(s.Ancestors, id)
+		}
+	}
+	return s
+}

@@ -1,0 +1,242 @@
+// Package shell says what a command line plainly does to files, without running it.
+package shell
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Op is what happens to a path.
+type Op int
+
+// The ops.
+const (
+	Read    Op = iota // its lines From to To are shown
+	Edit              // it is changed in place; Text is appended, if that is known
+	Replace           // by Text or by Source, if either is known
+	Delete
+	MoveAway // its bytes live on elsewhere
+	Discard  // git throws away the uncommitted work under it
+	Patch    // Text is a patch, and the path its folder
+)
+
+// Effect is one thing that a command does. Its paths are absolute.
+type Effect struct {
+	Op       Op
+	Path     string
+	Text     *string
+	Source   string
+	From, To int // lines count from 1; below 0, from the end; a To of 0 is the end
+
+	// What a Discard reaches: the whole worktree that holds the path, or else a pathspec.
+	Worktree, Tracked, Untracked bool
+}
+
+// Plan is all that a command line may do. Every branch counts as taken.
+type Plan struct {
+	Effects []Effect
+	Opaque  bool // it runs something that may write any file
+}
+
+// Past these limits, a command line is opaque.
+const (
+	maxLength   = 4 << 20
+	maxCommands = 2000
+	maxNesting  = 8
+)
+
+func parse(line string) (*syntax.File, error) {
+	return syntax.NewParser().Parse(strings.NewReader(line), "")
+}
+
+// Analyse reads a command line that starts in dir.
+func Analyse(line, dir string) Plan {
+	home, _ := os.UserHomeDir() // without one, ~ is unknown
+	s := scope{state: &state{}, dir: dir, vars: map[string]string{"HOME": home}}
+	s.script(line)
+	return s.Plan
+}
+
+type state struct {
+	Plan
+	commands int
+}
+
+// scope is one shell. A subshell is a copy.
+type scope struct {
+	*state
+	dir     string // "" once it is unknown
+	vars    map[string]string
+	nesting int
+	hidden  bool // its output does not reach the caller
+}
+
+func (s *scope) sub() *scope {
+	sub := *s
+	sub.vars = maps.Clone(s.vars)
+	return &sub
+}
+
+func (s *scope) script(line string) {
+	if s.nesting++; len(line) > maxLength || s.nesting > maxNesting {
+		s.Opaque = true
+	} else if file, err := parse(line); err != nil {
+		s.Opaque = true
+	} else {
+		s.statements(file.Stmts)
+	}
+}
+
+func (s *scope) statements(list []*syntax.Stmt) {
+	for _, stmt := range list {
+		s.statement(stmt, nil)
+	}
+}
+
+// add notes an effect on a path. One that is not known makes a write opaque.
+func (s *scope) add(path string, e Effect) {
+	if e.Path = s.absolute(path); e.Path == "" {
+		s.Opaque = s.Opaque || e.Op != Read
+	} else if !strings.HasPrefix(e.Path, "/dev/") && (e.Op != Read || !s.hidden) {
+		s.Effects = append(s.Effects, e)
+	}
+}
+
+func (s *scope) absolute(path string) string {
+	switch {
+	case path == unknown || path == "" || s.dir == "" && !filepath.IsAbs(path):
+		return ""
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	default:
+		return filepath.Join(s.dir, path)
+	}
+}
+
+// statement follows one statement, and returns its output if that is known text.
+func (s *scope) statement(stmt *syntax.Stmt, stdin *string) (stdout *string) {
+	if s.commands++; s.commands > maxCommands {
+		s.Opaque = true
+		return nil
+	}
+	var outputs []*syntax.Redirect
+	for _, r := range stmt.Redirs {
+		switch r.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			stdin = s.document(r)
+		case syntax.WordHdoc:
+			stdin = known(s.literal(r.Word) + "\n")
+		case syntax.RdrOut, syntax.RdrClob, syntax.RdrAll, syntax.AppOut, syntax.AppAll:
+			outputs = append(outputs, r)
+		}
+	}
+	isStdout := func(r *syntax.Redirect) bool { return r.N == nil || r.N.Value == "1" }
+	targets := make([]string, len(outputs)) // before the command can change folders
+	for i, r := range outputs {
+		targets[i] = s.absolute(s.literal(r.Word))
+	}
+	wasHidden := s.hidden
+	s.hidden = s.hidden || slices.ContainsFunc(outputs, isStdout)
+	stdout, s.hidden = s.command(stmt.Cmd, stdin), wasHidden
+	for i, r := range outputs {
+		e := Effect{Op: Replace}
+		if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
+			e.Op = Edit
+		}
+		if isStdout(r) {
+			e.Text, stdout = stdout, nil
+		}
+		s.add(targets[i], e)
+	}
+	return stdout
+}
+
+func (s *scope) command(cmd syntax.Command, stdin *string) (stdout *string) {
+	switch c := cmd.(type) {
+	case nil:
+		return new("")
+	case *syntax.CallExpr:
+		args := s.fields(c.Args...)
+		if len(args) > 0 {
+			return s.program(args, stdin)
+		}
+		s.assign(c.Assigns)
+	case *syntax.DeclClause:
+		s.assign(c.Args)
+	case *syntax.BinaryCmd:
+		if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
+			return s.pipe(c, stdin)
+		}
+		s.statements([]*syntax.Stmt{c.X, c.Y})
+	case *syntax.Subshell:
+		s.sub().statements(c.Stmts)
+	case *syntax.ForClause:
+		s.loop(c)
+	case *syntax.FuncDecl: // calling it is opaque
+	default:
+		syntax.Walk(c, func(n syntax.Node) bool {
+			stmt, isStatement := n.(*syntax.Stmt)
+			if isStatement {
+				s.statement(stmt, nil)
+			}
+			return !isStatement
+		})
+	}
+	return nil
+}
+
+// pipe counts what its first command reads as shown only if the second picks lines from it.
+func (s *scope) pipe(c *syntax.BinaryCmd, stdin *string) *string {
+	first := len(s.Effects)
+	piped := s.sub().statement(c.X, stdin)
+	var (
+		shown  Effect
+		passes bool
+	)
+	if call, ok := c.Y.Cmd.(*syntax.CallExpr); ok && len(c.Y.Redirs) == 0 && len(call.Args) > 0 {
+		var files []string
+		shown, files, passes = viewer(s.sub().fields(call.Args...))
+		passes = passes && len(files) == 0
+	}
+	for i := len(s.Effects) - 1; i >= first; i-- {
+		if e := &s.Effects[i]; e.Op == Read && passes && e.From == 1 && e.To == 0 {
+			e.From, e.To = shown.From, shown.To
+		} else if e.Op == Read {
+			s.Effects = slices.Delete(s.Effects, i, i+1)
+		}
+	}
+	return s.sub().statement(c.Y, piped)
+}
+
+func (s *scope) loop(c *syntax.ForClause) {
+	each, ok := c.Loop.(*syntax.WordIter)
+	if !ok {
+		s.statements(c.Do)
+		return
+	}
+	for _, item := range s.fields(each.Items...) {
+		s.set(each.Name.Value, item)
+		s.statements(c.Do)
+	}
+}
+
+func (s *scope) assign(assigns []*syntax.Assign) {
+	for _, a := range assigns {
+		if value := s.literal(a.Value); a.Name != nil && a.Append {
+			delete(s.vars, a.Name.Value)
+		} else if a.Name != nil && !a.Naked {
+			s.set(a.Name.Value, value)
+		}
+	}
+}
+
+func (s *scope) set(name, value string) {
+	if s.vars[name] = value; value == unknown {
+		delete(s.vars, name)
+	}
+}

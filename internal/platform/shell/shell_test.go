@@ -1,0 +1,97 @@
+package shell_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/belay-dev/belay/internal/platform/shell"
+)
+
+func show(plan shell.Plan, dir string) string {
+	var parts []string
+	for _, e := range plan.Effects {
+		part := []string{"read", "edit", "replace", "delete", "move", "discard", "patch"}[e.Op] + " " + e.Path
+		if e.Op == shell.Read && (e.From != 1 || e.To != 0) {
+			part += fmt.Sprintf(":%d,%d", e.From, e.To)
+		}
+		if e.Text != nil {
+			part += fmt.Sprintf("=%q", *e.Text)
+		}
+		if e.Source != "" {
+			part += "<" + e.Source
+		}
+		parts = append(parts, strings.NewReplacer(dir+"/", "", dir, ".").Replace(part))
+	}
+	if plan.Opaque {
+		parts = append(parts, "?")
+	}
+	return strings.Join(parts, "; ")
+}
+
+var lines = map[string]string{
+	`echo "a > b" | grep x 2>&1 >/dev/null`:            ``,
+	`echo hi > 'a b' && printf '%s\n' x >> c`:          `replace a b="hi\n"; edit c="x\n"`,
+	"cat > f <<'EOF'\n$x > y\nEOF":                     `replace f="$x > y\n"`,
+	"X=1; cat <<EOF | tee -a f\n$X\nEOF":               `edit f="1\n"`,
+	`(cd d; rm x); rm -f -- -y`:                        `delete d/x; delete -y`,
+	`for f in *.go; do sed -i.bak -e s/a/b/ $f; done`:  `edit a.go; edit b.go`,
+	`sed -E 's/a/b/' a.go; perl -pi -e 's/a/b/' b.go`:  `edit b.go`,
+	`sudo env A=1 timeout 5 bash -ec 'cp a.go d'`:      `replace d/a.go<a.go`,
+	`if true; then mv a.go c; else : > b.go; fi`:       `move a.go; replace c<a.go; replace b.go`,
+	`echo x > $UNSET/f; rm "$(ls)"`:                    `?`,
+	`cd "$(mktemp -d)" && echo x > f`:                  `?`,
+	`X=$(cat a.go; rm b.go)`:                           `delete b.go`,
+	`make test > log`:                                  `replace log; ?`,
+	`echo 'unclosed`:                                   `?`,
+	`cat a.go b.go; head -5 a.go; tail -n +3 a.go`:     `read a.go; read b.go; read a.go:1,5; read a.go:3,0`,
+	`nl -ba a.go | sed -n '10,20p'; cat b.go | grep x`: `read a.go:10,20`,
+	`git checkout main; git checkout a.go; git status`: `discard a.go`,
+	`git -c x=y -C d stash push -m wip; git stash pop`: `discard d; ?`,
+}
+
+func TestAnalyse(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"a.go", "b.go", "d/x"} {
+		if err := errors.Join(os.MkdirAll(filepath.Join(dir, "d"), 0o777), os.WriteFile(filepath.Join(dir, name), nil, 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for line, want := range lines {
+		if got := show(shell.Analyse(line, dir), dir); got != want {
+			t.Errorf("%s\n got %s\nwant %s", line, got, want)
+		}
+	}
+}
+
+func TestWithArgument(t *testing.T) {
+	for line, want := range map[string]string{
+		`belay start > f && echo "belay $(belay whoami)"`: `belay start 'a b' > f && echo "belay $(belay whoami 'a b')"`,
+		`/bin/belay search -- --force # belay`:            `/bin/belay search 'a b' -- --force # belay`,
+		`grep belay f`:                                    `grep belay f`,
+	} {
+		if got := shell.WithArgument(line, "belay", "a b"); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func FuzzAnalyse(f *testing.F) {
+	for line := range lines {
+		f.Add(line)
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, line string) {
+		if strings.ContainsAny(line, "/.~") && strings.ContainsAny(line, "*?[") {
+			return // it could walk the whole disk
+		}
+		for _, e := range shell.Analyse(line, dir).Effects {
+			if !filepath.IsAbs(e.Path) {
+				t.Errorf("the path %q is not absolute", e.Path)
+			}
+		}
+	})
+}

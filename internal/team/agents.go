@@ -1,0 +1,104 @@
+package team
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/store"
+)
+
+const animals = "ant ape asp auk bat bear bee bison boar camel carp cat clam cod colt crab crane crow deer dingo dodo dove duck eagle eel egret elk emu " +
+	"falcon fawn ferret finch fly fox frog gecko gnat gnu goat goose gull hare hawk hen heron horse hound ibex ibis jay kite kiwi koala krill lamb lark " +
+	"lemur lion llama loon lynx magpie mink mole moose moth mouse mule newt okapi orca oryx otter owl ox panda perch pig pike pony puffin puma quail ram " +
+	"raven rhino robin rook seal shark shrew skua sloth snail sole squid stag stoat stork swan swift tapir teal tern tiger toad trout tuna viper vole " +
+	"wasp whale wolf wombat wren yak zebra"
+
+// Nickname makes a short name for an agent that gave none. Each try gives another.
+func Nickname(harness, id string, try int) string {
+	sum, names := sha256.Sum256(fmt.Append(nil, id, try)), strings.Fields(animals)
+	return fmt.Sprintf("%s-%s-%d", cmp.Or(harness, "agent"), names[int(sum[0])%len(names)], 10+int(sum[1])%90)
+}
+
+// Recognise completes the caller from what is known of it. Unless it gave a
+// name with this call, it keeps the one that it has, or gets one that nobody has.
+func Recognise(c *action.Call, tx *store.Tx, named bool) error {
+	var (
+		name, model string
+		heardAt     int64
+	)
+	err := tx.Each("SELECT name, model, heard_at FROM agents WHERE id = ?", []any{c.Caller.ID}, []any{&name, &model, &heardAt}, func() error { return nil })
+	c.Caller.Model, c.Caller.Hooked = cmp.Or(c.Caller.Model, model), heardAt > 0 || c.Action == action.Hook
+	for try := 0; name == "" && !named && err == nil; try++ {
+		var other string
+		if other, err = store.One[string](tx, "SELECT id FROM agents WHERE name = ?", Nickname(c.Caller.Harness, c.Caller.ID, try)); other == "" {
+			name = Nickname(c.Caller.Harness, c.Caller.ID, try)
+		}
+	}
+	if !named {
+		c.Caller.Name = cmp.Or(name, c.Caller.Name)
+	}
+	return err
+}
+
+// Family returns the ids of the caller and of all the subagents under it.
+func Family(c *action.Call, tx *store.Tx) ([]string, error) {
+	return store.Column[string](tx, `WITH RECURSIVE family (id) AS (SELECT CAST(? AS TEXT) UNION SELECT agents.id FROM agents JOIN family ON parent = family.id)
+		SELECT id FROM family`, c.Caller.ID)
+}
+
+// Unhooked returns the agents of the caller's harness and worktree that no hook has spoken for.
+func Unhooked(c *action.Call, tx *store.Tx) ([]string, error) {
+	return store.Column[string](tx, "SELECT id FROM agents WHERE harness = ? AND worktree = ? AND heard_at = 0 AND seen_at > ?",
+		c.Caller.Harness, c.Repo.Worktree, presentSince(c, tx))
+}
+
+// Agent is someone who has called Belay in this clone.
+type Agent struct {
+	ID       string    `json:"id"`
+	Name     string    `json:"name"`
+	Person   bool      `json:"person"`
+	Harness  string    `json:"harness,omitempty"`
+	Model    string    `json:"model,omitempty"`
+	Worktree string    `json:"worktree"`
+	Hooked   bool      `json:"hooked"`
+	SeenAt   time.Time `json:"seen_at"`
+}
+
+// An agent that has been silent for as long as a claim lasts is taken to be gone.
+func presentSince(c *action.Call, tx *store.Tx) int64 {
+	return tx.Now.Add(-c.Config.Lease.ClaimTTL).UnixMicro()
+}
+
+// Present returns those who are at work or hold something, latest first.
+func Present(c *action.Call, tx *store.Tx) (present []Agent, err error) {
+	var (
+		a               Agent
+		seenAt, heardAt int64
+	)
+	err = tx.Each(`SELECT id, name, person, harness, model, worktree, seen_at, heard_at FROM agents
+		WHERE seen_at > ? OR id IN (SELECT holder FROM records WHERE kind IN ('task', 'lease') AND held_until > ?) ORDER BY seen_at DESC`,
+		[]any{presentSince(c, tx), tx.Micros()}, []any{&a.ID, &a.Name, &a.Person, &a.Harness, &a.Model, &a.Worktree, &seenAt, &heardAt}, func() error {
+			a.SeenAt, a.Hooked = time.UnixMicro(seenAt).UTC(), heardAt > 0
+			present = append(present, a)
+			return nil
+		})
+	return present, err
+}
+
+// Depart notes that the caller's session is over. Its next call brings it back.
+func Depart(c *action.Call, tx *store.Tx) error {
+	return tx.Exec("UPDATE agents SET seen_at = 0 WHERE id = ?", c.Caller.ID)
+}
+
+// LastHeard returns about when a harness last called its hook, or the zero time.
+func LastHeard(tx *store.Tx, harness string) (time.Time, error) {
+	at, err := store.One[int64](tx, "SELECT COALESCE(MAX(heard_at), 0) FROM agents WHERE harness = ?", harness)
+	if at == 0 {
+		return time.Time{}, err
+	}
+	return time.UnixMicro(at), err
+}

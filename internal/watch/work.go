@@ -1,0 +1,150 @@
+package watch
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/gate/patch"
+	"github.com/belay-dev/belay/internal/harness"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/shell"
+)
+
+// maxFiles bounds the files of one tool call whose bytes are looked at.
+const maxFiles = 2000
+
+// Work is what a tool call does in one worktree.
+type Work struct {
+	Dir     string
+	touches []touch
+	opaque  bool // it may write files that it does not name
+}
+
+// touch is one effect. Inside a Work, its Path starts at the worktree's root.
+type touch struct {
+	shell.Effect
+	edit  *harness.Replacement
+	hunks []patch.Hunk
+}
+
+// Split says what an event's tool does in each worktree that it reaches. The
+// first is where the agent stands. Paths in no repository are left out.
+func Split(e harness.Event) []Work {
+	touches, opaque := touchesOf(e)
+	home, _ := git.Find(e.Dir) // the agent may stand outside
+	all, roots := []Work{{Dir: e.Dir, opaque: opaque}}, []string{home.Root}
+	repos := map[string]git.Repo{} // by folder
+	for _, t := range touches {
+		dir := filepath.Dir(t.Path)
+		if t.Op == shell.Delete || t.Op == shell.MoveAway { // these take the link, not its target
+			t.Path = filepath.Join(fsx.Resolve(dir), filepath.Base(t.Path))
+		} else {
+			t.Path = fsx.Resolve(t.Path)
+		}
+		for dir = t.Path; !isFolder(dir) && dir != filepath.Dir(dir); {
+			dir = filepath.Dir(dir)
+		}
+		repo, known := repos[dir]
+		if !known {
+			repo, _ = git.Find(dir) // or else it has no root
+			repos[dir] = repo
+		}
+		rel, err := filepath.Rel(repo.Root, t.Path)
+		if t.Path = filepath.ToSlash(rel); repo.Root == "" || err != nil || slices.Contains(strings.Split(t.Path, "/"), ".git") {
+			continue
+		}
+		if !slices.Contains(roots, repo.Root) {
+			all, roots = append(all, Work{Dir: repo.Root}), append(roots, repo.Root)
+		}
+		work := &all[slices.Index(roots, repo.Root)]
+		work.touches = append(work.touches, t)
+	}
+	return all
+}
+
+func isFolder(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.IsDir()
+}
+
+func touchesOf(e harness.Event) (touches []touch, opaque bool) {
+	tool := e.Tool
+	plan := shell.Plan{}
+	effect := shell.Effect{Path: fsx.Absolute(e.Dir, tool.Path), From: tool.From, To: tool.To}
+	switch tool.Kind {
+	case harness.Shell:
+		plan = shell.Analyse(tool.Text, effect.Path)
+	case harness.Edit:
+		for _, edit := range tool.Edits {
+			touches = append(touches, touch{Effect: shell.Effect{Op: shell.Edit, Path: fsx.Absolute(e.Dir, edit.Path)}, edit: &edit})
+		}
+	default:
+		ops := map[harness.Kind]shell.Op{harness.Read: shell.Read, harness.Write: shell.Replace, harness.Delete: shell.Delete, harness.Patch: shell.Patch}
+		if op, touches := ops[tool.Kind]; touches && (tool.Path != "" || op == shell.Patch) {
+			effect.Op, effect.Text = op, &tool.Text
+			plan.Effects = []shell.Effect{effect}
+		}
+	}
+	for _, effect := range plan.Effects {
+		switch {
+		case effect.Op == shell.Patch:
+			touches = append(touches, patched(effect.Path, *effect.Text)...)
+		case effect.Op == shell.Replace && isFolder(effect.Source):
+			touches = append(touches, copied(effect.Source, effect.Path)...)
+		default:
+			touches = append(touches, touch{Effect: effect})
+		}
+	}
+	return touches, plan.Opaque
+}
+
+func patched(dir, text string) (touches []touch) {
+	add := func(op shell.Op, path string) *touch {
+		touches = append(touches, touch{Effect: shell.Effect{Op: op, Path: fsx.Absolute(dir, path)}})
+		return &touches[len(touches)-1]
+	}
+	files, err := patch.Parse(text)
+	if err != nil { // a harness may be more lenient, so its paths still count
+		for line := range strings.Lines(text) {
+			marker, path, _ := strings.Cut(strings.TrimSpace(line), ":")
+			if op, names := map[string]shell.Op{"*** Add File": shell.Replace, "*** Move to": shell.Replace, "*** Update File": shell.Edit, "*** Delete File": shell.Delete}[marker]; names {
+				add(op, strings.TrimSpace(path))
+			}
+		}
+	}
+	for _, f := range files {
+		switch {
+		case f.To == "":
+			add(shell.Delete, f.From)
+		case f.From == f.To:
+			add(shell.Edit, f.To).hunks = f.Hunks
+		case f.From == "":
+			t := add(shell.Replace, f.To)
+			t.Text, t.hunks = new(""), f.Hunks
+		default:
+			t := add(shell.Replace, f.To)
+			if t.Source, t.hunks = fsx.Absolute(dir, f.From), f.Hunks; !f.Copy {
+				add(shell.MoveAway, f.From)
+			}
+		}
+	}
+	return touches
+}
+
+// copied lists the files that a copy of a folder writes.
+func copied(from, to string) (touches []touch) {
+	_ = filepath.WalkDir(from, func(name string, entry fs.DirEntry, err error) error { // what cannot be read cannot be copied
+		if err == nil && !entry.IsDir() {
+			touches = append(touches, touch{Effect: shell.Effect{Op: shell.Replace, Path: to + strings.TrimPrefix(name, from)}})
+		}
+		if len(touches) == maxFiles {
+			return filepath.SkipAll
+		}
+		return nil
+	})
+	return touches
+}
