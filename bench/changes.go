@@ -21,6 +21,7 @@ const (
 // changes measures a small durable change, the same among many more files, and then large ones.
 func (p project) changes(words prose, runs int) error {
 	fmt.Printf("\nchange apply: each file has 40 lines, nearly all of them new\n\n")
+	settle()
 	small, missed := p.table(runs, []row{p.change(words, 10)})
 	if err := p.crowd(); err != nil || len(small) == 0 {
 		return errors.Join(missed, err)
@@ -42,6 +43,13 @@ func (p project) changes(words prose, runs int) error {
 	return missed
 }
 
+// settle keeps a run from paying for those before it. For five seconds, ext4
+// without a journal searches past each deleted file whenever it creates one.
+func settle() {
+	syscall.Sync()
+	time.Sleep(6 * time.Second)
+}
+
 // change replaces some files, which its first run creates, under the default policy.
 func (p project) change(words prose, files int) row {
 	type file struct {
@@ -54,10 +62,7 @@ func (p project) change(words prose, files int) row {
 	}
 	r.args = func(int) []string {
 		if r.large {
-			// For five seconds, ext4 without a journal searches past each deleted file
-			// whenever it creates one, so a run would pay for the one before it.
-			syscall.Sync()
-			time.Sleep(6 * time.Second)
+			settle()
 		}
 		list := make([]file, files)
 		for i := range list {
@@ -84,6 +89,6 @@ func (p project) crowd() error {
 			return err
 		}
 	}
-	defer syscall.Sync()
+	defer settle()
 	return exec.Command("git", "-C", p.dir, "add", "src10").Run()
 }

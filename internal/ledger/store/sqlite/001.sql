@@ -34,7 +34,7 @@ CREATE INDEX records_by_kind ON records (kind, born, status);
 CREATE INDEX records_by_status ON records (status, kind, born);
 CREATE INDEX records_by_seq ON records (seq);
 CREATE INDEX records_queued ON records (queue, born, held_until) WHERE queue IS NOT NULL;
-CREATE INDEX records_held ON records (kind, held_until, holder, renew_at) WHERE held_until IS NOT NULL;
+CREATE INDEX records_held ON records (kind, held_until, holder, renew_at, title, id) WHERE held_until IS NOT NULL; -- all that a scan of leases reads
 CREATE INDEX records_conflicted ON records (conflicted) WHERE conflicted = 1;
 
 CREATE TABLE history (num INTEGER NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (num, seq)) WITHOUT ROWID;
