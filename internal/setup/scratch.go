@@ -182,7 +182,7 @@ func (s *scratch) try(h *harness.Harness, sub harness.Subscription, words []stri
 	switch {
 	case err != nil:
 		return err
-	case sub.Moment == harness.BeforeTool && !(refuses(reply) && bytes.Contains(reply, []byte(planter))):
+	case sub.Moment == harness.BeforeTool && (!refuses(reply) || !bytes.Contains(reply, []byte(planter))):
 		return errors.New("the hook allowed an edit of a leased file")
 	case sub.Moment == harness.Start && !bytes.Contains(reply, []byte(planter)), !bytes.HasPrefix(reply, []byte("{")):
 		return errors.New("the hook did not answer")

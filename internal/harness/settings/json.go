@@ -82,11 +82,12 @@ func (c container) push(key string, value hujson.Value, outer, inner string) {
 func (c container) drop(i int, newline string) {
 	all := c.elements()
 	next := c.end()
-	if i+1 < len(all) {
+	switch {
+	case i+1 < len(all):
 		next = &all[i+1].head.BeforeExtra
-	} else if i > 0 && all[i].value.AfterExtra == nil { // or else a comma would trail
+	case i > 0 && all[i].value.AfterExtra == nil: // or else a comma would trail
 		*next, all[i-1].value.AfterExtra = slices.Concat(all[i-1].value.AfterExtra, *next), nil
-	} else if i > 0 {
+	case i > 0:
 		all[i-1].value.AfterExtra = append([]byte{}, all[i-1].value.AfterExtra...)
 	}
 	said := comments(all[i].head.BeforeExtra)

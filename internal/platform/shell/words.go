@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +25,7 @@ func (s *scope) config() *expand.Config {
 	for name, value := range s.vars {
 		pairs = append(pairs, name+"="+value)
 	}
-	return &expand.Config{Env: expand.ListEnviron(pairs...), NoUnset: true, ReadDir2: func(dir string) ([]fs.DirEntry, error) { return os.ReadDir(dir) }}
+	return &expand.Config{Env: expand.ListEnviron(pairs...), NoUnset: true, ReadDir2: os.ReadDir}
 }
 
 // substitutes follows the commands inside a word, and reports whether it has any.
