@@ -86,12 +86,41 @@ func TestHookNeverBlocksAnAgentThatWorksAlone(t *testing.T) {
 	p.quiet(red.runs("git checkout a.txt"))
 	p.quiet(red.writes("a.txt", "again\n"))
 	p.quiet(red.runs("git stash --include-untracked"))
+	p.quiet(red.runs("git stash pop"))
+	p.quiet(red.writes("a.txt", "popped\n"))
+	p.quiet(red.runs(unseen("echo more >> a.txt") + " && git commit -qam Work"))
+	p.quiet(red.writes("a.txt", "committed\n"))
+	p.quiet(red.use("Bash", args{"command": "make fmt"}, func() { p.write("a.txt", "any formatter's work\n") }))
+	p.quiet(red.writes("a.txt", "formatted\n"))
 
 	// Its own command does not make it know an earlier edit by hand.
 	red.writes("b.txt", "mine\n")
 	p.write("b.txt", "mine\nby hand\n")
 	red.runs(unseen("echo footer >> b.txt"))
 	p.says(red.writes("b.txt", "x").refusal, "+by hand")
+}
+
+func TestHookTakesNothingUnshownForSeen(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	build := args{"command": "make test"}
+	red.reads("a.txt")
+	red.use("Bash", build, func() { p.write("a.txt", "saved meanwhile\n"); p.write("notes.txt", "by hand\n") })
+	p.says(red.writes("a.txt", "x").refusal, "+saved meanwhile")
+	p.says(red.writes("notes.txt", "x").refusal, "+by hand")
+
+	red.writes("local.log", "a=1\n")
+	p.write("local.log", "a=2\n")
+	p.says(red.writes("local.log", "b=1\n").refusal, "+a=2")
+
+	blue.writes("long.txt", strings.Repeat("a line\n", 3000))
+	for range 2 {
+		p.says(red.runs("rm long.txt").refusal, "read the whole file first")
+	}
+	p.allowed(red.runs("mv long.txt old.txt"))
+	p.says(red.runs("rm old.txt").refusal, "old.txt: was changed")
+
+	red.use("Bash", build, func() { blue.runs(unseen("echo blue >> b.txt")) })
+	p.says(red.runs("git checkout b.txt").refusal, "commands overlapped")
 }
 
 func TestHookReservesAPathForOneWriter(t *testing.T) {

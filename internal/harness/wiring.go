@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/harness/settings"
@@ -12,14 +13,16 @@ import (
 
 // Wiring is what one settings file says of Belay.
 type Wiring struct {
-	Server   []string          // the command of the MCP entry
-	Hooks    map[string]string // the command that an edit meets at each event
-	HooksOff bool
+	Server []string          // the command of the MCP entry
+	Hooks  map[string]string // the command that all watched tools wait for, at each event
+
+	ServerOff, HooksOff bool
 }
 
 type hookEntry struct {
 	Matcher string      `json:"matcher"`
 	Command string      `json:"command"`
+	Async   bool        `json:"async"`
 	Hooks   []hookEntry `json:"hooks"`
 }
 
@@ -56,12 +59,14 @@ func (h *Harness) Wiring(name string, file []byte) (w Wiring, err error) {
 		return w, nil
 	}
 	var all struct {
-		Usual    serverTable            `json:"mcpServers"`
-		Snake    serverTable            `json:"mcp_servers"`
-		Opencode serverTable            `json:"mcp"`
-		VSCode   serverTable            `json:"servers"`
-		Hooks    map[string][]hookEntry `json:"hooks"`
-		Off      bool                   `json:"disableAllHooks"`
+		Usual    serverTable             `json:"mcpServers"`
+		Snake    serverTable             `json:"mcp_servers"`
+		Opencode serverTable             `json:"mcp"`
+		VSCode   serverTable             `json:"servers"`
+		Hooks    map[string][]hookEntry  `json:"hooks"`
+		Off      bool                    `json:"disableAllHooks"`
+		Gemini   struct{ Enabled *bool } `json:"hooksConfig"`
+		Barred   []string                `json:"disabledMcpjsonServers"`
 	}
 	if err := settings.Decode(name, file, &all); err != nil {
 		return w, err
@@ -74,28 +79,23 @@ func (h *Harness) Wiring(name string, file []byte) (w Wiring, err error) {
 	for _, s := range h.Events {
 		for _, group := range all.Hooks[s.Event] {
 			for _, hook := range append(group.Hooks, group) {
-				if strings.Contains(hook.Command, anyHook) && (s.Matcher == "" || h.matchesEdits(group.Matcher)) {
+				if strings.Contains(hook.Command, anyHook) && !hook.Async && h.matchesAll(group.Matcher, s.Matcher) {
 					w.Hooks[s.Event] = hook.Command
 				}
 			}
 		}
 	}
-	w.HooksOff = all.Off
+	w.HooksOff, w.ServerOff = all.Off || all.Gemini.Enabled != nil && !*all.Gemini.Enabled, slices.Contains(all.Barred, "belay")
 	return w, nil
 }
 
-func (h *Harness) matchesEdits(matcher string) bool {
+// matchesAll reports whether a matcher takes every tool that the wanted one does.
+func (h *Harness) matchesAll(matcher, wanted string) bool {
 	pattern, err := regexp.Compile(cmp.Or(strings.TrimPrefix(matcher, "*"), ".*"))
-	switch {
-	case err != nil:
-		return false
-	case h == &codex:
-		return pattern.MatchString(h.editTool) || pattern.MatchString("Edit") || pattern.MatchString("Write")
-	case h == &gemini:
-		return pattern.MatchString(h.editTool) && pattern.MatchString("replace")
-	default:
-		return pattern.MatchString(h.editTool) && pattern.MatchString("Edit")
-	}
+	return wanted == "" || err == nil && !slices.ContainsFunc(strings.Split(wanted, "|"), func(tool string) bool {
+		isPatch := h == &codex && tool != "Bash" && slices.ContainsFunc([]string{h.editTool, "Edit", "Write"}, pattern.MatchString)
+		return !isPatch && !pattern.MatchString(strings.ReplaceAll(tool, ".*", ""))
+	})
 }
 
 // Probe returns an event as the harness would send it, in which a tool writes a

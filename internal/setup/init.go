@@ -189,9 +189,9 @@ func (p *plan) projectHooks(h *harness.Harness, user harness.Files, shared bool)
 		}
 	case has(committed, h.Hooks()...):
 		p.add(committed, h.Hooks()...)
-	case has(user.Hooks, h.Hooks()...), p.c.Repo.Tracks(p.c.Ctx, rel):
+	case has(user.Hooks, h.Hooks()...), !p.inWorktree(fsx.Resolve(files.Hooks)) && p.inWorktree(files.Hooks), p.c.Repo.Tracks(p.c.Ctx, rel):
 		if !has(user.Hooks, h.Hooks()...) {
-			p.then("Git tracks %s, so %s's hooks went into %s. They are silent in other repositories. With --shared they go into the tracked file.", rel, h.Title, user.Hooks)
+			p.then("Git tracks %s, or it links out of the worktree, so %s's hooks went into %s. They are silent in other repositories. With --shared they go into a tracked file.", rel, h.Title, user.Hooks)
 		}
 		p.add(user.Hooks, h.Hooks()...)
 		p.markUse(h, p.c.Repo.CommonDir)

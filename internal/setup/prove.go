@@ -45,6 +45,7 @@ type wiring struct {
 	server installed
 	hooks  map[string]installed
 	faults []string
+	barred string // the file that turns the server off
 }
 
 func wiringOf(c *action.Call, h *harness.Harness) wiring {
@@ -61,6 +62,9 @@ func wiringOf(c *action.Call, h *harness.Harness) wiring {
 				w.faults = append(w.faults, fmt.Sprintf("%s cannot be read (%v)", name, err))
 			} else if found.HooksOff {
 				w.faults = append(w.faults, name+" turns all hooks off")
+			}
+			if found.ServerOff {
+				w.barred = name
 			}
 			if found.Server != nil && name == files.Server {
 				w.server = installed{found.Server, name}

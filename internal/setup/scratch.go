@@ -83,6 +83,9 @@ func (s *scratch) proveServer(w wiring) Proof {
 	if w.server.file == "" {
 		return Proof{name, w.Title + " has no entry for the server." + lost, reinstall(w), Failed}
 	}
+	if w.barred != "" {
+		return Proof{name, w.barred + " turns the server off." + lost, "Correct that file.", Failed}
+	}
 	command := strings.Join(w.server.words, " ")
 	if _, err := exec.LookPath(w.server.words[0]); err != nil {
 		return Proof{name, fmt.Sprintf("%s names %s, which cannot be found.%s", w.server.file, w.server.words[0], lost), reinstall(w), Failed}
@@ -151,12 +154,15 @@ func (s *scratch) proveHooks(w wiring) Proof {
 	if len(w.faults) > 0 {
 		return Proof{name, strings.Join(w.faults, "; ") + ", so " + withoutHook[harness.BeforeTool] + ".", "Correct that file.", Failed}
 	}
+	if len(w.hooks) == 0 {
+		return Proof{name, w.Title + " has none of Belay's hooks, so " + withoutHook[harness.BeforeTool] + ".", reinstall(w), Failed}
+	}
 	var faults, unrun []string
 	for _, sub := range w.Events {
 		hook, installed := w.hooks[sub.Event]
 		switch {
 		case !installed:
-			faults = append(faults, fmt.Sprintf("no hook takes %s, so %s", sub.Event, withoutHook[sub.Moment]))
+			faults = append(faults, fmt.Sprintf("no hook takes %s in full, so %s", sub.Event, withoutHook[sub.Moment]))
 		case s.err != nil, !s.mayRun(hook, "sh", "-c", w.HookCommand()):
 			unrun = append(unrun, sub.Event)
 		default:

@@ -44,12 +44,20 @@ func userFiles(h *harness.Harness) (harness.Files, error) {
 	if err != nil {
 		return harness.Files{}, fault.New(fault.IO, "there is no home folder: %v", err).WithHint("Set HOME.")
 	}
-	return h.User(home), nil
+	return asFound(h.User(home)), nil
+}
+
+// asFound prefers a .jsonc file that the user has to a new .json one.
+func asFound(files harness.Files) harness.Files {
+	if filepath.Base(files.Server) == "opencode.json" && !exists(files.Server) && exists(files.Server+"c") {
+		files.Server += "c"
+	}
+	return files
 }
 
 // projectFiles names a harness's files for the caller's worktree.
 func projectFiles(c *action.Call, h *harness.Harness) harness.Files {
-	files := h.In(c.Repo.Root)
+	files := asFound(h.In(c.Repo.Root))
 	if main, ok := c.Repo.Sibling(git.MainWorktree); ok && h.Name == "codex" { // it reads no other worktree's hooks
 		files.Hooks = h.In(main.Root).Hooks
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 )
 
 type uninstallInput struct {
@@ -50,7 +51,13 @@ func (p *plan) uninstall(going []*harness.Harness, fromUser bool) error {
 	if !fromUser {
 		p.strip(going, func(h *harness.Harness) harness.Files { return projectFiles(p.c, h) })
 		for _, h := range going {
-			p.remove(p.excludes(), exclusion(h.Project.Hooks))
+			// All worktrees share the one list.
+			if !slices.ContainsFunc(p.c.Repo.Siblings(), func(other git.Repo) bool {
+				hooks := h.In(other.Root).Hooks
+				return hooks != projectFiles(p.c, h).Hooks && has(hooks, h.Hooks()...)
+			}) {
+				p.remove(p.excludes(), exclusion(h.Project.Hooks))
+			}
 		}
 		if exists(p.c.Repo.StateDir()) {
 			p.then("Your records stay, in %s, and so does .belay.", p.shown(p.c.Repo.StateDir()))
@@ -105,7 +112,11 @@ func (p *plan) strip(going []*harness.Harness, filesOf func(*harness.Harness) ha
 		}
 		for _, s := range skills() {
 			if files.Skills != "" && !slices.Contains(needed, fsx.Resolve(files.Skills)) {
-				p.remove(s.file(files.Skills))
+				name, part := s.file(files.Skills)
+				if exists(name) && !has(name, part) {
+					p.c.Warn("%s stays, since it was edited", p.shown(name))
+				}
+				p.remove(name, part)
 			}
 		}
 	}

@@ -2,14 +2,11 @@ package watch
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/belay-dev/belay/internal/gate/history"
-	"github.com/belay-dev/belay/internal/gate/manifest"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/memory"
-	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/shell"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/team"
@@ -95,7 +92,7 @@ func (w *watcher) noteWrites(c call) error {
 		if now.SHA256 != write.Was {
 			err = w.note(write.Path, w.mine(write.Was, now.SHA256), now)
 		}
-		if err == nil && (write.Whole && !w.e.Tool.Failed || write.Known && !overtaken && now.SHA256 != write.Was) {
+		if err == nil && write.Known && (write.Whole && !w.e.Tool.Failed || !overtaken && now.SHA256 != write.Was) {
 			err = w.see(write.Path, now)
 		}
 		if err != nil {
@@ -112,60 +109,6 @@ func (w *watcher) note(path string, write history.Write, now tree.File) error {
 		return err
 	}
 	return w.past.Note(path, write, lessee)
-}
-
-// sweep takes the files that changed while a command ran for its work. If
-// another agent's command ran too, only a lease can tell whose they are.
-func (w *watcher) sweep(c call) error {
-	if !c.Sweep {
-		return nil
-	}
-	dirty, dirtyErr := w.status()
-	rivals, rivalsErr := w.othersRunning()
-	reserved, err := team.Reserved(w.c, w.tx)
-	if err := cmp.Or(dirtyErr, rivalsErr, err); err != nil {
-		return err
-	}
-	swept := 0
-	for _, entry := range dirty {
-		known := c.Known[entry.Path]
-		delete(c.Known, entry.Path)
-		if swept == maxFiles || manifest.IsOwn(entry.Path) || reserved[entry.Path].Agent != "" || fsx.LastChange(w.tree.Name(entry.Path)).Before(c.At) {
-			continue
-		}
-		swept++
-		writes, inHead, err := w.uncommitted(entry)
-		if err != nil {
-			return err
-		}
-		last := append(writes, history.Write{After: inHead})[0]
-		now, ok := w.observe(entry.Path)
-		if !ok || now.SHA256 == last.After || now.SHA256 == known && known != "" {
-			continue
-		}
-		holder, err := team.Holder(w.c, w.tx, entry.Path)
-		write := w.mine(cmp.Or(known, last.After), now.SHA256)
-		if len(rivals) > 0 && !w.c.Caller.Under(holder) {
-			write.Agent, write.Name = "", ""
-		}
-		if err == nil && !slices.Contains(rivals, holder) {
-			err = w.note(entry.Path, write, now)
-		}
-		if err == nil && write.Agent != "" && (known != "" && last.At.Before(c.At) || write.Before == "") {
-			err = w.see(entry.Path, now)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	for path, known := range c.Known { // the agent has itself put these back as git has them
-		if now, ok := w.observe(path); c.Discards && !w.work.opaque && ok && now.SHA256 != known {
-			if err := w.see(path, now); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // tellOfPaths delivers the traps and constraints on the call's files, and others' leases on them in other worktrees.

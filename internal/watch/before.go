@@ -141,30 +141,37 @@ func (w *watcher) checkPolicy(steps []*step) error {
 	return fault.Refuse(findings).WithHint("These are the project's checks, in %s. Change your edit so that it passes.", config.Path)
 }
 
-// checkSeen refuses to replace work that the caller has not seen, and shows it.
+// checkSeen refuses to replace work that the caller has not seen, and shows as much of it as fits.
 func (w *watcher) checkSeen(steps []*step) error {
 	var (
 		issues fault.Issues
-		shown  []tree.Step
+		diff   string
 	)
 	for _, s := range steps {
 		if !s.whole || !s.Before.Exists() || !s.rough && s.After.SHA256 == s.Before.SHA256 {
 			continue
 		}
-		missed, err := w.missed(s.Path, s.Before, !s.After.Exists())
-		if err == nil && missed != nil {
-			issues.Add(s.Path, "was changed %s, and you have not seen that", missed.by)
-			shown = append(shown, tree.Step{Path: s.Path, Before: missed.base, After: s.Before})
-			err = w.see(s.Path, s.Before)
-		}
+		missed, err := w.missed(s)
 		if err != nil {
 			return err
+		} else if missed == nil {
+			continue
 		}
+		more := patch.Diff([]tree.Step{{Path: s.Path, Before: missed.base, After: s.Before}}, 2*diffBudget)
+		if len(diff)+len(more) > diffBudget {
+			issues.Add(s.Path, "was changed %s by more than fits here; read the whole file first", missed.by)
+			continue
+		}
+		issues.Add(s.Path, "was changed %s, and you have not seen that", missed.by)
+		if err := w.see(s.Path, s.Before); err != nil {
+			return err
+		}
+		diff += more
 	}
 	if len(issues) == 0 {
 		return nil
 	}
-	e := issues.As(fault.Stale).WithHint("This would lose the work below. Keep it in your version, or edit only your own lines. If it is meant to go, repeat the call.")
-	e.Diff = patch.Diff(shown, diffBudget)
+	e := issues.As(fault.Stale).WithHint("This would lose that work. Keep it in your version, or edit only your own lines. If it is meant to go, repeat the call.")
+	e.Diff = diff
 	return e
 }

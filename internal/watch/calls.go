@@ -61,6 +61,15 @@ func (w *watcher) describe(steps []*step) (c call, err error) {
 		}
 		c.Writes = append(c.Writes, write)
 	}
+	unseen := map[string]bool{} // moving a file shows nothing of it
+	for i, s := range steps {
+		if !s.After.Exists() && !c.Writes[i].Known {
+			unseen[s.Before.SHA256] = true
+		}
+	}
+	for i, s := range steps {
+		c.Writes[i].Known = c.Writes[i].Known && !unseen[s.After.SHA256]
+	}
 	return c, nil
 }
 

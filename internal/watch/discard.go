@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/manifest"
@@ -28,7 +29,7 @@ func (w *watcher) checkDiscards([]*step) error {
 	}
 	var (
 		issues fault.Issues
-		atWork bool
+		until  time.Time // the last of those at work counts as gone
 		files  []string
 	)
 	for _, entry := range dirty {
@@ -40,25 +41,30 @@ func (w *watcher) checkDiscards([]*step) error {
 		if err != nil {
 			return err
 		}
-		here := slices.ContainsFunc(present, func(a team.Agent) bool { return a.ID == other.Agent && !a.Person })
-		objects := here
-		if other.Agent != "" && !here { // nobody is left to ask, so one warning must do
+		objects := false
+		for _, a := range present { // a harness may end without a word
+			if gone := a.SeenAt.Add(w.c.Config.Lease.TTL); a.ID == other.Agent && !a.Person && gone.After(w.tx.Now) {
+				if objects = true; gone.After(until) {
+					until = gone
+				}
+			}
+		}
+		if other.Name != "" && !objects { // nobody is left to ask, so one warning must do
 			if objects, err = w.isNews("discard", entry.Path, other.After); err != nil {
 				return err
 			}
 		}
-		if atWork = atWork || here; objects {
+		if objects {
 			issues.Add(entry.Path, "holds uncommitted work of %s, which this command would take out of the tree", other.Name)
 		}
 	}
 	if err := team.MayWrite(w.c, w.tx, files); err != nil || len(issues) == 0 {
 		return err
 	}
-	hint := "Name only your own files in the command. Other agents are working in this tree."
-	if !atWork {
-		hint = "Its author has left. Name only your own files in the command, or repeat it if the user wants that work gone."
+	if until.IsZero() {
+		return issues.As(fault.Conflict).WithHint("Its author has left, or is not known. Name only your own files in the command, or repeat it if the user wants that work gone.")
 	}
-	return issues.As(fault.Conflict).WithHint("%s", hint)
+	return issues.As(fault.Conflict).WithHint("Name only your own files in the command, or ask the user to run it. Its author counts as gone after %s more of silence.", until.Sub(w.tx.Now).Round(time.Second))
 }
 
 func (t touch) discards(entry git.Entry) bool {
@@ -73,7 +79,7 @@ func (t touch) discards(entry git.Entry) bool {
 // otherAuthor returns the latest uncommitted write to a file by an agent outside the family, or the zero Write.
 func (w *watcher) otherAuthor(entry git.Entry, family []string) (history.Write, error) {
 	writes, _, err := w.uncommitted(entry)
-	i := slices.IndexFunc(writes, func(write history.Write) bool { return write.Agent != "" && !slices.Contains(family, write.Agent) })
+	i := slices.IndexFunc(writes, func(write history.Write) bool { return write.Name != "" && !slices.Contains(family, write.Agent) })
 	if i < 0 {
 		return history.Write{}, err
 	}

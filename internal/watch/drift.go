@@ -186,7 +186,7 @@ func (w *watcher) findUnexplained() (found bool, err error) {
 			continue
 		}
 		if s.Before.SHA256 != "" {
-			if before, has, _ := w.past.Version(s.Path, s.Before.SHA256); has && sameButForFormat(before.Data, s.After.Data) {
+			if before, has, _ := w.past.Version(s.Path, s.Before.SHA256); has && sameButForFormat(s.Path, before.Data, s.After.Data) {
 				continue
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/tree"
@@ -42,12 +41,13 @@ func (w *watcher) status() (_ []git.Entry, err error) {
 }
 
 // missed returns what the caller would not know that it overwrites or deletes, or nil.
-func (w *watcher) missed(path string, now tree.File, deleting bool) (*gap, error) {
+func (w *watcher) missed(s *step) (*gap, error) {
+	path, now, deleting := s.Path, s.Before, !s.After.Exists()
 	g, hasBase, err := w.sinceSeen(path, now)
 	switch {
 	case err != nil || g == nil && hasBase:
 		return nil, err
-	case hasBase && g.by == byAnyone && len(w.c.Repo.Ignored(w.c.Ctx, []string{path})) > 0: // such as a log
+	case hasBase && g.by == byAnyone && (s.rough || deleting) && len(w.c.Repo.Ignored(w.c.Ctx, []string{path})) > 0: // such as a log
 		return nil, nil
 	case hasBase, g != nil && !deleting:
 		return g, nil
@@ -60,12 +60,8 @@ func (w *watcher) missed(path string, now tree.File, deleting bool) (*gap, error
 	} else if g != nil {
 		return g, nil
 	}
-	writes, _, err := w.uncommitted(dirty[i])
-	if err != nil || len(writes) > 0 && writes[0].Agent == w.c.Caller.ID && writes[0].After == now.SHA256 {
-		return nil, err
-	}
 	head, err := tree.FromGit(w.past.Objects, dirty[i])
-	if head.Exists() && sameButForFormat(head.Data, now.Data) {
+	if head.Exists() && sameButForFormat(path, head.Data, now.Data) {
 		return nil, err
 	}
 	return &gap{head, byAnyone}, err
@@ -88,7 +84,7 @@ func (w *watcher) sinceSeen(path string, now tree.File) (g *gap, hasBase bool, e
 		if write.At.Before(at) {
 			break
 		}
-		if write.Agent != "" && write.Agent != w.c.Caller.ID && !slices.Contains(others, write.Name) {
+		if write.Name != "" && write.Agent != w.c.Caller.ID && !slices.Contains(others, write.Name) {
 			others = append(others, write.Name)
 		}
 		if seen == "" {
@@ -109,43 +105,10 @@ func (w *watcher) sinceSeen(path string, now tree.File) (g *gap, hasBase bool, e
 	if !found { // the diff then shows the whole file
 		return g, seen != "", err
 	}
-	if g.base.Mode = cmp.Or(now.Mode, tree.DefaultMode); len(others) == 0 && sameButForFormat(g.base.Data, now.Data) {
+	if g.base.Mode = cmp.Or(now.Mode, tree.DefaultMode); len(others) == 0 && sameButForFormat(path, g.base.Data, now.Data) {
 		g = nil
 	}
 	return g, seen != "", err
-}
-
-// sameButForFormat reports whether two texts differ only in what formatters
-// change: spacing, quotes, separators, round brackets and the order of imports.
-func sameButForFormat(a, b []byte) bool {
-	if (tree.File{Data: a}).IsBinary() || (tree.File{Data: b}).IsBinary() {
-		return false
-	}
-	return gist(a) == gist(b)
-}
-
-func gist(data []byte) string {
-	var (
-		imports []string
-		rest    strings.Builder
-		inBlock bool // of Go's imports
-	)
-	for line := range bytes.Lines(data) {
-		bare := strings.Map(func(r rune) rune {
-			if unicode.IsSpace(r) || strings.ContainsRune("'\",;()\uFEFF", r) {
-				return -1
-			}
-			return r
-		}, string(line))
-		first, _, _ := strings.Cut(string(bytes.TrimSpace(line)), " ")
-		if inBlock = bare == "import" || inBlock && first != ")"; inBlock || slices.Contains([]string{"import", "from", "use", "using", "#include"}, first) {
-			imports = append(imports, bare)
-		} else {
-			rest.WriteString(bare)
-		}
-	}
-	slices.Sort(imports)
-	return strings.Join(imports, "") + "\n" + rest.String()
 }
 
 // shows reports whether reading some lines of a file shows all that the caller did not know of it.

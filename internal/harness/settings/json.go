@@ -105,11 +105,20 @@ func (c container) drop(i int, newline string) {
 
 func (c container) isBare() bool { return len(c.elements()) == 0 && comments(*c.end()) == "" }
 
-func (p JSON) add(file []byte, newline string) ([]byte, error) {
-	if len(bytes.TrimSpace(file)) == 0 {
-		file = []byte(cmp.Or(p.Start, "{}") + "\n")
-	}
+// parseJSON also takes a last comment that no line break ends.
+func parseJSON(file []byte, newline string) (hujson.Value, error) {
 	root, err := hujson.Parse(file)
+	if err != nil {
+		return hujson.Parse(terminated(file, newline))
+	}
+	return root, nil
+}
+
+func (p JSON) add(file []byte, newline string) ([]byte, error) {
+	root, err := parseJSON(file, newline)
+	if _, failure := hujson.Parse(slices.Concat(file, []byte("\nnull"))); failure == nil { // it holds comments at most
+		root, err = hujson.Parse(slices.Concat(terminated(file, newline), []byte(cmp.Or(p.Start, "{}")+"\n")))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +165,7 @@ func (p JSON) remove(file []byte, newline string) ([]byte, error) {
 	if !bytes.Contains(file, []byte(p.Mark)) {
 		return file, nil
 	}
-	root, err := hujson.Parse(file)
+	root, err := parseJSON(file, newline)
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func Decode(name string, file []byte, into any) (err error) {
 	case ".yaml":
 		err = yaml.Unmarshal(file, &generic)
 	default:
-		if file, err = hujson.Standardize(file); err == nil {
+		if file, err = hujson.Standardize(append(file, '\n')); err == nil {
 			generic = json.RawMessage(file)
 		}
 	}

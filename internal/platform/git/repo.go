@@ -89,6 +89,21 @@ func (r Repo) Sibling(name string) (Repo, bool) {
 	return sibling, err == nil && sibling.CommonDir == r.CommonDir && sibling.Worktree == name
 }
 
+// Siblings returns all the repository's worktrees that can be reached.
+func (r Repo) Siblings() (all []Repo) {
+	names := []string{MainWorktree}
+	linked, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees")) // there may be none
+	for _, entry := range linked {
+		names = append(names, entry.Name())
+	}
+	for _, name := range names {
+		if sibling, ok := r.Sibling(name); ok {
+			all = append(all, sibling)
+		}
+	}
+	return all
+}
+
 // Path returns the file name of a slash-separated path in the worktree.
 func (r Repo) Path(rel string) string { return filepath.Join(r.Root, filepath.FromSlash(rel)) }
 

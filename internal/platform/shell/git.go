@@ -28,16 +28,16 @@ func (s *scope) git(words []string, stdin *string) {
 			s.add(".", all)
 		}
 	case "checkout", "switch":
-		paths := a.operands[max(a.dashes, 0):]
-		if a.dashes < 0 {
-			paths = slices.DeleteFunc(paths, func(word string) bool { return words[0] == "switch" || !s.isPath(word) })
+		paths := a.operands[max(a.dashes, 0):] // a branch's name matches no file
+		if words[0] == "checkout" {
+			s.restore(paths, a.dashes > 0 || a.dashes < 0 && len(paths) > 1 && !s.isPath(paths[0]))
 		}
-		if s.discard(paths, Effect{Op: Discard, Tracked: true}); len(paths) == 0 && a.has("f", "force", "discard-changes") {
+		if a.has("f", "force", "discard-changes") && (words[0] == "switch" || a.dashes < 0 && !slices.ContainsFunc(paths, s.isPath)) {
 			s.add(".", all)
 		}
 	case "restore":
 		if !a.has("S", "staged") || a.has("W", "worktree") {
-			s.discard(a.operands, Effect{Op: Discard, Tracked: true})
+			s.restore(a.operands, a.has("s", "source"))
 		}
 	case "stash":
 		s.stash(a)
@@ -50,7 +50,13 @@ func (s *scope) git(words []string, stdin *string) {
 		}
 	case "rm":
 		if !a.has("cached", "n", "dry-run") {
-			s.each(a.operands, Effect{Op: Delete})
+			for _, path := range a.operands {
+				if strings.Contains(path, "*") { // git expands it
+					s.add(path, Effect{Op: Discard, Tracked: true})
+				} else {
+					s.add(path, Effect{Op: Delete})
+				}
+			}
 		}
 	case "mv":
 		s.transfer("mv", a)
@@ -68,6 +74,16 @@ func (s *scope) git(words []string, stdin *string) {
 func (s *scope) isPath(word string) bool {
 	_, err := os.Lstat(s.absolute(word))
 	return err == nil || strings.HasPrefix(word, ":/") || strings.Contains(word, "*")
+}
+
+// restore discards work and, from another commit, also changes files that had none.
+func (s *scope) restore(pathspecs []string, fromCommit bool) {
+	s.discard(pathspecs, Effect{Op: Discard, Tracked: true})
+	for _, path := range pathspecs {
+		if info, err := os.Lstat(s.absolute(path)); fromCommit && err == nil && !info.IsDir() {
+			s.add(path, Effect{Op: Edit})
+		}
+	}
 }
 
 func (s *scope) discard(pathspecs []string, e Effect) {

@@ -12,7 +12,7 @@ import (
 )
 
 // harmless programs write no file of the worktree, apart from their output.
-const harmless = " : [ basename belay cmp cut date df diff dirname du egrep exit false fd file grep head id jq less ls md5sum mkdir more nl od printenv ps pwd " +
+const harmless = " : [ basename belay cmp cut date df diff dirname du egrep exit false fd file grep head id jq less ls md5sum more nl od printenv ps pwd " +
 	"readlink realpath rg rmdir seq set sha256sum sleep stat tail test tr tree true type uname wc which whoami "
 
 // arguments are a program's words, taken apart.
@@ -79,10 +79,14 @@ func (s *scope) program(words []string, stdin *string) (stdout *string) {
 	}
 	switch a := split(rest); name {
 	case "cd", "pushd":
-		s.dir = s.absolute(cmp.Or(append(a.operands, s.vars["HOME"])...))
-		if slices.Contains(a.operands, "-") {
+		dir := s.absolute(cmp.Or(append(a.operands, s.vars["HOME"])...))
+		if _, err := os.Stat(dir); slices.Contains(a.operands, "-") {
 			s.dir = ""
+		} else if err == nil || dir == "" || s.made || s.Opaque { // or else it fails
+			s.dir = dir
 		}
+	case "mkdir":
+		s.made = true
 	case "popd":
 		s.dir = ""
 	case "echo", "printf":
@@ -92,6 +96,7 @@ func (s *scope) program(words []string, stdin *string) (stdout *string) {
 			return s.program(rest[i:], stdin)
 		}
 	case "sh", "bash", "zsh", "dash":
+		a = split(rest, "o", "O")
 		if script := stdin; a.has("c") && len(a.operands) > 0 && known(a.operands[0]) != nil {
 			s.sub().script(a.operands[0])
 		} else if script != nil && len(a.operands) == 0 {

@@ -65,6 +65,7 @@ func Analyse(line, dir string) Plan {
 type state struct {
 	Plan
 	commands int
+	made     bool // a folder, which a later cd may enter
 }
 
 // scope is one shell. A subshell is a copy.
@@ -133,6 +134,10 @@ func (s *scope) statement(stmt *syntax.Stmt, stdin *string) (stdout *string) {
 			stdin = known(s.literal(r.Word) + "\n")
 		case syntax.RdrOut, syntax.RdrClob, syntax.RdrAll, syntax.AppOut, syntax.AppAll:
 			outputs = append(outputs, r)
+		case syntax.DplOut:
+			if strings.Trim(r.Word.Lit(), "0123456789-") != "" {
+				outputs = append(outputs, r)
+			}
 		}
 	}
 	isStdout := func(r *syntax.Redirect) bool { return r.N == nil || r.N.Value == "1" }
@@ -172,7 +177,11 @@ func (s *scope) command(cmd syntax.Command, stdin *string) (stdout *string) {
 		if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
 			return s.pipe(c, stdin)
 		}
-		s.statements([]*syntax.Stmt{c.X, c.Y})
+		if s.statement(c.X, nil); c.Op == syntax.OrStmt {
+			s.perhaps(c.Y)
+		} else { // if it does not run, the command fails, and then no read counts
+			s.statement(c.Y, nil)
+		}
 	case *syntax.Subshell:
 		s.sub().statements(c.Stmts)
 	case *syntax.ForClause:
@@ -181,13 +190,23 @@ func (s *scope) command(cmd syntax.Command, stdin *string) (stdout *string) {
 	default:
 		syntax.Walk(c, func(n syntax.Node) bool {
 			stmt, isStatement := n.(*syntax.Stmt)
-			if isStatement {
+			if _, isBlock := c.(*syntax.Block); isStatement && isBlock {
 				s.statement(stmt, nil)
+			} else if isStatement {
+				s.perhaps(stmt)
 			}
 			return !isStatement
 		})
 	}
 	return nil
+}
+
+// perhaps follows a statement that may not run, so that what it reads is not shown.
+func (s *scope) perhaps(stmt *syntax.Stmt) {
+	was := s.hidden
+	s.hidden = true
+	s.statement(stmt, nil)
+	s.hidden = was
 }
 
 // pipe counts what its first command reads as shown only if the second picks lines from it.

@@ -1,0 +1,83 @@
+package watch
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/belay-dev/belay/internal/gate/tree"
+)
+
+// formats reports whether a command line runs a formatter, or a linter that mends.
+func formats(command string) bool {
+	return slices.ContainsFunc(strings.Fields(command), func(word string) bool {
+		return slices.Contains([]string{"fmt", "format", "--fix", "gofmt", "gofumpt", "goimports", "rustfmt", "prettier", "black", "isort", "clang-format", "shfmt"}, path.Base(word))
+	})
+}
+
+// sameButForFormat reports whether two versions of a file differ only in what formatters change.
+func sameButForFormat(name string, a, b []byte) bool {
+	if (tree.File{Data: a}).IsBinary() || (tree.File{Data: b}).IsBinary() {
+		return false
+	}
+	aImports, aRest := gist(name, a)
+	bImports, bRest := gist(name, b)
+	within := func(some, all []string) bool {
+		return !slices.ContainsFunc(some, func(line string) bool { return !slices.Contains(all, line) })
+	}
+	return aRest == bRest && (within(aImports, bImports) || within(bImports, aImports))
+}
+
+// gist returns a file's imports and the rest, without spacing, quotes, separators and idle brackets.
+func gist(name string, data []byte) (imports []string, rest string) {
+	var (
+		kept    []byte
+		inBlock bool  // of Go's imports
+		open    int   // brackets, inside which indentation means nothing
+		indents []int // of the enclosing lines
+		ext     = strings.ToLower(path.Ext(name))
+		idle    = "'\",;\uFEFF"
+	)
+	prose := slices.Contains([]string{".md", ".mdx", ".markdown"}, ext)
+	if prose {
+		idle += `*_-+\`
+	}
+	for line := range bytes.Lines(data) {
+		bare := strings.Map(func(r rune) rune {
+			if unicode.IsSpace(r) || strings.ContainsRune(idle, r) {
+				return -1
+			}
+			return r
+		}, string(line))
+		first, _, _ := strings.Cut(string(bytes.TrimSpace(line)), " ")
+		if inBlock = bare == "import(" || inBlock && first != ")"; bare == "" || bare == "import(" {
+			continue
+		}
+		if !prose && ext != ".txt" && (inBlock || slices.Contains([]string{"import", "from", "use", "using", "#include"}, first)) {
+			imports = append(imports, strings.TrimPrefix(bare, "import"))
+			continue
+		}
+		if open <= 0 && slices.Contains([]string{".py", ".yaml", ".yml"}, ext) {
+			width := len(line) - len(bytes.TrimLeft(line, " \t"))
+			indents = append(slices.DeleteFunc(indents, func(w int) bool { return w >= width }), width)
+			kept = append(kept, strings.Repeat("\t", len(indents))...)
+		}
+		open += strings.Count(bare, "(") + strings.Count(bare, "[") + strings.Count(bare, "{") - strings.Count(bare, ")") - strings.Count(bare, "]") - strings.Count(bare, "}")
+		kept = append(kept, bare...)
+	}
+	return imports, withoutIdleBrackets(kept)
+}
+
+// withoutIdleBrackets keeps only the round brackets that bind against an operator.
+func withoutIdleBrackets(code []byte) string {
+	isOperator := func(i int) bool { return i >= 0 && i < len(code) && strings.IndexByte("*/%+-!&|", code[i]) >= 0 }
+	var b strings.Builder
+	for i, c := range code {
+		if (c != '(' || isOperator(i-1)) && (c != ')' || isOperator(i+1)) {
+			b.WriteByte(c)
+		}
+	}
+	return b.String()
+}
