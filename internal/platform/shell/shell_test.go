@@ -46,6 +46,7 @@ var lines = map[string]string{
 	`cd "$(mktemp -d)" && echo x > f`:                      `?`,
 	`X=$(cat a.go; rm b.go)`:                               `delete b.go`,
 	`make test > log`:                                      `replace log; ?`,
+	`echo >() > f`:                                         `replace f`,
 	`echo 'unclosed`:                                       `?`,
 	`cat a.go b.go; head -5 a.go; tail -n +3 a.go`:         `read a.go; read b.go; read a.go:1,5; read a.go:3,0`,
 	`nl -ba a.go | sed -n '10,20p'; cat b.go | grep x`:     `read a.go:10,20`,

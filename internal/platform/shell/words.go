@@ -32,7 +32,9 @@ func (s *scope) config() *expand.Config {
 func (s *scope) substitutes(word *syntax.Word) (has bool) {
 	syntax.Walk(word, func(n syntax.Node) bool {
 		stmt, isStatement := n.(*syntax.Stmt)
-		if isStatement {
+		if _, isProcess := n.(*syntax.ProcSubst); isProcess { // even an empty one, which expand cannot take
+			has = true
+		} else if isStatement {
 			inner := s.sub()
 			inner.hidden, has = true, true
 			inner.statement(stmt, nil)
