@@ -73,6 +73,13 @@ linters:
           allow:
             - github.com/belay-dev/belay/internal/platform
             - github.com/belay-dev/belay/internal/ledger
+        ledger-replica:
+          files: ["**/internal/ledger/replica/**"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/belay-dev/belay/internal/platform
+            - github.com/belay-dev/belay/internal/ledger
         action:
           files: ["**/internal/action/**"]
           list-mode: lax
@@ -152,7 +159,7 @@ linters:
             - github.com/belay-dev/belay/internal/platform
             - github.com/belay-dev/belay/internal/demo
         combining:
-          files: ["**/internal/brief/**", "**/internal/watch/**", "**/internal/setup/**"]
+          files: ["**/internal/brief/**", "**/internal/watch/**", "**/internal/setup/**", "**/internal/share/**", "**/internal/links/**"]
           deny:
             - {pkg: github.com/belay-dev/belay/internal/app, desc: it is above this layer}
             - {pkg: github.com/belay-dev/belay/internal/surface, desc: it is above this layer}

@@ -33,11 +33,15 @@ type usage struct {
 	said      string
 }
 
+func (p project) env() []string {
+	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "BELAY_AGENT=bench"}
+}
+
 // measure runs one of the built programs, which must succeed.
 func (p project) measure(program string, args ...string) (usage, error) {
 	cmd := exec.Command(filepath.Join(p.bin, program), args...)
 	cmd.Dir = p.dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "BELAY_AGENT=bench"}
+	cmd.Env = p.env()
 	var out bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &out, &out
 	if p.stdin != "" {

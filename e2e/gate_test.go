@@ -139,7 +139,7 @@ func TestManifestIsACanonicalStatement(t *testing.T) {
 	inOrder(t, written, `{"_type":"https://in-toto.io/Statement/v1"`, `"agent":{"model":"small-1","name":"red","person":false}`, `"id":"no-secrets"`,
 		`"digest":"`+applied.Digest, `"id":"`+applied.ID, `"intent":"Ünïcode & <tags>"`, `"risk":"low"`, `"task":"`+task,
 		`"subject":[{"digest":{"sha256":"`+sum("private words")+`"},"name":"f"}]`)
-	if strings.Contains(written+p.read(".git/belay/belay.db"), "private words") {
+	if p.ok("export", "backup", "../log"); strings.Contains(written+p.read("../log"), "private words") {
 		t.Error("a file's content is in the manifest or the log")
 	}
 }

@@ -120,6 +120,7 @@ func inOrder(t *testing.T, out string, wanted ...string) {
 }
 
 func TestFullDisk(t *testing.T) {
+	inFiles(t)
 	t.Parallel()
 	out := newProject(t).mounted(`
 		mkdir ../small && mount -t tmpfs -o size=2m none ../small && cd ../small && git init -q && belay init >/dev/null || exit 1
@@ -134,6 +135,7 @@ func TestFullDisk(t *testing.T) {
 }
 
 func TestReadOnlyStore(t *testing.T) {
+	inFiles(t)
 	t.Parallel()
 	p := newProject(t)
 	p.ok("task", "add", "Before")
@@ -146,6 +148,7 @@ func TestReadOnlyStore(t *testing.T) {
 }
 
 func TestWorktreeOnAnotherFileSystem(t *testing.T) {
+	inFiles(t)
 	t.Parallel()
 	out := newProject(t).mounted(`
 		mkdir far && mount -t tmpfs none far && echo old >far/f || exit 1

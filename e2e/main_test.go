@@ -20,6 +20,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/pgtest"
 	"github.com/belay-dev/belay/internal/platform/seeded"
 	_ "github.com/belay-dev/belay/internal/surface/cli" // so that go test runs again when the binary's source changes
 )
@@ -33,6 +34,7 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	defer os.RemoveAll(bin)
+	defer server.Remove()
 	seeded.Main(m, 40)
 }
 
@@ -61,6 +63,23 @@ func racing() bool {
 // soaking reports whether the slowest tests should run at full size, as `make soak` asks.
 func soaking() bool { return os.Getenv("BELAY_SOAK") != "" }
 
+var server pgtest.Shared
+
+// database says where the stores are: `make test-postgres` runs every test on a server.
+func database(t testing.TB) []string {
+	if os.Getenv("BELAY_TEST_POSTGRES") == "" {
+		return nil
+	}
+	return []string{"BELAY_DATABASE_URL=" + server.Get(t).URL}
+}
+
+// inFiles skips a test that is about the store's own file, or about clones that each have one.
+func inFiles(t *testing.T) {
+	if database(t) != nil {
+		t.Skip("the store is on a server")
+	}
+}
+
 // environment is all that a process under test is given.
 func environment(home string) []string {
 	return []string{
@@ -80,11 +99,11 @@ type project struct {
 }
 
 // newProject returns a repository in which init has run.
-func newProject(t *testing.T) project {
+func newProject(t *testing.T, env ...string) project {
 	t.Helper()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
-	p := project{t: t, home: home, dir: filepath.Join(home, "repo"), program: "belay", env: environment(home)}
+	p := project{t: t, home: home, dir: filepath.Join(home, "repo"), program: "belay", env: slices.Concat(environment(home), database(t), env)}
 	check(t, errors.Join(os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600), os.Mkdir(p.dir, 0o777)))
 	p.git("init", "--quiet")
 	p.ok("init")
@@ -145,14 +164,16 @@ type reply struct {
 	Data     struct {
 		ID, Name, Status, Digest, Brief, Cursor, Body, SHA256, Title, Manifest string
 
-		Person, Cut    bool
-		Total, Created int
-		Task           record.Item
-		Items          []item
-		After          []string
-		Comments       []struct{ Body string }
-		Skipped        []struct{ Reason string }
-		StateDigest    string `json:"state_digest"`
+		Person, Cut                    bool
+		Total, Created, Received, Sent int
+		Conflicts                      json.RawMessage
+		Claim                          struct{ Agent string }
+		Task                           record.Item
+		Items                          []item
+		After                          []string
+		Comments                       []struct{ Body string }
+		Skipped                        []struct{ Reason string }
+		StateDigest                    string `json:"state_digest"`
 	}
 	exit  int    // -1 if the process was killed
 	raw   string // its start, for messages

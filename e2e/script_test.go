@@ -32,12 +32,16 @@ import (
 //	append FILE FROM    add one file to the end of another
 //	commit              commit all files
 //	nap DURATION        let time pass
+//
+// The condition [postgres] holds when the stores are on a server.
 func TestScripts(t *testing.T) {
 	t.Parallel()
+	stores := database(t)
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Condition: func(name string) (bool, error) { return name == "postgres" && stores != nil, nil },
+		Dir:       "testdata/script",
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, environment(env.WorkDir)...)
+			env.Vars = append(env.Vars, append(environment(env.WorkDir), stores...)...)
 			env.Cd = filepath.Join(env.WorkDir, "repo")
 			err := os.WriteFile(filepath.Join(env.WorkDir, ".gitconfig"), []byte(gitConfig), 0o600)
 			git := exec.Command("git", "init", "--quiet", env.Cd)

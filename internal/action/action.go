@@ -58,6 +58,7 @@ type Spec struct {
 	Idempotent bool
 	PersonOnly bool
 	Passive    bool // it only looks on: it is no sign of life, and renews nothing
+	Queues     bool // it only adds, so it can wait on this machine while a server is down
 	Piped      bool // a harness may pipe its session to it
 	Anywhere   bool // it runs without a project, and looks at Call.Unready itself
 }
@@ -78,12 +79,19 @@ type Checker interface {
 	Check(*fault.Issues)
 }
 
-const dryRun = "dry_run"
+// The fields that Define adds.
+const (
+	dryRun  = "dry_run"
+	project = "project"
+)
 
 // Define makes an action of a function. In is a struct that schema.For can read.
 func Define[In any, Out term.Printer](spec Spec, run func(*Call, In) (Out, error)) *Action {
 	input := sync.OnceValue(func() schema.Type {
 		t := schema.For[In]()
+		if !spec.Anywhere {
+			t.Fields = append(t.Fields, schema.Field{Name: project, Doc: "A linked project", Type: schema.Type{Kind: schema.String, Format: schema.Line}})
+		}
 		if spec.Effect != Reads {
 			t.Fields = append(t.Fields, schema.Field{Name: dryRun, Doc: "Decide and reply, but write nothing", Type: schema.Type{Kind: schema.Boolean}})
 		}
@@ -100,7 +108,9 @@ func Define[In any, Out term.Printer](spec Spec, run func(*Call, In) (Out, error
 			return nil, issues.As(fault.Invalid).WithHint("`belay schema %s` describes the input.", spec.Name)
 		}
 		dry, _ := checked.Get(dryRun)
-		c.DryRun = dry == true
+		other, _ := checked.Get(project)
+		c.Project, _ = other.(string)
+		c.DryRun, c.Input = dry == true, checked
 		return func() (term.Printer, error) { return run(c, in) }, nil
 	}
 	return &Action{Spec: spec, Input: input, Bind: bind}

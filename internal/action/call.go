@@ -7,14 +7,17 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/term"
 )
 
 // Caller is who runs an action.
@@ -39,15 +42,27 @@ type Call struct {
 	Caller Caller
 	DryRun bool
 
+	Input   schema.Object // as it was checked
+	Project string        // the other one that the input names
+	Request string        // see store.Writer
+
 	Dir   string                     // where the caller stands
 	Reach func(path string) bool     // which files the caller may name; nil for all
 	Ask   func(question string) bool // puts a question to the person at the terminal; nil without one
+	// Emit shows part of a result at once. It is nil where the reply must be one object.
+	Emit func(term.Printer)
+	// Progress shows how far a long step has come. It is nil without a terminal.
+	Progress func(step string, done, total int)
 
-	Repo    git.Repo
-	Config  config.Config
-	Store   *store.Store
-	Rules   []store.Rule
-	Unready error // why one of the above is missing
+	Repo     git.Repo
+	Clone    string // Repo's name among the project's clones
+	Nested   string // the project's folder, unless that is the worktree's root
+	Config   config.Config
+	Home     store.Home
+	Store    *store.Store
+	Rules    []store.Rule
+	Projects Projects
+	Unready  error // why one of the above is missing
 
 	Warnings []string
 }
@@ -70,7 +85,40 @@ func (c *Call) View(fn func(*store.Tx) error) error { return c.Store.View(c.Ctx,
 
 // Update writes in one transaction, which a dry run rolls back.
 func (c *Call) Update(fn func(*store.Tx) error) error {
-	return c.Store.Update(c.Ctx, store.Writer{Actor: c.Caller.Actor, Action: c.Action, Rules: c.Rules, DryRun: c.DryRun}, fn)
+	return c.Store.Update(c.Ctx, c.Writer(), fn)
+}
+
+// Writer returns the terms on which the call writes.
+func (c *Call) Writer() store.Writer {
+	return store.Writer{
+		Actor: c.Caller.Actor, Action: c.Action, Rules: c.Rules, DryRun: c.DryRun, Request: c.Request,
+		Elsewhere: func(tx *store.Tx, name string, family record.Family) (string, error) {
+			return c.Projects.Elsewhere(c, tx, name, family)
+		},
+	}
+}
+
+// Here names the caller's worktree among those of all clones.
+func (c *Call) Here() string { return c.Repo.Worktree + "@" + c.Clone }
+
+// MadeHere reports whether a lease or a change is of the caller's worktree.
+func (c *Call) MadeHere(r *record.Record) bool {
+	return r.Get(record.Worktree) == c.Repo.Worktree && r.Get(record.Clone) == c.Clone
+}
+
+// Where names a record's worktree for the caller: with its clone, if that is another.
+func (c *Call) Where(r *record.Record) string {
+	return c.Shorten(r.Get(record.Worktree) + "@" + r.Get(record.Clone))
+}
+
+// Shorten takes the caller's own clone off a name such as Here returns.
+func (c *Call) Shorten(place string) string { return strings.TrimSuffix(place, "@"+c.Clone) }
+
+// Advance reports progress, if anyone is watching.
+func (c *Call) Advance(step string, done, total int) {
+	if c.Progress != nil {
+		c.Progress(step, done, total)
+	}
 }
 
 // Reading makes an action's code of a function that needs just one snapshot.
@@ -96,15 +144,9 @@ func within[In, Out any](transact func(*Call, func(*store.Tx) error) error, fn f
 // Open opens a file that the caller named in the given field, which may be
 // outside the worktree.
 func (c *Call) Open(field, path string) (io.ReadCloser, error) {
-	name := path
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(c.Dir, name)
-	}
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		name = resolved
-	}
-	if c.Reach != nil && !c.Reach(name) {
-		return nil, OutOfReach(field, path)
+	name, err := c.Locate(field, path)
+	if err != nil {
+		return nil, err
 	}
 	info, err := os.Stat(name)
 	switch {
@@ -114,6 +156,22 @@ func (c *Call) Open(field, path string) (io.ReadCloser, error) {
 		return nil, fault.Issues{{Path: field, Message: schema.Quote(path) + " is not a file"}}.Err()
 	}
 	return os.Open(name)
+}
+
+// Locate returns the real name of a path that the caller gave, which need not exist.
+func (c *Call) Locate(field, path string) (string, error) {
+	name := fsx.Absolute(c.Dir, path)
+	if resolved := fsx.Resolve(name); c.Reach != nil || !strings.HasPrefix(name, "/dev/") { // a pipe has no real name
+		name = resolved
+	}
+	existing := name
+	for _, err := os.Lstat(existing); fsx.Missing(err); _, err = os.Lstat(existing) {
+		existing = filepath.Dir(existing)
+	}
+	if c.Reach != nil && !c.Reach(existing) {
+		return "", OutOfReach(field, path)
+	}
+	return name, nil
 }
 
 // OutOfReach refuses a path outside a server's roots.

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/harness"
@@ -12,7 +13,10 @@ import (
 // An MCP server or a shell is not always told its session, and a cleared session
 // gets a new id. Only hooks see it all, so they leave aliases for the others.
 
-func aliasKey(sort, harness, id string) string { return sort + " " + harness + " " + id }
+// aliasKey names the clone, since process ids repeat from machine to machine.
+func aliasKey(c *action.Call, sort, harness, id string) string {
+	return strings.Join([]string{c.Clone, sort, harness, id}, " ")
+}
 
 // introduce keeps what an event says of other names for its session.
 func introduce(c *action.Call, e harness.Event) error {
@@ -22,10 +26,10 @@ func introduce(c *action.Call, e harness.Event) error {
 		return nil
 	}
 	return c.Update(func(tx *store.Tx) error {
-		cleared := aliasKey("cleared", s.Harness, cmp.Or(s.Process, c.Repo.Worktree))
+		cleared := aliasKey(c, "cleared", s.Harness, cmp.Or(s.Process, c.Repo.Worktree))
 		switch {
 		case s.Call != "":
-			return setAlias(tx, aliasKey("call", s.Harness, s.Call), s, e.Dir)
+			return setAlias(tx, aliasKey(c, "call", s.Harness, s.Call), s, e.Dir)
 		case !isStart:
 			return setAlias(tx, cleared, s, "")
 		case e.Cleared:
@@ -33,11 +37,11 @@ func introduce(c *action.Call, e harness.Event) error {
 			if _, err := follow(tx, &earlier, cleared); err != nil {
 				return err
 			}
-			if _, err := lookUp(tx, &earlier); err != nil {
+			if _, err := lookUp(c, tx, &earlier); err != nil {
 				return err
 			}
 			if earlier.ID != "" && earlier.ID != s.ID {
-				if err := cmp.Or(setAlias(tx, aliasKey("session", s.Harness, s.ID), earlier, ""), tx.Exec("DELETE FROM aliases WHERE key = ?", cleared)); err != nil {
+				if err := cmp.Or(setAlias(tx, aliasKey(c, "session", s.Harness, s.ID), earlier, ""), tx.Exec("DELETE FROM aliases WHERE key = ?", cleared)); err != nil {
 					return err
 				}
 			}
@@ -45,7 +49,7 @@ func introduce(c *action.Call, e harness.Event) error {
 		if s.Process == "" {
 			return nil
 		}
-		return setAlias(tx, aliasKey("process", s.Harness, s.Process), s, "")
+		return setAlias(tx, aliasKey(c, "process", s.Harness, s.Process), s, "")
 	})
 }
 
@@ -66,19 +70,19 @@ func follow(tx *store.Tx, s *harness.Session, key string) (dir string, err error
 }
 
 // lookUp makes a session the one that it stands for, and returns where its call was made if that is known.
-func lookUp(tx *store.Tx, s *harness.Session) (dir string, err error) {
+func lookUp(c *action.Call, tx *store.Tx, s *harness.Session) (dir string, err error) {
 	if s.Call != "" {
-		dir, err = follow(tx, s, aliasKey("call", s.Harness, s.Call))
+		dir, err = follow(tx, s, aliasKey(c, "call", s.Harness, s.Call))
 	}
 	if s.Process != "" && err == nil {
-		_, err = follow(tx, s, aliasKey("process", s.Harness, s.Process))
+		_, err = follow(tx, s, aliasKey(c, "process", s.Harness, s.Process))
 	}
 	if s.ID == "" || err != nil {
 		return dir, err
 	}
 	line := append(slices.Clone(s.Ancestors), s.ID)
 	first := harness.Session{ID: line[0]}
-	_, err = follow(tx, &first, aliasKey("session", s.Harness, line[0]))
+	_, err = follow(tx, &first, aliasKey(c, "session", s.Harness, line[0]))
 	line[0] = first.ID
 	s.ID, s.Ancestors = line[len(line)-1], line[:len(line)-1]
 	return dir, err

@@ -12,14 +12,16 @@ import (
 	"github.com/belay-dev/belay/internal/exchange"
 	"github.com/belay-dev/belay/internal/gate"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/links"
 	"github.com/belay-dev/belay/internal/memory"
-	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/records"
 	"github.com/belay-dev/belay/internal/setup"
+	"github.com/belay-dev/belay/internal/share"
 	"github.com/belay-dev/belay/internal/team"
 	"github.com/belay-dev/belay/internal/watch"
 	"github.com/belay-dev/belay/internal/work"
@@ -42,6 +44,8 @@ func New() *App {
 		a.gate.Actions(),
 		memory.Actions(),
 		records.Verbs{Stale: memory.Stale}.Actions(),
+		share.Actions(),
+		links.Actions(),
 		exchange.Actions(),
 		setup.Actions(Version),
 		a.ownActions(),
@@ -60,7 +64,7 @@ func (a *App) ownActions() []*action.Action {
 			Summary: "Print the JSON Schema of an action, a kind of record or the config, or list them.",
 		}, a.schema),
 		action.Define(action.Spec{
-			Name: "doctor", Category: action.Setup, Tier: action.Standard, Anywhere: true,
+			Name: "doctor", Category: action.Setup, Tier: action.Standard, Args: []string{"backup"}, Anywhere: true,
 			Summary: "Verify the store against its log, and prove that each harness's server and hooks work.",
 		}, doctor),
 		action.Define(action.Spec{
@@ -80,21 +84,23 @@ type Request struct {
 	Who    Identity
 	Reach  func(path string) bool     // which files the caller may name; nil for all
 	Ask    func(question string) bool // nil without a terminal
+
+	// As in action.Call.
+	Emit     func(term.Printer)
+	Progress func(step string, done, total int)
 }
 
 // Run answers a request. It does not panic.
 func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
-	c := &action.Call{Ctx: ctx, Action: req.Action.Name, Dir: req.Dir, Reach: req.Reach, Ask: req.Ask}
+	c := &action.Call{Ctx: ctx, Action: req.Action.Name, Dir: req.Dir, Reach: req.Reach, Ask: req.Ask, Emit: req.Emit, Progress: req.Progress}
 	defer func() {
 		if cause := recover(); cause != nil {
 			reply = action.Failure(fault.New(fault.Internal, "%s failed on a fault of Belay's own: %v", c.Action, cause).
 				WithHint("Run `belay doctor`, and report this."), c.Warnings)
 		}
-		if c.Store != nil {
-			_ = c.Store.Close() // what was committed is durable already
-		}
+		closeStore(c)
 	}()
-	data, err := run(c, req)
+	data, err := a.run(c, req)
 	if err != nil {
 		return action.Failure(err, c.Warnings)
 	}
@@ -103,47 +109,55 @@ func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
 	return reply
 }
 
-func run(c *action.Call, req Request) (term.Printer, error) {
-	open(c)
+func (a *App) run(c *action.Call, req Request) (term.Printer, error) {
+	open(c, c.Dir)
 	req.Who.roams = req.Roams
-	if err := identify(c, req.Who); err != nil {
+	if err := cmp.Or(identify(c, req.Who), failpoint.Hit("opened")); err != nil {
 		return nil, err
 	}
 	act, err := req.Action.Bind(c, req.Input, req.Faults)
-	switch {
-	case err != nil:
+	if err == nil {
+		err = turn(c, req.Action)
+	}
+	if err != nil {
 		return nil, err
-	case c.Unready != nil && !req.Action.Anywhere:
-		return nil, c.Unready
-	case req.Action.PersonOnly && !c.Caller.Person:
+	}
+	if req.Action.PersonOnly && !c.Caller.Person && c.Unready == nil {
 		return nil, fault.New(fault.Refused, "only a person may run %s, and you are the agent %s", c.Action, c.Caller.Name).WithHint("Ask a person.")
 	}
-	if c.Unready == nil && !c.DryRun && !req.Action.Passive {
-		team.Touch(c)
-		for _, said := range watch.Drift(c, c.Action == "finish") {
-			c.Warn("%s", said)
-		}
+	if c.Rules = rules(c); c.Unready == nil && !req.Action.Passive {
+		a.catchUp(c, req.Action)
 	}
-	c.Rules = rules(c)
-	return act()
-}
-
-func rules(c *action.Call) []store.Rule {
-	return []store.Rule{work.ClaimsBind(c), team.LeasesEndWithClaim, memory.NotesAnchor(c)}
-}
-
-// open opens as much of the project as there is. What is missing goes in Unready.
-func open(c *action.Call) {
-	if c.Repo, c.Unready = git.Find(c.Dir); c.Unready == nil {
-		c.Store, c.Unready = store.Open(c.Ctx, c.Repo.StateDir())
-		configure(c)
+	if req.Action.Queues && (c.Store == nil || c.Store.Server != "") {
+		c.Request = store.NewID()
 	}
+	var data term.Printer
+	if err = c.Unready; err == nil || req.Action.Anywhere {
+		data, err = act()
+	}
+	if req.Action.Queues && isOutage(err) && c.Home.IsSetUp() {
+		return enqueue(c, err)
+	}
+	return data, err
 }
 
-func configure(c *action.Call) {
-	var err error
-	c.Config, err = config.Load(c.Repo)
-	c.Unready = cmp.Or(c.Unready, err)
+// catchUp does what every sign of life does, before the action itself.
+func (a *App) catchUp(c *action.Call, act *action.Action) {
+	if c.Home.URL != "" && c.Store.Server == "" && act.Name != "migrate" && act.Name != "init" {
+		c.Warn("%s is set, but this clone's store is a file; `belay migrate postgres` moves it", store.URLVariable)
+	}
+	if c.DryRun {
+		return
+	}
+	if c.Store.Server != "" {
+		a.drain(c)
+	}
+	if act.Category == action.Tasks || act.Category == action.Session || act.Name == "record.get" {
+		links.Refresh(c)
+	}
+	for _, said := range append(team.Touch(c), watch.Drift(c, c.Action == "finish")...) {
+		c.Warn("%s", said)
+	}
 }
 
 // Recover ends any change that a crash left in the repository at dir, for
@@ -157,9 +171,9 @@ func Recover(ctx context.Context, dir string) (warnings []string) {
 		return nil
 	}
 	c := &action.Call{Ctx: ctx, Dir: dir}
-	if open(c); c.Store != nil {
+	if open(c, dir); c.Store != nil {
 		_ = identify(c, Identity{Name: "belay"}) // that name is valid
-		_ = c.Store.Close()                      // what was committed is durable already
+		closeStore(c)
 	}
 	return c.Warnings
 }

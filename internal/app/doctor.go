@@ -1,12 +1,14 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -14,10 +16,13 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/setup"
+	"github.com/belay-dev/belay/internal/share"
 )
 
 type doctorInput struct {
-	Strict bool `json:"strict" doc:"Exit 5 if a check fails"`
+	Strict  bool   `json:"strict" doc:"Exit 5 if a check fails"`
+	Restore bool   `json:"restore" doc:"Also prove that a backup, and a fresh clone of the remote, give the same state"`
+	Backup  string `json:"backup" is:"line" doc:"Prove that of this backup alone"`
 }
 
 type checkUp struct {
@@ -69,11 +74,17 @@ func doctor(c *action.Call, in doctorInput) (out checkUp, err error) {
 			return detail, nil
 		}
 	}
-	if out.check("repository", present(c.Repo.Root != "", c.Repo.Root)) && out.check("store", present(c.Store != nil, c.Repo.StateDir())) {
+	if out.check("repository", present(c.Repo.Root != "", c.Repo.Root)) && out.check("store", present(c.Store != nil, whereIs(c))) {
 		out.examine(c)
+		if in.Restore || in.Backup != "" {
+			out.restores(c, in.Backup)
+		}
 		for _, proof := range setup.Prove(c) {
 			out.Checks = append(out.Checks, finding{proof.Name, proof.Verdict == setup.OK, proof.Verdict, proof.Detail, proof.Hint})
 		}
+	}
+	if c.Store != nil && c.Store.Server != "" || isOutage(c.Unready) {
+		out.check("queue", func() (string, error) { return checkQueue(c) })
 	}
 	var failed fault.Issues
 	for _, f := range out.Checks {
@@ -87,6 +98,20 @@ func doctor(c *action.Call, in doctorInput) (out checkUp, err error) {
 	return out, nil
 }
 
+func whereIs(c *action.Call) string {
+	if c.Store != nil && c.Store.Server != "" {
+		return "PostgreSQL at " + c.Store.Server
+	}
+	return c.Repo.StateDir()
+}
+
+func (u *checkUp) restores(c *action.Call, backup string) {
+	u.check("restore.backup", func() (string, error) { return share.ProveBackup(c, backup) })
+	if backup == "" && share.HasRemote(c) {
+		u.check("restore.clone", func() (string, error) { return share.ProveClone(c) })
+	}
+}
+
 func (u *checkUp) examine(c *action.Call) {
 	viewing := func(check func(*action.Call, *store.Tx) (string, error)) func() (string, error) {
 		return func() (detail string, err error) {
@@ -97,7 +122,7 @@ func (u *checkUp) examine(c *action.Call) {
 			return detail, err
 		}
 	}
-	u.check("config", func() (string, error) { return checkConfig(c) })
+	u.check("config", viewing(checkConfig))
 	u.check("writable", func() (string, error) {
 		return "the store takes writes", c.Store.Update(c.Ctx, store.Writer{DryRun: true}, func(tx *store.Tx) error {
 			return tx.Exec("UPDATE project SET id = id")
@@ -111,19 +136,20 @@ func (u *checkUp) examine(c *action.Call) {
 		return checkLog(c, tx)
 	}))
 	u.check("unapplied", viewing(checkUnapplied))
+	u.check("sync", viewing(checkSync))
 	u.check("conflicts", viewing(checkConflicts))
 	u.check("journals", func() (string, error) { return checkJournals(c) })
 }
 
-func checkConfig(c *action.Call) (string, error) {
-	switch {
-	case c.Unready != nil:
-		return "", c.Unready
+func checkConfig(c *action.Call, tx *store.Tx) (string, error) {
+	switch isKin, err := tx.IsKin(c.Config.Project); {
+	case c.Unready != nil || err != nil:
+		return "", cmp.Or(c.Unready, err)
 	case c.Config.Project == "":
 		return "", fault.New(fault.NotInitialised, "%s is missing or names no project", config.Path).WithHint("Run `belay init`.")
-	case c.Config.Project != c.Store.Project:
+	case !isKin:
 		return "", fault.New(fault.Conflict, "%s names project %s, but the store belongs to %s", config.Path, c.Config.Project, c.Store.Project).
-			WithHint("Two clones each ran init before the file was committed. Agree on one id before you sync.")
+			WithHint("Two clones each ran init before the file was committed. `belay project adopt` joins them.")
 	}
 	return config.Path, nil
 }
@@ -131,9 +157,9 @@ func checkConfig(c *action.Call) (string, error) {
 func checkDatabase(_ *action.Call, tx *store.Tx) (string, error) {
 	faults, err := tx.Integrity()
 	if err == nil && len(faults) > 0 {
-		err = fault.New(fault.Damaged, "%s", text.Some(faults, 3)).WithHint("Keep a copy of the store's folder, then restore it from a backup.")
+		err = fault.New(fault.Damaged, "%s", text.Some(faults, 3)).WithHint("`belay export backup FILE` saves what can be read. Then mend the database, or import a backup into a new one.")
 	}
-	return "the engine finds its file sound", err
+	return "the engine finds nothing wrong", err
 }
 
 func checkLog(c *action.Call, tx *store.Tx) (string, error) {
@@ -149,12 +175,24 @@ func checkLog(c *action.Call, tx *store.Tx) (string, error) {
 }
 
 func checkUnapplied(_ *action.Call, tx *store.Tx) (string, error) {
-	counts, err := store.Column[string](tx, "SELECT COUNT(*) || ' ' || reason FROM unapplied GROUP BY reason ORDER BY reason")
-	if err == nil && len(counts) > 0 {
-		err = fault.New(fault.Conflict, "some ops are kept but not applied: %s", strings.Join(counts, ", ")).
-			WithHint("A held op waits for an earlier one. A newer one needs a later Belay.")
+	asides, err := tx.Unapplied()
+	var said []string
+	for _, a := range asides {
+		said = append(said, share.Explain(a))
+	}
+	if err == nil && len(said) > 0 {
+		err = fault.New(fault.Conflict, "%s", strings.Join(said, ". "))
 	}
 	return "every op is applied", err
+}
+
+func checkSync(c *action.Call, tx *store.Tx) (string, error) {
+	remotes, err := replica.Known(tx, c.Repo)
+	if len(remotes) == 0 {
+		return "this store has never synced", err
+	}
+	unsent, err := replica.Unsent(tx)
+	return text.Count(unsent, "op") + " unsent", err
 }
 
 func checkConflicts(_ *action.Call, tx *store.Tx) (string, error) {

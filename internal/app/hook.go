@@ -8,9 +8,12 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/harness"
+	"github.com/belay-dev/belay/internal/links"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/share"
 	"github.com/belay-dev/belay/internal/team"
 	"github.com/belay-dev/belay/internal/watch"
 )
@@ -26,6 +29,9 @@ func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harn
 		}
 		if heard = true; err != nil {
 			HookFailed(work.Dir, e.Session.Harness, err)
+		}
+		if isOutage(err) && e.Moment != harness.Stop && e.Moment != harness.End {
+			answer.Context += "\nBelay cannot check leases or others' work now, so your edits go ahead unchecked: " + text.Line(err.Error())
 		}
 		if all.Refusal = answer.Refusal; all.Refusal != "" {
 			break
@@ -43,11 +49,9 @@ func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work watch.W
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a fault of Belay's own: %v", cause)
 		}
-		if c.Store != nil {
-			_ = c.Store.Close() // what was committed is durable already
-		}
+		closeStore(c)
 	}()
-	if open(c); c.Store == nil {
+	if open(c, c.Dir); c.Store == nil {
 		return answer, c.Unready
 	}
 	if c.Unready != nil { // leases bind even while the config is broken
@@ -58,8 +62,23 @@ func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work watch.W
 	if err := cmp.Or(identify(c, who), failpoint.Hit("hook")); err != nil {
 		return answer, err
 	}
+	if c.Rules = rules(c); c.Store.Server != "" {
+		a.drain(c)
+	}
+	var unsynced error
+	if e.Moment == harness.Start && !e.IsSubagent() {
+		unsynced = share.InHook(c)
+		links.Refresh(c)
+	}
 	team.Touch(c)
-	c.Rules = rules(c)
 	answer, err = watch.Answer(c, a.gate, e, work)
+	if unsynced != nil {
+		answer.Context += "\nBelay: this brief may lack other clones' work, since the sync failed: " + text.Line(unsynced.Error())
+	} else if e.Moment == harness.End && !e.IsSubagent() {
+		unsynced = share.InHook(c)
+	}
+	if unsynced != nil {
+		HookFailed(c.Dir, e.Session.Harness, fmt.Errorf("no sync: %w", unsynced))
+	}
 	return answer, cmp.Or(err, introduced, c.Unready)
 }

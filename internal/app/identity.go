@@ -66,7 +66,7 @@ func identify(c *action.Call, who Identity) error {
 		return who.resolve(c)
 	}
 	return c.View(func(tx *store.Tx) error {
-		dir, err := lookUp(tx, &who.Session)
+		dir, err := lookUp(c, tx, &who.Session)
 		if there, _ := git.Find(dir); who.roams && dir != "" && there.CommonDir == c.Repo.CommonDir && there != c.Repo && (c.Reach == nil || c.Reach(there.Root)) {
 			c.Dir, c.Repo, c.Unready = there.Root, there, nil
 			configure(c)
@@ -116,7 +116,7 @@ func (who Identity) resolve(c *action.Call) error {
 	case name != "":
 		caller.ID, caller.Basis = agentID("name", name), "the name that you gave"
 	case who.Harness != "":
-		caller.ID, caller.Basis = agentID("harness", who.Harness, c.Repo.Worktree), who.Harness+" in this worktree, since it names no session"
+		caller.ID, caller.Basis = agentID("harness", who.Harness, c.Here()), who.Harness+" in this worktree, since it names no session"
 	default:
 		name = text.Clip(text.Line(c.Repo.UserName(c.Ctx)), schema.MaxWord)
 		caller.Basis = "git's user.name"

@@ -54,21 +54,22 @@ func compose(c *action.Call, tx *store.Tx, task *record.Record, paths []string, 
 	}
 	b.add("Notes on these paths", b.depth, func(limit int) ([]string, error) { return idsOf(memory.ForPaths(c, tx, paths, limit)) })
 	b.atWork(paths)
+	b.add("In conflict: read both sides with record get, and settle it with any write", glance, b.query(store.Query{Where: "conflicted = 1 AND kind <> 'lease'"}))
 	b.add("Rules", b.depth, b.newest(record.Constraint.Name, record.Instruction.Name, record.Trap.Name))
 	if task != nil {
 		b.add("Notes that may bear on the task", guesses, func(limit int) ([]string, error) { return idsOf(related(tx, task, limit)) })
 	}
+	b.organisation()
 	b.add("Recent decisions", b.depth, b.newest("decision"))
 	b.add("Recent handoffs", glance, b.newest(record.Handoff.Name))
 	b.add("Recent notes", glance, b.newest("fact", "reflection", "person"))
-	b.add("In conflict", glance, b.query(store.Query{Where: "conflicted = 1 AND kind <> 'lease'"}))
 	if task == nil {
 		b.add("Ready tasks", glance, b.query(work.Ready(tx)))
 	}
 	if len(b.sections) == 0 && task == nil {
 		opening = you + "No task is ready and no note is stored yet. `belay task add` and `belay remember` begin both.\n"
 	}
-	now, err := latest(tx)
+	now, err := tx.Latest()
 	page, cut := layOut(opening, b.sections, budget)
 	return briefing{Brief: page, Cursor: now.String(), Cut: cut}, cmp.Or(b.err, err)
 }
@@ -79,6 +80,9 @@ func describeTask(tx *store.Tx, task *record.Record, room int) string {
 		record.Short(task.ID), text.Clip(text.Line(task.Get(record.Title)), record.TitleLength), task.Int(record.Priority), held.Until(tx.Now))
 	if paths := task.List(record.Paths); len(paths) > 0 {
 		s += "Paths: " + text.Clip(text.Line(text.Some(paths, 20)), room/2) + "\n"
+	}
+	if task.Conflicted {
+		s += "It has a CONFLICT with another clone's write: `belay record get " + record.Short(task.ID) + "` shows both sides.\n"
 	}
 	body := strings.TrimSpace(task.Get(record.Body))
 	if body == "" {
@@ -95,11 +99,11 @@ func describeTask(tx *store.Tx, task *record.Record, room int) string {
 func (b *composer) background(task *record.Record) {
 	b.add("Left for this task", b.depth, b.query(store.Linking(task.ID, record.ForTask).And("status = 'active'")))
 	comments := section{heading: "Comments on this task"}
-	for _, head := range slices.Backward(task.Heads(record.Comments.Name)) {
+	for _, comment := range slices.Backward(task.Comments()) {
 		if comments.more = len(comments.entries) == b.depth; comments.more {
 			break
 		}
-		comments.entries = append(comments.entries, entry{head: text.Line(head.Actor.Name) + ": " + clipped(head.Value)}.given)
+		comments.entries = append(comments.entries, entry{head: text.Line(comment.Author) + ": " + clipped(comment.Body)}.given)
 	}
 	b.sections = append(b.sections, comments)
 	if len(task.List(record.After)) > 0 {
@@ -117,7 +121,7 @@ func (b *composer) atWork(paths []string) {
 		others   int
 		overlaps = team.Overlapping(b.c, paths)
 	)
-	leases, err := team.Leases(b.tx, func(path, holder string) bool {
+	leases, err := team.Leases(b.c, b.tx, func(path, holder string) bool {
 		if holder == b.c.Caller.ID {
 			mine = append(mine, path)
 			return false
@@ -147,6 +151,30 @@ func (b *composer) atWork(paths []string) {
 		b.sections = append(b.sections, s)
 	}
 	b.add("Claimed tasks", b.depth, b.query(b.tx.Held(record.Task)))
+}
+
+// organisation adds the rules and decisions of the organisation's memory, if one is linked.
+func (b *composer) organisation() {
+	links, err := b.c.Projects.Links(b.c, false)
+	if i := slices.IndexFunc(links, func(l action.Link) bool { return l.Org }); i >= 0 {
+		err = b.c.Visit(links[i], func(org *action.Call) error {
+			return org.View(func(tx *store.Tx) error {
+				theirs := &composer{c: org, tx: tx, shown: b.shown}
+				theirs.add("From the organisation's memory (project "+text.Line(links[i].Name)+")", b.depth,
+					theirs.newest(record.Constraint.Name, record.Instruction.Name, "decision", record.Trap.Name, "fact"))
+				for _, s := range theirs.sections {
+					for i, load := range s.entries {
+						s.entries[i] = load().given // its store closes before the layout
+					}
+					b.sections = append(b.sections, s)
+				}
+				return theirs.err
+			})
+		})
+	}
+	if err != nil {
+		b.c.Warn("the brief lacks the organisation's memory: %v", err)
+	}
 }
 
 // add makes a section of the first records whose ids fetch finds.

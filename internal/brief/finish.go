@@ -7,6 +7,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -35,6 +36,7 @@ type finished struct {
 	Unblocked []record.Item `json:"unblocked"`
 	Released  holdings      `json:"released"`
 	Handoffs  []string      `json:"handoffs"`
+	Unsent    int           `json:"unsent"` // ops, once the store syncs
 }
 
 type holdings struct {
@@ -64,6 +66,9 @@ func (f finished) Print(p *term.Page) {
 	if p.String() == "" {
 		p.Line("You held nothing.")
 	}
+	if f.Unsent > 0 {
+		p.Line("Only this store has %s; `belay sync` sends them.", text.Count(f.Unsent, "op"))
+	}
 }
 
 func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err error) {
@@ -79,6 +84,10 @@ func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err erro
 	}
 	if out.Sealed = sealed; err == nil {
 		team.Leave(c, len(out.Released.Paths) > 0 || c.Caller.Hooked)
+		_ = c.View(func(tx *store.Tx) (err error) { // the work is finished either way
+			out.Unsent, err = replica.Unsent(tx)
+			return err
+		})
 	}
 	return out, err
 }

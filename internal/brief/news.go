@@ -18,27 +18,15 @@ const (
 
 // news lists what changed after a cursor, oldest first. The new cursor passes
 // only what was shown, so a caller that follows it misses nothing.
-func news(c *action.Call, tx *store.Tx, since cursor, paths []string, budget int) (briefing, error) {
-	type change struct {
-		cursor
-		id string
-	}
-	var (
-		changes []change
-		row     change
-	)
-	err := tx.Each("SELECT seq, num, id FROM records WHERE seq >= ? AND (seq > ? OR num > ?) ORDER BY seq, num LIMIT ?",
-		[]any{since.seq, since.seq, since.num, maxNews}, []any{&row.seq, &row.num, &row.id}, func() error {
-			changes = append(changes, row)
-			return nil
-		})
+func news(c *action.Call, tx *store.Tx, since store.Cursor, paths []string, budget int) (briefing, error) {
+	changes, err := tx.After(since, maxNews)
 	if err != nil {
 		return briefing{}, err
 	}
 	out := briefing{Cut: len(changes) == maxNews}
 	b, bears := newComposer(c, tx, budget), bearsOn(c, paths)
 	for _, changed := range changes {
-		r, err := tx.Load(changed.id)
+		r, err := tx.Load(changed.ID)
 		if err != nil {
 			return out, err
 		}
@@ -52,7 +40,7 @@ func news(c *action.Call, tx *store.Tx, since cursor, paths []string, budget int
 			}
 			out.Brief += line
 		}
-		since = changed.cursor
+		since = changed.Cursor
 	}
 	if out.Cursor = since.String(); out.Cut {
 		out.Brief += moreNotice

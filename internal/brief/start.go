@@ -1,7 +1,6 @@
 package brief
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -108,13 +107,13 @@ type contextInput struct {
 
 // Check implements action.Checker.
 func (in *contextInput) Check(issues *fault.Issues) {
-	if _, ok := parseCursor(in.Since); in.Since != "" && !ok {
+	if _, ok := store.ParseCursor(in.Since); in.Since != "" && !ok {
 		issues.Add("since", "is not a cursor that start or context returned")
 	}
 }
 
 func context(c *action.Call, tx *store.Tx, in contextInput) (briefing, error) {
-	if since, ok := parseCursor(in.Since); ok {
+	if since, ok := store.ParseCursor(in.Since); ok {
 		return news(c, tx, since, in.Paths, in.Budget)
 	}
 	task, err := inHand(c, tx, "")
@@ -122,19 +121,4 @@ func context(c *action.Call, tx *store.Tx, in contextInput) (briefing, error) {
 		return briefing{}, err
 	}
 	return compose(c, tx, task, in.Paths, in.Budget)
-}
-
-// cursor is a place in the order in which records last changed in this store.
-type cursor struct{ seq, num int64 }
-
-func (c cursor) String() string { return fmt.Sprintf("%d.%d", c.seq, c.num) }
-
-func parseCursor(s string) (c cursor, ok bool) {
-	_, err := fmt.Sscanf(s, "%d.%d", &c.seq, &c.num)
-	return c, err == nil && c.String() == s
-}
-
-func latest(tx *store.Tx) (c cursor, err error) {
-	err = tx.Each("SELECT seq, num FROM records ORDER BY seq DESC, num DESC LIMIT 1", nil, []any{&c.seq, &c.num}, func() error { return nil })
-	return c, err
 }

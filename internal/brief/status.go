@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -48,12 +49,16 @@ type board struct {
 	Ready      int `json:"ready"`
 	InProgress int `json:"in_progress"`
 	Mail       int `json:"unread_mail"`
+	Unsent     int `json:"unsent"` // ops, once the store syncs
 }
 
 func (b board) Print(p *term.Page) {
 	p.Line("%s at work; %s in progress, %d ready.", text.Count(b.Total, "agent"), text.Count(b.InProgress, "task"), b.Ready)
 	if b.Mail > 0 {
 		p.Line("You have %s: `belay mail inbox`.", text.Count(b.Mail, "message"))
+	}
+	if b.Unsent > 0 {
+		p.Line("%s unsent: `belay sync`.", text.Count(b.Unsent, "op"))
 	}
 	if b.Total > 0 {
 		b.List.Print(p)
@@ -66,7 +71,7 @@ func status(c *action.Call, tx *store.Tx, in action.Paging) (out board, err erro
 		return out, err
 	}
 	leases := map[string][]string{}
-	if _, err := team.Leases(tx, func(path, holder string) bool {
+	if _, err := team.Leases(c, tx, func(path, holder string) bool {
 		leases[holder] = append(leases[holder], path)
 		return false
 	}); err != nil {
@@ -89,12 +94,13 @@ func status(c *action.Call, tx *store.Tx, in action.Paging) (out board, err erro
 			return out, err
 		}
 	}
-	var readyErr, heldErr error
+	var readyErr, heldErr, unsentErr error
+	out.Unsent, unsentErr = replica.Unsent(tx)
 	out.Ready, _, readyErr = tx.Count(work.Ready(tx))
 	out.InProgress, _, heldErr = tx.Count(tx.Held(record.Task))
 	mail, err := team.Unread(c, tx, store.CountCap)
 	out.Mail = len(mail)
-	return out, cmp.Or(readyErr, heldErr, err)
+	return out, cmp.Or(readyErr, heldErr, unsentErr, err)
 }
 
 type statusLine struct {
@@ -128,6 +134,7 @@ func oneLine(c *action.Call, _ struct{}) (statusLine, error) {
 	}
 	count(others, text.Count(others, "other agent"))
 	count(b.Ready, fmt.Sprint(b.Ready, " ready"))
+	count(b.Unsent, fmt.Sprint(b.Unsent, " unsent"))
 	count(b.Mail, fmt.Sprint(b.Mail, " unread"))
 	return statusLine{text.Line(strings.Join(parts, " · "))}, err
 }

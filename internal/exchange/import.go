@@ -2,7 +2,9 @@
 package exchange
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -15,23 +17,54 @@ import (
 
 const maxSkipped = 1000 // listed in a report
 
-// Actions returns import.
+// Actions returns import and export.
 func Actions() []*action.Action {
-	return []*action.Action{action.Define(action.Spec{
-		Name: "import", Category: action.Setup, Tier: action.Admin, Effect: action.Adds, Args: []string{"format", "path"}, Idempotent: true,
-		Summary: "Bring in records from a file. Safe to repeat.",
-		Help: `jsonl takes one object on each line: {"kind", "title", "body", "ref", …}, with any field of its kind. ` +
-			"Links may name the refs of other lines. A line that cannot be imported is skipped and reported.",
-	}, runImport)}
+	spec := func(name, summary, help string) action.Spec {
+		return action.Spec{
+			Name: name, Summary: summary, Help: help,
+			Category: action.Setup, Tier: action.Admin, Effect: action.Adds, Args: []string{"format", "path"}, Idempotent: true,
+		}
+	}
+	return []*action.Action{
+		action.Define(spec("import", "Bring in records from another tool, a file or a backup. Safe to repeat.",
+			`jsonl takes one object on each line: {"kind", "title", "body", "ref", …}, with any field of its kind. `+
+				"Links may name the refs of other lines. What cannot be imported is skipped and reported."), runImport),
+		action.Define(spec("export", "Write the records as a backup, as JSONL, or as a folder of Markdown notes.",
+			"A backup holds every op. The other formats hold the present state of tasks, notes and handoffs."), runExport),
+	}
 }
+
+// reader turns a file or a folder into sources.
+type reader struct {
+	read    func(c *action.Call, path string) ([]*source, error)
+	expects string
+}
+
+var readers = map[format]reader{
+	"jsonl":        {readJSONL, `one object on each line, like {"kind": "task", "title": "Fix login"}`},
+	"beads":        {readBeads, "Beads' issues.jsonl"},
+	"commonwealth": {readCommonwealth, "a folder that holds memory, decisions, work-state, people or meetings"},
+	"brainclaw":    {readBrainclaw, "the folder .brainclaw"},
+	"agent-notes":  {readAgentNotes, "the JSON file that agent-notes exports"},
+	"adr":          {readADRs, "a folder of decision records in Markdown"},
+}
+
+const backupFormat = "backup"
 
 type format string
 
-func (format) Choices() []string { return []string{"jsonl"} }
+func (format) Choices() []string {
+	choices := []string{backupFormat}
+	for name := range maps.Keys(readers) {
+		choices = append(choices, string(name))
+	}
+	slices.Sort(choices)
+	return choices
+}
 
 type importInput struct {
-	Format format `json:"format" is:"required" doc:"The file's format"`
-	Path   string `json:"path" is:"required line" doc:"The file; it may be outside the worktree"`
+	Format format `json:"format" is:"required" doc:"What wrote it"`
+	Path   string `json:"path" is:"required line" doc:"The file or folder; it may be outside the worktree"`
 }
 
 type report struct {
@@ -39,64 +72,89 @@ type report struct {
 	Unchanged    int       `json:"unchanged"`
 	Skipped      []skipped `json:"skipped"`
 	SkippedTotal int       `json:"skipped_total"`
+	LinksDropped int       `json:"links_dropped"`
 }
 
 type skipped struct {
-	Line   int    `json:"line"`
+	origin
 	Ref    string `json:"ref,omitempty"`
 	Reason string `json:"reason"`
 }
 
+// origin is where a record stands in what is imported.
+type origin struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (o origin) String() string { return fmt.Sprintf("%s, line %d", o.File, o.Line) }
+
+func (r *report) skip(at origin, ref, reason string) {
+	if r.SkippedTotal++; len(r.Skipped) < maxSkipped {
+		r.Skipped = append(r.Skipped, skipped{at, secret.Redact(ref), secret.Redact(reason)})
+	}
+}
+
 func (r report) Print(p *term.Page) {
+	const most = 20
 	p.Line("%d created, %d unchanged, %d skipped.", r.Created, r.Unchanged, r.SkippedTotal)
-	for _, s := range r.Skipped {
-		p.Line("line %d: %s", s.Line, s.Reason)
+	for _, s := range r.Skipped[:min(len(r.Skipped), most)] {
+		p.Line("%s: %s", s.origin, s.Reason)
+	}
+	if len(r.Skipped) > most {
+		p.Aside("--json lists up to %d of the skipped.", maxSkipped)
 	}
 }
 
 func runImport(c *action.Call, in importInput) (report, error) {
-	f, err := c.Open("path", in.Path)
-	if err != nil {
-		return report{}, err
+	if in.Format == backupFormat {
+		return importBackup(c, in.Path)
 	}
-	defer f.Close()
-	sources, err := readJSONL(c, f)
+	sources, err := readers[in.Format].read(c, in.Path)
 	if err != nil {
 		return report{}, err
 	}
 	if err := c.Update(func(tx *store.Tx) error { return load(c, tx, sources) }); err != nil {
 		return report{}, err
 	}
-	return summarise(c, in.Path, sources)
+	return summarise(c, in, sources)
 }
 
-func summarise(c *action.Call, path string, sources []*source) (report, error) {
-	out := report{Skipped: []skipped{}}
+func summarise(c *action.Call, in importInput, sources []*source) (report, error) {
+	var (
+		out     = report{Skipped: []skipped{}}
+		faults  fault.Issues
+		dropped string
+	)
+	// What a format leaves out by design comes last, so that it crowds out no fault.
+	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Compare(a.rank(), b.rank()) })
 	for _, s := range sources {
 		switch {
 		case s.fault != "":
-			if out.SkippedTotal++; len(out.Skipped) < maxSkipped {
-				out.Skipped = append(out.Skipped, skipped{s.line, secret.Redact(s.ref), secret.Redact(s.fault)})
+			if out.skip(s.origin, s.ref, s.fault); !s.expected {
+				faults.Add(s.String(), "%s", s.fault)
 			}
 		case s.known:
 			out.Unchanged++
 		default:
-			out.Created++
+			out.Created, out.LinksDropped = out.Created+1, out.LinksDropped+len(s.dropped)
+			if dropped == "" && len(s.dropped) > 0 {
+				dropped = s.String() + ": " + s.dropped[0]
+			}
 		}
 	}
-	switch {
-	case len(sources) == 0:
-		c.Warn("%s holds no records", path)
-	case !slices.ContainsFunc(sources, func(s *source) bool { return s.readable }):
-		var issues fault.Issues
-		for _, s := range out.Skipped {
-			issues.Add(fmt.Sprintf("line %d", s.Line), "%s", s.Reason)
-		}
-		e := issues.As(fault.Invalid).WithHint(`Write one object on each line, like {"kind": "task", "title": "Fix login"}.`)
-		e.Message = "no line of " + path + " is a valid record: " + e.Message
+	switch expects := readers[in.Format].expects; {
+	case len(faults) > 0 && !slices.ContainsFunc(sources, func(s *source) bool { return s.readable }):
+		e := faults[:min(len(faults), 20)].As(fault.Invalid).WithHint("The format %s is %s.", in.Format, expects)
+		e.Message = in.Path + " holds no valid record: " + e.Message
 		return out, e
-	case out.SkippedTotal > 0:
-		c.Warn("%s skipped; the first is line %d: %s", text.Count(out.SkippedTotal, "line"), out.Skipped[0].Line, out.Skipped[0].Reason)
+	case len(faults) > 0:
+		c.Warn("%s could not be imported; the first is %s", text.Count(len(faults), "record"), faults[0])
+	case out.Created+out.Unchanged == 0:
+		c.Warn("%s holds no records; the format %s is %s", in.Path, in.Format, expects)
+	}
+	if dropped != "" {
+		c.Warn("%s could not be made, and stay only in their records' extra; the first is %s", text.Count(out.LinksDropped, "link"), dropped)
 	}
 	return out, nil
 }

@@ -55,6 +55,8 @@ func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 	// asked either way, just as it is after a crash.
 	result, err := settle(c, c.Repo, j)
 	switch {
+	case fault.Is(refused, fault.Uncertain) && err != nil:
+		return outcome{}, fault.From(refused).WithHint("No file has changed yet. The next command that reaches the server completes the change or discards it, and says which.")
 	case result.status == "" && refused != nil:
 		return outcome{}, refused
 	case err != nil:
@@ -83,7 +85,7 @@ func (g Gate) record(c *action.Call, id string, ch change) error {
 				}
 			}
 		}
-		if err := flip(tx, ch.reverts, c.Repo.Worktree); err != nil || ch.also == nil {
+		if err := flip(tx, ch.reverts, c.Repo.Worktree, c.Clone); err != nil || ch.also == nil {
 			return err
 		}
 		return ch.also(tx)
@@ -99,6 +101,7 @@ func (ch change) describe(c *action.Call, d *record.Draft) {
 	d.SetJSON(record.Files, ch.files)
 	d.Set(record.Risk, string(higher(ch.risk, riskOf(ch.files))))
 	d.Set(record.Worktree, c.Repo.Worktree)
+	d.Set(record.Clone, c.Clone)
 	d.Set(record.ForTask, ch.task)
 	d.Add(record.Reverts, ch.reverts...)
 	d.Add(record.Spans, ch.spans...)

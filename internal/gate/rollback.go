@@ -60,7 +60,7 @@ func (g Gate) undo(c *action.Call, in undoInput) (outcome, error) {
 		q.Order = "num DESC"
 		all, err := tx.Records(q)
 		standing := slices.DeleteFunc(slices.Clone(all), func(r *record.Record) bool {
-			return r.Get(record.Worktree) != c.Repo.Worktree || !history.Authored(r)
+			return !c.MadeHere(r) || !history.Authored(r)
 		})
 		switch {
 		case err != nil:
@@ -136,8 +136,8 @@ func (p *plan) revert(r *record.Record, gone []string) error {
 		case err != nil:
 			return err
 		case s == nil, s.After.Image != f.After && slices.Contains(gone, f.Path):
-		case s.After.Image != f.After && r.Get(record.Worktree) != p.c.Repo.Worktree:
-			p.conflicts.Add(f.Path, "is not as change %s left it, which was made in the worktree %s", record.Short(r.ID), r.Get(record.Worktree))
+		case s.After.Image != f.After && !p.c.MadeHere(r):
+			p.conflicts.Add(f.Path, "is not as change %s left it, which was made in the worktree %s", record.Short(r.ID), p.c.Where(r))
 		case s.After.Image != f.After:
 			who, err := p.past.WhoWrote(f.Path, s.Before.Image)
 			if err != nil {
@@ -160,10 +160,9 @@ func (p *plan) revert(r *record.Record, gone []string) error {
 // find returns the change that a digest or an id, or the start of one, names.
 // Of those with one digest it prefers the latest in the caller's worktree.
 func find(c *action.Call, tx *store.Tx, name string) (*record.Record, error) {
-	matches, err := tx.Records(store.Query{
-		From: store.LabelJoin, Where: "name = ? AND value >= ? AND value < ?", Args: []any{store.LabelDigest, name, name + "~"},
-		Order: "labels.num DESC", Limit: history.LookBack,
-	})
+	q := store.Labels(store.LabelDigest).And("value >= ? AND value < ?", name, name+"~")
+	q.Order, q.Limit = "labels.num DESC", history.LookBack
+	matches, err := tx.Records(q)
 	if err != nil {
 		return nil, err
 	}
@@ -180,7 +179,7 @@ func find(c *action.Call, tx *store.Tx, name string) (*record.Record, error) {
 		return nil, fault.New(fault.Invalid, "%s is the start of several changes' digests or ids", name).WithHint("Give more of it.")
 	}
 	here := slices.IndexFunc(matches, func(r *record.Record) bool {
-		return r.Get(record.Worktree) == c.Repo.Worktree && r.Standing() != record.Failed
+		return c.MadeHere(r) && r.Standing() != record.Failed
 	})
 	return matches[max(here, 0)], nil
 }
@@ -188,14 +187,14 @@ func find(c *action.Call, tx *store.Tx, name string) (*record.Record, error) {
 // flip marks changes as rolled back. If one was itself a rollback, those that
 // it undid are applied again, and so on down. Flipping twice changes nothing.
 // A change of another worktree still stands there.
-func flip(tx *store.Tx, ids []string, worktree string) error {
+func flip(tx *store.Tx, ids []string, worktree, clone string) error {
 	flipped := map[string]bool{}
 	for queue := slices.Clone(ids); len(queue) > 0; queue = queue[1:] {
 		r, err := tx.Load(queue[0])
 		if err != nil {
 			return err
 		}
-		if r == nil || flipped[r.ID] || r.Get(record.Worktree) != worktree {
+		if r == nil || flipped[r.ID] || r.Get(record.Worktree) != worktree || r.Get(record.Clone) != clone {
 			continue
 		}
 		to := map[string]string{record.RolledBack: record.Applied, record.Failed: record.Failed}[r.Get(record.Status)]

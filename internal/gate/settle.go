@@ -35,7 +35,7 @@ type result struct {
 func settle(c *action.Call, repo git.Repo, j journal.Journal) (result, error) {
 	ctx := context.WithoutCancel(c.Ctx) // stopping now would leave the tree torn
 	var r *record.Record
-	err := c.Store.View(ctx, func(tx *store.Tx) (err error) {
+	err := c.Store.Settled(ctx, func(tx *store.Tx) (err error) {
 		r, err = tx.Load(j.Change)
 		return err
 	})
@@ -125,7 +125,7 @@ func (s settling) undo(failure error) (result, error) {
 			WithHint("Remove the cause. The next Belay command then completes the change.")
 	}
 	err = s.mark(record.Failed, s.files, func(tx *store.Tx, _ *record.Draft) error {
-		return flip(tx, s.change.List(record.Reverts), s.repo.Worktree)
+		return flip(tx, s.change.List(record.Reverts), s.repo.Worktree, s.c.Clone)
 	})
 	if err != nil {
 		return result{}, fault.New(fault.From(err).Code, "change %s failed (%v) and was undone, but the store could not record that (%v)", s.name(), failure, err).
@@ -172,7 +172,7 @@ func (s settling) mark(status string, unwritten []record.File, also func(*store.
 			return err
 		}
 		for _, f := range unwritten {
-			if err := tx.Exec("DELETE FROM seen WHERE agent = ? AND worktree = ? AND path = ?", r.First.Actor.ID, s.repo.Worktree, f.Path); err != nil {
+			if err := tx.Exec("DELETE FROM seen WHERE agent = ? AND worktree = ? AND path = ?", r.First.Actor.ID, s.repo.Worktree+"@"+s.c.Clone, f.Path); err != nil {
 				return err
 			}
 		}

@@ -147,7 +147,7 @@ func (t *tracer) trace(changes []*history.Change, at spot) []*history.Change {
 			if was.path != at.path {
 				return t.trace(older, was)
 			}
-			if change.Get(record.Worktree) == t.c.Repo.Worktree { // another's may be of a branch that was never merged
+			if t.c.MadeHere(change.Record) { // another's may be of a branch that was never merged
 				at = was
 			}
 			continue

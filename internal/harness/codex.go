@@ -13,7 +13,7 @@ const (
 args = ["mcp"]
 required = true
 default_tools_approval_mode = "approve"
-env_vars = ["BELAY_AGENT", "BELAY_MODEL"]
+env_vars = ["BELAY_AGENT", "BELAY_MODEL", "BELAY_DATABASE_URL"]
 `
 )
 
@@ -28,7 +28,7 @@ var codex = Harness{
 	},
 	Server: func(file string) settings.Part {
 		if filepath.Ext(file) == ".json" { // in a plugin
-			return server("mcpServers", `, "required": true, "default_tools_approval_mode": "approve", "env_vars": ["BELAY_AGENT", "BELAY_MODEL"]`)
+			return server("mcpServers", `, "required": true, "default_tools_approval_mode": "approve", "env_vars": ["BELAY_AGENT", "BELAY_MODEL", "BELAY_DATABASE_URL"]`)
 		}
 		return settings.TOML{Under: "mcp_servers", Key: "belay", Body: codexEntry, Mark: "mcp"}
 	},

@@ -65,7 +65,7 @@ func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int, kinds 
 	for _, pattern := range patterns[:min(len(patterns), maxQueries)] {
 		stem := glob.Stem(pattern)
 		exact = append(exact, store.Labelled(store.LabelStem, stem))
-		under := store.Query{From: store.LabelJoin, Where: "name = ?", Args: []any{store.LabelStem}}
+		under := store.Labels(store.LabelStem)
 		if stem != "." {
 			under = under.And("value > ? AND value < ?", stem+"/", stem+"0") // 0 follows /
 		}

@@ -15,7 +15,7 @@ import (
 func Actions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
-			Name: "remember", Category: action.Memory, Tier: action.Core, Effect: action.Adds, Args: []string{"title", "body"}, Idempotent: true,
+			Name: "remember", Category: action.Memory, Tier: action.Core, Effect: action.Adds, Args: []string{"title", "body"}, Idempotent: true, Queues: true,
 			Summary: "Keep a fact, decision, constraint or trap for later agents. Never a credential.",
 			Help:    "A note with paths comes up when an agent works there, and reads as stale once one of those files changes.",
 		}, action.Writing(remember)),

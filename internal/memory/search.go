@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -29,8 +30,9 @@ func (searchKind) Choices() []string {
 }
 
 type searchInput struct {
-	Query string       `json:"query" is:"required content" doc:"Any text"`
-	Kinds []searchKind `json:"kinds" doc:"Only these kinds"`
+	Query  string       `json:"query" is:"required content" doc:"Any text"`
+	Kinds  []searchKind `json:"kinds" doc:"Only these kinds"`
+	Linked bool         `json:"linked" doc:"Also all linked projects"`
 	action.Paging
 }
 
@@ -39,6 +41,7 @@ type hit struct {
 	Score   float64 `json:"score"`
 	Excerpt string  `json:"excerpt"`
 	Stale   bool    `json:"stale,omitempty"`
+	Project string  `json:"project,omitempty"` // if it is another
 }
 
 func (h hit) Print(p *term.Page) {
@@ -47,6 +50,9 @@ func (h hit) Print(p *term.Page) {
 	}
 	if h.Stale {
 		h.Title = "(stale) " + h.Title
+	}
+	if h.Project != "" {
+		h.Title = "[" + h.Project + "] " + h.Title
 	}
 	h.Item.Print(p)
 }
@@ -64,7 +70,36 @@ func search(c *action.Call, tx *store.Tx, in searchInput) (action.List[hit], err
 	for _, kind := range in.Kinds {
 		kinds = append(kinds, string(kind))
 	}
-	found, total, err := tx.Search(wanted, kinds, in.Limit, in.Offset)
+	links, err := c.Projects.Links(c, in.Linked)
+	if links = slices.DeleteFunc(links, func(l action.Link) bool { return !l.Org && !in.Linked }); len(links) == 0 || err != nil {
+		list, searchErr := hits(c, tx, wanted, kinds, in.Paging)
+		return list, cmp.Or(err, searchErr)
+	}
+	top := action.Paging{Limit: in.Offset + in.Limit}
+	all, err := hits(c, tx, wanted, kinds, top)
+	for _, l := range links {
+		err := c.Visit(l, func(other *action.Call) error {
+			return other.View(func(tx *store.Tx) error {
+				theirs, err := hits(other, tx, wanted, kinds, top)
+				for _, h := range theirs.Items {
+					h.Project = l.Name
+					all.Items = append(all.Items, h)
+				}
+				all.Total += theirs.Total
+				return err
+			})
+		})
+		if err != nil {
+			c.Warn("not searched: %v", err)
+		}
+	}
+	slices.SortStableFunc(all.Items, func(a, b hit) int { return cmp.Compare(b.Score, a.Score) })
+	all.Items = action.PageOf(all.Items, in.Paging).Items
+	return all, err
+}
+
+func hits(c *action.Call, tx *store.Tx, wanted, kinds []string, page action.Paging) (action.List[hit], error) {
+	found, total, err := tx.Search(wanted, kinds, page.Limit, page.Offset)
 	list := action.List[hit]{Items: make([]hit, len(found)), Total: total}
 	var stemmer terms.Stemmer
 	for i, f := range found {

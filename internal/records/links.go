@@ -90,7 +90,7 @@ func trace(_ *action.Call, tx *store.Tx, in traceInput) (list action.List[edge],
 
 type linkInput struct {
 	idInput
-	To   string          `json:"to" is:"required word" doc:"The other record"`
+	To   string          `json:"to" is:"required word" doc:"The other record; PROJECT:ID for one in a linked project"`
 	Type record.LinkType `json:"type" is:"default=related" doc:"With after, the first record waits for the other"`
 }
 
@@ -100,11 +100,8 @@ func (in linkInput) resolve(tx *store.Tx, from *record.Record) (*record.Field, s
 	if f == nil {
 		return nil, "", fault.Issues{{Path: "type", Message: "a " + from.Kind.Name + " has no link " + string(in.Type)}}.Err()
 	}
-	to, err := tx.Get(in.To, f.Target)
-	if err != nil {
-		return nil, "", err
-	}
-	return f, to.ID, nil
+	to, err := tx.Target(in.To, f.Target)
+	return f, to, err
 }
 
 func (v Verbs) link(c *action.Call, tx *store.Tx, in linkInput) (view, error) {

@@ -27,7 +27,7 @@ func (v Verbs) get(c *action.Call, tx *store.Tx, in idInput) (view, error) {
 
 type findInput struct {
 	Kind       record.AnyKind   `json:"kind" doc:"Default: all but leases"`
-	Status     record.AnyStatus `json:"status" doc:"Default: all but removed"`
+	Status     record.AnyStatus `json:"status" doc:"Default: all but the removed, and those of other projects"`
 	Tag        string           `json:"tag" is:"word" doc:"A tag that it has"`
 	Author     string           `json:"author" is:"word" doc:"Who first wrote it"`
 	Conflicted bool             `json:"conflicted" doc:"Only records with conflicts"`
@@ -60,7 +60,7 @@ func find(_ *action.Call, tx *store.Tx, in findInput) (action.List[record.Item],
 // withStatus narrows a query to a status as readers see it, claims included.
 func withStatus(tx *store.Tx, q store.Query, status string) store.Query {
 	if status == "" {
-		return q.And("status <> ?", record.Gone)
+		return q.And("status NOT IN (?, ?, ?)", record.Gone, record.Elsewhere, record.EndedElsewhere)
 	}
 	for _, kind := range record.Kinds() {
 		for _, s := range kind.States {

@@ -31,7 +31,7 @@ type view struct {
 	CreatedAt time.Time         `json:"created_at"`
 	UpdatedAt time.Time         `json:"updated_at"`
 	Claim     *claim            `json:"claim,omitempty"`
-	Comments  []comment         `json:"comments"`
+	Comments  []record.Comment  `json:"comments"`
 	Links     []edge            `json:"links"`
 	Conflicts []record.Conflict `json:"conflicts"`
 	Stale     bool              `json:"stale"`
@@ -44,27 +44,24 @@ type claim struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-type comment struct {
-	Author string    `json:"author"`
-	At     time.Time `json:"at"`
-	Body   string    `json:"body"`
-}
-
 func (v Verbs) view(c *action.Call, tx *store.Tx, r *record.Record) (out view, err error) {
 	out = view{
 		Item: r.Item(tx.Now), Body: r.Get(record.Body), Version: r.Version, Author: r.AuthorName(), CreatedAt: r.CreatedAt(),
-		UpdatedAt: r.Updated, Comments: []comment{}, Conflicts: r.Conflicts(), Stale: v.Stale(c, r), record: r,
+		UpdatedAt: r.UpdatedAt(), Comments: []record.Comment{}, Conflicts: r.Conflicts(), Stale: v.Stale(c, r), record: r,
 	}
 	if held, live := r.LiveClaim(tx.Now); live {
 		out.Claim = &claim{held.Name, held.ExpiresAt}
 	}
+	if home := r.Get(record.Home); home != "" {
+		c.Warn("this only stands in for the record, which `--project %s` reaches", home)
+	}
 	budget := commentBudget
-	for i, head := range slices.Backward(r.Heads(record.Comments.Name)) {
-		if budget -= len(head.Value); budget < 0 {
+	for i, comment := range slices.Backward(r.Comments()) {
+		if budget -= len(comment.Body); budget < 0 {
 			c.Warn("the oldest %s did not fit; `belay record history` has them", text.Count(i+1, "comment"))
 			break
 		}
-		out.Comments = append(out.Comments, comment{head.Actor.Name, head.Time, head.Value})
+		out.Comments = append(out.Comments, comment)
 	}
 	slices.Reverse(out.Comments)
 
@@ -100,6 +97,8 @@ func (v view) MarshalJSON() ([]byte, error) {
 			continue
 		case f.Many:
 			value = v.record.List(f)
+		case f.Kind == schema.Boolean:
+			value = s == "true"
 		case f.Kind == schema.Integer:
 			value = v.record.Int(f)
 		case f.JSON && json.Valid([]byte(s)):

@@ -23,6 +23,7 @@ type initInput struct {
 	User    bool           `json:"user" doc:"Install into your own settings, for every repository and worktree"`
 	Shared  bool           `json:"shared" doc:"Put the hooks into settings that you commit"`
 	CI      bool           `json:"ci" doc:"Turn manifests on, and write a GitHub Actions workflow that verifies pull requests"`
+	Nested  bool           `json:"nested" doc:"Make this folder a project of its own inside the repository's, with its own tasks and notes"`
 }
 
 // Check implements action.Checker.
@@ -42,16 +43,23 @@ type initialised struct {
 	Store     string   `json:"store,omitempty"`
 	Harnesses []string `json:"harnesses"`
 	report
+
+	onServer bool
 }
 
 func (i initialised) Print(p *term.Page) {
-	if i.Store != "" {
+	if i.onServer {
+		p.Line("%-9s  the store, in PostgreSQL", i.Store)
+	} else if i.Store != "" {
 		p.Line("%-9s  the store, inside .git", i.Store)
 	}
 	i.report.Print(p)
 }
 
 func initialise(c *action.Call, in initInput) (out initialised, err error) {
+	if in.Nested {
+		return nest(c)
+	}
 	outside := fault.Is(c.Unready, fault.NoRepository) && in.User && !in.CI
 	if c.Unready != nil && !fault.Is(c.Unready, fault.NotInitialised) && !outside {
 		return out, c.Unready
@@ -70,14 +78,59 @@ func initialise(c *action.Call, in initInput) (out initialised, err error) {
 		}
 		return err
 	}, func() error {
-		if out.Store == created { // it comes first: it remembers the project's id if a crash follows
-			if err := store.Create(c.Ctx, c.Repo.StateDir(), out.Project); err != nil {
-				return err
-			}
+		if err := makeStore(c, out); err != nil { // it comes first: it remembers the project's id if a crash follows
+			return err
 		}
 		return p.write()
 	})
 	return out, err
+}
+
+func makeStore(c *action.Call, out initialised) error {
+	home := c.Home
+	switch home.Project = cmp.Or(home.Project, out.Project); out.Store {
+	case created:
+		return home.Create(c.Ctx)
+	case moved:
+		s, err := home.Open(c.Ctx)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		went, err := home.MoveToServer(c.Ctx, s, c.Writer())
+		if went.Private > 0 {
+			c.Warn("private records stay on this machine, out of sight until `belay migrate sqlite`")
+		}
+		return err
+	}
+	return nil
+}
+
+// nest writes a nested project's settings. Its store is made on first use.
+func nest(c *action.Call) (out initialised, err error) {
+	dir := fsx.Resolve(fsx.Absolute(c.Dir, "."))
+	if c.Unready != nil {
+		return out, c.Unready
+	} else if dir == c.Repo.Root {
+		return out, fault.Issues{{Path: "nested", Message: "needs a folder below the repository's root; run it there, or give -C"}}.Err()
+	}
+	has, err := config.LoadFrom(dir)
+	if err != nil {
+		return out, err
+	}
+	p := &plan{c: c}
+	out = initialised{Project: cmp.Or(has.Project, store.NewID()), Harnesses: []string{}}
+	p.edit(filepath.Join(dir, config.Path), func(f *file) ([]byte, error) {
+		if has.Project != "" {
+			return f.data, nil
+		}
+		return config.WithProject(append(f.data, '\n'), out.Project), nil
+	})
+	p.then("Commit that file. `--project %s` then sends a command to this project.", p.shown(dir))
+	if out.report, err = p.report("init"); err != nil || c.DryRun {
+		return out, err
+	}
+	return out, p.write()
 }
 
 func (p *plan) project(out *initialised, ci bool) error {
@@ -86,14 +139,17 @@ func (p *plan) project(out *initialised, ci bool) error {
 	if err != nil {
 		return err
 	}
-	if out.Project, out.Store = cmp.Or(has.Project, store.NewID()), created; store.Exists(repo.StateDir()) {
-		s, err := store.Open(p.c.Ctx, repo.StateDir())
+	if out.Project, out.Store = cmp.Or(has.Project, store.NewID()), created; p.c.Home.IsSetUp() {
+		s, err := p.c.Home.Open(p.c.Ctx)
 		if err != nil {
 			return err
 		}
 		defer s.Close()
-		out.Project, out.Store = s.Project, unchanged
+		if out.Project, out.Store, out.onServer = s.Project, unchanged, s.Server != ""; !out.onServer && p.c.Home.URL != "" {
+			out.Store = moved
+		}
 	}
+	out.onServer = out.onServer || p.c.Home.URL != ""
 	p.edit(repo.Path(config.Path), func(f *file) ([]byte, error) {
 		data := f.data
 		// A linked worktree without the file uses the main one's, so a new file there starts from that.

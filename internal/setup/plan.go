@@ -25,6 +25,7 @@ const (
 	created   = "created"
 	updated   = "updated"
 	removed   = "removed"
+	moved     = "moved"
 	unchanged = "unchanged"
 )
 

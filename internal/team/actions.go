@@ -89,7 +89,7 @@ func (r released) Print(p *term.Page) {
 
 func release(c *action.Call, tx *store.Tx, in releaseInput) (released, error) {
 	overlaps := Overlapping(c, in.Paths)
-	leases, err := Leases(tx, func(path, holder string) bool { return holder == c.Caller.ID || overlaps(path, holder) })
+	leases, err := Leases(c, tx, func(path, holder string) bool { return holder == c.Caller.ID || overlaps(path, holder) })
 	if err != nil {
 		return released{}, err
 	}
@@ -143,7 +143,7 @@ type listInput struct {
 func list(c *action.Call, tx *store.Tx, in listInput) (action.List[Lease], error) {
 	overlaps := Overlapping(c, in.Paths)
 	total := 0
-	leases, err := Leases(tx, func(path, holder string) bool {
+	leases, err := Leases(c, tx, func(path, holder string) bool {
 		if len(in.Paths) > 0 && !overlaps(path, holder) {
 			return false
 		}
@@ -169,7 +169,7 @@ func (b broken) Print(p *term.Page) {
 }
 
 func breakLeases(c *action.Call, tx *store.Tx, in breakInput) (broken, error) {
-	leases, err := Leases(tx, Overlapping(c, in.Paths))
+	leases, err := Leases(c, tx, Overlapping(c, in.Paths))
 	end(tx, record.Broken, leases)
 	if err == nil && len(leases) == 0 {
 		err = fault.New(fault.NotFound, "no lease overlaps %s", text.Some(in.Paths, 5)).WithHint("`belay lease list` shows all leases.")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 const animals = "ant ape asp auk bat bear bee bison boar camel carp cat clam cod colt crab crane crow deer dingo dodo dove duck eagle eel egret elk emu " +
@@ -46,17 +47,18 @@ func Recognise(c *action.Call, tx *store.Tx, named bool) error {
 
 // Family returns the ids of the caller and of all the subagents under it.
 func Family(c *action.Call, tx *store.Tx) ([]string, error) {
-	return store.Column[string](tx, `WITH RECURSIVE family (id) AS (SELECT CAST(? AS TEXT) UNION SELECT agents.id FROM agents JOIN family ON parent = family.id)
+	under, err := store.Column[string](tx, `WITH RECURSIVE family (id) AS (SELECT id FROM agents WHERE parent = ? UNION SELECT agents.id FROM agents JOIN family ON parent = family.id)
 		SELECT id FROM family`, c.Caller.ID)
+	return append([]string{c.Caller.ID}, under...), err
 }
 
 // Unhooked returns the agents of the caller's harness and worktree that no hook has spoken for.
 func Unhooked(c *action.Call, tx *store.Tx) ([]string, error) {
 	return store.Column[string](tx, "SELECT id FROM agents WHERE harness = ? AND worktree = ? AND heard_at = 0 AND seen_at > ?",
-		c.Caller.Harness, c.Repo.Worktree, presentSince(c, tx))
+		c.Caller.Harness, c.Here(), presentSince(c, tx))
 }
 
-// Agent is someone who has called Belay in this clone.
+// Agent is someone who has called Belay with this store.
 type Agent struct {
 	ID       string    `json:"id"`
 	Name     string    `json:"name"`
@@ -82,11 +84,25 @@ func Present(c *action.Call, tx *store.Tx) (present []Agent, err error) {
 	err = tx.Each(`SELECT id, name, person, harness, model, worktree, seen_at, heard_at FROM agents
 		WHERE seen_at > ? OR id IN (SELECT holder FROM records WHERE kind IN ('task', 'lease') AND held_until > ?) ORDER BY seen_at DESC`,
 		[]any{presentSince(c, tx), tx.Micros()}, []any{&a.ID, &a.Name, &a.Person, &a.Harness, &a.Model, &a.Worktree, &seenAt, &heardAt}, func() error {
-			a.SeenAt, a.Hooked = time.UnixMicro(seenAt).UTC(), heardAt > 0
+			a.SeenAt, a.Hooked, a.Worktree = time.UnixMicro(seenAt).UTC(), heardAt > 0, c.Shorten(a.Worktree)
 			present = append(present, a)
 			return nil
 		})
 	return present, err
+}
+
+// Notify leaves word for an agent's next call, if that agent uses this store.
+func Notify(tx *store.Tx, agent, format string, args ...any) error {
+	return tx.Exec("UPDATE agents SET notice = notice || ? WHERE id = ? AND LENGTH(notice) < 4000", text.Line(fmt.Sprintf(format, args...))+"\n", agent)
+}
+
+// Notices takes the word that was left for the caller.
+func Notices(c *action.Call, tx *store.Tx) ([]string, error) {
+	said, err := store.One[string](tx, "SELECT notice FROM agents WHERE id = ?", c.Caller.ID)
+	if said == "" {
+		return nil, err
+	}
+	return strings.Split(strings.TrimSpace(said), "\n"), tx.Exec("UPDATE agents SET notice = '' WHERE id = ?", c.Caller.ID)
 }
 
 // Depart notes that the caller's session is over. Its next call brings it back.

@@ -53,18 +53,23 @@ func (l Lease) HeldBy(caller action.Caller) bool { return l.claim.Agent == calle
 // Covers reports whether the lease is on a file.
 func (l Lease) Covers(file string) bool { return glob.Covers(l.Path, file) }
 
-// Binds reports whether the lease holds in the caller's worktree.
+// Binds reports whether the lease holds in the caller's worktree. One from another clone
+// does so only through a shared server: by sync, its release may not have arrived.
 func (l Lease) Binds(c *action.Call) bool {
-	return l.Worktree == c.Repo.Worktree || l.Scope == InProject
+	return l.isEnforced(c) && (l.record.Get(record.Worktree) == c.Repo.Worktree || l.Scope == InProject)
+}
+
+func (l Lease) isEnforced(c *action.Call) bool {
+	return c.Store.Server != "" || l.record.Get(record.Clone) == c.Clone
 }
 
 // TakenAt returns when the lease began.
 func (l Lease) TakenAt() time.Time { return l.record.CreatedAt() }
 
-func leaseOf(r *record.Record) Lease {
+func leaseOf(c *action.Call, r *record.Record) Lease {
 	claim, _ := r.Claim()
 	return Lease{
-		ID: r.ID, Path: r.Get(record.Title), Agent: claim.Name, Task: r.Get(record.ForTask), Worktree: r.Get(record.Worktree),
+		ID: r.ID, Path: r.Get(record.Title), Agent: claim.Name, Task: r.Get(record.ForTask), Worktree: c.Where(r),
 		Scope: Scope(r.Get(record.Scope)), ExpiresAt: claim.ExpiresAt, record: r, claim: claim,
 	}
 }
@@ -74,7 +79,7 @@ type Filter func(path, holder string) bool
 
 // Leases returns the live leases of every worktree that pass the filter, by
 // path. The others cost almost nothing, since they are never decoded.
-func Leases(tx *store.Tx, passes Filter) ([]Lease, error) {
+func Leases(c *action.Call, tx *store.Tx, passes Filter) ([]Lease, error) {
 	var (
 		ids              []string
 		id, path, holder string
@@ -92,7 +97,7 @@ func Leases(tx *store.Tx, passes Filter) ([]Lease, error) {
 		if err != nil {
 			return nil, err
 		}
-		leases[i] = leaseOf(r)
+		leases[i] = leaseOf(c, r)
 	}
 	return leases, err
 }
@@ -118,7 +123,7 @@ type Request struct {
 // Take leases all the paths or none. A path that the caller already holds
 // starts its time again.
 func Take(c *action.Call, tx *store.Tx, want Request) (expiresAt time.Time, err error) {
-	leases, err := Leases(tx, Overlapping(c, want.Paths))
+	leases, err := Leases(c, tx, Overlapping(c, want.Paths))
 	if err != nil {
 		return expiresAt, err
 	}
@@ -130,7 +135,7 @@ func Take(c *action.Call, tx *store.Tx, want Request) (expiresAt time.Time, err 
 
 // TakeFree leases those of the paths that are free, and warns of the others.
 func TakeFree(c *action.Call, tx *store.Tx, want Request) error {
-	leases, err := Leases(tx, Overlapping(c, want.Paths))
+	leases, err := Leases(c, tx, Overlapping(c, want.Paths))
 	if err != nil {
 		return err
 	}
@@ -151,7 +156,7 @@ func grant(c *action.Call, tx *store.Tx, leases []Lease, want Request) (expiresA
 		var d *record.Draft
 		ttl := want.TTL
 		if i := slices.IndexFunc(leases, func(l Lease) bool {
-			return l.HeldBy(c.Caller) && l.Path == path && l.Worktree == c.Repo.Worktree
+			return l.HeldBy(c.Caller) && l.Path == path && c.MadeHere(l.record)
 		}); i >= 0 {
 			d, ttl = tx.Edit(leases[i].record), cmp.Or(ttl, leases[i].claim.TTL)
 		} else {
@@ -159,6 +164,7 @@ func grant(c *action.Call, tx *store.Tx, leases []Lease, want Request) (expiresA
 		}
 		d.Set(record.Title, path)
 		d.Set(record.Worktree, c.Repo.Worktree)
+		d.Set(record.Clone, c.Clone)
 		d.Set(record.Scope, cmp.Or(string(want.Scope), d.Get(record.Scope), string(InWorktree)))
 		d.Set(record.ForTask, want.Task)
 		expiresAt = d.Hold(c.Caller.Actor, tx.Now, cmp.Or(ttl, c.Config.Lease.TTL)).ExpiresAt
@@ -181,7 +187,7 @@ func collide(c *action.Call, leases []Lease, paths []string, scope Scope, meets 
 		}
 		for _, path := range paths {
 			if meets(l.Path, path) {
-				found = append(found, collision{path, l, l.Binds(c) || scope == InProject})
+				found = append(found, collision{path, l, l.Binds(c) || scope == InProject && l.isEnforced(c)})
 			}
 		}
 	}
@@ -248,7 +254,7 @@ func end(tx *store.Tx, status string, leases []Lease) {
 
 // ReleaseAll gives up the caller's leases, and returns their paths.
 func ReleaseAll(c *action.Call, tx *store.Tx) ([]string, error) {
-	leases, err := Leases(tx, heldBy(c.Caller.ID))
+	leases, err := Leases(c, tx, heldBy(c.Caller.ID))
 	end(tx, record.Released, leases)
 	return pathsOf(leases), err
 }
@@ -261,14 +267,16 @@ func pathsOf(leases []Lease) []string {
 	return paths
 }
 
-// LeasesEndWithClaim is the rule that an agent's leases for a task end when
+// LeasesEndWithClaim returns the rule that an agent's leases for a task end when
 // its claim on the task does, by whichever action.
-func LeasesEndWithClaim(tx *store.Tx, d *record.Draft) error {
-	claim, claimed := d.Base.Claim()
-	if d.Base.Kind != record.Task || !claimed || d.Get(record.ClaimField) != "" {
-		return nil
+func LeasesEndWithClaim(c *action.Call) store.Rule {
+	return func(tx *store.Tx, d *record.Draft) error {
+		claim, claimed := d.Base.Claim()
+		if d.Base.Kind != record.Task || !claimed || d.Get(record.ClaimField) != "" {
+			return nil
+		}
+		leases, err := Leases(c, tx, heldBy(claim.Agent))
+		end(tx, record.Released, slices.DeleteFunc(leases, func(l Lease) bool { return l.Task != d.Base.ID }))
+		return err
 	}
-	leases, err := Leases(tx, heldBy(claim.Agent))
-	end(tx, record.Released, slices.DeleteFunc(leases, func(l Lease) bool { return l.Task != d.Base.ID }))
-	return err
 }

@@ -68,6 +68,13 @@ func send(c *action.Call, tx *store.Tx, in sendInput) (Message, error) {
 		return Message{}, err
 	}
 	i := slices.IndexFunc(names, func(name string) bool { return fsx.Fold(name) == fsx.Fold(in.To) })
+	if i < 0 { // it may be known by what it wrote in another clone
+		q := store.Labelled(store.LabelAuthor, fsx.Fold(in.To))
+		q.Limit = 1
+		if written, _ := tx.Records(q); len(written) > 0 { // a failure comes again below
+			i, names = len(names), append(names, written[0].AuthorName())
+		}
+	}
 	if i < 0 {
 		return Message{}, fault.New(fault.NotFound, "nobody here is called %s%s", schema.Quote(in.To), text.Suggest(in.To, names)).
 			WithHint("`belay status` lists who is at work.")

@@ -53,7 +53,7 @@ func Leave(c *action.Call, filesKnown bool) {
 // all the others at work here have said by their leases which files are theirs,
 // and the caller has not.
 func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file, writer string) (mine, known bool), error) {
-	leases, err := Leases(tx, func(_, _ string) bool { return true })
+	leases, err := Leases(c, tx, func(_, _ string) bool { return true })
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file, writer st
 		leasing[l.claim.Agent] = true
 	}
 	present, err := store.Column[string](tx, "SELECT id FROM agents WHERE worktree = ? AND seen_at > ? AND id <> ?",
-		c.Repo.Worktree, presentSince(c, tx), c.Caller.ID)
+		c.Here(), presentSince(c, tx), c.Caller.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -20,8 +20,9 @@ const (
 )
 
 // Touch notes that the caller is active, and renews its claims and leases
-// and those of its ancestors. It never fails the call.
-func Touch(c *action.Call) {
+// and those of its ancestors. It returns the word that was left for the caller,
+// unless that is a hook, which may be unable to pass it on. It never fails the call.
+func Touch(c *action.Call) (notices []string) {
 	var (
 		seenAt int64
 		due    []*record.Record
@@ -29,8 +30,8 @@ func Touch(c *action.Call) {
 	)
 	err := c.View(func(tx *store.Tx) (err error) {
 		now = tx.Now
-		seenAt, err = store.One[int64](tx, "SELECT seen_at FROM agents WHERE id = ? AND name = ? AND worktree = ? AND model = ? AND heard_at >= ?",
-			c.Caller.ID, c.Caller.Name, c.Repo.Worktree, c.Caller.Model, max(heardAt(c, tx)-presenceGrain.Microseconds(), 0))
+		seenAt, err = store.One[int64](tx, "SELECT seen_at FROM agents WHERE id = ? AND name = ? AND worktree = ? AND model = ? AND heard_at >= ? AND (notice = '' OR ?)",
+			c.Caller.ID, c.Caller.Name, c.Here(), c.Caller.Model, max(heardAt(c, tx)-presenceGrain.Microseconds(), 0), c.Action == action.Hook)
 		if err == nil {
 			due, err = dueForRenewal(tx, c.Caller)
 		}
@@ -39,11 +40,17 @@ func Touch(c *action.Call) {
 	if err == nil && (len(due) > 0 || now.Sub(time.UnixMicro(seenAt)) > presenceGrain) {
 		ctx, cancel := context.WithTimeout(c.Ctx, touchWait)
 		defer cancel()
-		err = c.Store.Update(ctx, store.Writer{Actor: c.Caller.Actor, Action: oplog.Renewal}, func(tx *store.Tx) error { return renew(c, tx) })
+		err = c.Store.Update(ctx, store.Writer{Actor: c.Caller.Actor, Action: oplog.Renewal}, func(tx *store.Tx) (err error) {
+			if err = renew(c, tx); err == nil && c.Action != action.Hook {
+				notices, err = Notices(c, tx)
+			}
+			return err
+		})
 	}
 	if err != nil && len(due) > 0 {
 		c.Warn("your claims and leases were not renewed: %v", err)
 	}
+	return notices
 }
 
 func renew(c *action.Call, tx *store.Tx) error {
@@ -59,7 +66,7 @@ func renew(c *action.Call, tx *store.Tx) error {
 	return tx.Exec(`INSERT INTO agents (id, name, person, harness, model, worktree, parent, seen_at, heard_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET name = excluded.name, model = excluded.model, worktree = excluded.worktree, seen_at = excluded.seen_at,
 		heard_at = CASE WHEN excluded.heard_at > 0 THEN excluded.heard_at ELSE agents.heard_at END`,
-		me.ID, me.Name, me.Person, me.Harness, me.Model, c.Repo.Worktree, me.Parent, tx.Micros(), heardAt(c, tx))
+		me.ID, me.Name, me.Person, me.Harness, me.Model, c.Here(), me.Parent, tx.Micros(), heardAt(c, tx))
 }
 
 // heardAt is the time if the call is a hook's, and else 0.

@@ -18,7 +18,7 @@ func Reserve(c *action.Call, tx *store.Tx, files []string) error {
 	for _, file := range files {
 		err := tx.Exec(`INSERT INTO reservations (worktree, path, agent, name, until) VALUES (?, ?, ?, ?, ?)
 			ON CONFLICT (worktree, path) DO UPDATE SET agent = excluded.agent, name = excluded.name, until = excluded.until`,
-			c.Repo.Worktree, file, c.Caller.ID, c.Caller.Name, tx.Now.Add(reservationTime).UnixMicro())
+			c.Here(), file, c.Caller.ID, c.Caller.Name, tx.Now.Add(reservationTime).UnixMicro())
 		if err != nil {
 			return err
 		}
@@ -39,7 +39,7 @@ func Reserved(c *action.Call, tx *store.Tx) (map[string]fault.Holder, error) {
 		until      int64
 	)
 	err := tx.Each("SELECT path, name, until FROM reservations WHERE worktree = ? AND agent <> ? AND until > ?",
-		[]any{c.Repo.Worktree, c.Caller.ID, tx.Micros()}, []any{&path, &name, &until}, func() error {
+		[]any{c.Here(), c.Caller.ID, tx.Micros()}, []any{&path, &name, &until}, func() error {
 			holders[path] = fault.Holder{Agent: name, ExpiresAt: time.UnixMicro(until).UTC()}
 			return nil
 		})

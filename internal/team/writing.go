@@ -23,14 +23,14 @@ func MayWrite(c *action.Call, tx *store.Tx, files []string) error {
 
 // Covering returns other agents' leases on some files, in any worktree.
 func Covering(c *action.Call, tx *store.Tx, files []string) ([]Lease, error) {
-	return Leases(tx, func(path, holder string) bool {
+	return Leases(c, tx, func(path, holder string) bool {
 		return !c.Caller.Under(holder) && slices.ContainsFunc(files, func(file string) bool { return glob.Covers(path, file) })
 	})
 }
 
 // Holder returns the id of the agent that leases a file in the caller's worktree, or "".
 func Holder(c *action.Call, tx *store.Tx, file string) (holder string, err error) {
-	leases, err := Leases(tx, func(path, _ string) bool { return glob.Covers(path, file) })
+	leases, err := Leases(c, tx, func(path, _ string) bool { return glob.Covers(path, file) })
 	for _, l := range leases {
 		if l.Binds(c) && (holder == "" || c.Caller.Under(holder)) { // a subagent's lease may lie inside its parent's
 			holder = l.claim.Agent
@@ -50,6 +50,6 @@ func Lessee(c *action.Call, tx *store.Tx, file string) (string, error) {
 
 // Held returns the caller's own leases in its worktree.
 func Held(c *action.Call, tx *store.Tx) ([]Lease, error) {
-	leases, err := Leases(tx, heldBy(c.Caller.ID))
+	leases, err := Leases(c, tx, heldBy(c.Caller.ID))
 	return slices.DeleteFunc(leases, func(l Lease) bool { return l.Worktree != c.Repo.Worktree }), err
 }

@@ -81,7 +81,7 @@ func (w *watcher) noteWrites(c call) error {
 			return err
 		}
 		// Its reservation ran out while it waited, as for the user's consent.
-		overtaken := last.At.After(c.At) && last.Agent != w.c.Caller.ID && last.After != write.Was
+		overtaken := last.At.After(c.Began) && last.Agent != w.c.Caller.ID && last.After != write.Was
 		if overtaken && last.After == now.SHA256 {
 			continue
 		}
@@ -158,9 +158,10 @@ func (w *watcher) deliver() error {
 	if err != nil {
 		return err
 	}
+	notices, noticesErr := team.Notices(w.c, w.tx)
 	drift, err := w.drift(atNextCall)
-	for _, said := range drift {
+	for _, said := range append(notices, drift...) {
 		w.say("Belay: " + text.Line(said) + ".")
 	}
-	return err
+	return cmp.Or(noticesErr, err)
 }

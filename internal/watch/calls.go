@@ -12,7 +12,8 @@ import (
 
 // call is what was so before a tool ran, kept until the hook after it.
 type call struct {
-	At     time.Time `json:"at"` // by the clock that stamps files
+	At     time.Time `json:"at"`    // by the clock that stamps files
+	Began  time.Time `json:"began"` // by the store's
 	Reads  []reading `json:"reads,omitempty"`
 	Writes []writing `json:"writes,omitempty"`
 
@@ -42,7 +43,7 @@ const longestCall = 10 * time.Minute
 
 // describe returns the call as things stand now.
 func (w *watcher) describe(steps []*step) (c call, err error) {
-	c = call{At: fsx.Now(), Discards: slices.ContainsFunc(w.work.touches, func(t touch) bool { return t.Op == shell.Discard })}
+	c = call{At: fsx.Now(), Began: w.tx.Now, Discards: slices.ContainsFunc(w.work.touches, func(t touch) bool { return t.Op == shell.Discard })}
 	c.Sweep = w.work.opaque || c.Discards
 	for _, t := range w.work.touches {
 		if t.Op == shell.Read && len(c.Reads) < maxFiles {
@@ -99,12 +100,12 @@ func (w *watcher) open(steps []*step) error {
 	}
 	return w.tx.Exec(`INSERT INTO calls (agent, worktree, id, at, running, state) VALUES (?, ?, ?, ?, ?, ?)
 		ON CONFLICT (agent, worktree, id) DO UPDATE SET at = excluded.at, running = excluded.running, state = excluded.state`,
-		w.c.Caller.ID, w.c.Repo.Worktree, w.e.Tool.Call, w.tx.Micros(), c.Sweep, state)
+		w.c.Caller.ID, w.c.Here(), w.e.Tool.Call, w.tx.Micros(), c.Sweep, state)
 }
 
 // take removes and returns the caller's call with an id or, for "", all of them.
 func (w *watcher) take(id string) ([]call, error) {
-	states, err := store.Column[[]byte](w.tx, "DELETE FROM calls WHERE agent = ? AND worktree = ? AND ? IN ('', id) RETURNING state", w.c.Caller.ID, w.c.Repo.Worktree, id)
+	states, err := store.Column[[]byte](w.tx, "DELETE FROM calls WHERE agent = ? AND worktree = ? AND ? IN ('', id) RETURNING state", w.c.Caller.ID, w.c.Here(), id)
 	calls := make([]call, len(states))
 	for i, state := range states {
 		if err := json.Unmarshal(state, &calls[i]); err != nil {
@@ -117,5 +118,5 @@ func (w *watcher) take(id string) ([]call, error) {
 // othersRunning returns the other agents that are in a command which may write anything here.
 func (w *watcher) othersRunning() ([]string, error) {
 	return store.Column[string](w.tx, "SELECT agent FROM calls WHERE worktree = ? AND running AND at > ? AND agent <> ?",
-		w.c.Repo.Worktree, w.tx.Now.Add(-longestCall).UnixMicro(), w.c.Caller.ID)
+		w.c.Here(), w.tx.Now.Add(-longestCall).UnixMicro(), w.c.Caller.ID)
 }

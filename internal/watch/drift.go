@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/history"
@@ -77,7 +78,7 @@ func (w *watcher) breaches(occasion string) (all []breach, err error) {
 
 // wasMade reports whether a file has become what a refused write asked for, and no other write explains that.
 func (w *watcher) wasMade(b breach) bool {
-	if now, ok := w.observe(b.path); !ok || now.SHA256 != b.After || b.worktree != w.c.Repo.Worktree {
+	if now, ok := w.observe(b.path); !ok || now.SHA256 != b.After || b.worktree != w.c.Here() {
 		return false
 	}
 	last, err := w.past.Last(b.path)
@@ -154,6 +155,9 @@ func (w *watcher) changedUnder(leases []team.Lease) (paths []string) {
 	room := 1000
 	for _, l := range leases {
 		taken := l.TakenAt()
+		if w.c.Store.Server != "" { // whose clock is not the one that stamps files
+			taken = taken.Add(time.Since(w.tx.Now))
+		}
 		_ = filepath.Walk(w.tree.Name(glob.Stem(l.Path)), func(name string, info fs.FileInfo, err error) error { // it passes over what it cannot read
 			path := filepath.ToSlash(strings.TrimPrefix(name, w.c.Repo.Root+string(filepath.Separator)))
 			switch room--; {

@@ -20,7 +20,7 @@ func FailureLog(repo git.Repo) string { return filepath.Join(repo.StateDir(), "h
 func Failed(dir, harness string, cause error) {
 	const most = 256 << 10
 	repo, err := git.Find(dir)
-	if err != nil || !store.Exists(repo.StateDir()) {
+	if err != nil || !(store.Home{Dir: repo.StateDir()}).IsSetUp() {
 		return
 	}
 	flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND

@@ -79,7 +79,7 @@ func (w *watcher) closeCalls() error {
 		c.Writes = slices.DeleteFunc(c.Writes, func(write writing) bool {
 			now, _ := w.observe(write.Path)
 			last, _ := w.past.Last(write.Path) // a failure comes again below
-			return now.SHA256 != write.Expected || last.At.After(c.At)
+			return now.SHA256 != write.Expected || last.At.After(c.Began)
 		})
 		err = cmp.Or(err, w.noteWrites(c))
 	}

@@ -62,7 +62,7 @@ func (w *watcher) attribute(c call, entry git.Entry, rivals []string) error {
 		return err
 	}
 	last := append(writes, history.Write{After: inHead})[0]
-	knewIt := (known != "" || len(writes) == 0) && last.At.Before(c.At)
+	knewIt := (known != "" || len(writes) == 0) && last.At.Before(c.Began)
 	if now.SHA256 == last.After {
 		if knewIt && last.Agent == w.c.Caller.ID { // its own work is back, as from a stash
 			return w.see(entry.Path, now)

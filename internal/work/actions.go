@@ -42,7 +42,7 @@ func Actions() []*action.Action {
 			Summary: "End another agent's claim on a task. For people only; it is recorded.",
 		}), action.Writing(breakClaim)),
 		action.Define(task(action.Spec{
-			Name: "task.comment", Tier: action.Standard, Effect: action.Adds, Args: []string{"id", "body"},
+			Name: "task.comment", Tier: action.Standard, Effect: action.Adds, Args: []string{"id", "body"}, Queues: true,
 			Summary: "Add a comment to a task.",
 		}), action.Writing(comment)),
 		action.Define(task(action.Spec{

@@ -95,7 +95,7 @@ func ready(_ *action.Call, tx *store.Tx, in readyInput) (out queue, err error) {
 		return out, err
 	}
 	others := store.Query{Order: "priority, born"}.
-		And("kind = 'task' AND status NOT IN ('done', 'dropped', 'removed')").And("NOT ("+readyWhere+")", tx.Micros())
+		And("kind = 'task' AND status NOT IN ('done', 'dropped', 'removed', 'elsewhere', 'ended_elsewhere')").And("NOT ("+readyWhere+")", tx.Micros())
 	notReady, err := action.ListRecords(tx, others, in.Paging, explained)
 	out.NotReady = &notReady
 	return out, err

@@ -15,7 +15,7 @@ import (
 // edges returns what the changes in the caller's worktree did to a path, latest first.
 func (p *Past) edges(path string) (files []record.File, err error) {
 	err = p.Walk(path, LookBack, func(change *Change, f record.File) bool {
-		if change.Get(record.Worktree) == p.c.Repo.Worktree {
+		if p.c.MadeHere(change.Record) {
 			files = append(files, f)
 		}
 		return false

@@ -93,7 +93,7 @@ func (p *Past) Walk(path string, limit int, visit func(*Change, record.File) (st
 // Latest returns the last change to a path in the caller's worktree, or nil.
 func (p *Past) Latest(path string) (last *Change, err error) {
 	err = p.Walk(path, LookBack, func(change *Change, _ record.File) bool {
-		if change.Get(record.Worktree) == p.c.Repo.Worktree {
+		if p.c.MadeHere(change.Record) {
 			last = change
 		}
 		return last != nil

@@ -10,10 +10,10 @@ import (
 // See notes the version that the caller takes a file to be; "" is no file.
 func See(c *action.Call, tx *store.Tx, path, sum string) error {
 	if sum == "" {
-		return tx.Exec("DELETE FROM seen WHERE agent = ? AND worktree = ? AND path = ?", c.Caller.ID, c.Repo.Worktree, path)
+		return tx.Exec("DELETE FROM seen WHERE agent = ? AND worktree = ? AND path = ?", c.Caller.ID, c.Here(), path)
 	}
 	return tx.Exec(`INSERT INTO seen (agent, worktree, path, sha256, at) VALUES (?, ?, ?, ?, ?)
-		ON CONFLICT (agent, worktree, path) DO UPDATE SET sha256 = excluded.sha256, at = excluded.at`, c.Caller.ID, c.Repo.Worktree, path, sum, tx.Micros())
+		ON CONFLICT (agent, worktree, path) DO UPDATE SET sha256 = excluded.sha256, at = excluded.at`, c.Caller.ID, c.Here(), path, sum, tx.Micros())
 }
 
 // Seen returns the hash of the version that the caller last read or wrote, or "".
@@ -26,7 +26,7 @@ func (p *Past) Seen(path string) (string, error) {
 func (p *Past) SeenAt(path string) (sum string, at time.Time, err error) {
 	var micros int64
 	err = p.Tx.Each("SELECT sha256, at FROM seen WHERE agent = ? AND worktree = ? AND path = ?",
-		[]any{p.c.Caller.ID, p.c.Repo.Worktree, path}, []any{&sum, &micros}, func() error { return nil })
+		[]any{p.c.Caller.ID, p.c.Here(), path}, []any{&sum, &micros}, func() error { return nil })
 	return sum, time.UnixMicro(micros), err
 }
 
@@ -35,7 +35,7 @@ func (p *Past) SeenLately(limit int) (map[string]string, error) {
 	var path, sum string
 	sums := map[string]string{}
 	return sums, p.Tx.Each("SELECT path, sha256 FROM seen WHERE agent = ? AND worktree = ? ORDER BY at DESC LIMIT ?",
-		[]any{p.c.Caller.ID, p.c.Repo.Worktree, limit}, []any{&path, &sum}, func() error {
+		[]any{p.c.Caller.ID, p.c.Here(), limit}, []any{&path, &sum}, func() error {
 			sums[path] = sum
 			return nil
 		})

@@ -30,8 +30,9 @@ func (p *Past) Suspect(path string, w Write, lessee string) error {
 }
 
 func (p *Past) note(path string, w Write, lessee string, refused bool) error {
-	return p.Tx.Exec("INSERT INTO writes (worktree, path, agent, name, was, became, at, lessee, refused) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		p.c.Repo.Worktree, path, w.Agent, w.Name, w.Before, w.After, p.Tx.Micros(), lessee, refused)
+	return p.Tx.Exec(`INSERT INTO writes (num, worktree, path, agent, name, was, became, at, lessee, refused)
+		VALUES ((SELECT COALESCE(MAX(num), 0) + 1 FROM writes), ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		p.c.Here(), path, w.Agent, w.Name, w.Before, w.After, p.Tx.Micros(), lessee, refused)
 }
 
 // Writes returns a file's latest writes that still stand, latest first.
@@ -41,7 +42,7 @@ func (p *Past) Writes(path string) (writes []Write, err error) {
 		at int64
 	)
 	err = p.Tx.Each("SELECT agent, name, was, became, at FROM writes WHERE worktree = ? AND path = ? AND NOT refused ORDER BY num DESC LIMIT ?",
-		[]any{p.c.Repo.Worktree, path, LookBack}, []any{&w.Agent, &w.Name, &w.Before, &w.After, &at}, func() error {
+		[]any{p.c.Here(), path, LookBack}, []any{&w.Agent, &w.Name, &w.Before, &w.After, &at}, func() error {
 			w.At = time.UnixMicro(at)
 			writes = append(writes, w)
 			return nil
@@ -51,7 +52,7 @@ func (p *Past) Writes(path string) (writes []Write, err error) {
 	}
 	const changes = 20
 	err = p.Walk(path, changes, func(change *Change, f record.File) bool {
-		if change.Get(record.Worktree) == p.c.Repo.Worktree && Authored(change.Record) {
+		if p.c.MadeHere(change.Record) && Authored(change.Record) {
 			writes = append(writes, Write{change.First.Actor.ID, change.AuthorName(), change.ID, f.Before.SHA256, f.After.SHA256, change.CreatedAt()})
 		}
 		return false
@@ -121,5 +122,5 @@ func (p *Past) SeenWriter(entry git.Entry, commit string) (string, error) {
 func (p *Past) WrittenBy(agents []string, limit int) ([]string, error) {
 	among, args := store.In(agents)
 	return store.Column[string](p.Tx, "SELECT path FROM writes WHERE agent IN "+among+" AND worktree = ? AND NOT refused GROUP BY path ORDER BY MAX(num) DESC LIMIT ?",
-		append(args, p.c.Repo.Worktree, limit)...)
+		append(args, p.c.Here(), limit)...)
 }

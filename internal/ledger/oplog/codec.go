@@ -17,6 +17,7 @@ import (
 
 const (
 	saltSize = 16
+	maxWord  = 256     // bytes of an id or a structural value
 	maxClock = 1 << 53 // what every JSON reader holds exactly
 )
 
@@ -65,6 +66,7 @@ type Origin struct {
 	Action  string
 	Actor   Actor
 	Time    time.Time
+	Terms
 }
 
 // Seal makes one op of edits. Its nonce and salts come from random.
@@ -88,7 +90,7 @@ func Seal(origin Origin, edits []Edit, random io.Reader) (*Op, error) {
 		return sum
 	}
 
-	h := Header{V: Version, Project: origin.Project, Nonce: salt(), Clock: 1, Time: origin.Time.UTC(), Action: origin.Action, Actor: origin.Actor}
+	h := Header{V: Version, Project: origin.Project, Nonce: salt(), Clock: 1, Time: origin.Time.UTC(), Action: origin.Action, Actor: origin.Actor, Terms: origin.Terms}
 	h.Actor.Name = hide(h.Actor.Name)
 	for _, edit := range edits {
 		change := Change{Record: edit.Record}
@@ -161,9 +163,12 @@ func (h *Header) check() error {
 	if h.Project == "" || h.Nonce == "" || h.Actor.ID == "" || h.Clock < 1 || h.Clock > maxClock {
 		return errors.New("its header lacks a project, nonce, actor or clock")
 	}
+	if !isWord(h.Project) || !isWord(h.Adopts) || slices.ContainsFunc(h.Erases, Erasure.malformed) || len(h.Erases) > 0 && (len(h.Changes) > 0 || h.Adopts != "") {
+		return errors.New("its project, adoption or erasures are malformed")
+	}
 	records := make(map[string]bool, len(h.Changes))
 	for _, change := range h.Changes {
-		if change.Record == "" || records[change.Record] {
+		if change.Record == "" || !isWord(change.Record) || records[change.Record] {
 			return errors.New("a change names no record, or one that another change names")
 		}
 		records[change.Record] = true
@@ -171,7 +176,7 @@ func (h *Header) check() error {
 			return errors.New("a change names an op by a malformed id")
 		}
 		for _, w := range change.Writes {
-			if w.Field == "" || w.Body != "" && (w.Value != "" || !isDigest(w.Body)) || slices.ContainsFunc(w.Replaces, WriteID.malformed) {
+			if w.Field == "" || !isWord(w.Value) || w.Body != "" && (w.Value != "" || !isDigest(w.Body)) || slices.ContainsFunc(w.Replaces, WriteID.malformed) {
 				return fmt.Errorf("a write to record %q is malformed", change.Record)
 			}
 		}
@@ -184,6 +189,8 @@ func (id WriteID) malformed() bool {
 	n, err := strconv.Atoi(position)
 	return !isDigest(op) || err != nil || n < 0 || writeID(op, n) != id
 }
+
+func isWord(s string) bool { return len(s) <= maxWord && !strings.Contains(s, "\x00") }
 
 func isDigest(s string) bool { return isHex(s, 2*sha256.Size) }
 

@@ -37,6 +37,14 @@ type Header struct {
 	Action  string    `json:"action"`
 	Actor   Actor     `json:"actor"` // whose Name is the digest of a body
 	Changes []Change  `json:"changes"`
+	Terms
+}
+
+// Terms is what an op says apart from its changes.
+type Terms struct {
+	Private bool      `json:"private,omitempty"` // it never leaves its machine
+	Adopts  string    `json:"adopts,omitempty"`  // a project that is the same as its own
+	Erases  []Erasure `json:"erases,omitempty"`
 }
 
 // Actor is the person or agent who wrote an op.

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -26,30 +27,40 @@ func rival(value string, by *oplog.Stamp) Rival {
 	return Rival{Value: value, Author: by.Actor.Name, At: by.Time}
 }
 
-// Conflicts returns the conflicts among the record's own ops.
+// Conflicts returns the conflicts among the record's own ops, in the fields that a caller can settle.
 func (r *Record) Conflicts() []Conflict {
 	conflicts := []Conflict{}
 	if len(r.Entries) < 2 {
 		return conflicts
 	}
 	for _, f := range r.Kind.Fields {
-		if f.Many {
+		if f.Many || f.Managed && f != Removed && f != ClaimField && f != Home {
 			continue
 		}
 		var rivals []Rival
 		for _, head := range r.Heads(f.Name) {
-			if !slices.ContainsFunc(rivals, func(other Rival) bool { return other.Value == head.Value }) {
-				rivals = append(rivals, rival(head.Value, head.Stamp))
+			if !slices.ContainsFunc(rivals, func(other Rival) bool { return other.Value == shown(f, head) }) {
+				rivals = append(rivals, rival(shown(f, head), head.Stamp))
 			}
 		}
 		if f == Removed && len(rivals) == 1 && r.IsRemoved() {
 			rivals = append(rivals, r.editsBesideRemoval()...)
 		}
 		if len(rivals) > 1 {
-			conflicts = append(conflicts, Conflict{Field: f.Name, Shown: r.Get(f), Values: rivals})
+			head, _ := r.Shown(f)
+			conflicts = append(conflicts, Conflict{Field: f.Name, Shown: shown(f, head), Values: rivals})
 		}
 	}
 	return conflicts
+}
+
+// shown gives a claim as its holder, since one agent's two renewals do not disagree.
+func shown(f *Field, head oplog.Head) string {
+	var claim Claim
+	if f == ClaimField && json.Unmarshal([]byte(head.Value), &claim) == nil {
+		return claim.Name + " (" + Short(claim.Agent) + ")"
+	}
+	return head.Value
 }
 
 // editsBesideRemoval finds the edits that no removal saw. Nothing edits a

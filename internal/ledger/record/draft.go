@@ -90,7 +90,7 @@ func (d *Draft) Replace(f *Field, values ...string) {
 	}
 	d.forget(f)
 	dropped := slices.DeleteFunc(d.Base.Heads(f.Name), func(h oplog.Head) bool {
-		return h.Value == "" || slices.Contains(values, h.Value)
+		return h.Value == "" || !f.Repeats && slices.Contains(values, h.Value)
 	})
 	if len(dropped) > 0 {
 		d.put(f, "", dropped)
@@ -137,8 +137,15 @@ func (d *Draft) List(f *Field) (values []string) {
 	return append(values, d.Written(f)...)
 }
 
-// CheckPresent refuses a removed record.
+// IsPrivate reports whether the draft's record never leaves this machine.
+func (d *Draft) IsPrivate() bool { return d.Get(Private) == "true" }
+
+// CheckPresent refuses a removed record, and a stand-in.
 func (r *Record) CheckPresent() error {
+	if home := r.Get(Home); home != "" && !r.IsRemoved() {
+		return fault.New(fault.NotFound, "%s %s is in another project", r.Kind.Name, Short(r.ID)).
+			WithHint("Give `--project %s`. `belay link list` shows the projects that can be reached.", home)
+	}
 	if !r.IsRemoved() {
 		return nil
 	}
@@ -151,7 +158,7 @@ func (r *Record) CheckPresent() error {
 func (d *Draft) Check() error {
 	var secrets, issues fault.Issues
 	kind := d.Base.Kind
-	if err := d.Base.CheckPresent(); err != nil && !d.Touches(Removed) {
+	if err := d.Base.CheckPresent(); err != nil && !slices.ContainsFunc([]*Field{Removed, Home, Ended}, d.Touches) {
 		return err
 	}
 	for _, p := range d.puts {
@@ -190,7 +197,7 @@ func (d *Draft) checkMove(issues *fault.Issues) {
 	stays := slices.ContainsFunc(d.Base.Heads(Status.Name), func(h oplog.Head) bool { return h.Value == to })
 	next := kind.State(from).Next
 	switch {
-	case from == to, stays, slices.Contains(next, to), d.IsNew() && kind.rank(to) >= 0:
+	case from == to, stays, slices.Contains(next, to), (d.IsNew() || d.Touches(Home)) && kind.rank(to) >= 0:
 	case len(next) == 0:
 		issues.Add(Status.Name, "a %s that is %s cannot be moved", kind.Name, from)
 	default:

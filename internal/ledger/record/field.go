@@ -51,9 +51,17 @@ var (
 	Comments  = &Field{Name: "comments", Type: prose, Many: true, Repeats: true, Managed: true, Internal: true}
 	Related   = link("related", "Records that bear on it", Field{Many: true})
 
+	Private = &Field{Name: "private", Type: schema.Type{Kind: schema.Boolean}, Structural: true, Managed: true, Doc: "It never leaves this machine"}
+
+	// A stand-in holds the place of a record that another project has.
+	Home  = &Field{Name: "home", Type: word, Structural: true, Managed: true, Doc: "The id of the project that has the record"}
+	Ended = &Field{Name: "ended", Type: word, Structural: true, Managed: true, Internal: true} // it is finished there
+
 	// An import keeps these from its source.
 	Author   = &Field{Name: "author", Type: word, Managed: true, Internal: true, Doc: "Who first wrote it"}
 	Created  = &Field{Name: "created_at", Type: moment, Structural: true, Managed: true, Internal: true, Doc: "When it was first written"}
+	Updated  = &Field{Name: "updated_at", Type: moment, Structural: true, Managed: true, Internal: true, Doc: "When it was last changed"}
+	Quotes   = &Field{Name: "quotes", Type: prose, JSON: true, Many: true, Repeats: true, Managed: true, Internal: true} // comments, with their authors and times
 	Extra    = &Field{Name: "extra", Type: prose, JSON: true, Managed: true, Doc: "Imported fields that Belay does not know"}
 	Imported = &Field{Name: "imported", Type: word, Managed: true, Internal: true}
 )
@@ -73,6 +81,7 @@ var (
 
 	ForTask  = link("task", "The task that it belongs to", Field{Target: Tasks})
 	Worktree = &Field{Name: "worktree", Type: word, Managed: true, Doc: "Git's name for the worktree; .main is the first"}
+	Clone    = &Field{Name: "clone", Type: word, Structural: true, Managed: true, Doc: "The clone that has that worktree"}
 	Scope    = &Field{Name: "scope", Type: word, Structural: true, Managed: true, Doc: "worktree or project"}
 	To       = &Field{Name: "to", Type: word, Managed: true, Doc: "The name of its recipient"}
 
@@ -94,7 +103,7 @@ func link(name, doc string, f Field) *Field {
 }
 
 func common(own ...*Field) []*Field {
-	return append(own, KindField, Status, Removed, Title, Body, Ref, Tags, Paths, Related, Comments, Author, Created, Extra, Imported)
+	return append(own, KindField, Status, Removed, Title, Body, Ref, Tags, Paths, Related, Comments, Private, Home, Ended, Author, Created, Updated, Quotes, Extra, Imported)
 }
 
 // Schema describes the field as input.

@@ -15,17 +15,22 @@ type Item struct {
 	Title  string `json:"title"`
 	Status string `json:"status"`
 	Ref    string `json:"ref,omitempty"`
+
+	Conflicted bool `json:"conflicted,omitempty"`
 }
 
 // Item returns the record's list item at the given time.
 func (r *Record) Item(now time.Time) Item {
-	return Item{ID: r.ID, Kind: r.Kind.Name, Title: r.Get(Title), Status: r.StatusAt(now), Ref: r.Get(Ref)}
+	return Item{ID: r.ID, Kind: r.Kind.Name, Title: r.Get(Title), Status: r.StatusAt(now), Ref: r.Get(Ref), Conflicted: r.Conflicted}
 }
 
 // Label returns what people most need to know of the item: a task's status,
 // and the kind of anything else.
 func (i Item) Label() string {
 	switch {
+	case i.Conflicted:
+		i.Conflicted = false
+		return i.Label() + ", CONFLICT"
 	case i.Kind == Task.Name || i.Kind == "":
 		return i.Status
 	case i.Status == KindOf(i.Kind).States[0].Name:

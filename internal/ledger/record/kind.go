@@ -52,6 +52,8 @@ const (
 	Dropped       = "dropped"
 
 	Active   = "active"
+	Proposed = "proposed"
+	Pending  = "pending"
 	Archived = "archived"
 
 	Applied     = "applied"
@@ -68,8 +70,10 @@ const (
 	Acknowledged = "acknowledged"
 
 	// These follow from other facts, and are never written as a status.
-	Superseded = "superseded"
-	Gone       = "removed"
+	Superseded     = "superseded"
+	Gone           = "removed"
+	Elsewhere      = "elsewhere"
+	EndedElsewhere = "ended_elsewhere"
 )
 
 // The kinds that code refers to by name.
@@ -97,7 +101,7 @@ var (
 	}
 	Change = &Kind{
 		Name: "change", Family: Changes, Doc: "One set of file writes that went through the gate", Managed: true,
-		Fields: common(Digest, Files, Folders, Kept, ForTask, Worktree, Reverts, Spans, Method, Risk, Checks, Published),
+		Fields: common(Digest, Files, Folders, Kept, ForTask, Worktree, Clone, Reverts, Spans, Method, Risk, Checks, Published),
 		States: []State{
 			{Name: Applied, Next: []string{Interrupted, RolledBack, Failed}},
 			{Name: Interrupted, Next: []string{RolledBack, Failed}},
@@ -107,7 +111,7 @@ var (
 	}
 	Lease = &Kind{
 		Name: "lease", Family: Leases, Doc: "One agent's hold on a file, folder or glob", Managed: true, Unlisted: true,
-		Fields: common(ClaimField, ForTask, Worktree, Scope),
+		Fields: common(ClaimField, ForTask, Worktree, Clone, Scope),
 		States: []State{
 			{Name: Lapsed, Claimed: Held, Next: []string{Released, Broken}},
 			{Name: Released, Final: true},
@@ -137,8 +141,16 @@ var kinds = []*Kind{
 
 var keepable = []State{{Name: Active, Next: []string{Archived}}, {Name: Archived, Final: true, Next: []string{Active}}}
 
+// Only an active note reaches a brief. A proposed one can be searched for; a pending one waits to be let in.
+var noteStates = []State{
+	{Name: Active, Next: []string{Archived}},
+	{Name: Proposed, Next: []string{Active, Archived}},
+	{Name: Pending, Next: []string{Active, Archived}},
+	{Name: Archived, Final: true, Next: []string{Active}},
+}
+
 func note(name, doc string) *Kind {
-	return &Kind{Name: name, Family: Notes, Doc: doc, Fields: common(Supersedes, Anchors, ForTask), States: keepable}
+	return &Kind{Name: name, Family: Notes, Doc: doc, Fields: common(Supersedes, Anchors, ForTask), States: noteStates}
 }
 
 // Kinds returns every kind.
@@ -192,18 +204,21 @@ func (k *Kind) rank(status string) int {
 func (k *Kind) Schema(test func(*Field) bool) schema.Type {
 	t := schema.Type{Kind: schema.Map}
 	for _, f := range k.Fields {
-		if !test(f) {
-			continue
+		if test(f) {
+			t.Fields = append(t.Fields, k.describe(f))
 		}
-		described := f.Schema()
-		if f == Status {
-			for _, s := range k.States {
-				described.Choices = append(described.Choices, s.Name)
-			}
-		}
-		t.Fields = append(t.Fields, described)
 	}
 	return t
+}
+
+func (k *Kind) describe(f *Field) schema.Field {
+	described := f.Schema()
+	if f == Status {
+		for _, s := range k.States {
+			described.Choices = append(described.Choices, s.Name)
+		}
+	}
+	return described
 }
 
 // AnyKind is input that names a kind.
@@ -239,7 +254,7 @@ func (AnyStatus) Choices() []string {
 			}
 		}
 	}
-	return append(names, Superseded, Gone)
+	return append(names, Superseded, Gone, Elsewhere, EndedElsewhere)
 }
 
 // LinkType is input that names a link which callers may make.

@@ -2,12 +2,14 @@ package record
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 // Record is the state of one record, read by its kind's rules.
@@ -18,6 +20,8 @@ type Record struct {
 	// Retired says that another note supersedes it. The store knows this; the
 	// record's own ops do not.
 	Retired bool
+	// Conflicted says that it has a conflict, among its own ops or with a rival.
+	Conflicted bool
 }
 
 // New returns the record with the given state.
@@ -87,12 +91,19 @@ func (r *Record) List(f *Field) []string {
 // IsRemoved reports whether the record was removed.
 func (r *Record) IsRemoved() bool { return r.Get(Removed) != "" }
 
+// IsAbsent reports whether the record was removed, or is only a stand-in.
+func (r *Record) IsAbsent() bool { return r.IsRemoved() || r.Get(Home) != "" }
+
 // Standing returns the status apart from any claim, which does not depend on the time.
 func (r *Record) Standing() string {
 	status := r.Get(Status)
 	switch {
 	case r.IsRemoved():
 		return Gone
+	case r.Get(Home) != "" && r.Get(Ended) != "":
+		return EndedElsewhere
+	case r.Get(Home) != "":
+		return Elsewhere
 	case r.Retired:
 		return Superseded
 	default:
@@ -115,7 +126,9 @@ func (k *Kind) Show(standing string, claimed bool) string {
 }
 
 // Finished reports whether a standing ends the waiting of those that come after.
-func (k *Kind) Finished(standing string) bool { return standing == Gone || k.State(standing).Final }
+func (k *Kind) Finished(standing string) bool {
+	return standing == Gone || standing == EndedElsewhere || k.State(standing).Final
+}
 
 // AuthorName returns who first wrote the record.
 func (r *Record) AuthorName() string { return cmp.Or(r.Get(Author), r.First.Actor.Name) }
@@ -126,6 +139,46 @@ func (r *Record) CreatedAt() time.Time {
 		return t
 	}
 	return r.First.Time
+}
+
+// UpdatedAt returns when the record was last changed.
+func (r *Record) UpdatedAt() time.Time {
+	if t, err := time.Parse(time.RFC3339Nano, cmp.Or(r.Get(Updated), r.Get(Created))); err == nil && r.Version == 1 {
+		return t
+	}
+	return r.Updated
+}
+
+// Comment is one remark on a record.
+type Comment struct {
+	Author string    `json:"author"`
+	At     time.Time `json:"at"`
+	Body   string    `json:"body"`
+}
+
+// Quote spells a comment as a value of the field Quotes.
+func (c Comment) Quote() string {
+	data, _ := schema.Marshal(c) // its time was parsed or read from a clock
+	return string(data)
+}
+
+// Comments returns those that came with the record, and then those written here, oldest first.
+func (r *Record) Comments() []Comment {
+	comments := []Comment{}
+	for _, head := range r.Heads(Quotes.Name) {
+		c := Comment{head.Actor.Name, head.Time, head.Value}
+		_ = json.Unmarshal([]byte(head.Value), &c) // it may have been erased
+		// Two clones may each have imported it.
+		if head.Value != "" && (head.Op == r.First.Op || !slices.Contains(comments, c)) {
+			comments = append(comments, c)
+		}
+	}
+	for _, head := range r.Heads(Comments.Name) {
+		if head.Value != "" {
+			comments = append(comments, Comment{head.Actor.Name, head.Time, head.Value})
+		}
+	}
+	return comments
 }
 
 // Gist returns the record's title and body apart from case, spacing and a
@@ -140,7 +193,13 @@ func Gist(title, body string) string {
 // Searchable returns the text, apart from the title, by which search finds the record.
 func (r *Record) Searchable() (texts []string) {
 	for _, f := range []*Field{Body, Summary, Comments, Tags, Paths, Ref} {
-		texts = append(texts, r.List(f)...)
+		if f != Comments {
+			texts = append(texts, r.List(f)...)
+			continue
+		}
+		for _, c := range r.Comments() {
+			texts = append(texts, c.Body)
+		}
 	}
 	return texts
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -21,6 +22,7 @@ const (
 	LabelGist   = "gist"   // see GistLabel
 	LabelFile   = "file"   // each path of a change
 	LabelTo     = "to"     // of mail
+	LabelHome   = "home"   // of a stand-in
 	LabelDigest = "digest" // of a change
 )
 
@@ -35,9 +37,10 @@ func (tx *Tx) append(op *oplog.Op) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.Exec("INSERT INTO ops (seq, id, line) VALUES (?, ?, ?)", seq, op.ID, op.Line); err != nil {
+	if err := tx.Exec("INSERT INTO ops (seq, id, sort, line) VALUES (?, ?, ?, ?)", seq, op.ID, sortOf(op), op.Line); err != nil {
 		return err
 	}
+	tx.lastOp = op.ID
 	if err := failpoint.Hit("logged:" + op.Header.Action); err != nil {
 		return err
 	}
@@ -51,6 +54,9 @@ func (tx *Tx) next(table, column string) (int64, error) {
 
 // apply brings the query tables up to date with one op.
 func (tx *Tx) apply(op *oplog.Op, seq int64) error {
+	if err := tx.applyTerms(op); err != nil {
+		return err
+	}
 	var unsettled []string
 	for place, change := range op.Header.Changes {
 		old, err := tx.row(change.Record)
@@ -64,8 +70,13 @@ func (tx *Tx) apply(op *oplog.Op, seq int64) error {
 			if op.Header.Action == oplog.Renewal {
 				next.seq = old.seq
 			}
-		} else if next.num, err = tx.next("records", "num"); err != nil {
-			return err
+		} else {
+			if next.num = tx.lastNum + 1; tx.lastNum == 0 {
+				next.num, err = tx.next("records", "num")
+			}
+			if tx.lastNum = next.num; err != nil {
+				return err
+			}
 		}
 		state.Apply(op, place)
 		next.Record = record.New(change.Record, state)
@@ -91,6 +102,16 @@ func (tx *Tx) apply(op *oplog.Op, seq int64) error {
 	return nil
 }
 
+func (tx *Tx) applyTerms(op *oplog.Op) (err error) {
+	if h := op.Header; h.Adopts != "" {
+		err = tx.Exec("INSERT INTO kin (project) VALUES (?), (?) ON CONFLICT DO NOTHING", h.Project, h.Adopts)
+	}
+	for _, e := range op.Header.Erases {
+		err = cmp.Or(err, tx.Exec("INSERT INTO erased (op, body) VALUES (?, ?) ON CONFLICT DO NOTHING", e.Op, e.Body))
+	}
+	return err
+}
+
 // save writes what follows from a record's own state. old is zero for a new record.
 func (tx *Tx) save(old, r row) error {
 	state, err := json.Marshal(r.State)
@@ -99,16 +120,16 @@ func (tx *Tx) save(old, r row) error {
 	}
 	var ref, holder, heldUntil, renewAt any
 	if value := r.Get(record.Ref); value != "" {
-		ref = value
+		ref = key(value)
 	}
 	if claim, ok := r.Claim(); ok {
-		holder, heldUntil, renewAt = claim.Agent, claim.ExpiresAt.UnixMicro(), claim.RenewAt().UnixMicro()
+		holder, heldUntil, renewAt = key(claim.Agent), claim.ExpiresAt.UnixMicro(), claim.RenewAt().UnixMicro()
 	}
 	// Records of one op share a time, so their place in it keeps their order.
 	born := r.CreatedAt().UnixMicro() + int64(r.Place)
 	args := []any{
-		r.Kind.Name, r.Standing(), ref, r.AuthorName(), born, r.seq, r.Int(record.Priority), queueOf(r.Record),
-		holder, heldUntil, renewAt, flag(len(r.Conflicts()) > 0), r.Get(record.Title), state, r.ID, r.num,
+		key(r.Kind.Name), key(r.Standing()), ref, storable(r.AuthorName()), born, r.seq, r.Int(record.Priority), queueOf(r.Record),
+		holder, heldUntil, renewAt, flag(len(r.Conflicts()) > 0), storable(r.Get(record.Title)), state, r.ID, r.num,
 	}
 	const columns = "(kind, status, ref, author, born, seq, priority, queue, holder, held_until, renew_at, conflicted, title, state"
 	query := "UPDATE records SET " + columns + ") = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ? AND num = ?"
@@ -141,14 +162,14 @@ func (tx *Tx) replacePairs(table string, owner any, old, now map[pair]bool) erro
 	name, columns, _ := strings.Cut(table, " ")
 	for p := range old {
 		if !now[p] {
-			if err := tx.Exec("DELETE FROM "+name+" WHERE "+columns+" = (?, ?, ?)", p.name, p.value, owner); err != nil {
+			if err := tx.Exec("DELETE FROM "+name+" WHERE "+columns+" = (?, ?, ?)", p.name, key(p.value), owner); err != nil {
 				return err
 			}
 		}
 	}
 	for p := range now {
 		if !old[p] {
-			if err := tx.Exec("INSERT INTO "+table+" VALUES (?, ?, ?)", p.name, p.value, owner); err != nil {
+			if err := tx.Exec("INSERT INTO "+table+" VALUES (?, ?, ?) ON CONFLICT DO NOTHING", p.name, key(p.value), owner); err != nil {
 				return err
 			}
 		}
@@ -156,9 +177,9 @@ func (tx *Tx) replacePairs(table string, owner any, old, now map[pair]bool) erro
 	return nil
 }
 
-// linksOf leaves out a removed record's links: they no longer hold anything up.
+// linksOf leaves out the links of a record that is gone: they no longer hold anything up.
 func linksOf(r *record.Record) map[pair]bool {
-	if r == nil || r.IsRemoved() {
+	if r == nil || r.IsAbsent() {
 		return nil
 	}
 	links := map[pair]bool{}
@@ -182,6 +203,9 @@ func labelsOf(r *record.Record) map[pair]bool {
 	}
 	for _, tag := range r.List(record.Tags) {
 		labels[pair{LabelTag, fsx.Fold(tag)}] = true
+	}
+	if home := r.Get(record.Home); home != "" {
+		labels[pair{LabelHome, home}] = true
 	}
 	if r.Kind.Family == record.Notes {
 		labels[pair{LabelGist, GistLabel(r.Get(record.Title), r.Get(record.Body))}] = true

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"encoding/binary"
 	"maps"
 	"math"
 	"slices"
@@ -11,15 +12,14 @@ import (
 	"github.com/belay-dev/belay/internal/platform/terms"
 )
 
-// The search index is a plain table, so every database ranks alike and a
-// query reads a few rows for each term however common it is. A row lists the
-// records of one kind, within one block of numbers, that hold a term.
+// The search index is a plain table, so every database ranks alike. For each term and
+// kind it has a list of records, sorted by number, in rows that are named by their first.
 
 const (
-	blockSize   = 1024
-	postingSize = 4 // bytes: the place in the block (2), the term's weight, the document's length
+	postingSize = 6   // bytes: the record's number (4), the term's weight, the document's length
+	perRow      = 150 // which SQLite still keeps within one page
 	titleWeight = 3
-	flushAt     = 1 << 20 // postings held in memory
+	flushAt     = 6 << 20 // postings held in memory
 )
 
 // document is the text of a record that search can find.
@@ -28,102 +28,106 @@ type document struct {
 }
 
 func documentOf(r *record.Record) document {
-	if r == nil || r.Kind.Unlisted || r.Retired || r.IsRemoved() {
+	if r == nil || r.Kind.Unlisted || r.Retired || r.IsAbsent() || r.Get(record.Status) == record.Pending {
 		return document{}
 	}
-	return document{kind: r.Kind.Name, title: r.Get(record.Title), rest: strings.Join(r.Searchable(), "\n")}
-}
-
-// weigh returns each term's weighted count, and their sum.
-func (d document) weigh(stemmer *terms.Stemmer) (weights map[string]int, length int) {
-	weights = map[string]int{}
-	count := func(text string, weight int) {
-		for _, word := range terms.Words(text) {
-			weights[stemmer.Term(word)] += weight
-			length += weight
-		}
-	}
-	count(d.title, titleWeight)
-	count(d.rest, 1)
-	delete(weights, "")
-	return weights, length
+	return document{kind: key(r.Kind.Name), title: r.Get(record.Title), rest: strings.Join(r.Searchable(), "\n")}
 }
 
 // A length is stored as a logarithm, which keeps it within 5%.
 func packLength(n int) byte       { return byte(min(math.Round(12*math.Log(float64(n+1))), 255)) }
 func unpackLength(b byte) float64 { return math.Expm1(float64(b) / 12) }
 
-type listKey struct {
-	term, kind string
-	block      int64
-}
-
 // posting is one entry of a list. A weight of zero removes the entry.
 type posting struct {
-	place          uint16
+	num            uint32
 	weight, length byte
 }
+
+func postingAt(list []byte) posting { return posting{binary.BigEndian.Uint32(list), list[4], list[5]} }
 
 // indexBuffer gathers a transaction's postings, so that an import writes each
 // list once instead of once for each record.
 type indexBuffer struct {
-	stemmer          terms.Stemmer
-	pending          map[listKey][]posting
+	byWord, byTerm   map[string]*pendingTerm
 	size             int
 	documents, words int
+}
+
+type pendingTerm struct {
+	lists  []pendingList
+	weight int // in the document that is being read
+}
+
+type pendingList struct {
+	kind    string
+	updates []posting
+}
+
+func (b *indexBuffer) termOf(word string) *pendingTerm {
+	t := b.byWord[word]
+	if t == nil {
+		term := new(terms.Stemmer).Term(word)
+		if t = b.byTerm[term]; t == nil {
+			t = &pendingTerm{}
+			b.byTerm[strings.Clone(term)] = t
+		}
+		b.byWord[strings.Clone(word)] = t // or it would keep its whole text alive
+	}
+	return t
 }
 
 func (b *indexBuffer) replace(tx *Tx, num int64, old, now document) error {
 	if old == now {
 		return nil
 	}
-	if b.pending == nil {
-		b.pending = map[listKey][]posting{}
+	if b.byTerm == nil {
+		b.byWord, b.byTerm = map[string]*pendingTerm{}, map[string]*pendingTerm{}
 	}
-	for _, side := range []struct {
-		document
-		sign int
-	}{{old, -1}, {now, 1}} {
-		if side.kind == "" {
-			continue
-		}
-		weights, length := side.weigh(&b.stemmer)
-		b.documents, b.words, b.size = b.documents+side.sign, b.words+side.sign*length, b.size+len(weights)
-		packed := packLength(length)
-		for term, weight := range weights {
-			key := listKey{term, side.kind, num / blockSize}
-			b.pending[key] = append(b.pending[key], posting{uint16(num % blockSize), byte(min(max(side.sign*weight, 0), 255)), packed})
-		}
-	}
-	if b.size > flushAt {
+	b.add(num, old, -1)
+	if b.add(num, now, 1); b.size+16*len(b.byWord) > flushAt {
 		return b.flush(tx)
 	}
 	return nil
 }
 
+func (b *indexBuffer) add(num int64, d document, sign int) {
+	if d.kind == "" {
+		return
+	}
+	met, length := make([]*pendingTerm, 0, 128), 0
+	count := func(text string, weight int) {
+		for _, word := range terms.Words(text) {
+			t := b.termOf(word)
+			if t.weight == 0 {
+				met = append(met, t)
+			}
+			t.weight, length = t.weight+weight, length+weight
+		}
+	}
+	count(d.title, titleWeight)
+	count(d.rest, 1)
+	b.documents, b.words, b.size = b.documents+sign, b.words+sign*length, b.size+len(met)
+	packed := packLength(length)
+	for _, t := range met {
+		i := slices.IndexFunc(t.lists, func(l pendingList) bool { return l.kind == d.kind })
+		if i < 0 {
+			i, t.lists = len(t.lists), append(t.lists, pendingList{kind: d.kind})
+		}
+		t.lists[i].updates, t.weight = append(t.lists[i].updates, posting{uint32(num), byte(min(max(sign*t.weight, 0), 255)), packed}), 0
+	}
+}
+
 func (b *indexBuffer) flush(tx *Tx) error {
-	if b.pending == nil {
+	if b.byTerm == nil {
 		return nil
 	}
-	keys := slices.SortedFunc(maps.Keys(b.pending), func(a, b listKey) int {
-		return cmp.Or(strings.Compare(a.term, b.term), strings.Compare(a.kind, b.kind), cmp.Compare(a.block, b.block))
-	})
-	const where = " WHERE term = ? AND kind = ? AND block = ?"
-	for _, key := range keys {
-		old, err := One[[]byte](tx, "SELECT list FROM postings"+where, key.term, key.kind, key.block)
-		if err != nil {
-			return err
-		}
-		switch list := mergePostings(old, b.pending[key]); {
-		case len(list) == 0:
-			err = tx.Exec("DELETE FROM postings"+where, key.term, key.kind, key.block)
-		case len(old) == 0:
-			err = tx.Exec("INSERT INTO postings (list, term, kind, block) VALUES (?, ?, ?, ?)", list, key.term, key.kind, key.block)
-		case !slices.Equal(old, list):
-			err = tx.Exec("UPDATE postings SET list = ?"+where, list, key.term, key.kind, key.block)
-		}
-		if err != nil {
-			return err
+	delete(b.byTerm, "")
+	for _, term := range slices.Sorted(maps.Keys(b.byTerm)) {
+		for _, l := range b.byTerm[term].lists {
+			if err := l.write(tx, term); err != nil {
+				return err
+			}
 		}
 	}
 	err := tx.Exec("UPDATE project SET documents = documents + ?, words = words + ?", b.documents, b.words)
@@ -131,23 +135,49 @@ func (b *indexBuffer) flush(tx *Tx) error {
 	return err
 }
 
-func postingAt(list []byte) posting {
-	return posting{uint16(list[0])<<8 | uint16(list[1]), list[2], list[3]}
+// write merges the updates into the rows that they touch, and cuts those anew.
+func (l pendingList) write(tx *Tx, term string) error {
+	const where = " WHERE term = ? AND kind = ? AND start "
+	slices.SortStableFunc(l.updates, func(a, b posting) int { return cmp.Compare(a.num, b.num) })
+	var (
+		stored [][]byte
+		row    []byte
+	)
+	err := tx.Until("SELECT list FROM postings"+where+"<= ? ORDER BY start DESC", []any{term, l.kind, int64(l.updates[len(l.updates)-1].num)}, []any{&row}, func() bool {
+		stored = append(stored, row)
+		return postingAt(row).num <= l.updates[0].num
+	})
+	slices.Reverse(stored)
+	old := map[uint32][]byte{}
+	for _, row := range stored {
+		old[postingAt(row).num] = row
+	}
+	for row := range slices.Chunk(mergePostings(slices.Concat(stored...), l.updates), perRow*postingSize) {
+		start := postingAt(row).num
+		if err == nil && old[start] == nil {
+			err = tx.Exec("INSERT INTO postings (list, term, kind, start) VALUES (?, ?, ?, ?)", row, term, l.kind, int64(start))
+		} else if err == nil && !slices.Equal(old[start], row) {
+			err = tx.Exec("UPDATE postings SET list = ?"+where+"= ?", row, term, l.kind, int64(start))
+		}
+		delete(old, start)
+	}
+	for start := range old {
+		err = cmp.Or(err, tx.Exec("DELETE FROM postings"+where+"= ?", term, l.kind, int64(start)))
+	}
+	return err
 }
 
-// mergePostings applies updates to a list that is sorted by place. The last
-// update for a place wins.
+// mergePostings applies sorted updates to a list. The last update for a record wins.
 func mergePostings(list []byte, updates []posting) []byte {
-	slices.SortStableFunc(updates, func(a, b posting) int { return cmp.Compare(a.place, b.place) })
 	merged := make([]byte, 0, len(list)+len(updates)*postingSize)
 	for i, p := range updates {
-		for ; len(list) >= postingSize && postingAt(list).place <= p.place; list = list[postingSize:] {
-			if postingAt(list).place < p.place {
+		for ; len(list) >= postingSize && postingAt(list).num <= p.num; list = list[postingSize:] {
+			if postingAt(list).num < p.num {
 				merged = append(merged, list[:postingSize]...)
 			}
 		}
-		if last := i+1 == len(updates) || updates[i+1].place != p.place; last && p.weight > 0 {
-			merged = append(merged, byte(p.place>>8), byte(p.place), p.weight, p.length)
+		if last := i+1 == len(updates) || updates[i+1].num != p.num; last && p.weight > 0 {
+			merged = append(binary.BigEndian.AppendUint32(merged, p.num), p.weight, p.length)
 		}
 	}
 	return append(merged, list...)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"testing"
@@ -16,10 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/seeded"
 )
-
-func TestMain(m *testing.M) { seeded.Main(m, 60) }
 
 type failer interface {
 	Helper()
@@ -37,18 +33,9 @@ func check(t failer, err error) {
 // replica is one clone's store, written by one agent.
 type replica struct {
 	*store.Store
-	t         failer
-	name, dir string
-}
-
-func newReplica(t failer, name string) replica {
-	dir, err := os.MkdirTemp("", "belay-store-")
-	check(t, err)
-	check(t, store.Create(context.Background(), dir, "project"))
-	s, err := store.Open(context.Background(), dir)
-	check(t, err)
-	t.Cleanup(func() { check(t, errors.Join(s.Close(), os.RemoveAll(dir))) })
-	return replica{s, t, name, dir}
+	t    failer
+	name string
+	home store.Home
 }
 
 func (r replica) try(fn func(*store.Tx) error) error {
@@ -101,7 +88,8 @@ func (r replica) ops() (ops []*oplog.Op) {
 func (r replica) ingest(ops []*oplog.Op) {
 	r.do(func(tx *store.Tx) (err error) {
 		for _, op := range ops {
-			err = errors.Join(err, tx.Ingest(op.Line))
+			a, ingestErr := tx.Ingest(op.Line)
+			err = errors.Join(err, ingestErr, a.Malformed)
 		}
 		return err
 	})
@@ -162,110 +150,116 @@ func scribble(t *rapid.T, tx *store.Tx, kind *record.Kind) error {
 // Three replicas write and exchange ops at random. However the ops then reach a
 // store, it holds the state that the fold defines, and that a rebuild gives.
 func TestAnyOrderGivesOneState(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		replicas := []replica{newReplica(t, "a"), newReplica(t, "b"), newReplica(t, "c")}
-		kind := rapid.SampledFrom([]*record.Kind{record.Task, record.Trap}).Draw(t, "kind")
-		for i := range 3 {
-			replicas[0].create(kind, fmt.Sprint("seed ", i))
-		}
-		exchange(replicas[0], replicas[1])
-		exchange(replicas[0], replicas[2])
-		some := func() replica { return replicas[rapid.IntRange(0, 2).Draw(t, "replica")] }
-		for range rapid.IntRange(10, 40).Draw(t, "steps") {
-			if rapid.IntRange(0, 7).Draw(t, "sync") == 7 {
-				some().ingest(some().ops())
-			} else if err := some().try(func(tx *store.Tx) error { return scribble(t, tx, kind) }); !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.NotFound) {
-				check(t, err)
+	conform(t, func(t *testing.T, on backend) {
+		rapid.Check(t, func(t *rapid.T) {
+			replicas := []replica{on.replica(t, "a"), on.replica(t, "b"), on.replica(t, "c")}
+			kind := rapid.SampledFrom([]*record.Kind{record.Task, record.Trap}).Draw(t, "kind")
+			for i := range 3 {
+				replicas[0].create(kind, fmt.Sprint("seed ", i))
 			}
-		}
-
-		ops := slices.Concat(replicas[0].ops(), replicas[1].ops(), replicas[2].ops()) // with repeats
-		shuffled := func() []*oplog.Op { return rapid.Permutation(ops).Draw(t, "order") }
-		states, held := oplog.Fold(shuffled())
-		if len(held) > 0 {
-			t.Fatalf("the fold held %v", held)
-		}
-		var digests []string
-		for _, r := range append(replicas, newReplica(t, "fresh")) {
-			r.ingest(shuffled())
-			for id, want := range states {
-				if got := r.get(id).State; !reflect.DeepEqual(got, *want) {
-					t.Fatalf("%s has %+v, but the fold gives %+v", r.name, got, *want)
+			exchange(replicas[0], replicas[1])
+			exchange(replicas[0], replicas[2])
+			some := func() replica { return replicas[rapid.IntRange(0, 2).Draw(t, "replica")] }
+			for range rapid.IntRange(10, 40).Draw(t, "steps") {
+				if rapid.IntRange(0, 7).Draw(t, "sync") == 7 {
+					some().ingest(some().ops())
+				} else if err := some().try(func(tx *store.Tx) error { return scribble(t, tx, kind) }); !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.NotFound) {
+					check(t, err)
 				}
 			}
-			digests = append(digests, r.digest())
-		}
-		replicas[0].do(func(tx *store.Tx) error {
-			if same, err := tx.MatchesLog(context.Background()); !same {
-				t.Fatalf("a replay gives other tables or another index: %v", err)
+
+			ops := slices.Concat(replicas[0].ops(), replicas[1].ops(), replicas[2].ops()) // with repeats
+			shuffled := func() []*oplog.Op { return rapid.Permutation(ops).Draw(t, "order") }
+			states, held := oplog.Fold(shuffled())
+			if len(held) > 0 {
+				t.Fatalf("the fold held %v", held)
 			}
-			return tx.Rebuild()
+			var digests []string
+			for _, r := range append(replicas, on.replica(t, "fresh")) {
+				r.ingest(shuffled())
+				for id, want := range states {
+					if got := r.get(id).State; !reflect.DeepEqual(got, *want) {
+						t.Fatalf("%s has %+v, but the fold gives %+v", r.name, got, *want)
+					}
+				}
+				digests = append(digests, r.digest())
+			}
+			replicas[0].do(func(tx *store.Tx) error {
+				if same, err := tx.MatchesLog(context.Background()); !same {
+					t.Fatalf("a replay gives other tables or another index: %v", err)
+				}
+				return tx.Rebuild()
+			})
+			if digests = slices.Compact(append(digests, replicas[0].digest())); len(digests) != 1 {
+				t.Fatalf("the digests differ: %v", digests)
+			}
 		})
-		if digests = slices.Compact(append(digests, replicas[0].digest())); len(digests) != 1 {
-			t.Fatalf("the digests differ: %v", digests)
-		}
 	})
 }
 
 func TestConcurrentWrites(t *testing.T) {
-	set := func(f *record.Field, value string) func(*record.Draft) {
-		return func(d *record.Draft) { d.Set(f, value) }
-	}
-	for name, c := range map[string]struct {
-		a, b     func(*record.Draft)
-		field    *record.Field
-		want     []string // nil if either side's may be shown
-		conflict bool
-	}{
-		"different fields both apply":       {set(record.Body, "kept"), set(record.Title, "Other"), record.Body, []string{"kept"}, false},
-		"the same value is no conflict":     {set(record.Title, "Same"), set(record.Title, "Same"), record.Title, []string{"Same"}, false},
-		"one field keeps both values":       {set(record.Title, "A"), set(record.Title, "B"), record.Title, nil, true},
-		"the less finished status is shown": {set(record.Status, record.Done), set(record.Status, record.Blocked), record.Status, []string{record.Blocked}, true},
-		"a removal beats an edit":           {set(record.Removed, "true"), set(record.Body, "late"), record.Removed, []string{"true"}, true},
-		"a removal cancels only what it saw": {
-			func(d *record.Draft) { d.Replace(record.Tags) }, func(d *record.Draft) { d.Add(record.Tags, "new") }, record.Tags, []string{"new"}, false,
-		},
-		"equal comments both stay": {
-			func(d *record.Draft) { d.Add(record.Comments, "+1") }, func(d *record.Draft) { d.Add(record.Comments, "+1") }, record.Comments, []string{"+1", "+1"}, false,
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			a, b := newReplica(t, "a"), newReplica(t, "b")
-			id := a.create(record.Task, "Start")
-			a.edit(id, func(d *record.Draft) { d.Add(record.Tags, "old") })
-			exchange(a, b)
-			a.edit(id, c.a)
-			b.edit(id, c.b)
-			exchange(a, b)
-			got := a.get(id)
-			if c.want != nil && !slices.Equal(got.List(c.field), c.want) || len(got.Conflicts()) > 0 != c.conflict {
-				t.Fatalf("%s is %v, with the conflicts %v", c.field.Name, got.List(c.field), got.Conflicts())
-			}
-			if c.conflict {
-				b.edit(id, set(c.field, got.Get(c.field)))
-				if exchange(a, b); len(a.get(id).Conflicts()) > 0 {
-					t.Errorf("choosing a side leaves %v", a.get(id).Conflicts())
+	conform(t, func(t *testing.T, on backend) {
+		set := func(f *record.Field, value string) func(*record.Draft) {
+			return func(d *record.Draft) { d.Set(f, value) }
+		}
+		for name, c := range map[string]struct {
+			a, b     func(*record.Draft)
+			field    *record.Field
+			want     []string // nil if either side's may be shown
+			conflict bool
+		}{
+			"different fields both apply":       {set(record.Body, "kept"), set(record.Title, "Other"), record.Body, []string{"kept"}, false},
+			"the same value is no conflict":     {set(record.Title, "Same"), set(record.Title, "Same"), record.Title, []string{"Same"}, false},
+			"one field keeps both values":       {set(record.Title, "A"), set(record.Title, "B"), record.Title, nil, true},
+			"the less finished status is shown": {set(record.Status, record.Done), set(record.Status, record.Blocked), record.Status, []string{record.Blocked}, true},
+			"a removal beats an edit":           {set(record.Removed, "true"), set(record.Body, "late"), record.Removed, []string{"true"}, true},
+			"a removal cancels only what it saw": {
+				func(d *record.Draft) { d.Replace(record.Tags) }, func(d *record.Draft) { d.Add(record.Tags, "new") }, record.Tags, []string{"new"}, false,
+			},
+			"equal comments both stay": {
+				func(d *record.Draft) { d.Add(record.Comments, "+1") }, func(d *record.Draft) { d.Add(record.Comments, "+1") }, record.Comments, []string{"+1", "+1"}, false,
+			},
+		} {
+			t.Run(name, func(t *testing.T) {
+				a, b := on.replica(t, "a"), on.replica(t, "b")
+				id := a.create(record.Task, "Start")
+				a.edit(id, func(d *record.Draft) { d.Add(record.Tags, "old") })
+				exchange(a, b)
+				a.edit(id, c.a)
+				b.edit(id, c.b)
+				exchange(a, b)
+				got := a.get(id)
+				if c.want != nil && !slices.Equal(got.List(c.field), c.want) || len(got.Conflicts()) > 0 != c.conflict {
+					t.Fatalf("%s is %v, with the conflicts %v", c.field.Name, got.List(c.field), got.Conflicts())
 				}
-			}
-		})
-	}
+				if c.conflict {
+					b.edit(id, set(c.field, got.Get(c.field)))
+					if exchange(a, b); len(a.get(id).Conflicts()) > 0 {
+						t.Errorf("choosing a side leaves %v", a.get(id).Conflicts())
+					}
+				}
+			})
+		}
+	})
 }
 
 func TestNotesThatSupersedeEachOtherStayLive(t *testing.T) {
-	a, b := newReplica(t, "a"), newReplica(t, "b")
-	one, two := a.create(record.Trap, "One"), a.create(record.Trap, "Two")
-	exchange(a, b)
-	a.edit(one, func(d *record.Draft) { d.Add(record.Supersedes, two) })
-	b.edit(two, func(d *record.Draft) { d.Add(record.Supersedes, one) })
-	if standing := a.get(two).Standing(); standing != record.Superseded {
-		t.Errorf("before the exchange, the note is %s", standing)
-	}
-	exchange(a, b)
-	a.do(func(tx *store.Tx) error {
-		live, err := tx.Items(store.Query{Where: "status = 'active' AND conflicted = 1"})
-		if len(live) != 2 {
-			t.Errorf("live and flagged are %v", live)
+	conform(t, func(t *testing.T, on backend) {
+		a, b := on.replica(t, "a"), on.replica(t, "b")
+		one, two := a.create(record.Trap, "One"), a.create(record.Trap, "Two")
+		exchange(a, b)
+		a.edit(one, func(d *record.Draft) { d.Add(record.Supersedes, two) })
+		b.edit(two, func(d *record.Draft) { d.Add(record.Supersedes, one) })
+		if standing := a.get(two).Standing(); standing != record.Superseded {
+			t.Errorf("before the exchange, the note is %s", standing)
 		}
-		return err
+		exchange(a, b)
+		a.do(func(tx *store.Tx) error {
+			live, err := tx.Items(store.Query{Where: "status = 'active' AND conflicted = 1"})
+			if len(live) != 2 {
+				t.Errorf("live and flagged are %v", live)
+			}
+			return err
+		})
 	})
 }

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"embed"
+	"io/fs"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
@@ -9,14 +11,16 @@ import (
 // migrate brings the store to the current format in one transaction, and
 // reads its project. Given a project, it sets up an empty database for it.
 func (s *Store) migrate(ctx context.Context, newProject string) error {
-	steps := s.dialect.migrations()
+	steps := s.engine.migrations()
 	var format int
 	inspect := func(tx *Tx) (err error) {
-		switch format, err = s.dialect.format(tx); {
+		switch format, err = s.engine.format(tx); {
 		case err != nil:
 		case format > len(steps):
 			err = fault.New(fault.TooNew, "the store has format %d, and this Belay knows formats up to %d", format, len(steps)).
 				WithHint("Upgrade Belay. The store was not changed.")
+		case format == 0 && newProject == "" && s.Server != "":
+			err = fault.New(fault.NotInitialised, "PostgreSQL at %s does not have this project", s.Server).WithHint("Check %s, or run `belay init`.", URLVariable)
 		case format == 0 && newProject == "":
 			err = fault.New(fault.Damaged, "the store's database is empty, or is not Belay's").
 				WithHint("Restore the folder belay in .git from a backup.")
@@ -33,7 +37,7 @@ func (s *Store) migrate(ctx context.Context, newProject string) error {
 			return err
 		}
 		for _, step := range steps[format:] {
-			if _, err := tx.conn.ExecContext(ctx, step); err != nil {
+			if err := tx.session.script(step); err != nil {
 				return err
 			}
 		}
@@ -44,9 +48,19 @@ func (s *Store) migrate(ctx context.Context, newProject string) error {
 		} else if err := tx.Rebuild(); err != nil {
 			return err
 		}
-		if err := s.dialect.setFormat(tx, len(steps)); err != nil {
+		if err := s.engine.setFormat(tx, len(steps)); err != nil {
 			return err
 		}
 		return inspect(tx)
 	})
+}
+
+func readMigrations(files embed.FS, dir string) []string {
+	names, _ := fs.Glob(files, dir+"/*.sql") // embedded, so reading cannot fail
+	steps := make([]string, len(names))
+	for i, name := range names {
+		data, _ := files.ReadFile(name)
+		steps[i] = string(data)
+	}
+	return steps
 }

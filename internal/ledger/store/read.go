@@ -34,11 +34,15 @@ func (q Query) And(where string, args ...any) Query {
 
 // Labelled selects the records with a label, latest arrival first.
 func Labelled(name, value string) Query {
-	return Query{From: LabelJoin, Where: "name = ? AND value = ?", Args: []any{name, value}, Order: "labels.num DESC"}
+	q := Labels(name).And("value = ?", key(value))
+	q.Order = "labels.num DESC"
+	return q
 }
 
-// LabelJoin is the From of a query that starts from labels.
-const LabelJoin = "labels CROSS JOIN records USING (num)"
+// Labels selects a record for each label of a name that it has, whose value the query can test.
+func Labels(name string) Query {
+	return Query{From: "labels CROSS JOIN records", Where: "records.num = labels.num AND name = ?", Args: []any{name}}
+}
 
 // Held selects the records of a kind whose claim is live.
 func (tx *Tx) Held(kind *record.Kind) Query {
@@ -98,14 +102,15 @@ func (tx *Tx) rows(q Query) (rows []row, err error) {
 		r          row
 		id, status string
 		data       []byte
+		conflicted bool
 	)
-	err = tx.Each(q.sql("records.num, seq, id, status, state"), q.Args, []any{&r.num, &r.seq, &id, &status, &data}, func() error {
+	err = tx.Each(q.sql("records.num, seq, id, status, state, conflicted"), q.Args, []any{&r.num, &r.seq, &id, &status, &data, &conflicted}, func() error {
 		var state oplog.State
 		if err := json.Unmarshal(data, &state); err != nil {
 			return fault.New(fault.Damaged, "the row of record %s is damaged: %v", id, err).WithHint("`belay rebuild` restores it from the log.")
 		}
 		r.Record = record.New(id, state)
-		r.Retired = status == record.Superseded
+		r.Retired, r.Conflicted = status == record.Superseded, conflicted
 		rows = append(rows, r)
 		return nil
 	})
@@ -146,8 +151,8 @@ func (tx *Tx) Items(q Query) ([]record.Item, error) {
 		item      record.Item
 		heldUntil int64
 	)
-	err := tx.Each(q.sql("id, kind, title, status, COALESCE(ref, ''), COALESCE(held_until, 0)"), q.Args,
-		[]any{&item.ID, &item.Kind, &item.Title, &item.Status, &item.Ref, &heldUntil}, func() error {
+	err := tx.Each(q.sql("id, kind, title, status, COALESCE(ref, ''), COALESCE(held_until, 0), conflicted"), q.Args,
+		[]any{&item.ID, &item.Kind, &item.Title, &item.Status, &item.Ref, &heldUntil, &item.Conflicted}, func() error {
 			item.Status = record.KindOf(item.Kind).Show(item.Status, heldUntil > tx.Micros())
 			items = append(items, item)
 			return nil

@@ -51,6 +51,20 @@ func (tx *Tx) Get(name string, family record.Family) (*record.Record, error) {
 	return nil, fault.New(fault.NotFound, "no %s has the id or ref %s", noun, schema.Quote(name)).WithHint("Look for it with `belay search`.")
 }
 
+// Target returns the id that a link to a name must hold. The name may be of a record in another project.
+func (tx *Tx) Target(name string, family record.Family) (string, error) {
+	r, err := tx.Get(name, family)
+	if err == nil {
+		return r.ID, nil
+	}
+	if fault.Is(err, fault.NotFound) && tx.writer != nil && tx.writer.Elsewhere != nil {
+		if id, err := tx.writer.Elsewhere(tx, name, family); id != "" || err != nil {
+			return id, err
+		}
+	}
+	return "", err
+}
+
 // Resolve turns the names in link fields into ids, and reports all that it cannot find.
 func (tx *Tx) Resolve(values record.Values) error {
 	var issues fault.Issues
@@ -60,10 +74,10 @@ func (tx *Tx) Resolve(values record.Values) error {
 			if !v.Field.Link {
 				break
 			}
-			r, err := tx.Get(name, v.Field.Target)
+			id, err := tx.Target(name, v.Field.Target)
 			switch {
 			case err == nil:
-				v.Values[i] = r.ID
+				v.Values[i] = id
 				continue
 			case fault.Is(err, fault.Invalid):
 				code = fault.Invalid

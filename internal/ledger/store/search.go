@@ -82,21 +82,17 @@ func (tx *Tx) score(terms, kinds []string) ([]float32, error) {
 		damping[packed] = float32(saturation * (1 - lengthWeight + lengthWeight*relative))
 	}
 
-	type block struct {
-		number int
-		list   []byte
-	}
 	scores := make([]float32, last+1)
 	for _, term := range terms {
 		var (
-			blocks    []block
-			b         block
+			lists     [][]byte
+			list      []byte
 			kind      string
 			frequency float64
 		)
-		err := tx.Each("SELECT kind, block, list FROM postings WHERE term = ?", []any{term}, []any{&kind, &b.number, &b.list}, func() error {
-			if frequency += float64(len(b.list) / postingSize); len(kinds) == 0 || slices.Contains(kinds, kind) {
-				blocks = append(blocks, b)
+		err := tx.Each("SELECT kind, list FROM postings WHERE term = ?", []any{term}, []any{&kind, &list}, func() error {
+			if frequency += float64(len(list) / postingSize); len(kinds) == 0 || slices.Contains(kinds, kind) {
+				lists = append(lists, list)
 			}
 			return nil
 		})
@@ -104,11 +100,10 @@ func (tx *Tx) score(terms, kinds []string) ([]float32, error) {
 			return nil, err
 		}
 		rarity := float32(math.Log1p((float64(documents) - frequency + 0.5) / (frequency + 0.5)))
-		for _, b := range blocks {
-			for list := b.list; len(list) >= postingSize; list = list[postingSize:] {
-				p := postingAt(list)
-				if num := b.number*blockSize + int(p.place); num <= last {
-					scores[num] += rarity * float32(p.weight) * (saturation + 1) / (float32(p.weight) + damping[p.length])
+		for _, list := range lists {
+			for ; len(list) >= postingSize; list = list[postingSize:] {
+				if p := postingAt(list); int(p.num) <= last {
+					scores[p.num] += rarity * float32(p.weight) * (saturation + 1) / (float32(p.weight) + damping[p.length])
 				}
 			}
 		}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"embed"
 	"errors"
 	"fmt"
@@ -19,15 +20,15 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
-// LockWait is how long a writer waits for another.
-const LockWait = 30 * time.Second
-
 const sqliteFile = "belay.db"
 
 //go:embed sqlite/*.sql
 var sqliteMigrations embed.FS
 
-type sqlite struct{ path string }
+type sqlite struct {
+	path string
+	db   *sql.DB
+}
 
 // Exists reports whether dir holds a store.
 func Exists(dir string) bool {
@@ -63,24 +64,45 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 func Create(ctx context.Context, dir, project string) error {
 	path := filepath.Join(dir, sqliteFile)
 	temp := path + ".new"
-	for _, leftover := range []string{temp, temp + "-journal", temp + "-wal", temp + "-shm", path + "-wal", path + "-shm"} {
-		if err := os.Remove(leftover); err != nil && !fsx.Missing(err) {
-			return err
-		}
+	if err := removeAll(temp, temp+"-journal", temp+"-wal", temp+"-shm", path+"-wal", path+"-shm"); err != nil {
+		return err
 	}
 	s, err := openSQLite(ctx, temp, "mode=rwc&_pragma=journal_mode(wal)", project)
 	if err != nil {
 		return err
 	}
 	// Closing would move the log into the file too, but hides a failure to.
-	_, err = s.db.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
-	if err := errors.Join(s.dialect.explain(err), s.Close()); err != nil {
+	if err := errors.Join(s.engine.explain(s.engine.scrub(ctx)), s.Close()); err != nil {
 		return err
 	}
 	if err := os.Rename(temp, path); err != nil {
 		return err
 	}
 	return errors.Join(fsx.SyncDir(dir), fsx.SyncDir(filepath.Dir(dir)))
+}
+
+func removeAll(names ...string) (err error) {
+	for _, name := range names {
+		err = errors.Join(err, os.RemoveAll(name))
+	}
+	return err
+}
+
+func removeSQLite(dir string) error {
+	path := filepath.Join(dir, sqliteFile)
+	return removeAll(path, path+"-wal", path+"-shm")
+}
+
+// Scratch returns an empty store in a temporary folder, and the function that removes it.
+func Scratch(ctx context.Context, project string) (s *Store, discard func(), err error) {
+	dir, err := os.MkdirTemp("", "belay-scratch-")
+	if err != nil {
+		return nil, nil, err
+	}
+	if s, err = openSQLite(ctx, filepath.Join(dir, sqliteFile), "mode=rwc&_pragma=journal_mode(wal)", project); err != nil {
+		return nil, nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return s, func() { _, _ = s.Close(), os.RemoveAll(dir) }, nil // the system clears what stays
 }
 
 func openSQLite(ctx context.Context, path, options, newProject string) (*Store, error) {
@@ -90,29 +112,14 @@ func openSQLite(ctx context.Context, path, options, newProject string) (*Store, 
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Clock: time.Now, db: db, dialect: sqlite{path}}
+	s := &Store{engine: sqlite{path, db}}
 	if err := s.migrate(ctx, newProject); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (sqlite) migrations() []string {
-	names, _ := fs.Glob(sqliteMigrations, "sqlite/*.sql") // embedded, so reading cannot fail
-	steps := make([]string, len(names))
-	for i, name := range names {
-		data, _ := sqliteMigrations.ReadFile(name)
-		steps[i] = string(data)
-	}
-	return steps
-}
-
-func (sqlite) begin(writing bool) string {
-	if writing {
-		return "BEGIN IMMEDIATE"
-	}
-	return "BEGIN"
-}
+func (sqlite) migrations() []string { return readMigrations(sqliteMigrations, "sqlite") }
 
 func (sqlite) format(tx *Tx) (int, error) { return One[int](tx, "PRAGMA user_version") }
 
@@ -123,6 +130,33 @@ func (sqlite) setFormat(tx *Tx, format int) error {
 func (sqlite) integrity(tx *Tx) ([]string, error) {
 	return Column[string](tx, "SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'")
 }
+
+func (d sqlite) scrub(ctx context.Context) error {
+	if _, err := d.db.ExecContext(ctx, "VACUUM"); err != nil {
+		return err
+	}
+	var busy, frames, moved int
+	if err := d.db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil || busy == 0 {
+		return err
+	}
+	return lockedOut()
+}
+
+// await looks at the log five times a second, since a file has nobody to announce a write.
+func (sqlite) await(ctx context.Context, done func() (bool, error)) error {
+	for {
+		if is, err := done(); is || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Second / 5):
+		}
+	}
+}
+
+func (d sqlite) close() error { return d.db.Close() }
 
 func (d sqlite) explain(err error) error {
 	var code sqlite3.ErrorCode
@@ -137,7 +171,7 @@ func (d sqlite) explain(err error) error {
 	}
 	switch {
 	case code == sqlite3.BUSY, code == sqlite3.LOCKED:
-		return fault.New(fault.Locked, "another process has held the store's lock for %s", LockWait).WithHint("Try again; a large import may be running.")
+		return lockedOut()
 	case code == sqlite3.FULL, errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return fault.NoSpace(cause)
 	case code == sqlite3.READONLY, code == sqlite3.PERM, errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):

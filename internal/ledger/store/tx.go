@@ -2,28 +2,32 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // Tx is one transaction. It is not safe for concurrent use.
 type Tx struct {
 	Now time.Time
 
-	store      *Store
-	caller     context.Context // checked between statements
-	ctx        context.Context // never cancelled, so that the driver need not watch it
-	conn       *sql.Conn
-	statements map[string]*sql.Stmt
-	writer     *Writer // nil in a View
-	drafts     []*record.Draft
-	draftOf    map[string]*record.Draft
-	index      indexBuffer
+	store   *Store
+	ctx     context.Context // checked between statements
+	session session
+	writer  *Writer // nil in a View
+	drafts  []*record.Draft
+	draftOf map[string]*record.Draft
+	nextID  string // for the next new record, unless it is empty
+	lastOp  string
+	lastNum int64 // of a record that it has made
+	index   indexBuffer
+	erased  map[string][]string // bodies by op, read on first use
 }
 
 // Actor returns who is writing.
@@ -32,64 +36,22 @@ func (tx *Tx) Actor() oplog.Actor { return tx.writer.Actor }
 // Micros returns the transaction's time as the tables hold it.
 func (tx *Tx) Micros() int64 { return tx.Now.UnixMicro() }
 
-func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
-	if stmt := tx.statements[query]; stmt != nil {
-		return stmt, tx.caller.Err()
-	}
-	stmt, err := tx.conn.PrepareContext(tx.ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	if tx.statements == nil {
-		tx.statements = map[string]*sql.Stmt{}
-	}
-	tx.statements[query] = stmt
-	return stmt, tx.caller.Err()
-}
-
-// end gives the connection back, with no transaction open. Its steps fail only
-// where there is nothing left to undo.
-func (tx *Tx) end(committed bool) {
-	for _, stmt := range tx.statements {
-		_ = stmt.Close()
-	}
-	if !committed {
-		_, _ = tx.conn.ExecContext(tx.ctx, "ROLLBACK")
-	}
-	_ = tx.conn.Close()
-}
-
 // Exec runs a statement. Outside this package it is for local tables only:
 // records change through drafts.
 func (tx *Tx) Exec(query string, args ...any) error {
-	stmt, err := tx.prepare(query) //nolint:sqlclosecheck // closed with the transaction
-	if err == nil {
-		_, err = stmt.ExecContext(tx.ctx, args...)
+	if err := tx.ctx.Err(); err != nil {
+		return err
 	}
-	return err
+	return tx.session.exec(query, args)
 }
 
 // Each scans every row of a query into dest and then calls visit, which must
 // not run the same query.
 func (tx *Tx) Each(query string, args []any, dest []any, visit func() error) error {
-	stmt, err := tx.prepare(query) //nolint:sqlclosecheck // closed with the transaction
-	if err != nil {
+	if err := tx.ctx.Err(); err != nil {
 		return err
 	}
-	rows, err := stmt.QueryContext(tx.ctx, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(dest...); err != nil {
-			return err
-		}
-		if err := visit(); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
+	return tx.session.each(query, args, dest, visit)
 }
 
 // Column returns the values of a query with one column.
@@ -105,11 +67,24 @@ func Column[T any](tx *Tx, query string, args ...any) (values []T, err error) {
 // One returns the first value of a query with one column, or the zero value
 // if there is none.
 func One[T any](tx *Tx, query string, args ...any) (value T, err error) {
-	stop := errors.New("stop")
-	if err = tx.Each(query, args, []any{&value}, func() error { return stop }); errors.Is(err, stop) {
-		err = nil
-	}
+	err = tx.Until(query, args, []any{&value}, func() bool { return true })
 	return value, err
+}
+
+var errEnough = errors.New("enough rows")
+
+// Until is Each for a visit that says when it has had enough.
+func (tx *Tx) Until(query string, args, dest []any, enough func() bool) error {
+	err := tx.Each(query, args, dest, func() error {
+		if enough() {
+			return errEnough
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
 }
 
 // In returns "(?, ?, …)" and its arguments. values must not be empty.
@@ -119,4 +94,22 @@ func In[T any](values []T) (string, []any) {
 		args[i] = v
 	}
 	return "(?" + strings.Repeat(", ?", len(values)-1) + ")", args
+}
+
+// storable returns text as every engine can hold it.
+func storable(s string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// key returns text as every engine can index it.
+func key(s string) string {
+	const most = 1000
+	if len(s) > most {
+		s = text.Clip(s, most-IDLength) + fsx.Sum([]byte(s))[:IDLength]
+	}
+	return storable(s)
+}
+
+func lockedOut() error {
+	return fault.New(fault.Locked, "another process has held the store's lock for %s", LockWait).WithHint("Try again; a large import may be running.")
 }

@@ -1,11 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"os"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 )
@@ -23,11 +23,25 @@ func (tx *Tx) Digest() (string, error) {
 
 // localDigest sums up the query tables that depend on the order of arrival.
 func (tx *Tx) localDigest() (string, error) {
-	return tx.sum(
-		table{4, "SELECT term, kind, block, list FROM postings ORDER BY term, kind, block"},
+	var (
+		h          = sha256.New()
+		name, last string
+		list       []byte
+	)
+	// Where a list is cut into rows depends on how its writes were batched.
+	postingsErr := tx.Each("SELECT term || ' ' || kind, list FROM postings ORDER BY term, kind, start", nil, []any{&name, &list}, func() error {
+		if name != last {
+			fmt.Fprintf(h, "%q", name)
+		}
+		last = name
+		_, err := h.Write(list)
+		return err
+	})
+	rest, err := tx.sum(
 		table{2, "SELECT documents, words FROM project"},
 		table{2, "SELECT num, seq FROM history ORDER BY num, seq"},
 	)
+	return hex.EncodeToString(h.Sum(nil)) + rest, cmp.Or(postingsErr, err)
 }
 
 type table struct {
@@ -56,24 +70,16 @@ func (tx *Tx) sum(tables ...table) (string, error) {
 }
 
 // Integrity returns what the database engine finds wrong with its file.
-func (tx *Tx) Integrity() ([]string, error) { return tx.store.dialect.integrity(tx) }
+func (tx *Tx) Integrity() ([]string, error) { return tx.store.engine.integrity(tx) }
 
 // MatchesLog verifies every op, replays them into a scratch store, and
 // reports whether the query tables are what the ops call for.
 func (tx *Tx) MatchesLog(ctx context.Context) (same bool, err error) {
-	dir, err := os.MkdirTemp("", "belay-replay-")
+	scratch, discard, err := Scratch(ctx, tx.store.Project)
 	if err != nil {
 		return false, err
 	}
-	defer os.RemoveAll(dir)
-	if err := Create(ctx, dir, tx.store.Project); err != nil {
-		return false, err
-	}
-	scratch, err := Open(ctx, dir)
-	if err != nil {
-		return false, err
-	}
-	defer scratch.Close()
+	defer discard()
 	err = scratch.Update(ctx, Writer{DryRun: true}, func(replay *Tx) error {
 		if err := tx.Ops(func(seq int64, op *oplog.Op) error { return replay.apply(op, seq) }); err != nil {
 			return err

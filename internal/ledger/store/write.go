@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -25,8 +26,18 @@ func NewID() string {
 	return hex.EncodeToString(raw)
 }
 
+// IsID reports whether NewID could have returned a string.
+func IsID(s string) bool { return len(s) == IDLength && strings.Trim(s, "0123456789abcdef") == "" }
+
 // Create starts a record of the given kind.
-func (tx *Tx) Create(kind *record.Kind) *record.Draft { return tx.Add(record.Create(NewID(), kind)) }
+func (tx *Tx) Create(kind *record.Kind) *record.Draft {
+	id := cmp.Or(tx.nextID, NewID())
+	tx.nextID = ""
+	return tx.Add(record.Create(id, kind))
+}
+
+// Drafted returns the transaction's draft for an id, or nil.
+func (tx *Tx) Drafted(id string) *record.Draft { return tx.draftOf[id] }
 
 // Edit returns the transaction's draft for a record.
 func (tx *Tx) Edit(r *record.Record) *record.Draft {
@@ -45,7 +56,7 @@ func (tx *Tx) Add(d *record.Draft) *record.Draft {
 	return d
 }
 
-// Seal checks the drafts, appends them to the log as one op, and applies it.
+// Seal checks the drafts, appends them to the log as one op, and applies it. Private records get an op of their own.
 // Update does this at its end; call it earlier to read the result. Records
 // read before a Seal must be read again before they are edited.
 func (tx *Tx) Seal() error {
@@ -62,32 +73,69 @@ func (tx *Tx) Seal() error {
 			}
 		}
 	}
+	edits := map[bool][]oplog.Edit{} // by privacy
 	drafts := tx.drafts
-	tx.drafts, tx.draftOf = nil, nil
-
-	var edits []oplog.Edit
 	for _, d := range drafts {
 		if edit := d.Edit(); len(edit.Puts) > 0 {
-			if err := errors.Join(d.Check(), tx.checkRef(d)); err != nil {
+			if err := errors.Join(d.Check(), tx.checkRef(d), tx.checkPrivacy(d)); err != nil {
 				return err
 			}
-			edits = append(edits, edit)
+			edits[d.IsPrivate()] = append(edits[d.IsPrivate()], edit)
 		}
 	}
-	if len(edits) == 0 {
-		return nil
-	}
-	origin := oplog.Origin{Project: tx.store.Project, Action: tx.writer.Action, Actor: tx.writer.Actor, Time: tx.Now}
-	op, err := oplog.Seal(origin, edits, rand.Reader)
-	if err != nil {
-		return err
-	}
-	if err := tx.append(op); err != nil {
-		return err
+	tx.drafts, tx.draftOf = nil, nil
+	for _, private := range []bool{false, true} {
+		if origin := tx.origin(); len(edits[private]) > 0 {
+			origin.Private = private
+			if err := tx.write(origin, edits[private]); err != nil {
+				return err
+			}
+		}
 	}
 	for _, d := range drafts {
 		if err := tx.checkCycles(d); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) origin() oplog.Origin {
+	return oplog.Origin{Project: tx.store.Project, Action: tx.writer.Action, Actor: tx.writer.Actor, Time: tx.Now}
+}
+
+func (tx *Tx) write(origin oplog.Origin, edits []oplog.Edit) error {
+	op, err := oplog.Seal(origin, edits, rand.Reader)
+	switch {
+	case err != nil:
+		return err
+	case origin.Adopts != "":
+		return tx.admit(op)
+	default:
+		return tx.append(op)
+	}
+}
+
+// checkPrivacy keeps private records off a server, and out of shared records' links.
+func (tx *Tx) checkPrivacy(d *record.Draft) error {
+	if d.IsPrivate() {
+		if tx.store.Server == "" {
+			return nil
+		}
+		return fault.New(fault.Refused, "a private record never leaves its machine, and this store is on a server")
+	}
+	for _, f := range d.Base.Kind.Fields {
+		if !f.Link {
+			continue
+		}
+		for _, id := range d.Written(f) {
+			private, err := One[bool](tx, "SELECT TRUE FROM records r JOIN ops ON ops.seq = r.seq WHERE r.id = ? AND sort = ?", id, sortPrivate)
+			if other := tx.draftOf[id]; private || other != nil && other.IsPrivate() {
+				err = fault.Issues{{Path: f.Name, Message: "names the private record " + record.Short(id) + ", which a shared one cannot"}}.As(fault.Refused)
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil

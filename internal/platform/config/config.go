@@ -46,6 +46,7 @@ type Config struct {
 	Lease   Lease   `json:"lease" is:"default={}" doc:"How long holds last"`
 	Gate    Gate    `json:"gate" is:"default={}" doc:"What the gate keeps and allows"`
 	Verify  Verify  `json:"verify" doc:"What belay verify asks of a branch"`
+	Sync    Sync    `json:"sync" is:"default={}" doc:"Where and when the log is exchanged"`
 	Checks  []Check `json:"check" doc:"What every change must pass"`
 
 	Sum string `json:"-"` // of the file
@@ -56,6 +57,23 @@ type Gate struct {
 	CommitManifests bool          `json:"commit_manifests" doc:"Write each change's manifest to .belay/changes, to be committed with it"`
 	AllowSecrets    []string      `json:"allow_secrets" is:"pattern" doc:"Files that may be .env files or hold what looks like a credential"`
 	Keep            time.Duration `json:"keep" is:"default=30d" doc:"How long the copies for rollback are kept"`
+}
+
+// Sync holds the settings of belay sync.
+type Sync struct {
+	Remote   string        `json:"remote" is:"word default=origin" doc:"One of git's remotes"`
+	Ref      string        `json:"ref" is:"word" doc:"Default: refs/belay/log. Some hosts take only refs under refs/heads"`
+	Hooks    bool          `json:"hooks" doc:"Also sync as a session starts and ends"`
+	Deadline time.Duration `json:"deadline" is:"default=2s" doc:"How long a hook may sync, up to 5s"`
+}
+
+func (s Sync) validate(issues *fault.Issues) {
+	if s.Ref != "" && !regexp.MustCompile(`^refs(/[\w-]+(\.[\w-]+)*){2,}$`).MatchString(s.Ref) {
+		issues.Add("sync.ref", "must be a full name, like refs/heads/belay-log")
+	}
+	if s.Deadline > 5*time.Second {
+		issues.Add("sync.deadline", "is over 5s, which leaves the hook no time for its brief")
+	}
 }
 
 // Verify holds the settings of belay verify.
@@ -81,6 +99,10 @@ const guide = `
 # commit_manifests = true
 # allow_secrets = ["testdata/**"]
 # keep = "30d"
+
+# Once "belay sync" has published the log, sessions can sync as they start and end.
+# [sync]
+# hooks = true
 
 # [verify]
 # exempt = ["**/*.lock", "**/go.sum"]
@@ -147,6 +169,11 @@ func Load(repo git.Repo) (Config, error) {
 	return Read(f)
 }
 
+// LoadFrom reads the settings of the project in a folder. Project is empty if it has none.
+func LoadFrom(dir string) (Config, error) {
+	return Load(git.Repo{Root: dir, Worktree: git.MainWorktree})
+}
+
 // Read reads settings from a file as people save it.
 func Read(r io.Reader) (Config, error) {
 	data, err := io.ReadAll(io.LimitReader(text.NewReader(r), schema.MaxText+1))
@@ -171,6 +198,7 @@ func Parse(data []byte) (Config, error) {
 		t := schema.For[Config]()
 		t.Fill(&config, t.Check("", asJSON(table), &issues))
 		Validate("check", config.Checks, &issues)
+		config.Sync.validate(&issues)
 	}
 	if config.Sum = fsx.Sum(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))); len(issues) == 0 {
 		return config, nil

@@ -23,6 +23,9 @@ const (
 	TooNew    Code = "upgrade_needed"
 	Cancelled Code = "cancelled"
 
+	Unreachable Code = "unreachable"
+	Uncertain   Code = "outcome_unknown"
+
 	Invalid Code = "invalid_input"
 
 	NotFound       Code = "not_found"
@@ -89,7 +92,7 @@ func New(code Code, format string, args ...any) *Error {
 	return &Error{
 		Code:      code,
 		Message:   fmt.Sprintf(format, args...),
-		Retryable: code == Locked || code == Leased || code == Claimed,
+		Retryable: code == Locked || code == Leased || code == Claimed || code == Unreachable,
 	}
 }
 

@@ -60,11 +60,13 @@ func Bytes(data []byte) func(io.Writer) error {
 
 // Save replaces a file so that a crash leaves the old one or the new one. It
 // writes through a symlink and keeps an existing file's mode.
-func Save(path string, data []byte) error {
+func Save(path string, data []byte) error { return Replace(path, 0o644, Bytes(data)) }
+
+// Replace is Save for a file that is written in pieces, with the mode that a new one gets.
+func Replace(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}
@@ -73,7 +75,7 @@ func Save(path string, data []byte) error {
 		return err
 	}
 	temp := filepath.Join(dir, ".belay-"+rand.Text())
-	if err := Create(temp, mode, Bytes(data)); err != nil {
+	if err := Create(temp, mode, write); err != nil {
 		return err
 	}
 	if err := os.Rename(temp, path); err != nil {

@@ -130,8 +130,12 @@ func Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = dir
-	cmd.Env = append(Unbound(os.Environ()), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1")
+	cmd.Env = environment()
 	return cmd
+}
+
+func environment() []string {
+	return append(Unbound(os.Environ()), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1")
 }
 
 // Unbound drops the variables with which a git hook ties its children to one

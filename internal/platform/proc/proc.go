@@ -26,7 +26,7 @@ type Outcome struct {
 	Output   []byte // stdout and stderr together
 }
 
-// Run runs the program in a process group of its own, and ends that whole group
+// Run runs the program in a process group of its own, without a terminal to prompt on, and ends that whole group
 // when the program ends or its time is up. An error means that it did not run,
 // or that ctx ended.
 func (c Command) Run(ctx context.Context) (Outcome, error) {

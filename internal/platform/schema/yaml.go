@@ -12,6 +12,15 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
+// ParseFrontMatter parses the YAML at the top of a Markdown file, which may be empty.
+func ParseFrontMatter(data []byte) (Object, error) {
+	var probe yaml.Node
+	if yaml.Unmarshal(data, &probe) == nil && (len(probe.Content) == 0 || probe.Content[0].Tag == "!!null") {
+		return nil, nil
+	}
+	return parseYAML(data)
+}
+
 func parseYAML(data []byte) (Object, error) {
 	var (
 		document, extra yaml.Node

@@ -66,7 +66,14 @@ func (r *run) act(ctx context.Context, a *action.Action, line commandLine) error
 	if r.acted = true; a.Piped {
 		r.takePipedSession()
 	}
-	r.reply(r.App.Run(ctx, app.Request{Action: a, Input: input, Faults: line.faults, Dir: r.dir, Who: r.identity(), Ask: r.asker()}))
+	req := app.Request{Action: a, Input: input, Faults: line.faults, Dir: r.dir, Who: r.identity(), Ask: r.asker(), Emit: r.emitter()}
+	bar := &progress{out: r.Err}
+	if isTerminal(r.Err) {
+		req.Progress = bar.show
+	}
+	reply := r.App.Run(ctx, req)
+	bar.clear()
+	r.reply(reply)
 	return nil
 }
 

@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
-	xterm "golang.org/x/term"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/harness"
@@ -31,7 +29,7 @@ func (r *run) hook(cmd *cobra.Command, line commandLine) error {
 	given, _ := line.fields.Get("harness")
 	name, _ := given.(schema.Typed)
 	h := harness.Find(cmp.Or(name...))
-	if h == nil || r.isTerminal() {
+	if h == nil || isTerminal(r.In) {
 		fmt.Fprintln(r.Err, "belay: hook takes a harness's name, and its event on stdin. `belay init` installs it.")
 		return nil
 	}
@@ -40,18 +38,13 @@ func (r *run) hook(cmd *cobra.Command, line commandLine) error {
 	return nil
 }
 
-func (r *run) isTerminal() bool {
-	f, ok := r.In.(*os.File)
-	return ok && xterm.IsTerminal(int(f.Fd()))
-}
-
 // takePipedSession reads what Claude Code pipes to a status line. A pipe that stays silent is not waited for.
 func (r *run) takePipedSession() {
 	type piped struct {
 		Session string `json:"session_id"`
 		Cwd     string `json:"cwd"`
 	}
-	if r.isTerminal() {
+	if isTerminal(r.In) {
 		return
 	}
 	read := make(chan piped, 1)

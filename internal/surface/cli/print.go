@@ -78,7 +78,7 @@ func explain(e *fault.Error) string {
 
 // asker returns a way to put a question to a person, if there is a terminal.
 func (r *run) asker() func(string) bool {
-	if r.json || !r.isTerminal() {
+	if r.json || !isTerminal(r.In) {
 		return nil
 	}
 	return func(question string) bool {
@@ -90,6 +90,43 @@ func (r *run) asker() func(string) bool {
 }
 
 func (r *run) colourful() bool {
-	f, ok := r.Out.(*os.File)
-	return ok && r.Getenv("NO_COLOR") == "" && r.Getenv("TERM") != "dumb" && xterm.IsTerminal(int(f.Fd()))
+	return r.Getenv("NO_COLOR") == "" && r.Getenv("TERM") != "dumb" && isTerminal(r.Out)
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && xterm.IsTerminal(int(f.Fd()))
+}
+
+// emitter returns a way to print part of a result at once, unless the reply is one object.
+func (r *run) emitter() func(term.Printer) {
+	if r.json {
+		return nil
+	}
+	return func(part term.Printer) {
+		page := term.Page{Colour: r.colourful()}
+		part.Print(&page)
+		r.write(page.String())
+	}
+}
+
+// progress is a bar on one line of a terminal.
+type progress struct {
+	out   io.Writer
+	shown string
+}
+
+func (p *progress) show(step string, done, total int) {
+	const width = 30
+	percent := min(100*done/max(total, 1), 100)
+	if line := fmt.Sprintf("%-8s [%-*s] %3d%%", step, width, strings.Repeat("=", percent*width/100), percent); line != p.shown {
+		p.shown = line
+		fmt.Fprint(p.out, "\r", line)
+	}
+}
+
+func (p *progress) clear() {
+	if p.shown != "" {
+		fmt.Fprint(p.out, "\r", strings.Repeat(" ", len(p.shown)), "\r")
+	}
 }

@@ -1,0 +1,126 @@
+package exchange
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/schema"
+)
+
+var brainclawKinds = map[string]string{
+	"constraints": "constraint", "decisions": "decision", "traps": "trap", "instructions": "instruction",
+	"plans": "task", "sequences": "task", "handoffs": "handoff", "runtime": "fact", "inbox": "fact",
+}
+
+func readBrainclaw(c *action.Call, root string) ([]*source, error) {
+	return folder{
+		wants: func(name string) bool {
+			entity, _ := brainclawPlace(name)
+			return entity != "" && (path.Ext(name) == ".json" || path.Base(name) == "compacted.jsonl")
+		},
+		parse: func(name string, data []byte) (sources []*source) {
+			entity, private := brainclawPlace(strings.ToLower(name))
+			if strings.EqualFold(path.Ext(name), ".json") {
+				return []*source{parseBrainclaw(data, entity, private)}
+			}
+			_ = eachLine(bytes.NewReader(data), len(data)+1, func(number int, line []byte) error { // memory cannot fail to be read
+				s := parseBrainclaw(line, entity, private)
+				s.Line, sources = number, append(sources, s)
+				return nil
+			})
+			return sources
+		},
+	}.read(c, inside(c, root, ".brainclaw"))
+}
+
+// brainclawPlace says which entities a file's folder holds, in the present layout or the older, flat one.
+func brainclawPlace(name string) (entity string, private bool) {
+	folders := strings.Split(path.Dir(name), "/")
+	for i, folder := range folders {
+		plain := strings.TrimSuffix(strings.TrimSuffix(folder, "-private"), "-hosts")
+		private = private || plain != folder && (i > 0 || brainclawKinds[plain] != "")
+		if entity == "" && brainclawKinds[plain] != "" && (plain != "inbox" || i == len(folders)-1) { // folders in the inbox hold mail
+			entity = plain
+		}
+	}
+	return entity, private
+}
+
+func parseBrainclaw(data []byte, entity string, private bool) *source {
+	e, failed := parseEntry(data)
+	if failed != nil {
+		return failed
+	}
+	kind := brainclawKinds[entity]
+	if proposed := spelled(e.peek("type")); entity == "inbox" && record.KindOf(proposed).Family == record.Notes {
+		kind = proposed
+	}
+	e.as(kind, e.text("id"))
+	e.aliases = []string{e.peek("short_label")}
+	e.headline(cmp.Or(e.text("text"), e.peek("name"), e.peek("narrative")), e.section("narrative", "Narrative"), checklist(e.objects("steps")))
+	e.copy(record.Author, "author")
+	e.copy(record.Created, "created_at")
+	e.copy(record.Updated, "updated_at")
+	e.copy(record.Tags, "tags")
+	e.copy(record.Paths, "related_paths")
+	e.link(record.ForTask, e.peek("plan_id"))
+	e.link(record.Supersedes, e.words("supersedes")...)
+	if private || slices.Contains([]string{"private", "machine"}, spelled(e.peek("visibility"))) {
+		e.add(record.Private, "true")
+	}
+	switch entity {
+	case "plans":
+		e.status("status", workStatuses, record.Deferred)
+		e.priority("priority")
+		e.link(record.After, e.words("depends_on")...)
+	case "sequences":
+		e.sequence()
+	case "handoffs":
+		e.status("status", map[string]string{record.Active: "open accepted"}, record.Archived)
+	case "inbox":
+		e.status("status", map[string]string{record.Archived: "rejected accepted"}, record.Pending)
+		if len(e.valuesOf(record.Status)) == 0 {
+			e.set(record.Status, record.Pending)
+		}
+	case "decisions":
+		e.status("outcome", noteStatuses, record.Proposed)
+	default:
+		e.status("status", noteStatuses, record.Proposed)
+		at, _ := schema.Time.Clean(e.peek("expires_at")) // one that cannot be read stays in extra
+		e.expires, _ = time.Parse(time.RFC3339Nano, at)
+	}
+	return e.done()
+}
+
+func checklist(steps []*entry) string {
+	var lines []string
+	for _, step := range steps {
+		box := "- [ ] "
+		if spelled(step.peek("status")) == record.Done {
+			box = "- [x] "
+		}
+		lines = append(lines, box+step.peek("text"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// sequence keeps a sequence as a task that is never ready, and makes its hard order bind its plans.
+func (e *entry) sequence() {
+	e.set(record.TaskType, "sequence")
+	e.set(record.Status, record.Deferred)
+	for _, item := range e.objects("items") {
+		plan := item.peek("planid")
+		e.link(record.Related, plan)
+		for _, first := range item.words("hard_after") {
+			if first != plan && spelled(e.peek("status")) != "archived" {
+				e.others = append(e.others, edge{plan, record.After, strings.TrimSpace(first)})
+			}
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package store
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/belay-dev/belay/internal/platform/fault"
+)
+
+// URLVariable names the environment variable that holds a PostgreSQL server's address.
+const URLVariable = "BELAY_DATABASE_URL"
+
+// A hook must have time left to say that the server is down.
+const connectTime = 3 * time.Second
+
+// address is where a server is. Nothing that it prints holds the password.
+type address struct{ config *pgconn.Config }
+
+// parseAddress never quotes its input, since in a malformed one any part may be the password.
+func parseAddress(given string) (address, error) {
+	given = strings.TrimSpace(given)
+	config, err := pgconn.ParseConfig(given)
+	_, rest, isURL := strings.Cut(given, "://")
+	if end := strings.IndexAny(rest, "/?#"); err != nil || given == "" || isURL && end >= 0 && strings.Contains(rest[end:], "@") {
+		return address{}, fault.New(fault.Invalid, "%s is not a PostgreSQL address that can be used", URLVariable).
+			WithHint("Write it like postgres://USER:PASSWORD@HOST:5432/DATABASE, with characters such as @ / ? # percent-encoded. Files that it names must exist.")
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTime)
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "belay")
+	config.RuntimeParams["client_encoding"] = "UTF8"
+	return address{config}, nil
+}
+
+func (a address) String() string {
+	return a.hide(fmt.Sprintf("%s:%d/%s", a.config.Host, a.config.Port, cmp.Or(a.config.Database, a.config.User)))
+}
+
+func (a address) hide(said string) string {
+	if a.config.Password == "" {
+		return said
+	}
+	return strings.ReplaceAll(said, a.config.Password, "***")
+}
+
+// withoutPassword returns a valid address as it can be kept on disk.
+func withoutPassword(given string) string {
+	given = strings.TrimSpace(given)
+	if !strings.Contains(given, "://") {
+		return regexp.MustCompile(`\b(ssl)?password\s*=\s*('(\\.|[^'])*'|(\\.|\S)*)`).ReplaceAllString(given, "")
+	}
+	u, err := url.Parse(given)
+	if err != nil {
+		return ""
+	}
+	if u.User != nil {
+		u.User = url.User(u.User.Username())
+	}
+	query := u.Query()
+	query.Del("password")
+	query.Del("sslpassword")
+	u.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20")
+	return u.String()
+}
