@@ -6,7 +6,7 @@ RUN ?= ^TestHarness
 # Belay has no C code. Linking the C library would only slow its start.
 export CGO_ENABLED := 0
 
-.PHONY: build install test test-harness race soak lint bench
+.PHONY: build install test test-harness test-postgres race soak lint bench
 
 build:
 	go build -o bin/ ./cmd/belay
@@ -16,6 +16,10 @@ install:
 
 test:
 	go test ./...
+
+# Every workflow again, with its stores on PostgreSQL.
+test-postgres:
+	BELAY_TEST_POSTGRES=1 go test -short ./e2e
 
 # The real harnesses, against a scripted model. They need Linux, Node.js 20 and npm.
 test-harness: $(HARNESSES)/installed
@@ -31,9 +35,9 @@ $(HARNESSES)/installed: e2e/harnesses/package.json
 race:
 	CGO_ENABLED=1 go test -race -short ./...
 
-# A kill at each step of 200 files, and 10,000 calls to one server.
+# A kill at each step of 200 files, 10,000 calls to one server, and more seeds of the sync simulation.
 soak:
-	BELAY_SOAK=1 go test ./e2e -run 'KilledAtEveryStep|LeaksNothing'
+	BELAY_SOAK=1 go test ./e2e -run 'KilledAtEveryStep|LeaksNothing|Converge'
 
 lint: $(LINT)
 	go vet ./...

@@ -50,11 +50,11 @@ type line struct {
 
 // seed imports n records: half are notes, and half are tasks, of which some
 // are done and some wait for others.
-func (p project) seed(words prose, n int) error {
+func (p project) seed(words prose, n int) (usage, error) {
 	name := filepath.Join(p.home, "seed.jsonl")
 	f, err := os.Create(name)
 	if err != nil {
-		return err
+		return usage{}, err
 	}
 	w := bufio.NewWriter(f)
 	notes := []string{"fact", "decision", "constraint", "trap", "fact"}
@@ -75,11 +75,11 @@ func (p project) seed(words prose, n int) error {
 		err = errors.Join(err, json.NewEncoder(w).Encode(l))
 	}
 	if err := errors.Join(err, w.Flush(), f.Close()); err != nil {
-		return err
+		return usage{}, err
 	}
-	if _, err := p.measure("belay", "import", "jsonl", name); err != nil {
-		return err
+	used, err := p.measure("belay", "import", "jsonl", name)
+	if err == nil && !strings.HasPrefix(used.said, fmt.Sprint(n, " created")) {
+		err = errors.New("import said " + used.said)
 	}
-	_, err = p.measure("belay", "record", "get", ref(n-1))
-	return err
+	return used, err
 }

@@ -1,0 +1,226 @@
+package e2e
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/belay-dev/belay/internal/platform/pgtest"
+)
+
+func on(url string) string { return "BELAY_DATABASE_URL=" + url }
+
+func TestServerIsSharedByClonesAndKeepsProjectsApart(t *testing.T) {
+	t.Parallel()
+	url := server.Get(t).URL
+	c, other := newProject(t, on(url)).clones("red", "blue"), newProject(t, on(url))
+	red, blue := c[0], c[1].with(on("")) // a harness may not pass the variable on
+	id := red.ok("task", "add", "Parse the config", "--paths=a.txt").Data.ID
+	red.ok("start", id)
+	blue.says(blue.want(4, blue.run("task", "claim", id)).raw, "claimed by red")
+	blue.says(blue.want(4, blue.run("lease", "take", "*.txt")).raw, "leased by red")
+	blue.says(blue.session("s").writes("a.txt", "x").refusal, "leased by red")
+	blue.says(blue.ok("search", "parseConfig").raw, id)
+	blue.says(blue.ok("status").raw, `"name":"red"`)
+	other.says(other.ok("record", "find").raw, `"total":0`)
+
+	follower := blue.command("changes", "--follow", "--since", blue.ok("context").Data.Cursor, "--timeout=1m")
+	out, err := follower.StdoutPipe()
+	check(t, err)
+	check(t, follower.Start())
+	lines := bufio.NewScanner(out)
+	for _, title := range []string{"First news", "Second news"} {
+		red.ok("remember", title)
+		lines.Scan()
+		red.says(lines.Text(), title)
+	}
+	_, _ = follower.Process.Kill(), follower.Wait()
+
+	// Two projects that were initialised apart become one.
+	other.ok("task", "add", "From apart")
+	other.write(".belay/config.toml", red.read(".belay/config.toml"))
+	other.ok("project", "adopt")
+	other.ok("task", "add", "Since then")
+	if got := titles(red.ok("task", "ready").Data.Items); !slices.Equal(got, []string{"From apart", "Since then"}) {
+		t.Errorf("ready are %v", got)
+	}
+	other.healthy()
+}
+
+func TestMigrateMovesAStoreEitherWay(t *testing.T) {
+	c := team(t, "red", "blue")
+	url := server.Get(t).URL
+	red, blue := c[0], c[1]
+	red.ok("task", "claim", red.ok("task", "add", "Red's").Data.ID)
+	blue.ok("remember", "Blue's")
+	blue.write("../private.jsonl", `{"kind":"fact","title":"Mine alone","private":true}`)
+	blue.ok("import", "jsonl", "../private.jsonl")
+	before := red.digest()
+	red.want(2, red.run("migrate", "postgres"))
+	red.with(on(url)).ok("migrate", "postgres", "--dry-run")
+	red.with(on(url)).faulty("BELAY_KILL_AT=moved").run("migrate", "postgres")
+	red.says(red.with(on(url)).ok("task", "ready").raw, "store is a file")
+
+	// A write that opened the file before the move is refused, not left behind in it.
+	late := red.pausedAt("opened", "remember", "Too late")
+	red.says(red.with(on(url)).ok("migrate", "postgres").raw, before)
+	if exit := late(false); exit != 4 {
+		t.Errorf("the late write ended with %d", exit)
+	}
+	blue.says(blue.with(on(url)).ok("migrate", "postgres").raw, "private records stay")
+	red.says(red.ok("search", "blue alone").raw, `"total":1`)
+	if blue.digest() != red.digest() {
+		t.Error("the clones differ")
+	}
+	joined := red.digest()
+	red.says(red.ok("migrate", "sqlite").raw, joined)
+	blue.ok("migrate", "sqlite")
+	blue.says(blue.ok("search", "blue alone").raw, `"total":2`)
+	red.ok("remember", "Local again")
+	red.healthy()
+}
+
+func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
+	t.Parallel()
+	const password, secret = "hunter-gatherer", "swordfishtrombone"
+	s := pgtest.Own(t)
+	check(t, s.Exec("CREATE ROLE dev SUPERUSER LOGIN PASSWORD '"+password+"'"))
+	url := strings.Replace(s.URL, "belay@", "dev:"+password+"@", 1)
+	p := newProject(t, on(url)).as("red")
+	task := p.ok("task", "add", "Outlast it").Data.ID
+	p.as("blue").ok("lease", "take", "a.txt")
+	cursor := p.ok("context").Data.Cursor
+	said := p.ok("doctor").whole
+	s.Crash()
+
+	note := p.ok("remember", "Written in the dark", secret)
+	p.says(note.raw, `"outcome":"queued"`, "queued locally")
+	p.says(p.ok("task", "comment", task[:8], "Still here").raw, `"queued":true`)
+	p.ok("task", "comment", "nowhere", "Misaddressed")
+	p.want(5, p.run("remember", "Key", "AKIA"+"IOSFODNN7EXAMPLQ"))
+	for _, command := range [][]string{{"task", "claim", task}, {"lease", "take", "b.txt"}, {"task", "ready"}} {
+		r := p.want(1, p.run(command...))
+		if said += r.whole; !r.Error.Retryable {
+			t.Error(r.raw)
+		}
+	}
+	hooked := p.allowed(p.session("s").writes("a.txt", "unchecked"))
+	p.says(hooked.context, "edits go ahead unchecked")
+	p.says(p.ok("doctor").whole, "3 writes queued")
+	said += note.whole + hooked.context + p.ok("doctor").whole
+
+	followed := make(chan reply)
+	check(t, s.Start())
+	go func() { followed <- p.as("green").run("changes", "--since", cursor, "--follow", "--timeout=1m") }()
+	p.faulty("BELAY_KILL_AT=resent").run("task", "ready")
+	race(4, func(int) { p.ok("task", "ready") })
+	p.says((<-followed).raw, "Written in the dark")
+	if got := p.ok("record", "get", task).Data.Comments; len(got) != 1 || p.ok("record", "get", note.Data.ID).Data.Title != "Written in the dark" {
+		t.Errorf("the comments are %v", got)
+	}
+	p.says(p.ok("doctor").whole, "the store refused 1 write")
+
+	for _, wrong := range []string{url + "&port=x", strings.Replace(url, "dev:", "nobody:", 1), "postgres://dev:" + password + "/x@/postgres", "password=" + password + " port=x"} {
+		r := p.with(on(wrong)).run("task", "ready")
+		if said += r.whole; r.OK || r.Error.Retryable {
+			t.Error(r.raw)
+		}
+	}
+	if p.lacksInFiles(p.dir, password); strings.Contains(said, password) {
+		t.Errorf("the password is in %s", said)
+	}
+
+	check(t, s.Exec("ANALYZE; CHECKPOINT"))
+	p.person().ok("purge", "--text", secret)
+	check(t, s.Exec("CHECKPOINT"))
+	p.lacksInFiles(filepath.Join(s.Dir, "data", "base"), secret)
+}
+
+// cutter stands between Belay and a server, and cuts the connection around the commit of an op.
+type cutter struct {
+	armed, lands, staysDown, down atomic.Bool
+}
+
+func (c *cutter) serve(t *testing.T, s *pgtest.Server) (url string) {
+	dir, err := os.MkdirTemp("/tmp", "belay-cut-") //nolint:usetesting // a socket's path must be short
+	check(t, err)
+	listener, err := net.Listen("unix", filepath.Join(dir, ".s.PGSQL.5432"))
+	check(t, err)
+	t.Cleanup(func() { _, _ = listener.Close(), os.RemoveAll(dir) })
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			go c.relay(client, filepath.Join(s.Dir, ".s.PGSQL.5432"))
+		}
+	}()
+	return strings.Replace(s.URL, s.Dir, dir, 1)
+}
+
+func (c *cutter) relay(client net.Conn, socket string) {
+	defer client.Close()
+	upstream, err := net.Dial("unix", socket)
+	if err != nil {
+		return
+	}
+	defer upstream.Close()
+	go func() { _, _ = io.Copy(client, upstream) }()
+	for buffer := make([]byte, 1<<20); !c.down.Load(); {
+		n, err := client.Read(buffer)
+		if bytes.Contains(buffer[:n], []byte("; COMMIT")) && c.armed.Swap(false) {
+			if c.down.Store(c.staysDown.Load()); client.Close() == nil && c.lands.Load() {
+				_, _ = upstream.Write(buffer[:n])
+			}
+			return
+		}
+		if _, writeErr := upstream.Write(buffer[:n]); err != nil || writeErr != nil {
+			return
+		}
+	}
+}
+
+func TestALostConnectionNeverWritesTwice(t *testing.T) {
+	t.Parallel()
+	for name, lands := range map[string]bool{"the commit lands": true, "it does not": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var c cutter
+			p := newProject(t, on(c.serve(t, server.Get(t))))
+			task := p.ok("task", "add", "First").Data.ID
+			c.lands.Store(lands)
+			cut := func(run func() reply) reply {
+				c.armed.Store(true)
+				defer c.down.Store(false)
+				return run()
+			}
+			add := func() reply { return p.run("task", "add", "Second") }
+			if r := cut(add); r.OK != lands || !lands && !r.Error.Retryable {
+				t.Error(r.raw)
+			} else if !lands {
+				p.want(0, add())
+			}
+			if got := titles(p.ok("task", "ready").Data.Items); !slices.Equal(got, []string{"First", "Second"}) {
+				t.Errorf("the tasks are %v", got)
+			}
+
+			// Now the server cannot be asked what happened.
+			c.staysDown.Store(true)
+			if r := cut(add); r.Error.Code != "outcome_unknown" || r.Error.Retryable {
+				t.Error(r.raw)
+			}
+			p.says(cut(func() reply { return p.run("task", "comment", task, "Once") }).raw, `"queued":true`)
+			if got := p.ok("record", "get", task).Data.Comments; len(got) != 1 {
+				t.Errorf("the comments are %v", got)
+			}
+			p.want(1, cut(func() reply { return p.apply(file{Path: "a", Content: "a"}, file{Path: "b", Content: "b"}) }))
+			if changes := p.ok("record", "find", "--kind=change").Data.Total; (changes == 1) != lands || strings.Count(p.snapshot(), "644") != 2*changes {
+				t.Errorf("there are %d changes, and the tree is %s", changes, p.snapshot())
+			}
+		})
+	}
+}
