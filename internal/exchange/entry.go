@@ -187,26 +187,36 @@ func (e *entry) status(name string, table map[string]string, fallback string) {
 		e.text(name)
 		return
 	}
+	known := false
 	for status, words := range table {
 		if word == status || slices.Contains(strings.Fields(words), word) {
-			fallback = status
+			fallback, known = status, true
 		}
 	}
 	if e.set(record.Status, fallback); word == fallback {
 		e.take(name)
+	} else if !known {
+		e.doubt(name, "reads as "+fallback)
 	}
+}
+
+func (e *entry) doubt(name, outcome string) {
+	e.doubts = append(e.doubts, name+" "+schema.Quote(e.peek(name))+", which "+outcome)
 }
 
 // priority takes a number from 0 to 4, P0 to P4, or a word for one.
 func (e *entry) priority(name string) {
-	word := strings.TrimPrefix(spelled(e.peek(name)), "p")
-	for n, words := range []string{"critical urgent", "high", "medium normal", "low", "backlog trivial"} {
-		if word == strconv.Itoa(n) {
-			e.take(name)
-		} else if !slices.Contains(strings.Fields(words), word) {
-			continue
+	word := strings.TrimSuffix(strings.TrimPrefix(spelled(e.peek(name)), "p"), ".0")
+	for n, words := range []string{"0 critical urgent", "1 high", "2 medium normal", "3 low", "4 backlog trivial"} {
+		if slices.Contains(strings.Fields(words), word) {
+			if e.set(record.Priority, strconv.Itoa(n)); len(word) == 1 {
+				e.take(name)
+			}
+			return
 		}
-		e.set(record.Priority, strconv.Itoa(n))
+	}
+	if word != "" {
+		e.doubt(name, "reads as priority 2")
 	}
 }
 

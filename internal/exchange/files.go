@@ -149,5 +149,5 @@ func readSmall(name string) (data []byte, fault string) {
 	if err != nil {
 		return nil, errors.Unwrap(err).Error()
 	}
-	return bytes.ReplaceAll(text.Decode(data), []byte("\r\n"), []byte("\n")), ""
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text.Decode(data)))), ""
 }

@@ -125,6 +125,7 @@ func summarise(c *action.Call, in importInput, sources []*source) (report, error
 		out     = report{Skipped: []skipped{}}
 		faults  fault.Issues
 		dropped string
+		doubts  []string
 	)
 	// What a format leaves out by design comes last, so that it crowds out no fault.
 	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Compare(a.rank(), b.rank()) })
@@ -138,6 +139,9 @@ func summarise(c *action.Call, in importInput, sources []*source) (report, error
 			out.Unchanged++
 		default:
 			out.Created, out.LinksDropped = out.Created+1, out.LinksDropped+len(s.dropped)
+			for _, doubt := range s.doubts {
+				doubts = append(doubts, s.String()+": "+doubt)
+			}
 			if dropped == "" && len(s.dropped) > 0 {
 				dropped = s.String() + ": " + s.dropped[0]
 			}
@@ -152,6 +156,9 @@ func summarise(c *action.Call, in importInput, sources []*source) (report, error
 		c.Warn("%s could not be imported; the first is %s", text.Count(len(faults), "record"), faults[0])
 	case out.Created+out.Unchanged == 0:
 		c.Warn("%s holds no records; the format %s is %s", in.Path, in.Format, expects)
+	}
+	if len(doubts) > 0 {
+		c.Warn("%s not understood, and kept in extra; the first is %s", text.Count(len(doubts), "value"), doubts[0])
 	}
 	if dropped != "" {
 		c.Warn("%s could not be made, and stay only in their records' extra; the first is %s", text.Count(out.LinksDropped, "link"), dropped)

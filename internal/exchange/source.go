@@ -24,10 +24,11 @@ type source struct {
 	others []edge // links that it states for other records
 
 	sum      string
-	known    bool   // an earlier import brought it
-	fault    string // why it is skipped
-	expected bool   // its format leaves it out
-	dropped  []string
+	known    bool     // an earlier import brought it
+	fault    string   // why it is skipped
+	expected bool     // its format leaves it out
+	dropped  []string // links
+	doubts   []string // values that were not understood
 }
 
 // edge is a link between two names.
