@@ -79,6 +79,9 @@ func contend(t *testing.T, clones []project, midway func()) {
 			if in.agent, op.Return = name, int64(time.Since(began)); r.Error.Code == "unreachable" { // which promises that nothing was written
 				continue
 			} else if !out.known {
+				if r.Error.Code != "outcome_unknown" {
+					t.Error(r.raw)
+				}
 				op.Return = math.MaxInt64
 			}
 			op.Input, op.Output, made = in, out, made+1

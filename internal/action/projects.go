@@ -3,6 +3,7 @@ package action
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -29,6 +30,25 @@ type Projects interface {
 
 // Visit runs fn in another project.
 func (c *Call) Visit(l Link, fn func(*Call) error) error { return c.Projects.Visit(c, l, fn) }
+
+// NameOf returns the name under which a project is linked, or else its id.
+func (c *Call) NameOf(project string) string {
+	links, _ := c.Projects.Links(c, true) // the id serves too
+	if i := slices.IndexFunc(links, func(l Link) bool { return l.Project == project }); i >= 0 {
+		return links[i].Name
+	}
+	return project
+}
+
+// WarnOfNested says that what the call does leaves out the repository's nested projects.
+func (c *Call) WarnOfNested() {
+	links, _ := c.Projects.Links(c, true) // it is only a reminder
+	for _, l := range links {
+		if l.Nested && c.Nested == "" {
+			c.Warn("this leaves out the nested project %s; `belay export backup FILE --project %[1]s` saves that one", l.Name)
+		}
+	}
+}
 
 // ProjectID returns the id by which all clones, and other projects, know the call's project.
 func (c *Call) ProjectID() string {

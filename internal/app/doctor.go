@@ -107,7 +107,7 @@ func whereIs(c *action.Call) string {
 
 func (u *checkUp) restores(c *action.Call, backup string) {
 	u.check("restore.backup", func() (string, error) { return share.ProveBackup(c, backup) })
-	if backup == "" && share.HasRemote(c) {
+	if c.WarnOfNested(); backup == "" && share.HasRemote(c) {
 		u.check("restore.clone", func() (string, error) { return share.ProveClone(c) })
 	}
 }

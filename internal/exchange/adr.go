@@ -2,10 +2,12 @@ package exchange
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -19,7 +21,7 @@ func readADRs(c *action.Call, root string) ([]*source, error) {
 	r := adrReader{
 		number:    regexp.MustCompile(`^\d+`),
 		numbering: regexp.MustCompile(`(?i)^(adr[- ]?\d+[.:]?|\d+[.:]) +`),
-		field:     regexp.MustCompile(`(?i)^[-*\s]*(status|date)[*\s]*:[*\s]*(.+)`),
+		field:     regexp.MustCompile(`(?i)^[-*#|\s]*(status|date)[*\s]*[:|][*\s]*(.*[^|\s])`),
 		target:    regexp.MustCompile(`(?i)\]\(([^)#\s]+)\.md[^)]*\)|\badr[- ]?0*(\d+)`),
 	}
 	return folder{
@@ -29,8 +31,8 @@ func readADRs(c *action.Call, root string) ([]*source, error) {
 }
 
 func (r adrReader) parse(name string, data []byte) *source {
-	_, ref, _ := strings.Cut(strings.TrimSuffix(name, path.Ext(name)), "/")
-	stem := strings.ToLower(path.Base(ref))
+	ref := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	stem := strings.ToLower(ref)
 	afterNumber := strings.TrimLeft(stem, "0123456789-_")
 	if slices.Contains([]string{"index", "readme", "toc", "_index", "summary"}, stem) || strings.HasPrefix(afterNumber, "adr-template") ||
 		afterNumber == "template" || afterNumber == stem && strings.Contains(stem, "template") && !strings.ContainsAny(stem, "123456789") {
@@ -48,12 +50,27 @@ func (r adrReader) parse(name string, data []byte) *source {
 	e.set(record.Title, cmp.Or(r.numbering.ReplaceAllString(title, ""), e.peek("title")))
 	e.body(body)
 	e.copy(record.Tags, "tags")
-	e.set(record.Created, cmp.Or(e.text("date"), date))
+	e.copy(record.Author, "author")
+	r.date(e, cmp.Or(e.peek("date"), date))
 	if given := e.text("status"); given != "" {
 		status = []string{given}
 	}
-	r.standing(e, path.Dir(ref), status)
+	r.standing(e, status)
 	return e.done()
+}
+
+// date takes the first of several, and keeps the record if it cannot read any: here it is prose.
+func (adrReader) date(e *entry, said string) {
+	first, _, _ := strings.Cut(said, " ")
+	for _, spelling := range []string{said, strings.Split(said, "(")[0], strings.TrimRight(first, ",;")} {
+		if at, err := schema.Time.Clean(spelling); err == nil {
+			if e.set(record.Created, at); spelling == said {
+				e.take("date")
+			}
+			return
+		}
+	}
+	e.doubts = append(e.doubts, "date "+schema.Quote(said)+", which reads as today")
 }
 
 // scan finds the parts of a record, outside its code blocks.
@@ -63,8 +80,14 @@ func (r adrReader) scan(text string) (title, body, date string, status []string)
 		section string
 		fence   string
 	)
-	for line := range strings.Lines(text) {
-		plain := strings.TrimSpace(line)
+	lines := slices.Collect(strings.Lines(text))
+	for i := 0; i < len(lines); i++ {
+		line, plain := lines[i], strings.TrimSpace(lines[i])
+		if under := strings.TrimSpace(strings.Join(lines[i+1:min(i+2, len(lines))], "")); fence == "" && plain != "" && len(under) > 2 && !strings.ContainsAny(plain[:1], "#*-|`") {
+			if marks := map[bool]string{true: "# ", false: "## "}[under[0] == '=']; strings.Trim(under, "=") == "" || strings.Trim(under, "-") == "" { // an underlined heading
+				line, plain, i = line+lines[i+1], marks+plain, i+1
+			}
+		}
 		switch field := r.field.FindStringSubmatch(plain); {
 		case fence != "":
 			if strings.HasPrefix(plain, fence) {
@@ -75,6 +98,8 @@ func (r adrReader) scan(text string) (title, body, date string, status []string)
 		case title == "" && strings.HasPrefix(plain, "# "):
 			title = strings.TrimSpace(plain[1:])
 			continue
+		case strings.HasPrefix(plain, "#") && field != nil && strings.EqualFold(field[1], "status"):
+			status = append(status, field[2])
 		case strings.HasPrefix(plain, "#"):
 			section = strings.ToLower(strings.Trim(plain, "#: "))
 		case section == "status" && plain != "":
@@ -90,34 +115,39 @@ func (r adrReader) scan(text string) (title, body, date string, status []string)
 }
 
 // standing reads lines such as "Accepted" and "Superseded by [5. Title](0005-title.md)".
-func (r adrReader) standing(e *entry, dir string, lines []string) {
-	word := ""
+func (r adrReader) standing(e *entry, lines []string) {
+	var (
+		word  string
+		older []string
+	)
 	for _, line := range lines {
-		said := strings.ToLower(strings.TrimLeft(line, "-*_ "))
 		var targets []string
 		for _, match := range r.target.FindAllStringSubmatch(line, -1) {
 			if match[1] != "" {
-				targets = []string{path.Join(dir, match[1])} // a link's text may also give its number
-			} else if match[2] != "" {
+				targets = []string{path.Base(match[1])} // a link's text may also give its number
+			} else {
 				targets = append(targets, "adr-"+match[2])
 			}
 		}
-		switch said = strings.Replace(said, "superced", "supersed", 1); { // as adr-tools spells it
-		case strings.HasPrefix(said, "superseded"):
-			word = "superseded"
+		said := strings.NewReplacer("superced", "supersed", "on hold", "on_hold").Replace(strings.ToLower(line)) // as adr-tools spells it
+		first := append(strings.FieldsFunc(said, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' }), "")[0]
+		switch first = strings.Trim(first, "_"); first {
+		case "superseded":
 			e.supersededBy(targets...)
-		case strings.HasPrefix(said, "supersedes"):
-			e.link(record.Supersedes, targets...)
-		case len(targets) > 0:
-			e.link(record.Related, targets...)
-		case strings.HasPrefix(said, "on hold"):
-			word = cmp.Or(word, "on hold")
+		case "supersedes":
+			older = append(older, targets...)
+			continue
 		default:
-			word = cmp.Or(word, strings.Trim(strings.Fields(said + " .")[0], ".,:*_"))
+			e.link(record.Related, targets...)
+		}
+		// A later status overrides an earlier one, and "Amends" is none.
+		if isStatus := slices.Contains(strings.Fields("proposed "+strings.Join(slices.Collect(maps.Values(noteStatuses)), " ")), first); isStatus && first != "amended" || word == "" && (isStatus || len(targets) == 0) {
+			word = first
 		}
 	}
 	if word != "" {
 		e.rest = append(e.rest, schema.Member{Name: "status", Value: word})
 		e.status("status", noteStatuses, record.Proposed)
 	}
+	e.supersedes(older...)
 }

@@ -37,23 +37,22 @@ func readAgentNotes(c *action.Call, path string) (sources []*source, err error) 
 	}
 	lines, projects := lineFinder{rest: data, line: 1}, top.objects("projects")
 	for _, project := range projects {
-		prefix := "" // each project numbers its own items
-		if len(projects) > 1 {
-			prefix = strings.TrimPrefix(project.peek("workspace")+"/"+project.peek("project")+"/", "default/")
-		}
+		prefix := strings.TrimPrefix(cmp.Or(project.peek("workspace"), "default")+"/"+project.peek("project")+"/", "default/") // each numbers its own items
 		for _, m := range project.rest {
-			parse := map[string]func(*entry, string){"work_items": workItem, "breadcrumbs": workItem, "memories": memory}[m.Name]
+			parse := map[string]func(*entry){"work_items": workItem, "breadcrumbs": workItem, "memories": memory}[m.Name]
 			list, _ := m.Value.([]any)
 			for i := 0; parse != nil && i < len(list); i++ {
 				s := &source{fault: "it is not a JSON object"}
 				if object, ok := list[i].(schema.Object); ok {
 					e := newEntry(object)
 					lines.passTo(cmp.Or(e.peek("identifier"), e.peek("name")))
-					parse(e, prefix)
+					parse(e)
 					e.copy(record.Created, "created_at")
 					e.copy(record.Updated, "updated_at")
 					e.set(record.Tags, project.peek("project"))
-					s = e.done()
+					if s = e.done(); s.ref != "" {
+						s.fullRef = text.Clip(prefix+s.ref, schema.MaxWord)
+					}
 				}
 				if s.origin = (origin{filepath.Base(path), lines.line}); s.fault != "" {
 					s.fault = fmt.Sprintf("%s[%d]: %s", m.Name, i, s.fault)
@@ -65,12 +64,8 @@ func readAgentNotes(c *action.Call, path string) (sources []*source, err error) 
 	return sources, nil
 }
 
-func workItem(e *entry, prefix string) {
-	id := e.text("identifier")
-	if id != "" {
-		id = prefix + id
-	}
-	e.as(record.Task.Name, id)
+func workItem(e *entry) {
+	e.as(record.Task.Name, e.text("identifier"))
 	e.copy(record.Title, "title")
 	e.copy(record.Body, "body")
 	e.set(record.TaskType, strings.ToLower(e.text("kind")))
@@ -78,7 +73,7 @@ func workItem(e *entry, prefix string) {
 	e.priority("severity")
 }
 
-func memory(e *entry, prefix string) {
+func memory(e *entry) {
 	kind, name := spelled(e.peek("memory_type")), e.text("name")
 	if record.KindOf(kind).Family != record.Notes {
 		kind = cmp.Or(map[string]string{"feedback": "instruction", "user": "person", "gotcha": "trap", "lesson": "reflection"}[kind], "fact")
@@ -88,7 +83,7 @@ func memory(e *entry, prefix string) {
 		e.headline(e.text("body"))
 		return
 	}
-	e.as(kind, text.Clip(prefix+name, schema.MaxWord))
+	e.as(kind, text.Clip(name, schema.MaxWord))
 	e.set(record.Title, name)
 	e.copy(record.Body, "body")
 }

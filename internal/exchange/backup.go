@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -31,7 +32,7 @@ type cover struct {
 // WriteBackup writes every op, and returns their number.
 func WriteBackup(c *action.Call, tx *store.Tx, to io.Writer) (int, error) {
 	digest, digestErr := tx.Digest()
-	ops, err := store.One[int](tx, "SELECT (SELECT COUNT(*) FROM ops) + (SELECT COUNT(*) FROM unapplied WHERE reason <> ?)", store.Quarantined)
+	ops, err := countOps(tx)
 	w, written := bufio.NewWriter(to), 0
 	if err := cmp.Or(digestErr, err, json.NewEncoder(w).Encode(cover{backupVersion, c.Store.Project, ops, digest})); err != nil {
 		return 0, err
@@ -43,6 +44,26 @@ func WriteBackup(c *action.Call, tx *store.Tx, to io.Writer) (int, error) {
 		return err
 	})
 	return ops, cmp.Or(err, w.Flush())
+}
+
+func countOps(tx *store.Tx) (int, error) {
+	return store.One[int](tx, "SELECT (SELECT COUNT(*) FROM ops) + (SELECT COUNT(*) FROM unapplied WHERE reason <> ?)", store.Quarantined)
+}
+
+// checkOlder refuses to replace a backup that may hold what this store lacks.
+func checkOlder(tx *store.Tx, head []byte) (why string) {
+	var old cover
+	if json.NewDecoder(bytes.NewReader(head)).Decode(&old) != nil || old.Version < 1 {
+		return "is no backup"
+	}
+	isKin, _ := tx.IsKin(old.Project) // a failure refuses too
+	switch ops, _ := countOps(tx); {
+	case !isKin:
+		return "is the backup of another project"
+	case old.Ops > ops:
+		return "is a backup with more ops than this store has"
+	}
+	return ""
 }
 
 // restoring is the reading of a backup into a store.
@@ -136,14 +157,17 @@ func importBackup(c *action.Call, path string) (report, error) {
 	defer file.Close()
 	size := sizeOf(file)
 	r := restoring{report: report{Skipped: []skipped{}}, onServer: c.Store.Server != "", advance: func(read int) { c.Advance("writing", read, size) }}
-	if err := c.Update(func(tx *store.Tx) error { return r.read(tx, filepath.Base(path), file) }); err != nil || c.DryRun {
+	if err := c.Update(func(tx *store.Tx) error { return r.read(tx, filepath.Base(path), file) }); err != nil {
 		return r.report, err
 	}
 	if r.adopted {
-		c.Warn("the backup is of the project %s, which is now one with this", r.Project)
+		c.Warn("the backup is of the project %s, which this makes one with yours for good", r.Project)
 	}
 	if r.SkippedTotal > 0 {
 		c.Warn("the restore is not whole: %s skipped; the first is %s: %s", text.Count(r.SkippedTotal, "line"), r.Skipped[0].origin, r.Skipped[0].Reason)
+	}
+	if c.DryRun {
+		return r.report, nil
 	}
 	return r.report, c.Store.Scrub(c.Ctx)
 }

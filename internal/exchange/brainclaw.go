@@ -70,7 +70,6 @@ func parseBrainclaw(data []byte, entity string, private bool) *source {
 	e.copy(record.Tags, "tags")
 	e.copy(record.Paths, "related_paths")
 	e.link(record.ForTask, e.peek("plan_id"))
-	e.link(record.Supersedes, e.words("supersedes")...)
 	if private || slices.Contains([]string{"private", "machine"}, spelled(e.peek("visibility"))) {
 		e.add(record.Private, "true")
 	}
@@ -95,6 +94,7 @@ func parseBrainclaw(data []byte, entity string, private bool) *source {
 		at, _ := schema.Time.Clean(e.peek("expires_at")) // one that cannot be read stays in extra
 		e.expires, _ = time.Parse(time.RFC3339Nano, at)
 	}
+	e.supersedes(e.words("supersedes")...)
 	return e.done()
 }
 

@@ -3,11 +3,13 @@ package exchange
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
 var (
@@ -22,6 +24,7 @@ var (
 )
 
 func readCommonwealth(c *action.Call, root string) ([]*source, error) {
+	above := filepath.Base(filepath.Dir(fsx.Absolute(c.Dir, root))) // which may be staging
 	return folder{
 		wants: func(name string) bool {
 			parts := strings.Split(name, "/")
@@ -30,7 +33,7 @@ func readCommonwealth(c *action.Call, root string) ([]*source, error) {
 					return slices.Contains([]string{"index.md", "commonwealth.md", ".commonwealth", "index"}, part)
 				})
 		},
-		parse: func(name string, data []byte) []*source { return []*source{parseCommonwealth(name, data)} },
+		parse: func(name string, data []byte) []*source { return []*source{parseCommonwealth(above+"/"+name, data)} },
 	}.read(c, root)
 }
 
@@ -67,11 +70,7 @@ func parseCommonwealth(name string, data []byte) *source {
 		e.status("status", noteStatuses, record.Proposed)
 	}
 	e.link(record.Related, append(e.words("relates"), e.words("contradicts")...)...)
-	if slices.Contains(e.valuesOf(record.Status), record.Pending) || slices.Contains(e.valuesOf(record.Status), record.Proposed) {
-		e.link(record.Related, e.words("supersedes")...) // it does not yet
-	} else {
-		e.link(record.Supersedes, e.words("supersedes")...)
-	}
+	e.supersedes(e.words("supersedes")...)
 	e.supersededBy(e.words("superseded_by")...)
 	for i, m := range e.rest { // one word, one meaning
 		e.rest[i].Name = cmp.Or(map[string]string{"source": "origin", "sources": "cites"}[m.Name], m.Name)

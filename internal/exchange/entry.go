@@ -239,6 +239,16 @@ func unbracket(name string) string {
 	return strings.TrimSpace(name)
 }
 
+// supersedes retires other notes, unless this one was never in force. Its status must be set.
+func (e *entry) supersedes(names ...string) {
+	status := strings.Join(e.valuesOf(record.Status), "")
+	if status == record.Pending || status == record.Proposed || spelled(cmp.Or(e.peek("status"), e.peek("outcome"))) == "rejected" {
+		e.link(record.Related, names...)
+	} else {
+		e.link(record.Supersedes, names...)
+	}
+}
+
 // supersededBy states the link from the other end, where Belay keeps it.
 func (e *entry) supersededBy(names ...string) {
 	for _, name := range names {

@@ -50,12 +50,13 @@ func runExport(c *action.Call, in exportInput) (out written, err error) {
 			out.Records, err = writeVault(c, tx, out.Path, in.Private)
 			return err
 		case "jsonl":
-			return saveExport(c, out.Path, `{"id":"`, in.Private, func(to io.Writer) (err error) {
+			return saveExport(c, out.Path, checkLines, in.Private, func(to io.Writer) (err error) {
 				out.Records, err = writeJSONL(c, tx, to, in.Private)
 				return err
 			})
 		default:
-			return saveExport(c, out.Path, `{"belay_backup":`, true, func(to io.Writer) (err error) {
+			c.WarnOfNested()
+			return saveExport(c, out.Path, func(head []byte) string { return checkOlder(tx, head) }, true, func(to io.Writer) (err error) {
 				if out.Ops, err = WriteBackup(c, tx, to); err == nil {
 					out.Records, err = store.One[int](tx, "SELECT COUNT(*) FROM records")
 				}
@@ -66,8 +67,8 @@ func runExport(c *action.Call, in exportInput) (out written, err error) {
 	return out, err
 }
 
-// saveExport replaces only an earlier export, which it knows by its start.
-func saveExport(c *action.Call, name, start string, private bool, write func(io.Writer) error) error {
+// saveExport replaces only an earlier export, which objects knows by its start.
+func saveExport(c *action.Call, name string, objects func(head []byte) string, private bool, write func(io.Writer) error) error {
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return fault.Issues{{Path: "path", Message: schema.Quote(name) + " is not a file"}}.Err()
 	} else if err == nil && info.Size() > 0 {
@@ -76,9 +77,9 @@ func saveExport(c *action.Call, name, start string, private bool, write func(io.
 			return err
 		}
 		defer f.Close()
-		head, _ := io.ReadAll(io.LimitReader(f, 64)) // what cannot be read is no export
-		if rest, ok := bytes.CutPrefix(head, []byte(start)); !ok || start == `{"id":"` && !store.IsID(string(bytes.SplitN(rest, []byte(`"`), 2)[0])) {
-			return fault.New(fault.Conflict, "%s is there, and is no such export", name).WithHint("Name another file.")
+		head, _ := io.ReadAll(io.LimitReader(f, 1024)) // what cannot be read is no export
+		if why := objects(head); why != "" {
+			return fault.New(fault.Conflict, "%s is there, and %s", name, why).WithHint("Name another file.")
 		}
 	}
 	if c.DryRun {
@@ -88,6 +89,14 @@ func saveExport(c *action.Call, name, start string, private bool, write func(io.
 		return fsx.Replace(name, 0o600, write)
 	}
 	return fsx.Replace(name, 0o644, write)
+}
+
+func checkLines(head []byte) (why string) {
+	rest, ok := bytes.CutPrefix(head, []byte(`{"id":"`))
+	if id, _, _ := bytes.Cut(rest, []byte(`"`)); !ok || !store.IsID(string(id)) {
+		return "is no such export"
+	}
+	return ""
 }
 
 // eachRecord visits the tasks, notes and handoffs, oldest first.

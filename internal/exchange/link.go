@@ -26,12 +26,15 @@ func link(tx *store.Tx, sources []*source, byName map[string]*source) error {
 	l := linker{tx, byName, map[*record.Field]map[*source][]*source{}, map[*source][]*source{}}
 	for _, s := range sources {
 		for _, e := range s.others {
-			if from := byName[e.from]; s.fault == "" && from != nil && from.isNew() && from.kind.Field(e.field.Name) != nil {
+			if from := byName[e.from]; s.fault == "" && from != nil && from.fault == "" && from.kind.Field(e.field.Name) != nil {
 				from.add(e.field, e.to)
 			}
 		}
 	}
 	for _, s := range sources {
+		if s.known && s.loose && s.fault == "" {
+			l.findLate(s)
+		}
 		for i := 0; i < len(s.values) && s.isNew(); i++ {
 			if err := l.resolve(s, &s.values[i]); err != nil {
 				return err
@@ -52,6 +55,18 @@ func link(tx *store.Tx, sources []*source, byName map[string]*source) error {
 		}
 	}
 	return nil
+}
+
+// findLate takes only the links to new sources: any other was made before, and may have been removed since.
+func (l linker) findLate(s *source) {
+	for _, v := range s.values {
+		for _, name := range v.Values {
+			if other := l.byName[name]; v.Field.Link && other != nil && other.isNew() && (s.isPrivate() || !other.isPrivate()) &&
+				(v.Field.Target == "" || v.Field.Target == other.kind.Family) {
+				s.late = append(s.late, v.Field.Given(other.id))
+			}
+		}
+	}
 }
 
 func (l linker) resolve(s *source, v *record.Value) error {

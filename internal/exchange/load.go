@@ -7,6 +7,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // These keep ops small enough to read one record's history quickly. All of an import's ops still commit together.
@@ -39,7 +40,7 @@ func load(c *action.Call, tx *store.Tx, sources []*source) error {
 			records, size = 0, 0
 		}
 	}
-	return nil
+	return linkLate(c, tx, sources)
 }
 
 // identify gives each source an id that follows from its ref, or else from
@@ -50,6 +51,14 @@ func identify(c *action.Call, tx *store.Tx, sources []*source) (byName map[strin
 	repeats := map[string]int{}
 	for i, s := range sources {
 		c.Advance("checking", i, len(sources))
+		if s.fault == "" {
+			s.sum = s.fingerprint()
+		}
+		if s.fullRef != "" && s.fault == "" {
+			if err := qualify(c, tx, s, byName); err != nil {
+				return nil, err
+			}
+		}
 		first := cmp.Or(byName[s.ref], byName[s.id])
 		for _, name := range append([]string{s.ref, s.id}, s.aliases...) {
 			if name != "" && byName[name] == nil {
@@ -59,7 +68,7 @@ func identify(c *action.Call, tx *store.Tx, sources []*source) (byName map[strin
 		if s.fault != "" {
 			continue
 		}
-		if s.sum = s.fingerprint(); s.ref != "" {
+		if s.ref != "" {
 			s.id = cmp.Or(s.id, shortSum(c.ProjectID(), "ref", s.ref))
 		} else {
 			repeats[s.sum]++
@@ -86,6 +95,40 @@ func identify(c *action.Call, tx *store.Tx, sources []*source) (byName map[strin
 		}
 	}
 	return byName, nil
+}
+
+func qualify(c *action.Call, tx *store.Tx, s *source, byName map[string]*source) error {
+	s.id = shortSum(c.ProjectID(), "ref", s.fullRef)
+	others, err := tx.IDs(store.Query{Where: "ref = ? AND id <> ?", Args: []any{s.ref, s.id}})
+	if len(others) > 0 || byName[s.ref] != nil {
+		s.ref, s.valuesOf(record.Ref)[0] = s.fullRef, s.fullRef
+	}
+	return err
+}
+
+// linkLate gives records of an earlier import their links to those that are new.
+func linkLate(c *action.Call, tx *store.Tx, sources []*source) error {
+	made := 0
+	for _, s := range sources {
+		for _, v := range s.late {
+			if err := tx.Seal(); err != nil {
+				return err
+			}
+			r, loadErr := tx.Load(s.id)
+			cycle, err := tx.Cycle(s.id, v.Field, v.Values)
+			if err := cmp.Or(loadErr, err); err != nil {
+				return err
+			}
+			if r != nil && !r.IsAbsent() && r.Kind.Field(v.Field.Name) != nil && (cycle == nil || !v.Field.Acyclic) && (v.Field.Many || r.Get(v.Field) == "") {
+				tx.Edit(r).Add(v.Field, v.Values...)
+				made++
+			}
+		}
+	}
+	if made > 0 {
+		c.Warn("made %s that an earlier import could not", text.Count(made, "link"))
+	}
+	return nil
 }
 
 func isExportOf(tx *store.Tx, r *record.Record, s *source) bool {

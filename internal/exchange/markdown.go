@@ -19,7 +19,7 @@ import (
 
 // writeVault writes one note for each record, an index for each kind, and one over all.
 func writeVault(c *action.Call, tx *store.Tx, dir string, private bool) (records int, err error) {
-	v, err := openVault(c, dir)
+	v, err := openVault(c, dir, private)
 	if err != nil {
 		return 0, err
 	}

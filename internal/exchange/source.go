@@ -15,6 +15,7 @@ type source struct {
 	origin
 	kind     *record.Kind
 	id, ref  string
+	fullRef  string   // names it among several projects, and is its ref if the plain one is taken
 	aliases  []string // other names by which links may mean it
 	values   record.Values
 	expires  time.Time
@@ -24,11 +25,12 @@ type source struct {
 	others []edge // links that it states for other records
 
 	sum      string
-	known    bool     // an earlier import brought it
-	fault    string   // why it is skipped
-	expected bool     // its format leaves it out
-	dropped  []string // links
-	doubts   []string // values that were not understood
+	known    bool          // an earlier import brought it
+	fault    string        // why it is skipped
+	expected bool          // its format leaves it out
+	dropped  []string      // links
+	late     record.Values // links that an earlier import could not make
+	doubts   []string      // values that were not understood
 }
 
 // edge is a link between two names.

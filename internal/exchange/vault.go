@@ -20,14 +20,18 @@ const vaultList = ".belay-export.json"
 type vault struct {
 	c        *action.Call
 	dir      string
+	mode     os.FileMode
 	was, now map[string]string // hashes by path
 }
 
-func openVault(c *action.Call, dir string) (*vault, error) {
+func openVault(c *action.Call, dir string, private bool) (*vault, error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return nil, fault.Issues{{Path: "path", Message: schema.Quote(dir) + " is not a folder"}}.Err()
 	}
-	v := &vault{c: c, dir: dir, was: map[string]string{}, now: map[string]string{}}
+	v := &vault{c: c, dir: dir, mode: 0o666, was: map[string]string{}, now: map[string]string{}}
+	if private {
+		v.mode = 0o600
+	}
 	if list, err := os.ReadFile(filepath.Join(dir, vaultList)); err == nil {
 		_ = json.Unmarshal(list, &v.was) // without it, no file passes for ours
 	}
@@ -51,7 +55,7 @@ func (v *vault) put(path, content string) error {
 	if v.now[path] = sum; has == sum || v.c.DryRun {
 		return nil
 	}
-	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(content), 0o666))
+	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(content), v.mode))
 }
 
 // close removes the notes of records that are gone, if all the others have been written.

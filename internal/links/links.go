@@ -92,7 +92,9 @@ func Find(c *action.Call, name string) (action.Link, error) {
 	}
 	if links = slices.DeleteFunc(links, func(l action.Link) bool { return !means(l) && path.Base(l.Name) != name }); len(links) == 1 {
 		return links[0], nil
+	} else if len(links) > 1 {
+		return action.Link{}, fault.New(fault.Invalid, "%s could be %s or %s", schema.Quote(name), links[0].Name, links[1].Name)
 	}
-	return action.Link{}, fault.New(fault.NotFound, "no one project is linked as %s%s", schema.Quote(name), text.Suggest(name, names)).
+	return action.Link{}, fault.New(fault.NotFound, "the project %s is not linked%s", schema.Quote(name), text.Suggest(name, names)).
 		WithHint("`belay link list` shows those that are, and `belay link add FOLDER` links another.")
 }

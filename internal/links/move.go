@@ -43,6 +43,9 @@ func move(c *action.Call, in moveInput) (out moved, err error) {
 		}
 		out.Status = r.Standing()
 		err = c.Visit(l, func(other *action.Call) error {
+			if _, unlinked := Find(other, c.ProjectID()); unlinked != nil && len(r.List(record.After)) > 0 {
+				other.Warn("it learns that its prerequisites have ended only after `belay -C %s link add %s`", l.Path, c.Repo.Path(c.Nested))
+			}
 			return other.Update(func(target *store.Tx) error { return arrive(tx, target, r, c.ProjectID()) })
 		})
 		if err := cmp.Or(err, failpoint.Hit("arrived")); err != nil {

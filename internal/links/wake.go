@@ -11,15 +11,23 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/team"
 )
 
 // awaited returns the stand-ins that unfinished tasks come after, by their home.
-func awaited(c *action.Call) (byHome map[string][]string, err error) {
+// It also returns the homes that an adoption has made one with this project.
+func awaited(c *action.Call) (byHome map[string][]string, joined []string, err error) {
 	byHome = map[string][]string{}
 	var home, id string
 	err = c.View(func(tx *store.Tx) error {
-		if some, err := store.One[bool](tx, "SELECT TRUE FROM labels WHERE name = ? LIMIT 1", store.LabelHome); !some {
+		homes, err := store.Column[string](tx, "SELECT DISTINCT value FROM labels WHERE name = ?", store.LabelHome)
+		for _, home := range homes {
+			if isKin, _ := tx.IsKin(home); isKin { // a failure comes again below
+				joined = append(joined, home)
+			}
+		}
+		if len(homes) == 0 {
 			return err
 		}
 		return tx.Each(`SELECT value, r.id FROM labels CROSS JOIN records r WHERE name = ? AND r.num = labels.num AND EXISTS (SELECT 1 FROM links
@@ -29,17 +37,37 @@ func awaited(c *action.Call) (byHome map[string][]string, err error) {
 				return nil
 			})
 	})
-	return byHome, err
+	for _, home := range joined {
+		delete(byHome, home)
+	}
+	return byHome, joined, err
 }
 
 // Refresh wakes the tasks whose prerequisites have ended in other projects. It never fails the call.
 func Refresh(c *action.Call) {
-	byHome, _ := awaited(c) // the action itself meets a store that cannot be read
-	for _, home := range slices.Sorted(maps.Keys(byHome)) {
-		if err := refresh(c, home, byHome[home]); err != nil && (c.Action == "task.ready" || c.Action == "task.next") {
-			c.Warn("some tasks wait on a project that could not be asked: %v", err)
+	byHome, joined, _ := awaited(c) // the action itself meets a store that cannot be read
+	for _, home := range joined {
+		if err := reunite(c, home); err != nil {
+			c.Warn("some records of an adopted project still read as elsewhere: %v", err)
 		}
 	}
+	for _, home := range slices.Sorted(maps.Keys(byHome)) {
+		if err := refresh(c, home, byHome[home]); err != nil && (c.Action == "task.ready" || c.Action == "task.next") {
+			c.Warn("some tasks wait on a project that could not be asked: %v. %s", err, fault.From(err).Hint)
+		}
+	}
+}
+
+// reunite makes stand-ins the records that they stood for, since the log now has both.
+func reunite(c *action.Call, home string) error {
+	return c.Store.Update(c.Ctx, store.Writer{Actor: c.Caller.Actor, Action: "reunite"}, func(tx *store.Tx) error {
+		records, err := tx.Records(store.Labelled(store.LabelHome, home))
+		for _, r := range records {
+			tx.Edit(r).Set(record.Home, "")
+			tx.Edit(r).Set(record.Ended, "")
+		}
+		return err
+	})
 }
 
 func refresh(c *action.Call, home string, ids []string) error {
@@ -96,7 +124,7 @@ func wake(c *action.Call, tx *store.Tx, theirs *record.Record, home string) erro
 func Watch(ctx context.Context, c *action.Call) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var all sync.WaitGroup
-	byHome, _ := awaited(c) // the caller's own wait meets a store that cannot be read
+	byHome, _, _ := awaited(c) // the caller's own wait meets a store that cannot be read
 	for home, ids := range byHome {
 		own := c.Copy(ctx)
 		all.Go(func() {

@@ -53,7 +53,7 @@ func (v Verbs) view(c *action.Call, tx *store.Tx, r *record.Record) (out view, e
 		out.Claim = &claim{held.Name, held.ExpiresAt}
 	}
 	if home := r.Get(record.Home); home != "" {
-		c.Warn("this only stands in for the record, which `--project %s` reaches", home)
+		c.Warn("this only stands in for the record, which `--project %s` reaches", c.NameOf(home))
 	}
 	budget := commentBudget
 	for i, comment := range slices.Backward(r.Comments()) {

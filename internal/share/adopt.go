@@ -7,6 +7,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/links"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -31,23 +32,41 @@ func (a adopted) Print(p *term.Page) {
 	}
 }
 
-func adopt(c *action.Call, in adoptInput) (out adopted, err error) {
+func adopt(c *action.Call, in adoptInput) (adopted, error) {
+	out, err := join(c, in)
+	if err != nil || c.DryRun {
+		return out, err
+	}
+	links.Refresh(c)
+	return out, c.View(func(tx *store.Tx) error {
+		refs, err := store.Column[string](tx, "SELECT ref FROM records WHERE ref IS NOT NULL AND status <> 'removed' GROUP BY ref HAVING COUNT(*) > 1 ORDER BY ref")
+		if len(refs) > 0 {
+			c.Warn("both projects had imported %s, so each names two records; `belay record remove` takes one out", text.Some(refs, 5))
+		}
+		return err
+	})
+}
+
+func join(c *action.Call, in adoptInput) (out adopted, err error) {
 	out.Project = c.Store.Project
 	if dir := fsx.Absolute(c.Dir, in.Other); in.Other != "" && isFolder(dir) {
 		if c.Reach != nil && !c.Reach(fsx.Resolve(dir)) {
 			return out, action.OutOfReach("other", in.Other)
 		}
 		err = c.Visit(action.Link{Name: in.Other, Path: dir}, func(other *action.Call) (err error) {
-			out.Adopted = other.Store.Project
+			if out.Adopted = other.Store.Project; out.Adopted == out.Project {
+				return fault.Issues{{Path: "other", Message: "is this same project; `belay sync` joins its clones"}}.Err()
+			}
 			out.Copied, err = absorb(c, c.Store, other.Store)
 			return err
 		})
 		return out, err
 	}
-	if out.Adopted, err = stranger(c, in.Other); err != nil {
-		return out, err
+	var unknown error
+	if out.Adopted, unknown = stranger(c, in.Other); out.Adopted == "" {
+		return out, unknown
 	}
-	if c.Store.Server != "" {
+	if c.Store.Server != "" && out.Adopted != out.Project {
 		other, err := c.Home.Connect(c.Ctx, out.Adopted)
 		if err == nil {
 			defer other.Close()
@@ -56,6 +75,9 @@ func adopt(c *action.Call, in adoptInput) (out adopted, err error) {
 		if !fault.Is(err, fault.NotInitialised) {
 			return out, err
 		}
+	}
+	if unknown != nil {
+		return out, unknown
 	}
 	return out, c.Update(func(tx *store.Tx) error { return tellLosers(tx, func() error { return tx.Adopt(out.Adopted) }) })
 }
@@ -73,6 +95,7 @@ func stranger(c *action.Call, given string) (project string, err error) {
 		if c.Config.Project != "" && !configIsKin && !slices.Contains(met, c.Config.Project) {
 			met = append(met, c.Config.Project)
 		}
+		adoptedAlready, _ := tx.IsKin(given) // a failure has shown above
 		switch project = given; {
 		case err != nil || kinErr != nil:
 			return cmp.Or(err, kinErr)
@@ -82,8 +105,9 @@ func stranger(c *action.Call, given string) (project string, err error) {
 			return fault.New(fault.NotFound, "neither the config nor a sync has brought another project").WithHint("Give its id, or the folder of a clone that has it.")
 		case given == "":
 			return fault.Issues{{Path: "other", Message: "is needed to choose among " + text.Some(met, 5)}}.Err()
-		case !slices.Contains(met, given) && !store.IsID(given):
-			return fault.New(fault.NotFound, "%s is neither a folder nor a project's id%s", schema.Quote(given), text.Suggest(given, met))
+		case !slices.Contains(met, given) && !adoptedAlready:
+			return fault.New(fault.NotFound, "%s is neither a folder nor a project that the config or a sync has brought%s", schema.Quote(given), text.Suggest(given, met)).
+				WithHint("Run `belay sync` first, or give the folder of a clone that has it.")
 		}
 		return nil
 	})

@@ -134,7 +134,7 @@ func prove(c *action.Call, what, remedy string, private bool, fill func(mine, sc
 			})
 		}
 		switch detail = what + " gives the same state, " + got[:12]; {
-		case err != nil || got == want && lacks == 0:
+		case err != nil || got == want:
 			return err
 		case lacks > 0:
 			return fault.New(fault.Conflict, "%s lacks %s of this store", what, text.Count(lacks, "op")).WithHint("%s", remedy)

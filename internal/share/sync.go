@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/links"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -98,6 +99,9 @@ func syncWith(c *action.Call, s replica.Sync, limit time.Duration) (synced, erro
 	out := synced{s.Remote.Name, s.Remote.Ref, report.Received, report.Sent, report.Created, report.Rewritten, 0, append([]string{}, report.Quarantined...)}
 	for _, why := range out.Quarantined {
 		c.Warn("a segment was quarantined: %s", why)
+	}
+	if err == nil && report.Received > 0 && !c.DryRun {
+		links.Refresh(c)
 	}
 	if err != nil && report.Received > 0 {
 		c.Warn("%s came in before that", text.Count(report.Received, "op"))

@@ -173,9 +173,11 @@ func (r *Record) Comments() []Comment {
 			comments = append(comments, c)
 		}
 	}
+	quoted := len(comments)
 	for _, head := range r.Heads(Comments.Name) {
-		if head.Value != "" {
-			comments = append(comments, Comment{head.Actor.Name, head.Time, head.Value})
+		// A record that moved, between two projects that were then joined, also has it as a quote.
+		if c := (Comment{head.Actor.Name, head.Time, head.Value}); head.Value != "" && !slices.Contains(comments[:quoted], c) {
+			comments = append(comments, c)
 		}
 	}
 	return comments

@@ -178,13 +178,14 @@ func (tx *Tx) replacePairs(table string, owner any, old, now map[pair]bool) erro
 }
 
 // linksOf leaves out the links of a record that is gone: they no longer hold anything up.
+// What a note superseded stays so when it moves to another project.
 func linksOf(r *record.Record) map[pair]bool {
-	if r == nil || r.IsAbsent() {
+	if r == nil || r.IsRemoved() {
 		return nil
 	}
 	links := map[pair]bool{}
 	for _, f := range r.Kind.Fields {
-		if f.Link {
+		if f.Link && (f == record.Supersedes || !r.IsAbsent()) {
 			for _, target := range r.List(f) {
 				links[pair{f.Name, target}] = true
 			}
@@ -204,8 +205,10 @@ func labelsOf(r *record.Record) map[pair]bool {
 	for _, tag := range r.List(record.Tags) {
 		labels[pair{LabelTag, fsx.Fold(tag)}] = true
 	}
-	if home := r.Get(record.Home); home != "" {
-		labels[pair{LabelHome, home}] = true
+	for _, home := range r.Heads(record.Home.Name) {
+		if home.Value != "" {
+			labels[pair{LabelHome, home.Value}] = true
+		}
 	}
 	if r.Kind.Family == record.Notes {
 		labels[pair{LabelGist, GistLabel(r.Get(record.Title), r.Get(record.Body))}] = true

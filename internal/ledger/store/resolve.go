@@ -34,6 +34,9 @@ func (tx *Tx) Get(name string, family record.Family) (*record.Record, error) {
 		fitting := slices.DeleteFunc(slices.Clone(found), func(i record.Item) bool {
 			return family != "" && record.KindOf(i.Kind).Family != family
 		})
+		if present := slices.DeleteFunc(slices.Clone(fitting), func(i record.Item) bool { return i.Status == record.Gone }); q.Limit == 0 && len(present) == 1 {
+			fitting = present // two joined projects may each have had the ref
+		}
 		switch {
 		case len(found) == 0:
 		case len(fitting) == 1 && len(found) != q.Limit:

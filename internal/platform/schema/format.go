@@ -140,10 +140,10 @@ func cleanDuration(s string) (string, error) {
 
 // cleanTime takes the spellings that cannot be misread. A time without a zone is UTC.
 func cleanTime(s string) (string, error) {
-	iso := strings.NewReplacer("/", "-", " UTC", "Z", " ", "T").Replace(strings.ToUpper(s))
+	iso := strings.NewReplacer("/", "-", " UTC", "Z", " ", "T", "1ST", "1", "2ND", "2", "3RD", "3", "TH ", "T", "TH,", ",").Replace(strings.ToUpper(s))
 	for _, layout := range []string{
 		time.RFC3339, "2006-1-2T15:04:05Z0700", "2006-1-2T15:04:05TZ07:00", "2006-1-2T15:04:05TZ0700", "2006-1-2T15:04:05",
-		"2006-1-2T15:04Z07:00", "2006-1-2T15:04", "2006-1-2", "2TJanT2006", "2TJanuaryT2006", "2-Jan-2006", "JanT2,T2006", "JanuaryT2,T2006",
+		"2006-1-2T15:04Z07:00", "2006-1-2T15:04", "2006-1-2", "2TJanT2006", "2TJanuaryT2006", "2-Jan-2006", "JanT2,T2006", "JanuaryT2,T2006", "JanT2T2006", "JanuaryT2T2006",
 	} {
 		if t, err := time.Parse(layout, iso); err == nil {
 			return t.UTC().Format(time.RFC3339Nano), nil
