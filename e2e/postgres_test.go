@@ -62,6 +62,7 @@ func TestMigrateMovesAStoreEitherWay(t *testing.T) {
 	blue.ok("remember", "Blue's")
 	blue.write("../private.jsonl", `{"kind":"fact","title":"Mine alone","private":true}`)
 	blue.ok("import", "jsonl", "../private.jsonl")
+	red.sh("mkdir web && belay -C web init --nested && belay task add Nested --project web")
 	before := red.digest()
 	red.want(2, red.run("migrate", "postgres"))
 	red.with(on(url)).ok("migrate", "postgres", "--dry-run")
@@ -79,6 +80,9 @@ func TestMigrateMovesAStoreEitherWay(t *testing.T) {
 	if blue.digest() != red.digest() {
 		t.Error("the clones differ")
 	}
+	blue.write("web/.belay/config.toml", red.read("web/.belay/config.toml"))
+	blue.says(blue.ok("task", "ready", "--project=web").raw, "Nested")
+	red.want(2, red.run("changes", "--since=999.1"))
 	joined := red.digest()
 	red.says(red.ok("migrate", "sqlite").raw, joined)
 	blue.ok("migrate", "sqlite")
@@ -103,7 +107,7 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	note := p.ok("remember", "Written in the dark", secret)
 	p.says(note.raw, `"outcome":"queued"`, "queued locally")
 	p.says(p.ok("task", "comment", task[:8], "Still here").raw, `"queued":true`)
-	p.ok("task", "comment", "nowhere", "Misaddressed")
+	p.ok("task", "comment", "nowhere", "Misaddressed "+secret)
 	p.want(5, p.run("remember", "Key", "AKIA"+"IOSFODNN7EXAMPLQ"))
 	for _, command := range [][]string{{"task", "claim", task}, {"lease", "take", "b.txt"}, {"task", "ready"}} {
 		r := p.want(1, p.run(command...))
@@ -127,6 +131,7 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	}
 	p.says(p.ok("doctor").whole, "the store refused 1 write")
 
+	p.says(p.with(on("")).session("s").writes("a.txt", "no password").context, "edits go ahead unchecked")
 	for _, wrong := range []string{url + "&port=x", strings.Replace(url, "dev:", "nobody:", 1), "postgres://dev:" + password + "/x@/postgres", "password=" + password + " port=x"} {
 		r := p.with(on(wrong)).run("task", "ready")
 		if said += r.whole; r.OK || r.Error.Retryable {
@@ -138,7 +143,15 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	}
 
 	check(t, s.Exec("ANALYZE; CHECKPOINT"))
-	p.person().ok("purge", "--text", secret)
+	race(4, func(i int) { // readers wait for the purge, and never find its tables empty
+		if i == 0 {
+			p.person().ok("purge", "--text", secret)
+		}
+		for range 8 {
+			p.says(p.ok("task", "ready").raw, "Outlast it")
+		}
+	})
+	p.lacksInFiles(p.dir, secret)
 	check(t, s.Exec("CHECKPOINT"))
 	p.lacksInFiles(filepath.Join(s.Dir, "data", "base"), secret)
 }

@@ -261,11 +261,30 @@ func TestPurgeReachesAReplicaThatWasOffline(t *testing.T) {
 	fresh.says(fresh.ok("search", "repeats").raw, "Repeats [erased]")
 
 	// A whole record, while the remote is out of reach.
+	offline.ok("task", "comment", task, "Kept in other words")
 	red.git("remote", "set-url", "origin", "../gone.git")
 	red.says(red.want(1, red.person().run("purge", task)).raw, "may still be in origin")
 	red.git("remote", "set-url", "origin", red.origin())
-	if red.ok("sync"); strings.Contains(red.reachable(red.origin()), "Kept") {
+	if syncAll(red, offline); strings.Contains(red.reachable(red.origin()), "Kept") {
 		t.Error("the next sync did not finish the purge")
+	}
+}
+
+func TestPurgeFromAFreshCloneOfALogOnABranch(t *testing.T) {
+	const secret = "swordfishtrombone"
+	c := team(t, "red", "blue")
+	for _, p := range c {
+		p.write(".belay/config.toml", p.read(".belay/config.toml")+"[sync]\nref = \"refs/heads/log\"\n")
+	}
+	red, blue := c[0], c[1].person()
+	red.ok("remember", "It is "+secret)
+	red.ok("sync")
+	blue.git("fetch")
+	red.git("-C", red.origin(), "config", "receive.denyNonFastForwards", "true")
+	blue.says(blue.want(1, blue.run("purge", "--text", secret)).raw, "allow one forced push")
+	red.git("-C", red.origin(), "config", "receive.denyNonFastForwards", "false")
+	if syncAll(blue, red); strings.Contains(red.reachable(red.origin())+red.reachable(red.dir)+red.reachable(blue.dir), secret) {
+		t.Error("the secret is reachable")
 	}
 }
 

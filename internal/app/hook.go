@@ -30,7 +30,7 @@ func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harn
 		if heard = true; err != nil {
 			HookFailed(work.Dir, e.Session.Harness, err)
 		}
-		if isOutage(err) && e.Moment != harness.Stop && e.Moment != harness.End {
+		if (isOutage(err) || err != nil && c.Store == nil) && e.Moment != harness.Stop && e.Moment != harness.End {
 			answer.Context += "\nBelay cannot check leases or others' work now, so your edits go ahead unchecked: " + text.Line(err.Error())
 		}
 		if all.Refusal = answer.Refusal; all.Refusal != "" {

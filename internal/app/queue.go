@@ -43,7 +43,7 @@ func (queued) Print(p *term.Page) {
 
 // queueFiles lists the requests that wait, or that the store has refused, oldest first.
 func queueFiles(c *action.Call, extension string) (names []string) {
-	dir := filepath.Join(c.Home.Dir, "queue")
+	dir := c.Home.Queue()
 	entries, _ := os.ReadDir(dir) // usually there is none
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name(), extension) {
@@ -78,7 +78,7 @@ func enqueue(c *action.Call, cause error) (term.Printer, error) {
 	}
 	data, err := schema.Marshal(waiting{c.Request, c.Action, c.Caller.Actor, input})
 	if err == nil && !c.DryRun {
-		err = fsx.Save(filepath.Join(c.Home.Dir, "queue", fmt.Sprintf("%019d-%s%s", time.Now().UnixNano(), c.Request, waits)), data)
+		err = fsx.Save(filepath.Join(c.Home.Queue(), fmt.Sprintf("%019d-%s%s", time.Now().UnixNano(), c.Request, waits)), data)
 	}
 	out := queued{c.Request, "queued", true}
 	if id, named := c.Input.Get("id"); named {

@@ -54,7 +54,7 @@ func compose(c *action.Call, tx *store.Tx, task *record.Record, paths []string, 
 	}
 	b.add("Notes on these paths", b.depth, func(limit int) ([]string, error) { return idsOf(memory.ForPaths(c, tx, paths, limit)) })
 	b.atWork(paths)
-	b.add("In conflict: read both sides with record get, and settle it with any write", glance, b.query(store.Query{Where: "conflicted = 1 AND kind <> 'lease'"}))
+	b.add("In conflict: read both sides with record get, and settle it with any write", glance, b.query(store.InConflict()))
 	b.add("Rules", b.depth, b.newest(record.Constraint.Name, record.Instruction.Name, record.Trap.Name))
 	if task != nil {
 		b.add("Notes that may bear on the task", guesses, func(limit int) ([]string, error) { return idsOf(related(tx, task, limit)) })

@@ -149,7 +149,9 @@ func (p *plan) project(out *initialised, ci bool) error {
 			out.Store = moved
 		}
 	}
-	out.onServer = out.onServer || p.c.Home.URL != ""
+	if out.onServer = out.onServer || p.c.Home.URL != ""; out.Store == created && has.Project != "" && !out.onServer {
+		p.then("If this project syncs, `belay sync` brings its records. Until then, what you write is in this clone alone.")
+	}
 	p.edit(repo.Path(config.Path), func(f *file) ([]byte, error) {
 		data := f.data
 		// A linked worktree without the file uses the main one's, so a new file there starts from that.

@@ -1,16 +1,22 @@
 package share
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -57,12 +63,14 @@ func (r purged) Print(p *term.Page) {
 // purge syncs first, so that it finds the secret also where others have repeated it.
 // A remote that is out of reach must not keep it from cleaning this store.
 func purge(c *action.Call, in purgeInput) (out purged, err error) {
-	remotes, err := published(c)
+	remotes, known, err := published(c)
 	if err != nil {
 		return out, err
 	}
 	for _, r := range remotes {
-		if !c.DryRun {
+		if c.DryRun {
+			c.Warn("a dry run does not sync, so the real one may find more on %s", r.Name)
+		} else {
 			_, _ = syncWith(c, replica.Sync{Remote: r}, syncTime) // the second one reports a failure
 		}
 	}
@@ -87,14 +95,18 @@ func purge(c *action.Call, in purgeInput) (out purged, err error) {
 		return out, err
 	}
 	var failures fault.Issues
-	if err := c.Store.Scrub(c.Ctx); err != nil {
+	if err := cmp.Or(c.Store.Scrub(c.Ctx), purgeQueue(c, in.Text)); err != nil {
 		failures.Add("the store's files", "%v", err)
 	}
 	for _, r := range remotes {
-		if _, err := syncWith(c, replica.Sync{Remote: r}, syncTime); err == nil {
+		switch _, err := syncWith(c, replica.Sync{Remote: r}, syncTime); {
+		case err == nil:
 			out.Published = append(out.Published, r.Name)
-		} else if !errors.Is(err, replica.ErrNoLog) {
-			failures.Add(r.Name, "%v", err)
+		case errors.Is(err, replica.ErrNoLog):
+		case slices.Contains(known, r) || !fault.Is(err, fault.Unreachable):
+			failures.Add(r.Name, "%v. %s", err, fault.From(err).Hint)
+		default:
+			c.Warn("if %s has a log, it was not cleaned: %v", r.Name, err)
 		}
 	}
 	if len(failures) > 0 {
@@ -104,23 +116,45 @@ func purge(c *action.Call, in purgeInput) (out purged, err error) {
 	return out, nil
 }
 
-// published lists the remotes that may have the log: those that this store has synced with, and the usual one.
-func published(c *action.Call) (remotes []replica.Remote, err error) {
+// published lists the remotes that may have the log, and says which of them are known to.
+func published(c *action.Call) (remotes, known []replica.Remote, err error) {
+	usual, _ := remoteOf(c, "") // the clone may lack it
 	names, namesErr := c.Repo.Remotes(c.Ctx)
 	err = c.View(func(tx *store.Tx) (err error) {
-		remotes, err = replica.Known(tx, c.Repo)
+		known, err = replica.Known(tx, c.Repo)
 		return err
 	})
-	usual, unknown := remoteOf(c, "")
-	if unknown == nil && len(remotes) > 0 && !slices.Contains(remotes, usual) { // a store that never synced stays off the network
+	known = slices.DeleteFunc(known, func(r replica.Remote) bool { return !slices.Contains(names, r.Name) })
+	for _, name := range names {
+		if r := (replica.Remote{Repo: c.Repo, Name: name, Ref: usual.Ref}); !slices.Contains(known, r) && r.WasFetched(c.Ctx) {
+			known = append(known, r)
+		}
+	}
+	if remotes = slices.Clone(known); slices.Contains(names, usual.Name) && !slices.Contains(known, usual) {
 		remotes = append(remotes, usual)
 	}
-	return slices.DeleteFunc(remotes, func(r replica.Remote) bool { return !slices.Contains(names, r.Name) }), cmp.Or(namesErr, err)
+	return remotes, known, cmp.Or(namesErr, err)
+}
+
+// purgeQueue erases text from the writes that were queued and then refused.
+func purgeQueue(c *action.Call, secret string) error {
+	quoted, _ := schema.Marshal(secret) // text always encodes
+	spelling := quoted[1 : len(quoted)-1]
+	entries, _ := os.ReadDir(c.Home.Queue()) // usually there is none
+	for _, entry := range entries {
+		name := filepath.Join(c.Home.Queue(), entry.Name())
+		if data, _ := os.ReadFile(name); secret != "" && bytes.Contains(data, spelling) {
+			if err := fsx.Save(name, bytes.ReplaceAll(data, spelling, []byte(oplog.Erased))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func remains(c *action.Call) []string {
 	places := []string{
-		"other clones, until they sync",
+		"other clones, until they sync; purge again then, in case one had the secret from elsewhere",
 		"forks, and the host's caches",
 		"git objects that nothing reaches, here and in other clones, until `git gc --prune=now`",
 		"backups and exports, linked projects, and the agents' transcripts",

@@ -107,7 +107,7 @@ func syncWith(c *action.Call, s replica.Sync, limit time.Duration) (synced, erro
 		c.Warn("%s came in before that", text.Count(report.Received, "op"))
 	}
 	return out, cmp.Or(err, c.View(func(tx *store.Tx) (err error) {
-		if out.Conflicts, _, err = tx.Count(store.Query{Where: "conflicted = 1 AND kind <> 'lease'"}); err != nil {
+		if out.Conflicts, _, err = tx.Count(store.InConflict()); err != nil {
 			return err
 		}
 		asides, err := tx.Unapplied()
@@ -149,9 +149,9 @@ func tellLosers(tx *store.Tx, ingest func() error) error {
 		had, _ := was.Claim()
 		switch has, _ := task.Claim(); {
 		case task.Kind.Finished(task.Standing()) && !was.Kind.Finished(was.Standing()), has.Agent == "":
-			err = team.Notify(tx, had.Agent, "your claim on task %s was ended in another clone, and it is now %s", task.Item(tx.Now), task.Standing())
+			err = team.Notify(tx, had.Agent, "your claim on task %s was ended in another clone, and it is now %s", record.Short(task.ID), task.Standing())
 		case has.Agent != had.Agent:
-			err = team.Notify(tx, had.Agent, "%s claimed task %s in another clone, and now holds it instead of you; leave what you have done as a comment", has.Name, task.Item(tx.Now))
+			err = team.Notify(tx, had.Agent, "%s claimed task %s in another clone, and now holds it instead of you; leave what you have done as a comment", has.Name, record.Short(task.ID))
 		}
 		if err != nil {
 			return err

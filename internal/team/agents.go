@@ -91,7 +91,8 @@ func Present(c *action.Call, tx *store.Tx) (present []Agent, err error) {
 	return present, err
 }
 
-// Notify leaves word for an agent's next call, if that agent uses this store.
+// Notify leaves word for an agent's next call, if that agent uses this store. It must
+// quote no record's text, since a purge does not look here.
 func Notify(tx *store.Tx, agent, format string, args ...any) error {
 	return tx.Exec("UPDATE agents SET notice = notice || ? WHERE id = ? AND LENGTH(notice) < 4000", text.Line(fmt.Sprintf(format, args...))+"\n", agent)
 }

@@ -14,6 +14,7 @@ type Erasure struct {
 	From   int    `json:"from"`
 	To     int    `json:"to"`
 	Record string `json:"record,omitempty"` // the only one in which to look for it
+	Whole  bool   `json:"whole,omitempty"`  // any text of that record may hold it
 }
 
 func (e Erasure) malformed() bool {

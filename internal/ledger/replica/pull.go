@@ -120,6 +120,7 @@ func (s Sync) pull(ctx context.Context, from place, tip string, report *Report) 
 		return to, nil, err
 	}
 	defer in.objects.Close()
+	report.replaced = report.replaced || in.whole
 	ingest := func(tx *store.Tx) error {
 		for first := true; first || s.Writer.DryRun && len(in.segments) > 0; first = false { // a dry run keeps nothing between transactions
 			if err := in.some(tx, batchSize); err != nil {

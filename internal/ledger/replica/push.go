@@ -27,12 +27,12 @@ func (s Sync) push(ctx context.Context, at place, unsent []string, report *Repor
 	if !afresh && len(unsent) == 0 {
 		return nil
 	}
-	if !s.Writer.DryRun {
+	if report.rewriting = afresh && at.tip != ""; !s.Writer.DryRun {
 		if err := s.publish(ctx, at, unsent, afresh); err != nil {
 			return err
 		}
 	}
-	report.Sent, report.Created, report.Rewritten = len(unsent), at.tip == "", afresh && at.tip != ""
+	report.Sent, report.Created, report.Rewritten = len(unsent), at.tip == "", report.rewriting
 	return nil
 }
 

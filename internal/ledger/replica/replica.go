@@ -52,6 +52,9 @@ type Report struct {
 	Quarantined    []string
 	Created        bool
 	Rewritten      bool
+
+	rewriting bool // or trying to
+	replaced  bool // another clone had
 }
 
 // ErrNoLog says that a remote has no log, and none was to be created.
@@ -70,9 +73,13 @@ func (s Sync) Run(ctx context.Context) (report Report, err error) {
 		if tip == last {
 			stuck++
 		}
-		if last = tip; !fault.Is(err, fault.Conflict) && !fault.Is(err, fault.Locked) {
+		switch last = tip; {
+		case !fault.Is(err, fault.Conflict) && !fault.Is(err, fault.Locked):
 			return report, err
-		} else if stuck > patience {
+		case stuck > patience && report.rewriting:
+			return report, fault.New(fault.IO, "%v", err).
+				WithHint("Nothing can be sent until the log there is replaced, as a purge needs. Have the host allow one forced push to %s, and sync again.", s.Remote.Ref)
+		case stuck > patience:
 			return report, fault.New(fault.IO, "%v", err).
 				WithHint("Nothing is lost. If the host takes only branches, set ref = \"refs/heads/belay-log\" under [sync].")
 		}
@@ -112,7 +119,18 @@ func (s Sync) round(ctx context.Context, report *Report) (tip string, err error)
 	if !s.Writer.DryRun {
 		scrubErr = s.Store.Scrub(ctx)
 	}
-	return tip, cmp.Or(s.push(ctx, at, unsent, report), scrubErr)
+	err = s.push(ctx, at, unsent, report)
+	// Git keeps its own copy of a branch, with a reflog, which would still reach purged text.
+	if branch, isBranch := strings.CutPrefix(s.Remote.Ref, "refs/heads/"); isBranch && (report.Rewritten || report.replaced) && !s.Writer.DryRun {
+		scrubErr = cmp.Or(scrubErr, s.Remote.Repo.SetRef(ctx, "refs/remotes/"+s.Remote.Name+"/"+branch, ""))
+	}
+	return tip, cmp.Or(err, scrubErr)
+}
+
+// WasFetched reports whether this clone has had the remote's log, with any store.
+func (r Remote) WasFetched(ctx context.Context) bool {
+	_, err := r.Repo.Commit(ctx, r.tracking())
+	return err == nil
 }
 
 // Fetch returns the remote's tip, or "" if it has no log.

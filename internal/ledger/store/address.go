@@ -38,14 +38,7 @@ func parseAddress(given string) (address, error) {
 }
 
 func (a address) String() string {
-	return a.hide(fmt.Sprintf("%s:%d/%s", a.config.Host, a.config.Port, cmp.Or(a.config.Database, a.config.User)))
-}
-
-func (a address) hide(said string) string {
-	if a.config.Password == "" {
-		return said
-	}
-	return strings.ReplaceAll(said, a.config.Password, "***")
+	return fmt.Sprintf("%s:%d/%s", a.config.Host, a.config.Port, cmp.Or(a.config.Database, a.config.User))
 }
 
 // withoutPassword returns a valid address as it can be kept on disk.

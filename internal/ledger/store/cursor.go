@@ -1,6 +1,10 @@
 package store
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/belay-dev/belay/internal/platform/fault"
+)
 
 // Cursor is a place in the order in which records last changed in this store.
 type Cursor struct{ seq, num int64 }
@@ -33,5 +37,8 @@ func (tx *Tx) After(since Cursor, limit int) (all []Changed, err error) {
 			all = append(all, c)
 			return nil
 		})
+	if last, _ := tx.Seq(); err == nil && len(all) == 0 && since.seq > last {
+		err = fault.Issues{{Path: "since", Message: "is past the end of this store's log, so it is of another store"}}.As(fault.Invalid).WithHint("Begin again without it.")
+	}
 	return all, err
 }

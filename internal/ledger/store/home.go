@@ -46,6 +46,9 @@ func (h Home) Settle(project string) error {
 	return fsx.Save(h.notePath(), data)
 }
 
+// Queue names the folder where writes wait while the server is down.
+func (h Home) Queue() string { return filepath.Join(h.Dir, "queue") }
+
 // Nested returns the home of another project of the same repository, which is on a server if this one is.
 func (h Home) Nested(project string) Home {
 	nested := Home{Dir: filepath.Join(h.Dir, "projects", fsx.Sum([]byte(project))[:IDLength]), URL: h.URL, Project: project}

@@ -15,10 +15,11 @@ import (
 
 // Moved is what became of a store's ops.
 type Moved struct {
-	Server  string // the one that it went to or came from
-	Copied  int    // that the other store lacked
-	Private int    // that stay on this machine
-	Digest  string // of the new store
+	Server    string // the one that it went to or came from
+	Copied    int    // that the other store lacked
+	Private   int    // that stay on this machine
+	Conflicts int    // records
+	Digest    string // of the new store
 }
 
 // Absorb adds another store's ops, and fails unless it then has each of them.
@@ -127,6 +128,9 @@ func move(ctx context.Context, from, to *Store, w Writer, more []byte, turn func
 			}
 			if moved.Private = len(private); err == nil {
 				moved.Digest, err = tx.Digest()
+			}
+			if err == nil {
+				moved.Conflicts, _, err = tx.Count(InConflict())
 			}
 			return err
 		})

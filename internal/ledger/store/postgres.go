@@ -24,6 +24,7 @@ var postgresMigrations embed.FS
 type postgres struct {
 	address
 	schema string
+	exists bool // the schema is known to
 
 	mu   sync.Mutex
 	idle []*link
@@ -48,10 +49,12 @@ func connect(ctx context.Context, url, project, newProject string) (*Store, erro
 	if len(name) > 2*IDLength || strings.Trim(name, "0123456789abcdefghijklmnopqrstuvwxyz_") != "" {
 		name = fsx.Sum([]byte(project))[:IDLength]
 	}
-	s := &Store{Server: at.String(), engine: &postgres{address: at, schema: "belay_" + name}}
+	p := &postgres{address: at, schema: "belay_" + name}
+	s := &Store{Server: at.String(), engine: p}
 	if err := s.migrate(ctx, newProject); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	p.exists = true
 	return s, nil
 }
 
@@ -87,6 +90,8 @@ func (p *postgres) begin(ctx context.Context, writing bool) (_ session, now time
 		key := fnv.New64a()
 		_, _ = key.Write([]byte(p.schema)) // never fails
 		level, lock = "READ COMMITTED", fmt.Sprintf("SELECT pg_advisory_xact_lock(%d);", key.Sum64()>>1)
+	} else if p.exists { // before its snapshot, a reader waits out a scrub
+		lock = "LOCK TABLE project IN ACCESS SHARE MODE;"
 	}
 	opening := fmt.Sprintf(`BEGIN ISOLATION LEVEL %s; SET LOCAL search_path = %s; SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL bytea_output = hex;
 		SET LOCAL lock_timeout = %d; SET LOCAL idle_in_transaction_session_timeout = %d; %s
@@ -136,6 +141,7 @@ func (p *postgres) scrub(ctx context.Context) error {
 	}
 	defer s.end()
 	var b strings.Builder
+	b.WriteString("LOCK TABLE project IN ACCESS EXCLUSIVE MODE;")
 	for _, table := range append([]string{"ops", "unapplied"}, queryTables...) {
 		fmt.Fprintf(&b, "CREATE TEMP TABLE live AS TABLE %[1]s; TRUNCATE %[1]s; INSERT INTO %[1]s TABLE live; DROP TABLE live;", table)
 	}
@@ -172,7 +178,7 @@ func (p *postgres) blame(ctx context.Context, err error) error {
 	} else if failed, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 		said, _, _ = strings.Cut(failed.Unwrap().Error(), "\n")
 	}
-	cause := fmt.Errorf("PostgreSQL at %s: %s", p, p.hide(said))
+	cause := fmt.Errorf("PostgreSQL at %s: %s", p, said)
 	switch {
 	case strings.HasPrefix(state, "08"), strings.HasPrefix(state, "57P"), state == "53300", state == "25P03":
 		return fault.New(fault.Unreachable, "no answer from %v", cause).WithHint("Try again once the server is back.")

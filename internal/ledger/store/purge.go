@@ -16,7 +16,11 @@ import (
 const ShortestSecret = 6
 
 // Secret is what a purge erases: some text, all the free text of a record, or some text in one record.
-type Secret struct{ Text, Record string }
+type Secret struct {
+	Text, Record string
+
+	learnt bool // from another's erasure, so that erasing more must not spread it further
+}
 
 // find returns where in a body the secret lies, also as JSON spells it.
 func (s Secret) find(body string) (from, to int, found bool) {
@@ -47,7 +51,7 @@ func (tx *Tx) Purge(secrets ...Secret) (purged Purged, err error) {
 		oplog.Strip(l.Bytes, func(digest, body string) bool {
 			for _, s := range secrets {
 				if from, to, found := s.find(body); found && (s.Record == "" || s.Record == owners[digest]) {
-					erasures[l.Private] = append(erasures[l.Private], oplog.Erasure{Op: l.ID, Body: digest, From: from, To: to, Record: s.Record})
+					erasures[l.Private] = append(erasures[l.Private], oplog.Erasure{Op: l.ID, Body: digest, From: from, To: to, Record: s.Record, Whole: s.Text == "" && !s.learnt})
 					purged.Texts, records[owners[digest]] = purged.Texts+1, true
 					break
 				}
@@ -127,8 +131,10 @@ func (tx *Tx) strip(erasures []oplog.Erasure) (secrets []Secret, err error) {
 			return nil, err
 		}
 		stripped, had := oplog.Strip(l.Bytes, func(digest, body string) bool {
-			if digest == e.Body {
-				secrets = append(secrets, Secret{body[min(e.From, len(body)):min(e.To, len(body))], e.Record})
+			if text := body[min(e.From, len(body)):min(e.To, len(body))]; digest == e.Body && e.Whole && e.Record != "" {
+				secrets = append(secrets, Secret{"", e.Record, true})
+			} else if digest == e.Body {
+				secrets = append(secrets, Secret{text, e.Record, true})
 			}
 			return digest == e.Body
 		})
@@ -154,7 +160,7 @@ func (tx *Tx) obey(erasures []oplog.Erasure) error {
 	if err := tx.Rebuild(); err != nil {
 		return err
 	}
-	secrets = slices.DeleteFunc(slices.Compact(secrets), func(s Secret) bool { return len(s.Text) < ShortestSecret })
+	secrets = slices.DeleteFunc(slices.Compact(secrets), func(s Secret) bool { return len(s.Text) < ShortestSecret && (s.Text != "" || s.Record == "") })
 	_, err = tx.Purge(secrets...)
 	return err
 }

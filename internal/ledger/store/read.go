@@ -44,6 +44,9 @@ func Labels(name string) Query {
 	return Query{From: "labels CROSS JOIN records", Where: "records.num = labels.num AND name = ?", Args: []any{name}}
 }
 
+// InConflict selects the records whose writers disagree.
+func InConflict() Query { return Query{Where: "conflicted = 1 AND kind <> 'lease'"} }
+
 // Held selects the records of a kind whose claim is live.
 func (tx *Tx) Held(kind *record.Kind) Query {
 	return Query{Where: "kind = ? AND held_until > ?", Args: []any{kind.Name, tx.Micros()}, Order: "held_until"}
