@@ -10,9 +10,7 @@ import (
 // Of 2,503 real bug reports, the secret scan stops only the one that quotes
 // storage keys in a URL. Search must find the duplicates that their project marked.
 func TestRealReports(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it imports 2,503 reports")
-	}
+	long(t)
 	t.Parallel()
 	p := newProject(t)
 	reports := shared(t, "hadoop-duplicates/reports.jsonl")

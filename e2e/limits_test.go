@@ -42,9 +42,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 }
 
 func TestRepliesStayWithinBudget(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it imports 10,000 records")
-	}
+	long(t)
 	t.Parallel()
 	p := newProject(t)
 	var lines strings.Builder

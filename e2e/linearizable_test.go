@@ -108,6 +108,7 @@ func contend(t *testing.T, clones []project, midway func()) {
 }
 
 func TestClaimsAndLeasesAreLinearizable(t *testing.T) {
+	long(t)
 	inFiles(t)
 	t.Parallel()
 	t.Run("sqlite", func(t *testing.T) { contend(t, []project{newProject(t)}, func() {}) })

@@ -80,6 +80,13 @@ func inFiles(t *testing.T) {
 	}
 }
 
+// long skips a test in the runs that repeat the suite, with the race detector or on a server.
+func long(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is long")
+	}
+}
+
 // environment is all that a process under test is given.
 func environment(home string) []string {
 	return []string{

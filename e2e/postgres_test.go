@@ -198,6 +198,7 @@ func (c *cutter) relay(client net.Conn, socket string) {
 }
 
 func TestALostConnectionNeverWritesTwice(t *testing.T) {
+	long(t)
 	t.Parallel()
 	for name, lands := range map[string]bool{"the commit lands": true, "it does not": false} {
 		t.Run(name, func(t *testing.T) {

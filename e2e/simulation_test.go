@@ -10,6 +10,7 @@ import (
 
 // Five replicas write, lose their remote, are copied over, race and die. Whatever was acknowledged is in all of them at the end.
 func TestReplicasConverge(t *testing.T) {
+	long(t)
 	seeds := 1
 	if soaking() {
 		seeds = 3

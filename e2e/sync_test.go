@@ -100,6 +100,7 @@ func TestSyncLeavesHeadIndexAndTreeAlone(t *testing.T) {
 
 // Each row of the merge table, in docs/log.md. The third clone gets the two sides in the order of their pushes.
 func TestMergeTable(t *testing.T) {
+	long(t)
 	c := team(t, "red", "blue", "third")
 	red, blue, third := c[0], c[1], c[2]
 	type row struct {
