@@ -39,7 +39,11 @@ func simulate(t *testing.T, random *rand.Rand) {
 	for step := range 120 {
 		i := random.IntN(len(replicas))
 		p, mark := replicas[i], fmt.Sprintf("mark%03d", step)
-		switch roll := random.IntN(20); {
+		roll := random.IntN(20)
+		if step == 40 { // every seed makes a copy
+			roll = 19
+		}
+		switch {
 		case roll < 2 || len(tasks) == 0:
 			tasks, written = append(tasks, p.ok("task", "add", mark).Data.ID), append(written, mark)
 		case roll < 11:
