@@ -3,16 +3,17 @@ LINT := bin/golangci-lint-$(LINT_VERSION)
 HARNESSES ?= $(CURDIR)/bin/.harnesses
 RUN ?= ^TestHarness
 
-# Belay has no C code. Linking the C library would only slow its start.
-export CGO_ENABLED := 0
+# tree-sitter needs cgo. On Linux, a static binary spares each start the loading of the C library.
+, := ,
+STATIC := $(if $(filter linux1,$(shell go env GOOS)$(shell go env CGO_ENABLED)),-tags netgo$(,)osusergo -ldflags '-extldflags -static')
 
-.PHONY: build install test test-harness test-postgres race soak lint bench
+.PHONY: build install test test-harness test-postgres race soak lint bench eval
 
 build:
-	go build -o bin/ ./cmd/belay
+	go build $(STATIC) -o bin/ ./cmd/belay
 
 install:
-	go install ./cmd/belay
+	go install $(STATIC) ./cmd/belay
 
 test:
 	go test ./...
@@ -33,7 +34,7 @@ $(HARNESSES)/installed: e2e/harnesses/package.json
 
 # The workflow tests build the binary with the race detector too.
 race:
-	CGO_ENABLED=1 go test -race -short ./...
+	go test -race -short ./...
 
 # A kill at each step of 200 files, 10,000 calls to one server, and more seeds of the sync simulation.
 soak:
@@ -42,12 +43,17 @@ soak:
 lint: $(LINT)
 	go vet ./...
 	go vet -tags failpoints ./...
+	CGO_ENABLED=0 go vet ./...
 	$(LINT) run
 
 $(LINT):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 	mv bin/golangci-lint $@
 
-bench:
-	go build -o bin/ ./cmd/belay ./bench/empty
+bench: build
+	go build -o bin/ ./bench/empty
 	go run ./bench bin
+
+# Search beside plain BM25, and the secret scan's false alarms.
+eval:
+	CI=1 BELAY_EVAL=1 go test -count=1 -v ./e2e -run 'RealReports|FalseAlarms'

@@ -1,0 +1,11 @@
+//go:build !cgo
+
+package symbols
+
+import "errors"
+
+const hasTreeSitter = false
+
+func parseOther(_, language string, _ []byte) (File, error) {
+	return File{}, errors.New("this Belay was built without cgo, and so does not read " + language)
+}
