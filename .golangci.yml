@@ -159,7 +159,7 @@ linters:
             - github.com/belay-dev/belay/internal/platform
             - github.com/belay-dev/belay/internal/demo
         combining:
-          files: ["**/internal/brief/**", "**/internal/watch/**", "**/internal/setup/**", "**/internal/share/**", "**/internal/links/**"]
+          files: ["**/internal/brief/**", "**/internal/watch/**", "**/internal/setup/**", "**/internal/share/**", "**/internal/links/**", "**/internal/intake/**", "**/internal/codemap/**"]
           deny:
             - {pkg: github.com/belay-dev/belay/internal/app, desc: it is above this layer}
             - {pkg: github.com/belay-dev/belay/internal/surface, desc: it is above this layer}

@@ -65,6 +65,7 @@ type Call struct {
 	Unready  error // why one of the above is missing
 
 	Warnings []string
+	Known    map[string]string // what the call has worked out of the worktree, to be used again
 }
 
 const maxWarnings = 50

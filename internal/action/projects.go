@@ -61,6 +61,6 @@ func (c *Call) ProjectID() string {
 // Copy returns a call for other work on the caller's behalf, with warnings of its own.
 func (c *Call) Copy(ctx context.Context) *Call {
 	other := *c
-	other.Ctx, other.Warnings, other.Request = ctx, nil, ""
+	other.Ctx, other.Warnings, other.Request, other.Known = ctx, nil, "", nil
 	return &other
 }

@@ -9,8 +9,11 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/brief"
+	"github.com/belay-dev/belay/internal/codemap"
 	"github.com/belay-dev/belay/internal/exchange"
 	"github.com/belay-dev/belay/internal/gate"
+	"github.com/belay-dev/belay/internal/intake"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/links"
 	"github.com/belay-dev/belay/internal/memory"
@@ -43,7 +46,9 @@ func New() *App {
 		team.Actions(),
 		a.gate.Actions(),
 		memory.Actions(),
-		records.Verbs{Stale: memory.Stale}.Actions(),
+		intake.Actions(),
+		codemap.Actions(),
+		records.Verbs{Stale: memory.Stale, Curate: curate}.Actions(),
 		share.Actions(),
 		links.Actions(),
 		exchange.Actions(),
@@ -51,6 +56,16 @@ func New() *App {
 		a.ownActions(),
 	)
 	return a
+}
+
+func curate(c *action.Call, kind *record.Kind, values record.Values, then func(tx *store.Tx, id string) error) error {
+	_, err := memory.Offer(c, memory.Proposal{Kind: kind, Values: values}, func(tx *store.Tx, out memory.Outcome) error {
+		if out.Outcome == memory.Duplicate {
+			c.Warn("this note was there already, and is now confirmed")
+		}
+		return then(tx, out.ID)
+	})
+	return err
 }
 
 func (a *App) ownActions() []*action.Action {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/harness"
+	"github.com/belay-dev/belay/internal/intake"
 	"github.com/belay-dev/belay/internal/links"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
@@ -75,6 +76,7 @@ func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work watch.W
 	if unsynced != nil {
 		answer.Context += "\nBelay: this brief may lack other clones' work, since the sync failed: " + text.Line(unsynced.Error())
 	} else if e.Moment == harness.End && !e.IsSubagent() {
+		err = cmp.Or(err, intake.AtSessionEnd(c, e))
 		unsynced = share.InHook(c)
 	}
 	if unsynced != nil {

@@ -20,7 +20,7 @@ import (
 )
 
 func rules(c *action.Call) []store.Rule {
-	return []store.Rule{work.ClaimsBind(c), team.LeasesEndWithClaim(c), memory.NotesAnchor(c), links.NoCycleAcross(c)}
+	return []store.Rule{work.ClaimsBind(c), team.LeasesEndWithClaim(c), memory.NotesAreReviewed(c), memory.NotesAnchor(c), links.NoCycleAcross(c)}
 }
 
 // open opens as much as there is of the project of the repository at dir. What is missing goes in Unready.

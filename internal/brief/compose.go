@@ -10,7 +10,6 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/memory"
-	"github.com/belay-dev/belay/internal/platform/terms"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/team"
 	"github.com/belay-dev/belay/internal/work"
@@ -97,7 +96,7 @@ func describeTask(tx *store.Tx, task *record.Record, room int) string {
 
 // background adds what earlier work on a task left behind.
 func (b *composer) background(task *record.Record) {
-	b.add("Left for this task", b.depth, b.query(store.Linking(task.ID, record.ForTask).And("status = 'active'")))
+	b.add("Left for this task", b.depth, b.query(b.tx.Current(store.Linking(task.ID, record.ForTask))))
 	comments := section{heading: "Comments on this task"}
 	for _, comment := range slices.Backward(task.Comments()) {
 		if comments.more = len(comments.entries) == b.depth; comments.more {
@@ -223,7 +222,7 @@ func (b *composer) newest(kinds ...string) func(int) ([]string, error) {
 	return func(limit int) (mixed []string, err error) {
 		ids := make([][]string, len(kinds))
 		for i, kind := range kinds {
-			if ids[i], err = b.query(store.Query{Where: "status = 'active' AND kind = ?", Args: []any{kind}, Order: "born DESC"})(limit); err != nil {
+			if ids[i], err = b.query(b.tx.Current(store.Query{Where: "kind = ?", Args: []any{kind}, Order: "born DESC"}))(limit); err != nil {
 				return nil, err
 			}
 		}
@@ -238,13 +237,8 @@ func (b *composer) newest(kinds ...string) func(int) ([]string, error) {
 
 // related searches the notes for the words of a task's title.
 func related(tx *store.Tx, task *record.Record, limit int) (notes []*record.Record, err error) {
-	const maxTerms = 12
-	hits, _, err := tx.Search(terms.Query(task.Get(record.Title), maxTerms), record.NoteKind("").Choices(), limit, 0)
-	for _, hit := range hits {
-		if hit.Standing() == record.Active {
-			notes = append(notes, hit.Record)
-		}
-	}
+	hits, err := tx.Search(task.Get(record.Title), record.NoteKind("").Choices(), limit)
+	notes = slices.DeleteFunc(hits, func(r *record.Record) bool { return r.StatusAt(tx.Now) != record.Active || r.IsWeak() })
 	return notes, err
 }
 
@@ -253,8 +247,11 @@ func (b *composer) entryOf(r *record.Record) entry {
 	if held, live := r.LiveClaim(b.tx.Now); live {
 		about[1] = "held by " + held.Name
 	}
+	if r.Provenance() == record.Automatic {
+		about = append(about, "automatic")
+	}
 	if memory.Stale(b.c, r) {
-		about = append(about, "STALE: its file has changed")
+		about = append(about, "STALE: its code has changed")
 	}
 	title := r.Get(record.Title)
 	e := entry{head: text.Line(fmt.Sprintf("%s (%s): %s", record.Short(r.ID), strings.Join(about, ", "), text.Clip(title, detailLength)))}

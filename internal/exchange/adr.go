@@ -151,3 +151,39 @@ func (r adrReader) standing(e *entry, lines []string) {
 	}
 	e.supersedes(older...)
 }
+
+// Decision is one decision record.
+type Decision struct {
+	Ref, File, Title string
+	Values           record.Values // without its ref and links
+	Supersedes       []string      // refs
+}
+
+// Decisions reads a folder of decision records, and warns of those that it cannot.
+func Decisions(c *action.Call, root string) (all []Decision, err error) {
+	sources, err := readADRs(c, root)
+	refs, older := map[string]string{}, map[string][]string{}
+	for _, s := range sources {
+		for _, name := range append(s.aliases, s.ref) {
+			refs[name] = s.ref
+		}
+	}
+	for _, s := range sources {
+		for _, name := range s.valuesOf(record.Supersedes) {
+			older[s.ref] = append(older[s.ref], refs[name])
+		}
+		for _, e := range s.others {
+			older[refs[e.from]] = append(older[refs[e.from]], s.ref)
+		}
+	}
+	for _, s := range sources {
+		if s.fault == "" {
+			title := s.valuesOf(record.Title)[0]
+			values := slices.DeleteFunc(s.values, func(v record.Value) bool { return v.Field.Link || v.Field == record.Ref })
+			all = append(all, Decision{s.ref, s.File, title, values, slices.DeleteFunc(older[s.ref], isBlank)})
+		} else if !s.expected {
+			c.Warn("%s: %s", s.origin, s.fault)
+		}
+	}
+	return all, err
+}

@@ -6,11 +6,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 var brainclawKinds = map[string]string{
@@ -83,7 +81,7 @@ func parseBrainclaw(data []byte, entity string, private bool) *source {
 	case "handoffs":
 		e.status("status", map[string]string{record.Active: "open accepted"}, record.Archived)
 	case "inbox":
-		e.status("status", map[string]string{record.Archived: "rejected accepted"}, record.Pending)
+		e.status("status", map[string]string{record.Archived: "accepted", record.Rejected: ""}, record.Pending)
 		if len(e.valuesOf(record.Status)) == 0 {
 			e.set(record.Status, record.Pending)
 		}
@@ -91,8 +89,7 @@ func parseBrainclaw(data []byte, entity string, private bool) *source {
 		e.status("outcome", noteStatuses, record.Proposed)
 	default:
 		e.status("status", noteStatuses, record.Proposed)
-		at, _ := schema.Time.Clean(e.peek("expires_at")) // one that cannot be read stays in extra
-		e.expires, _ = time.Parse(time.RFC3339Nano, at)
+		e.copy(record.Expires, "expires_at")
 	}
 	e.supersedes(e.words("supersedes")...)
 	return e.done()

@@ -52,6 +52,11 @@ func parseLine(line []byte, unknown map[string]*record.Kind) *source {
 	if isObject {
 		e.take("extra")
 	}
+	if check, has := e.rest.Get(record.Rule.Name); has && e.kind.Family == record.Notes {
+		data, _ := schema.Marshal(check) // it was parsed; promotion checks it
+		e.take(record.Rule.Name)
+		e.add(record.Rule, string(data))
+	}
 	var known schema.Object
 	for _, m := range e.rest {
 		if number, ok := m.Value.(json.Number); ok && m.Name == record.Ref.Name {
@@ -83,7 +88,7 @@ func lineOf(tx *store.Tx, r *record.Record) ([]byte, error) {
 		}
 		m := schema.Member{Name: v.Field.Name}
 		switch {
-		case len(v.Values) == 0, v.Field == record.Extra && !json.Valid([]byte(v.Values[0])):
+		case len(v.Values) == 0, v.Field.JSON && !v.Field.Many && !json.Valid([]byte(v.Values[0])):
 			continue
 		case v.Field == record.Quotes:
 			m = schema.Member{Name: record.Comments.Name, Value: r.Comments()}

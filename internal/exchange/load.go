@@ -30,7 +30,7 @@ func load(c *action.Call, tx *store.Tx, sources []*source) error {
 		if c.Advance("writing", i, len(sources)); !s.isNew() {
 			continue
 		}
-		for _, put := range tx.Add(s.draft(tx.Now)).Edit().Puts {
+		for _, put := range tx.Add(s.draft()).Edit().Puts {
 			size += len(put.Value)
 		}
 		if records, s.values = records+1, nil; records == recordsPerOp || size > bytesPerOp {
@@ -89,7 +89,7 @@ func identify(c *action.Call, tx *store.Tx, sources []*source) (byName map[strin
 		case s.isPrivate() && c.Store.Server != "":
 			s.fault = "it is private, and this store is on a server"
 		default:
-			if err := s.draft(tx.Now).Check(); err != nil {
+			if err := s.draft().Check(); err != nil {
 				s.fault = err.Error()
 			}
 		}

@@ -3,7 +3,6 @@ package exchange
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -18,7 +17,6 @@ type source struct {
 	fullRef  string   // names it among several projects, and is its ref if the plain one is taken
 	aliases  []string // other names by which links may mean it
 	values   record.Values
-	expires  time.Time
 	readable bool
 
 	loose  bool   // a link that cannot be made is dropped, and the record kept
@@ -86,13 +84,10 @@ func shortSum(parts ...string) string {
 	return fsx.Sum([]byte(strings.Join(parts, "\x00\x00")))[:store.IDLength]
 }
 
-func (s *source) draft(now time.Time) *record.Draft {
+func (s *source) draft() *record.Draft {
 	d := record.Create(s.id, s.kind)
 	for _, v := range s.values {
 		d.Replace(v.Field, v.Values...)
-	}
-	if !s.expires.IsZero() && s.expires.Before(now) {
-		d.Set(record.Status, record.Archived)
 	}
 	d.Set(record.Imported, s.sum)
 	return d

@@ -13,7 +13,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
-const vaultList = ".belay-export.json"
+// VaultList names the file by which a folder is known to be an export.
+const VaultList = ".belay-export.json"
 
 // vault is a folder that people also write in. It replaces and removes only
 // files that are still as an earlier export wrote them.
@@ -32,7 +33,7 @@ func openVault(c *action.Call, dir string, private bool) (*vault, error) {
 	if private {
 		v.mode = 0o600
 	}
-	if list, err := os.ReadFile(filepath.Join(dir, vaultList)); err == nil {
+	if list, err := os.ReadFile(filepath.Join(dir, VaultList)); err == nil {
 		_ = json.Unmarshal(list, &v.was) // without it, no file passes for ours
 	}
 	return v, nil
@@ -74,5 +75,5 @@ func (v *vault) close(whole bool) (err error) {
 	}
 	maps.Copy(v.was, v.now)
 	list, _ := json.MarshalIndent(v.was, "", " ") // text always encodes
-	return errors.Join(err, fsx.Save(filepath.Join(v.dir, vaultList), list))
+	return errors.Join(err, fsx.Save(filepath.Join(v.dir, VaultList), list))
 }

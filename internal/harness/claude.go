@@ -14,6 +14,7 @@ var claude = Harness{
 	Name: "claude", Title: "Claude Code", Run: true,
 	Trust:    "Start Claude Code at the worktree's root, trust the folder, and allow the belay server. Both questions default to no.",
 	Programs: []string{"claude"}, Signs: []string{".claude", "CLAUDE.md"},
+	Ask: []string{"claude", "--print", "--tools=", "--strict-mcp-config", "--no-session-persistence"},
 	Project: Files{
 		Server: ".mcp.json", Hooks: ".claude/settings.local.json", SharedHooks: ".claude/settings.json",
 		Skills: ".claude/skills", Instructions: []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"},

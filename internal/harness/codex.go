@@ -13,7 +13,7 @@ const (
 args = ["mcp"]
 required = true
 default_tools_approval_mode = "approve"
-env_vars = ["BELAY_AGENT", "BELAY_MODEL", "BELAY_DATABASE_URL"]
+env_vars = ["BELAY_AGENT", "BELAY_MODEL", "BELAY_DATABASE_URL", "BELAY_EMBED_KEY"]
 `
 )
 
@@ -21,6 +21,7 @@ var codex = Harness{
 	Name: "codex", Title: "Codex", Run: true,
 	Trust:    "Start Codex here, trust the project, and approve Belay's hooks when it asks for their review. Until then it skips them in silence.",
 	Programs: []string{"codex"}, Signs: []string{".codex"},
+	Ask:     []string{"codex", "exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only"},
 	Project: Files{Server: ".codex/config.toml", Hooks: ".codex/hooks.json", Skills: ".agents/skills", Instructions: []string{"AGENTS.md"}},
 	User: func(home string) Files {
 		return Files{Server: "config.toml", Hooks: "hooks.json", Skills: filepath.Join(home, ".agents", "skills"), Instructions: []string{"AGENTS.md"}}.
@@ -28,7 +29,7 @@ var codex = Harness{
 	},
 	Server: func(file string) settings.Part {
 		if filepath.Ext(file) == ".json" { // in a plugin
-			return server("mcpServers", `, "required": true, "default_tools_approval_mode": "approve", "env_vars": ["BELAY_AGENT", "BELAY_MODEL", "BELAY_DATABASE_URL"]`)
+			return server("mcpServers", `, "required": true, "default_tools_approval_mode": "approve", "env_vars": ["BELAY_AGENT", "BELAY_MODEL", "BELAY_DATABASE_URL", "BELAY_EMBED_KEY"]`)
 		}
 		return settings.TOML{Under: "mcp_servers", Key: "belay", Body: codexEntry, Mark: "mcp"}
 	},

@@ -29,13 +29,14 @@ const (
 
 // Event is one call of a hook.
 type Event struct {
-	Moment  Moment
-	Session Session
-	Dir     string
-	Tool    Tool
-	Cleared bool // the session ends, or starts, only to go on under another id
-	Forgot  bool // it starts without the context that it had
-	Mute    bool // context in the answer would not reach the model
+	Moment     Moment
+	Session    Session
+	Dir        string
+	Transcript string // its file, if the harness names one
+	Tool       Tool
+	Cleared    bool // the session ends, or starts, only to go on under another id
+	Forgot     bool // it starts without the context that it had
+	Mute       bool // context in the answer would not reach the model
 
 	name    string
 	harness *Harness
@@ -63,6 +64,7 @@ type payload struct {
 	Ancestors    []string        `json:"ancestors"`
 	Model        string          `json:"model"`
 	Cwd          string          `json:"cwd"`
+	Transcript   string          `json:"transcript_path"`
 	Roots        []string        `json:"workspace_roots"`
 	Timestamp    json.RawMessage `json:"timestamp"`
 	Source       string          `json:"source"`
@@ -96,7 +98,7 @@ func (h *Harness) Parse(data []byte, getenv func(string) string) (e Event, err e
 	} else if h == &claude && p.Timestamp != nil {
 		h = &copilot
 	}
-	e = Event{name: cmp.Or(p.Event, p.EventCamel), harness: h, input: p.Input, Dir: cmp.Or(append([]string{p.Cwd}, p.Roots...)...)}
+	e = Event{name: cmp.Or(p.Event, p.EventCamel), harness: h, input: p.Input, Transcript: p.Transcript, Dir: cmp.Or(append([]string{p.Cwd}, p.Roots...)...)}
 	e.Session = Session{Harness: h.Name, ID: cmp.Or(p.Conversation, p.Session, p.SessionCamel), Ancestors: p.Ancestors, Model: p.Model, Process: hookProcess(h, getenv)}
 	i := slices.IndexFunc(h.Events, func(s Subscription) bool { return strings.EqualFold(s.Event, e.name) })
 	compacting := p.SubagentType != nil && *p.SubagentType == "" && e.name == "SubagentStop"

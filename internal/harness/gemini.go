@@ -8,6 +8,7 @@ var gemini = Harness{
 	Name: "gemini", Title: "Gemini CLI", Run: true,
 	Trust:    "Start Gemini CLI here and trust the folder. With --skip-trust it runs neither the server nor the hooks.",
 	Programs: []string{"gemini"}, Signs: []string{".gemini", "GEMINI.md"},
+	Ask:     []string{"gemini", "--prompt", "Answer as the text above asks."},
 	Project: Files{Server: ".gemini/settings.json", Hooks: ".gemini/settings.json", Skills: ".agents/skills", Instructions: []string{"GEMINI.md"}},
 	User: func(home string) Files {
 		return Files{Server: "settings.json", Hooks: "settings.json", Skills: "../.agents/skills", Instructions: []string{"GEMINI.md"}}.

@@ -21,6 +21,7 @@ type Harness struct {
 
 	Programs []string // on PATH
 	Signs    []string // in a worktree that uses it
+	Ask      []string // prints its model's answer to the prompt on stdin, and changes no file
 
 	Project Files // from the worktree's root
 	User    func(home string) Files

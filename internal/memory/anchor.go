@@ -1,41 +1,119 @@
 package memory
 
 import (
+	"bytes"
+	"cmp"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/glob"
+	"github.com/belay-dev/belay/internal/platform/symbols"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// An anchor is the hash of a file that a note names, a space, and its path.
+// A folder or glob of more files is only a place, since some file of it would always have changed.
+const maxAnchored = 200
 
-// NotesAnchor returns the rule that a note remembers the files it is about,
-// as they were when its text or paths were last written.
+// once works something out once in a call.
+func once(c *action.Call, key string, work func() string) string {
+	value, known := c.Known[key]
+	if !known {
+		if value = work(); c.Known == nil {
+			c.Known = map[string]string{}
+		}
+		c.Known[key] = value
+	}
+	return value
+}
+
+const tooMany = "too many"
+
+// sumOf hashes a file, or all the files that a folder or glob covers. It returns "" if there are none, or they cannot be read.
+func sumOf(c *action.Call, pattern string) string {
+	return once(c, "sum "+pattern, func() string {
+		if _, err := fsx.Relative(pattern); err != nil {
+			return ""
+		}
+		sum, _ := fsx.SumFile(c.Repo.Path(pattern))
+		if info, err := os.Lstat(c.Repo.Path(glob.Stem(pattern))); sum != "" || err != nil || !info.IsDir() {
+			return sum
+		}
+		files, _ := c.Repo.Files(c.Ctx, glob.Stem(pattern))
+		files = slices.DeleteFunc(files, func(file string) bool { return !glob.Covers(pattern, file) || strings.HasPrefix(file, ".belay/") })
+		if len(files) > maxAnchored {
+			return tooMany
+		}
+		var all []byte
+		for _, file := range files {
+			if sum, _ := fsx.SumFile(c.Repo.Path(file)); sum != "" {
+				all = append(all, sum+file+"\x00"...)
+			}
+		}
+		if all == nil {
+			return ""
+		}
+		return fsx.Sum(all)
+	})
+}
+
+// symbolSum hashes the definitions of a name in a file, or returns "" if it has none.
+func symbolSum(c *action.Call, file, name string) string {
+	return once(c, "symbol "+file+"#"+name, func() string {
+		info, err := os.Lstat(c.Repo.Path(file))
+		if err != nil || !info.Mode().IsRegular() || info.Size() > symbols.MaxFile {
+			return ""
+		}
+		source, _ := fsx.Read(c.Repo.Path(file), info.Size()) // what cannot be read or parsed has no symbols
+		source = bytes.ReplaceAll(text.Decode(source), []byte("\r\n"), []byte("\n"))
+		parsed, _ := symbols.Parse(file, source)
+		var all []byte
+		for _, s := range parsed.Symbols {
+			if s.Is(name) {
+				all = append(all, source[s.From:s.To]...)
+			}
+		}
+		if all == nil {
+			return ""
+		}
+		return fsx.Sum(all)[:2*store.IDLength]
+	})
+}
+
+func split(path string) (file, symbol string) {
+	file = record.FileOf(path)
+	return file, strings.TrimPrefix(path[len(file):], "#")
+}
+
+// NotesAnchor returns the rule that a note remembers the code that it is about,
+// as that was when its text or paths were last written, or it was confirmed.
 func NotesAnchor(c *action.Call) store.Rule {
-	sums := map[string]string{} // an import may name one file many times
 	return func(_ *store.Tx, d *record.Draft) error {
-		if d.Base.Kind.Family != record.Notes || !slices.ContainsFunc([]*record.Field{record.Paths, record.Title, record.Body}, d.Touches) {
+		if d.Base.Kind.Family != record.Notes || !slices.ContainsFunc([]*record.Field{record.Paths, record.Title, record.Body, record.Confirmed}, d.Touches) {
 			return nil
 		}
+		vouches := slices.ContainsFunc([]*record.Field{record.Title, record.Body, record.Confirmed}, d.Touches)
 		var anchors []string
-		for _, pattern := range d.List(record.Paths) {
-			file := record.FileOf(pattern)
-			sum, known := sums[file]
-			if !known {
-				var err error
-				if sum, err = fsx.SumFile(c.Repo.Path(file)); err != nil {
-					c.Warn("the note cannot tell when %s changes: %v", file, err)
-				}
-				sums[file] = sum
+		for _, path := range d.List(record.Paths) {
+			if i := slices.IndexFunc(d.Base.Anchors(), func(a record.Anchor) bool { return a.Path == path }); i >= 0 && !vouches { // one more path says nothing of the others
+				anchors = append(anchors, d.Base.Anchors()[i].String())
+				continue
 			}
-			if sum != "" {
-				anchors = append(anchors, sum+" "+file)
+			file, symbol := split(path)
+			a := record.Anchor{Path: path, File: sumOf(c, file)}
+			if symbol != "" && a.File != "" {
+				if a.Symbol = symbolSum(c, file, symbol); a.Symbol == "" {
+					c.Warn("no definition of %s was found in %s, so the note is tied to the whole file", symbol, file)
+				}
+			}
+			if a.File != "" && a.File != tooMany {
+				anchors = append(anchors, a.String())
 			}
 		}
 		d.Replace(record.Anchors, anchors...)
@@ -43,84 +121,49 @@ func NotesAnchor(c *action.Call) store.Rule {
 	}
 }
 
-// Stale reports whether a file that the note is anchored to has changed,
-// has gone, or cannot be read to tell.
-func Stale(c *action.Call, note *record.Record) bool {
-	return slices.ContainsFunc(note.List(record.Anchors), func(anchor string) bool {
-		was, file, _ := strings.Cut(anchor, " ")
-		if _, err := fsx.Relative(file); err != nil {
-			return true
-		}
-		now, err := fsx.SumFile(c.Repo.Path(file))
-		return err != nil || now != was
+// Stale reports whether code that the note is anchored to has changed, has gone, or cannot be read to tell.
+func Stale(c *action.Call, note *record.Record) bool { return len(outgrown(c, note)) > 0 }
+
+// outgrown returns the anchors whose code is no longer as it was.
+func outgrown(c *action.Call, note *record.Record) []record.Anchor {
+	return slices.DeleteFunc(note.Anchors(), func(a record.Anchor) bool {
+		file, symbol := split(present(c, a))
+		return sumOf(c, file) == a.File || a.Symbol != "" && symbolSum(c, file, symbol) == a.Symbol
 	})
 }
 
-// ForPaths returns at most limit live notes whose paths overlap the patterns,
-// the nearest first, and among those the latest. It may be limited to some kinds.
-func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int, kinds ...string) ([]*record.Record, error) {
-	const maxQueries = 64
-	var exact, inside, above []store.Query
-	asked := map[string]bool{}
-	for _, pattern := range patterns[:min(len(patterns), maxQueries)] {
-		stem := glob.Stem(pattern)
-		exact = append(exact, store.Labelled(store.LabelStem, stem))
-		under := store.Labels(store.LabelStem)
-		if stem != "." {
-			under = under.And("value > ? AND value < ?", stem+"/", stem+"0") // 0 follows /
-		}
-		inside = append(inside, under)
-		for dir := path.Dir(stem); !asked[dir]; dir = path.Dir(dir) {
-			above, asked[dir] = append(above, store.Labelled(store.LabelStem, dir)), true
-		}
-	}
-
-	overlap := glob.Overlapper(os.DirFS(c.Repo.Root))
-	bears := func(named string) bool {
-		return slices.ContainsFunc(patterns, func(p string) bool { return overlap(p, record.FileOf(named)) })
-	}
-	var notes []*record.Record
-	for _, q := range slices.Concat(exact, inside, above) {
-		if q = q.And("status = 'active'"); len(kinds) > 0 {
-			among, args := store.In(kinds)
-			q = q.And("kind IN "+among, args...)
-		}
-		// Notes on globs may share a stem without bearing on the paths, so read on a little.
-		for q.Limit = limit; q.Offset < 10*limit && len(notes) < limit; q.Offset += limit {
-			found, err := tx.Records(q)
-			if err != nil {
-				return nil, err
-			}
-			for _, note := range found {
-				listed := slices.ContainsFunc(notes, func(n *record.Record) bool { return n.ID == note.ID })
-				if !listed && slices.ContainsFunc(note.List(record.Paths), bears) {
-					notes = append(notes, note)
-				}
-			}
-			if len(found) < limit {
-				break
-			}
-		}
-	}
-	return notes[:min(len(notes), limit)], nil
+// isGone reports whether nothing is left of an anchor's code.
+func isGone(c *action.Call, a record.Anchor) bool {
+	file, symbol := split(present(c, a))
+	return sumOf(c, file) == "" || a.Symbol != "" && symbols.CanParse(symbols.Language(file)) && symbolSum(c, file, symbol) == ""
 }
 
-// Behind returns the notes that explain a change to a file: those written for
-// its task, which may be "", and then those on the file.
-func Behind(c *action.Call, tx *store.Tx, file, task string) ([]record.Item, error) {
-	const most = 10
-	kinds, args := store.In(record.NoteKind("").Choices())
-	q := store.Linking(task, record.ForTask).And("status IN ('active', 'superseded') AND kind IN "+kinds, args...)
-	q.Limit = most
-	items, err := tx.Items(q)
+type confirmed struct {
+	record.Item
+	Paths []string `json:"paths"`
+}
+
+func (r confirmed) Print(p *term.Page) { p.Line("Note %s is confirmed, as the code is now.", r.Item) }
+
+func confirm(c *action.Call, tx *store.Tx, in noteInput) (confirmed, error) {
+	r, err := tx.Get(in.ID, record.Notes)
 	if err != nil {
-		return nil, err
+		return confirmed{}, err
 	}
-	notes, err := ForPaths(c, tx, []string{file}, most)
-	for _, note := range notes {
-		if item := note.Item(tx.Now); len(items) < most && !slices.Contains(items, item) {
-			items = append(items, item)
+	if status := r.StatusAt(tx.Now); status != record.Active && status != record.Pending && status != record.Proposed {
+		return confirmed{}, cmp.Or(r.CheckPresent(), error(fault.New(fault.Conflict, "note %s is %s", r.Item(tx.Now), status).WithHint("If it holds, `belay remember` it again.")))
+	}
+	paths := r.List(record.Paths)
+	for _, a := range r.Anchors() {
+		if i := slices.Index(paths, a.Path); i >= 0 {
+			paths[i] = present(c, a)
+		}
+		if isGone(c, a) {
+			c.Warn("%s has gone; `belay record update %s --set paths=…` names what the note is about now", a.Path, record.Short(r.ID))
 		}
 	}
-	return items, err
+	d := tx.Edit(r)
+	d.Replace(record.Paths, paths...)
+	d.Add(record.Confirmed, "true")
+	return confirmed{r.Item(tx.Now), paths}, nil
 }

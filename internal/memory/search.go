@@ -2,11 +2,10 @@ package memory
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -17,9 +16,11 @@ import (
 )
 
 const (
-	maxTerms    = 256 // of one query
-	excerptSize = 200
-	excerptLead = 40 // bytes kept before the first match
+	maxTerms = 256 // of one query
+	// A note that is stale, or a weak guess, scores this much of what it would.
+	doubtful = 0.5
+	// So many more than are asked for are ranked, since some of the best may fall back.
+	spare = 100
 )
 
 // searchKind is input that names a kind which search covers.
@@ -30,18 +31,40 @@ func (searchKind) Choices() []string {
 }
 
 type searchInput struct {
-	Query  string       `json:"query" is:"required content" doc:"Any text"`
-	Kinds  []searchKind `json:"kinds" doc:"Only these kinds"`
-	Linked bool         `json:"linked" doc:"Also all linked projects"`
+	Query   string       `json:"query" is:"required content" doc:"Any text"`
+	Kinds   []searchKind `json:"kinds" doc:"Only these kinds"`
+	Linked  bool         `json:"linked" doc:"Also all linked projects"`
+	Explain bool         `json:"explain" doc:"Show the scoring"`
 	action.Paging
 }
 
 type hit struct {
 	record.Item
+	Score   float64      `json:"score"`
+	Excerpt string       `json:"excerpt"`
+	Stale   bool         `json:"stale,omitempty"`
+	Project string       `json:"project,omitempty"` // if it is another
+	Explain *explanation `json:"explain,omitempty"`
+
+	record *record.Record
+}
+
+// explanation is how a score came about.
+type explanation struct {
+	Terms      []part  `json:"terms"`
+	BM25       float64 `json:"bm25"`
+	Similarity float64 `json:"similarity,omitempty"` // the cosine, if it is among the nearest
+	Factor     float64 `json:"factor"`
+
+	covered float64 // the share of the query's weight that it has
+}
+
+type part struct {
+	Word    string  `json:"word"`
+	Term    string  `json:"term"`
+	Records int     `json:"records"`
 	Score   float64 `json:"score"`
-	Excerpt string  `json:"excerpt"`
-	Stale   bool    `json:"stale,omitempty"`
-	Project string  `json:"project,omitempty"` // if it is another
+	Skipped bool    `json:"skipped,omitempty"` // as too common
 }
 
 func (h hit) Print(p *term.Page) {
@@ -54,94 +77,127 @@ func (h hit) Print(p *term.Page) {
 	if h.Project != "" {
 		h.Title = "[" + h.Project + "] " + h.Title
 	}
-	h.Item.Print(p)
+	if h.Item.Print(p); h.Explain != nil {
+		var parts []string
+		for _, t := range h.Explain.Terms {
+			parts = append(parts, fmt.Sprintf("%s %.2f", t.Term, t.Score))
+		}
+		p.Text(fmt.Sprintf("  %.3f: BM25 %.2f (%s), similarity %.2f, times %.1f", h.Score, h.Explain.BM25, text.Some(parts, 12), h.Explain.Similarity, h.Explain.Factor))
+	}
 }
 
-func search(c *action.Call, tx *store.Tx, in searchInput) (action.List[hit], error) {
-	wanted := terms.Query(in.Query, maxTerms+1)
+// query is a search as each project runs it.
+type query struct {
+	terms   []terms.Term
+	kinds   []string
+	meaning *meaning // nil without an endpoint
+	explain bool
+}
+
+func search(c *action.Call, in searchInput) (action.List[hit], error) {
+	q := query{terms: terms.Weigh(in.Query, maxTerms+1), explain: in.Explain}
 	switch {
-	case len(wanted) == 0:
+	case len(q.terms) == 0:
 		c.Warn("the query has no words to look for")
-	case len(wanted) > maxTerms:
-		wanted = wanted[:maxTerms]
+	case len(q.terms) > maxTerms:
+		q.terms = q.terms[:maxTerms]
 		c.Warn("only the first %d different words of the query were used", maxTerms)
 	}
-	var kinds []string
 	for _, kind := range in.Kinds {
-		kinds = append(kinds, string(kind))
+		q.kinds = append(q.kinds, string(kind))
 	}
-	links, err := c.Projects.Links(c, in.Linked)
-	if links = slices.DeleteFunc(links, func(l action.Link) bool { return !l.Org && !in.Linked }); len(links) == 0 || err != nil {
-		list, searchErr := hits(c, tx, wanted, kinds, in.Paging)
-		return list, cmp.Or(err, searchErr)
+	if len(q.terms) > 0 {
+		q.meaning = meaningOf(c, in.Query)
 	}
-	top := action.Paging{Limit: in.Offset + in.Limit}
-	all, err := hits(c, tx, wanted, kinds, top)
-	for _, l := range links {
+	links, linksErr := c.Projects.Links(c, in.Linked)
+	all, err := q.run(c, in.Offset+in.Limit)
+	for _, l := range slices.DeleteFunc(links, func(l action.Link) bool { return !l.Org && !in.Linked }) {
 		err := c.Visit(l, func(other *action.Call) error {
-			return other.View(func(tx *store.Tx) error {
-				theirs, err := hits(other, tx, wanted, kinds, top)
-				for _, h := range theirs.Items {
-					h.Project = l.Name
-					all.Items = append(all.Items, h)
-				}
-				all.Total += theirs.Total
-				return err
-			})
+			theirs, err := q.run(other, in.Offset+in.Limit)
+			for _, h := range theirs.Items {
+				h.Project = l.Name
+				all.Items = append(all.Items, h)
+			}
+			all.Total += theirs.Total
+			return err
 		})
 		if err != nil {
 			c.Warn("not searched: %v", err)
 		}
 	}
-	slices.SortStableFunc(all.Items, func(a, b hit) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(all.Items, byScore)
 	all.Items = action.PageOf(all.Items, in.Paging).Items
-	return all, err
+	wanted := make([]string, len(q.terms))
+	for i, t := range q.terms {
+		wanted[i] = t.Text
+	}
+	var stemmer terms.Stemmer
+	for i, h := range all.Items {
+		all.Items[i].Score, all.Items[i].Excerpt = rounded(h.Score), excerpt(h.record, wanted, &stemmer)
+	}
+	return all, cmp.Or(linksErr, err)
 }
 
-func hits(c *action.Call, tx *store.Tx, wanted, kinds []string, page action.Paging) (action.List[hit], error) {
-	found, total, err := tx.Search(wanted, kinds, page.Limit, page.Offset)
-	list := action.List[hit]{Items: make([]hit, len(found)), Total: total}
-	var stemmer terms.Stemmer
-	for i, f := range found {
-		list.Items[i] = hit{Item: f.Item(tx.Now), Score: math.Round(f.Score*1000) / 1000, Excerpt: excerpt(f.Record, wanted, &stemmer), Stale: Stale(c, f.Record)}
-	}
+func byScore(a, b hit) int { return cmp.Compare(b.Score, a.Score) }
+
+func rounded(score float64) float64 { return math.Round(score*1000) / 1000 }
+
+// run returns one project's best hits. It reads records only until no later one can overtake them.
+func (q query) run(c *action.Call, want int) (list action.List[hit], err error) {
+	q.meaning.catchUp(c)
+	err = c.View(func(tx *store.Tx) error {
+		ranking, err := tx.Rank(q.terms, q.kinds, want+spare)
+		if err != nil {
+			return err
+		}
+		candidates, cosines, err := q.meaning.fuse(tx, ranking, q.kinds)
+		list.Total = ranking.Total
+		for _, s := range candidates {
+			if err != nil || len(list.Items) >= want && s.Score <= list.Items[want-1].Score {
+				break
+			}
+			var r *record.Record
+			if r, err = tx.Numbered(s.Num); r == nil || r.StatusAt(tx.Now) == record.Expired {
+				list.Total--
+				continue
+			}
+			h, factor := hit{Item: r.Item(tx.Now), Stale: Stale(c, r), record: r}, 1.0
+			if h.Stale || r.IsWeak() {
+				factor = doubtful
+			}
+			if h.Score = s.Score * factor; q.explain {
+				h.Explain = explain(ranking, s.Num, cosines[s.Num], factor)
+			}
+			at, _ := slices.BinarySearchFunc(list.Items, h, func(have, h hit) int { return cmp.Or(byScore(have, h), -1) })
+			list.Items = slices.Insert(list.Items, at, h)
+		}
+		return err
+	})
 	return list, err
 }
 
-// excerpt returns the text around the first match outside the title, or else
-// the start of the body, or else the title.
-func excerpt(r *record.Record, wanted []string, stemmer *terms.Stemmer) string {
-	for _, part := range r.Searchable() {
-		for at, word := range terms.Words(part) {
-			if mayMatch(word, wanted) && slices.Contains(wanted, stemmer.Term(word)) {
-				return around(part, at)
-			}
+func explain(ranking *store.Ranking, num int, cosine, factor float64) *explanation {
+	e, whole := &explanation{Terms: []part{}, Similarity: rounded(cosine), Factor: factor}, 0.0
+	for i, score := range ranking.Parts(num) {
+		t := ranking.Terms[i]
+		if score > 0 || t.Skipped {
+			e.covered += t.Rarity
+			e.Terms = append(e.Terms, part{strings.ToLower(t.Word), t.Text, t.Records, rounded(score), t.Skipped})
 		}
+		if t.Records == 0 { // or in a small store it would outweigh all that is found
+			t.Rarity = rarest(ranking)
+		}
+		e.BM25, whole = e.BM25+score, whole+t.Rarity
 	}
-	if body := r.Get(record.Body); strings.TrimSpace(body) != "" {
-		return around(body, 0)
-	}
-	return around(r.Get(record.Title), 0)
+	e.BM25, e.covered = rounded(e.BM25), e.covered/max(whole, 1e-9)
+	return e
 }
 
-// mayMatch saves stemming most words: a stem keeps its word's first letter.
-func mayMatch(word string, wanted []string) bool {
-	first := rune(word[0])
-	return first >= utf8.RuneSelf || first == '_' ||
-		slices.ContainsFunc(wanted, func(t string) bool { return rune(t[0]) == unicode.ToLower(first) })
-}
-
-func around(s string, at int) string {
-	lead := ""
-	if at > excerptLead {
-		start := at - excerptLead
-		if space := strings.IndexAny(s[start:at], " \n"); space >= 0 {
-			start += space + 1
+func rarest(ranking *store.Ranking) (rarity float64) {
+	for _, t := range ranking.Terms {
+		if t.Records > 0 {
+			rarity = max(rarity, t.Rarity)
 		}
-		for !utf8.RuneStart(s[start]) {
-			start++
-		}
-		s, lead = s[start:], "…"
 	}
-	return lead + text.Clip(strings.Join(strings.Fields(text.Clip(s, 4*excerptSize)), " "), excerptSize)
+	return rarity
 }

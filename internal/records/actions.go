@@ -4,12 +4,15 @@ package records
 import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
 )
 
 // Verbs are the record actions, with what they need from other capabilities.
 type Verbs struct {
 	// Stale reports whether the code that a record describes has changed.
 	Stale func(*action.Call, *record.Record) bool
+	// Curate lets a new note in, or not, and calls then with the id of the note that says it.
+	Curate func(c *action.Call, kind *record.Kind, values record.Values, then func(tx *store.Tx, id string) error) error
 }
 
 // Actions returns the record actions.
@@ -21,8 +24,8 @@ func (v Verbs) Actions() []*action.Action {
 	get.Tier = action.Core
 	return []*action.Action{
 		action.Define(get, action.Reading(v.get)),
-		action.Define(verb("find", action.Reads, "List records by kind, status, tag or author, newest first."), action.Reading(find)),
-		action.Define(verb("create", action.Adds, "Create a record of any kind.", "kind", "title"), action.Writing(v.create)),
+		action.Define(verb("find", action.Reads, "List records by kind, status, tag, author or provenance, newest first."), action.Reading(find)),
+		action.Define(verb("create", action.Adds, "Create a record of any kind.", "kind", "title"), v.create),
 		action.Define(verb("update", action.Replaces, "Set fields of a record, or append to its body.", "id"), action.Writing(v.update)),
 		action.Define(verb("transition", action.Replaces, "Move a record to another status.", "id", "status"), action.Writing(v.transition)),
 		action.Define(verb("remove", action.Replaces, "Take a record out of lists and search. It can be restored.", "id"), action.Writing(v.remove)),

@@ -26,11 +26,13 @@ func (v Verbs) get(c *action.Call, tx *store.Tx, in idInput) (view, error) {
 }
 
 type findInput struct {
-	Kind       record.AnyKind   `json:"kind" doc:"Default: all but leases"`
-	Status     record.AnyStatus `json:"status" doc:"Default: all but the removed, and those of other projects"`
-	Tag        string           `json:"tag" is:"word" doc:"A tag that it has"`
-	Author     string           `json:"author" is:"word" doc:"Who first wrote it"`
-	Conflicted bool             `json:"conflicted" doc:"Only records with conflicts"`
+	Kind       record.AnyKind    `json:"kind" doc:"Default: all but leases"`
+	Status     record.AnyStatus  `json:"status" doc:"Default: all but the removed, and those of other projects"`
+	Tag        string            `json:"tag" is:"word" doc:"A tag that it has"`
+	Author     string            `json:"author" is:"word" doc:"Who first wrote it"`
+	Conflicted bool              `json:"conflicted" doc:"Only records with conflicts"`
+	Provenance record.Provenance `json:"provenance" doc:"Who or what it came from"`
+	Weak       bool              `json:"weak" doc:"Also automatic notes of low confidence"`
 	action.Paging
 }
 
@@ -51,6 +53,14 @@ func find(_ *action.Call, tx *store.Tx, in findInput) (action.List[record.Item],
 		unlisted, args := store.In(record.KindNames(func(k *record.Kind) bool { return k.Unlisted }))
 		q = q.And("kind NOT IN "+unlisted, args...)
 	}
+	if in.Provenance == record.Automatic {
+		q = q.And("provenance IN (?, ?)", record.Automatic, store.Weak)
+	} else if in.Provenance != "" {
+		q = q.And("provenance = ?", string(in.Provenance))
+	}
+	if !in.Weak && in.Status != record.Pending {
+		q = q.And("provenance <> ?", store.Weak)
+	}
 	if in.Conflicted {
 		q = q.And("conflicted = 1")
 	}
@@ -59,8 +69,13 @@ func find(_ *action.Call, tx *store.Tx, in findInput) (action.List[record.Item],
 
 // withStatus narrows a query to a status as readers see it, claims included.
 func withStatus(tx *store.Tx, q store.Query, status string) store.Query {
-	if status == "" {
+	switch status {
+	case "":
 		return q.And("status NOT IN (?, ?, ?)", record.Gone, record.Elsewhere, record.EndedElsewhere)
+	case record.Active:
+		return q.And("status = ? AND expires > ?", status, tx.Micros())
+	case record.Expired:
+		return q.And("status = ? AND expires <= ?", record.Active, tx.Micros())
 	}
 	for _, kind := range record.Kinds() {
 		for _, s := range kind.States {

@@ -25,16 +25,18 @@ const (
 // beside the common ones.
 type view struct {
 	record.Item
-	Body      string            `json:"body"`
-	Version   int               `json:"version"`
-	Author    string            `json:"author"`
-	CreatedAt time.Time         `json:"created_at"`
-	UpdatedAt time.Time         `json:"updated_at"`
-	Claim     *claim            `json:"claim,omitempty"`
-	Comments  []record.Comment  `json:"comments"`
-	Links     []edge            `json:"links"`
-	Conflicts []record.Conflict `json:"conflicts"`
-	Stale     bool              `json:"stale"`
+	Body          string            `json:"body"`
+	Version       int               `json:"version"`
+	Author        string            `json:"author"`
+	Provenance    string            `json:"provenance"`
+	Confirmations int               `json:"confirmations,omitempty"`
+	CreatedAt     time.Time         `json:"created_at"`
+	UpdatedAt     time.Time         `json:"updated_at"`
+	Claim         *claim            `json:"claim,omitempty"`
+	Comments      []record.Comment  `json:"comments"`
+	Links         []edge            `json:"links"`
+	Conflicts     []record.Conflict `json:"conflicts"`
+	Stale         bool              `json:"stale"`
 
 	record *record.Record
 }
@@ -47,6 +49,7 @@ type claim struct {
 func (v Verbs) view(c *action.Call, tx *store.Tx, r *record.Record) (out view, err error) {
 	out = view{
 		Item: r.Item(tx.Now), Body: r.Get(record.Body), Version: r.Version, Author: r.AuthorName(), CreatedAt: r.CreatedAt(),
+		Provenance: r.Provenance(), Confirmations: r.Confirmations(),
 		UpdatedAt: r.UpdatedAt(), Comments: []record.Comment{}, Conflicts: r.Conflicts(), Stale: v.Stale(c, r), record: r,
 	}
 	if held, live := r.LiveClaim(tx.Now); live {
@@ -131,14 +134,17 @@ func (v view) Print(p *term.Page) {
 		p.Field("held by", v.Claim.Agent+" until "+v.Claim.ExpiresAt.Local().Format(time.TimeOnly))
 	}
 	if v.Stale {
-		p.Field("stale", "a file that it names has changed since it was written")
+		p.Field("stale", "its code has changed; if it still holds, `belay memory confirm` it")
+	}
+	if v.Confirmations > 0 {
+		p.Field("confirmed", text.Count(v.Confirmations, "time"))
 	}
 	for _, f := range v.record.Kind.Fields {
 		if !f.Internal && !f.Link && f != record.Files {
 			p.Field(f.Name, strings.Join(v.record.List(f), ", "))
 		}
 	}
-	p.Field("written", fmt.Sprintf("by %s, %s; version %d", v.Author, v.CreatedAt.Local().Format(minute), v.Version))
+	p.Field("written", fmt.Sprintf("by %s (%s), %s; version %d", v.Author, v.Provenance, v.CreatedAt.Local().Format(minute), v.Version))
 	for _, file := range v.record.Files() {
 		p.Field("file", file.Path)
 	}

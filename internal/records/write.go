@@ -53,12 +53,28 @@ func (in *createInput) Check(issues *fault.Issues) {
 	}
 }
 
-func (v Verbs) create(c *action.Call, tx *store.Tx, in createInput) (view, error) {
-	return v.save(c, tx, tx.Create(record.KindOf(string(in.Kind))), func(d *record.Draft) error {
-		return tx.Fill(d, append(record.Values{
-			record.Title.Given(in.Title), record.Body.Given(in.Body), record.Tags.Given(in.Tags...), record.Paths.Given(in.Paths...),
-		}, in.others...))
-	})
+func (v Verbs) create(c *action.Call, in createInput) (out view, err error) {
+	kind, values := record.KindOf(string(in.Kind)), append(record.Values{
+		record.Title.Given(in.Title), record.Body.Given(in.Body), record.Tags.Given(in.Tags...), record.Paths.Given(in.Paths...),
+	}, in.others...)
+	show := func(tx *store.Tx, id string) (err error) {
+		if err = tx.Seal(); err == nil {
+			out, err = v.get(c, tx, idInput{id})
+		}
+		return err
+	}
+	if kind.Family == record.Notes {
+		err = v.Curate(c, kind, values, show)
+	} else {
+		err = c.Update(func(tx *store.Tx) error {
+			d := tx.Create(kind)
+			if err := tx.Fill(d, values); err != nil {
+				return err
+			}
+			return show(tx, d.Base.ID)
+		})
+	}
+	return out, err
 }
 
 type updateInput struct {

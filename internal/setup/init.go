@@ -163,7 +163,7 @@ func (p *plan) project(out *initialised, ci bool) error {
 			p.then("Commit %s, so that every clone is the same project.", config.Path)
 		}
 		if ci {
-			return config.WithManifests(data)
+			return config.With(data, "gate", "commit_manifests", true)
 		}
 		return data, nil
 	})

@@ -60,7 +60,7 @@ func add(_ *action.Call, tx *store.Tx, in addInput) (out added, err error) {
 func similar(tx *store.Tx, title string) ([]record.Item, error) {
 	const most, maxTerms = 5, 32
 	wanted := terms.Query(title, maxTerms)
-	hits, _, err := tx.Search(wanted, []string{record.Task.Name}, most, 0)
+	hits, err := tx.Search(title, []string{record.Task.Name}, most)
 	items := []record.Item{}
 	for _, hit := range hits {
 		theirs := terms.Query(hit.Get(record.Title), maxTerms)

@@ -76,8 +76,15 @@ var (
 	Duplicates = link("duplicates", "The tasks that it repeats", Field{Many: true, Target: Tasks, Acyclic: true})
 	ClaimField = &Field{Name: "claim", Type: prose, JSON: true, Managed: true, Internal: true}
 
-	Supersedes = link("supersedes", "The notes that it replaces", Field{Many: true, Target: Notes, Acyclic: true})
-	Anchors    = &Field{Name: "anchors", Type: prose, Many: true, Managed: true, Internal: true}
+	Supersedes  = link("supersedes", "The notes that it replaces", Field{Many: true, Target: Notes, Acyclic: true})
+	Proposes    = link("proposes", "The notes that it will replace once it is promoted", Field{Many: true, Target: Notes, Managed: true})
+	Contradicts = link("contradicts", "The notes that it may contradict", Field{Many: true, Target: Notes})
+	Confirmed   = &Field{Name: "confirmed", Type: word, Structural: true, Many: true, Repeats: true, Managed: true, Internal: true} // one for each confirmation
+	Expires     = &Field{Name: "expires_at", Type: moment, Structural: true, Doc: "When it stops holding"}
+	Source      = &Field{Name: "provenance", Type: word, Structural: true, Managed: true, Internal: true} // unless that is its author
+	Confidence  = &Field{Name: "confidence", Type: schema.Type{Kind: schema.String, Choices: Certainty("").Choices()}, Structural: true, Doc: "How sure its writer was"}
+	Rule        = &Field{Name: "check", Type: prose, JSON: true, Managed: true, Doc: "The check that a person's promotion writes into the policy"}
+	Anchors     = &Field{Name: "anchors", Type: prose, Many: true, Managed: true, Internal: true}
 
 	ForTask  = link("task", "The task that it belongs to", Field{Target: Tasks})
 	Worktree = &Field{Name: "worktree", Type: word, Managed: true, Doc: "Git's name for the worktree; .main is the first"}

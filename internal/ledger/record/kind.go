@@ -54,6 +54,7 @@ const (
 	Active   = "active"
 	Proposed = "proposed"
 	Pending  = "pending"
+	Rejected = "rejected"
 	Archived = "archived"
 
 	Applied     = "applied"
@@ -70,6 +71,7 @@ const (
 	Acknowledged = "acknowledged"
 
 	// These follow from other facts, and are never written as a status.
+	Expired        = "expired"
 	Superseded     = "superseded"
 	Gone           = "removed"
 	Elsewhere      = "elsewhere"
@@ -145,12 +147,13 @@ var keepable = []State{{Name: Active, Next: []string{Archived}}, {Name: Archived
 var noteStates = []State{
 	{Name: Active, Next: []string{Archived}},
 	{Name: Proposed, Next: []string{Active, Archived}},
-	{Name: Pending, Next: []string{Active, Archived}},
+	{Name: Pending, Next: []string{Active, Rejected}},
+	{Name: Rejected, Final: true, Next: []string{Active}},
 	{Name: Archived, Final: true, Next: []string{Active}},
 }
 
 func note(name, doc string) *Kind {
-	return &Kind{Name: name, Family: Notes, Doc: doc, Fields: common(Supersedes, Anchors, ForTask), States: noteStates}
+	return &Kind{Name: name, Family: Notes, Doc: doc, Fields: common(Supersedes, Proposes, Contradicts, Anchors, Confirmed, Expires, Source, Confidence, Rule, ForTask), States: noteStates}
 }
 
 // Kinds returns every kind.
@@ -254,7 +257,7 @@ func (AnyStatus) Choices() []string {
 			}
 		}
 	}
-	return append(names, Superseded, Gone, Elsewhere, EndedElsewhere)
+	return append(names, Expired, Superseded, Gone, Elsewhere, EndedElsewhere)
 }
 
 // LinkType is input that names a link which callers may make.

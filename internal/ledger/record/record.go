@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -113,6 +112,9 @@ func (r *Record) Standing() string {
 
 // StatusAt returns the status as a reader sees it at the given time.
 func (r *Record) StatusAt(now time.Time) string {
+	if at := r.ExpiresAt(); !at.IsZero() && !at.After(now) && r.Standing() == Active {
+		return Expired
+	}
 	_, claimed := r.LiveClaim(now)
 	return r.Kind.Show(r.Standing(), claimed)
 }
@@ -181,15 +183,6 @@ func (r *Record) Comments() []Comment {
 		}
 	}
 	return comments
-}
-
-// Gist returns the record's title and body apart from case, spacing and a
-// final full stop. Two notes with one gist say the same.
-func Gist(title, body string) string {
-	plain := func(s string) string {
-		return strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(s), " ")), ".")
-	}
-	return plain(title) + "\n" + plain(body)
 }
 
 // Searchable returns the text, apart from the title, by which search finds the record.

@@ -25,7 +25,7 @@ func (f *Field) Given(values ...string) Value {
 
 // Portable passes the fields that go with a record when it is exported or moved.
 func Portable(f *Field) bool {
-	return Settable(f) || slices.Contains([]*Field{Author, Created, Updated, Quotes, Extra, Private}, f)
+	return Settable(f) || slices.Contains([]*Field{Author, Created, Updated, Quotes, Extra, Private, Source, Rule}, f)
 }
 
 // Snapshot returns the portable fields as they read now, the empty ones too.
@@ -38,6 +38,8 @@ func (r *Record) Snapshot() (values Values) {
 			values = append(values, f.Given(r.CreatedAt().UTC().Format(time.RFC3339Nano)))
 		case f == Updated:
 			values = append(values, f.Given(r.UpdatedAt().UTC().Format(time.RFC3339Nano)))
+		case f == Source:
+			values = append(values, f.Given(r.Provenance()))
 		case f == Quotes:
 			var quotes []string
 			for _, c := range r.Comments() {

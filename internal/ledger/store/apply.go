@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -16,14 +17,17 @@ import (
 
 // The names of labels: the values by which records are looked up.
 const (
-	LabelTag    = "tag"
-	LabelAuthor = "author"
-	LabelStem   = "stem"   // the plain start of each of a note's paths
-	LabelGist   = "gist"   // see GistLabel
-	LabelFile   = "file"   // each path of a change
-	LabelTo     = "to"     // of mail
-	LabelHome   = "home"   // of a stand-in
-	LabelDigest = "digest" // of a change
+	LabelTag     = "tag"
+	LabelAuthor  = "author"
+	LabelStem    = "stem"   // the plain start of each of a note's paths
+	LabelGist    = "gist"   // see GistLabel
+	LabelFile    = "file"   // each path of a change
+	LabelTo      = "to"     // of mail
+	LabelHome    = "home"   // of a stand-in
+	LabelAnchor  = "anchor" // the hash of each file that a note is anchored to
+	LabelPrivate = "private"
+	LabelCheck   = "check"  // of a note that carries one
+	LabelDigest  = "digest" // of a change
 )
 
 // GistLabel returns the label that notes with this text have.
@@ -129,12 +133,12 @@ func (tx *Tx) save(old, r row) error {
 	born := r.CreatedAt().UnixMicro() + int64(r.Place)
 	args := []any{
 		key(r.Kind.Name), key(r.Standing()), ref, storable(r.AuthorName()), born, r.seq, r.Int(record.Priority), queueOf(r.Record),
-		holder, heldUntil, renewAt, flag(len(r.Conflicts()) > 0), storable(r.Get(record.Title)), state, r.ID, r.num,
+		holder, heldUntil, renewAt, flag(len(r.Conflicts()) > 0), expiryOf(r.Record), provenanceOf(r.Record), storable(r.Get(record.Title)), state, r.ID, r.num,
 	}
-	const columns = "(kind, status, ref, author, born, seq, priority, queue, holder, held_until, renew_at, conflicted, title, state"
-	query := "UPDATE records SET " + columns + ") = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ? AND num = ?"
+	const columns = "(kind, status, ref, author, born, seq, priority, queue, holder, held_until, renew_at, conflicted, expires, provenance, title, state"
+	query := "UPDATE records SET " + columns + ") = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ? AND num = ?"
 	if old.Record == nil {
-		query = "INSERT INTO records " + columns + ", id, num) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+		query = "INSERT INTO records " + columns + ", id, num) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 	}
 	if err := tx.Exec(query, args...); err != nil {
 		return err
@@ -146,6 +150,23 @@ func (tx *Tx) save(old, r row) error {
 		return err
 	}
 	return tx.index.replace(tx, r.num, documentOf(old.Record), documentOf(r.Record))
+}
+
+func expiryOf(r *record.Record) int64 {
+	if at := r.ExpiresAt(); !at.IsZero() {
+		return at.UnixMicro()
+	}
+	return math.MaxInt64
+}
+
+// Weak stands for an automatic record's provenance in its row, if its confidence is low.
+const Weak = "weak"
+
+func provenanceOf(r *record.Record) string {
+	if r.IsWeak() {
+		return Weak
+	}
+	return key(r.Provenance())
 }
 
 func flag(b bool) int {
@@ -199,6 +220,9 @@ func labelsOf(r *record.Record) map[pair]bool {
 		return nil
 	}
 	labels := map[pair]bool{{LabelAuthor, fsx.Fold(r.AuthorName())}: true}
+	if r.Get(record.Private) != "" {
+		labels[pair{LabelPrivate, ""}] = true
+	}
 	if to := r.Get(record.To); to != "" {
 		labels[pair{LabelTo, fsx.Fold(to)}] = true
 	}
@@ -212,6 +236,12 @@ func labelsOf(r *record.Record) map[pair]bool {
 	}
 	if r.Kind.Family == record.Notes {
 		labels[pair{LabelGist, GistLabel(r.Get(record.Title), r.Get(record.Body))}] = true
+		if r.Get(record.Rule) != "" {
+			labels[pair{LabelCheck, ""}] = true
+		}
+		for _, anchor := range r.Anchors() {
+			labels[pair{LabelAnchor, anchor.File}] = true
+		}
 		for _, pattern := range r.List(record.Paths) {
 			labels[pair{LabelStem, glob.Stem(record.FileOf(pattern))}] = true
 		}

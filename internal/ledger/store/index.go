@@ -28,7 +28,7 @@ type document struct {
 }
 
 func documentOf(r *record.Record) document {
-	if r == nil || r.Kind.Unlisted || r.Retired || r.IsAbsent() || r.Get(record.Status) == record.Pending {
+	if r == nil || r.Kind.Unlisted || r.Retired || r.IsAbsent() || r.Get(record.Status) == record.Pending || r.Get(record.Status) == record.Rejected {
 		return document{}
 	}
 	return document{kind: key(r.Kind.Name), title: r.Get(record.Title), rest: strings.Join(r.Searchable(), "\n")}

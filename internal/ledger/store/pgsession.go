@@ -250,6 +250,8 @@ func decode(value []byte, isBytes bool, dest any) (err error) {
 		*d, err = strconv.Atoi(string(value))
 	case *int64:
 		*d, err = strconv.ParseInt(string(value), 10, 64)
+	case *float64:
+		*d, err = strconv.ParseFloat(string(value), 64)
 	case *bool:
 		*d, err = strconv.ParseBool(string(value))
 	default:

@@ -142,7 +142,7 @@ func (p *postgres) scrub(ctx context.Context) error {
 	defer s.end()
 	var b strings.Builder
 	b.WriteString("LOCK TABLE project IN ACCESS EXCLUSIVE MODE;")
-	for _, table := range append([]string{"ops", "unapplied"}, queryTables...) {
+	for _, table := range append([]string{"ops", "unapplied", "receipts", "vectors"}, queryTables...) {
 		fmt.Fprintf(&b, "CREATE TEMP TABLE live AS TABLE %[1]s; TRUNCATE %[1]s; INSERT INTO %[1]s TABLE live; DROP TABLE live;", table)
 	}
 	if err := s.script(b.String()); err != nil {

@@ -147,8 +147,9 @@ func (tx *Tx) strip(erasures []oplog.Erasure) (secrets []Secret, err error) {
 			return nil, err
 		}
 	}
-	// Nobody can tell what quarantined bytes hold.
-	return secrets, cmp.Or(tx.Exec("UPDATE unapplied SET line = ? WHERE reason = ?", []byte{}, Quarantined), tx.Exec("UPDATE project SET unscrubbed = TRUE"))
+	// Nobody can tell what quarantined bytes hold, or what these were made from.
+	return secrets, cmp.Or(tx.Exec("UPDATE unapplied SET line = ? WHERE reason = ?", []byte{}, Quarantined),
+		tx.Exec("DELETE FROM receipts"), tx.Exec("DELETE FROM vectors"), tx.Exec("UPDATE project SET unscrubbed = TRUE"))
 }
 
 // obey carries out an erasure, and purges its secrets from the writes that its author had not seen.

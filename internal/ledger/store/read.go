@@ -44,6 +44,11 @@ func Labels(name string) Query {
 	return Query{From: "labels CROSS JOIN records", Where: "records.num = labels.num AND name = ?", Args: []any{name}}
 }
 
+// Current narrows a query to what an agent is told unasked: the active notes and handoffs, but for the expired and the weak.
+func (tx *Tx) Current(q Query) Query {
+	return q.And("status = 'active' AND expires > ? AND provenance <> 'weak'", tx.Micros())
+}
+
 // InConflict selects the records whose writers disagree.
 func InConflict() Query { return Query{Where: "conflicted = 1 AND kind <> 'lease'"} }
 
@@ -151,12 +156,15 @@ func (tx *Tx) Load(id string) (*record.Record, error) {
 func (tx *Tx) Items(q Query) ([]record.Item, error) {
 	items := []record.Item{}
 	var (
-		item      record.Item
-		heldUntil int64
+		item               record.Item
+		heldUntil, expires int64
 	)
-	err := tx.Each(q.sql("id, kind, title, status, COALESCE(ref, ''), COALESCE(held_until, 0), conflicted"), q.Args,
-		[]any{&item.ID, &item.Kind, &item.Title, &item.Status, &item.Ref, &heldUntil, &item.Conflicted}, func() error {
+	err := tx.Each(q.sql("id, kind, title, status, COALESCE(ref, ''), COALESCE(held_until, 0), conflicted, expires"), q.Args,
+		[]any{&item.ID, &item.Kind, &item.Title, &item.Status, &item.Ref, &heldUntil, &item.Conflicted, &expires}, func() error {
 			item.Status = record.KindOf(item.Kind).Show(item.Status, heldUntil > tx.Micros())
+			if item.Status == record.Active && expires <= tx.Micros() {
+				item.Status = record.Expired
+			}
 			items = append(items, item)
 			return nil
 		})

@@ -47,6 +47,7 @@ type Config struct {
 	Gate    Gate    `json:"gate" is:"default={}" doc:"What the gate keeps and allows"`
 	Verify  Verify  `json:"verify" doc:"What belay verify asks of a branch"`
 	Sync    Sync    `json:"sync" is:"default={}" doc:"Where and when the log is exchanged"`
+	Memory  Memory  `json:"memory" is:"default={}" doc:"Which notes get in, and who decides"`
 	Checks  []Check `json:"check" doc:"What every change must pass"`
 
 	Sum string `json:"-"` // of the file
@@ -58,6 +59,20 @@ type Gate struct {
 	AllowSecrets    []string      `json:"allow_secrets" is:"pattern" doc:"Files that may be .env files or hold what looks like a credential"`
 	Keep            time.Duration `json:"keep" is:"default=30d" doc:"How long the copies for rollback are kept"`
 }
+
+// Memory is the policy for notes.
+type Memory struct {
+	AutoPromote  bool        `json:"auto_promote" is:"default=true" doc:"Store notes at once. Otherwise they wait for a person"`
+	AgentsMay    []Privilege `json:"agents_may" doc:"What agents may do that is otherwise a person's"`
+	CaptureOnly  []string    `json:"capture_only" is:"pattern" doc:"Notes may name only these paths"`
+	CaptureNever []string    `json:"capture_never" is:"pattern" doc:"Notes may not name these paths"`
+}
+
+// Privilege is input that names what only a person may do, unless the policy says otherwise.
+type Privilege string
+
+// Choices implements schema.Chooser.
+func (Privilege) Choices() []string { return []string{"promote", "consolidate", "graduate", "policy"} }
 
 // Sync holds the settings of belay sync.
 type Sync struct {
@@ -104,6 +119,10 @@ const guide = `
 # [sync]
 # hooks = true
 
+# With this, a note waits until a person promotes it.
+# [memory]
+# auto_promote = false
+
 # [verify]
 # exempt = ["**/*.lock", "**/go.sum"]
 
@@ -127,28 +146,6 @@ func WithProject(file []byte, project string) []byte {
 		head = strings.ReplaceAll(head, "\n", "\r\n")
 	}
 	return append([]byte(head), rest...)
-}
-
-// WithManifests turns commit_manifests on in a valid file, and keeps the rest.
-func WithManifests(file []byte) ([]byte, error) {
-	file = text.Decode(file)
-	newline := "\n"
-	if bytes.Contains(file, []byte("\r\n")) {
-		newline = "\r\n"
-	}
-	const setting = "commit_manifests = true"
-	// The first of these spellings that reads back as wanted is right for the file.
-	for _, edited := range [][]byte{
-		file,
-		regexp.MustCompile(`(?m)^([^#\n]*commit_manifests\s*=\s*)false`).ReplaceAll(file, []byte("${1}true")),
-		regexp.MustCompile(`(?m)^[ \t]*\[[ \t]*gate[ \t]*\][^\r\n]*`).ReplaceAll(file, []byte("$0"+newline+setting)),
-		slices.Concat(file, []byte(newline+"[gate]"+newline+setting+newline)),
-	} {
-		if c, err := Parse(edited); err == nil && c.Gate.CommitManifests {
-			return edited, nil
-		}
-	}
-	return nil, errors.New("set " + setting + " under [gate] by hand")
 }
 
 // Load reads the worktree's settings. A linked worktree without the file uses
@@ -188,24 +185,28 @@ func Parse(data []byte) (Config, error) {
 	var (
 		config Config
 		issues fault.Issues
-		table  map[string]any
 	)
-	if len(data) > schema.MaxText {
-		issues.Add("", "it is larger than the limit of %s", text.Size(schema.MaxText))
-	} else if err := toml.Unmarshal(data, &table); err != nil {
-		issues.Add(position(err), "%v", err)
-	} else {
-		t := schema.For[Config]()
-		t.Fill(&config, t.Check("", asJSON(table), &issues))
-		Validate("check", config.Checks, &issues)
-		config.Sync.validate(&issues)
-	}
+	decode(data, &config, &issues)
+	Validate("check", config.Checks, &issues)
+	config.Sync.validate(&issues)
 	if config.Sum = fsx.Sum(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))); len(issues) == 0 {
 		return config, nil
 	}
 	e := issues.As(fault.Invalid).WithHint("Correct %s. `belay schema config` lists its settings.", Path)
 	e.Message = Path + ": " + e.Message
 	return Config{}, e
+}
+
+func decode[T any](data []byte, into *T, issues *fault.Issues) {
+	var table map[string]any
+	if len(data) > schema.MaxText {
+		issues.Add("", "it is larger than the limit of %s", text.Size(schema.MaxText))
+	} else if err := toml.Unmarshal(data, &table); err != nil {
+		issues.Add(position(err), "%v", err)
+	} else {
+		t := schema.For[T]()
+		t.Fill(into, t.Check("", asJSON(table), issues))
+	}
 }
 
 func position(err error) string {

@@ -17,8 +17,8 @@ func Now() time.Time {
 	return time.Unix(now.Unix())
 }
 
-// changed returns when a file was last written, renamed or given a mode.
-func changed(info fs.FileInfo) time.Time {
+// Changed returns when a file was last written, renamed or given a mode.
+func Changed(info fs.FileInfo) time.Time {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
 		return time.Unix(stat.Ctim.Unix())
 	}

@@ -10,5 +10,5 @@ import (
 // Now returns the time by the clock that stamps files.
 func Now() time.Time { return time.Now() }
 
-// changed returns when a file was last written.
-func changed(info fs.FileInfo) time.Time { return info.ModTime() }
+// Changed returns when a file was last written.
+func Changed(info fs.FileInfo) time.Time { return info.ModTime() }

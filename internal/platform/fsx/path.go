@@ -67,7 +67,7 @@ func Absolute(dir, path string) string {
 func LastChange(name string) time.Time {
 	for ; name != filepath.Dir(name); name = filepath.Dir(name) {
 		if info, err := os.Lstat(name); err == nil {
-			return changed(info)
+			return Changed(info)
 		}
 	}
 	return time.Time{}

@@ -11,3 +11,5 @@ import (
 func ownGroup() *syscall.SysProcAttr { return nil }
 
 func killGroup(leader *os.Process) error { return leader.Kill() }
+
+func ownSession() *syscall.SysProcAttr { return nil }

@@ -11,12 +11,13 @@ import (
 
 // Command is a program to run. No shell reads Args, and Env is all that it inherits.
 type Command struct {
-	Args    []string
-	Dir     string
-	Env     []string
-	Input   []byte
-	Timeout time.Duration
-	Keep    int // how many bytes of the end of its output are kept
+	Args       []string
+	Dir        string
+	Env        []string
+	Input      []byte
+	Timeout    time.Duration
+	Keep       int  // how many bytes of the end of its output are kept
+	OnlyStdout bool // or else stderr is part of its output
 }
 
 // Outcome is how a program ended.
@@ -35,6 +36,9 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 	output := &tail{keep: c.Keep}
 	cmd := exec.CommandContext(limited, c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, append([]string{}, c.Env...), output, output
+	if c.OnlyStdout {
+		cmd.Stderr = nil
+	}
 	if c.Input != nil {
 		cmd.Stdin = bytes.NewReader(c.Input)
 	}
@@ -48,6 +52,16 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 	_ = killGroup(cmd.Process) // usually nobody is left
 	exit := cmd.ProcessState.ExitCode()
 	return Outcome{Exit: exit, TimedOut: exit != 0 && limited.Err() != nil, Output: output.end()}, ctx.Err()
+}
+
+// Detach starts a program that goes on after this process has ended. It must bound itself.
+func Detach(dir string, args ...string) error {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.SysProcAttr = dir, ownSession()
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	return cmd.Process.Release()
 }
 
 type tail struct {

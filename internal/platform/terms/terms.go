@@ -18,7 +18,8 @@ const maxWord = 64 // bytes; longer runs are hashes and encoded data, cut to thi
 
 const stopWords = " a about all also am an and any are as at be been being but by can could did do does for from had has have" +
 	" he her here him his how i if in into is it its may me might must my of on or our shall she should so than that the" +
-	" their them then there these they this those to us was we were what when where which who whom whose why will with would you your "
+	" their them then there these they this those to us was we were what when where which who whom whose why will with would you your" +
+	" s t d ll m re ve doing having hers ours theirs yours itself myself ourselves themselves yourself anyone anything someone something "
 
 // Words yields the byte offset and spelling of each word of s. An identifier
 // yields itself and then its parts. A script without spaces yields each
@@ -114,27 +115,55 @@ func (s *Stemmer) Term(word string) string {
 	return term
 }
 
-// Query returns the distinct terms of a query, at most limit of them. Stop
-// words count only in a query that has nothing else.
-func Query(query string, limit int) []string {
+// Term is a word of a query as it is indexed, with what it counts for.
+type Term struct {
+	Text, Word string
+	Weight     float64
+}
+
+// IsStop reports whether a word says nothing of a text's subject.
+func IsStop(word string) bool { return strings.Contains(stopWords, " "+strings.ToLower(word)+" ") }
+
+// Weigh returns the distinct terms of a query, at most limit of them. One that is repeated counts for more, up to
+// a point, as does the first of several lines. Stop words count only in a query that has nothing else.
+func Weigh(query string, limit int) []Term {
+	const saturation, headline = 1.2, 3
 	var (
 		stemmer    Stemmer
-		kept, stop []string
+		kept, stop []Term
 	)
-	for _, word := range Words(query) {
-		list := &kept
-		if strings.Contains(stopWords, " "+strings.ToLower(word)+" ") {
+	firstLine := strings.IndexByte(strings.TrimRight(query, " \r\n"), '\n')
+	for at, word := range Words(query) {
+		list, text := &kept, stemmer.Term(word)
+		if IsStop(word) {
 			list = &stop
 		}
-		if term := stemmer.Term(word); term != "" && !slices.Contains(*list, term) {
-			*list = append(*list, term)
+		i := slices.IndexFunc(*list, func(t Term) bool { return t.Text == text })
+		if i < 0 && text != "" {
+			i, *list = len(*list), append(*list, Term{Text: text, Word: word})
+		}
+		if i >= 0 && at < firstLine {
+			(*list)[i].Weight += headline
+		} else if i >= 0 {
+			(*list)[i].Weight++
 		}
 		if len(kept) == limit {
 			break
 		}
 	}
 	if len(kept) == 0 {
-		return stop
+		kept = stop
+	}
+	for i, t := range kept {
+		kept[i].Weight = t.Weight * (saturation + 1) / (t.Weight + saturation)
 	}
 	return kept
+}
+
+// Query returns the texts of the terms that Weigh does.
+func Query(query string, limit int) (texts []string) {
+	for _, t := range Weigh(query, limit) {
+		texts = append(texts, t.Text)
+	}
+	return texts
 }

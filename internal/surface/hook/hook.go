@@ -59,7 +59,7 @@ func (h Hook) answer(ctx context.Context, in io.Reader) []byte {
 		app.HookFailed(h.Dir, h.Harness.Name, err)
 		return nil
 	}
-	if e.Moment == harness.Unknown {
+	if e.Moment == harness.Unknown || h.Getenv(harness.Asked) != "" {
 		return nil
 	}
 	e.Dir = fsx.Absolute(h.Dir, e.Dir)

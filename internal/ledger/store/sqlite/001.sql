@@ -25,6 +25,8 @@ CREATE TABLE records (
   held_until INTEGER,
   renew_at INTEGER,
   conflicted INTEGER NOT NULL,
+  expires INTEGER NOT NULL,
+  provenance TEXT NOT NULL,
   title TEXT NOT NULL,
   state BLOB NOT NULL
 );
@@ -49,6 +51,8 @@ CREATE TABLE erased (op TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (op, body
 -- A remote's commit tip holds every shared op up to seq, apart from the unsent ones.
 CREATE TABLE remotes (name TEXT PRIMARY KEY, tip TEXT NOT NULL, seq INTEGER NOT NULL, tainted BOOLEAN NOT NULL) WITHOUT ROWID;
 CREATE TABLE unsent (remote TEXT NOT NULL, op TEXT NOT NULL, PRIMARY KEY (remote, op)) WITHOUT ROWID;
+CREATE TABLE receipts (num INTEGER PRIMARY KEY, at INTEGER NOT NULL, receipt TEXT NOT NULL);
+CREATE TABLE vectors (model TEXT NOT NULL, num INTEGER NOT NULL, seq INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (model, num));
 CREATE TABLE requests (id TEXT PRIMARY KEY) WITHOUT ROWID;
 -- seen_at is 0 once an agent has left, and heard_at unless it has hooks.
 CREATE TABLE agents (id TEXT PRIMARY KEY, name TEXT NOT NULL, person BOOLEAN NOT NULL, harness TEXT NOT NULL, model TEXT NOT NULL, worktree TEXT NOT NULL, parent TEXT NOT NULL, seen_at INTEGER NOT NULL, heard_at INTEGER NOT NULL, notice TEXT NOT NULL DEFAULT '') WITHOUT ROWID;

@@ -1,0 +1,50 @@
+package memory
+
+import (
+	"testing"
+
+	"github.com/belay-dev/belay/internal/ledger/record"
+)
+
+func TestTextsAreComparedByWhatTheyClaim(t *testing.T) {
+	const same, near, contrary, apart = "the same", "a near repeat", "contrary", "apart"
+	for _, c := range []struct{ a, b, want string }{
+		{"Use Postgres for the ledger", "we use postgres for ledger.", same},
+		{"Run the migrations before deploying", "Always run migrations before deploying", near},
+		{"Use Postgres for the ledger", "Do not use Postgres for the ledger", contrary},
+		{"Use Postgres for the ledger", "Don’t use Postgres for the ledger", contrary},
+		{"Use Postgres for the ledger", "Use MySQL for the ledger", contrary},
+		{"port 8080", "port 9090", contrary},
+		{"Retry if count > 5", "Retry if count < 5", contrary},
+		{"Pass -f to the tool", "Pass -F to the tool", contrary},
+		{"使用数据库", "不使用数据库", contrary},
+		{"Deploy to cluster", "Deploy to cluster A", apart},
+		{"Run lint before tests", "Run tests before lint", apart},
+		{"The cache is warmed at start", "The cache is warmed at start by Redis", apart},
+		{"Use Postgres for the ledger", "Never log request bodies", apart},
+	} {
+		got := apart
+		switch {
+		case record.Gist(c.a, "") == record.Gist(c.b, ""):
+			got = same
+		case mayContradict(c.a, "", c.b, ""):
+			got = contrary
+		case claimOf(c.a).repeats(claimOf(c.b)):
+			got = near
+		}
+		if got != c.want {
+			t.Errorf("%q and %q are %s, not %s", c.a, c.b, got, c.want)
+		}
+	}
+}
+
+func TestOneSentenceInAnyScriptIsNotThin(t *testing.T) {
+	for title, thin := range map[string]bool{
+		"x": true, "TODO": true, "fixed it": true, "???": true, "👍👍": true,
+		"Use Postgres": false, "認証は失効する": false, "ใช้ฐานข้อมูล": false, "Не используйте кэш": false, "Fix the test first": false,
+	} {
+		if isThin(title, "") != thin {
+			t.Errorf("%q is thin: %v", title, !thin)
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+type reclassifyInput struct {
+	ID   string          `json:"id" is:"word" doc:"The note. Default: every fact that reads like another kind"`
+	Kind record.NoteKind `json:"kind" doc:"Default: what its title reads like"`
+}
+
+// Check implements action.Checker.
+func (in *reclassifyInput) Check(issues *fault.Issues) {
+	if in.Kind != "" && in.ID == "" {
+		issues.Add("id", "is needed with kind")
+	}
+}
+
+type reclassified struct {
+	record.Item
+	Was string `json:"was"`
+}
+
+func (r reclassified) Print(p *term.Page) {
+	p.Row(record.Short(r.ID), r.Kind, r.Title+" (was a "+r.Was+")")
+}
+
+func reclassify(_ *action.Call, tx *store.Tx, in reclassifyInput) (out action.List[reclassified], err error) {
+	records := make([]*record.Record, 1)
+	if in.ID != "" {
+		records[0], err = tx.Get(in.ID, record.Notes)
+	} else {
+		records, err = tx.Records(notes(tx).And("kind = 'fact'"))
+	}
+	if err != nil {
+		return out, err
+	}
+	var all []reclassified
+	for _, r := range records {
+		kind := cmp.Or(string(in.Kind), Classify(r.Get(record.Title)).Name)
+		if kind != r.Kind.Name && record.KindOf(kind).Family == record.Notes && (in.Kind != "" || kind != "fact") {
+			item := r.Item(tx.Now)
+			item.Kind = kind
+			all = append(all, reclassified{item, r.Kind.Name})
+			tx.Edit(r).Set(record.KindField, kind)
+		}
+	}
+	return action.PageOf(all, action.Paging{Limit: store.CountCap}), nil
+}
+
+type compactInput struct {
+	IDs       []string      `json:"ids" is:"word" doc:"The notes"`
+	Tag       string        `json:"tag" is:"word" doc:"Or those with this tag"`
+	OlderThan time.Duration `json:"older_than" doc:"Or those of this age, like 90d"`
+	Token     string        `json:"token" is:"word" doc:"For the second call: that of the first"`
+	Summary   string        `json:"summary" doc:"For the second call: the new note. Its first line is the title"`
+}
+
+// Check implements action.Checker.
+func (in *compactInput) Check(issues *fault.Issues) {
+	if (in.Token == "") != (strings.TrimSpace(in.Summary) == "") {
+		issues.Add("token", "and summary go together; the first call takes neither")
+	} else if in.Token == "" && len(in.IDs) == 0 && in.Tag == "" && in.OlderThan == 0 {
+		issues.Add("ids", "is needed, or tag or older_than")
+	}
+}
+
+type fullNote struct {
+	record.Item
+	Body string `json:"body"`
+}
+
+type compaction struct {
+	Notes []fullNote `json:"notes"`
+	Token string     `json:"token,omitempty"`
+	*Outcome
+}
+
+func (r compaction) Print(p *term.Page) {
+	if r.Outcome != nil {
+		r.Outcome.Print(p)
+		return
+	}
+	for _, n := range r.Notes {
+		p.Heading(record.Short(n.ID) + " " + n.Title)
+		p.Text(n.Body)
+	}
+	p.Heading("Write one note that keeps what still matters")
+	p.Line("belay memory compact --token %s --summary TEXT", r.Token)
+}
+
+// A token names the notes and their versions, so a summary cannot replace what its writer has not read.
+const (
+	compacted   = 20 // notes at once
+	tokenPrefix = 10 // digits of each id
+)
+
+func tokenOf(records []*record.Record) (token string) {
+	var versions []byte
+	for _, r := range records {
+		token, versions = token+r.ID[:min(len(r.ID), tokenPrefix)]+"-", fmt.Append(versions, r.ID, r.Get(record.Title), r.Get(record.Body), r.Standing())
+	}
+	return token + fsx.Sum(versions)[:tokenPrefix]
+}
+
+func (in compactInput) choose(tx *store.Tx) (records []*record.Record, err error) {
+	if parts := strings.Split(in.Token, "-"); in.Token != "" {
+		in.IDs = parts[:len(parts)-1]
+	}
+	for _, id := range in.IDs {
+		r, err := tx.Get(id, record.Notes)
+		if err != nil {
+			return nil, err
+		} else if !slices.ContainsFunc(records, func(have *record.Record) bool { return have.ID == r.ID }) {
+			records = append(records, r)
+		}
+	}
+	if len(in.IDs) == 0 && in.Token == "" {
+		q := notes(tx).And("born <= ? AND num NOT IN (SELECT num FROM labels WHERE name IN (?, ?))", tx.Now.Add(-in.OlderThan).UnixMicro()+store.CountCap, store.LabelPrivate, store.LabelCheck)
+		if q.Limit = compacted; in.Tag != "" {
+			q = q.And("num IN (SELECT num FROM labels WHERE name = ? AND value = ?)", store.LabelTag, fsx.Fold(in.Tag))
+		}
+		records, err = tx.Records(q)
+	}
+	switch unfit := func(r *record.Record) bool {
+		return r.Standing() != record.Active || r.Get(record.Private) != records[0].Get(record.Private)
+	}; {
+	case err != nil:
+	case in.Token != "" && in.Token != tokenOf(records):
+		err = fault.New(fault.Stale, "those notes have changed since that token was given").WithHint("Make the first call again, and read them.")
+	case len(records) < 2 || len(records) > compacted:
+		err = fault.New(fault.Invalid, "that is %s, and compact takes 2 to %d", text.Count(len(records), "note"), compacted)
+	case slices.ContainsFunc(records, unfit):
+		err = fault.New(fault.Invalid, "the notes must all be active, and all shared or all private")
+	}
+	return records, err
+}
+
+func compact(c *action.Call, in compactInput) (out compaction, err error) {
+	var records []*record.Record
+	err = c.View(func(tx *store.Tx) (err error) {
+		records, err = in.choose(tx)
+		for _, r := range records {
+			out.Notes = append(out.Notes, fullNote{r.Item(tx.Now), text.Clip(r.Get(record.Body), 20_000)})
+		}
+		return err
+	})
+	if err != nil || in.Token == "" {
+		out.Token = tokenOf(records)
+		return out, err
+	}
+	title, body := text.Headline(in.Summary, record.TitleLength)
+	p := Proposal{Kind: records[0].Kind}
+	var ids, tags, paths []string
+	for _, r := range records {
+		if ids, tags, paths = append(ids, r.ID), append(tags, r.List(record.Tags)...), append(paths, r.List(record.Paths)...); r.Kind != p.Kind {
+			p.Kind = record.KindOf("fact")
+		}
+	}
+	p.Values = record.Values{
+		record.Title.Given(title), record.Body.Given(strings.TrimSpace(strings.TrimPrefix(body, title))), record.Supersedes.Given(ids...),
+		record.Tags.Given(tags...), record.Paths.Given(paths...), record.Private.Given(records[0].Get(record.Private)),
+	}
+	outcome, err := Offer(c, p, func(tx *store.Tx, _ Outcome) error { // the drafts are not sealed yet
+		_, err := in.choose(tx)
+		return err
+	})
+	out.Outcome = &outcome
+	return out, err
+}
