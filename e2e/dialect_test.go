@@ -88,7 +88,7 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 	red := p.session("red")
 	flag := filepath.Join(p.home, "paused")
 	red.on("SessionStart", nil)
-	slow := p.faulty("BELAY_PAUSE_AT=commit:remember", "BELAY_PAUSE_FILE="+flag).command("remember", "Slow")
+	slow := p.faulty("BELAY_PAUSE_AT=commit:remember", "BELAY_PAUSE_FILE="+flag).command("remember", "A slow write")
 	check(t, slow.Start())
 	for _, err := os.Stat(flag); err != nil; _, err = os.Stat(flag) {
 		time.Sleep(5 * time.Millisecond)

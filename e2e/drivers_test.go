@@ -180,14 +180,17 @@ type session struct {
 	requests []string
 }
 
+func (d driver) words() []string {
+	if d.name == "codex" {
+		return append([]string{"--profile", "mock"}, d.args...)
+	}
+	return d.args
+}
+
 func (d driver) run(p project, moves ...move) session {
 	p.t.Helper()
 	m := newModel(p.t, d.wire, moves)
-	words := d.args
-	if d.name == "codex" {
-		words = append([]string{"--profile", "mock"}, words...)
-	}
-	out, err := d.exec(p, d.prepare(p, m.URL), words...)
+	out, err := d.exec(p, d.prepare(p, m.URL), d.words()...)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if err != nil || len(m.requests) < len(moves) {

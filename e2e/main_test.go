@@ -171,7 +171,7 @@ type reply struct {
 	Data     struct {
 		ID, Name, Status, Digest, Brief, Cursor, Body, SHA256, Title, Manifest string
 
-		Person, Cut                    bool
+		Person, Cut, Pgvector          bool
 		Total, Created, Received, Sent int
 		Conflicts                      json.RawMessage
 		Claim                          struct{ Agent string }

@@ -304,7 +304,7 @@ func TestMCPAnswersEveryLineWithProtocolOnly(t *testing.T) {
 		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}`,
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}`, ``, `not json`,
 		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"remember","arguments":{"title":` + strings.Repeat("[", 500) + strings.Repeat("]", 500) + `}}}`,
-		`{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"remember","arguments":{"title":"Kept"}}}`,
+		`{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"remember","arguments":{"title":"This one is kept"}}}`,
 		`{"jsonrpc":"2.0","id":4,"method":"no/such"}`, `{"id":5,"method":"ping"}`,
 	}, "\r\n"))
 	out, err := cmd.Output()

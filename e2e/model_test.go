@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -18,7 +19,10 @@ type move struct {
 	input  any
 	before func() // runs when the harness asks for this move
 	tokens int    // to report, if the context is to seem full
+	word   string // the last, if not "done"
 }
+
+func (m move) text() string { return string(encode(cmp.Or(m.word, "done"))) }
 
 func (m move) after(do func()) move {
 	m.before = do
@@ -74,10 +78,11 @@ func quoted(value any) []byte { return encode(string(encode(value))) }
 
 var anthropic = wire{
 	scripted: func(r *http.Request, body string) bool {
-		return r.URL.Path == "/v1/messages" && strings.Contains(body, `"input_schema"`) && !strings.Contains(body, "create a detailed summary of the conversation")
+		return r.URL.Path == "/v1/messages" && (strings.Contains(body, `"input_schema"`) || strings.Contains(body, "end of a coding session")) &&
+			!strings.Contains(body, "create a detailed summary of the conversation")
 	},
 	events: func(m move, n int) []string {
-		block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":"done"}`, "end_turn"
+		block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+m.text()+`}`, "end_turn"
 		if m.tool != "" {
 			block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%q,"input":{}}`, n, m.tool)
 			delta, stop = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quoted(m.input)), "tool_use"
@@ -99,7 +104,7 @@ var responses = wire{
 		return !strings.Contains(r.Header.Get("x-codex-turn-metadata"), `"request_kind":"compaction"`)
 	},
 	events: func(m move, n int) []string {
-		item := fmt.Sprintf(`{"type":"message","role":"assistant","id":"m%d","content":[{"type":"output_text","text":"done"}]}`, n)
+		item := fmt.Sprintf(`{"type":"message","role":"assistant","id":"m%d","content":[{"type":"output_text","text":%s}]}`, n, m.text())
 		if m.tool != "" {
 			item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"c%d","name":"exec","input":%s}`, n, encode(fmt.Sprintf("text(await tools.%s(%s))", m.tool, encode(m.input))))
 		}
@@ -114,7 +119,7 @@ var responses = wire{
 var google = wire{
 	scripted: func(r *http.Request, _ string) bool { return strings.HasSuffix(r.URL.Path, ":streamGenerateContent") },
 	events: func(m move, _ int) []string {
-		part := `{"text":"done"}`
+		part := `{"text":` + m.text() + `}`
 		if m.tool != "" {
 			part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, m.tool, encode(m.input))
 		}

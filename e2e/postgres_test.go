@@ -59,7 +59,7 @@ func TestMigrateMovesAStoreEitherWay(t *testing.T) {
 	url := server.Get(t).URL
 	red, blue := c[0], c[1]
 	red.ok("task", "claim", red.ok("task", "add", "Red's").Data.ID)
-	blue.ok("remember", "Blue's")
+	blue.ok("remember", "Blue's note")
 	blue.write("../private.jsonl", `{"kind":"fact","title":"Mine alone","private":true}`)
 	blue.ok("import", "jsonl", "../private.jsonl")
 	red.sh("mkdir web && belay -C web init --nested && belay task add Nested --project web")
