@@ -70,7 +70,7 @@ func run(bin string, runs int) error {
 		{name: "start --next", goal: 12, args: func(i int) []string { return []string{"start", "--next", agent(i)} }},
 		{name: "remember", args: func(int) []string { return []string{"remember", words.text(9), words.text(60)} }},
 	})
-	return errors.Join(missed, p.hooks(words, runs), p.changes(words, runs), teams(bin, home, words, runs))
+	return errors.Join(missed, p.hooks(words, runs), p.changes(words, runs), teams(bin, home, words, runs), notes(bin, home, words, runs), codeMap(bin, home))
 }
 
 // table measures the rows. It returns their ratios, and reports those that miss their goals.

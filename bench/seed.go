@@ -50,7 +50,9 @@ type line struct {
 
 // seed imports n records: half are notes, and half are tasks, of which some
 // are done and some wait for others.
-func (p project) seed(words prose, n int) (usage, error) {
+func (p project) seed(words prose, n int) (usage, error) { return p.fill(words, n, true) }
+
+func (p project) fill(words prose, n int, withTasks bool) (usage, error) {
 	name := filepath.Join(p.home, "seed.jsonl")
 	f, err := os.Create(name)
 	if err != nil {
@@ -63,7 +65,7 @@ func (p project) seed(words prose, n int) (usage, error) {
 			Kind: notes[i/2%len(notes)], Ref: ref(i), Title: words.text(7), Body: words.text(60),
 			Paths: []string{fmt.Sprintf("pkg%d/file%d.go", words.IntN(100), words.IntN(20))},
 		}
-		if i%2 == 0 {
+		if withTasks && i%2 == 0 {
 			l.Kind, l.Priority = "task", new(words.IntN(5))
 			if words.IntN(3) == 0 {
 				l.Status = "done"
