@@ -160,6 +160,26 @@ func (n *planned) store(c *action.Call, tx *store.Tx, review bool, byGist map[st
 	values := append(slices.Clone(n.values), record.Source.Given(record.Automatic), record.Tags.Given(append(d.List(record.Tags), tag)...))
 	outcome, err := memory.Curate(c, tx, memory.Proposal{Kind: d.Base.Kind, Values: values, Staged: review})
 	n.ID, n.Outcome, byGist[gist] = outcome.ID, outcome.Outcome, outcome.ID
+	if err != nil || n.ref == "" || n.Outcome != memory.Stored && n.Outcome != memory.Pending {
+		return err
+	}
+	return n.retireEarlier(tx)
+}
+
+// retireEarlier has a decision replace what was read from its file before.
+func (n *planned) retireEarlier(tx *store.Tx) error {
+	earlier, err := tx.Records(store.Labelled(store.LabelStem, n.Source).And("kind = 'decision' AND status IN ('active', 'proposed')"))
+	for _, r := range earlier {
+		switch d := tx.Drafted(n.ID); {
+		case !slices.Contains(r.List(record.Tags), tag):
+		case n.Outcome == memory.Pending:
+			d.Add(record.Proposes, r.ID)
+		case d.Get(record.Status) == record.Active:
+			d.Add(record.Supersedes, r.ID)
+		default:
+			tx.Edit(r).Set(record.Status, record.Archived)
+		}
+	}
 	return err
 }
 

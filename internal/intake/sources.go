@@ -15,6 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/memory"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -30,7 +31,11 @@ type finding struct {
 }
 
 func found(kind, title, body, source, confidence string, paths ...string) finding {
-	return finding{Kind: kind, Title: title, Source: source, values: record.Values{
+	shown := title
+	if len(secret.Find(title+"\n"+body)) > 0 {
+		shown = "(it holds a credential)"
+	}
+	return finding{Kind: kind, Title: shown, Source: source, values: record.Values{
 		record.Title.Given(title), record.Body.Given(body), record.Paths.Given(paths...), record.Confidence.Given(confidence),
 	}}
 }
@@ -71,7 +76,10 @@ func decisions(c *action.Call, files []string, folder string) (all []finding, er
 		}
 		for _, d := range read {
 			source := strings.TrimPrefix(dir+"/"+d.File, c.Repo.Root+"/")
-			all = append(all, finding{"decision", d.Title, source, append(d.Values, record.Confidence.Given("high")), d.Ref, d.Supersedes})
+			if d.Values = append(d.Values, record.Confidence.Given("high")); slices.Contains(files, source) {
+				d.Values = append(d.Values, record.Paths.Given(source))
+			}
+			all = append(all, finding{"decision", secret.Redact(d.Title), source, d.Values, d.Ref, d.Supersedes})
 		}
 	}
 	return all, nil
@@ -79,7 +87,6 @@ func decisions(c *action.Call, files []string, folder string) (all []finding, er
 
 // instructions makes a note of each item in a list that tells agents what to do. The files' prose describes, and they read it anyway.
 func instructions(c *action.Call, files []string) (all []finding) {
-	item := regexp.MustCompile(`^ {0,3}(?:[-*+]|\d+[.)]) +(.*)`)
 	for _, file := range files {
 		base := strings.ToLower(path.Base(file))
 		if !slices.Contains([]string{"claude.md", "agents.md", "gemini.md", ".cursorrules", "copilot-instructions.md", ".hermes.md"}, base) && !strings.HasPrefix(file, ".cursor/rules/") {
@@ -90,26 +97,7 @@ func instructions(c *action.Call, files []string) (all []finding) {
 			continue
 		}
 		data, _ := os.ReadFile(c.Repo.Path(file)) // one that cannot be read suggests nothing
-		var (
-			items          []string
-			skipping, open bool
-		)
-		for line := range strings.Lines(string(text.Decode(data))) {
-			plain := strings.TrimSpace(line)
-			switch match := item.FindStringSubmatch(line); {
-			case strings.HasPrefix(plain, "```"), plain == "<!-- belay:begin -->", plain == "<!-- belay:end -->":
-				skipping, open = !skipping, false
-			case skipping:
-			case match != nil:
-				items, open = append(items, strings.TrimSpace(match[1])), true
-			case open && plain != "" && !strings.HasPrefix(plain, "#"):
-				items[len(items)-1] += " " + plain
-			default:
-				open = false
-			}
-		}
-		for _, said := range items {
-			said = strings.ReplaceAll(said, "**", "")
+		for _, said := range rulesIn(string(text.Decode(data))) {
 			kind, paths := memory.Classify(said), pathsIn(c, said)
 			if kind != record.Constraint && kind != record.Trap {
 				kind = record.Instruction
@@ -117,9 +105,8 @@ func instructions(c *action.Call, files []string) (all []finding) {
 			if dir := path.Dir(file); len(paths) == 0 && dir[0] != '.' {
 				paths = []string{dir}
 			}
-			if title, body := text.Headline(said, record.TitleLength); len(strings.Fields(said)) > 3 || len(said) > 24 {
-				all = append(all, found(kind.Name, title, body, file, "medium", paths...))
-			}
+			title, body := text.Headline(said, record.TitleLength)
+			all = append(all, found(kind.Name, title, body, file, "medium", paths...))
 		}
 	}
 	return all

@@ -41,7 +41,7 @@ func sumOf(c *action.Call, pattern string) string {
 		if _, err := fsx.Relative(pattern); err != nil {
 			return ""
 		}
-		sum, _ := fsx.SumFile(c.Repo.Path(pattern))
+		sum := fileSum(c.Repo.Path(pattern))
 		if info, err := os.Lstat(c.Repo.Path(glob.Stem(pattern))); sum != "" || err != nil || !info.IsDir() {
 			return sum
 		}
@@ -52,8 +52,8 @@ func sumOf(c *action.Call, pattern string) string {
 		}
 		var all []byte
 		for _, file := range files {
-			if sum, _ := fsx.SumFile(c.Repo.Path(file)); sum != "" {
-				all = append(all, sum+file+"\x00"...)
+			if sum := fileSum(c.Repo.Path(file)); sum != "" {
+				all = append(all, sum+strings.TrimPrefix(file, glob.Stem(pattern))+"\x00"...) // the folder may be renamed
 			}
 		}
 		if all == nil {
@@ -63,15 +63,28 @@ func sumOf(c *action.Call, pattern string) string {
 	})
 }
 
+// sourceOf returns a small file as it would be in any checkout, whatever its line endings, or nil.
+func sourceOf(name string) []byte {
+	info, err := os.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > symbols.MaxFile {
+		return nil
+	}
+	source, _ := fsx.Read(name, info.Size())
+	return bytes.ReplaceAll(text.Decode(source), []byte("\r\n"), []byte("\n"))
+}
+
+func fileSum(name string) string {
+	if source := sourceOf(name); source != nil {
+		return fsx.Sum(source)
+	}
+	sum, _ := fsx.SumFile(name)
+	return sum
+}
+
 // symbolSum hashes the definitions of a name in a file, or returns "" if it has none.
 func symbolSum(c *action.Call, file, name string) string {
 	return once(c, "symbol "+file+"#"+name, func() string {
-		info, err := os.Lstat(c.Repo.Path(file))
-		if err != nil || !info.Mode().IsRegular() || info.Size() > symbols.MaxFile {
-			return ""
-		}
-		source, _ := fsx.Read(c.Repo.Path(file), info.Size()) // what cannot be read or parsed has no symbols
-		source = bytes.ReplaceAll(text.Decode(source), []byte("\r\n"), []byte("\n"))
+		source := sourceOf(c.Repo.Path(file)) // what cannot be read or parsed has no symbols
 		parsed, _ := symbols.Parse(file, source)
 		var all []byte
 		for _, s := range parsed.Symbols {
@@ -98,10 +111,11 @@ func NotesAnchor(c *action.Call) store.Rule {
 		if d.Base.Kind.Family != record.Notes || !slices.ContainsFunc([]*record.Field{record.Paths, record.Title, record.Body, record.Confirmed}, d.Touches) {
 			return nil
 		}
+		// One more path says nothing of the others, and nobody can vouch for code that has gone.
 		vouches := slices.ContainsFunc([]*record.Field{record.Title, record.Body, record.Confirmed}, d.Touches)
 		var anchors []string
 		for _, path := range d.List(record.Paths) {
-			if i := slices.IndexFunc(d.Base.Anchors(), func(a record.Anchor) bool { return a.Path == path }); i >= 0 && !vouches { // one more path says nothing of the others
+			if i := slices.IndexFunc(d.Base.Anchors(), func(a record.Anchor) bool { return a.Path == path }); i >= 0 && (!vouches || isGone(c, d.Base.Anchors()[i])) {
 				anchors = append(anchors, d.Base.Anchors()[i].String())
 				continue
 			}
@@ -159,7 +173,7 @@ func confirm(c *action.Call, tx *store.Tx, in noteInput) (confirmed, error) {
 			paths[i] = present(c, a)
 		}
 		if isGone(c, a) {
-			c.Warn("%s has gone; `belay record update %s --set paths=…` names what the note is about now", a.Path, record.Short(r.ID))
+			return confirmed{}, fault.New(fault.Conflict, "%s has gone", a.Path).WithHint("`belay record update %s --set paths=…` names what the note is about now.", record.Short(r.ID))
 		}
 	}
 	d := tx.Edit(r)

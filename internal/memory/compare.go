@@ -1,23 +1,32 @@
 package memory
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/terms"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // claim is a text as far as comparing needs it.
 type claim struct {
-	words   []string // stems of those that carry its subject, in order
-	marked  []string // the numbers, names and operators among them
-	negated bool
+	words     []string // stems of those that carry its subject, in order
+	marked    []string // the numbers, names and operators among them
+	wording   []string // stems of all but the fillers, with "." after each sentence
+	negations int
 }
 
-const negations = " not no never don't dont doesn't isn't aren't can't cannot won't shouldn't mustn't without avoid nor neither nicht kein keine nie pas jamais nunca não non не "
+const (
+	negations = " not no never dont cannot without avoid nor neither rarely seldom hardly nicht kein keine nie pas jamais nunca não non не "
+	fillers   = " the an we our is are be always please just simply really that "
+)
+
+// Negates reports whether a text has a negation.
+func Negates(s string) bool { return claimOf(s).negations > 0 }
 
 func claimOf(s string) (c claim) {
 	var stemmer terms.Stemmer
@@ -25,13 +34,14 @@ func claimOf(s string) (c claim) {
 	for field := range strings.FieldsSeq(strings.ReplaceAll(text.Clip(s, 4000), "’", "'")) {
 		word := strings.Trim(field, `.,;:?"'()“”`+"`")
 		lower := strings.TrimRight(strings.ToLower(word), "!")
+		before := len(c.words)
 		switch rest := strings.TrimLeftFunc(word, unicode.IsUpper); {
 		case lower == "":
-		case strings.Contains(negations, " "+lower+" "):
-			c.negated = !c.negated
+		case strings.Contains(negations, " "+lower+" ") || strings.HasSuffix(lower, "n't"):
+			c.negations++
 		case strings.ContainsAny(word, "0123456789_/<>=+#.") || word[0] == '-' || field[0] == '`' || strings.ContainsFunc(rest, unicode.IsUpper) ||
 			rest != word && word != "I" && (!starts || rest == "" && word != "A"):
-			if word[0] == '-' || field[0] == '`' { // in a flag or in code, case counts
+			if record.KeepsCase(word) || field[0] == '`' {
 				lower = word
 			} else if !strings.ContainsFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) }) {
 				lower = stemmer.Term(lower)
@@ -40,15 +50,30 @@ func claimOf(s string) (c claim) {
 		default:
 			for _, part := range terms.Words(lower) {
 				if len(part) == len("不") && strings.Contains("不没别勿非", part) || part == "ない" || part == "せん" {
-					c.negated = !c.negated
+					c.negations++
 				} else if !terms.IsStop(part) {
 					c.words = append(c.words, stemmer.Term(part))
 				}
 			}
 		}
-		starts = strings.ContainsAny(field[len(field)-1:], ".!?:")
+		if len(c.marked) > 0 && len(c.words) == before+1 && c.words[before] == c.marked[len(c.marked)-1] {
+			c.wording = append(c.wording, c.words[before])
+		} else if lower != "" && lower != "a" && !strings.Contains(fillers, " "+lower+" ") {
+			c.wording = append(c.wording, stem(&stemmer, lower))
+		}
+		if starts = strings.ContainsAny(field[len(field)-1:], ".!?:"); starts && lower != "" {
+			c.wording = append(c.wording, ".")
+		}
 	}
 	return c
+}
+
+// stem leaves alone a word that is more than English letters.
+func stem(stemmer *terms.Stemmer, word string) string {
+	if strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return word
+	}
+	return cmp.Or(stemmer.Term(word), word)
 }
 
 func set(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
@@ -60,35 +85,28 @@ func without(some, others []string) []string {
 // mayContradict reports whether two notes say nearly the same, but for a negation or one exchanged word.
 func mayContradict(title, body, otherTitle, otherBody string) bool {
 	a, b := claimOf(title), claimOf(otherTitle)
-	if slices.Equal(a.words, b.words) && a.negated == b.negated { // the titles only name the subject
+	if slices.Equal(a.wording, b.wording) { // the titles only name the subject
 		subject := a.words
 		a, b = claimOf(body), claimOf(otherBody)
 		a.words, b.words = append(a.words, subject...), append(b.words, subject...)
 	}
 	onlyA, onlyB := without(a.words, b.words), without(b.words, a.words)
 	shared := len(set(a.words)) - len(onlyA)
-	if a.negated != b.negated {
+	if a.negations != b.negations {
 		return shared > 0 && shared >= len(onlyA)+len(onlyB) && (len(onlyA) == 0 || len(onlyB) == 0 || shared > 3)
 	}
 	isNumber := func(word string) bool { return strings.ContainsAny(word, "0123456789") }
 	numbers := slices.ContainsFunc(onlyA, isNumber) && slices.ContainsFunc(onlyB, isNumber)
-	return numbers && shared >= max(len(onlyA), len(onlyB)) || len(onlyA) == 1 && len(onlyB) == 1 && shared >= 2 && !a.negated
+	exchanged := len(onlyA) == 1 && len(onlyB) == 1 || len(without(a.wording, b.wording)) == 1 && len(without(b.wording, a.wording)) == 1 && len(a.wording) == len(b.wording)
+	return numbers && shared >= max(len(onlyA), len(onlyB)) || exchanged && shared >= 2 && a.negations == 0
 }
 
-// repeats reports whether all that a says, b says too, in the same order and with little more.
-// Texts that differ by a negation, a number or a name never do.
+// repeats reports whether b says what a does, but for fillers and endings, and at most adds whole sentences. Any other
+// word could reverse it. Texts that differ by a negation, a number or a name never do.
 func (a claim) repeats(b claim) bool {
-	if len(a.words) == 0 || a.negated != b.negated || 10*len(a.words) < 7*len(b.words) ||
-		len(without(a.marked, b.words))+len(without(b.marked, a.words)) > 0 {
-		return false
-	}
-	rest := a.words
-	for _, word := range b.words {
-		if len(rest) > 0 && rest[0] == word {
-			rest = rest[1:]
-		}
-	}
-	return len(rest) == 0
+	n := len(a.wording)
+	return len(a.words) > 0 && a.negations == b.negations && len(without(b.marked, a.words)) == 0 &&
+		n <= len(b.wording) && slices.Equal(a.wording, b.wording[:n]) && (n == len(b.wording) || a.wording[n-1] == ".")
 }
 
 // isThin reports whether a note is one word, or only words that say nothing.

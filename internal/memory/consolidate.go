@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -31,7 +32,7 @@ func saidIn(c *action.Call, project string) (all []said, err error) {
 	err = c.View(func(tx *store.Tx) error {
 		records, err := tx.Records(notes(tx))
 		for _, r := range records {
-			if whole := r.Get(record.Title) + ". " + r.Get(record.Body); len(whole) <= compared {
+			if whole := strings.TrimRight(r.Get(record.Title), ".") + ". " + strings.TrimRight(r.Get(record.Body), ". \n") + "."; len(whole) <= compared {
 				all = append(all, said{r, claimOf(whole), project})
 			}
 		}
@@ -83,7 +84,7 @@ func consolidate(c *action.Call, _ struct{}) (out action.List[merger], err error
 		return out, err
 	}
 	groups := cluster(all, func(a, b said) bool {
-		return a.Kind == b.Kind && b.Get(record.Rule) == "" && !a.IsWeak() &&
+		return a.Kind == b.Kind && b.Get(record.Rule) == "" && !a.IsWeak() && !Stale(c, a.Record) && !Stale(c, b.Record) &&
 			!slices.ContainsFunc([]*record.Field{record.Private, record.Expires}, func(f *record.Field) bool { return a.Get(f) != b.Get(f) })
 	})
 	var mergers []merger

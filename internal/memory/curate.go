@@ -107,9 +107,7 @@ func Curate(c *action.Call, tx *store.Tx, p Proposal) (Outcome, error) {
 	}
 	if out.ID = d.Base.ID; waits && d.Get(record.Status) == record.Active {
 		out.Outcome = Pending
-		d.Set(record.Status, record.Pending)
-		d.Replace(record.Supersedes)
-		d.Add(record.Proposes, older...)
+		hold(d)
 	}
 	return out, nil
 }
@@ -255,6 +253,11 @@ func remember(c *action.Call, in rememberInput) (Outcome, error) {
 	values := record.Values{
 		record.Title.Given(in.Title), record.Body.Given(in.Body), record.Tags.Given(in.Tags...), record.Paths.Given(in.Paths...),
 		record.Supersedes.Given(in.Supersedes...), record.Expires.Given(in.Expires), record.Confidence.Given(string(in.Confidence)),
+	}
+	for _, path := range in.Paths {
+		if file := glob.Stem(record.FileOf(path)); isMissing(c, file) {
+			c.Warn("there is no %s, so the note cannot go stale with it; paths start at the worktree's root", schema.Quote(file))
+		}
 	}
 	if in.Private {
 		values = append(values, record.Private.Given("true"))

@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/glob"
 )
 
 // A note keeps the path that it was given, which may still be right on another branch. Renames are followed as it is read.
@@ -58,14 +59,16 @@ func present(c *action.Call, a record.Anchor) string {
 		return a.Path
 	}
 	return once(c, "present "+a.File+file, func() string {
-		now := file
+		now := glob.Stem(file)
 		for _, pair := range renames(c) {
 			if pair[0] == now {
 				now = pair[1]
+			} else if rest, ok := strings.CutPrefix(pair[0], now+"/"); ok && isMissing(c, now) && strings.HasSuffix(pair[1], "/"+rest) { // its folder was renamed
+				now = strings.TrimSuffix(pair[1], "/"+rest)
 			}
 		}
-		if !isMissing(c, now) {
-			return now
+		if now != glob.Stem(file) && !isMissing(c, now) {
+			return now + strings.TrimPrefix(file, glob.Stem(file))
 		}
 		untracked := once(c, "untracked", func() string { // it may have been moved without git
 			dirty, _ := c.Repo.Dirty(c.Ctx)

@@ -79,7 +79,8 @@ func (in *compactInput) Check(issues *fault.Issues) {
 
 type fullNote struct {
 	record.Item
-	Body string `json:"body"`
+	Body  string `json:"body"`
+	Stale bool   `json:"stale"`
 }
 
 type compaction struct {
@@ -95,7 +96,9 @@ func (r compaction) Print(p *term.Page) {
 	}
 	for _, n := range r.Notes {
 		p.Heading(record.Short(n.ID) + " " + n.Title)
-		p.Text(n.Body)
+		if p.Text(n.Body); n.Stale {
+			p.Line("This one is STALE: check it against the code.")
+		}
 	}
 	p.Heading("Write one note that keeps what still matters")
 	p.Line("belay memory compact --token %s --summary TEXT", r.Token)
@@ -153,7 +156,7 @@ func compact(c *action.Call, in compactInput) (out compaction, err error) {
 	err = c.View(func(tx *store.Tx) (err error) {
 		records, err = in.choose(tx)
 		for _, r := range records {
-			out.Notes = append(out.Notes, fullNote{r.Item(tx.Now), text.Clip(r.Get(record.Body), 20_000)})
+			out.Notes = append(out.Notes, fullNote{r.Item(tx.Now), text.Clip(r.Get(record.Body), 20_000), Stale(c, r)})
 		}
 		return err
 	})
@@ -169,9 +172,13 @@ func compact(c *action.Call, in compactInput) (out compaction, err error) {
 			p.Kind = record.KindOf("fact")
 		}
 	}
+	var expires string // with the last of them, if they all do
+	if !slices.ContainsFunc(records, func(r *record.Record) bool { return r.ExpiresAt().IsZero() }) {
+		expires = slices.MaxFunc(records, func(a, b *record.Record) int { return a.ExpiresAt().Compare(b.ExpiresAt()) }).Get(record.Expires)
+	}
 	p.Values = record.Values{
 		record.Title.Given(title), record.Body.Given(strings.TrimSpace(strings.TrimPrefix(body, title))), record.Supersedes.Given(ids...),
-		record.Tags.Given(tags...), record.Paths.Given(paths...), record.Private.Given(records[0].Get(record.Private)),
+		record.Tags.Given(tags...), record.Paths.Given(paths...), record.Private.Given(records[0].Get(record.Private)), record.Expires.Given(expires),
 	}
 	outcome, err := Offer(c, p, func(tx *store.Tx, _ Outcome) error { // the drafts are not sealed yet
 		_, err := in.choose(tx)

@@ -25,7 +25,10 @@ func may(c *action.Call, what config.Privilege) error {
 // NotesAreReviewed returns the rule that no action takes a note past the person who is to see it first.
 func NotesAreReviewed(c *action.Call) store.Rule {
 	return func(_ *store.Tx, d *record.Draft) error {
-		if d.Base.Kind.Family != record.Notes || d.IsNew() || d.Touches(record.Home) {
+		if d.Base.Kind.Family != record.Notes || d.Touches(record.Home) {
+			return nil
+		} else if d.IsNew() {
+			holdImported(c, d)
 			return nil
 		}
 		if refusal := barred(c.Config.Memory, d.Written(record.Paths)); refusal != nil {
@@ -41,13 +44,36 @@ func NotesAreReviewed(c *action.Call) store.Rule {
 		if waited && len(d.Written(record.Supersedes)) > 0 {
 			return fault.New(fault.Refused, "note %s has not been let in, so it cannot supersede another", record.Short(d.Base.ID))
 		}
-		changesMemory := to == record.Active && (from != to || slices.ContainsFunc([]*record.Field{record.Title, record.Body, record.Supersedes, record.KindField}, d.Touches))
-		if c.Config.Memory.AutoPromote || !changesMemory || c.Action == "memory.consolidate" || may(c, "promote") == nil {
+		served := []*record.Field{record.Status, record.Title, record.Body, record.Supersedes, record.KindField, record.Paths, record.Expires, record.Removed}
+		changesMemory := (from == record.Active || to == record.Active) && slices.ContainsFunc(served, d.Touches)
+		if c.Config.Memory.AutoPromote || !changesMemory || c.Action == "memory.consolidate" || c.Action == "memory.confirm" || may(c, "promote") == nil {
 			return nil
 		}
 		return fault.New(fault.Refused, "notes wait for a person here, and so do changes to note %s", record.Short(d.Base.ID)).
 			WithHint("Propose a new one with `belay remember`, and have it supersede this.")
 	}
+}
+
+// holdImported keeps an agent's import, which is not curated, from passing for a person's notes or past a person.
+func holdImported(c *action.Call, d *record.Draft) {
+	if c.Action != "import" || c.Caller.Person {
+		return
+	}
+	if d.Get(record.Source) == record.ByPerson {
+		d.Set(record.Source, record.ByAgent)
+	}
+	if !c.Config.Memory.AutoPromote && d.Get(record.Status) == record.Active && may(c, "promote") != nil {
+		hold(d)
+		c.Warn("the notes wait for a person: `belay memory pending`")
+	}
+}
+
+// hold makes a new note wait, and what it supersedes with it.
+func hold(d *record.Draft) {
+	older := d.Written(record.Supersedes)
+	d.Set(record.Status, record.Pending)
+	d.Replace(record.Supersedes)
+	d.Add(record.Proposes, older...)
 }
 
 type waiting struct {

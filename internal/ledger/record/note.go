@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Provenance is input that says who or what a record came from.
@@ -70,13 +71,13 @@ func (r *Record) Anchors() (anchors []Anchor) {
 }
 
 // Gist returns a note's words apart from case, spacing, sentence marks and articles. Two notes with one gist say
-// the same: every negation, number, name and operator is kept, in its order, and so is the case of flags and code.
+// the same: every negation, number, name and operator is kept, in its order, and so is the case of code.
 func Gist(title, body string) string {
 	words := strings.Fields(title + " " + body)
 	var kept []string
 	for i, word := range words {
 		plain := cmp.Or(strings.TrimLeft(strings.TrimRight(word, `.,;:!"'”’。`), `"'“‘`), word)
-		if !strings.HasPrefix(plain, "-") && !strings.Contains(plain, "`") {
+		if !KeepsCase(plain) {
 			plain = strings.ToLower(plain)
 		}
 		isArticle := slices.Contains([]string{"the", "a", "an", "we", "our"}, plain) && (word == plain || i == 0) && i < len(words)-1
@@ -85,4 +86,10 @@ func Gist(title, body string) string {
 		}
 	}
 	return strings.Join(kept, " ")
+}
+
+// KeepsCase reports whether a word looks like a flag, a path or an identifier, in which case counts.
+func KeepsCase(word string) bool {
+	afterLower := strings.TrimLeftFunc(word, func(r rune) bool { return !unicode.IsLower(r) })
+	return strings.HasPrefix(word, "-") || strings.ContainsAny(word, "`_/") || strings.ContainsFunc(afterLower, unicode.IsUpper)
 }

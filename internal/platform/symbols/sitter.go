@@ -3,6 +3,7 @@
 package symbols
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -47,7 +48,10 @@ func (w *walker) children(n *sitter.Node, in string, depth int) {
 	defer cursor.Close()
 	for more := depth < deepest && cursor.GoToFirstChild(); more; more = cursor.GoToNextSibling() {
 		if child := cursor.CurrentNode(); child.IsNamed() {
-			w.visit(child, n, in, depth+1)
+			if child.Type() == "file_scoped_namespace_declaration" {
+				in = w.text(child, "name")
+			}
+			w.visit(child, in, depth+1)
 		}
 	}
 }
@@ -61,10 +65,11 @@ func (w *walker) text(n *sitter.Node, fields ...string) string {
 	return ""
 }
 
-func (w *walker) visit(n, parent *sitter.Node, in string, depth int) {
+func (w *walker) visit(n *sitter.Node, in string, depth int) {
 	node := n.Type()
 	kind := kindOf(node)
-	if w.imports(n, node) || kind == "" && isLeaf(node) {
+	isWrapped := node == "argument_list" && n.NamedChildCount() == 1 && n.NamedChild(0).Type() == "method" // private def …
+	if w.imports(n, node) || kind == "" && isLeaf(node) && !isWrapped {
 		return
 	}
 	if node == "impl_item" {
@@ -74,6 +79,8 @@ func (w *walker) visit(n, parent *sitter.Node, in string, depth int) {
 	name := ""
 	if kind != "" && !isMention {
 		name = w.nameOf(n)
+	} else if owner, member := w.assigned(n, node); member != "" {
+		in, name, kind = cmp.Or(owner, in), member, "function"
 	}
 	if name == "" {
 		w.children(n, in, depth)
@@ -83,8 +90,12 @@ func (w *walker) visit(n, parent *sitter.Node, in string, depth int) {
 	if i := strings.LastIndex(name, "::"); i >= 0 {
 		s.In, s.Name = strings.TrimPrefix(in+"."+strings.ReplaceAll(name[:i], "::", "."), "."), name[i+len("::"):]
 	}
-	if parent.Type() == "decorated_definition" {
-		s.From = int(parent.StartByte())
+	for before := n.PrevNamedSibling(); before != nil; before = before.PrevNamedSibling() {
+		if mark := before.Type(); mark == "decorator" || mark == "attribute_item" {
+			s.From = int(before.StartByte())
+		} else if !strings.Contains(mark, "comment") {
+			break
+		}
 	}
 	value := n.ChildByFieldName("value")
 	if kind == "variable" && value != nil && strings.Contains(value.Type(), "function") {
@@ -95,7 +106,25 @@ func (w *walker) visit(n, parent *sitter.Node, in string, depth int) {
 	}
 	if w.Symbols = append(w.Symbols, s); slices.Contains([]string{"class", "interface", "type", "module"}, kind) && node != "type_definition" {
 		w.children(n, s.Full(), depth)
+	} else if value != nil && value.Type() == "object" {
+		w.children(value, s.Full(), depth)
 	}
+}
+
+// assigned names a function that JavaScript puts into an object: exports.run = …, or {run: …}.
+func (w *walker) assigned(n *sitter.Node, node string) (owner, name string) {
+	if node != "assignment_expression" && node != "pair" {
+		return "", ""
+	}
+	value, target := cmp.Or(n.ChildByFieldName("right"), n.ChildByFieldName("value")), w.text(n, "left", "key")
+	if value == nil || !strings.Contains(value.Type(), "function") || strings.Contains(value.Type(), "call") || strings.ContainsAny(target, "[(\"' $\n") {
+		return "", ""
+	}
+	parts := slices.DeleteFunc(strings.Split(target, "."), func(part string) bool { return part == "module" || part == "exports" || part == "prototype" })
+	if len(parts) == 0 {
+		return "", w.text(value, "name")
+	}
+	return strings.Join(parts[:len(parts)-1], "."), parts[len(parts)-1]
 }
 
 // nameOf follows C's declarators inwards. A pattern or a member's assignment has no name.

@@ -1,6 +1,7 @@
 package symbols_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,6 +24,10 @@ func TestEachLanguage(t *testing.T) {
 		"a.cpp":  {"#include <vector>\nint &T::run() { return x; }", "T.run < vector"},
 		"a.cs":   {"using X.Y;\nnamespace N { class T { public int P { get; } void Run() {} } }", "N N.T N.T.P N.T.Run < X.Y"},
 		"a.rb":   {"require_relative 'b'\nmodule M\n  class T\n    N = 1\n    def self.run; local = 1; end\n  end\nend", "M M.T M.T.N M.T.run < ./b"},
+		"b.go":   {"package a\ntype S interface { io.Closer; Load() error }", "S S.Load <"},
+		"b.js":   {"module.exports.a = function() {}\nexports.b = async () => 2\nT.prototype.c = function() {}\nconst o = { d: () => 1, e: 2, f() {} }", "a b T.c o o.d o.f <"},
+		"b.rb":   {"class T\n  private def run; end\nend", "T T.run <"},
+		"b.cs":   {"namespace A.B;\nclass T {}", "A.B.T <"},
 		"a.php":  {"<?php\nuse X\\B;\nrequire 'c.php';\nclass T { const N = 1; function run() {} }\nfunction go() {}", `T T.N T.run go < X\B c.php`},
 	} {
 		if !symbols.CanParse(symbols.Language(name)) {
@@ -40,6 +45,21 @@ func TestEachLanguage(t *testing.T) {
 		}
 		if strings.Join(got, " ") != c.want || err != nil {
 			t.Errorf("%s: got %q, want %q: %v", name, strings.Join(got, " "), c.want, err)
+		}
+	}
+}
+
+func TestASymbolSpansWhatGivesItMeaning(t *testing.T) {
+	for name, c := range map[string]struct{ source, want string }{
+		"a.ts": {"class A {\n  other() {}\n  @Roles('admin')\n  x() {}\n}", "@Roles('admin')\n  x() {}"},
+		"a.py": {"@cached\ndef x(): pass", "@cached\ndef x(): pass"},
+		"a.rs": {"struct A;\n#[derive(Clone)]\n/// Doc\nstruct x;", "#[derive(Clone)]\n/// Doc\nstruct x;"},
+		"a.go": {"package a\nconst (a = iota; x; z)", "const (a = iota; x"},
+	} {
+		f, _ := symbols.Parse(name, []byte(c.source))
+		i := slices.IndexFunc(f.Symbols, func(s symbols.Symbol) bool { return s.Is("x") })
+		if symbols.CanParse(symbols.Language(name)) && (i < 0 || c.source[f.Symbols[i].From:f.Symbols[i].To] != c.want) {
+			t.Errorf("%s: %v", name, f.Symbols)
 		}
 	}
 }
