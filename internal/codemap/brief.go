@@ -183,7 +183,8 @@ func (l lister) neighbours(all []string, imports map[string][]string) {
 			}
 			if !slices.ContainsFunc(r.resolve(file, spelled), func(f string) bool { return slices.Contains(l.targets, f) }) {
 				continue
-			} else if isTest(file) {
+			}
+			if isTest(file) {
 				l.add(file, 25, "is a test that imports it")
 			} else {
 				l.add(file, 20, "imports it")

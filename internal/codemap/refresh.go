@@ -123,7 +123,7 @@ func (x index) refresh(c *action.Call, dry bool) (refreshed, error) {
 		close(fresh)
 	}()
 	err = x.save(fresh, s.gone)
-	for range fresh { //nolint:revive // the workers must end, also after a failure
+	for range fresh { // the workers must end, also after a failure
 	}
 	return out, cmp.Or(err, c.Ctx.Err())
 }

@@ -49,7 +49,7 @@ func claimOf(s string) (c claim) {
 			c.marked, c.words = append(c.marked, lower), append(c.words, lower)
 		default:
 			for _, part := range terms.Words(lower) {
-				if len(part) == len("不") && strings.Contains("不没别勿非", part) || part == "ない" || part == "せん" {
+				if slices.Contains([]string{"不", "没", "别", "勿", "非", "ない", "せん"}, part) {
 					c.negations++
 				} else if !terms.IsStop(part) {
 					c.words = append(c.words, stemmer.Term(part))

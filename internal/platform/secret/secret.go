@@ -33,6 +33,8 @@ func lazy(expr string) func() *regexp.Regexp {
 const (
 	privateKey = "private key"
 	assigned   = "password or key"
+
+	shortest = 12 // bytes of a credential
 )
 
 var rules = []rule{
@@ -59,7 +61,6 @@ var rules = []rule{
 
 // Find returns the credentials in s, in order.
 func Find(s string) []Finding {
-	const shortest = 12
 	if len(s) < shortest {
 		return nil
 	}
@@ -105,7 +106,7 @@ func (r rule) window(s string, from, keyword int) (start, end int) {
 }
 
 func (r rule) match(window string, offset int) (found []Finding) {
-	if r.kind == assigned && (!strings.ContainsAny(window, ":=") || !strings.ContainsAny(window, "0123456789")) {
+	if r.kind == assigned && (!strings.ContainsAny(window, ":=") || !hasValue(window)) {
 		return nil // its keywords are everyday words, and its expression is the costliest
 	}
 	for _, match := range r.pattern().FindAllStringSubmatchIndex(window, -1) {
@@ -115,6 +116,16 @@ func (r rule) match(window string, offset int) (found []Finding) {
 		}
 	}
 	return found
+}
+
+// hasValue reports whether a line has a word that is long enough for a credential, with a digit in it.
+func hasValue(line string) bool {
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(` "'(),.:;<>[]{}`, r) }) {
+		if len(word) >= shortest && strings.ContainsAny(word, "0123456789") {
+			return true
+		}
+	}
+	return false
 }
 
 // number sorts findings, joins those that overlap and gives each its line.
