@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 // backend is where a test's stores are: in files, or on the server at a URL.
 type backend string
 
-// conform runs a test on each backend. Every test of this package does.
+// conform runs a test on each backend.
 func conform(t *testing.T, test func(*testing.T, backend)) {
 	t.Run("sqlite", func(t *testing.T) { test(t, "") })
 	t.Run("postgres", func(t *testing.T) { test(t, backend(server.Get(t).URL)) })

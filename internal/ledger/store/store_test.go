@@ -220,3 +220,22 @@ func TestAnErasureHoldsInEitherOrder(t *testing.T) {
 		}
 	})
 }
+
+// A server holds no private records.
+func TestPrivateRecordsAreEmbeddedOnlyOnRequest(t *testing.T) {
+	r := backend("").replica(t, "a")
+	r.do(func(tx *store.Tx) error {
+		d := tx.Create(record.Trap)
+		d.Set(record.Title, "Mine alone")
+		d.Set(record.Private, "true")
+		return nil
+	})
+	r.do(func(tx *store.Tx) error {
+		without, withoutErr := tx.IDs(store.Unembedded("model", false))
+		with, err := tx.IDs(store.Unembedded("model", true))
+		if len(without) != 0 || len(with) != 1 {
+			t.Errorf("it would send %v, and on request %v", without, with)
+		}
+		return errors.Join(withoutErr, err)
+	})
+}
