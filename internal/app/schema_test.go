@@ -80,7 +80,8 @@ func TestSchemaAndValidationAgree(t *testing.T) {
 func TestDefinitionsAreComplete(t *testing.T) {
 	for _, a := range app.New().Actions {
 		input := a.Input()
-		if _, dry := input.Field("dry_run"); !dry && a.Effect != action.Reads || a.Summary == "" || a.Tier == "" || a.Category == "" {
+		isUpkeep := a.Name == "memory.health" || a.Name == "memory.map" // these only read, but all upkeep takes dry_run
+		if _, dry := input.Field("dry_run"); dry != (a.Effect != action.Reads || isUpkeep) || a.Summary == "" || a.Tier == "" || a.Category == "" {
 			t.Errorf("%s is incomplete: %+v", a.Name, a.Spec)
 		}
 		for _, name := range a.Args {

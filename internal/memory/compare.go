@@ -105,7 +105,7 @@ func mayContradict(title, body, otherTitle, otherBody string) bool {
 // word could reverse it. Texts that differ by a negation, a number or a name never do.
 func (a claim) repeats(b claim) bool {
 	n := len(a.wording)
-	return len(a.words) > 0 && a.negations == b.negations && len(without(b.marked, a.words)) == 0 &&
+	return n > 0 && len(a.words) > 0 && a.negations == b.negations && len(without(b.marked, a.words)) == 0 &&
 		n <= len(b.wording) && slices.Equal(a.wording, b.wording[:n]) && (n == len(b.wording) || a.wording[n-1] == ".")
 }
 

@@ -29,6 +29,7 @@ func TestTextsAreComparedByWhatTheyClaim(t *testing.T) {
 		{"Set no_proxy in CI", "Set NO_PROXY in CI", contrary},
 		{"Use tabs, not spaces", "Do not use tabs, use spaces", apart},
 		{"The pool holds connections open", "The pool holds two connections open", apart},
+		{"Always just", "Always just wait", apart},
 		{"Deploy to cluster", "Deploy to cluster A", apart},
 		{"Run lint before tests", "Run tests before lint", apart},
 		{"The cache is warmed at start", "The cache is warmed at start by Redis", apart},
