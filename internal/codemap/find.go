@@ -72,7 +72,7 @@ func (x index) find(query string) (found []definition, err error) {
 		found = append(found, d)
 	})
 	minor := func(d definition) int { // a definition comes before its declaration, and before tests and others' code
-		return count(isTest(d.Path), d.Kind == "declaration" || d.Kind == "variable", isVendored(d.Path))
+		return count(isTest(d.Path), d.Kind == "declaration" || d.Kind == "variable", symbols.IsVendored(d.Path))
 	}
 	slices.SortStableFunc(found, func(a, b definition) int { return cmp.Or(a.fit-b.fit, minor(a)-minor(b), len(a.Name)-len(b.Name)) })
 	return found, err
@@ -80,10 +80,6 @@ func (x index) find(query string) (found []definition, err error) {
 
 func count(facts ...bool) int {
 	return len(slices.DeleteFunc(facts, func(is bool) bool { return !is }))
-}
-
-func isVendored(file string) bool {
-	return slices.ContainsFunc(strings.Split(file, "/"), func(dir string) bool { return dir == "vendor" || dir == "node_modules" || dir == "third_party" })
 }
 
 // subject returns a file's name without what marks it as a test.

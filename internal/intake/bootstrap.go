@@ -48,6 +48,17 @@ func (n planned) Print(p *term.Page) {
 	p.Row(fmt.Sprintf("%-9s", n.Outcome), n.Kind, n.Title+" ("+n.Source+")")
 }
 
+func (n planned) isNew() bool { return n.Outcome == memory.Stored || n.Outcome == memory.Pending }
+
+// replace has a new note supersede an older one, or propose to while it waits.
+func (n planned) replace(tx *store.Tx, older string) {
+	link := record.Supersedes
+	if n.Outcome == memory.Pending {
+		link = record.Proposes
+	}
+	tx.Drafted(n.ID).Add(link, older)
+}
+
 type plan struct {
 	Step      step       `json:"step"`
 	Questions []question `json:"questions"`
@@ -127,18 +138,14 @@ func apply(c *action.Call, tx *store.Tx, all []planned, review bool) (created in
 		if err := all[i].store(c, tx, review, byGist); err != nil {
 			return 0, err
 		}
-		if byRef[all[i].ref] = all[i].ID; all[i].Outcome == memory.Stored || all[i].Outcome == memory.Pending {
+		if byRef[all[i].ref] = all[i].ID; all[i].isNew() {
 			created++
 		}
 	}
 	for _, n := range all {
 		for _, ref := range n.replaces {
-			if older := byRef[ref]; older != "" && older != n.ID && (n.Outcome == memory.Stored || n.Outcome == memory.Pending) {
-				link := record.Supersedes
-				if n.Outcome == memory.Pending {
-					link = record.Proposes
-				}
-				tx.Drafted(n.ID).Add(link, older)
+			if older := byRef[ref]; older != "" && older != n.ID && n.isNew() {
+				n.replace(tx, older)
 			}
 		}
 	}
@@ -160,7 +167,7 @@ func (n *planned) store(c *action.Call, tx *store.Tx, review bool, byGist map[st
 	values := append(slices.Clone(n.values), record.Source.Given(record.Automatic), record.Tags.Given(append(d.List(record.Tags), tag)...))
 	outcome, err := memory.Curate(c, tx, memory.Proposal{Kind: d.Base.Kind, Values: values, Staged: review})
 	n.ID, n.Outcome, byGist[gist] = outcome.ID, outcome.Outcome, outcome.ID
-	if err != nil || n.ref == "" || n.Outcome != memory.Stored && n.Outcome != memory.Pending {
+	if err != nil || n.ref == "" || !n.isNew() {
 		return err
 	}
 	return n.retireEarlier(tx)
@@ -170,12 +177,10 @@ func (n *planned) store(c *action.Call, tx *store.Tx, review bool, byGist map[st
 func (n *planned) retireEarlier(tx *store.Tx) error {
 	earlier, err := tx.Records(store.Labelled(store.LabelStem, n.Source).And("kind = 'decision' AND status IN ('active', 'proposed')"))
 	for _, r := range earlier {
-		switch d := tx.Drafted(n.ID); {
+		switch {
 		case !slices.Contains(r.List(record.Tags), tag):
-		case n.Outcome == memory.Pending:
-			d.Add(record.Proposes, r.ID)
-		case d.Get(record.Status) == record.Active:
-			d.Add(record.Supersedes, r.ID)
+		case n.Outcome == memory.Pending || tx.Drafted(n.ID).Get(record.Status) == record.Active:
+			n.replace(tx, r.ID)
 		default:
 			tx.Edit(r).Set(record.Status, record.Archived)
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/belay-dev/belay/internal/memory"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/secret"
+	"github.com/belay-dev/belay/internal/platform/symbols"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -50,9 +51,7 @@ func isExported(c *action.Call, file string) bool {
 }
 
 func isOthers(file string) bool {
-	return slices.ContainsFunc(strings.Split(file, "/"), func(dir string) bool {
-		return slices.Contains([]string{"vendor", "node_modules", "third_party", "testdata", ".belay"}, dir)
-	})
+	return symbols.IsVendored(file) || slices.ContainsFunc(strings.Split(file, "/"), func(dir string) bool { return dir == "testdata" || dir == ".belay" })
 }
 
 func decisions(c *action.Call, files []string, folder string) (all []finding, err error) {

@@ -14,11 +14,14 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// notes selects the active notes that have not expired, oldest first.
-func notes(tx *store.Tx) store.Query {
+// activeNotes selects the active notes, expired or not.
+func activeNotes(order string) store.Query {
 	kinds, args := store.In(record.NoteKind("").Choices())
-	return store.Query{Where: "status = 'active' AND expires > ? AND kind IN " + kinds, Args: append([]any{tx.Micros()}, args...), Order: "born, id"}
+	return store.Query{Where: "status = 'active' AND kind IN " + kinds, Args: args, Order: order}
 }
+
+// notes selects those that have not expired, oldest first.
+func notes(tx *store.Tx) store.Query { return activeNotes("born, id").And("expires > ?", tx.Micros()) }
 
 // said is a note with what it claims.
 type said struct {

@@ -56,8 +56,7 @@ func (u checkUp) Print(p *term.Page) {
 
 // eachActive visits the active notes, newest first, one in memory at a time.
 func eachActive(tx *store.Tx, visit func(*record.Record) error) error {
-	kinds, args := store.In(record.NoteKind("").Choices())
-	ids, err := tx.IDs(store.Query{Where: "status = 'active' AND kind IN " + kinds, Args: args, Order: "born DESC"})
+	ids, err := tx.IDs(activeNotes("born DESC"))
 	for i := 0; i < len(ids) && err == nil; i++ {
 		var r *record.Record
 		if r, err = tx.Load(ids[i]); err == nil {

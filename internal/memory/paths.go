@@ -61,9 +61,15 @@ func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int, kinds 
 			}
 		}
 	}
-	isStale := func(r *record.Record) bool { return Stale(c, r) }
-	notes = notes[:min(len(notes), limit)]
-	return append(slices.DeleteFunc(slices.Clone(notes), isStale), slices.DeleteFunc(notes, func(r *record.Record) bool { return !isStale(r) })...), nil
+	var fresh, stale []*record.Record
+	for _, note := range notes[:min(len(notes), limit)] {
+		if Stale(c, note) {
+			stale = append(stale, note)
+		} else {
+			fresh = append(fresh, note)
+		}
+	}
+	return append(fresh, stale...), nil
 }
 
 // withFormerNames adds what the first few files were called when notes were written on them. It also drops symbols.

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -45,6 +46,11 @@ var byExtension = map[string]string{
 
 // Language names a file's language, or returns "".
 func Language(name string) string { return byExtension[strings.ToLower(path.Ext(name))] }
+
+// IsVendored reports whether a file is a copy of another project's.
+func IsVendored(name string) bool {
+	return slices.ContainsFunc(strings.Split(name, "/"), func(dir string) bool { return dir == "vendor" || dir == "node_modules" || dir == "third_party" })
+}
 
 // CanParse reports whether this build reads a language.
 func CanParse(language string) bool { return language == "go" || language != "" && hasTreeSitter }
