@@ -25,10 +25,10 @@ func may(c *action.Call, what config.Privilege) error {
 // NotesAreReviewed returns the rule that no action takes a note past the person who is to see it first.
 func NotesAreReviewed(c *action.Call) store.Rule {
 	return func(_ *store.Tx, d *record.Draft) error {
-		if d.Base.Kind.Family != record.Notes || d.Touches(record.Home) {
+		if d.Base.Kind.Family != record.Notes || d.Get(record.Home) != "" {
 			return nil
-		} else if d.IsNew() {
-			holdImported(c, d)
+		} else if d.IsNew() || d.Touches(record.Home) {
+			admit(c, d)
 			return nil
 		}
 		if refusal := barred(c.Config.Memory, d.Written(record.Paths)); refusal != nil {
@@ -54,12 +54,13 @@ func NotesAreReviewed(c *action.Call) store.Rule {
 	}
 }
 
-// holdImported keeps an agent's import, which is not curated, from passing for a person's notes or past a person.
-func holdImported(c *action.Call, d *record.Draft) {
-	if c.Action != "import" || c.Caller.Person {
+// admit keeps a note that an agent brings in without curation, as by an import or a move, from passing a person by.
+// What it imports is not known to be a person's either.
+func admit(c *action.Call, d *record.Draft) {
+	if c.Caller.Person {
 		return
 	}
-	if d.Get(record.Source) == record.ByPerson {
+	if d.Touches(record.Imported) && d.Get(record.Source) == record.ByPerson {
 		d.Set(record.Source, record.ByAgent)
 	}
 	if !c.Config.Memory.AutoPromote && d.Get(record.Status) == record.Active && may(c, "promote") != nil {
