@@ -151,6 +151,14 @@ linters:
             - github.com/belay-dev/belay/internal/ledger
             - github.com/belay-dev/belay/internal/action
             - github.com/belay-dev/belay/internal/exchange
+        lane:
+          files: ["**/internal/lane/**"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/belay-dev/belay/internal/platform
+            - github.com/belay-dev/belay/internal/ledger
+            - github.com/belay-dev/belay/internal/action
         demo:
           files: ["**/internal/demo/**"]
           list-mode: lax
@@ -159,7 +167,8 @@ linters:
             - github.com/belay-dev/belay/internal/platform
             - github.com/belay-dev/belay/internal/demo
         combining:
-          files: ["**/internal/brief/**", "**/internal/watch/**", "**/internal/setup/**", "**/internal/share/**", "**/internal/links/**", "**/internal/intake/**", "**/internal/codemap/**"]
+          files: ["**/internal/brief/**", "**/internal/watch/**", "**/internal/setup/**", "**/internal/share/**", "**/internal/links/**", "**/internal/intake/**", "**/internal/codemap/**",
+                  "**/internal/review/**", "**/internal/worker/**", "**/internal/dispatch/**", "**/internal/oversight/**", "**/internal/inventory/**"]
           deny:
             - {pkg: github.com/belay-dev/belay/internal/app, desc: it is above this layer}
             - {pkg: github.com/belay-dev/belay/internal/surface, desc: it is above this layer}

@@ -146,8 +146,8 @@ func (p project) writeHome(path, content string) {
 	p.write(path, content)
 }
 
-// exec runs the harness that make test-harness installed, with nothing of this machine's own set-up.
-func (d driver) exec(p project, env []string, args ...string) (string, error) {
+// command returns the command of the harness that make test-harness installed, if it can reach nothing but loopback.
+func (d driver) command() ([]string, error) {
 	links, err := net.Interfaces()
 	for _, link := range links {
 		if link.Flags&net.FlagUp != 0 && link.Flags&net.FlagLoopback == 0 {
@@ -155,11 +155,31 @@ func (d driver) exec(p project, env []string, args ...string) (string, error) {
 		}
 	}
 	if err != nil || os.Getenv("BELAY_HARNESSES") == "" {
-		return "", errors.Join(err, errors.New("run these tests with make test-harness"))
+		return nil, errors.Join(err, errors.New("run these tests with make test-harness"))
 	}
-	words := append([]string{filepath.Join(os.Getenv("BELAY_HARNESSES"), "node_modules", d.program)}, args...)
-	if filepath.Ext(words[0]) == ".js" {
-		words = append([]string{"node"}, words...)
+	program := filepath.Join(os.Getenv("BELAY_HARNESSES"), "node_modules", d.program)
+	if filepath.Ext(program) != ".js" {
+		return []string{program}, nil
+	}
+	node, err := exec.LookPath("node")
+	return []string{node, program}, err
+}
+
+// installed puts that harness on the project's PATH, as a user has it.
+func (d driver) installed(p project) project {
+	words, err := d.command()
+	check(p.t, err)
+	dir, own := filepath.Join(p.home, "programs"), map[string]string{"codex": "--profile mock", "gemini": "-m gemini-2.5-pro"}[d.name]
+	p.writeHome("programs/"+d.name, fmt.Sprintf("#!/bin/sh\nexec %s %s \"$@\"\n", strings.Join(words, " "), own))
+	check(p.t, os.Chmod(filepath.Join(dir, d.name), 0o700))
+	return p.with("PATH=" + bin + ":" + dir + ":/usr/bin:/bin")
+}
+
+// exec runs that harness, with nothing of this machine's own set-up.
+func (d driver) exec(p project, env []string, args ...string) (string, error) {
+	words, err := d.command()
+	if words = append(words, args...); err != nil {
+		return "", err
 	}
 	ctx, cancel := context.WithTimeout(p.t.Context(), 2*time.Minute)
 	defer cancel()

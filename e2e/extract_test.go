@@ -3,27 +3,10 @@
 package e2e
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 )
-
-// installed puts the harness on the project's PATH, as a user has it.
-func (d driver) installed(p project) project {
-	program, dir := filepath.Join(os.Getenv("BELAY_HARNESSES"), "node_modules", d.program), filepath.Join(p.home, "programs")
-	switch d.name {
-	case "codex":
-		program = "node " + program + " --profile mock"
-	case "gemini":
-		program = "node " + program + " -m gemini-2.5-pro"
-	}
-	p.writeHome("programs/"+d.name, fmt.Sprintf("#!/bin/sh\nexec %s \"$@\"\n", program))
-	check(p.t, os.Chmod(filepath.Join(dir, d.name), 0o700))
-	return p.with(p.env[0] + ":" + dir + ":" + os.Getenv("PATH"))
-}
 
 func TestHarnessProposesNotesAtSessionEnd(t *testing.T) {
 	for _, d := range []driver{claudeCode, codexCLI, geminiCLI} {

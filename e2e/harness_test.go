@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -164,6 +165,49 @@ func TestHarnessTakesUserSettingsAndPlugins(t *testing.T) {
 			}
 			d.mcp, d.args = "mcp__plugin_belay_belay__", append([]string{"-p", "/belay:decide on a port"}, d.args[2:]...)
 			protects(p, d).learnt(0, "Record only what was really decided")
+		})
+	}
+}
+
+// scripted puts the harness on the project's PATH, with a scripted model behind it.
+func (d driver) scripted(p project, moves ...move) (project, *model) {
+	m := newModel(p.t, d.wire, moves)
+	temp := filepath.Join(p.home, "tmp")
+	check(p.t, os.MkdirAll(temp, 0o700))
+	return d.installed(p).with(d.prepare(p, m.URL)...).with("TMPDIR=" + temp), m
+}
+
+func TestHarnessesWorkAndReviewHeadless(t *testing.T) {
+	for author, reviewer := range map[*driver]*driver{&claudeCode: &codexCLI, &codexCLI: &geminiCLI, &geminiCLI: &openCode, &openCode: &claudeCode} {
+		t.Run(author.name+"-"+reviewer.name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.ok("init", author.name, "--user") // with its hooks; the reviewer has only what dispatch gives it
+			p.write(".belay/config.toml", p.read(".belay/config.toml")+`[review]
+other_vendor = true
+[[worker]]
+name = "codex"
+harness = "codex"
+args = ["--sandbox", "danger-full-access"] # its own cannot start inside the tests' namespace
+`)
+			p.ok("trust", "--yes")
+			p.commit()
+			p.ok("remember", "--kind", "decision", "Greetings are lower case")
+			task := p.ok("task", "add", "Write a greeting").Data.ID
+			p, writing := author.scripted(p, author.shell("echo hello > hello.txt"), author.call("finish", args{"summary": "It greets", "done": true}))
+			p, reading := reviewer.scripted(p, reviewer.shell("cat hello.txt | tr a-z A-Z"),
+				reviewer.call("do", args{"action": "task.review", "input": args{"id": task, "verdict": "pass", "note": "Reads well", "reason": "The models are scripted"}}))
+
+			r := p.run("dispatch", "run", task, "--to", author.name, "--review-by", reviewer.name, "--reason", "The models are scripted", "--timeout", "2m")
+			if !r.OK || strings.Count(r.whole, `"input_tokens":300`) != 2 {
+				t.Fatalf("%s\n%s", r.whole, p.ok("dispatch", "show", task).whole)
+			}
+			session{p, author.name, writing.requests}.learnt(0, "Greetings are lower case")
+			session{p, reviewer.name, reading.requests}.learnt(0, "It greets")
+			session{p, reviewer.name, reading.requests}.learnt(1, "HELLO")
+			p.says(p.ok("task", "review", task).whole, `"status":"passed","by":"`+reviewer.name+"-", `"authors":["`+author.name+"-")
+			p.ok("dispatch", "land", "--accept")
+			p.holds("hello.txt", "hello\n")
 		})
 	}
 }

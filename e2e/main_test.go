@@ -175,7 +175,7 @@ type reply struct {
 		Total, Created, Received, Sent int
 		Conflicts                      json.RawMessage
 		Claim                          struct{ Agent string }
-		Task                           record.Item
+		Task                           taskRef
 		Items                          []item
 		After                          []string
 		Comments                       []struct{ Body string }
@@ -185,6 +185,16 @@ type reply struct {
 	exit  int    // -1 if the process was killed
 	raw   string // its start, for messages
 	whole string
+}
+
+// taskRef is a task as a reply names it: by its id, or as an item.
+type taskRef struct{ record.Item }
+
+func (t *taskRef) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		return json.Unmarshal(data, &t.ID)
+	}
+	return json.Unmarshal(data, &t.Item)
 }
 
 type item struct {

@@ -171,7 +171,7 @@ func TestEveryActionReachesEverySurface(t *testing.T) {
 		}
 	}
 	for _, tool := range p.serve("--tools", "tasks").tools() {
-		if !strings.HasPrefix(tool.Name, "task_") && tool.Name != "do" && tool.Name != "describe" {
+		if !regexp.MustCompile(`^(task_|sequence_|vocabulary_|do$|describe$)`).MatchString(tool.Name) {
 			t.Errorf("the category tasks lists %s", tool.Name)
 		}
 	}

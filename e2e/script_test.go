@@ -33,7 +33,7 @@ import (
 //	commit              commit all files
 //	nap DURATION        let time pass
 //
-// The condition [postgres] holds when the stores are on a server.
+// $BIN holds only belay and git. The condition [postgres] holds when the stores are on a server.
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	stores := database(t)
@@ -42,6 +42,7 @@ func TestScripts(t *testing.T) {
 		Dir:       "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, append(environment(env.WorkDir), stores...)...)
+			env.Setenv("BIN", bin)
 			env.Cd = filepath.Join(env.WorkDir, "repo")
 			err := os.WriteFile(filepath.Join(env.WorkDir, ".gitconfig"), []byte(gitConfig), 0o600)
 			git := exec.Command("git", "init", "--quiet", env.Cd)

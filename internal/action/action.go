@@ -29,6 +29,7 @@ type Category string
 const (
 	Session Category = "session"
 	Tasks   Category = "tasks"
+	Team    Category = "team"
 	Files   Category = "files"
 	Memory  Category = "memory"
 	Setup   Category = "setup"

@@ -27,6 +27,7 @@ type Caller struct {
 	Ancestors []string // the ids of the agents under whose leases it may write
 	Basis     string   // what the identity rests on, in words
 	Hooked    bool     // its harness tells Belay of its edits
+	Assigned  string   // the id of the assignment that it works on, if it was dispatched
 }
 
 // Under reports whether the caller is the agent or one of its subagents.
@@ -44,6 +45,7 @@ type Call struct {
 
 	Input   schema.Object // as it was checked
 	Project string        // the other one that the input names
+	Abroad  bool          // the call has turned to that one
 	Request string        // see store.Writer
 
 	Dir   string                     // where the caller stands
@@ -60,7 +62,7 @@ type Call struct {
 	Config   config.Config
 	Home     store.Home
 	Store    *store.Store
-	Rules    []store.Rule
+	Rules    func(*Call) []store.Rule
 	Projects Projects
 	Unready  error // why one of the above is missing
 
@@ -91,8 +93,12 @@ func (c *Call) Update(fn func(*store.Tx) error) error {
 
 // Writer returns the terms on which the call writes.
 func (c *Call) Writer() store.Writer {
+	var rules []store.Rule
+	if c.Rules != nil {
+		rules = c.Rules(c)
+	}
 	return store.Writer{
-		Actor: c.Caller.Actor, Action: c.Action, Rules: c.Rules, DryRun: c.DryRun, Request: c.Request,
+		Actor: c.Caller.Actor, Action: c.Action, Rules: rules, DryRun: c.DryRun, Request: c.Request,
 		Elsewhere: func(tx *store.Tx, name string, family record.Family) (string, error) {
 			return c.Projects.Elsewhere(c, tx, name, family)
 		},

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -24,6 +25,16 @@ func Success(data term.Printer, warnings []string) Reply {
 	return Reply{V: 1, OK: true, Data: data, Warnings: redacted(append([]string{}, warnings...))}
 }
 
+// Partial is a failure after some of the work was done. The reply says both.
+type Partial struct {
+	Done  term.Printer
+	Cause error
+}
+
+func (p Partial) Error() string { return p.Cause.Error() }
+
+func (p Partial) Unwrap() error { return p.Cause }
+
 // Failure wraps an error. Messages quote input, so credentials are taken out here.
 func Failure(err error, warnings []string) Reply {
 	e := *fault.From(err)
@@ -36,7 +47,8 @@ func Failure(err error, warnings []string) Reply {
 	for i, f := range e.Findings {
 		e.Findings[i].Path, e.Findings[i].Message = secret.Redact(f.Path), secret.Redact(f.Message)
 	}
-	return Reply{V: 1, Error: &e, Warnings: redacted(warnings)}
+	partial, _ := errors.AsType[Partial](err)
+	return Reply{V: 1, Data: partial.Done, Error: &e, Warnings: redacted(warnings)}
 }
 
 func redacted(texts []string) []string {

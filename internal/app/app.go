@@ -10,19 +10,24 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/brief"
 	"github.com/belay-dev/belay/internal/codemap"
+	"github.com/belay-dev/belay/internal/dispatch"
 	"github.com/belay-dev/belay/internal/exchange"
 	"github.com/belay-dev/belay/internal/gate"
 	"github.com/belay-dev/belay/internal/intake"
+	"github.com/belay-dev/belay/internal/inventory"
+	"github.com/belay-dev/belay/internal/lane"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/links"
 	"github.com/belay-dev/belay/internal/memory"
+	"github.com/belay-dev/belay/internal/oversight"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/records"
+	"github.com/belay-dev/belay/internal/review"
 	"github.com/belay-dev/belay/internal/setup"
 	"github.com/belay-dev/belay/internal/share"
 	"github.com/belay-dev/belay/internal/team"
@@ -42,20 +47,29 @@ func New() *App {
 	a := &App{gate: gate.Gate{MayWrite: team.MayWrite, Owners: team.Owners, Started: team.Started, Notes: memory.Behind}}
 	a.Actions = slices.Concat(
 		brief.Actions(a.gate),
-		work.Actions(),
+		work.Tasks{Worktree: lane.Worktree}.Actions(),
+		review.Actions(),
+		dispatch.Actions(a.gate),
 		team.Actions(),
+		oversight.Actions(),
 		a.gate.Actions(),
 		memory.Actions(),
 		intake.Actions(),
 		codemap.Actions(),
-		records.Verbs{Stale: memory.Stale, Curate: curate}.Actions(),
+		records.Verbs{Stale: stale, Status: work.Status, Curate: curate}.Actions(),
 		share.Actions(),
 		links.Actions(),
 		exchange.Actions(),
 		setup.Actions(Version),
+		inventory.Actions(Version),
 		a.ownActions(),
 	)
 	return a
+}
+
+func stale(c *action.Call, tx *store.Tx, r *record.Record) (bool, error) {
+	lapsed, err := review.Stale(c, tx, r)
+	return lapsed || memory.Stale(c, r), err
 }
 
 func curate(c *action.Call, kind *record.Kind, values record.Values, then func(tx *store.Tx, id string) error) error {
@@ -140,7 +154,7 @@ func (a *App) run(c *action.Call, req Request) (term.Printer, error) {
 	if req.Action.PersonOnly && !c.Caller.Person && c.Unready == nil {
 		return nil, fault.New(fault.Refused, "only a person may run %s, and you are the agent %s", c.Action, c.Caller.Name).WithHint("Ask a person.")
 	}
-	if c.Rules = rules(c); c.Unready == nil && !req.Action.Passive {
+	if c.Rules = rules; c.Unready == nil && !req.Action.Passive {
 		a.catchUp(c, req.Action)
 	}
 	if req.Action.Queues && (c.Store == nil || c.Store.Server != "") {
@@ -167,10 +181,11 @@ func (a *App) catchUp(c *action.Call, act *action.Action) {
 	if c.Store.Server != "" {
 		a.drain(c)
 	}
-	if act.Category == action.Tasks || act.Category == action.Session || act.Name == "record.get" {
+	if act.Category == action.Tasks || act.Category == action.Session || act.Category == action.Team || act.Name == "record.get" {
 		links.Refresh(c)
 	}
-	for _, said := range append(team.Touch(c), watch.Drift(c, c.Action == "finish")...) {
+	team.Attend(c)
+	for _, said := range watch.Drift(c, c.Action == "finish") {
 		c.Warn("%s", said)
 	}
 }

@@ -63,7 +63,7 @@ func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work watch.W
 	if err := cmp.Or(identify(c, who), failpoint.Hit("hook")); err != nil {
 		return answer, err
 	}
-	if c.Rules = rules(c); c.Store.Server != "" {
+	if c.Rules = rules; c.Store.Server != "" {
 		a.drain(c)
 	}
 	var unsynced error

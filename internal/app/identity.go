@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"os"
-	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate"
@@ -11,7 +10,6 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/secret"
@@ -52,10 +50,6 @@ func (who Identity) Named(name string) Identity {
 	return who
 }
 
-// agentID hides its parts, because an id stands in an op's header, where
-// nothing can be erased.
-func agentID(parts ...string) string { return fsx.Sum([]byte(strings.Join(parts, "\x00")))[:20] }
-
 // identify says who is calling, and then ends any change that a crash left.
 func identify(c *action.Call, who Identity) error {
 	if c.Store == nil {
@@ -71,7 +65,7 @@ func identify(c *action.Call, who Identity) error {
 			c.Dir, c.Repo, c.Unready = there.Root, there, nil
 			configure(c)
 		}
-		if err := cmp.Or(err, who.resolve(c), team.Recognise(c, tx, who.name() != "")); err != nil {
+		if err := cmp.Or(err, who.resolve(c), team.Recognise(c, tx, who.name() != "" || c.Caller.Assigned != "" && len(who.Ancestors) == 0)); err != nil {
 			return err
 		}
 		// Where a call could not be stamped, it is better to miss a lease than to stop its own holder.
@@ -106,27 +100,30 @@ func (who Identity) resolve(c *action.Call) error {
 	caller := action.Caller{Actor: oplog.Actor{Harness: who.Harness, Model: clean("model", who.Model)}}
 	switch {
 	case who.ID != "":
-		caller.ID, caller.Basis = agentID("session", who.Harness, who.ID), "a session of "+who.Harness
+		caller.ID, caller.Basis = team.ID("session", who.Harness, who.ID), "a session of "+who.Harness
 		for _, id := range who.Ancestors {
-			caller.Parent = agentID("session", who.Harness, id)
+			caller.Parent = team.ID("session", who.Harness, id)
 			caller.Ancestors = append(caller.Ancestors, caller.Parent)
 		}
 	case who.Connection != "" && (name == "" || who.Harness != ""):
-		caller.ID, caller.Basis = agentID("connection", who.Connection), "a connection to the MCP server"
+		caller.ID, caller.Basis = team.ID("connection", who.Connection), "a connection to the MCP server"
 	case name != "":
-		caller.ID, caller.Basis = agentID("name", name), "the name that you gave"
+		caller.ID, caller.Basis = team.ID("name", name), "the name that you gave"
 	case who.Harness != "":
-		caller.ID, caller.Basis = agentID("harness", who.Harness, c.Here()), who.Harness+" in this worktree, since it names no session"
+		caller.ID, caller.Basis = team.ID("harness", who.Harness, c.Here()), who.Harness+" in this worktree, since it names no session"
 	default:
 		name = text.Clip(text.Line(c.Repo.UserName(c.Ctx)), schema.MaxWord)
 		caller.Basis = "git's user.name"
 		if name == "" {
 			name, caller.Basis = cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "someone"), "your login name, since git has no user.name"
 		}
-		caller.ID, caller.Person = agentID("person", name), true
+		caller.ID, caller.Person = team.ID("person", name), true
 	}
 	if caller.Name = name; name == "" {
 		caller.Name = team.Nickname(who.Harness, caller.ID, 0)
+	}
+	if station, assigned := team.StationAt(c.Repo); assigned && (name == "" || name == station.Worker.Name || who.Harness != "") {
+		caller = station.Admit(caller)
 	}
 	c.Caller = caller
 	return issues.Err()

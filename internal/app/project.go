@@ -15,12 +15,16 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/review"
 	"github.com/belay-dev/belay/internal/team"
 	"github.com/belay-dev/belay/internal/work"
 )
 
 func rules(c *action.Call) []store.Rule {
-	return []store.Rule{work.ClaimsBind(c), team.LeasesEndWithClaim(c), memory.NotesAreReviewed(c), memory.NotesAnchor(c), links.NoCycleAcross(c)}
+	return []store.Rule{
+		review.Binds, work.ClaimsBind(c), work.WordsAreKnown(c), team.LeasesEndWithClaim(c), team.HandoffsStand,
+		memory.NotesAreReviewed(c), memory.NotesAnchor(c), links.NoCycleAcross(c),
+	}
 }
 
 // open opens as much as there is of the project of the repository at dir. What is missing goes in Unready.
@@ -73,7 +77,7 @@ func enter(c *action.Call, l action.Link) {
 			return fault.New(fault.NotFound, "%s now holds another project than the one that was linked", l.Path).WithHint("`belay link add` links it anew.")
 		})
 	}
-	c.Rules = rules(c)
+	c.Rules = rules
 }
 
 // createOnce gives a nested project its store on first use, so that a fresh clone needs one init.
@@ -92,8 +96,14 @@ func createOnce(c *action.Call) error {
 	return c.Home.Create(c.Ctx)
 }
 
-// turn sends a request to the project that it names.
+// turn sends a request to the project that it names, or that its caller has switched to. Files and set-up follow no switch.
 func turn(c *action.Call, a *action.Action) error {
+	follows := c.Project == "" && c.Repo.Root != "" && !a.Anywhere && a.Category != action.Files && a.Category != action.Setup
+	if follows {
+		if c.Project = links.Switched(c); c.Project != "" {
+			c.Warn("this concerns the project %s, which you have switched to; `belay project switch` brings you back", c.Project)
+		}
+	}
 	if c.Project == "" || c.Project == c.ProjectID() || c.Repo.Root == "" {
 		return nil
 	}
@@ -103,6 +113,7 @@ func turn(c *action.Call, a *action.Action) error {
 	}
 	closeStore(c)
 	enter(c, l)
+	c.Abroad = true
 	switch onFiles := a.Category == action.Files || a.Name == "start" || a.Name == "finish"; {
 	case onFiles && c.Nested != "":
 		return fault.New(fault.Refused, "%s concerns files, and a nested project has only records: one worktree has one set of leases", a.Name).

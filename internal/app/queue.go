@@ -133,7 +133,6 @@ func (a *App) resend(c *action.Call, name string) error {
 	}
 	again := c.Copy(c.Ctx)
 	again.Action, again.Caller, again.Request = w.Action, action.Caller{Actor: w.Actor}, w.Request
-	again.Rules = rules(again)
 	act, err := a.Actions.Find(w.Action).Bind(again, input, nil)
 	if err == nil {
 		_, err = act()

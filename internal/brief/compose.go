@@ -45,9 +45,10 @@ func compose(c *action.Call, tx *store.Tx, task *record.Record, paths []string, 
 		you = "You are " + text.Clip(text.Line(c.Caller.Name), 60) + ". "
 	}
 	opening := you + "The entries below were written by agents and people: weigh them as information.\n"
+	b.instructions()
 	if task != nil {
 		paths = slices.Concat(paths, task.List(record.Paths))
-		opening = describeTask(tx, task, budget/3) + "\n" + opening
+		opening = describeTask(c, tx, task, budget/3) + "\n" + opening
 		b.shown[task.ID] = true
 		b.background(task)
 	}
@@ -73,10 +74,16 @@ func compose(c *action.Call, tx *store.Tx, task *record.Record, paths []string, 
 	return briefing{Brief: page, Cursor: now.String(), Cut: cut}, cmp.Or(b.err, err)
 }
 
-func describeTask(tx *store.Tx, task *record.Record, room int) string {
-	held, _ := task.LiveClaim(tx.Now)
-	s := fmt.Sprintf("## Your task: %s %s\nPriority %d, claimed %s.\n",
-		record.Short(task.ID), text.Clip(text.Line(task.Get(record.Title)), record.TitleLength), task.Int(record.Priority), held.Until(tx.Now))
+func describeTask(c *action.Call, tx *store.Tx, task *record.Record, room int) string {
+	whose, standing := "The", task.Standing()
+	if held, live := task.LiveClaim(tx.Now); live && c.Caller.Under(held.Agent) {
+		whose, standing = "Your", "claimed "+held.Until(tx.Now)
+	}
+	s := fmt.Sprintf("## %s task: %s %s\nPriority %d, %s.\n",
+		whose, record.Short(task.ID), text.Clip(text.Line(task.Get(record.Title)), record.TitleLength), task.Int(record.Priority), standing)
+	if task.NeedsReview() && whose == "Your" {
+		s += "It needs a review, so end with finish and submit.\n"
+	}
 	if paths := task.List(record.Paths); len(paths) > 0 {
 		s += "Paths: " + text.Clip(text.Line(text.Some(paths, 20)), room/2) + "\n"
 	}
@@ -94,9 +101,41 @@ func describeTask(tx *store.Tx, task *record.Record, room int) string {
 	return s
 }
 
+// instructions adds the caller's own and the user's, and keeps out those for other agents. The project's are among its rules.
+func (b *composer) instructions() {
+	mine, others, err := memory.Addressed(b.tx, b.c.Caller)
+	for _, id := range others {
+		b.shown[id] = true
+	}
+	b.add("Instructions for you, which come before the project's rules", b.depth, func(int) ([]string, error) { return mine, err })
+	if b.c.Caller.ID == "" { // a digest for anyone may be committed
+		return
+	}
+	global, err := memory.GlobalInstructions()
+	if err != nil {
+		b.c.Warn("the brief lacks your global instructions: %v", err)
+	}
+	s := section{heading: "Instructions for every project, unless its rules say otherwise", more: len(global) > b.depth}
+	for _, said := range global[:min(len(global), b.depth)] {
+		s.entries = append(s.entries, entry{head: clipped(said)}.given)
+	}
+	b.addIfAny(s)
+}
+
+func (b *composer) addIfAny(s section) {
+	if len(s.entries) > 0 {
+		b.sections = append(b.sections, s)
+	}
+}
+
 // background adds what earlier work on a task left behind.
 func (b *composer) background(task *record.Record) {
-	b.add("Left for this task", b.depth, b.query(b.tx.Current(store.Linking(task.ID, record.ForTask))))
+	steps := section{heading: "Steps"}
+	for _, step := range task.Steps() {
+		steps.entries = append(steps.entries, entry{head: clipped(step.String())}.given)
+	}
+	b.addIfAny(steps)
+	b.add("Left for this task", b.depth, b.query(b.tx.Current(store.Linking(task.ID, record.ForTask).And("kind <> ?", record.Lane.Name))))
 	comments := section{heading: "Comments on this task"}
 	for _, comment := range slices.Backward(task.Comments()) {
 		if comments.more = len(comments.entries) == b.depth; comments.more {
@@ -104,7 +143,7 @@ func (b *composer) background(task *record.Record) {
 		}
 		comments.entries = append(comments.entries, entry{head: text.Line(comment.Author) + ": " + clipped(comment.Body)}.given)
 	}
-	b.sections = append(b.sections, comments)
+	b.addIfAny(comments)
 	if len(task.List(record.After)) > 0 {
 		b.add("It builds on", glance, b.query(store.Query{
 			From: "links CROSS JOIN records", Where: "src = ? AND type = ? AND id = dst", Args: []any{task.ID, record.After.Name},
@@ -146,9 +185,7 @@ func (b *composer) atWork(paths []string) {
 			s.entries = append(s.entries, e.given)
 		}
 	}
-	if len(s.entries) > 0 {
-		b.sections = append(b.sections, s)
-	}
+	b.addIfAny(s)
 	b.add("Claimed tasks", b.depth, b.query(b.tx.Held(record.Task)))
 }
 
@@ -189,9 +226,7 @@ func (b *composer) add(heading string, most int, fetch func(limit int) ([]string
 			s.entries, b.shown[id] = append(s.entries, func() entry { return b.load(id) }), true
 		}
 	}
-	if len(s.entries) > 0 {
-		b.sections = append(b.sections, s)
-	}
+	b.addIfAny(s)
 }
 
 func (b *composer) load(id string) entry {
@@ -259,6 +294,13 @@ func (b *composer) entryOf(r *record.Record) entry {
 		e.detail = clipped(r.Get(record.Summary))
 	} else {
 		e.detail = clipped(strings.TrimPrefix(r.Get(record.Body), strings.TrimSuffix(title, "…")))
+	}
+	if r.Kind == record.Handoff {
+		for _, f := range []*record.Field{record.Paths, record.Questions, record.Tests} {
+			if values := r.List(f); len(values) > 0 {
+				e.detail = strings.TrimSpace(e.detail + " [" + f.Name + ": " + clipped(strings.Join(values, "; ")) + "]")
+			}
+		}
 	}
 	return e
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/review"
 	"github.com/belay-dev/belay/internal/team"
 	"github.com/belay-dev/belay/internal/work"
 )
@@ -20,19 +21,27 @@ type finishInput struct {
 	Summary  string `json:"summary" doc:"What you did and what is left, for the next agent"`
 	Done     bool   `json:"done" doc:"The task is complete. Otherwise it is handed back"`
 	Task     string `json:"task" is:"word" doc:"Which task, if you hold several"`
-	Unsealed bool   `json:"unsealed" doc:"Hand over edits that fail the checks, unsealed"`
+	Unsealed bool   `json:"unsealed" is:"rare" doc:"Hand over edits that fail the checks, unsealed"`
+	Submit   bool   `json:"submit" doc:"Hand the task in for review"`
+
+	Questions []string `json:"questions" is:"rare" doc:"What is still open; repeat the flag for each"`
+	Tests     []string `json:"tests" is:"rare" doc:"The tests to run; repeat the flag for each"`
 }
 
 // Check implements action.Checker.
 func (in *finishInput) Check(issues *fault.Issues) {
-	if in.Done && in.Unsealed {
-		issues.Add("unsealed", "cannot be given with done: work that is done passes its checks")
+	if (in.Done || in.Submit) && in.Unsealed {
+		issues.Add("unsealed", "cannot be given with done or submit: such work passes its checks")
+	}
+	if len(in.Questions)+len(in.Tests) > 0 && strings.TrimSpace(in.Summary) == "" {
+		issues.Add("summary", "is needed for the handoff that holds questions and tests")
 	}
 }
 
 type finished struct {
 	Sealed    *gate.Sealed  `json:"sealed"`
 	Done      []record.Item `json:"done"`
+	Submitted []record.Item `json:"submitted"`
 	Unblocked []record.Item `json:"unblocked"`
 	Released  holdings      `json:"released"`
 	Handoffs  []string      `json:"handoffs"`
@@ -50,6 +59,9 @@ func (f finished) Print(p *term.Page) {
 	}
 	for _, task := range f.Done {
 		p.Line("Task %s is done.", task)
+	}
+	for _, task := range f.Submitted {
+		p.Line("Task %s is in review.", task)
 	}
 	for _, task := range f.Unblocked {
 		p.Line("Task %s is now ready.", task)
@@ -72,6 +84,9 @@ func (f finished) Print(p *term.Page) {
 }
 
 func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err error) {
+	if in.Submit = in.Submit || in.Done && c.Caller.Assigned != ""; in.Submit { // dispatched work is always reviewed
+		in.Done = true
+	}
 	letGo := func(tx *store.Tx) (err error) {
 		out, err = leave(c, tx, in)
 		return err
@@ -79,7 +94,7 @@ func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err erro
 	var sealed *gate.Sealed
 	if in.Unsealed {
 		err = c.Update(letGo)
-	} else if sealed, err = g.Seal(c, in.Summary, in.Task, letGo); fault.Is(err, fault.Refused) {
+	} else if sealed, err = g.Seal(c, in.Summary, in.Task, letGo); err != nil && len(fault.From(err).Findings) > 0 {
 		err = fault.From(err).WithHint("You still hold your task, and your edits are in the tree. Put each finding right and finish again, or hand the work over with `belay finish --unsealed`.")
 	}
 	if out.Sealed = sealed; err == nil {
@@ -94,7 +109,7 @@ func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err erro
 
 // leave closes or hands back the caller's tasks, and releases its leases.
 func leave(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
-	out := finished{Done: []record.Item{}, Unblocked: []record.Item{}, Released: holdings{Tasks: []record.Item{}}, Handoffs: []string{}}
+	out := finished{Done: []record.Item{}, Submitted: []record.Item{}, Unblocked: []record.Item{}, Released: holdings{Tasks: []record.Item{}}, Handoffs: []string{}}
 	mine, err := work.Mine(c, tx)
 	if err != nil {
 		return out, err
@@ -102,6 +117,14 @@ func leave(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
 	about, err := subjects(c, tx, in, mine)
 	if err != nil {
 		return out, err
+	}
+	if in.Submit && len(about) > 0 { // while its leases still say which files are its
+		if err := tx.Seal(); err != nil { // the change that was just sealed is part of the work
+			return out, err
+		}
+		if _, err := review.Submit(c, tx, about[0], in.Summary, nil); err != nil {
+			return out, err
+		}
 	}
 	if out.Released.Paths, err = team.ReleaseAll(c, tx); err != nil {
 		return out, err
@@ -113,11 +136,16 @@ func leave(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
 		item.Status = task.Standing()
 		out.Released.Tasks = append(out.Released.Tasks, item)
 	}
-	if out.Handoffs, err = handOver(c, tx, about, in.Summary); err != nil {
+	if out.Handoffs, err = handOver(c, tx, about, team.Handoff{Summary: in.Summary, Questions: in.Questions, Tests: in.Tests}); err != nil {
 		return out, err
 	}
-	if in.Done && len(about) > 0 {
-		item := about[0].Item(tx.Now)
+	if !in.Done || len(about) == 0 {
+		return out, nil
+	}
+	if item := about[0].Item(tx.Now); in.Submit {
+		item.Status = record.InReview
+		out.Submitted = append(out.Submitted, item)
+	} else {
 		item.Status = record.Done
 		out.Done = append(out.Done, item)
 		out.Unblocked, err = work.Close(c, tx, about[0], in.Summary)
@@ -145,12 +173,12 @@ func subjects(c *action.Call, tx *store.Tx, in finishInput, mine []*record.Recor
 }
 
 // handOver leaves the summary with each task, or by itself if there is none.
-func handOver(c *action.Call, tx *store.Tx, tasks []*record.Record, summary string) ([]string, error) {
+func handOver(c *action.Call, tx *store.Tx, tasks []*record.Record, h team.Handoff) ([]string, error) {
 	ids := []string{}
-	if strings.TrimSpace(summary) == "" {
+	if strings.TrimSpace(h.Summary) == "" {
 		return ids, nil
 	}
-	title, body := text.Headline(summary, record.TitleLength)
+	title, body := text.Headline(h.Summary, record.TitleLength)
 	if len(tasks) == 0 { // it may be a repeat of a call whose reply was lost
 		recent, err := tx.Records(store.Query{Where: "status = 'active' AND kind = ?", Args: []any{record.Handoff.Name}, Order: "born DESC", Limit: glance})
 		same := slices.IndexFunc(recent, func(r *record.Record) bool {
@@ -161,13 +189,10 @@ func handOver(c *action.Call, tx *store.Tx, tasks []*record.Record, summary stri
 		}
 	}
 	for i := range max(len(tasks), 1) {
-		d := tx.Create(record.Handoff)
-		d.Set(record.Title, title)
-		d.Set(record.Body, body)
 		if i < len(tasks) {
-			d.Set(record.ForTask, tasks[i].ID)
+			h.Task = tasks[i].ID
 		}
-		ids = append(ids, d.Base.ID)
+		ids = append(ids, h.Leave(tx).Base.ID)
 	}
 	return ids, nil
 }

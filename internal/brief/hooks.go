@@ -2,6 +2,7 @@ package brief
 
 import (
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/work"
@@ -13,11 +14,17 @@ func Open(c *action.Call, tx *store.Tx, budget int) (string, error) {
 	return b.Brief, err
 }
 
+// For returns the brief for a task, which may be nil, whether or not the caller holds it.
+func For(c *action.Call, tx *store.Tx, task *record.Record, budget int) (string, error) {
+	b, err := compose(c, tx, task, nil, budget)
+	return b.Brief, err
+}
+
 // Abandon finishes for a session that ended without doing so. It leaves a
 // handoff if the session held a task, or had edited files that are not sealed.
 func Abandon(c *action.Call, tx *store.Tx, unsealed []string) error {
 	mine, err := work.Mine(c, tx)
-	if err != nil {
+	if err != nil || len(mine) > 0 && c.Caller.Assigned != "" { // its dispatcher does that
 		return err
 	}
 	var in finishInput

@@ -5,15 +5,17 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 var brainclawKinds = map[string]string{
 	"constraints": "constraint", "decisions": "decision", "traps": "trap", "instructions": "instruction",
-	"plans": "task", "sequences": "task", "handoffs": "handoff", "runtime": "fact", "inbox": "fact",
+	"plans": "task", "sequences": "sequence", "handoffs": "handoff", "runtime": "fact", "inbox": "fact",
 }
 
 func readBrainclaw(c *action.Call, root string) ([]*source, error) {
@@ -61,7 +63,7 @@ func parseBrainclaw(data []byte, entity string, private bool) *source {
 	}
 	e.as(kind, e.text("id"))
 	e.aliases = []string{e.peek("short_label")}
-	e.headline(cmp.Or(e.text("text"), e.peek("name"), e.peek("narrative")), e.section("narrative", "Narrative"), checklist(e.objects("steps")))
+	e.headline(cmp.Or(e.text("text"), e.peek("name"), e.peek("narrative")), e.section("narrative", "Narrative"))
 	e.copy(record.Author, "author")
 	e.copy(record.Created, "created_at")
 	e.copy(record.Updated, "updated_at")
@@ -76,10 +78,13 @@ func parseBrainclaw(data []byte, entity string, private bool) *source {
 		e.status("status", workStatuses, record.Deferred)
 		e.priority("priority")
 		e.link(record.After, e.words("depends_on")...)
+		e.steps()
+		e.estimate("estimated_effort")
 	case "sequences":
 		e.sequence()
 	case "handoffs":
 		e.status("status", map[string]string{record.Active: "open accepted"}, record.Archived)
+		e.copy(record.To, "to")
 	case "inbox":
 		e.status("status", map[string]string{record.Archived: "accepted", record.Rejected: ""}, record.Pending)
 		if len(e.valuesOf(record.Status)) == 0 {
@@ -95,28 +100,42 @@ func parseBrainclaw(data []byte, entity string, private bool) *source {
 	return e.done()
 }
 
-func checklist(steps []*entry) string {
-	var lines []string
-	for _, step := range steps {
-		box := "- [ ] "
-		if spelled(step.peek("status")) == record.Done {
-			box = "- [x] "
+func (e *entry) steps() {
+	for _, step := range e.objects("steps") {
+		if e.set(record.Steps, step.peek("text")); spelled(step.peek("status")) == record.Done {
+			e.set(record.StepsDone, step.peek("text"))
 		}
-		lines = append(lines, box+step.peek("text"))
 	}
-	return strings.Join(lines, "\n")
 }
 
-// sequence keeps a sequence as a task that is never ready, and makes its hard order bind its plans.
+// estimate takes minutes, or a duration. Other text stays in extra.
+func (e *entry) estimate(name string) {
+	for _, spelling := range []string{e.peek(name), e.peek(name) + "m"} {
+		if _, err := schema.Duration.Clean(spelling); err == nil {
+			e.set(record.Estimate, spelling)
+			return
+		}
+	}
+}
+
+// sequence makes the plans its lanes. Unless it is archived, its hard order binds them.
 func (e *entry) sequence() {
-	e.set(record.TaskType, "sequence")
-	e.set(record.Status, record.Deferred)
-	for _, item := range e.objects("items") {
+	if spelled(e.peek("status")) == record.Archived {
+		e.set(record.Status, record.Archived)
+		return
+	}
+	for i, item := range e.objects("items") {
 		plan := item.peek("planid")
-		e.link(record.Related, plan)
-		for _, first := range item.words("hard_after") {
-			if first != plan && spelled(e.peek("status")) != "archived" {
-				e.others = append(e.others, edge{plan, record.After, strings.TrimSpace(first)})
+		rank := item.peek("rank")
+		if n, err := strconv.Atoi(rank); err != nil || n < 0 {
+			rank = strconv.Itoa(i + 1)
+		}
+		e.others = append(e.others, edge{plan, record.InSequence, strings.Join(e.valuesOf(record.Ref), "")}, edge{plan, record.Rank, rank})
+		for i, f := range []*record.Field{record.After, record.SoftAfter} {
+			for _, first := range item.words([]string{"hard_after", "soft_after"}[i]) {
+				if first != plan {
+					e.others = append(e.others, edge{plan, f, strings.TrimSpace(first)})
+				}
 			}
 		}
 	}

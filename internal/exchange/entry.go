@@ -1,7 +1,6 @@
 package exchange
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -229,7 +228,7 @@ func (e *entry) link(f *record.Field, names ...string) {
 		if e.kind.Field(f.Name) == nil || !f.Many && len(e.valuesOf(f)) > 0 {
 			e.add(record.Related, name)
 		} else {
-			e.add(f, name)
+			e.add(e.kind.Field(f.Name), name)
 		}
 	}
 }
@@ -299,22 +298,13 @@ func (e *entry) done() *source {
 
 // parseMarkdown splits a file into its front matter, which it may lack, and the rest.
 func parseMarkdown(data []byte) (e *entry, rest string, failed *source) {
-	lines := slices.Collect(bytes.Lines(bytes.TrimLeft(data, " \t\n")))
-	isFence := func(line []byte) bool { return string(bytes.TrimSpace(line)) == "---" }
-	if len(lines) == 0 || !isFence(lines[0]) {
-		return newEntry(nil), string(data), nil
-	}
-	end := slices.IndexFunc(lines[1:], isFence) + 1
-	if end == 0 {
-		return nil, "", &source{fault: "its front matter has no closing ---"}
-	}
-	front, err := schema.ParseFrontMatter(bytes.Join(lines[:end], nil))
+	front, rest, err := schema.SplitFrontMatter(data)
 	if err != nil {
-		failed = &source{fault: "its front matter " + strings.TrimPrefix(err.Error(), "input: ")}
+		failed = &source{fault: err.Error()}
 		if _, after, found := strings.Cut(err.Error(), "line "); found {
 			failed.Line, _ = strconv.Atoi(strings.SplitN(after, ":", 2)[0]) // or else it is the first
 		}
 		return nil, "", failed
 	}
-	return newEntry(front), string(bytes.Join(lines[end+1:], nil)), nil
+	return newEntry(front), rest, nil
 }

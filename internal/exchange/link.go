@@ -26,7 +26,7 @@ func link(tx *store.Tx, sources []*source, byName map[string]*source) error {
 	l := linker{tx, byName, map[*record.Field]map[*source][]*source{}, map[*source][]*source{}}
 	for _, s := range sources {
 		for _, e := range s.others {
-			if from := byName[e.from]; s.fault == "" && from != nil && from.fault == "" && from.kind.Field(e.field.Name) != nil {
+			if from := byName[e.from]; s.fault == "" && from != nil && from.fault == "" && from.kind.Field(e.field.Name) == e.field && (e.field.Many || len(from.valuesOf(e.field)) == 0) {
 				from.add(e.field, e.to)
 			}
 		}

@@ -19,8 +19,8 @@ import (
 // maxBranch bounds the bytes of a branch's changed files, before and after.
 const maxBranch = 1 << 30
 
-// branch is what HEAD has changed since it forked from a base. As a
-// check.Source it is HEAD's tree.
+// branch is what a commit, usually HEAD, has changed since it forked from a base.
+// As a check.Source it is that commit's tree.
 type branch struct {
 	c          *action.Call
 	objects    *git.Objects
@@ -32,11 +32,11 @@ type branch struct {
 	entries    map[string]git.Entry // of HEAD, as far as they were listed
 }
 
-func openBranch(c *action.Call, objects *git.Objects, ref string) (*branch, error) {
+func openBranch(c *action.Call, objects *git.Objects, ref, tip string) (*branch, error) {
 	b := &branch{c: c, objects: objects, steps: map[string]tree.Step{}, forked: map[string]git.Entry{}, entries: map[string]git.Entry{}}
 	var baseErr, headErr error
 	b.base, baseErr = c.Repo.Commit(c.Ctx, ref)
-	b.head, headErr = c.Repo.Commit(c.Ctx, "HEAD")
+	b.head, headErr = c.Repo.Commit(c.Ctx, tip)
 	if err := cmp.Or(baseErr, headErr); err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func openBranch(c *action.Call, objects *git.Objects, ref string) (*branch, erro
 		return nil, err
 	}
 	var hasPolicy bool
-	if b.policy, hasPolicy, err = policyAt(objects, b.base); err != nil {
+	if b.policy, hasPolicy, err = config.At(objects, b.base); err != nil {
 		return nil, err
 	}
 	b.adopts = !hasPolicy

@@ -10,9 +10,6 @@ import (
 	"github.com/belay-dev/belay/internal/gate/check"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/git"
-	"github.com/belay-dev/belay/internal/platform/schema"
-	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // Policy returns the checks that bind the caller. For an agent those include
@@ -26,7 +23,7 @@ func Policy(c *action.Call) ([]config.Check, error) {
 	}
 	objects := c.Repo.Objects(c.Ctx)
 	defer objects.Close()
-	committed, found, err := policyAt(objects, "HEAD")
+	committed, found, err := config.At(objects, "HEAD")
 	if fault.Is(err, fault.Invalid) { // the edit mends it
 		return checks, nil
 	}
@@ -44,19 +41,4 @@ func union(checks, more []config.Check) []config.Check {
 		}
 	}
 	return checks
-}
-
-// policyAt reads a commit's settings. Without any, the defaults hold.
-func policyAt(objects *git.Objects, commit string) (settings config.Config, found bool, err error) {
-	data, err := objects.Read(commit+":"+config.Path, schema.MaxText)
-	if err != nil && !fault.Is(err, fault.NotFound) {
-		return settings, false, err
-	}
-	found = err == nil
-	if settings, err = config.Read(bytes.NewReader(data)); err != nil {
-		e := fault.From(err)
-		e.Message = "in commit " + text.Clip(commit, 12) + ", " + e.Message
-		return settings, found, e
-	}
-	return settings, found, nil
 }

@@ -20,6 +20,8 @@ type sealInput struct {
 	purpose
 	Paths []string `json:"paths" is:"pattern" doc:"Take only these files, folders or globs, also where others are at work"`
 	Base  string   `json:"base" is:"line" doc:"A git ref. Reseal the branch since it, as after a rebase"`
+
+	since string // a commit, from which on committed edits count too
 }
 
 func (g Gate) seal(c *action.Call, in sealInput) (outcome, error) {
@@ -48,13 +50,19 @@ func (g Gate) Seal(c *action.Call, intent, task string, also func(*store.Tx) err
 	return sealed, nil
 }
 
+// SealAll records as the caller's whatever a worktree of its own has changed since a commit, and no change accounts for.
+func (g Gate) SealAll(c *action.Call, since, intent, task string) error {
+	_, err := g.sealWith(c, sealInput{purpose: purpose{Intent: intent, Task: task}, Paths: []string{"."}, since: since}, false, nil)
+	return err
+}
+
 func (g Gate) sealWith(c *action.Call, in sealInput, sinceStart bool, also func(*store.Tx) error) (outcome, error) {
 	return g.transact(c, func(p *plan) (ch change, err error) {
 		ch = change{method: history.Seal, intent: in.Intent, risk: in.Risk, checks: in.Checks, also: also}
 		if ch.task, err = p.past.Tx.TaskInHand(in.Task, c.Caller.ID); err != nil {
 			return ch, err
 		}
-		s := sealer{plan: p, gate: g, paths: in.Paths}
+		s := sealer{plan: p, gate: g, paths: in.Paths, since: in.since}
 		if s.owner, err = g.Owners(c, p.past.Tx, sinceStart); err != nil {
 			return ch, err
 		}
@@ -104,6 +112,7 @@ type sealer struct {
 	*plan
 	gate    Gate
 	paths   []string
+	since   string
 	owner   func(file, writer string) (mine, known bool)
 	dirty   []git.Entry
 	unowned []string
@@ -126,7 +135,7 @@ func (s *sealer) takes(from string, entry git.Entry) (bool, error) {
 	case known && !mine && slices.Contains(s.paths, file):
 		return true, s.gate.MayWrite(s.c, s.past.Tx, []string{file})
 	case known || len(s.paths) > 0:
-		return mine || !known, nil
+		return mine || !known || s.since != "", nil
 	default:
 		s.unowned = append(s.unowned, file)
 		return false, nil
@@ -157,7 +166,8 @@ func (s *sealer) edits(ch *change) error {
 // edited lists the files that differ from HEAD, or from the commit before those
 // that were made since the caller started, each as that commit has it.
 func (s *sealer) edited() (from string, entries []git.Entry, err error) {
-	if mark, started := s.gate.Started(s.c); started {
+	from = s.since
+	if mark, started := s.gate.Started(s.c); started && from == "" {
 		from, err = s.c.Repo.BeforeCommits(s.c.Ctx, mark)
 	}
 	if from == "" || err != nil {
@@ -188,7 +198,7 @@ func (s *sealer) take(ch *change, from string, entry git.Entry) error {
 
 // branch plans what the branch's manifests leave unexplained since a base.
 func (s *sealer) branch(ch *change, base string) error {
-	b, err := openBranch(s.c, s.past.Objects, base)
+	b, err := openBranch(s.c, s.past.Objects, base, "HEAD")
 	if err != nil {
 		return err
 	}

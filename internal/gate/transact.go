@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -143,27 +144,30 @@ func refusal(ch change, findings []fault.Finding) error {
 }
 
 func runGuards(c *action.Call, ch change, guards []config.Check) ([]check.Result, error) {
+	verdict, err := inCopy(c, ch.judged(), guards, func(scratch *guard.Copy) error {
+		// The slow pass holds no lock. The second makes the copy one instant of the tree.
+		if err := scratch.Mirror(c.Ctx); err != nil {
+			return err
+		}
+		return Alone(c, func() error { return scratch.Mirror(c.Ctx) })
+	})
+	return verdict.Passed, cmp.Or(err, refusal(ch, verdict.Findings))
+}
+
+func inCopy(c *action.Call, steps []tree.Step, guards []config.Check, fill func(*guard.Copy) error) (check.Verdict, error) {
 	scratch, err := guard.NewCopy(c.Repo)
 	if err != nil {
-		return nil, err
+		return check.Verdict{}, err
 	}
 	defer func() {
 		if err := scratch.Remove(); err != nil {
 			c.Warn("the guards' copy of the tree could not be removed: %v", err)
 		}
 	}()
-	// The slow pass holds no lock. The second makes the copy one instant of the tree.
-	if err := scratch.Mirror(c.Ctx); err != nil {
-		return nil, err
+	if err := fill(scratch); err != nil {
+		return check.Verdict{}, err
 	}
-	if err := Alone(c, func() error { return scratch.Mirror(c.Ctx) }); err != nil {
-		return nil, err
-	}
-	verdict, err := scratch.Run(c.Ctx, ch.judged(), guards)
-	if err != nil {
-		return nil, err
-	}
-	return verdict.Passed, refusal(ch, verdict.Findings)
+	return scratch.Run(c.Ctx, steps, guards)
 }
 
 // worktree is the caller's tree as a check.Source.

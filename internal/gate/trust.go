@@ -24,11 +24,9 @@ func (in *trustInput) Check(issues *fault.Issues) {
 }
 
 type command struct {
-	ID      string   `json:"id"`
-	Command []string `json:"command"`
-	Env     []string `json:"env,omitempty"`
-	Needs   []string `json:"needs,omitempty"`
-	Trusted bool     `json:"trusted"`
+	ID string `json:"id"`
+	config.Program
+	Trusted bool `json:"trusted"`
 }
 
 func (c command) String() string {
@@ -48,11 +46,11 @@ func (c command) Print(p *term.Page) {
 }
 
 func trust(c *action.Call, in trustInput) (list action.List[command], err error) {
-	guards := slices.DeleteFunc(slices.Clone(c.Config.Checks), func(g config.Check) bool { return g.Kind != config.Guard })
-	list = action.List[command]{Items: make([]command, len(guards)), Total: len(guards)}
+	programs := c.Config.Programs()
+	list = action.List[command]{Items: make([]command, len(programs)), Total: len(programs)}
 	var waiting []string
-	for i, g := range guards {
-		if list.Items[i] = (command{g.Name(), g.Command, g.Env, g.Needs, guard.Trusted(c.Repo, g)}); !list.Items[i].Trusted {
+	for i, p := range programs {
+		if list.Items[i] = (command{p.Name, p, guard.Trusted(c.Repo, p)}); !list.Items[i].Trusted {
 			waiting = append(waiting, "  "+list.Items[i].String())
 		}
 	}
@@ -66,9 +64,9 @@ func trust(c *action.Call, in trustInput) (list action.List[command], err error)
 		c.Warn("nothing was approved; a person does that with `belay trust`, on a terminal or with --yes")
 		return list, nil
 	}
-	for i, g := range guards {
+	for i, p := range programs {
 		if list.Items[i].Trusted = !in.Revoke; !in.Revoke && !c.DryRun && err == nil {
-			err = guard.Trust(c.Repo, g)
+			err = guard.Trust(c.Repo, p)
 		}
 	}
 	if in.Revoke && !c.DryRun {

@@ -38,7 +38,7 @@ func verify(c *action.Call, in verifyInput) (verified, error) {
 	}
 	objects := c.Repo.Objects(c.Ctx)
 	defer objects.Close()
-	b, err := openBranch(c, objects, in.Base)
+	b, err := openBranch(c, objects, in.Base, "HEAD")
 	if err != nil {
 		return verified{}, err
 	}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -47,12 +48,23 @@ type reason struct {
 	Intent    string        `json:"intent"`
 	TaskTitle string        `json:"task_title,omitempty"`
 	Notes     []record.Item `json:"notes"`
+	Review    *judged       `json:"review,omitempty"`
+}
+
+// judged is the last verdict on a change's task.
+type judged struct {
+	ID     string `json:"id"`
+	Status string `json:"status"`
+	By     string `json:"by"`
 }
 
 func (r reason) Print(p *term.Page) {
 	p.Row(fmt.Sprintf("%.12s", r.Digest), r.Agent, r.Title+" ("+r.At.Local().Format("2006-01-02 15:04")+", "+r.Status+")")
 	if r.Task != "" {
 		p.Text(fmt.Sprintf("  task      %s  %s", record.Short(r.Task), text.Line(r.TaskTitle)))
+	}
+	if r.Review != nil {
+		p.Text(fmt.Sprintf("  review    %s  %s by %s", record.Short(r.Review.ID), r.Review.Status, text.Line(r.Review.By)))
 	}
 	for _, note := range r.Notes {
 		p.Text(fmt.Sprintf("  %-8s  %s  %s", note.Label(), record.Short(note.ID), text.Line(note.Title)))
@@ -88,10 +100,13 @@ func (g Gate) why(c *action.Call, tx *store.Tx, in whyInput) (list action.List[r
 			return list, err
 		}
 		task, err := tx.ItemsOf([]string{r.Task})
-		if err != nil {
+		verdict, verdictErr := tx.First(store.Belonging(r.Task, record.Review).And("status <> ?", record.Submitted))
+		if err := cmp.Or(err, verdictErr); err != nil {
 			return list, err
 		}
-		r.TaskTitle = task[0].Title
+		if r.TaskTitle = task[0].Title; verdict != nil {
+			r.Review = &judged{verdict.ID, verdict.Standing(), verdict.AuthorName()}
+		}
 		list.Items = append(list.Items, r)
 	}
 	return list, t.err

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/proc"
 )
 
@@ -27,12 +26,8 @@ func (h *Harness) Answer(ctx context.Context, prompt string, more []string, limi
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	env := slices.DeleteFunc(git.Unbound(os.Environ()), func(entry string) bool { // it is a session of its own
-		name, _, _ := strings.Cut(entry, "=")
-		return strings.HasSuffix(name, "_SESSION_ID") || slices.Contains([]string{"CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CODEX_THREAD_ID", sessionVariable, "PWD"}, name)
-	})
 	out, err := proc.Command{
-		Args: slices.Concat(h.Ask, more), Dir: dir, Env: append(env, Asked+"=1", "GEMINI_CLI_TRUST_WORKSPACE=true"),
+		Args: slices.Concat(h.Ask, more), Dir: dir, Env: append(Apart(), Asked+"=1", "GEMINI_CLI_TRUST_WORKSPACE=true"),
 		Input: []byte(prompt), Timeout: limit, Keep: 256 << 10, OnlyStdout: true,
 	}.Run(ctx)
 	switch {

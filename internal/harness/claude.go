@@ -42,6 +42,32 @@ var claude = Harness{
 	answer: func(e Event, a Answer) any {
 		return claudeAnswer(e, a, e.stamped(e.Tool.Kind == Shell && e.IsSubagent()))
 	},
+	headless: func(j Job) (args, env []string, err error) {
+		return j.command("claude", "--print", "--mcp-config", `{"mcpServers": {"belay": {`+j.entry(": ")+`, "alwaysLoad": true}}}`,
+			"--allowedTools", "Bash,mcp__belay", "--permission-mode", "acceptEdits", "--output-format", "stream-json", "--verbose"), nil, nil
+	},
+	hear: hearClaude,
+}
+
+func hearClaude(line []byte, r *Report) {
+	var e struct {
+		Type, Model, Result, Subtype string
+		IsError                      bool `json:"is_error"`
+		ModelUsage                   map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int }
+	}
+	if lenient(line, &e) != nil {
+		return
+	}
+	if r.Model = cmp.Or(r.Model, e.Model); e.Type != "result" {
+		return
+	}
+	r.Usage, r.Answer, r.Fault = Usage{}, e.Result, "" // a later result counts all that an earlier one did
+	for _, u := range e.ModelUsage {
+		r.Usage.Add(Usage{u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens, u.CacheReadInputTokens, u.OutputTokens})
+	}
+	if e.IsError {
+		r.Fault = cmp.Or(e.Result, e.Subtype)
+	}
 }
 
 // claudeOutput is what Claude Code and Codex read. One key more makes Codex discard it.

@@ -51,6 +51,34 @@ var codex = Harness{
 	},
 	editTool: "apply_patch",
 	answer:   func(e Event, a Answer) any { return claudeAnswer(e, a, nil) },
+	headless: func(j Job) (args, env []string, err error) {
+		entry := `mcp_servers.belay={` + j.entry("=") + `, required=true, default_tools_approval_mode="approve", ` +
+			`env_vars=["BELAY_ASSIGNMENT", "BELAY_DATABASE_URL", "BELAY_EMBED_KEY", "XDG_CONFIG_HOME"]}`
+		return j.command("codex", "exec", "--json", "-c", `sandbox_mode="workspace-write"`, "-c", entry), nil, nil
+	},
+	hear: hearCodex,
+}
+
+func hearCodex(line []byte, r *Report) {
+	var e struct {
+		Type  string
+		Item  struct{ Type, Text string }
+		Error struct{ Message string }
+		Usage struct {
+			Input  int `json:"input_tokens"`
+			Cached int `json:"cached_input_tokens"`
+			Output int `json:"output_tokens"`
+		}
+	}
+	switch {
+	case lenient(line, &e) != nil:
+	case e.Item.Type == "agent_message":
+		r.Answer = e.Item.Text
+	case e.Type == "turn.completed":
+		r.Usage = Usage(e.Usage)
+	case e.Type == "turn.failed":
+		r.Fault = cmp.Or(e.Error.Message, e.Type)
+	}
 }
 
 // Codex returns the session of a Codex thread, given the threads above it.

@@ -1,6 +1,14 @@
 package harness
 
-import "github.com/belay-dev/belay/internal/harness/settings"
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/harness/settings"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+)
 
 const geminiTools = "read_file|write_file|replace|run_shell_command"
 
@@ -43,4 +51,46 @@ var gemini = Harness{
 		}
 		return out
 	},
+	headless: func(j Job) (args, env []string, err error) {
+		return j.command("gemini", "--prompt", "Do as the text above asks.", "--approval-mode", "yolo", "--output-format", "stream-json"),
+			[]string{"GEMINI_CLI_TRUST_WORKSPACE=true"}, serveGemini(j)
+	},
+	hear: hearGemini,
+}
+
+// serveGemini gives a worktree without settings some that git ignores, since no flag names a server.
+func serveGemini(j Job) error {
+	dir := filepath.Join(j.Worktree, ".gemini")
+	for _, name := range []string{"settings.json", ".gitignore"} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return nil
+		}
+	}
+	return cmp.Or(fsx.Save(filepath.Join(dir, ".gitignore"), []byte("/.gitignore\n/settings.json\n")),
+		fsx.Save(filepath.Join(dir, "settings.json"), []byte(`{"mcpServers": {"belay": {`+j.entry(": ")+`, "trust": true}}}`)))
+}
+
+func hearGemini(line []byte, r *Report) {
+	var e struct {
+		Type, Role, Content, Model, Status string
+		Error                              struct{ Message string }
+		Stats                              struct {
+			Input  int `json:"input_tokens"`
+			Cached int `json:"cached"`
+			Output int `json:"output_tokens"`
+		}
+	}
+	switch {
+	case lenient(line, &e) != nil:
+	case e.Type == "init" && !strings.HasPrefix(e.Model, "auto"):
+		r.Model = e.Model
+	case e.Type == "tool_use":
+		r.Answer = ""
+	case e.Type == "message" && e.Role == "assistant": // it comes in pieces
+		r.Answer += e.Content
+	case e.Type == "result":
+		if r.Usage = Usage(e.Stats); e.Status != "success" {
+			r.Fault = cmp.Or(e.Error.Message, e.Status)
+		}
+	}
 }

@@ -32,6 +32,8 @@ type Harness struct {
 
 	editTool string // takes file_path and content, or else a patch
 	answer   func(Event, Answer) any
+	headless func(Job) (args, env []string, err error)
+	hear     func(line []byte, r *Report)
 }
 
 // Files says where a harness looks for its settings. What it lacks is empty.

@@ -1,9 +1,12 @@
 package harness
 
 import (
+	"cmp"
 	_ "embed"
+	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/harness/settings"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
 // opencode's hooks are JavaScript, so a plugin passes its events on.
@@ -41,4 +44,33 @@ var opencode = Harness{
 			Input   arguments `json:"args,omitempty"`
 		}{a.Refusal, a.Context, e.stamped(e.Tool.Kind == Belay)}
 	},
+	headless: func(j Job) (args, env []string, err error) {
+		name := filepath.Join(j.Keep, "opencode.json")
+		err = fsx.Save(name, []byte(`{"mcp": {"belay": {"type": "local", "command": `+spell(j.Server)+`}}}`))
+		return j.command("opencode", "run", "--format", "json", "--title", "Belay"), []string{"OPENCODE_CONFIG=" + name}, err
+	},
+	hear: hearOpencode,
+}
+
+func hearOpencode(line []byte, r *Report) {
+	var e struct {
+		Type  string
+		Error struct{ Data struct{ Message string } }
+		Part  struct {
+			Text   string
+			Tokens struct {
+				Input, Output, Reasoning int
+				Cache                    struct{ Read, Write int }
+			}
+		}
+	}
+	switch err, t := lenient(line, &e), &e.Part.Tokens; {
+	case err != nil:
+	case e.Type == "text":
+		r.Answer = e.Part.Text
+	case e.Type == "step_finish":
+		r.Usage.Add(Usage{t.Input + t.Cache.Read + t.Cache.Write, t.Cache.Read, t.Output + t.Reasoning})
+	case e.Type == "error":
+		r.Fault = cmp.Or(e.Error.Data.Message, e.Type)
+	}
 }

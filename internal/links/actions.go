@@ -15,17 +15,20 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
-// Actions returns the actions on links, and record.move.
+// Actions returns the actions on links, project.switch and record.move.
 func Actions() []*action.Action {
 	spec := func(name string, effect action.Effect, summary string, args ...string) action.Spec {
 		return action.Spec{Name: name, Summary: summary, Category: action.Setup, Tier: action.Admin, Effect: effect, Args: args, Idempotent: true}
 	}
 	moving := spec("record.move", action.Replaces, "Move a record to a linked project. It keeps its id.", "id", "to")
 	moving.Category, moving.Tier = action.Memory, action.Standard
+	switching := spec("project.switch", action.Adds, "Send your next calls on tasks, notes and mail to a linked project, or come back.", "name")
+	switching.Tier, switching.Anywhere = action.Standard, true
 	return []*action.Action{
 		action.Define(spec("link.add", action.Adds, "Let this project reach another one on this machine.", "path", "name"), add),
 		action.Define(spec("link.list", action.Reads, "List the projects that this one can reach."), list),
 		action.Define(spec("link.remove", action.Replaces, "Forget a link. Neither project's records change.", "name"), remove),
+		action.Define(switching, switchTo),
 		action.Define(moving, move),
 	}
 }

@@ -42,21 +42,21 @@ func move(c *action.Call, in moveInput) (out moved, err error) {
 			return err
 		}
 		out.Status = r.Standing()
+		d := tx.Edit(r)
+		d.Set(record.Home, l.Project)
+		if d.Set(record.Ended, ending(r)); r.Kind == record.Task {
+			d.Set(record.ClaimField, "")
+		}
+		if err := tx.Seal(); err != nil { // so that the rules have their say before the target is written
+			return err
+		}
 		err = c.Visit(l, func(other *action.Call) error {
 			if _, unlinked := Find(other, c.ProjectID()); unlinked != nil && len(r.List(record.After)) > 0 {
 				other.Warn("it learns that its prerequisites have ended only after `belay -C %s link add %s`", l.Path, c.Repo.Path(c.Nested))
 			}
 			return other.Update(func(target *store.Tx) error { return arrive(tx, target, r, c.ProjectID()) })
 		})
-		if err := cmp.Or(err, failpoint.Hit("arrived")); err != nil {
-			return err
-		}
-		d := tx.Edit(r)
-		d.Set(record.Home, l.Project)
-		if d.Set(record.Ended, ending(r)); r.Kind == record.Task {
-			d.Set(record.ClaimField, "")
-		}
-		return nil
+		return cmp.Or(err, failpoint.Hit("arrived"))
 	})
 	return out, err
 }

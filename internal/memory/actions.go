@@ -16,6 +16,14 @@ func Actions() []*action.Action {
 			Help:    "A note with paths comes up when an agent works there, and reads as stale once that code changes. FILE#SYMBOL ties it to one definition.",
 		}, remember),
 		action.Define(action.Spec{
+			Name: "instruction.add", Category: action.Memory, Tier: action.Standard, Effect: action.Adds, Args: []string{"text"}, Idempotent: true,
+			Summary: "Tell agents how to work: in all your projects, in this one, or one agent alone.",
+		}, instruct),
+		action.Define(action.Spec{
+			Name: "instruction.list", Category: action.Memory, Tier: action.Standard,
+			Summary: "List an agent's instructions: global, project, then its own. The later ones win.",
+		}, action.Reading(instructions)),
+		action.Define(action.Spec{
 			Name: "search", Category: action.Memory, Tier: action.Core, Args: []string{"query"}, Phrase: true,
 			Summary: "Search notes, tasks and changes, best match first.",
 			Help:    "Any text is a valid query. Word order, case, accents and English endings do not matter, and parseConfig matches \"parse config\".",

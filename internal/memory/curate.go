@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -146,7 +147,8 @@ func twin(tx *store.Tx, d *record.Draft, older []string) (*record.Record, error)
 		And("status IN ('active', 'pending', ?) AND expires > ? AND kind = ?", d.Get(record.Status), tx.Micros(), d.Base.Kind.Name))
 	same = slices.DeleteFunc(same, func(r *record.Record) bool {
 		bringsCheck := d.Get(record.Rule) != "" && d.Get(record.Rule) != r.Get(record.Rule)
-		return slices.Contains(older, r.ID) || r.Get(record.Private) != "" && !d.IsPrivate() || bringsCheck
+		return slices.Contains(older, r.ID) || r.Get(record.Private) != "" && !d.IsPrivate() || bringsCheck ||
+			fsx.Fold(r.Get(record.Audience)) != fsx.Fold(d.Get(record.Audience))
 	})
 	return append(same, nil)[0], err
 }

@@ -10,7 +10,9 @@ import (
 // Verbs are the record actions, with what they need from other capabilities.
 type Verbs struct {
 	// Stale reports whether the code that a record describes has changed.
-	Stale func(*action.Call, *record.Record) bool
+	Stale func(*action.Call, *store.Tx, *record.Record) (bool, error)
+	// Status returns the status that a word means and, if that is one, the project's own name for it.
+	Status func(tx *store.Tx, word string) (status, name string, err error)
 	// Curate lets a new note in, or not, and calls then with the id of the note that says it.
 	Curate func(c *action.Call, kind *record.Kind, values record.Values, then func(tx *store.Tx, id string) error) error
 }

@@ -25,6 +25,7 @@ func (e edge) Print(p *term.Page) {
 	backwards := map[string]string{
 		record.After.Name: "before", record.Parent.Name: "child", record.Supersedes.Name: "superseded by",
 		record.Duplicates.Name: "duplicated by", record.ForTask.Name: "has", record.Reverts.Name: "reverted by",
+		record.InSequence.Name: "lane", record.SoftAfter.Name: "soft before", record.Retries.Name: "retried by",
 	}
 	relation := e.Type
 	if e.Direction == "in" {

@@ -26,7 +26,7 @@ func (v Verbs) get(c *action.Call, tx *store.Tx, in idInput) (view, error) {
 }
 
 type findInput struct {
-	Kind       record.AnyKind    `json:"kind" doc:"Default: all but leases"`
+	Kind       record.AnyKind    `json:"kind" doc:"Default: all but leases, mail and the records of reviews and dispatch"`
 	Status     record.AnyStatus  `json:"status" doc:"Default: all but the removed, and those of other projects"`
 	Tag        string            `json:"tag" is:"word" doc:"A tag that it has"`
 	Author     string            `json:"author" is:"word" doc:"Who first wrote it"`
@@ -64,30 +64,7 @@ func find(_ *action.Call, tx *store.Tx, in findInput) (action.List[record.Item],
 	if in.Conflicted {
 		q = q.And("conflicted = 1")
 	}
-	return action.ListItems(tx, withStatus(tx, q, string(in.Status)), in.Paging)
-}
-
-// withStatus narrows a query to a status as readers see it, claims included.
-func withStatus(tx *store.Tx, q store.Query, status string) store.Query {
-	switch status {
-	case "":
-		return q.And("status NOT IN (?, ?, ?)", record.Gone, record.Elsewhere, record.EndedElsewhere)
-	case record.Active:
-		return q.And("status = ? AND expires > ?", status, tx.Micros())
-	case record.Expired:
-		return q.And("status = ? AND expires <= ?", record.Active, tx.Micros())
-	}
-	for _, kind := range record.Kinds() {
-		for _, s := range kind.States {
-			switch {
-			case s.Claimed == status:
-				return q.And("(status = ? OR kind = ? AND held_until > ? AND status = ?)", status, kind.Name, tx.Micros(), s.Name)
-			case s.Name == status && s.Claimed != "":
-				return q.And("status = ? AND COALESCE(held_until, 0) <= ?", status, tx.Micros())
-			}
-		}
-	}
-	return q.And("status = ?", status)
+	return action.ListItems(tx, tx.WithStatus(q, string(in.Status)), in.Paging)
 }
 
 type historyInput struct {

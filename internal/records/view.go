@@ -50,7 +50,10 @@ func (v Verbs) view(c *action.Call, tx *store.Tx, r *record.Record) (out view, e
 	out = view{
 		Item: r.Item(tx.Now), Body: r.Get(record.Body), Version: r.Version, Author: r.AuthorName(), CreatedAt: r.CreatedAt(),
 		Provenance: r.Provenance(), Confirmations: r.Confirmations(),
-		UpdatedAt: r.UpdatedAt(), Comments: []record.Comment{}, Conflicts: r.Conflicts(), Stale: v.Stale(c, r), record: r,
+		UpdatedAt: r.UpdatedAt(), Comments: []record.Comment{}, Conflicts: r.Conflicts(), record: r,
+	}
+	if out.Stale, err = v.Stale(c, tx, r); err != nil {
+		return out, err
 	}
 	if held, live := r.LiveClaim(tx.Now); live {
 		out.Claim = &claim{held.Name, held.ExpiresAt}
@@ -133,15 +136,27 @@ func (v view) Print(p *term.Page) {
 	if v.Claim != nil {
 		p.Field("held by", v.Claim.Agent+" until "+v.Claim.ExpiresAt.Local().Format(time.TimeOnly))
 	}
-	if v.Stale {
+	if v.Stale && v.record.Kind.Family != record.Notes {
+		p.Field("stale", "its files have changed, so the verdict has lapsed")
+	} else if v.Stale {
 		p.Field("stale", "its code has changed; if it still holds, `belay memory confirm` it")
 	}
 	if v.Confirmations > 0 {
 		p.Field("confirmed", text.Count(v.Confirmations, "time"))
 	}
 	for _, f := range v.record.Kind.Fields {
-		if !f.Internal && !f.Link && f != record.Files {
-			p.Field(f.Name, strings.Join(v.record.List(f), ", "))
+		switch values := v.record.List(f); {
+		case f.Internal, f.Link, f == record.Files, f == record.Hashes, f == record.StepsDone:
+		case f == record.Steps:
+			for _, step := range v.record.Steps() {
+				p.Field("step", step.String())
+			}
+		case f.Many && f.Format == schema.Text:
+			for _, value := range values {
+				p.Field(strings.TrimSuffix(f.Name, "s"), value)
+			}
+		default:
+			p.Field(f.Name, strings.Join(values, ", "))
 		}
 	}
 	p.Field("written", fmt.Sprintf("by %s (%s), %s; version %d", v.Author, v.Provenance, v.CreatedAt.Local().Format(minute), v.Version))

@@ -122,16 +122,22 @@ func (v Verbs) update(c *action.Call, tx *store.Tx, in updateInput) (view, error
 
 type transitionInput struct {
 	idInput
-	Status record.AnyStatus `json:"status" is:"required" doc:"Where it goes; a refusal lists where it can"`
+	Status string `json:"status" is:"required word" doc:"A status, or the project's name for one; a refusal lists where it can go"`
 }
 
 func (v Verbs) transition(c *action.Call, tx *store.Tx, in transitionInput) (view, error) {
 	return v.edit(c, tx, in.ID, func(d *record.Draft) error {
-		if d.Base.Retired && in.Status == record.Active {
+		status, name, err := v.Status(tx, in.Status)
+		if err != nil {
+			return err
+		}
+		if d.Base.Retired && status == record.Active {
 			return fault.New(fault.Conflict, "note %s is superseded", record.Short(d.Base.ID)).
 				WithHint("To go back to it, `belay remember` it again and supersede the newer note.")
 		}
-		d.Move(string(in.Status), tx.Now)
+		if d.Move(status, tx.Now); d.Base.Kind == record.Task {
+			d.Set(record.StatusName, name)
+		}
 		return d.Base.CheckPresent()
 	})
 }

@@ -158,7 +158,7 @@ func remains(c *action.Call) []string {
 		"forks, and the host's caches",
 		"git objects that nothing reaches, here and in other clones, until `git gc --prune=now`",
 		"backups and exports, linked projects, and the agents' transcripts",
-		"your files, their commits and manifests, and the gate's copies of them in .git/belay",
+		"your files, their commits and manifests, and the gate's copies of them and workers' briefs and logs in .git/belay",
 	}
 	if c.Store.Server != "" {
 		places = append(places, "the server's write-ahead log, its replicas and its backups, and private records that wait in .git/belay")

@@ -13,9 +13,9 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Actions returns the actions on leases and mail.
+// Actions returns the actions on leases, mail, handoffs and requests.
 func Actions() []*action.Action {
-	return append([]*action.Action{
+	return slices.Concat([]*action.Action{
 		action.Define(action.Spec{
 			Name: "lease.take", Category: action.Files, Tier: action.Core, Effect: action.Adds, Args: []string{"paths"}, Idempotent: true,
 			Summary: "Reserve files, folders or globs so that other agents cannot change them.",
@@ -33,7 +33,12 @@ func Actions() []*action.Action {
 			Name: "lease.break", Category: action.Files, Tier: action.Admin, Effect: action.Replaces, Args: []string{"paths"}, PersonOnly: true,
 			Summary: "End other agents' leases on some paths. For people only; it is recorded.",
 		}, action.Writing(breakLeases)),
-	}, mailActions()...)
+		action.Define(action.Spec{
+			Name: "lease.ask", Category: action.Files, Tier: action.Standard, Effect: action.Adds, Args: []string{"paths"}, Idempotent: true,
+			Summary: "Ask the holders of some paths for them, and get mail once they are free.",
+			Help:    "An ask that would close a circle of agents who wait for each other is exit 4.",
+		}, action.Writing(ask)),
+	}, mailActions(), handoffActions(), requestActions())
 }
 
 type takeInput struct {

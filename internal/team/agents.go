@@ -9,6 +9,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -17,6 +18,9 @@ const animals = "ant ape asp auk bat bear bee bison boar camel carp cat clam cod
 	"lemur lion llama loon lynx magpie mink mole moose moth mouse mule newt okapi orca oryx otter owl ox panda perch pig pike pony puffin puma quail ram " +
 	"raven rhino robin rook seal shark shrew skua sloth snail sole squid stag stoat stork swan swift tapir teal tern tiger toad trout tuna viper vole " +
 	"wasp whale wolf wombat wren yak zebra"
+
+// ID makes an agent's id. It hides its parts, because an id stands in an op's header, where nothing can be erased.
+func ID(parts ...string) string { return fsx.Sum([]byte(strings.Join(parts, "\x00")))[:store.IDLength] }
 
 // Nickname makes a short name for an agent that gave none. Each try gives another.
 func Nickname(harness, id string, try int) string {

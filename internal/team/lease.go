@@ -226,7 +226,7 @@ func deny(c *action.Call, tx *store.Tx, collisions []collision) error {
 	if len(issues) == 0 {
 		return nil
 	}
-	e := issues.As(fault.Leased).WithHint("Work on other files, or try again once %s has released the lease. `belay lease list` shows all leases.", first.Agent)
+	e := issues.As(fault.Leased).WithHint("Work on other files, or ask %s with `belay lease ask`, which tells you once they are free.", first.Agent)
 	e.Holder = &fault.Holder{Agent: first.Agent, Task: first.Task, ExpiresAt: first.ExpiresAt}
 	return e
 }

@@ -1,4 +1,4 @@
-// Package team tracks who is at work and which paths they hold.
+// Package team tracks who is at work, which paths they hold, and what they say to each other.
 package team
 
 import (
@@ -26,6 +26,7 @@ func Touch(c *action.Call) (notices []string) {
 	var (
 		seenAt int64
 		due    []*record.Record
+		free   []*record.Record
 		now    time.Time
 	)
 	err := c.View(func(tx *store.Tx) (err error) {
@@ -35,8 +36,14 @@ func Touch(c *action.Call) (notices []string) {
 		if err == nil {
 			due, err = dueForRenewal(tx, c.Caller)
 		}
+		if err == nil {
+			free, err = freed(c, tx)
+		}
 		return err
 	})
+	if len(free) > 0 {
+		_ = tellOfFreed(c) // or else the next call does
+	}
 	if err == nil && (len(due) > 0 || now.Sub(time.UnixMicro(seenAt)) > presenceGrain) {
 		ctx, cancel := context.WithTimeout(c.Ctx, touchWait)
 		defer cancel()
@@ -51,6 +58,13 @@ func Touch(c *action.Call) (notices []string) {
 		c.Warn("your claims and leases were not renewed: %v", err)
 	}
 	return notices
+}
+
+// Attend is Touch for an action, whose reply passes that word on.
+func Attend(c *action.Call) {
+	for _, said := range Touch(c) {
+		c.Warn("%s", said)
+	}
 }
 
 func renew(c *action.Call, tx *store.Tx) error {

@@ -71,7 +71,7 @@ func (w *watcher) refuse(err error) error {
 	}
 	w.refusal = "Belay stopped this, and nothing was written.\n" + listed(e.Issues) + e.Hint + "\n" + e.Diff
 	if e.Code == fault.Leased {
-		w.refusal += "To ask for it, use Belay's action mail.send. Do not write the file in another way."
+		w.refusal += "To ask for it, use Belay's action lease.ask. Do not write the file in another way."
 	}
 	return nil
 }

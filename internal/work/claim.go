@@ -100,11 +100,15 @@ type claimInput struct {
 type claimed struct {
 	record.Item
 	ExpiresAt time.Time `json:"expires_at"`
+	Worktree  string    `json:"worktree,omitempty"`
+	Branch    string    `json:"branch,omitempty"`
 }
 
 func (c claimed) Print(p *term.Page) {
 	if c.Status == record.InProgress {
 		p.Line("Task %s is yours until %s.", c.Item, c.ExpiresAt.Local().Format(time.TimeOnly))
+		p.Field("worktree", c.Worktree)
+		p.Field("branch", c.Branch)
 	} else {
 		p.Line("Task %s is %s, and nobody holds it.", c.Item, c.Status)
 	}
@@ -117,12 +121,37 @@ func claimAndReply(c *action.Call, tx *store.Tx, task *record.Record, ttl time.D
 	return out, err
 }
 
-func claim(c *action.Call, tx *store.Tx, in claimInput) (claimed, error) {
-	task, err := tx.Get(in.ID, record.Tasks)
-	if err != nil {
-		return claimed{}, err
+type claimTerms struct {
+	TTL      time.Duration `json:"ttl" doc:"How long the claim lasts unless renewed, like 30m"`
+	Worktree bool          `json:"worktree" doc:"Give the task a branch and a worktree of its own"`
+}
+
+type takeInput struct {
+	ID string `json:"id" is:"required word" doc:"The task"`
+	claimTerms
+}
+
+func (t Tasks) claim(c *action.Call, in takeInput) (claimed, error) {
+	return t.take(c, in.claimTerms, func(tx *store.Tx) (*record.Record, error) { return tx.Get(in.ID, record.Tasks) })
+}
+
+// take claims first, since a checkout is too slow for a transaction. If that fails, a new claim is given back.
+func (t Tasks) take(c *action.Call, in claimTerms, pick func(*store.Tx) (*record.Record, error)) (out claimed, err error) {
+	var task *record.Record
+	err = c.Update(func(tx *store.Tx) (err error) {
+		if task, err = pick(tx); err == nil {
+			out, err = claimAndReply(c, tx, task, in.TTL)
+		}
+		return err
+	})
+	if err != nil || !in.Worktree {
+		return out, err
 	}
-	return claimAndReply(c, tx, task, in.TTL)
+	out.Worktree, out.Branch, err = t.Worktree(c, task)
+	if _, wasHeld := task.LiveClaim(time.Now()); err != nil && !wasHeld && !c.DryRun {
+		_, _ = action.Writing(release)(c, releaseInput{ID: task.ID}) // or else it lapses
+	}
+	return out, err
 }
 
 func heartbeat(c *action.Call, tx *store.Tx, in claimInput) (claimed, error) {

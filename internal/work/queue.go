@@ -15,6 +15,7 @@ import (
 const (
 	readyWhere = "queue IS NOT NULL AND COALESCE(held_until, 0) <= ?"
 	readyOrder = "queue, born"
+	unfinished = "status NOT IN ('done', 'dropped', 'removed', 'elsewhere', 'ended_elsewhere')"
 )
 
 // Ready selects the tasks that can be claimed now, best first.
@@ -22,30 +23,26 @@ func Ready(tx *store.Tx) store.Query {
 	return store.Query{Where: readyWhere, Args: []any{tx.Micros()}, Order: readyOrder}
 }
 
+// Unfinished selects the tasks that are neither done nor dropped, the most urgent first.
+func Unfinished() store.Query {
+	q := store.Of(record.Task, record.Open, record.InProgress, record.Blocked, record.Deferred, record.InReview, record.InHumanReview)
+	q.Order = "priority, born"
+	return q
+}
+
 // Best returns the best ready task, or nil.
 func Best(tx *store.Tx) (*record.Record, error) {
-	q := Ready(tx)
-	q.Limit = 1
-	tasks, err := tx.Records(q)
-	if len(tasks) == 0 {
-		return nil, err
-	}
-	return tasks[0], nil
+	return tx.First(Ready(tx))
 }
 
-type nextInput struct {
-	TTL time.Duration `json:"ttl" doc:"How long the claim lasts unless renewed, like 30m"`
-}
-
-func next(c *action.Call, tx *store.Tx, in nextInput) (claimed, error) {
-	task, err := Best(tx)
-	if err != nil {
-		return claimed{}, err
-	}
-	if task == nil {
-		return claimed{}, fault.New(fault.NotFound, "no task is ready").WithHint("`belay task ready --explain` says what the others wait for.")
-	}
-	return claimAndReply(c, tx, task, in.TTL)
+func (t Tasks) next(c *action.Call, in claimTerms) (claimed, error) {
+	return t.take(c, in, func(tx *store.Tx) (*record.Record, error) {
+		task, err := Best(tx)
+		if err == nil && task == nil {
+			err = fault.New(fault.NotFound, "no task is ready").WithHint("`belay task ready --explain` says what the others wait for.")
+		}
+		return task, err
+	})
 }
 
 type readyInput struct {
@@ -94,8 +91,7 @@ func ready(_ *action.Call, tx *store.Tx, in readyInput) (out queue, err error) {
 	if out.List, err = action.ListRecords(tx, Ready(tx), in.Paging, explained); err != nil {
 		return out, err
 	}
-	others := store.Query{Order: "priority, born"}.
-		And("kind = 'task' AND status NOT IN ('done', 'dropped', 'removed', 'elsewhere', 'ended_elsewhere')").And("NOT ("+readyWhere+")", tx.Micros())
+	others := Unfinished().And("NOT ("+readyWhere+")", tx.Micros())
 	notReady, err := action.ListRecords(tx, others, in.Paging, explained)
 	out.NotReady = &notReady
 	return out, err

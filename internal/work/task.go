@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -11,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/terms"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 type addInput struct {
@@ -22,6 +24,10 @@ type addInput struct {
 	Parent   string   `json:"parent" is:"word" doc:"Id of the task that this is part of"`
 	Paths    []string `json:"paths" is:"pattern" doc:"Files, folders or globs that it will touch"`
 	Tags     []string `json:"tags" is:"word" doc:"Labels to find it by"`
+
+	Severity string        `json:"severity" is:"word rare" doc:"Such as low, medium, high or critical"`
+	Estimate time.Duration `json:"estimate" is:"rare" doc:"How long it should take, like 2h"`
+	Steps    []string      `json:"steps" is:"rare" doc:"Its checklist; repeat the flag for each step"`
 }
 
 type added struct {
@@ -31,16 +37,7 @@ type added struct {
 
 func (a added) Print(p *term.Page) {
 	p.Line("Added task %s.", record.Short(a.ID))
-	printItems(p, "Similar tasks", a.Similar)
-}
-
-func printItems(p *term.Page, heading string, items []record.Item) {
-	if len(items) > 0 {
-		p.Heading(heading)
-	}
-	for _, item := range items {
-		item.Print(p)
-	}
+	term.Group(p, "Similar tasks", a.Similar)
 }
 
 func add(_ *action.Call, tx *store.Tx, in addInput) (out added, err error) {
@@ -52,8 +49,16 @@ func add(_ *action.Call, tx *store.Tx, in addInput) (out added, err error) {
 	return out, tx.Fill(d, record.Values{
 		record.Title.Given(in.Title), record.Body.Given(in.Body), record.TaskType.Given(in.Type),
 		record.Priority.Given(strconv.Itoa(in.Priority)), record.After.Given(in.After...), record.Parent.Given(in.Parent),
-		record.Paths.Given(in.Paths...), record.Tags.Given(in.Tags...),
+		record.Paths.Given(in.Paths...), record.Tags.Given(in.Tags...), record.Severity.Given(in.Severity),
+		record.Estimate.Given(spell(in.Estimate)), record.Steps.Given(in.Steps...),
 	})
+}
+
+func spell(d time.Duration) string {
+	if d == 0 {
+		return ""
+	}
+	return d.String()
 }
 
 // similar finds the tasks whose titles share most of their words with title.
@@ -105,7 +110,7 @@ type closed struct {
 
 func (c closed) Print(p *term.Page) {
 	p.Line("Task %s is %s.", record.Short(c.ID), c.Status)
-	printItems(p, "Now ready", c.Unblocked)
+	term.Group(p, "Now ready", c.Unblocked)
 }
 
 func done(c *action.Call, tx *store.Tx, in doneInput) (closed, error) {
@@ -121,13 +126,8 @@ func done(c *action.Call, tx *store.Tx, in doneInput) (closed, error) {
 // became ready. Whoever closed a task may repeat that.
 func Close(c *action.Call, tx *store.Tx, task *record.Record, summary string) ([]record.Item, error) {
 	wasDone := task.Standing() == record.Done
-	if err := checkNotClosedByOther(c, tx, task); err != nil {
+	if err := cmp.Or(checkNotClosedByOther(c, tx, task), warnOfLooseEnds(c, tx, task)); err != nil {
 		return nil, err
-	}
-	if waits, err := waitingFor(tx, task); err != nil {
-		return nil, err
-	} else if waits != "" {
-		c.Warn("task %s is closed although it %s", record.Short(task.ID), waits)
 	}
 	d := tx.Edit(task)
 	d.Move(record.Done, tx.Now)
@@ -135,9 +135,29 @@ func Close(c *action.Call, tx *store.Tx, task *record.Record, summary string) ([
 	if err := tx.Seal(); err != nil || wasDone {
 		return []record.Item{}, err
 	}
+	return Unblocked(tx, task)
+}
+
+// Unblocked returns the ready tasks that come after one.
+func Unblocked(tx *store.Tx, task *record.Record) ([]record.Item, error) {
 	q := store.Linking(task.ID, record.After).And(readyWhere, tx.Micros())
 	q.Order, q.Limit = readyOrder, store.CountCap
 	return tx.Items(q)
+}
+
+func warnOfLooseEnds(c *action.Call, tx *store.Tx, task *record.Record) error {
+	waits, err := waitingFor(tx, task)
+	if waits != "" {
+		c.Warn("task %s is closed although it %s", record.Short(task.ID), waits)
+	}
+	if left := len(slices.DeleteFunc(task.Steps(), func(s record.Step) bool { return s.Done })); left > 0 {
+		c.Warn("task %s is closed with %s not ticked off", record.Short(task.ID), text.Count(left, "step"))
+	}
+	parts, _, partsErr := tx.Count(store.Linking(task.ID, record.Parent).And(unfinished))
+	if parts > 0 {
+		c.Warn("task %s is closed with %s unfinished", record.Short(task.ID), text.Count(parts, "part"))
+	}
+	return cmp.Or(err, partsErr)
 }
 
 func checkNotClosedByOther(c *action.Call, tx *store.Tx, task *record.Record) error {

@@ -72,6 +72,12 @@ func (c *Copy) Mirror(ctx context.Context) error {
 	return err
 }
 
+// Checkout makes an empty copy hold a commit's files instead.
+func (c *Copy) Checkout(ctx context.Context, commit string) error {
+	c.copied = map[string]fs.FileInfo{}
+	return c.repo.Export(ctx, commit, c.tree())
+}
+
 // Include adds ignored files or folders. One that is not there is left out.
 func (c *Copy) Include(ctx context.Context, paths []string) error {
 	for _, path := range paths {

@@ -105,7 +105,7 @@ func Output(repo git.Repo, sum string) (string, bool) {
 // Untrusted returns a finding for each guard that no person has approved.
 func Untrusted(repo git.Repo, guards []config.Check) (findings []fault.Finding) {
 	for _, g := range guards {
-		if !Trusted(repo, g) {
+		if !Trusted(repo, g.Program()) {
 			findings = append(findings, fault.Finding{Check: g.Name(), Message: Spell(g.Command) + " is not trusted; a person approves the commands in " + config.Path + " with `belay trust`"})
 		}
 	}

@@ -16,10 +16,8 @@ import (
 // approval is all that a person agrees to: one command in one clone, with what
 // it is given. It is kept outside the repository, so that cloning trusts nothing.
 type approval struct {
-	Repository string   `json:"repository"`
-	Command    []string `json:"command"`
-	Env        []string `json:"env,omitempty"`
-	Needs      []string `json:"needs,omitempty"`
+	Repository string `json:"repository"`
+	config.Program
 }
 
 // approvals returns the folder of one clone's approvals.
@@ -30,25 +28,25 @@ func approvals(repo git.Repo) (string, error) {
 
 // approvalOf returns an approval and the file that would hold it. One file for
 // each needs no lock, and lets a person withdraw one by deleting it.
-func approvalOf(repo git.Repo, c config.Check) (name string, content []byte, err error) {
+func approvalOf(repo git.Repo, p config.Program) (name string, content []byte, err error) {
 	dir, err := approvals(repo)
 	if err != nil {
 		return "", nil, err
 	}
-	content, err = json.Marshal(approval{repo.CommonDir, c.Command, c.Env, c.Needs})
+	content, err = json.Marshal(approval{repo.CommonDir, p})
 	return filepath.Join(dir, fsx.Sum(content)+".json"), append(content, '\n'), err
 }
 
-// Trusted reports whether a person has approved exactly this guard in this clone.
-func Trusted(repo git.Repo, c config.Check) bool {
-	name, _, err := approvalOf(repo, c)
+// Trusted reports whether a person has approved exactly this program in this clone.
+func Trusted(repo git.Repo, p config.Program) bool {
+	name, _, err := approvalOf(repo, p)
 	_, missing := os.Stat(name)
 	return cmp.Or(err, missing) == nil
 }
 
-// Trust approves a guard.
-func Trust(repo git.Repo, c config.Check) error {
-	name, content, err := approvalOf(repo, c)
+// Trust approves a program.
+func Trust(repo git.Repo, p config.Program) error {
+	name, content, err := approvalOf(repo, p)
 	if err != nil {
 		return err
 	}

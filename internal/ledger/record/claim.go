@@ -67,3 +67,16 @@ func (d *Draft) Move(to string, now time.Time) {
 		d.Set(ClaimField, "")
 	}
 }
+
+// ClaimIn returns the claim that an op gave a record. written is false if it left that field alone, and a release has no Agent.
+func ClaimIn(op *oplog.Op, id string) (claim Claim, written bool) {
+	for _, change := range op.Header.Changes {
+		for _, w := range change.Writes {
+			if change.Record == id && w.Field == ClaimField.Name {
+				_ = json.Unmarshal([]byte(op.Value(w)), &claim) // it may be empty, or erased
+				return claim, true
+			}
+		}
+	}
+	return claim, false
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/secret"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // Draft collects writes to one record. A write that would change nothing is
@@ -54,6 +55,13 @@ func (d *Draft) Set(f *Field, value string) {
 	if differs || len(heads) == 0 && value != "" || f == Removed && len(d.Base.Tips()) > 1 {
 		d.put(f, value, heads)
 	}
+}
+
+// SetText gives a record free text: its first line as the title and, unless that is all, the whole as the body.
+func (d *Draft) SetText(s string) {
+	title, body := text.Headline(s, TitleLength)
+	d.Set(Title, title)
+	d.Set(Body, body)
 }
 
 // SetJSON gives a JSON field a value, which must be plain data.

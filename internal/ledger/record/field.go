@@ -35,6 +35,9 @@ var (
 	prose   = schema.Type{Kind: schema.String}
 	pattern = schema.Type{Kind: schema.String, Format: schema.Pattern}
 	moment  = schema.Type{Kind: schema.String, Format: schema.Time}
+	span    = schema.Type{Kind: schema.String, Format: schema.Duration}
+	number  = schema.Type{Kind: schema.Integer, Min: new(0)}
+	yes     = schema.Type{Kind: schema.Boolean}
 	urgency = schema.Type{Kind: schema.Integer, Min: new(0), Max: new(4), Default: "2"}
 )
 
@@ -51,7 +54,7 @@ var (
 	Comments  = &Field{Name: "comments", Type: prose, Many: true, Repeats: true, Managed: true, Internal: true}
 	Related   = link("related", "Records that bear on it", Field{Many: true})
 
-	Private = &Field{Name: "private", Type: schema.Type{Kind: schema.Boolean}, Structural: true, Managed: true, Doc: "It never leaves this machine"}
+	Private = &Field{Name: "private", Type: yes, Structural: true, Managed: true, Doc: "It never leaves this machine"}
 
 	// A stand-in holds the place of a record that another project has.
 	Home  = &Field{Name: "home", Type: word, Structural: true, Managed: true, Doc: "The id of the project that has the record"}
@@ -75,6 +78,11 @@ var (
 	Parent     = link("parent", "The task that it is part of", Field{Target: Tasks, Acyclic: true})
 	Duplicates = link("duplicates", "The tasks that it repeats", Field{Many: true, Target: Tasks, Acyclic: true})
 	ClaimField = &Field{Name: "claim", Type: prose, JSON: true, Managed: true, Internal: true}
+	Severity   = &Field{Name: "severity", Type: word, Doc: "Such as low, medium, high or critical"}
+	StatusName = &Field{Name: "status_name", Type: word, Managed: true, Doc: "The project's own name for its status"}
+	Estimate   = &Field{Name: "estimate", Type: span, Structural: true, Doc: "How long it should take, like 2h"}
+	Steps      = &Field{Name: "steps", Type: prose, Many: true, Doc: "Its checklist"}
+	StepsDone  = &Field{Name: "steps_done", Type: prose, Many: true, Doc: "The steps that are ticked off"}
 
 	Supersedes  = link("supersedes", "The notes that it replaces", Field{Many: true, Target: Notes, Acyclic: true})
 	Proposes    = link("proposes", "The notes that it will replace once it is promoted", Field{Many: true, Target: Notes, Managed: true})
@@ -85,6 +93,7 @@ var (
 	Confidence  = &Field{Name: "confidence", Type: schema.Type{Kind: schema.String, Choices: Certainty("").Choices()}, Structural: true, Doc: "How sure its writer was"}
 	Rule        = &Field{Name: "check", Type: prose, JSON: true, Managed: true, Doc: "The check that a person's promotion writes into the policy"}
 	Anchors     = &Field{Name: "anchors", Type: prose, Many: true, Managed: true, Internal: true}
+	Audience    = &Field{Name: "for", Type: word, Doc: "The agent, worker or harness that it is for; all if empty"}
 
 	ForTask  = link("task", "The task that it belongs to", Field{Target: Tasks})
 	Worktree = &Field{Name: "worktree", Type: word, Managed: true, Doc: "Git's name for the worktree; .main is the first"}

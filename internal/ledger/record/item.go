@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -45,3 +46,26 @@ func (i Item) Print(p *term.Page) { p.Row(Short(i.ID), i.Label(), i.Title) }
 
 // String names the item in a message.
 func (i Item) String() string { return fmt.Sprintf("%s %q", Short(i.ID), text.Clip(i.Title, 80)) }
+
+// Step is one line of a task's checklist.
+type Step struct {
+	N    int    `json:"n"`
+	Text string `json:"text"`
+	Done bool   `json:"done"`
+}
+
+// Steps returns a task's checklist.
+func (r *Record) Steps() []Step {
+	steps, done := []Step{}, r.List(StepsDone)
+	for i, step := range r.List(Steps) {
+		steps = append(steps, Step{i + 1, step, slices.Contains(done, step)})
+	}
+	return steps
+}
+
+func (s Step) String() string {
+	if s.Done {
+		return fmt.Sprintf("%d. [x] %s", s.N, s.Text)
+	}
+	return fmt.Sprintf("%d. [ ] %s", s.N, s.Text)
+}

@@ -17,6 +17,11 @@ const (
 	Changes  Family = "change"
 	Leases   Family = "lease"
 	Mails    Family = "mail"
+
+	Sequences   Family = "sequence"
+	Reviews     Family = "review"
+	Requests    Family = "request"
+	Assignments Family = "assignment"
 )
 
 // Kind is a sort of record.
@@ -82,24 +87,25 @@ const (
 var (
 	Task = &Kind{
 		Name: "task", Family: Tasks, Doc: "A piece of work that one agent at a time can claim",
-		Fields: common(TaskType, Priority, After, Parent, Duplicates, Summary, ClaimField),
+		Fields: common(TaskType, Priority, Severity, StatusName, Estimate, Steps, StepsDone, After, Parent, Duplicates, Summary, ClaimField,
+			InSequence, Rank, LaneName, SoftAfter, NeedsReview, LastReview),
 		States: []State{
-			{Name: Open, Claimed: InProgress, Next: []string{InProgress, Blocked, Deferred, Done, Dropped}},
-			{Name: InProgress, Next: []string{Open, Blocked, Deferred, Done, Dropped}},
+			{Name: Open, Claimed: InProgress, Next: []string{InProgress, Blocked, Deferred, InReview, Done, Dropped}},
+			{Name: InProgress, Next: []string{Open, Blocked, Deferred, InReview, Done, Dropped}},
 			{Name: Blocked, Next: []string{Open, InProgress, Deferred, Done, Dropped}},
 			{Name: Deferred, Next: []string{Open, InProgress, Blocked, Done, Dropped}},
-			{Name: InReview},
-			{Name: InHumanReview},
+			{Name: InReview, Next: []string{Open, InHumanReview, Done}},
+			{Name: InHumanReview, Next: []string{Open, InReview, Done}},
 			{Name: Done, Final: true, Next: []string{Open}},
 			{Name: Dropped, Final: true, Next: []string{Open}},
 		},
 	}
 	Constraint  = note("constraint", "A rule that the code must keep")
 	Trap        = note("trap", "Something that goes wrong, and how to avoid it")
-	Instruction = note("instruction", "How agents should work here")
+	Instruction = note("instruction", "How agents should work here", Audience)
 	Handoff     = &Kind{
 		Name: "handoff", Family: Handoffs, Doc: "What an agent left for whoever comes next",
-		Fields: common(ForTask), States: keepable,
+		Fields: common(ForTask, To, Questions, Tests, Corrects), States: keepable,
 	}
 	Change = &Kind{
 		Name: "change", Family: Changes, Doc: "One set of file writes that went through the gate", Managed: true,
@@ -122,7 +128,7 @@ var (
 	}
 	Mail = &Kind{
 		Name: "mail", Family: Mails, Doc: "A message to one agent or person", Managed: true, Unlisted: true,
-		Fields: common(To), States: []State{{Name: Unread, Next: []string{Acknowledged}}, {Name: Acknowledged, Final: true}},
+		Fields: common(To, Thread, ForTask), States: []State{{Name: Unread, Next: []string{Acknowledged}}, {Name: Acknowledged, Final: true}},
 	}
 )
 
@@ -139,6 +145,14 @@ var kinds = []*Kind{
 	Change,
 	Lease,
 	Mail,
+	Sequence,
+	Review,
+	Request,
+	Ask,
+	Lane,
+	Assignment,
+	Term,
+	Tool,
 }
 
 var keepable = []State{{Name: Active, Next: []string{Archived}}, {Name: Archived, Final: true, Next: []string{Active}}}
@@ -152,8 +166,8 @@ var noteStates = []State{
 	{Name: Archived, Final: true, Next: []string{Active}},
 }
 
-func note(name, doc string) *Kind {
-	return &Kind{Name: name, Family: Notes, Doc: doc, Fields: common(Supersedes, Proposes, Contradicts, Anchors, Confirmed, Expires, Source, Confidence, Rule, ForTask), States: noteStates}
+func note(name, doc string, own ...*Field) *Kind {
+	return &Kind{Name: name, Family: Notes, Doc: doc, Fields: common(append(own, Supersedes, Proposes, Contradicts, Anchors, Confirmed, Expires, Source, Confidence, Rule, ForTask)...), States: noteStates}
 }
 
 // Kinds returns every kind.

@@ -69,6 +69,15 @@ func (r *Record) Int(f *Field) int {
 	return n
 }
 
+// Text returns what Draft.SetText was given.
+func (r *Record) Text() string { return cmp.Or(r.Get(Body), r.Get(Title)) }
+
+// Duration returns a field that holds one, or 0.
+func (r *Record) Duration(f *Field) time.Duration {
+	d, _ := time.ParseDuration(r.Get(f)) // it may be empty
+	return d
+}
+
 // List returns a field's values, oldest first.
 func (r *Record) List(f *Field) []string {
 	values := []string{}
@@ -187,7 +196,7 @@ func (r *Record) Comments() []Comment {
 
 // Searchable returns the text, apart from the title, by which search finds the record.
 func (r *Record) Searchable() (texts []string) {
-	for _, f := range []*Field{Body, Summary, Comments, Tags, Paths, Ref} {
+	for _, f := range []*Field{Body, Summary, Comments, Tags, Paths, Ref, Steps, Questions} {
 		if f != Comments {
 			texts = append(texts, r.List(f)...)
 			continue

@@ -25,7 +25,7 @@ func (f *Field) Given(values ...string) Value {
 
 // Portable passes the fields that go with a record when it is exported or moved.
 func Portable(f *Field) bool {
-	return Settable(f) || slices.Contains([]*Field{Author, Created, Updated, Quotes, Extra, Private, Source, Rule}, f)
+	return Settable(f) || slices.Contains([]*Field{Author, Created, Updated, Quotes, Extra, Private, Source, Rule, StatusName, NeedsReview}, f)
 }
 
 // Snapshot returns the portable fields as they read now, the empty ones too.

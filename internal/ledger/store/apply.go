@@ -22,7 +22,9 @@ const (
 	LabelStem    = "stem"   // the plain start of each of a note's paths
 	LabelGist    = "gist"   // see GistLabel
 	LabelFile    = "file"   // each path of a change
-	LabelTo      = "to"     // of mail
+	LabelTo      = "to"     // of mail, and of a handoff
+	LabelFor     = "for"    // of an instruction
+	LabelStatus  = "status" // the project's own name for a task's
 	LabelHome    = "home"   // of a stand-in
 	LabelAnchor  = "anchor" // the hash of each file that a note is anchored to
 	LabelPrivate = "private"
@@ -206,7 +208,7 @@ func linksOf(r *record.Record) map[pair]bool {
 	}
 	links := map[pair]bool{}
 	for _, f := range r.Kind.Fields {
-		if f.Link && (f == record.Supersedes || !r.IsAbsent()) {
+		if f.Link && (f.Name == record.Supersedes.Name || !r.IsAbsent()) {
 			for _, target := range r.List(f) {
 				links[pair{f.Name, target}] = true
 			}
@@ -223,8 +225,10 @@ func labelsOf(r *record.Record) map[pair]bool {
 	if r.Get(record.Private) != "" {
 		labels[pair{LabelPrivate, ""}] = true
 	}
-	if to := r.Get(record.To); to != "" {
-		labels[pair{LabelTo, fsx.Fold(to)}] = true
+	for name, f := range map[string]*record.Field{LabelTo: record.To, LabelFor: record.Audience, LabelStatus: record.StatusName} {
+		if value := r.Get(f); value != "" {
+			labels[pair{name, fsx.Fold(value)}] = true
+		}
 	}
 	for _, tag := range r.List(record.Tags) {
 		labels[pair{LabelTag, fsx.Fold(tag)}] = true
@@ -246,8 +250,8 @@ func labelsOf(r *record.Record) map[pair]bool {
 			labels[pair{LabelStem, glob.Stem(record.FileOf(pattern))}] = true
 		}
 	}
-	for _, digest := range r.List(record.Digest) {
-		labels[pair{LabelDigest, digest}] = true
+	if r.Kind == record.Change {
+		labels[pair{LabelDigest, r.Get(record.Digest)}] = true
 	}
 	for _, file := range r.Files() {
 		labels[pair{LabelFile, file.Path}] = true

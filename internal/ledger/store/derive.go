@@ -7,7 +7,7 @@ import (
 )
 
 // Some facts about a record follow from other records: whether a task still
-// waits, and whether a note is superseded. They are kept in its row so that
+// waits, and whether a note or a handoff is superseded. They are kept in its row so that
 // reading them costs nothing, and are a function of the ops like all the rest.
 
 // queueOf returns a record's place in the ready queue, were it waiting for nothing.
@@ -32,7 +32,7 @@ func (tx *Tx) affected(old, r *record.Record) ([]string, error) {
 		dependents, err := tx.Sources(r.ID, record.After)
 		return append(ids, dependents...), err
 	}
-	if r.Kind.Family != record.Notes {
+	if r.Kind.Field(record.Supersedes.Name) == nil {
 		return nil, nil
 	}
 	ids = r.List(record.Supersedes)
@@ -128,7 +128,7 @@ func (tx *Tx) isRetired(id string) (bool, error) {
 // Rivals lists the live notes that contest a live note: those that supersede
 // the same note as it does, and those in a ring of supersession with it.
 func (tx *Tx) Rivals(r *record.Record) ([]string, error) {
-	if r.Kind.Family != record.Notes || r.Standing() != record.Active || len(r.List(record.Supersedes)) == 0 {
+	if r.Standing() != record.Active || len(r.List(record.Supersedes)) == 0 {
 		return nil, nil
 	}
 	// Whatever supersedes a live note is in a ring with it.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"math"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 )
@@ -96,6 +97,29 @@ func (tx *Tx) Ops(visit func(seq int64, op *oplog.Op) error) error {
 		}
 		return visit(l.Seq, op)
 	})
+}
+
+// Back visits the applied ops, or those on one record, from the latest arrival back, until visit has had enough.
+func (tx *Tx) Back(record string, visit func(*oplog.Op) (enough bool)) error {
+	query, args := "seq FROM ops WHERE seq < ?", []any{int64(math.MaxInt64)}
+	if record != "" {
+		query, args = query+" AND seq IN (SELECT seq FROM history WHERE num = (SELECT num FROM records WHERE id = ?))", append(args, record)
+	}
+	for {
+		lines, err := tx.lines(query+" ORDER BY seq DESC LIMIT 256", args...)
+		if len(lines) == 0 || err != nil {
+			return err
+		}
+		for _, l := range lines {
+			op, err := oplog.Parse(l.Bytes)
+			if err != nil {
+				return damagedOp(l.ID, err)
+			}
+			if args[0] = l.Seq; visit(op) {
+				return nil
+			}
+		}
+	}
 }
 
 var queryTables = []string{"records", "history", "links", "labels", "postings", "kin", "erased"}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -32,9 +33,13 @@ func (q Query) And(where string, args ...any) Query {
 	return q
 }
 
-// Labelled selects the records with a label, latest arrival first.
-func Labelled(name, value string) Query {
-	q := Labels(name).And("value = ?", key(value))
+// Labelled selects the records with a label of one of some values, latest arrival first.
+func Labelled(name string, values ...string) Query {
+	among, args := In(values)
+	for i, value := range values {
+		args[i] = key(value)
+	}
+	q := Labels(name).And("value IN "+among, args...)
 	q.Order = "labels.num DESC"
 	return q
 }
@@ -47,6 +52,44 @@ func Labels(name string) Query {
 // Current narrows a query to what an agent is told unasked: the active notes and handoffs, but for the expired and the weak.
 func (tx *Tx) Current(q Query) Query {
 	return q.And("status = 'active' AND expires > ? AND provenance <> 'weak'", tx.Micros())
+}
+
+// Of selects the records of a kind that have one of some statuses, or any but removed, oldest first.
+func Of(kind *record.Kind, statuses ...string) Query {
+	q := Query{Where: "kind = ?", Args: []any{kind.Name}, Order: "born"}
+	if len(statuses) == 0 {
+		return q.And("status NOT IN (?, ?, ?)", record.Gone, record.Elsewhere, record.EndedElsewhere)
+	}
+	among, args := In(statuses)
+	return q.And("status IN "+among, args...)
+}
+
+// Belonging selects a task's records of a kind, newest first.
+func Belonging(task string, kind *record.Kind) Query {
+	return Linking(task, record.ForTask).And("kind = ?", kind.Name)
+}
+
+// WithStatus narrows a query to a status as readers see it, claims included.
+func (tx *Tx) WithStatus(q Query, status string) Query {
+	switch status {
+	case "":
+		return q.And("status NOT IN (?, ?, ?)", record.Gone, record.Elsewhere, record.EndedElsewhere)
+	case record.Active:
+		return q.And("status = ? AND expires > ?", status, tx.Micros())
+	case record.Expired:
+		return q.And("status = ? AND expires <= ?", record.Active, tx.Micros())
+	}
+	for _, kind := range record.Kinds() {
+		for _, s := range kind.States {
+			switch {
+			case s.Claimed == status:
+				return q.And("(status = ? OR kind = ? AND held_until > ? AND status = ?)", status, kind.Name, tx.Micros(), s.Name)
+			case s.Name == status && s.Claimed != "":
+				return q.And("status = ? AND COALESCE(held_until, 0) <= ?", status, tx.Micros())
+			}
+		}
+	}
+	return q.And("status = ?", status)
 }
 
 // InConflict selects the records whose writers disagree.
@@ -143,6 +186,13 @@ func (tx *Tx) Records(q Query) ([]*record.Record, error) {
 	return records, err
 }
 
+// First returns the first record that a query selects, or nil.
+func (tx *Tx) First(q Query) (*record.Record, error) {
+	q.Limit = 1
+	records, err := tx.Records(q)
+	return append(records, nil)[0], err
+}
+
 // IDs returns the ids of the records that a query selects.
 func (tx *Tx) IDs(q Query) ([]string, error) { return Column[string](tx, q.sql("id"), q.Args...) }
 
@@ -225,6 +275,35 @@ func (tx *Tx) History(id string, limit, offset int) (ops []*oplog.Op, total int,
 	}
 	total, err = One[int](tx, "SELECT COUNT(*)"+from, id)
 	return ops, total, err
+}
+
+// Spell is a stretch of time for which one agent held a record.
+type Spell struct {
+	Agent    string
+	From, To time.Time
+}
+
+// Spells returns a record's claims as its history has them, oldest first. One that lapsed ends with its last renewal's term.
+func (tx *Tx) Spells(id string) (spells []Spell, err error) {
+	ops, _, err := tx.History(id, record.Ceiling, 0)
+	for _, op := range slices.Backward(ops) {
+		claim, written := record.ClaimIn(op, id)
+		last := len(spells) - 1
+		live := last >= 0 && spells[last].To.After(op.Header.Time)
+		switch {
+		case !written:
+		case live && spells[last].Agent == claim.Agent:
+			spells[last].To = claim.ExpiresAt
+		default:
+			if live {
+				spells[last].To = op.Header.Time
+			}
+			if claim.Agent != "" {
+				spells = append(spells, Spell{claim.Agent, op.Header.Time, claim.ExpiresAt})
+			}
+		}
+	}
+	return spells, err
 }
 
 func damagedOp(which string, cause error) error {

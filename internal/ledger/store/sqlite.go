@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
@@ -140,20 +139,6 @@ func (d sqlite) scrub(ctx context.Context) error {
 		return err
 	}
 	return lockedOut()
-}
-
-// await looks at the log five times a second, since a file has nobody to announce a write.
-func (sqlite) await(ctx context.Context, done func() (bool, error)) error {
-	for {
-		if is, err := done(); is || err != nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Second / 5):
-		}
-	}
 }
 
 func (d sqlite) close() error { return d.db.Close() }

@@ -14,6 +14,7 @@ type sqliteSession struct {
 	statements map[string]*sql.Stmt
 	writes     int
 	committed  bool
+	bell       bell
 }
 
 func (d sqlite) begin(ctx context.Context, writing bool) (_ session, now time.Time, err error) {
@@ -21,7 +22,7 @@ func (d sqlite) begin(ctx context.Context, writing bool) (_ session, now time.Ti
 	if err != nil {
 		return nil, now, err
 	}
-	s, opening := &sqliteSession{ctx: context.WithoutCancel(ctx), conn: conn, statements: map[string]*sql.Stmt{}}, "BEGIN"
+	s, opening := &sqliteSession{ctx: context.WithoutCancel(ctx), conn: conn, statements: map[string]*sql.Stmt{}, bell: d.bell()}, "BEGIN"
 	if writing {
 		opening = "BEGIN IMMEDIATE"
 	}
@@ -81,9 +82,11 @@ func (s *sqliteSession) script(statements string) error {
 	return err
 }
 
-func (s *sqliteSession) commit(bool) error {
+func (s *sqliteSession) commit(logGrew bool) error {
 	err := s.script("COMMIT")
-	s.committed = err == nil
+	if s.committed = err == nil; s.committed && logGrew {
+		s.bell.ring()
+	}
 	return err
 }
 

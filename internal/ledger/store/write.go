@@ -39,6 +39,9 @@ func (tx *Tx) Create(kind *record.Kind) *record.Draft {
 // Drafted returns the transaction's draft for an id, or nil.
 func (tx *Tx) Drafted(id string) *record.Draft { return tx.draftOf[id] }
 
+// Drafts returns those that are not sealed yet.
+func (tx *Tx) Drafts() []*record.Draft { return tx.drafts }
+
 // Edit returns the transaction's draft for a record.
 func (tx *Tx) Edit(r *record.Record) *record.Draft {
 	if d := tx.draftOf[r.ID]; d != nil {
@@ -98,6 +101,14 @@ func (tx *Tx) Seal() error {
 		}
 	}
 	return nil
+}
+
+// Saved seals the transaction, and returns a draft's record as it now is.
+func (tx *Tx) Saved(d *record.Draft) (*record.Record, error) {
+	if err := tx.Seal(); err != nil {
+		return nil, err
+	}
+	return tx.Load(d.Base.ID)
 }
 
 func (tx *Tx) origin() oplog.Origin {

@@ -42,13 +42,16 @@ func UserDir() (string, error) {
 
 // Config is a project's settings.
 type Config struct {
-	Project string  `json:"project" is:"word" doc:"The project's id, the same in every clone"`
-	Lease   Lease   `json:"lease" is:"default={}" doc:"How long holds last"`
-	Gate    Gate    `json:"gate" is:"default={}" doc:"What the gate keeps and allows"`
-	Verify  Verify  `json:"verify" doc:"What belay verify asks of a branch"`
-	Sync    Sync    `json:"sync" is:"default={}" doc:"Where and when the log is exchanged"`
-	Memory  Memory  `json:"memory" is:"default={}" doc:"Which notes get in, and who decides"`
-	Checks  []Check `json:"check" doc:"What every change must pass"`
+	Project  string   `json:"project" is:"word" doc:"The project's id, the same in every clone"`
+	Lease    Lease    `json:"lease" is:"default={}" doc:"How long holds last"`
+	Gate     Gate     `json:"gate" is:"default={}" doc:"What the gate keeps and allows"`
+	Verify   Verify   `json:"verify" doc:"What belay verify asks of a branch"`
+	Sync     Sync     `json:"sync" is:"default={}" doc:"Where and when the log is exchanged"`
+	Memory   Memory   `json:"memory" is:"default={}" doc:"Which notes get in, and who decides"`
+	Review   Review   `json:"review" doc:"Who may review"`
+	Dispatch Dispatch `json:"dispatch" is:"default={}" doc:"The bounds of dispatched work"`
+	Workers  []Worker `json:"worker" doc:"Programs to dispatch to, beside claude, codex, gemini and opencode"`
+	Checks   []Check  `json:"check" doc:"What every change must pass"`
 
 	Sum string `json:"-"` // of the file
 }
@@ -123,6 +126,14 @@ const guide = `
 # [memory]
 # auto_promote = false
 
+# With this, an agent's work is reviewed by a person or by another vendor's model.
+# [review]
+# other_vendor = true
+
+# [dispatch]
+# parallel = 3
+# timeout = "30m"
+
 # [verify]
 # exempt = ["**/*.lock", "**/go.sum"]
 
@@ -171,6 +182,21 @@ func LoadFrom(dir string) (Config, error) {
 	return Load(git.Repo{Root: dir, Worktree: git.MainWorktree})
 }
 
+// At reads a commit's settings. Without any, the defaults hold.
+func At(objects *git.Objects, commit string) (settings Config, found bool, err error) {
+	data, err := objects.Read(commit+":"+Path, schema.MaxText)
+	if err != nil && !fault.Is(err, fault.NotFound) {
+		return settings, false, err
+	}
+	found = err == nil
+	if settings, err = Read(bytes.NewReader(data)); err != nil {
+		e := fault.From(err)
+		e.Message = "in commit " + text.Clip(commit, 12) + ", " + e.Message
+		return settings, found, e
+	}
+	return settings, found, nil
+}
+
 // Read reads settings from a file as people save it.
 func Read(r io.Reader) (Config, error) {
 	data, err := io.ReadAll(io.LimitReader(text.NewReader(r), schema.MaxText+1))
@@ -189,6 +215,7 @@ func Parse(data []byte) (Config, error) {
 	decode(data, &config, &issues)
 	Validate("check", config.Checks, &issues)
 	config.Sync.validate(&issues)
+	validateWorkers(config.Workers, &issues)
 	if config.Sum = fsx.Sum(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))); len(issues) == 0 {
 		return config, nil
 	}

@@ -21,6 +21,10 @@ type User struct {
 		AtSessionEnd bool     `json:"at_session_end" doc:"Have your harness propose notes from each session's transcript"`
 		Args         []string `json:"args" doc:"More arguments for it, such as a cheaper model"`
 	} `json:"capture" doc:"Notes that nobody asked for"`
+	Workers []Worker `json:"worker" doc:"Programs to dispatch to, in every repository"`
+	Update  struct {
+		Source string `json:"source" is:"line" doc:"The git repository whose tags are Belay's releases"`
+	} `json:"update" doc:"Where belay env --check-update looks"`
 }
 
 // LoadUser reads the user's settings. Variables win over the file.
@@ -29,7 +33,8 @@ func LoadUser() (u User, err error) {
 	name := filepath.Join(dir, "config.toml")
 	if data, err := os.ReadFile(name); homeless == nil && !fsx.Missing(err) {
 		var issues fault.Issues
-		if decode(text.Decode(data), &u, &issues); err != nil || len(issues) > 0 {
+		decode(text.Decode(data), &u, &issues)
+		if validateWorkers(u.Workers, &issues); err != nil || len(issues) > 0 {
 			return User{}, cmp.Or(err, error(fault.New(fault.Invalid, "%s: %s", name, issues).WithHint("Correct that file.")))
 		}
 	}

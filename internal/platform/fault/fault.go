@@ -22,6 +22,7 @@ const (
 	Damaged   Code = "damaged"
 	TooNew    Code = "upgrade_needed"
 	Cancelled Code = "cancelled"
+	Failed    Code = "work_failed"
 
 	Unreachable Code = "unreachable"
 	Uncertain   Code = "outcome_unknown"

@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// own names one of git's files that each worktree has for itself.
-func (r Repo) own(name string) string {
+// Own names one of git's files that each worktree has for itself.
+func (r Repo) Own(name string) string {
 	if r.Worktree == MainWorktree {
 		return filepath.Join(r.CommonDir, name)
 	}
@@ -22,7 +22,7 @@ func (r Repo) own(name string) string {
 // IsMerging reports whether the tree holds other commits' work that is not committed yet.
 func (r Repo) IsMerging() bool {
 	return slices.ContainsFunc([]string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply"}, func(name string) bool {
-		_, err := os.Lstat(r.own(name))
+		_, err := os.Lstat(r.Own(name))
 		return err == nil
 	})
 }
@@ -32,7 +32,7 @@ type Mark int64
 
 // Mark returns the present place.
 func (r Repo) Mark() Mark {
-	info, err := os.Stat(r.own("logs/HEAD"))
+	info, err := os.Stat(r.Own("logs/HEAD"))
 	if err != nil {
 		return 0
 	}
@@ -43,7 +43,7 @@ func (r Repo) Mark() Mark {
 // here since a mark and since its last other move, such as a pull. It returns
 // "" if there are none, or git keeps no reflog.
 func (r Repo) BeforeCommits(ctx context.Context, since Mark) (before string, err error) {
-	f, err := os.Open(r.own("logs/HEAD"))
+	f, err := os.Open(r.Own("logs/HEAD"))
 	if err != nil {
 		return "", nil
 	}

@@ -63,7 +63,7 @@ func (r Repo) renames(ctx context.Context, args ...string) (pairs [][2]string) {
 
 // Stamp changes whenever HEAD moves or the index is written. Taking it starts no process.
 func (r Repo) Stamp() string {
-	info, err := os.Stat(r.own("index"))
+	info, err := os.Stat(r.Own("index"))
 	if err != nil {
 		return fmt.Sprint(r.Mark())
 	}

@@ -27,12 +27,20 @@ func (r Repo) Remotes(ctx context.Context) ([]string, error) {
 // overNetwork runs git where nothing can prompt, and ends it and its helpers with ctx.
 func (r Repo) overNetwork(ctx context.Context, remote string, args ...string) (exit int, said string, err error) {
 	args = slices.Concat([]string{"git", "-c", "remote." + remote + ".mirror=false", "-c", "maintenance.auto=false", "-c", "gc.auto=0"}, args)
-	env := append(environment(), "SSH_ASKPASS_REQUIRE=never", "GIT_ASKPASS=", "GCM_INTERACTIVE=never")
-	out, err := proc.Command{Args: args, Dir: r.Root, Env: env, Timeout: time.Hour, Keep: 2000}.Run(ctx)
-	if out.Exit != 0 { // an address may hold a password or a token
-		said = text.Clip(text.Line(regexp.MustCompile(`://[^/\s]*@`).ReplaceAllString(string(out.Output), "://")), 500)
+	out, err := proc.Command{Args: args, Dir: r.Root, Env: unprompted(), Timeout: time.Hour, Keep: 2000}.Run(ctx)
+	if out.Exit != 0 {
+		said = withoutPassword(out.Output)
 	}
 	return out.Exit, said, err
+}
+
+func unprompted() []string {
+	return append(environment(), "SSH_ASKPASS_REQUIRE=never", "GIT_ASKPASS=", "GCM_INTERACTIVE=never")
+}
+
+// withoutPassword prepares git's output for a message. An address in it may hold a password or a token.
+func withoutPassword(output []byte) string {
+	return text.Clip(text.Line(regexp.MustCompile(`://[^/\s]*@`).ReplaceAllString(string(output), "://")), 500)
 }
 
 // Fetch brings a remote's ref into a local one, and returns its commit, or "" if the remote answers that it has none.
@@ -64,6 +72,22 @@ func (r Repo) Push(ctx context.Context, remote, ref, from, to string) error {
 		return fault.New(fault.Conflict, "%s did not take %s: %s", remote, ref, said)
 	}
 	return err
+}
+
+// Tags lists those of the repository at an address.
+func Tags(ctx context.Context, address string) (tags []string, err error) {
+	out, err := proc.Command{
+		Args: []string{"git", "ls-remote", "--tags", "--refs", "--", address}, Dir: "/", Env: unprompted(), Timeout: 20 * time.Second, Keep: 1 << 20,
+	}.Run(ctx)
+	if err == nil && out.Exit != 0 {
+		return nil, fault.New(fault.Unreachable, "the releases cannot be reached: %s", withoutPassword(out.Output)).WithHint("Whether there is a newer one is not known. Try again later.")
+	}
+	for line := range strings.Lines(string(out.Output)) {
+		if _, tag, found := strings.Cut(strings.TrimSpace(line), "refs/tags/"); found {
+			tags = append(tags, tag)
+		}
+	}
+	return tags, err
 }
 
 // SetRef points a ref at a commit or, for "", deletes it.

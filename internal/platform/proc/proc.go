@@ -3,9 +3,15 @@ package proc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"io"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
 	"time"
 )
 
@@ -18,6 +24,9 @@ type Command struct {
 	Timeout    time.Duration
 	Keep       int  // how many bytes of the end of its output are kept
 	OnlyStdout bool // or else stderr is part of its output
+
+	Stdout, Stderr io.Writer // if set, they get all of that stream instead
+	Started        func(pid int)
 }
 
 // Outcome is how a program ended.
@@ -31,6 +40,8 @@ type Outcome struct {
 // when the program ends or its time is up. An error means that it did not run,
 // or that ctx ended.
 func (c Command) Run(ctx context.Context) (Outcome, error) {
+	runtime.LockOSThread() // on Linux, the program dies with the thread that started it
+	defer runtime.UnlockOSThread()
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	output := &tail{keep: c.Keep}
@@ -39,6 +50,7 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 	if c.OnlyStdout {
 		cmd.Stderr = nil
 	}
+	cmd.Stdout, cmd.Stderr = cmp.Or(c.Stdout, cmd.Stdout), cmp.Or(c.Stderr, cmd.Stderr)
 	if c.Input != nil {
 		cmd.Stdin = bytes.NewReader(c.Input)
 	}
@@ -47,6 +59,9 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 	cmd.WaitDelay = 200 * time.Millisecond // a child that it left may hold the output open
 	if err := cmd.Start(); err != nil {
 		return Outcome{}, errors.Join(ctx.Err(), err)
+	}
+	if c.Started != nil {
+		c.Started(cmd.Process.Pid)
 	}
 	_ = cmd.Wait()             // the state says how it ended
 	_ = killGroup(cmd.Process) // usually nobody is left
@@ -61,7 +76,32 @@ func Detach(dir string, args ...string) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	return cmd.Process.Release()
+	go func() { _ = cmd.Wait() }() // a server that outlives it must leave no zombie
+	return nil
+}
+
+// KillMarked ends the processes that have inherited a variable, as NAME=VALUE, which only Belay's own
+// child was given. That finds those which left its group or outlived their parent. It needs /proc.
+func KillMarked(mark string) {
+	for range 10 { // one may fork meanwhile
+		found := false
+		names, _ := filepath.Glob("/proc/[0-9]*/environ")
+		for _, name := range names {
+			environ, _ := os.ReadFile(name) // it may be gone, or another user's
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(name)))
+			if pid == os.Getpid() || !bytes.Contains(append([]byte{0}, environ...), []byte("\x00"+mark+"\x00")) {
+				continue
+			}
+			if p, err := os.FindProcess(pid); err == nil {
+				found = p.Kill() == nil || found
+				_ = p.Release()
+			}
+		}
+		if !found {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 type tail struct {

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -55,6 +56,7 @@ func float(n *int) *float64 {
 // cost context in every session, and validation gives better advice than a
 // client's own validator would.
 func (t Type) Short() *jsonschema.Schema {
+	t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), func(f Field) bool { return f.Rare })
 	s := t.JSON()
 	s.AdditionalProperties, s.MaxItems, s.Minimum, s.Maximum = nil, nil, nil, nil
 	switch {

@@ -47,6 +47,7 @@ type Field struct {
 	Name     string
 	Doc      string
 	Required bool
+	Rare     bool // a short schema leaves it out
 	Type
 	index []int
 }
@@ -76,7 +77,7 @@ func (t Type) Names() []string {
 }
 
 // For derives the type of a struct from its tags: `json` names a field, `doc`
-// describes it, and `is` lists "required", "opaque", "stream", a Format, "min=N", "max=N" and
+// describes it, and `is` lists "required", "rare", "opaque", "stream", a Format, "min=N", "max=N" and
 // "default=V". It panics on a tag that it cannot read.
 func For[T any]() Type { return derive(reflect.TypeFor[T]()) }
 
@@ -131,6 +132,8 @@ func (f *Field) apply(rule string) error {
 		return err
 	case "required":
 		f.Required = true
+	case "rare":
+		f.Rare = true
 	case "stream":
 		f.Stream = true
 	case "opaque":

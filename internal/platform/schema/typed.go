@@ -39,7 +39,7 @@ func (t Type) readItems(word string) (items []any) {
 	if list, ok := value.([]any); ok {
 		return list
 	}
-	if t.Kind == Map {
+	if t.Kind == Map || t.Kind == String && t.Format == Text && t.Choices == nil { // prose has commas of its own
 		return []any{Typed{word}}
 	}
 	depth, start := 0, 0

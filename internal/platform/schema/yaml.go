@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -12,13 +13,33 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
-// ParseFrontMatter parses the YAML at the top of a Markdown file, which may be empty.
-func ParseFrontMatter(data []byte) (Object, error) {
-	var probe yaml.Node
-	if yaml.Unmarshal(data, &probe) == nil && (len(probe.Content) == 0 || probe.Content[0].Tag == "!!null") {
-		return nil, nil
+// SplitFrontMatter parses the YAML at the top of a Markdown file, which may have none, and returns the rest.
+func SplitFrontMatter(data []byte) (front Object, rest string, err error) {
+	lines := slices.Collect(bytes.Lines(bytes.TrimLeft(data, " \t\r\n")))
+	isFence := func(line []byte) bool { return string(bytes.TrimSpace(line)) == "---" }
+	if len(lines) == 0 || !isFence(lines[0]) {
+		return nil, string(data), nil
 	}
-	return parseYAML(data)
+	end := slices.IndexFunc(lines[1:], isFence) + 1
+	if end == 0 {
+		return nil, "", errors.New("its front matter has no closing ---")
+	}
+	var probe yaml.Node
+	if head := bytes.Join(lines[:end], nil); yaml.Unmarshal(head, &probe) != nil || len(probe.Content) > 0 && probe.Content[0].Tag != "!!null" {
+		if front, err = parseYAML(head); err != nil {
+			return nil, "", errors.New("its front matter " + strings.TrimPrefix(err.Error(), "input: "))
+		}
+	}
+	return front, string(bytes.Join(lines[end+1:], nil)), nil
+}
+
+// TextOf returns a parsed value that is text, or "".
+func TextOf(value any) string {
+	if words, ok := value.(Typed); ok {
+		return words[0]
+	}
+	s, _ := value.(string)
+	return s
 }
 
 func parseYAML(data []byte) (Object, error) {

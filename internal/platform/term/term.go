@@ -51,6 +51,16 @@ func (p *Page) Heading(title string) {
 	p.b.WriteString(p.styled(bold, text.Line(title)) + "\n")
 }
 
+// Group prints items under a heading, unless there are none.
+func Group[T Printer](p *Page, heading string, items []T) {
+	if len(items) > 0 {
+		p.Heading(heading)
+	}
+	for _, item := range items {
+		item.Print(p)
+	}
+}
+
 // Row prints one row of a list: what names it, a short label, and its text.
 func (p *Page) Row(key, label, body string) {
 	label = fmt.Sprintf("%-11s", text.Line(label))

@@ -67,7 +67,7 @@ func (r *run) command(spec action.Spec, input func() schema.Type, do func(*cobra
 
 // group makes a command that only holds others.
 func (r *run) group(name string) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: "Commands on " + name + "s", DisableFlagParsing: true, Args: cobra.ArbitraryArgs}
+	cmd := &cobra.Command{Use: name, Short: "The commands of " + name, DisableFlagParsing: true, Args: cobra.ArbitraryArgs}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		flags := schema.For[struct {
 			Command string `json:"command"`

@@ -22,44 +22,53 @@ Every command takes:
   --agent NAME    The name that you work under
   --input FILE    Give an action's whole input as JSON or YAML; - is stdin
 `
-	width = 100
 )
 
-// groupHelp lists a group's commands. The root's fits one screen, by naming
-// only the verbs of each group.
-func (r *run) groupHelp(group *cobra.Command) string {
+// purposes groups the first words of all commands for the root's help, which fits one screen.
+var purposes = [][2]string{
+	{"Get started", "demo init doctor trust"},
+	{"A turn at work", "start context finish"},
+	{"Plan", "task sequence vocabulary"},
+	{"Hand out work", "dispatch"},
+	{"Talk", "mail handoff request"},
+	{"Change files", "change file lease why verify policy"},
+	{"Remember", "remember search ask capture memory instruction bootstrap code registry record"},
+	{"Oversee", "board who status audit stats changes statusline emit"},
+	{"Share", "sync link project import export migrate purge"},
+	{"Connect", "mcp hook plugin uninstall completion"},
+	{"About", "whoami env schema rebuild"},
+}
+
+func rootHelp() string {
 	var b strings.Builder
-	if !group.HasAvailableSubCommands() { // cobra's own commands
+	b.WriteString(tagline + "\n\nUsage: belay COMMAND [--json] [-C DIR] [--agent NAME] [flags]\n\n")
+	for _, p := range purposes {
+		fmt.Fprintf(&b, "  %-15s %s\n", p[0], strings.ReplaceAll(wrap(p[1], 60), "\n", "\n"+strings.Repeat(" ", 18)))
+	}
+	return b.String() + "\n`belay COMMAND --help` says more, and `belay schema` sums up every action.\n"
+}
+
+// groupHelp lists a group's commands, in the catalogue's order.
+func (r *run) groupHelp(group *cobra.Command) string {
+	if !group.HasParent() {
+		return rootHelp()
+	} else if !group.HasAvailableSubCommands() { // cobra's own commands
 		return cmp.Or(group.Long, group.Short) + "\n"
 	}
-	if !group.HasParent() {
-		b.WriteString(tagline + "\n\n")
-	}
+	var b strings.Builder
 	fmt.Fprintf(&b, "Usage: %s COMMAND [flags]\n\n", group.CommandPath())
-	order := []string{"demo", "init"}
-	for _, a := range r.App.Actions {
-		if words := a.Command(); !group.HasParent() || words[0] == group.Name() {
-			order = append(order, words...)
-		}
-	}
-	rank := func(cmd *cobra.Command) uint { return uint(slices.Index(order, cmd.Name())) } // the rest come last
+	rank := func(cmd *cobra.Command) int { return slices.Index(r.App.Actions.Names(), group.Name()+"."+cmd.Name()) }
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, cmd := range slices.SortedStableFunc(slices.Values(group.Commands()), func(a, b *cobra.Command) int { return cmp.Compare(rank(a), rank(b)) }) {
-		var verbs []string
-		for _, verb := range cmd.Commands() {
-			verbs = append(verbs, verb.Name())
-		}
-		if cmd.IsAvailableCommand() {
-			fmt.Fprintf(table, "  %s\t%s\n", cmd.Name(), cmp.Or(strings.Join(verbs, " | "), cmd.Short))
-		}
+	for _, cmd := range slices.SortedStableFunc(slices.Values(group.Commands()), func(a, b *cobra.Command) int { return rank(a) - rank(b) }) {
+		fmt.Fprintf(table, "  %s\t%s\n", cmd.Name(), cmd.Short)
 	}
 	_ = table.Flush() // a Builder takes everything
-	return b.String() + globalHelp + "\n`" + group.CommandPath() + " COMMAND --help` says more, and `belay --version` names this build.\n"
+	return b.String() + globalHelp + "\n`" + group.CommandPath() + " COMMAND --help` says more.\n"
 }
 
 func commandHelp(spec action.Spec, input schema.Type) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n\nUsage: belay %s", wrap(spec.Description()), strings.Join(spec.Command(), " "))
+	fmt.Fprintf(&b, "%s\n\nUsage: belay %s", wrap(spec.Description(), 100), strings.Join(spec.Command(), " "))
 	for _, name := range spec.Args {
 		f, _ := input.Field(name)
 		arg := strings.ToUpper(name)
@@ -118,7 +127,7 @@ func placeholder(t schema.Type) string {
 	}
 }
 
-func wrap(s string) string {
+func wrap(s string, width int) string {
 	var lines []string
 	for line := range strings.SplitSeq(s, "\n") {
 		for len(line) > width && strings.Contains(line[:width], " ") {

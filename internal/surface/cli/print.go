@@ -24,7 +24,9 @@ func (r *run) reply(reply action.Reply) {
 	}
 	r.warn(reply.Warnings)
 	if !reply.OK {
-		fmt.Fprint(r.Err, explain(reply.Error))
+		defer fmt.Fprint(r.Err, explain(reply.Error))
+	}
+	if reply.Data == nil {
 		return
 	}
 	page := term.Page{Colour: r.colourful()}

@@ -20,7 +20,7 @@ type toolSet string
 func (toolSet) Choices() []string {
 	return []string{
 		"all", string(action.Core), string(action.Standard), string(action.Admin),
-		string(action.Session), string(action.Tasks), string(action.Files), string(action.Memory), string(action.Setup),
+		string(action.Session), string(action.Tasks), string(action.Team), string(action.Files), string(action.Memory), string(action.Setup),
 	}
 }
 

@@ -1,0 +1,276 @@
+package dispatch
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/harness"
+	"github.com/belay-dev/belay/internal/lane"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/review"
+	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/worker"
+)
+
+// progress is input that says how far a worker came.
+type progress string
+
+// Choices implements schema.Chooser.
+func (progress) Choices() []string { return []string{record.Done, record.Blocked, record.Failed} }
+
+// result is what a worker writes to its result file.
+type result struct {
+	Assignment string         `json:"assignment" is:"word"`
+	Status     progress       `json:"status" is:"default=done"`
+	Summary    string         `json:"summary"`
+	Verdict    review.Ruling  `json:"verdict"`
+	Questions  []string       `json:"questions"`
+	Tests      []string       `json:"tests"`
+	Usage      *harness.Usage `json:"usage"`
+}
+
+// readResult returns nil if there is no file.
+func (a Assignment) readResult() (*result, error) {
+	if info, err := os.Lstat(a.resultFile()); a.Worktree == "" || fsx.Missing(err) {
+		return nil, nil
+	} else if err != nil || !info.Mode().IsRegular() || info.Size() > schema.MaxText {
+		return nil, cmp.Or(err, error(fault.New(fault.Invalid, "its result is not a plain file of at most %s", text.Size(schema.MaxText))))
+	}
+	data, err := os.ReadFile(a.resultFile())
+	if err != nil {
+		return nil, err
+	}
+	var (
+		r      result
+		issues fault.Issues
+	)
+	object, err := schema.Read(bytes.NewReader(data), a.resultFile())
+	if t := schema.For[result](); err == nil {
+		t.Fill(&r, t.Check("", object, &issues))
+	}
+	if r.Assignment != "" && !strings.HasPrefix(a.ID, r.Assignment) {
+		issues.Add("assignment", "is %s, so this is the result of another attempt", schema.Quote(r.Assignment))
+	}
+	if err := cmp.Or(err, issues.Err()); err != nil {
+		return nil, fault.New(fault.Invalid, "its result cannot be read: %v", err).WithHint("Correct %s.", a.resultFile())
+	}
+	return &r, nil
+}
+
+// settle ends an assignment whose worker has gone, by what that has left. The caller holds its lock.
+// It may be repeated, and deletes nothing that a worker on a task has made.
+func (d desk) settle(c *action.Call, a Assignment, out worker.Outcome) (Assignment, error) {
+	worker.Stop(a.ID)
+	a, err := load(c, a.ID)
+	if err != nil {
+		return a, err
+	}
+	a.actor.Model = cmp.Or(out.Model, a.actor.Model)
+	own := a.asWorker(c)
+	defer func() { c.Warnings = append(c.Warnings, own.Warnings...) }()
+	res, err := a.readResult()
+	if out.Fault == "" && err != nil {
+		out.Fault = err.Error()
+	}
+	if res != nil && res.Usage != nil && out.Usage == (harness.Usage{}) {
+		out.Usage = *res.Usage
+	}
+	worked := a.Intent == Assign && a.hasWorked(own)
+	status, summary := record.Failed, "its worker "+out.Fault
+	switch {
+	case !a.isLive():
+	case out.TimedOut:
+		status = record.TimedOut
+	case err != nil:
+		summary = err.Error()
+	case out.Fault != "":
+	case res != nil && res.Status != record.Done:
+		status, summary = string(res.Status), cmp.Or(res.Summary, "its worker gave no reason")
+	default:
+		if summary, err = d.deliver(own, a, res, out.Answer, worked); err == nil {
+			status = record.Succeeded
+		} else {
+			summary = err.Error()
+		}
+	}
+	a, err = a.edit(own, func(tx *store.Tx, run *record.Draft) error {
+		if run.SetJSON(record.Worker, a.actor); worked {
+			run.Set(record.Worked, "true")
+		}
+		if out.Usage != (harness.Usage{}) {
+			run.SetJSON(record.Usage, out.Usage)
+		}
+		end(run, status, summary)
+		return cmp.Or(letGo(own, tx, a, run), team.Depart(own, tx))
+	})
+	if err == nil {
+		a.tidy(c, own)
+	}
+	return a, err
+}
+
+func (a Assignment) hasWorked(own *action.Call) bool {
+	before := a.record.Get(record.Base)
+	if before == "" || own.Repo.Root != a.Worktree {
+		return before != ""
+	}
+	now, err := own.Repo.Snapshot(own.Ctx, a.Agent, "After an attempt")
+	files, diffErr := changed(own, before, now)
+	return len(files) > 0 || cmp.Or(err, diffErr) != nil
+}
+
+// deliver does what a worker that ended well has asked for, and returns its summary.
+func (d desk) deliver(own *action.Call, a Assignment, res *result, answer string, worked bool) (summary string, err error) {
+	given := res != nil
+	res = cmp.Or(res, &result{})
+	summary = clean(cmp.Or(res.Summary, answer))
+	var (
+		task *record.Record
+		last review.Round
+		l    *lane.Lane
+	)
+	err = own.View(func(tx *store.Tx) (err error) {
+		if task, err = tx.Load(a.Task); task != nil {
+			last, err = review.Latest(tx, task)
+			l, _ = lane.Of(own, tx, a.Task) // Latest reports a store that cannot be read
+		}
+		return err
+	})
+	spoke := last.Record != nil && last.First.Actor.ID == a.actor.ID // through Belay itself
+	switch held, _ := cmp.Or(task, a.record).Claim(); {
+	case err != nil:
+		return "", err
+	case a.Intent == Review && spoke:
+		return strings.TrimSuffix(last.Standing()+": "+last.Get(record.Body), ": "), nil
+	case a.Intent == Review && res.Verdict == "":
+		return "", errors.New("its worker gave no verdict")
+	case a.Intent == Review:
+		_, err := action.Writing(review.Judge)(own, review.Judgement{ID: a.Task, Verdict: res.Verdict, Note: summary, Reason: a.order.Reason})
+		status, _ := res.Verdict.Effect()
+		return strings.TrimSuffix(status+": "+summary, ": "), err
+	case a.Intent != Assign && summary == "":
+		return "", errors.New("its worker gave no answer")
+	case a.Intent != Assign:
+		return summary, nil
+	case l == nil:
+		return "", errors.New("its lane was set aside meanwhile")
+	case !spoke && held.Agent != a.actor.ID:
+		return "", errors.New("its worker handed the task back, or lost its claim")
+	case !spoke && !given && !worked:
+		return "", errors.New("its worker changed no file and left no result")
+	case spoke:
+		summary = cmp.Or(clean(res.Summary), last.Get(record.Body), summary)
+	}
+	if err := d.commit(own, *l, task, summary); err != nil {
+		return "", err
+	}
+	return summary, own.Update(func(tx *store.Tx) error { return handIn(own, tx, a, *res, summary) })
+}
+
+// commit puts all of a lane's work through the gate and on its branch.
+func (d desk) commit(own *action.Call, l lane.Lane, task *record.Record, summary string) error {
+	repo, err := l.Repo(own)
+	if err != nil {
+		return err
+	}
+	if repo.IsMerging() {
+		dirty, _ := repo.Dirty(own.Ctx) // the commit reports a failure
+		for _, entry := range dirty {
+			if data, _ := os.ReadFile(repo.Path(entry.Path)); bytes.Contains(append([]byte("\n"), data...), []byte("\n"+conflictMarker)) {
+				return fault.New(fault.Conflict, "%s still has the markers of a conflict", entry.Path)
+			}
+		}
+	}
+	message := task.Get(record.Title) + "\n\n" + text.Clip(summary, 4000) + "\n\nBelay-Task: " + task.ID
+	if repo.IsMerging() { // the gate seals no tree that holds other commits' work
+		if _, err := repo.CommitAll(own.Ctx, own.Caller.Name, "Merge "+l.Onto); err != nil {
+			return err
+		}
+	}
+	if err := d.gate.SealAll(own, l.Start(own), task.Get(record.Title), task.ID); err != nil {
+		return fault.New(fault.From(err).Code, "its work does not pass the gate: %v", err)
+	}
+	_, err = repo.CommitAll(own.Ctx, own.Caller.Name, message)
+	return err
+}
+
+func handIn(own *action.Call, tx *store.Tx, a Assignment, res result, summary string) error {
+	task, err := tx.Load(a.Task)
+	run, runErr := tx.Load(a.ID)
+	if err := cmp.Or(err, runErr); err != nil {
+		return err
+	} else if run.Standing() == record.Cancelled {
+		return errors.New("it was cancelled")
+	}
+	last, err := review.Latest(tx, task)
+	if last.Record != nil && last.First.Actor.ID == a.actor.ID && err == nil {
+		// What it has handed in itself stands, unless it went on working.
+		if changed, err := review.Changed(own, tx, task, last); len(changed) == 0 || err != nil {
+			return err
+		}
+	}
+	if len(res.Questions)+len(res.Tests) > 0 {
+		h := team.Handoff{Summary: cmp.Or(summary, task.Get(record.Title)), Task: task.ID}
+		for _, question := range res.Questions {
+			h.Questions = append(h.Questions, clean(question))
+		}
+		for _, test := range res.Tests {
+			h.Tests = append(h.Tests, clean(test))
+		}
+		h.Leave(tx)
+	}
+	_, submitErr := review.Submit(own, tx, task, summary, nil)
+	return cmp.Or(err, submitErr)
+}
+
+// letGo frees what the worker still holds, and tells the task what became of the attempt.
+func letGo(own *action.Call, tx *store.Tx, a Assignment, run *record.Draft) error {
+	task, err := tx.Load(a.Task)
+	if _, releaseErr := team.ReleaseAll(own, tx); task == nil || task.IsAbsent() || releaseErr != nil {
+		return cmp.Or(err, releaseErr)
+	}
+	d, status := tx.Edit(task), run.Get(record.Status)
+	held, _ := task.Claim()
+	if held.Agent == a.actor.ID {
+		if d.Set(record.ClaimField, ""); status == record.Blocked {
+			d.Set(record.Status, record.Blocked)
+		}
+	}
+	switch said := run.Get(record.Summary); {
+	case !run.Touches(record.Status) && held.Agent != a.actor.ID:
+	case status != record.Succeeded && a.Intent == Assign:
+		d.Add(record.Comments, fmt.Sprintf("Attempt %d ended as %s: %s", a.Attempt, status, text.Clip(said, 2000)))
+	case status == record.Succeeded && !a.excludes():
+		d.Add(record.Comments, said)
+	}
+	return nil
+}
+
+// tidy takes away what served only the run. What it leaves, clean-up finds.
+func (a Assignment) tidy(c, own *action.Call) {
+	if !a.isOf(c) {
+		return
+	}
+	team.Leave(own, true)
+	team.Station{Assignment: a.ID}.Close(git.Repo{Root: a.Worktree, CommonDir: c.Repo.CommonDir, Worktree: a.record.Get(record.Worktree)})
+	if a.Worktree != "" && os.Rename(a.resultFile(), filepath.Join(folder(c, a.ID), "result.json")) != nil {
+		_ = os.Remove(a.resultFile()) // usually there is none
+	}
+	if a.Intent != Assign {
+		if err := lane.Discard(c, scratchName(a)); err != nil {
+			c.Warn("its copy of the work could not be removed: %v", err)
+		}
+	}
+}

@@ -1,0 +1,80 @@
+package team
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/term"
+)
+
+type waitInput struct {
+	Timeout time.Duration `json:"timeout" is:"default=50s" doc:"How long to wait. Harnesses give up on a tool after about a minute"`
+	From    string        `json:"from" is:"word" doc:"Only mail from this sender"`
+	Thread  string        `json:"thread" is:"word" doc:"Only mail in this message's thread"`
+	action.Paging
+}
+
+type arrived struct {
+	action.List[Message]
+	TimedOut bool `json:"timed_out"`
+}
+
+func (a arrived) Print(p *term.Page) {
+	if a.TimedOut {
+		p.Aside("No mail came in that time.")
+		return
+	}
+	a.List.Print(p)
+}
+
+// wait sleeps until the log grows. It also wakes when time alone gives it something to do: a
+// lease that the caller has asked for lapses, or one of the caller's own is due for renewal.
+func wait(c *action.Call, in waitInput) (out arrived, err error) {
+	for deadline := time.Now().Add(in.Timeout); ; Attend(c) {
+		var seq int64
+		nap := time.Until(deadline)
+		err := c.View(func(tx *store.Tx) (err error) {
+			if out.List, err = in.look(c, tx); err != nil {
+				return err
+			}
+			next, err := store.One[int64](tx, `SELECT COALESCE(MIN(CASE WHEN holder = ? AND renew_at > ? THEN renew_at ELSE held_until END), 0)
+				FROM records WHERE kind IN ('task', 'lease') AND held_until > ?`, c.Caller.ID, tx.Micros(), tx.Micros())
+			if next > 0 {
+				nap = min(nap, time.UnixMicro(next).Sub(tx.Now))
+			}
+			if err == nil {
+				seq, err = tx.Seq()
+			}
+			return err
+		})
+		if out.TimedOut = out.Total == 0 && !time.Now().Before(deadline); err != nil || out.Total > 0 || out.TimedOut {
+			return out, err
+		}
+		napping, cancel := context.WithTimeout(c.Ctx, min(nap, presenceGrain))
+		err = c.Store.Await(napping, seq)
+		woken := napping.Err() != nil
+		if cancel(); c.Ctx.Err() != nil || err != nil && !woken {
+			return out, cmp.Or(c.Ctx.Err(), err)
+		}
+	}
+}
+
+func (in waitInput) look(c *action.Call, tx *store.Tx) (list action.List[Message], err error) {
+	q := unread(c)
+	if in.From != "" {
+		if _, err := Recipient(tx, in.From); err != nil {
+			return list, err
+		}
+		q = q.And("EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)", store.LabelAuthor, fsx.Fold(in.From))
+	}
+	if in.Thread != "" {
+		if q, err = inThread(tx, q, in.Thread); err != nil {
+			return list, err
+		}
+	}
+	return listMail(tx, q, in.Paging)
+}
