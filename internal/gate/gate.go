@@ -40,7 +40,9 @@ func (g Gate) Actions() []*action.Action {
 	trustSpec := spec("trust", action.Replaces, "List the commands that the repository's config names, and approve them.",
 		"Only a person can approve. An approval covers one exact command in one clone.")
 	applySpec.Tier, applySpec.Document, readSpec.Tier, verifySpec.Anywhere = action.Core, true, action.Core, true
-	addSpec.Document = true
+	depsSpec := spec("deps.check", action.Reads, "Look up the known vulnerabilities of the packages in your lock files.",
+		"It is exit 5 if there are any, and exit 1 if that cannot be told.", "paths")
+	addSpec.Document, depsSpec.Anywhere = true, true
 	pruneSpec.Tier, trustSpec.Tier, trustSpec.Category = action.Admin, action.Admin, action.Setup
 
 	return []*action.Action{
@@ -61,6 +63,7 @@ func (g Gate) Actions() []*action.Action {
 		action.Define(readSpec, read),
 		action.Define(spec("why", action.Reads, "List the changes behind a file or one of its lines, with their agents, tasks and notes.", "", "path", "line"), action.Reading(g.why)),
 		action.Define(verifySpec, verify),
+		action.Define(depsSpec, checkDeps),
 		action.Define(trustSpec, trust),
 	}
 }

@@ -24,7 +24,7 @@ func Admit(c *action.Call, from, to string) ([]check.Result, error) {
 	if len(audit.Steps) == 0 || err != nil {
 		return nil, err
 	}
-	snapshot := check.Capture(audit.Steps, b)
+	snapshot := capture(c, audit.Steps, b)
 	if len(audit.Manifests) > 0 {
 		snapshot.Parts = audit.Parts()
 	}

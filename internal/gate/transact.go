@@ -127,7 +127,7 @@ func judge(c *action.Call, ch *change) ([]config.Check, error) {
 
 func runChecks(c *action.Call, ch change) (check.Verdict, error) {
 	policy, err := Policy(c)
-	snapshot := check.Capture(ch.judged(), worktree{c, tree.At(c.Repo.Root)})
+	snapshot := capture(c, ch.judged(), worktree{c, tree.At(c.Repo.Root)})
 	snapshot.Parts = ch.parts
 	return check.Run(snapshot, union(policy, ch.checks)), err
 }

@@ -56,7 +56,7 @@ func verify(c *action.Call, in verifyInput) (verified, error) {
 	}
 	var verdict check.Verdict
 	if len(audit.Steps) > 0 {
-		snapshot := check.Capture(audit.Steps, b)
+		snapshot := capture(c, audit.Steps, b)
 		snapshot.Parts = audit.Parts()
 		verdict = check.Run(snapshot, check.Policy(b.policy))
 	}

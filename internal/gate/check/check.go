@@ -85,6 +85,7 @@ var kinds = map[config.CheckKind]func(*trial) error{
 	config.Parses:         (*trial).parses,
 	config.JSONPathEquals: (*trial).jsonPathEquals,
 	config.DependencyDeny: (*trial).dependencyDeny,
+	config.NoVulnerable:   (*trial).noVulnerable,
 }
 
 func evaluate(s *Snapshot, c config.Check) []fault.Finding {

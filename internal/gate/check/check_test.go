@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/gate/check"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/osv"
 )
 
 // files maps paths to their text. As a source, it cannot read the text "unreadable".
@@ -102,6 +103,10 @@ var cases = []struct {
 		"Cargo.toml": "[target.x.dev-dependencies]\nalias = {package = 'left_pad'}", "pyproject.toml": "[project.optional-dependencies]\ndev = ['left.pad[x]>1']",
 	}, "1/package.json 2/package.json 3/package.json Cargo.toml Gemfile go.mod pyproject.toml requirements-dev.txt"},
 	{`kind = "dependency_deny", names = ["x"], paths = ["pom.xml"]`, nil, files{"pom.xml": ""}, "!"},
+
+	// There is no source of advisories here.
+	{`kind = "no_vulnerabilities"`, files{"requirements.txt": "a==1"}, files{"requirements.txt": "a==1 # kept"}, ""},
+	{`kind = "no_vulnerabilities"`, files{"requirements.txt": "a==1"}, files{"requirements.txt": "a==2"}, "!"},
 }
 
 func TestChecks(t *testing.T) {
@@ -115,7 +120,9 @@ func TestChecks(t *testing.T) {
 		for path := range c.writes {
 			steps = append(steps, tree.Step{Path: path, Before: c.had.file(path), After: c.writes.file(path)})
 		}
-		findings := check.Run(check.Capture(steps, c.had), settings.Checks).Findings
+		snapshot := check.Capture(steps, c.had)
+		snapshot.Look = func(packages []osv.Package) (osv.Report, error) { return osv.Look(t.Context(), "", packages), nil }
+		findings := check.Run(snapshot, settings.Checks).Findings
 		var places []string
 		for _, f := range findings {
 			switch {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/mod/modfile"
+
+	"github.com/belay-dev/belay/internal/platform/osv"
 )
 
 // readerOf returns what lists the packages that a file declares, or nil if the
@@ -60,6 +62,34 @@ func (t *trial) dependencyDeny() error {
 			if denied.MatchString(foldPackage(name)) && !slices.Contains(had, name) {
 				t.object(s.Path, 0, "adds the dependency %s, which is denied", name)
 			}
+		}
+	}
+	return nil
+}
+
+// noVulnerable judges only the versions that a change brings in, so that a new advisory does not block unrelated work.
+func (t *trial) noVulnerable() error {
+	for _, s := range t.written(t.Check, t.Paths...) {
+		if !osv.IsLock(s.Path) {
+			continue
+		}
+		had, _ := osv.Read(s.Path, s.Before.Data) // if the old one is broken, every package is new
+		has, err := osv.Read(s.Path, s.After.Data)
+		if err != nil {
+			return fmt.Errorf("%s cannot be read: %w", s.Path, err)
+		}
+		has = slices.DeleteFunc(has, func(p osv.Package) bool { return slices.Contains(had, p) })
+		report, err := t.Look(has)
+		if err != nil {
+			return err
+		}
+		for _, f := range report.Findings {
+			if !slices.ContainsFunc(append(f.Aliases, f.ID), func(id string) bool { return slices.Contains(t.Names, id) }) {
+				t.object(s.Path, 0, "%s", f)
+			}
+		}
+		if i := slices.IndexFunc(has, func(p osv.Package) bool { return report.Unknown[p] != "" }); i >= 0 {
+			return fmt.Errorf("nothing is known of %s in %s: %s", has[i], s.Path, report.Unknown[has[i]])
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/glob"
+	"github.com/belay-dev/belay/internal/platform/osv"
 )
 
 // Source supplies the files that a change leaves alone.
@@ -25,6 +26,8 @@ type Snapshot struct {
 	Steps []tree.Step
 	// Parts, if set, are the paths of the separate changes that Steps sum up.
 	Parts [][]string
+	// Look finds what is known of some packages.
+	Look func([]osv.Package) (osv.Report, error)
 
 	source  Source
 	files   map[string]tree.File

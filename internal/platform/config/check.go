@@ -32,7 +32,7 @@ type Check struct {
 	At      string       `json:"at,omitempty" is:"line" doc:"json_path_equals: a place like $.scripts.test, $.files[0] or /scripts/test"`
 	Equals  schema.Value `json:"equals,omitempty" doc:"json_path_equals: the value that must be there"`
 	Format  Syntax       `json:"format,omitempty" doc:"parses: the syntax. Default: by each file's extension"`
-	Names   []string     `json:"names,omitempty" is:"word" doc:"dependency_deny: packages; * matches any text"`
+	Names   []string     `json:"names,omitempty" is:"word" doc:"dependency_deny: packages; * matches any text. no_vulnerabilities: advisories to accept"`
 
 	MaxFiles     *int `json:"max_files,omitempty" is:"min=0" doc:"limit: the most files in a change"`
 	MaxBytes     *int `json:"max_bytes,omitempty" is:"min=0" doc:"limit: the most bytes in all its files"`
@@ -65,6 +65,7 @@ const (
 	NoDeletes      CheckKind = "no_deletes"
 	Parses         CheckKind = "parses"
 	DependencyDeny CheckKind = "dependency_deny"
+	NoVulnerable   CheckKind = "no_vulnerabilities"
 	Guard          CheckKind = "guard"
 )
 
@@ -87,6 +88,7 @@ var fieldsOf = map[CheckKind]struct{ needs, takes string }{
 	NoDeletes:      {"", "paths"},
 	Parses:         {"", "paths format"},
 	DependencyDeny: {"names", "paths"},
+	NoVulnerable:   {"", "paths names"},
 	Guard:          {"command", "timeout needs env"},
 }
 

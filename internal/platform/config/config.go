@@ -51,6 +51,7 @@ type Config struct {
 	Review   Review   `json:"review" doc:"Who may review"`
 	Dispatch Dispatch `json:"dispatch" is:"default={}" doc:"The bounds of dispatched work"`
 	Workers  []Worker `json:"worker" doc:"Programs to dispatch to, beside claude, codex, gemini and opencode"`
+	Deps     Deps     `json:"deps" doc:"Where known vulnerabilities are looked up"`
 	Checks   []Check  `json:"check" doc:"What every change must pass"`
 
 	Sum string `json:"-"` // of the file
@@ -92,6 +93,11 @@ func (s Sync) validate(issues *fault.Issues) {
 	if s.Deadline > 5*time.Second {
 		issues.Add("sync.deadline", "is over 5s, which leaves the hook no time for its brief")
 	}
+}
+
+// Deps holds the settings of belay deps check.
+type Deps struct {
+	Folder string `json:"folder" is:"line" doc:"A folder of OSV advisories. An endpoint is for each user to set"`
 }
 
 // Verify holds the settings of belay verify.

@@ -22,7 +22,10 @@ type User struct {
 		Args         []string `json:"args" doc:"More arguments for it, such as a cheaper model"`
 	} `json:"capture" doc:"Notes that nobody asked for"`
 	Workers []Worker `json:"worker" doc:"Programs to dispatch to, in every repository"`
-	Update  struct {
+	Deps    struct {
+		Source string `json:"source" is:"line" doc:"An OSV-compatible endpoint, or a folder of advisories"`
+	} `json:"deps" doc:"Where known vulnerabilities are looked up"`
+	Update struct {
 		Source string `json:"source" is:"line" doc:"The git repository whose tags are Belay's releases"`
 	} `json:"update" doc:"Where belay env --check-update looks"`
 }

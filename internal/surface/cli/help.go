@@ -31,7 +31,7 @@ var purposes = [][2]string{
 	{"Plan", "task sequence vocabulary"},
 	{"Hand out work", "dispatch"},
 	{"Talk", "mail handoff request"},
-	{"Change files", "change file lease why verify policy"},
+	{"Change files", "change file lease why verify policy deps"},
 	{"Remember", "remember search ask capture memory instruction bootstrap code registry record"},
 	{"Oversee", "board who status audit stats changes statusline emit"},
 	{"Share", "sync link project import export migrate purge"},
