@@ -170,6 +170,10 @@ func TestNoWorkerOutlivesItsAssignment(t *testing.T) {
 			check(p.t, dispatcher.Process.Signal(os.Interrupt))
 			return "cancelled"
 		},
+		"its terminal is closed": func(p project, _ string, dispatcher *exec.Cmd) string {
+			check(p.t, dispatcher.Process.Signal(syscall.SIGHUP))
+			return "cancelled"
+		},
 		"its dispatcher is killed": func(p project, _ string, dispatcher *exec.Cmd) string {
 			check(p.t, dispatcher.Process.Kill())
 			eventually(p.t, "the loss was seen", func() bool { return strings.Contains(p.ok("dispatch", "list").raw, "has lost its dispatcher") })
@@ -215,6 +219,20 @@ func TestARunningWorkerIsReroutedFromATool(t *testing.T) {
 	if status := p.ok("record", "get", task).Data.Status; isAlive(child) || status != "in_review" {
 		t.Errorf("the task is %s, and the first worker lives: %t", status, isAlive(child))
 	}
+}
+
+func TestASequenceGoesOnAfterAReroute(t *testing.T) {
+	t.Parallel()
+	p, first := hanging(t)
+	p.worker("either", "gpt-5.5", "if test -f a.txt; then echo more > b.txt; else echo $$ > $HOME/child; sleep 600; fi")
+	p.worker("judge", "claude-opus-4-5", "belay task review $BELAY_TASK pass")
+	p.ok("task", "add", "Add to it", "--after", first)
+	_, wait := p.background("dispatch", "run", "--all", "--to", "either", "--review-by", "judge")
+	p.pid("child")
+	p.ok("dispatch", "reroute", first, "quick")
+	p.want(0, wait())
+	p.ok("dispatch", "land", "--accept")
+	p.holds("b.txt", "more\n")
 }
 
 func TestTheCapHoldsAcrossDispatchers(t *testing.T) {

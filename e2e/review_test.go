@@ -31,7 +31,7 @@ func attempts(a *action.Action, task string) []args {
 				variants = append(variants, map[string]args{"status": {"status": status}, "set": {"set": args{"status": status}}}[f.Name])
 			}
 			variants = append(variants, args{"set": args{"needs_review": nil}}, args{"set": args{"last_review": "x"}}, args{"set": args{"removed": "true"}})
-		case f.Kind == schema.Boolean && f.Name != "dry_run" && f.Name != "detach" && f.Name != "submit":
+		case f.Kind == schema.Boolean && f.Name != "dry_run" && f.Name != "detach":
 			variants = append(variants, args{f.Name: true})
 		case f.Required && f.Kind == schema.String:
 			base[f.Name] = append(f.Choices, "Some words")[0]
@@ -62,16 +62,16 @@ func TestNothingLeavesReviewWithoutAVerdict(t *testing.T) {
 			if p.as("red").ok("task", "submit", task); stage == record.InHumanReview {
 				p.as("blue").ok("task", "review", task, "pass")
 			}
-			p.write("done.jsonl", `{"id":"`+task+`","kind":"task","title":"Mend the fence","status":"done"}`)
-			p.run("import", "jsonl", "done.jsonl")
+			p.write("../done.jsonl", `{"id":"`+task+`","kind":"task","title":"Mend the fence","status":"done"}`)
+			p.run("import", "jsonl", "../done.jsonl")
 
 			var refusals []string
 			for _, a := range app.New().Actions {
 				aimed := slices.ContainsFunc(a.Input().Names(), func(name string) bool {
 					return slices.Contains([]string{"id", "ids", "task", "tasks", "apply", "next"}, name)
 				})
-				// These give a verdict, waive it, start the review again, or erase the task's text.
-				if !aimed || a.Effect == action.Reads || slices.Contains([]string{"task.review", "task.attest", "task.submit", "purge"}, a.Name) {
+				// These give a verdict, waive it, or erase the task's text.
+				if !aimed || a.Effect == action.Reads || slices.Contains([]string{"task.review", "task.attest", "purge"}, a.Name) {
 					continue
 				}
 				for _, input := range attempts(a, task) {

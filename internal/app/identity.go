@@ -26,13 +26,14 @@ type Identity struct {
 	// Connection tells a server's callers apart when nothing else does. A
 	// caller that has one is never a person.
 	Connection string
+	Assignment string // that the caller was dispatched for
 
 	roams bool
 }
 
 // IdentityFromEnv returns what the environment says of the caller.
 func IdentityFromEnv(getenv func(string) string) Identity {
-	who := Identity{Session: harness.FromEnv(getenv), Label: getenv("BELAY_AGENT")}
+	who := Identity{Session: harness.FromEnv(getenv), Label: getenv("BELAY_AGENT"), Assignment: getenv(team.AssignmentVariable)}
 	who.Model = cmp.Or(who.Model, getenv("BELAY_MODEL"))
 	return who
 }
@@ -122,7 +123,7 @@ func (who Identity) resolve(c *action.Call) error {
 	if caller.Name = name; name == "" {
 		caller.Name = team.Nickname(who.Harness, caller.ID, 0)
 	}
-	if station, assigned := team.StationAt(c.Repo); assigned && (name == "" || name == station.Worker.Name || who.Harness != "") {
+	if station, assigned := team.FindStation(c.Repo, who.Assignment); assigned {
 		caller = station.Admit(caller)
 	}
 	c.Caller = caller

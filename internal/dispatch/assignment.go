@@ -96,7 +96,7 @@ func Of(c *action.Call, tx *store.Tx, r *record.Record) Assignment {
 	if name := r.Get(record.Worktree); name != "" && a.isOf(c) {
 		a.Worktree = lane.Place(c.Repo, filepath.Base(name))
 		if a.isLive() {
-			a.Brief, a.Result = filepath.Join(a.Worktree, exchange, briefFile), a.resultFile()
+			a.Brief, a.Result = filepath.Join(a.Worktree, lane.Exchange, briefFile), a.resultFile()
 		}
 	}
 	return a
@@ -153,10 +153,10 @@ func (a Assignment) isOverdue(now time.Time) bool {
 // excludes reports whether no other worker may start on its task.
 func (a Assignment) excludes() bool { return a.Intent == Assign || a.Intent == Review }
 
-func runsDir(c *action.Call) string { return filepath.Join(c.Repo.StateDir(), "runs") }
-
 // folder has an assignment's brief, log and result.
-func folder(c *action.Call, id string) string { return filepath.Join(runsDir(c), filepath.Base(id)) }
+func folder(c *action.Call, id string) string {
+	return filepath.Join(team.RunsDir(c.Repo), filepath.Base(id))
+}
 
 // watch takes the lock that says that some process looks after an assignment. Without it, a running one has lost its dispatcher.
 func watch(c *action.Call, id string, patience time.Duration) (unlock func(), err error) {

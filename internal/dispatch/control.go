@@ -2,6 +2,8 @@ package dispatch
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +13,9 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/team"
 	"github.com/belay-dev/belay/internal/worker"
 )
 
@@ -75,7 +79,7 @@ func (d desk) again(c *action.Call, in retryInput, to string) (report, error) {
 	if _, err := d.reap(c, "", false); err != nil {
 		return report{}, err
 	}
-	a, err := load(c, in.ID)
+	a, err := action.Reading(toRepeat)(c, in.ID)
 	switch {
 	case err != nil:
 		return report{}, err
@@ -94,7 +98,13 @@ func (d desk) again(c *action.Call, in retryInput, to string) (report, error) {
 	} else if a.Intent == Consult {
 		run.Question = a.record.Text()
 	}
+	unlock := func() {}
+	defer func() { unlock() }()
 	return d.dispatch(c, run, func() error {
+		// From before the old attempt ends, other dispatchers know that the task is in good hands.
+		if held, _ := fsx.Lock(c.Ctx, repeating(c, a.Task), fsx.For(time.Second)); held != nil { // at worst, they do not wait for it
+			unlock = held
+		}
 		if a.isLive() {
 			_, err = d.cancel(c, cancelInput{assignmentInput{a.ID}, "rerouted to " + to})
 		} else if a.Status == record.Blocked {
@@ -108,6 +118,43 @@ func (d desk) again(c *action.Call, in retryInput, to string) (report, error) {
 		}
 		return err
 	})
+}
+
+// toRepeat takes a task for its latest assignment of the sort that it needs now.
+func toRepeat(c *action.Call, tx *store.Tx, id string) (Assignment, error) {
+	r, err := find(tx, id)
+	if err != nil {
+		return Assignment{}, err
+	}
+	task, err := tx.Load(r.Get(record.ForTask))
+	if task == nil || strings.HasPrefix(r.ID, strings.ToLower(id)) {
+		return Of(c, tx, r), err
+	}
+	needed := Assign
+	if task.IsInReview() {
+		needed = Review
+	}
+	all, err := tx.Records(store.Belonging(task.ID, record.Assignment))
+	if i := slices.IndexFunc(all, func(r *record.Record) bool { return Intent(r.Get(record.Intent)) == needed }); i >= 0 {
+		r = all[i]
+	}
+	return Of(c, tx, r), err
+}
+
+func repeating(c *action.Call, task string) string {
+	return filepath.Join(team.RunsDir(c.Repo), "again-"+task)
+}
+
+// isRepeated reports whether a retry or a reroute is seeing to a task.
+func isRepeated(c *action.Call, task string) bool {
+	if _, err := os.Stat(repeating(c, task)); err != nil {
+		return false
+	}
+	unlock, err := fsx.Lock(c.Ctx, repeating(c, task), fsx.For(0))
+	if unlock != nil {
+		unlock()
+	}
+	return unlock == nil && err == nil
 }
 
 type harvestInput struct {
@@ -166,15 +213,10 @@ func (a Assignment) unwatched(c *action.Call) (out worker.Outcome, ended bool, e
 	if !a.order.Manual && !c.DryRun {
 		worker.Stop(a.ID) // or else it might still be writing
 	}
-	res, err := a.readResult()
-	spoke := false
-	viewErr := c.View(func(tx *store.Tx) error {
-		last, err := tx.First(store.Belonging(a.Task, record.Review))
-		spoke = last != nil && last.First.Actor.ID == a.actor.ID
-		return err
-	})
+	res, err := a.readResult(c)
+	said, viewErr := action.Reading(ownRound)(c, a)
 	switch {
-	case res != nil || spoke:
+	case res != nil || said.Record != nil:
 		return out, true, viewErr
 	case !a.order.Manual:
 		return worker.Outcome{Report: harness.Report{Fault: "went with its dispatcher"}}, true, viewErr

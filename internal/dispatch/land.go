@@ -40,7 +40,7 @@ type landing struct {
 
 func (l landing) Print(p *term.Page) {
 	about := l.Why
-	if l.Status == record.Landed {
+	if l.Status == record.Landed && l.Why == "" {
 		about = fmt.Sprintf("as %.12s, after %s", l.Commit, text.Count(len(l.Checks), "check"))
 	}
 	p.Row(record.Short(l.Task), l.Status, l.Title+" ("+about+")")
@@ -63,6 +63,14 @@ func (l landings) Print(p *term.Page) {
 type candidate struct {
 	lane.Lane
 	task *record.Record
+}
+
+func (next candidate) remedy() string {
+	back := "task reopen %s"
+	if next.task.IsInReview() {
+		back = "task review %s request_changes"
+	}
+	return fmt.Sprintf("`belay "+back+"` and `belay dispatch run %[1]s` have a worker mend it, on top of your branch.", record.Short(next.Task))
 }
 
 // lander merges lanes into the caller's branch. head is that branch as the landings so far leave it, also in a dry run.
@@ -104,7 +112,7 @@ func (d desk) land(c *action.Call, in landInput) (out landings, err error) {
 			e := *fault.From(err)
 			item.Status, item.Why = "refused", e.Message
 			e.Message = fmt.Sprintf("task %s did not land: %s", record.Short(next.Task), e.Message)
-			e.Hint = cmp.Or(e.Hint, fmt.Sprintf("`belay task reopen %s` and `belay dispatch retry %[1]s` have a worker mend it, on top of your branch.", record.Short(next.Task)))
+			e.Hint = cmp.Or(e.Hint, next.remedy())
 			failure = cmp.Or(failure, error(&e))
 		}
 		out.Items, l.landed[next.Task] = append(out.Items, item), item.Status == record.Landed
@@ -179,7 +187,9 @@ func (l *lander) land(next candidate, item *landing) (err error) {
 	}
 	item.Commit = l.head.commit
 	merged, err := c.Repo.Contains(c.Ctx, l.head.commit, tip) // by hand, or by a landing that was cut short
-	if err == nil && !merged {
+	if merged {
+		item.Why = "your branch has all of it already"
+	} else if err == nil {
 		item.Commit, item.Checks, err = l.merge(next, tip)
 	}
 	if err == nil {
@@ -215,6 +225,10 @@ func verdict(c *action.Call, tx *store.Tx, next candidate) (base string, err err
 		return next.Base, err
 	}
 	last, err := review.Latest(tx, task)
+	if !next.Exists() && last.Record != nil {
+		c.Warn("%s is shelved, so a dry run cannot tell whether its verdict holds", next.Branch)
+		return cmp.Or(last.Get(record.Base), next.Base), nil
+	}
 	if where, _ := last.Where(c); err != nil || !last.Is(record.Passed, record.Accepted, record.Waived) || where.Worktree != next.Worktree {
 		return "", cmp.Or(err, error(fault.New(fault.Refused, "no verdict is of its lane").WithHint("`belay task reopen` and `belay task submit` have it reviewed.")))
 	}
@@ -233,9 +247,8 @@ func (l *lander) merge(next candidate, tip string) (commit string, passed []chec
 	if err != nil {
 		return "", nil, err
 	}
-	if n, err := c.Repo.Beyond(c.Ctx, base, l.head.commit); n > 0 || err != nil {
-		return "", nil, cmp.Or(err, error(fault.New(fault.Refused, "it would bring along %s that are not its own, and have not landed", text.Count(n, "commit")).
-			WithHint("Land what it builds on first. If that was thrown out, `belay task reopen` and `belay dispatch retry --fresh` start it anew.")))
+	if err := l.checkBase(base); err != nil {
+		return "", nil, err
 	}
 	tree, places, err := merge(c, side{task: next.Task, branch: next.Branch, commit: tip}, l.head)
 	if len(places) > 0 {
@@ -248,6 +261,20 @@ func (l *lander) merge(next candidate, tip string) (commit string, passed []chec
 		passed, err = gate.Admit(c, l.head.commit, commit)
 	}
 	return commit, passed, err
+}
+
+// checkBase refuses a lane whose start has anything that the branch lacks, since no verdict of its own is on that.
+func (l *lander) checkBase(base string) error {
+	tree, conflicts, err := l.c.Repo.Merge(l.c.Ctx, l.head.commit, base)
+	if err != nil {
+		return err
+	}
+	files, err := changed(l.c, l.head.commit, tree)
+	if files = append(files, conflicts...); len(files) > 0 {
+		return fault.New(fault.Refused, "it would bring along work that it was built on, and that has not landed: %s", text.Some(files, 5)).
+			WithHint("Land that first. If it was thrown out, send this task back, and `belay dispatch retry --fresh` starts it anew.")
+	}
+	return err
 }
 
 // advance moves the branch, and then records that. If it is cut short between the two, the next landing finds the lane merged.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/lane"
+	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -140,8 +141,9 @@ func (r *round) launch(s started) {
 	}
 	ctx, cancel := context.WithCancel(r.c.Ctx)
 	r.running[s.ID] = cancel
-	if !s.order.Manual {
-		r.tell(s.Assignment)
+	if starting := s.Assignment; !s.order.Manual {
+		starting.Status = "starting"
+		r.tell(starting)
 	}
 	own := r.c.Copy(context.WithoutCancel(ctx)) // a worker that is stopped is still accounted for
 	go func() {
@@ -159,7 +161,7 @@ func (r *round) tell(a Assignment) {
 
 // wait returns once a worker has ended or, if the round goes on, the log has grown. A dispatcher that dies writes nothing, so it also looks now and then.
 func (r *round) wait(seq int64, goesOn bool) error {
-	ctx, cancel := context.WithTimeout(r.c.Ctx, 5*time.Second)
+	ctx, cancel := context.WithTimeout(r.c.Ctx, time.Second)
 	grown := make(chan struct{})
 	if goesOn && r.c.Ctx.Err() == nil {
 		var waiting sync.WaitGroup
@@ -231,6 +233,11 @@ func (r *round) plan(tx *store.Tx, live []Assignment) (jobs []job, pending bool,
 	for _, a := range r.report.Items { // one that was cancelled counts until it has gone
 		taken[a.Task] = taken[a.Task] || a.excludes() && r.running[a.ID] != nil
 	}
+	for _, task := range tasks {
+		if len(tasks) > 1 && isRepeated(r.c, task.ID) {
+			pending, taken[task.ID] = true, true
+		}
+	}
 	wanted, err := r.wanted(tx, tasks, taken)
 	for _, j := range wanted {
 		if room <= 0 && !r.in.Manual {
@@ -294,7 +301,7 @@ func (r *round) reviewOf(tx *store.Tx, task *record.Record, planned []job) (*job
 	}
 	var why string
 	others := slices.DeleteFunc(slices.Clone(r.reviewers), func(w worker.Worker) bool {
-		why = review.SameVendor(w.Actor(task.ID), s.Actors)
+		why = review.SameVendor(oplog.Actor{Name: w.Name, Model: w.Actor(task.ID).Model}, s.Actors)
 		return why != ""
 	})
 	if len(others) == 0 && r.in.Reason == "" && !r.in.Manual && review.WantsOtherVendor(r.c) {
@@ -320,26 +327,40 @@ func (r *round) leastBusy(among []worker.Worker, planned []job) worker.Worker {
 
 // conclude says where the tasks stand, and fails unless the round did all that it was asked for.
 func (r *round) conclude() error {
-	err := r.c.View(func(tx *store.Tx) error {
-		tasks, err := r.tasks(tx)
-		if r.in.Intent == Consult || r.in.Intent == Summarize || err != nil {
-			return err
-		}
-		a, err := sortOut(r.c, tx, tasks, func(*record.Record) bool { return false })
-		for _, t := range slices.Concat(a.InReview, a.Running, a.Ready, a.Blocked) {
-			if t.Why = cmp.Or(r.skipped[t.ID], t.Why); len(r.report.Waiting) < 100 && (!r.c.DryRun || r.count(t.ID, r.in.Intent) == 0) {
-				r.report.Waiting = append(r.report.Waiting, t)
-			}
-		}
-		if err == nil {
-			r.report.Collisions, err = collisions(r.c, tx)
-		}
-		return err
-	})
-	return cmp.Or(err, r.shortfall())
+	return r.c.View(func(tx *store.Tx) error { return cmp.Or(r.takeStock(tx), r.shortfall(tx)) })
 }
 
-func (r *round) shortfall() error {
+func (r *round) takeStock(tx *store.Tx) error {
+	tasks, err := r.tasks(tx)
+	if r.in.Intent == Consult || r.in.Intent == Summarize || err != nil {
+		return err
+	}
+	a, err := sortOut(r.c, tx, tasks, func(*record.Record) bool { return false })
+	for _, t := range slices.Concat(a.InReview, a.Running, a.Ready, a.Blocked) {
+		if t.Why = cmp.Or(r.skipped[t.ID], t.Why); len(r.report.Waiting) < 100 && (!r.c.DryRun || r.count(t.ID, r.in.Intent) == 0) {
+			r.report.Waiting = append(r.report.Waiting, t)
+		}
+	}
+	if err == nil && len(tasks) == 1 {
+		err = r.pointOnwards(tx, tasks[0])
+	}
+	if err == nil {
+		r.report.Collisions, err = collisions(r.c, tx)
+	}
+	return err
+}
+
+// pointOnwards names the tasks that could start now that one is through, since they were not asked for.
+func (r *round) pointOnwards(tx *store.Tx, task *record.Record) error {
+	later, err := tx.Records(store.Linking(task.ID, record.After))
+	a, sortErr := sortOut(r.c, tx, later, func(*record.Record) bool { return false })
+	for _, t := range a.Ready {
+		r.c.Warn("task %s can start now, unless a dispatch sees to it: `belay dispatch run %s`", t.Item, record.Short(cmp.Or(t.task.Get(record.InSequence), t.ID)))
+	}
+	return cmp.Or(err, sortErr)
+}
+
+func (r *round) shortfall(tx *store.Tx) error {
 	stands := func(task string) placed {
 		return append(slices.DeleteFunc(slices.Clone(r.report.Waiting), func(t placed) bool { return t.ID != task }), placed{})[0]
 	}
@@ -355,10 +376,11 @@ func (r *round) shortfall() error {
 	}
 	for _, a := range slices.Backward(r.report.Items) {
 		t := stands(a.Task)
-		// Someone else may have seen a task through since its worker here failed.
-		seenThrough := a.excludes() && (t.ID == "" || t.Status == record.InHumanReview || t.Status == record.InReview && a.Intent == Assign || t.Status == record.InProgress)
+		later, err := tx.Sources(a.ID, record.Retries)
 		switch {
-		case a.isLive() || seenThrough:
+		case err != nil:
+			return err
+		case a.isLive() || len(later) > 0 && a.excludes(): // whoever made the later attempt answers for that
 		case a.Status != record.Succeeded:
 			return a.failure()
 		case a.Intent == Assign && t.Status == record.Open:

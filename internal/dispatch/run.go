@@ -191,7 +191,7 @@ func chosen(c *action.Call, names []string) ([]worker.Worker, error) {
 func detach(c *action.Call) error {
 	input, err := schema.Marshal(c.Input.Without("detach").With("notify", true))
 	self, selfErr := os.Executable()
-	name := filepath.Join(runsDir(c), store.NewID()+".json")
+	name := filepath.Join(team.RunsDir(c.Repo), store.NewID()+".json")
 	if err := cmp.Or(err, selfErr, fsx.Save(name, input)); err != nil {
 		return err
 	}

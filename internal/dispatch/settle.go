@@ -42,7 +42,7 @@ type result struct {
 }
 
 // readResult returns nil if there is no file.
-func (a Assignment) readResult() (*result, error) {
+func (a Assignment) readResult(c *action.Call) (*result, error) {
 	if info, err := os.Lstat(a.resultFile()); a.Worktree == "" || fsx.Missing(err) {
 		return nil, nil
 	} else if err != nil || !info.Mode().IsRegular() || info.Size() > schema.MaxText {
@@ -58,6 +58,12 @@ func (a Assignment) readResult() (*result, error) {
 	)
 	object, err := schema.Read(bytes.NewReader(data), a.resultFile())
 	if t := schema.For[result](); err == nil {
+		for _, m := range object { // finished work must not fail for saying more, but a misspelt status may hide that it is not
+			if _, known := t.Field(m.Name); !known && text.Suggest(m.Name, t.Names()) == "" {
+				c.Warn("the field %s of its result means nothing to Belay", schema.Quote(m.Name))
+				object = object.Without(m.Name)
+			}
+		}
 		t.Fill(&r, t.Check("", object, &issues))
 	}
 	if r.Assignment != "" && !strings.HasPrefix(a.ID, r.Assignment) {
@@ -80,7 +86,7 @@ func (d desk) settle(c *action.Call, a Assignment, out worker.Outcome) (Assignme
 	a.actor.Model = cmp.Or(out.Model, a.actor.Model)
 	own := a.asWorker(c)
 	defer func() { c.Warnings = append(c.Warnings, own.Warnings...) }()
-	res, err := a.readResult()
+	res, err := a.readResult(c)
 	if out.Fault == "" && err != nil {
 		out.Fault = err.Error()
 	}
@@ -97,7 +103,7 @@ func (d desk) settle(c *action.Call, a Assignment, out worker.Outcome) (Assignme
 		summary = err.Error()
 	case out.Fault != "":
 	case res != nil && res.Status != record.Done:
-		status, summary = string(res.Status), cmp.Or(res.Summary, "its worker gave no reason")
+		status, summary = string(res.Status), cmp.Or(strings.TrimSpace(res.Summary+" "+strings.Join(res.Questions, " ")), "its worker gave no reason")
 	default:
 		if summary, err = d.deliver(own, a, res, out.Answer, worked); err == nil {
 			status = record.Succeeded
@@ -112,7 +118,9 @@ func (d desk) settle(c *action.Call, a Assignment, out worker.Outcome) (Assignme
 		if out.Usage != (harness.Usage{}) {
 			run.SetJSON(record.Usage, out.Usage)
 		}
-		end(run, status, summary)
+		if end(run, status, summary); res != nil && a.Intent == Assign && run.Touches(record.Status) {
+			res.handOver(tx, a)
+		}
 		return cmp.Or(letGo(own, tx, a, run), team.Depart(own, tx))
 	})
 	if err == nil {
@@ -143,26 +151,30 @@ func (d desk) deliver(own *action.Call, a Assignment, res *result, answer string
 	)
 	err = own.View(func(tx *store.Tx) (err error) {
 		if task, err = tx.Load(a.Task); task != nil {
-			last, err = review.Latest(tx, task)
-			l, _ = lane.Of(own, tx, a.Task) // Latest reports a store that cannot be read
+			last, err = ownRound(own, tx, a)
+			l, _ = lane.Of(own, tx, a.Task) // ownRound reports a store that cannot be read
 		}
 		return err
 	})
-	spoke := last.Record != nil && last.First.Actor.ID == a.actor.ID // through Belay itself
+	spoke := last.Record != nil // through Belay itself
+	ruled, _ := res.Verdict.Effect()
 	switch held, _ := cmp.Or(task, a.record).Claim(); {
 	case err != nil:
 		return "", err
+	case a.Intent == Review && spoke && res.Verdict != "" && !last.Is(ruled):
+		return "", fmt.Errorf("its worker gave two verdicts: %s, which stands, and then %s", last.Standing(), res.Verdict)
 	case a.Intent == Review && spoke:
 		return strings.TrimSuffix(last.Standing()+": "+last.Get(record.Body), ": "), nil
 	case a.Intent == Review && res.Verdict == "":
 		return "", errors.New("its worker gave no verdict")
 	case a.Intent == Review:
 		_, err := action.Writing(review.Judge)(own, review.Judgement{ID: a.Task, Verdict: res.Verdict, Note: summary, Reason: a.order.Reason})
-		status, _ := res.Verdict.Effect()
-		return strings.TrimSuffix(status+": "+summary, ": "), err
+		return strings.TrimSuffix(ruled+": "+summary, ": "), err
 	case a.Intent != Assign && summary == "":
 		return "", errors.New("its worker gave no answer")
 	case a.Intent != Assign:
+		return summary, nil
+	case l == nil && spoke: // its verdict was quicker
 		return summary, nil
 	case l == nil:
 		return "", errors.New("its lane was set aside meanwhile")
@@ -176,7 +188,7 @@ func (d desk) deliver(own *action.Call, a Assignment, res *result, answer string
 	if err := d.commit(own, *l, task, summary); err != nil {
 		return "", err
 	}
-	return summary, own.Update(func(tx *store.Tx) error { return handIn(own, tx, a, *res, summary) })
+	return summary, own.Update(func(tx *store.Tx) error { return handIn(own, tx, a, summary) })
 }
 
 // commit puts all of a lane's work through the gate and on its branch.
@@ -206,33 +218,42 @@ func (d desk) commit(own *action.Call, l lane.Lane, task *record.Record, summary
 	return err
 }
 
-func handIn(own *action.Call, tx *store.Tx, a Assignment, res result, summary string) error {
+// ownRound returns what an assignment's worker has itself submitted or ruled.
+func ownRound(_ *action.Call, tx *store.Tx, a Assignment) (review.Round, error) {
+	r, err := tx.First(store.Belonging(a.Task, record.Review).And("author = ?", a.Agent))
+	if r == nil {
+		return review.Round{}, err
+	}
+	return review.RoundOf(r), nil
+}
+
+// handIn submits the work. If the worker has done so, and it has had its verdict meanwhile, that stands.
+func handIn(own *action.Call, tx *store.Tx, a Assignment, summary string) error {
 	task, err := tx.Load(a.Task)
 	run, runErr := tx.Load(a.ID)
-	if err := cmp.Or(err, runErr); err != nil {
-		return err
-	} else if run.Standing() == record.Cancelled {
-		return errors.New("it was cancelled")
+	said, saidErr := ownRound(own, tx, a)
+	switch err = cmp.Or(err, runErr, saidErr); {
+	case err != nil:
+	case run.Standing() == record.Cancelled:
+		err = errors.New("it was cancelled")
+	case said.Record == nil || task.IsInReview():
+		_, err = review.Submit(own, tx, task, summary, nil)
 	}
-	last, err := review.Latest(tx, task)
-	if last.Record != nil && last.First.Actor.ID == a.actor.ID && err == nil {
-		// What it has handed in itself stands, unless it went on working.
-		if changed, err := review.Changed(own, tx, task, last); len(changed) == 0 || err != nil {
-			return err
-		}
+	return err
+}
+
+// handOver keeps a result's questions and tests, however far its worker came.
+func (r result) handOver(tx *store.Tx, a Assignment) {
+	h := team.Handoff{Summary: cmp.Or(clean(r.Summary), a.Title), Task: a.Task}
+	for _, question := range r.Questions {
+		h.Questions = append(h.Questions, clean(question))
 	}
-	if len(res.Questions)+len(res.Tests) > 0 {
-		h := team.Handoff{Summary: cmp.Or(summary, task.Get(record.Title)), Task: task.ID}
-		for _, question := range res.Questions {
-			h.Questions = append(h.Questions, clean(question))
-		}
-		for _, test := range res.Tests {
-			h.Tests = append(h.Tests, clean(test))
-		}
+	for _, test := range r.Tests {
+		h.Tests = append(h.Tests, clean(test))
+	}
+	if len(h.Questions)+len(h.Tests) > 0 {
 		h.Leave(tx)
 	}
-	_, submitErr := review.Submit(own, tx, task, summary, nil)
-	return cmp.Or(err, submitErr)
 }
 
 // letGo frees what the worker still holds, and tells the task what became of the attempt.

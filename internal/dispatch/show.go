@@ -39,12 +39,13 @@ func list(c *action.Call, tx *store.Tx, in listInput) (out action.List[Assignmen
 	return action.ListRecords(tx, q, in.Paging, func(r *record.Record) (Assignment, error) {
 		a := Of(c, tx, r)
 		a.Summary = text.Clip(a.Summary, 500)
-		a.warnIfLost(c)
+		a.WarnIfLost(c)
 		return a, nil
 	})
 }
 
-func (a Assignment) warnIfLost(c *action.Call) {
+// WarnIfLost says so if no dispatcher looks after an assignment that reads as running.
+func (a Assignment) WarnIfLost(c *action.Call) {
 	if !a.isLive() || !a.isOf(c) || a.order.Manual {
 		return
 	}
@@ -93,7 +94,7 @@ func show(c *action.Call, tx *store.Tx, in showInput) (out shown, err error) {
 	}
 	out = shown{Assignment: Of(c, tx, r), Events: r.Comments()}
 	out.Model = out.actor.Model
-	out.warnIfLost(c)
+	out.WarnIfLost(c)
 	f, err := os.Open(filepath.Join(folder(c, r.ID), worker.LogFile))
 	if err != nil { // it ran elsewhere, never started, or was cleaned up
 		return out, nil

@@ -21,15 +21,11 @@ import (
 	"github.com/belay-dev/belay/internal/worker"
 )
 
-// A worker's brief and result lie in its worktree, where a sandbox lets it write. Git ignores the folder.
-const (
-	exchange  = ".belay-run"
-	briefFile = "brief.md"
-)
+const briefFile = "brief.md"
 
 // resultFile is named after its attempt, so that an earlier one's can never pass for it.
 func (a Assignment) resultFile() string {
-	return filepath.Join(a.Worktree, exchange, "result-"+a.ID+".json")
+	return filepath.Join(a.Worktree, lane.Exchange, "result-"+a.ID+".json")
 }
 
 // supervise takes an assignment from its offer to its end. ctx ends the worker, and c outlasts it.

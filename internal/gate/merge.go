@@ -2,12 +2,16 @@ package gate
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/check"
 	"github.com/belay-dev/belay/internal/gate/guard"
+	"github.com/belay-dev/belay/internal/gate/tree"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 )
 
 // Admit judges what a commit changes from an ancestor as one change, by the caller's policy and the
@@ -21,7 +25,7 @@ func Admit(c *action.Call, from, to string) ([]check.Result, error) {
 	}
 	policy, err := Policy(c)
 	audit := b.audit()
-	if len(audit.Steps) == 0 || err != nil {
+	if err = cmp.Or(err, b.checkHistory(objects, policy)); len(audit.Steps) == 0 || err != nil {
 		return nil, err
 	}
 	snapshot := capture(c, audit.Steps, b)
@@ -29,7 +33,7 @@ func Admit(c *action.Call, from, to string) ([]check.Result, error) {
 		snapshot.Parts = audit.Parts()
 	}
 	verdict := check.Run(snapshot, union(policy, check.Policy(b.policy)))
-	findings := slices.Concat(verdict.Findings, guard.Untrusted(c.Repo, verdict.Guards))
+	findings := slices.Concat(verdict.Findings, guard.Untrusted(c.Repo, verdict.Guards), b.emptyFolders())
 	if len(findings) == 0 && len(verdict.Guards) > 0 {
 		var guarded check.Verdict
 		guarded, err = inCopy(c, audit.Steps, verdict.Guards, func(scratch *guard.Copy) error { return scratch.Checkout(c.Ctx, to) })
@@ -39,4 +43,34 @@ func Admit(c *action.Call, from, to string) ([]check.Result, error) {
 		return nil, cmp.Or(err, error(fault.Refuse(findings)))
 	}
 	return verdict.Passed, err
+}
+
+// checkHistory refuses a credential in a commit that would come along, even if a later one has taken it out.
+func (b *branch) checkHistory(objects *git.Objects, policy []config.Check) error {
+	policy = slices.DeleteFunc(slices.Clone(policy), func(c config.Check) bool { return c.Kind != config.NoSecrets && c.Kind != config.NoEnvFiles })
+	commits, err := b.c.Repo.Beyond(b.c.Ctx, b.head, b.base)
+	for _, commit := range commits {
+		one, err := openBranch(b.c, objects, b.base, commit)
+		if err != nil {
+			return err
+		}
+		steps := slices.DeleteFunc(one.audit().Steps, func(s tree.Step) bool { return s.After.Image == b.steps[s.Path].After.Image })
+		if findings := check.Run(check.Capture(steps, one), policy).Findings; len(findings) > 0 {
+			e := fault.Refuse(findings).WithHint("A later commit does not take it out of the history. Rewrite that branch, or have the work done anew.")
+			e.Message = fmt.Sprintf("in commit %.12s, %s", commit, e.Message)
+			return e
+		}
+	}
+	return err
+}
+
+// emptyFolders finds nested repositories that were committed without being made submodules. Their files would not come along.
+func (b *branch) emptyFolders() (findings []fault.Finding) {
+	_, declared := b.steps[".gitmodules"]
+	for path, s := range b.steps {
+		if s.After.Mode == git.Submodule && s.Before.Mode != git.Submodule && !declared {
+			findings = append(findings, fault.Finding{Check: "submodules", Path: path, Message: "is a repository of its own and no submodule, so it would be an empty folder"})
+		}
+	}
+	return findings
 }

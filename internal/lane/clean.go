@@ -1,10 +1,12 @@
 package lane
 
 import (
-	"fmt"
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -19,10 +21,10 @@ func (l Lane) Unmerged(c *action.Call) (string, error) {
 				merged = append(merged, commit)
 			}
 		}
-		if n, err := c.Repo.Beyond(c.Ctx, head, append(merged, l.Base)...); err != nil {
+		if own, err := c.Repo.Beyond(c.Ctx, head, append(merged, l.Base)...); err != nil {
 			return "", err
-		} else if n > 0 {
-			holds = append(holds, text.Count(n, "unmerged commit"))
+		} else if len(own) > 0 {
+			holds = append(holds, text.Count(len(own), "unmerged commit"))
 		}
 	} else if !fault.Is(err, fault.NotFound) {
 		return "", err
@@ -32,13 +34,27 @@ func (l Lane) Unmerged(c *action.Call) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if dirty, err := repo.Dirty(c.Ctx); err != nil {
+		dirty, dirtyErr := repo.Dirty(c.Ctx)
+		ignored, err := repo.Untracked(c.Ctx, true)
+		if err := cmp.Or(dirtyErr, err); err != nil {
 			return "", err
-		} else if len(dirty) > 0 {
-			holds = append(holds, fmt.Sprintf("%s not committed", text.Count(len(dirty), "file")))
+		}
+		if len(dirty) > 0 {
+			holds = append(holds, text.Count(len(dirty), "file")+" not committed")
+		}
+		// Where nothing has landed, an ignored file may be all that came of the work.
+		if ignored = slices.DeleteFunc(ignored, isOurs); len(ignored) > 0 && len(holds) == 0 && l.Status != record.Landed {
+			holds = append(holds, "ignored files, such as "+ignored[0])
 		}
 	}
 	return strings.Join(holds, " and "), nil
+}
+
+// Exchange is the ignored folder in which a worker finds its brief and leaves its result, since a sandbox lets it write only in its worktree.
+const Exchange = ".belay-run"
+
+func isOurs(path string) bool {
+	return strings.HasPrefix(path, Exchange+"/") || strings.HasPrefix(path, ".gemini/")
 }
 
 // Shelve commits all that the worktree holds to the lane's branch, and removes the folder.

@@ -96,6 +96,9 @@ func board(c *action.Call, tx *store.Tx, in boardInput) (w wall, err error) {
 		fill(record.Done, done),
 	}
 	live, liveErr := dispatch.Live(c, tx)
+	for _, a := range live {
+		a.WarnIfLost(c)
+	}
 	w.Assignments = append([]dispatch.Assignment{}, live[:min(len(live), in.Limit)]...)
 	return w, cmp.Or(err, liveErr)
 }

@@ -131,6 +131,8 @@ func records(c *action.Call, tx *store.Tx, in recordsInput) (action.List[*standi
 		name := cmp.Or(map[grouping]string{"name": cmp.Or(workerOf[a.Name], a.Name), "model": a.Model, "vendor": review.Vendor(a.Model)}[in.By], "unknown")
 		if a.Person && in.By != "name" {
 			name = "people"
+		} else if a.Person {
+			name += " (person)"
 		}
 		all[name] = cmp.Or(all[name], &standing{Name: name})
 		return all[name]

@@ -54,7 +54,8 @@ func (w *work) creditWorkers(tx *store.Tx, task *record.Record) error {
 }
 
 // creditWriters adds those who are known to have written some of the files since a time, such as a reviewer who mended one.
-func (w *work) creditWriters(c *action.Call, tx *store.Tx, paths []string, since time.Time) error {
+// Until the task is in review, work for another task does not count.
+func (w *work) creditWriters(c *action.Call, tx *store.Tx, task *record.Record, paths []string, since time.Time) error {
 	there := c.Copy(c.Ctx)
 	there.Repo = w.repo
 	past := history.New(there, tx)
@@ -67,6 +68,9 @@ func (w *work) creditWriters(c *action.Call, tx *store.Tx, paths []string, since
 			}
 			author := oplog.Actor{ID: write.Agent, Name: write.Name}
 			if change, _ := tx.Load(write.Change); change != nil { // the name alone still counts
+				if other := change.Get(record.ForTask); other != "" && other != task.ID && !task.IsInReview() {
+					continue
+				}
 				author = change.First.Actor
 			} else {
 				author.Model, err = store.One[string](tx, "SELECT model FROM agents WHERE id = ?", author.ID)

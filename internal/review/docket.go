@@ -36,7 +36,14 @@ func open(c *action.Call, tx *store.Tx, task *record.Record) (d docket, err erro
 		return d, cmp.Or(err, d.creditWorkers(tx, task))
 	}
 	d.changed = differing(d.files, d.last.Files)
-	return d, cmp.Or(d.creditWorkers(tx, task), d.creditWriters(c, tx, d.changed, d.last.CreatedAt()))
+	for _, f := range []*record.Field{record.Title, record.Body, record.Steps} {
+		for _, head := range task.Heads(f.Name) {
+			if head.Time.After(d.last.CreatedAt()) {
+				c.Warn("%s has changed the %s of task %s since it was %s; `belay record history` shows how", head.Actor.Name, f.Name, record.Short(task.ID), d.last.Standing())
+			}
+		}
+	}
+	return d, cmp.Or(d.creditWorkers(tx, task), d.creditWriters(c, tx, task, d.changed, d.last.CreatedAt()))
 }
 
 // hasPass reports whether the task has one that has not lapsed.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -78,13 +77,17 @@ func (w *work) hash(c *action.Call, tx *store.Tx, task *record.Record, named []F
 	t := tree.At(w.repo.Root)
 	w.files = []File{}
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
-		// Manifests follow from the other files, and may be written after them.
-		if _, outside := fsx.Relative(name); outside != nil || path.Dir(name) == manifest.Dir {
+		if _, outside := fsx.Relative(name); outside != nil {
 			continue
 		}
 		file, err := t.Observe(name)
 		if err != nil {
 			return fault.Issues{{Path: name, Message: err.Error()}}.As(fault.From(err).Code)
+		}
+		if manifest.IsNew(tree.Step{Path: name}) { // it follows from the other files, and may be written after them
+			if _, err := manifest.Parse(file.Data); err == nil {
+				continue
+			}
 		}
 		w.files = append(w.files, File{name, file.SHA256, tree.GitMode(file.Image)})
 	}

@@ -49,7 +49,7 @@ func submit(c *action.Call, in submitInput) (out Outcome, err error) {
 	return out, err
 }
 
-// Submit hands a task in as the caller's work. To repeat that starts the review again, on the files as they now are.
+// Submit hands a task in as the caller's work. Once its files have changed, a repeat starts the review again.
 func Submit(c *action.Call, tx *store.Tx, task *record.Record, summary string, paths []string) (Outcome, error) {
 	if status := task.Standing(); status != record.Open && status != record.InProgress && !task.IsInReview() {
 		return Outcome{}, cmp.Or(task.CheckPresent(), error(fault.New(fault.Conflict, "task %s is %s, so it cannot be submitted", task.Item(tx.Now), status).
@@ -58,6 +58,11 @@ func Submit(c *action.Call, tx *store.Tx, task *record.Record, summary string, p
 	w, err := gather(c, tx, task, paths)
 	if err != nil {
 		return Outcome{}, err
+	}
+	// Nobody voids a pass by handing in the same bytes.
+	if last, err := Latest(tx, task); err != nil || task.IsInReview() && last.Record != nil && last.Get(record.Digest) == w.digest() {
+		tx.Edit(task).Set(record.Summary, cmp.Or(summary, task.Get(record.Summary)))
+		return Outcome{ID: task.ID, Status: task.Standing(), Review: task.Get(record.LastReview), Digest: w.digest(), Files: len(w.files)}, err
 	}
 	if len(w.files) == 0 {
 		c.Warn("the task has no files, so its verdict cannot lapse; `belay task submit --paths` names them")
@@ -89,7 +94,17 @@ func gather(c *action.Call, tx *store.Tx, task *record.Record, paths []string) (
 	} else if named, err = w.addOwn(c, tx, task); err != nil {
 		return w, err
 	}
-	return w, cmp.Or(w.hash(c, tx, task, named), w.creditWorkers(tx, task))
+	spells, err := tx.Spells(task.ID)
+	if err := cmp.Or(err, w.hash(c, tx, task, named), w.creditWorkers(tx, task)); err != nil {
+		return w, err
+	}
+	since := task.CreatedAt()
+	if last.Record != nil {
+		since = last.CreatedAt()
+	} else if len(spells) > 0 {
+		since = spells[0].From
+	}
+	return w, w.creditWriters(c, tx, task, differing(w.files, last.Files), since)
 }
 
 // addOwn takes in what the caller leases for the task, and returns the files that hooks saw it write since it took the task.

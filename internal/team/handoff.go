@@ -104,8 +104,10 @@ func correctHandoff(_ *action.Call, tx *store.Tx, in correctInput) (out handedOv
 	if err != nil {
 		return out, err
 	}
-	if newer, err := tx.Items(store.Linking(r.ID, record.Corrects)); len(newer) > 0 || err != nil {
-		return out, cmp.Or(err, error(fault.New(fault.Stale, "handoff %s was already corrected by %s", record.Short(r.ID), newer[0]).WithHint("Read that one, and correct it if it is wrong.")))
+	if newer, err := tx.Items(store.Linking(r.ID, record.Corrects)); err != nil {
+		return out, err
+	} else if len(newer) > 0 {
+		return out, fault.New(fault.Stale, "handoff %s was already corrected by %s", record.Short(r.ID), newer[0]).WithHint("Read that one, and correct it if it is wrong.")
 	}
 	h, old := in.Handoff, handoffOf(tx, r).Handoff
 	for list, was := range map[*[]string][]string{&h.Files: old.Files, &h.Questions: old.Questions, &h.Tests: old.Tests} {

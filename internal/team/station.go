@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -12,33 +13,50 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
-// Station says that a worktree is a dispatched worker's for now. Whoever calls from there is that worker: a
-// harness makes up its own session, and may pass no variable on, but it does stay in its folder.
+// Station says that a worktree is a dispatched worker's for now. Whoever calls from there is that worker: a harness makes
+// up its own session, and may pass no variable on, but it does stay in its folder. So is whoever has its variable, anywhere.
 type Station struct {
 	Assignment string      `json:"assignment"`
 	Worker     oplog.Actor `json:"worker"`
 }
 
+// AssignmentVariable holds the id of a worker's assignment.
+const AssignmentVariable = "BELAY_ASSIGNMENT"
+
 const stationFile = "belay-worker"
 
-// StationAt returns a worktree's station, if it is one.
-func StationAt(repo git.Repo) (s Station, ok bool) {
-	if repo.Worktree == git.MainWorktree || repo.Root == "" {
-		return s, false
-	}
-	data, err := os.ReadFile(repo.Own(stationFile))
+// RunsDir holds a folder for each assignment.
+func RunsDir(repo git.Repo) string { return filepath.Join(repo.StateDir(), "runs") }
+
+func stationOf(repo git.Repo, assignment string) string {
+	return filepath.Join(RunsDir(repo), filepath.Base(assignment), stationFile)
+}
+
+func readStation(name string) (s Station, ok bool) {
+	data, err := os.ReadFile(name)
 	return s, err == nil && json.Unmarshal(data, &s) == nil
+}
+
+// FindStation returns that of a caller with this variable, which may be empty, in this worktree.
+func FindStation(repo git.Repo, assignment string) (s Station, ok bool) {
+	if assignment != "" && repo.Root != "" {
+		s, ok = readStation(stationOf(repo, assignment))
+	}
+	if !ok && repo.Root != "" && repo.Worktree != git.MainWorktree {
+		return readStation(repo.Own(stationFile))
+	}
+	return s, ok
 }
 
 // Open makes a worktree the station.
 func (s Station) Open(repo git.Repo) error {
 	data, _ := json.Marshal(s) // text always encodes
-	return fsx.Save(repo.Own(stationFile), data)
+	return cmp.Or(fsx.Save(stationOf(repo, s.Assignment), data), fsx.Save(repo.Own(stationFile), data))
 }
 
-// Close ends that, unless the worktree has become another's station.
+// Close frees the worktree, unless it has become another's station. A process that lingers with the variable stays the worker.
 func (s Station) Close(repo git.Repo) {
-	if now, _ := StationAt(repo); now.Assignment == s.Assignment {
+	if now, _ := readStation(repo.Own(stationFile)); now.Assignment == s.Assignment {
 		_ = os.Remove(repo.Own(stationFile)) // it may have gone with the worktree
 	}
 }

@@ -124,8 +124,10 @@ func standing(messages []git.Message) (kept []git.Message) {
 const (
 	closers = "fix fixes fixed close closes closed resolve resolves resolved complete completes completed finish finishes finished implement implements implemented done"
 	fillers = "task tasks issue issues bug bugs ticket belay and & for the also both is are now"
+	// With one of these anywhere, a sentence claims nothing.
+	hedges = "part partial partially partly half almost nearly mostly later eventually really yet"
 	// After one of these, the rest of a clause claims nothing.
-	doubters = "not never no nor neither cannot without dont doesnt didnt wont cant isnt partial partially partly half almost nearly attempt attempts try tries trying " +
+	doubters = "not never no none nothing nor neither cannot without dont doesnt didnt wont cant isnt attempt attempts try tries trying " +
 		"may might maybe could should would will todo wip towards toward if unless until when once before revert reverts reverted undo undoes reopen reopens fails failed"
 )
 
@@ -137,16 +139,19 @@ func saidToBeFixed(message string) (names []string) {
 	}
 	// A line break ends a clause unless the next line carries its sentence on.
 	message = regexp.MustCompile(`([\p{L}'])[ \t\r]*\n[ \t]*(\p{Ll})`).ReplaceAllString(strings.ReplaceAll(message, "’", "'"), "$1 $2")
-	for _, clause := range regexp.MustCompile(`[.;!]\s|\n|\sbut\s`).Split(message, -1) {
-		words := regexp.MustCompile(`[#\p{L}\d]+(?:[-_.#'/][\p{L}\d]+)*|&`).FindAllString(clause, -1)
+	wordsOf := func(s string) []string {
+		return regexp.MustCompile(`[#\p{L}\d]+(?:[-_.#'/][\p{L}\d]+)*|&`).FindAllString(s, -1)
+	}
+	var clauses []string
+	for _, sentence := range regexp.MustCompile(`[.;!]\s|\n`).Split(message, -1) {
+		if !strings.Contains(sentence, "?") && !slices.ContainsFunc(wordsOf(sentence), func(word string) bool { return among(hedges, word) }) {
+			clauses = append(clauses, strings.Split(sentence, " but ")...)
+		}
+	}
+	for _, clause := range clauses {
+		words := wordsOf(clause)
 		if i := slices.IndexFunc(words, isDoubt); i >= 0 {
 			words = words[:i]
-			if rest := strings.ToLower(clause); strings.Contains(rest, "partial") || strings.Contains(rest, "partly") {
-				continue
-			}
-		}
-		if strings.Contains(clause, "?") {
-			continue
 		}
 		var named []string // since the last other word
 		closing := false

@@ -17,6 +17,7 @@ import (
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/proc"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/team"
 )
 
 // Job is one run of a worker.
@@ -45,7 +46,7 @@ const (
 	maxAnswer = 64 << 10
 )
 
-func mark(id string) string { return "BELAY_ASSIGNMENT=" + id }
+func mark(id string) string { return team.AssignmentVariable + "=" + id }
 
 // Stop ends whatever is left of a job's processes.
 func Stop(id string) { proc.KillMarked(mark(id)) }

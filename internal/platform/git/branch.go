@@ -90,11 +90,19 @@ func (r Repo) DeleteBranch(ctx context.Context, branch, at string) error {
 	return err
 }
 
-// Beyond counts the commits, merges aside, that one has and others lack.
-func (r Repo) Beyond(ctx context.Context, commit string, others ...string) (int, error) {
-	out, err := r.quietly(ctx, nil, slices.Concat([]string{"rev-list", "--count", "--no-merges", commit, "--not"}, others, []string{"--"})...)
-	n, _ := strconv.Atoi(out)
-	return n, err
+// Beyond lists the commits that one has and others lack.
+func (r Repo) Beyond(ctx context.Context, commit string, others ...string) ([]string, error) {
+	out, err := r.quietly(ctx, nil, slices.Concat([]string{"rev-list", commit, "--not"}, others, []string{"--"})...)
+	return strings.Fields(out), err
+}
+
+// Untracked lists the files that git does not track, either those that it ignores or the others. A folder of ignored files, and a nested repository, end in a slash.
+func (r Repo) Untracked(ctx context.Context, ignored bool) ([]string, error) {
+	args := []string{"ls-files", "-z", "--others", "--exclude-standard"}
+	if ignored {
+		args = append(args, "--ignored", "--directory")
+	}
+	return r.fields(ctx, args...)
 }
 
 // Contains reports whether a commit has another among its ancestors, or is it.
@@ -148,6 +156,12 @@ func (r Repo) Snapshot(ctx context.Context, author, message string) (commit stri
 
 // CommitAll commits whatever is not committed yet, and returns HEAD.
 func (r Repo) CommitAll(ctx context.Context, author, message string) (string, error) {
+	untracked, err := r.Untracked(ctx, false)
+	if err != nil {
+		return "", err
+	} else if i := slices.IndexFunc(untracked, func(path string) bool { return strings.HasSuffix(path, "/") }); i >= 0 {
+		return "", fault.New(fault.Refused, "%s is a repository of its own, so its files cannot be committed; move its .git away, or make it a submodule", untracked[i])
+	}
 	if _, err := r.quietly(ctx, nil, "add", "--all"); err != nil {
 		return "", err
 	}
