@@ -159,6 +159,13 @@ linters:
             - github.com/belay-dev/belay/internal/platform
             - github.com/belay-dev/belay/internal/ledger
             - github.com/belay-dev/belay/internal/action
+        runner:
+          files: ["**/internal/runner/**"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/belay-dev/belay/internal/platform
+            - github.com/belay-dev/belay/internal/runner
         demo:
           files: ["**/internal/demo/**"]
           list-mode: lax
@@ -168,7 +175,8 @@ linters:
             - github.com/belay-dev/belay/internal/demo
         combining:
           files: ["**/internal/brief/**", "**/internal/watch/**", "**/internal/setup/**", "**/internal/share/**", "**/internal/links/**", "**/internal/intake/**", "**/internal/codemap/**",
-                  "**/internal/review/**", "**/internal/worker/**", "**/internal/dispatch/**", "**/internal/oversight/**", "**/internal/inventory/**"]
+                  "**/internal/review/**", "**/internal/worker/**", "**/internal/dispatch/**", "**/internal/oversight/**", "**/internal/inventory/**",
+                  "**/internal/crew/**", "**/internal/mission/**"]
           deny:
             - {pkg: github.com/belay-dev/belay/internal/app, desc: it is above this layer}
             - {pkg: github.com/belay-dev/belay/internal/surface, desc: it is above this layer}

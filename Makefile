@@ -7,7 +7,7 @@ RUN ?= ^TestHarness
 , := ,
 STATIC := $(if $(filter linux1,$(shell go env GOOS)$(shell go env CGO_ENABLED)),-tags netgo$(,)osusergo -ldflags '-extldflags -static')
 
-.PHONY: build install test test-harness test-postgres race soak lint bench eval
+.PHONY: build install test test-harness test-postgres test-system race soak lint bench eval
 
 build:
 	go build $(STATIC) -o bin/ ./cmd/belay
@@ -22,6 +22,10 @@ test:
 test-postgres:
 	BELAY_TEST_POSTGRES=1 go test -short ./e2e
 
+# The real bubblewrap, Podman, QEMU and Chromium. .ci/run lists their packages.
+test-system:
+	BELAY_TEST_SYSTEM=1 go test ./e2e -run '^TestSystem'
+
 # The real harnesses, against a scripted model. They need Linux, Node.js 20 and npm.
 test-harness: $(HARNESSES)/installed
 	BELAY_HARNESSES=$(HARNESSES) go test -tags harness -count=1 -exec $(CURDIR)/e2e/harnesses/isolate ./e2e -run '$(RUN)'
@@ -32,9 +36,10 @@ $(HARNESSES)/installed: e2e/harnesses/package.json
 	cd $(@D) && npm install --ignore-scripts --no-audit --no-fund
 	touch $@
 
-# The workflow tests build the binary with the race detector too.
+# The workflow tests build the binary with the race detector too. They are those in which it runs several things at once.
 race:
-	go test -race -short ./...
+	go test -race -short ./internal/...
+	go test -race -short ./e2e -run 'MCP|Dispatch|Worker|Reroute|Mission|Waiting|Serve|Scripts/(dispatch|mission|guards|mail|change)$$'
 
 # A kill at each step of 200 files, 10,000 calls to one server, and more seeds of the sync simulation.
 soak:

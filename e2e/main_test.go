@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -43,7 +44,11 @@ func build() (err error) {
 		return err
 	}
 	for name, tags := range map[string]string{"belay": "", "belay-failpoints": "failpoints"} {
-		out, err := exec.Command("go", "build", fmt.Sprint("-race=", racing()), "-ldflags=-w", "-tags="+tags, "-o", filepath.Join(bin, name), "../cmd/belay").CombinedOutput()
+		flags := "-ldflags=-w"
+		if runtime.GOOS == "linux" && !racing() { // as make builds it
+			flags, tags = flags+" -extldflags -static", tags+",netgo,osusergo"
+		}
+		out, err := exec.Command("go", "build", fmt.Sprint("-race=", racing()), flags, "-tags="+tags, "-o", filepath.Join(bin, name), "../cmd/belay").CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("go build: %w\n%s", err, out)
 		}

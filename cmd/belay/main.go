@@ -3,13 +3,19 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	"github.com/belay-dev/belay/internal/app"
+	"github.com/belay-dev/belay/internal/runner/vm"
 	"github.com/belay-dev/belay/internal/surface/cli"
 )
 
 func main() {
+	if vm.IsGuest() {
+		fmt.Fprintln(os.Stderr, vm.Guest())
+		os.Exit(1)
+	}
 	belay := cli.CLI{App: app.New(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}
 	os.Exit(belay.Run(context.Background(), os.Args[1:]))
 }

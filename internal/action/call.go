@@ -28,6 +28,8 @@ type Caller struct {
 	Basis     string   // what the identity rests on, in words
 	Hooked    bool     // its harness tells Belay of its edits
 	Assigned  string   // the id of the assignment that it works on, if it was dispatched
+	Role      string   // that it plays in a mission
+	Skills    []string // of that role
 }
 
 // Under reports whether the caller is the agent or one of its subagents.

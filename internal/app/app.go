@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/brief"
 	"github.com/belay-dev/belay/internal/codemap"
+	"github.com/belay-dev/belay/internal/crew"
 	"github.com/belay-dev/belay/internal/dispatch"
 	"github.com/belay-dev/belay/internal/exchange"
 	"github.com/belay-dev/belay/internal/gate"
@@ -20,6 +21,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/links"
 	"github.com/belay-dev/belay/internal/memory"
+	"github.com/belay-dev/belay/internal/mission"
 	"github.com/belay-dev/belay/internal/oversight"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -44,12 +46,16 @@ type App struct {
 
 // New returns the application. It opens nothing.
 func New() *App {
-	a := &App{gate: gate.Gate{MayWrite: team.MayWrite, Owners: team.Owners, Started: team.Started, Notes: memory.Behind}}
+	a := &App{gate: gate.Gate{MayWrite: team.MayWrite, Owners: team.Owners, Started: team.Started, Notes: memory.Behind, Recipes: mission.Programs}}
+	missions := mission.Missions{Gate: a.gate, Crew: crew.Crew{Catalogue: func() action.Catalogue { return a.Actions }}}
+	missions.Crew.Adopt = missions.Adopt
 	a.Actions = slices.Concat(
 		brief.Actions(a.gate),
 		work.Tasks{Worktree: lane.Worktree}.Actions(),
 		review.Actions(),
 		dispatch.Actions(a.gate),
+		missions.Actions(),
+		missions.Crew.Actions(),
 		team.Actions(),
 		oversight.Actions(),
 		a.gate.Actions(),

@@ -16,6 +16,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/worker"
 )
 
 // Identity is what a surface knows of its caller.
@@ -30,6 +31,9 @@ type Identity struct {
 
 	roams bool
 }
+
+// SocketVariable is set where a mission's agent runs.
+const SocketVariable = worker.SocketVariable
 
 // IdentityFromEnv returns what the environment says of the caller.
 func IdentityFromEnv(getenv func(string) string) Identity {

@@ -8,7 +8,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/crew"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/mission"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -42,11 +44,15 @@ func (a *App) Schemas() (all []Described) {
 		}})
 	}
 	const settings = "The settings in " + config.Path
-	return append(all, Described{Name: "config", Kind: "file", Title: settings, description: settings, input: schema.For[config.Config]})
+	file := func(name, title string, input func() schema.Type) Described {
+		return Described{Name: name, Kind: "file", Title: title, description: title, input: input}
+	}
+	return append(all, file("config", settings, schema.For[config.Config]),
+		file("recipe", "A file in .belay/recipes", schema.For[mission.Recipe]), file("team", "A file in .belay/teams", schema.For[crew.Team]))
 }
 
 type schemaInput struct {
-	Name   string `json:"name" is:"word" doc:"An action, a kind of record, or config"`
+	Name   string `json:"name" is:"word" doc:"An action, a kind of record, config, recipe or team"`
 	Limit  int    `json:"limit" is:"min=1 max=1000 default=1000" doc:"The most names to list"`
 	Offset int    `json:"offset" is:"min=0" doc:"How many names to skip"`
 }

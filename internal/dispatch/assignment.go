@@ -17,7 +17,6 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
-	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/team"
@@ -27,12 +26,13 @@ import (
 // Intent is input that says what a worker is asked for.
 type Intent string
 
-// The intents. Only assign changes files.
+// The intents. Of those that can be asked for, only assign changes files.
 const (
 	Assign    Intent = "assign"
 	Consult   Intent = "consult"
 	Review    Intent = "review"
 	Summarize Intent = "summarize"
+	Phase     Intent = "phase" // only a mission sends these
 )
 
 // Choices implements schema.Chooser.
@@ -48,6 +48,8 @@ type order struct {
 	Manual    bool          `json:"manual,omitempty"`
 	Thread    string        `json:"thread,omitempty"`
 	Reason    string        `json:"reason,omitempty"`
+	Role      string        `json:"role,omitempty"`
+	Skills    []string      `json:"skills,omitempty"`
 }
 
 // Assignment is one attempt by one worker.
@@ -76,7 +78,7 @@ func (a Assignment) Print(p *term.Page) {
 	if a.Attempt > 1 {
 		line += fmt.Sprintf(" (attempt %d)", a.Attempt)
 	}
-	if a.Intent == Assign || a.Intent == Review || a.Status != record.Succeeded {
+	if a.excludes() || a.Intent == Phase || a.Status != record.Succeeded {
 		p.Row(record.Short(a.ID), a.Status, strings.TrimSuffix(line+": "+text.Clip(a.Summary, 300), ": "))
 	} else {
 		p.Row(record.Short(a.ID), a.Status, line)
@@ -163,10 +165,14 @@ func watch(c *action.Call, id string, patience time.Duration) (unlock func(), er
 	return fsx.Lock(c.Ctx, filepath.Join(folder(c, id), "lock"), fsx.For(patience))
 }
 
+func (a Assignment) place() team.Station {
+	return team.Station{Assignment: a.ID, Worker: a.actor, Role: a.order.Role, Skills: a.order.Skills}
+}
+
 // asWorker returns a call on which the assignment's worker acts.
 func (a Assignment) asWorker(c *action.Call) *action.Call {
 	own := c.Copy(c.Ctx)
-	own.Caller = team.Station{Assignment: a.ID, Worker: a.actor}.Admit(action.Caller{})
+	own.Caller = a.place().Admit(action.Caller{})
 	if repo, ok := c.Repo.Sibling(a.record.Get(record.Worktree)); ok && a.Worktree != "" {
 		own.Repo, own.Dir = repo, repo.Root
 	}
@@ -182,11 +188,22 @@ type job struct {
 	order    order
 }
 
+func (j job) draft(c *action.Call, tx *store.Tx) *record.Draft {
+	d := tx.Create(record.Assignment)
+	actor := j.worker.Actor(d.Base.ID)
+	j.order.To = j.worker.Name
+	d.Set(record.Status, record.Offered)
+	d.Set(record.Intent, string(j.intent))
+	d.Set(record.Clone, c.Clone)
+	d.SetJSON(record.Order, j.order)
+	d.SetJSON(record.Worker, actor)
+	d.Add(record.Comments, "Offered to "+actor.Name+".")
+	return d
+}
+
 // write makes the assignment, and for work on a task claims that in its worker's name.
 func (j job) write(c *action.Call, tx *store.Tx) (Assignment, error) {
-	d := tx.Create(record.Assignment)
-	actor, attempt := j.worker.Actor(d.Base.ID), 1
-	j.order.To = j.worker.Name
+	d, attempt := j.draft(c, tx), 1
 	d.SetText(cmp.Or(j.question, "The thread "+record.Short(j.order.Thread)))
 	if j.task != nil {
 		d.Set(record.ForTask, j.task.ID)
@@ -201,18 +218,12 @@ func (j job) write(c *action.Call, tx *store.Tx) (Assignment, error) {
 			d.Set(record.Retries, earlier[i].ID)
 		}
 	}
-	d.Set(record.Status, record.Offered)
-	d.Set(record.Intent, string(j.intent))
 	d.Set(record.Attempt, strconv.Itoa(attempt))
-	d.Set(record.Clone, c.Clone)
-	d.SetJSON(record.Order, j.order)
-	d.SetJSON(record.Worker, actor)
-	d.Add(record.Comments, "Offered to "+actor.Name+".")
 	if j.intent == Assign {
 		task := tx.Edit(j.task)
 		task.Set(record.Status, record.Open)
 		task.Set(record.NeedsReview, "true")
-		task.Hold(actor, tx.Now, j.order.Timeout+grace)
+		task.Hold(j.worker.Actor(d.Base.ID), tx.Now, j.order.Timeout+grace)
 	}
 	r, err := tx.Saved(d)
 	if err != nil {
@@ -242,14 +253,9 @@ func (a Assignment) edit(c *action.Call, change func(tx *store.Tx, d *record.Dra
 
 // end gives a live assignment its last status. One that was cancelled meanwhile keeps that.
 func end(d *record.Draft, status, summary string) {
-	if summary = clean(summary); !record.Assignment.Finished(d.Get(record.Status)) {
+	if summary = worker.Clean(summary); !record.Assignment.Finished(d.Get(record.Status)) {
 		d.Set(record.Status, status)
 		d.Set(record.Summary, summary)
 		d.Add(record.Comments, strings.TrimSuffix("Ended as "+status+": "+text.Clip(summary, 300), ": "))
 	}
-}
-
-// clean makes what a worker has said fit to be stored.
-func clean(said string) string {
-	return text.Clip(secret.Redact(strings.ReplaceAll(strings.ToValidUTF8(strings.TrimSpace(said), "\uFFFD"), "\x00", "")), 64<<10)
 }

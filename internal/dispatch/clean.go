@@ -76,6 +76,8 @@ func inUse(c *action.Call, tx *store.Tx, l lane.Lane, live []Assignment) (why st
 		return "", err
 	case task.IsInReview():
 		return "it is in review", nil
+	case task.Standing() == record.InProgress:
+		return "it is in progress", nil
 	case slices.ContainsFunc(live, func(a Assignment) bool { return a.Task == l.Task }):
 		return "a worker has it", nil
 	}

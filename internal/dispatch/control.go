@@ -31,7 +31,7 @@ type cancelInput struct {
 // cancel says so in the store, where the dispatcher sees it, and waits for the worker to be gone.
 func (d desk) cancel(c *action.Call, in cancelInput) (Assignment, error) {
 	a, err := load(c, in.ID)
-	if err != nil {
+	if err := cmp.Or(err, a.checkIsOwn()); err != nil {
 		return a, err
 	}
 	a, err = a.edit(c, func(_ *store.Tx, run *record.Draft) error {
@@ -80,7 +80,7 @@ func (d desk) again(c *action.Call, in retryInput, to string) (report, error) {
 		return report{}, err
 	}
 	a, err := action.Reading(toRepeat)(c, in.ID)
-	switch {
+	switch err := cmp.Or(err, a.checkIsOwn()); {
 	case err != nil:
 		return report{}, err
 	case a.isLive() && to == "":

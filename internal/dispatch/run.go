@@ -136,7 +136,7 @@ func (d desk) dispatch(c *action.Call, in runInput, first func() error) (report,
 	}
 	if detaches && err == nil {
 		r.report.Detached = true
-		return r.report, detach(c)
+		return r.report, Detach(c, c.Action, c.Input.Without("detach").With("notify", true))
 	}
 	if in.Notify && !c.DryRun {
 		err = cmp.Or(err, notify(c, r.report, err))
@@ -162,7 +162,7 @@ func (r *round) hire() (err error) {
 	}
 	if len(to) == 0 && r.in.Manual {
 		r.workers = []worker.Worker{{Worker: config.Worker{Name: manual}}}
-	} else if r.workers, err = chosen(r.c, to); err != nil {
+	} else if r.workers, err = worker.Chosen(r.c, to); err != nil {
 		return err
 	}
 	if r.in.Intent == Review {
@@ -176,26 +176,15 @@ func (r *round) hire() (err error) {
 // manual names the worker of an assignment that a person hands on.
 const manual = "manual"
 
-func chosen(c *action.Call, names []string) ([]worker.Worker, error) {
-	if len(names) > 0 {
-		return worker.Named(c, names...)
-	}
-	all, err := worker.All(c)
-	if i := slices.IndexFunc(all, func(w worker.Worker) bool { return w.Harness != "" && w.Trusted && w.IsInstalled() }); i >= 0 {
-		return all[i : i+1], err
-	}
-	return nil, cmp.Or(err, error(fault.New(fault.NotFound, "no harness that Belay can run is on PATH").WithHint("Name a worker with --to. `belay dispatch workers` lists them.")))
-}
-
-// detach repeats the call in a process of its own.
-func detach(c *action.Call) error {
-	input, err := schema.Marshal(c.Input.Without("detach").With("notify", true))
+// Detach runs an action for the caller in a process of its own.
+func Detach(c *action.Call, act string, fields schema.Object) error {
+	input, err := schema.Marshal(fields)
 	self, selfErr := os.Executable()
 	name := filepath.Join(team.RunsDir(c.Repo), store.NewID()+".json")
 	if err := cmp.Or(err, selfErr, fsx.Save(name, input)); err != nil {
 		return err
 	}
-	args := slices.Concat([]string{self}, strings.Split(c.Action, "."), []string{"--input", name})
+	args := slices.Concat([]string{self}, strings.Split(act, "."), []string{"--input", name})
 	if !c.Caller.Person {
 		args = append(args, "--agent="+c.Caller.Name)
 	}
@@ -210,7 +199,7 @@ func notify(c *action.Call, r report, failure error) error {
 	r.told = false
 	r.Print(&page)
 	return c.Copy(context.WithoutCancel(c.Ctx)).Update(func(tx *store.Tx) error {
-		team.Post(tx, team.Letter{To: c.Caller.Name, Body: clean(page.String())})
+		team.Post(tx, team.Letter{To: c.Caller.Name, Body: worker.Clean(page.String())})
 		return nil
 	})
 }

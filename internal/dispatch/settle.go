@@ -93,7 +93,7 @@ func (d desk) settle(c *action.Call, a Assignment, out worker.Outcome) (Assignme
 	if res != nil && res.Usage != nil && out.Usage == (harness.Usage{}) {
 		out.Usage = *res.Usage
 	}
-	worked := a.Intent == Assign && a.hasWorked(own)
+	worked := (a.Intent == Assign || a.Intent == Phase) && a.hasWorked(own)
 	status, summary := record.Failed, "its worker "+out.Fault
 	switch {
 	case !a.isLive():
@@ -143,7 +143,9 @@ func (a Assignment) hasWorked(own *action.Call) bool {
 func (d desk) deliver(own *action.Call, a Assignment, res *result, answer string, worked bool) (summary string, err error) {
 	given := res != nil
 	res = cmp.Or(res, &result{})
-	summary = clean(cmp.Or(res.Summary, answer))
+	if summary = worker.Clean(cmp.Or(res.Summary, answer)); a.Intent == Phase { // its mission judges it
+		return summary, nil
+	}
 	var (
 		task *record.Record
 		last review.Round
@@ -183,7 +185,7 @@ func (d desk) deliver(own *action.Call, a Assignment, res *result, answer string
 	case !spoke && !given && !worked:
 		return "", errors.New("its worker changed no file and left no result")
 	case spoke:
-		summary = cmp.Or(clean(res.Summary), last.Get(record.Body), summary)
+		summary = cmp.Or(worker.Clean(res.Summary), last.Get(record.Body), summary)
 	}
 	if err := d.commit(own, *l, task, summary); err != nil {
 		return "", err
@@ -244,12 +246,12 @@ func handIn(own *action.Call, tx *store.Tx, a Assignment, summary string) error 
 
 // handOver keeps a result's questions and tests, however far its worker came.
 func (r result) handOver(tx *store.Tx, a Assignment) {
-	h := team.Handoff{Summary: cmp.Or(clean(r.Summary), a.Title), Task: a.Task}
+	h := team.Handoff{Summary: cmp.Or(worker.Clean(r.Summary), a.Title), Task: a.Task}
 	for _, question := range r.Questions {
-		h.Questions = append(h.Questions, clean(question))
+		h.Questions = append(h.Questions, worker.Clean(question))
 	}
 	for _, test := range r.Tests {
-		h.Tests = append(h.Tests, clean(test))
+		h.Tests = append(h.Tests, worker.Clean(test))
 	}
 	if len(h.Questions)+len(h.Tests) > 0 {
 		h.Leave(tx)
@@ -273,7 +275,7 @@ func letGo(own *action.Call, tx *store.Tx, a Assignment, run *record.Draft) erro
 	case !run.Touches(record.Status) && held.Agent != a.actor.ID:
 	case status != record.Succeeded && a.Intent == Assign:
 		d.Add(record.Comments, fmt.Sprintf("Attempt %d ended as %s: %s", a.Attempt, status, text.Clip(said, 2000)))
-	case status == record.Succeeded && !a.excludes():
+	case status == record.Succeeded && (a.Intent == Consult || a.Intent == Summarize):
 		d.Add(record.Comments, said)
 	}
 	return nil
@@ -289,7 +291,7 @@ func (a Assignment) tidy(c, own *action.Call) {
 	if a.Worktree != "" && os.Rename(a.resultFile(), filepath.Join(folder(c, a.ID), "result.json")) != nil {
 		_ = os.Remove(a.resultFile()) // usually there is none
 	}
-	if a.Intent != Assign {
+	if a.Intent != Assign && a.Intent != Phase {
 		if err := lane.Discard(c, scratchName(a)); err != nil {
 			c.Warn("its copy of the work could not be removed: %v", err)
 		}

@@ -36,25 +36,7 @@ func (d desk) supervise(ctx context.Context, c *action.Call, s started) (Assignm
 	} else if a.order.Manual {
 		return a, nil
 	}
-	out := s.worker.Run(ctx, worker.Job{
-		ID: a.ID, Dir: a.Worktree, Keep: folder(c, a.ID), Prompt: prompt, Timeout: a.order.Timeout,
-		Env: []string{
-			"BELAY_AGENT=" + a.Agent, "BELAY_MODEL=" + a.actor.Model, "BELAY_TASK=" + a.Task, "BELAY_INTENT=" + string(a.Intent),
-			"BELAY_ATTEMPT=" + strconv.Itoa(a.Attempt), "BELAY_BRIEF=" + a.Brief, "BELAY_RESULT=" + a.Result,
-		},
-		Started: func(pid int) {
-			_, err = a.edit(c, func(_ *store.Tx, d *record.Draft) error {
-				if d.Get(record.Status) == record.Offered {
-					d.Set(record.Status, record.Running)
-					d.Add(record.Comments, fmt.Sprintf("Started as process %d.", pid))
-				}
-				return nil
-			})
-		},
-	})
-	if err != nil {
-		c.Warn("its start was not recorded: %v", err)
-	}
+	out := a.run(ctx, c, s.worker, worker.Job{Prompt: prompt})
 	if ctx.Err() != nil {
 		a, err = a.edit(c, func(_ *store.Tx, d *record.Draft) error {
 			end(d, record.Cancelled, "its dispatcher was stopped")
@@ -63,6 +45,26 @@ func (d desk) supervise(ctx context.Context, c *action.Call, s started) (Assignm
 	}
 	a, settleErr := d.settle(c, a, out)
 	return a, cmp.Or(settleErr, err)
+}
+
+// run runs the worker in the assignment's worktree.
+func (a Assignment) run(ctx context.Context, c *action.Call, w worker.Worker, j worker.Job) worker.Outcome {
+	j.ID, j.Dir, j.Git, j.Keep, j.Timeout = a.ID, a.Worktree, c.Repo.CommonDir, folder(c, a.ID), a.order.Timeout
+	j.Env = append(j.Env, "BELAY_AGENT="+a.Agent, "BELAY_MODEL="+a.actor.Model, "BELAY_TASK="+a.Task, "BELAY_INTENT="+string(a.Intent),
+		"BELAY_ATTEMPT="+strconv.Itoa(a.Attempt), "BELAY_BRIEF="+a.Brief, "BELAY_RESULT="+a.Result)
+	j.Started = func(pid int) {
+		_, err := a.edit(c, func(_ *store.Tx, d *record.Draft) error {
+			if d.Get(record.Status) == record.Offered {
+				d.Set(record.Status, record.Running)
+				d.Add(record.Comments, fmt.Sprintf("Started as process %d.", pid))
+			}
+			return nil
+		})
+		if err != nil {
+			c.Warn("its start was not recorded: %v", err)
+		}
+	}
+	return w.Run(ctx, j)
 }
 
 // site is where a worker is to work, and what its brief must say of that.
@@ -106,15 +108,19 @@ func prepare(c *action.Call, a Assignment) (_ Assignment, prompt string, err err
 	if err != nil || !a.isLive() {
 		return a, "", cmp.Or(err, context.Canceled)
 	}
-	own := a.asWorker(c)
-	team.Touch(own)
-	if prompt, err = action.Reading(s.brief)(own, a); err != nil {
+	if prompt, err = action.Reading(s.brief)(a.asWorker(c), a); err != nil {
 		return a, "", err
 	}
-	return a, prompt, cmp.Or(
+	return a, prompt, a.station(c, s.repo, prompt)
+}
+
+// station makes a worktree the worker's, with its brief.
+func (a Assignment) station(c *action.Call, repo git.Repo, prompt string) error {
+	team.Touch(a.asWorker(c))
+	return cmp.Or(
 		os.RemoveAll(filepath.Dir(a.Brief)), fsx.Save(filepath.Join(filepath.Dir(a.Brief), ".gitignore"), []byte("*\n")),
 		fsx.Save(a.Brief, []byte(prompt)), fsx.Save(filepath.Join(folder(c, a.ID), briefFile), []byte(prompt)),
-		team.Station{Assignment: a.ID, Worker: a.actor}.Open(s.repo),
+		a.place().Open(repo),
 	)
 }
 

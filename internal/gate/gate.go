@@ -7,6 +7,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
@@ -21,6 +22,8 @@ type Gate struct {
 	Started func(c *action.Call) (git.Mark, bool)
 	// Notes returns the notes behind a change to a file for a task, which may be "".
 	Notes func(c *action.Call, tx *store.Tx, file, task string) ([]record.Item, error)
+	// Recipes returns the commands of the project's recipes, and of one more if it is named.
+	Recipes func(c *action.Call, also string) ([]config.Program, error)
 }
 
 // Actions returns the actions on files and changes.
@@ -37,7 +40,7 @@ func (g Gate) Actions() []*action.Action {
 	verifySpec := spec("verify", action.Reads, "For CI: check that manifests account for every change from a base to HEAD.",
 		"It needs no store. It also runs the base's checks, apart from guards, on the branch as a whole.", "base")
 	pruneSpec := spec("change.prune", action.Replaces, "Delete old copies of files. Their changes can then no longer be rolled back.", "")
-	trustSpec := spec("trust", action.Replaces, "List the commands that the repository's config names, and approve them.",
+	trustSpec := spec("trust", action.Replaces, "List the commands that the repository's config and recipes name, and approve them.",
 		"Only a person can approve. An approval covers one exact command in one clone.")
 	applySpec.Tier, applySpec.Document, readSpec.Tier, verifySpec.Anywhere = action.Core, true, action.Core, true
 	depsSpec := spec("deps.check", action.Reads, "Look up the known vulnerabilities of the packages in your lock files.",
@@ -64,6 +67,6 @@ func (g Gate) Actions() []*action.Action {
 		action.Define(spec("why", action.Reads, "List the changes behind a file or one of its lines, with their agents, tasks and notes.", "", "path", "line"), action.Reading(g.why)),
 		action.Define(verifySpec, verify),
 		action.Define(depsSpec, checkDeps),
-		action.Define(trustSpec, trust),
+		action.Define(trustSpec, g.trust),
 	}
 }

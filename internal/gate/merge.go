@@ -16,7 +16,7 @@ import (
 
 // Admit judges what a commit changes from an ancestor as one change, by the caller's policy and the
 // ancestor's. Its guards run on that commit's own files, whatever the caller's tree holds.
-func Admit(c *action.Call, from, to string) ([]check.Result, error) {
+func Admit(c *action.Call, from, to string, more ...config.Check) ([]check.Result, error) {
 	objects := c.Repo.Objects(c.Ctx)
 	defer objects.Close()
 	b, err := openBranch(c, objects, from, to)
@@ -32,7 +32,7 @@ func Admit(c *action.Call, from, to string) ([]check.Result, error) {
 	if len(audit.Manifests) > 0 {
 		snapshot.Parts = audit.Parts()
 	}
-	verdict := check.Run(snapshot, union(policy, check.Policy(b.policy)))
+	verdict := check.Run(snapshot, append(union(policy, check.Policy(b.policy)), more...))
 	findings := slices.Concat(verdict.Findings, guard.Untrusted(c.Repo, verdict.Guards), b.emptyFolders())
 	if len(findings) == 0 && len(verdict.Guards) > 0 {
 		var guarded check.Verdict
@@ -45,9 +45,28 @@ func Admit(c *action.Call, from, to string) ([]check.Result, error) {
 	return verdict.Passed, err
 }
 
+// Leaks refuses commits that hold a credential, before they leave the machine.
+func Leaks(c *action.Call, from, to string) error {
+	objects := c.Repo.Objects(c.Ctx)
+	defer objects.Close()
+	b, err := openBranch(c, objects, from, to)
+	policy, policyErr := Policy(c)
+	if err := cmp.Or(err, policyErr); err != nil {
+		return err
+	}
+	if findings := check.Run(check.Capture(b.audit().Steps, b), againstLeaks(policy)).Findings; len(findings) > 0 {
+		return fault.Refuse(findings)
+	}
+	return b.checkHistory(objects, policy)
+}
+
+func againstLeaks(policy []config.Check) []config.Check {
+	return slices.DeleteFunc(slices.Clone(policy), func(c config.Check) bool { return c.Kind != config.NoSecrets && c.Kind != config.NoEnvFiles })
+}
+
 // checkHistory refuses a credential in a commit that would come along, even if a later one has taken it out.
 func (b *branch) checkHistory(objects *git.Objects, policy []config.Check) error {
-	policy = slices.DeleteFunc(slices.Clone(policy), func(c config.Check) bool { return c.Kind != config.NoSecrets && c.Kind != config.NoEnvFiles })
+	policy = againstLeaks(policy)
 	commits, err := b.c.Repo.Beyond(b.c.Ctx, b.head, b.base)
 	for _, commit := range commits {
 		one, err := openBranch(b.c, objects, b.base, commit)

@@ -12,8 +12,9 @@ import (
 )
 
 type trustInput struct {
-	Yes    bool `json:"yes" doc:"Approve them all without asking"`
-	Revoke bool `json:"revoke" doc:"Withdraw every approval in this clone"`
+	Yes    bool   `json:"yes" doc:"Approve them all without asking"`
+	Revoke bool   `json:"revoke" doc:"Withdraw every approval in this clone"`
+	Recipe string `json:"recipe" is:"line" doc:"Also the commands of this recipe file"`
 }
 
 // Check implements action.Checker.
@@ -45,8 +46,12 @@ func (c command) Print(p *term.Page) {
 	p.Row(c.ID, standing, c.String())
 }
 
-func trust(c *action.Call, in trustInput) (list action.List[command], err error) {
-	programs := c.Config.Programs()
+func (g Gate) trust(c *action.Call, in trustInput) (list action.List[command], err error) {
+	programs, err := g.Recipes(c, in.Recipe)
+	if err != nil {
+		return list, err
+	}
+	programs = append(c.Config.Programs(), programs...)
 	list = action.List[command]{Items: make([]command, len(programs)), Total: len(programs)}
 	var waiting []string
 	for i, p := range programs {

@@ -61,6 +61,9 @@ var gemini = Harness{
 // serveGemini gives a worktree without settings some that git ignores, since no flag names a server.
 func serveGemini(j Job) error {
 	dir := filepath.Join(j.Worktree, ".gemini")
+	if info, err := os.Lstat(dir); err == nil && !info.IsDir() { // a link may lead out of a sandbox
+		return nil
+	}
 	for _, name := range []string{"settings.json", ".gitignore"} {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 			return nil

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"encoding/json"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -36,8 +37,14 @@ type Usage struct {
 
 // Add counts more use.
 func (u *Usage) Add(more Usage) {
-	u.Input, u.Cached, u.Output = u.Input+more.Input, u.Cached+more.Cached, u.Output+more.Output
+	u.Input, u.Cached, u.Output = sum(u.Input, more.Input), sum(u.Cached, more.Cached), sum(u.Output, more.Output)
 }
+
+// Tokens counts input and output together.
+func (u Usage) Tokens() int { return sum(u.Input, u.Output) }
+
+// sum never wraps round, whatever a worker reports.
+func sum(a, b int) int { return max(a, 0) + min(max(b, 0), math.MaxInt-max(a, 0)) }
 
 // Headless returns the command and the further variables for a job. The server is given with
 // them, since a new worktree lacks whatever settings are not committed.

@@ -184,7 +184,8 @@ func create(c *action.Call, task *record.Record, earlier []Lane) (*Lane, error) 
 	l := &Lane{Task: task.ID, Onto: c.Repo.Branch(), Status: record.Active}
 	base, err := c.Repo.Commit(c.Ctx, "HEAD")
 	if fault.Is(err, fault.NotFound) {
-		return nil, fault.New(fault.NotFound, "a worktree starts from a commit, and this repository has none").WithHint("Make a first commit.")
+		c.Warn("this repository has no commit, so the worktree starts empty")
+		base, err = c.Repo.Build(c.Ctx, "", "Start", func(func(string, []byte) error) error { return nil })
 	}
 	for _, first := range earlier {
 		if err == nil {

@@ -57,10 +57,10 @@ func GlobalInstructions() (all []string, err error) {
 	return all, err
 }
 
-// isFor reports whether an audience is the agent's name, its harness, or the worker that it is a run of.
+// isFor reports whether an audience is the agent's name, its harness, its role, or the worker that it is a run of.
 func isFor(agent action.Caller, audience string) bool {
 	name := fsx.Fold(agent.Name)
-	return audience == name || audience == agent.Harness || agent.Assigned != "" && audience == name[:max(strings.LastIndexByte(name, '-'), 0)]
+	return audience == name || audience == agent.Harness || audience == agent.Role || agent.Assigned != "" && audience == name[:max(strings.LastIndexByte(name, '-'), 0)]
 }
 
 // Addressed returns the ids of the live instructions that are for the agent in particular, and of those that are for others.
@@ -90,7 +90,7 @@ func (i instruction) Print(p *term.Page) {
 }
 
 type instructionsInput struct {
-	For string `json:"for" is:"word" doc:"As this agent, worker or harness gets them. Default: as you do"`
+	For string `json:"for" is:"word" doc:"As this agent, worker, role or harness gets them. Default: as you do"`
 	All bool   `json:"all" doc:"Also those for other agents"`
 	action.Paging
 }
@@ -119,7 +119,7 @@ func instructions(c *action.Call, tx *store.Tx, in instructionsInput) (action.Li
 
 type instructInput struct {
 	Text       string   `json:"text" is:"required line" doc:"What to do, in one sentence"`
-	For        string   `json:"for" is:"word" doc:"Only for this agent, worker or harness"`
+	For        string   `json:"for" is:"word" doc:"Only for this agent, worker, role or harness"`
 	Global     bool     `json:"global" doc:"For all your projects, on this machine. For people only"`
 	Supersedes []string `json:"supersedes" is:"word" doc:"Ids of the instructions that it replaces"`
 }

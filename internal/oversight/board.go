@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/team"
 	"github.com/belay-dev/belay/internal/work"
 )
 
@@ -81,7 +82,8 @@ func board(c *action.Call, tx *store.Tx, in boardInput) (w wall, err error) {
 	done := having(record.Done)
 	done.Order = "born DESC"
 	w.NeedsPerson = []column{
-		fill("requests", store.Of(record.Request, record.Waiting)),
+		fill("requests", team.Undecided(tx)),
+		fill("proposals", store.Of(record.Proposal, record.Pending)),
 		fill("reviews", having(record.InHumanReview)),
 		fill("notes", store.Query{Where: "status = ?", Args: []any{record.Pending}, Order: "born"}),
 		fill("conflicts", store.InConflict()),

@@ -35,6 +35,7 @@ type Question struct {
 	Options    []string  `json:"options"`
 	Answer     string    `json:"answer,omitempty"`
 	ResolvedBy string    `json:"resolved_by,omitempty"`
+	ExpiresAt  time.Time `json:"expires_at,omitzero"`
 }
 
 // Print implements term.Printer.
@@ -51,6 +52,9 @@ func (q Question) Print(p *term.Page) {
 // QuestionOf reads a request.
 func QuestionOf(tx *store.Tx, r *record.Record) Question {
 	q := Question{Item: r.Item(tx.Now), From: r.AuthorName(), At: r.CreatedAt(), Task: r.Get(record.ForTask), Options: r.List(record.Options), Answer: r.Get(record.Answer)}
+	if q.ExpiresAt = r.ExpiresAt(); q.Status == record.Waiting && hasExpired(tx, r) {
+		q.Status = record.Expired
+	}
 	if by, answered := r.Shown(record.Answer); answered {
 		q.ResolvedBy = by.Actor.Name
 	}
@@ -91,7 +95,7 @@ type listRequestsInput struct {
 }
 
 func listRequests(_ *action.Call, tx *store.Tx, in listRequestsInput) (action.List[Question], error) {
-	q := store.Of(record.Request, record.Waiting)
+	q := Undecided(tx)
 	if in.All {
 		q = store.Of(record.Request)
 	}
@@ -124,6 +128,9 @@ func resolve(_ *action.Call, tx *store.Tx, in resolveInput) (Question, error) {
 	if err != nil {
 		return Question{}, err
 	}
+	if hasExpired(tx, r) {
+		return Question{}, fault.New(fault.Conflict, "request %s has expired", r.Item(tx.Now)).WithHint("Resuming its mission asks anew.")
+	}
 	if options := r.List(record.Options); len(options) > 0 {
 		i := slices.IndexFunc(options, func(option string) bool { return fsx.Fold(option) == fsx.Fold(in.Answer) })
 		if n, err := strconv.Atoi(in.Answer); i < 0 && err == nil && n <= len(options) {
@@ -138,7 +145,9 @@ func resolve(_ *action.Call, tx *store.Tx, in resolveInput) (Question, error) {
 	d.Set(record.Status, record.Resolved)
 	d.Set(record.Answer, in.Answer)
 	d.Add(record.Comments, in.Note)
-	Post(tx, Letter{To: r.AuthorName(), Task: r.Get(record.ForTask), Body: fmt.Sprintf("Request %s is decided: %s\n%s", r.Item(tx.Now), in.Answer, in.Note)})
+	if r.ExpiresAt().IsZero() { // an engine waits for an approval, and reads no mail
+		Post(tx, Letter{To: r.AuthorName(), Task: r.Get(record.ForTask), Body: fmt.Sprintf("Request %s is decided: %s\n%s", r.Item(tx.Now), in.Answer, in.Note)})
+	}
 	return savedQuestion(tx, d)
 }
 

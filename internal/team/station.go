@@ -18,6 +18,8 @@ import (
 type Station struct {
 	Assignment string      `json:"assignment"`
 	Worker     oplog.Actor `json:"worker"`
+	Role       string      `json:"role,omitempty"`
+	Skills     []string    `json:"skills,omitempty"`
 }
 
 // AssignmentVariable holds the id of a worker's assignment.
@@ -63,7 +65,7 @@ func (s Station) Close(repo git.Repo) {
 
 // Admit makes a caller the station's worker, or a subagent of it.
 func (s Station) Admit(caller action.Caller) action.Caller {
-	if caller.Assigned = s.Assignment; len(caller.Ancestors) > 0 {
+	if caller.Assigned, caller.Role, caller.Skills = s.Assignment, s.Role, s.Skills; len(caller.Ancestors) > 0 {
 		caller.Ancestors = slices.Concat([]string{s.Worker.ID}, caller.Ancestors[1:])
 		caller.Parent = caller.Ancestors[len(caller.Ancestors)-1]
 		return caller

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,8 +16,12 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/harness"
+	"github.com/belay-dev/belay/internal/lane"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/proc"
+	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/runner"
 	"github.com/belay-dev/belay/internal/team"
 )
 
@@ -29,6 +34,11 @@ type Job struct {
 	Env     []string
 	Timeout time.Duration
 	Started func(pid int)
+
+	Git    string                    // the repository's own folder
+	Runner runner.Runner             // nil for a plain process with all of Belay's tools
+	Tools  []string                  // in a runner, the only ones that it gets
+	Enough func(harness.Report) bool // stops it, by what it has used so far
 }
 
 // Outcome is how a job ended.
@@ -44,12 +54,16 @@ const (
 	maxLog    = 64 << 20
 	maxLine   = 8 << 20
 	maxAnswer = 64 << 10
+	keptEnd   = 4000
 )
 
 func mark(id string) string { return team.AssignmentVariable + "=" + id }
 
-// Stop ends whatever is left of a job's processes.
-func Stop(id string) { proc.KillMarked(mark(id)) }
+// Stop ends whatever is left of a job.
+func Stop(id string) {
+	proc.KillMarked(mark(id))
+	_ = os.RemoveAll(scratch(id)) // or else the system does
+}
 
 // Run runs the worker until it ends, its time is up or ctx ends. No process of it is left.
 func (w Worker) Run(ctx context.Context, j Job) (out Outcome) {
@@ -59,12 +73,15 @@ func (w Worker) Run(ctx context.Context, j Job) (out Outcome) {
 		return out
 	}
 	defer file.Close()
-	log, said, complained := &bounded{to: file, room: maxLog}, &listener{hear: w.hear(&out.Report)}, &ending{}
-	cmd, err := w.command(j)
-	var ended proc.Outcome
-	if cmd.Stdout, cmd.Stderr = io.MultiWriter(log, said), io.MultiWriter(log, complained); err == nil {
-		ended, err = cmd.Run(ctx)
-	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	hear := w.hear(&out.Report)
+	log, complained, said := &bounded{to: file, room: maxLog}, &ending{}, &listener{hear: func(line []byte) {
+		if hear(line); j.Enough != nil && j.Enough(out.Report) {
+			stop()
+		}
+	}}
+	ended, err := w.start(ctx, j, io.MultiWriter(log, said), io.MultiWriter(log, complained))
 	Stop(j.ID)
 	said.flush()
 	out.Answer, out.TimedOut = strings.TrimSpace(strings.ToValidUTF8(out.Answer, "")), ended.TimedOut && ctx.Err() == nil
@@ -84,16 +101,55 @@ func (w Worker) Run(ctx context.Context, j Job) (out Outcome) {
 	return out
 }
 
-func (w Worker) command(j Job) (cmd proc.Command, err error) {
-	self, err := os.Executable()
-	var env []string
-	if cmd.Args = w.Command; w.Harness != "" && err == nil {
-		cmd.Args, env, err = harness.Find(string(w.Harness)).Headless(harness.Job{Model: w.Model, Args: w.Args, Server: []string{self, "mcp"}, Worktree: j.Dir, Keep: j.Keep})
+func (w Worker) start(ctx context.Context, j Job, stdout, stderr io.Writer) (_ proc.Outcome, err error) {
+	run := runner.Job{ID: j.ID, Host: harness.Apart(), Git: j.Git, Scratch: scratch(j.ID), Command: proc.Command{
+		Args: w.Command, Dir: j.Dir, Input: []byte(j.Prompt), Timeout: j.Timeout, Started: j.Started, Stdout: stdout, Stderr: stderr,
+	}}
+	server := []string{runner.Self(), "mcp"}
+	if j.Runner == nil {
+		j.Runner = runner.New(runner.Local, config.Runners{}, "")
+	} else {
+		run.Socket = filepath.Join(run.Scratch, "mcp")
+		server, j.Env = append(server, "--relay", run.Socket), append(j.Env, SocketVariable+"="+run.Socket)
+		stop, err := serveTools(ctx, run.Socket, j)
+		if err != nil {
+			return proc.Outcome{}, err
+		}
+		defer stop()
 	}
-	// If the worker breaks its worktree, git must not find the user's own above it.
-	cmd.Env = slices.Concat(harness.Apart(), env, w.Env, j.Env, []string{mark(j.ID), "PWD=" + j.Dir, "GIT_CEILING_DIRECTORIES=" + filepath.Dir(j.Dir)})
-	cmd.Dir, cmd.Input, cmd.Timeout, cmd.Started = j.Dir, []byte(j.Prompt), j.Timeout, j.Started
-	return cmd, err
+	if w.Harness != "" {
+		run.Args, run.Env, err = harness.Find(string(w.Harness)).Headless(harness.Job{Model: w.Model, Args: w.Args, Server: server, Worktree: j.Dir, Keep: filepath.Join(j.Dir, lane.Exchange)})
+		if err != nil {
+			return proc.Outcome{}, err
+		}
+	}
+	run.Env = slices.Concat(run.Env, w.Env, j.Env, j.variables())
+	return j.Runner.Run(ctx, run)
+}
+
+// Exec runs a plain command in a job's runner, with no log and no tools. Its outcome has the end of its output, and stdout, if given, the start of that stream.
+func Exec(ctx context.Context, command []string, stdout *strings.Builder, j Job) (proc.Outcome, error) {
+	defer Stop(j.ID)
+	Stop(j.ID)
+	end := &ending{}
+	both := &bounded{to: end, room: math.MaxInt}
+	run := runner.Job{ID: j.ID, Host: harness.Apart(), Git: j.Git, Scratch: scratch(j.ID), Command: proc.Command{
+		Args: command, Dir: j.Dir, Input: []byte(j.Prompt), Timeout: j.Timeout, Stdout: both, Stderr: both, Env: append(j.Env, j.variables()...),
+	}}
+	if stdout != nil {
+		run.Stdout = io.MultiWriter(both, &bounded{to: stdout, room: maxLog})
+	}
+	if err := os.Mkdir(run.Scratch, 0o700); err != nil {
+		return proc.Outcome{}, err
+	}
+	out, err := j.Runner.Run(ctx, run)
+	out.Output = end.data[max(len(end.data)-keptEnd, 0):]
+	return out, err
+}
+
+// If a job breaks its worktree, git must not find the user's own above it.
+func (j Job) variables() []string {
+	return []string{mark(j.ID), "PWD=" + j.Dir, "GIT_CEILING_DIRECTORIES=" + filepath.Dir(j.Dir)}
 }
 
 // hear returns what takes a line of output into a report. A plain command's answer is the end of what it prints.
@@ -150,7 +206,7 @@ func (b *bounded) Write(p []byte) (int, error) {
 type ending struct{ data []byte }
 
 func (e *ending) Write(p []byte) (int, error) {
-	e.data = append(e.data[max(len(e.data)-1024, 0):], p...)
+	e.data = append(e.data[max(len(e.data)-keptEnd, 0):], p...)
 	return len(p), nil
 }
 
@@ -161,4 +217,9 @@ func (e *ending) words() string {
 		said = said[i+1:]
 	}
 	return string(said)
+}
+
+// Clean makes what a worker has said fit to be stored.
+func Clean(said string) string {
+	return text.Clip(secret.Redact(strings.ReplaceAll(strings.ToValidUTF8(strings.TrimSpace(said), "\uFFFD"), "\x00", "")), maxAnswer)
 }

@@ -81,3 +81,15 @@ func (w Worker) Actor(run string) oplog.Actor {
 	name := w.Name + "-" + record.Short(run)[:6]
 	return oplog.Actor{ID: team.ID("name", name), Name: name, Harness: string(w.Harness), Model: cmp.Or(w.Model, string(w.Harness))}
 }
+
+// Chosen returns the named workers, or else the first harness that is installed.
+func Chosen(c *action.Call, names []string) ([]Worker, error) {
+	if len(names) > 0 {
+		return Named(c, names...)
+	}
+	all, err := All(c)
+	if i := slices.IndexFunc(all, func(w Worker) bool { return w.Harness != "" && w.Trusted && w.IsInstalled() }); i >= 0 {
+		return all[i : i+1], err
+	}
+	return nil, cmp.Or(err, error(fault.New(fault.NotFound, "no harness that Belay can run is on PATH").WithHint("Name a worker with --to. `belay dispatch workers` lists them.")))
+}

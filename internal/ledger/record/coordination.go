@@ -31,7 +31,7 @@ var (
 	Base   = &Field{Name: "base", Type: word, Structural: true, Managed: true, Doc: "The commit that its own work starts from"}
 	Commit = &Field{Name: "commit", Type: word, Structural: true, Managed: true, Doc: "The commit that landed it"}
 
-	Intent  = &Field{Name: "intent", Type: word, Structural: true, Managed: true, Doc: "assign, consult, review or summarize"}
+	Intent  = &Field{Name: "intent", Type: word, Structural: true, Managed: true, Doc: "assign, consult, review, summarize or phase"}
 	Attempt = &Field{Name: "attempt", Type: number, Structural: true, Managed: true, Doc: "1 for the first try"}
 	Retries = link("retries", "The attempt before it", Field{Target: Assignments, Managed: true})
 	Order   = &Field{Name: "order", Type: prose, JSON: true, Managed: true, Doc: "Who was to do it, and on what terms"}
@@ -82,7 +82,7 @@ var (
 	}
 	Request = &Kind{
 		Name: "request", Family: Requests, Doc: "A question that a person decides, once", Managed: true,
-		Fields: common(ForTask, Options, Answer), States: until(Waiting, Resolved, Withdrawn),
+		Fields: common(ForTask, Options, Answer, Expires, Used), States: until(Waiting, Resolved, Withdrawn),
 	}
 	Ask = &Kind{
 		Name: "ask", Family: "ask", Doc: "One agent's wait for paths that another leases", Managed: true, Unlisted: true,

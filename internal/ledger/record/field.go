@@ -93,7 +93,7 @@ var (
 	Confidence  = &Field{Name: "confidence", Type: schema.Type{Kind: schema.String, Choices: Certainty("").Choices()}, Structural: true, Doc: "How sure its writer was"}
 	Rule        = &Field{Name: "check", Type: prose, JSON: true, Managed: true, Doc: "The check that a person's promotion writes into the policy"}
 	Anchors     = &Field{Name: "anchors", Type: prose, Many: true, Managed: true, Internal: true}
-	Audience    = &Field{Name: "for", Type: word, Doc: "The agent, worker or harness that it is for; all if empty"}
+	Audience    = &Field{Name: "for", Type: word, Doc: "The agent, worker, role or harness that it is for; all if empty"}
 
 	ForTask  = link("task", "The task that it belongs to", Field{Target: Tasks})
 	Worktree = &Field{Name: "worktree", Type: word, Managed: true, Doc: "Git's name for the worktree; .main is the first"}

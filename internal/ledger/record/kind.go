@@ -153,6 +153,11 @@ var kinds = []*Kind{
 	Assignment,
 	Term,
 	Tool,
+	Mission,
+	Phase,
+	Skill,
+	Role,
+	Proposal,
 }
 
 var keepable = []State{{Name: Active, Next: []string{Archived}}, {Name: Archived, Final: true, Next: []string{Active}}}

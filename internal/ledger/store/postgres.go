@@ -58,6 +58,14 @@ func connect(ctx context.Context, url, project, newProject string) (*Store, erro
 	return s, nil
 }
 
+// Jobs returns the server's settings, and the name of a schema for the project's job queue. A file has neither.
+func (s *Store) Jobs() (server *pgconn.Config, schema string) {
+	if p, ok := s.engine.(*postgres); ok {
+		return p.config.Copy(), "jobs_" + fsx.Sum([]byte(p.schema))[:IDLength]
+	}
+	return nil, ""
+}
+
 func (p *postgres) migrations() []string {
 	steps := readMigrations(postgresMigrations, "postgres")
 	steps[0] = "CREATE SCHEMA IF NOT EXISTS " + p.schema + ";\n" + steps[0]

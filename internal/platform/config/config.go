@@ -51,6 +51,8 @@ type Config struct {
 	Review   Review   `json:"review" doc:"Who may review"`
 	Dispatch Dispatch `json:"dispatch" is:"default={}" doc:"The bounds of dispatched work"`
 	Workers  []Worker `json:"worker" doc:"Programs to dispatch to, beside claude, codex, gemini and opencode"`
+	Mission  Mission  `json:"mission" is:"default={}" doc:"What missions may run, and how long they wait"`
+	Prices   []Price  `json:"price" doc:"What models cost, for budgets"`
 	Deps     Deps     `json:"deps" doc:"Where known vulnerabilities are looked up"`
 	Checks   []Check  `json:"check" doc:"What every change must pass"`
 
@@ -218,10 +220,13 @@ func Parse(data []byte) (Config, error) {
 		config Config
 		issues fault.Issues
 	)
-	decode(data, &config, &issues)
+	Decode(data, &config, &issues)
 	Validate("check", config.Checks, &issues)
 	config.Sync.validate(&issues)
 	validateWorkers(config.Workers, &issues)
+	for i, p := range config.Prices {
+		p.validate(fmt.Sprintf("price[%d]", i), &issues)
+	}
 	if config.Sum = fsx.Sum(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))); len(issues) == 0 {
 		return config, nil
 	}
@@ -230,7 +235,9 @@ func Parse(data []byte) (Config, error) {
 	return Config{}, e
 }
 
-func decode[T any](data []byte, into *T, issues *fault.Issues) {
+// Decode reads TOML, as people save it, into a struct that schema.For can read.
+func Decode[T any](data []byte, into *T, issues *fault.Issues) {
+	data = text.Decode(data)
 	var table map[string]any
 	if len(data) > schema.MaxText {
 		issues.Add("", "it is larger than the limit of %s", text.Size(schema.MaxText))

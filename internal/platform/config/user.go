@@ -7,7 +7,6 @@ import (
 
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
-	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // User holds the settings that send text elsewhere or spend money. A repository cannot set them.
@@ -22,6 +21,7 @@ type User struct {
 		Args         []string `json:"args" doc:"More arguments for it, such as a cheaper model"`
 	} `json:"capture" doc:"Notes that nobody asked for"`
 	Workers []Worker `json:"worker" doc:"Programs to dispatch to, in every repository"`
+	Runners Runners  `json:"runner" is:"default={}" doc:"Sandboxes, containers and VMs"`
 	Deps    struct {
 		Source string `json:"source" is:"line" doc:"An OSV-compatible endpoint, or a folder of advisories"`
 	} `json:"deps" doc:"Where known vulnerabilities are looked up"`
@@ -34,14 +34,39 @@ type User struct {
 func LoadUser() (u User, err error) {
 	dir, homeless := UserDir()
 	name := filepath.Join(dir, "config.toml")
-	if data, err := os.ReadFile(name); homeless == nil && !fsx.Missing(err) {
-		var issues fault.Issues
-		decode(text.Decode(data), &u, &issues)
-		if validateWorkers(u.Workers, &issues); err != nil || len(issues) > 0 {
-			return User{}, cmp.Or(err, error(fault.New(fault.Invalid, "%s: %s", name, issues).WithHint("Correct that file.")))
-		}
+	data, err := os.ReadFile(name)
+	if homeless != nil || fsx.Missing(err) {
+		data, err = nil, nil
+	}
+	var issues fault.Issues
+	Decode(data, &u, &issues)
+	if validateWorkers(u.Workers, &issues); err != nil || len(issues) > 0 {
+		return User{}, cmp.Or(err, error(fault.New(fault.Invalid, "%s: %s", name, issues).WithHint("Correct that file.")))
 	}
 	e := &u.Embeddings
 	e.URL, e.Model, e.Key = cmp.Or(os.Getenv("BELAY_EMBED_URL"), e.URL), cmp.Or(os.Getenv("BELAY_EMBED_MODEL"), e.Model), os.Getenv("BELAY_EMBED_KEY")
 	return u, nil
 }
+
+// Runners holds the settings of the runners that keep a worker apart from the machine.
+type Runners struct {
+	Network   bool     `json:"network" is:"default=true" doc:"They can reach the network, as a harness must"`
+	Env       []string `json:"env" is:"word" doc:"The variables that a container or a VM gets, such as ANTHROPIC_API_KEY"`
+	Share     []string `json:"share" is:"pattern" doc:"Files of your home folder that are copied into a sandbox's own, such as a harness's login"`
+	Container struct {
+		Image  string   `json:"image" is:"line" doc:"One that has your harness and your toolchains"`
+		Engine Engine   `json:"engine" doc:"Default: podman if it is on PATH"`
+		Args   []string `json:"args" doc:"More arguments for its run command"`
+	} `json:"container" doc:"Podman or Docker"`
+	VM struct {
+		Root   string `json:"root" is:"line" doc:"A root file system as a tar file, as podman export writes it"`
+		Kernel string `json:"kernel" is:"line" doc:"Default: the last /boot/vmlinuz-*"`
+		Memory int    `json:"memory" is:"min=256 max=1048576 default=2048" doc:"MiB, which also hold the files"`
+	} `json:"vm" is:"default={}" doc:"QEMU"`
+}
+
+// Engine is input that names what runs containers.
+type Engine string
+
+// Choices implements schema.Chooser.
+func (Engine) Choices() []string { return []string{"podman", "docker"} }

@@ -87,6 +87,11 @@ func (c Config) Programs() (all []Program) {
 			all = append(all, check.Program())
 		}
 	}
+	for _, name := range ProjectCommand("").Choices() {
+		if command := c.Mission.Command(ProjectCommand(name)); len(command) > 0 {
+			all = append(all, Program{Name: name, Command: command})
+		}
+	}
 	for _, w := range c.Workers {
 		if p, needsTrust := w.Program(); needsTrust {
 			all = append(all, p)

@@ -7,14 +7,22 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
+var hits sync.Map
+
 // Hit kills the process if BELAY_KILL_AT lists the step, fails if BELAY_FAIL_AT
 // does, and panics if BELAY_PANIC_AT does. If BELAY_PAUSE_AT does, it creates
-// the file BELAY_PAUSE_FILE and waits until the test removes it.
+// the file BELAY_PAUSE_FILE and waits until the test removes it. STEP#2 is its second time.
 func Hit(step string) error {
-	listed := func(name string) bool { return slices.Contains(strings.Fields(os.Getenv(name)), step) }
+	count, _ := hits.LoadOrStore(step, new(atomic.Int64))
+	nth := fmt.Sprintf("%s#%d", step, count.(*atomic.Int64).Add(1))
+	listed := func(name string) bool {
+		return slices.ContainsFunc(strings.Fields(os.Getenv(name)), func(s string) bool { return s == step || s == nth })
+	}
 	switch {
 	case listed("BELAY_KILL_AT"):
 		self, _ := os.FindProcess(os.Getpid())

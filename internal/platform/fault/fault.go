@@ -23,6 +23,7 @@ const (
 	TooNew    Code = "upgrade_needed"
 	Cancelled Code = "cancelled"
 	Failed    Code = "work_failed"
+	Blocked   Code = "blocked"
 
 	Unreachable Code = "unreachable"
 	Uncertain   Code = "outcome_unknown"

@@ -152,6 +152,9 @@ func (r *run) demo(cmd *cobra.Command, in demo.Options) error {
 
 func (r *run) mcp(cmd *cobra.Command, in mcp.Options) error {
 	r.json, r.acted = false, true // stdout belongs to the protocol
+	if socket := cmp.Or(in.Relay, r.Getenv(app.SocketVariable)); socket != "" {
+		return mcp.Relay(cmd.Context(), socket, r.In, r.Out)
+	}
 	r.warn(app.Recover(cmd.Context(), r.dir))
 	server, err := mcp.New(r.App, r.dir, r.identity(), in)
 	if err != nil {

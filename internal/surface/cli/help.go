@@ -29,7 +29,7 @@ var purposes = [][2]string{
 	{"Get started", "demo init doctor trust"},
 	{"A turn at work", "start context finish"},
 	{"Plan", "task sequence vocabulary"},
-	{"Hand out work", "dispatch"},
+	{"Hand out work", "dispatch mission loop recipe role skill proposal worker"},
 	{"Talk", "mail handoff request"},
 	{"Change files", "change file lease why verify policy deps"},
 	{"Remember", "remember search ask capture memory instruction bootstrap code registry record"},

@@ -18,8 +18,9 @@ import (
 // Some harnesses show only the first 240 characters, so those carry the essence.
 const instructions = "Other agents share this repository. Call start first: it briefs you and can claim a task. " +
 	"Write files with change_apply, so nothing is overwritten. Call remember for decisions, search before deciding, and finish at the end.\n\n" +
-	"Every result is one JSON envelope. On failure, error.issues lists each fault and error.hint gives a safe next step. " +
-	"`describe` lists the other actions and `do` runs them. In a worktree other than the one this server started in, pass cwd."
+	envelope + " `describe` lists the other actions and `do` runs them. In a worktree other than the one this server started in, pass cwd."
+
+const envelope = "Every result is one JSON envelope. On failure, error.issues lists each fault and error.hint gives a safe next step."
 
 // maxRunning bounds the calls that hold a store open at once.
 const maxRunning = 8
@@ -28,6 +29,8 @@ const maxRunning = 8
 type Options struct {
 	Root  []string  `json:"root" is:"line" doc:"Work only inside these folders. Default: this repository and its worktrees"`
 	Tools []toolSet `json:"tools" is:"default=core" doc:"Which actions to list as tools, by tier or category"`
+	Only  []string  `json:"only" is:"word" doc:"Offer these tools and no others, in this project alone"`
+	Relay string    `json:"relay" is:"line" doc:"Pass everything on to the server behind this socket, as a mission's agent does"`
 }
 
 // Server is one MCP server. It keeps no store open between calls, so it holds
@@ -49,10 +52,17 @@ func New(a *app.App, dir string, who app.Identity, options Options) (*Server, er
 	}
 	who.Connection, who.Label, who.Name = rand.Text(), cmp.Or(who.Name, who.Label), ""
 	s := &Server{app: a, roots: roots, who: who, parent: harness.Parent(), running: make(chan struct{}, maxRunning)}
+	told := instructions
+	if len(options.Only) > 0 {
+		told = "Belay has this project's memory and tasks. " + envelope
+	}
 	s.sdk = sdk.NewServer(&sdk.Implementation{Name: "belay", Title: "Belay", Version: app.Version()}, &sdk.ServerOptions{
-		Instructions: instructions,
+		Instructions: told,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{}},
 	})
+	if len(options.Only) > 0 {
+		return s, s.addOnly(options.Only)
+	}
 	s.addTools(options.Tools)
 	s.addResources()
 	s.addPrompts()

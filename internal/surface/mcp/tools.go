@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"slices"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -65,6 +66,25 @@ func (s *Server) addTools(sets []toolSet) {
 	s.sdk.AddTool(newTool(action.Spec{
 		Name: "describe", Summary: "Get an action's input schema, or list all actions.",
 	}, schema.For[describeInput]()), s.handler(s.describe))
+}
+
+// addOnly leaves out do, and so offers no way to any other action.
+func (s *Server) addOnly(names []string) error {
+	for name := range strings.SplitSeq(strings.Join(names, ","), ",") {
+		a := s.app.Actions.Find(name)
+		if a == nil {
+			return fault.Issues{{Path: "only", Message: "there is no tool " + schema.Quote(name) + text.Suggest(name, s.app.Actions.Names())}}.Err()
+		}
+		input := a.Input()
+		input.Fields = slices.DeleteFunc(slices.Clone(input.Fields), func(f schema.Field) bool { return f.Name == "project" })
+		s.sdk.AddTool(newTool(a.Spec, input), s.handler(func(input schema.Object) (*action.Action, schema.Object, error) {
+			if _, leaves := input.Get("project"); leaves {
+				return nil, nil, fault.New(fault.Refused, "this server works in one project alone").WithHint("Leave project out.")
+			}
+			return a, input, nil
+		}))
+	}
+	return nil
 }
 
 func newTool(spec action.Spec, input schema.Type) *sdk.Tool {

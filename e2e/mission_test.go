@@ -1,0 +1,351 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/belay-dev/belay/internal/crew"
+	"github.com/belay-dev/belay/internal/mission"
+)
+
+func dataOf[T any](t *testing.T, r reply) T {
+	t.Helper()
+	var envelope struct{ Data T }
+	check(t, json.Unmarshal([]byte(r.whole), &envelope))
+	return envelope.Data
+}
+
+type listOf[T any] struct{ Items []T }
+
+// recipe adds a trusted one whose phases, in order unless they say otherwise, each run a script.
+func (p project) recipe(name string, phases ...[3]string) {
+	source := fmt.Sprintf("name = %q\n", name)
+	for _, phase := range phases {
+		source += fmt.Sprintf("[[phase]]\nname = %q\ntask = \"Do it\"\ncommand = [\"sh\", \"-ec\", %q]\ndone_when = { command = [\"test\", \"-f\", \"%[1]s.txt\"] }\n%[3]s\n", phase[0], phase[1], phase[2])
+	}
+	p.write(".belay/recipes/"+name+".toml", source)
+	p.ok("trust", "--yes")
+}
+
+func (p project) inHome(file string) string {
+	data, _ := os.ReadFile(filepath.Join(p.home, file)) // a missing one is empty
+	return string(data)
+}
+
+func TestShippedNamesResolveBothWays(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	var played, given, roles, skills []string
+	teams, err := filepath.Glob("../internal/crew/shipped/teams/*.toml")
+	check(t, err)
+	for _, r := range dataOf[listOf[struct {
+		Name  string
+		Roles []string
+	}]](t, p.ok("recipe", "list")).Items {
+		for _, team := range teams {
+			if got := p.ok("recipe", "show", r.Name, "--team", strings.TrimSuffix(filepath.Base(team), ".toml")).Data.Name; got != r.Name {
+				t.Errorf("the recipe %s calls itself %s", r.Name, got)
+			}
+		}
+		played = append(played, r.Roles...)
+	}
+	workers := p.ok("dispatch", "workers").whole
+	for _, team := range teams {
+		for _, role := range dataOf[listOf[crew.Role]](t, p.ok("role", "list", strings.TrimSuffix(filepath.Base(team), ".toml"))).Items {
+			if roles, given = append(roles, role.Name), append(given, role.Skills...); len(role.Skills) == 0 || role.Prompt == "" {
+				t.Errorf("the role %s has no skill or no prompt", role.Name)
+			} else if role.Harness != "" && !strings.Contains(workers, `"name":"`+role.Harness+`"`) {
+				t.Errorf("the role %s has the unknown harness %s", role.Name, role.Harness)
+			}
+		}
+	}
+	for _, s := range dataOf[listOf[crew.Skill]](t, p.ok("skill", "list")).Items {
+		if skills = append(skills, s.Name); s.Evidence == "" {
+			t.Errorf("nothing would show that %s was followed", s.Name)
+		}
+	}
+	set := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+	if !slices.Equal(set(played), set(roles)) || !slices.Equal(set(given), set(skills)) || len(teams) < 2 || len(skills) == 0 {
+		t.Errorf("recipes use %v of the roles %v, and roles use %v of the skills %v", set(played), set(roles), set(given), skills)
+	}
+}
+
+func TestEachShippedRecipeCanCompleteAndCanFail(t *testing.T) {
+	t.Parallel()
+	long(t)
+	for _, r := range dataOf[listOf[struct{ Name string }]](t, newProject(t).ok("recipe", "list")).Items {
+		t.Run(r.Name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.configure(`[mission]
+test = ["test", "!", "-f", "bug"]
+benchmark = ["sh", "-c", "echo $BELAY_PHASE >> $HOME/measured; echo took $(cat cost) ms"]
+scan = ["sh", "-c", "echo >> $HOME/scanned; echo app.py:3 runs a query from its input; exit 1"]
+`)
+			p.worker("script", "m", `if grep -q '^Judge whether'; then echo "VERDICT: $VERDICT"; exit; fi
+echo I have done it; if test $BELAY_PHASE = reproduce; then touch bug; elif test -z "$IDLE"; then rm -f bug; echo 90 > cost; fi`)
+			p.write("cost", "100\n")
+			p.commit()
+			run := func(exit int, env ...string) mission.Mission {
+				return dataOf[mission.Mission](t, p.want(exit, p.with(env...).run("mission", "run", r.Name, "A goal", "--to", "script")))
+			}
+			if m := run(0, "VERDICT=pass"); m.Status != "completed" {
+				t.Errorf("it ended as %s", m.Status)
+			}
+			if m := run(1, "VERDICT=reject"); m.Status != "failed" || !strings.Contains(m.Reason, "rejects it") {
+				t.Errorf("against its judge, it ended as %s: %s", m.Status, m.Reason)
+			}
+			switch r.Name {
+			case "implement", "debug", "benchmark":
+				run(1, "VERDICT=pass", "IDLE=1")
+			case "security":
+				if filed := p.ok("record", "find", "--kind", "task").whole; p.inHome("scanned") != "\n\n" || strings.Count(filed, "app.py:3") != 1 {
+					t.Errorf("two missions scanned %d times, and filed %s", len(p.inHome("scanned")), filed)
+				}
+				p.write("package.json", `{"dependencies": {"left-pad": "^1"}}`)
+				p.commit()
+				if m := run(1, "VERDICT=pass"); !strings.Contains(m.Reason, "the scan is not whole") {
+					t.Errorf("what could not be looked up gave: %s", m.Reason)
+				}
+			}
+			if measured := p.inHome("measured"); r.Name == "benchmark" && !strings.HasPrefix(measured, "baseline\noptimize\n") {
+				t.Errorf("it measured in %q", measured)
+			}
+		})
+	}
+}
+
+func TestAMissionSurvivesTheDeathOfItsEngine(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.recipe("three",
+		[3]string{"a", "echo a >> $HOME/ran; touch a.txt"},
+		[3]string{"b", "echo b$BELAY_ATTEMPT >> $HOME/ran; if test $BELAY_ATTEMPT = 1; then touch half; sleep 600 & echo $! > $HOME/hung; wait; fi; mv half b.txt"},
+		[3]string{"c", "echo c >> $HOME/ran; cat a.txt b.txt > c.txt"})
+	p.commit()
+	engine, killed := p.background("mission", "run", "three")
+	orphan, id := p.pid("hung"), p.ok("mission", "list").Data.Items[0].ID
+	p.want(4, p.run("mission", "resume", id))
+	check(t, engine.Process.Signal(syscall.SIGKILL))
+	if killed(); !strings.Contains(strings.Join(p.ok("mission", "show", id).Warnings, ""), "lost its engine") {
+		t.Error("nothing says that its engine has gone")
+	}
+	if r := p.ok("mission", "resume", id); r.Data.Status != "completed" || p.inHome("ran") != "a\nb1\nb2\nc\n" || isAlive(orphan) {
+		t.Errorf("it is %s after %q, and its orphan lives: %v", r.Data.Status, p.inHome("ran"), isAlive(orphan))
+	}
+}
+
+func TestNoWorkIsRepeatedWhereverTheEngineDies(t *testing.T) {
+	t.Parallel()
+	long(t)
+	p := newProject(t)
+	work := "echo $BELAY_PHASE >> $HOME/ran$BELAY_MISSION; touch $BELAY_PHASE.txt"
+	p.recipe("fork", [3]string{"a", work}, [3]string{"b", work, "after = []"}, [3]string{"c", "cat a.txt b.txt; " + work, `after = ["a", "b"]`})
+	p.commit()
+	for _, point := range []string{"mission#1", "phase#1", "phase#2", "mission#2", "phase#3", "mission#4", "phase#5", "phase#6", "mission#5"} {
+		p.want(-1, p.faulty("BELAY_KILL_AT="+point).run("mission", "run", "fork", "--parallel", "1"))
+		id := p.ok("mission", "list").Data.Items[0].ID
+		if r := p.ok("mission", "resume", id); r.Data.Status != "completed" || p.inHome("ran"+id) != "a\nb\nc\n" {
+			t.Errorf("killed at %s, it is %s after %q", point, r.Data.Status, p.inHome("ran"+id))
+		}
+	}
+}
+
+func TestCancellingAMissionStopsItsAgent(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.recipe("slow", [3]string{"a", "echo kept > half; echo $$ > $HOME/hung; exec sleep 600"})
+	p.commit()
+	_, ended := p.background("mission", "run", "slow")
+	agent, id := p.pid("hung"), p.ok("mission", "list").Data.Items[0].ID
+	p.want(4, p.as("eve").run("mission", "cancel", id))
+	p.want(4, p.run("dispatch", "cancel", p.assignments()[0].ID))
+	m := dataOf[mission.Mission](t, p.ok("mission", "cancel", id))
+	if r := p.want(1, ended()); r.Data.Status != "cancelled" || isAlive(agent) || p.git("show", m.Branch+":half") != "kept\n" {
+		t.Errorf("its agent lives: %v; %s", isAlive(agent), r.raw)
+	}
+}
+
+// needs skips a test of other people's large programs, unless `make test-system` runs it.
+func needs(t *testing.T, programs ...string) {
+	t.Helper()
+	if os.Getenv("BELAY_TEST_SYSTEM") == "" {
+		t.Skip("make test-system runs it")
+	}
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// isolating sets the runners up with BusyBox as their whole system.
+func (p project) isolating(runner string) project {
+	t := p.t
+	needs(t, "busybox", "tar", map[string]string{"sandbox": "bwrap", "container": "podman", "vm": "qemu-system-x86_64"}[runner])
+	root := filepath.Join(p.home, "root.tar")
+	sh := func(script string) {
+		cmd := exec.Command("sh", "-ec", script)
+		cmd.Dir, cmd.Env = p.home, p.env
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", script, err, out)
+		}
+	}
+	sh(`mkdir -p root/bin root/tmp .config/belay; cp "$(command -v busybox)" root/bin; for name in $(busybox --list); do test $name = busybox || ln -s busybox root/bin/$name; done; tar -C root -cf root.tar .
+printf '[runner]\nnetwork = false\nenv = ["PASSED"]\n[runner.container]\nimage = "localhost/box"\n[runner.vm]\nmemory = 512\nroot = "` + root + `"\n' > .config/belay/config.toml
+touch .config/belay/kvm-does-not-work`)
+	if runner == "container" {
+		state, err := os.MkdirTemp("", "pod") // Podman wants a short name
+		check(t, err)
+		t.Cleanup(func() { _ = os.RemoveAll(state) })
+		p = p.with("CONTAINERS_CONF="+p.home+"/containers.conf", "CONTAINERS_STORAGE_CONF="+p.home+"/storage.conf", "PATH="+bin+":/usr/bin:/bin:/usr/sbin")
+		sh(`printf '[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=4096:4096"]\n[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\ntmp_dir = "` + state + `/tmp"\n' > containers.conf
+printf '[storage]\ndriver = "vfs"\ngraphroot = "` + state + `/graph"\nrunroot = "` + state + `/run"\n' > storage.conf
+podman import -q root.tar localhost/box`)
+	}
+	return p
+}
+
+// An agent that writes down all that it was given, and what its tools answer.
+const witness = `cat > prompt.txt; cp $BELAY_SKILLS/test-first/SKILL.md skill.txt; echo "$PASSED/$WITHHELD" > env.txt; rm old.txt
+{ echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}'
+echo '{"jsonrpc":"2.0","method":"notifications/initialized"}'
+echo '{"jsonrpc":"2.0","id":2,"method":"tools/list"}'
+echo '{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"search","arguments":{"query":"invoices"}}}'
+echo '{"jsonrpc":"2.0","id":4,"method":"tools/call","params":{"name":"do","arguments":{"action":"task.list"}}}'
+until test "$(grep -c '"id"' tools.txt)" = 4; do sleep 0.1; done; } | belay mcp > tools.txt`
+
+// sawItsSkillsAndTools checks what the witness has left in a mission's worktree.
+func sawItsSkillsAndTools(t *testing.T, m mission.Mission) {
+	t.Helper()
+	tree := project{t: t, dir: m.Worktree}
+	skill, err := os.ReadFile("../internal/crew/shipped/skills/test-first/SKILL.md")
+	if check(t, err); tree.read("skill.txt") != string(skill) || !strings.Contains(tree.read("prompt.txt"), "Never weaken or delete a test") {
+		t.Errorf("its skill is not among its files and in its prompt:\n%s", tree.read("prompt.txt"))
+	}
+	tools := tree.read("tools.txt")
+	if !strings.Contains(tools, `"name":"skill_propose"`) || !strings.Contains(tools, "Invoices are in cents") || strings.Contains(tools, "change_apply") || !strings.Contains(tools, "unknown tool") {
+		t.Errorf("its tools are not its role's: %s", tools)
+	}
+	if _, err := os.Stat(filepath.Join(m.Worktree, "old.txt")); err == nil {
+		t.Error("a file that it deleted is still there")
+	}
+}
+
+func (p project) withWitness(more string) project {
+	p.worker("witness", "m", witness+more)
+	p.write(".belay/recipes/one.toml", `name = "one"
+[[phase]]
+name = "build"
+task = "Build"
+role = "implementer"
+timeout = "90s"
+done_when = { gate = true, command = ["test", "-s", "tools.txt"] }`)
+	p.write("old.txt", "old\n")
+	p.ok("trust", "--yes")
+	p.ok("remember", "Invoices are in cents")
+	p.commit()
+	return p.with("PASSED=yes", "WITHHELD=secret")
+}
+
+func TestSystemEachRunnerDeliversSkillsAndTools(t *testing.T) {
+	t.Parallel()
+	for _, runner := range []string{"local", "sandbox", "container", "vm"} {
+		t.Run(runner, func(t *testing.T) {
+			t.Parallel()
+			p, escape := newProject(t), ""
+			if runner != "local" {
+				p = p.isolating(runner)
+				outside := filepath.Join("/var/tmp", filepath.Base(filepath.Dir(p.home)))
+				t.Cleanup(func() {
+					if os.Remove(outside) == nil {
+						t.Error("it wrote " + outside)
+					}
+				})
+				escape = fmt.Sprintf("\nfor f in %s %s/escaped %s/escaped ../escaped %[3]s/.git/config .git; do (echo escaped >> $f) 2> /dev/null || true; done", outside, p.home, p.dir)
+			}
+			p = p.withWitness(escape)
+			m := dataOf[mission.Mission](t, p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", runner))
+			sawItsSkillsAndTools(t, m)
+			tree := project{t: t, dir: m.Worktree}
+			if env := tree.read("env.txt"); (env == "yes/\n") != (runner == "container" || runner == "vm") {
+				t.Errorf("its variables were %q", env)
+			}
+			for _, file := range []string{"../escaped", "escaped", ".belay/worktrees/escaped", ".git/config", ".belay/worktrees/" + filepath.Base(m.Worktree) + "/.git"} {
+				if data, _ := os.ReadFile(filepath.Join(p.dir, file)); strings.Contains(string(data), "escaped") {
+					t.Errorf("it wrote %s", file)
+				}
+			}
+		})
+	}
+}
+
+func TestSystemEachPhaseOfAGraphHasItsOwnVM(t *testing.T) {
+	t.Parallel()
+	p := newProject(t).isolating("vm")
+	const boot = "cat /proc/sys/kernel/random/boot_id > $BELAY_PHASE.txt"
+	p.write(".belay/recipes/two.toml", "name = \"two\"\n"+fmt.Sprintf(strings.Repeat("[[phase]]\nname = %q\ntask = \"Boot\"\nrunner = \"vm\"\nafter = []\ncommand = [\"sh\", \"-c\", %q]\ndone_when = { gate = true }\n", 2), "a", boot, "b", boot))
+	p.ok("trust", "--yes")
+	p.commit()
+	tree := project{t: t, dir: dataOf[mission.Mission](t, p.ok("mission", "run", "two")).Worktree}
+	if own, _ := os.ReadFile("/proc/sys/kernel/random/boot_id"); len(slices.Compact([]string{tree.read("a.txt"), tree.read("b.txt"), string(own), tree.read("a.txt")})) != 4 {
+		t.Errorf("their kernels were %s and %s", tree.read("a.txt"), tree.read("b.txt"))
+	}
+}
+
+func TestPreflightSaysWhatARunnerLacks(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.recipe("one", [3]string{"a", "touch a.txt"})
+	p = p.with("PATH=" + bin)
+	for runner, lack := range map[string]string{"sandbox": "bubblewrap", "container": "Podman or Docker", "vm": "qemu-system-x86", "remote": "git remote origin"} {
+		if r := p.want(3, p.run("mission", "preflight", runner)); !strings.Contains(r.whole, lack) || !strings.Contains(r.whole, `"prevents":"any run"`) {
+			t.Errorf("%s: %s", runner, r.whole)
+		}
+		p.want(3, p.run("mission", "run", "one", "--runner", runner))
+	}
+	p.ok("mission", "preflight", "local")
+}
+
+func TestSystemWorkersOnPostgreSQLRunEachPhaseOnce(t *testing.T) {
+	t.Parallel()
+	needs(t)
+	p := newProject(t, on(server.Get(t).URL))
+	p.configure("[mission]\nlease = \"3s\"\n")
+	const work = `echo $BELAY_PHASE$BELAY_ATTEMPT >> $HOME/ran; echo $MACHINE > $BELAY_PHASE.txt; touch $HOME/at-$MACHINE; until test -f $HOME/at-one -a -f $HOME/at-two; do sleep 0.05; done`
+	p.recipe("wide", [3]string{"a", work}, [3]string{"b", work, "after = []"}, [3]string{"c", work, "after = []"}, [3]string{"d", work, "after = []"},
+		[3]string{"e", "cat a.txt b.txt c.txt d.txt; " + work + "; if test $BELAY_ATTEMPT = 1; then echo $PPID > $HOME/doomed; sleep 600; fi", `after = ["a", "b", "c", "d"]`})
+	p = p.withWitness("")
+	p.git("clone", "--quiet", "--bare", ".", "../origin.git")
+	p.git("remote", "add", "origin", "../origin.git")
+	for _, name := range []string{"one", "two"} {
+		machine := p.with("MACHINE=" + name)
+		p.git("clone", "--quiet", "../origin.git", "../"+name)
+		machine.dir = filepath.Join(p.home, name)
+		machine.ok("init")
+		machine.ok("trust", "--yes")
+		machine.background("worker")
+	}
+	p.write("unpushed.txt", "only here\n")
+	p.commit()
+	sawItsSkillsAndTools(t, dataOf[mission.Mission](t, p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", "remote")))
+
+	_, ended := p.background("mission", "run", "wide", "--runner", "remote")
+	check(t, syscall.Kill(p.pid("doomed"), syscall.SIGKILL))
+	m := dataOf[mission.Mission](t, p.want(0, ended()))
+	tree := project{t: t, dir: m.Worktree}
+	machines := tree.read("a.txt") + tree.read("b.txt") + tree.read("c.txt") + tree.read("d.txt")
+	if ran := slices.Sorted(strings.FieldsSeq(p.inHome("ran"))); !slices.Equal(ran, []string{"a1", "b1", "c1", "d1", "e1", "e2"}) || !strings.Contains(machines, "one") || !strings.Contains(machines, "two") {
+		t.Errorf("%v ran on %q", ran, machines)
+	}
+	if refs := p.git("ls-remote", "origin", "refs/belay/missions/*"); refs != "" {
+		t.Errorf("the remote keeps %s", refs)
+	}
+}

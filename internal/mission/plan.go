@@ -1,0 +1,67 @@
+package mission
+
+import (
+	"cmp"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/crew"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
+)
+
+type proposeInput struct {
+	missionInput
+	Plan   string `json:"plan" is:"stream" doc:"A recipe in TOML, to take the place of the draft's"`
+	Roster string `json:"roster" is:"stream" doc:"A team in TOML, to be laid over the draft's"`
+	Reason string `json:"reason" is:"line" doc:"Why"`
+}
+
+// Check implements action.Checker.
+func (in *proposeInput) Check(issues *fault.Issues) {
+	if in.Plan == "" && in.Roster == "" {
+		issues.Add("plan", "or roster is required")
+	}
+}
+
+func (ms Missions) propose(c *action.Call, tx *store.Tx, in proposeInput) (crew.Proposal, error) {
+	content := crew.Content{Plan: in.Plan, Roster: in.Roster}
+	m, err := ms.changed(c, tx, in.ID, content)
+	if err != nil {
+		return crew.Proposal{}, err
+	}
+	what := map[[2]bool]string{{true, false}: "a plan", {false, true}: "a roster", {true, true}: "a plan and a roster"}[[2]bool{in.Plan != "", in.Roster != ""}]
+	return crew.Propose(tx, what+" for mission "+m.Item.String(), in.Reason, m.ID, content)
+}
+
+// changed returns a draft as it would be with a proposal.
+func (ms Missions) changed(c *action.Call, tx *store.Tx, id string, content crew.Content) (Mission, error) {
+	m, err := Load(c, tx, id)
+	if err == nil && m.Status != record.Drafted {
+		err = fault.New(fault.Conflict, "mission %s is %s, and only a draft takes a plan or a roster", m.Item, m.Status).WithHint("`belay mission draft` makes one.")
+	}
+	if err == nil && content.Plan != "" {
+		m.recipe, err = parseRecipe("the plan", content.Plan)
+		b := &m.terms.Budget // a plan cannot lift a bound
+		b.Time, b.Tokens, b.Cost = cmp.Or(b.Time, m.recipe.Time), cmp.Or(b.Tokens, m.recipe.Tokens), cmp.Or(b.Cost, m.recipe.Cost)
+	}
+	if err == nil && content.Roster != "" {
+		var t crew.Team
+		t, err = crew.ParseTeam("the roster", content.Roster)
+		m.terms.Roster = append(m.terms.Roster, t.Roles...)
+	}
+	if err == nil {
+		_, err = ms.cast(c, tx, m.recipe, m.terms)
+	}
+	return m, err
+}
+
+// Adopt implements crew.Adopter.
+func (ms Missions) Adopt(c *action.Call, tx *store.Tx, id string, content crew.Content) error {
+	m, err := ms.changed(c, tx, id, content)
+	if err == nil {
+		tx.Edit(m.record).Set(record.Recipe, cmp.Or(content.Plan, m.record.Get(record.Recipe)))
+		tx.Edit(m.record).SetJSON(record.Terms, m.terms)
+	}
+	return err
+}
