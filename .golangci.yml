@@ -176,7 +176,7 @@ linters:
         combining:
           files: ["**/internal/brief/**", "**/internal/watch/**", "**/internal/setup/**", "**/internal/share/**", "**/internal/links/**", "**/internal/intake/**", "**/internal/codemap/**",
                   "**/internal/review/**", "**/internal/worker/**", "**/internal/dispatch/**", "**/internal/oversight/**", "**/internal/inventory/**",
-                  "**/internal/crew/**", "**/internal/mission/**"]
+                  "**/internal/crew/**", "**/internal/mission/**", "**/internal/notify/**", "**/internal/access/**"]
           deny:
             - {pkg: github.com/belay-dev/belay/internal/app, desc: it is above this layer}
             - {pkg: github.com/belay-dev/belay/internal/surface, desc: it is above this layer}

@@ -22,8 +22,9 @@ const (
 
 func main() {
 	runs := flag.Int("runs", 100, "processes for each row")
+	only := flag.Bool("dashboard", false, "measure only the dashboard")
 	flag.Parse()
-	if err := run(flag.Arg(0), *runs); err != nil {
+	if err := run(flag.Arg(0), *runs, *only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -39,7 +40,7 @@ type row struct {
 	large bool                 // its input is large, so it runs less often and has no goal for memory
 }
 
-func run(bin string, runs int) error {
+func run(bin string, runs int, onlyDashboard bool) error {
 	bin, err := filepath.Abs(bin)
 	if err != nil {
 		return err
@@ -49,6 +50,9 @@ func run(bin string, runs int) error {
 		return err
 	}
 	defer os.RemoveAll(home)
+	if onlyDashboard {
+		return dashboard(bin, home, newProse())
+	}
 	p, err := newProject(bin, home, "records")
 	if err != nil {
 		return err
@@ -70,7 +74,7 @@ func run(bin string, runs int) error {
 		{name: "start --next", goal: 12, args: func(i int) []string { return []string{"start", "--next", agent(i)} }},
 		{name: "remember", args: func(int) []string { return []string{"remember", words.text(9), words.text(60)} }},
 	})
-	return errors.Join(missed, p.hooks(words, runs), p.changes(words, runs), teams(bin, home, words, runs), notes(bin, home, words, runs), codeMap(bin, home))
+	return errors.Join(missed, p.hooks(words, runs), p.changes(words, runs), teams(bin, home, words, runs), notes(bin, home, words, runs), codeMap(bin, home), dashboard(bin, home, words))
 }
 
 // table measures the rows. It returns their ratios, and reports those that miss their goals.

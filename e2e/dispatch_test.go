@@ -315,7 +315,7 @@ func TestHelpFitsOneScreenAndNamesEveryCommand(t *testing.T) {
 			listed = append(listed, strings.Fields(line[18:])...)
 		}
 	}
-	commands := []string{"demo", "mcp", "hook", "completion"}
+	commands := []string{"demo", "mcp", "hook", "serve", "worker", "completion"}
 	for _, a := range app.New().Actions {
 		commands = append(commands, a.Command()[0])
 	}

@@ -3,7 +3,9 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -209,5 +211,21 @@ args = ["--sandbox", "danger-full-access"] # its own cannot start inside the tes
 			p.ok("dispatch", "land", "--accept")
 			p.holds("hello.txt", "hello\n")
 		})
+	}
+}
+
+func TestHarnessConformanceOverHTTP(t *testing.T) {
+	p := newProject(t)
+	s := p.site()
+	// The other scenarios need tools of the suite's own.
+	for _, scenario := range []string{"server-initialize", "ping", "logging-set-level", "completion-complete", "tools-list", "resources-list", "prompts-list", "server-sse-multiple-streams", "dns-rebinding-protection"} {
+		node, err := exec.LookPath("node")
+		loader, absErr := filepath.Abs("harnesses/node20.mjs")
+		check(t, cmp.Or(err, absErr))
+		cmd := exec.Command(node, "--no-warnings", "--loader", loader, filepath.Join(os.Getenv("BELAY_HARNESSES"), "node_modules/.bin/conformance"), "server", "--url", s.url+"/mcp", "--scenario", scenario)
+		cmd.Dir, cmd.Env = p.home, p.env
+		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), " 0 failed") {
+			t.Errorf("%s: %v\n%s", scenario, err, out)
+		}
 	}
 }

@@ -127,8 +127,8 @@ func TestAMissionSurvivesTheDeathOfItsEngine(t *testing.T) {
 	p := newProject(t)
 	p.recipe("three",
 		[3]string{"a", "echo a >> $HOME/ran; touch a.txt"},
-		[3]string{"b", "echo b$BELAY_ATTEMPT >> $HOME/ran; if test $BELAY_ATTEMPT = 1; then touch half; sleep 600 & echo $! > $HOME/hung; wait; fi; mv half b.txt"},
-		[3]string{"c", "echo c >> $HOME/ran; cat a.txt b.txt > c.txt"})
+		[3]string{"b", "echo b$BELAY_ATTEMPT >> $HOME/ran; if test $BELAY_ATTEMPT = 1; then touch half; sleep 600 & echo $! > $HOME/hung; wait; fi; mv half b.txt", "after = [\"a\"]\n[[phase]]\nname = \"beside\"\ntask = \"Nothing\"\nafter = [\"a\"]\ndone_when = { command = [\"true\"] }"},
+		[3]string{"c", "echo c >> $HOME/ran; cat a.txt b.txt > c.txt", `after = ["b"]`})
 	p.commit()
 	engine, killed := p.background("mission", "run", "three")
 	orphan, id := p.pid("hung"), p.ok("mission", "list").Data.Items[0].ID
@@ -278,6 +278,9 @@ func TestSystemEachRunnerDeliversSkillsAndTools(t *testing.T) {
 			if env := tree.read("env.txt"); (env == "yes/\n") != (runner == "container" || runner == "vm") {
 				t.Errorf("its variables were %q", env)
 			}
+			p.write(".belay/recipes/absent.toml", "name = 'absent'\n[[phase]]\nname = 'a'\ntask = 'Fail'\ndone_when = { command = ['./absent'], fails = true }")
+			p.ok("trust", "--yes")
+			p.want(1, p.run("mission", "run", "absent", "--runner", runner))
 			for _, file := range []string{"../escaped", "escaped", ".belay/worktrees/escaped", ".git/config", ".belay/worktrees/" + filepath.Base(m.Worktree) + "/.git"} {
 				if data, _ := os.ReadFile(filepath.Join(p.dir, file)); strings.Contains(string(data), "escaped") {
 					t.Errorf("it wrote %s", file)

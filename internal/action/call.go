@@ -49,6 +49,7 @@ type Call struct {
 	Project string        // the other one that the input names
 	Abroad  bool          // the call has turned to that one
 	Request string        // see store.Writer
+	Remote  bool          // it came over HTTP, and so runs no command
 
 	Dir   string                     // where the caller stands
 	Reach func(path string) bool     // which files the caller may name; nil for all
@@ -177,7 +178,9 @@ func (c *Call) Locate(field, path string) (string, error) {
 	for _, err := os.Lstat(existing); fsx.Missing(err); _, err = os.Lstat(existing) {
 		existing = filepath.Dir(existing)
 	}
-	if c.Reach != nil && !c.Reach(existing) {
+	if c.Remote {
+		return "", fault.Issues{{Path: field, Message: "names a file, which is not offered over HTTP"}}.As(fault.Refused).WithHint("Run this on the server's machine.")
+	} else if c.Reach != nil && !c.Reach(existing) {
 		return "", OutOfReach(field, path)
 	}
 	return name, nil

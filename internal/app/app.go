@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/belay-dev/belay/internal/access"
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/brief"
 	"github.com/belay-dev/belay/internal/codemap"
@@ -22,6 +23,7 @@ import (
 	"github.com/belay-dev/belay/internal/links"
 	"github.com/belay-dev/belay/internal/memory"
 	"github.com/belay-dev/belay/internal/mission"
+	"github.com/belay-dev/belay/internal/notify"
 	"github.com/belay-dev/belay/internal/oversight"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -41,6 +43,7 @@ import (
 // so it may run several at once.
 type App struct {
 	Actions action.Catalogue
+	Worker  *action.Action // only a command, since it does not end
 	gate    gate.Gate
 }
 
@@ -49,6 +52,7 @@ func New() *App {
 	a := &App{gate: gate.Gate{MayWrite: team.MayWrite, Owners: team.Owners, Started: team.Started, Notes: memory.Behind, Recipes: mission.Programs}}
 	missions := mission.Missions{Gate: a.gate, Crew: crew.Crew{Catalogue: func() action.Catalogue { return a.Actions }}}
 	missions.Crew.Adopt = missions.Adopt
+	a.Worker = missions.Worker()
 	a.Actions = slices.Concat(
 		brief.Actions(a.gate),
 		work.Tasks{Worktree: lane.Worktree}.Actions(),
@@ -65,6 +69,8 @@ func New() *App {
 		records.Verbs{Stale: stale, Status: work.Status, Curate: curate}.Actions(),
 		share.Actions(),
 		links.Actions(),
+		notify.Actions(),
+		access.Actions(),
 		exchange.Actions(),
 		setup.Actions(Version),
 		inventory.Actions(Version),
@@ -117,6 +123,7 @@ type Request struct {
 	Dir    string
 	Roams  bool // Dir is only a default, for a caller whose hook does not say where it is
 	Who    Identity
+	Looks  bool                       // it is the dashboard's own, and no sign of life
 	Reach  func(path string) bool     // which files the caller may name; nil for all
 	Ask    func(question string) bool // nil without a terminal
 
@@ -128,6 +135,9 @@ type Request struct {
 // Run answers a request. It does not panic.
 func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
 	c := &action.Call{Ctx: ctx, Action: req.Action.Name, Dir: req.Dir, Reach: req.Reach, Ask: req.Ask, Emit: req.Emit, Progress: req.Progress}
+	if c.Remote = req.Who.Remote; c.Remote {
+		c.Reach = func(string) bool { return false }
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			reply = action.Failure(fault.New(fault.Internal, "%s failed on a fault of Belay's own: %v", c.Action, cause).
@@ -137,7 +147,10 @@ func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
 	}()
 	data, err := a.run(c, req)
 	if err != nil {
-		return action.Failure(err, c.Warnings)
+		if reply = action.Failure(err, c.Warnings); reply.Exit() >= 4 && req.Action.Effect != action.Reads && c.Store != nil && !c.Caller.Person && !c.DryRun && !req.Looks {
+			oversight.Denied(c, reply.Error.Message)
+		}
+		return reply
 	}
 	reply = action.Success(data, c.Warnings)
 	reply.DryRun = c.DryRun
@@ -151,7 +164,7 @@ func (a *App) run(c *action.Call, req Request) (term.Printer, error) {
 		return nil, err
 	}
 	act, err := req.Action.Bind(c, req.Input, req.Faults)
-	if err == nil {
+	if err = cmp.Or(req.checkRemote(c.Input), err); err == nil && !c.Remote {
 		err = turn(c, req.Action)
 	}
 	if err != nil {
@@ -160,7 +173,7 @@ func (a *App) run(c *action.Call, req Request) (term.Printer, error) {
 	if req.Action.PersonOnly && !c.Caller.Person && c.Unready == nil {
 		return nil, fault.New(fault.Refused, "only a person may run %s, and you are the agent %s", c.Action, c.Caller.Name).WithHint("Ask a person.")
 	}
-	if c.Rules = rules; c.Unready == nil && !req.Action.Passive {
+	if c.Rules = rules; c.Unready == nil && !req.Action.Passive && !req.Looks && !req.Who.ReadOnly {
 		a.catchUp(c, req.Action)
 	}
 	if req.Action.Queues && (c.Store == nil || c.Store.Server != "") {

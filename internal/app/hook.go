@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/intake"
 	"github.com/belay-dev/belay/internal/links"
+	"github.com/belay-dev/belay/internal/oversight"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -73,6 +74,9 @@ func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work watch.W
 	}
 	team.Touch(c)
 	answer, err = watch.Answer(c, a.gate, e, work)
+	if answer.Refusal != "" {
+		oversight.Denied(c, answer.Refusal)
+	}
 	if unsynced != nil {
 		answer.Context += "\nBelay: this brief may lack other clones' work, since the sync failed: " + text.Line(unsynced.Error())
 	} else if e.Moment == harness.End && !e.IsSubagent() {

@@ -29,6 +29,11 @@ type Identity struct {
 	Connection string
 	Assignment string // that the caller was dispatched for
 
+	Remote   bool // it calls over HTTP
+	ReadOnly bool
+	Fixed    bool // a token gives its Name, and says if it is a Person
+	Person   bool
+
 	roams bool
 }
 
@@ -46,7 +51,9 @@ func IdentityFromEnv(getenv func(string) string) Identity {
 // Where no session is known, that says more than a connection, which several
 // agents may share. A hook puts the session itself in a name's place.
 func (who Identity) Named(name string) Identity {
-	if session, ok := harness.FromStamp(name); ok {
+	if who.Fixed {
+		return who
+	} else if session, ok := harness.FromStamp(name); ok && !who.Remote {
 		session.Model = who.Model
 		who.Session = session
 		return who
@@ -104,6 +111,8 @@ func (who Identity) resolve(c *action.Call) error {
 	name := clean("agent", who.name())
 	caller := action.Caller{Actor: oplog.Actor{Harness: who.Harness, Model: clean("model", who.Model)}}
 	switch {
+	case who.Fixed:
+		caller.ID, caller.Person, caller.Basis = team.ID(map[bool]string{true: "person", false: "name"}[who.Person], name), who.Person, "your token"
 	case who.ID != "":
 		caller.ID, caller.Basis = team.ID("session", who.Harness, who.ID), "a session of "+who.Harness
 		for _, id := range who.Ancestors {
@@ -127,7 +136,7 @@ func (who Identity) resolve(c *action.Call) error {
 	if caller.Name = name; name == "" {
 		caller.Name = team.Nickname(who.Harness, caller.ID, 0)
 	}
-	if station, assigned := team.FindStation(c.Repo, who.Assignment); assigned {
+	if station, assigned := team.FindStation(c.Repo, who.Assignment); assigned && !who.Fixed {
 		caller = station.Admit(caller)
 	}
 	c.Caller = caller

@@ -151,7 +151,7 @@ type listProposalsInput struct {
 }
 
 func listProposals(_ *action.Call, tx *store.Tx, in listProposalsInput) (action.List[Proposal], error) {
-	q := store.Of(record.Proposal, record.Pending)
+	q := store.Of(record.Proposal, record.Waiting)
 	if in.All {
 		q = store.Of(record.Proposal)
 	}
@@ -179,7 +179,7 @@ func (in proposalInput) decide(tx *store.Tx, status, reason string, apply func(P
 	r, err := tx.Get(in.ID, record.Proposals)
 	if err != nil {
 		return Proposal{}, err
-	} else if r.Standing() != record.Pending && !r.Conflicted {
+	} else if r.Standing() != record.Waiting && !r.Conflicted {
 		return Proposal{}, fault.New(fault.Conflict, "proposal %s was already %s", r.Item(tx.Now), r.Standing())
 	}
 	if err := apply(ProposalOf(tx, r), tx.Edit(r)); err != nil {

@@ -131,7 +131,7 @@ func (cr Crew) Check(r Role, skills Library, issues *fault.Issues) {
 	}
 	for _, name := range r.Skills {
 		if _, err := skills.Get(name); err != nil {
-			issues.Add(at, "%v", err)
+			issues.Add(at, "%v (`belay skill add` takes one in)", err)
 		}
 	}
 	for _, name := range r.Tools {
@@ -148,7 +148,7 @@ func (cr Crew) Check(r Role, skills Library, issues *fault.Issues) {
 func mayBeGiven(a *action.Action) bool {
 	group := a.Command()[0]
 	return !a.PersonOnly && a.Tier != action.Admin && a.Category != action.Setup && !a.Piped &&
-		(a.Effect == action.Reads || a.Name == "mission.propose" || !slices.Contains([]string{"dispatch", "mission", "loop", "worker"}, group))
+		(a.Effect == action.Reads || a.Name == "mission.propose" || !slices.Contains([]string{"dispatch", "mission", "loop", "digest"}, group))
 }
 
 type rolesInput struct {

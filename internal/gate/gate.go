@@ -61,6 +61,7 @@ func (g Gate) Actions() []*action.Action {
 			"A rollback is a change of its own, so it can be rolled back too.", "digest"), g.rollback),
 		action.Define(spec("change.undo", action.Replaces, "Roll back all of one agent's or one task's changes in this worktree, or none.", ""), g.undo),
 		action.Define(spec("change.status", action.Reads, "List recent changes, and the files that were changed outside the gate.", ""), status),
+		action.Define(spec("change.list", action.Reads, "List the changes of all worktrees, newest first.", ""), action.Reading(list)),
 		action.Define(spec("change.show", action.Reads, "Show one change: its manifest, its diff and its guards' output.", "", "digest"), action.Reading(show)),
 		action.Define(pruneSpec, pruneNow),
 		action.Define(readSpec, read),

@@ -155,6 +155,9 @@ func runGuards(c *action.Call, ch change, guards []config.Check) ([]check.Result
 }
 
 func inCopy(c *action.Call, steps []tree.Step, guards []config.Check, fill func(*guard.Copy) error) (check.Verdict, error) {
+	if c.Remote {
+		return check.Verdict{}, fault.New(fault.Refused, "this change needs the guard %s, and no command runs for a caller over HTTP", guards[0].Name()).WithHint("Make it in a clone of your own.")
+	}
 	scratch, err := guard.NewCopy(c.Repo)
 	if err != nil {
 		return check.Verdict{}, err

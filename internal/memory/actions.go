@@ -42,6 +42,7 @@ func Actions() []*action.Action {
 		action.Define(spec("reclassify", action.Replaces, "Give a note another kind or, without an id, each fact that reads like another kind.", "id", "kind"), action.Writing(reclassify)),
 		action.Define(spec("compact", action.Replaces, "Replace several notes by one. The first call returns them and a token; the second takes your summary.", "ids"), compact),
 		action.Define(spec("graduate", action.Adds, "Stage the notes that recur across linked projects in the organisation's memory."), graduate),
+		action.Define(spec("list", action.Reads, "List the active notes, newest first."), action.Reading(listNotes)),
 		action.Define(spec("health", action.Reads, "List the notes that are stale, contradicted, orphaned or expired."), action.Reading(health)),
 		action.Define(spec("map", action.Reads, "Show what the notes are about, by kind, tag and folder."), action.Reading(overview)),
 		action.Define(spec("embed", action.Adds, "Get vectors for all records from your embeddings endpoint."), embedAll),

@@ -18,6 +18,7 @@ import (
 
 type surveyInput struct {
 	action.Paging
+	Latest int  `json:"latest" is:"min=1" doc:"Look only at this many of the newest notes. Default: all"`
 	DryRun bool `json:"dry_run" doc:"It changes nothing anyway"`
 }
 
@@ -55,8 +56,10 @@ func (u checkUp) Print(p *term.Page) {
 }
 
 // eachActive visits the active notes, newest first, one in memory at a time.
-func eachActive(tx *store.Tx, visit func(*record.Record) error) error {
-	ids, err := tx.IDs(activeNotes("born DESC"))
+func eachActive(tx *store.Tx, latest int, visit func(*record.Record) error) error {
+	q := activeNotes("born DESC")
+	q.Limit = latest
+	ids, err := tx.IDs(q)
 	for i := 0; i < len(ids) && err == nil; i++ {
 		var r *record.Record
 		if r, err = tx.Load(ids[i]); err == nil {
@@ -68,7 +71,7 @@ func eachActive(tx *store.Tx, visit func(*record.Record) error) error {
 
 func health(c *action.Call, tx *store.Tx, in surveyInput) (out checkUp, err error) {
 	var stale, contradicted, orphaned, expired []ailing
-	err = eachActive(tx, func(r *record.Record) error {
+	err = eachActive(tx, in.Latest, func(r *record.Record) error {
 		item, changed := r.Item(tx.Now), outgrown(c, r)
 		if out.Notes++; item.Status == record.Expired {
 			expired = append(expired, ailing{item, "since " + r.ExpiresAt().Local().Format("2006-01-02")})
@@ -131,7 +134,7 @@ func (a atlas) Print(p *term.Page) {
 
 func overview(_ *action.Call, tx *store.Tx, in surveyInput) (atlas, error) {
 	by := [3]map[string]topic{{}, {}, {}}
-	err := eachActive(tx, func(r *record.Record) error {
+	err := eachActive(tx, in.Latest, func(r *record.Record) error {
 		var folders []string
 		for _, p := range r.List(record.Paths) {
 			if p = glob.Stem(record.FileOf(p)); path.Ext(p) != "" {
@@ -156,4 +159,8 @@ func overview(_ *action.Call, tx *store.Tx, in surveyInput) (atlas, error) {
 		return action.PageOf(slices.SortedFunc(maps.Values(topics), func(a, b topic) int { return cmp.Or(b.Notes-a.Notes, strings.Compare(a.Name, b.Name)) }), in.Paging)
 	}
 	return atlas{page(by[0]), page(by[1]), page(by[2])}, err
+}
+
+func listNotes(_ *action.Call, tx *store.Tx, in action.Paging) (action.List[record.Item], error) {
+	return action.ListItems(tx, activeNotes("born DESC"), in)
 }

@@ -25,8 +25,6 @@ func (ms Missions) Actions() []*action.Action {
 	spec := func(name string, effect action.Effect, summary, help string, args ...string) action.Spec {
 		return action.Spec{Name: name, Summary: summary, Help: help, Category: action.Team, Tier: action.Standard, Effect: effect, Args: args}
 	}
-	serving := spec("worker", action.Adds, "Run the phases of remote missions on this machine.", "The store must be on PostgreSQL. Work comes and goes through the git remote.")
-	serving.Tier = action.Admin
 	return []*action.Action{
 		action.Define(spec("mission.run", action.Adds, "Take a goal through a recipe's phases, in a worktree of its own.",
 			"It stays in the foreground, fails unless the mission completes, and lands nothing.", "recipe", "goal"), ms.run),
@@ -45,8 +43,15 @@ func (ms Missions) Actions() []*action.Action {
 		action.Define(spec("recipe.list", action.Reads, "List the recipes: the project's own, and the shipped ones.", ""), listRecipes),
 		action.Define(spec("recipe.show", action.Reads, "Check a recipe and all the names in it, and print it.", "", "recipe"), action.Reading(ms.showRecipe)),
 		action.Define(spec("skill.usage", action.Reads, "Report from the logs whether each run's skills were triggered, followed and kept in bounds.", "", "name"), action.Reading(usage)),
-		action.Define(serving, ms.serve),
 	}
+}
+
+// Worker returns the command that serves remote missions.
+func (ms Missions) Worker() *action.Action {
+	return action.Define(action.Spec{
+		Name: "worker", Category: action.Setup, Effect: action.Adds, Summary: "Run the phases of remote missions on this machine.",
+		Help: "The store must be on PostgreSQL. Work comes and goes through the git remote.",
+	}, ms.serve)
 }
 
 // show adds the prompt of the phase that waits to be done or judged by hand.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -180,9 +181,16 @@ func (a *attempt) carryOut() error {
 	}
 	defer leaveSite()
 	if !a.phase.Worked {
-		if err := a.work(); err != nil {
-			return err
+		err = a.work()
+	}
+	if judged := a.head(); err == nil && a.m.isInPlace(a.step) {
+		if err = a.commit(); a.head() != judged && a.phase.Awaits != "" { // someone has edited it while it waited
+			a.phase.Proofs = slices.DeleteFunc(a.phase.Proofs, func(p Proof) bool { return p.Test != string(leave) })
+			a.phase.Request = ""
 		}
+	}
+	if err != nil {
+		return err
 	}
 	return a.judge()
 }
@@ -208,26 +216,24 @@ func (a *attempt) approval(sort awaited, title, body string) (outcome error) {
 	return cmp.Or(err, outcome)
 }
 
-func (a *attempt) isWriter() bool {
-	return len(a.step.Command) > 0 || a.step.Role != "" && a.m.terms.Roles[a.step.Role].IsWriter()
-}
-
-// enterSite takes the mission's own worktree if nothing else can be using it, and else a copy.
+// enterSite gives a phase that is not in place a copy. That of an attempt which was killed still has its work.
 func (a *attempt) enterSite() (leaveSite func(), err error) {
-	if !a.remote && (a.m.isByHand(a.step.Role) || a.m.recipe.runsAlone(a.step.Name) && (a.isWriter() || a.step.Role == "")) {
+	if a.m.isInPlace(a.step) {
 		if a.m.lane == nil {
 			return nil, errors.New("the mission's lane was set aside")
 		}
 		a.repo, err = a.m.lane.Repo(a.c)
 		return func() {}, err
 	}
-	a.repo, leaveSite, err = a.copyOf("phase", cmp.Or(a.phase.Commit, a.phase.Base))
+	a.repo, leaveSite, err = a.copyOf("phase", a.head(), a.m.writes(a.step) && !a.remote && !a.phase.Worked)
 	return leaveSite, err
 }
 
-func (a *attempt) copyOf(purpose, commit string) (repo git.Repo, discard func(), err error) {
+func (a *attempt) copyOf(purpose, commit string, resumes bool) (repo git.Repo, discard func(), err error) {
 	name := purpose + "-" + record.Short(a.phase.ID)
-	if err = cmp.Or(fetch(a.c, a.m.ID, commit), lane.Discard(a.c, name)); err == nil {
+	if left, missing := git.Find(lane.Place(a.c.Repo, name)); resumes && missing == nil && left.Worktree == name {
+		repo = left
+	} else if err = cmp.Or(fetch(a.c, a.m.ID, commit), lane.Discard(a.c, name)); err == nil {
 		repo, err = lane.Scratch(a.c, name, commit)
 	}
 	return repo, func() {

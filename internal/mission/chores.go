@@ -64,7 +64,7 @@ func (a *attempt) credentials() (findings []string, err error) {
 	return findings, err
 }
 
-// scanner runs the project's own. Many end with a failure when they find something.
+// scanner runs the project's own. Many end with the status 1 when they find something.
 func (a *attempt) scanner() (findings []string, err error) {
 	command := a.c.Config.Mission.Scan
 	if len(command) == 0 {
@@ -73,8 +73,8 @@ func (a *attempt) scanner() (findings []string, err error) {
 	var stdout strings.Builder
 	exit, said, err := a.exec(command, &stdout)
 	findings = slices.DeleteFunc(strings.Split(stdout.String(), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
-	if err == nil && exit != 0 && len(findings) == 0 {
-		err = fmt.Errorf("%s ended with status %d, and named no finding: %s", guard.Spell(command), exit, said)
+	if err == nil && (exit > 1 || exit == 1 && len(findings) == 0) {
+		err = fmt.Errorf("%s ended with status %d: %s", guard.Spell(command), exit, said)
 	}
 	return findings, err
 }
@@ -84,7 +84,7 @@ func (a *attempt) measure() (string, error) {
 	var stdout strings.Builder
 	command := a.c.Config.Mission.Benchmark
 	exit, said, err := a.exec(command, &stdout)
-	m := regexp.MustCompile(`(?:^|[\s=:])(\d+(?:\.\d+)?(?:[eE][-+]?\d{1,2})?)[^\d\n]*\s*$`).FindStringSubmatch(stdout.String())
+	m := regexp.MustCompile(`(?:^|[\s=:])(\d+(?:\.\d+)?(?:[eE][-+]?\d{1,2})?)([^\d\n]*)\s*$`).FindStringSubmatch(stdout.String())
 	switch {
 	case err != nil:
 		return "", err
@@ -97,13 +97,15 @@ func (a *attempt) measure() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if a.phase.Measure = &now; a.step.DoneWhen.Engine == baseline {
+	if a.phase.Measure, a.phase.Unit = &now, strings.TrimSpace(m[2]); a.step.DoneWhen.Engine == baseline {
 		a.phase.Answer = fmt.Sprintf("%s measures %g, and less is better.", guard.Spell(command), now)
 		return fmt.Sprintf("the baseline is %g", now), nil
 	}
 	was, by := a.m.chore(baseline).Measure, cmp.Or(a.step.DoneWhen.By, 2)
 	if was == nil {
 		return "", errors.New("there is no baseline")
+	} else if unit := a.m.chore(baseline).Unit; unit != a.phase.Unit {
+		return "", fmt.Errorf("the benchmark measures %g %s, and the baseline is in another unit: %g %s", now, a.phase.Unit, *was, unit)
 	} else if now >= *was || now*100 > *was*float64(100-by) {
 		return "", fmt.Errorf("the benchmark measures %g, which is not %d%% below the baseline of %g", now, by, *was)
 	}
@@ -112,7 +114,7 @@ func (a *attempt) measure() (string, error) {
 
 // markers returns the tasks that an answer asks for. One in a block of code is only quoted.
 func markers(answer string) (titles []string) {
-	marker, quoting := regexp.MustCompile(`^\s*(?:[-*]\s+|\d+\.\s+)?(?:\*\*)?TASK(?:\*\*)?:(?:\*\*)?\s*(\S.*)`), false
+	marker, quoting := regexp.MustCompile(`^\s*(?:[-*]\s+|\d+\.\s+)?(?:\[ \]\s+)?(?:\*\*)?TASK(?:\*\*)?:(?:\*\*)?\s*(\S.*)`), false
 	for line := range strings.Lines(answer) {
 		if strings.HasPrefix(strings.TrimSpace(line), "```") {
 			quoting = !quoting

@@ -74,7 +74,9 @@ func (e *engine) drive() (err error) {
 		}
 		m.Spent.Millis += int(e.unspent.Milliseconds())
 		next, err := e.turn(m)
-		if err == nil && next == idle {
+		if limit := m.terms.Budget.Time; err == nil && limit > 0 && e.unspent > max(limit/50, time.Second/2) { // so that a kill forgets little
+			err = e.update(func(*store.Tx, Mission) error { return nil })
+		} else if err == nil && next == idle {
 			err = e.wait(m, seq)
 		}
 		if err != nil || next == paused {
@@ -220,6 +222,20 @@ func (m Mission) needs(s Step) bool {
 	return true
 }
 
+func (m Mission) lastCycle(name string) (last Phase) {
+	for _, p := range m.all(func(p Phase) bool { return p.Name == name }) {
+		last = p
+	}
+	return last
+}
+
+// goesOnFrom reports whether a cycle has work that only it holds, and that still rests on the phases before it.
+func (m Mission) goesOnFrom(last Phase) bool {
+	s := m.recipe.step(last.Name)
+	return last.Commit != "" && !last.Merged && last.Merge != conflict && !m.isInPlace(s) &&
+		!slices.ContainsFunc(s.After, func(name string) bool { return m.current(name).Number > last.Number })
+}
+
 // open writes the records of steps that are due, on the mission's work as it is.
 func (e *engine) open(m Mission, due []string) error {
 	tip, err := m.lane.Tip(e.c)
@@ -232,8 +248,15 @@ func (e *engine) open(m Mission, due []string) error {
 			d := tx.Create(record.Phase)
 			d.Set(record.Title, name)
 			d.Set(record.ForMission, m.ID)
-			d.Set(record.Cycle, strconv.Itoa(len(m.all(func(p Phase) bool { return p.Name == name }))+1))
-			d.SetJSON(record.Evidence, Evidence{Number: len(m.Phases) + i + 1, Start: start, Base: tip})
+			last, evidence := m.lastCycle(name), Evidence{Number: len(m.Phases) + i + 1, Start: start, Base: tip}
+			if last.Stands {
+				evidence.Worked, evidence.Answer, evidence.Author = true, last.Answer, last.Author
+			}
+			if m.goesOnFrom(last) {
+				evidence.Base, evidence.Commit, evidence.Changed = last.Base, last.Commit, last.Changed
+			}
+			d.Set(record.Cycle, strconv.Itoa(last.Cycle+1))
+			d.SetJSON(record.Evidence, evidence)
 			if !m.needs(m.recipe.step(name)) {
 				d.Set(record.Status, record.Skipped)
 			}

@@ -20,6 +20,7 @@ type Evidence struct {
 	Base   string      `json:"base"`   // and the phase's own
 	Commit string      `json:"commit,omitempty"`
 	Merged bool        `json:"merged,omitempty"` // the mission's branch has that commit
+	Merge  string      `json:"merge,omitempty"`  // by this one, or not at all since it is "conflict"
 	Runner runner.Name `json:"runner,omitempty"`
 	Holder string      `json:"holder,omitempty"` // the engine or the worker that last had it
 
@@ -33,10 +34,14 @@ type Evidence struct {
 	Runs    []Run        `json:"runs,omitempty"`
 	Filed   []string     `json:"filed,omitempty"` // tasks
 	Measure *float64     `json:"measure,omitempty"`
+	Unit    string       `json:"unit,omitempty"`
 	Proofs  []Proof      `json:"proofs,omitempty"`
-	Why     string       `json:"why,omitempty"`   // it did not pass
-	Final   bool         `json:"final,omitempty"` // and another cycle would not mend that
+	Why     string       `json:"why,omitempty"`    // it did not pass
+	Final   bool         `json:"final,omitempty"`  // and another cycle would not mend that
+	Stands  bool         `json:"stands,omitempty"` // the next cycle only judges its work again
 }
+
+const conflict = "conflict"
 
 // awaited is what a phase needs from outside.
 type awaited string

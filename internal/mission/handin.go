@@ -3,6 +3,7 @@ package mission
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -15,43 +16,63 @@ import (
 
 // merge brings a phase that has passed onto the mission's branch. One that conflicts has failed after all.
 func (e *engine) merge(m Mission, p Phase) error {
-	conflicts, err := e.bring(m, p)
+	merge, conflicts, err := e.bring(m, p)
 	if err != nil {
 		return err
 	}
 	return e.update(func(tx *store.Tx, m Mission) error {
 		p, status := m.find(func(other Phase) bool { return other.ID == p.ID }), record.Passed
-		if p.Merged = len(conflicts) == 0; !p.Merged {
-			status, p.Why = record.Failed, fmt.Sprintf("its commit %.12s conflicts with a parallel phase in %s", p.Commit, text.Some(conflicts, 5))
+		if p.Merged, p.Merge = len(conflicts) == 0, merge; !p.Merged {
+			status, p.Merge, p.Why = record.Failed, conflict, fmt.Sprintf("its commit %.12s conflicts with a parallel phase in %s", p.Commit, text.Some(conflicts, 5))
 		}
 		p.write(tx, status)
 		return nil
 	})
 }
 
-func (e *engine) bring(m Mission, p Phase) (conflicts []string, err error) {
+func (e *engine) bring(m Mission, p Phase) (merge string, conflicts []string, err error) {
 	if p.Commit == "" || p.Commit == p.Base {
-		return nil, nil
+		return "", nil, nil
 	}
 	repo, err := m.lane.Repo(e.c)
 	if err := cmp.Or(err, fetch(e.c, m.ID, p.Commit)); err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	tip, err := m.lane.Tip(e.c)
 	if has, hasErr := repo.Contains(e.c.Ctx, tip, p.Commit); has || cmp.Or(err, hasErr) != nil {
-		return nil, cmp.Or(err, hasErr)
+		return "", nil, cmp.Or(err, hasErr)
 	}
-	merged := p.Commit
 	if follows, _ := repo.Contains(e.c.Ctx, p.Commit, tip); !follows { // a merge serves in any case
 		tree, conflicts, err := repo.Merge(e.c.Ctx, tip, p.Commit)
 		if len(conflicts) > 0 || err != nil {
-			return conflicts, err
+			return "", conflicts, err
 		}
-		if merged, err = repo.CommitTree(e.c.Ctx, tree, e.c.Caller.Name, "Merge the phase "+p.Name, tip, p.Commit); err != nil {
-			return nil, err
+		if merge, err = repo.CommitTree(e.c.Ctx, tree, e.c.Caller.Name, "Merge the phase "+p.Name, tip, p.Commit); err != nil {
+			return "", nil, err
 		}
 	}
-	return nil, repo.Advance(e.c.Ctx, merged)
+	return merge, nil, repo.Advance(e.c.Ctx, cmp.Or(merge, p.Commit))
+}
+
+// judgeAgain reopens the last phase if the branch has commits that no phase has seen, and reports whether it did.
+func (e *engine) judgeAgain(m Mission, tip string) (bool, error) {
+	var seen, merges []string
+	for _, p := range m.now(record.Passed) {
+		seen, merges = append(seen, p.Base, cmp.Or(p.Commit, p.Base)), append(merges, p.Merge)
+	}
+	unseen, err := e.c.Repo.Beyond(e.c.Ctx, tip, seen...)
+	unseen = slices.DeleteFunc(unseen, func(commit string) bool { return slices.Contains(merges, commit) })
+	if len(unseen) == 0 || len(seen) == 0 || err != nil {
+		return false, err
+	}
+	return true, e.update(func(tx *store.Tx, m Mission) error {
+		passed := m.now(record.Passed)
+		last := passed[len(passed)-1]
+		e.c.Warn("the worktree has changed since the phase %s was judged, so that is judged again", last.Name)
+		last.Stands = true
+		last.write(tx, record.Passed)
+		return m.redoFrom(tx, last.Name)
+	})
 }
 
 // complete puts the whole of the work through the gate, and hands it in for review in the name of its last author.
@@ -69,8 +90,13 @@ func (e *engine) complete(m Mission) error {
 		summary = cmp.Or(p.Answer, summary)
 	}
 	tip, err := m.lane.Tip(own)
-	changes, diffErr := repo.Diff(e.c.Ctx, start, tip)
-	if err = cmp.Or(err, diffErr); err == nil && len(changes) > 0 {
+	if err != nil {
+		return err
+	} else if reopened, err := e.judgeAgain(m, tip); reopened || err != nil {
+		return err
+	}
+	changes, err := repo.Diff(e.c.Ctx, start, tip)
+	if err == nil && len(changes) > 0 {
 		if err = e.Gate.SealAll(own, start, m.Title, m.Task); err == nil {
 			_, err = m.lane.Tip(own) // a manifest may have been written
 		}

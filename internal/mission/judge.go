@@ -37,7 +37,7 @@ func (a *attempt) judge() error {
 		i := slices.IndexFunc(a.phase.Proofs, func(p Proof) bool { return p.Test == part.name })
 		if i < 0 {
 			detail, err := part.test()
-			if errors.Is(err, errWaits) || errors.Is(err, errHalted) || a.ctx.Err() != nil {
+			if _, isBlocked := errors.AsType[blockedError](err); isBlocked || errors.Is(err, errWaits) || errors.Is(err, errHalted) || a.ctx.Err() != nil {
 				return cmp.Or(err, errHalted)
 			} else if err != nil {
 				detail = err.Error()
@@ -80,6 +80,9 @@ func (a *attempt) exec(command []string, stdout *strings.Builder) (exit int, sai
 	if err != nil {
 		return 0, "", err
 	}
+	if a.m.isInPlace(a.step) { // what a test leaves behind is no part of the work
+		defer func() { err = cmp.Or(err, a.tidy()) }()
+	}
 	out, err := worker.Exec(a.ctx, command, stdout, worker.Job{ID: a.phase.ID, Dir: a.repo.Root, Git: a.repo.CommonDir, Prompt: a.phase.Answer, Env: a.variables(), Timeout: a.timeout(), Runner: where})
 	switch said = strings.TrimSpace(string(out.Output)); {
 	case err != nil:
@@ -90,6 +93,22 @@ func (a *attempt) exec(command []string, stdout *strings.Builder) (exit int, sai
 		err = fmt.Errorf("%s did not run to its end (status %d): %s", guard.Spell(command), out.Exit, said)
 	}
 	return out.Exit, said, err
+}
+
+// tidy keeps a copy of what it throws away, since someone may have edited the worktree meanwhile.
+func (a *attempt) tidy() error {
+	if err := a.checkSite(); err != nil {
+		return err
+	}
+	left, err := a.repo.Snapshot(a.c.Ctx, a.c.Caller.Name, "What was left after the test of the phase "+a.step.Name)
+	if err != nil || left == a.head() {
+		return err
+	}
+	a.c.Warn("files that changed during the test of the phase %s were set aside, as %s", a.step.Name, refOf(a.m.ID, left))
+	if err := a.c.Repo.SetRef(a.c.Ctx, refOf(a.m.ID, left), left); err != nil {
+		return err
+	}
+	return a.repo.Reset(a.c.Ctx, a.head())
 }
 
 func (t Test) command(settings config.Config) []string {
@@ -107,6 +126,8 @@ func (a *attempt) passesCommand() (string, error) {
 	case err != nil:
 	case a.step.DoneWhen.Fails && exit == 0:
 		err = fmt.Errorf("%s succeeded, and it must fail", guard.Spell(command))
+	case a.step.DoneWhen.Fails && a.m.writes(a.step) && len(a.phase.Changed) == 0 && !a.hasChangedBefore():
+		err = errors.New("it changed no file, so that failure is not of its making")
 	case !a.step.DoneWhen.Fails && exit != 0:
 		err = errors.New(detail)
 	}
@@ -119,7 +140,7 @@ func (a *attempt) passesJudge() (string, error) {
 		a.phase.Awaits = ruling
 		return "", errWaits
 	}
-	repo, discard, err := a.copyOf("judge", a.head())
+	repo, discard, err := a.copyOf("judge", a.head(), false)
 	if err != nil {
 		return "", err
 	}
@@ -129,9 +150,10 @@ func (a *attempt) passesJudge() (string, error) {
 	}
 	back, err := a.send(name, true, repo)
 	passed, readable := verdictOf(back.Verdict, back.Answer)
-	switch a.phase.Final = err != nil || !readable; { // doing the work again would not mend the judge
+	a.phase.Final = err != nil || !readable // doing the work again would not mend the judge
+	switch a.phase.Stands = a.phase.Final; {
 	case errors.Is(err, errHalted) || a.ctx.Err() != nil:
-		a.phase.Final = false
+		a.phase.Final, a.phase.Stands = false, false
 		return "", errHalted
 	case err != nil:
 		return "", err

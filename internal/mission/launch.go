@@ -130,6 +130,9 @@ func (ms Missions) goOn(statuses ...string) func(*action.Call, resumeInput) (Mis
 	return func(c *action.Call, in resumeInput) (Mission, error) {
 		return ms.launch(c, in.options, in.pacing, func(c *action.Call, tx *store.Tx) (Mission, error) {
 			m, err := Load(c, tx, in.ID)
+			if _, now, unread := findRecipe(c, m.Recipe); err == nil && unread == nil && now != m.record.Get(record.Recipe) {
+				c.Warn("the mission keeps its own copy of the recipe %s, which differs from the file", m.Recipe)
+			}
 			if err == nil && !slices.Contains(statuses, m.Status) {
 				err = fault.New(fault.Conflict, "mission %s is %s", m.Item, m.Status).
 					WithHint("`belay mission start` starts a draft, and `belay mission resume` continues one that has stopped short.")

@@ -128,6 +128,15 @@ func (m Mission) isByHand(role string) bool {
 	return m.terms.ByHand && role != "" && m.terms.Roles[role].Harness == ""
 }
 
+func (m Mission) writes(s Step) bool {
+	return len(s.Command) > 0 || s.Role != "" && m.terms.Roles[s.Role].IsWriter()
+}
+
+// isInPlace reports whether a phase has the mission's own worktree, which it does if nothing else can be using that.
+func (m Mission) isInPlace(s Step) bool {
+	return m.isByHand(s.Role) || m.runnerOf(s) != runner.Remote && m.recipe.runsAlone(s.Name) && (m.writes(s) || s.Role == "")
+}
+
 // move changes a mission's status, and its task's with it.
 func (m Mission) move(tx *store.Tx, status, reason string) error {
 	d := tx.Edit(m.record)

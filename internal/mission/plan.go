@@ -2,6 +2,7 @@ package mission
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/crew"
@@ -31,7 +32,7 @@ func (ms Missions) propose(c *action.Call, tx *store.Tx, in proposeInput) (crew.
 		return crew.Proposal{}, err
 	}
 	what := map[[2]bool]string{{true, false}: "a plan", {false, true}: "a roster", {true, true}: "a plan and a roster"}[[2]bool{in.Plan != "", in.Roster != ""}]
-	return crew.Propose(tx, what+" for mission "+m.Item.String(), in.Reason, m.ID, content)
+	return crew.Propose(tx, fmt.Sprintf("%s for mission %s", what, m.Item), in.Reason, m.ID, content)
 }
 
 // changed returns a draft as it would be with a proposal.

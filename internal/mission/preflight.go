@@ -14,6 +14,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/runner"
 )
 
@@ -35,7 +36,12 @@ func (ms Missions) cast(c *action.Call, tx *store.Tx, r Recipe, t terms) (crew.R
 		}
 		role.Harness = cmp.Or(role.Harness, t.To)
 		needed[name] = role
-		ms.Crew.Check(role, skills, &issues)
+	}
+	for _, name := range all.Names() {
+		if _, used := needed[name]; !used && all[name].Prompt == "" {
+			issues.Add("role "+name, "has no prompt, and the recipe has no such role%s", text.Suggest(name, r.roles()))
+		}
+		ms.Crew.Check(all[name], skills, &issues)
 	}
 	for i, s := range r.Steps {
 		if s.Role != "" && !needed[s.Role].IsWriter() && (s.DoneWhen.isGated() || s.DoneWhen.Engine == improved) {

@@ -92,7 +92,7 @@ func (Chore) Choices() []string { return []string{string(scan), string(baseline)
 func parseRecipe(origin, source string) (r Recipe, err error) {
 	var issues fault.Issues
 	config.Decode([]byte(source), &r, &issues)
-	if r.Budget.Check(&issues); len(r.Steps) == 0 && len(issues) == 0 {
+	if r.Check(&issues); len(r.Steps) == 0 && len(issues) == 0 {
 		issues.Add("phase", "is required")
 	}
 	for i := range r.Steps {

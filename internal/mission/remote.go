@@ -121,8 +121,6 @@ func (ms Missions) serve(c *action.Call, in workerInput) (shift, error) {
 	out := shift{at.holder.Name, []Phase{}}
 	if err := cmp.Or(mayStart(c), checkRunner(c, runner.Remote), checkRunner(c, in.Runner)); err != nil || c.DryRun {
 		return out, err
-	} else if c.Reach != nil {
-		return out, fault.New(fault.Refused, "a worker runs until it is stopped, so it is no tool call").WithHint("Start `belay worker` in a terminal.")
 	}
 	q, err := openQueue(c)
 	if err := cmp.Or(err, dispatch.Reap(c, ms.Gate)); err != nil {

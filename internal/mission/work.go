@@ -2,7 +2,6 @@ package mission
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -46,7 +45,7 @@ func (a *attempt) work() (failure error) {
 			a.phase.Answer, a.phase.Author = text.Clip(back.Answer, 32<<10), new(back.Actor())
 		}
 	}
-	if a.isWriter() || a.m.isByHand(a.step.Role) {
+	if a.m.writes(a.step) || a.m.isByHand(a.step.Role) {
 		if err := a.commit(); err != nil {
 			return cmp.Or(failure, err)
 		}
@@ -59,9 +58,17 @@ func (a *attempt) work() (failure error) {
 	return a.save(record.Running, nil)
 }
 
-func (a *attempt) commit() error {
+// checkSite keeps git from finding the user's own worktree above a broken one.
+func (a *attempt) checkSite() error {
 	if now, err := git.Find(a.repo.Root); err != nil || now != a.repo {
 		return fmt.Errorf("the worktree %s is broken: git no longer knows it as one", a.repo.Root)
+	}
+	return nil
+}
+
+func (a *attempt) commit() error {
+	if err := a.checkSite(); err != nil {
+		return err
 	}
 	author := a.c.Caller.Name
 	if a.phase.Author != nil {
@@ -70,6 +77,17 @@ func (a *attempt) commit() error {
 	commit, err := a.repo.CommitAll(a.c.Ctx, author, text.Clip(a.step.Name+": "+a.m.Title, 100)+"\n\n"+text.Clip(a.phase.Answer, 2000))
 	if err != nil {
 		return err
+	}
+	if commit == a.phase.Commit {
+		return nil
+	} else if builds, err := a.repo.Contains(a.c.Ctx, commit, a.phase.Base); err != nil {
+		return err
+	} else if !builds {
+		ref := refOf(a.m.ID, commit)
+		if err := a.c.Repo.SetRef(a.c.Ctx, ref, commit); err != nil {
+			return err
+		}
+		return cmp.Or(a.repo.Reset(a.c.Ctx, a.head()), fmt.Errorf("it threw away the commits before it, which are now back; its own are at %s", ref))
 	}
 	changed, err := a.changes(a.phase.Base, commit)
 	if a.phase.Changed = changed[:min(len(changed), maxChanged)]; err == nil && commit != a.phase.Base {
@@ -140,7 +158,7 @@ func (a *attempt) send(name string, judges bool, repo git.Repo) (back dispatch.R
 		return a.m.terms.Budget.exceeded(spent) != ""
 	}
 	back, err = dispatch.Send(a.ctx, a.c, dispatch.Errand{
-		Title: a.step.Name + " of " + a.m.Title, Task: a.m.Task, Role: name, Skills: role.Skills, Attempt: a.phase.Attempt, Worker: w, Repo: repo, Writes: !judges && a.isWriter(),
+		Title: a.step.Name + " of " + a.m.Title, Task: a.m.Task, Role: name, Skills: role.Skills, Attempt: a.phase.Attempt, Worker: w, Repo: repo, Writes: !judges && a.m.writes(a.step),
 		Job: worker.Job{
 			Timeout: a.timeout(), Runner: where, Tools: run.Tools, Enough: use,
 			Env: append(a.variables(), "BELAY_ROLE="+name, "BELAY_SKILLS="+filepath.Join(repo.Root, lane.Exchange, skillsFolder)),
@@ -172,7 +190,7 @@ func (a *attempt) send(name string, judges bool, repo git.Repo) (back dispatch.R
 	case over:
 		return back, errHalted
 	case back.Status == record.Blocked:
-		return back, blockedError{errors.New(back.Summary)}
+		return back, blockedError{fmt.Errorf("%s says: %s", who, back.Summary)}
 	}
 	return back, fmt.Errorf("%s %s", who, cmp.Or(afterPrefix(back.Summary, "its worker "), "failed: "+back.Summary))
 }

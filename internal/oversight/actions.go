@@ -14,6 +14,7 @@ func Actions() []*action.Action {
 		action.Define(spec("who", "List who is at work, in any clone, or who holds and last changed some paths.", "paths"), action.Reading(who)),
 		action.Define(spec("board", "Show the tasks by status, the workers that run, and what needs a person."), action.Reading(board)),
 		action.Define(spec("audit", "List who did what, newest first.", "id"), action.Reading(audit)),
+		action.Define(spec("denials", "List what agents in this clone were lately not let do, and why."), denials),
 		action.Define(spec("policy.check", "Say what binds work on some paths: checks, rules, leases and claims.", "paths"), action.Reading(checkScope)),
 		action.Define(spec("lease.conflicts", "List leases that overlap, who waits for whom, and writes that went against a lease."), action.Reading(conflicts)),
 		action.Define(spec("stats.estimates", "Compare finished tasks' estimates with how long they were held."), action.Reading(estimates)),

@@ -83,7 +83,7 @@ func board(c *action.Call, tx *store.Tx, in boardInput) (w wall, err error) {
 	done.Order = "born DESC"
 	w.NeedsPerson = []column{
 		fill("requests", team.Undecided(tx)),
-		fill("proposals", store.Of(record.Proposal, record.Pending)),
+		fill("proposals", store.Of(record.Proposal, record.Waiting)),
 		fill("reviews", having(record.InHumanReview)),
 		fill("notes", store.Query{Where: "status = ?", Args: []any{record.Pending}, Order: "born"}),
 		fill("conflicts", store.InConflict()),

@@ -46,8 +46,9 @@ func (s sandbox) Run(ctx context.Context, j Job) (proc.Outcome, error) {
 			args = append(args, "--ro-bind-try", needed, needed)
 		}
 	}
-	link := filepath.Join(j.Dir, ".git") // git outside follows it
-	j.Args = slices.Concat(args, []string{"--bind", j.Dir, j.Dir, "--ro-bind", link, link, "--bind", j.Scratch, j.Scratch, "--chdir", j.Dir, "--"}, j.Args)
+	starter := []string{"/bin/sh", "-c", `exec "$@"`, "belay"} // bwrap's own status for a missing program is that of a failed test
+	link := filepath.Join(j.Dir, ".git")                       // git outside follows it
+	j.Args = slices.Concat(args, []string{"--bind", j.Dir, j.Dir, "--ro-bind", link, link, "--bind", j.Scratch, j.Scratch, "--chdir", j.Dir, "--"}, starter, j.Args)
 	host := slices.DeleteFunc(slices.Clone(j.Host), func(entry string) bool { // these would lead to a store, or to the real home
 		return strings.HasPrefix(entry, "BELAY_DATABASE_URL=") || strings.HasPrefix(entry, "XDG_")
 	})

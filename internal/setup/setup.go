@@ -25,6 +25,9 @@ func Actions(version func() string) []*action.Action {
 			"It installs the MCP server, hooks, skills and a few instructions. It is safe to repeat, and commits nothing."), initialise),
 		action.Define(spec("uninstall", action.Replaces, "harness", "Take Belay out of your harnesses' settings.",
 			"It removes only what init wrote. The store and .belay stay."), uninstall),
+		action.Define(action.Spec{
+			Name: "service", Summary: "Write a systemd or launchd unit of your own that keeps belay serve running.", Category: action.Setup, Tier: action.Admin, Effect: action.Replaces, Idempotent: true, PersonOnly: true,
+		}, service),
 		action.Define(spec("plugin", action.Adds, "path", "Write Belay as plugins for Claude Code and Codex, in a folder that is their marketplace.", ""),
 			func(c *action.Call, in pluginInput) (report, error) { return writePlugins(c, in, version()) }),
 	}

@@ -62,6 +62,6 @@ var (
 	}
 	Proposal = &Kind{
 		Name: "proposal", Family: Proposals, Doc: "A plan, a roster, a role or a skill that waits for a person", Managed: true, Unlisted: true,
-		Fields: common(ForMission, Content, Approver, Reason), States: until(Pending, Accepted, Rejected),
+		Fields: common(ForMission, Content, Approver, Reason), States: until(Waiting, Accepted, Rejected),
 	}
 )

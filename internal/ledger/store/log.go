@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -136,4 +137,23 @@ func (tx *Tx) Rebuild() error {
 		return err
 	}
 	return tx.Ops(func(seq int64, op *oplog.Op) error { return tx.apply(op, seq) })
+}
+
+// SeqOf returns an op's place in this store's log, or 0 if it has none.
+func (tx *Tx) SeqOf(op string) (int64, error) {
+	return One[int64](tx, "SELECT seq FROM ops WHERE id = ?", op)
+}
+
+// OpsAfter returns the next ops after one, or the first ones if the log lacks that.
+func (tx *Tx) OpsAfter(op string, limit int) (ops []*oplog.Op, err error) {
+	seq, err := tx.SeqOf(op)
+	lines, linesErr := tx.lines("seq FROM ops WHERE seq > ? ORDER BY seq LIMIT ?", seq, limit)
+	for _, l := range lines {
+		op, err := oplog.Parse(l.Bytes)
+		if err != nil {
+			return nil, damagedOp(l.ID, err)
+		}
+		ops = append(ops, op)
+	}
+	return ops, cmp.Or(err, linesErr)
 }

@@ -25,6 +25,9 @@ type User struct {
 	Deps    struct {
 		Source string `json:"source" is:"line" doc:"An OSV-compatible endpoint, or a folder of advisories"`
 	} `json:"deps" doc:"Where known vulnerabilities are looked up"`
+	Digest struct {
+		Speak []string `json:"speak" doc:"A text-to-speech command. The text is on stdin, and {file} is where it writes"`
+	} `json:"digest" doc:"The digest as audio"`
 	Update struct {
 		Source string `json:"source" is:"line" doc:"The git repository whose tags are Belay's releases"`
 	} `json:"update" doc:"Where belay env --check-update looks"`

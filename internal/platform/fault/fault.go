@@ -41,8 +41,9 @@ const (
 	Locked      Code = "locked"
 	Interrupted Code = "interrupted"
 
-	Refused Code = "refused"
-	Secret  Code = "secret_found"
+	Refused      Code = "refused"
+	Secret       Code = "secret_found"
+	Unauthorized Code = "unauthorized"
 )
 
 // Exit returns the process exit status for the code.
@@ -54,7 +55,7 @@ func (c Code) Exit() int {
 		return 3
 	case Conflict, Claimed, Leased, Stale, Locked, Interrupted:
 		return 4
-	case Refused, Secret:
+	case Refused, Secret, Unauthorized:
 		return 5
 	default:
 		return 1

@@ -205,6 +205,15 @@ func (r Repo) Advance(ctx context.Context, commit string) error {
 	return err
 }
 
+// Reset makes the worktree and its branch exactly a commit. It throws away every other file that git does not ignore.
+func (r Repo) Reset(ctx context.Context, commit string) error {
+	_, err := r.quietly(ctx, nil, "reset", "--quiet", "--hard", commit)
+	if err == nil {
+		_, err = r.quietly(ctx, nil, "clean", "--quiet", "--force", "-d")
+	}
+	return err
+}
+
 // StartMerge merges a commit into a clean worktree, and leaves conflicts there to be settled.
 func (r Repo) StartMerge(ctx context.Context, author, commit string) (conflicted bool, err error) {
 	_, err = r.quietly(ctx, signed(author), "merge", "--quiet", "--no-edit", "--ff", "--no-autostash", "--no-verify-signatures", commit)

@@ -109,13 +109,14 @@ func (r *receiver) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		}
 		s, data, err := r.receive()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return 0, io.ErrUnexpectedEOF
-		} else if err != nil {
+		case err != nil:
 			return 0, err
-		} else if s == r.stream {
+		case s == r.stream:
 			r.rest, r.ended = data, len(data) == 0
-		} else if r.other != nil {
+		case r.other != nil:
 			r.other(s, data)
 		}
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/surface/mcp"
+	"github.com/belay-dev/belay/internal/surface/web"
 )
 
 // commands builds the tree of commands. Cobra finds the command and serves
@@ -31,7 +33,7 @@ func (r *run) commands() *cobra.Command {
 	root.Flags().Bool("version", false, "Print the version")
 
 	groups := map[string]*cobra.Command{}
-	for _, a := range r.App.Actions {
+	for _, a := range append(slices.Clip(r.App.Actions), r.App.Worker) {
 		parent, words := root, a.Command()
 		if len(words) > 1 {
 			if groups[words[0]] == nil {
@@ -42,7 +44,7 @@ func (r *run) commands() *cobra.Command {
 		}
 		parent.AddCommand(r.command(a.Spec, a.Input, func(cmd *cobra.Command, line commandLine) error { return r.act(cmd.Context(), a, line) }))
 	}
-	root.AddCommand(program(r, demoSpec, r.demo), program(r, mcpSpec, r.mcp), r.command(hookSpec, schema.For[hookInput], r.hook))
+	root.AddCommand(program(r, demoSpec, r.demo), program(r, mcpSpec, r.mcp), program(r, serveSpec, r.serve), r.command(hookSpec, schema.For[hookInput], r.hook))
 	return root
 }
 
@@ -130,8 +132,9 @@ func program[In any](r *run, spec action.Spec, do func(*cobra.Command, In) error
 }
 
 var (
-	demoSpec = action.Spec{Name: "demo", Summary: "Watch real agents share a scratch repository."}
-	mcpSpec  = action.Spec{Name: "mcp", Summary: "Serve the actions to an agent, as MCP tools over stdio."}
+	demoSpec  = action.Spec{Name: "demo", Summary: "Watch real agents share a scratch repository."}
+	mcpSpec   = action.Spec{Name: "mcp", Summary: "Serve the actions to an agent, as MCP tools over stdio."}
+	serveSpec = action.Spec{Name: "serve", Summary: "Serve the dashboard, the HTTP API and MCP, and deliver webhooks.", Help: "With BELAY_TOKEN set, or after `belay token add`, every caller needs a token."}
 )
 
 func (r *run) demo(cmd *cobra.Command, in demo.Options) error {
@@ -161,4 +164,17 @@ func (r *run) mcp(cmd *cobra.Command, in mcp.Options) error {
 		return err
 	}
 	return server.Serve(cmd.Context(), r.In, r.Out)
+}
+
+func (r *run) serve(cmd *cobra.Command, in web.Options) error {
+	site, err := r.App.Site(cmd.Context(), r.dir)
+	if err != nil {
+		return err
+	}
+	server, at, err := web.Listen(site, r.identity(), r.Getenv("BELAY_TOKEN"), in, r.Err)
+	if err != nil {
+		return err
+	}
+	r.reply(action.Success(at, nil))
+	return server.Serve(cmd.Context())
 }

@@ -33,9 +33,9 @@ var purposes = [][2]string{
 	{"Talk", "mail handoff request"},
 	{"Change files", "change file lease why verify policy deps"},
 	{"Remember", "remember search ask capture memory instruction bootstrap code registry record"},
-	{"Oversee", "board who status audit stats changes statusline emit"},
+	{"Oversee", "serve board who status digest audit denials stats changes statusline emit"},
 	{"Share", "sync link project import export migrate purge"},
-	{"Connect", "mcp hook plugin uninstall completion"},
+	{"Connect", "mcp hook plugin webhook token service uninstall completion"},
 	{"About", "whoami env schema rebuild"},
 }
 

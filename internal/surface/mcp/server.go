@@ -52,21 +52,28 @@ func New(a *app.App, dir string, who app.Identity, options Options) (*Server, er
 	}
 	who.Connection, who.Label, who.Name = rand.Text(), cmp.Or(who.Name, who.Label), ""
 	s := &Server{app: a, roots: roots, who: who, parent: harness.Parent(), running: make(chan struct{}, maxRunning)}
+	return s, s.offer(options)
+}
+
+func (s *Server) offer(options Options) error {
 	told := instructions
 	if len(options.Only) > 0 {
 		told = "Belay has this project's memory and tasks. " + envelope
 	}
 	s.sdk = sdk.NewServer(&sdk.Implementation{Name: "belay", Title: "Belay", Version: app.Version()}, &sdk.ServerOptions{
 		Instructions: told,
+		CompletionHandler: func(context.Context, *sdk.CompleteRequest) (*sdk.CompleteResult, error) { // each argument is free text
+			return &sdk.CompleteResult{Completion: sdk.CompletionResultDetails{Values: []string{}}}, nil
+		},
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{}},
 	})
 	if len(options.Only) > 0 {
-		return s, s.addOnly(options.Only)
+		return s.addOnly(options.Only)
 	}
 	s.addTools(options.Tools)
 	s.addResources()
 	s.addPrompts()
-	return s, nil
+	return nil
 }
 
 // Serve answers requests until in ends or ctx does.
@@ -81,6 +88,9 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 // run answers one request, from the folder that the caller named or else the server's own.
 func (s *Server) run(ctx context.Context, req app.Request) action.Reply {
 	var err error
+	if req.Who.Remote && req.Dir != "" {
+		return action.Failure(action.OutOfReach("cwd", req.Dir), nil)
+	}
 	req.Roams = req.Dir == ""
 	if req.Dir, err = s.roots.enter(req.Dir); err != nil {
 		return action.Failure(err, nil)
@@ -99,6 +109,9 @@ func (s *Server) run(ctx context.Context, req app.Request) action.Reply {
 // and its environment may be that of another harness above this one.
 func identify[P sdk.Params](s *Server, req *sdk.ServerRequest[P]) app.Identity {
 	who := s.who
+	if who.Remote { // no hook of this machine has seen its session
+		return who
+	}
 	if client := req.ClientInfo(); client != nil {
 		if name := harness.FromClient(client.Name); name != "" && (name != who.Harness || name == "codex") {
 			who.Session = harness.Session{Harness: name, Model: who.Model}

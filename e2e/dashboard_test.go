@@ -1,0 +1,252 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/belay-dev/belay/internal/mission"
+)
+
+// tab is a headless Chromium on one site.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+	url string
+}
+
+func (p project) browse(s site) tab {
+	needs(p.t, "chromium")
+	profile, err := os.MkdirTemp("", "chromium") // its socket's name must be short
+	check(p.t, err)
+	ctx, stop := context.WithTimeout(context.Background(), 150*time.Second)
+	ctx, end := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath("chromium"), chromedp.NoSandbox, chromedp.Env("HOME="+profile),
+		chromedp.UserDataDir(profile), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))...)
+	ctx, leave := chromedp.NewContext(ctx)
+	p.t.Cleanup(func() { leave(); end(); stop(); _ = os.RemoveAll(profile) })
+	b := tab{p.t, ctx, s.url}
+	b.do(chromedp.EmulateViewport(1280, 760), chromedp.Navigate(s.url))
+	return b
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	check(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+func (b tab) eval(script string) string {
+	b.t.Helper()
+	said, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+script+")"))
+	check(b.t, err)
+	return said
+}
+
+// sees waits for the page to have some texts.
+func (b tab) sees(texts ...string) {
+	b.t.Helper()
+	for _, text := range texts {
+		for deadline := time.Now().Add(10 * time.Second); !strings.Contains(b.eval("document.body.lastElementChild.previousElementSibling.textContent + document.querySelector('main').textContent"), text); time.Sleep(20 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				b.t.Fatalf("%q is not in:\n%s", text, b.eval("document.body.innerText"))
+			}
+		}
+	}
+}
+
+func (b tab) open(page string, texts ...string) {
+	b.t.Helper()
+	b.eval(fmt.Sprintf("location.hash = %q", "#/"+page))
+	eventually(b.t, page+" is shown", func() bool { return b.eval("document.querySelector('main').dataset.shows === location.hash") == "true" })
+	b.sees(texts...)
+}
+
+// press uses the keyboard alone: it types into a field, if there is text, and presses Enter on a button.
+func (b tab) press(id, button, field, text string) {
+	b.t.Helper()
+	if text != "" {
+		b.eval(fmt.Sprintf("document.getElementsByName(%q)[0].focus()", id+field))
+		b.do(chromedp.KeyEvent(text))
+	}
+	b.eval(fmt.Sprintf("(document.querySelector('#notice').replaceChildren(), document.getElementsByName(%q)[0].focus())", id+button))
+	b.do(chromedp.KeyEvent(kb.Enter))
+}
+
+// shoot keeps a picture, if BELAY_SCREENSHOTS names a folder.
+func (b tab) shoot(name string) {
+	if dir := os.Getenv("BELAY_SCREENSHOTS"); dir != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+		check(b.t, err)
+		check(b.t, os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o666))
+	}
+}
+
+func TestSystemDashboardShowsEveryPageAndTakesEveryDecision(t *testing.T) {
+	t.Parallel()
+	needs(t, "chromium")
+	p := newProject(t)
+	b := p.browse(p.site())
+	for page, hint := range map[string]string{
+		"now": "Nothing waits for you", "tasks": "belay task add", "memory": "belay remember", "changes": "belay change seal", "missions": "belay mission run", "system": "belay link add",
+	} {
+		b.open(page, hint)
+	}
+	b.open("now")
+	b.eval("window.loaded = 'once'")
+
+	add := func(title string, flags ...string) string {
+		return p.ok(append([]string{"task", "add", title}, flags...)...).Data.ID
+	}
+	red, blue := p.as("red").with("BELAY_MODEL=claude-opus-4-5"), p.as("blue").with("BELAY_MODEL=gpt-5.5")
+	p.configure("[[price]]\nmodel = '*'\ninput = 3\noutput = 15\n[[check]]\nkind = 'guard'\nid = 'tests'\ncommand = ['echo', 'ok 12 tests']\n")
+	p.worker("agent", "m", `echo "Reading the rate limiter"; echo '{"usage": {"input_tokens": 41000, "output_tokens": 2300}}' > $BELAY_RESULT; echo $BELAY_PHASE >> notes.txt
+if test $BELAY_PHASE = ship; then until test -f $HOME/more; do sleep 0.05; done; echo Second line; until test -f $HOME/end; do sleep 0.05; done; fi`)
+	p.write(".belay/recipes/release.toml", `name = "release"
+phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate = true}}, {name = "docs", after = [], role = "researcher", task = "Read", done_when = {command = ["true"]}},
+  {name = "ship", after = ["code", "docs"], risky = true, role = "implementer", task = "Ship", done_when = {gate = true}}]`)
+	p.ok("trust", "--yes")
+	p.commit()
+	tokens := add("Expire tokens after an hour", "--paths", "auth")
+	refresh := add("Refresh a token before it expires", "--after", tokens)
+	add("Document the login flow", "--after", refresh)
+	add("Rate-limit failed logins", "--after", tokens)
+	invoices, logs := add("Round invoices to cents", "--paths", "billing"), add("Drop passwords from logs")
+	red.ok("start", tokens)
+	change := red.want(0, red.call(args{"intent": "Keep tokens for an hour", "files": []args{{"path": "auth/ttl.go", "content": "package auth\n\nconst ttl = 3600\n"}}}, "change", "apply")).Data.ID
+	note := red.ok("remember", "--kind", "decision", "Tokens last an hour", "Longer ones **leak** through `logs`:\n\n- proxies keep them\n- so do browsers", "--paths", "auth/ttl.go").Data.ID
+	blue.ok("task", "claim", logs)
+	blue.want(0, blue.call(args{"intent": "Mask passwords", "files": []args{{"path": "log.go", "content": "package log\n"}}}, "change", "apply"))
+	blue.ok("task", "submit", logs, "--summary", "Passwords are masked.")
+	blue.ok("start", invoices)
+	blue.want(4, blue.call(args{"intent": "Lengthen", "files": []args{{"path": "auth/other.go", "content": "package auth\n"}}}, "change", "apply"))
+	request := red.ok("request", "add", "Log everyone out when this ships?", "--options", "Yes", "--options", "No").Data.ID
+	b.sees("Log everyone out when this ships?", "Expire tokens after an hour", "change.apply", "auth/other.go")
+	b.shoot("now")
+
+	m := dataOf[mission.Mission](t, p.want(1, p.run("mission", "run", "release", "Release the rate limiter", "--to", "agent")))
+	_, ended := p.background("mission", "resume", m.ID, "--wait")
+	p.write("auth/ttl.go", "package auth\n")
+	proposal := red.ok("role", "propose", "reviewer", "--tools", "search", "--reason", "It needs no more").Data.ID
+	for page, texts := range map[string][]string{
+		"tasks": {"Rate-limit failed logins", "Dependencies"}, "memory": {"Tokens last an hour", "auth/ttl.go has changed"}, "memory?q=proxies": {"Results", "Tokens last an hour"},
+		"health": {"auth/ttl.go has changed"}, "record?id=" + note: {"proxies keep them", "History"}, "changes": {"Mask passwords"}, "changes?q=auth/ttl.go": {"Keep tokens for an hour"},
+		"change?id=" + change: {"+const ttl = 3600", "ok 12 tests"}, "missions": {"Release the rate limiter", "the role reviewer"}, "mission?id=" + m.ID: {"Reading the rate limiter", "0.3150 in all"},
+		"system": {"sandbox", "Sync"}, "doctor": {"a replay gives the same tables"}, "record?id=" + logs: {"Passwords are masked.", "log.go"}, "now": {"Needs a person"},
+	} {
+		name, _, _ := strings.Cut(page, "?")
+		b.open(page, texts...)
+		b.shoot(name + "-" + fmt.Sprint(len(texts[0])))
+		b.do(chromedp.EmulateViewport(375, 700))
+		if b.eval("document.documentElement.scrollWidth") != "375" {
+			t.Errorf("%s is wider than a phone", page)
+		}
+		b.do(chromedp.EmulateViewport(1280, 760))
+	}
+	b.open("tasks")
+	if arrows := b.eval("document.querySelectorAll('svg > path').length"); arrows != "3" {
+		t.Errorf("the graph has %s arrows", arrows)
+	}
+
+	b.open("mission?id=" + m.ID)
+	b.press(m.Phases[2].Request, "approve", "", "")
+	eventually(t, "the last phase runs", func() bool { return len(p.assignments()) == 3 })
+	p.write("../more", "")
+	b.sees("Second line")
+	p.write("../end", "")
+	p.want(0, ended())
+
+	b.open("now")
+	b.press(request, "No", "A note", "Too rude")
+	b.sees("Done: No")
+	contains(t, p.ok("record", "get", request).whole, `"answer":"No"`, "Too rude")
+	p.ok("memory", "policy", "--set", "auto_promote=false")
+	for button, status := range map[string]string{"Promote": "active", "Reject": "rejected"} {
+		title := map[string]string{"Promote": "Sessions are kept in Redis", "Reject": "The billing cron runs at noon"}[button]
+		id := red.ok("remember", title).Data.ID
+		b.open("record?id="+id, title)
+		b.press(id, button, "Why, if you reject it", "Not so")
+		if b.sees("Done: " + button); p.ok("record", "get", id).Data.Status != status {
+			t.Errorf("after %s, the note is not %s", button, status)
+		}
+	}
+	b.open("record?id=" + proposal)
+	b.press(proposal, "Refuse", "", "")
+	b.sees("reason: is required")
+	b.press(proposal, "Approve", "", "")
+	b.sees("Done: Approve")
+	b.open("record?id="+logs, "Passwords are masked.")
+	p.write("log.go", "package log // changed\n")
+	b.press(logs, "Accept", "", "")
+	b.sees("changed")
+	eventually(t, "the refusal is shown", func() bool { return b.eval("document.querySelector('#notice .fault') !== null") == "true" })
+	p.write("log.go", "package log\n")
+	b.open("now")
+	b.open("record?id=" + logs)
+	b.press(logs, "Accept", "What you found", "Good")
+	if b.sees("Done: Accept"); p.ok("record", "get", logs).Data.Status != "done" {
+		t.Error("the task was not accepted")
+	}
+
+	const attack = `<script>window.loaded = "never"</script><img src=x onerror="window.loaded = 0">`
+	id := add(attack, "--after", tokens, "--body", attack+"\n\n[link](javascript:alert(1)) ![image](http://127.0.0.1/x)")
+	b.open("tasks", attack)
+	b.open("record?id="+id, attack, "[link](javascript:alert(1))")
+	if said := b.eval(`window.loaded + document.querySelectorAll("main script, main img, a[href^=javascript]").length`); said != "once0" {
+		t.Errorf("an agent's text took effect, or the page was reloaded: %s", said)
+	}
+	light := b.eval("getComputedStyle(document.body).backgroundColor")
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
+	if check(t, err); b.eval("getComputedStyle(document.body).backgroundColor") == light {
+		t.Error("it has no dark theme")
+	}
+	b.do(chromedp.EmulateViewport(375, 700))
+	b.open("now")
+	b.shoot("phone")
+}
+
+func TestSystemDashboardSettlesAConflictBehindAToken(t *testing.T) {
+	t.Parallel()
+	needs(t, "chromium")
+	p := newProject(t)
+	id := p.ok("task", "add", "First").Data.ID
+	p.commit()
+	p.git("clone", "--quiet", "--bare", ".", "../origin.git")
+	p.git("remote", "add", "origin", "../origin.git")
+	p.git("clone", "--quiet", "../origin.git", "../other")
+	other := p
+	other.dir = filepath.Join(p.home, "other")
+	p.ok("sync")
+	other.ok("init")
+	other.ok("sync")
+	p.ok("record", "update", id, "--set", "title=Mine")
+	other.ok("record", "update", id, "--set", "title=Theirs")
+	other.ok("sync")
+	p.ok("sync")
+	token, s := p.token("ann", "person"), p.site()
+	signIn := func(b tab) {
+		b.sees("This server needs a token")
+		b.eval("document.querySelector('input').focus()")
+		b.do(chromedp.KeyEvent(token + kb.Enter))
+		b.sees("Open it to choose a side")
+		b.open("record?id="+id, "Conflict in title", "Mine", "Theirs")
+	}
+	s.gives(http.StatusUnauthorized, "GET /", "")
+	b := p.browse(p.site("--read-only"))
+	if signIn(b); b.eval("document.querySelectorAll('main button').length") != "0" {
+		t.Error("a read-only dashboard offers a decision")
+	}
+	b.do(chromedp.Navigate(s.url))
+	signIn(b)
+	kept := b.eval("document.querySelector('main .rows .line span').textContent")
+	b.press(id+"title0", "Keep this", "", "")
+	b.sees("Done: Keep this")
+	contains(t, p.ok("record", "get", id).whole, `"title":"`+kept+`"`, `"conflicts":[]`)
+}

@@ -1,0 +1,147 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay-dev/belay/internal/access"
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/notify"
+	"github.com/belay-dev/belay/internal/oversight"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
+)
+
+// offered names the actions, or their groups, that callers over HTTP get. Whatever is added later is not among them until someone decides so.
+const offered = `start context finish status task sequence vocabulary lease mail handoff request who board audit denials policy stats digest changes
+	change.apply change.begin change.add change.check change.abort change.seal change.rollback change.undo change.status change.list change.show file.read why
+	remember instruction search ask capture memory.list memory.pending memory.promote memory.reject memory.confirm memory.receipts memory.consolidate
+	memory.reclassify memory.compact memory.graduate memory.health memory.map code.status code.find code.brief
+	record.get record.find record.create record.update record.transition record.remove record.restore record.link record.unlink record.history record.trace
+	dispatch.analyze dispatch.list dispatch.show dispatch.cancel mission.draft mission.propose mission.list mission.show mission.cancel recipe proposal
+	skill role.list role.propose registry.list whoami schema`
+
+// IsOffered reports whether an action is served over HTTP. None that is takes a path outside the worktree, or runs a command.
+func IsOffered(a *action.Action) bool {
+	names := strings.Fields(offered)
+	return slices.Contains(names, a.Name) || slices.Contains(names, a.Command()[0])
+}
+
+// IsLocal reports whether a field of an offered action leads out of the project, and so is not offered itself.
+func IsLocal(a *action.Action, field string) bool {
+	return slices.Contains([]string{"project", "linked", "global", "worktree", "audio"}, field) || field == "path" && a.Command()[0] == "skill"
+}
+
+func (req Request) checkRemote(input schema.Object) error {
+	if req.Who.ReadOnly && req.Action.Effect != action.Reads && !req.Looks {
+		return fault.New(fault.Refused, "%s writes, and you may only read here", req.Action.Name).WithHint("Use the command line, or a server and a token that are not read-only.")
+	} else if !req.Who.Remote || req.Looks {
+		return nil
+	} else if !IsOffered(req.Action) {
+		return fault.New(fault.Refused, "%s is not offered over HTTP", req.Action.Name).WithHint("Run it on the server's machine.")
+	}
+	for _, m := range input {
+		if IsLocal(req.Action, m.Name) && m.Value != false && m.Value != "" {
+			return fault.Issues{{Path: m.Name, Message: "is not offered over HTTP"}}.As(fault.Refused).WithHint("Leave it out.")
+		}
+	}
+	return nil
+}
+
+// Site is a project that is served.
+type Site struct {
+	*App
+	Repo git.Repo
+}
+
+// Site returns the project at dir, which must be set up.
+func (a *App) Site(ctx context.Context, dir string) (s Site, err error) {
+	s.App = a
+	err = within(ctx, dir, func(c *action.Call) error {
+		s.Repo = c.Repo
+		return nil
+	})
+	return s, err
+}
+
+func within(ctx context.Context, dir string, fn func(*action.Call) error) error {
+	c := &action.Call{Ctx: ctx, Action: "serve", Dir: dir, Rules: rules}
+	open(c, dir)
+	defer closeStore(c)
+	if err := cmp.Or(c.Unready, Identity{Name: "belay"}.resolve(c)); err != nil {
+		return err
+	}
+	return fn(c)
+}
+
+// HasTokens reports whether callers must have one.
+func (s Site) HasTokens() bool { return access.InUse(s.Repo) }
+
+// Holder returns the caller that a token stands for.
+func (s Site) Holder(token string) (Identity, bool) {
+	h, found := access.Find(s.Repo, token)
+	who := Identity{Name: h.Name, Fixed: true, Person: h.Role == access.Person, ReadOnly: h.Role == access.Viewer}
+	who.Model = h.Model
+	return who, found
+}
+
+// SlackAnswer returns the request that a click in Slack amounts to.
+func (s Site) SlackAnswer(timestamp, signature string, body []byte) (Request, error) {
+	a, err := notify.ReadAnswer(s.Repo, timestamp, signature, body)
+	input := schema.Object{}.With("id", a.Request).With("answer", a.Option).With("note", "Answered in Slack.")
+	return Request{Action: s.Actions.Find("request.resolve"), Input: input, Who: Identity{Name: a.Person, Fixed: true, Person: true}}, err
+}
+
+// keep runs fn on the open project until ctx ends, and again after a failure.
+func (s Site) keep(ctx context.Context, failed func(error), fn func(*action.Call) error) {
+	for {
+		if err := within(ctx, s.Repo.Root, fn); err != nil && ctx.Err() == nil {
+			failed(err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(2 * time.Second):
+		}
+	}
+}
+
+// Deliver serves the webhooks until ctx ends.
+func (s Site) Deliver(ctx context.Context, failed func(error)) {
+	s.keep(ctx, failed, func(c *action.Call) error {
+		notify.Serve(c, func(_ string, err error) { failed(err) })
+		return nil
+	})
+}
+
+// Watch calls changed after each write, and each denial, until ctx ends.
+func (s Site) Watch(ctx context.Context, changed func(), failed func(error)) {
+	s.keep(ctx, failed, func(c *action.Call) error {
+		var seen [2]int64
+		for ctx.Err() == nil {
+			var now [2]int64
+			if info, err := os.Stat(oversight.DenialLog(s.Repo)); err == nil {
+				now[1] = info.ModTime().UnixNano()
+			}
+			if err := c.View(func(tx *store.Tx) (err error) { now[0], err = tx.Seq(); return err }); err != nil {
+				return err
+			} else if now != seen {
+				seen = now
+				changed()
+			}
+			waiting, stop := context.WithTimeout(ctx, 2*time.Second)
+			err := c.Store.Await(waiting, now[0])
+			timedOut := waiting.Err() != nil
+			if stop(); err != nil && !timedOut {
+				return err
+			}
+		}
+		return nil
+	})
+}
