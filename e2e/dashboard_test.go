@@ -127,8 +127,8 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	blue.ok("task", "submit", logs, "--summary", "Passwords are masked.")
 	blue.ok("start", invoices)
 	blue.want(4, blue.call(args{"intent": "Lengthen", "files": []args{{"path": "auth/other.go", "content": "package auth\n"}}}, "change", "apply"))
-	request := red.ok("request", "add", "Log everyone out when this ships?", "--options", "Yes", "--options", "No").Data.ID
-	b.sees("Log everyone out when this ships?", "Expire tokens after an hour", "change.apply", "auth/other.go")
+	request := red.ok("request", "add", "Log everyone out when this ships?", "--body", "Old tokens would **never** expire otherwise.", "--options", "Yes", "--options", "No").Data.ID
+	b.sees("Log everyone out when this ships?", "would never expire", "Expire tokens after an hour", "change.apply", "auth/other.go")
 	b.shoot("now")
 
 	m := dataOf[mission.Mission](t, p.want(1, p.run("mission", "run", "release", "Release the rate limiter", "--to", "agent")))
@@ -179,13 +179,13 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	}
 	b.open("record?id=" + proposal)
 	b.press(proposal, "Refuse", "", "")
-	b.sees("reason: is required")
+	b.sees("reason: is empty")
 	b.press(proposal, "Approve", "", "")
 	b.sees("Done: Approve")
 	b.open("record?id="+logs, "Passwords are masked.")
 	p.write("log.go", "package log // changed\n")
 	b.press(logs, "Accept", "", "")
-	b.sees("changed")
+	b.sees("Read them again")
 	eventually(t, "the refusal is shown", func() bool { return b.eval("document.querySelector('#notice .fault') !== null") == "true" })
 	p.write("log.go", "package log\n")
 	b.open("now")

@@ -194,6 +194,9 @@ func TestServeRunsNoCommandAndTakesNoPath(t *testing.T) {
 	} {
 		s.gives(403, "POST /api/v1/"+name, input)
 	}
+	p.write(".gitignore", ".env\n")
+	p.write(".env", "KEY=1\n")
+	s.gives(403, "POST /api/v1/file.read", `{"path": ".env"}`)
 	s.gives(400, "POST /api/v1/file.read", `{"path": "../.gitconfig"}`)
 	s.gives(200, "POST /api/v1/change.apply", `{"intent": "x", "files": [{"path": "a.txt", "content": "a"}]}`)
 	if _, err := os.Stat(p.home + "/ran"); err == nil {
@@ -313,7 +316,7 @@ func TestServeTakesSignedAnswersFromSlackOnce(t *testing.T) {
 	t.Parallel()
 	p, slack := newProject(t), newReceiver(t)
 	p.want(0, p.call(args{"name": "slack", "to": slack.URL, "format": "slack", "secret": "signing", "people": []string{"U1=Ann"}}, "webhook", "add"))
-	id := p.as("red").ok("request", "add", "<!channel> Deploy?", "--options", "yes", "--options", "no").Data.ID
+	id := p.as("red").ok("request", "add", "<!channel> Deploy?", "--options", "No", "--options", "no").Data.ID
 	s := p.with("BELAY_TOKEN=sesame").site()
 	eventually(t, "it was posted", func() bool { return len(slack.all()) == 1 })
 	var message struct {

@@ -49,6 +49,7 @@ func (h Holder) Print(p *term.Page) {
 	if p.Row(h.Name, string(h.Role), "since "+h.At.Local().Format(time.DateOnly)); h.Token != "" {
 		p.Line("%s", h.Token)
 		p.Aside("This is the only time that it is shown. From now on, `belay serve` asks every caller for a token.")
+		p.Aside("Its holder can read all of the project's records, private notes included.")
 	}
 }
 
@@ -115,6 +116,8 @@ func add(c *action.Call, in addInput) (Holder, error) {
 	h := Holder{Name: text.Line(in.Name), Role: in.Role, Model: in.Model, At: time.Now().UTC()}
 	if slices.ContainsFunc(holders(c.Repo), in.is) {
 		return h, fault.New(fault.Conflict, "%s has a token already", h.Name).WithHint("`belay token revoke` takes it away.")
+	} else if in.Role == Agent && in.is(Holder{Name: c.Caller.Name}) {
+		return h, fault.New(fault.Conflict, "%s is your own name, so an agent cannot have it", h.Name).WithHint("Choose another, or give --role person.")
 	} else if c.DryRun {
 		return h, nil
 	}

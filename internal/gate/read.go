@@ -37,6 +37,9 @@ func (f fileContent) Print(p *term.Page) {
 }
 
 func read(c *action.Call, in readInput) (fileContent, error) {
+	if c.Remote && len(c.Repo.Ignored(c.Ctx, []string{in.Path})) > 0 {
+		return fileContent{}, fault.New(fault.Refused, "git ignores %s, so it is not offered over HTTP", in.Path).WithHint("Such a file may hold this machine's secrets.")
+	}
 	file, err := versionAsked(c, in)
 	if err != nil {
 		return fileContent{}, err

@@ -35,8 +35,6 @@ const (
 	maxBackoff = 5 * time.Minute
 )
 
-func kindNames() []string { return record.AnyKind("").Choices() }
-
 // Serve delivers until the call ends, to each receiver apart so that a slow one holds up no other.
 func Serve(c *action.Call, report func(name string, err error)) {
 	var (

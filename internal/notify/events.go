@@ -68,7 +68,7 @@ func verbOf(op *oplog.Op, change oplog.Change) string {
 	for _, w := range change.Writes {
 		written[w.Field] = op.Value(w)
 	}
-	switch {
+	switch _, released := written[record.ClaimField.Name]; {
 	case written[record.KindField.Name] != "":
 		return "created"
 	case written[record.Removed.Name] != "":
@@ -77,8 +77,22 @@ func verbOf(op *oplog.Op, change oplog.Change) string {
 		return "claimed"
 	case written[record.Status.Name] != "":
 		return written[record.Status.Name]
+	case released:
+		return "released"
 	case written[record.Comments.Name] != "":
 		return "commented"
 	}
 	return "updated"
+}
+
+func eventTypes() (all []string) {
+	for _, kind := range record.Kinds() {
+		for _, verb := range []string{"created", record.Gone, "claimed", "released", "commented", "updated"} {
+			all = append(all, kind.Name+"."+verb)
+		}
+		for _, s := range kind.States {
+			all = append(all, kind.Name+"."+s.Name)
+		}
+	}
+	return all
 }

@@ -165,7 +165,7 @@ type addInput struct {
 func (in *addInput) Check(issues *fault.Issues) {
 	u, err := url.Parse(in.To)
 	isAddress := err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
-	in.Secret, in.Format = strings.TrimSpace(in.Secret), cmp.Or(in.Format, map[bool]Format{true: standard, false: project}[strings.Contains(in.To, "/")])
+	in.Secret, in.Format = strings.TrimSpace(in.Secret), cmp.Or(in.Format, map[bool]Format{true: standard, false: project}[strings.ContainsAny(in.To, "/:")])
 	refuse := func(faulty bool, field, why string) {
 		if faulty && !issues.Has(field) {
 			issues.Add(field, "%s", why)
@@ -181,8 +181,9 @@ func (in *addInput) Check(issues *fault.Issues) {
 	for i, pattern := range in.Events {
 		in.Events[i] = strings.ToLower(pattern)
 		_, err := path.Match(in.Events[i], "")
-		kind, _, _ := strings.Cut(in.Events[i], ".")
-		refuse(err != nil || !strings.Contains(kind, "*") && !slices.Contains(kindNames(), kind), "events", "has "+schema.Quote(pattern)+", which no kind of record gives"+text.Suggest(kind, kindNames()))
+		filter := webhook{Events: in.Events[i : i+1]}
+		refuse(err != nil || !slices.ContainsFunc(eventTypes(), func(t string) bool { return filter.takes(Event{Type: t}) }),
+			"events", "has "+schema.Quote(pattern)+", which matches no type of event"+text.Suggest(pattern, eventTypes()))
 	}
 }
 

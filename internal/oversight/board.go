@@ -14,7 +14,8 @@ import (
 )
 
 type boardInput struct {
-	Limit int `json:"limit" is:"min=1 max=1000 default=10" doc:"The most records in each column"`
+	CountTo int `json:"count_to" is:"min=1 max=1000" doc:"Where a column stops counting. Default: 1000"`
+	Limit   int `json:"limit" is:"min=1 max=1000 default=10" doc:"The most records in each column"`
 }
 
 type card struct {
@@ -68,6 +69,7 @@ func (w wall) Print(p *term.Page) {
 
 func board(c *action.Call, tx *store.Tx, in boardInput) (w wall, err error) {
 	fill := func(name string, q store.Query) column {
+		q.Cap = in.CountTo
 		list, listErr := action.ListRecords(tx, q, action.Paging{Limit: in.Limit}, func(r *record.Record) (card, error) {
 			held, live := r.LiveClaim(tx.Now)
 			if !live {
@@ -79,6 +81,10 @@ func board(c *action.Call, tx *store.Tx, in boardInput) (w wall, err error) {
 		return column{name, list}
 	}
 	having := func(status string) store.Query { return store.Of(record.Task, status) }
+	inProgress := store.Query{ // each half has an index
+		Where: "num IN (SELECT num FROM records WHERE kind = 'task' AND status = 'in_progress' UNION SELECT num FROM records WHERE kind = 'task' AND held_until > ?)",
+		Args:  []any{tx.Micros()}, Order: "born",
+	}
 	done := having(record.Done)
 	done.Order = "born DESC"
 	w.NeedsPerson = []column{
@@ -90,7 +96,7 @@ func board(c *action.Call, tx *store.Tx, in boardInput) (w wall, err error) {
 	}
 	w.Columns = []column{
 		fill("ready", work.Ready(tx)),
-		fill(record.InProgress, tx.WithStatus(store.Query{Where: "kind = 'task' AND status IN ('open', 'in_progress')", Order: "born"}, record.InProgress)),
+		fill(record.InProgress, inProgress),
 		fill(record.InReview, having(record.InReview)),
 		fill("waiting", tx.WithStatus(having(record.Open), record.Open).And("queue IS NULL")),
 		fill(record.Blocked, having(record.Blocked)),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -28,6 +29,14 @@ type serviceInput struct {
 	Host     []string `json:"host" is:"word" doc:"As for serve"`
 	ReadOnly bool     `json:"read_only" doc:"As for serve"`
 	Remove   bool     `json:"remove" doc:"Delete the unit instead"`
+}
+
+// Check implements action.Checker.
+func (in *serviceInput) Check(issues *fault.Issues) {
+	_, port, err := net.SplitHostPort(in.Addr)
+	if _, portErr := strconv.ParseUint(port, 10, 16); cmp.Or(err, portErr) != nil {
+		issues.Add("addr", "must be like 127.0.0.1:8765")
+	}
 }
 
 type unit struct {

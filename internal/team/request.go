@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 func requestActions() []*action.Action {
@@ -29,6 +30,7 @@ func requestActions() []*action.Action {
 // Question is a request for a person's decision.
 type Question struct {
 	record.Item
+	Body       string    `json:"body,omitempty"` // its start
 	From       string    `json:"from"`
 	At         time.Time `json:"at"`
 	Task       string    `json:"task,omitempty"`
@@ -51,7 +53,7 @@ func (q Question) Print(p *term.Page) {
 
 // QuestionOf reads a request.
 func QuestionOf(tx *store.Tx, r *record.Record) Question {
-	q := Question{Item: r.Item(tx.Now), From: r.AuthorName(), At: r.CreatedAt(), Task: r.Get(record.ForTask), Options: r.List(record.Options), Answer: r.Get(record.Answer)}
+	q := Question{Item: r.Item(tx.Now), Body: text.Clip(r.Get(record.Body), 2000), From: r.AuthorName(), At: r.CreatedAt(), Task: r.Get(record.ForTask), Options: r.List(record.Options), Answer: r.Get(record.Answer)}
 	if q.ExpiresAt = r.ExpiresAt(); q.Status == record.Waiting && hasExpired(tx, r) {
 		q.Status = record.Expired
 	}
@@ -133,7 +135,9 @@ func resolve(_ *action.Call, tx *store.Tx, in resolveInput) (Question, error) {
 	}
 	if options := r.List(record.Options); len(options) > 0 {
 		i := slices.IndexFunc(options, func(option string) bool { return fsx.Fold(option) == fsx.Fold(in.Answer) })
-		if n, err := strconv.Atoi(in.Answer); i < 0 && err == nil && n <= len(options) {
+		if exact := slices.Index(options, in.Answer); exact >= 0 {
+			i = exact
+		} else if n, err := strconv.Atoi(in.Answer); i < 0 && err == nil && n <= len(options) {
 			i = n - 1
 		}
 		if i < 0 {

@@ -21,7 +21,7 @@ type notation string
 func (notation) Choices() []string { return []string{"text", "mermaid"} }
 
 type graphInput struct {
-	ID     string   `json:"id" is:"word" doc:"A sequence, or a task with all that it is linked to. Default: the unfinished tasks"`
+	ID     string   `json:"id" is:"word" doc:"A sequence, or a task with all that it is linked to. Default: the oldest unfinished tasks"`
 	Format notation `json:"format" is:"default=text" doc:"How to draw it"`
 	Limit  int      `json:"limit" is:"min=1 max=1000 default=200" doc:"The most tasks to draw"`
 }
@@ -75,8 +75,10 @@ func graph(_ *action.Call, tx *store.Tx, in graphInput) (out drawing, err error)
 func graphed(tx *store.Tx, in graphInput) (tasks []*record.Record, err error) {
 	if in.ID == "" {
 		q := Unfinished()
-		q.Limit = in.Limit + 1
-		return tx.Records(q)
+		q.Order, q.Limit = "born", in.Limit+1 // to pick the most urgent would read them all
+		tasks, err = tx.Records(q)
+		slices.SortStableFunc(tasks[:min(len(tasks), in.Limit)], func(a, b *record.Record) int { return a.Int(record.Priority) - b.Int(record.Priority) })
+		return tasks, err
 	}
 	root, err := tx.Get(in.ID, "")
 	if err == nil && root.Kind == record.Sequence {

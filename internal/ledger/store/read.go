@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -22,6 +23,7 @@ type Query struct {
 	Order  string
 	Limit  int // 0 for all
 	Offset int
+	Cap    int // where counting stops, unless at CountCap
 }
 
 // And narrows the query.
@@ -238,7 +240,7 @@ func (tx *Tx) ItemsOf(ids []string) ([]record.Item, error) {
 // Count counts what a query selects, apart from its limit. It stops at
 // CountCap or just past the query's page, whichever is further.
 func (tx *Tx) Count(q Query) (total int, capped bool, err error) {
-	most := max(CountCap, q.Offset+q.Limit)
+	most := max(cmp.Or(q.Cap, CountCap), q.Offset+q.Limit)
 	q.Order, q.Limit, q.Offset = "", most+1, 0
 	total, err = One[int](tx, "SELECT COUNT(*) FROM ("+q.sql("1")+") AS page", q.Args...)
 	return min(total, most), total > most, err

@@ -21,7 +21,7 @@ const pages = {
   now(view) {
     const board = dataOf(view.board), of = name => column(board, name);
     const waiting = [
-      dataOf(view["request.list"]).items.map(r => line(link(r), "request", dotted(r.from, ago(r.at)), requestChoices(r))),
+      dataOf(view["request.list"]).items.map(r => line(link(r), "request", dotted(r.from, ago(r.at)), markdown(r.body), requestChoices(r))),
       dataOf(view["proposal.list"]).items.map(proposalLine),
       [...of("reviews").items, ...of("in_review").items].map(task => itemLine(task, "Open it to give a verdict")),
       dataOf(view["memory.pending"]).items.map(pendingLine),
@@ -45,7 +45,7 @@ const pages = {
     const card = task => line(link(task), task.conflicted && "conflict", dotted(short(task.id), "P" + task.priority, task.holder));
     return [title("Tasks"),
       h("div", {class: "board"}, columns.map(c => panel(spaced(c.name), total(c), rows(c.items.map(card), c.name === "ready" ? "`belay task add` files one." : "None.")))),
-      panel("Dependencies", cut && `of the first ${nodes.length}`, linked.length
+      panel("Dependencies", cut && `of the oldest ${nodes.length}`, linked.length
         ? graph("Dependencies", linked.map(node => ({...node, href: place(node)})), edges)
         : empty("No unfinished task waits for another. `belay task add --after ID` makes one do so."))];
   },
@@ -127,7 +127,8 @@ const pages = {
       r.conflicts.map(conflictPanel(r)),
       panel(r.kind, "", markdown(r.body) || !content && empty("It has no more than its title."), proposed?.filter(Boolean).map(text => h("pre", {tabindex: 0}, text)), decision),
       review && panel("Review", count(review.files.length, "file"), markdown(review.summary),
-        facts([["authors", review.authors.join(", ")], ["files", review.files.slice(0, 50).map(f => [h("code", {}, f.path), " "])], ["worktree", review.worktree]]),
+        facts([["authors", review.authors.join(", ")], ["files", review.files.slice(0, 50).map(f => [h("code", {}, f.path), " "])], ["worktree", review.worktree],
+          ["diffs", r.links.filter(l => l.kind === "change").map(change => h("p", {class: "empty"}, link(change)))]]),
         rows(review.rounds.map(v => line(link({id: v.id, title: v.by}), v.status, v.note)), "It has had no round yet."), reviewChoices(review)),
       r.comments.length > 0 && panel("Comments", "", rows(r.comments.map(c => line(c.author, "", ago(c.at), markdown(c.body))))),
       listing("History", view["record.history"], op),
