@@ -7,7 +7,7 @@ RUN ?= ^TestHarness
 , := ,
 STATIC := $(if $(filter linux1,$(shell go env GOOS)$(shell go env CGO_ENABLED)),-tags netgo$(,)osusergo -ldflags '-extldflags -static')
 
-.PHONY: build install test test-harness test-postgres test-system race soak lint bench eval
+.PHONY: build install test test-harness test-postgres test-system race soak lint bench eval generate dist
 
 build:
 	go build $(STATIC) -o bin/ ./cmd/belay
@@ -62,3 +62,10 @@ bench: build
 # Search beside plain BM25, and the secret scan's false alarms.
 eval:
 	CI=1 BELAY_EVAL=1 go test -count=1 -v ./e2e -run 'RealReports|FalseAlarms'
+
+# The reference, and the snapshot of the actions' input. It refuses a change that would break a caller.
+generate:
+	BELAY_GENERATE=1 go test -count=1 ./e2e -run 'Reference|NoAction'
+
+dist:
+	scripts/dist

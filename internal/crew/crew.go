@@ -139,7 +139,7 @@ func (e Entry) Read() (string, error) {
 	if len(data) > maxFile {
 		return "", fault.New(fault.Invalid, "%s is larger than the limit of %s", e.Origin, text.Size(maxFile))
 	}
-	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
+	return asSaved(data), err
 }
 
 // Faulty returns the faults of a file as one error, or nil.

@@ -148,7 +148,7 @@ func readFolder(folder fs.FS) (files []File, err error) {
 	return files, err
 }
 
-func asSaved(data []byte) string { return strings.ReplaceAll(string(text.Decode(data)), "\r\n", "\n") }
+func asSaved(data []byte) string { return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text.Decode(data))) }
 
 // ShippedSkills returns the skills that come with Belay.
 func ShippedSkills() (all []Skill) {
