@@ -229,3 +229,25 @@ func TestHarnessConformanceOverHTTP(t *testing.T) {
 		}
 	}
 }
+
+func TestHarnessesGetTheirRolesSkillsAndTools(t *testing.T) {
+	for _, d := range []*driver{&claudeCode, &codexCLI, &geminiCLI, &openCode} {
+		t.Run(d.name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.configure("[[worker]]\nname = 'codex'\nharness = 'codex'\nargs = ['--sandbox', 'danger-full-access']\n")
+			p.write(".belay/recipes/one.toml", "name = 'one'\n[[phase]]\nname = 'build'\ntask = 'Build'\nrole = 'implementer'\ntimeout = '1m'\ndone_when = { gate = true }")
+			p.ok("trust", "--yes")
+			p.commit()
+			done := p.ok("task", "add", "Count the zebras", "--body", "There are eleven").Data.ID
+			p.ok("task", "done", done)
+			p, model := d.scripted(p, d.call("record_get", args{"id": done}), d.shell("cp .belay-run/skills/test-first/SKILL.md seen.md"))
+			if r := p.run("mission", "run", "one", "Greet", "--to", d.name); !r.OK {
+				t.Fatal(r.whole)
+			}
+			session{p, d.name, model.requests}.learnt(0, "Never weaken or delete a test")
+			session{p, d.name, model.requests}.learnt(1, "There are eleven")
+			contains(t, p.ok("skill", "usage").whole, `"triggered":"yes","followed":"no"`)
+		})
+	}
+}

@@ -77,9 +77,9 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 	}
 }
 
-func TestEachShippedRecipeCanCompleteAndCanFail(t *testing.T) {
+func TestSystemEachShippedRecipeCanCompleteAndCanFail(t *testing.T) {
 	t.Parallel()
-	long(t)
+	needs(t)
 	for _, r := range dataOf[listOf[struct{ Name string }]](t, newProject(t).ok("recipe", "list")).Items {
 		t.Run(r.Name, func(t *testing.T) {
 			t.Parallel()
@@ -142,9 +142,9 @@ func TestAMissionSurvivesTheDeathOfItsEngine(t *testing.T) {
 	}
 }
 
-func TestNoWorkIsRepeatedWhereverTheEngineDies(t *testing.T) {
+func TestSystemNoWorkIsRepeatedWhereverTheEngineDies(t *testing.T) {
 	t.Parallel()
-	long(t)
+	needs(t)
 	p := newProject(t)
 	work := "echo $BELAY_PHASE >> $HOME/ran$BELAY_MISSION; touch $BELAY_PHASE.txt"
 	p.recipe("fork", [3]string{"a", work}, [3]string{"b", work, "after = []"}, [3]string{"c", "cat a.txt b.txt; " + work, `after = ["a", "b"]`})
@@ -173,7 +173,7 @@ func TestCancellingAMissionStopsItsAgent(t *testing.T) {
 	}
 }
 
-// needs skips a test of other people's large programs, unless `make test-system` runs it.
+// needs skips a test that is slow, or needs other people's large programs, unless `make test-system` runs it.
 func needs(t *testing.T, programs ...string) {
 	t.Helper()
 	if os.Getenv("BELAY_TEST_SYSTEM") == "" {

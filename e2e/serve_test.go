@@ -274,7 +274,9 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 	want := []string{"request.created May I?", "trap.created Tabs break the parser"}
 	p.as("red").ok("request", "add", "May I?")
 	p.ok("remember", "--kind", "trap", "Tabs break the parser")
-	p.ok("remember", "--private", "The staging host is flaky on Mondays")
+	if database(t) == nil { // a server takes no private note
+		p.ok("remember", "--private", "The staging host is flaky on Mondays")
+	}
 	eventually(t, "it was tried twice", func() bool { return r.refused.Load() >= 2 && len(waker.all()) == 2 })
 	s.kill()
 	var lines strings.Builder
