@@ -210,9 +210,11 @@ func TestServeStreamsChangesAndStopsCleanly(t *testing.T) {
 	s := p.site()
 	stream := bufio.NewScanner(s.request("GET /events", "").Body)
 	for range 2 {
-		for stream.Scan() && stream.Text() != "event: change" {
+		for line := ""; line != "event: change"; line = stream.Text() {
+			if !stream.Scan() {
+				t.Fatal("the stream has ended: ", stream.Err())
+			}
 		}
-		check(t, stream.Err())
 		p.ok("task", "add", "Another")
 	}
 	check(t, cmp.Or(s.cmd.Process.Signal(syscall.SIGTERM), s.cmd.Wait()))

@@ -114,11 +114,12 @@ type addInput struct {
 
 func add(c *action.Call, in addInput) (Holder, error) {
 	h := Holder{Name: text.Line(in.Name), Role: in.Role, Model: in.Model, At: time.Now().UTC()}
-	if slices.ContainsFunc(holders(c.Repo), in.is) {
+	switch {
+	case slices.ContainsFunc(holders(c.Repo), in.is):
 		return h, fault.New(fault.Conflict, "%s has a token already", h.Name).WithHint("`belay token revoke` takes it away.")
-	} else if in.Role == Agent && in.is(Holder{Name: c.Caller.Name}) {
+	case in.Role == Agent && in.is(Holder{Name: c.Caller.Name}):
 		return h, fault.New(fault.Conflict, "%s is your own name, so an agent cannot have it", h.Name).WithHint("Choose another, or give --role person.")
-	} else if c.DryRun {
+	case c.DryRun:
 		return h, nil
 	}
 	data, _ := json.Marshal(h) // it always encodes

@@ -39,11 +39,12 @@ func IsLocal(a *action.Action, field string) bool {
 }
 
 func (req Request) checkRemote(input schema.Object) error {
-	if req.Who.ReadOnly && req.Action.Effect != action.Reads && !req.Looks {
+	switch {
+	case req.Who.ReadOnly && req.Action.Effect != action.Reads && !req.Looks:
 		return fault.New(fault.Refused, "%s writes, and you may only read here", req.Action.Name).WithHint("Use the command line, or a server and a token that are not read-only.")
-	} else if !req.Who.Remote || req.Looks {
+	case !req.Who.Remote || req.Looks:
 		return nil
-	} else if !IsOffered(req.Action) {
+	case !IsOffered(req.Action):
 		return fault.New(fault.Refused, "%s is not offered over HTTP", req.Action.Name).WithHint("Run it on the server's machine.")
 	}
 	for _, m := range input {

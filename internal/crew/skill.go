@@ -148,7 +148,9 @@ func readFolder(folder fs.FS) (files []File, err error) {
 	return files, err
 }
 
-func asSaved(data []byte) string { return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text.Decode(data))) }
+func asSaved(data []byte) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text.Decode(data)))
+}
 
 // ShippedSkills returns the skills that come with Belay.
 func ShippedSkills() (all []Skill) {
