@@ -116,7 +116,7 @@ func (s Site) keep(ctx context.Context, failed func(error), fn func(*action.Call
 // Deliver serves the webhooks until ctx ends.
 func (s Site) Deliver(ctx context.Context, failed func(error)) {
 	s.keep(ctx, failed, func(c *action.Call) error {
-		notify.Serve(c, func(_ string, err error) { failed(err) })
+		notify.Serve(c, failed)
 		return nil
 	})
 }

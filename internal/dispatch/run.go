@@ -114,8 +114,8 @@ func (d desk) run(c *action.Call, in runInput) (report, error) {
 
 // dispatch checks that workers can be started, calls first, and then starts them: here, or in the background.
 func (d desk) dispatch(c *action.Call, in runInput, first func() error) (report, error) {
-	if c.Caller.Assigned != "" {
-		return report{}, fault.New(fault.Refused, "a dispatched worker cannot start others").WithHint("File what is left with `belay task add`.")
+	if err := MayStart(c); err != nil {
+		return report{}, err
 	}
 	r := &round{desk: d, c: c, in: in, tried: map[attempt]int{}, running: map[string]func(){}, ended: make(chan ended), report: newReport()}
 	if err := r.hire(); err != nil {
@@ -145,6 +145,14 @@ func (d desk) dispatch(c *action.Call, in runInput, first func() error) (report,
 		err = action.Partial{Done: r.report, Cause: err}
 	}
 	return r.report, err
+}
+
+// MayStart refuses a caller that was itself dispatched.
+func MayStart(c *action.Call) error {
+	if c.Caller.Assigned != "" {
+		return fault.New(fault.Refused, "a dispatched worker cannot start others").WithHint("File what is left with `belay task add`.")
+	}
+	return nil
 }
 
 // hire finds the workers and the reviewers.

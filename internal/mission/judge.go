@@ -62,16 +62,16 @@ func (a *attempt) head() string { return cmp.Or(a.phase.Commit, a.phase.Base) }
 func (a *attempt) passesGate() (string, error) {
 	if all, err := a.changes(a.phase.Start, a.head()); err != nil {
 		return "", err
-	} else if len(all) == 0 || a.step.hasWork() && len(a.phase.Changed) == 0 && !a.hasChangedBefore() {
+	} else if len(all) == 0 || a.step.hasWork() && !a.hasChanged() {
 		return "", errors.New("it changed no file")
 	}
 	passed, err := gate.Admit(a.c, a.phase.Start, a.head(), a.step.DoneWhen.Checks...)
 	return "the gate passed " + text.Count(len(passed), "check"), err
 }
 
-// hasChangedBefore lets a later cycle stand on the work of an earlier one.
-func (a *attempt) hasChangedBefore() bool {
-	return a.m.find(func(p Phase) bool { return p.Name == a.step.Name && len(p.Changed) > 0 }).ID != ""
+// hasChanged lets a later cycle stand on the work of an earlier one.
+func (a *attempt) hasChanged() bool {
+	return len(a.phase.Changed) > 0 || a.m.find(func(p Phase) bool { return p.Name == a.step.Name && len(p.Changed) > 0 }).ID != ""
 }
 
 // exec runs a command of the engine's own on the phase's work, in the phase's runner.
@@ -105,10 +105,7 @@ func (a *attempt) tidy() error {
 		return err
 	}
 	a.c.Warn("files that changed during the test of the phase %s were set aside, as %s", a.step.Name, refOf(a.m.ID, left))
-	if err := a.c.Repo.SetRef(a.c.Ctx, refOf(a.m.ID, left), left); err != nil {
-		return err
-	}
-	return a.repo.Reset(a.c.Ctx, a.head())
+	return a.setAside(left)
 }
 
 func (t Test) command(settings config.Config) []string {
@@ -126,7 +123,7 @@ func (a *attempt) passesCommand() (string, error) {
 	case err != nil:
 	case a.step.DoneWhen.Fails && exit == 0:
 		err = fmt.Errorf("%s succeeded, and it must fail", guard.Spell(command))
-	case a.step.DoneWhen.Fails && a.m.writes(a.step) && len(a.phase.Changed) == 0 && !a.hasChangedBefore():
+	case a.step.DoneWhen.Fails && a.m.writes(a.step) && !a.hasChanged():
 		err = errors.New("it changed no file, so that failure is not of its making")
 	case !a.step.DoneWhen.Fails && exit != 0:
 		err = errors.New(detail)

@@ -143,8 +143,8 @@ func (ms Missions) goOn(statuses ...string) func(*action.Call, resumeInput) (Mis
 }
 
 func mayStart(c *action.Call) error {
-	if c.Caller.Assigned != "" {
-		return fault.New(fault.Refused, "a dispatched worker cannot start others").WithHint("File what is left with `belay task add`.")
+	if err := dispatch.MayStart(c); err != nil {
+		return err
 	} else if c.Abroad {
 		return fault.New(fault.Refused, "a mission runs only in your own project").WithHint("Someone in that project runs %s there.", c.Action)
 	}
@@ -175,10 +175,12 @@ func (ms Missions) launch(c *action.Call, o options, pace pacing, find func(*act
 			return err
 		})
 	}
+	if err := mayStart(c); err != nil {
+		return m, err
+	}
 	rehearsal := c.Copy(c.Ctx)
-	if rehearsal.DryRun = true; mayStart(c) != nil {
-		return m, mayStart(c)
-	} else if err := begin(rehearsal); err != nil {
+	rehearsal.DryRun = true
+	if err := begin(rehearsal); err != nil {
 		return m, err
 	}
 	left := slices.DeleteFunc(slices.Clone(m.recipe.Steps), func(s Step) bool {

@@ -83,11 +83,7 @@ func (a *attempt) commit() error {
 	} else if builds, err := a.repo.Contains(a.c.Ctx, commit, a.phase.Base); err != nil {
 		return err
 	} else if !builds {
-		ref := refOf(a.m.ID, commit)
-		if err := a.c.Repo.SetRef(a.c.Ctx, ref, commit); err != nil {
-			return err
-		}
-		return cmp.Or(a.repo.Reset(a.c.Ctx, a.head()), fmt.Errorf("it threw away the commits before it, which are now back; its own are at %s", ref))
+		return cmp.Or(a.setAside(commit), fmt.Errorf("it threw away the commits before it, which are now back; its own are at %s", refOf(a.m.ID, commit)))
 	}
 	changed, err := a.changes(a.phase.Base, commit)
 	if a.phase.Changed = changed[:min(len(changed), maxChanged)]; err == nil && commit != a.phase.Base {
@@ -97,6 +93,14 @@ func (a *attempt) commit() error {
 		a.phase.Commit = commit
 	}
 	return err
+}
+
+// setAside keeps a commit under a ref, and takes the worktree back to the phase's own.
+func (a *attempt) setAside(commit string) error {
+	if err := a.c.Repo.SetRef(a.c.Ctx, refOf(a.m.ID, commit), commit); err != nil {
+		return err
+	}
+	return a.repo.Reset(a.c.Ctx, a.head())
 }
 
 func (a *attempt) changes(from, to string) (paths []string, err error) {
@@ -192,14 +196,10 @@ func (a *attempt) send(name string, judges bool, repo git.Repo) (back dispatch.R
 	case back.Status == record.Blocked:
 		return back, blockedError{fmt.Errorf("%s says: %s", who, back.Summary)}
 	}
-	return back, fmt.Errorf("%s %s", who, cmp.Or(afterPrefix(back.Summary, "its worker "), "failed: "+back.Summary))
-}
-
-func afterPrefix(s, prefix string) string {
-	if rest, found := strings.CutPrefix(s, prefix); found {
-		return rest
+	if how, found := strings.CutPrefix(back.Summary, "its worker "); found {
+		return back, fmt.Errorf("%s %s", who, how)
 	}
-	return ""
+	return back, fmt.Errorf("%s failed: %s", who, back.Summary)
 }
 
 func skillsOf(_ *action.Call, tx *store.Tx, role crew.Role) (skills []crew.Skill, err error) {

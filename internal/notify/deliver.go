@@ -36,7 +36,7 @@ const (
 )
 
 // Serve delivers until the call ends, to each receiver apart so that a slow one holds up no other.
-func Serve(c *action.Call, report func(name string, err error)) {
+func Serve(c *action.Call, failed func(error)) {
 	var (
 		all  sync.WaitGroup
 		busy sync.Map
@@ -48,7 +48,7 @@ func Serve(c *action.Call, report func(name string, err error)) {
 				all.Go(func() {
 					defer busy.Delete(name)
 					if err := drain(c.Copy(c.Ctx), name, false); err != nil && c.Ctx.Err() == nil && !fault.Is(err, fault.Locked) {
-						report(name, err)
+						failed(err)
 					}
 				})
 			}
@@ -123,8 +123,6 @@ func (w webhook) next(c *action.Call) (_ webhook, batch []Event, err error) {
 	return w, batch, err
 }
 
-func signer(secret string) (*webhooks.Webhook, error) { return webhooks.NewWebhook(secret) }
-
 func mac(secret string, parts ...string) string {
 	h := hmac.New(sha256.New, []byte(secret))
 	for _, part := range parts {
@@ -167,7 +165,7 @@ func (w webhook) send(c *action.Call, events []Event) error {
 	message.Data.Events = events
 	body, _ := json.Marshal(message)
 	id, now := "msg_"+fsx.Sum([]byte(e.ID + last.ID))[:32], time.Now()
-	sign, err := signer(w.Secret)
+	sign, err := webhooks.NewWebhook(w.Secret)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -171,7 +173,7 @@ func (in *addInput) Check(issues *fault.Issues) {
 			issues.Add(field, "%s", why)
 		}
 	}
-	_, unsigning := signer(in.Secret)
+	_, unsigning := webhooks.NewWebhook(in.Secret)
 	refuse(!regexp.MustCompile(`^\w[\w-]{0,63}$`).MatchString(in.Name), "name", "may hold only letters, digits and dashes")
 	refuse(in.Format != project && !isAddress, "to", "must be an http or https address")
 	refuse(in.Format == standard && in.Secret != "" && unsigning != nil, "secret", "must be whsec_ and then base64")
