@@ -251,6 +251,30 @@ func TestDamagedJournalIsNeverTrusted(t *testing.T) {
 	if r := b.ok("change", "status"); r.Data.Items[0].Status != "interrupted" || strings.Contains(b.snapshot(), "BAD") {
 		t.Errorf("with no way forward or back: %s\n%s", r.raw, b.snapshot())
 	}
+
+	p := newProject(t)
+	p.write("f", "old")
+	p.want(-1, p.faulty("BELAY_KILL_AT=sync").apply(file{Path: "f", Edits: []edit{{"old", "new"}}}))
+	check(t, os.Remove(filepath.Join(p.journals()[0], "images.zip")))
+	p.says(strings.Join(p.faulty("BELAY_FAIL_AT=sync").ok("whoami").Warnings, ""), "it wrote all its files, but could not be finished")
+	p.holds("f", "new")
+}
+
+func TestChangeThatAnotherCommandSettledIsUncertain(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	flag := filepath.Join(t.TempDir(), "paused")
+	_, finish := p.faulty("BELAY_PAUSE_AT=committed", "BELAY_PAUSE_FILE="+flag).background(applying(file{Path: "f", Content: "x"})...)
+	eventually(t, "the commit", func() bool { return exists(flag) })
+	// Someone takes the locks for stale, so the next command takes the writer for dead.
+	p.sh("find .git/belay -name '*.lock' -delete")
+	p.ok("whoami")
+	check(t, os.Remove(flag))
+	if r := finish(); r.Error.Code != "outcome_unknown" {
+		t.Errorf("the writer reports %s", r.raw)
+	}
+	p.holds("f", "x")
+	p.healthy()
 }
 
 func TestRecoveryFollowsNoSymlink(t *testing.T) {
@@ -357,4 +381,15 @@ func TestEditWhileStagingIsKept(t *testing.T) {
 	if exit := resume(false); exit != 4 || p.read("f") != "by hand" || strings.Contains(p.snapshot(), "/g") {
 		t.Errorf("exit %d, tree\n%s", exit, p.snapshot())
 	}
+}
+
+func TestAChangeThatWillStillLandIsNotCalledRefused(t *testing.T) {
+	t.Parallel()
+	b := newBigChange(t, 4)
+	r := b.faulty("BELAY_FAIL_AT=rename:" + b.files[2].Path + " undo:" + b.files[0].Path).apply(b.files...)
+	if r.Error.Code != "outcome_unknown" || r.Error.Retryable {
+		t.Error(r.raw)
+	}
+	b.ok("whoami")
+	b.is(b.new, "after the next command")
 }

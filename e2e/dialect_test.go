@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 )
 
 func TestEachDialectDeniesInItsOwnWords(t *testing.T) {
@@ -46,6 +45,7 @@ func TestUnstampedLeasesDoNotStopTheirHarness(t *testing.T) {
 }
 
 func TestCapturedEventsAreAnsweredByAnyHook(t *testing.T) {
+	long(t)
 	p, _, _ := twoAgents(t)
 	bare := p
 	bare.dir = p.home
@@ -84,23 +84,25 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 	p.quiet(p.faulty("BELAY_PANIC_AT=hook").session("red").on("SessionStart", nil))
 	p.says(p.want(5, p.run("doctor", "--strict")).Error.Message, "2 failures", "injected at hook", "edits through unchecked")
 
-	// Leases still bind with a broken config, and while another process holds the store.
+	// Leases and unseen work still bind while another process holds the store, and leases with a broken config.
 	red := p.session("red")
-	flag := filepath.Join(p.home, "paused")
 	red.on("SessionStart", nil)
-	slow := p.faulty("BELAY_PAUSE_AT=commit:remember", "BELAY_PAUSE_FILE="+flag).command("remember", "A slow write")
-	check(t, slow.Start())
-	for _, err := os.Stat(flag); err != nil; _, err = os.Stat(flag) {
-		time.Sleep(5 * time.Millisecond)
+	p.want(0, p.as("rival").apply(file{Path: "b.txt", Content: "unseen\n"}))
+	resume := p.pausedAt("commit:remember", "remember", "A slow write")
+	wanted := [][2]string{{"a.txt", "leased by rival"}, {"b.txt", "+unseen"}, {"c.txt", "go ahead unchecked: another process has been writing"}}
+	race(len(wanted), func(i int) {
+		got := red.on("PreToolUse", args{"tool_name": "Write", "tool_input": args{"file_path": p.path(wanted[i][0]), "content": "x"}})
+		p.says(got.refusal+got.context, wanted[i][1])
+	})
+	if exit := resume(false); exit != 0 {
+		t.Errorf("the slow write ended with %d", exit)
 	}
-	p.says(red.writes("a.txt", "x").refusal, "leased by rival")
-	check(t, os.Remove(flag))
-	check(t, slow.Wait())
 	p.write(".belay/config.toml", "[broken")
 	p.says(red.writes("a.txt", "x").refusal, "leased by rival")
 }
 
 func TestHooksLeaveNoProcess(t *testing.T) {
+	long(t)
 	t.Parallel()
 	p := newProject(t)
 	mark := "MARK=" + p.home

@@ -30,6 +30,7 @@ func (p project) guardedBy(script, settings string) {
 }
 
 func TestCodexScenarios(t *testing.T) {
+	long(t)
 	t.Parallel()
 	scenarios, err := filepath.Glob(filepath.Join(shared(t, "codex-patches/scenarios"), "0*"))
 	if check(t, err); len(scenarios) < 23 {

@@ -123,6 +123,40 @@ func TestHookTakesNothingUnshownForSeen(t *testing.T) {
 	p.says(red.runs("git checkout b.txt").refusal, "commands overlapped")
 }
 
+// An import that nobody is known to have added passes for a formatter's, so an agent's must always be known.
+func TestHookNeverTakesAnAgentsImportForFormatting(t *testing.T) {
+	t.Parallel()
+	const source = "import os\n"
+	addition := file{Path: "m.py", Edits: []edit{{source, source + "import sys\n"}}}
+	t.Run("read between its commit and its rename", func(t *testing.T) {
+		p, red, _ := twoAgents(t)
+		p.write("m.py", source)
+		read, flag := args{"tool_name": "Read", "tool_input": args{"file_path": p.path("m.py")}, "tool_use_id": "1"}, p.path("../paused")
+		red.on("PreToolUse", read)
+		slow, noted := red, make(chan answer, 1)
+		slow.project = red.faulty("BELAY_PAUSE_AT=hook", "BELAY_PAUSE_FILE="+flag)
+		go func() { noted <- slow.on("PostToolUse", read) }()
+		eventually(t, "the hook's pause", func() bool { return exists(flag) })
+		rename := p.as("green").pausedAt("committed", applying(addition)...)
+		check(t, os.Remove(flag))
+		p.quiet(<-noted)
+		rename(false)
+		p.says(red.writes("m.py", source+"x = 1\n").refusal, "was changed by green", "+import sys")
+	})
+	t.Run("followed by many changes elsewhere", func(t *testing.T) {
+		p, red, _ := twoAgents(t)
+		p.write("m.py", source)
+		p.commit()
+		red.reads("m.py")
+		p.want(0, p.as("green").apply(addition))
+		side := p.worktree("side").as("far")
+		for i := range 20 {
+			side.want(0, side.apply(file{Path: "m.py", Edits: []edit{{source, fmt.Sprintln(source+"x =", i)}}}))
+		}
+		p.says(red.writes("m.py", source+"x = 1\n").refusal, "was changed by green", "+import sys")
+	})
+}
+
 func TestHookReservesAPathForOneWriter(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	var allowed atomic.Int32

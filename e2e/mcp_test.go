@@ -285,11 +285,13 @@ func TestMCPLeaksNothing(t *testing.T) {
 		check(t, err)
 		return len(open), kibibytes
 	}
-	calls := 1000
+	warmUp, calls := 300, 1000
 	if soaking() {
 		calls = 10_000
+	} else if testing.Short() { // on a server each call connects, which is slow
+		warmUp, calls = 100, 200
 	}
-	earlyFiles, earlyMemory := use(300)
+	earlyFiles, earlyMemory := use(warmUp)
 	lateFiles, lateMemory := use(calls)
 	if lateFiles > earlyFiles || lateMemory > earlyMemory*3/2 {
 		t.Errorf("descriptors went from %d to %d, and memory from %d to %d KiB", earlyFiles, lateFiles, earlyMemory, lateMemory)

@@ -173,6 +173,102 @@ func TestCancellingAMissionStopsItsAgent(t *testing.T) {
 	}
 }
 
+func TestAPhaseKeepsTheCopyWhoseWorkCannotBeCommitted(t *testing.T) {
+	t.Parallel()
+	for name, mishap := range map[string]string{"nested": "git init --quiet vendored", "broken": "rm .git; exit 1"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.recipe("fork", [3]string{"a", "echo precious > a.txt; " + mishap}, [3]string{"b", "touch b.txt; exit 1", "after = []"})
+			p.commit()
+			m := dataOf[mission.Mission](t, p.want(1, p.run("mission", "run", "fork")))
+			p.keptOnly(m.Phases[0], "precious\n")
+		})
+	}
+}
+
+// keptOnly checks that the one copy which is left has a phase's a.txt, and that the phase says where.
+func (p project) keptOnly(phase mission.Phase, content string) {
+	p.t.Helper()
+	copies, err := filepath.Glob(p.path(".belay/worktrees/phase-*"))
+	if check(p.t, err); len(copies) != 1 {
+		p.t.Fatalf("the copies %v are left after: %s", copies, phase.Why)
+	}
+	p.says(phase.Why, "kept in "+copies[0])
+	project{t: p.t, dir: copies[0]}.holds("a.txt", content)
+}
+
+func TestAWorkerKeepsTheCopyWhoseWorkCannotBePushed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, on(server.Get(t).URL))
+	p.recipe("one", [3]string{"a", "echo precious > a.txt; mv $HOME/origin.git $HOME/away.git"})
+	p.commit()
+	p.git("clone", "--quiet", "--bare", ".", "../origin.git")
+	p.git("remote", "add", "origin", p.home+"/origin.git")
+	worker, stopped := p.background("worker")
+	m := dataOf[mission.Mission](t, p.want(1, p.run("mission", "run", "one", "--runner", "remote")))
+	p.keptOnly(m.Phases[0], "precious\n")
+	check(t, worker.Process.Signal(syscall.SIGTERM))
+	p.says(stopped().whole, `"name":"a","status":"failed"`)
+}
+
+func TestADetachedMissionGoesOnAndSendsItsOutcome(t *testing.T) {
+	t.Parallel()
+	for _, how := range []string{"flag", "tool"} {
+		t.Run(how, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.recipe("one", [3]string{"a", "for i in $(seq 1200); do test -f $HOME/go && break; sleep 0.05; done; echo done > a.txt"})
+			p.commit()
+			agent := p.serve()
+			do := func(action string, input args) reply { return agent.ok("do", args{"action": action, "input": input}) }
+			inbox := func() string { return do("mail.inbox", args{}).whole }
+			var started reply
+			if how == "tool" {
+				started = do("mission.run", args{"recipe": "one"})
+			} else {
+				started, inbox = p.ok("mission", "run", "one", "--detach"), func() string { return p.ok("mail", "inbox").whole }
+			}
+			if r := do("mission.show", args{"id": started.Data.ID}); r.Data.Status != "running" || len(r.Warnings) > 0 {
+				t.Errorf("just after its start: %v, %s", r.Warnings, r.raw)
+			}
+			p.write("../go", "")
+			var mail string
+			eventually(t, "its outcome has come", func() bool { mail = inbox(); return strings.Contains(mail, "Your mission has stopped") })
+			p.says(mail, "completed")
+			project{t: t, dir: dataOf[mission.Mission](t, p.ok("mission", "show", started.Data.ID)).Worktree}.holds("a.txt", "done\n")
+		})
+	}
+}
+
+func TestDispatchLeavesARunningMissionsTaskAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.worker("script", "m", "touch intruded.txt")
+	p.commit()
+	m := dataOf[mission.Mission](t, p.ok("loop", "open", "ideate", "Think"))
+	p.says(p.want(3, p.run("dispatch", "run", "--all", "--to", "script")).Error.Message, "held by mission "+m.ID[:8])
+}
+
+func TestOnlyTheRolesThatAMissionUsesCanRefuseIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write(".belay/teams/default.toml", "[[role]]\nname = 'hardener'\nskills = ['absent']\n[[role]]\nname = 'planer'\n")
+	p.says(strings.Join(p.ok("mission", "draft", "ideate", "Think").Warnings, "\n"), `role hardener: there is no skill "absent"`, "did you mean planner")
+	p.says(p.want(2, p.run("mission", "draft", "security", "Harden")).Error.Message, `role hardener: there is no skill "absent"`)
+}
+
+func TestARecipeTakesANumberInQuotes(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("count.toml", "name = 'count'\n[[phase]]\nname = 'a'\ntask = '7'\non_fail = 'a'\ncycles = '2'\ndone_when = { command = ['false'] }")
+	p.ok("trust", "--yes", "--recipe", "count.toml")
+	p.commit()
+	p.says(p.want(1, p.run("mission", "run", "count.toml")).Error.Message, "failed 2 times")
+	p.write("count.toml", strings.Replace(p.read("count.toml"), "'2'", "'two'", 1))
+	p.says(p.want(2, p.run("recipe", "show", "count.toml")).Error.Message, "cycles", "must be a whole number")
+}
+
 // needs skips a test that is slow, or needs other people's large programs, unless `make test-system` runs it.
 func needs(t *testing.T, programs ...string) {
 	t.Helper()

@@ -47,6 +47,7 @@ func attempts(a *action.Action, task string) []args {
 
 // The actions come from the catalogue, so a new one is tried too.
 func TestNothingLeavesReviewWithoutAVerdict(t *testing.T) {
+	long(t)
 	t.Parallel()
 	for _, stage := range []string{record.InReview, record.InHumanReview} {
 		t.Run(stage, func(t *testing.T) {

@@ -204,6 +204,61 @@ func TestServeRunsNoCommandAndTakesNoPath(t *testing.T) {
 	}
 }
 
+func TestServeHidesPrivateNotes(t *testing.T) {
+	t.Parallel()
+	inFiles(t)
+	p := newProject(t)
+	p.write("a.txt", "a\n")
+	task := p.ok("task", "add", "Deploy the release", "--paths", "a.txt").Data.ID
+	since := p.ok("changes").Data.Cursor
+	p.ok("remember", "--kind", "trap", "The release needs a changelog", "--paths", "a.txt")
+	id := p.ok("remember", "--private", "--kind", "trap", "The zanzibar host drops each release", "--paths", "a.txt").Data.ID
+	p.ok("remember", "--private", "--kind", "instruction", "Never wake zanzibar before noon")
+	p.ok("record", "link", id, task)
+	s := p.site().as(p.token("ann", "person"))
+
+	said := s.tool("search", `{"query": "release"}`)
+	for name, input := range map[string]args{
+		"search": {"query": "release host"}, "memory.list": {}, "memory.health": {}, "memory.map": {}, "instruction.list": {}, "record.find": {}, "audit": {}, "digest": {}, "status": {},
+		"changes": {"since": since}, "record.get": {"id": task}, "record.trace": {"id": task}, "context": {"paths": []string{"a.txt"}}, "policy.check": {"paths": []string{"a.txt"}},
+	} {
+		said += "\n" + name + ": " + s.gives(200, "POST /api/v1/"+name, string(encode(input)))
+	}
+	said += s.gives(200, "GET /view/memory?q=release", "") + s.gives(200, "POST /api/v1/start", `{"next": true}`)
+	for line := range strings.Lines(said) {
+		if strings.Contains(line, "zanzibar") || strings.Contains(line, id[:8]) {
+			t.Errorf("a private note shows in %.600s", line)
+		}
+	}
+	contains(t, said, "needs a changelog")
+	contains(t, s.gives(200, "POST /api/v1/search", `{"query": "zanzibar"}`), `"total":0`)
+	for _, name := range []string{"record.get", "record.history", "record.remove", "memory.confirm"} {
+		s.gives(404, "POST /api/v1/"+name, `{"id": "`+id+`"}`)
+	}
+	s.gives(403, "POST /api/v1/remember", `{"title": "The other host is slow on Fridays", "private": true}`)
+	s.gives(200, "POST /api/v1/remember", `{"title": "The other host is slow on Fridays"}`)
+	contains(t, s.gives(200, "GET /view/doctor", ""), `"doctor":{"v":1,"ok":true`)
+	contains(t, p.ok("search", "zanzibar").whole, id)
+	p.healthy()
+}
+
+func TestAHooksDenialIsListedAndOnTheDashboard(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	red.ok("lease", "take", "a.txt")
+	s := p.site()
+	blue.allowed(blue.writes("new.txt", "mine\n"))
+	blue.says(blue.writes("a.txt", "mine\n").refusal, red.name())
+	listed := p.ok("denials")
+	if listed.Data.Total != 1 {
+		t.Errorf("one write was denied: %s", listed.raw)
+	}
+	var view struct{ Denials json.RawMessage }
+	check(t, json.Unmarshal([]byte(s.gives(200, "GET /view/now", "")), &view))
+	for _, said := range []string{listed.whole, string(view.Denials)} {
+		contains(t, said, `"agent":"`+blue.name()+`","action":"hook"`, "a.txt", red.name())
+	}
+}
+
 func TestServeStreamsChangesAndStopsCleanly(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
@@ -314,6 +369,22 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 		contains(t, string(d.body), []string{`"wake":true`, `"kind":"note-change"`}[i%2], `"event_id":"`+d.Get("X-AgentWake-Event-Id"), `"source":"`+d.Get("X-AgentWake-Source"))
 		contains(t, d.Get("X-AgentWake-Signature"), "sha256="+signed("shh", string(d.body)))
 	}
+}
+
+func TestADeliveryByHandEndsAWebhooksBackoff(t *testing.T) {
+	t.Parallel()
+	p, r := newProject(t), newReceiver(t)
+	p.ok("webhook", "add", "ci", r.URL)
+	p.ok("task", "add", "First")
+	r.down.Store(true)
+	for range 8 { // the next try is then two minutes away
+		p.want(1, p.run("webhook", "deliver"))
+	}
+	r.down.Store(false)
+	p.ok("webhook", "deliver")
+	p.ok("task", "add", "Second")
+	p.site()
+	eventually(t, "the second has arrived", func() bool { return len(r.all()) == 2 })
 }
 
 func TestServeTakesSignedAnswersFromSlackOnce(t *testing.T) {

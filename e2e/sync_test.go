@@ -9,9 +9,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 )
+
+// pastATurn is a pause after which a sync commits what it has received.
+const pastATurn = time.Second
 
 // team returns clones of one project that share a bare remote, each used by an agent of its name.
 func team(t *testing.T, names ...string) (clones []project) {
@@ -196,6 +200,23 @@ func TestTheLoserOfAClaimIsTold(t *testing.T) {
 	c[0].ok("mail", "send", "blue", "Yours")
 }
 
+func TestAClaimThatComesBackWithinASyncIsTold(t *testing.T) {
+	c := team(t, "red", "blue")
+	red, blue := c[0], c[1]
+	id := red.ok("task", "add", "Dropped by mistake").Data.ID
+	syncAll(c...)
+	blue.ok("task", "claim", id)
+	red.ok("record", "transition", id, "dropped")
+	red.ok("record", "transition", id, "open")
+	red.ok("sync")
+	resume := blue.person().pausedAt("logged:record.transition#1", "sync")
+	time.Sleep(pastATurn)
+	resume(false)
+	if told := blue.ok("record", "get", id).Warnings; len(told) != 2 || !strings.Contains(told[1], "you hold task "+record.Short(id)+" after all") {
+		t.Errorf("told %q", told)
+	}
+}
+
 func TestSyncCarriesOnPastWhatItCannotRead(t *testing.T) {
 	c := team(t, "red", "blue")
 	red, blue := c[0], c[1]
@@ -209,6 +230,7 @@ func TestSyncCarriesOnPastWhatItCannotRead(t *testing.T) {
 	blue.ok("sync")
 	blue.says(blue.ok("search", "through").raw, `"total":1`)
 	blue.says(blue.want(5, blue.run("doctor", "--strict")).raw, "2 segments in quarantine")
+	blue.says(blue.ok("status").whole, "not applied")
 
 	// The newer op is passed on, to another remote and to a restored one.
 	blue.sh("git init --quiet --bare ../second.git && git remote add second ../second.git")
@@ -338,4 +360,51 @@ func titles(items []item) (all []string) {
 	}
 	slices.Sort(all)
 	return all
+}
+
+func TestSyncGetsPastTheLockOfAKilledGit(t *testing.T) {
+	c := team(t, "red", "blue")
+	c[0].ok("remember", "From red")
+	c[0].ok("sync")
+	c[1].write(".git/refs/belay/remotes/origin/log.lock", "")
+	c[1].says(c[1].ok("sync").raw, `"received":1`)
+}
+
+func TestALongSyncCommitsAsItGoes(t *testing.T) {
+	c := team(t, "red", "blue")
+	red, blue := c[0], c[1]
+	for _, title := range []string{"First", "Second", "Third"} {
+		red.ok("task", "add", title)
+	}
+	red.ok("sync") // as one segment
+	resume := blue.with("BELAY_KILL_AT=logged:task.add#2").pausedAt("logged:task.add#1", "sync")
+	time.Sleep(pastATurn)
+	resume(false)
+	if got := titles(blue.ok("task", "ready").Data.Items); !slices.Equal(got, []string{"First"}) {
+		t.Errorf("the killed sync left %v", got)
+	}
+	if r := blue.want(1, blue.faulty("BELAY_FAIL_AT=commit:sync").run("sync")); strings.Contains(r.whole, "came in") {
+		t.Errorf("it counts what was rolled back: %s", r.whole)
+	}
+	blue.says(blue.ok("sync").raw, `"received":2,"sent":0`)
+	if blue.digest() != red.digest() {
+		t.Error("the clones differ")
+	}
+}
+
+func TestASyncThatWasOvertakenAppliesNoOpTwice(t *testing.T) {
+	c := team(t, "far", "red", "blue")
+	url := server.Get(t).URL
+	far, red, blue := c[0], c[1].with(on(url)), c[2].with(on(url))
+	red.ok("migrate", "postgres")
+	blue.ok("migrate", "postgres")
+	far.ok("sync")
+	early := blue.pausedAt("fetched", "sync")
+	far.ok("task", "add", "From afar")
+	far.ok("sync")
+	late := red.with("BELAY_KILL_AT=logged:task.add#2").pausedAt("fetched#1", "sync")
+	if first, second := early(false), late(false); first != 0 || second != 0 {
+		t.Errorf("the syncs ended with %d and %d", first, second)
+	}
+	blue.says(blue.ok("task", "ready").raw, "From afar")
 }

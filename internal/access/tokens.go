@@ -49,7 +49,7 @@ func (h Holder) Print(p *term.Page) {
 	if p.Row(h.Name, string(h.Role), "since "+h.At.Local().Format(time.DateOnly)); h.Token != "" {
 		p.Line("%s", h.Token)
 		p.Aside("This is the only time that it is shown. From now on, `belay serve` asks every caller for a token.")
-		p.Aside("Its holder can read all of the project's records, private notes included.")
+		p.Aside("Its holder can read all of the project's records, apart from private ones.")
 	}
 }
 

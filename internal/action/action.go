@@ -3,6 +3,7 @@
 package action
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -69,6 +70,8 @@ type Action struct {
 	Spec
 	// Input returns the type of the input. It is derived on first use.
 	Input func() schema.Type
+	// Output is the type of the reply's data.
+	Output reflect.Type
 	// Bind validates input and returns the action ready to run. It reports
 	// every fault, after those that the surface has found.
 	Bind func(*Call, schema.Object, fault.Issues) (func() (term.Printer, error), error)
@@ -106,7 +109,7 @@ func Define[In any, Out term.Printer](spec Spec, run func(*Call, In) (Out, error
 			checker.Check(&issues)
 		}
 		if len(issues) > 0 {
-			return nil, issues.As(fault.Invalid).WithHint("`belay schema %s` describes the input.", spec.Name)
+			return nil, issues.As(fault.Invalid).WithHint("%s", spec.InputHint())
 		}
 		dry, _ := checked.Get(dryRun)
 		other, _ := checked.Get(project)
@@ -114,7 +117,7 @@ func Define[In any, Out term.Printer](spec Spec, run func(*Call, In) (Out, error
 		c.DryRun, c.Input = dry == true, checked
 		return func() (term.Printer, error) { return run(c, in) }, nil
 	}
-	return &Action{Spec: spec, Input: input, Bind: bind}
+	return &Action{Spec: spec, Input: input, Output: reflect.TypeFor[Out](), Bind: bind}
 }
 
 // Command returns the words that name the action on a command line.
@@ -122,6 +125,9 @@ func (s Spec) Command() []string { return strings.Split(s.Name, ".") }
 
 // Tool returns the action's name as an MCP tool.
 func (s Spec) Tool() string { return strings.ReplaceAll(s.Name, ".", "_") }
+
+// InputHint is the hint for input that is not valid.
+func (s Spec) InputHint() string { return "`belay schema " + s.Name + "` describes the input." }
 
 // Description returns the summary and the help.
 func (s Spec) Description() string { return strings.TrimSpace(s.Summary + "\n\n" + s.Help) }

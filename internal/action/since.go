@@ -12,18 +12,15 @@ type Since string
 
 // Check reports one that is neither.
 func (s Since) Check(field string, issues *fault.Issues) {
-	if s != "" && s.At(time.Now()).IsZero() {
-		issues.Add(field, "is neither a time ago like 2h or 7d, nor a date like 2026-03-01")
+	if _, err := schema.Moment(string(s), time.Now(), -1); err != nil {
+		issues.Add(field, "%v", err)
 	}
 }
 
 // At returns the moment, or the zero time if none was given.
-func (s Since) At(now time.Time) time.Time {
-	if spelled, err := schema.Duration.Clean(string(s)); err == nil && spelled != "" {
-		ago, _ := time.ParseDuration(spelled) // Clean has
-		return now.Add(-ago)
+func (s Since) At(now time.Time) (at time.Time) {
+	if s != "" {
+		at, _ = schema.Moment(string(s), now, -1) // Check has
 	}
-	spelled, _ := schema.Time.Clean(string(s))
-	at, _ := time.Parse(time.RFC3339Nano, spelled)
 	return at
 }

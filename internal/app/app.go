@@ -163,12 +163,16 @@ func (a *App) run(c *action.Call, req Request) (term.Printer, error) {
 	if err := cmp.Or(identify(c, req.Who), failpoint.Hit("opened")); err != nil {
 		return nil, err
 	}
+	req.hidePrivate(c)
 	act, err := req.Action.Bind(c, req.Input, req.Faults)
 	if err = cmp.Or(req.checkRemote(c.Input), err); err == nil && !c.Remote {
 		err = turn(c, req.Action)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if c.Unready == nil && !c.Abroad && !c.Remote {
+		doubtPaths(c, req.Action.Input(), c.Input)
 	}
 	if req.Action.PersonOnly && !c.Caller.Person && c.Unready == nil {
 		return nil, fault.New(fault.Refused, "only a person may run %s, and you are the agent %s", c.Action, c.Caller.Name).WithHint("Ask a person.")

@@ -3,6 +3,8 @@ package app
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -10,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/mission"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -123,6 +126,10 @@ func (u *checkUp) examine(c *action.Call) {
 		}
 	}
 	u.check("config", viewing(checkConfig))
+	u.check("recipes", func() (string, error) { return "every recipe and team can be read", mission.CheckFiles(c) })
+	if idle := gate.IdleChecks(c); len(idle) > 0 {
+		u.Checks = append(u.Checks, finding{"checks", false, setup.Unverified, strings.Join(idle, "; ") + ".", "Unless such a file is yet to come, mend " + config.Path + "."})
+	}
 	u.check("writable", func() (string, error) {
 		return "the store takes writes", c.Store.Update(c.Ctx, store.Writer{DryRun: true}, func(tx *store.Tx) error {
 			return tx.Exec("UPDATE project SET id = id")
@@ -150,6 +157,12 @@ func checkConfig(c *action.Call, tx *store.Tx) (string, error) {
 	case !isKin:
 		return "", fault.New(fault.Conflict, "%s names project %s, but the store belongs to %s", config.Path, c.Config.Project, c.Store.Project).
 			WithHint("Two clones each ran init before the file was committed. `belay project adopt` joins them.")
+	}
+	files, _ := os.ReadDir(c.Repo.Path(path.Dir(config.Path))) // a linked worktree may have none
+	for _, f := range files {
+		if strings.HasPrefix(strings.ToLower(f.Name()), "config.") && config.Misnamed(f.Name()) {
+			return "", fault.New(fault.Invalid, "%s is not read", path.Join(path.Dir(config.Path), f.Name())).WithHint("Move its settings into %s.", config.Path)
+		}
 	}
 	return config.Path, nil
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -32,7 +33,8 @@ func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harn
 		if heard = true; err != nil {
 			HookFailed(work.Dir, e.Session.Harness, err)
 		}
-		if (isOutage(err) || err != nil && c.Store == nil) && e.Moment != harness.Stop && e.Moment != harness.End {
+		lost := (isOutage(err) || c.Store == nil) && e.Moment != harness.Stop && e.Moment != harness.End
+		if err != nil && (lost || e.Moment == harness.BeforeTool && !errors.Is(err, c.Unready)) {
 			answer.Context += "\nBelay cannot check leases or others' work now, so your edits go ahead unchecked: " + text.Line(err.Error())
 		}
 		if all.Refusal = answer.Refusal; all.Refusal != "" {

@@ -55,6 +55,13 @@ func (req Request) checkRemote(input schema.Object) error {
 	return nil
 }
 
+// hidePrivate keeps private records from callers over HTTP. The dashboard's own look at the machine, such as the doctor's, needs the whole log.
+func (req Request) hidePrivate(c *action.Call) {
+	if req.Who.Remote && c.Store != nil && IsOffered(req.Action) {
+		c.Store.HidePrivate()
+	}
+}
+
 // Site is a project that is served.
 type Site struct {
 	*App

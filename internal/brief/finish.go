@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -87,6 +88,11 @@ func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err erro
 	if in.Submit = in.Submit || in.Done && c.Caller.Assigned != ""; in.Submit { // dispatched work is always reviewed
 		in.Done = true
 	}
+	if in.Done && in.Task == "" && c.Caller.Person {
+		if err := c.View(func(tx *store.Tx) error { return checkNamed(c, tx) }); err != nil {
+			return out, err
+		}
+	}
 	letGo := func(tx *store.Tx) (err error) {
 		out, err = leave(c, tx, in)
 		return err
@@ -95,7 +101,7 @@ func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err erro
 	if in.Unsealed {
 		err = c.Update(letGo)
 	} else if sealed, err = g.Seal(c, in.Summary, in.Task, letGo); err != nil && len(fault.From(err).Findings) > 0 {
-		err = fault.From(err).WithHint("You still hold your task, and your edits are in the tree. Put each finding right and finish again, or hand the work over with `belay finish --unsealed`.")
+		err = fault.From(err).WithHint("You hold what you held, and your edits are in the tree. Put each finding right and finish again, or hand the work over with `belay finish --unsealed`.")
 	}
 	if out.Sealed = sealed; err == nil {
 		team.Leave(c, len(out.Released.Paths) > 0 || c.Caller.Hooked)
@@ -105,6 +111,18 @@ func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err erro
 		})
 	}
 	return out, err
+}
+
+// checkNamed stops a person who holds no task from finishing one while an agent does: a shell has lost its BELAY_AGENT.
+func checkNamed(c *action.Call, tx *store.Tx) error {
+	mine, err := work.Mine(c, tx)
+	held, heldErr := tx.Records(store.Query{Where: "kind = 'task' AND held_until > ?", Args: []any{tx.Micros()}, Limit: 1})
+	if err := cmp.Or(err, heldErr); err != nil || len(mine) > 0 || len(held) == 0 {
+		return err
+	}
+	claim, _ := held[0].Claim()
+	return fault.New(fault.Claimed, "you are %s and hold no task; %s holds %s", c.Caller.Name, claim.Name, held[0].Item(tx.Now)).
+		WithHint("Nothing was written. If you started under that name, give it again with --agent.")
 }
 
 // leave closes or hands back the caller's tasks, and releases its leases.
@@ -178,12 +196,9 @@ func handOver(c *action.Call, tx *store.Tx, tasks []*record.Record, h team.Hando
 	if strings.TrimSpace(h.Summary) == "" {
 		return ids, nil
 	}
-	title, body := text.Headline(h.Summary, record.TitleLength)
 	if len(tasks) == 0 { // it may be a repeat of a call whose reply was lost
 		recent, err := tx.Records(store.Query{Where: "status = 'active' AND kind = ?", Args: []any{record.Handoff.Name}, Order: "born DESC", Limit: glance})
-		same := slices.IndexFunc(recent, func(r *record.Record) bool {
-			return r.First.Actor.ID == c.Caller.ID && r.Get(record.Title) == title && r.Get(record.Body) == body
-		})
+		same := slices.IndexFunc(recent, func(r *record.Record) bool { return r.First.Actor.ID == c.Caller.ID && says(r, h) })
 		if same >= 0 || err != nil {
 			return idsOf(recent[max(same, 0):same+1], err)
 		}
@@ -195,4 +210,13 @@ func handOver(c *action.Call, tx *store.Tx, tasks []*record.Record, h team.Hando
 		ids = append(ids, h.Leave(tx).Base.ID)
 	}
 	return ids, nil
+}
+
+// says reports whether a stored handoff holds all of a summary, its questions and its tests.
+func says(r *record.Record, h team.Handoff) bool {
+	holds := func(f *record.Field, values []string) bool {
+		return !slices.ContainsFunc(values, func(v string) bool { return !slices.Contains(r.List(f), v) })
+	}
+	title, body := text.Headline(h.Summary, record.TitleLength)
+	return r.Get(record.Title) == title && r.Get(record.Body) == body && holds(record.Questions, h.Questions) && holds(record.Tests, h.Tests)
 }

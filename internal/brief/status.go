@@ -65,7 +65,22 @@ func (b board) Print(p *term.Page) {
 	}
 }
 
-func status(c *action.Call, tx *store.Tx, in action.Paging) (out board, err error) {
+func status(c *action.Call, tx *store.Tx, in action.Paging) (board, error) {
+	out, err := survey(c, tx, in)
+	if asides, _ := tx.Unapplied(); len(asides) > 0 { // doctor reports a failure
+		c.Warn("some of the log is not applied, so this may lack records; `belay doctor` says why")
+	}
+	past := history.New(c, tx)
+	defer past.Close()
+	for i, m := range out.Items {
+		edited, editedErr := past.WrittenBy([]string{m.ID}, 20)
+		out.Items[i].Edited, err = append([]string{}, edited...), cmp.Or(err, editedErr)
+	}
+	return out, err
+}
+
+// survey is status without each member's edits, which cost the most and which a status line does not show.
+func survey(c *action.Call, tx *store.Tx, in action.Paging) (out board, err error) {
 	present, err := team.Present(c, tx)
 	if err != nil {
 		return out, err
@@ -88,18 +103,11 @@ func status(c *action.Call, tx *store.Tx, in action.Paging) (out board, err erro
 		}
 	}
 	out.List = action.PageOf(members, in)
-	for i, m := range out.Items {
-		edited, err := history.New(c, tx).WrittenBy([]string{m.ID}, 20)
-		if out.Items[i].Edited = append([]string{}, edited...); err != nil {
-			return out, err
-		}
-	}
 	var readyErr, heldErr, unsentErr error
 	out.Unsent, unsentErr = replica.Unsent(tx)
 	out.Ready, _, readyErr = tx.Count(work.Ready(tx))
 	out.InProgress, _, heldErr = tx.Count(tx.Held(record.Task))
-	mail, err := team.Unread(c, tx, store.CountCap)
-	out.Mail = len(mail)
+	out.Mail, err = team.CountUnread(c, tx)
 	return out, cmp.Or(readyErr, heldErr, unsentErr, err)
 }
 
@@ -118,7 +126,7 @@ func oneLine(c *action.Call, _ struct{}) (statusLine, error) {
 	if c.Store == nil {
 		return statusLine{}, nil
 	}
-	b, err := action.Reading(status)(c, action.Paging{Limit: store.CountCap})
+	b, err := action.Reading(survey)(c, action.Paging{Limit: store.CountCap})
 	parts, others := []string{"belay " + text.Clip(c.Caller.Name, 30)}, b.Total
 	count := func(n int, said string) {
 		if n > 0 {

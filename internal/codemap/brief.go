@@ -109,7 +109,7 @@ func brief(c *action.Call, x index, in briefInput) (out readingList, err error) 
 	}
 	slices.SortFunc(ranked, func(a, b reading) int { return cmp.Or(cmp.Compare(b.score, a.score), strings.Compare(a.Path, b.Path)) })
 	out = readingList{List: action.PageOf(ranked, in.Paging), Notes: []note{}}
-	return out, c.View(func(tx *store.Tx) error {
+	err = c.View(func(tx *store.Tx) error {
 		notes, notesErr := memory.ForPaths(c, tx, l.targets, 10)
 		for _, r := range notes {
 			out.Notes = append(out.Notes, note{r.Item(tx.Now), r.AuthorName(), memory.Stale(c, r)})
@@ -119,6 +119,7 @@ func brief(c *action.Call, x index, in briefInput) (out readingList, err error) 
 		})
 		return cmp.Or(notesErr, err)
 	})
+	return out, err
 }
 
 // aim finds the files that a target means.

@@ -51,7 +51,7 @@ func (x index) find(query string) (found []definition, err error) {
 		words = []string{query}
 	}
 	joined := strings.Join(words, "")
-	err = x.definitions("instr(names, ?)", words[len(words)-1], func(file string, s symbols.Symbol) {
+	err = x.definitions(words[len(words)-1], func(file string, s symbols.Symbol) {
 		d := definition{Name: s.Name, Kind: s.Kind, In: s.In, Path: file, Line: s.Line}
 		lower := strings.ToLower(s.Name)
 		if !strings.Contains(lower, words[len(words)-1]) {

@@ -1,4 +1,3 @@
-// Package codemap keeps a map of a worktree's definitions and imports, and makes reading lists from it.
 package codemap
 
 import (
@@ -112,10 +111,10 @@ func (x index) save(fresh <-chan entry, gone []string) error {
 	return tx.Commit()
 }
 
-// definitions visits the symbols of the files that pass a test.
-func (x index) definitions(where string, arg any, visit func(path string, s symbols.Symbol)) error {
+// definitions visits the symbols of the files in which some name holds a word, which is in lower case.
+func (x index) definitions(word string, visit func(path string, s symbols.Symbol)) error {
 	var path, rows string
-	return x.each("SELECT path, symbols FROM contents WHERE "+where+" ORDER BY path", []any{arg}, []any{&path, &rows}, func() {
+	return x.each("SELECT path, symbols FROM contents WHERE instr(names, ?) ORDER BY path", []any{word}, []any{&path, &rows}, func() {
 		for row := range strings.Lines(rows) {
 			if f := strings.Split(strings.TrimSuffix(row, "\n"), "\t"); len(f) == 4 {
 				line, _ := strconv.Atoi(f[3]) // save wrote it

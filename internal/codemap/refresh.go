@@ -18,19 +18,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Actions returns the actions on the code map.
-func Actions() []*action.Action {
-	spec := func(name string, effect action.Effect, summary string, args ...string) action.Spec {
-		return action.Spec{Name: "code." + name, Summary: summary, Category: action.Files, Tier: action.Standard, Effect: effect, Args: args, Phrase: name == "find", Idempotent: true}
-	}
-	return []*action.Action{
-		action.Define(spec("refresh", action.Adds, "Bring the map of the code up to date. find and brief do so themselves."), refresh),
-		action.Define(spec("status", action.Reads, "Say what the map of the code holds, and how fresh it is."), status),
-		action.Define(spec("find", action.Reads, "Find where a function, type or other symbol is defined.", "query"), using(find)),
-		action.Define(spec("brief", action.Reads, "Get a ranked reading list for a symbol or a path, with its notes and leases.", "target"), using(brief)),
-	}
-}
-
 // survey is how the worktree differs from the map.
 type survey struct {
 	known   map[string]entry
@@ -123,7 +110,8 @@ func (x index) refresh(c *action.Call, dry bool) (refreshed, error) {
 		close(fresh)
 	}()
 	err = x.save(fresh, s.gone)
-	for range fresh { // the workers must end, also after a failure
+	for range fresh {
+		continue // the workers must end, also after a failure
 	}
 	return out, cmp.Or(err, c.Ctx.Err())
 }
@@ -157,60 +145,4 @@ func read(name string, e entry) (parsed entry) {
 		e.fault = "it does not wholly parse, so some symbols may be missing"
 	}
 	return e
-}
-
-type state struct {
-	Fresh     bool           `json:"fresh"`
-	Outdated  int            `json:"outdated"`
-	Files     int            `json:"files"`
-	Symbols   int            `json:"symbols"`
-	Languages map[string]int `json:"languages"`
-	Missing   map[string]int `json:"missing"` // files that this build cannot read, by language
-	Faults    []faulty       `json:"faults"`
-	FaultsAll int            `json:"faults_total"`
-}
-
-type faulty struct {
-	Path  string `json:"path"`
-	Fault string `json:"fault"`
-}
-
-func (s state) Print(p *term.Page) {
-	var languages []string
-	for _, name := range slices.Sorted(maps.Keys(s.Languages)) {
-		languages = append(languages, fmt.Sprint(s.Languages[name], " ", name))
-	}
-	p.Line("The map has %s in %s.", text.Count(s.Symbols, "symbol"), text.Count(s.Files, "file"))
-	p.Field("languages", text.Some(languages, 20))
-	if s.Fresh {
-		p.Line("It is fresh.")
-	} else {
-		p.Line("It is out of date for %s: `belay code refresh`.", text.Count(s.Outdated, "file"))
-	}
-	for _, f := range s.Faults {
-		p.Line("%s: %s", f.Path, f.Fault)
-	}
-}
-
-func status(c *action.Call, _ struct{}) (state, error) {
-	x, err := open(c)
-	if err != nil {
-		return state{}, err
-	}
-	defer x.Close()
-	s, err := x.survey(c)
-	s.warn(c)
-	out := state{Outdated: len(s.changed) + len(s.gone), Files: len(s.known), Languages: map[string]int{}, Missing: s.unread, Faults: []faulty{}}
-	for _, path := range slices.Sorted(maps.Keys(s.known)) {
-		e := s.known[path]
-		out.Symbols += e.count
-		if out.Languages[symbols.Language(path)]++; e.fault == "" {
-			continue
-		}
-		if out.FaultsAll++; len(out.Faults) < 20 {
-			out.Faults = append(out.Faults, faulty{path, e.fault})
-		}
-	}
-	out.Fresh = out.Outdated == 0
-	return out, err
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -95,6 +96,8 @@ func (s Shelf) All(c *action.Call) (all []Entry) {
 			name, isTOML := strings.CutSuffix(strings.ToLower(f.Name()), ".toml")
 			if isTOML && name != "" && name[0] != '.' && !slices.ContainsFunc(all, func(e Entry) bool { return e.Name == name }) {
 				all = append(all, Entry{name, origin(f.Name()), func() (io.ReadCloser, error) { return from.Open(f.Name()) }})
+			} else if !isTOML && config.Misnamed(name) {
+				c.Warn("%s is not read, since a %s is a .toml file", origin(f.Name()), s.Noun)
 			}
 		}
 	}

@@ -24,15 +24,12 @@ type Library map[string]Skill
 
 // Skills returns the shipped skills, under the project's latest versions. A version without files takes the project's own away.
 func Skills(tx *store.Tx) (Library, error) {
-	own, all := Library{}, Library{}
+	own, all := Library{}, maps.Clone(shippedSkills())
 	records, err := tx.Records(store.Of(record.Skill))
 	for _, r := range records {
 		if own[r.Get(record.Title)] = stored(r); len(own[r.Get(record.Title)].Files) == 0 {
 			delete(own, r.Get(record.Title))
 		}
-	}
-	for _, s := range ShippedSkills() {
-		all[s.Name] = s
 	}
 	maps.Copy(all, own)
 	return all, err

@@ -98,10 +98,10 @@ func proposeSkill(c *action.Call, tx *store.Tx, in addSkillInput) (Proposal, err
 		return pr, err
 	}
 	own, err := ownSkills(c, tx)
-	switch {
+	switch _, isShipped := shippedSkills()[s.Name]; {
 	case err != nil:
 		return pr, err
-	case slices.ContainsFunc(ShippedSkills(), func(other Skill) bool { return other.Name == s.Name }):
+	case isShipped:
 		c.Warn("it has the name of a shipped skill, so it waits for a person")
 	case slices.ContainsFunc(own, func(name string) bool { return strings.EqualFold(name, s.Name) }):
 		c.Warn("it would change your own role, so it waits for a person")

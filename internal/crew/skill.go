@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -152,8 +153,9 @@ func asSaved(data []byte) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text.Decode(data)))
 }
 
-// ShippedSkills returns the skills that come with Belay.
-func ShippedSkills() (all []Skill) {
+// shippedSkills returns the skills that come with Belay. Callers do not change them.
+var shippedSkills = sync.OnceValue(func() Library {
+	all := Library{}
 	folders, _ := shipped.ReadDir("shipped/skills") // it is embedded
 	for _, folder := range folders {
 		files, err := readFolder(within(shipped, "shipped/skills/"+folder.Name()))
@@ -161,10 +163,10 @@ func ShippedSkills() (all []Skill) {
 		if err := cmp.Or(err, faults); err != nil {
 			panic(fmt.Sprintf("the skill %s: %v", folder.Name(), err))
 		}
-		all = append(all, s)
+		all[s.Name] = s
 	}
 	return all
-}
+})
 
 // Unpack puts the skill's own folder into another.
 func (s Skill) Unpack(dir string) (err error) {

@@ -160,6 +160,9 @@ func (a *analysis) groupOf(c *action.Call, tx *store.Tx, task *record.Record) (g
 	case task.Standing() != record.Open && task.Standing() != record.InProgress:
 		return &a.Blocked, "is " + task.Standing(), nil
 	}
+	if mission, err := missionOn(tx, task); mission != nil || err != nil {
+		return &a.Running, "held by mission " + record.Short(cmp.Or(mission, task).ID), err
+	}
 	if why, err = waitingFor(c, tx, task); why != "" {
 		return &a.Blocked, why, err
 	}
@@ -206,4 +209,15 @@ func heldBack(task *record.Record, coming, busy []*record.Record, overlap func(a
 		}
 	}
 	return ""
+}
+
+// missionOn returns the mission that is at work on a task, which it does not claim, or nil.
+func missionOn(tx *store.Tx, task *record.Record) (*record.Record, error) {
+	for _, id := range task.List(record.Related) {
+		m, err := tx.Load(id)
+		if err != nil || m != nil && m.Kind == record.Mission && m.Get(record.ForTask) == task.ID && (m.Standing() == record.Running || m.Standing() == record.Blocked) {
+			return m, err
+		}
+	}
+	return nil, nil
 }

@@ -25,7 +25,7 @@ type Errand struct {
 	Attempt           int
 	Worker            worker.Worker
 	Repo              git.Repo
-	Writes            bool       // or else its changes are thrown away, and it is no author
+	Before            string     // a commit of its files at the start; without one its changes are thrown away, and it is no author
 	Job               worker.Job // but for what each assignment has of its own
 	// Brief is called as the worker, with the place for its result.
 	Brief func(own *action.Call, tx *store.Tx, a Assignment) (string, error)
@@ -67,19 +67,14 @@ func Send(ctx context.Context, c *action.Call, e Errand) (Return, error) {
 }
 
 func (e Errand) offer(c *action.Call) (a Assignment, unlock func(), err error) {
-	unlock, before := func() {}, ""
-	if e.Writes {
-		if before, err = e.Repo.Snapshot(c.Ctx, c.Caller.Name, "Before an attempt"); err != nil {
-			return a, unlock, err
-		}
-	}
+	unlock = func() {}
 	err = c.Update(func(tx *store.Tx) error {
 		d := job{intent: Phase, worker: e.Worker, order: order{Timeout: e.Job.Timeout, Role: e.Role, Skills: e.Skills}}.draft(c, tx)
 		d.SetText(e.Title)
 		d.Set(record.ForTask, e.Task)
 		d.Set(record.Attempt, strconv.Itoa(e.Attempt))
 		d.Set(record.Worktree, e.Repo.Worktree)
-		d.Set(record.Base, before)
+		d.Set(record.Base, e.Before)
 		r, err := tx.Saved(d)
 		if err != nil {
 			return err

@@ -189,7 +189,10 @@ func Detach(c *action.Call, act string, fields schema.Object) error {
 	input, err := schema.Marshal(fields)
 	self, selfErr := os.Executable()
 	name := filepath.Join(team.RunsDir(c.Repo), store.NewID()+".json")
-	if err := cmp.Or(err, selfErr, fsx.Save(name, input)); err != nil {
+	if err = cmp.Or(err, selfErr); err == nil {
+		err = fsx.Save(name, input)
+	}
+	if err != nil {
 		return err
 	}
 	args := slices.Concat([]string{self}, strings.Split(act, "."), []string{"--input", name})

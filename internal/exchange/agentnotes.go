@@ -74,7 +74,7 @@ func workItem(e *entry) {
 }
 
 func memory(e *entry) {
-	kind, name := spelled(e.peek("memory_type")), e.text("name")
+	kind, name := schema.Spelled(e.peek("memory_type")), e.text("name")
 	if record.KindOf(kind).Family != record.Notes {
 		kind = cmp.Or(map[string]string{"feedback": "instruction", "user": "person", "gotcha": "trap", "lesson": "reflection"}[kind], "fact")
 	}

@@ -2,15 +2,16 @@ package exchange
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -50,18 +51,25 @@ func countOps(tx *store.Tx) (int, error) {
 	return store.One[int](tx, "SELECT (SELECT COUNT(*) FROM ops) + (SELECT COUNT(*) FROM unapplied WHERE reason <> ?)", store.Quarantined)
 }
 
-// checkOlder refuses to replace a backup that may hold what this store lacks.
-func checkOlder(tx *store.Tx, head []byte) (why string) {
+// checkOlder refuses to replace a backup that holds what this store lacks.
+func checkOlder(tx *store.Tx, file io.Reader) (why string) {
 	var old cover
-	if json.NewDecoder(bytes.NewReader(head)).Decode(&old) != nil || old.Version < 1 {
-		return "is no backup"
-	}
-	isKin, _ := tx.IsKin(old.Project) // a failure refuses too
-	switch ops, _ := countOps(tx); {
-	case !isKin:
-		return "is the backup of another project"
-	case old.Ops > ops:
-		return "is a backup with more ops than this store has"
+	err := eachLine(file, maxOp, func(_ int, line []byte) error {
+		if old.Version < 1 {
+			if json.Unmarshal(line, &old) != nil || old.Version < 1 {
+				return errors.New("is no backup")
+			} else if isKin, _ := tx.IsKin(old.Project); !isKin { // a failure refuses too
+				return errors.New("is the backup of another project")
+			}
+		} else if op, _ := oplog.Parse(line); op != nil { // a line that is no op is no loss
+			if held, _ := tx.Line(op.ID); held.ID == "" {
+				return errors.New("is a backup with ops that this store lacks")
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err.Error()
 	}
 	return ""
 }

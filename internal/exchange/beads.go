@@ -5,6 +5,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 // A hooked issue is in an agent's hands, and a pinned one is context rather than work.
@@ -20,7 +21,7 @@ func parseBead(line []byte) *source {
 		return failed
 	}
 	id := e.peek("id")
-	if spelled(e.peek("status")) == "tombstone" {
+	if schema.Spelled(e.peek("status")) == "tombstone" {
 		return leftOut(origin{}, id, id+" is a deleted issue")
 	} else if id == "" {
 		e.issues.Add("id", "is required")
@@ -39,7 +40,7 @@ func parseBead(line []byte) *source {
 	e.comments("comments")
 	for _, dependency := range e.objects("dependencies") {
 		f, from, to := record.Related, dependency.peek("issue_id"), dependency.peek("depends_on_id")
-		switch spelled(dependency.peek("type")) {
+		switch schema.Spelled(dependency.peek("type")) {
 		case "blocks":
 			f = record.After
 		case "parent_child":

@@ -58,7 +58,7 @@ func parseBrainclaw(data []byte, entity string, private bool) *source {
 		return failed
 	}
 	kind := brainclawKinds[entity]
-	if proposed := spelled(e.peek("type")); entity == "inbox" && record.KindOf(proposed).Family == record.Notes {
+	if proposed := schema.Spelled(e.peek("type")); entity == "inbox" && record.KindOf(proposed).Family == record.Notes {
 		kind = proposed
 	}
 	e.as(kind, e.text("id"))
@@ -70,7 +70,7 @@ func parseBrainclaw(data []byte, entity string, private bool) *source {
 	e.copy(record.Tags, "tags")
 	e.copy(record.Paths, "related_paths")
 	e.link(record.ForTask, e.peek("plan_id"))
-	if private || slices.Contains([]string{"private", "machine"}, spelled(e.peek("visibility"))) {
+	if private || slices.Contains([]string{"private", "machine"}, schema.Spelled(e.peek("visibility"))) {
 		e.add(record.Private, "true")
 	}
 	switch entity {
@@ -102,7 +102,7 @@ func parseBrainclaw(data []byte, entity string, private bool) *source {
 
 func (e *entry) steps() {
 	for _, step := range e.objects("steps") {
-		if e.set(record.Steps, step.peek("text")); spelled(step.peek("status")) == record.Done {
+		if e.set(record.Steps, step.peek("text")); schema.Spelled(step.peek("status")) == record.Done {
 			e.set(record.StepsDone, step.peek("text"))
 		}
 	}
@@ -120,7 +120,7 @@ func (e *entry) estimate(name string) {
 
 // sequence makes the plans its lanes. Unless it is archived, its hard order binds them.
 func (e *entry) sequence() {
-	if spelled(e.peek("status")) == record.Archived {
+	if schema.Spelled(e.peek("status")) == record.Archived {
 		e.set(record.Status, record.Archived)
 		return
 	}

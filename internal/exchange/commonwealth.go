@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 var (
@@ -64,7 +65,7 @@ func parseCommonwealth(name string, data []byte) *source {
 	case e.kind == record.Task:
 		e.status("status", workStatuses, record.Deferred)
 	default:
-		if spelled(e.peek("status")) == "stale" {
+		if schema.Spelled(e.peek("status")) == "stale" {
 			e.set(record.Tags, "stale")
 		}
 		e.status("status", noteStatuses, record.Proposed)

@@ -173,15 +173,10 @@ func (e *entry) section(name, heading string) string {
 	return ""
 }
 
-// spelled gives a word as a table of statuses has it.
-func spelled(word string) string {
-	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(word)))
-}
-
 // status translates a field by a table of Belay's statuses and the other tool's words for each. A word that
 // differs stays in extra. An unknown one gives the fallback, since it must not pass for ready work or a live rule.
 func (e *entry) status(name string, table map[string]string, fallback string) {
-	word := spelled(e.peek(name))
+	word := schema.Spelled(e.peek(name))
 	if word == "" {
 		e.text(name)
 		return
@@ -205,7 +200,7 @@ func (e *entry) doubt(name, outcome string) {
 
 // priority takes a number from 0 to 4, P0 to P4, or a word for one.
 func (e *entry) priority(name string) {
-	word := strings.TrimSuffix(strings.TrimPrefix(spelled(e.peek(name)), "p"), ".0")
+	word := strings.TrimSuffix(strings.TrimPrefix(schema.Spelled(e.peek(name)), "p"), ".0")
 	for n, words := range []string{"0 critical urgent", "1 high", "2 medium normal", "3 low", "4 backlog trivial"} {
 		if slices.Contains(strings.Fields(words), word) {
 			if e.set(record.Priority, strconv.Itoa(n)); len(word) == 1 {
@@ -241,7 +236,7 @@ func unbracket(name string) string {
 // supersedes retires other notes, unless this one was never in force. Its status must be set.
 func (e *entry) supersedes(names ...string) {
 	status := strings.Join(e.valuesOf(record.Status), "")
-	if status == record.Pending || status == record.Proposed || spelled(cmp.Or(e.peek("status"), e.peek("outcome"))) == "rejected" {
+	if status == record.Pending || status == record.Proposed || schema.Spelled(cmp.Or(e.peek("status"), e.peek("outcome"))) == "rejected" {
 		e.link(record.Related, names...)
 	} else {
 		e.link(record.Supersedes, names...)

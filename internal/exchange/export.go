@@ -56,7 +56,7 @@ func runExport(c *action.Call, in exportInput) (out written, err error) {
 			})
 		default:
 			c.WarnOfNested()
-			return saveExport(c, out.Path, func(head []byte) string { return checkOlder(tx, head) }, true, func(to io.Writer) (err error) {
+			return saveExport(c, out.Path, func(old io.Reader) string { return checkOlder(tx, old) }, true, func(to io.Writer) (err error) {
 				if out.Ops, err = WriteBackup(c, tx, to); err == nil {
 					out.Records, err = store.One[int](tx, "SELECT COUNT(*) FROM records")
 				}
@@ -67,8 +67,8 @@ func runExport(c *action.Call, in exportInput) (out written, err error) {
 	return out, err
 }
 
-// saveExport replaces only an earlier export, which objects knows by its start.
-func saveExport(c *action.Call, name string, objects func(head []byte) string, private bool, write func(io.Writer) error) error {
+// saveExport replaces only an earlier export, to which objects says nothing.
+func saveExport(c *action.Call, name string, objects func(old io.Reader) string, private bool, write func(io.Writer) error) error {
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return fault.Issues{{Path: "path", Message: schema.Quote(name) + " is not a file"}}.Err()
 	} else if err == nil && info.Size() > 0 {
@@ -77,8 +77,7 @@ func saveExport(c *action.Call, name string, objects func(head []byte) string, p
 			return err
 		}
 		defer f.Close()
-		head, _ := io.ReadAll(io.LimitReader(f, 1024)) // what cannot be read is no export
-		if why := objects(head); why != "" {
+		if why := objects(f); why != "" {
 			return fault.New(fault.Conflict, "%s is there, and %s", name, why).WithHint("Name another file.")
 		}
 	}
@@ -91,7 +90,8 @@ func saveExport(c *action.Call, name string, objects func(head []byte) string, p
 	return fsx.Replace(name, 0o644, write)
 }
 
-func checkLines(head []byte) (why string) {
+func checkLines(file io.Reader) (why string) {
+	head, _ := io.ReadAll(io.LimitReader(file, 1024)) // what cannot be read is no export
 	rest, ok := bytes.CutPrefix(head, []byte(`{"id":"`))
 	if id, _, _ := bytes.Cut(rest, []byte(`"`)); !ok || !store.IsID(string(id)) {
 		return "is no such export"

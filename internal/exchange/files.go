@@ -70,6 +70,9 @@ func readLines(c *action.Call, path string, parse func(line []byte) *source) (so
 		if read += len(line) + 1; max(read, total) > maxFile || len(sources) == maxRecords {
 			return tooMuch()
 		}
+		if len(sources) == 0 && line[0] == '[' && (len(line) == 1 || bytes.HasPrefix(bytes.TrimSpace(line[1:]), []byte("{"))) {
+			return fault.New(fault.Invalid, "%s is one JSON list, not an object on each line", path).WithHint("`jq -c '.[]'` makes such lines of it.")
+		}
 		c.Advance("reading", read, total)
 		s := parse(line)
 		s.origin, sources = origin{filepath.Base(path), number}, append(sources, s)

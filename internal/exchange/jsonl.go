@@ -63,7 +63,7 @@ func parseLine(line []byte, unknown map[string]*record.Kind) *source {
 			m.Value = number.String()
 		}
 		if f := e.kind.Field(m.Name); f != nil && importable(f) {
-			known = append(known, m)
+			known = append(known, schema.Member{Name: m.Name, Value: f.Schema().Loosen(m.Value)})
 		} else {
 			kept, unknown[m.Name] = append(kept, m), e.kind
 		}

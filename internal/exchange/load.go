@@ -3,6 +3,7 @@ package exchange
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -21,6 +22,12 @@ func load(c *action.Call, tx *store.Tx, sources []*source) error {
 	byName, err := identify(c, tx, sources)
 	if err != nil {
 		return err
+	}
+	for done := 0; done < len(sources); done += recordsPerOp {
+		c.Advance("checking", done, len(sources))
+		if err := judge(c, tx, sources[done:min(done+recordsPerOp, len(sources))]); err != nil {
+			return err
+		}
 	}
 	if err := link(tx, sources, byName); err != nil {
 		return err
@@ -49,8 +56,7 @@ func load(c *action.Call, tx *store.Tx, sources []*source) error {
 func identify(c *action.Call, tx *store.Tx, sources []*source) (byName map[string]*source, err error) {
 	byName = map[string]*source{}
 	repeats := map[string]int{}
-	for i, s := range sources {
-		c.Advance("checking", i, len(sources))
+	for _, s := range sources {
 		if s.fault == "" {
 			s.sum = s.fingerprint()
 		}
@@ -59,7 +65,7 @@ func identify(c *action.Call, tx *store.Tx, sources []*source) (byName map[strin
 				return nil, err
 			}
 		}
-		first := cmp.Or(byName[s.ref], byName[s.id])
+		s.namesake = cmp.Or(byName[s.ref], byName[s.id])
 		for _, name := range append([]string{s.ref, s.id}, s.aliases...) {
 			if name != "" && byName[name] == nil {
 				byName[name] = s
@@ -74,12 +80,32 @@ func identify(c *action.Call, tx *store.Tx, sources []*source) (byName map[strin
 			repeats[s.sum]++
 			s.id = cmp.Or(s.id, shortSum(c.ProjectID(), s.sum, fmt.Sprint(repeats[s.sum])))
 		}
-		existing, err := tx.Records(store.Query{Where: "id = ? OR ref = ?", Args: []any{s.id, s.ref}})
-		switch {
-		case err != nil:
-			return nil, err
-		case len(existing) > 0:
-			if s.id, s.known = existing[0].ID, true; existing[0].Get(record.Imported) != s.sum && !isExportOf(tx, existing[0], s) {
+	}
+	return byName, nil
+}
+
+// judge marks the sources that are here already, and those that cannot be created.
+func judge(c *action.Call, tx *store.Tx, sources []*source) error {
+	var ids, refs []string
+	for _, s := range sources {
+		ids, refs = append(ids, s.id), append(refs, s.ref)
+	}
+	byID, byRef := map[string]*record.Record{}, map[string]*record.Record{}
+	for _, q := range slices.Concat(store.Among("id", ids), store.Among("ref", refs)) {
+		found, err := tx.Records(q)
+		if err != nil {
+			return err
+		}
+		for _, r := range found {
+			byID[r.ID], byRef[r.Get(record.Ref)] = r, r
+		}
+	}
+	delete(byRef, "")
+	for _, s := range sources {
+		switch existing, first := cmp.Or(byID[s.id], byRef[s.ref]), s.namesake; {
+		case s.fault != "":
+		case existing != nil:
+			if s.id, s.known = existing.ID, true; existing.Get(record.Imported) != s.sum && !isExportOf(tx, existing, s) {
 				s.fault = fmt.Sprintf("record %s has this id or ref, and other content; an import never overwrites", record.Short(s.id))
 			}
 		case first != nil && first.isNew() && first.sum == s.sum:
@@ -94,7 +120,7 @@ func identify(c *action.Call, tx *store.Tx, sources []*source) (byName map[strin
 			}
 		}
 	}
-	return byName, nil
+	return nil
 }
 
 func qualify(c *action.Call, tx *store.Tx, s *source, byName map[string]*source) error {

@@ -31,7 +31,10 @@ func writeVault(c *action.Call, tx *store.Tx, dir string, private bool) (records
 		}
 		records, byKind[item.Kind][item.Status] = records+1, append(byKind[item.Kind][item.Status], "- "+wikiLink(item))
 		note, err := noteOf(tx, r)
-		return cmp.Or(err, v.put(folderOf(item.Kind)+"/"+nameOf(item)+".md", note))
+		if err != nil {
+			return err
+		}
+		return v.put(folderOf(item.Kind)+"/"+nameOf(item)+".md", note)
 	})
 	top := "# Belay\n\nWritten by `belay export markdown`. Edits here do not go back into Belay.\n\n"
 	for _, kind := range record.OpenKind("").Choices() {

@@ -23,6 +23,7 @@ type source struct {
 	others []edge // links that it states for other records
 
 	sum      string
+	namesake *source       // the first that has its id or ref, unless it is the first
 	known    bool          // an earlier import brought it
 	fault    string        // why it is skipped
 	expected bool          // its format leaves it out

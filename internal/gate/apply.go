@@ -9,7 +9,6 @@ import (
 	"github.com/belay-dev/belay/internal/gate/shelf"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
 func (g Gate) apply(c *action.Call, in applyInput) (outcome, error) {
@@ -30,32 +29,6 @@ func (g Gate) apply(c *action.Call, in applyInput) (outcome, error) {
 		}
 		return ch, err
 	})
-}
-
-// previewed plans exactly the change that a dry run showed.
-func (p *plan) previewed(ch *change, digest string) error {
-	shelved, err := findPreview(p.c, digest)
-	if err != nil {
-		return err
-	}
-	var files []record.File
-	if shelved != nil {
-		for _, f := range shelved.Files {
-			files = append(files, f.File)
-		}
-		ch.expected = shelved.Name
-	} else if r, err := find(p.c, p.past.Tx, digest); err == nil {
-		files, ch.expected = r.Files(), r.Get(record.Digest)
-	} else if !fault.Is(err, fault.NotFound) {
-		return err
-	}
-	switch {
-	case len(files) > 0 && p.has(files...):
-		return nil
-	case shelved == nil:
-		return fault.New(fault.NotFound, "no preview has the digest %s; one is kept for a day, in its own worktree", digest).WithHint("Send the change again.")
-	}
-	return p.unshelve(ch, shelved, true)
 }
 
 // has reports whether the tree is known to have the files as a change leaves them.

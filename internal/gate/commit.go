@@ -59,8 +59,12 @@ func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 		return outcome{}, fault.From(refused).WithHint("No file has changed yet. The next command that reaches the server completes the change or discards it, and says which.")
 	case result.status == "" && refused != nil:
 		return outcome{}, refused
-	case err != nil:
-		return outcome{}, err
+	case err != nil: // its own code would say that nothing was written
+		return outcome{}, fault.New(fault.Uncertain, "change %s is recorded, but not finished: %v", record.Short(out.ID), err).
+			WithHint("Do not send it again. Once the cause is gone, the next Belay command completes it.")
+	case result.status == "":
+		return outcome{}, fault.New(fault.Uncertain, "change %s was recorded, but another command took it over, or the store lost it", record.Short(out.ID)).
+			WithHint("Look at `belay change status` before you send it again.")
 	case result.status != record.Applied:
 		return outcome{}, result.fault
 	}

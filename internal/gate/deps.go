@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/gate/check"
-	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -20,16 +18,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
-
-// capture returns the snapshot that checks judge.
-func capture(c *action.Call, steps []tree.Step, source check.Source) *check.Snapshot {
-	s := check.Capture(steps, source)
-	s.Look = func(packages []osv.Package) (osv.Report, error) {
-		from, err := advisories(c)
-		return osv.Look(c.Ctx, from, packages), err
-	}
-	return s
-}
 
 // advisories returns the user's source, or else the project's folder. A repository cannot name an endpoint, since that is told what it depends on.
 func advisories(c *action.Call) (string, error) {

@@ -47,8 +47,7 @@ func (p *plan) edit(s *step, edits []editInput, base string) error {
 }
 
 // rewrite gives a file bytes that were made from its current ones. The caller
-// saw only what it changed, so that becomes its base only if it could miss
-// nothing by it: its base was fresh, or it had none and no other agent wrote the file.
+// saw only what it changed, so that becomes its base only if it can have missed nothing.
 func (p *plan) rewrite(s *step, data []byte, givenBase string) error {
 	s.After = tree.NewFile(data, s.After.Mode)
 	seen, err := p.past.Seen(s.Path)
@@ -59,9 +58,21 @@ func (p *plan) rewrite(s *step, data []byte, givenBase string) error {
 	if givenBase != "" {
 		p.c.Warn("%s has changed since your base; your change was made to its current version", s.Path)
 	}
-	other, err := p.past.OtherWriter(s.Path)
-	s.Unseen = base != "" || other || s.After.SHA256 == s.Before.SHA256
+	missed, err := p.mayHaveMissed(s, base)
+	s.Unseen = missed || s.After.SHA256 == s.Before.SHA256
 	return err
+}
+
+// mayHaveMissed reports whether a file may hold work that the caller does not
+// know of: its base is stale, or it has none and someone else wrote the file.
+func (p *plan) mayHaveMissed(s *step, base string) (bool, error) {
+	switch {
+	case !s.Before.Exists():
+		return false, nil
+	case base != "":
+		return base != s.Before.SHA256, nil
+	}
+	return p.past.OtherWriter(s.Path)
 }
 
 // replace plans to put wanted, which may be no file, in place of the version

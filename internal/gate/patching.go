@@ -51,13 +51,36 @@ func (p *plan) patch(f patch.File, original tree.File) error {
 		p.conflicts.Add(name, "holds more than the lines that the patch deletes with it")
 		return nil
 	case from != nil && from != to && !f.Copy:
-		from.After = tree.File{}
+		if err := p.vacate(from, to, len(f.Hunks) > 0); err != nil {
+			return err
+		}
 	}
 	if to == nil {
 		return nil
 	}
 	to.After.Mode = p.modeAfter(name, source, f.Mode)
 	return p.rewrite(to, data, "")
+}
+
+// vacate takes away a file that a patch moves or, if to is nil, deletes. Work that the caller
+// may have missed stays unseen under the new name. A deletion needs no base, but a stale one refuses it.
+func (p *plan) vacate(from, to *step, spelledOut bool) error {
+	seen, err := p.past.Seen(from.Path)
+	if err != nil {
+		return err
+	}
+	switch missed, err := p.mayHaveMissed(from, seen); {
+	case err != nil:
+		return err
+	case to != nil:
+		to.Unseen = missed || from.Unseen
+	case missed && seen != "" && !spelledOut && len(from.Before.Data) > 0:
+		who, err := p.past.WhoWrote(from.Path, from.Before.Image)
+		p.conflicts.Add(from.Path, "was changed %s and you have not read that version, so it is not deleted", who)
+		return err
+	}
+	from.After = tree.File{}
+	return nil
 }
 
 // patched returns the step for a path as a patch spells it, or nil.

@@ -1,11 +1,8 @@
 package gate
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/shelf"
@@ -17,9 +14,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
-
-// previewLife is how long a preview can be applied by its digest.
-const previewLife = 24 * time.Hour
 
 func shelve(c *action.Call, on shelf.Shelf, name string, ch change) (*shelf.Change, error) {
 	shelved, err := on.New(name)
@@ -37,24 +31,6 @@ func plainSteps(steps []*step) []shelf.Step {
 		plain[i] = s.Step
 	}
 	return plain
-}
-
-func keepPreview(c *action.Call, ch change) error {
-	_, err := shelve(c, shelf.Previews(c.Repo), ch.digest, ch)
-	PruneIfDue(c)
-	return err
-}
-
-// findPreview returns nil if there is none, or it has expired.
-func findPreview(c *action.Call, digest string) (*shelf.Change, error) {
-	shelved, err := shelf.Previews(c.Repo).Find(digest)
-	if shelved == nil {
-		return nil, err
-	}
-	if info, err := os.Stat(filepath.Join(string(shelf.Previews(c.Repo)), shelved.Name)); err != nil || time.Since(info.ModTime()) > previewLife {
-		return nil, err
-	}
-	return shelved, nil
 }
 
 type begunInput struct {

@@ -160,7 +160,7 @@ func (p *plan) revert(r *record.Record, gone []string) error {
 // find returns the change that a digest or an id, or the start of one, names.
 // Of those with one digest it prefers the latest in the caller's worktree.
 func find(c *action.Call, tx *store.Tx, name string) (*record.Record, error) {
-	q := store.Labels(store.LabelDigest).And("value >= ? AND value < ?", name, name+"~")
+	q := store.Digested(name)
 	q.Order, q.Limit = "labels.num DESC", history.LookBack
 	matches, err := tx.Records(q)
 	if err != nil {

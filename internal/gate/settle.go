@@ -158,8 +158,12 @@ func (s settling) interrupt(kept []string, which string) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	e := fault.New(fault.Interrupted, "change %s is interrupted: it wrote all its files except %s, which %s", s.name(), text.Some(kept, 10), which).
-		WithHint("Those were left as they are. `belay record get %s` lists the change's versions, and `belay file read PATH --sha256 HASH` shows one.", record.Short(s.change.ID))
+	but := ", but could not be finished"
+	if len(kept) > 0 {
+		but = " except " + text.Some(kept, 10) + ", which " + which
+	}
+	e := fault.New(fault.Interrupted, "change %s is interrupted: it wrote all its files%s", s.name(), but).
+		WithHint("The files were left as they are. `belay record get %s` lists the change's versions, and `belay file read PATH --sha256 HASH` shows one.", record.Short(s.change.ID))
 	return result{status: record.Interrupted, fault: e}, s.journal.Close()
 }
 
@@ -172,7 +176,7 @@ func (s settling) mark(status string, unwritten []record.File, also func(*store.
 			return err
 		}
 		for _, f := range unwritten {
-			if err := tx.Exec("DELETE FROM seen WHERE agent = ? AND worktree = ? AND path = ?", r.First.Actor.ID, s.repo.Worktree+"@"+s.c.Clone, f.Path); err != nil {
+			if err := history.Forget(tx, r.First.Actor.ID, s.repo.Worktree+"@"+s.c.Clone, f.Path); err != nil {
 				return err
 			}
 		}

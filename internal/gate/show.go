@@ -11,7 +11,6 @@ import (
 	"github.com/belay-dev/belay/internal/gate/manifest"
 	"github.com/belay-dev/belay/internal/gate/patch"
 	"github.com/belay-dev/belay/internal/gate/tree"
-	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
@@ -78,10 +77,4 @@ func show(c *action.Call, tx *store.Tx, in digestInput) (out shown, err error) {
 	}
 	out.Diff = patch.Diff(steps, diffBudget)
 	return out, nil
-}
-
-func list(_ *action.Call, tx *store.Tx, in action.Paging) (action.List[changeItem], error) {
-	q := store.Of(record.Change)
-	q.Order = "born DESC"
-	return action.ListRecords(tx, q, in, func(r *record.Record) (changeItem, error) { return itemOf(r, tx.Now), nil })
 }

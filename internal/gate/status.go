@@ -35,6 +35,12 @@ func (i changeItem) Print(p *term.Page) {
 	p.Row(fmt.Sprintf("%.12s", i.Digest), i.Status, i.Title+" ("+about+")")
 }
 
+func list(_ *action.Call, tx *store.Tx, in action.Paging) (action.List[changeItem], error) {
+	q := store.Of(record.Change)
+	q.Order = "born DESC"
+	return action.ListRecords(tx, q, in, func(r *record.Record) (changeItem, error) { return itemOf(r, tx.Now), nil })
+}
+
 type standing struct {
 	action.List[changeItem]
 	Outside      []string      `json:"outside"`
@@ -75,9 +81,7 @@ func status(c *action.Call, in action.Paging) (out standing, err error) {
 			return err
 		}
 		out.Outside, out.OutsideTotal = outside[:min(len(outside), in.Limit)], len(outside)
-		tx := p.past.Tx
-		recent := store.Query{Where: "kind = ?", Args: []any{record.Change.Name}, Order: "born DESC"}
-		out.List, err = action.ListRecords(tx, recent, in, func(r *record.Record) (changeItem, error) { return itemOf(r, tx.Now), nil })
+		out.List, err = list(c, p.past.Tx, in)
 		return err
 	})
 	return out, err

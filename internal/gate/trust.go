@@ -47,9 +47,9 @@ func (c command) Print(p *term.Page) {
 }
 
 func (g Gate) trust(c *action.Call, in trustInput) (list action.List[command], err error) {
-	programs, err := g.Recipes(c, in.Recipe)
-	if err != nil {
-		return list, err
+	programs, recipeErr := g.Recipes(c, in.Recipe)
+	if recipeErr != nil && !in.Revoke { // a broken recipe must not keep its approvals
+		return list, recipeErr
 	}
 	programs = append(c.Config.Programs(), programs...)
 	list = action.List[command]{Items: make([]command, len(programs)), Total: len(programs)}

@@ -80,12 +80,9 @@ func (Name) Choices() (names []string) {
 // hookSeconds is how long a harness waits for the hook.
 const hookSeconds = 10
 
-// HookMark is the text by which a hook is known to be Belay's.
-func (h *Harness) HookMark() string { return "belay hook " + h.Name }
-
 // HookCommand is silent where Belay is absent, and blocks nothing if it crashes.
 // It must never change, or Codex asks its users to review it again.
-func (h *Harness) HookCommand() string { return h.HookMark() + " 2>/dev/null || true" }
+func (h *Harness) HookCommand() string { return anyHook + h.Name + " 2>/dev/null || true" }
 
 // Hooks returns the entries that install Belay's hook.
 func (h *Harness) Hooks() (parts []settings.Part) {
@@ -106,6 +103,7 @@ func grouped(s Subscription, command string, timeout int) settings.Part {
 	return settings.JSON{Under: []string{"hooks", s.Event}, Value: "{" + group + "}", Mark: anyHook}
 }
 
+// anyHook is the text by which a hook is known to be Belay's.
 const anyHook = "belay hook "
 
 // server is an MCP entry with the given members after its command.

@@ -51,8 +51,8 @@ func (t serverTable) command() (words []string) {
 func (h *Harness) Wiring(name string, file []byte) (w Wiring, err error) {
 	w.Hooks = map[string]string{}
 	if filepath.Ext(name) == ".js" { // what another plugin does cannot be told
-		for _, s := range h.Events {
-			if settings.Has(file, h.Hooks()...) {
+		if settings.Has(file, h.Hooks()...) {
+			for _, s := range h.Events {
 				w.Hooks[s.Event] = h.HookCommand()
 			}
 		}

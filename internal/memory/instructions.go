@@ -63,6 +63,19 @@ func isFor(agent action.Caller, audience string) bool {
 	return audience == name || audience == agent.Harness || audience == agent.Role || agent.Assigned != "" && audience == name[:max(strings.LastIndexByte(name, '-'), 0)]
 }
 
+// sameAudience reports whether two notes are for the same agents, so that one can stand for the other.
+func sameAudience(a, b *record.Record) bool {
+	return fsx.Fold(a.Get(record.Audience)) == fsx.Fold(b.Get(record.Audience))
+}
+
+// forAudienceOf makes a proposal be for the same agents as an older note, if its kind can say so.
+func (p Proposal) forAudienceOf(older *record.Record) Proposal {
+	if p.Kind == record.Instruction {
+		p.Values = append(p.Values, record.Audience.Given(older.Get(record.Audience)))
+	}
+	return p
+}
+
 // Addressed returns the ids of the live instructions that are for the agent in particular, and of those that are for others.
 func Addressed(tx *store.Tx, agent action.Caller) (mine, others []string, err error) {
 	var id, audience string

@@ -152,8 +152,9 @@ func embedAll(c *action.Call, _ struct{}) (out embedded, err error) {
 		out.Embedded += done
 		c.Advance("vectors", out.Embedded, out.Embedded+left)
 	}
-	return out, cmp.Or(err, c.View(func(tx *store.Tx) (err error) {
+	err = cmp.Or(err, c.View(func(tx *store.Tx) (err error) {
 		out.Pgvector, err = tx.ComparesVectors()
 		return err
 	}))
+	return out, err
 }

@@ -25,9 +25,10 @@ func may(c *action.Call, what config.Privilege) error {
 // NotesAreReviewed returns the rule that no action takes a note past the person who is to see it first.
 func NotesAreReviewed(c *action.Call) store.Rule {
 	return func(_ *store.Tx, d *record.Draft) error {
-		if d.Base.Kind.Family != record.Notes || d.Get(record.Home) != "" {
+		switch elsewhere := d.Get(record.Home) != ""; {
+		case d.Base.Kind.Family != record.Notes, elsewhere && (d.IsNew() || d.Base.Get(record.Home) != ""): // a stand-in is not served
 			return nil
-		} else if d.IsNew() || d.Touches(record.Home) {
+		case !elsewhere && (d.IsNew() || d.Touches(record.Home)):
 			admit(c, d)
 			return nil
 		}
@@ -44,7 +45,7 @@ func NotesAreReviewed(c *action.Call) store.Rule {
 		if waited && len(d.Written(record.Supersedes)) > 0 {
 			return fault.New(fault.Refused, "note %s has not been let in, so it cannot supersede another", record.Short(d.Base.ID))
 		}
-		served := []*record.Field{record.Status, record.Title, record.Body, record.Supersedes, record.KindField, record.Paths, record.Expires, record.Removed}
+		served := []*record.Field{record.Status, record.Title, record.Body, record.Supersedes, record.KindField, record.Paths, record.Expires, record.Removed, record.Audience, record.Home}
 		changesMemory := (from == record.Active || to == record.Active) && slices.ContainsFunc(served, d.Touches)
 		if c.Config.Memory.AutoPromote || !changesMemory || c.Action == "memory.consolidate" || c.Action == "memory.confirm" || may(c, "promote") == nil {
 			return nil

@@ -34,7 +34,7 @@ func (ms Missions) Actions() []*action.Action {
 		action.Define(spec("mission.propose", action.Adds, "Propose a plan or a roster for a draft. It waits for a person.", "", "id"), action.Writing(ms.propose)),
 		action.Define(spec("mission.start", action.Replaces, "Run a draft.", "", "id"), ms.goOn(record.Drafted)),
 		action.Define(spec("mission.list", action.Reads, "List missions and loops, newest first.", ""), action.Reading(list)),
-		action.Define(spec("mission.show", action.Reads, "Show a mission's phases, with their evidence.", "", "id"), action.Reading(watch)),
+		action.Define(spec("mission.show", action.Reads, "Show a mission's phases, with their evidence.", "", "id"), watch),
 		action.Define(spec("mission.cancel", action.Replaces, "Stop a mission or a loop for good. Its work stays in its worktree.", "", "id", "reason"), ms.cancel),
 		action.Define(spec("mission.preflight", action.Reads, "Say what each runner lacks on this machine, and what that prevents.", "", "runner"), preflight),
 		action.Define(spec("loop.open", action.Adds, "Open a recipe to be stepped through by hand.", "A role that has a worker, by --cast or a team, is still dispatched.", "recipe", "goal"), ms.openLoop),
@@ -71,13 +71,10 @@ func show(c *action.Call, tx *store.Tx, in missionInput) (Mission, error) {
 }
 
 // watch says so if a mission that reads as running has no engine.
-func watch(c *action.Call, tx *store.Tx, in missionInput) (Mission, error) {
-	m, err := show(c, tx, in)
-	if err == nil && m.Status == record.Running && !m.terms.ByHand && m.record.Get(record.Clone) == c.Clone {
-		if unlock, _ := lock(c, m.ID, 0); unlock != nil { // what cannot be told is not said
-			unlock()
-			c.Warn("mission %s has lost its engine; `belay mission resume %[1]s` continues it", record.Short(m.ID))
-		}
+func watch(c *action.Call, in missionInput) (Mission, error) {
+	m, err := action.Reading(show)(c, in)
+	if err == nil && m.Status == record.Running && !m.terms.ByHand && m.record.Get(record.Clone) == c.Clone && isOrphan(c, m.ID) {
+		c.Warn("mission %s has lost its engine; `belay mission resume %[1]s` continues it", record.Short(m.ID))
 	}
 	return m, err
 }

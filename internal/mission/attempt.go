@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/lane"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -175,24 +173,11 @@ func (a *attempt) carryOut() error {
 			return err
 		}
 	}
-	leaveSite, err := a.enterSite()
-	if err != nil {
-		return err
+	a.phase.Worked = !a.needsWork()
+	if a.m.isInPlace(a.step) {
+		return a.inPlace()
 	}
-	defer leaveSite()
-	if !a.phase.Worked {
-		err = a.work()
-	}
-	if judged := a.head(); err == nil && a.m.isInPlace(a.step) {
-		if err = a.commit(); a.head() != judged && a.phase.Awaits != "" { // someone has edited it while it waited
-			a.phase.Proofs = slices.DeleteFunc(a.phase.Proofs, func(p Proof) bool { return p.Test != string(leave) })
-			a.phase.Request = ""
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return a.judge()
+	return a.inCopy()
 }
 
 // approval uses a person's approval, or asks for one and waits.
@@ -214,31 +199,4 @@ func (a *attempt) approval(sort awaited, title, body string) (outcome error) {
 		return err
 	})
 	return cmp.Or(err, outcome)
-}
-
-// enterSite gives a phase that is not in place a copy. That of an attempt which was killed still has its work.
-func (a *attempt) enterSite() (leaveSite func(), err error) {
-	if a.m.isInPlace(a.step) {
-		if a.m.lane == nil {
-			return nil, errors.New("the mission's lane was set aside")
-		}
-		a.repo, err = a.m.lane.Repo(a.c)
-		return func() {}, err
-	}
-	a.repo, leaveSite, err = a.copyOf("phase", a.head(), a.m.writes(a.step) && !a.remote && !a.phase.Worked)
-	return leaveSite, err
-}
-
-func (a *attempt) copyOf(purpose, commit string, resumes bool) (repo git.Repo, discard func(), err error) {
-	name := purpose + "-" + record.Short(a.phase.ID)
-	if left, missing := git.Find(lane.Place(a.c.Repo, name)); resumes && missing == nil && left.Worktree == name {
-		repo = left
-	} else if err = cmp.Or(fetch(a.c, a.m.ID, commit), lane.Discard(a.c, name)); err == nil {
-		repo, err = lane.Scratch(a.c, name, commit)
-	}
-	return repo, func() {
-		if err := lane.Discard(a.c, name); err != nil {
-			a.c.Warn("a copy of the work could not be removed: %v", err)
-		}
-	}, err
 }

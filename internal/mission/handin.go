@@ -21,7 +21,7 @@ func (e *engine) merge(m Mission, p Phase) error {
 		return err
 	}
 	return e.update(func(tx *store.Tx, m Mission) error {
-		p, status := m.find(func(other Phase) bool { return other.ID == p.ID }), record.Passed
+		p, status := m.phase(p.ID), record.Passed
 		if p.Merged, p.Merge = len(conflicts) == 0, merge; !p.Merged {
 			status, p.Merge, p.Why = record.Failed, conflict, fmt.Sprintf("its commit %.12s conflicts with a parallel phase in %s", p.Commit, text.Some(conflicts, 5))
 		}

@@ -137,11 +137,11 @@ func (a *attempt) passesJudge() (string, error) {
 		a.phase.Awaits = ruling
 		return "", errWaits
 	}
-	repo, discard, err := a.copyOf("judge", a.head(), false)
+	repo, err := a.newCopy("judge-" + record.Short(a.phase.ID))
 	if err != nil {
 		return "", err
 	}
-	defer discard()
+	defer a.discard(repo)
 	if err := a.save(record.Running, nil); err != nil {
 		return "", err
 	}

@@ -151,6 +151,9 @@ func mayStart(c *action.Call) error {
 	return nil
 }
 
+// glance is how long an engine waits for its lock, which a reader takes for a moment to see if it is free.
+const glance = time.Second / 2
+
 // lock says that an engine drives a mission.
 func lock(c *action.Call, id string, patience time.Duration) (unlock func(), err error) {
 	return fsx.Lock(c.Ctx, filepath.Join(c.Repo.StateDir(), "locks", "mission-"+filepath.Base(id)), fsx.For(patience))
@@ -164,7 +167,7 @@ func (ms Missions) launch(c *action.Call, o options, pace pacing, find func(*act
 		return c.Update(func(tx *store.Tx) (err error) {
 			if m, err = find(c, tx); err == nil && !c.DryRun {
 				var held func()
-				if held, err = lock(c, m.ID, 0); held == nil {
+				if held, err = lock(c, m.ID, glance); held == nil {
 					return cmp.Or(err, error(fault.New(fault.Conflict, "mission %s has an engine already", m.Item).WithHint("`belay mission show %s` says how far it is.", record.Short(m.ID))))
 				}
 				unlock = held
@@ -195,10 +198,34 @@ func (ms Missions) launch(c *action.Call, o options, pace pacing, find func(*act
 	if (pace.Detach || c.Reach != nil) && !m.terms.ByHand {
 		unlock()
 		unlock = func() {}
-		c.Warn("it goes on in the background; `belay mission show %s` says how far it is, and the outcome comes as mail", record.Short(m.ID))
-		return m, dispatch.Detach(c, "mission.resume", schema.Object{}.With("id", m.ID).With("wait", true).With("notify", true))
+		return m, detach(c, m.ID)
 	}
 	return ms.drive(c, m, pace)
+}
+
+// isOrphan reports whether a mission reads as running, and has no engine. What cannot be told is not said.
+func isOrphan(c *action.Call, id string) bool {
+	unlock, _ := lock(c, id, 0)
+	if unlock == nil {
+		return false
+	}
+	unlock()
+	m, err := load(c, id)
+	return err == nil && m.Status == record.Running
+}
+
+// detach starts an engine in the background, and waits until that has the mission, which else would seem to have lost it.
+func detach(c *action.Call, id string) error {
+	if err := dispatch.Detach(c, "mission.resume", schema.Object{}.With("id", id).With("wait", true).With("notify", true)); err != nil {
+		return err
+	}
+	for patient := fsx.For(store.LockWait); isOrphan(c, id); time.Sleep(20 * time.Millisecond) {
+		if !patient() {
+			return fault.New(fault.Failed, "the engine of mission %s has not started", record.Short(id)).WithHint("`belay mission resume %s` in a terminal says why.", record.Short(id))
+		}
+	}
+	c.Warn("it goes on in the background; `belay mission show %s` says how far it is, and the outcome comes as mail", record.Short(id))
+	return nil
 }
 
 // begin gives a draft its roles and its task, and clears away what has stopped any other mission.

@@ -99,6 +99,10 @@ func (m Mission) current(name string) Phase {
 	return m.find(func(p Phase) bool { return p.Name == name && !p.Redone })
 }
 
+func (m Mission) phase(id string) Phase {
+	return m.find(func(p Phase) bool { return p.ID == id })
+}
+
 func (m Mission) find(test func(Phase) bool) Phase {
 	if i := slices.IndexFunc(m.Phases, test); i >= 0 {
 		return m.Phases[i]

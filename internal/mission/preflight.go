@@ -19,6 +19,7 @@ import (
 )
 
 // cast returns the roles that a mission needs, and refuses any name in them that leads nowhere.
+// The rest of the team serves other recipes, so its faults only get a warning.
 func (ms Missions) cast(c *action.Call, tx *store.Tx, r Recipe, t terms) (crew.Roster, error) {
 	all, err := crew.Roles(c, tx, cmp.Or(t.Team, r.Team))
 	skills, skillsErr := crew.Skills(tx)
@@ -37,11 +38,20 @@ func (ms Missions) cast(c *action.Call, tx *store.Tx, r Recipe, t terms) (crew.R
 		role.Harness = cmp.Or(role.Harness, t.To)
 		needed[name] = role
 	}
+	var unused fault.Issues
 	for _, name := range all.Names() {
-		if _, used := needed[name]; !used && all[name].Prompt == "" {
-			issues.Add("role "+name, "has no prompt, and the recipe has no such role%s", text.Suggest(name, r.roles()))
+		faults := &issues
+		_, used := needed[name]
+		if !used && !slices.ContainsFunc(t.Roster, func(own crew.Role) bool { return strings.EqualFold(own.Name, name) }) {
+			faults = &unused
 		}
-		ms.Crew.Check(all[name], skills, &issues)
+		if !used && all[name].Prompt == "" {
+			faults.Add("role "+name, "has no prompt, and the recipe has no such role%s", text.Suggest(name, r.roles()))
+		}
+		ms.Crew.Check(all[name], skills, faults)
+	}
+	if err := unused.Err(); err != nil {
+		c.Warn("the team has faults that this recipe does not meet: %v", err)
 	}
 	for i, s := range r.Steps {
 		if s.Role != "" && !needed[s.Role].IsWriter() && (s.DoneWhen.isGated() || s.DoneWhen.Engine == improved) {
@@ -192,6 +202,20 @@ func Programs(c *action.Call, also string) (all []config.Program, err error) {
 		return err
 	})
 	return all, err
+}
+
+// CheckFiles returns the first fault in the project's recipes and teams.
+func CheckFiles(c *action.Call) (first error) {
+	for _, e := range recipes().All(c) {
+		_, _, err := readRecipe(e)
+		first = cmp.Or(first, err)
+	}
+	for _, e := range crew.Teams().All(c) {
+		source, err := e.Read()
+		_, parseErr := crew.ParseTeam(e.Origin, source)
+		first = cmp.Or(first, err, parseErr)
+	}
+	return first
 }
 
 func readRecipe(e crew.Entry) (r Recipe, source string, err error) {

@@ -28,12 +28,11 @@ const (
 	maxChanged   = 200
 )
 
+func (a *attempt) needsWork() bool { return a.step.hasWork() && !a.phase.Worked }
+
 // work has the phase done, and commits whatever came of that, even if it failed.
 func (a *attempt) work() (failure error) {
 	switch byHand := a.m.isByHand(a.step.Role); {
-	case !a.step.hasWork():
-		a.phase.Worked = true
-		return nil
 	case byHand && a.phase.Awaits != handwork:
 		a.phase.Awaits = handwork
 		return errWaits
@@ -56,14 +55,6 @@ func (a *attempt) work() (failure error) {
 		return failure
 	}
 	return a.save(record.Running, nil)
-}
-
-// checkSite keeps git from finding the user's own worktree above a broken one.
-func (a *attempt) checkSite() error {
-	if now, err := git.Find(a.repo.Root); err != nil || now != a.repo {
-		return fmt.Errorf("the worktree %s is broken: git no longer knows it as one", a.repo.Root)
-	}
-	return nil
 }
 
 func (a *attempt) commit() error {
@@ -161,8 +152,8 @@ func (a *attempt) send(name string, judges bool, repo git.Repo) (back dispatch.R
 		spent.add(run)
 		return a.m.terms.Budget.exceeded(spent) != ""
 	}
-	back, err = dispatch.Send(a.ctx, a.c, dispatch.Errand{
-		Title: a.step.Name + " of " + a.m.Title, Task: a.m.Task, Role: name, Skills: role.Skills, Attempt: a.phase.Attempt, Worker: w, Repo: repo, Writes: !judges && a.m.writes(a.step),
+	errand := dispatch.Errand{
+		Title: a.step.Name + " of " + a.m.Title, Task: a.m.Task, Role: name, Skills: role.Skills, Attempt: a.phase.Attempt, Worker: w, Repo: repo,
 		Job: worker.Job{
 			Timeout: a.timeout(), Runner: where, Tools: run.Tools, Enough: use,
 			Env: append(a.variables(), "BELAY_ROLE="+name, "BELAY_SKILLS="+filepath.Join(repo.Root, lane.Exchange, skillsFolder)),
@@ -176,8 +167,11 @@ func (a *attempt) send(name string, judges bool, repo git.Repo) (back dispatch.R
 			}
 			return err
 		},
-	})
-	if err != nil {
+	}
+	if !judges && a.m.writes(a.step) {
+		errand.Before = before
+	}
+	if back, err = dispatch.Send(a.ctx, a.c, errand); err != nil {
 		return back, err
 	}
 	run.Assignment, run.Agent, run.Model, run.At = back.ID, back.Agent, back.Actor().Model, time.Now().UTC()

@@ -88,7 +88,7 @@ func drain(c *action.Call, name string, now bool) (err error) {
 			} else if len(events) > 0 {
 				err = w.send(c, events)
 			}
-			if next.Failures, next.Fault = 0, ""; err == nil {
+			if next.Failures, next.Fault, next.RetryAt = 0, "", (time.Time{}); err == nil {
 				return next.save(c.Repo)
 			}
 			w.Failures, w.Fault = w.Failures+1, text.Clip(text.Line(err.Error()), 300)

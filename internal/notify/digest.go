@@ -86,7 +86,7 @@ func gather(c *action.Call, tx *store.Tx, since time.Time) (sections map[string]
 		return read == lookBack || err != nil
 	})
 	for _, q := range []store.Query{
-		team.Undecided(tx), store.Of(record.Proposal, record.Waiting), store.Of(record.Task, record.InReview, record.InHumanReview), {Where: "status = ?", Args: []any{record.Pending}}, store.InConflict(),
+		team.Undecided(tx), store.Of(record.Proposal, record.Waiting), store.ByUrgency(record.InReview, record.InHumanReview), {Where: "status = ?", Args: []any{record.Pending}}, store.InConflict(),
 	} {
 		q.Limit = store.CountCap
 		records, readErr := tx.Records(q)

@@ -81,10 +81,6 @@ func board(c *action.Call, tx *store.Tx, in boardInput) (w wall, err error) {
 		return column{name, list}
 	}
 	having := func(status string) store.Query { return store.Of(record.Task, status) }
-	inProgress := store.Query{ // each half has an index
-		Where: "num IN (SELECT num FROM records WHERE kind = 'task' AND status = 'in_progress' UNION SELECT num FROM records WHERE kind = 'task' AND held_until > ?)",
-		Args:  []any{tx.Micros()}, Order: "born",
-	}
 	done := having(record.Done)
 	done.Order = "born DESC"
 	w.NeedsPerson = []column{
@@ -96,7 +92,7 @@ func board(c *action.Call, tx *store.Tx, in boardInput) (w wall, err error) {
 	}
 	w.Columns = []column{
 		fill("ready", work.Ready(tx)),
-		fill(record.InProgress, inProgress),
+		fill(record.InProgress, work.InProgress(tx)),
 		fill(record.InReview, having(record.InReview)),
 		fill("waiting", tx.WithStatus(having(record.Open), record.Open).And("queue IS NULL")),
 		fill(record.Blocked, having(record.Blocked)),

@@ -8,7 +8,6 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -37,16 +36,7 @@ type findInput struct {
 }
 
 func find(_ *action.Call, tx *store.Tx, in findInput) (action.List[record.Item], error) {
-	q := store.Query{Order: "born DESC"}
-	for _, label := range [][2]string{{store.LabelTag, in.Tag}, {store.LabelAuthor, in.Author}} {
-		switch name, value := label[0], fsx.Fold(label[1]); {
-		case value == "":
-		case q.From == "":
-			q = store.Labelled(name, value)
-		default:
-			q = q.And("EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)", name, value)
-		}
-	}
+	q := store.Query{Order: "born DESC"}.WithLabel(store.LabelTag, in.Tag).WithLabel(store.LabelAuthor, in.Author)
 	if in.Kind != "" {
 		q = q.And("kind = ?", string(in.Kind))
 	} else {

@@ -165,8 +165,9 @@ func (v view) Print(p *term.Page) {
 	}
 	for _, conflict := range v.Conflicts {
 		for _, rival := range conflict.Values {
-			p.Field("conflict", fmt.Sprintf("%s is %q according to %s", conflict.Field, text.Clip(rival.Value, 200), rival.Author))
+			p.Field("conflict", fmt.Sprintf("%s is %q according to %s, %s", conflict.Field, text.Clip(rival.Value, 200), rival.Author, rival.At.Local().Format(minute)))
 		}
+		p.Field("conflict", "any write to "+conflict.Field+" settles it, as with `belay record update`")
 	}
 	if v.Body != "" {
 		p.Text("\n" + v.Body)

@@ -133,7 +133,7 @@ func (d docket) entry(c *action.Call, tx *store.Tx) Entry {
 
 // Queue returns a page of the tasks in review, oldest first.
 func Queue(c *action.Call, tx *store.Tx, in action.Paging) (action.List[Entry], error) {
-	return action.ListRecords(tx, store.Of(record.Task, record.InReview, record.InHumanReview), in, func(task *record.Record) (Entry, error) {
+	return action.ListRecords(tx, store.ByUrgency(record.InReview, record.InHumanReview), in, func(task *record.Record) (Entry, error) {
 		d, err := open(c, tx, task)
 		if err != nil { // one broken worktree must not hide the others
 			return Entry{Item: task.Item(tx.Now), Needs: "reviewer", Authors: []string{}, Changed: []string{}, Barred: err.Error()}, nil

@@ -204,6 +204,7 @@ func (p *plan) harnesses(out *initialised, in initInput) error {
 		default:
 			p.install(h, projectFiles(p.c, h))
 			p.projectHooks(h, user, in.Shared)
+			p.then("Commit the other files that `git status` shows, if your team uses Belay too. Each clone runs `belay init` once.")
 		}
 		out.Harnesses = append(out.Harnesses, h.Name)
 		p.then("%s", h.Trust)

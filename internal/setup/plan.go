@@ -222,7 +222,9 @@ func (p *plan) write() (err error) {
 	for _, f := range p.files {
 		switch f.Status {
 		case created, updated:
-			err = cmp.Or(p.keepOriginal(f), fsx.Save(f.name, f.data))
+			if err = p.keepOriginal(f); err == nil {
+				err = fsx.Save(f.name, f.data)
+			}
 		case removed:
 			err = os.Remove(f.name)
 			home, _ := os.UserHomeDir() // it only ends the loop

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -48,7 +49,7 @@ func writePlugins(c *action.Call, in pluginInput, version string) (report, error
 	put := func(name, format string, args ...any) {
 		p.edit(filepath.Join(top, name), func(f *file) ([]byte, error) {
 			if f.old != nil && !strings.HasPrefix(string(f.old), "{\n  \"name\": \"belay\",") {
-				return nil, fmt.Errorf("is not Belay's; name a folder of its own")
+				return nil, errors.New("is not Belay's; name a folder of its own")
 			}
 			return fmt.Appendf(nil, format, args...), nil
 		})

@@ -86,7 +86,7 @@ func Prove(c *action.Call) (proofs []Proof) {
 		switch {
 		case w.server.file == "" && len(w.hooks) == 0 && !slices.ContainsFunc(w.faults, func(f string) bool { return strings.Contains(f, "cannot be read") }):
 			if !heard.IsZero() {
-				proofs = append(proofs, Proof{h.Name, "Its hook was last heard " + ago(heard) + ", but is in no settings that Belay knows here, as with a plugin.", "", Unverified})
+				proofs = append(proofs, Proof{h.Name, "Its hook was last heard " + atMinute(heard) + ", but is in no settings that Belay knows here, as with a plugin.", "", Unverified})
 			}
 			continue
 		case s == nil:
@@ -96,7 +96,7 @@ func Prove(c *action.Call) (proofs []Proof) {
 		proofs = append(proofs, s.proveServer(w), s.proveHooks(w), trustOf(h, heard))
 	}
 	if len(proofs) == 0 {
-		c.Warn("no harness is connected here, so no edit with a harness's own tools is protected; `belay init` connects them")
+		c.Warn("no harness is connected here, so no edit with a harness's own tools is protected; `belay init --harness NAME` connects one")
 	}
 	return append(proofs, failuresOf(c.Repo))
 }
@@ -109,12 +109,12 @@ func lastHeard(c *action.Call, h *harness.Harness) (heard time.Time) {
 	return heard
 }
 
-func ago(t time.Time) string { return "at " + t.Local().Format("2006-01-02 15:04") }
+func atMinute(t time.Time) string { return "at " + t.Local().Format("2006-01-02 15:04") }
 
 // trustOf can go only by whether the harness itself has called, since that alone shows that it accepts the settings.
 func trustOf(h *harness.Harness, heard time.Time) Proof {
 	if time.Since(heard) < 24*time.Hour {
-		return Proof{h.Name + ".trust", h.Title + " itself called the hook " + ago(heard), "", OK}
+		return Proof{h.Name + ".trust", h.Title + " itself called the hook " + atMinute(heard), "", OK}
 	}
 	detail := h.Title + " has not called the hook in the last day. Unless it trusts these settings, nothing protects its edits."
 	if !h.Run {

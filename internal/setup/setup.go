@@ -15,7 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
-// Actions returns init, uninstall and plugin.
+// Actions returns init, uninstall, service and plugin.
 func Actions(version func() string) []*action.Action {
 	spec := func(name string, effect action.Effect, arg, summary, help string) action.Spec {
 		return action.Spec{Name: name, Summary: summary, Help: help, Category: action.Setup, Tier: action.Admin, Effect: effect, Args: []string{arg}, Idempotent: true, Anywhere: true}

@@ -62,7 +62,8 @@ func changes(c *action.Call, in changesInput) (out feed, err error) {
 		})
 	}
 	if err != nil || !in.Follow {
-		return out, cmp.Or(err, out.read(c, in.Paging))
+		err = cmp.Or(err, out.read(c, in.Paging))
+		return out, err
 	}
 	if c.Reach != nil { // a harness gives up on a tool after about a minute
 		in.Timeout = cmp.Or(in.Timeout, 50*time.Second)

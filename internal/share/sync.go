@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/links"
@@ -17,7 +16,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
-	"github.com/belay-dev/belay/internal/team"
 )
 
 const syncTime = 10 * time.Minute
@@ -91,7 +89,7 @@ func InHook(c *action.Call) error {
 func syncWith(c *action.Call, s replica.Sync, limit time.Duration) (synced, error) {
 	ctx, cancel := context.WithTimeout(c.Ctx, limit)
 	defer cancel()
-	s.Store, s.Writer, s.Around = c.Store, c.Writer(), tellLosers
+	s.Store, s.Writer, s.Around = c.Store, c.Writer(), losers{}.tell
 	report, err := s.Run(ctx)
 	if err != nil && ctx.Err() != nil && c.Ctx.Err() == nil {
 		err = fault.New(fault.Unreachable, "the sync with %s was not done after %s", s.Remote.Name, limit).WithHint("Nothing is lost. Run `belay sync` again.")
@@ -106,7 +104,7 @@ func syncWith(c *action.Call, s replica.Sync, limit time.Duration) (synced, erro
 	if err != nil && report.Received > 0 {
 		c.Warn("%s came in before that", text.Count(report.Received, "op"))
 	}
-	return out, cmp.Or(err, c.View(func(tx *store.Tx) (err error) {
+	err = cmp.Or(err, c.View(func(tx *store.Tx) (err error) {
 		if out.Conflicts, _, err = tx.Count(store.InConflict()); err != nil {
 			return err
 		}
@@ -118,6 +116,7 @@ func syncWith(c *action.Call, s replica.Sync, limit time.Duration) (synced, erro
 		}
 		return err
 	}))
+	return out, err
 }
 
 // Explain says why some ops are not applied, and what helps.
@@ -133,29 +132,4 @@ func Explain(a store.Aside) string {
 	default:
 		return text.Count(a.Count, "segment") + " in quarantine, such as " + a.Detail + "; `belay sync --restore` publishes the log without them"
 	}
-}
-
-// tellLosers leaves word for the agents whose claims end as other clones' ops arrive.
-func tellLosers(tx *store.Tx, ingest func() error) error {
-	before, err := tx.Records(tx.Held(record.Task))
-	if err := cmp.Or(err, ingest()); err != nil {
-		return err
-	}
-	for _, was := range before {
-		task, err := tx.Load(was.ID)
-		if err != nil {
-			return err
-		}
-		had, _ := was.Claim()
-		switch has, _ := task.Claim(); {
-		case task.Kind.Finished(task.Standing()) && !was.Kind.Finished(was.Standing()), has.Agent == "":
-			err = team.Notify(tx, had.Agent, "your claim on task %s was ended in another clone, and it is now %s", record.Short(task.ID), task.Standing())
-		case has.Agent != had.Agent:
-			err = team.Notify(tx, had.Agent, "%s claimed task %s in another clone, and now holds it instead of you; leave what you have done as a comment", has.Name, record.Short(task.ID))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

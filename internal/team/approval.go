@@ -40,7 +40,7 @@ func ApprovalOf(tx *store.Tx, id string) (Approval, error) {
 	if r == nil {
 		return Approval{Status: record.Expired}, err
 	}
-	a := Approval{Status: record.Waiting, By: QuestionOf(tx, r).ResolvedBy, request: r}
+	a := Approval{Status: record.Waiting, By: questionOf(tx, r).ResolvedBy, request: r}
 	for _, comment := range r.Comments() {
 		a.Note = strings.TrimSpace(a.Note + " " + comment.Body)
 	}

@@ -120,9 +120,9 @@ type Request struct {
 	Task  string // an id, or ""
 }
 
-// Take leases all the paths or none. A path that the caller already holds
+// takeAll leases all the paths or none. A path that the caller already holds
 // starts its time again.
-func Take(c *action.Call, tx *store.Tx, want Request) (expiresAt time.Time, err error) {
+func takeAll(c *action.Call, tx *store.Tx, want Request) (expiresAt time.Time, err error) {
 	leases, err := Leases(c, tx, Overlapping(c, want.Paths))
 	if err != nil {
 		return expiresAt, err

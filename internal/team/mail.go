@@ -16,10 +16,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-func spec(name string, effect action.Effect, summary string, args ...string) action.Spec {
-	return action.Spec{Name: name, Summary: summary, Category: action.Team, Tier: action.Standard, Effect: effect, Args: args}
-}
-
 func mailActions() []*action.Action {
 	spec := func(name string, effect action.Effect, summary string, args ...string) action.Spec {
 		s := spec(name, effect, summary, args...)
@@ -211,6 +207,12 @@ func Unread(c *action.Call, tx *store.Tx, limit int) (messages []Message, err er
 		messages = append(messages, messageOf(r, tx.Now))
 	}
 	return messages, err
+}
+
+// CountUnread counts that mail, up to store.CountCap.
+func CountUnread(c *action.Call, tx *store.Tx) (int, error) {
+	count, _, err := tx.Count(unread(c))
+	return count, err
 }
 
 func ack(c *action.Call, tx *store.Tx, in messageInput) (Message, error) {

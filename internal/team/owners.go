@@ -77,12 +77,15 @@ func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file, writer st
 		atWork := notStarted == nil || slices.Contains(claiming, agent)
 		return atWork && !leasing[agent] || leasing[agent] && leasing[c.Caller.ID]
 	})
-	var since time.Time
+	var since, started time.Time
 	if start, err := os.Stat(startMark(c, c.Caller.ID)); err == nil {
+		if sinceStart {
+			started = start.ModTime()
+		}
 		if left, err := os.Stat(startMark(c, leftMark)); err == nil && left.ModTime().After(start.ModTime()) {
 			since = left.ModTime()
-		} else if sinceStart {
-			since = start.ModTime()
+		} else {
+			since = started
 		}
 	}
 	return func(file, writer string) (mine, known bool) {
@@ -94,6 +97,8 @@ func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file, writer st
 			}
 		}
 		switch {
+		case mine && writer == "" && fsx.LastChange(c.Repo.Path(file)).Before(started): // a lease does not make earlier work the holder's
+			return false, false
 		case known:
 			return mine, true
 		case slices.Contains(family, writer), slices.Contains(present, writer):

@@ -1,4 +1,3 @@
-// Package team tracks who is at work, which paths they hold, and what they say to each other.
 package team
 
 import (

@@ -51,8 +51,8 @@ func (q Question) Print(p *term.Page) {
 	p.Row(record.Short(q.ID), q.Status, line)
 }
 
-// QuestionOf reads a request.
-func QuestionOf(tx *store.Tx, r *record.Record) Question {
+// questionOf reads a request.
+func questionOf(tx *store.Tx, r *record.Record) Question {
 	q := Question{Item: r.Item(tx.Now), Body: text.Clip(r.Get(record.Body), 2000), From: r.AuthorName(), At: r.CreatedAt(), Task: r.Get(record.ForTask), Options: r.List(record.Options), Answer: r.Get(record.Answer)}
 	if q.ExpiresAt = r.ExpiresAt(); q.Status == record.Waiting && hasExpired(tx, r) {
 		q.Status = record.Expired
@@ -68,7 +68,7 @@ func savedQuestion(tx *store.Tx, d *record.Draft) (Question, error) {
 	if err != nil {
 		return Question{}, err
 	}
-	return QuestionOf(tx, r), nil
+	return questionOf(tx, r), nil
 }
 
 type addRequestInput struct {
@@ -101,7 +101,7 @@ func listRequests(_ *action.Call, tx *store.Tx, in listRequestsInput) (action.Li
 	if in.All {
 		q = store.Of(record.Request)
 	}
-	return action.ListRecords(tx, q, in.Paging, func(r *record.Record) (Question, error) { return QuestionOf(tx, r), nil })
+	return action.ListRecords(tx, q, in.Paging, func(r *record.Record) (Question, error) { return questionOf(tx, r), nil })
 }
 
 type requestInput struct {

@@ -31,13 +31,21 @@ func (w *watcher) beforeTool() error {
 			return w.event(w.judge)
 		})
 	})
-	if err != nil && w.refusal == "" { // a store that is busy or read-only still tells of leases
-		_ = w.view(func() error {
-			paths, _, _ := w.plan()
-			return w.refuse(team.MayWrite(w.c, w.tx, paths))
-		})
+	if err != nil && w.refusal == "" {
+		_ = w.view(func() error { return w.judgeUnlocked(fault.Is(err, fault.Locked)) })
 	}
 	return err
+}
+
+// judgeUnlocked refuses what it can without a write. Unseen work counts only
+// while the store is busy: one that stays unwritable would never learn that it was seen.
+func (w *watcher) judgeUnlocked(busy bool) error {
+	paths, steps, _ := w.plan()
+	err := team.MayWrite(w.c, w.tx, paths)
+	if err == nil && busy {
+		err = w.unseen(steps, func(string, tree.File) error { return nil })
+	}
+	return w.refuse(err)
 }
 
 // judge refuses the tool call, or reserves its files.
@@ -71,7 +79,7 @@ func (w *watcher) refuse(err error) error {
 	}
 	w.refusal = "Belay stopped this, and nothing was written.\n" + listed(e.Issues) + e.Hint + "\n" + e.Diff
 	if e.Code == fault.Leased {
-		w.refusal += "To ask for it, use Belay's action lease.ask. Do not write the file in another way."
+		w.refusal += "Do not write the file in another way."
 	}
 	return nil
 }
@@ -141,8 +149,10 @@ func (w *watcher) checkPolicy(steps []*step) error {
 	return fault.Refuse(findings).WithHint("These are the project's checks, in %s. Change your edit so that it passes.", config.Path)
 }
 
-// checkSeen refuses to replace work that the caller has not seen, and shows as much of it as fits.
-func (w *watcher) checkSeen(steps []*step) error {
+func (w *watcher) checkSeen(steps []*step) error { return w.unseen(steps, w.see) }
+
+// unseen refuses to replace work that the caller has not seen, and shows as much of it as fits.
+func (w *watcher) unseen(steps []*step, shown func(path string, file tree.File) error) error {
 	var (
 		issues fault.Issues
 		diff   string
@@ -163,7 +173,7 @@ func (w *watcher) checkSeen(steps []*step) error {
 			continue
 		}
 		issues.Add(s.Path, "was changed %s, and you have not seen that", missed.by)
-		if err := w.see(s.Path, s.Before); err != nil {
+		if err := shown(s.Path, s.Before); err != nil {
 			return err
 		}
 		diff += more

@@ -55,7 +55,7 @@ func gist(name string, data []byte) (imports []string, rest string) {
 		if inBlock = bare == "import(" || inBlock && first != ")"; bare == "" || bare == "import(" {
 			continue
 		}
-		if !prose && ext != ".txt" && (inBlock || slices.Contains([]string{"import", "from", "use", "using", "#include"}, first)) {
+		if !prose && ext != ".txt" && isImport(ext, first, bare, inBlock) {
 			imports = append(imports, strings.TrimPrefix(bare, "import"))
 			continue
 		}
@@ -68,6 +68,22 @@ func gist(name string, data []byte) (imports []string, rest string) {
 		kept = append(kept, bare...)
 	}
 	return imports, withoutIdleBrackets(kept)
+}
+
+// isImport reports whether a line, given as its first word and without its spacing, is one that a tool may add on save.
+func isImport(ext, first, bare string, inBlock bool) bool {
+	switch {
+	case inBlock, first == "import":
+		return !strings.HasPrefix(strings.TrimPrefix(bare, "import"), "_") && !strings.HasPrefix(bare, "/") // a blank import or a comment is someone's own
+	case first == "from":
+		return strings.Contains(bare, "import")
+	case first == "use":
+		return ext == ".rs" || ext == ".php"
+	case first == "using":
+		return ext == ".cs" && !strings.ContainsAny(bare, "=(")
+	default:
+		return first == "#include"
+	}
 }
 
 // withoutIdleBrackets keeps only the round brackets that bind against an operator.

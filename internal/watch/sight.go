@@ -81,7 +81,8 @@ func (w *watcher) sinceSeen(path string, now tree.File) (g *gap, hasBase bool, e
 	var others []string
 	from := seen
 	for _, write := range writes {
-		if write.At.Before(at) {
+		// A change is recorded before it reaches the files, so a later read may still have missed it.
+		if write.At.Before(at) && (write.Change == "" || write.Before != seen) {
 			break
 		}
 		if write.Name != "" && write.Agent != w.c.Caller.ID && !slices.Contains(others, write.Name) {

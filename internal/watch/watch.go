@@ -14,6 +14,7 @@ import (
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -99,7 +100,11 @@ func impatiently(c *action.Call, wait func(c *action.Call, entered func()) error
 	defer cancel()
 	timer := time.AfterFunc(patience, cancel)
 	defer timer.Stop()
-	return wait(&limited, func() { timer.Stop() })
+	err := wait(&limited, func() { timer.Stop() })
+	if fault.Is(err, fault.Cancelled) && c.Ctx.Err() == nil {
+		return fault.New(fault.Locked, "another process has been writing for %s", patience)
+	}
+	return err
 }
 
 // event is update for a new event of the agent, which shows that its last tool has run.

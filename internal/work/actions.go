@@ -16,14 +16,14 @@ type Tasks struct {
 
 // Actions returns the actions on tasks, sequences and the vocabulary.
 func (t Tasks) Actions() []*action.Action {
-	return slices.Concat(t.claimActions(), statusActions(), sequenceActions(), vocabularyActions())
+	return slices.Concat(t.taskActions(), statusActions(), sequenceActions(), vocabularyActions())
 }
 
 func spec(name string, effect action.Effect, summary string, args ...string) action.Spec {
 	return action.Spec{Name: name, Summary: summary, Category: action.Tasks, Tier: action.Standard, Effect: effect, Args: args}
 }
 
-func (t Tasks) claimActions() []*action.Action {
+func (t Tasks) taskActions() []*action.Action {
 	task := func(s action.Spec) action.Spec {
 		s.Category = action.Tasks
 		return s

@@ -75,10 +75,8 @@ func graph(_ *action.Call, tx *store.Tx, in graphInput) (out drawing, err error)
 func graphed(tx *store.Tx, in graphInput) (tasks []*record.Record, err error) {
 	if in.ID == "" {
 		q := Unfinished()
-		q.Order, q.Limit = "born", in.Limit+1 // to pick the most urgent would read them all
-		tasks, err = tx.Records(q)
-		slices.SortStableFunc(tasks[:min(len(tasks), in.Limit)], func(a, b *record.Record) int { return a.Int(record.Priority) - b.Int(record.Priority) })
-		return tasks, err
+		q.Limit = in.Limit + 1
+		return tx.Records(q)
 	}
 	root, err := tx.Get(in.ID, "")
 	if err == nil && root.Kind == record.Sequence {

@@ -24,10 +24,19 @@ func Ready(tx *store.Tx) store.Query {
 }
 
 // Unfinished selects the tasks that are neither done nor dropped, the most urgent first.
-func Unfinished() store.Query {
-	q := store.Of(record.Task, record.Open, record.InProgress, record.Blocked, record.Deferred, record.InReview, record.InHumanReview)
-	q.Order = "priority, born"
-	return q
+func Unfinished() store.Query { return store.ByUrgency(underWay()...) }
+
+func underWay() []string {
+	return []string{record.Open, record.InProgress, record.Blocked, record.Deferred, record.InReview, record.InHumanReview}
+}
+
+// InProgress selects the tasks that someone works on. Each half has an index, and the || keeps the second from that of all open tasks.
+func InProgress(tx *store.Tx) store.Query {
+	return store.Query{
+		Where: `records.num IN (SELECT num FROM records WHERE kind = 'task' AND status = 'in_progress'
+			UNION SELECT num FROM records WHERE kind = 'task' AND held_until > ? AND status || '' = 'open')`,
+		Args: []any{tx.Micros()}, Order: "born",
+	}
 }
 
 // Best returns the best ready task, or nil.

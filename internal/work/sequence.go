@@ -3,6 +3,7 @@ package work
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,6 +57,12 @@ type addSequenceInput struct {
 }
 
 func addSequence(c *action.Call, tx *store.Tx, in addSequenceInput) (sequence, error) {
+	namesakes, err := tx.Items(store.Of(record.Sequence, record.Active).And("title = ?", in.Title))
+	if err != nil {
+		return sequence{}, err
+	} else if len(namesakes) > 0 {
+		c.Warn("sequence %s was there already, and this is a second one; `belay sequence update` changes a plan", namesakes[0])
+	}
 	d := tx.Create(record.Sequence)
 	d.Set(record.Title, in.Title)
 	d.Set(record.Body, in.Body)
@@ -225,9 +232,8 @@ func Lanes(tx *store.Tx, sequence string) ([]*record.Record, error) {
 	q := store.Linking(sequence, record.InSequence)
 	q.Order = "born"
 	tasks, err := tx.Records(q)
-	slices.SortStableFunc(tasks, func(a, b *record.Record) int {
-		return cmp.Compare(uint(a.Int(record.Rank)-1), uint(b.Int(record.Rank)-1))
-	}) // unranked ones last
+	rank := func(task *record.Record) int { return cmp.Or(task.Int(record.Rank), math.MaxInt) } // unranked ones last
+	slices.SortStableFunc(tasks, func(a, b *record.Record) int { return cmp.Compare(rank(a), rank(b)) })
 	return tasks, err
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
@@ -127,30 +126,33 @@ type listInput struct {
 }
 
 func list(_ *action.Call, tx *store.Tx, in listInput) (out action.List[record.Item], err error) {
-	labelled := func(q store.Query, name, value string) store.Query {
-		return q.And("num IN (SELECT num FROM labels WHERE name = ? AND value = ?)", name, fsx.Fold(value))
-	}
-	q := Unfinished()
-	if in.Status == "all" {
-		q = store.Of(record.Task)
-	} else if in.Status != "" {
-		status, name, err := Status(tx, in.Status)
-		if q = tx.WithStatus(store.Query{Where: "kind = 'task'"}, status); err != nil {
-			return out, err
-		} else if name != "" {
-			q = labelled(q, store.LabelStatus, name)
-		}
-	}
-	if in.Tag != "" {
-		q = labelled(q, store.LabelTag, in.Tag)
+	q, name, err := inStatus(tx, in.Status)
+	if err != nil {
+		return out, err
 	}
 	if in.Parent != "" {
 		parent, err := tx.Get(in.Parent, record.Tasks)
 		if err != nil {
 			return out, err
 		}
-		q = q.And("id IN (SELECT src FROM links WHERE dst = ? AND type = ?)", parent.ID, record.Parent.Name)
+		q = store.Linking(parent.ID, record.Parent).And(q.Where, q.Args...)
 	}
-	q.Order = "priority, born"
+	q = q.WithLabel(store.LabelStatus, name).WithLabel(store.LabelTag, in.Tag)
+	q.Order = store.Urgency
 	return action.ListItems(tx, q, in.Paging)
+}
+
+// inStatus selects the tasks in a status, and returns the project's name for it if that was asked for.
+func inStatus(tx *store.Tx, asked string) (q store.Query, name string, err error) {
+	switch asked {
+	case "":
+		return Unfinished(), "", nil
+	case "all":
+		return store.ByUrgency(append(underWay(), record.Done, record.Dropped)...), "", nil
+	}
+	status, name, err := Status(tx, asked)
+	if status == record.InProgress {
+		return InProgress(tx), name, err
+	}
+	return tx.WithStatus(store.Query{Where: "kind = 'task'"}, status), name, err
 }

@@ -78,8 +78,8 @@ func (c *Copy) Checkout(ctx context.Context, commit string) error {
 	return c.repo.Export(ctx, commit, c.tree())
 }
 
-// Include adds ignored files or folders. One that is not there is left out.
-func (c *Copy) Include(ctx context.Context, paths []string) error {
+// include adds ignored files or folders. One that is not there is left out.
+func (c *Copy) include(ctx context.Context, paths []string) error {
 	for _, path := range paths {
 		if err := c.take(ctx, filepath.FromSlash(path), c.copied); err != nil {
 			return err

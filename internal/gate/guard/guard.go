@@ -33,7 +33,7 @@ const (
 // as they would land, even if the one before it rewrote them.
 func (c *Copy) Run(ctx context.Context, steps []tree.Step, guards []config.Check) (v check.Verdict, err error) {
 	for _, g := range guards {
-		if err := errors.Join(c.Include(ctx, g.Needs), c.apply(steps)); err != nil {
+		if err := errors.Join(c.include(ctx, g.Needs), c.apply(steps)); err != nil {
 			return v, err
 		}
 		timeout := cmp.Or(g.Timeout, defaultTimeout)

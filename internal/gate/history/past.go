@@ -25,8 +25,8 @@ type Past struct {
 	c       *action.Call
 	Tx      *store.Tx
 	Objects *git.Objects
-	inGit   map[string]map[string]tree.File
-	changes map[string]*Change // by id, since one change may hold thousands of files
+	inGit   map[string]map[string]tree.File // by path and hash
+	changes map[string]*Change              // by id, since one change may hold thousands of files
 }
 
 // Change is a change's record, with its files by path.
@@ -120,7 +120,7 @@ func (p *Past) Version(path, sum string) (file tree.File, found bool, err error)
 	return file, found, nil
 }
 
-// VersionIn is version for a caller that knows a change which has it.
+// VersionIn is Version for a caller that knows a change which has it.
 func (p *Past) VersionIn(change, path, sum string) (tree.File, bool, error) {
 	if file, found := p.packed(change, sum); found {
 		return file, true, nil

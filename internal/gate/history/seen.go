@@ -10,10 +10,15 @@ import (
 // See notes the version that the caller takes a file to be; "" is no file.
 func See(c *action.Call, tx *store.Tx, path, sum string) error {
 	if sum == "" {
-		return tx.Exec("DELETE FROM seen WHERE agent = ? AND worktree = ? AND path = ?", c.Caller.ID, c.Here(), path)
+		return Forget(tx, c.Caller.ID, c.Here(), path)
 	}
 	return tx.Exec(`INSERT INTO seen (agent, worktree, path, sha256, at) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (agent, worktree, path) DO UPDATE SET sha256 = excluded.sha256, at = excluded.at`, c.Caller.ID, c.Here(), path, sum, tx.Micros())
+}
+
+// Forget leaves an agent without a base for a path. The worktree is named with its clone.
+func Forget(tx *store.Tx, agent, worktree, path string) error {
+	return tx.Exec("DELETE FROM seen WHERE agent = ? AND worktree = ? AND path = ?", agent, worktree, path)
 }
 
 // Seen returns the hash of the version that the caller last read or wrote, or "".

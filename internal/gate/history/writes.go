@@ -50,12 +50,12 @@ func (p *Past) Writes(path string) (writes []Write, err error) {
 	if err != nil {
 		return nil, err
 	}
-	const changes = 20
-	err = p.Walk(path, changes, func(change *Change, f record.File) bool {
+	most := len(writes) + 20 // other worktrees' changes do not count, or they could hide this one's
+	err = p.Walk(path, LookBack, func(change *Change, f record.File) bool {
 		if p.c.MadeHere(change.Record) && Authored(change.Record) {
 			writes = append(writes, Write{change.First.Actor.ID, change.AuthorName(), change.ID, f.Before.SHA256, f.After.SHA256, change.CreatedAt()})
 		}
-		return false
+		return len(writes) == most
 	})
 	slices.SortStableFunc(writes, func(a, b Write) int { return b.At.Compare(a.At) })
 	return writes, err

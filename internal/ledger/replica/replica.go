@@ -8,11 +8,13 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -67,6 +69,8 @@ func (s Sync) Run(ctx context.Context) (report Report, err error) {
 		return report, err
 	}
 	defer unlock()
+	// A git that was killed with an earlier sync leaves its own lock, which would stop every later fetch.
+	_ = os.Remove(filepath.Join(s.Remote.Repo.CommonDir, s.Remote.tracking()+".lock"))
 	const patience = 3 // rounds that fail without anyone else having pushed
 	for try, stuck, last := 1, 0, ""; ; try++ {
 		tip, err := s.round(ctx, &report)
@@ -110,6 +114,9 @@ func (s Sync) round(ctx context.Context, report *Report) (tip string, err error)
 			WithHint("Nothing here is lost. `belay sync --restore` publishes the log again.")
 	case !s.MayCreate:
 		return "", ErrNoLog
+	}
+	if err := failpoint.Hit("fetched"); err != nil {
+		return tip, err
 	}
 	at, unsent, err := s.pull(ctx, at, tip, report)
 	if err != nil {

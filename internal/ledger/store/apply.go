@@ -63,12 +63,13 @@ func (tx *Tx) apply(op *oplog.Op, seq int64) error {
 	if err := tx.applyTerms(op); err != nil {
 		return err
 	}
+	olds, awaited, err := tx.before(op)
+	if err != nil {
+		return err
+	}
 	var unsettled []string
 	for place, change := range op.Header.Changes {
-		old, err := tx.row(change.Record)
-		if err != nil {
-			return err
-		}
+		old := olds[change.Record]
 		next := row{seq: seq}
 		var state oplog.State
 		if old.Record != nil {
@@ -93,7 +94,7 @@ func (tx *Tx) apply(op *oplog.Op, seq int64) error {
 		if err := tx.Exec("INSERT INTO history (num, seq) VALUES (?, ?)", next.num, seq); err != nil {
 			return err
 		}
-		affected, err := tx.affected(old.Record, next.Record)
+		affected, err := tx.affected(old.Record, next.Record, old.Record != nil || awaited[next.ID])
 		if err != nil {
 			return err
 		}
@@ -106,6 +107,34 @@ func (tx *Tx) apply(op *oplog.Op, seq int64) error {
 		}
 	}
 	return nil
+}
+
+// before returns the rows that an op changes, and those of its new records that others link to already.
+func (tx *Tx) before(op *oplog.Op) (olds map[string]row, awaited map[string]bool, err error) {
+	olds, awaited = map[string]row{}, map[string]bool{}
+	var ids []string
+	for _, change := range op.Header.Changes {
+		ids = append(ids, change.Record)
+	}
+	for _, q := range Among("id", ids) {
+		rows, err := tx.rows(q)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, r := range rows {
+			olds[r.ID] = r
+		}
+	}
+	for _, q := range Among("dst", slices.DeleteFunc(ids, func(id string) bool { return olds[id].Record != nil })) {
+		targets, err := Column[string](tx, "SELECT dst FROM links WHERE "+q.Where, q.Args...)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, id := range targets {
+			awaited[id] = true
+		}
+	}
+	return olds, awaited, nil
 }
 
 func (tx *Tx) applyTerms(op *oplog.Op) (err error) {

@@ -19,14 +19,15 @@ func queueOf(r *record.Record) any {
 }
 
 // affected lists the records whose derived facts may differ now that old has become r.
-func (tx *Tx) affected(old, r *record.Record) ([]string, error) {
+// known says that other records may have linked to it before this op.
+func (tx *Tx) affected(old, r *record.Record, known bool) ([]string, error) {
 	var ids []string
 	if r.Kind == record.Task {
 		if len(r.List(record.After)) > 0 {
 			ids = append(ids, r.ID)
 		}
 		// A task that is not here yet counts as unfinished.
-		if was := old != nil && old.Kind.Finished(old.Standing()); was == r.Kind.Finished(r.Standing()) {
+		if was := old != nil && old.Kind.Finished(old.Standing()); !known || was == r.Kind.Finished(r.Standing()) {
 			return ids, nil
 		}
 		dependents, err := tx.Sources(r.ID, record.After)
@@ -35,8 +36,9 @@ func (tx *Tx) affected(old, r *record.Record) ([]string, error) {
 	if r.Kind.Field(record.Supersedes.Name) == nil {
 		return nil, nil
 	}
-	ids = r.List(record.Supersedes)
-	if old != nil {
+	if ids = r.List(record.Supersedes); !known && len(ids) == 0 {
+		return nil, nil
+	} else if old != nil {
 		ids = append(ids, old.List(record.Supersedes)...)
 	}
 	// A note bears on those it supersedes, on their rivals, and so on the notes

@@ -47,6 +47,8 @@ type pgSession struct {
 	size    int     // their bytes
 	reading *answer // still coming in
 	ended   bool
+
+	writes, analysed int // statements so far, and when it last analysed
 }
 
 // answer is a query's rows. They stream, unless another statement needs the connection first.
@@ -160,6 +162,13 @@ func (s *pgSession) flush() error {
 }
 
 func (s *pgSession) exec(query string, args []any) error {
+	// The planner takes a table that is filling for empty, and would then read all of an index for each lookup.
+	if s.writes++; s.writes == max(4*s.analysed, bulk) {
+		s.analysed = s.writes
+		if err := s.queue("ANALYZE records, links, labels", nil); err != nil {
+			return err
+		}
+	}
 	if err := s.queue(query, args); err != nil || s.size < batchSize {
 		return err
 	}

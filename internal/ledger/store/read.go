@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
 // CountCap is where counting stops.
@@ -35,6 +36,16 @@ func (q Query) And(where string, args ...any) Query {
 	return q
 }
 
+// Among returns queries that together select the rows whose column has one of
+// some values. Asking for many at once saves the round trips to a server.
+func Among(column string, values []string) (queries []Query) {
+	for some := range slices.Chunk(values, 500) {
+		list, args := In(some)
+		queries = append(queries, Query{Where: column + " IN " + list, Args: args})
+	}
+	return queries
+}
+
 // Labelled selects the records with a label of one of some values, latest arrival first.
 func Labelled(name string, values ...string) Query {
 	among, args := In(values)
@@ -44,6 +55,19 @@ func Labelled(name string, values ...string) Query {
 	q := Labels(name).And("value IN "+among, args...)
 	q.Order = "labels.num DESC"
 	return q
+}
+
+// WithLabel narrows a query to the records with a label, in any letter case. An empty value narrows nothing.
+func (q Query) WithLabel(name, value string) Query {
+	switch value = fsx.Fold(value); {
+	case value == "":
+		return q
+	case q.From != "":
+		return q.And("EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)", name, key(value))
+	case q.Where == "":
+		return Labelled(name, value)
+	}
+	return Labelled(name, value).And(q.Where, q.Args...) // so that the cost follows the label's records
 }
 
 // Labels selects a record for each label of a name that it has, whose value the query can test.
@@ -64,6 +88,15 @@ func Of(kind *record.Kind, statuses ...string) Query {
 	}
 	among, args := In(statuses)
 	return q.And("status IN "+among, args...)
+}
+
+// Urgency orders tasks.
+const Urgency = "priority, born"
+
+// ByUrgency selects the tasks of some statuses, the most urgent first. SQLite uses their index only if the kind is spelt out.
+func ByUrgency(statuses ...string) Query {
+	among, args := In(statuses)
+	return Query{Where: "kind = 'task' AND status IN " + among, Args: args, Order: Urgency}
 }
 
 // Belonging selects a task's records of a kind, newest first.
@@ -310,4 +343,9 @@ func (tx *Tx) Spells(id string) (spells []Spell, err error) {
 
 func damagedOp(which string, cause error) error {
 	return fault.New(fault.Damaged, "an op %s is damaged: %v", which, cause).WithHint("Restore the folder belay in .git from a backup.")
+}
+
+// Digested selects the changes whose digests start with a prefix.
+func Digested(prefix string) Query {
+	return Labels(LabelDigest).And("value >= ? AND value < ?", prefix, prefix+"~")
 }

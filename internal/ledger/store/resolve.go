@@ -51,6 +51,11 @@ func (tx *Tx) Get(name string, family record.Family) (*record.Record, error) {
 			return nil, fault.New(fault.Invalid, "%s is ambiguous: %s", schema.Quote(name), text.Some(matches, 5)).WithHint("Give more of the id.")
 		}
 	}
+	if family == "" && len(name) >= 8 { // replies name a change by its digest
+		if changes, err := tx.Records(Digested(prefix)); err != nil || len(changes) == 1 {
+			return append(changes, nil)[0], err
+		}
+	}
 	return nil, fault.New(fault.NotFound, "no %s has the id or ref %s", noun, schema.Quote(name)).WithHint("Look for it with `belay search`.")
 }
 

@@ -107,6 +107,7 @@ func (tx *Tx) readLists(t *Weighed, kinds []string) error {
 	)
 	t.Records = 0
 	return tx.Each("SELECT kind, list FROM postings WHERE term = ?", []any{t.Text}, []any{&kind, &list}, func() error {
+		list = tx.withoutHidden(list)
 		if t.Records += len(list) / postingSize; len(kinds) == 0 || slices.Contains(kinds, kind) {
 			t.lists = append(t.lists, list)
 		}

@@ -43,7 +43,6 @@ func (s *sqliteSession) prepare(query string) (stmt *sql.Stmt, err error) {
 }
 
 func (s *sqliteSession) exec(query string, args []any) error {
-	const bulk = 2000
 	if s.writes++; s.writes == bulk { // or else it would write the same index pages again and again
 		if err := s.script("PRAGMA cache_size = -49152"); err != nil {
 			return err

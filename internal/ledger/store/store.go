@@ -4,6 +4,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -25,6 +26,8 @@ type Store struct {
 	engine     engine
 	unwritable error        // why the store could be opened only for reading
 	fence      func() error // says that the store has moved since it was opened
+
+	hidesPrivate bool
 }
 
 // engine is all that a database supplies. Queries elsewhere are plain SQL with
@@ -46,6 +49,9 @@ type engine interface {
 	explain(err error) error
 	close() error
 }
+
+// bulk is the number of writes from which a session tunes its database for many more.
+const bulk = 2000
 
 // session is one open transaction of an engine.
 type session interface {
@@ -123,11 +129,11 @@ func (s *Store) transact(ctx context.Context, w *Writer, fn func(*Tx) error) (er
 	defer func() { err = s.engine.explain(err) }()
 	session, now, err := s.engine.begin(ctx, w != nil)
 	if err != nil {
-		return err
+		return cmp.Or(ctx.Err(), err) // SQLite calls a wait that was cut short "busy"
 	}
 	defer session.end()
 	tx := &Tx{Now: now.UTC().Truncate(time.Microsecond), store: s, ctx: ctx, session: session, writer: w}
-	if err := tx.once(); err != nil {
+	if err := cmp.Or(tx.findHidden(), tx.once()); err != nil {
 		return err
 	}
 	if err := fn(tx); err != nil || w == nil || w.DryRun {

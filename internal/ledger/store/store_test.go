@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"errors"
 	"slices"
@@ -138,6 +139,38 @@ func TestWritersTakeTurns(t *testing.T) {
 		if all.Wait(); len(r.get(id).Get(record.Body)) != 16 {
 			t.Errorf("the body is %q", r.get(id).Get(record.Body))
 		}
+	})
+}
+
+// The deadlines differ, since it matters what a waiter is doing when its own passes.
+func TestAWaitThatIsCutShortSaysSo(t *testing.T) {
+	conform(t, func(t *testing.T, on backend) {
+		r := on.replica(t, "a")
+		r.do(func(*store.Tx) error {
+			for wait := range time.Duration(20) {
+				ctx, cancel := context.WithTimeout(t.Context(), wait*time.Millisecond)
+				if err := r.Update(ctx, store.Writer{}, func(*store.Tx) error { return nil }); !errors.Is(err, context.DeadlineExceeded) {
+					t.Errorf("after %d ms: %v", wait, err)
+				}
+				cancel()
+			}
+			return nil
+		})
+	})
+}
+
+// Otherwise the time of an import grows with the square of its size.
+func TestThePlannerSeesATableFill(t *testing.T) {
+	backend(server.Get(t).URL).replica(t, "a").do(func(tx *store.Tx) error {
+		for range 1000 {
+			tx.Create(record.Task).Set(record.Title, "One of many")
+		}
+		check(t, tx.Seal())
+		rows, err := store.One[int](tx, "SELECT CAST(reltuples AS BIGINT) FROM pg_class WHERE oid = CAST('records' AS regclass)")
+		if rows < 100 {
+			t.Errorf("it reckons with %d records", rows)
+		}
+		return err
 	})
 }
 

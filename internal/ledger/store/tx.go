@@ -28,6 +28,7 @@ type Tx struct {
 	lastNum int64 // of a record that it has made
 	index   indexBuffer
 	erased  map[string][]string // bodies by op, read on first use
+	hidden  []int               // the numbers of the private records, if the store hides them
 }
 
 // Actor returns who is writing.
@@ -51,7 +52,7 @@ func (tx *Tx) Each(query string, args []any, dest []any, visit func() error) err
 	if err := tx.ctx.Err(); err != nil {
 		return err
 	}
-	return tx.session.each(query, args, dest, visit)
+	return tx.session.each(tx.hiding(query), args, dest, visit)
 }
 
 // Column returns the values of a query with one column.

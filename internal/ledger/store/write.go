@@ -76,15 +76,19 @@ func (tx *Tx) Seal() error {
 			}
 		}
 	}
+	defer tx.reveal()()
 	edits := map[bool][]oplog.Edit{} // by privacy
 	drafts := tx.drafts
 	for _, d := range drafts {
 		if edit := d.Edit(); len(edit.Puts) > 0 {
-			if err := errors.Join(d.Check(), tx.checkRef(d), tx.checkPrivacy(d)); err != nil {
+			if err := errors.Join(d.Check(), tx.checkPrivacy(d)); err != nil {
 				return err
 			}
 			edits[d.IsPrivate()] = append(edits[d.IsPrivate()], edit)
 		}
+	}
+	if err := tx.checkRefs(); err != nil {
+		return err
 	}
 	tx.drafts, tx.draftOf = nil, nil
 	for _, private := range []bool{false, true} {
@@ -130,7 +134,9 @@ func (tx *Tx) write(origin oplog.Origin, edits []oplog.Edit) error {
 // checkPrivacy keeps private records off a server, and out of shared records' links.
 func (tx *Tx) checkPrivacy(d *record.Draft) error {
 	if d.IsPrivate() {
-		if tx.store.Server == "" {
+		if tx.store.hidesPrivate {
+			return fault.New(fault.Refused, "a private record is written only on its own machine").WithHint("Use the command line there.")
+		} else if tx.store.Server == "" {
 			return nil
 		}
 		return fault.New(fault.Refused, "a private record never leaves its machine, and this store is on a server")
@@ -152,14 +158,21 @@ func (tx *Tx) checkPrivacy(d *record.Draft) error {
 	return nil
 }
 
-func (tx *Tx) checkRef(d *record.Draft) error {
-	for _, ref := range d.Written(record.Ref) {
-		other, err := One[string](tx, "SELECT id FROM records WHERE ref = ? AND id <> ?", ref, d.Base.ID)
+func (tx *Tx) checkRefs() error {
+	var refs []string
+	takers := map[string]string{}
+	for _, d := range tx.drafts {
+		for _, ref := range d.Written(record.Ref) {
+			refs, takers[ref] = append(refs, ref), d.Base.ID
+		}
+	}
+	for _, q := range Among("ref", refs) {
+		others, err := tx.Items(q)
 		if err != nil {
 			return err
 		}
-		if other != "" {
-			return fault.New(fault.Conflict, "record %s already has the ref %s", record.Short(other), schema.Quote(ref))
+		if i := slices.IndexFunc(others, func(other record.Item) bool { return other.ID != takers[other.Ref] }); i >= 0 {
+			return fault.New(fault.Conflict, "record %s already has the ref %s", record.Short(others[i].ID), schema.Quote(others[i].Ref))
 		}
 	}
 	return nil

@@ -3,19 +3,13 @@ package config
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -26,6 +20,11 @@ import (
 
 // Path is where the file lives in a worktree.
 const Path = ".belay/config.toml"
+
+// Misnamed reports whether a file looks like settings in a format that Belay does not read.
+func Misnamed(name string) bool {
+	return regexp.MustCompile(`(?i)\.(ya?ml|json|toml\.txt)$`).MatchString(name)
+}
 
 // UserDir returns the folder of what Belay keeps for the user, outside any repository.
 func UserDir() (string, error) {
@@ -233,49 +232,4 @@ func Parse(data []byte) (Config, error) {
 	e := issues.As(fault.Invalid).WithHint("Correct %s. `belay schema config` lists its settings.", Path)
 	e.Message = Path + ": " + e.Message
 	return Config{}, e
-}
-
-// Decode reads TOML, as people save it, into a struct that schema.For can read.
-func Decode[T any](data []byte, into *T, issues *fault.Issues) {
-	data = text.Decode(data)
-	var table map[string]any
-	if len(data) > schema.MaxText {
-		issues.Add("", "it is larger than the limit of %s", text.Size(schema.MaxText))
-	} else if err := toml.Unmarshal(data, &table); err != nil {
-		issues.Add(position(err), "%v", err)
-	} else {
-		t := schema.For[T]()
-		t.Fill(into, t.Check("", asJSON(table), issues))
-	}
-}
-
-func position(err error) string {
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := syntax.Position()
-		return fmt.Sprintf("line %d", line)
-	}
-	return ""
-}
-
-// asJSON turns a TOML value into the form that schema checks.
-func asJSON(value any) any {
-	switch v := value.(type) {
-	case map[string]any:
-		object := schema.Object{}
-		for _, name := range slices.Sorted(maps.Keys(v)) {
-			object = append(object, schema.Member{Name: name, Value: asJSON(v[name])})
-		}
-		return object
-	case []any:
-		for i := range v {
-			v[i] = asJSON(v[i])
-		}
-		return v
-	case int64, float64:
-		return json.Number(fmt.Sprint(v))
-	case bool:
-		return v
-	default:
-		return fmt.Sprint(v)
-	}
 }

@@ -13,37 +13,37 @@ import (
 // Code is the stable name of a kind of failure.
 type Code string
 
-// The codes, grouped by exit status.
+// The codes, grouped by exit status. Their comments go into docs/reference.md.
 const (
-	Internal  Code = "internal"
-	IO        Code = "io"
-	DiskFull  Code = "disk_full"
-	ReadOnly  Code = "read_only"
-	Damaged   Code = "damaged"
-	TooNew    Code = "upgrade_needed"
-	Cancelled Code = "cancelled"
-	Failed    Code = "work_failed"
-	Blocked   Code = "blocked"
+	Internal  Code = "internal"       // A fault of Belay's own
+	IO        Code = "io"             // The system failed a call, or lacks a program such as git
+	DiskFull  Code = "disk_full"      // The disk or the quota is full
+	ReadOnly  Code = "read_only"      // This process may not write the store or the tree, or may not read a file
+	Damaged   Code = "damaged"        // Stored data does not pass its checks
+	TooNew    Code = "upgrade_needed" // The data has a later format than this Belay knows
+	Cancelled Code = "cancelled"      // It was stopped, or ran out of time, before it finished
+	Failed    Code = "work_failed"    // A worker, a mission or another program did not succeed
+	Blocked   Code = "blocked"        // A mission waits for an approval, a larger budget or a person
 
-	Unreachable Code = "unreachable"
-	Uncertain   Code = "outcome_unknown"
+	Unreachable Code = "unreachable"     // A remote, a database server or a service cannot be reached
+	Uncertain   Code = "outcome_unknown" // The write may or may not have landed, as when the connection breaks during a commit
 
-	Invalid Code = "invalid_input"
+	Invalid Code = "invalid_input" // The input is wrong, or past a limit
 
-	NotFound       Code = "not_found"
-	NoRepository   Code = "not_a_repository"
-	NotInitialised Code = "not_initialised"
+	NotFound       Code = "not_found"        // No record, file or name matches, or nothing is ready
+	NoRepository   Code = "not_a_repository" // The folder is not inside a git repository
+	NotInitialised Code = "not_initialised"  // `belay init` has not set this project up
 
-	Conflict    Code = "conflict"
-	Claimed     Code = "claimed"
-	Leased      Code = "leased"
-	Stale       Code = "stale"
-	Locked      Code = "locked"
-	Interrupted Code = "interrupted"
+	Conflict    Code = "conflict"    // The present state does not allow it, or it would overwrite unseen work
+	Claimed     Code = "claimed"     // Another agent holds the task
+	Leased      Code = "leased"      // Another agent holds a lease on the path
+	Stale       Code = "stale"       // It has changed since the version, base or digest that the caller had
+	Locked      Code = "locked"      // Another process has kept a lock for too long
+	Interrupted Code = "interrupted" // An unfinished change must be settled first
 
-	Refused      Code = "refused"
-	Secret       Code = "secret_found"
-	Unauthorized Code = "unauthorized"
+	Refused      Code = "refused"      // A check, a policy or the caller's role forbids it
+	Secret       Code = "secret_found" // The text or the file holds a credential
+	Unauthorized Code = "unauthorized" // The server got no token or signature that it accepts
 )
 
 // Exit returns the process exit status for the code.

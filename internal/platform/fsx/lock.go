@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/belay-dev/belay/internal/platform/failpoint"
 )
 
 const lockPoll = 3 * time.Millisecond
@@ -17,6 +19,9 @@ const lockPoll = 3 * time.Millisecond
 func Lock(ctx context.Context, path string, keepWaiting func() bool) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
+	}
+	if failpoint.Hit("lock") != nil { // the swarm shows that its checker notices
+		return func() {}, nil
 	}
 	lock := flock.New(path, flock.SetPermissions(0o666))
 	for {

@@ -23,7 +23,7 @@ func (r Repo) quietly(ctx context.Context, env []string, args ...string) (string
 	cmd.Env, cmd.Stderr = append(cmd.Env, env...), &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		err = errors.Join(ctx.Err(), fault.New(fault.IO, "git %s: %s", args[0], bytes.TrimSpace(stderr.Bytes())), err)
+		err = errors.Join(ctx.Err(), blame(fault.New(fault.IO, "git %s: %s", args[0], bytes.TrimSpace(stderr.Bytes()))), err)
 	}
 	return strings.TrimSpace(string(out)), err
 }

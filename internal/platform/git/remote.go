@@ -58,7 +58,7 @@ func (r Repo) Fetch(ctx context.Context, remote, ref, local string) (string, err
 		return "", err
 	}
 	if exit == 0 { // it has appeared since, or a lock was in the way
-		return "", fault.New(fault.Locked, "%s could not be fetched from %s: %s", ref, remote, said)
+		return "", blame(fault.New(fault.Locked, "%s could not be fetched from %s: %s", ref, remote, said))
 	}
 	return "", fault.New(fault.Unreachable, "the remote %s cannot be reached: %s", remote, said).
 		WithHint("Nothing is lost. Check that `git fetch %s` works without a prompt, and try again.", remote)
@@ -93,9 +93,9 @@ func Tags(ctx context.Context, address string) (tags []string, err error) {
 // SetRef points a ref at a commit or, for "", deletes it.
 func (r Repo) SetRef(ctx context.Context, ref, commit string) (err error) {
 	if commit == "" {
-		_, err = Run(ctx, r.Root, "update-ref", "-d", ref)
+		_, err = r.quietly(ctx, nil, "update-ref", "-d", ref)
 	} else {
-		_, err = Run(ctx, r.Root, "update-ref", ref, commit)
+		_, err = r.quietly(ctx, nil, "update-ref", ref, commit)
 	}
 	return err
 }
@@ -125,7 +125,7 @@ func (r Repo) Build(ctx context.Context, parent, message string, fill func(add f
 	})
 	_, _ = io.WriteString(in, "\nget-mark :1\nreset "+scratch+"\ndone\n") // Flush reports a failure
 	if failure := cmp.Or(errors.Join(in.Flush(), pipe.Close(), cmd.Wait()), ctx.Err()); failure != nil {
-		err = cmp.Or(ctx.Err(), error(fault.New(fault.IO, "git fast-import: %v: %s", failure, bytes.TrimSpace(stderr.Bytes()))))
+		err = cmp.Or(ctx.Err(), blame(fault.New(fault.IO, "git fast-import: %v: %s", failure, bytes.TrimSpace(stderr.Bytes()))))
 	}
 	return strings.TrimSpace(stdout.String()), err
 }

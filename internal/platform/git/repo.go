@@ -122,9 +122,17 @@ func Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, fault.New(fault.IO, "git is not on PATH").WithHint("Install git.")
 	case err != nil:
-		return out, fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
+		return out, blame(fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes())))
 	}
 	return out, nil
+}
+
+// blame names a full disk, of which git tells only in words.
+func blame(err error) error {
+	if said := err.Error(); strings.Contains(said, "No space left") || strings.Contains(said, "Out of diskspace") {
+		return fault.NoSpace(err)
+	}
+	return err
 }
 
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {

@@ -79,7 +79,7 @@ func (t Type) expects() string {
 func (t Type) checkString(path, s string, issues *fault.Issues) any {
 	if t.Choices != nil {
 		choice := strings.ToLower(strings.TrimSpace(s))
-		for _, spelling := range []string{choice, strings.NewReplacer("-", "_", " ", "_").Replace(choice)} {
+		for _, spelling := range []string{choice, Spelled(choice)} {
 			if choice == "" || slices.Contains(t.Choices, spelling) {
 				return spelling
 			}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -38,8 +37,6 @@ const (
 	MaxLine    = 4096
 	MaxWord    = 256
 )
-
-const maxDuration = 365 * 24 * time.Hour
 
 func (f Format) limit() int {
 	switch f {
@@ -120,34 +117,4 @@ func cleanMode(s string) (string, error) {
 		return "", errors.New(`is not a mode like "0644" or "0755" that its owner can read`)
 	}
 	return fmt.Sprintf("%04o", bits), nil
-}
-
-func cleanDuration(s string) (string, error) {
-	s = strings.ToLower(strings.ReplaceAll(s, " ", ""))
-	d, err := time.ParseDuration(s)
-	if days, ok := strings.CutSuffix(s, "d"); ok {
-		d, err = time.ParseDuration(days + "h")
-		d = min(d, maxDuration) * 24
-	}
-	switch {
-	case err != nil:
-		return "", errors.New("is not a duration like 90s, 5m or 2h")
-	case d < time.Millisecond || d > maxDuration:
-		return "", errors.New("is not between 1ms and 365d")
-	}
-	return d.String(), nil
-}
-
-// cleanTime takes the spellings that cannot be misread. A time without a zone is UTC.
-func cleanTime(s string) (string, error) {
-	iso := strings.NewReplacer("/", "-", " UTC", "Z", " ", "T", "1ST", "1", "2ND", "2", "3RD", "3", "TH ", "T", "TH,", ",").Replace(strings.ToUpper(s))
-	for _, layout := range []string{
-		time.RFC3339, "2006-1-2T15:04:05Z0700", "2006-1-2T15:04:05TZ07:00", "2006-1-2T15:04:05TZ0700", "2006-1-2T15:04:05",
-		"2006-1-2T15:04Z07:00", "2006-1-2T15:04", "2006-1-2", "2TJanT2006", "2TJanuaryT2006", "2-Jan-2006", "JanT2,T2006", "JanuaryT2,T2006", "JanT2T2006", "JanuaryT2T2006",
-	} {
-		if t, err := time.Parse(layout, iso); err == nil {
-			return t.UTC().Format(time.RFC3339Nano), nil
-		}
-	}
-	return "", errors.New("is not a time like 2026-03-01 or 2026-03-01T14:30:00Z")
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -48,6 +49,10 @@ func parseYAML(data []byte) (Object, error) {
 		value           any
 		r               yamlReader
 	)
+	if !utf8.Valid(data) {
+		return nil, fault.Issues{{Path: "input", Message: "is not valid UTF-8; save it as UTF-8"}}.Err()
+	}
+	data = PlainSpaces(data, `(?m)^\x{a0}[\x{a0} ]*`) // a block's text starts further in
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	err := decoder.Decode(&document)
 	if err == nil && !errors.Is(decoder.Decode(&extra), io.EOF) && (len(extra.Content) == 0 || extra.Content[0].Tag != "!!null") {
@@ -61,7 +66,11 @@ func parseYAML(data []byte) (Object, error) {
 	case errors.Is(err, io.EOF):
 		return nil, fault.Issues{{Path: "input", Message: "is empty"}}.Err()
 	case err != nil:
-		return nil, fault.Issues{{Path: "input", Message: "is not valid YAML: " + strings.TrimPrefix(err.Error(), "yaml: ")}}.Err()
+		said, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
+		if _, scanErr := fmt.Sscanf(said, "line %d:", &line); scanErr == nil || said != err.Error() { // the parser does not number the first line
+			said += Culprit(data, line)
+		}
+		return nil, fault.Issues{{Path: "input", Message: "is not valid YAML: " + said}}.Err()
 	case !ok:
 		return nil, fault.Issues{{Path: "input", Message: "is neither a JSON object nor a YAML mapping"}}.Err()
 	}
@@ -107,6 +116,9 @@ func scalar(n *yaml.Node) any {
 	case "!!null":
 		return nil
 	case "!!str":
+		if rest := strings.TrimPrefix(n.LineComment, "#"); n.Style == 0 && rest != strings.TrimLeft(rest, "0123456789") { // Fix bug #12 in login
+			return n.Value + " " + n.LineComment
+		}
 		return n.Value
 	default:
 		return Typed{n.Value}

@@ -65,20 +65,52 @@ func Find(s string) []Finding {
 		return nil
 	}
 	lower := lowerASCII(s)
+	present := pairsOf(lower)
 	var found []Finding
-	for _, r := range rules {
-		for keyword := range strings.SplitSeq(r.keywords, " ") {
-			for from := 0; from < len(s); {
-				i := strings.Index(lower[from:], keyword)
-				if i < 0 {
-					break
-				}
-				start, end := r.window(s, from, from+i)
-				found, from = append(found, r.match(s[start:end], start)...), end
+	for _, k := range keywords() {
+		for from := 0; from < len(s) && present.mayHold(k.word); {
+			i := strings.Index(lower[from:], k.word)
+			if i < 0 {
+				break
 			}
+			start, end := k.window(s, from, from+i)
+			found, from = append(found, k.match(s[start:end], start)...), end
 		}
 	}
 	return number(s, found)
+}
+
+type keyword struct {
+	*rule
+	word string
+}
+
+var keywords = sync.OnceValue(func() (all []keyword) {
+	for i := range rules {
+		for word := range strings.SplitSeq(rules[i].keywords, " ") {
+			all = append(all, keyword{&rules[i], word})
+		}
+	}
+	return all
+})
+
+// pairs has a bit for each two neighbouring bytes of a text. One pass then rules out most keywords.
+type pairs [64]uint64
+
+func pairsOf(s string) (p pairs) {
+	for i := 1; i < len(s); i++ {
+		p[s[i-1]%64] |= 1 << (s[i] % 64)
+	}
+	return p
+}
+
+func (p *pairs) mayHold(word string) bool {
+	for i := 1; i < len(word); i++ {
+		if p[word[i-1]%64]&(1<<(word[i]%64)) == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // lowerASCII keeps every byte in its place, which strings.ToLower does not.

@@ -16,7 +16,7 @@ func Suggest(word string, options []string) string {
 		if len(word) >= 3 && (strings.HasPrefix(option, word) || strings.HasPrefix(word, option)) {
 			cost = min(cost, near)
 		}
-		if cost < bestCost {
+		if cost < bestCost || cost == bestCost && best != "" && len(option) == len(word) && len(best) != len(word) { // letters are more often swapped than added
 			best, bestCost = option, cost
 		}
 	}

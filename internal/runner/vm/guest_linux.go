@@ -74,13 +74,25 @@ func boot() (*os.File, error) {
 		fd, openErr := unix.Open(name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 		err = errors.Join(err, openErr, unix.FinitModule(fd, "", flags), os.Remove(name))
 	}
-	for deadline := time.Now().Add(5 * time.Second); err == nil && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if ports, _ := filepath.Glob("/.dev/vport*"); len(ports) > 0 {
-			port, err := os.OpenFile(ports[0], os.O_RDWR, 0)
-			return port, cmp.Or(err, awaitHost(port))
+	if err != nil {
+		return nil, err
+	}
+	port, err := openPort("/.dev/vport*")
+	if err != nil {
+		return nil, err
+	}
+	return port, awaitHost(port)
+}
+
+// openPort keeps trying, since the device appears before its driver lets it be opened.
+func openPort(pattern string) (port *os.File, err error) {
+	err = errors.New("this kernel has no driver for virtio-mmio or virtio-console")
+	for deadline := time.Now().Add(5 * time.Second); err != nil && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if ports, _ := filepath.Glob(pattern); len(ports) > 0 {
+			port, err = os.OpenFile(ports[0], os.O_RDWR, 0)
 		}
 	}
-	return nil, cmp.Or(err, errors.New("this kernel has no driver for virtio-mmio or virtio-console"))
+	return port, err
 }
 
 // awaitHost returns once the driver has heard that the host is there. Until then a read would seem to meet the end.

@@ -73,6 +73,9 @@ func (r *run) act(ctx context.Context, a *action.Action, line commandLine) error
 	}
 	reply := r.App.Run(ctx, req)
 	bar.clear()
+	if reply.Error != nil && reply.Error.Hint == a.InputHint() && line.inputFile == "" {
+		reply.Error.Hint = "Usage: " + usage(a.Spec, a.Input()) + ". `--help` lists the flags."
+	}
 	r.reply(reply)
 	return nil
 }
@@ -90,7 +93,13 @@ func (r *run) identity() app.Identity {
 func (r *run) input(t schema.Type, line commandLine) (input schema.Object, err error) {
 	if line.inputFile != "" {
 		err = r.reading("input", line.inputFile, func(f io.Reader) (err error) {
-			input, err = schema.Read(f, line.inputFile)
+			if input, err = schema.Read(f, line.inputFile); line.inputFile == "-" { // a program is held to the schema
+				return err
+			}
+			t.Loosen(input)
+			if e, ok := errors.AsType[*fault.Error](err); ok {
+				e.Message = strings.Replace(e.Message, "input:", line.inputFile+":", 1)
+			}
 			return err
 		})
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
-	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/surface/mcp"
 	"github.com/belay-dev/belay/internal/surface/web"
 )
@@ -92,21 +90,6 @@ func (r *run) group(name string) *cobra.Command {
 	}
 	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) { r.write(r.groupHelp(cmd)) })
 	return cmd
-}
-
-func (r *run) unknown(group *cobra.Command, word string) error {
-	var names []string
-	for _, cmd := range group.Commands() {
-		names = append(names, cmd.Name())
-	}
-	near := text.Suggest(word, names)
-	for _, a := range r.App.Actions { // the right verb under another noun, or an action's other name
-		if words := a.Command(); words[len(words)-1] == word || a == r.App.Actions.Find(word) {
-			near = cmp.Or(near, "; did you mean belay "+strings.Join(words, " ")+"?")
-		}
-	}
-	return fault.New(fault.Invalid, "%s has no command %s%s", group.CommandPath(), schema.Quote(word), near).
-		WithHint("`%s --help` lists the commands.", group.CommandPath())
 }
 
 type version struct {

@@ -63,12 +63,14 @@ func (r *run) groupHelp(group *cobra.Command) string {
 		fmt.Fprintf(table, "  %s\t%s\n", cmd.Name(), cmd.Short)
 	}
 	_ = table.Flush() // a Builder takes everything
+	if group.Name() == "task" || group.Name() == "memory" {
+		b.WriteString("\n`belay record get`, `update` and `remove` show, edit and remove one.\n")
+	}
 	return b.String() + globalHelp + "\n`" + group.CommandPath() + " COMMAND --help` says more.\n"
 }
 
-func commandHelp(spec action.Spec, input schema.Type) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n\nUsage: belay %s", wrap(spec.Description(), 100), strings.Join(spec.Command(), " "))
+func usage(spec action.Spec, input schema.Type) string {
+	words := append([]string{"belay"}, spec.Command()...)
 	for _, name := range spec.Args {
 		f, _ := input.Field(name)
 		arg := strings.ToUpper(name)
@@ -78,9 +80,19 @@ func commandHelp(spec action.Spec, input schema.Type) string {
 		if !f.Required {
 			arg = "[" + arg + "]"
 		}
-		b.WriteString(" " + arg)
+		words = append(words, arg)
 	}
-	b.WriteString(" [flags]\n")
+	for _, f := range input.Fields {
+		if f.Required && !slices.Contains(spec.Args, f.Name) {
+			words = append(words, flagOf(f), placeholder(f.Type))
+		}
+	}
+	return strings.Join(words, " ") + " [flags]"
+}
+
+func commandHelp(spec action.Spec, input schema.Type) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s\n\nUsage: %s\n", wrap(spec.Description(), 100), usage(spec, input))
 	if len(input.Fields) > 0 {
 		b.WriteString("\n")
 	}

@@ -131,8 +131,8 @@ func (l *commandLine) add(name string, words ...string) {
 
 // place gives the arguments to the fields that take them and have no flag yet.
 func (l *commandLine) place(spec action.Spec, input schema.Type, args []string) {
-	if last := len(args) - 1; spec.Document && last >= 0 && l.inputFile == "" && slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(args[last]))) {
-		l.inputFile, args = args[last], args[:last]
+	if last := len(args) - 1; spec.Document && last >= 0 && l.inputFile == "" && l.takeFile(input, args[last]) {
+		args = args[:last]
 	}
 	for _, name := range spec.Args {
 		field, _ := input.Field(name)
@@ -150,7 +150,27 @@ func (l *commandLine) place(spec action.Spec, input schema.Type, args []string) 
 			args = args[1:]
 		}
 	}
-	if len(args) > 0 {
+	switch {
+	case len(args) == 0:
+	case len(args[0]) == 2 && args[0][0] == '-':
+		l.faults.Add("arguments", "there is no flag %s; flags are spelled out, after two dashes", args[0])
+	default:
 		l.faults.Add("arguments", "%s is one too many; put text of several words in quotes", schema.Quote(strings.Join(args, " ")))
 	}
+}
+
+// takeFile reports whether an argument is the name of a file, and not a title or an id.
+func (l *commandLine) takeFile(input schema.Type, arg string) bool {
+	_, takesPatch := input.Field("patch")
+	switch ext := strings.ToLower(filepath.Ext(arg)); {
+	case ext == ".json", ext == ".yaml", ext == ".yml":
+		l.inputFile = arg
+	case takesPatch && (ext == ".diff" || ext == ".patch"):
+		l.add("patch", arg)
+	case slices.Contains([]string{".toml", ".md", ".txt", ".csv"}, ext) && !strings.Contains(arg, " "):
+		l.faults.Add("arguments", "%s looks like a file, but only JSON and YAML are read", schema.Quote(arg))
+	default:
+		return false
+	}
+	return true
 }

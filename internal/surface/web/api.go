@@ -17,15 +17,21 @@ import (
 )
 
 func statusOf(reply action.Reply) int {
-	switch {
-	case reply.OK:
+	if reply.OK {
 		return http.StatusOK
-	case reply.Error.Code == fault.Unauthorized:
+	}
+	return Status(reply.Error.Code)
+}
+
+// Status returns the HTTP status of a failure.
+func Status(code fault.Code) int {
+	switch code {
+	case fault.Unauthorized:
 		return http.StatusUnauthorized
-	case reply.Error.Code == fault.Unreachable:
+	case fault.Unreachable:
 		return http.StatusServiceUnavailable
 	}
-	return cmp.Or(map[int]int{2: http.StatusBadRequest, 3: http.StatusNotFound, 4: http.StatusConflict, 5: http.StatusForbidden}[reply.Exit()], http.StatusInternalServerError)
+	return cmp.Or(map[int]int{2: http.StatusBadRequest, 3: http.StatusNotFound, 4: http.StatusConflict, 5: http.StatusForbidden}[code.Exit()], http.StatusInternalServerError)
 }
 
 func send(w http.ResponseWriter, status int, body []byte) {

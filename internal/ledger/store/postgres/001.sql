@@ -31,6 +31,7 @@ CREATE INDEX records_by_ref ON records (ref) WHERE ref IS NOT NULL;
 CREATE INDEX records_by_birth ON records (born, kind, status);
 CREATE INDEX records_by_kind ON records (kind, born, status);
 CREATE INDEX records_by_status ON records (status, kind, born);
+CREATE INDEX tasks_by_urgency ON records (priority, born, status) WHERE kind = 'task';
 CREATE INDEX records_by_seq ON records (seq, num);
 CREATE INDEX records_queued ON records (queue, born, held_until) WHERE queue IS NOT NULL;
 CREATE INDEX records_held ON records (kind, held_until, holder, renew_at) WHERE held_until IS NOT NULL;

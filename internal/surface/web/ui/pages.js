@@ -45,7 +45,7 @@ const pages = {
     const card = task => line(link(task), task.conflicted && "conflict", dotted(short(task.id), "P" + task.priority, task.holder));
     return [title("Tasks"),
       h("div", {class: "board"}, columns.map(c => panel(spaced(c.name), total(c), rows(c.items.map(card), c.name === "ready" ? "`belay task add` files one." : "None.")))),
-      panel("Dependencies", cut && `of the oldest ${nodes.length}`, linked.length
+      panel("Dependencies", cut && `of the ${nodes.length} most urgent`, linked.length
         ? graph("Dependencies", linked.map(node => ({...node, href: place(node)})), edges)
         : empty("No unfinished task waits for another. `belay task add --after ID` makes one do so."))];
   },

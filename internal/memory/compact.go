@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,50 +14,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
-
-type reclassifyInput struct {
-	ID   string          `json:"id" is:"word" doc:"The note. Default: every fact that reads like another kind"`
-	Kind record.NoteKind `json:"kind" doc:"Default: what its title reads like"`
-}
-
-// Check implements action.Checker.
-func (in *reclassifyInput) Check(issues *fault.Issues) {
-	if in.Kind != "" && in.ID == "" {
-		issues.Add("id", "is needed with kind")
-	}
-}
-
-type reclassified struct {
-	record.Item
-	Was string `json:"was"`
-}
-
-func (r reclassified) Print(p *term.Page) {
-	p.Row(record.Short(r.ID), r.Kind, r.Title+" (was a "+r.Was+")")
-}
-
-func reclassify(_ *action.Call, tx *store.Tx, in reclassifyInput) (out action.List[reclassified], err error) {
-	records := make([]*record.Record, 1)
-	if in.ID != "" {
-		records[0], err = tx.Get(in.ID, record.Notes)
-	} else {
-		records, err = tx.Records(notes(tx).And("kind = 'fact'"))
-	}
-	if err != nil {
-		return out, err
-	}
-	var all []reclassified
-	for _, r := range records {
-		kind := cmp.Or(string(in.Kind), Classify(r.Get(record.Title)).Name)
-		if kind != r.Kind.Name && record.KindOf(kind).Family == record.Notes && (in.Kind != "" || kind != "fact") {
-			item := r.Item(tx.Now)
-			item.Kind = kind
-			all = append(all, reclassified{item, r.Kind.Name})
-			tx.Edit(r).Set(record.KindField, kind)
-		}
-	}
-	return action.PageOf(all, action.Paging{Limit: store.CountCap}), nil
-}
 
 type compactInput struct {
 	IDs       []string      `json:"ids" is:"word" doc:"The notes"`
@@ -106,8 +61,8 @@ func (r compaction) Print(p *term.Page) {
 
 // A token names the notes and their versions, so a summary cannot replace what its writer has not read.
 const (
-	compacted   = 20 // notes at once
-	tokenPrefix = 10 // digits of each id
+	maxCompacted = 20 // notes at once
+	tokenPrefix  = 10 // digits of each id
 )
 
 func tokenOf(records []*record.Record) (token string) {
@@ -131,22 +86,23 @@ func (in compactInput) choose(tx *store.Tx) (records []*record.Record, err error
 		}
 	}
 	if len(in.IDs) == 0 && in.Token == "" {
-		q := notes(tx).And("born <= ? AND num NOT IN (SELECT num FROM labels WHERE name IN (?, ?))", tx.Now.Add(-in.OlderThan).UnixMicro()+store.CountCap, store.LabelPrivate, store.LabelCheck)
-		if q.Limit = compacted; in.Tag != "" {
+		before := tx.Now.Add(time.Millisecond - in.OlderThan) // born also counts a record's place in its op
+		q := liveNotes(tx).And("born <= ? AND num NOT IN (SELECT num FROM labels WHERE name IN (?, ?, ?))", before.UnixMicro(), store.LabelPrivate, store.LabelCheck, store.LabelFor)
+		if q.Limit = maxCompacted; in.Tag != "" {
 			q = q.And("num IN (SELECT num FROM labels WHERE name = ? AND value = ?)", store.LabelTag, fsx.Fold(in.Tag))
 		}
 		records, err = tx.Records(q)
 	}
 	switch unfit := func(r *record.Record) bool {
-		return r.Standing() != record.Active || r.Get(record.Private) != records[0].Get(record.Private)
+		return r.Standing() != record.Active || r.Get(record.Private) != records[0].Get(record.Private) || !sameAudience(r, records[0])
 	}; {
 	case err != nil:
 	case in.Token != "" && in.Token != tokenOf(records):
 		err = fault.New(fault.Stale, "those notes have changed since that token was given").WithHint("Make the first call again, and read them.")
-	case len(records) < 2 || len(records) > compacted:
-		err = fault.New(fault.Invalid, "that is %s, and compact takes 2 to %d", text.Count(len(records), "note"), compacted)
+	case len(records) < 2 || len(records) > maxCompacted:
+		err = fault.New(fault.Invalid, "that is %s, and compact takes 2 to %d", text.Count(len(records), "note"), maxCompacted)
 	case slices.ContainsFunc(records, unfit):
-		err = fault.New(fault.Invalid, "the notes must all be active, and all shared or all private")
+		err = fault.New(fault.Invalid, "the notes must all be active, for the same agents, and all shared or all private")
 	}
 	return records, err
 }
@@ -180,7 +136,7 @@ func compact(c *action.Call, in compactInput) (out compaction, err error) {
 		record.Title.Given(title), record.Body.Given(strings.TrimSpace(strings.TrimPrefix(body, title))), record.Supersedes.Given(ids...),
 		record.Tags.Given(tags...), record.Paths.Given(paths...), record.Private.Given(records[0].Get(record.Private)), record.Expires.Given(expires),
 	}
-	outcome, err := Offer(c, p, func(tx *store.Tx, _ Outcome) error { // the drafts are not sealed yet
+	outcome, err := Offer(c, p.forAudienceOf(records[0]), func(tx *store.Tx, _ Outcome) error { // the drafts are not sealed yet
 		_, err := in.choose(tx)
 		return err
 	})

@@ -25,7 +25,7 @@ func Admit(c *action.Call, from, to string, more ...config.Check) ([]check.Resul
 	}
 	policy, err := Policy(c)
 	audit := b.audit()
-	if err = cmp.Or(err, b.checkHistory(objects, policy)); len(audit.Steps) == 0 || err != nil {
+	if err = cmp.Or(err, b.checkHistory(policy)); len(audit.Steps) == 0 || err != nil {
 		return nil, err
 	}
 	snapshot := capture(c, audit.Steps, b)
@@ -57,7 +57,7 @@ func Leaks(c *action.Call, from, to string) error {
 	if findings := check.Run(check.Capture(b.audit().Steps, b), againstLeaks(policy)).Findings; len(findings) > 0 {
 		return fault.Refuse(findings)
 	}
-	return b.checkHistory(objects, policy)
+	return b.checkHistory(policy)
 }
 
 func againstLeaks(policy []config.Check) []config.Check {
@@ -65,11 +65,11 @@ func againstLeaks(policy []config.Check) []config.Check {
 }
 
 // checkHistory refuses a credential in a commit that would come along, even if a later one has taken it out.
-func (b *branch) checkHistory(objects *git.Objects, policy []config.Check) error {
+func (b *branch) checkHistory(policy []config.Check) error {
 	policy = againstLeaks(policy)
 	commits, err := b.c.Repo.Beyond(b.c.Ctx, b.head, b.base)
 	for _, commit := range commits {
-		one, err := openBranch(b.c, objects, b.base, commit)
+		one, err := openBranch(b.c, b.objects, b.base, commit)
 		if err != nil {
 			return err
 		}
