@@ -8,75 +8,84 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
-	"time"
 )
 
 const (
 	crowdedFiles = 100_000
-	// Noise and caches move a ratio by this much from one table to the next.
+	// Noise and caches move a ratio by this much from one row to the next.
 	tolerance = 1.3
 )
 
-// changes measures a small durable change, the same among many more files, and then large ones.
-func (p project) changes(words prose, runs int) error {
-	fmt.Printf("\nchange apply: each file has 40 lines, nearly all of them new\n\n")
+// changes measures a small durable change in a small and a large repository by turns, and then large ones.
+func changes(b *bench) error {
+	small, smallErr := b.seed("small", sqlite, usual, true)
+	crowded, crowdedErr := b.seed("crowded", sqlite, usual, true)
+	if err := errors.Join(smallErr, crowdedErr, crowded.crowd()); err != nil {
+		return err
+	}
 	settle()
-	small, missed := p.table(runs, []row{p.change(words, 10)})
-	if err := p.crowd(); err != nil || len(small) == 0 {
-		return errors.Join(missed, err)
+	costs, err := b.costs(change(10), small, crowded)
+	for _, files := range []int{200, 2000} {
+		more, moreErr := b.costs(change(files), crowded)
+		costs, err = append(costs, more...), errors.Join(err, moreErr)
 	}
-	fmt.Printf("\nwith %d more files in the repository\n\n", crowdedFiles)
-	ratios, err := p.table(runs, []row{p.change(words, 10), p.change(words, 200), p.change(words, 2000)})
-	if missed = errors.Join(missed, err); len(ratios) == 0 {
-		return missed
+	if err != nil {
+		return err
 	}
-	growth := ((ratios[2] - ratios[1]) / (2000 - 200)) / ((ratios[1] - ratios[0]) / (200 - 10))
-	fmt.Printf("\nThe larger repository costs %.2f times as much.\n", ratios[0]/small[0])
-	fmt.Printf("From 200 to 2000 files, one more costs %.2f times what it does from 10 to 200.\n", growth)
-	if ratios[0] > small[0]*tolerance {
-		missed = errors.Join(missed, errors.New("a change's cost follows the repository's size"))
+	out := newTable("Changes: each file has 40 lines, nearly all of them new", "files", "other files", "CPU ms", "times the empty program", "wall ms", "peak MiB")
+	for i, size := range [][2]int{{10, 0}, {10, crowdedFiles}, {200, crowdedFiles}, {2000, crowdedFiles}} {
+		fmt.Fprintf(out, "%d\t%d\t%.1f\t%.1f\t%.1f\t%.0f\t\n", size[0], size[1], costs[i].cpu, costs[i].ratio(), costs[i].wall, costs[i].peakMiB)
+		err = errors.Join(err, change(size[0]).misses(costs[i]))
+	}
+	err = errors.Join(err, out.Flush())
+	growth := ((costs[3].ratio() - costs[2].ratio()) / (2000 - 200)) / ((costs[2].ratio() - costs[1].ratio()) / (200 - 10))
+	fmt.Printf("\nFrom 200 to 2000 files, one more costs %.2f times what it does from 10 to 200.\n", growth)
+	if costs[1].cpu > costs[0].cpu*tolerance {
+		err = errors.Join(err, errors.New("a change's cost follows the repository's size"))
 	}
 	if growth > tolerance {
-		missed = errors.Join(missed, errors.New("a change's cost is not linear in its files"))
+		err = errors.Join(err, errors.New("a change's cost is not linear in its files"))
 	}
-	return missed
+	return err
 }
 
-// settle keeps a run from paying for those before it. For five seconds, ext4
-// without a journal searches past each deleted file whenever it creates one.
-func settle() {
-	syscall.Sync()
-	time.Sleep(6 * time.Second)
+type file struct {
+	Path    string `json:"path"`
+	Content string `json:"content,omitempty"`
+	Edits   []edit `json:"edits,omitempty"`
+}
+
+type edit struct {
+	Old string `json:"old"`
+	New string `json:"new"`
+}
+
+type changeInput struct {
+	Files []file `json:"files"`
 }
 
 // change replaces some files, which its first run creates, under the default policy.
-func (p project) change(words prose, files int) row {
-	type file struct {
-		Path    string `json:"path"`
-		Content string `json:"content"`
-	}
-	r := row{name: fmt.Sprint(files, " files"), large: files > 10}
+func change(files int) row {
+	r := row{name: fmt.Sprint("change apply, ", files, " files"), growth: plain, large: files > 10}
 	if !r.large {
 		r.goal = 12
 	}
-	r.args = func(int) []string {
+	r.command = func(t turn) (*exec.Cmd, error) {
 		if r.large {
 			settle()
 		}
-		list := make([]file, files)
-		for i := range list {
+		in := changeInput{make([]file, files)}
+		for i := range in.Files {
 			var content strings.Builder
-			fmt.Fprintf(&content, "token := lookUp(session, %d)\n", words.IntN(1e6)) // a line that the secret scan looks into
+			fmt.Fprintf(&content, "token := lookUp(session, %d)\n", t.IntN(1e6)) // a line that the secret scan looks into
 			for range 39 {
-				content.WriteString(words.text(8) + "\n")
+				content.WriteString(t.text(8) + "\n")
 			}
-			list[i] = file{fmt.Sprintf("src%d/pkg%d/file%d.go", files, i/5, i), words.text(3) + content.String()}
+			in.Files[i] = file{Path: fmt.Sprintf("src%d/pkg%d/file%d.go", files, i/5, i), Content: t.text(3) + content.String()}
 		}
-		name := filepath.Join(p.home, "change.json")
-		data, _ := json.Marshal(map[string][]file{"files": list}) // plain strings always encode
-		_ = os.WriteFile(name, data, 0o600)                       // Belay reports a file that is not whole
-		return []string{"change", "apply", "--input", name}
+		data, err := json.Marshal(in)
+		name := t.dir + ".json"
+		return t.belay("change", "apply", "--input", name, "--json"), errors.Join(err, os.WriteFile(name, data, 0o600))
 	}
 	return r
 }
@@ -89,6 +98,5 @@ func (p project) crowd() error {
 			return err
 		}
 	}
-	defer settle()
-	return exec.Command("git", "-C", p.dir, "add", "src10").Run()
+	return succeed(p.command("git", "add", "src10"))
 }

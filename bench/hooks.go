@@ -1,63 +1,58 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
 
-// hooks measures Claude Code's events for an edit of a 200-line file that the agent has read.
-func (p project) hooks(words prose, runs int) error {
-	fmt.Printf("\nhook claude: an edit of a 200-line file, while the leases above are live\n\n")
-	name := filepath.Join(p.dir, "edited.txt")
+// hooks returns Claude Code's events for an edit of a 200-line file that the agent has read.
+func hooks() []row {
+	const edited, leased = "edited.txt", "leased.txt"
 	var body strings.Builder
-	for range 199 {
+	for words := newProse(0); strings.Count(body.String(), "\n") < 199; {
 		body.WriteString(words.text(8) + "\n")
 	}
-	var failed error
-	event := func(moment, tool, file string, run int) string {
-		type input struct {
-			Path string `json:"file_path"`
-			Old  string `json:"old_string"`
-			New  string `json:"new_string"`
-		}
-		given, _ := json.Marshal(input{file, fmt.Sprintf("version %d.", run), fmt.Sprintf("version %d.", run+1)}) // plain strings always encode
-		return fmt.Sprintf(`{"hook_event_name":%q,"session_id":"bench","cwd":%q,"tool_name":%q,"tool_use_id":"%d","tool_input":%s}`, moment, p.dir, tool, run, given)
+	write := func(t turn, version int) error {
+		return os.WriteFile(filepath.Join(t.dir, edited), fmt.Appendf(nil, "version %d.\n%s", version, &body), 0o666)
 	}
-	send := func(event string) {
-		hook := p
-		hook.stdin = event
-		_, err := hook.measure("belay", "hook", "claude")
-		failed = errors.Join(failed, err)
-	}
-	write := func(version int) {
-		failed = errors.Join(failed, os.WriteFile(name, fmt.Appendf(nil, "version %d.\n%s", version, &body), 0o666))
-	}
-	write(0)
-	send(event("PostToolUse", "Read", name, 0))
-	_, err := p.measure("belay", "lease", "take", "leased.txt", "--agent", "rival")
-	args := func(int) []string { return []string{"hook", "claude"} }
-	_, missed := p.table(runs, []row{
-		{name: "before an edit", goal: 9, args: args, reply: "{}", input: func(i int) string {
-			if i > 0 {
-				write(i)
-				send(event("PostToolUse", "Edit", name, i-1))
+	read := func(t turn) error { return errors.Join(write(t, 0), succeed(t.hook("PostToolUse", "Read", edited, 0))) }
+	return []row{
+		{name: "hook before an edit", goal: 9, growth: plain, reply: "{}", command: func(t turn) (*exec.Cmd, error) {
+			next := t.hook("PreToolUse", "Edit", edited, t.run)
+			if t.run == 0 {
+				return next, read(t)
 			}
-			return event("PreToolUse", "Edit", name, i)
+			return next, errors.Join(write(t, t.run), succeed(t.hook("PostToolUse", "Edit", edited, t.run-1)))
 		}},
-		{name: "denying one", goal: 9, args: args, reply: "is leased by rival", input: func(i int) string { return event("PreToolUse", "Edit", "leased.txt", i) }},
-		{name: "after an edit", args: args, reply: "{", input: func(i int) string {
-			send(event("PreToolUse", "Edit", name, runs-1+i))
-			write(runs + i)
-			return event("PostToolUse", "Edit", name, runs-1+i)
+		{name: "hook denying one", goal: 9, growth: plain, reply: "is leased by rival", command: func(t turn) (_ *exec.Cmd, err error) {
+			if t.run == 0 {
+				err = succeed(t.belay("lease", "take", leased, "--agent=rival"))
+			}
+			return t.hook("PreToolUse", "Edit", leased, t.run), err
 		}},
-	})
-	// A hook exits 0 whatever happens, so a fast failure would pass for a fast answer.
-	if log, _ := os.ReadFile(filepath.Join(p.dir, ".git", "belay", "hook-failures.log")); len(log) > 0 {
-		failed = errors.Join(failed, errors.New(string(log)))
+		{name: "hook after an edit", growth: plain, reply: "{", command: func(t turn) (_ *exec.Cmd, err error) {
+			if t.run == 0 {
+				err = read(t)
+			}
+			return t.hook("PostToolUse", "Edit", edited, t.run), errors.Join(err, succeed(t.hook("PreToolUse", "Edit", edited, t.run)), write(t, t.run+1))
+		}},
 	}
-	return errors.Join(err, failed, missed)
+}
+
+// hook sends an event about an edit from one version of a file to the next.
+func (p project) hook(moment, tool, file string, version int) *exec.Cmd {
+	return fed(p.belay("hook", "claude"), fmt.Sprintf(`{"hook_event_name":%q,"session_id":"bench","cwd":%q,"tool_name":%q,"tool_use_id":"%d",`+
+		`"tool_input":{"file_path":%q,"old_string":"version %[4]d.","new_string":"version %[6]d."}}`, moment, p.dir, tool, version, filepath.Join(p.dir, file), version+1))
+}
+
+// hookFailures matters since a hook exits 0 whatever happens: a fast failure would pass for a fast answer.
+func (p project) hookFailures() error {
+	if log, _ := os.ReadFile(filepath.Join(p.dir, ".git", "belay", "hook-failures.log")); len(log) > 0 {
+		return errors.New(string(log))
+	}
+	return nil
 }

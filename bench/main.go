@@ -1,5 +1,5 @@
-// Bench measures whole Belay processes beside an empty Go program, and exits 1
-// if one misses its goal. Run it with `make bench`.
+// Bench measures whole Belay processes beside an empty Go program and beside
+// its peers, and exits 1 if one misses its goal. Run it with `make bench`.
 package main
 
 import (
@@ -10,112 +10,73 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
-	"time"
+
+	"github.com/belay-dev/belay/internal/platform/pgtest"
 )
 
-const (
-	records   = 10_000
-	memoryMiB = 40
-	largeRuns = 5
-)
+const few, usual, many = 1000, 10_000, 100_000 // records
+
+type backend string
+
+const sqlite, postgres backend = "SQLite", "PostgreSQL"
+
+// bench holds what its parts share.
+type bench struct {
+	bin, home string
+	runs      int
+	server    *pgtest.Server // nil until a part needs it
+	seeded    map[string]project
+	turns     uint64 // seeds the words of the next one
+}
+
+type part struct {
+	name    string
+	measure func(*bench) error
+}
+
+// Peers come last: they make this process large, and a child's peak memory starts at its parent's.
+var parts = []part{
+	{"import", onBoth(imports)}, {"dashboard", onBoth(dashboard)}, {"commands", onBoth(commands)}, {"sync", syncs},
+	{"notes", notes}, {"changes", changes}, {"code", codeMap}, {"peers", peers},
+}
+
+func onBoth(measure func(*bench, backend) error) func(*bench) error {
+	return func(b *bench) error { return errors.Join(measure(b, sqlite), measure(b, postgres)) }
+}
 
 func main() {
 	runs := flag.Int("runs", 100, "processes for each row")
-	only := flag.Bool("dashboard", false, "measure only the dashboard")
+	bin := flag.String("bin", "bin", "the folder with belay, empty and .peers")
 	flag.Parse()
-	if err := run(flag.Arg(0), *runs, *only); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
+	if err := run(*bin, *runs, flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "\nbench:", err)
 		os.Exit(1)
 	}
 }
 
-// row is one command to measure.
-type row struct {
-	name  string
-	goal  float64 // times the empty program's CPU; 0 for none
-	args  func(run int) []string
-	input func(run int) string // on stdin
-	reply string               // what it must say
-	large bool                 // its input is large, so it runs less often and has no goal for memory
-}
-
-func run(bin string, runs int, onlyDashboard bool) error {
-	bin, err := filepath.Abs(bin)
-	if err != nil {
+func run(bin string, runs int, only []string) (err error) {
+	var names []string
+	for _, p := range parts {
+		names = append(names, p.name)
+	}
+	if runs < 1 || slices.ContainsFunc(only, func(name string) bool { return !slices.Contains(names, name) }) {
+		return fmt.Errorf("give at least one run, and any of the parts %s", strings.Join(names, ", "))
+	}
+	b := &bench{runs: runs, seeded: map[string]project{}, turns: 1}
+	if b.bin, err = filepath.Abs(bin); err != nil {
 		return err
 	}
-	home, err := os.MkdirTemp("", "belay-bench-")
-	if err != nil {
+	if b.home, err = os.MkdirTemp("", "belay-bench-"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(home)
-	if onlyDashboard {
-		return dashboard(bin, home, newProse())
-	}
-	p, err := newProject(bin, home, "records")
-	if err != nil {
-		return err
-	}
-	words := newProse()
-	if _, err := p.seed(words, records); err != nil {
-		return err
-	}
-	fixed := func(args ...string) func(int) []string { return func(int) []string { return args } }
-	agent := func(i int) string { return fmt.Sprint("--agent=agent-", i) }
-	fmt.Printf("%d records; the median of %d processes, each beside an empty one\n\n", records, runs)
-	_, missed := p.table(runs, []row{
-		{name: "record get", goal: 8, args: func(i int) []string { return []string{"record", "get", ref(i * 97 % records)} }},
-		{name: "task ready", goal: 8, args: fixed("task", "ready")},
-		{name: "task add", goal: 12, args: func(int) []string { return []string{"task", "add", words.text(7), "--body", words.text(60)} }},
-		{name: "task next", goal: 12, args: fixed("task", "next", "--ttl=1h")},
-		{name: "search", goal: 12, args: func(int) []string { return []string{"search", words.text(3)} }},
-		{name: "start", goal: 12, args: fixed("start")},
-		{name: "start --next", goal: 12, args: func(i int) []string { return []string{"start", "--next", agent(i)} }},
-		{name: "remember", args: func(int) []string { return []string{"remember", words.text(9), words.text(60)} }},
-	})
-	return errors.Join(missed, p.hooks(words, runs), p.changes(words, runs), teams(bin, home, words, runs), notes(bin, home, words, runs), codeMap(bin, home), dashboard(bin, home, words))
-}
-
-// table measures the rows. It returns their ratios, and reports those that miss their goals.
-func (p project) table(runs int, rows []row) (ratios []float64, _ error) {
-	var missed []error
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(out, "command\tCPU ms\tempty ms\tratio\tgoal\twall ms\tpeak MiB\t")
-	for _, r := range rows {
-		var cpu, floor, wall []time.Duration
-		var peak float64
-		for i := 0; i < runs && (!r.large || i < largeRuns); i++ {
-			empty, err := p.measure("empty")
-			if err != nil {
-				return nil, err
-			}
-			if p.stdin = ""; r.input != nil {
-				p.stdin = r.input(i)
-			}
-			used, err := p.measure("belay", append(r.args(i), "--json")...)
-			if err != nil {
-				return nil, err
-			}
-			if !strings.Contains(used.said, r.reply) {
-				return nil, fmt.Errorf("%s said %s", r.name, used.said)
-			}
-			cpu, floor, wall, peak = append(cpu, used.cpu), append(floor, empty.cpu), append(wall, used.wall), max(peak, used.peakMiB)
-		}
-		ratio, goal := median(cpu)/median(floor), "-"
-		if ratios = append(ratios, ratio); r.goal > 0 {
-			goal = fmt.Sprint(r.goal)
-		}
-		fmt.Fprintf(out, "%s\t%.1f\t%.2f\t%.1f\t%s\t%.1f\t%.0f\t\n", r.name, median(cpu), median(floor), ratio, goal, median(wall), peak)
-		if r.goal > 0 && ratio > r.goal || !r.large && peak >= memoryMiB {
-			missed = append(missed, fmt.Errorf("%s misses its goal", r.name))
+	defer os.RemoveAll(b.home)
+	for _, p := range parts {
+		if len(only) == 0 || slices.Contains(only, p.name) {
+			err = errors.Join(err, p.measure(b))
 		}
 	}
-	return ratios, errors.Join(append(missed, out.Flush())...)
-}
-
-// median is in milliseconds.
-func median(times []time.Duration) float64 {
-	slices.Sort(times)
-	return times[len(times)/2].Seconds() * 1000
+	if b.server != nil {
+		b.server.Remove()
+	}
+	return err
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -17,22 +16,28 @@ type prose struct {
 	rank *rand.Zipf
 }
 
-func newProse() prose {
+func newProse(seed uint64) prose {
 	const vocabulary = 20_000
-	random := rand.New(rand.NewPCG(1, 2))
+	random := rand.New(rand.NewPCG(seed, 2))
 	return prose{random, rand.NewZipf(random, 1.1, 2, vocabulary)}
 }
 
-func (p prose) text(words int) string {
-	syllables := strings.Fields("ba co du fi ga ho ju ka lo mi nu po qua ri so tu vo wa xi zo")
-	var b strings.Builder
-	for range words {
-		for n := int(p.rank.Uint64()) + len(syllables); n > 0; n /= len(syllables) {
-			b.WriteString(syllables[n%len(syllables)])
-		}
-		b.WriteByte(' ')
+var syllables = strings.Fields("ba co du fi ga ho ju ka lo mi nu po qua ri so tu vo wa xi zo")
+
+// word returns the vocabulary's word of some rank.
+func word(rank int) (w string) {
+	for n := rank + len(syllables); n > 0; n /= len(syllables) {
+		w += syllables[n%len(syllables)]
 	}
-	return strings.TrimSpace(b.String())
+	return w
+}
+
+func (p prose) text(length int) string {
+	words := make([]string, length)
+	for i := range words {
+		words[i] = word(int(p.rank.Uint64()))
+	}
+	return strings.Join(words, " ")
 }
 
 func ref(i int) string { return fmt.Sprint("R-", i) }
@@ -48,16 +53,47 @@ type line struct {
 	After    []string `json:"after,omitempty"`
 }
 
-// seed imports n records: half are notes, and half are tasks, of which some
-// are done and some wait for others.
-func (p project) seed(words prose, n int) (usage, error) { return p.fill(words, n, true) }
+// stores returns a project of each size, which all parts share.
+func (b *bench) stores(on backend, sizes ...int) (all []project, err error) {
+	for _, n := range sizes {
+		name := fmt.Sprint(on, "-", n)
+		p, ok := b.seeded[name]
+		if !ok {
+			if p, err = b.seed(name, on, n, true); err != nil {
+				return nil, err
+			}
+			b.seeded[name] = p
+		}
+		all = append(all, p)
+	}
+	return all, nil
+}
 
-func (p project) fill(words prose, n int, withTasks bool) (usage, error) {
-	name := filepath.Join(p.home, "seed.jsonl")
+// seed makes a project of n records.
+func (b *bench) seed(name string, on backend, n int, withTasks bool) (project, error) {
+	p, err := b.newProject(name, on)
+	if p.records = n; err == nil {
+		err = writeRecords(p.dir+".jsonl", n, withTasks)
+	}
+	if err == nil {
+		p.imported, err = measure(p.belay("import", "jsonl", p.dir+".jsonl"))
+	}
+	if err == nil && !strings.HasPrefix(p.imported.said, fmt.Sprint(n, " created")) {
+		err = errors.New("import said " + p.imported.said)
+	}
+	if err == nil && on == postgres { // or the server would do this by itself, during a measurement
+		err = errors.Join(b.server.Exec("VACUUM ANALYZE"), b.server.Exec("CHECKPOINT"))
+	}
+	return p, err
+}
+
+// writeRecords writes notes. With tasks, every second record is one, and of those some are done and some wait for others.
+func writeRecords(name string, n int, withTasks bool) error {
 	f, err := os.Create(name)
 	if err != nil {
-		return usage{}, err
+		return err
 	}
+	words := newProse(1)
 	w := bufio.NewWriter(f)
 	notes := []string{"fact", "decision", "constraint", "trap", "fact"}
 	for i := range n {
@@ -76,12 +112,5 @@ func (p project) fill(words prose, n int, withTasks bool) (usage, error) {
 		}
 		err = errors.Join(err, json.NewEncoder(w).Encode(l))
 	}
-	if err := errors.Join(err, w.Flush(), f.Close()); err != nil {
-		return usage{}, err
-	}
-	used, err := p.measure("belay", "import", "jsonl", name)
-	if err == nil && !strings.HasPrefix(used.said, fmt.Sprint(n, " created")) {
-		err = errors.New("import said " + used.said)
-	}
-	return used, err
+	return errors.Join(err, w.Flush(), f.Close())
 }

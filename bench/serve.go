@@ -7,35 +7,22 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
-	"text/tabwriter"
 	"time"
 )
 
 const (
-	clients    = 64
-	callsEach  = 25
-	pageGoal   = 2
-	pageRuns   = 31
-	smallStore = 1000
-	largeStore = 100_000
+	clients   = 64
+	callsEach = 25
+	pageGoal  = 2
+	pageRuns  = 31
 )
 
-// serve starts a server on a store of some records.
-func serve(bin, home string, words prose, n int) (url string, stop func(), err error) {
-	p, err := newProject(bin, home, fmt.Sprint("served-", n))
-	if err == nil {
-		_, err = p.seed(words, n)
-	}
-	if err == nil {
-		_, err = p.measure("belay", "change", "apply", "--intent=Start", `--files={"path": "a.txt", "content": "a"}`)
-	}
-	cmd := exec.Command(filepath.Join(bin, "belay"), "serve", "--addr=127.0.0.1:0", "--json")
-	cmd.Dir, cmd.Env = p.dir, p.env()
+// serve starts a server.
+func serve(p project) (url string, stop func(), err error) {
+	err = succeed(p.belay("change", "apply", "--intent=Start", `--files={"path": "a.txt", "content": "a"}`))
+	cmd := p.belay("serve", "--addr=127.0.0.1:0", "--json")
 	out, pipeErr := cmd.StdoutPipe()
 	if err = cmp.Or(err, pipeErr); err == nil {
 		err = cmd.Start()
@@ -67,17 +54,20 @@ func fetch(method, url, body string) (took time.Duration, err error) {
 }
 
 // dashboard times the data of each page on a small store and a large one in turn, and then loads the large one.
-func dashboard(bin, home string, words prose) error {
-	small, stopSmall, err := serve(bin, home, words, smallStore)
+func dashboard(b *bench, on backend) error {
+	stores, err := b.stores(on, few, many)
+	if err != nil {
+		return err
+	}
+	small, stopSmall, err := serve(stores[0])
 	defer stopSmall()
-	large, stopLarge, largeErr := serve(bin, home, words, largeStore)
+	large, stopLarge, largeErr := serve(stores[1])
 	defer stopLarge()
 	if err := cmp.Or(err, largeErr); err != nil {
 		return err
 	}
 	var missed []error
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintf(out, "\npage\tms at %d\tms at %d\tratio\tgoal\t\n", smallStore, largeStore)
+	out := newTable(fmt.Sprint("The dashboard's data on ", on, ", by the clock"), "page", fmt.Sprint("ms at ", few), fmt.Sprint("ms at ", many), "ratio", "goal")
 	for _, page := range []string{"now", "tasks", "memory", "changes", "changes?q=a.txt", "missions", "system", "record?id=" + ref(500)} {
 		var times [2][]time.Duration
 		for i := range 2 * pageRuns {
@@ -88,7 +78,7 @@ func dashboard(bin, home string, words prose) error {
 		}
 		ratio := median(times[1]) / median(times[0])
 		if fmt.Fprintf(out, "%s\t%.1f\t%.1f\t%.2f\t%d\t\n", page, median(times[0]), median(times[1]), ratio, pageGoal); ratio > pageGoal {
-			missed = append(missed, fmt.Errorf("the page %s misses its goal", page))
+			missed = append(missed, fmt.Errorf("the page %s misses its goal on %s", page, on))
 		}
 	}
 	return errors.Join(append(missed, out.Flush(), crowd(large))...)
