@@ -31,7 +31,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - path: ^(cmd|bench|e2e)/
+      - path: ^(cmd|bench|soak|e2e)/
         linters: [forbidigo]
   settings:
     forbidigo:

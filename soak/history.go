@@ -1,0 +1,98 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+// event is one line of an agent's account. It reports each write twice: before it asks, and with the answer.
+type event struct {
+	Agent, Clone, Database, Surface string
+
+	Kind   kind
+	Mark   string   // the unique text that it writes
+	Task   string   // that it concerns
+	Files  []string // that get the mark
+	Answer answer
+	Code   string // of the error
+	Said   string
+}
+
+type kind string
+
+const (
+	note    kind = "note"
+	task    kind = "task"
+	comment kind = "comment"
+	done    kind = "done"
+	edit    kind = "edit"
+	claim   kind = "claim"
+	release kind = "release"
+	read    kind = "read"
+	sync    kind = "sync"
+
+	kill     kind = "agents killed"
+	fullDisk kind = "full disks"
+	crash    kind = "server crashes"
+)
+
+// answer is what the agent may conclude.
+type answer string
+
+const (
+	asking  answer = ""
+	landed  answer = "acknowledged"
+	refused answer = "refused"
+	unknown answer = "unknown"
+)
+
+type history []event
+
+// writes returns the last word on each marked write.
+func (h history) writes() map[string]event {
+	last := map[string]event{}
+	for _, e := range h {
+		if e.Mark != "" {
+			last[e.Mark] = e
+		}
+	}
+	return last
+}
+
+func (h history) summary() string {
+	type cell struct {
+		kind
+		surface string
+		answer
+	}
+	counts, codes := map[cell]int{}, map[string]int{}
+	for _, e := range h {
+		counts[cell{e.Kind, e.Surface, e.Answer}]++
+		if e.Code != "" {
+			codes[e.Code]++
+		}
+	}
+	var b strings.Builder
+	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintf(table, "write\tover\t%s\t%s\t%s\t\n", landed, refused, unknown)
+	for _, k := range []kind{edit, note, task, comment, done, claim, sync} {
+		for _, surface := range surfaces {
+			asked, yes, no := counts[cell{k, surface, asking}], counts[cell{k, surface, landed}], counts[cell{k, surface, refused}]
+			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t\n", k, surface, yes, no, asked-yes-no)
+		}
+	}
+	_ = table.Flush() // a builder takes everything
+	for _, k := range []kind{kill, fullDisk, crash} {
+		fmt.Fprintf(&b, "%s: %d\n", k, counts[cell{k, "", landed}])
+	}
+	b.WriteString("errors:")
+	for _, code := range slices.Sorted(maps.Keys(codes)) {
+		fmt.Fprintf(&b, " %s %d", code, codes[code])
+	}
+	return b.String() + "\n"
+}
