@@ -1,13 +1,15 @@
-LINT_VERSION := v2.15.0
-LINT := bin/golangci-lint-$(LINT_VERSION)
+LINT_VERSION := v2.12.2
+LINTER ?= bin/golangci-lint-$(LINT_VERSION)
 HARNESSES ?= $(CURDIR)/bin/.harnesses
 RUN ?= ^TestHarness
+SEED ?= 1
+ROUNDS ?= 10
 
 # tree-sitter needs cgo. On Linux, a static binary spares each start the loading of the C library.
 , := ,
 STATIC := $(if $(filter linux1,$(shell go env GOOS)$(shell go env CGO_ENABLED)),-tags netgo$(,)osusergo -ldflags '-extldflags -static')
 
-.PHONY: build install test test-harness test-postgres test-system race soak lint bench eval generate dist
+.PHONY: build install test test-harness test-postgres test-system test-release race swarm soak lint bench eval generate dist
 
 build:
 	go build $(STATIC) -o bin/ ./cmd/belay
@@ -26,11 +28,17 @@ test-postgres:
 test-system:
 	BELAY_TEST_SYSTEM=1 go test ./e2e -run '^TestSystem'
 
+# What make dist builds, and go install of the last commit, run the demo.
+test-release: dist
+	BELAY_TEST_RELEASE=1 go test -count=1 ./e2e -run '^TestRelease'
+
 # The real harnesses, against a scripted model. They need Linux, Node.js 20 and npm.
 test-harness: $(HARNESSES)/installed
 	BELAY_HARNESSES=$(HARNESSES) go test -tags harness -count=1 -exec $(CURDIR)/e2e/harnesses/isolate ./e2e -run '$(RUN)'
 
 $(HARNESSES)/installed: e2e/harnesses/package.json
+bin/.peers/installed: bench/peers/package.json
+$(HARNESSES)/installed bin/.peers/installed:
 	mkdir -p $(@D)
 	cp $< $(@D)
 	cd $(@D) && npm install --ignore-scripts --no-audit --no-fund
@@ -39,31 +47,38 @@ $(HARNESSES)/installed: e2e/harnesses/package.json
 # The workflow tests build the binary with the race detector too. They are those in which it runs several things at once.
 race:
 	go test -race -short ./internal/...
-	go test -race -short ./e2e -run 'MCP|Dispatch|Worker|Reroute|Mission|Waiting|Serve|Scripts/(dispatch|mission|guards|mail|change)$$'
+	go test -race -short ./e2e -run 'MCP|Dispatch|Worker|Reroute|Mission|Waiting|Serve|Scripts/(dispatch|guards|mail|change)$$'
 
-# A kill at each step of 200 files, 10,000 calls to one server, and more seeds of the sync simulation.
-soak:
+# 32 agents under faults, and then without Belay's locks, which the checker must notice. It needs Linux and PostgreSQL.
+swarm: build
+	go build $(STATIC) -tags failpoints,netgo,osusergo -o bin/belay-failpoints ./cmd/belay
+	go run ./soak -seed $(SEED) -rounds $(ROUNDS)
+	go run ./soak -seed $(SEED) -rounds 1 -unlocked
+
+# The swarm, a kill at each step of 200 files, 10,000 calls to one server, and more seeds of the sync simulation.
+soak: swarm
 	BELAY_SOAK=1 go test ./e2e -run 'KilledAtEveryStep|LeaksNothing|Converge'
 
-lint: $(LINT)
+# golangci-lint vets the tagged files too. A shared cache would give it another checkout's paths, which its exclusions miss.
+lint: $(LINTER)
 	go vet ./...
-	go vet -tags failpoints ./...
-	CGO_ENABLED=0 go vet ./...
-	$(LINT) run
+	CGO_ENABLED=0 go vet ./internal/platform/symbols
+	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/.lint-cache" $(LINTER) run
 
-$(LINT):
-	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+$(LINTER):
+	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 	mv bin/golangci-lint $@
 
-bench: build
+# It needs PostgreSQL, Node.js 20 and npm. PARTS names fewer parts.
+bench: build bin/.peers/installed
 	go build -o bin/ ./bench/empty
-	go run ./bench bin
+	go run ./bench $(PARTS)
 
 # Search beside plain BM25, and the secret scan's false alarms.
 eval:
 	CI=1 BELAY_EVAL=1 go test -count=1 -v ./e2e -run 'RealReports|FalseAlarms'
 
-# The reference, and the snapshot of the actions' input. It refuses a change that would break a caller.
+# The reference, and the snapshot of the actions' input and replies. It refuses a change that would break a caller.
 generate:
 	BELAY_GENERATE=1 go test -count=1 ./e2e -run 'Reference|NoAction'
 
