@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/history"
@@ -88,6 +89,9 @@ func (p *plan) take(s *step) error {
 
 // observed takes in a step that has already been made.
 func (p *plan) observed(made tree.Step) error {
+	if !utf8.ValidString(made.Path) {
+		p.obstacles.Add(made.Path, "has a name that is not UTF-8, which a change cannot record; rename it, or seal the other files by their paths")
+	}
 	s := &step{Step: shelf.Step{Step: made, Sight: shelf.Sight{Unseen: true}}}
 	if p.size += max(len(made.After.Data)-len(made.Before.Data), 0); len(p.steps) == maxFiles {
 		return tooMany()

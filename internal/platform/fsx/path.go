@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -114,6 +115,8 @@ func checkName(name string) error {
 	switch {
 	case len(name) > maxName:
 		return fmt.Errorf("has a name longer than %d bytes", maxName)
+	case !utf8.ValidString(name):
+		return errors.New("has a name that is not UTF-8, which macOS does not allow")
 	case strings.Contains(name, `\`):
 		return errors.New("holds a backslash; use forward slashes")
 	case strings.ContainsAny(name, `<>:"|?*`):
