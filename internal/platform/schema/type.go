@@ -103,8 +103,9 @@ func derive(t reflect.Type) Type {
 		}
 		return Type{Kind: String}
 	}
-	object := Type{Kind: Map, Fields: []Field{}}
-	for _, sf := range reflect.VisibleFields(t) {
+	visible := reflect.VisibleFields(t)
+	object := Type{Kind: Map, Fields: make([]Field, 0, len(visible))}
+	for _, sf := range visible {
 		if sf.Anonymous || !sf.IsExported() || sf.Tag.Get("json") == "-" {
 			continue
 		}

@@ -40,7 +40,7 @@ type run struct {
 // Run carries out a command line and returns the exit status.
 func (c CLI) Run(ctx context.Context, args []string) int {
 	r := &run{CLI: c}
-	root := r.commands()
+	root := r.commands(args)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	if err := root.ExecuteContext(ctx); err != nil {
 		r.json = r.json || slices.Contains(args, "--json")

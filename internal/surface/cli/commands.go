@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +20,7 @@ import (
 
 // commands builds the tree of commands. Cobra finds the command and serves
 // help and completion; parse reads the flags.
-func (r *run) commands() *cobra.Command {
+func (r *run) commands(args []string) *cobra.Command {
 	root := r.group("belay")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetOut(r.Out)
@@ -31,7 +32,7 @@ func (r *run) commands() *cobra.Command {
 	root.Flags().Bool("version", false, "Print the version")
 
 	groups := map[string]*cobra.Command{}
-	for _, a := range append(slices.Clip(r.App.Actions), r.App.Worker) {
+	for _, a := range r.reachable(args) {
 		parent, words := root, a.Command()
 		if len(words) > 1 {
 			if groups[words[0]] == nil {
@@ -44,6 +45,23 @@ func (r *run) commands() *cobra.Command {
 	}
 	root.AddCommand(program(r, demoSpec, r.demo), program(r, mcpSpec, r.mcp), program(r, serveSpec, r.serve), r.command(hookSpec, schema.For[hookInput], r.hook))
 	return root
+}
+
+// reachable leaves out the actions that the first word rules out, since each command adds to the start-up.
+func (r *run) reachable(args []string) (named []*action.Action) {
+	all := append(slices.Clip(r.App.Actions), r.App.Worker)
+	if len(args) == 0 {
+		return all
+	}
+	for _, a := range all {
+		if first, _, _ := strings.Cut(a.Name, "."); first == args[0] {
+			named = append(named, a)
+		}
+	}
+	if len(named) == 0 && args[0] != hookSpec.Name {
+		return all
+	}
+	return named
 }
 
 func (r *run) command(spec action.Spec, input func() schema.Type, do func(*cobra.Command, commandLine) error) *cobra.Command {
