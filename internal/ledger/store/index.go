@@ -55,12 +55,15 @@ type indexBuffer struct {
 }
 
 type pendingTerm struct {
+	text   string
 	lists  []pendingList
 	weight int // in the document that is being read
 }
 
+type listName struct{ term, kind string }
+
 type pendingList struct {
-	kind    string
+	listName
 	updates []posting
 }
 
@@ -69,8 +72,8 @@ func (b *indexBuffer) termOf(word string) *pendingTerm {
 	if t == nil {
 		term := new(terms.Stemmer).Term(word)
 		if t = b.byTerm[term]; t == nil {
-			t = &pendingTerm{}
-			b.byTerm[strings.Clone(term)] = t
+			t = &pendingTerm{text: strings.Clone(term)}
+			b.byTerm[t.text] = t
 		}
 		b.byWord[strings.Clone(word)] = t // or it would keep its whole text alive
 	}
@@ -112,7 +115,7 @@ func (b *indexBuffer) add(num int64, d document, sign int) {
 	for _, t := range met {
 		i := slices.IndexFunc(t.lists, func(l pendingList) bool { return l.kind == d.kind })
 		if i < 0 {
-			i, t.lists = len(t.lists), append(t.lists, pendingList{kind: d.kind})
+			i, t.lists = len(t.lists), append(t.lists, pendingList{listName: listName{t.text, d.kind}})
 		}
 		t.lists[i].updates, t.weight = append(t.lists[i].updates, posting{uint32(num), byte(min(max(sign*t.weight, 0), 255)), packed}), 0
 	}
@@ -123,9 +126,17 @@ func (b *indexBuffer) flush(tx *Tx) error {
 		return nil
 	}
 	delete(b.byTerm, "")
+	lists := make([]pendingList, 0, len(b.byTerm))
 	for _, term := range slices.Sorted(maps.Keys(b.byTerm)) {
-		for _, l := range b.byTerm[term].lists {
-			if err := l.write(tx, term); err != nil {
+		lists = append(lists, b.byTerm[term].lists...)
+	}
+	for some := range slices.Chunk(lists, 250) {
+		last, err := lastRows(tx, some)
+		if err != nil {
+			return err
+		}
+		for _, l := range some {
+			if err := l.write(tx, last[l.listName]); err != nil {
 				return err
 			}
 		}
@@ -135,19 +146,48 @@ func (b *indexBuffer) flush(tx *Tx) error {
 	return err
 }
 
-// write merges the updates into the rows that they touch, and cuts those anew.
-func (l pendingList) write(tx *Tx, term string) error {
-	const where = " WHERE term = ? AND kind = ? AND start "
-	slices.SortStableFunc(l.updates, func(a, b posting) int { return cmp.Compare(a.num, b.num) })
+// lastRows reads the ends of some lists in one round trip. A new record needs no other row.
+func lastRows(tx *Tx, lists []pendingList) (map[listName][]byte, error) {
 	var (
-		stored [][]byte
-		row    []byte
+		args = make([]any, 0, 2*len(lists))
+		last = make(map[listName][]byte, len(lists))
+		name listName
+		row  []byte
 	)
-	err := tx.Until("SELECT list FROM postings"+where+"<= ? ORDER BY start DESC", []any{term, l.kind, int64(l.updates[len(l.updates)-1].num)}, []any{&row}, func() bool {
-		stored = append(stored, row)
-		return postingAt(row).num <= l.updates[0].num
+	for _, l := range lists {
+		args = append(args, l.term, l.kind)
+	}
+	query := "WITH wanted (term, kind) AS (VALUES (?, ?)" + strings.Repeat(", (?, ?)", len(lists)-1) + `)
+		SELECT term, kind, (SELECT list FROM postings WHERE term = wanted.term AND kind = wanted.kind ORDER BY start DESC LIMIT 1) FROM wanted`
+	return last, tx.Each(query, args, []any{&name.term, &name.kind, &row}, func() error {
+		last[name] = row
+		return nil
 	})
-	slices.Reverse(stored)
+}
+
+const inList = " WHERE term = ? AND kind = ? AND start "
+
+// touched returns the rows in which the sorted updates fall, given the list's last row.
+func (l pendingList) touched(tx *Tx, last []byte) (rows [][]byte, err error) {
+	first := l.updates[0].num
+	if len(last) == 0 {
+		return nil, nil
+	} else if postingAt(last).num <= first {
+		return [][]byte{last}, nil
+	}
+	var row []byte
+	err = tx.Until("SELECT list FROM postings"+inList+"<= ? ORDER BY start DESC", []any{l.term, l.kind, int64(l.updates[len(l.updates)-1].num)}, []any{&row}, func() bool {
+		rows = append(rows, row)
+		return postingAt(row).num <= first
+	})
+	slices.Reverse(rows)
+	return rows, err
+}
+
+// write merges the updates into the rows that they touch, and cuts those anew.
+func (l pendingList) write(tx *Tx, last []byte) error {
+	slices.SortStableFunc(l.updates, func(a, b posting) int { return cmp.Compare(a.num, b.num) })
+	stored, err := l.touched(tx, last)
 	old := map[uint32][]byte{}
 	for _, row := range stored {
 		old[postingAt(row).num] = row
@@ -155,14 +195,14 @@ func (l pendingList) write(tx *Tx, term string) error {
 	for row := range slices.Chunk(mergePostings(slices.Concat(stored...), l.updates), perRow*postingSize) {
 		start := postingAt(row).num
 		if err == nil && old[start] == nil {
-			err = tx.Exec("INSERT INTO postings (list, term, kind, start) VALUES (?, ?, ?, ?)", row, term, l.kind, int64(start))
+			err = tx.Exec("INSERT INTO postings (list, term, kind, start) VALUES (?, ?, ?, ?)", row, l.term, l.kind, int64(start))
 		} else if err == nil && !slices.Equal(old[start], row) {
-			err = tx.Exec("UPDATE postings SET list = ?"+where+"= ?", row, term, l.kind, int64(start))
+			err = tx.Exec("UPDATE postings SET list = ?"+inList+"= ?", row, l.term, l.kind, int64(start))
 		}
 		delete(old, start)
 	}
 	for start := range old {
-		err = cmp.Or(err, tx.Exec("DELETE FROM postings"+where+"= ?", term, l.kind, int64(start)))
+		err = cmp.Or(err, tx.Exec("DELETE FROM postings"+inList+"= ?", l.term, l.kind, int64(start)))
 	}
 	return err
 }

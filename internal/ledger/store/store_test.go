@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -81,6 +82,32 @@ func TestReplayFindsADamagedTable(t *testing.T) {
 				t.Errorf("a rebuild does not repair %s", damage)
 			}
 		}
+	})
+}
+
+// A replay writes each list at once, so it is the measure for lists that grew and changed by steps.
+func TestTheIndexFollowsEditsAnywhereInAList(t *testing.T) {
+	conform(t, func(t *testing.T, on backend) {
+		r := on.replica(t, "a")
+		first := r.create(record.Task, "Common word0")
+		r.do(func(tx *store.Tx) error {
+			for i := range 400 { // three rows of one list, and more lists than one query reads
+				tx.Create(record.Task).Set(record.Title, fmt.Sprint("Common word", i))
+			}
+			return nil
+		})
+		last := r.create(record.Task, "Common word399")
+		r.create(record.Trap, "Common word399")
+		for _, id := range []string{first, last} {
+			r.edit(id, func(d *record.Draft) { d.Set(record.Title, "Rare word7") })
+		}
+		r.do(func(tx *store.Tx) error {
+			same, err := tx.MatchesLog(t.Context())
+			if !same {
+				t.Error("the index differs from a replay's")
+			}
+			return err
+		})
 	})
 }
 
