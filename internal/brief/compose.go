@@ -221,16 +221,17 @@ func (b *composer) add(heading string, most int, fetch func(limit int) ([]string
 	var ids []string
 	ids, b.err = fetch(most + 1)
 	s := section{heading: heading, more: len(ids) > most}
-	for _, id := range ids[:min(len(ids), most)] {
+	ids = ids[:min(len(ids), most)]
+	load := b.tx.Loader(ids)
+	for _, id := range ids {
 		if !b.shown[id] {
-			s.entries, b.shown[id] = append(s.entries, func() entry { return b.load(id) }), true
+			s.entries, b.shown[id] = append(s.entries, func() entry { return b.loaded(load(id)) }), true
 		}
 	}
 	b.addIfAny(s)
 }
 
-func (b *composer) load(id string) entry {
-	r, err := b.tx.Load(id)
+func (b *composer) loaded(r *record.Record, err error) entry {
 	if b.err = cmp.Or(b.err, err); r == nil {
 		return entry{}
 	}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"slices"
@@ -40,6 +41,17 @@ type piece struct {
 }
 
 func (p piece) isEmpty() bool { return len(p.Files) == 0 && p.Patch == "" }
+
+// paths lists the files as the piece spells them.
+func (p piece) paths() (paths []string) {
+	for _, f := range p.Files {
+		paths = append(paths, f.Path)
+	}
+	for _, f := range p.patched {
+		paths = append(paths, cmp.Or(f.From, f.To))
+	}
+	return paths
+}
 
 type applyInput struct {
 	purpose

@@ -101,6 +101,9 @@ func (p *plan) observed(made tree.Step) error {
 
 // piece plans some files, and then a patch.
 func (p *plan) piece(in piece) error {
+	if err := p.past.Recall(in.paths()); err != nil {
+		return err
+	}
 	for _, f := range in.Files {
 		if err := p.file(f); err != nil {
 			return err

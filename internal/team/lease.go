@@ -91,9 +91,9 @@ func Leases(c *action.Call, tx *store.Tx, passes Filter) ([]Lease, error) {
 			}
 			return nil
 		})
-	leases := make([]Lease, len(ids))
+	leases, load := make([]Lease, len(ids)), tx.Loader(ids)
 	for i, id := range ids {
-		r, err := tx.Load(id)
+		r, err := load(id)
 		if err != nil {
 			return nil, err
 		}

@@ -27,6 +27,8 @@ type Past struct {
 	Objects *git.Objects
 	inGit   map[string]map[string]tree.File // by path and hash
 	changes map[string]*Change              // by id, since one change may hold thousands of files
+
+	recalled map[string]string // hashes by path
 }
 
 // Change is a change's record, with its files by path.

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -23,8 +24,28 @@ func Forget(tx *store.Tx, agent, worktree, path string) error {
 
 // Seen returns the hash of the version that the caller last read or wrote, or "".
 func (p *Past) Seen(path string) (string, error) {
+	if sum, ok := p.recalled[path]; ok {
+		return sum, nil
+	}
 	sum, _, err := p.SeenAt(path)
 	return sum, err
+}
+
+// Recall reads ahead what Seen will be asked, which saves a round trip for each path. See does not update it.
+func (p *Past) Recall(paths []string) (err error) {
+	p.recalled = make(map[string]string, len(paths))
+	for _, path := range paths {
+		p.recalled[path] = ""
+	}
+	var path, sum string
+	for _, q := range store.Among("path", paths) {
+		q = q.And("agent = ? AND worktree = ?", p.c.Caller.ID, p.c.Here())
+		err = cmp.Or(err, p.Tx.Each("SELECT path, sha256 FROM seen WHERE "+q.Where, q.Args, []any{&path, &sum}, func() error {
+			p.recalled[path] = sum
+			return nil
+		}))
+	}
+	return err
 }
 
 // SeenAt is Seen, with when that was.

@@ -1,0 +1,155 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+)
+
+// Query selects rows of the table records.
+type Query struct {
+	From   string // "records" unless the query joins
+	Where  string
+	Args   []any
+	Order  string
+	Limit  int // 0 for all
+	Offset int
+	Cap    int // where counting stops, unless at CountCap
+}
+
+// And narrows the query.
+func (q Query) And(where string, args ...any) Query {
+	if q.Where != "" {
+		where = q.Where + " AND " + where
+	}
+	q.Where, q.Args = where, slices.Concat(q.Args, args)
+	return q
+}
+
+// Among returns queries that together select the rows whose column has one of
+// some values. Asking for many at once saves the round trips to a server.
+func Among(column string, values []string) (queries []Query) {
+	for some := range slices.Chunk(values, 500) {
+		list, args := In(some)
+		queries = append(queries, Query{Where: column + " IN " + list, Args: args})
+	}
+	return queries
+}
+
+// Labelled selects the records with a label of one of some values, latest arrival first.
+func Labelled(name string, values ...string) Query {
+	among, args := In(values)
+	for i, value := range values {
+		args[i] = key(value)
+	}
+	q := Labels(name).And("value IN "+among, args...)
+	q.Order = "labels.num DESC"
+	return q
+}
+
+// WithLabel narrows a query to the records with a label, in any letter case. An empty value narrows nothing.
+func (q Query) WithLabel(name, value string) Query {
+	switch value = fsx.Fold(value); {
+	case value == "":
+		return q
+	case q.From != "":
+		return q.And("EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)", name, key(value))
+	case q.Where == "":
+		return Labelled(name, value)
+	}
+	return Labelled(name, value).And(q.Where, q.Args...) // so that the cost follows the label's records
+}
+
+// Labels selects a record for each label of a name that it has, whose value the query can test.
+func Labels(name string) Query {
+	return Query{From: "labels CROSS JOIN records", Where: "records.num = labels.num AND name = ?", Args: []any{name}}
+}
+
+// Current narrows a query to what an agent is told unasked: the active notes and handoffs, but for the expired and the weak.
+func (tx *Tx) Current(q Query) Query {
+	return q.And("status = 'active' AND expires > ? AND provenance <> 'weak'", tx.Micros())
+}
+
+// Of selects the records of a kind that have one of some statuses, or any but removed, oldest first.
+func Of(kind *record.Kind, statuses ...string) Query {
+	q := Query{Where: "kind = ?", Args: []any{kind.Name}, Order: "born"}
+	if len(statuses) == 0 {
+		return q.And("status NOT IN (?, ?, ?)", record.Gone, record.Elsewhere, record.EndedElsewhere)
+	}
+	among, args := In(statuses)
+	return q.And("status IN "+among, args...)
+}
+
+// Urgency orders tasks.
+const Urgency = "priority, born"
+
+// ByUrgency selects the tasks of some statuses, the most urgent first. SQLite uses their index only if the kind is spelt out.
+func ByUrgency(statuses ...string) Query {
+	among, args := In(statuses)
+	return Query{Where: "kind = 'task' AND status IN " + among, Args: args, Order: Urgency}
+}
+
+// Belonging selects a task's records of a kind, newest first.
+func Belonging(task string, kind *record.Kind) Query {
+	return Linking(task, record.ForTask).And("kind = ?", kind.Name)
+}
+
+// WithStatus narrows a query to a status as readers see it, claims included.
+func (tx *Tx) WithStatus(q Query, status string) Query {
+	switch status {
+	case "":
+		return q.And("status NOT IN (?, ?, ?)", record.Gone, record.Elsewhere, record.EndedElsewhere)
+	case record.Active:
+		return q.And("status = ? AND expires > ?", status, tx.Micros())
+	case record.Expired:
+		return q.And("status = ? AND expires <= ?", record.Active, tx.Micros())
+	}
+	for _, kind := range record.Kinds() {
+		for _, s := range kind.States {
+			switch {
+			case s.Claimed == status:
+				return q.And("(status = ? OR kind = ? AND held_until > ? AND status = ?)", status, kind.Name, tx.Micros(), s.Name)
+			case s.Name == status && s.Claimed != "":
+				return q.And("status = ? AND COALESCE(held_until, 0) <= ?", status, tx.Micros())
+			}
+		}
+	}
+	return q.And("status = ?", status)
+}
+
+// InConflict selects the records whose writers disagree.
+func InConflict() Query { return Query{Where: "conflicted = 1 AND kind <> 'lease'"} }
+
+// Held selects the records of a kind whose claim is live.
+func (tx *Tx) Held(kind *record.Kind) Query {
+	return Query{Where: "kind = ? AND held_until > ?", Args: []any{kind.Name, tx.Micros()}, Order: "held_until"}
+}
+
+func (q Query) sql(columns string) string {
+	s := "SELECT " + columns + " FROM records"
+	if q.From != "" {
+		s = "SELECT " + columns + " FROM " + q.From
+	}
+	if q.Where != "" {
+		s += " WHERE " + q.Where
+	}
+	if q.Order != "" {
+		s += " ORDER BY " + q.Order
+	}
+	if q.Limit > 0 {
+		s += fmt.Sprintf(" LIMIT %d OFFSET %d", q.Limit, q.Offset)
+	}
+	return s
+}
+
+// Linking selects the records that link to id through a field, newest first.
+func Linking(id string, f *record.Field) Query {
+	return Query{From: "links CROSS JOIN records", Where: "dst = ? AND type = ? AND id = src", Args: []any{id, f.Name}, Order: "born DESC"}
+}
+
+// Digested selects the changes whose digests start with a prefix.
+func Digested(prefix string) Query {
+	return Labels(LabelDigest).And("value >= ? AND value < ?", prefix, prefix+"~")
+}
