@@ -68,6 +68,7 @@ func (tx *Tx) apply(op *oplog.Op, seq int64) error {
 		return err
 	}
 	var unsettled []string
+	saved := map[string]row{}
 	for place, change := range op.Header.Changes {
 		old := olds[change.Record]
 		next := row{seq: seq}
@@ -98,15 +99,10 @@ func (tx *Tx) apply(op *oplog.Op, seq int64) error {
 		if err != nil {
 			return err
 		}
-		unsettled = append(unsettled, affected...)
+		unsettled, saved[next.ID] = append(unsettled, affected...), next
 	}
 	slices.Sort(unsettled)
-	for _, id := range slices.Compact(unsettled) {
-		if err := tx.settle(id); err != nil {
-			return err
-		}
-	}
-	return nil
+	return tx.settle(slices.Compact(unsettled), saved)
 }
 
 // before returns the rows that an op changes, and those of its new records that others link to already.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -67,25 +68,51 @@ func (tx *Tx) affected(old, r *record.Record, known bool) ([]string, error) {
 	return group, nil
 }
 
-// settle recomputes one record's derived facts.
-func (tx *Tx) settle(id string) error {
-	r, err := tx.row(id)
-	if err != nil || r.Record == nil {
-		return err
-	}
-	if r.Kind == record.Task {
-		queue := queueOf(r.Record)
-		waits, err := tx.Unfinished(id)
+// settle recomputes some records' derived facts. It need not read the rows that were just saved.
+func (tx *Tx) settle(ids []string, saved map[string]row) (err error) {
+	var tasks []row
+	for _, id := range ids {
+		r, have := saved[id]
+		if !have {
+			r, err = tx.row(id)
+		}
+		switch {
+		case r.Record == nil:
+		case r.Kind == record.Task:
+			tasks = append(tasks, r)
+		default:
+			err = tx.retire(r)
+		}
 		if err != nil {
 			return err
 		}
-		if len(waits) > 0 {
+	}
+	return tx.requeue(tasks)
+}
+
+// requeue puts tasks in the ready queue, or takes them out while they wait.
+func (tx *Tx) requeue(tasks []row) error {
+	ids := make([]string, len(tasks))
+	for i, r := range tasks {
+		ids[i] = r.ID
+	}
+	waits, err := tx.unfinished(ids)
+	for _, r := range tasks {
+		queue := queueOf(r.Record)
+		if len(waits[r.ID]) > 0 {
 			queue = nil
 		}
-		return tx.Exec("UPDATE records SET queue = ? WHERE num = ?", queue, r.num)
+		if err == nil {
+			err = tx.Exec("UPDATE records SET queue = ? WHERE num = ?", queue, r.num)
+		}
 	}
+	return err
+}
+
+// retire works out whether a note is superseded, or has rivals.
+func (tx *Tx) retire(r row) (err error) {
 	before := documentOf(r.Record)
-	if r.Retired, err = tx.isRetired(id); err != nil {
+	if r.Retired, err = tx.isRetired(r.ID); err != nil {
 		return err
 	}
 	rivals, err := tx.Rivals(r.Record)
@@ -100,15 +127,23 @@ func (tx *Tx) settle(id string) error {
 }
 
 // Unfinished lists the prerequisites that a task still waits for.
-func (tx *Tx) Unfinished(id string) (waits []string, err error) {
-	var dst, status string
-	err = tx.Each(`SELECT l.dst, COALESCE(r.status, '') FROM links l LEFT JOIN records r ON r.id = l.dst AND r.kind = 'task'
-		WHERE l.src = ? AND l.type = 'after' ORDER BY l.dst`, []any{id}, []any{&dst, &status}, func() error {
-		if !record.Task.Finished(status) {
-			waits = append(waits, dst)
-		}
-		return nil
-	})
+func (tx *Tx) Unfinished(id string) ([]string, error) {
+	waits, err := tx.unfinished([]string{id})
+	return waits[id], err
+}
+
+func (tx *Tx) unfinished(ids []string) (waits map[string][]string, err error) {
+	const query = "SELECT src, dst, COALESCE((SELECT status FROM records WHERE id = dst AND kind = 'task'), '') FROM links WHERE type = 'after' AND "
+	var src, dst, status string
+	waits = map[string][]string{}
+	for _, q := range Among("src", ids) {
+		err = cmp.Or(err, tx.Each(query+q.Where+" ORDER BY src, dst", q.Args, []any{&src, &dst, &status}, func() error {
+			if !record.Task.Finished(status) {
+				waits[src] = append(waits[src], dst)
+			}
+			return nil
+		}))
+	}
 	return waits, err
 }
 

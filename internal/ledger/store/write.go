@@ -133,13 +133,13 @@ func (tx *Tx) write(origin oplog.Origin, edits []oplog.Edit) error {
 
 // checkPrivacy keeps private records off a server, and out of shared records' links.
 func (tx *Tx) checkPrivacy(d *record.Draft) error {
-	if d.IsPrivate() {
-		if tx.store.hidesPrivate {
-			return fault.New(fault.Refused, "a private record is written only on its own machine").WithHint("Use the command line there.")
-		} else if tx.store.Server == "" {
-			return nil
-		}
+	switch onServer := tx.store.Server != ""; {
+	case d.IsPrivate() && tx.store.hidesPrivate:
+		return fault.New(fault.Refused, "a private record is written only on its own machine").WithHint("Use the command line there.")
+	case d.IsPrivate() && onServer:
 		return fault.New(fault.Refused, "a private record never leaves its machine, and this store is on a server")
+	case d.IsPrivate(), onServer: // which has none to link to
+		return nil
 	}
 	for _, f := range d.Base.Kind.Fields {
 		if !f.Link {
