@@ -184,6 +184,30 @@ func TestHookReservesAPathForOneWriter(t *testing.T) {
 	p.says(red.ok("file", "read", "a.txt", "--sha256", sum(replaced)).raw, "blue")
 }
 
+func TestHookReservesInEveryWorktreeOfACall(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	side := p.worktree("side")
+	p.quiet(red.on("PreToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "echo x > here.txt; echo x > " + side.path("there.txt")}}))
+	p.says(blue.writes("here.txt", "blue").refusal, "being written by "+red.name())
+	p.says(side.session("green").writes("there.txt", "green").refusal, "being written by "+red.name())
+	red.reads("a.txt")
+	p.allowed(side.session("green").writes("there.txt", "green"))
+}
+
+func TestHookFollowsAMoveThatEndsInADeletion(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	for i, command := range []string{
+		"mv d/x y && rm y", "mv d/x y && echo new > y", "mv d/x y; mv y ../z; rm ../z", "mv d/x y; mv a.txt y",
+		"mv d e && rm -r e", "mv d e && rm e/x", "mv d/x src && rm -r src",
+	} {
+		p.allowed(blue.writes("d/x", fmt.Sprintln("blue", i)))
+		p.says(red.runs(command).refusal, "d/x: was changed by "+blue.name())
+	}
+	p.allowed(blue.writes("d/x", "kept\n"))
+	p.allowed(red.runs("rm -f y; mv d/x y; mv y z; echo new > y; echo more >> z"))
+	p.holds("z", "kept\nmore\n")
+}
+
 func TestHookKeepsGitFromDiscardingOthersWork(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	blue.edits("src/c.txt", "one", "blue")

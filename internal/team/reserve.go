@@ -26,9 +26,9 @@ func Reserve(c *action.Call, tx *store.Tx, files []string) error {
 	return nil
 }
 
-// Unreserve ends the caller's reservations, and clears away those that have lapsed.
-func Unreserve(c *action.Call, tx *store.Tx) error {
-	return tx.Exec("DELETE FROM reservations WHERE agent = ? OR until <= ?", c.Caller.ID, tx.Micros())
+// Unreserve ends the caller's reservations in a worktree or, for "", in all. It clears away those that have lapsed.
+func Unreserve(c *action.Call, tx *store.Tx, worktree string) error {
+	return tx.Exec("DELETE FROM reservations WHERE agent = ? AND ? IN ('', worktree) OR until <= ?", c.Caller.ID, worktree, tx.Micros())
 }
 
 // Reserved returns the other agents that are writing files in the caller's worktree now, by file.

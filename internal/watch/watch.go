@@ -109,11 +109,15 @@ func impatiently(c *action.Call, wait func(c *action.Call, entered func()) error
 
 // event is update for a new event of the agent, which shows that its last tool has run.
 func (w *watcher) event(fn func() error) error {
+	var only string
+	if w.work.further { // what this same event has begun in other worktrees must stay
+		only = w.c.Here()
+	}
 	return w.update(func() error {
-		if err := team.Unreserve(w.c, w.tx); err != nil {
+		if err := team.Unreserve(w.c, w.tx, only); err != nil {
 			return err
 		}
-		if err := w.tx.Exec("UPDATE calls SET running = FALSE WHERE agent = ? AND running", w.c.Caller.ID); err != nil {
+		if err := w.tx.Exec("UPDATE calls SET running = FALSE WHERE agent = ? AND ? IN ('', worktree) AND running", w.c.Caller.ID, only); err != nil {
 			return err
 		}
 		return fn()

@@ -22,6 +22,7 @@ type Work struct {
 	Dir     string
 	touches []touch
 	opaque  bool // it may write files that it does not name
+	further bool // than where the agent stands
 }
 
 // touch is one effect. Inside a Work, its Path starts at the worktree's root.
@@ -58,7 +59,7 @@ func Split(e harness.Event) []Work {
 			continue
 		}
 		if !slices.Contains(roots, repo.Root) {
-			all, roots = append(all, Work{Dir: repo.Root}), append(roots, repo.Root)
+			all, roots = append(all, Work{Dir: repo.Root, further: true}), append(roots, repo.Root)
 		}
 		work := &all[slices.Index(roots, repo.Root)]
 		work.touches = append(work.touches, t)
@@ -89,8 +90,10 @@ func touchesOf(e harness.Event) (touches []touch, opaque bool) {
 			plan.Effects = []shell.Effect{effect}
 		}
 	}
-	for _, effect := range plan.Effects {
+	for i, effect := range plan.Effects {
 		switch {
+		case effect.Op == shell.MoveAway:
+			touches = append(append(touches, touch{Effect: effect}), doomed(effect, plan.Effects[i+1:])...)
 		case effect.Op == shell.Patch:
 			touches = append(touches, patched(effect.Path, *effect.Text)...)
 		case effect.Op == shell.Replace && isFolder(effect.Source):
@@ -100,6 +103,27 @@ func touchesOf(e harness.Event) (touches []touch, opaque bool) {
 		}
 	}
 	return touches, plan.Opaque
+}
+
+// doomed returns the deletions that a move amounts to, where later effects destroy what it has moved.
+func doomed(move shell.Effect, later []shell.Effect) (deletions []touch) {
+	from, at := move.Path, move.Target
+	for _, e := range later {
+		part, isInside := strings.CutPrefix(e.Path, at+string(filepath.Separator))
+		rest, isAround := strings.CutPrefix(at+string(filepath.Separator), e.Path+string(filepath.Separator))
+		switch {
+		case at == "":
+			return deletions
+		case e.Op == shell.MoveAway && isAround && e.Target != "":
+			from, at = e.Path, filepath.Join(e.Target, rest)
+		case e.Op != shell.Delete && (e.Op != shell.Replace || e.Source == from):
+		case isAround:
+			return append(deletions, touch{Effect: shell.Effect{Op: shell.Delete, Path: move.Path}})
+		case isInside:
+			deletions = append(deletions, touch{Effect: shell.Effect{Op: shell.Delete, Path: filepath.Join(move.Path, part)}})
+		}
+	}
+	return deletions
 }
 
 func patched(dir, text string) (touches []touch) {

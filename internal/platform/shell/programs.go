@@ -218,7 +218,7 @@ func (s *scope) transfer(name string, a arguments) {
 			e.Source = ""
 		}
 		if name == "mv" {
-			s.add(source, Effect{Op: MoveAway})
+			s.add(source, Effect{Op: MoveAway, Target: s.absolute(path)})
 		}
 		if _, err := os.Lstat(s.absolute(path)); err != nil || !a.has("n", "no-clobber") {
 			s.add(path, e)

@@ -20,7 +20,7 @@ const (
 	Edit              // it is changed in place; Text is appended, if that is known
 	Replace           // by Text or by Source, if either is known
 	Delete
-	MoveAway // its bytes live on elsewhere
+	MoveAway // its bytes live on, at Target if that is known
 	Discard  // git throws away the uncommitted work under it
 	Patch    // Text is a patch, and the path its folder
 )
@@ -31,6 +31,7 @@ type Effect struct {
 	Path     string
 	Text     *string
 	Source   string
+	Target   string
 	From, To int // lines count from 1; below 0, from the end; a To of 0 is the end
 
 	// What a Discard reaches: the whole worktree that holds the path, or else a pathspec.
