@@ -182,6 +182,7 @@ func TestTheLoserOfAClaimIsTold(t *testing.T) {
 	c := team(t, "red", "blue")
 	id := c[0].ok("task", "add", "Contested", "--paths=a.txt").Data.ID
 	syncAll(c...)
+	c[1].ok("task", "comment", id, "So that its claim is the later one")
 	for _, p := range c {
 		p.ok("start", id)
 	}
@@ -198,6 +199,24 @@ func TestTheLoserOfAClaimIsTold(t *testing.T) {
 	syncAll(c...)
 	c[1].says(c[1].want(4, c[1].run("change", "undo", "--author=red")).raw, "in other worktrees")
 	c[0].ok("mail", "send", "blue", "Yours")
+}
+
+func TestALostClaimTakesItsLeasesAlong(t *testing.T) {
+	c := team(t, "red", "blue")
+	red, blue := c[0], c[1]
+	id := red.ok("task", "add", "Contested", "--paths=a.txt").Data.ID
+	syncAll(c...)
+	red.ok("lease", "take", "b.txt")
+	red.ok("start", id)
+	blue.ok("task", "comment", id, "So that its claim is the later one")
+	blue.ok("task", "claim", id, "--ttl=1s")
+	time.Sleep(time.Second)
+	blue.ok("sync")
+	green := red.as("green")
+	green.ok("sync")
+	red.says(red.ok("record", "get", id).raw, "was ended in another clone", "it is now open")
+	green.want(0, green.apply(file{Path: "a.txt", Edits: []edit{{"one", "green"}}}))
+	green.want(4, green.run("lease", "take", "b.txt"))
 }
 
 func TestAClaimThatComesBackWithinASyncIsTold(t *testing.T) {

@@ -79,7 +79,7 @@ func join(c *action.Call, in adoptInput) (out adopted, err error) {
 	if unknown != nil {
 		return out, unknown
 	}
-	return out, c.Update(func(tx *store.Tx) error { return losers{}.tell(tx, func() error { return tx.Adopt(out.Adopted) }) })
+	return out, c.Update(func(tx *store.Tx) error { return newLosers(c).tell(tx, func() error { return tx.Adopt(out.Adopted) }) })
 }
 
 func isFolder(name string) bool {
@@ -129,7 +129,7 @@ func joinOnServer(c *action.Call, other *store.Store) (int, error) {
 func absorb(c *action.Call, into, from *store.Store) (copied int, err error) {
 	err = from.View(c.Ctx, func(source *store.Tx) error {
 		return into.Update(c.Ctx, c.Writer(), func(tx *store.Tx) error {
-			return losers{}.tell(tx, func() (err error) {
+			return newLosers(c).tell(tx, func() (err error) {
 				copied, _, err = tx.Absorb(source) // the other store keeps its private ops
 				return err
 			})

@@ -3,17 +3,23 @@ package share
 import (
 	"cmp"
 
+	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/team"
 )
 
 // losers are the claims that one sync has ended so far.
-type losers map[loser]bool
+type losers struct {
+	c   *action.Call
+	all map[loser]bool
+}
+
+func newLosers(c *action.Call) losers { return losers{c, map[loser]bool{}} }
 
 type loser struct{ task, agent string }
 
-// tell leaves word for the agents whose claims end as other clones' ops arrive.
+// tell leaves word for the agents whose claims end as other clones' ops arrive, and ends their leases.
 // It cannot wait for the sync's last transaction, which may never come.
 func (l losers) tell(tx *store.Tx, ingest func() error) error {
 	before, err := tx.Records(tx.Held(record.Task))
@@ -26,15 +32,16 @@ func (l losers) tell(tx *store.Tx, ingest func() error) error {
 			return err
 		}
 		had, _ := was.Claim()
-		switch has, _ := task.Claim(); {
-		case task.Kind.Finished(task.Standing()) && !was.Kind.Finished(was.Standing()), has.Agent == "":
+		switch has, live := task.LiveClaim(tx.Now); {
+		case task.Kind.Finished(task.Standing()) && !was.Kind.Finished(was.Standing()), !live:
 			err = team.Notify(tx, had.Agent, "your claim on task %s was ended in another clone, and it is now %s", record.Short(task.ID), task.Standing())
 		case has.Agent != had.Agent:
 			err = team.Notify(tx, had.Agent, "%s claimed task %s in another clone, and now holds it instead of you; leave what you have done as a comment", has.Name, record.Short(task.ID))
 		default:
 			continue
 		}
-		if l[loser{task.ID, had.Agent}] = true; err != nil {
+		l.all[loser{task.ID, had.Agent}] = true
+		if err := cmp.Or(err, team.Forfeit(l.c, tx, task.ID, had.Agent)); err != nil {
 			return err
 		}
 	}
@@ -43,16 +50,16 @@ func (l losers) tell(tx *store.Tx, ingest func() error) error {
 
 // correct tells those to whom later ops have given their claims back.
 func (l losers) correct(tx *store.Tx) error {
-	for was := range l {
+	for was := range l.all {
 		task, err := tx.Load(was.task)
 		if err != nil {
 			return err
 		}
-		if has, _ := task.Claim(); has.Agent != was.agent || task.Kind.Finished(task.Standing()) {
+		if has, live := task.LiveClaim(tx.Now); !live || has.Agent != was.agent || task.Kind.Finished(task.Standing()) {
 			continue
 		}
-		delete(l, was)
-		if err := team.Notify(tx, was.agent, "you hold task %s after all, now that more of the other clone's work has arrived", record.Short(task.ID)); err != nil {
+		delete(l.all, was)
+		if err := team.Notify(tx, was.agent, "you hold task %s after all, now that more of the other clone's work has arrived; `belay start %[1]s` leases its paths again", record.Short(task.ID)); err != nil {
 			return err
 		}
 	}

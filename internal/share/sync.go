@@ -89,7 +89,7 @@ func InHook(c *action.Call) error {
 func syncWith(c *action.Call, s replica.Sync, limit time.Duration) (synced, error) {
 	ctx, cancel := context.WithTimeout(c.Ctx, limit)
 	defer cancel()
-	s.Store, s.Writer, s.Around = c.Store, c.Writer(), losers{}.tell
+	s.Store, s.Writer, s.Around = c.Store, c.Writer(), newLosers(c).tell
 	report, err := s.Run(ctx)
 	if err != nil && ctx.Err() != nil && c.Ctx.Err() == nil {
 		err = fault.New(fault.Unreachable, "the sync with %s was not done after %s", s.Remote.Name, limit).WithHint("Nothing is lost. Run `belay sync` again.")

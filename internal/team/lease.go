@@ -275,8 +275,20 @@ func LeasesEndWithClaim(c *action.Call) store.Rule {
 		if d.Base.Kind != record.Task || !claimed || d.Get(record.ClaimField) != "" {
 			return nil
 		}
-		leases, err := Leases(c, tx, heldBy(claim.Agent))
-		end(tx, record.Released, slices.DeleteFunc(leases, func(l Lease) bool { return l.Task != d.Base.ID }))
+		leases, err := leasesFor(c, tx, d.Base.ID, claim.Agent)
+		end(tx, record.Released, leases)
 		return err
 	}
+}
+
+// Forfeit ends an agent's leases for a task whose claim a sync has taken from it. Those of other clones are theirs to end.
+func Forfeit(c *action.Call, tx *store.Tx, task, agent string) error {
+	leases, err := leasesFor(c, tx, task, agent)
+	end(tx, record.Released, slices.DeleteFunc(leases, func(l Lease) bool { return !l.isEnforced(c) }))
+	return cmp.Or(err, tx.Seal())
+}
+
+func leasesFor(c *action.Call, tx *store.Tx, task, agent string) ([]Lease, error) {
+	leases, err := Leases(c, tx, heldBy(agent))
+	return slices.DeleteFunc(leases, func(l Lease) bool { return l.Task != task }), err
 }
