@@ -89,8 +89,14 @@ func (p *plan) take(s *step) error {
 
 // observed takes in a step that has already been made.
 func (p *plan) observed(made tree.Step) error {
-	if !utf8.ValidString(made.Path) {
-		p.obstacles.Add(made.Path, "has a name that is not UTF-8, which a change cannot record; rename it, or seal the other files by their paths")
+	const unfit = "has a name that is not UTF-8, which a change cannot record"
+	switch {
+	case utf8.ValidString(made.Path):
+	case made.After.Exists():
+		p.obstacles.Add(made.Path, unfit+"; rename it, or seal the other files by their paths")
+	default: // or no rename could mend it
+		p.c.Warn("not sealed: the deleted %s "+unfit+"; `belay verify` needs a pattern for it in verify.exempt", made.Path)
+		return nil
 	}
 	s := &step{Step: shelf.Step{Step: made, Sight: shelf.Sight{Unseen: true}}}
 	if p.size += max(len(made.After.Data)-len(made.Before.Data), 0); len(p.steps) == maxFiles {
