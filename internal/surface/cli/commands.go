@@ -29,6 +29,9 @@ func (r *run) commands(args []string) *cobra.Command {
 	root.PersistentFlags().BoolVar(&r.json, "json", false, "Reply with one JSON object")
 	root.PersistentFlags().StringVarP(&r.dir, "C", "C", "", "Run as if started in this folder")
 	root.PersistentFlags().StringVar(&r.agent, "agent", "", "The name that you work under")
+	root.PersistentFlags().BoolP("help", "h", false, "Describe the command")
+	root.PersistentFlags().Bool("dry-run", false, "") // or cobra would take a command's name after it for its value
+	root.PersistentFlags().Lookup("dry-run").Hidden = true
 	root.Flags().Bool("version", false, "Print the version")
 
 	groups := map[string]*cobra.Command{}
@@ -107,6 +110,7 @@ func (r *run) group(name string) *cobra.Command {
 		}
 	}
 	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) { r.write(r.groupHelp(cmd)) })
+	cmd.ValidArgsFunction = completeCommand
 	return cmd
 }
 

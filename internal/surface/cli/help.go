@@ -173,3 +173,17 @@ func complete(spec action.Spec, input schema.Type, args []string, word string) (
 	}
 	return nil, cobra.ShellCompDirectiveDefault
 }
+
+// completeCommand offers a group's commands after global flags, where cobra itself offers none.
+func completeCommand(group *cobra.Command, args []string, word string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
+	line := parse(action.Spec{}, schema.Type{}, args, new(globals))
+	if len(line.faults) > 0 { // as when the word is a flag's value
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	for _, cmd := range group.Commands() {
+		if len(args) > 0 && cmd.IsAvailableCommand() && strings.HasPrefix(cmd.Name(), word) {
+			offers = append(offers, cobra.CompletionWithDesc(cmd.Name(), cmd.Short))
+		}
+	}
+	return offers, cobra.ShellCompDirectiveNoFileComp
+}
