@@ -34,10 +34,11 @@ type part struct {
 	measure func(*bench) error
 }
 
+// The clients leave their agents in one store, so they follow the parts that compare agents' work across sizes.
 // Peers come last: they make this process large, and a child's peak memory starts at its parent's.
 var parts = []part{
-	{"import", onBoth(imports)}, {"dashboard", onBoth(dashboard)}, {"commands", onBoth(commands)}, {"sync", syncs},
-	{"notes", notes}, {"changes", changes}, {"code", codeMap}, {"peers", peers},
+	{"import", onBoth(imports)}, {"dashboard", onBoth(dashboard)}, {"commands", onBoth(commands)}, {"clients", onBoth(crowd)},
+	{"sync", syncs}, {"notes", notes}, {"changes", changes}, {"code", codeMap}, {"peers", peers},
 }
 
 func onBoth(measure func(*bench, backend) error) func(*bench) error {

@@ -53,7 +53,7 @@ func fetch(method, url, body string) (took time.Duration, err error) {
 	return time.Since(began), err
 }
 
-// dashboard times the data of each page on a small store and a large one in turn, and then loads the large one.
+// dashboard times the data of each page on a small store and a large one in turn.
 func dashboard(b *bench, on backend) error {
 	stores, err := b.stores(on, few, many)
 	if err != nil {
@@ -81,11 +81,20 @@ func dashboard(b *bench, on backend) error {
 			missed = append(missed, fmt.Errorf("the page %s misses its goal on %s", page, on))
 		}
 	}
-	return errors.Join(append(missed, out.Flush(), crowd(large))...)
+	return errors.Join(append(missed, out.Flush())...)
 }
 
-// crowd has each client hold an event stream while it reads and writes.
-func crowd(url string) error {
+// crowd has each client hold an event stream while it reads and writes a large store.
+func crowd(b *bench, on backend) error {
+	stores, err := b.stores(on, many)
+	if err != nil {
+		return err
+	}
+	url, stop, err := serve(stores[0])
+	defer stop()
+	if err != nil {
+		return err
+	}
 	var all sync.WaitGroup
 	failures, began := make([]error, clients), time.Now()
 	for client := range clients {
@@ -105,7 +114,7 @@ func crowd(url string) error {
 		})
 	}
 	all.Wait()
-	err := errors.Join(failures...)
-	fmt.Printf("\n%d clients made %d calls each in %.1f s; without an error: %v\n", clients, callsEach, time.Since(began).Seconds(), err == nil)
+	err = errors.Join(failures...)
+	fmt.Printf("\n%d clients made %d calls each on %s in %.1f s; without an error: %v\n", clients, callsEach, on, time.Since(began).Seconds(), err == nil)
 	return err
 }
