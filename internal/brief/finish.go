@@ -116,12 +116,12 @@ func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err erro
 // checkNamed stops a person who holds no task from finishing one while an agent does: a shell has lost its BELAY_AGENT.
 func checkNamed(c *action.Call, tx *store.Tx) error {
 	mine, err := work.Mine(c, tx)
-	held, heldErr := tx.Records(store.Query{Where: "kind = 'task' AND held_until > ?", Args: []any{tx.Micros()}, Limit: 1})
-	if err := cmp.Or(err, heldErr); err != nil || len(mine) > 0 || len(held) == 0 {
+	held, heldErr := tx.First(tx.Held(record.Task))
+	if err := cmp.Or(err, heldErr); err != nil || len(mine) > 0 || held == nil {
 		return err
 	}
-	claim, _ := held[0].Claim()
-	return fault.New(fault.Claimed, "you are %s and hold no task; %s holds %s", c.Caller.Name, claim.Name, held[0].Item(tx.Now)).
+	claim, _ := held.Claim()
+	return fault.New(fault.Claimed, "you are %s and hold no task; %s holds %s", c.Caller.Name, claim.Name, held.Item(tx.Now)).
 		WithHint("Nothing was written. If you started under that name, give it again with --agent.")
 }
 

@@ -107,13 +107,14 @@ func touchesOf(e harness.Event) (touches []touch, opaque bool) {
 
 // doomed returns the deletions that a move amounts to, where later effects destroy what it has moved.
 func doomed(move shell.Effect, later []shell.Effect) (deletions []touch) {
+	if move.Target == "" {
+		return nil
+	}
 	from, at := move.Path, move.Target
 	for _, e := range later {
 		part, isInside := strings.CutPrefix(e.Path, at+string(filepath.Separator))
 		rest, isAround := strings.CutPrefix(at+string(filepath.Separator), e.Path+string(filepath.Separator))
 		switch {
-		case at == "":
-			return deletions
 		case e.Op == shell.MoveAway && isAround && e.Target != "":
 			from, at = e.Path, filepath.Join(e.Target, rest)
 		case e.Op != shell.Delete && (e.Op != shell.Replace || e.Source == from):

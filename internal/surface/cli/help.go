@@ -63,7 +63,7 @@ func (r *run) groupHelp(group *cobra.Command) string {
 		fmt.Fprintf(table, "  %s\t%s\n", cmd.Name(), cmd.Short)
 	}
 	_ = table.Flush() // a Builder takes everything
-	if group.Name() == "task" || group.Name() == "memory" {
+	if usesRecordVerbs(group) {
 		b.WriteString("\n`belay record get`, `update` and `remove` show, edit and remove one.\n")
 	}
 	return b.String() + globalHelp + "\n`" + group.CommandPath() + " COMMAND --help` says more.\n"

@@ -18,6 +18,11 @@ var meant = map[string]string{
 	"belay brief": "context", "belay plan": "sequence add", "belay note": "remember", "belay dashboard": "serve", "belay log": "changes",
 }
 
+// usesRecordVerbs reports whether a group leaves showing, editing and removing to `belay record`.
+func usesRecordVerbs(group *cobra.Command) bool {
+	return group.Name() == "task" || group.Name() == "memory"
+}
+
 func (r *run) unknown(group *cobra.Command, word string) error {
 	var names []string
 	for _, cmd := range group.Commands() {
@@ -31,7 +36,7 @@ func (r *run) unknown(group *cobra.Command, word string) error {
 		return ""
 	}
 	if group.HasParent() {
-		if group.Name() == "task" || group.Name() == "memory" {
+		if usesRecordVerbs(group) {
 			near = cmp.Or(offer("record "+meant[word]), offer("record "+word), near)
 		}
 		near = cmp.Or(offer(group.Name()+" "+meant[word]), near)
