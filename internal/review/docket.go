@@ -131,7 +131,7 @@ func (d docket) entry(c *action.Call, tx *store.Tx) Entry {
 	return e
 }
 
-// Queue returns a page of the tasks in review, oldest first.
+// Queue returns a page of the tasks in review, the most urgent first.
 func Queue(c *action.Call, tx *store.Tx, in action.Paging) (action.List[Entry], error) {
 	return action.ListRecords(tx, store.ByUrgency(record.InReview, record.InHumanReview), in, func(task *record.Record) (Entry, error) {
 		d, err := open(c, tx, task)
