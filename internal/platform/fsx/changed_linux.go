@@ -24,3 +24,12 @@ func Changed(info fs.FileInfo) time.Time {
 	}
 	return info.ModTime()
 }
+
+// Uptime reads a clock that all processes share, and that nobody can set. It starts anew with the machine.
+func Uptime() time.Duration {
+	var now unix.Timespec
+	if err := unix.ClockGettime(unix.CLOCK_BOOTTIME, &now); err != nil {
+		return time.Duration(time.Now().UnixNano())
+	}
+	return time.Duration(now.Nano())
+}
