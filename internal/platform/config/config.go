@@ -44,6 +44,7 @@ type Config struct {
 	Project  string   `json:"project" is:"word" doc:"The project's id, the same in every clone"`
 	Lease    Lease    `json:"lease" is:"default={}" doc:"How long holds last"`
 	Gate     Gate     `json:"gate" is:"default={}" doc:"What the gate keeps and allows"`
+	Timeline Timeline `json:"timeline" is:"default={}" doc:"What the timeline copies"`
 	Verify   Verify   `json:"verify" doc:"What belay verify asks of a branch"`
 	Sync     Sync     `json:"sync" is:"default={}" doc:"Where and when the log is exchanged"`
 	Memory   Memory   `json:"memory" is:"default={}" doc:"Which notes get in, and who decides"`
@@ -62,7 +63,13 @@ type Config struct {
 type Gate struct {
 	CommitManifests bool          `json:"commit_manifests" doc:"Write each change's manifest to .belay/changes, to be committed with it"`
 	AllowSecrets    []string      `json:"allow_secrets" is:"pattern" doc:"Files that may be .env files or hold what looks like a credential"`
-	Keep            time.Duration `json:"keep" is:"default=30d" doc:"How long the copies for rollback are kept"`
+	Keep            time.Duration `json:"keep" is:"default=30d" doc:"How long steps, and copies of files, are kept"`
+}
+
+// Timeline holds the timeline's settings.
+type Timeline struct {
+	BudgetMiB int      `json:"budget_mib" is:"min=1 default=1024" doc:"How much disk the copies of files may take"`
+	Local     []string `json:"local" is:"pattern" doc:"More ignored files to copy, whose content is never shown"`
 }
 
 // Memory is the policy for notes.
@@ -124,6 +131,11 @@ const guide = `
 # commit_manifests = true
 # allow_secrets = ["testdata/**"]
 # keep = "30d"
+
+# The timeline copies uncommitted work, and ignored files such as .env that no build makes again.
+# [timeline]
+# budget_mib = 1024
+# local = ["config/keys.json"]
 
 # Once "belay sync" has published the log, sessions can sync as they start and end.
 # [sync]

@@ -39,24 +39,6 @@ func (r Repo) fields(ctx context.Context, args ...string) ([]string, error) {
 	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
 }
 
-// Dirty lists the files that differ from HEAD, untracked ones included, each as HEAD has it.
-func (r Repo) Dirty(ctx context.Context) (dirty []Entry, err error) {
-	lines, err := r.fields(ctx, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
-	for _, line := range lines {
-		switch {
-		case line[0] == '1':
-			f := strings.SplitN(line, " ", 9)
-			dirty = append(dirty, entry(f[8], f[3], f[6]))
-		case line[0] == 'u': // in a conflict, HEAD's is the second stage
-			f := strings.SplitN(line, " ", 11)
-			dirty = append(dirty, entry(f[10], f[4], f[8]))
-		case line[0] == '?' && !strings.HasSuffix(line, "/"): // a folder is a nested repository
-			dirty = append(dirty, Entry{Path: line[len("? "):], Untracked: true})
-		}
-	}
-	return ByPath(dirty), err
-}
-
 // ByPath sorts entries, and keeps the first for each path.
 func ByPath(entries []Entry) []Entry {
 	slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
@@ -85,9 +67,9 @@ func (r Repo) Tracks(ctx context.Context, path string) bool {
 	return err == nil
 }
 
-// Tree lists the entries of a commit that are at or under a path.
-func (r Repo) Tree(ctx context.Context, commit, under string) (entries []Entry, err error) {
-	lines, err := r.fields(ctx, "ls-tree", "-r", "-z", commit, "--", under)
+// Tree lists the entries of a commit that are at or under some paths.
+func (r Repo) Tree(ctx context.Context, commit string, under ...string) (entries []Entry, err error) {
+	lines, err := r.fields(ctx, append([]string{"ls-tree", "-r", "-z", commit, "--"}, under...)...)
 	for _, line := range lines {
 		about, path, _ := strings.Cut(line, "\t")
 		f := strings.Fields(about)
