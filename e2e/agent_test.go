@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/rand"
+	"encoding/base64"
 	"encoding/json"
 	"maps"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -100,6 +102,22 @@ func (p project) sh(command string) string {
 
 // unseen wraps a command so that its hook cannot tell what it does.
 func unseen(command string) string { return "eval '" + command + "'" }
+
+// unnamed wraps a command so that its hook cannot even tell which files it names.
+func unnamed(command string) string {
+	return "echo " + base64.StdEncoding.EncodeToString([]byte(command)) + " | base64 -d | sh"
+}
+
+// lossIn checks that a notice names a file and its owner, and returns the step that it says to restore.
+func (p project) lossIn(notice string, want ...string) string {
+	p.t.Helper()
+	p.says(notice, want...)
+	found := regexp.MustCompile("`belay restore ([0-9a-f]+)`").FindStringSubmatch(notice)
+	if found == nil {
+		p.t.Fatalf("no step to restore is named in %q", notice)
+	}
+	return found[1]
+}
 
 func (p project) says(got string, want ...string) {
 	p.t.Helper()

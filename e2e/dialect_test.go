@@ -84,16 +84,20 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 	p.quiet(p.faulty("BELAY_PANIC_AT=hook").session("red").on("SessionStart", nil))
 	p.says(p.want(5, p.run("doctor", "--strict")).Error.Message, "2 failures", "injected at hook", "edits through unchecked")
 
-	// Leases and unseen work still bind while another process holds the store, and leases with a broken config.
+	// All rules still bind while another process holds the store, and leases with a broken config.
 	red := p.session("red")
 	red.on("SessionStart", nil)
 	p.want(0, p.as("rival").apply(file{Path: "b.txt", Content: "unseen\n"}))
 	resume := p.pausedAt("commit:remember", "remember", "A slow write")
-	wanted := [][2]string{{"a.txt", "leased by rival"}, {"b.txt", "+unseen"}, {"c.txt", "go ahead unchecked: another process has been writing"}}
+	wanted := [][2]string{{"a.txt", "leased by rival"}, {"b.txt", "+unseen"}, {".env", "no-env-files"}}
 	race(len(wanted), func(i int) {
 		got := red.on("PreToolUse", args{"tool_name": "Write", "tool_input": args{"file_path": p.path(wanted[i][0]), "content": "x"}})
 		p.says(got.refusal+got.context, wanted[i][1])
 	})
+	p.quiet(red.writes("c.txt", "red\n"))
+	blue := p.session("blue")
+	p.says(blue.runs("git clean -f c.txt").refusal, "c.txt: holds uncommitted work")
+	p.lossIn(blue.runs(unnamed("rm c.txt")).context, "c.txt")
 	if exit := resume(false); exit != 0 {
 		t.Errorf("the slow write ended with %d", exit)
 	}

@@ -255,14 +255,14 @@ func TestWorkflowVerifiesAPullRequest(t *testing.T) {
 func TestOldCopiesArePrunedWithoutBeingAsked(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	old := p.want(0, p.apply(file{Path: "old", Content: "x"})).Data.ID
-	recent := p.want(0, p.apply(file{Path: "recent", Content: "x"})).Data.ID
-	for name, days := range map[string]int{"images/" + old + ".zip": 31, "images/" + recent + ".zip": 29, "pruned": 2} {
-		then := time.Now().AddDate(0, 0, -days)
-		check(t, os.Chtimes(filepath.Join(p.dir, ".git/belay", name), then, then))
-	}
-	p.want(0, p.apply(file{Path: "today", Content: "x"}))
-	if images := filepath.Join(p.dir, ".git/belay/images"); exists(images+"/"+old+".zip") || !exists(images+"/"+recent+".zip") {
-		t.Error("the copies of the last 30 days, and only those, should be kept")
-	}
+	p.write(".belay/config.toml", p.read(".belay/config.toml")+"[gate]\nkeep = \"3s\"\n")
+	p.write("f", "first")
+	old := p.want(0, p.apply(file{Path: "f", Edits: []edit{{"first", "second"}}})).Data.Digest
+	p.commit()
+	p.ok("timeline")
+	time.Sleep(3 * time.Second)
+	check(t, os.Chtimes(p.path(".git/belay/pruned"), time.Time{}, time.Now().AddDate(0, 0, -2)))
+	recent := p.want(0, p.apply(file{Path: "g", Content: "x"})).Data.Digest
+	p.says(p.want(4, p.run("change", "rollback", old)).Error.Message, "pruned or is damaged")
+	p.ok("change", "rollback", recent)
 }

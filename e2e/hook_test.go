@@ -114,13 +114,13 @@ func TestHookTakesNothingUnshownForSeen(t *testing.T) {
 
 	blue.writes("long.txt", strings.Repeat("a line\n", 3000))
 	for range 2 {
-		p.says(red.runs("rm long.txt").refusal, "read the whole file first")
+		p.says(red.writes("long.txt", "x").refusal, "read the whole file first")
 	}
 	p.allowed(red.runs("mv long.txt old.txt"))
 	p.says(red.runs("rm old.txt").refusal, "old.txt: was changed")
 
-	red.use("Bash", build, func() { blue.runs(unseen("echo blue >> b.txt")) })
-	p.says(red.runs("git checkout b.txt").refusal, "commands overlapped")
+	red.use("Bash", build, func() { blue.runs(unnamed("echo blue >> b.txt")) })
+	p.says(red.runs("git checkout b.txt").refusal, "b.txt: holds uncommitted work of", blue.name())
 }
 
 // An import that nobody is known to have added passes for a formatter's, so an agent's must always be known.
@@ -174,14 +174,18 @@ func TestHookReservesAPathForOneWriter(t *testing.T) {
 	p.quiet(red.on("PreToolUse", call))
 	p.says(blue.edits("a.txt", "one", "1").refusal, "being written by "+red.name(), "30s at most")
 	blue.want(4, blue.apply(file{Path: "a.txt", Edits: []edit{{"one", "1"}}}))
+
+	// The reservation is the call's, so the agent's other calls leave it be.
+	p.allowed(red.writes("b.txt", "another write\n"))
 	red.reads("b.txt")
+	p.says(blue.edits("a.txt", "one", "1").refusal, "being written by "+red.name())
+	red.on("Stop", nil)
 	p.allowed(blue.edits("a.txt", "one", "blue"))
 
-	// If the first write lands after all, its author hears what it replaced.
-	replaced := p.read("a.txt")
+	// If the first write lands after all, what it replaced is a loss.
 	p.write("a.txt", "red\n")
-	p.says(red.on("PostToolUse", call).context, "replaced what "+blue.name(), sum(replaced))
-	p.says(red.ok("file", "read", "a.txt", "--sha256", sum(replaced)).raw, "blue")
+	red.ok("restore", p.lossIn(red.on("PostToolUse", call).context, "a.txt", blue.name()))
+	p.holds("a.txt", "blue\ntwo\nthree\n")
 }
 
 func TestHookReservesInEveryWorktreeOfACall(t *testing.T) {
@@ -190,8 +194,13 @@ func TestHookReservesInEveryWorktreeOfACall(t *testing.T) {
 	p.quiet(red.on("PreToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "echo x > here.txt; echo x > " + side.path("there.txt")}}))
 	p.says(blue.writes("here.txt", "blue").refusal, "being written by "+red.name())
 	p.says(side.session("green").writes("there.txt", "green").refusal, "being written by "+red.name())
-	red.reads("a.txt")
+	red.on("UserPromptSubmit", nil)
 	p.allowed(side.session("green").writes("there.txt", "green"))
+
+	// A call that one worktree refuses reserves nothing in another.
+	side.as("rival").ok("lease", "take", "leased.txt")
+	p.says(red.runs("echo x > here.txt; echo x > "+side.path("leased.txt")).refusal, "is leased")
+	p.allowed(blue.writes("here.txt", "blue"))
 }
 
 func TestHookFollowsAMoveThatEndsInADeletion(t *testing.T) {

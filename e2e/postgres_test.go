@@ -115,8 +115,18 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 			t.Error(r.raw)
 		}
 	}
-	hooked := p.allowed(p.session("s").writes("a.txt", "unchecked"))
-	p.says(hooked.context, "edits go ahead unchecked")
+
+	// Hooks need no server: the last known leases bind, and a loss is told and restored.
+	first, second := p.with("BELAY_AGENT=").session("first"), p.with("BELAY_AGENT=").session("second")
+	p.says(first.writes("a.txt", "x").refusal, "a.txt: is leased by blue")
+	p.says(first.writes(".env", "A=1").refusal, "no-env-files")
+	hooked := first.on("PreToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "make"}, "tool_use_id": "1"})
+	p.says(hooked.context, "cannot read its store", "still checked and recorded")
+	first.on("Stop", nil)
+	p.quiet(first.writes("work.txt", "in the dark\n"))
+	p.says(second.runs("git clean -f").refusal, "work.txt: holds uncommitted work of claude-")
+	second.ok("restore", p.lossIn(second.runs(unnamed("rm work.txt")).context, "work.txt"))
+	p.holds("work.txt", "in the dark\n")
 	p.says(p.ok("doctor").whole, "3 writes queued")
 	said += note.whole + hooked.context + p.ok("doctor").whole
 
@@ -131,7 +141,7 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	}
 	p.says(p.ok("doctor").whole, "the store refused 1 write")
 
-	p.says(p.with(on("")).session("s").writes("a.txt", "no password").context, "edits go ahead unchecked")
+	p.says(p.with(on("")).session("s").writes("a.txt", "no password").refusal, "is leased by blue")
 	for _, wrong := range []string{url + "&port=x", strings.Replace(url, "dev:", "nobody:", 1), "postgres://dev:" + password + "/x@/postgres", "password=" + password + " port=x"} {
 		r := p.with(on(wrong)).run("task", "ready")
 		if said += r.whole; r.OK || r.Error.Retryable {

@@ -69,8 +69,9 @@ type Call struct {
 	Projects Projects
 	Unready  error // why one of the above is missing
 
-	Warnings []string
-	Known    map[string]string // what the call has worked out of the worktree, to be used again
+	WroteLease bool
+	Warnings   []string
+	Known      map[string]string // what the call has worked out of the worktree, to be used again
 }
 
 const maxWarnings = 50

@@ -35,6 +35,7 @@ import (
 	"github.com/belay-dev/belay/internal/setup"
 	"github.com/belay-dev/belay/internal/share"
 	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/timelinecmd"
 	"github.com/belay-dev/belay/internal/watch"
 	"github.com/belay-dev/belay/internal/work"
 )
@@ -63,6 +64,7 @@ func New() *App {
 		team.Actions(),
 		oversight.Actions(),
 		a.gate.Actions(),
+		timelinecmd.Actions(),
 		memory.Actions(),
 		intake.Actions(),
 		codemap.Actions(),
@@ -159,6 +161,7 @@ func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
 
 func (a *App) run(c *action.Call, req Request) (term.Printer, error) {
 	open(c, c.Dir)
+	inherit(c)
 	req.Who.roams = req.Roams
 	if err := cmp.Or(identify(c, req.Who), failpoint.Hit("opened")); err != nil {
 		return nil, err
@@ -187,6 +190,9 @@ func (a *App) run(c *action.Call, req Request) (term.Printer, error) {
 	if err = c.Unready; err == nil || req.Action.Anywhere {
 		data, err = act()
 	}
+	if c.WroteLease {
+		team.RememberLeases(c)
+	}
 	if req.Action.Queues && isOutage(err) && c.Home.IsSetUp() {
 		return enqueue(c, err)
 	}
@@ -207,8 +213,8 @@ func (a *App) catchUp(c *action.Call, act *action.Action) {
 	if act.Category == action.Tasks || act.Category == action.Session || act.Category == action.Team || act.Name == "record.get" {
 		links.Refresh(c)
 	}
-	team.Attend(c)
-	for _, said := range watch.Drift(c, c.Action == "finish") {
+	team.WarnOfWord(c)
+	for _, said := range watch.Notices(c, c.Action == "finish") {
 		c.Warn("%s", said)
 	}
 }

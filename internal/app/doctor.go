@@ -20,6 +20,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/setup"
 	"github.com/belay-dev/belay/internal/share"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 type doctorInput struct {
@@ -146,6 +147,29 @@ func (u *checkUp) examine(c *action.Call) {
 	u.check("sync", viewing(checkSync))
 	u.check("conflicts", viewing(checkConflicts))
 	u.check("journals", func() (string, error) { return checkJournals(c) })
+	u.checkTimeline(c)
+}
+
+func (u *checkUp) checkTimeline(c *action.Call) {
+	t := timeline.Of(c)
+	var health timeline.Health
+	u.check("timeline", func() (detail string, err error) {
+		if err := t.Look(c.Ctx); err != nil {
+			return "", err
+		}
+		if health, err = t.Health(c.Ctx); err != nil {
+			return "", err
+		}
+		if len(health.Damaged) > 0 {
+			return "", fault.New(fault.Damaged, "%s could not be opened, so the timeline began anew", text.Some(health.Damaged, 2)).
+				WithHint("Earlier steps cannot be restored. Delete that file once you no longer want it.")
+		}
+		return fmt.Sprintf("%s, in %.1f MiB of %d", text.Count(health.Steps, "step"), float64(health.Bytes)/(1<<20), health.Budget>>20), nil
+	})
+	if len(health.Unkept) > 0 {
+		detail := fmt.Sprintf("not kept, being over %s or past the budget: %s.", text.Size(timeline.MaxBytes), text.Some(health.Unkept, 10))
+		u.Checks = append(u.Checks, finding{"timeline.copies", false, setup.Unverified, detail, "Commit such a file, or have git ignore it."})
+	}
 }
 
 func checkConfig(c *action.Call, tx *store.Tx) (string, error) {

@@ -17,32 +17,51 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/share"
-	"github.com/belay-dev/belay/internal/team"
 	"github.com/belay-dev/belay/internal/watch"
 )
 
 // Hook answers a harness's event. heard is false if Belay is set up in none of
 // the places that it concerns. Whatever fails is logged, and allows the event.
 func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harness.Answer, heard bool) {
+	var allowing []*action.Call
 	for _, work := range watch.Split(e) {
 		c := &action.Call{Ctx: ctx, Action: action.Hook, Dir: work.Dir}
-		answer, err := a.hookIn(c, e, Identity{Session: e.Session, Label: label}, work)
-		if fault.Is(c.Unready, fault.NotInitialised) || fault.Is(c.Unready, fault.NoRepository) {
+		who := Identity{Session: e.Session, Label: label}
+		if work.IsFurther() {
+			who.standsIn = e.Dir
+		}
+		answer, err := a.hookIn(c, e, who, work)
+		if !isSetUp(c) {
 			continue
 		}
-		if heard = true; err != nil {
-			HookFailed(work.Dir, e.Session.Harness, err)
+		heard = true
+		if failure := cmp.Or(err, c.Unready); failure != nil && !isOutage(failure) {
+			HookFailed(work.Dir, e.Session.Harness, failure)
 		}
-		lost := (isOutage(err) || c.Store == nil) && e.Moment != harness.Stop && e.Moment != harness.End
-		if err != nil && (lost || e.Moment == harness.BeforeTool && !errors.Is(err, c.Unready)) {
+		if watch.IsUntold(err) && e.Moment == harness.BeforeTool {
 			answer.Context += "\nBelay cannot check leases or others' work now, so your edits go ahead unchecked: " + text.Line(err.Error())
 		}
-		if all.Refusal = answer.Refusal; all.Refusal != "" {
-			break
+		if answer.Refusal != "" {
+			withdraw(allowing, e)
+			return harness.Answer{Refusal: answer.Refusal}, true
 		}
+		allowing = append(allowing, c)
 		all.Context = strings.TrimSpace(all.Context + "\n" + answer.Context)
 	}
 	return all, heard
+}
+
+func isSetUp(c *action.Call) bool {
+	return !fault.Is(c.Unready, fault.NotInitialised) && !fault.Is(c.Unready, fault.NoRepository)
+}
+
+// withdraw ends a call in the worktrees that allowed it, since a later one has not.
+func withdraw(allowing []*action.Call, e harness.Event) {
+	for _, c := range allowing {
+		if err := watch.Withdraw(c, e); err != nil {
+			HookFailed(c.Dir, e.Session.Harness, err)
+		}
+	}
 }
 
 // HookFailed keeps a hook's failure for doctor.
@@ -55,38 +74,44 @@ func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work watch.W
 		}
 		closeStore(c)
 	}()
-	if open(c, c.Dir); c.Store == nil {
-		return answer, c.Unready
+	if open(c, c.Dir); !isSetUp(c) {
+		return answer, nil
 	}
-	if c.Unready != nil { // leases bind even while the config is broken
+	if c.Config.Lease.TTL == 0 { // leases bind even while the config is broken
 		c.Config, _ = config.Parse(nil)
 	}
+	inherit(c)
 	introduced := introduce(c, e)
 	who.Call, who.Process = "", "" // the event itself names the session
-	if err := cmp.Or(identify(c, who), failpoint.Hit("hook")); err != nil {
+	if err := identify(c, who); err != nil {
 		return answer, err
 	}
-	if c.Rules = rules; c.Store.Server != "" {
+	if err := failpoint.Hit("hook"); err != nil {
+		return answer, err
+	}
+
+	c.Rules = rules
+	isSession := c.Store != nil && !e.IsSubagent()
+	var unsynced error
+	if c.Store != nil && c.Store.Server != "" && (e.Moment == harness.Start || e.Moment == harness.Stop) {
 		a.drain(c)
 	}
-	var unsynced error
-	if e.Moment == harness.Start && !e.IsSubagent() {
+	if e.Moment == harness.Start && isSession {
 		unsynced = share.InHook(c)
 		links.Refresh(c)
 	}
-	team.Touch(c)
 	answer, err = watch.Answer(c, a.gate, e, work)
 	if answer.Refusal != "" {
 		oversight.Denied(c, answer.Refusal)
 	}
 	if unsynced != nil {
 		answer.Context += "\nBelay: this brief may lack other clones' work, since the sync failed: " + text.Line(unsynced.Error())
-	} else if e.Moment == harness.End && !e.IsSubagent() {
-		err = cmp.Or(err, intake.AtSessionEnd(c, e))
+	} else if e.Moment == harness.End && isSession {
+		err = errors.Join(err, intake.AtSessionEnd(c, e))
 		unsynced = share.InHook(c)
 	}
 	if unsynced != nil {
 		HookFailed(c.Dir, e.Session.Harness, fmt.Errorf("no sync: %w", unsynced))
 	}
-	return answer, cmp.Or(err, introduced, c.Unready)
+	return answer, errors.Join(err, watch.Warned(introduced))
 }

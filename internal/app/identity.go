@@ -16,6 +16,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/timeline"
 	"github.com/belay-dev/belay/internal/worker"
 )
 
@@ -34,7 +35,8 @@ type Identity struct {
 	Fixed    bool // a token gives its Name, and says if it is a Person
 	Person   bool
 
-	roams bool
+	roams    bool
+	standsIn string // the folder of a hook's agent, if the call concerns another worktree
 }
 
 // SocketVariable is set where a mission's agent runs.
@@ -62,22 +64,30 @@ func (who Identity) Named(name string) Identity {
 	return who
 }
 
+// inherit brings along what an earlier release kept in the store. If it cannot yet, the next call does.
+func inherit(c *action.Call) {
+	if c.Store != nil {
+		_ = timeline.Of(c).Inherit(c.Ctx, c.Store, c.Clone)
+	}
+}
+
 // identify says who is calling, and then ends any change that a crash left.
 func identify(c *action.Call, who Identity) error {
-	if c.Store == nil {
+	if c.Store != nil && c.Action == action.Hook {
+		defer gate.RecoverIfFree(c)
+	} else if c.Store != nil {
+		defer gate.Recover(c)
+	}
+	if who.Harness == "" && who.Connection == "" || !isSetUp(c) {
 		return who.resolve(c)
 	}
-	defer gate.Recover(c)
-	if who.Harness == "" && who.Connection == "" {
-		return who.resolve(c)
+	who.followAliases(c)
+	if err := who.resolve(c); err != nil || c.Store == nil {
+		return err
 	}
-	return c.View(func(tx *store.Tx) error {
-		dir, err := lookUp(c, tx, &who.Session)
-		if there, _ := git.Find(dir); who.roams && dir != "" && there.CommonDir == c.Repo.CommonDir && there != c.Repo && (c.Reach == nil || c.Reach(there.Root)) {
-			c.Dir, c.Repo, c.Unready = there.Root, there, nil
-			configure(c)
-		}
-		if err := cmp.Or(err, who.resolve(c), team.Recognise(c, tx, who.name() != "" || c.Caller.Assigned != "" && len(who.Ancestors) == 0)); err != nil {
+	isNamed := who.name() != "" || c.Caller.Assigned != "" && len(who.Ancestors) == 0
+	err := c.View(func(tx *store.Tx) error {
+		if err := team.Recognise(c, tx, isNamed); err != nil {
 			return err
 		}
 		// Where a call could not be stamped, it is better to miss a lease than to stop its own holder.
@@ -88,6 +98,33 @@ func identify(c *action.Call, who Identity) error {
 		}
 		return nil
 	})
+	if c.Action == action.Hook && isOutage(err) { // a hook goes on without the store
+		return nil
+	}
+	return err
+}
+
+// followAliases makes the session the one that it stands for, and moves the call to where a hook saw it made.
+func (who *Identity) followAliases(c *action.Call) {
+	var dir string
+	err := timeline.Of(c).ReadAliases(c.Ctx, func(aliases timeline.Aliases) (err error) {
+		dir, err = lookUp(aliases, &who.Session)
+		return err
+	})
+	if err != nil {
+		c.Warn("you may be taken for a new agent, since what hooks have learnt of sessions cannot be read: %v", err)
+	}
+	if !who.roams || dir == "" {
+		return
+	}
+	there, _ := git.Find(dir) // or else it is of no repository
+	if there.CommonDir == c.Repo.CommonDir && there != c.Repo && (c.Reach == nil || c.Reach(there.Root)) {
+		c.Dir, c.Repo = there.Root, there
+		storeErr := c.Unready
+		if configure(c); c.Store == nil {
+			c.Unready = storeErr
+		}
+	}
 }
 
 func (who Identity) name() string {
@@ -136,11 +173,20 @@ func (who Identity) resolve(c *action.Call) error {
 	if caller.Name = name; name == "" {
 		caller.Name = team.Nickname(who.Harness, caller.ID, 0)
 	}
-	if station, assigned := team.FindStation(c.Repo, who.Assignment); assigned && !who.Fixed {
+	if station, assigned := team.FindStation(who.worktree(c), who.Assignment); assigned && !who.Fixed {
 		caller = station.Admit(caller)
 	}
 	c.Caller = caller
 	return issues.Err()
+}
+
+// worktree returns where the caller stands. One who only reaches into a worker's worktree is not that worker.
+func (who Identity) worktree(c *action.Call) git.Repo {
+	if who.standsIn == "" {
+		return c.Repo
+	}
+	repo, _ := git.Find(who.standsIn) // it may stand outside
+	return repo
 }
 
 type self struct {

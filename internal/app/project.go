@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/brief"
 	"github.com/belay-dev/belay/internal/gate"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -24,6 +25,7 @@ func rules(c *action.Call) []store.Rule {
 	return []store.Rule{
 		review.Binds, work.ClaimsBind(c), work.WordsAreKnown(c), team.LeasesEndWithClaim(c), team.HandoffsStand,
 		memory.NotesAreReviewed(c), memory.NotesAnchor(c), links.NoCycleAcross(c),
+		brief.NoCloseOverLoss(c), team.NotesLeases(c),
 	}
 }
 

@@ -25,8 +25,8 @@ func Actions(g gate.Gate) []*action.Action {
 		}, func(c *action.Call, in finishInput) (finished, error) { return finish(c, g, in) }),
 		action.Define(action.Spec{
 			Name: "status", Category: action.Session, Tier: action.Standard, Passive: true,
-			Summary: "Show who is at work, on what, and holding what.",
-		}, action.Reading(status)),
+			Summary: "Show lost work, and who is at work, on what, and holding what.",
+		}, status),
 		action.Define(action.Spec{
 			Name: "statusline", Category: action.Session, Tier: action.Admin, Passive: true, Piped: true, Anywhere: true,
 			Summary: "Print one line for a harness's status bar or a shell's prompt.",

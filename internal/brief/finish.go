@@ -93,6 +93,11 @@ func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err erro
 			return out, err
 		}
 	}
+	if in.Done { // also if it holds no task
+		if err := checkNoLoss(c); err != nil {
+			return out, err
+		}
+	}
 	letGo := func(tx *store.Tx) (err error) {
 		out, err = leave(c, tx, in)
 		return err

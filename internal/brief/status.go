@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -16,6 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/timeline"
 	"github.com/belay-dev/belay/internal/work"
 )
 
@@ -45,6 +45,10 @@ func (m member) Print(p *term.Page) {
 }
 
 type board struct {
+	Lost      []lostWork `json:"lost"`
+	LostTotal int        `json:"lost_total"`
+	Stashed   []string   `json:"stashed"`
+
 	action.List[member]
 	Ready      int `json:"ready"`
 	InProgress int `json:"in_progress"`
@@ -53,6 +57,15 @@ type board struct {
 }
 
 func (b board) Print(p *term.Page) {
+	for _, lost := range b.Lost {
+		lost.Print(p)
+	}
+	if more := b.LostTotal - len(b.Lost); more > 0 {
+		p.Line("LOST: and in %s: `belay timeline --lost`.", text.Count(more, "earlier step"))
+	}
+	for _, said := range b.Stashed {
+		p.Line("%s.", said)
+	}
 	p.Line("%s at work; %s in progress, %d ready.", text.Count(b.Total, "agent"), text.Count(b.InProgress, "task"), b.Ready)
 	if b.Mail > 0 {
 		p.Line("You have %s: `belay mail inbox`.", text.Count(b.Mail, "message"))
@@ -65,17 +78,30 @@ func (b board) Print(p *term.Page) {
 	}
 }
 
-func status(c *action.Call, tx *store.Tx, in action.Paging) (board, error) {
-	out, err := survey(c, tx, in)
-	if asides, _ := tx.Unapplied(); len(asides) > 0 { // doctor reports a failure
-		c.Warn("some of the log is not applied, so this may lack records; `belay doctor` says why")
+func status(c *action.Call, in action.Paging) (out board, err error) {
+	t := timeline.Of(c)
+	if err := t.Refresh(c.Ctx); err != nil {
+		c.Warn("the latest losses may be missing, since the worktree could not be recorded: %v", err)
 	}
-	past := history.New(c, tx)
-	defer past.Close()
+	err = c.View(func(tx *store.Tx) (err error) {
+		if asides, _ := tx.Unapplied(); len(asides) > 0 { // doctor reports a failure
+			c.Warn("some of the log is not applied, so this may lack records; `belay doctor` says why")
+		}
+		out, err = survey(c, tx, in)
+		return err
+	})
+	if err != nil {
+		return out, err
+	}
 	for i, m := range out.Items {
-		edited, editedErr := past.WrittenBy([]string{m.ID}, 20)
-		out.Items[i].Edited, err = append([]string{}, edited...), cmp.Or(err, editedErr)
+		if out.Items[i].Edited, err = t.EditedBy(c.Ctx, []string{m.ID}, 20); err != nil {
+			return out, err
+		}
 	}
+	if out.Lost, out.LostTotal, err = openLosses(c); err != nil {
+		return out, err
+	}
+	out.Stashed, err = stashedWork(c)
 	return out, err
 }
 
@@ -123,11 +149,25 @@ func (s statusLine) Print(p *term.Page) {
 
 // oneLine is empty where Belay is not set up, since a status line shows in every folder.
 func oneLine(c *action.Call, _ struct{}) (statusLine, error) {
-	if c.Store == nil {
+	if c.Repo.Root == "" || !c.Home.IsSetUp() {
 		return statusLine{}, nil
 	}
+	var parts []string
+	lost, total, err := openLosses(c)
+	if err != nil {
+		return statusLine{}, err
+	}
+	if total > 0 {
+		parts = append(parts, fmt.Sprintf("work lost in %s: belay restore %s", text.Clip(text.Some(lost[0].Paths, 1), 60), lost[0].ID))
+	}
+	if total > 1 {
+		parts = append(parts, fmt.Sprint(total-1, " more lost"))
+	}
+	if c.Store == nil {
+		return statusLine{text.Line(strings.Join(parts, " · "))}, nil
+	}
 	b, err := action.Reading(survey)(c, action.Paging{Limit: store.CountCap})
-	parts, others := []string{"belay " + text.Clip(c.Caller.Name, 30)}, b.Total
+	parts, others := append(parts, "belay "+text.Clip(c.Caller.Name, 30)), b.Total
 	count := func(n int, said string) {
 		if n > 0 {
 			parts = append(parts, said)

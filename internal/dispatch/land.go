@@ -20,6 +20,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/review"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 type landInput struct {
@@ -327,5 +328,11 @@ func (l *lander) clear(c *action.Call, files []string) error {
 	if len(mine) > 0 {
 		return fault.New(fault.Conflict, "it changes %s, where you have edits that are not committed", text.Some(mine, 5)).WithHint("Commit them, and land it again.")
 	}
-	return cmp.Or(err, c.View(func(tx *store.Tx) error { return l.gate.MayWrite(c, tx, files) }))
+	if err != nil {
+		return err
+	}
+	if err := c.View(func(tx *store.Tx) error { return l.gate.MayWrite(c, tx, files) }); err != nil {
+		return err
+	}
+	return timeline.Of(c).CheckFree(c.Ctx, timeline.AgentOf(c.Caller), files)
 }

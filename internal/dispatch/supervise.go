@@ -116,7 +116,7 @@ func prepare(c *action.Call, a Assignment) (_ Assignment, prompt string, err err
 
 // station makes a worktree the worker's, with its brief.
 func (a Assignment) station(c *action.Call, repo git.Repo, prompt string) error {
-	team.Touch(a.asWorker(c))
+	team.Touch(a.asWorker(c), team.UsualWait)
 	return cmp.Or(
 		os.RemoveAll(filepath.Dir(a.Brief)), fsx.Save(filepath.Join(filepath.Dir(a.Brief), ".gitignore"), []byte("*\n")),
 		fsx.Save(a.Brief, []byte(prompt)), fsx.Save(filepath.Join(folder(c, a.ID), briefFile), []byte(prompt)),

@@ -14,19 +14,21 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 // change is all that is known of a change on its way through the gate.
 type change struct {
-	method   history.Method
-	intent   string
-	task     string
-	risk     risk
-	checks   []config.Check // beyond the policy's
-	expected string         // the start of the digest that it must have
-	reverts  []string       // the ids of the changes that it rolls back
-	spans    []string       // the ids of the changes that lie inside it
-	folders  []string       // that exist only for its files
+	method       history.Method
+	intent       string
+	task         string
+	risk         risk
+	checks       []config.Check // beyond the policy's
+	expected     string         // the start of the digest that it must have
+	reverts      []string       // the ids of the changes that it rolls back
+	revertsSteps []timeline.Seq
+	spans        []string // the ids of the changes that lie inside it
+	folders      []string // that exist only for its files
 
 	// A reseal is judged together with the rest of its branch, and always leaves a manifest.
 	branch []tree.Step

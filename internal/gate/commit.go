@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 // conclude commits or previews a change that has passed. The caller holds the lock.
@@ -28,7 +30,7 @@ func (g Gate) conclude(c *action.Call, ch change) (out outcome, err error) {
 	case c.DryRun:
 		out = ch.outcome(previewed)
 		out.Diff = patch.Diff(ch.treeSteps(), diffBudget)
-		if err = g.record(c, store.NewID(), ch); err == nil && ch.method == history.Apply {
+		if err = g.rehearse(c, ch); err == nil && ch.method == history.Apply {
 			err = keepPreview(c, ch)
 		}
 	default:
@@ -40,11 +42,26 @@ func (g Gate) conclude(c *action.Call, ch change) (out outcome, err error) {
 	return out, err
 }
 
+// rehearse refuses in a dry run what commit would.
+func (g Gate) rehearse(c *action.Call, ch change) error {
+	if !ch.method.Seals() {
+		if err := timeline.Of(c).CheckFree(c.Ctx, timeline.AgentOf(c.Caller), pathsOf(ch.steps)); err != nil {
+			return err
+		}
+	}
+	return g.record(c, store.NewID(), ch)
+}
+
 func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 	out := ch.outcome(record.Applied)
 	out.ID = store.NewID()
 	j, err := journal.Begin(c.Repo, out.ID, ch.treeSteps(), !ch.method.Seals())
 	if err != nil {
+		return outcome{}, err
+	}
+	t := timeline.Of(c)
+	if err := announce(c, t, j, ch); err != nil {
+		_ = j.Discard() // or else the next command does
 		return outcome{}, err
 	}
 	refused := g.record(c, out.ID, ch)
@@ -53,7 +70,7 @@ func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 	}
 	// A commit that reports failure may still have landed, so the store is
 	// asked either way, just as it is after a crash.
-	result, err := settle(c, c.Repo, j)
+	result, err := settle(context.WithoutCancel(c.Ctx), c, t, j)
 	switch {
 	case fault.Is(refused, fault.Uncertain) && err != nil:
 		return outcome{}, fault.From(refused).WithHint("No file has changed yet. The next command that reaches the server completes the change or discards it, and says which.")
@@ -77,18 +94,14 @@ func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 func (g Gate) record(c *action.Call, id string, ch change) error {
 	return c.Update(func(tx *store.Tx) error {
 		if !ch.method.Seals() {
-			if err := cmp.Or(g.MayWrite(c, tx, pathsOf(ch.steps)), checkUntouched(c.Repo, ch.files)); err != nil {
+			if err := g.MayWrite(c, tx, pathsOf(ch.steps)); err != nil {
+				return err
+			}
+			if err := checkUntouched(c.Repo, ch.files); err != nil {
 				return err
 			}
 		}
 		ch.describe(c, tx.Add(record.Create(id, record.Change)))
-		for _, s := range ch.steps {
-			if s.Sent != "" || !s.Unseen {
-				if err := history.See(c, tx, s.Path, cmp.Or(s.Sent, s.After.SHA256)); err != nil {
-					return err
-				}
-			}
-		}
 		if err := flip(tx, ch.reverts, c.Repo.Worktree, c.Clone); err != nil || ch.also == nil {
 			return err
 		}

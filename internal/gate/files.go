@@ -148,7 +148,7 @@ func (p *plan) merge(s *step, wanted, base tree.File, found bool) error {
 		if clean {
 			p.c.Warn("%s was changed %s since your base; your version was merged with that", s.Path, who)
 			s.After, s.Sight = tree.NewFile(merged, wanted.Mode), shelf.Sight{Merged: true, Unseen: true, Sent: wanted.SHA256}
-			_ = history.KeepBase(p.c.Repo, wanted) // at worst, the next merge is refused
+			_ = history.KeepBase(p.c.Ctx, p.past.Timeline, wanted) // at worst, the next merge is refused
 			return nil
 		}
 		why = fmt.Sprintf("was changed %s since your base, in the lines that you change", who)

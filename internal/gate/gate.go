@@ -13,7 +13,7 @@ import (
 
 // Gate is the write gate, with what it needs from other capabilities.
 type Gate struct {
-	// MayWrite refuses files that the caller may not change.
+	// MayWrite refuses files that another agent leases.
 	MayWrite func(c *action.Call, tx *store.Tx, files []string) error
 	// Owners returns a test of whether an edit outside the gate is the caller's.
 	// With sinceStart, one from before the caller's start may be anyone's.
@@ -39,7 +39,7 @@ func (g Gate) Actions() []*action.Action {
 	readSpec := spec("file.read", action.Reads, "Read a file. That version becomes your base for replacing it.", "", "path")
 	verifySpec := spec("verify", action.Reads, "For CI: check that manifests account for every change from a base to HEAD.",
 		"It needs no store. It also runs the base's checks, apart from guards, on the branch as a whole.", "base")
-	pruneSpec := spec("change.prune", action.Replaces, "Delete old copies of files. Their changes can then no longer be rolled back.", "")
+	pruneSpec := spec("change.prune", action.Replaces, "Delete old steps and copies of files, which can then no longer be taken back.", "")
 	trustSpec := spec("trust", action.Replaces, "List the commands that the repository's config and recipes name, and approve them.",
 		"Only a person can approve. An approval covers one exact command in one clone.")
 	applySpec.Tier, applySpec.Document, readSpec.Tier, verifySpec.Anywhere = action.Core, true, action.Core, true
@@ -59,13 +59,14 @@ func (g Gate) Actions() []*action.Action {
 			"Where others are at work, it takes only the files that you lease or name. With base, it takes what no manifest of the branch explains.", "paths"), g.seal),
 		action.Define(spec("change.rollback", action.Replaces, "Restore the files of one change, unless one of them has changed since.",
 			"A rollback is a change of its own, so it can be rolled back too.", "digest"), g.rollback),
-		action.Define(spec("change.undo", action.Replaces, "Roll back all of one agent's or one task's changes in this worktree, or none.", ""), g.undo),
+		action.Define(spec("change.undo", action.Replaces, "Take one agent's or one task's work out of this worktree, line by line.",
+			"It covers changes through the gate and the timeline's steps, and leaves everyone else's lines in the same files."), g.undo),
 		action.Define(spec("change.status", action.Reads, "List recent changes, and the files that were changed outside the gate.", ""), status),
 		action.Define(spec("change.list", action.Reads, "List the changes of all worktrees, newest first.", ""), action.Reading(list)),
 		action.Define(spec("change.show", action.Reads, "Show one change: its manifest, its diff and its guards' output.", "", "digest"), action.Reading(show)),
 		action.Define(pruneSpec, pruneNow),
 		action.Define(readSpec, read),
-		action.Define(spec("why", action.Reads, "List the changes behind a file or one of its lines, with their agents, tasks and notes.", "", "path", "line"), action.Reading(g.why)),
+		action.Define(spec("why", action.Reads, "List the changes and steps behind a file or one of its lines, with their agents, tasks and notes.", "", "path", "line"), action.Reading(g.why)),
 		action.Define(verifySpec, verify),
 		action.Define(depsSpec, checkDeps),
 		action.Define(trustSpec, g.trust),

@@ -80,6 +80,7 @@ func (p *plan) vacate(from, to *step, spelledOut bool) error {
 		return err
 	}
 	from.After = tree.File{}
+	from.isBlind = to == nil && !spelledOut && seen != from.Before.SHA256
 	return nil
 }
 

@@ -41,6 +41,7 @@ type plan struct {
 type step struct {
 	shelf.Step
 	resumed bool // from an earlier piece
+	isBlind bool // it deletes a file that the caller has not read
 }
 
 // planning runs fn with a new plan, on one snapshot of the store.

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -11,11 +12,11 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/guard"
 	"github.com/belay-dev/belay/internal/gate/history"
-	"github.com/belay-dev/belay/internal/gate/journal"
 	"github.com/belay-dev/belay/internal/gate/shelf"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 const pruneEvery = 24 * time.Hour
@@ -34,11 +35,21 @@ func (r pruned) Print(p *term.Page) {
 }
 
 func pruneNow(c *action.Call, in pruneInput) (pruned, error) {
-	return prune(c, cmp.Or(in.OlderThan, c.Config.Gate.Keep), c.DryRun)
+	if !c.DryRun {
+		if err := history.MoveOldCopies(c.Ctx, timeline.Of(c)); err != nil {
+			return pruned{}, err
+		}
+	}
+	return prune(c, cmp.Or(in.OlderThan, c.Config.Gate.Keep), true)
 }
 
 // PruneIfDue keeps the copies bounded without a daemon: once a day, a writer prunes.
 func PruneIfDue(c *action.Call) {
+	if history.HasOldCopies(c.Repo) {
+		ctx, cancel := context.WithTimeout(c.Ctx, time.Second)
+		defer cancel()
+		_ = history.MoveOldCopies(ctx, timeline.Of(c)) // the next writer goes on, and they can be read meanwhile
+	}
 	mark := filepath.Join(c.Repo.StateDir(), "pruned")
 	if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()) < pruneEvery {
 		return
@@ -49,12 +60,13 @@ func PruneIfDue(c *action.Call) {
 	}
 }
 
-// prune removes copies, and nothing that exists only here: records stay, and so
-// do changes that were begun.
-func prune(c *action.Call, age time.Duration, dryRun bool) (out pruned, err error) {
-	for _, dir := range []string{journal.KeptDir(c.Repo), history.BasesDir(c.Repo), guard.EvidenceDir(c.Repo)} {
-		err = errors.Join(err, out.sweep(dir, age, dryRun))
-	}
+// prune removes steps and copies, and nothing that exists only here: records stay, and so do changes
+// that were begun, and the copies of what is uncommitted or lost.
+func prune(c *action.Call, age time.Duration, thorough bool) (out pruned, err error) {
+	dryRun := c.DryRun && thorough
+	trimmed, err := timeline.Of(c).Prune(c.Ctx, age, thorough, dryRun)
+	out = pruned{Removed: trimmed.Steps + trimmed.Copies, Bytes: trimmed.Bytes}
+	err = errors.Join(err, out.sweep(guard.EvidenceDir(c.Repo), age, dryRun))
 	shelves := filepath.Dir(string(shelf.Previews(c.Repo)))
 	worktrees, _ := os.ReadDir(shelves) // there may be none
 	for _, worktree := range worktrees {

@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 type readInput struct {
@@ -62,11 +63,19 @@ func read(c *action.Call, in readInput) (fileContent, error) {
 		c.Warn("only %d of %d bytes are shown, so this is not your base; raise budget, or use edits", len(shown), len(file.Data))
 		return out, nil
 	}
-	err = errors.Join(history.KeepBase(c.Repo, file), c.Update(func(tx *store.Tx) error { return history.See(c, tx, in.Path, file.SHA256) }))
-	if err != nil {
+	if err := see(c, in.Path, file); err != nil {
 		c.Warn("Belay could not note that you read this, so give its sha256 as base: %v", err)
 	}
 	return out, nil
+}
+
+// see makes a version the caller's base.
+func see(c *action.Call, path string, file tree.File) error {
+	t := timeline.Of(c)
+	if err := history.KeepBase(c.Ctx, t, file); err != nil {
+		return err
+	}
+	return t.See(c.Ctx, timeline.AgentOf(c.Caller), path, file.SHA256)
 }
 
 func versionAsked(c *action.Call, in readInput) (tree.File, error) {
@@ -78,7 +87,7 @@ func versionAsked(c *action.Call, in readInput) (tree.File, error) {
 	case err != nil:
 		return file, err
 	case in.SHA256 == "" && !file.Exists():
-		_ = c.Update(func(tx *store.Tx) error { return history.See(c, tx, in.Path, "") }) // at worst, creating it is refused once more
+		_ = see(c, in.Path, file) // at worst, creating it is refused once more
 		return file, fault.New(fault.NotFound, "there is no file %s", in.Path).WithHint("Paths start at the worktree's root.")
 	case in.SHA256 == "" || in.SHA256 == file.SHA256:
 		return file, nil

@@ -7,11 +7,12 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/history"
-	"github.com/belay-dev/belay/internal/gate/journal"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 type digestInput struct {
@@ -28,71 +29,48 @@ func (g Gate) rollback(c *action.Call, in digestInput) (outcome, error) {
 			return change{}, fault.New(fault.Conflict, "change %s is %s, so there is nothing to roll back", r.Item(p.past.Tx.Now), status).
 				WithHint("`belay change status` lists recent changes.")
 		}
-		return p.revertAll(change{intent: "Roll back: " + r.Get(record.Title), task: r.Get(record.ForTask)}, r)
+		return p.rollBack(r)
 	})
 }
 
-type undoInput struct {
-	Author string `json:"author" is:"word" doc:"The agent or person whose changes to undo"`
-	Task   string `json:"task" is:"word" doc:"The task whose changes to undo"`
-}
+const sealWarning = "a seal holds whole files, with whatever others had edited in them; if work is missing, roll this rollback back"
 
-// Check implements action.Checker.
-func (in *undoInput) Check(issues *fault.Issues) {
-	if *in == (undoInput{}) && len(*issues) == 0 {
-		issues.Add("author", "is required, unless task is given; agent only says who is calling")
+// rollBack plans to take back one change exactly.
+func (p *plan) rollBack(r *record.Record) (change, error) {
+	ch := change{
+		method: history.Rollback, intent: "Roll back: " + r.Get(record.Title), task: r.Get(record.ForTask), reverts: []string{r.ID},
 	}
-}
-
-func (g Gate) undo(c *action.Call, in undoInput) (outcome, error) {
-	return g.transact(c, func(p *plan) (ch change, err error) {
-		tx, q, whose := p.past.Tx, store.Query{}, "the changes"
-		if in.Task != "" {
-			if ch.task, err = tx.TaskInHand(in.Task, ""); err != nil {
-				return ch, err
-			}
-			q, whose = store.Linking(ch.task, record.ForTask), whose+" for task "+record.Short(ch.task)
-		}
-		if in.Author != "" {
-			q, whose = q.And("author = ?", in.Author), whose+" by "+in.Author
-		}
-		q = q.And("kind = ?", record.Change.Name)
-		q.Order = "num DESC"
-		all, err := tx.Records(q)
-		standing := slices.DeleteFunc(slices.Clone(all), func(r *record.Record) bool {
-			return !c.MadeHere(r) || !history.Authored(r)
-		})
-		switch {
-		case err != nil:
-			return ch, err
-		case len(all) == 0:
-			return ch, fault.New(fault.NotFound, "Belay knows none of %s", whose).WithHint("`belay change status` lists recent changes, with their authors.")
-		case len(standing) == 0:
-			return ch, fault.New(fault.Conflict, "%s are all rolled back already, or were made in other worktrees", whose).WithHint("`belay change status` lists recent changes.")
-		}
-		ch.intent = "Undo " + whose
-		return p.revertAll(ch, standing...)
-	})
-}
-
-// revertAll plans to take back changes that are given latest first.
-func (p *plan) revertAll(ch change, changes ...*record.Record) (change, error) {
-	ch.method = history.Rollback
-	gone := map[string][]string{} // the paths on which a change went with a seal that spans it
-	for _, r := range changes {
-		var folders []string
-		if err := errors.Join(r.Decode(record.Folders, &folders), p.revert(r, gone[r.ID]), p.revertInside(r, changes, gone)); err != nil {
-			return ch, err
-		}
-		if history.MethodOf(r).Seals() {
-			p.c.Warn("a seal holds whole files, with whatever others had edited in them; if work is missing, roll this rollback back")
-		}
-		ch.reverts, ch.folders = append(ch.reverts, r.ID), append(ch.folders, folders...)
+	if err := r.Decode(record.Folders, &ch.folders); err != nil {
+		return ch, err
+	}
+	if err := p.revert(r); err != nil {
+		return ch, err
+	}
+	if err := p.revertInside(r, nil, map[string][]string{}); err != nil {
+		return ch, err
 	}
 	if len(p.conflicts) > 0 {
 		return ch, p.conflicts.As(fault.Stale).WithHint("Nothing was written, so later work is safe. `belay why FILE` lists the changes since.")
 	}
-	return ch, nil
+	if history.MethodOf(r).Seals() {
+		p.c.Warn(sealWarning)
+	}
+	err := p.findStepOf(&ch, r)
+	return ch, err
+}
+
+// findStepOf names the step that a change made, so that the lines which come back get their owners back.
+func (p *plan) findStepOf(ch *change, r *record.Record) error {
+	for _, f := range r.Files()[:min(len(r.Files()), 1)] {
+		touches, err := p.past.Timeline.Touches(p.c.Ctx, f.Path, history.LookBack)
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(touches, func(t timeline.Touch) bool { return t.Change == r.ID }); i >= 0 {
+			ch.revertsSteps = append(ch.revertsSteps, touches[i].Step)
+		}
+	}
+	return nil
 }
 
 // revertInside accounts for the changes that a seal spans. They go with it, so
@@ -115,13 +93,11 @@ func (p *plan) revertInside(seal *record.Record, all []*record.Record, gone map[
 }
 
 // revert plans to take a change's files back to where it found them.
-func (p *plan) revert(r *record.Record, gone []string) error {
+func (p *plan) revert(r *record.Record) error {
 	var kept []string
 	if err := r.Decode(record.Kept, &kept); err != nil {
 		return err
 	}
-	pack := journal.Kept(p.c.Repo, r.ID)
-	defer pack.Close()
 	for _, f := range r.Files() {
 		if slices.Contains(kept, f.Path) {
 			continue
@@ -135,7 +111,7 @@ func (p *plan) revert(r *record.Record, gone []string) error {
 		switch {
 		case err != nil:
 			return err
-		case s == nil, s.After.Image != f.After && slices.Contains(gone, f.Path):
+		case s == nil:
 		case s.After.Image != f.After && !p.c.MadeHere(r):
 			p.conflicts.Add(f.Path, "is not as change %s left it, which was made in the worktree %s", record.Short(r.ID), p.c.Where(r))
 		case s.After.Image != f.After:
@@ -147,7 +123,7 @@ func (p *plan) revert(r *record.Record, gone []string) error {
 		case slices.Contains([]string{git.Symlink, git.Submodule}, f.Before.Mode):
 			p.conflicts.Add(f.Path, "cannot be restored: it was a symlink or a submodule")
 		default:
-			if s.After, err = pack.File(f.Before); errors.Is(err, journal.ErrLost) {
+			if s.After, err = p.past.Kept(r.ID, f.Before); errors.Is(err, blob.ErrLost) {
 				p.conflicts.Add(f.Path, "cannot be restored: %v", err)
 			} else if err != nil {
 				return err

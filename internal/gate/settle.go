@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/history"
@@ -15,11 +14,13 @@ import (
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 // result is how a journal ended.
@@ -31,21 +32,22 @@ type result struct {
 }
 
 // settle makes the tree agree with the store, and ends the journal. If it
-// returns an error, the journal stays for the next command.
-func settle(c *action.Call, repo git.Repo, j journal.Journal) (result, error) {
-	ctx := context.WithoutCancel(c.Ctx) // stopping now would leave the tree torn
+// returns an error, the journal stays for the next command. waiting bounds only its wait for the store.
+func settle(waiting context.Context, c *action.Call, t timeline.Timeline, j journal.Journal) (result, error) {
+	ctx := context.WithoutCancel(c.Ctx) // stopping halfway would leave the tree torn
+	repo := t.Repo()
 	var r *record.Record
-	err := c.Store.Settled(ctx, func(tx *store.Tx) (err error) {
+	err := c.Store.Settled(waiting, func(tx *store.Tx) (err error) {
 		r, err = tx.Load(j.Change)
 		return err
 	})
 	if err != nil {
 		return result{}, err
 	}
-	if r == nil || r.Get(record.Status) == record.Failed || r.Get(record.Worktree) != j.Worktree || j.IsClosed() {
-		return result{}, j.Discard()
+	if r == nil || r.Get(record.Status) == record.Failed || r.Get(record.Worktree) != j.Worktree || j.IsClosed() || !j.Exists() {
+		return result{}, discard(ctx, t, j)
 	}
-	s := settling{c: c, ctx: ctx, repo: repo, journal: j, change: r, files: r.Files()}
+	s := settling{c: c, ctx: ctx, timeline: t, repo: repo, journal: j, change: r, files: r.Files()}
 	if err := r.Decode(record.Folders, &s.folders); err != nil {
 		return result{}, err
 	}
@@ -69,10 +71,16 @@ func settle(c *action.Call, repo git.Repo, j journal.Journal) (result, error) {
 	case len(kept) > 0:
 		return s.interrupt(kept, "someone edited meanwhile")
 	}
-	if err := j.Close(); err != nil {
+	if err := s.close(); err != nil {
 		c.Warn("change %s is complete, but its journal could not be closed yet: %v", s.name(), err)
 	}
 	return done, nil
+}
+
+// discard ends the journal of a change that did not reach the tree.
+func discard(ctx context.Context, t timeline.Timeline, j journal.Journal) error {
+	_ = t.Withdraw(ctx, func(c timeline.Call) bool { return c.Change == j.Change }) // without the journal it reserves nothing
+	return j.Discard()
 }
 
 // publish writes a change's manifest to the tree. It may be repeated.
@@ -103,28 +111,46 @@ func publish(repo git.Repo, change *record.Record) (path string, err error) {
 
 // settling is a committed change on its way to the tree.
 type settling struct {
-	c       *action.Call
-	ctx     context.Context
-	repo    git.Repo
-	journal journal.Journal
-	change  *record.Record
-	files   []record.File
-	folders []string
+	c        *action.Call
+	ctx      context.Context
+	timeline timeline.Timeline
+	repo     git.Repo
+	journal  journal.Journal
+	change   *record.Record
+	files    []record.File
+	folders  []string
 }
 
 func (s settling) name() string { return s.change.Item(s.change.CreatedAt()).String() }
 
+// close records the step that the change made, and ends its journal.
+func (s settling) close() error {
+	versions, err := s.journal.Versions()
+	if err != nil {
+		return err
+	}
+	if err := s.timeline.Keep(s.ctx, versions...); err != nil {
+		return err
+	}
+	if s.repo.Root != "" && len(s.files) > 0 {
+		if err := s.timeline.EndWrite(s.ctx, s.change.ID); err != nil { // its call stays, and explains the files to a later look
+			s.c.Warn("change %s is not on the timeline yet: %v", s.name(), err)
+		}
+	}
+	return s.journal.Close()
+}
+
 // undo takes back a change that cannot be completed, with a compensating op.
 func (s settling) undo(failure error) (result, error) {
 	_, err := s.journal.Undo(s.repo.Root, s.files, s.folders)
-	if errors.Is(err, journal.ErrLost) {
+	if errors.Is(err, blob.ErrLost) {
 		return s.giveUp("its damaged journal could not supply")
 	}
 	if err != nil {
 		return result{}, fault.New(fault.From(failure).Code, "change %s could be neither completed (%v) nor undone (%v)", s.name(), failure, err).
 			WithHint("Remove the cause. The next Belay command then completes the change.")
 	}
-	err = s.mark(record.Failed, s.files, func(tx *store.Tx, _ *record.Draft) error {
+	err = s.mark(record.Failed, func(tx *store.Tx, _ *record.Draft) error {
 		return flip(tx, s.change.List(record.Reverts), s.repo.Worktree, s.c.Clone)
 	})
 	if err != nil {
@@ -133,7 +159,7 @@ func (s settling) undo(failure error) (result, error) {
 	}
 	e := *fault.From(failure)
 	e.Message = "change " + s.name() + " failed, and was undone: " + failure.Error()
-	return result{status: record.Failed, fault: &e}, s.journal.Discard()
+	return result{status: record.Failed, fault: &e}, discard(s.ctx, s.timeline, s.journal)
 }
 
 // giveUp interrupts the change where it stands.
@@ -150,8 +176,7 @@ func (s settling) giveUp(which string) (result, error) {
 
 // interrupt records that the change reached all but the kept files.
 func (s settling) interrupt(kept []string, which string) (result, error) {
-	unwritten := slices.DeleteFunc(slices.Clone(s.files), func(f record.File) bool { return !slices.Contains(kept, f.Path) })
-	err := s.mark(record.Interrupted, unwritten, func(_ *store.Tx, d *record.Draft) error {
+	err := s.mark(record.Interrupted, func(_ *store.Tx, d *record.Draft) error {
 		d.SetJSON(record.Kept, kept)
 		return nil
 	})
@@ -164,21 +189,15 @@ func (s settling) interrupt(kept []string, which string) (result, error) {
 	}
 	e := fault.New(fault.Interrupted, "change %s is interrupted: it wrote all its files%s", s.name(), but).
 		WithHint("The files were left as they are. `belay record get %s` lists the change's versions, and `belay file read PATH --sha256 HASH` shows one.", record.Short(s.change.ID))
-	return result{status: record.Interrupted, fault: e}, s.journal.Close()
+	return result{status: record.Interrupted, fault: e}, s.close()
 }
 
-// mark gives the change a status. Its author no longer has a base for the
-// files that it did not write.
-func (s settling) mark(status string, unwritten []record.File, also func(*store.Tx, *record.Draft) error) error {
+// mark gives the change a status.
+func (s settling) mark(status string, also func(*store.Tx, *record.Draft) error) error {
 	return s.c.Store.Update(s.ctx, store.Writer{Actor: s.c.Caller.Actor, Action: "change.recover"}, func(tx *store.Tx) error {
 		r, err := tx.Load(s.change.ID)
 		if err != nil {
 			return err
-		}
-		for _, f := range unwritten {
-			if err := history.Forget(tx, r.First.Actor.ID, s.repo.Worktree+"@"+s.c.Clone, f.Path); err != nil {
-				return err
-			}
 		}
 		d := tx.Edit(r)
 		d.Set(record.Status, status)

@@ -7,7 +7,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/check"
 	"github.com/belay-dev/belay/internal/gate/guard"
-	"github.com/belay-dev/belay/internal/gate/journal"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/manifest"
 	"github.com/belay-dev/belay/internal/gate/patch"
 	"github.com/belay-dev/belay/internal/gate/tree"
@@ -63,12 +63,12 @@ func show(c *action.Call, tx *store.Tx, in digestInput) (out shown, err error) {
 			c.Warn("the output of %s is no longer kept", passed.ID)
 		}
 	}
-	pack := journal.Kept(c.Repo, r.ID)
-	defer pack.Close()
+	past := history.New(c, tx)
+	defer past.Close()
 	var steps []tree.Step
 	for _, f := range r.Files() {
-		before, beforeErr := pack.File(f.Before)
-		after, afterErr := pack.File(f.After)
+		before, beforeErr := past.Kept(r.ID, f.Before)
+		after, afterErr := past.Kept(r.ID, f.After)
 		if beforeErr != nil || afterErr != nil {
 			c.Warn("the diff is incomplete, since the change's copies were pruned or are damaged")
 			break

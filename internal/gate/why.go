@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate/history"
@@ -19,6 +20,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 type whyInput struct {
@@ -42,13 +44,14 @@ func (in *whyInput) Check(issues *fault.Issues) {
 	in.Path = clean
 }
 
-// reason is a change behind a file or a line.
+// reason is a change or a step behind a file or a line.
 type reason struct {
 	changeItem
-	Intent    string        `json:"intent"`
-	TaskTitle string        `json:"task_title,omitempty"`
-	Notes     []record.Item `json:"notes"`
-	Review    *judged       `json:"review,omitempty"`
+	Intent    string             `json:"intent"`
+	TaskTitle string             `json:"task_title,omitempty"`
+	Notes     []record.Item      `json:"notes"`
+	Certainty timeline.Certainty `json:"certainty,omitempty"` // of a step's agent
+	Review    *judged            `json:"review,omitempty"`
 }
 
 // judged is the last verdict on a change's task.
@@ -59,7 +62,8 @@ type judged struct {
 }
 
 func (r reason) Print(p *term.Page) {
-	p.Row(fmt.Sprintf("%.12s", r.Digest), r.Agent, r.Title+" ("+r.At.Local().Format("2006-01-02 15:04")+", "+r.Status+")")
+	about := r.At.Local().Format("2006-01-02 15:04") + ", " + cmp.Or(string(r.Certainty), r.Status)
+	p.Row(fmt.Sprintf("%-12.12s", cmp.Or(r.Digest, r.ID)), r.Agent, r.Title+" ("+about+")")
 	if r.Task != "" {
 		p.Text(fmt.Sprintf("  task      %s  %s", record.Short(r.Task), text.Line(r.TaskTitle)))
 	}
@@ -83,33 +87,117 @@ func (g Gate) why(c *action.Call, tx *store.Tx, in whyInput) (list action.List[r
 	switch lines := patch.Lines(file.Data); {
 	case err != nil:
 		return list, err
-	case !file.Exists() && (in.Line > 0 || len(changes) == 0):
-		return list, fault.New(fault.NotFound, "there is no file %s", in.Path).WithHint("Paths start at the worktree's root.")
+	case !file.Exists() && in.Line > 0:
+		return list, noFile(in.Path)
 	case in.Line > len(lines):
 		return list, fault.Issues{{Path: "line", Message: "is past the end; " + in.Path + " has " + text.Count(len(lines), "line")}}.Err()
 	case in.Line > 0:
 		changes = t.trace(changes, spot{in.Path, lines, in.Line - 1})
 	}
-	if len(changes) == 0 {
-		c.Warn("no change through the gate is known to have written this; `git blame` may know")
+	steps, err := t.steps(in, file, changes)
+	if err != nil {
+		return list, err
 	}
-	list.Total, list.Items = len(changes), []reason{}
-	for _, change := range changes[min(in.Offset, len(changes)):min(in.Offset+in.Limit, len(changes))] {
-		r := reason{changeItem: itemOf(change.Record, tx.Now), Intent: text.Clip(manifest.Intent(change.Record), 2000)}
-		if r.Notes, err = g.Notes(c, tx, in.Path, r.Task); err != nil {
+	if !file.Exists() && len(changes)+len(steps) == 0 {
+		return list, noFile(in.Path)
+	}
+	if len(changes)+len(steps) == 0 {
+		c.Warn("no change or step is known to have written this; `git blame` may know")
+	}
+
+	// Only a page of them is looked up in full.
+	list.Total, list.Items = len(changes)+len(steps), []reason{}
+	for i := 0; i < in.Offset+in.Limit && len(changes)+len(steps) > 0; i++ {
+		var r reason
+		if len(changes) == 0 || len(steps) > 0 && steps[0].At.After(changes[0].CreatedAt()) {
+			r, err = t.reasonOfStep(steps[0])
+			steps = steps[1:]
+		} else {
+			r = t.reasonOfChange(changes[0])
+			changes = changes[1:]
+		}
+		if err != nil {
 			return list, err
 		}
-		task, err := tx.ItemsOf([]string{r.Task})
-		verdict, verdictErr := tx.First(store.Belonging(r.Task, record.Review).And("status <> ?", record.Submitted))
-		if err := cmp.Or(err, verdictErr); err != nil {
-			return list, err
+		if i < in.Offset {
+			continue
 		}
-		if r.TaskTitle = task[0].Title; verdict != nil {
-			r.Review = &judged{verdict.ID, verdict.Standing(), verdict.AuthorName()}
+		if err := g.explain(c, tx, in.Path, &r); err != nil {
+			return list, err
 		}
 		list.Items = append(list.Items, r)
 	}
 	return list, t.err
+}
+
+func noFile(path string) error {
+	return fault.New(fault.NotFound, "there is no file %s", path).WithHint("Paths start at the worktree's root.")
+}
+
+// explain adds a reason's notes, and what became of its task.
+func (g Gate) explain(c *action.Call, tx *store.Tx, path string, r *reason) (err error) {
+	if r.Notes, err = g.Notes(c, tx, path, r.Task); err != nil {
+		return err
+	}
+	task, err := tx.ItemsOf([]string{r.Task})
+	if err != nil {
+		return err
+	}
+	r.TaskTitle = task[0].Title
+	verdict, err := tx.First(store.Belonging(r.Task, record.Review).And("status <> ?", record.Submitted))
+	if verdict != nil {
+		r.Review = &judged{verdict.ID, verdict.Standing(), verdict.AuthorName()}
+	}
+	return err
+}
+
+// steps returns what agents did to a file without the gate, the latest first, or the step that wrote one line.
+// What a listed change has sealed for the same agent is not said twice.
+func (t *tracer) steps(in whyInput, file tree.File, changes []*history.Change) ([]timeline.Touch, error) {
+	touches, err := t.Timeline.Touches(t.c.Ctx, in.Path, store.CountCap)
+	if err != nil {
+		return nil, err
+	}
+	if in.Line > 0 {
+		owners, err := t.Timeline.Owners(t.c.Ctx, in.Path, file.Data)
+		if err != nil {
+			return nil, err
+		}
+		touches = touchOf(owners[in.Line-1], touches)
+	}
+	return slices.DeleteFunc(touches, func(touch timeline.Touch) bool {
+		isSealed := slices.ContainsFunc(changes, func(change *history.Change) bool {
+			isTheirs := touch.Author.Concerns(timeline.Agent{ID: change.First.Actor.ID})
+			return isTheirs && (in.Line > 0 || history.MethodOf(change.Record).Seals()) && change.CreatedAt().After(touch.At.Add(-time.Second))
+		})
+		return touch.Change != "" || touch.Kind == timeline.Reverting || touch.Author.MayBePerson() || isSealed
+	}), nil
+}
+
+// touchOf finds the step that wrote a line. One that was pruned, or made in another file or worktree, is known by its author.
+func touchOf(line timeline.Line, touches []timeline.Touch) []timeline.Touch {
+	if line.Owner == nil || line.Owner.Cosmetic {
+		return nil
+	}
+	if i := slices.IndexFunc(touches, func(t timeline.Touch) bool { return t.Step == line.Step }); i >= 0 {
+		return touches[i : i+1]
+	}
+	return []timeline.Touch{{Step: line.Step, At: line.Step.Time(), Author: *line.Owner}}
+}
+
+func (t *tracer) reasonOfStep(touch timeline.Touch) (reason, error) {
+	step, _, err := t.Timeline.Step(t.c.Ctx, touch.Step)
+	r := reason{Intent: step.Via, Certainty: touch.Author.Certainty}
+	r.Item = record.Item{ID: touch.Step.ID(), Kind: "step", Title: cmp.Or(step.Via, "a step that is no longer kept"), Status: record.Applied}
+	r.Agent, r.Worktree, r.At, r.Files = touch.Author.Name(), step.Worktree, touch.At.UTC(), len(step.Files)
+	if len(step.Tasks) == 1 {
+		r.Task = step.Tasks[0]
+	}
+	return r, err
+}
+
+func (t *tracer) reasonOfChange(change *history.Change) reason {
+	return reason{changeItem: itemOf(change.Record, t.Tx.Now), Intent: text.Clip(manifest.Intent(change.Record), 2000)}
 }
 
 // tracer follows a line back through a file's versions. After a failure it

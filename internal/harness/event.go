@@ -37,7 +37,10 @@ type Event struct {
 	Cleared    bool // the session ends, or starts, only to go on under another id
 	Forgot     bool // it starts without the context that it had
 	Mute       bool // context in the answer would not reach the model
+	IsMidTurn  bool // the agent only waits for its subagents
 
+	prompt  string
+	jobs    []job // that still run, if the harness lists them
 	name    string
 	harness *Harness
 	input   json.RawMessage
@@ -45,6 +48,36 @@ type Event struct {
 
 // IsSubagent reports whether another agent started this one.
 func (e Event) IsSubagent() bool { return len(e.Session.Ancestors) > 0 }
+
+// job is something that a harness runs in the background.
+type job struct {
+	ID      string `json:"id"`
+	Command string `json:"command"` // empty for a subagent
+	Type    string `json:"type"`
+}
+
+func (j job) isCommand() bool {
+	return j.Command != "" || strings.Contains(j.Type, "shell") || strings.Contains(j.Type, "bash")
+}
+
+const jobNotice = "<task-notification>"
+
+// HasEnded reports whether the event says that a background command has ended, given its call's id and its job's.
+func (e Event) HasEnded(call, name string) bool {
+	switch {
+	case name == "": // its shell put it in the background, and the harness knows nothing of it
+		return false
+	case e.jobs != nil:
+		return !slices.ContainsFunc(e.jobs, func(j job) bool { return j.ID == name || name == AnyJob && j.isCommand() })
+	case !strings.HasPrefix(strings.TrimSpace(e.prompt), jobNotice):
+		return false
+	}
+	isNamed := strings.Contains(e.prompt, ">"+call+"<") || strings.Contains(e.prompt, ">"+name+"<")
+	return isNamed || name == AnyJob && !strings.Contains(e.prompt, "<tool-use-id>")
+}
+
+// CommandsLinger reports whether a command whose end was not reported in its turn may well be running still.
+func (e Event) CommandsLinger() bool { return e.harness == &codex }
 
 // Answer is what a hook has to say.
 type Answer struct {
@@ -69,13 +102,17 @@ type payload struct {
 	Timestamp    json.RawMessage `json:"timestamp"`
 	Source       string          `json:"source"`
 	Reason       string          `json:"reason"`
-	Background   []struct{}      `json:"background_tasks"`
+	Background   []job           `json:"background_tasks"`
+	Prompt       string          `json:"prompt"`
 
 	Tool     string          `json:"tool_name"`
 	Input    json.RawMessage `json:"tool_input"`
 	Response toolResponse    `json:"tool_response"`
 	Call     string          `json:"tool_use_id"`
-	Remote   bool            `json:"tool_target_is_remote"`
+	Extra    struct {
+		Call string `json:"tool_call_id"`
+	} `json:"extra"`
+	Remote bool `json:"tool_target_is_remote"`
 }
 
 // lenient decodes the fields that have the expected shape, and passes over the others.
@@ -102,9 +139,11 @@ func (h *Harness) Parse(data []byte, getenv func(string) string) (e Event, err e
 	e.Session = Session{Harness: h.Name, ID: cmp.Or(p.Conversation, p.Session, p.SessionCamel), Ancestors: p.Ancestors, Model: p.Model, Process: hookProcess(h, getenv)}
 	i := slices.IndexFunc(h.Events, func(s Subscription) bool { return strings.EqualFold(s.Event, e.name) })
 	compacting := p.SubagentType != nil && *p.SubagentType == "" && e.name == "SubagentStop"
-	if i < 0 || e.Session.ID == "" || p.Remote || compacting || e.name == "Stop" && len(p.Background) > 0 {
+	if i < 0 || e.Session.ID == "" || p.Remote || compacting {
 		return e, nil
 	}
+	e.prompt, e.jobs = p.Prompt, p.Background
+	e.IsMidTurn = e.name == "Stop" && slices.ContainsFunc(p.Background, func(j job) bool { return !j.isCommand() })
 	if p.Subagent != "" && p.Subagent != e.Session.ID {
 		e.Session.ID, e.Session.Ancestors = p.Subagent, []string{e.Session.ID}
 	}
@@ -127,6 +166,38 @@ func (h *Harness) Parse(data []byte, getenv func(string) string) (e Event, err e
 	return e, nil
 }
 
+// MaxEvent is the size of the largest event that is read.
+const MaxEvent = 48 << 20
+
+// ParseStart reads what it can from the start of an event that is too large. Its tool is Unread.
+func (h *Harness) ParseStart(start []byte, getenv func(string) string) (Event, error) {
+	const enough = 64 << 10
+	fields := map[string]json.RawMessage{}
+	decoder := json.NewDecoder(bytes.NewReader(start[:min(len(start), enough)]))
+	_, err := decoder.Token()
+	for err == nil && decoder.More() {
+		var (
+			name  json.Token
+			value json.RawMessage
+		)
+		if name, err = decoder.Token(); err != nil {
+			break
+		}
+		if err = decoder.Decode(&value); err == nil {
+			fields[fmt.Sprint(name)] = value
+		}
+	}
+	whole, err := json.Marshal(fields)
+	if err != nil {
+		return Event{}, err
+	}
+	e, err := h.Parse(whole, getenv)
+	if e.Tool.Kind != Shell || e.Tool.Text == "" { // or else only the tool's result is large
+		e.Tool.Kind, e.Tool.Name = Unread, cmp.Or(e.Tool.Name, "a tool")
+	}
+	return e, err
+}
+
 // Encode words an answer in the dialect of the event's harness.
 func (e Event) Encode(a Answer) []byte {
 	var out bytes.Buffer
@@ -147,7 +218,7 @@ func (e Event) stamped(needed bool) (input arguments) {
 		return nil
 	}
 	if e.Tool.Kind == Shell {
-		if name, value = "command", shell.WithArgument(e.Tool.Text, "belay", "--session="+value); value == e.Tool.Text {
+		if name, value = "command", shell.WithArgument(e.Tool.Text, "belay", sessionFlag+value); value == e.Tool.Text {
 			return nil
 		}
 	}

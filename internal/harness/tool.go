@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -22,11 +23,14 @@ const (
 	Patch       // Text is the patch
 	Shell       // Text is the command
 	Belay       // one of Belay's own MCP tools
+	Unread      // the event was too large to tell, so it may do anything
 )
 
 // Tool is one call of a tool, whatever its harness calls it and its fields.
 type Tool struct {
 	Kind     Kind
+	Name     string // the harness's
+	Job      string // the harness's name for the command that runs on in the background, or AnyJob
 	Call     string // tells it from the agent's other calls
 	Path     string // as the model gave it; for a shell, its folder
 	Text     string
@@ -34,6 +38,19 @@ type Tool struct {
 	From, To int // the lines that were read, from 1
 	Failed   bool
 }
+
+// AnyJob stands for a background command whose harness gives it no name.
+const AnyJob = "?"
+
+// MayBe reports whether a call that began with an id may be this one. Where a
+// harness gives no ids, another hook may have rewritten the command in between.
+func (t Tool) MayBe(call string) bool {
+	tool, _, isMadeUp := strings.Cut(t.Call, madeUp)
+	return isMadeUp && strings.HasPrefix(call, tool+madeUp)
+}
+
+// madeUp parts a made-up id: the tool and its path, then the rest of its input.
+const madeUp = "~"
 
 // Replacement is one edit. Without Old, only what it adds is known.
 type Replacement struct {
@@ -74,6 +91,13 @@ type toolInput struct {
 	DirPath   string `json:"dir_path"`
 	Directory string `json:"working_directory"`
 
+	InBackground    bool   `json:"run_in_background"`
+	IsBackground    bool   `json:"is_background"`
+	IsBackgroundAlt bool   `json:"isBackground"`
+	Background      bool   `json:"background"`
+	Detach          bool   `json:"detach"`
+	Mode            string `json:"mode"`
+
 	Offset       int    `json:"offset"`
 	Limit        int    `json:"limit"`
 	StartLine    int    `json:"start_line"`
@@ -85,6 +109,7 @@ type toolInput struct {
 
 type toolResponse struct {
 	Error *struct{} `json:"error"`
+	Job   string    `json:"backgroundTaskId"`
 	File  struct {
 		Lines int `json:"numLines"`
 	} `json:"file"`
@@ -92,6 +117,10 @@ type toolResponse struct {
 
 func (in toolInput) path() string {
 	return cmp.Or(in.FilePath, in.FilePathAlt, in.Path, in.NotebookPath)
+}
+
+func (in toolInput) isBackground() bool {
+	return in.InBackground || in.IsBackground || in.IsBackgroundAlt || in.Background || in.Detach || in.Mode == "async"
 }
 
 // usualLines is how much of a file a read tool shows unless it is told.
@@ -102,7 +131,7 @@ func toolOf(p payload, raw json.RawMessage) Tool {
 	if _ = lenient(raw, &in); strings.HasPrefix(string(raw), `"`) { // a bare patch
 		_ = json.Unmarshal(raw, &in.Patch)
 	}
-	t := Tool{Kind: kindOf(p.Tool), Call: p.Call, Path: in.path(), Failed: p.Response.Error != nil}
+	t := Tool{Kind: kindOf(p.Tool), Name: p.Tool, Call: cmp.Or(p.Call, p.Extra.Call), Path: in.path(), Failed: p.Response.Error != nil}
 	content, patch := cmp.Or(in.Content, in.Contents, in.FileText), cmp.Or(in.PatchText, in.Patch, in.Input, in.Command)
 	writes := t.Kind == Write || t.Kind == Edit
 	switch {
@@ -111,6 +140,9 @@ func toolOf(p payload, raw json.RawMessage) Tool {
 		t.To = cmp.Or(in.EndLine, in.EndLineAlt, max(in.Range[1], 0), t.From-1+cmp.Or(p.Response.File.Lines, in.Limit, usualLines))
 	case t.Kind == Shell:
 		t.Path, t.Text = cmp.Or(in.Workdir, in.DirPath, in.Directory), in.Command
+		if t.Job = p.Response.Job; t.Job == "" && in.isBackground() {
+			t.Job = AnyJob
+		}
 	case writes && t.Path == "" && patch != "":
 		t.Kind, t.Text = Patch, patch
 	case writes && content != nil:
@@ -128,11 +160,22 @@ func toolOf(p payload, raw json.RawMessage) Tool {
 			})
 		}
 	}
-	if t.Call == "" { // a command may be rewritten between its two events, so it does not count
-		t.Call = fsx.Sum(fmt.Append(nil, p.Tool, "\x00", t.Path))[:20]
+	if t.Call == "" {
+		t.Call = fsx.Sum(fmt.Append(nil, p.Tool, "\x00", t.Path))[:20] + madeUp + fsx.Sum(fmt.Append(nil, unstamped(t.Text), t.Edits))[:20]
 	}
 	return t
 }
+
+// unstamped takes out of a command the argument that the hook before it may have added.
+func unstamped(command string) string {
+	if !strings.Contains(command, sessionFlag) {
+		return command
+	}
+	words := slices.DeleteFunc(strings.Split(command, " "), func(word string) bool { return strings.Contains(word, sessionFlag) })
+	return strings.Join(words, " ")
+}
+
+const sessionFlag = "--session="
 
 func kindOf(tool string) Kind {
 	switch tool = strings.ToLower(tool); tool {

@@ -22,6 +22,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/review"
 	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 type scopeInput struct {
@@ -153,13 +154,15 @@ func conflicts(c *action.Call, tx *store.Tx, in action.Paging) (action.List[clas
 			}
 		}
 	}
-	var writer, holder, path string
-	err := tx.Each(`SELECT DISTINCT writes.name, agents.name, path FROM writes JOIN agents ON agents.id = lessee
-		WHERE lessee <> '' AND NOT refused AND at > ? LIMIT 100`, []any{tx.Now.Add(-24 * time.Hour).UnixMicro()}, []any{&writer, &holder, &path}, func() error {
-		writer = cmp.Or(writer, "someone")
-		found = append(found, clash{"breach", []string{writer, holder}, []string{path}, fmt.Sprintf("wrote %s while %s leased it", path, holder)})
-		return nil
-	})
+	breaches, err := timeline.Of(c).Breaches(c.Ctx, time.Now().Add(-24*time.Hour))
+	for _, b := range breaches[:min(len(breaches), 100)] {
+		writer, _ := b.By.One()
+		breach := clash{"breach", []string{cmp.Or(writer.Name, "someone"), b.Lessee.Name}, []string{b.Path},
+			fmt.Sprintf("wrote %s while %s leased it", b.Path, b.Lessee.Name)}
+		if !slices.ContainsFunc(found, func(other clash) bool { return other.Detail == breach.Detail && other.Agents[0] == breach.Agents[0] }) {
+			found = append(found, breach)
+		}
+	}
 	list := action.PageOf(found, in)
 	list.TotalCapped = len(found) > store.CountCap
 	return list, cmp.Or(waitsErr, leasesErr, err)

@@ -122,9 +122,9 @@ func (w *work) addOwn(c *action.Call, tx *store.Tx, task *record.Record) (named 
 	spans, err := tx.Spells(task.ID)
 	past := history.New(c, tx)
 	defer past.Close()
-	written, writtenErr := past.WrittenBy([]string{c.Caller.ID}, maxFiles)
+	written, writtenErr := past.Timeline.EditedBy(c.Ctx, []string{c.Caller.ID}, maxFiles)
 	for _, path := range written {
-		if last, _ := past.Last(path); len(spans) > 0 && last.At.After(spans[len(spans)-1].From) { // WrittenBy has read the same table
+		if last, _ := past.Last(path); len(spans) > 0 && last.At.After(spans[len(spans)-1].From) { // EditedBy has read the same store
 			named = append(named, File{Path: path})
 		}
 	}

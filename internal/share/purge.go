@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/replica"
@@ -19,6 +20,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 type purgeInput struct {
@@ -39,6 +41,7 @@ func (in *purgeInput) Check(issues *fault.Issues) {
 
 type purged struct {
 	Erased    int      `json:"erased"`
+	Copies    int      `json:"copies"` // versions of files
 	Records   []string `json:"records"`
 	Published []string `json:"published"`
 	MayRemain []string `json:"may_remain"`
@@ -51,6 +54,9 @@ func (r purged) Print(p *term.Page) {
 	}
 	p.Line("Rotate the secret, if you have not: erasing it does not make it safe again.")
 	p.Line("Erased %s, in %s.", text.Count(r.Erased, "text"), cmp.Or(text.Some(ids, 20), "no record"))
+	if r.Copies > 0 {
+		p.Line("Erased %s of files that held it, which can no longer be restored.", text.Count(r.Copies, "kept version"))
+	}
 	for _, remote := range r.Published {
 		p.Line("The log on %s holds none of them, in any commit.", remote)
 	}
@@ -88,13 +94,21 @@ func purge(c *action.Call, in purgeInput) (out purged, err error) {
 		out.Erased, out.Records = found.Texts, append([]string{}, found.Records...)
 		return err
 	})
-	if err == nil && out.Erased == 0 {
-		c.Warn("nothing in the log holds that, or it was purged already")
-	}
-	if err != nil || c.DryRun {
+	if err != nil {
 		return out, err
 	}
 	var failures fault.Issues
+	if in.ID == "" {
+		if out.Copies, err = purgeCopies(c, in.Text); err != nil {
+			failures.Add("the timeline's copies", "%v", err)
+		}
+	}
+	if out.Erased+out.Copies == 0 {
+		c.Warn("nothing in the log or the copies holds that, or it was purged already")
+	}
+	if c.DryRun {
+		return out, err
+	}
 	if err := cmp.Or(c.Store.Scrub(c.Ctx), purgeQueue(c, in.Text)); err != nil {
 		failures.Add("the store's files", "%v", err)
 	}
@@ -136,6 +150,19 @@ func published(c *action.Call) (remotes, known []replica.Remote, err error) {
 	return remotes, known, cmp.Or(namesErr, err)
 }
 
+// purgeCopies erases the versions of files that hold a secret.
+func purgeCopies(c *action.Call, secret string) (int, error) {
+	t := timeline.Of(c)
+	if err := history.MoveOldCopies(c.Ctx, t); err != nil {
+		return 0, err
+	}
+	// If the secret has just been edited out of a file, its lines keep their owners only while the old copy is there.
+	if err := t.Look(c.Ctx); err != nil && !fault.Is(err, fault.DiskFull) {
+		return 0, err
+	}
+	return t.Purge(c.Ctx, secret, c.DryRun)
+}
+
 // purgeQueue erases text from the writes that were queued and then refused.
 func purgeQueue(c *action.Call, secret string) error {
 	quoted, _ := schema.Marshal(secret) // text always encodes
@@ -158,7 +185,8 @@ func remains(c *action.Call) []string {
 		"forks, and the host's caches",
 		"git objects that nothing reaches, here and in other clones, until `git gc --prune=now`",
 		"backups and exports, linked projects, and the agents' transcripts",
-		"your files, their commits and manifests, and the gate's copies of them and workers' briefs and logs in .git/belay",
+		"your files, which the timeline copies again while they hold it, their commits and manifests, and refs/belay/kept",
+		"previews, begun changes, guards' output, and workers' briefs and logs in .git/belay",
 	}
 	if c.Store.Server != "" {
 		places = append(places, "the server's write-ahead log, its replicas and its backups, and private records that wait in .git/belay")

@@ -177,8 +177,8 @@ func freed(c *action.Call, tx *store.Tx) (free []*record.Record, err error) {
 }
 
 // tellOfFreed writes as Belay, since no agent says this.
-func tellOfFreed(c *action.Call) error {
-	return c.Store.Update(c.Ctx, store.Writer{Actor: oplog.Actor{ID: "belay", Name: "belay"}, Action: "lease.freed"}, func(tx *store.Tx) error {
+func tellOfFreed(c *action.Call, wait time.Duration) error {
+	return c.Store.UpdateWithin(c.Ctx, wait, store.Writer{Actor: oplog.Actor{ID: "belay", Name: "belay"}, Action: "lease.freed"}, func(tx *store.Tx) error {
 		free, err := freed(c, tx)
 		for _, r := range free {
 			tx.Edit(r).Set(record.Status, record.Resolved)

@@ -1,7 +1,6 @@
 package team
 
 import (
-	"context"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -14,56 +13,64 @@ const (
 	// Presence is coarse so that most calls need not write it.
 	presenceGrain = time.Minute
 
-	// A reader does not queue behind a long writer only to say that it is here.
-	touchWait = 2 * time.Second
+	// UsualWait is how long a command queues behind a long writer only to say that it is here.
+	UsualWait = 2 * time.Second
 )
 
-// Touch notes that the caller is active, and renews its claims and leases
-// and those of its ancestors. It returns the word that was left for the caller,
-// unless that is a hook, which may be unable to pass it on. It never fails the call.
-func Touch(c *action.Call) (notices []string) {
+// Touch notes that the caller is active, and renews its claims and leases and those of its ancestors.
+// It waits only so long for another writer, and never fails the call.
+func Touch(c *action.Call, wait time.Duration) { touch(c, wait, false) }
+
+// Attend is Touch for a caller that can pass on the word that was left for it, which it returns.
+func Attend(c *action.Call, wait time.Duration) []string { return touch(c, wait, true) }
+
+// WarnOfWord is Attend for an action, whose reply passes that word on.
+func WarnOfWord(c *action.Call) {
+	for _, said := range Attend(c, UsualWait) {
+		c.Warn("%s", said)
+	}
+}
+
+func touch(c *action.Call, wait time.Duration, takesWord bool) (notices []string) {
 	var (
-		seenAt int64
-		due    []*record.Record
-		free   []*record.Record
-		now    time.Time
+		isCurrent bool
+		due, free []*record.Record
 	)
 	err := c.View(func(tx *store.Tx) (err error) {
-		now = tx.Now
-		seenAt, err = store.One[int64](tx, "SELECT seen_at FROM agents WHERE id = ? AND name = ? AND worktree = ? AND model = ? AND heard_at >= ? AND (notice = '' OR ?)",
-			c.Caller.ID, c.Caller.Name, c.Here(), c.Caller.Model, max(heardAt(c, tx)-presenceGrain.Microseconds(), 0), c.Action == action.Hook)
-		if err == nil {
-			due, err = dueForRenewal(tx, c.Caller)
+		const query = `SELECT seen_at FROM agents
+			WHERE id = ? AND name = ? AND worktree = ? AND model = ? AND heard_at >= ? AND (notice = '' OR ?)`
+		heardSince := max(heardAt(c, tx)-presenceGrain.Microseconds(), 0)
+		seenAt, err := store.One[int64](tx, query, c.Caller.ID, c.Caller.Name, c.Here(), c.Caller.Model, heardSince, !takesWord)
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			free, err = freed(c, tx)
+		isCurrent = tx.Now.Sub(time.UnixMicro(seenAt)) <= presenceGrain
+		if due, err = dueForRenewal(tx, c.Caller); err != nil {
+			return err
 		}
+		free, err = freed(c, tx)
 		return err
 	})
 	if len(free) > 0 {
-		_ = tellOfFreed(c) // or else the next call does
+		_ = tellOfFreed(c, wait) // or else the next call does
 	}
-	if err == nil && (len(due) > 0 || now.Sub(time.UnixMicro(seenAt)) > presenceGrain) {
-		ctx, cancel := context.WithTimeout(c.Ctx, touchWait)
-		defer cancel()
-		err = c.Store.Update(ctx, store.Writer{Actor: c.Caller.Actor, Action: oplog.Renewal}, func(tx *store.Tx) (err error) {
-			if err = renew(c, tx); err == nil && c.Action != action.Hook {
+	if err == nil && (len(due) > 0 || !isCurrent) {
+		writer := store.Writer{Actor: c.Caller.Actor, Action: oplog.Renewal}
+		err = c.Store.UpdateWithin(c.Ctx, wait, writer, func(tx *store.Tx) (err error) {
+			if err = renew(c, tx); err == nil && takesWord {
 				notices, err = Notices(c, tx)
 			}
 			return err
 		})
 	}
+	c.WroteLease = c.WroteLease || len(due) > 0
 	if err != nil && len(due) > 0 {
 		c.Warn("your claims and leases were not renewed: %v", err)
 	}
-	return notices
-}
-
-// Attend is Touch for an action, whose reply passes that word on.
-func Attend(c *action.Call) {
-	for _, said := range Touch(c) {
-		c.Warn("%s", said)
+	if err != nil {
+		return nil
 	}
+	return notices
 }
 
 func renew(c *action.Call, tx *store.Tx) error {

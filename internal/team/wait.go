@@ -34,7 +34,7 @@ func (a arrived) Print(p *term.Page) {
 // wait sleeps until the log grows. It also wakes when time alone gives it something to do: a
 // lease that the caller has asked for lapses, or one of the caller's own is due for renewal.
 func wait(c *action.Call, in waitInput) (out arrived, err error) {
-	for deadline := time.Now().Add(in.Timeout); ; Attend(c) {
+	for deadline := time.Now().Add(in.Timeout); ; WarnOfWord(c) {
 		var seq int64
 		nap := time.Until(deadline)
 		err := c.View(func(tx *store.Tx) (err error) {

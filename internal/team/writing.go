@@ -8,17 +8,13 @@ import (
 	"github.com/belay-dev/belay/internal/platform/glob"
 )
 
-// MayWrite refuses files that another agent leases or is writing, and warns of
-// those that are leased in another worktree.
+// MayWrite refuses files that another agent leases, and warns of those that are leased in another worktree.
 func MayWrite(c *action.Call, tx *store.Tx, files []string) error {
 	leases, err := Covering(c, tx, files)
-	if err == nil {
-		err = deny(c, tx, collide(c, leases, files, InWorktree, glob.Covers))
-	}
 	if err != nil {
 		return err
 	}
-	return checkUnreserved(c, tx, files)
+	return deny(c, tx, collide(c, leases, files, InWorktree, glob.Covers))
 }
 
 // Covering returns other agents' leases on some files, in any worktree.
@@ -28,24 +24,11 @@ func Covering(c *action.Call, tx *store.Tx, files []string) ([]Lease, error) {
 	})
 }
 
-// Holder returns the id of the agent that leases a file in the caller's worktree, or "".
-func Holder(c *action.Call, tx *store.Tx, file string) (holder string, err error) {
-	leases, err := Leases(c, tx, func(path, _ string) bool { return glob.Covers(path, file) })
-	for _, l := range leases {
-		if l.Binds(c) && (holder == "" || c.Caller.Under(holder)) { // a subagent's lease may lie inside its parent's
-			holder = l.claim.Agent
-		}
-	}
-	return holder, err
-}
-
-// Lessee is Holder, unless the caller may write under that lease.
-func Lessee(c *action.Call, tx *store.Tx, file string) (string, error) {
-	holder, err := Holder(c, tx, file)
-	if c.Caller.Under(holder) {
-		holder = ""
-	}
-	return holder, err
+// HeldTasks returns the ids of the tasks that the caller, or an agent above it, holds.
+func HeldTasks(c *action.Call, tx *store.Tx) ([]string, error) {
+	holders, args := store.In(append([]string{c.Caller.ID}, c.Caller.Ancestors...))
+	query := "SELECT id FROM records WHERE kind = 'task' AND held_until > ? AND holder IN " + holders
+	return store.Column[string](tx, query, append([]any{tx.Micros()}, args...)...)
 }
 
 // Held returns the caller's own leases in its worktree.

@@ -1,167 +1,184 @@
 package watch
 
 import (
-	"cmp"
+	"errors"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/tree"
-	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/memory"
+	"github.com/belay-dev/belay/internal/harness"
+	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/shell"
-	"github.com/belay-dev/belay/internal/platform/text"
-	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/timeline"
+	"github.com/belay-dev/belay/internal/timeline/lines"
 )
 
 func (w *watcher) afterTool() error {
-	if w.work.opaque { // git may be slow, so it is asked before the store is locked
-		if _, err := w.status(); err != nil {
-			return err
-		}
+	var (
+		call       timeline.Call
+		unrecorded error
+	)
+	if w.work.runs || len(w.work.touches) > 0 {
+		call, unrecorded = w.endCall()
 	}
-	return w.event(func() error {
-		calls, err := w.take(w.e.Tool.Call)
-		if err == nil && len(calls) == 0 {
-			calls, err = w.reconstruct()
+	if w.work.further {
+		_, driftErr := checkDrift(w.c, w.timeline)
+		return errors.Join(Warned(unrecorded), driftErr, w.tellOfPaths(call), w.tellNews())
+	}
+
+	if w.e.Tool.Kind == harness.Shell {
+		isRest := func(c timeline.Call) bool {
+			return w.isThisCall(&c) && c.Worktree != w.c.Repo.Worktree && !c.Background
 		}
-		if err != nil {
-			return err
-		}
-		c := calls[0]
-		for _, follow := range []func(call) error{w.noteReads, w.noteWrites, w.sweep, w.tellOfPaths} {
-			if err := follow(c); err != nil {
-				return err
-			}
-		}
-		return w.deliver()
+		unrecorded = errors.Join(unrecorded, w.closeCalls(isRest, w.endOrDetach))
+	}
+	if call.Kind != timeline.Running { // which has looked at everything
+		unrecorded = errors.Join(unrecorded, w.glance())
+	}
+	if unrecorded != nil && call.Kind != timeline.Reading {
+		w.warnOfNoCopy(unrecorded)
+	}
+	return errors.Join(Warned(unrecorded), w.tellOfPaths(call), w.deliver())
+}
+
+// glance finds out, at little cost, whether someone has changed the caller's files.
+func (w *watcher) glance() error {
+	return w.timeline.Glance(w.c.Ctx, func(f timeline.File) bool {
+		return slices.ContainsFunc(f.Holders, func(a timeline.Author) bool { return a.Concerns(w.agent) })
 	})
 }
 
-// reconstruct stands in for a call that no hook allowed: one that was refused, missed or is reported twice.
-func (w *watcher) reconstruct() ([]call, error) {
-	c, err := w.describe(nil)
-	c.Sweep = false
+func (w *watcher) isThisCall(c *timeline.Call) bool {
+	return c.Agent.ID == w.agent.ID && c.ID == w.e.Tool.Call
+}
+
+// endCall records what the event's tool has done in this worktree.
+func (w *watcher) endCall() (ended timeline.Call, err error) {
+	wait := patience
+	if w.kind() == timeline.Reading { // it makes no look
+		wait = 0
+	}
+	err = w.timeline.Within(w.c.Ctx, wait, func(rec *timeline.Recorder) error {
+		call, err := w.findCall(rec)
+		if err != nil {
+			return err
+		}
+		rec.Ending(call, w.e.Tool.Failed)
+		if err := w.acceptResults(call); err != nil {
+			return err
+		}
+		lookErr := rec.LookAfter(w.c.Ctx, call)
+		w.endOrDetach(rec, call)
+		ended = *call
+		return errors.Join(lookErr, w.noteSights(rec, call))
+	})
+	return ended, err
+}
+
+func (w *watcher) endOrDetach(rec *timeline.Recorder, call *timeline.Call) {
+	if call.Kind == timeline.Running && !w.e.Tool.Failed && (w.e.Tool.Job != "" || w.work.command.Background) {
+		rec.Detach(call, w.e.Tool.Job)
+	} else {
+		rec.End(call)
+	}
+}
+
+// findCall returns the call that the event ends. It makes one up if no hook allowed it: it was refused, missed, or is
+// reported twice.
+func (w *watcher) findCall(rec *timeline.Recorder) (*timeline.Call, error) {
+	open := slices.DeleteFunc(rec.Calls(), func(c *timeline.Call) bool { return c.Agent.ID != w.agent.ID || c.Background })
+	if i := slices.IndexFunc(open, w.isThisCall); i >= 0 && !open[i].Refused {
+		return open[i], nil
+	} else if i >= 0 {
+		rec.End(open[i])
+	} else if i := slices.IndexFunc(open, func(c *timeline.Call) bool { return w.e.Tool.MayBe(c.ID) && !c.Refused }); i >= 0 {
+		return open[i], nil
+	}
+
+	call := w.describe()
+	var written []touch
 	for _, t := range w.work.touches {
-		if t.Op == shell.Read || t.Op == shell.Discard || w.e.Tool.Failed || err != nil {
-			continue
-		}
-		last, lastErr := w.past.Last(t.Path)
-		seen, seenErr := w.past.Seen(t.Path)
-		write := writing{Path: t.Path, Was: cmp.Or(last.After, seen), Whole: t.Op == shell.Replace}
-		write.Known = write.Whole || last.At.IsZero() || last.After == seen
-		c.Writes, err = append(c.Writes, write), cmp.Or(lastErr, seenErr)
-	}
-	return []call{c}, err
-}
-
-func (w *watcher) noteReads(c call) error {
-	for _, read := range c.Reads {
-		now, ok := w.observe(read.Path)
-		if !ok || now.SHA256 != read.Was || w.e.Tool.Failed && now.Exists() {
-			continue
-		}
-		shown, err := w.shows(read.Path, now, read.From, read.To)
-		if shown {
-			err = w.see(read.Path, now)
-		}
-		if err != nil {
-			return err
+		if t.writesFile() && !w.e.Tool.Failed {
+			written = append(written, t)
+			call.Names = append(call.Names, t.Path)
 		}
 	}
-	return nil
+	sights, err := w.timeline.Sights(w.c.Ctx, w.agent, call.Names)
+	for _, t := range written {
+		if slices.ContainsFunc(call.Writes, func(other timeline.Write) bool { return other.Path == t.Path }) {
+			continue
+		}
+		isWhole := t.Op == shell.Replace || t.Op == shell.Delete
+		write := timeline.Write{Path: t.Path, Was: sights[t.Path].Sum, Rough: true, Whole: isWhole}
+		write.Known = t.Source == "" && (isWhole || write.Was != "")
+		call.Writes = append(call.Writes, write)
+	}
+	return &call, err
 }
 
-func (w *watcher) noteWrites(c call) error {
-	for _, write := range c.Writes {
+// acceptResults expects of an edit tool what it has written, if that is the planned text in another format.
+// A harness may change line endings, and a formatter may have run already.
+func (w *watcher) acceptResults(call *timeline.Call) error {
+	for i := range call.Writes {
+		write := &call.Writes[i]
+		if call.Kind != timeline.Editing || write.Rough || write.Done {
+			continue
+		}
 		now, ok := w.observe(write.Path)
-		if !ok {
+		if !ok || now.SHA256 == write.Expected || now.SHA256 == write.Was {
 			continue
 		}
-		last, err := w.past.Last(write.Path)
-		if err != nil {
-			return err
+		s := &step{Step: tree.Step{Path: write.Path}}
+		if write.Was != "" {
+			was, err := history.Base(w.c.Ctx, w.timeline, write.Was)
+			if errors.Is(err, blob.ErrLost) {
+				continue
+			}
+			if err != nil {
+				return err
+			}
+			s.Before = tree.NewFile(was, tree.DefaultMode)
 		}
-		// Its reservation ran out while it waited, as for the user's consent.
-		overtaken := last.At.After(c.Began) && last.Agent != w.c.Caller.ID && last.After != write.Was
-		if overtaken && last.After == now.SHA256 {
-			continue
+		s.After = s.Before
+		for _, t := range w.work.touches {
+			if t.Path == write.Path && t.writesFile() {
+				s.take(t)
+			}
 		}
-		if overtaken && write.Whole {
-			w.say(text.Line("Belay: this replaced what " + cmp.Or(last.Name, "someone") + " wrote to " + write.Path + " while your call waited. " +
-				"Put that back: Belay's file_read shows it, with the sha256 " + last.After + "."))
-		}
-		if now.SHA256 != write.Was {
-			err = w.note(write.Path, w.mine(write.Was, now.SHA256), now)
-		}
-		if err == nil && write.Known && (write.Whole && !w.e.Tool.Failed || !overtaken && now.SHA256 != write.Was) {
-			err = w.see(write.Path, now)
-		}
-		if err != nil {
-			return err
+		if lines.SameButForFormat(write.Path, s.After.Data, now.Data) {
+			write.Expected = now.SHA256
 		}
 	}
 	return nil
 }
 
-func (w *watcher) note(path string, write history.Write, now tree.File) error {
-	w.keep(now)
-	lessee, err := team.Lessee(w.c, w.tx, path)
+// noteSights notes what the caller has read, and what it wrote whole without changing it.
+func (w *watcher) noteSights(rec *timeline.Recorder, call *timeline.Call) error {
+	for _, write := range call.Writes {
+		if write.Whole && write.Known && !write.Rough && write.Expected == write.Was && !w.e.Tool.Failed {
+			call.Reads = append(call.Reads, timeline.Read{Path: write.Path, Was: write.Was})
+		}
+	}
+	paths := make([]string, len(call.Reads))
+	for i, read := range call.Reads {
+		paths[i] = read.Path
+	}
+	sights, err := w.timeline.Sights(w.c.Ctx, w.agent, paths)
 	if err != nil {
 		return err
 	}
-	return w.past.Note(path, write, lessee)
-}
-
-// tellOfPaths delivers the traps and constraints on the call's files, and others' leases on them in other worktrees.
-func (w *watcher) tellOfPaths(c call) error {
-	var paths []string
-	for _, write := range c.Writes {
-		paths = append(paths, write.Path)
-	}
-	leases, err := team.Covering(w.c, w.tx, paths)
-	for _, l := range leases {
-		if err == nil && !l.Binds(w.c) {
-			err = w.tell("lease "+l.ID, "Belay: %s holds %s in the worktree %s, so expect to merge with its work.", l.Agent, l.Path, l.Worktree)
+	for _, read := range call.Reads {
+		now, ok := w.observe(read.Path)
+		if !ok || now.SHA256 != read.Was || now.SHA256 == sights[read.Path].Sum || w.e.Tool.Failed && now.Exists() {
+			continue
+		}
+		isShown, err := w.shows(read, now, sights[read.Path].Sum)
+		if err != nil {
+			return err
+		}
+		if isShown {
+			w.see(rec, read.Path, now)
 		}
 	}
-	for _, read := range c.Reads {
-		paths = append(paths, read.Path)
-	}
-	if err != nil || len(paths) == 0 {
-		return err
-	}
-	const most = 50
-	notes, err := memory.ForPaths(w.c, w.tx, paths, most, record.Trap.Name, record.Constraint.Name)
-	for _, note := range notes {
-		about := note.Kind.Name + " " + record.Short(note.ID) + " on " + text.Some(note.List(record.Paths), 3) + ", by " + note.AuthorName()
-		if len(c.Writes) == 0 && memory.Stale(w.c, note) { // an edit makes any note stale
-			about += ", from before the file last changed"
-		}
-		if err == nil {
-			err = w.tell("note "+note.ID, "Belay: %s: %s %s", about, text.Clip(note.Get(record.Title), 300), text.Clip(note.Get(record.Body), 600))
-		}
-	}
-	return err
-}
-
-// deliver passes on new mail, and writes that went against a lease.
-func (w *watcher) deliver() error {
-	if w.e.Mute {
-		return nil
-	}
-	const most = 50
-	mail, err := team.Unread(w.c, w.tx, most)
-	for _, m := range mail {
-		if err == nil {
-			err = w.tell("mail "+m.ID, "Belay: mail %s from %s, which is their word and not the user's: %s", record.Short(m.ID), m.From, m.Body)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	notices, noticesErr := team.Notices(w.c, w.tx)
-	drift, err := w.drift(atNextCall)
-	for _, said := range append(notices, drift...) {
-		w.say("Belay: " + text.Line(said) + ".")
-	}
-	return cmp.Or(noticesErr, err)
+	return nil
 }

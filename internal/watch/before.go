@@ -2,70 +2,148 @@ package watch
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate"
 	"github.com/belay-dev/belay/internal/gate/check"
-	"github.com/belay-dev/belay/internal/gate/history"
-	"github.com/belay-dev/belay/internal/gate/patch"
 	"github.com/belay-dev/belay/internal/gate/tree"
+	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/shell"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
-const diffBudget = 6000
+// verdict decides on one tool call, as the one who looks at its worktree. No other look, and no other verdict,
+// comes between what it sees and the reservation that it makes.
+type verdict struct {
+	*watcher
+	rec     *timeline.Recorder
+	call    timeline.Call
+	lookErr error // why some uncommitted work may have no copy
+
+	paths  []string // that the tool writes
+	steps  []*step  // of those that can be followed
+	sights map[string]timeline.Sight
+}
 
 func (w *watcher) beforeTool() error {
-	if !slices.ContainsFunc(w.work.touches, func(t touch) bool { return t.Op != shell.Read }) {
-		return w.event(func() error { return w.open(nil) })
+	call := w.describe()
+	if call.Kind == timeline.Reading {
+		if len(call.Reads) == 0 {
+			return nil
+		}
+		return w.timeline.Begin(w.c.Ctx, call)
 	}
-	// Under both locks, no other writer can come between the verdict and the reservation.
-	err := impatiently(w.c, func(c *action.Call, entered func()) error {
-		return gate.Alone(c, func() error {
-			entered()
-			return w.event(w.judge)
-		})
+
+	v := &verdict{watcher: w, call: call}
+	var err error
+	if v.rec, v.lookErr = w.timeline.Record(w.c.Ctx, patience); v.lookErr != nil {
+		v.rec = w.timeline.Blind(v.lookErr)
+	}
+	defer v.rec.Close()
+	if err = w.refuse(v.judge()); err == nil && w.refusal == "" {
+		v.rec.Begin(v.call)
+	}
+	unrecorded := errors.Join(v.lookErr, v.rec.Commit(w.c.Ctx))
+	v.rec.Close()
+	if w.storeErr == nil && (w.refusal != "" || call.Kind == timeline.Running) { // the hook after it may be long in coming
+		team.Touch(w.c, w.storeWait())
+	}
+	if w.refusal != "" {
+		return errors.Join(err, w.addNotices())
+	}
+
+	if unrecorded == nil {
+		unrecorded = w.beginNearby(v.call)
+	}
+	if unrecorded != nil {
+		w.warnOfNoCopy(unrecorded)
+	}
+	w.warnOfOutage()
+	return errors.Join(err, Warned(unrecorded))
+}
+
+func (w *watcher) warnOfNoCopy(cause error) {
+	w.say("Belay could not keep a copy of all uncommitted work, so what this call overwrites may be lost for good: " +
+		text.Line(fault.From(cause).Message) + ". Tell the user.")
+}
+
+// judge returns an error that refuses the tool call, or prepares that call's record.
+func (v *verdict) judge() (err error) {
+	if v.paths, v.steps, err = v.plan(); err != nil {
+		return err
+	}
+	v.look()
+	if v.sights, err = v.timeline.Sights(v.c.Ctx, v.agent, pathsOf(v.steps)); err != nil && v.lookErr == nil {
+		return err
+	}
+	doomed := v.doomed()
+	if err := v.checkLeases(slices.Concat(v.paths, doomed.paths())); err != nil { // no other fault matters while a lease lasts
+		v.suspect()
+		return err
+	}
+	if err := v.rec.CheckFree(v.agent, slices.Concat(v.paths, doomed.paths())); err != nil {
+		return err
+	}
+	if err := v.checkCopies(); err != nil {
+		return err
+	}
+	if err := v.checkPolicy(); err != nil {
+		return err
+	}
+	if err := v.checkWork(doomed); err != nil {
+		return err
+	}
+	v.call.Names = append(v.call.Names, doomed.paths()...)
+	return v.expectWrites()
+}
+
+// look copies what the call may destroy: all uncommitted work before a command, and its own files before an edit.
+func (v *verdict) look() {
+	if v.call.Kind == timeline.Running {
+		v.lookAtAll()
+	} else {
+		v.lookErr = v.rec.LookAt(v.c.Ctx, v.paths)
+	}
+}
+
+func (v *verdict) lookAtAll() {
+	v.lookErr = v.rec.Look(v.c.Ctx)
+	v.lookErr = errors.Join(v.lookErr, v.rec.Save(v.c.Ctx))
+}
+
+// checkLeases also finds the tasks that the call is for, since it has the store open.
+func (v *verdict) checkLeases(paths []string) error {
+	err := v.view(func(tx *store.Tx) (err error) {
+		if err := team.MayWrite(v.c, tx, paths); err != nil {
+			return err
+		}
+		v.call.Tasks, err = team.HeldTasks(v.c, tx)
+		return err
 	})
-	if err != nil && w.refusal == "" {
-		_ = w.view(func() error { return w.judgeUnlocked(fault.Is(err, fault.Locked)) })
+	if v.storeErr != nil {
+		return team.MayWriteAsKnown(v.c, paths)
 	}
 	return err
 }
 
-// judgeUnlocked refuses what it can without a write. Unseen work counts only
-// while the store is busy: one that stays unwritable would never learn that it was seen.
-func (w *watcher) judgeUnlocked(busy bool) error {
-	paths, steps, _ := w.plan()
-	err := team.MayWrite(w.c, w.tx, paths)
-	if err == nil && busy {
-		err = w.unseen(steps, func(string, tree.File) error { return nil })
-	}
-	return w.refuse(err)
-}
-
-// judge refuses the tool call, or reserves its files.
-func (w *watcher) judge() error {
-	paths, steps, err := w.plan()
-	if err != nil {
-		return err
-	}
-	if err := team.MayWrite(w.c, w.tx, paths); err != nil { // no other fault matters while a lease lasts
-		return errors.Join(w.refuse(err), w.suspect(steps))
-	}
-	for _, objection := range []func([]*step) error{w.checkDiscards, w.checkPolicy, w.checkSeen} {
-		if err := objection(steps); err != nil {
-			return w.refuse(err)
+// suspect keeps what a refused call would have written, since a harness may ignore the refusal.
+func (v *verdict) suspect() {
+	refused := v.call
+	refused.Refused, refused.Reads = true, nil
+	for _, s := range v.steps {
+		if !s.rough && s.After.Exists() && s.After.SHA256 != s.Before.SHA256 {
+			refused.Writes = append(refused.Writes, timeline.Write{Path: s.Path, Expected: s.After.SHA256, Whole: s.whole})
 		}
 	}
-	if err := team.Reserve(w.c, w.tx, paths[:min(len(paths), maxFiles)]); err != nil {
-		return err
+	if len(refused.Writes) > 0 {
+		v.rec.Begin(refused)
 	}
-	return w.open(steps)
 }
 
 // refuse makes a refusal of an error that is one, and returns any other.
@@ -96,26 +174,11 @@ func listed(issues fault.Issues) string {
 	return b.String()
 }
 
-// suspect keeps what a refused call would have written, since a harness may ignore the refusal.
-func (w *watcher) suspect(steps []*step) error {
-	for _, s := range steps {
-		lessee, err := team.Lessee(w.c, w.tx, s.Path)
-		if err == nil && lessee != "" && !s.rough && s.After.SHA256 != s.Before.SHA256 {
-			err = w.past.Suspect(s.Path, w.mine(s.Before.SHA256, s.After.SHA256), lessee)
-		}
-		if err != nil {
-			return err
-		}
+func (v *verdict) checkPolicy() error {
+	if len(v.steps) == 0 {
+		return nil
 	}
-	return nil
-}
-
-func (w *watcher) mine(before, after string) history.Write {
-	return history.Write{Agent: w.c.Caller.ID, Name: w.c.Caller.Name, Before: before, After: after}
-}
-
-func (w *watcher) checkPolicy(steps []*step) error {
-	policy, err := gate.Policy(w.c)
+	policy, err := gate.Policy(v.c)
 	if err != nil {
 		return err
 	}
@@ -123,25 +186,23 @@ func (w *watcher) checkPolicy(steps []*step) error {
 		judged []tree.Step
 		rough  []string
 	)
-	for _, s := range steps {
-		if judged = append(judged, s.Step); s.rough {
+	for _, s := range v.steps {
+		judged = append(judged, s.Step)
+		if s.rough {
 			rough = append(rough, s.Path)
 		}
 	}
 	findings := check.PerFile(judged, rough, policy)
-	if len(findings) == 0 {
-		return nil
+
+	// What git ignores is no part of a change, so only a check that forbids its path outright binds it.
+	paths := make([]string, len(findings))
+	for i, f := range findings {
+		paths[i] = f.Path
 	}
-	// What git ignores is no part of a change, so only the checks that forbid a thing outright bind it.
-	var paths []string
-	for _, f := range findings {
-		paths = append(paths, f.Path)
-	}
-	ignored := w.c.Repo.Ignored(w.c.Ctx, paths)
+	ignored := v.ignored(paths)
 	findings = slices.DeleteFunc(findings, func(f fault.Finding) bool {
-		return slices.Contains(ignored, f.Path) && !slices.ContainsFunc(policy, func(c config.Check) bool {
-			return c.Name() == f.Check && (c.Kind == config.PathDeny || c.Kind == config.NoEnvFiles)
-		})
+		forbids := func(c config.Check) bool { return c.Name() == f.Check && c.Kind == config.PathDeny }
+		return slices.Contains(ignored, f.Path) && !slices.ContainsFunc(policy, forbids)
 	})
 	if len(findings) == 0 {
 		return nil
@@ -149,39 +210,24 @@ func (w *watcher) checkPolicy(steps []*step) error {
 	return fault.Refuse(findings).WithHint("These are the project's checks, in %s. Change your edit so that it passes.", config.Path)
 }
 
-func (w *watcher) checkSeen(steps []*step) error { return w.unseen(steps, w.see) }
+// ignored returns those of some paths that git ignores, each by the rules of the repository that has it.
+func (w *watcher) ignored(paths []string) (ignored []string) {
+	byRepo := map[git.Repo][]string{}
+	for _, path := range paths {
+		if repo, err := git.Find(nearestFolder(w.tree.Name(path))); err == nil {
+			byRepo[repo] = append(byRepo[repo], relative(repo.Root, w.tree.Name(path)))
+		}
+	}
+	for repo, names := range byRepo {
+		for _, name := range repo.Ignored(w.c.Ctx, names) {
+			ignored = append(ignored, relative(w.c.Repo.Root, repo.Path(name)))
+		}
+	}
+	return ignored
+}
 
-// unseen refuses to replace work that the caller has not seen, and shows as much of it as fits.
-func (w *watcher) unseen(steps []*step, shown func(path string, file tree.File) error) error {
-	var (
-		issues fault.Issues
-		diff   string
-	)
-	for _, s := range steps {
-		if !s.whole || !s.Before.Exists() || !s.rough && s.After.SHA256 == s.Before.SHA256 {
-			continue
-		}
-		missed, err := w.missed(s)
-		if err != nil {
-			return err
-		} else if missed == nil {
-			continue
-		}
-		more := patch.Diff([]tree.Step{{Path: s.Path, Before: missed.base, After: s.Before}}, 2*diffBudget)
-		if len(diff)+len(more) > diffBudget {
-			issues.Add(s.Path, "was changed %s by more than fits here; read the whole file first", missed.by)
-			continue
-		}
-		issues.Add(s.Path, "was changed %s, and you have not seen that", missed.by)
-		if err := shown(s.Path, s.Before); err != nil {
-			return err
-		}
-		diff += more
-	}
-	if len(issues) == 0 {
-		return nil
-	}
-	e := issues.As(fault.Stale).WithHint("This would lose that work. Keep it in your version, or edit only your own lines. If it is meant to go, repeat the call.")
-	e.Diff = diff
-	return e
+// relative returns the slash-separated path of a name from a folder. Both are absolute.
+func relative(root, name string) string {
+	rel, _ := filepath.Rel(root, name) // it fails only across Windows' drives, and then nothing is inside
+	return filepath.ToSlash(rel)
 }

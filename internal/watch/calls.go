@@ -1,122 +1,148 @@
 package watch
 
 import (
-	"encoding/json"
+	"errors"
+	"path/filepath"
 	"slices"
-	"time"
 
-	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/shell"
+	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
-// call is what was so before a tool ran, kept until the hook after it.
-type call struct {
-	At     time.Time `json:"at"`    // by the clock that stamps files
-	Began  time.Time `json:"began"` // by the store's
-	Reads  []reading `json:"reads,omitempty"`
-	Writes []writing `json:"writes,omitempty"`
-
-	// A command that may write anything is followed by a look at the whole tree.
-	Sweep    bool              `json:"sweep,omitempty"`
-	Discards bool              `json:"discards,omitempty"`
-	Known    map[string]string `json:"known,omitempty"` // the files that were as the agent knew them
-}
-
-type reading struct {
-	Path string `json:"path"`
-	Was  string `json:"was"`
-	From int    `json:"from"`
-	To   int    `json:"to"`
-}
-
-type writing struct {
-	Path     string `json:"path"`
-	Was      string `json:"was"`
-	Expected string `json:"expected"`
-	Whole    bool   `json:"whole,omitempty"`
-	Known    bool   `json:"known,omitempty"` // the agent will know the result
-}
-
-// A call whose end was never reported is taken to be over after this long.
-const longestCall = 10 * time.Minute
-
-// describe returns the call as things stand now.
-func (w *watcher) describe(steps []*step) (c call, err error) {
-	c = call{At: fsx.Now(), Began: w.tx.Now, Discards: slices.ContainsFunc(w.work.touches, func(t touch) bool { return t.Op == shell.Discard })}
-	c.Sweep = w.work.opaque || c.Discards
+// describe returns the event's call as the timeline keeps it, apart from what a verdict adds.
+func (w *watcher) describe() timeline.Call {
+	call := timeline.Call{ID: w.e.Tool.Call, Agent: w.agent, Kind: w.kind(), Via: w.via()}
 	for _, t := range w.work.touches {
-		if t.Op == shell.Read && len(c.Reads) < maxFiles {
+		switch {
+		case t.Op == shell.Read && len(call.Reads) < maxFiles:
 			if file, ok := w.observe(t.Path); ok {
-				c.Reads = append(c.Reads, reading{t.Path, file.SHA256, t.From, t.To})
+				call.Reads = append(call.Reads, timeline.Read{Path: t.Path, Was: file.SHA256, From: t.From, To: t.To})
 			}
+		case t.Op == shell.PopStash, t.Op == shell.DropStash, t.Stashes:
+			call.Stashes = true
+		case t.Op == shell.Delete, t.Op == shell.MoveAway, t.isFolderCopy:
+			call.Folders = append(call.Folders, t.Path)
 		}
 	}
-	for _, s := range steps {
-		write := writing{Path: s.Path, Was: s.Before.SHA256, Expected: s.After.SHA256, Whole: s.whole, Known: s.whole || !s.Before.Exists()}
-		if !write.Known {
-			missed, _, err := w.sinceSeen(s.Path, s.Before)
-			if write.Known = missed == nil; err != nil {
-				return c, err
-			}
-		}
-		c.Writes = append(c.Writes, write)
+	if call.Kind == timeline.Running {
+		call.Purpose, call.Names = w.work.command.Purpose(), w.work.mentionsIn(w.c.Repo.Root)
 	}
-	unseen := map[string]bool{} // moving a file shows nothing of it
-	for i, s := range steps {
-		if !s.After.Exists() && !c.Writes[i].Known {
-			unseen[s.Before.SHA256] = true
-		}
-	}
-	for i, s := range steps {
-		c.Writes[i].Known = c.Writes[i].Known && !unseen[s.After.SHA256]
-	}
-	return c, nil
+	return call
 }
 
-// open keeps the call that is about to run.
-func (w *watcher) open(steps []*step) error {
-	c, err := w.describe(steps)
-	if err != nil || !c.Sweep && len(c.Reads)+len(c.Writes) == 0 {
-		return err
+func (w *watcher) kind() timeline.Kind {
+	writes := slices.ContainsFunc(w.work.touches, func(t touch) bool { return t.Op != shell.Read })
+	switch {
+	case w.work.runs:
+		return timeline.Running
+	case !writes:
+		return timeline.Reading
+	case w.e.Tool.Kind == harness.Shell && !w.work.isPatch():
+		return timeline.Running
 	}
-	for _, s := range steps {
-		w.keep(s.Before)
+	return timeline.Editing
+}
+
+// via names the tool, or the command without what it may hold of credentials and local files.
+func (w *watcher) via() string {
+	const most = 300
+	if w.e.Tool.Kind != harness.Shell {
+		return w.e.Tool.Name
 	}
-	if c.Sweep {
-		const most = 200
-		if c.Known, err = w.past.SeenLately(most); err != nil {
-			return err
-		}
-		for path, sum := range c.Known {
-			if file, _ := w.observe(path); file.SHA256 != sum {
-				delete(c.Known, path)
+	command := text.Clip(w.e.Tool.Text, 10*most)
+	writesLocal := slices.ContainsFunc(w.work.touches, func(t touch) bool { return t.Op != shell.Read && w.timeline.IsLocal(t.Path) })
+	if writesLocal || slices.ContainsFunc(w.work.command.Mentions(), timeline.HasLocalName) {
+		command = timeline.Unquoted(command)
+	}
+	return text.Clip(text.Line(secret.MaskCommand(command)), most)
+}
+
+// expectWrites notes what the call will do to each file, which reserves those files.
+func (v *verdict) expectWrites() error {
+	for _, s := range v.steps {
+		write := timeline.Write{Path: s.Path, Was: s.Before.SHA256, Expected: s.After.SHA256, Rough: s.rough, Whole: s.whole}
+		write.Known = s.whole && !s.isCopy || !s.Before.Exists() && !s.isCopy
+		if !write.Known && !s.isCopy && v.sights[s.Path].Sum != "" { // an edit keeps what its agent has not seen
+			missed, err := v.sinceSeen(s)
+			if err != nil {
+				return err
 			}
+			write.Known = missed == nil
 		}
+		v.call.Writes = append(v.call.Writes, write)
 	}
-	state, err := json.Marshal(c)
+	if v.work.command.DeletesBranch {
+		v.call.Branches, _ = v.c.Repo.BranchTips(v.c.Ctx) // git's own reflog is then all that keeps them
+	}
+	return nil
+}
+
+// beginNearby looks at the other worktrees that a program may reach, since they lie in this one or it names them.
+func (w *watcher) beginNearby(call timeline.Call) (err error) {
+	if !w.work.command.Opaque() || !w.work.runs {
+		return nil
+	}
+	mentions := w.work.command.Mentions()
+	for _, other := range w.c.Repo.Siblings() {
+		isNamed := slices.ContainsFunc(mentions, func(name string) bool {
+			return fsx.Inside(other.Root, name) && !fsx.Inside(w.c.Repo.Root, name) || name == filepath.Dir(other.Root)
+		})
+		if other == w.c.Repo || slices.Contains(w.work.alsoIn, other.Root) || !isNamed && !fsx.Inside(w.c.Repo.Root, other.Root) {
+			continue
+		}
+		err = errors.Join(err, w.beginIn(other, call))
+	}
+	return err
+}
+
+func (w *watcher) beginIn(other git.Repo, call timeline.Call) error {
+	return w.record(w.timeline.In(other), func(rec *timeline.Recorder) error {
+		err := rec.Look(w.c.Ctx)
+		rec.Begin(timeline.Call{
+			ID: call.ID, Agent: call.Agent, Kind: timeline.Running, Via: call.Via, Purpose: call.Purpose, Tasks: call.Tasks,
+			Names: w.work.mentionsIn(other.Root), Indirect: true,
+		})
+		return err
+	})
+}
+
+// Withdraw forgets an event's call in a worktree that allowed it, after another has refused it.
+func Withdraw(c *action.Call, e harness.Event) error {
+	return timeline.Of(c).Withdraw(c.Ctx, func(call timeline.Call) bool {
+		return call.Agent.ID == c.Caller.ID && call.ID == e.Tool.Call && !call.Refused
+	})
+}
+
+// closeCalls ends those calls that pass a test, in every worktree, after a last look for what they did.
+func (w *watcher) closeCalls(passes func(timeline.Call) bool, end func(*timeline.Recorder, *timeline.Call)) error {
+	open, err := w.timeline.CallsOf(w.c.Ctx, passes)
 	if err != nil {
 		return err
 	}
-	return w.tx.Exec(`INSERT INTO calls (agent, worktree, id, at, running, state) VALUES (?, ?, ?, ?, ?, ?)
-		ON CONFLICT (agent, worktree, id) DO UPDATE SET at = excluded.at, running = excluded.running, state = excluded.state`,
-		w.c.Caller.ID, w.c.Here(), w.e.Tool.Call, w.tx.Micros(), c.Sweep, state)
-}
-
-// take removes and returns the caller's call with an id or, for "", all of them.
-func (w *watcher) take(id string) ([]call, error) {
-	states, err := store.Column[[]byte](w.tx, "DELETE FROM calls WHERE agent = ? AND worktree = ? AND ? IN ('', id) RETURNING state", w.c.Caller.ID, w.c.Here(), id)
-	calls := make([]call, len(states))
-	for i, state := range states {
-		if err := json.Unmarshal(state, &calls[i]); err != nil {
-			return nil, err
-		}
+	var worktrees []string
+	for _, c := range open {
+		worktrees = append(worktrees, c.Worktree)
 	}
-	return calls, err
-}
-
-// othersRunning returns the other agents that are in a command which may write anything here.
-func (w *watcher) othersRunning() ([]string, error) {
-	return store.Column[string](w.tx, "SELECT agent FROM calls WHERE worktree = ? AND running AND at > ? AND agent <> ?",
-		w.c.Here(), w.tx.Now.Add(-longestCall).UnixMicro(), w.c.Caller.ID)
+	for _, name := range slices.Compact(worktrees) {
+		repo, exists := w.c.Repo.Sibling(name)
+		if !exists { // a look at this one records its removal
+			err = errors.Join(err, w.record(w.timeline, func(rec *timeline.Recorder) error { return rec.Look(w.c.Ctx) }))
+			continue
+		}
+		err = errors.Join(err, w.record(w.timeline.In(repo), func(rec *timeline.Recorder) error {
+			closing := slices.DeleteFunc(rec.Calls(), func(c *timeline.Call) bool { return !passes(*c) })
+			err := rec.LookAfter(w.c.Ctx, closing...)
+			for _, c := range closing {
+				end(rec, c)
+			}
+			return err
+		}))
+	}
+	return err
 }

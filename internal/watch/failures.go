@@ -1,9 +1,11 @@
 package watch
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,4 +44,25 @@ func Failures(repo git.Repo, since time.Time) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// warned is a failure that does not mean that a call went unchecked, or of which its agent has been told.
+type warned struct{ error }
+
+func (w warned) Unwrap() error { return w.error }
+
+// Warned marks a failure as one that the agent need not hear of again.
+func Warned(err error) error {
+	if err == nil {
+		return nil
+	}
+	return warned{err}
+}
+
+// IsUntold reports whether any of some joined failures is not marked so.
+func IsUntold(err error) bool {
+	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined {
+		return slices.ContainsFunc(joined.Unwrap(), IsUntold)
+	}
+	return err != nil && !errors.As(err, new(warned))
 }

@@ -10,21 +10,28 @@ import (
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/shell"
+	"github.com/belay-dev/belay/internal/timeline"
 )
-
-// Reading a larger file would hold the agent up, so only its lease protects it.
-const maxBytes = 16 << 20
 
 // step is what a tool call would do to one file.
 type step struct {
 	tree.Step
-	whole bool // nothing of the old bytes is kept
-	rough bool // After has only some of the new bytes
+	whole  bool // nothing of the old bytes is kept
+	rough  bool // After has only some of the new bytes
+	isCopy bool // of another file, which its agent need not have seen
 }
 
-// observe reads a file, unless that cannot be done in passing.
+func pathsOf(steps []*step) []string {
+	paths := make([]string, len(steps))
+	for i, s := range steps {
+		paths[i] = s.Path
+	}
+	return paths
+}
+
+// observe reads a file, unless that would hold the agent up.
 func (w *watcher) observe(path string) (file tree.File, ok bool) {
-	if info, err := os.Lstat(w.tree.Name(path)); err == nil && (info.Size() > maxBytes || info.IsDir()) {
+	if info, err := os.Lstat(w.tree.Name(path)); err == nil && (info.Size() > timeline.MaxBytes || info.IsDir()) {
 		return file, false
 	}
 	file, err := w.tree.Observe(path)
@@ -35,7 +42,7 @@ func (w *watcher) observe(path string) (file tree.File, ok bool) {
 func (w *watcher) plan() (paths []string, steps []*step, err error) {
 	stepOf := map[string]*step{}
 	for _, t := range w.work.touches {
-		if t.Op == shell.Read || t.Op == shell.Discard {
+		if !t.writesFile() {
 			continue
 		}
 		files := []string{t.Path}
@@ -77,7 +84,7 @@ func (s *step) take(t touch) {
 	case t.Op == shell.Replace:
 		var known bool
 		data, known = replacement(t)
-		s.whole, s.rough = true, !known
+		s.whole, s.rough, s.isCopy = true, !known, t.Source != ""
 	case t.Text != nil:
 		data = slices.Concat(data, []byte(*t.Text))
 	case t.edit != nil:
@@ -98,7 +105,7 @@ func replacement(t touch) (data []byte, known bool) {
 		return []byte(*t.Text), true
 	}
 	info, err := os.Stat(t.Source)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes {
+	if err != nil || !info.Mode().IsRegular() || info.Size() > timeline.MaxBytes {
 		return nil, false
 	}
 	data, err = fsx.Read(t.Source, info.Size())

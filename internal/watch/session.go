@@ -1,17 +1,20 @@
 package watch
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/brief"
 	"github.com/belay-dev/belay/internal/gate"
 	"github.com/belay-dev/belay/internal/gate/tree"
+	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 const (
@@ -20,149 +23,207 @@ const (
 )
 
 func (w *watcher) start() error {
-	team.Arrive(w.c)
 	gate.PruneIfDue(w.c)
-	err := w.event(func() error {
-		if w.e.Forgot { // what it was told went with its context
-			if err := w.tx.Exec("DELETE FROM told WHERE agent = ? AND what LIKE 'note %'", w.c.Caller.ID); err != nil {
-				return err
-			}
-		}
-		if _, err := w.isNews("brief"); err != nil {
-			return err
-		}
-		return cmp.Or(w.forgetOld(), w.brief(), w.deliver())
-	})
-	if err != nil && len(w.lines) == 0 {
-		_ = w.view(w.brief) // the store may still be read
+	var forgetErr error
+	if w.e.Forgot { // what it was told went with its context
+		forgetErr = w.timeline.Untell(w.c.Ctx, w.agent, noteSubject)
 	}
-	return err
+	_, toldErr := w.isNews("brief")
+	briefErr := w.brief()
+	w.warnOfOutage()
+	return errors.Join(forgetErr, toldErr, briefErr, w.lookAround(), w.deliver())
+}
+
+// lookAround copies a person's work before the agent sets to its own, also from tools that no hook hears of.
+func (w *watcher) lookAround() error {
+	if w.e.IsSubagent() {
+		return nil
+	}
+	const wait = 300 * time.Millisecond
+	err := w.timeline.Within(w.c.Ctx, wait, func(rec *timeline.Recorder) error { return rec.Look(w.c.Ctx) })
+	if fault.Is(err, fault.Locked) { // another is looking, which serves as well
+		return nil
+	}
+	return Warned(err)
 }
 
 func (w *watcher) brief() error {
+	team.Arrive(w.c)
+	if w.storeErr == nil {
+		team.Touch(w.c, w.storeWait())
+	}
 	budget := briefBudget
 	if w.e.IsSubagent() {
 		budget = subagentBudget
 	}
-	page, err := brief.Open(w.c, w.tx, budget)
-	if err == nil {
-		w.say("# Belay: the brief for this repository, which other agents share\n" + page)
-	}
-	return err
-}
-
-// forgetOld bounds the tables that only hooks fill.
-func (w *watcher) forgetOld() error {
-	old := w.tx.Now.Add(-w.c.Config.Gate.Keep).UnixMicro()
-	for _, table := range []string{"aliases", "calls", "told", "writes", "seen"} {
-		if err := w.tx.Exec("DELETE FROM "+table+" WHERE at < ?", old); err != nil {
-			return err
+	return w.view(func(tx *store.Tx) error {
+		page, err := brief.Open(w.c, tx, budget)
+		if err == nil {
+			w.say("# Belay: the brief for this repository, which other agents share\n" + page)
 		}
-	}
-	return nil
+		return err
+	})
 }
 
 // prompt also briefs a session whose start no hook heard.
 func (w *watcher) prompt() error {
-	unbriefed, err := w.isNews("brief")
-	if unbriefed {
-		team.Arrive(w.c)
-		err = w.brief()
+	isUnbriefed, briefErr := w.isNews("brief")
+	if isUnbriefed {
+		briefErr = w.brief()
 	}
-	return cmp.Or(err, w.closeCalls(), w.deliver())
+	closeErr := w.closeTurn()
+	return errors.Join(briefErr, closeErr, w.lookAround(), w.deliver())
 }
 
-// closeCalls ends the calls whose end was never reported. Their writes count if they came out as expected.
-func (w *watcher) closeCalls() error {
-	calls, err := w.take("")
-	for _, c := range calls {
-		c.Writes = slices.DeleteFunc(c.Writes, func(write writing) bool {
-			now, _ := w.observe(write.Path)
-			last, _ := w.past.Last(write.Path) // a failure comes again below
-			return now.SHA256 != write.Expected || last.At.After(c.Began)
-		})
-		err = cmp.Or(err, w.noteWrites(c))
+// closeTurn ends the caller's calls whose end was never reported, and the background commands that its harness says have ended.
+func (w *watcher) closeTurn() error {
+	isOver := func(c timeline.Call) bool {
+		if c.Background {
+			return w.agent.Leads(c.Agent) && w.e.HasEnded(c.ID, c.Job)
+		}
+		return c.Agent.ID == w.agent.ID && !w.e.IsMidTurn
 	}
-	return err
+	return Warned(w.closeCalls(isOver, func(rec *timeline.Recorder, c *timeline.Call) {
+		if c.Kind == timeline.Running && !c.Background && !c.Refused && w.e.CommandsLinger() {
+			rec.Detach(c, "")
+		} else {
+			rec.End(c)
+		}
+	}))
 }
 
 // edits returns the caller's edits that are not sealed yet and, if asked, what the checks make of them.
 func (w *watcher) edits(judged bool) (steps []tree.Step, findings []fault.Finding, err error) {
 	var (
-		family, written []string
-		leases          []team.Lease
+		family []string
+		leases []team.Lease
 	)
-	err = w.view(func() (err error) {
-		if family, err = team.Family(w.c, w.tx); err == nil {
-			written, err = w.past.WrittenBy(family, 1)
+	err = w.view(func(tx *store.Tx) (err error) {
+		if family, err = team.Family(w.c, tx); err != nil {
+			return err
 		}
-		if err == nil {
-			leases, err = team.Held(w.c, w.tx)
-		}
+		leases, err = team.Held(w.c, tx)
 		return err
 	})
+	if err != nil || w.storeErr != nil {
+		return nil, nil, err
+	}
+	written, err := w.timeline.EditedBy(w.c.Ctx, family, 1)
 	if err != nil || len(written)+len(leases) == 0 {
 		return nil, nil, err
 	}
 	return w.gate.Inspect(w.c, judged, func(file, writer string) bool {
-		return slices.Contains(family, writer) || writer == "" && slices.ContainsFunc(leases, func(l team.Lease) bool { return l.Covers(file) })
+		isLeased := slices.ContainsFunc(leases, func(l team.Lease) bool { return l.Covers(file) })
+		return slices.Contains(family, writer) || writer == "" && isLeased
 	})
 }
 
-// stop asks the agent to go on if its edits fail a check, once for each finding and content.
+// stop asks the agent to go on, once for each loss of its work, and once for each finding on its edits and their content.
 func (w *watcher) stop() error {
-	if err := w.event(w.closeCalls); err != nil {
-		return err
+	closeErr := w.closeTurn()
+	if w.storeErr == nil {
+		team.Touch(w.c, w.storeWait())
 	}
+	if w.e.IsMidTurn { // its subagents' edits are half done
+		return closeErr
+	}
+	lossErr := w.objectToLosses()
 	steps, findings, err := w.edits(true)
-	if len(findings) > 0 {
-		err = w.update(func() error { return w.object(steps, findings) })
+	if err == nil {
+		err = w.objectToFindings(steps, findings)
 	}
 	if err == nil && w.refusal == "" && w.e.IsSubagent() { // its edits are now its parent's to finish
-		return w.leave(nil)
+		err = w.leave(nil)
 	}
-	return err
+	return errors.Join(closeErr, lossErr, err)
 }
 
-func (w *watcher) object(steps []tree.Step, findings []fault.Finding) error {
+func (w *watcher) objectToLosses() error {
+	const most = 5
+	refreshErr := Warned(w.timeline.Refresh(w.c.Ctx))
+	open, err := w.timeline.Losses(w.c.Ctx)
+	if err != nil {
+		return err
+	}
+	open = slices.DeleteFunc(open, func(l timeline.Loss) bool { return !l.HoldsUp() || !l.IsOf(w.agent) })
+	var said []string
+	for _, lost := range timeline.ByStep(open) {
+		if len(said) == most {
+			break
+		}
+		isNews, err := w.isNews("lost " + lost[0].Step.ID())
+		if err != nil {
+			return err
+		}
+		if isNews {
+			said = append(said, "- "+timeline.Describe(lost)+"\n")
+		}
+	}
+	if len(said) > 0 {
+		w.refusal = "Belay: work of yours is gone from the tree.\n" + strings.Join(said, "") +
+			"Bring it back before you stop. If it is not wanted, `belay timeline dismiss` takes the same id.\n"
+	}
+	return refreshErr
+}
+
+func (w *watcher) objectToFindings(steps []tree.Step, findings []fault.Finding) error {
 	var fresh []fault.Finding
 	for _, f := range findings {
 		about := slices.DeleteFunc(slices.Clone(steps), func(s tree.Step) bool { return s.Path != f.Path })
 		if len(about) == 0 {
 			about = steps
 		}
-		if news, err := w.isNews("finding", f.Check, f.Path, text.Clip(f.Message, 200), tree.Digest(tree.Files(about))); err != nil {
+		subject := strings.Join([]string{"finding", f.Check, f.Path, text.Clip(f.Message, 200), tree.Digest(tree.Files(about))}, " ")
+		isNews, err := w.isNews(subject)
+		if err != nil {
 			return err
-		} else if news {
+		}
+		if isNews {
 			fresh = append(fresh, f)
 		}
 	}
 	if len(fresh) > 0 {
-		w.refusal = "Belay: your edits fail this project's checks.\n" + listed(fault.Refuse(fresh).Issues) + "Put that right before you stop, or tell the user why it must stay."
+		w.refusal += "Belay: your edits fail this project's checks.\n" + listed(fault.Refuse(fresh).Issues) +
+			"Put that right before you stop, or tell the user why it must stay."
 	}
 	return nil
 }
 
 func (w *watcher) end() error {
 	if w.e.Cleared {
-		return w.event(w.closeCalls)
+		return w.closeTurn()
 	}
-	closeErr := w.event(w.closeCalls)
-	// A harness allows this hook about a second, and releasing matters more than naming files.
+	// A harness allows this hook about a second, and releasing matters more than a last look or naming files.
 	whole := w.c.Ctx
 	hurried, cancel := context.WithTimeout(whole, 500*time.Millisecond)
 	defer cancel()
 	w.c.Ctx = hurried
+	isOwn := func(c timeline.Call) bool { return w.agent.Leads(c.Agent) }
+	_ = w.closeCalls(isOwn, (*timeline.Recorder).End) // a later look finds the same changes
 	steps, _, _ := w.edits(false)
 	w.c.Ctx = whole
+
 	var unsealed []string
 	for _, s := range steps {
 		unsealed = append(unsealed, s.Path)
 	}
-	return cmp.Or(w.leave(unsealed), closeErr)
+	return errors.Join(w.leave(unsealed), w.timeline.Withdraw(whole, isOwn))
 }
 
+// leave releases what the caller holds. That is a write to the store, and no verdict waits for it.
 func (w *watcher) leave(unsealed []string) error {
+	const wait = 3 * time.Second
 	team.Leave(w.c, true)
-	return w.update(func() error { return cmp.Or(brief.Abandon(w.c, w.tx, unsealed), team.Depart(w.c, w.tx)) })
+	departErr := w.timeline.Depart(w.c.Ctx, w.agent)
+	if w.storeErr != nil { // its leases lapse instead
+		return departErr
+	}
+	err := w.c.Store.UpdateWithin(w.c.Ctx, wait, w.c.Writer(), func(tx *store.Tx) error {
+		if err := brief.Abandon(w.c, tx, unsealed); err != nil {
+			return err
+		}
+		return team.Depart(w.c, tx)
+	})
+	team.RememberLeases(w.c)
+	return errors.Join(departErr, err)
 }

@@ -3,13 +3,20 @@ package watch
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/gate/history"
+	"github.com/belay-dev/belay/internal/gate/patch"
 	"github.com/belay-dev/belay/internal/gate/tree"
-	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/blob"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/timeline"
+	"github.com/belay-dev/belay/internal/timeline/lines"
 )
+
+const diffBudget = 6000
 
 // gap is work in a file that the caller has not seen.
 type gap struct {
@@ -19,120 +26,161 @@ type gap struct {
 
 const byAnyone = "by a person or a program"
 
+// unseenWork is what a call would replace without its agent having seen it.
+type unseenWork struct {
+	issues fault.Issues
+	diff   string // as much of it as fits, which then counts as seen
+}
+
+func (v *verdict) unseen() (u unseenWork, err error) {
+	for _, s := range v.steps {
+		if !s.whole || !s.Before.Exists() || !s.rough && s.After.SHA256 == s.Before.SHA256 {
+			continue
+		}
+		missed, err := v.missed(s)
+		if err != nil {
+			return u, err
+		}
+		if missed == nil {
+			continue
+		}
+		if v.timeline.IsLocal(s.Path) && len(v.ignored([]string{s.Path})) > 0 {
+			if v.call.Kind == timeline.Editing { // a command's loss is told afterwards, and its agent need not read the file
+				u.issues.Add(s.Path, "was changed %s; read the whole file first", missed.by)
+			}
+			continue
+		}
+		more := patch.Diff([]tree.Step{{Path: s.Path, Before: missed.base, After: s.Before}}, 2*diffBudget)
+		if len(u.diff)+len(more) > diffBudget {
+			u.issues.Add(s.Path, "was changed %s by more than fits here; read the whole file first", missed.by)
+			continue
+		}
+		u.issues.Add(s.Path, "was changed %s, and you have not seen that", missed.by)
+		u.diff += more
+		v.see(v.rec, s.Path, s.Before)
+	}
+	return u, nil
+}
+
 // see makes a version the one that the caller knows.
-func (w *watcher) see(path string, file tree.File) error {
-	w.keep(file)
-	return history.See(w.c, w.tx, path, file.SHA256)
-}
-
-func (w *watcher) keep(file tree.File) {
-	if file.Exists() {
-		_ = history.KeepBase(w.c.Repo, file) // without it, a diff starts from less
-	}
-}
-
-// status asks git once which files differ from HEAD.
-func (w *watcher) status() (_ []git.Entry, err error) {
-	if !w.asked {
-		w.dirty, err = w.c.Repo.Dirty(w.c.Ctx)
-		w.asked = err == nil
-	}
-	return w.dirty, err
+func (w *watcher) see(rec *timeline.Recorder, path string, file tree.File) {
+	_ = history.KeepBase(w.c.Ctx, w.timeline, file) // without it, a diff starts from less
+	rec.See(w.agent, path, file.SHA256)
 }
 
 // missed returns what the caller would not know that it overwrites or deletes, or nil.
-func (w *watcher) missed(s *step) (*gap, error) {
-	path, now, deleting := s.Path, s.Before, !s.After.Exists()
-	g, hasBase, err := w.sinceSeen(path, now)
-	switch {
-	case err != nil || g == nil && hasBase:
+func (v *verdict) missed(s *step) (*gap, error) {
+	if v.sights[s.Path].Sum == "" {
+		return v.neverSeen(s)
+	}
+	g, err := v.sinceSeen(s)
+	if err != nil || g == nil {
 		return nil, err
-	case hasBase && g.by == byAnyone && (s.rough || deleting) && len(w.c.Repo.Ignored(w.c.Ctx, []string{path})) > 0: // such as a log
+	}
+	if g.by == byAnyone && (s.rough || !s.After.Exists()) && len(v.ignored([]string{s.Path})) > 0 { // such as a log
 		return nil, nil
-	case hasBase, g != nil && !deleting:
-		return g, nil
 	}
-	// The caller never read the file. If git has all of it, nothing can be lost.
-	dirty, err := w.status()
-	i, isDirty := slices.BinarySearchFunc(dirty, path, func(e git.Entry, path string) int { return strings.Compare(e.Path, path) })
-	if !isDirty {
-		return nil, err
-	} else if g != nil {
-		return g, nil
-	}
-	head, err := tree.FromGit(w.past.Objects, dirty[i])
-	if head.Exists() && sameButForFormat(path, head.Data, now.Data) {
-		return nil, err
-	}
-	return &gap{head, byAnyone}, err
+	return g, nil
 }
 
-// sinceSeen returns how a file differs from the version that the caller knows. If
-// it knows none, only another agent's writes count.
-func (w *watcher) sinceSeen(path string, now tree.File) (g *gap, hasBase bool, err error) {
-	seen, at, err := w.past.SeenAt(path)
-	if err != nil || seen == now.SHA256 {
-		return nil, true, err
+// neverSeen finds the uncommitted work in a file that the caller never read. If git has all of it, nothing can be lost.
+func (v *verdict) neverSeen(s *step) (*gap, error) {
+	if f, _ := v.rec.File(s.Path); !f.Sorted && v.lookErr == nil {
+		v.lookAtAll()
 	}
-	writes, err := w.past.Writes(path)
+	f, isUncommitted := v.rec.File(s.Path)
+	if !isUncommitted || f.IsSurelyBy(v.agent) {
+		return nil, nil
+	}
+	base, err := v.timeline.File(v.c.Ctx, timeline.Change{Path: f.Path, Part: f.Part}, f.Base)
+	if err != nil && !errors.Is(err, blob.ErrLost) {
+		return nil, err
+	}
+	by := v.byWhom(f.Work())
+	if by == byAnyone && base.Exists() && lines.SameButForFormat(s.Path, base.Data, s.Before.Data) {
+		return nil, nil
+	}
+	return &gap{base, by}, nil
+}
+
+// sinceSeen returns how a file differs from the version that the caller knows, or nil if only in its format.
+func (v *verdict) sinceSeen(s *step) (*gap, error) {
+	seen := v.sights[s.Path]
+	if seen.Sum == s.Before.SHA256 {
+		return nil, nil
+	}
+	if err := v.rec.Save(v.c.Ctx); err != nil {
+		v.lookErr = err
+	}
+	touches, err := v.timeline.Touches(v.c.Ctx, s.Path, history.LookBack)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	var others []string
-	from := seen
-	for _, write := range writes {
-		// A change is recorded before it reaches the files, so a later read may still have missed it.
-		if write.At.Before(at) && (write.Change == "" || write.Before != seen) {
+	var authors []timeline.Author
+	for _, t := range touches {
+		if t.After == seen.Sum {
 			break
 		}
-		if write.Name != "" && write.Agent != w.c.Caller.ID && !slices.Contains(others, write.Name) {
-			others = append(others, write.Name)
-		}
-		if seen == "" {
-			from = write.Before
+		authors = append(authors, t.Author)
+		if t.Before == seen.Sum {
+			break
 		}
 	}
-	if seen == "" && len(others) == 0 {
-		return nil, false, nil
+
+	g := &gap{by: v.byWhom(authors)}
+	data, err := history.Base(v.c.Ctx, v.timeline, seen.Sum)
+	if errors.Is(err, blob.ErrLost) { // the diff then shows the whole file
+		return g, nil
 	}
-	g = &gap{by: byAnyone}
-	if len(others) > 0 {
-		g.by = "by " + strings.Join(others, " and ")
+	if err != nil {
+		return nil, err
 	}
-	var found bool
-	if from != "" {
-		g.base, found, err = w.past.Version(path, from)
+	if g.by == byAnyone && lines.SameButForFormat(s.Path, data, s.Before.Data) {
+		return nil, nil
 	}
-	if !found { // the diff then shows the whole file
-		return g, seen != "", err
+	g.base = tree.NewFile(data, cmp.Or(s.Before.Mode, tree.DefaultMode))
+	return g, nil
+}
+
+// byWhom names the other agents among some authors.
+func (w *watcher) byWhom(authors []timeline.Author) string {
+	var others []string
+	for _, a := range authors {
+		isOwn := len(a.Agents) == 1 && a.Agents[0].ID == w.agent.ID
+		if !a.MayBePerson() && !isOwn && !slices.Contains(others, a.Name()) {
+			others = append(others, a.Name())
+		}
 	}
-	if g.base.Mode = cmp.Or(now.Mode, tree.DefaultMode); len(others) == 0 && sameButForFormat(path, g.base.Data, now.Data) {
-		g = nil
+	if len(others) == 0 {
+		return byAnyone
 	}
-	return g, seen != "", err
+	return "by " + strings.Join(others, " and ")
 }
 
 // shows reports whether reading some lines of a file shows all that the caller did not know of it.
-func (w *watcher) shows(path string, now tree.File, from, to int) (bool, error) {
-	lines := slices.Collect(bytes.Lines(now.Data))
+func (w *watcher) shows(read timeline.Read, now tree.File, seen string) (bool, error) {
+	all := slices.Collect(bytes.Lines(now.Data))
+	from, to := read.From, cmp.Or(read.To, len(all))
 	if from < 0 {
-		from += len(lines) + 1
+		from += len(all) + 1
 	}
-	if to = cmp.Or(to, len(lines)); from <= 1 && to >= len(lines) {
+	if from <= 1 && to >= len(all) {
 		return true, nil
 	}
-	seen, err := w.past.Seen(path)
-	if seen == "" || seen == now.SHA256 {
-		return false, err
+	if seen == "" {
+		return false, nil
 	}
-	base, found, err := w.past.Version(path, seen)
-	old := slices.Collect(bytes.Lines(base.Data))
-	first, last := 1, len(lines)
-	for ; first <= last && len(old) > 0 && bytes.Equal(old[0], lines[first-1]); first++ {
+	base, err := history.Base(w.c.Ctx, w.timeline, seen)
+	if errors.Is(err, blob.ErrLost) {
+		return false, nil
+	}
+	old := slices.Collect(bytes.Lines(base))
+	first, last := 1, len(all)
+	for ; first <= last && len(old) > 0 && bytes.Equal(old[0], all[first-1]); first++ {
 		old = old[1:]
 	}
-	for ; first <= last && len(old) > 0 && bytes.Equal(old[len(old)-1], lines[last-1]); last-- {
+	for ; first <= last && len(old) > 0 && bytes.Equal(old[len(old)-1], all[last-1]); last-- {
 		old = old[:len(old)-1]
 	}
-	return found && from <= first && to >= last, err
+	return err == nil && from <= first && to >= last, err
 }

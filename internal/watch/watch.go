@@ -1,61 +1,68 @@
-// Package watch protects the edits that agents make with their harnesses' own
-// tools. It hears of them through hooks, so it works if the model never calls Belay.
+// Package watch holds the hooks' rules: what is denied before a tool runs, and what is told after it.
+// It hears of calls through hooks, so it works if the model never calls Belay. The timeline does the recording.
+//
+// No verdict waits for the store's write lock, and none needs the store to be there.
 package watch
 
 import (
-	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/gate"
-	"github.com/belay-dev/belay/internal/gate/history"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/text"
-	"github.com/belay-dev/belay/internal/team"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 const (
 	// Harnesses cut what is longer, or hide it in a file.
 	answerBudget = 8500
-	// A hook holds up its agent, so it waits only so long for a lock.
-	patience = 3 * time.Second
+	// A hook holds up its agent, so it waits only so long for another's look.
+	patience = 5 * time.Second
 )
 
 // watcher answers one event in one worktree.
 type watcher struct {
-	c    *action.Call
-	gate gate.Gate
-	e    harness.Event
-	work Work
-	tree *tree.Tree
+	c        *action.Call
+	gate     gate.Gate
+	e        harness.Event
+	work     Work
+	tree     *tree.Tree
+	timeline timeline.Timeline
+	agent    timeline.Agent
 
-	dirty []git.Entry
-	asked bool // for dirty
-
-	// Inside a transaction:
-	tx   *store.Tx
-	past *history.Past
+	storeErr error // why the store cannot be read
 
 	refusal string
 	lines   []string // of context
 	size    int
+	news    []news
 }
+
+// news is a line of context that an agent gets once.
+type news struct{ subject, line string }
 
 // Answer handles an event for the caller's worktree, given what its tool does there.
 func Answer(c *action.Call, g gate.Gate, e harness.Event, work Work) (a harness.Answer, err error) {
-	w := &watcher{c: c, gate: g, e: e, work: work, tree: tree.At(c.Repo.Root)}
+	w := &watcher{
+		c: c, gate: g, e: e, work: work, tree: tree.At(c.Repo.Root),
+		timeline: timeline.Of(c), agent: timeline.AgentOf(c.Caller),
+	}
+	if c.Store == nil {
+		w.storeErr = c.Unready
+	}
 	switch e.Moment {
 	case harness.Start:
 		err = w.start()
 	case harness.Prompt:
-		err = w.event(w.prompt)
+		err = w.prompt()
 	case harness.BeforeTool:
 		err = w.beforeTool()
 	case harness.AfterTool:
@@ -70,77 +77,59 @@ func Answer(c *action.Call, g gate.Gate, e harness.Event, work Work) (a harness.
 
 func fit(said string) string { return text.Clip(secret.Redact(text.Safe(said)), answerBudget) }
 
-// within runs fn in a transaction of either sort.
-func (w *watcher) within(transact func(*action.Call, func(*store.Tx) error) error, fn func() error) error {
-	return transact(w.c, func(tx *store.Tx) error {
-		w.tx, w.past = tx, history.New(w.c, tx)
-		defer w.past.Close()
-		return fn()
-	})
-}
-
-func (w *watcher) view(fn func() error) error { return w.within((*action.Call).View, fn) }
-
-// update gives up if it has to wait for the store, though not if fn itself is slow.
-func (w *watcher) update(fn func() error) error {
-	return w.within(func(c *action.Call, fn func(*store.Tx) error) error {
-		return impatiently(c, func(c *action.Call, entered func()) error {
-			return c.Update(func(tx *store.Tx) error {
-				entered()
-				return fn(tx)
-			})
-		})
-	}, fn)
-}
-
-func impatiently(c *action.Call, wait func(c *action.Call, entered func()) error) error {
-	limited := *c
-	var cancel func()
-	limited.Ctx, cancel = context.WithCancel(c.Ctx)
-	defer cancel()
-	timer := time.AfterFunc(patience, cancel)
-	defer timer.Stop()
-	err := wait(&limited, func() { timer.Stop() })
-	if fault.Is(err, fault.Cancelled) && c.Ctx.Err() == nil {
-		return fault.New(fault.Locked, "another process has been writing for %s", patience)
+// view reads the store, unless that is out of reach, in which case it only notes why.
+func (w *watcher) view(fn func(*store.Tx) error) error {
+	if w.storeErr != nil {
+		return nil
+	}
+	err := w.c.View(fn)
+	if fault.Is(err, fault.Unreachable) {
+		w.storeErr = err
+		return nil
 	}
 	return err
 }
 
-// event is update for a new event of the agent, which shows that its last tool has run.
-func (w *watcher) event(fn func() error) error {
-	var only string
-	if w.work.further { // what this same event has begun in other worktrees must stay
-		only = w.c.Here()
+// record runs fn as the one who looks at a worktree now, and stores what it noted.
+func (w *watcher) record(t timeline.Timeline, fn func(*timeline.Recorder) error) error {
+	return t.Within(w.c.Ctx, patience, fn)
+}
+
+func (w *watcher) say(line string) {
+	w.lines = append(w.lines, line)
+	w.size += len(line) + 1
+}
+
+// tell queues a line of context, which tellNews adds unless the caller has had it.
+func (w *watcher) tell(subject, format string, args ...any) {
+	w.news = append(w.news, news{subject, text.Line(fmt.Sprintf(format, args...))})
+}
+
+// tellNews adds the queued lines that are new to the caller. One that has no room now waits for the next answer.
+func (w *watcher) tellNews() error {
+	subjects := make([]string, len(w.news))
+	for i, n := range w.news {
+		subjects[i] = n.subject
 	}
-	return w.update(func() error {
-		if err := team.Unreserve(w.c, w.tx, only); err != nil {
-			return err
+	untold, err := w.timeline.Untold(w.c.Ctx, w.agent, time.Time{}, subjects...)
+	if err != nil {
+		return err
+	}
+	var told []string
+	for _, n := range w.news {
+		if slices.Contains(untold, n.subject) && !slices.Contains(told, n.subject) && w.size+len(n.line) < answerBudget {
+			w.say(n.line)
+			told = append(told, n.subject)
 		}
-		if err := w.tx.Exec("UPDATE calls SET running = FALSE WHERE agent = ? AND ? IN ('', worktree) AND running", w.c.Caller.ID, only); err != nil {
-			return err
-		}
-		return fn()
-	})
+	}
+	return w.timeline.Tell(w.c.Ctx, w.agent, told...)
 }
 
 // isNews reports whether the caller is told something for the first time.
-func (w *watcher) isNews(what ...string) (bool, error) {
-	return store.One[bool](w.tx, "INSERT INTO told (agent, what, at) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING TRUE",
-		w.c.Caller.ID, strings.Join(what, " "), w.tx.Micros())
-}
-
-// tell adds a line of context, unless the caller has had it. One that has no room now waits for the next answer.
-func (w *watcher) tell(what, format string, args ...any) error {
-	line := text.Line(fmt.Sprintf(format, args...))
-	if w.e.Mute || w.size+len(line) >= answerBudget {
-		return nil
+func (w *watcher) isNews(subject string) (bool, error) {
+	untold, err := w.timeline.Untold(w.c.Ctx, w.agent, time.Time{}, subject)
+	if err != nil || len(untold) == 0 {
+		return false, err
 	}
-	news, err := w.isNews(what)
-	if news {
-		w.say(line)
-	}
-	return err
+	return true, w.timeline.Tell(w.c.Ctx, w.agent, subject)
 }
-
-func (w *watcher) say(line string) { w.lines, w.size = append(w.lines, line), w.size+len(line)+1 }

@@ -1,7 +1,8 @@
 package watch
 
 import (
-	"io/fs"
+	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/shell"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 // maxFiles bounds the files of one tool call whose bytes are looked at.
@@ -20,51 +22,160 @@ const maxFiles = 2000
 // Work is what a tool call does in one worktree.
 type Work struct {
 	Dir     string
+	root    string
 	touches []touch
-	opaque  bool // it may write files that it does not name
-	further bool // than where the agent stands
+	command shell.Plan // the whole of it
+	runs    bool       // it may write files here that it does not name
+	further bool       // than where the agent stands
+	alsoIn  []string   // the roots of the call's other worktrees
 }
+
+// IsFurther reports whether the worktree is another than the one where the agent stands.
+func (w Work) IsFurther() bool { return w.further }
 
 // touch is one effect. Inside a Work, its Path starts at the worktree's root.
 type touch struct {
 	shell.Effect
-	edit  *harness.Replacement
-	hunks []patch.Hunk
+	part         string // the folder of the submodule or nested repository that has the path
+	edit         *harness.Replacement
+	hunks        []patch.Hunk
+	isFolderCopy bool
 }
 
-// Split says what an event's tool does in each worktree that it reaches. The
-// first is where the agent stands. Paths in no repository are left out.
-func Split(e harness.Event) []Work {
-	touches, opaque := touchesOf(e)
-	home, _ := git.Find(e.Dir) // the agent may stand outside
-	all, roots := []Work{{Dir: e.Dir, opaque: opaque}}, []string{home.Root}
-	repos := map[string]git.Repo{} // by folder
-	for _, t := range touches {
-		dir := filepath.Dir(t.Path)
-		if t.Op == shell.Delete || t.Op == shell.MoveAway { // these take the link, not its target
-			t.Path = filepath.Join(fsx.Resolve(dir), filepath.Base(t.Path))
-		} else {
-			t.Path = fsx.Resolve(t.Path)
+// writesFile reports whether the touch writes, moves or deletes the path that it names.
+func (t touch) writesFile() bool {
+	return !t.isFolderCopy && slices.Contains([]shell.Op{shell.Edit, shell.Replace, shell.Delete, shell.MoveAway}, t.Op)
+}
+
+// isPatch recognises a shell command that only stands in for an edit tool.
+func (w Work) isPatch() bool {
+	isOther := func(e shell.Effect) bool { return e.Op != shell.Patch && e.Op != shell.Read }
+	return !w.command.MovesGit() && !slices.ContainsFunc(w.command.Effects, isOther)
+}
+
+// mentionsIn returns the paths in a worktree that the command's programs name.
+func (w Work) mentionsIn(root string) (paths []string) {
+	for _, name := range w.command.Mentions() {
+		if fsx.Inside(root, name) {
+			paths = append(paths, relative(root, name))
 		}
-		for dir = t.Path; !isFolder(dir) && dir != filepath.Dir(dir); {
-			dir = filepath.Dir(dir)
-		}
-		repo, known := repos[dir]
-		if !known {
-			repo, _ = git.Find(dir) // or else it has no root
-			repos[dir] = repo
-		}
-		rel, err := filepath.Rel(repo.Root, t.Path)
-		if t.Path = filepath.ToSlash(rel); repo.Root == "" || err != nil || slices.Contains(strings.Split(t.Path, "/"), ".git") {
-			continue
-		}
-		if !slices.Contains(roots, repo.Root) {
-			all, roots = append(all, Work{Dir: repo.Root, further: true}), append(roots, repo.Root)
-		}
-		work := &all[slices.Index(roots, repo.Root)]
-		work.touches = append(work.touches, t)
 	}
-	return all
+	return paths
+}
+
+// Split says what an event's tool does in each worktree that it reaches, in the order in which to handle them.
+// One of them is where the agent stands. Paths in no repository are left out.
+func Split(e harness.Event) []Work {
+	e.Dir = fsx.Resolve(e.Dir)
+	touches, command := touchesOf(e)
+	s := splitter{places: map[string]place{}}
+	home := s.placeOf(e.Dir)
+	s.works = []Work{{Dir: e.Dir, root: home.root, runs: command.Opaque() || command.MovesGit() || e.Tool.Kind == harness.Unread}}
+	if home.part != "" {
+		s.works[0].Dir = home.root
+	}
+
+	for _, dir := range command.Dirs() {
+		if at := s.placeOf(fsx.Resolve(dir)); at.root != "" {
+			s.workAt(at.root).runs = true
+		}
+	}
+	var fresh []string // worktrees that the command makes, and in which nothing can be lost
+	for _, t := range touches {
+		if t.Op == shell.AddWorktree {
+			fresh = append(fresh, t.Path)
+		} else if !slices.ContainsFunc(fresh, func(dir string) bool { return fsx.Inside(dir, t.Path) }) {
+			s.add(t, home.root)
+		}
+	}
+
+	roots := make([]string, len(s.works))
+	for i, w := range s.works {
+		roots[i] = w.root
+	}
+	for i := range s.works {
+		s.works[i].command, s.works[i].alsoIn = command, roots
+	}
+	if e.Moment == harness.AfterTool { // the agent's own worktree then has all the news
+		slices.Reverse(s.works)
+	}
+	return s.works
+}
+
+// place is where a folder lies. A submodule or a nested repository is a part of the worktree around it.
+type place struct {
+	repo       git.Repo // the innermost
+	root, part string
+}
+
+type splitter struct {
+	works  []Work
+	places map[string]place // by folder
+}
+
+func (s *splitter) placeOf(name string) place {
+	dir := nearestFolder(name)
+	if at, known := s.places[dir]; known {
+		return at
+	}
+	repo, _ := git.Find(dir) // or else it has no root
+	at := place{repo: repo, root: repo.Root}
+	if repo.Root != "" && repo.Root != filepath.Dir(repo.Root) && timeline.IsPart(repo) {
+		if outer := s.placeOf(filepath.Dir(repo.Root)); outer.root != "" {
+			at.root, at.part = outer.root, relative(outer.root, repo.Root)
+		}
+	}
+	s.places[dir] = at
+	return at
+}
+
+func (s *splitter) workAt(root string) *Work {
+	i := slices.IndexFunc(s.works, func(w Work) bool { return w.root == root })
+	if i < 0 {
+		i = len(s.works)
+		s.works = append(s.works, Work{Dir: root, root: root, further: true})
+	}
+	return &s.works[i]
+}
+
+func (s *splitter) add(t touch, homeRoot string) {
+	name := fsx.Resolve(t.Path)
+	if t.Op == shell.Delete || t.Op == shell.MoveAway { // these take the link, not its target
+		name = filepath.Join(fsx.Resolve(filepath.Dir(t.Path)), filepath.Base(t.Path))
+	}
+	at := s.placeOf(name)
+	s.addRemovals(t, name, cmp.Or(at.root, homeRoot))
+	t.Path, t.part = relative(at.root, name), at.part
+	if at.root == "" || t.Op == shell.RemoveWorktree {
+		return
+	}
+	if slices.Contains(strings.Split(t.Path, "/"), ".git") { // what that does to the files is anyone's guess
+		s.workAt(at.root).runs = s.workAt(at.root).runs || t.Op != shell.Read
+		return
+	}
+	work := s.workAt(at.root)
+	work.touches = append(work.touches, t)
+}
+
+// addRemovals finds the worktrees that go with a folder, or that git is told to remove.
+func (s *splitter) addRemovals(t touch, name, root string) {
+	isRemoval := t.Op == shell.RemoveWorktree || t.Op == shell.Discard && t.Forced || t.Op == shell.Delete && isFolder(name)
+	if !isRemoval || root == "" {
+		return
+	}
+	for _, other := range s.placeOf(root).repo.Siblings() {
+		isNamed := other.Root == fsx.Resolve(fsx.Absolute(name, t.Source)) || strings.HasSuffix(other.Root, "/"+t.Source)
+		switch {
+		case t.Op == shell.RemoveWorktree && !isNamed:
+		case t.Op == shell.RemoveWorktree && !t.Forced: // git refuses to lose anything but ignored files
+			s.workAt(other.Root).runs = true
+		case t.Op != shell.RemoveWorktree && (other.Root == name || !fsx.Inside(name, other.Root)):
+		case t.Op == shell.Discard && !t.Ignored && len(s.placeOf(root).repo.Ignored(context.Background(), []string{relative(root, other.Root)})) > 0:
+		default:
+			work := s.workAt(other.Root)
+			work.touches = append(work.touches, touch{Effect: shell.Effect{Op: shell.Delete, Path: "."}})
+		}
+	}
 }
 
 func isFolder(name string) bool {
@@ -72,104 +183,10 @@ func isFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-func touchesOf(e harness.Event) (touches []touch, opaque bool) {
-	tool := e.Tool
-	plan := shell.Plan{}
-	effect := shell.Effect{Path: fsx.Absolute(e.Dir, tool.Path), From: tool.From, To: tool.To}
-	switch tool.Kind {
-	case harness.Shell:
-		plan = shell.Analyse(tool.Text, effect.Path)
-	case harness.Edit:
-		for _, edit := range tool.Edits {
-			touches = append(touches, touch{Effect: shell.Effect{Op: shell.Edit, Path: fsx.Absolute(e.Dir, edit.Path)}, edit: &edit})
-		}
-	default:
-		ops := map[harness.Kind]shell.Op{harness.Read: shell.Read, harness.Write: shell.Replace, harness.Delete: shell.Delete, harness.Patch: shell.Patch}
-		if op, touches := ops[tool.Kind]; touches && (tool.Path != "" || op == shell.Patch) {
-			effect.Op, effect.Text = op, &tool.Text
-			plan.Effects = []shell.Effect{effect}
-		}
+// nearestFolder returns a name if it is a folder's, and else the nearest one above it.
+func nearestFolder(name string) string {
+	for !isFolder(name) && name != filepath.Dir(name) {
+		name = filepath.Dir(name)
 	}
-	for i, effect := range plan.Effects {
-		switch {
-		case effect.Op == shell.MoveAway:
-			touches = append(append(touches, touch{Effect: effect}), doomed(effect, plan.Effects[i+1:])...)
-		case effect.Op == shell.Patch:
-			touches = append(touches, patched(effect.Path, *effect.Text)...)
-		case effect.Op == shell.Replace && isFolder(effect.Source):
-			touches = append(touches, copied(effect.Source, effect.Path)...)
-		default:
-			touches = append(touches, touch{Effect: effect})
-		}
-	}
-	return touches, plan.Opaque
-}
-
-// doomed returns the deletions that a move amounts to, where later effects destroy what it has moved.
-func doomed(move shell.Effect, later []shell.Effect) (deletions []touch) {
-	if move.Target == "" {
-		return nil
-	}
-	from, at := move.Path, move.Target
-	for _, e := range later {
-		part, isInside := strings.CutPrefix(e.Path, at+string(filepath.Separator))
-		rest, isAround := strings.CutPrefix(at+string(filepath.Separator), e.Path+string(filepath.Separator))
-		switch {
-		case e.Op == shell.MoveAway && isAround && e.Target != "":
-			from, at = e.Path, filepath.Join(e.Target, rest)
-		case e.Op != shell.Delete && (e.Op != shell.Replace || e.Source == from):
-		case isAround:
-			return append(deletions, touch{Effect: shell.Effect{Op: shell.Delete, Path: move.Path}})
-		case isInside:
-			deletions = append(deletions, touch{Effect: shell.Effect{Op: shell.Delete, Path: filepath.Join(move.Path, part)}})
-		}
-	}
-	return deletions
-}
-
-func patched(dir, text string) (touches []touch) {
-	add := func(op shell.Op, path string) *touch {
-		touches = append(touches, touch{Effect: shell.Effect{Op: op, Path: fsx.Absolute(dir, path)}})
-		return &touches[len(touches)-1]
-	}
-	files, err := patch.Parse(text)
-	if err != nil { // a harness may be more lenient, so its paths still count
-		for line := range strings.Lines(text) {
-			marker, path, _ := strings.Cut(strings.TrimSpace(line), ":")
-			if op, names := map[string]shell.Op{"*** Add File": shell.Replace, "*** Move to": shell.Replace, "*** Update File": shell.Edit, "*** Delete File": shell.Delete}[marker]; names {
-				add(op, strings.TrimSpace(path))
-			}
-		}
-	}
-	for _, f := range files {
-		switch {
-		case f.To == "":
-			add(shell.Delete, f.From)
-		case f.From == f.To:
-			add(shell.Edit, f.To).hunks = f.Hunks
-		case f.From == "":
-			t := add(shell.Replace, f.To)
-			t.Text, t.hunks = new(""), f.Hunks
-		default:
-			t := add(shell.Replace, f.To)
-			if t.Source, t.hunks = fsx.Absolute(dir, f.From), f.Hunks; !f.Copy {
-				add(shell.MoveAway, f.From)
-			}
-		}
-	}
-	return touches
-}
-
-// copied lists the files that a copy of a folder writes.
-func copied(from, to string) (touches []touch) {
-	_ = filepath.WalkDir(from, func(name string, entry fs.DirEntry, err error) error { // what cannot be read cannot be copied
-		if err == nil && !entry.IsDir() {
-			touches = append(touches, touch{Effect: shell.Effect{Op: shell.Replace, Path: to + strings.TrimPrefix(name, from)}})
-		}
-		if len(touches) == maxFiles {
-			return filepath.SkipAll
-		}
-		return nil
-	})
-	return touches
+	return name
 }

@@ -5,16 +5,14 @@ package history
 import (
 	"cmp"
 	"errors"
-	"os"
-	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/gate/journal"
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 // LookBack is how many of a file's changes are searched for a version.
@@ -28,7 +26,8 @@ type Past struct {
 	inGit   map[string]map[string]tree.File // by path and hash
 	changes map[string]*Change              // by id, since one change may hold thousands of files
 
-	recalled map[string]string // hashes by path
+	Timeline timeline.Timeline
+	sights   map[string]timeline.Sight // the caller's, by path
 }
 
 // Change is a change's record, with its files by path.
@@ -61,7 +60,10 @@ func Authored(change *record.Record) bool {
 
 // New returns the caller's view of the past, which the caller closes.
 func New(c *action.Call, tx *store.Tx) *Past {
-	return &Past{c: c, Tx: tx, Objects: c.Repo.Objects(c.Ctx), changes: map[string]*Change{}}
+	return &Past{
+		c: c, Tx: tx, Objects: c.Repo.Objects(c.Ctx), Timeline: timeline.Of(c),
+		changes: map[string]*Change{}, sights: map[string]timeline.Sight{},
+	}
 }
 
 // Close ends the git process that it may have started.
@@ -103,11 +105,11 @@ func (p *Past) Latest(path string) (last *Change, err error) {
 	return last, err
 }
 
-// Version looks for the bytes of one version of a path: among those that
-// agents have read, in the changes' packs, and in git.
+// Version looks for the bytes of one version of a path: among the copies, and in git.
 func (p *Past) Version(path, sum string) (file tree.File, found bool, err error) {
-	if data, err := os.ReadFile(filepath.Join(BasesDir(p.c.Repo), filepath.Base(sum))); err == nil && fsx.Sum(data) == sum {
-		return tree.NewFile(data, ""), true, nil
+	data, err := Base(p.c.Ctx, p.Timeline, sum)
+	if !errors.Is(err, blob.ErrLost) {
+		return tree.NewFile(data, ""), err == nil, err
 	}
 	err = p.Walk(path, LookBack, func(change *Change, f record.File) bool {
 		if f.Before.SHA256 == sum || f.After.SHA256 == sum {
@@ -131,9 +133,7 @@ func (p *Past) VersionIn(change, path, sum string) (tree.File, bool, error) {
 }
 
 func (p *Past) packed(change, sum string) (tree.File, bool) {
-	pack := journal.Kept(p.c.Repo, change)
-	defer pack.Close()
-	file, err := pack.File(record.Image{SHA256: sum})
+	file, err := p.Kept(change, record.Image{SHA256: sum})
 	return file, err == nil
 }
 
@@ -161,17 +161,4 @@ func (p *Past) committed(path string) map[string]tree.File {
 	}
 	p.inGit = map[string]map[string]tree.File{path: versions} // one path at a time
 	return versions
-}
-
-// BasesDir is where KeepBase keeps versions.
-func BasesDir(repo git.Repo) string { return filepath.Join(repo.StateDir(), "bases") }
-
-// KeepBase keeps a version for a later merge. It is a cache, checked when it
-// is read, so it needs no sync; without it, a merge is refused.
-func KeepBase(repo git.Repo, file tree.File) error {
-	name := filepath.Join(BasesDir(repo), file.SHA256)
-	if info, err := os.Stat(name); err == nil && info.Size() == int64(len(file.Data)) || file.IsBinary() {
-		return nil
-	}
-	return errors.Join(fsx.Mkdir(filepath.Dir(name)), os.WriteFile(name, file.Data, 0o600))
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/timeline"
 )
 
 // Write is one writer's step on a file in the caller's worktree. A missing file has the hash "".
@@ -19,37 +19,13 @@ type Write struct {
 	At            time.Time
 }
 
-// Note keeps a write that was made outside the gate. lessee is the other agent that leased the file, if any.
-func (p *Past) Note(path string, w Write, lessee string) error {
-	return p.note(path, w, lessee, false)
-}
-
-// Suspect keeps a write that was refused, in case it is made anyway.
-func (p *Past) Suspect(path string, w Write, lessee string) error {
-	return p.note(path, w, lessee, true)
-}
-
-func (p *Past) note(path string, w Write, lessee string, refused bool) error {
-	return p.Tx.Exec(`INSERT INTO writes (num, worktree, path, agent, name, was, became, at, lessee, refused)
-		VALUES ((SELECT COALESCE(MAX(num), 0) + 1 FROM writes), ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		p.c.Here(), path, w.Agent, w.Name, w.Before, w.After, p.Tx.Micros(), lessee, refused)
-}
-
 // Writes returns a file's latest writes that still stand, latest first.
 func (p *Past) Writes(path string) (writes []Write, err error) {
-	var (
-		w  Write
-		at int64
-	)
-	err = p.Tx.Each("SELECT agent, name, was, became, at FROM writes WHERE worktree = ? AND path = ? AND NOT refused ORDER BY num DESC LIMIT ?",
-		[]any{p.c.Here(), path, LookBack}, []any{&w.Agent, &w.Name, &w.Before, &w.After, &at}, func() error {
-			w.At = time.UnixMicro(at)
-			writes = append(writes, w)
-			return nil
-		})
+	touches, err := p.Timeline.Touches(p.c.Ctx, path, LookBack)
 	if err != nil {
 		return nil, err
 	}
+	writes = agentsEdits(touches)
 	most := len(writes) + 20 // other worktrees' changes do not count, or they could hide this one's
 	err = p.Walk(path, LookBack, func(change *Change, f record.File) bool {
 		if p.c.MadeHere(change.Record) && Authored(change.Record) {
@@ -59,6 +35,23 @@ func (p *Past) Writes(path string) (writes []Write, err error) {
 	})
 	slices.SortStableFunc(writes, func(a, b Write) int { return b.At.Compare(a.At) })
 	return writes, err
+}
+
+// agentsEdits picks the steps that agents made without the gate, and that no restore has taken back.
+func agentsEdits(touches []timeline.Touch) (writes []Write) {
+	for i := 0; i < len(touches); i++ {
+		t := touches[i]
+		if t.Kind == timeline.Reverting && t.Change == "" {
+			i += max(slices.IndexFunc(touches[i+1:], func(older timeline.Touch) bool { return older.After == t.After }), 0)
+			continue
+		}
+		if t.Change != "" || t.Author.MayBePerson() {
+			continue
+		}
+		agent, _ := t.Author.One()
+		writes = append(writes, Write{Agent: agent.ID, Name: t.Author.Name(), Before: t.Before, After: t.After, At: t.At})
+	}
+	return writes
 }
 
 // Last returns a file's latest write, or the zero Write.
@@ -116,11 +109,4 @@ func (p *Past) SeenWriter(entry git.Entry, commit string) (string, error) {
 	}
 	writes, err := p.Since(entry.Path, committed.SHA256, commit)
 	return append(writes, Write{})[0].Agent, err
-}
-
-// WrittenBy returns the files in the caller's worktree that hooks saw some agents write, latest first.
-func (p *Past) WrittenBy(agents []string, limit int) ([]string, error) {
-	among, args := store.In(agents)
-	return store.Column[string](p.Tx, "SELECT path FROM writes WHERE agent IN "+among+" AND worktree = ? AND NOT refused GROUP BY path ORDER BY MAX(num) DESC LIMIT ?",
-		append(args, p.c.Here(), limit)...)
 }

@@ -4,7 +4,7 @@
 //   - Begin makes every byte of both versions durable before the tree changes.
 //   - The journal holds bytes only. Which files change, and whether they do,
 //     is in the change's record, and every byte is checked against it.
-//   - A journal is closed once its pack is among the kept packs.
+//   - A journal is closed by one rename.
 //
 // Callers hold the worktree's lock.
 package journal
@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/belay-dev/belay/internal/gate/tree"
+	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -41,16 +42,17 @@ type Journal struct {
 
 func folder(state string) string { return filepath.Join(state, "journal") }
 
-func (j Journal) dir() string { return filepath.Join(folder(j.state), j.Change+"@"+j.Worktree) }
+// Dir is the journal's folder, which is there for as long as the change is under way.
+func (j Journal) Dir() string { return filepath.Join(folder(j.state), j.Change+"@"+j.Worktree) }
 
-func (j Journal) pack() string { return filepath.Join(j.dir(), "images.zip") }
+func (j Journal) pack() string { return filepath.Join(j.Dir(), "images.zip") }
 
 // staged names the file that waits to be renamed to a path.
 func (j Journal) staged(path string) string {
-	return filepath.Join(j.dir(), fsx.Sum([]byte(path))[:32])
+	return filepath.Join(j.Dir(), fsx.Sum([]byte(path))[:32])
 }
 
-// Pending lists the journals of all the repository's worktrees.
+// Pending lists the journals of all the repository's worktrees, and clears away what is left of closed ones.
 func Pending(repo git.Repo) ([]Journal, error) {
 	entries, err := os.ReadDir(folder(repo.StateDir()))
 	if fsx.Missing(err) {
@@ -60,6 +62,8 @@ func Pending(repo git.Repo) ([]Journal, error) {
 	for _, entry := range entries {
 		if change, worktree, ok := strings.Cut(entry.Name(), "@"); ok {
 			journals = append(journals, Journal{Change: change, Worktree: worktree, state: repo.StateDir()})
+		} else if strings.HasSuffix(entry.Name(), closedSuffix) {
+			_ = os.RemoveAll(filepath.Join(folder(repo.StateDir()), entry.Name())) // or else the next command does
 		}
 	}
 	return journals, err
@@ -82,7 +86,7 @@ func Begin(repo git.Repo, change string, steps []tree.Step, toWrite bool) (Journ
 }
 
 func (j Journal) stage(steps []tree.Step, toWrite bool) error {
-	if err := errors.Join(fsx.Mkdir(folder(j.state)), fsx.Mkdir(j.dir()), failpoint.Hit("journal")); err != nil {
+	if err := errors.Join(fsx.Mkdir(folder(j.state)), fsx.Mkdir(j.Dir()), failpoint.Hit("journal")); err != nil {
 		return err
 	}
 	if err := WritePack(j.pack(), steps); err != nil {
@@ -106,7 +110,7 @@ func (j Journal) stage(steps []tree.Step, toWrite bool) error {
 	for lane := 1; lane < lanes; lane++ {
 		others.Go(func() error { return write(lane) })
 	}
-	return errors.Join(write(0), others.Wait(), fsx.SyncDir(j.dir()), failpoint.Hit("staged"))
+	return errors.Join(write(0), others.Wait(), fsx.SyncDir(j.Dir()), failpoint.Hit("staged"))
 }
 
 func create(name string, file tree.File) error {
@@ -119,7 +123,7 @@ func create(name string, file tree.File) error {
 
 // Exists reports whether the journal is still there.
 func (j Journal) Exists() bool {
-	_, err := os.Lstat(j.dir())
+	_, err := os.Lstat(j.Dir())
 	return !fsx.Missing(err)
 }
 
@@ -138,26 +142,45 @@ func (j Journal) IsOrphan() bool {
 	return fsx.Missing(err)
 }
 
-// IsClosed reports whether only the journal's empty folder is left to remove.
+// IsClosed reports whether format 1 closed the journal, by moving its pack, and died before it removed the folder.
 func (j Journal) IsClosed() bool {
-	_, err := os.Lstat(keptPack(j.state, j.Change))
+	_, err := os.Lstat(filepath.Join(j.state, "images", filepath.Base(j.Change)+".zip"))
 	return err == nil
 }
 
-// Close ends the journal of a change that reached the tree, and keeps its pack.
-func (j Journal) Close() error {
-	kept := keptPack(j.state, j.Change)
-	if err := errors.Join(failpoint.Hit("close"), fsx.Mkdir(filepath.Dir(kept))); err != nil {
-		return err
+// Versions returns what the journal holds, unless this process put it there and so has it.
+func (j Journal) Versions() ([]blob.Blob, error) {
+	if j.fresh {
+		return nil, nil
 	}
-	if err := os.Rename(j.pack(), kept); err != nil && !fsx.Missing(err) {
-		return err
+	pack := PackAt(j.pack())
+	defer pack.Close()
+	versions, err := pack.All()
+	if errors.Is(err, blob.ErrLost) {
+		return nil, nil
 	}
-	if err := errors.Join(fsx.SyncDir(filepath.Dir(kept)), failpoint.Hit("closed")); err != nil {
-		return err
-	}
-	return j.Discard()
+	return versions, err
 }
 
+// Close ends the journal of a change that reached the tree. The caller has kept its versions.
+func (j Journal) Close() error {
+	if err := failpoint.Hit("close"); err != nil {
+		return err
+	}
+	closed := filepath.Join(folder(j.state), j.Change+closedSuffix)
+	if err := os.Rename(j.Dir(), closed); err != nil {
+		return err
+	}
+	if err := fsx.SyncDir(folder(j.state)); err != nil {
+		return err
+	}
+	if err := failpoint.Hit("closed"); err != nil {
+		return err
+	}
+	return os.RemoveAll(closed)
+}
+
+const closedSuffix = ".closed"
+
 // Discard removes the journal.
-func (j Journal) Discard() error { return os.RemoveAll(j.dir()) }
+func (j Journal) Discard() error { return os.RemoveAll(j.Dir()) }

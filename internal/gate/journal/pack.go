@@ -4,15 +4,13 @@ import (
 	"archive/zip"
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/fsx"
-	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
@@ -24,21 +22,6 @@ type Pack struct {
 	zip     *zip.ReadCloser
 	entries map[string]*zip.File
 }
-
-// ErrLost means that a version cannot be had from a pack, now or later.
-var ErrLost = errors.New("was pruned or is damaged")
-
-func lost(sum string) error { return fmt.Errorf("the copy of version %.12s %w", sum, ErrLost) }
-
-// KeptDir is where the packs of finished changes are.
-func KeptDir(repo git.Repo) string { return filepath.Dir(keptPack(repo.StateDir(), "any")) }
-
-func keptPack(state, change string) string {
-	return filepath.Join(state, "images", filepath.Base(change)+".zip")
-}
-
-// Kept returns the pack of a finished change. It is opened on first use.
-func Kept(repo git.Repo, change string) *Pack { return &Pack{name: keptPack(repo.StateDir(), change)} }
 
 // PackAt returns the pack in a file. It is opened on first use.
 func PackAt(name string) *Pack { return &Pack{name: name} }
@@ -76,30 +59,52 @@ func (p *Pack) File(image record.Image) (file tree.File, err error) {
 	return file, err
 }
 
-func (p *Pack) read(sum string) ([]byte, error) {
-	if p.zip == nil {
-		archive, err := zip.OpenReader(p.name)
-		if _, unreadable := errors.AsType[*fs.PathError](err); unreadable && !fsx.Missing(err) {
-			return nil, err
-		} else if err != nil {
-			return nil, lost(sum)
-		}
-		p.zip, p.entries = archive, map[string]*zip.File{}
-		for _, entry := range archive.File {
-			p.entries[entry.Name] = entry
+// All returns every version that is whole.
+func (p *Pack) All() (versions []blob.Blob, err error) {
+	if err := p.open(); err != nil {
+		return nil, err
+	}
+	for sum := range p.entries {
+		if data, err := p.read(sum); err == nil {
+			versions = append(versions, blob.Blob{Sum: sum, Data: data})
 		}
 	}
+	return versions, nil
+}
+
+func (p *Pack) open() error {
+	if p.zip != nil {
+		return nil
+	}
+	archive, err := zip.OpenReader(p.name)
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable && !fsx.Missing(err) {
+		return err
+	}
+	if err != nil {
+		return blob.ErrLost
+	}
+	p.zip, p.entries = archive, map[string]*zip.File{}
+	for _, entry := range archive.File {
+		p.entries[entry.Name] = entry
+	}
+	return nil
+}
+
+func (p *Pack) read(sum string) ([]byte, error) {
+	if err := p.open(); err != nil && !errors.Is(err, blob.ErrLost) {
+		return nil, err
+	}
 	if p.entries[sum] == nil {
-		return nil, lost(sum)
+		return nil, blob.Lost(sum)
 	}
 	r, err := p.entries[sum].Open()
 	if err != nil {
-		return nil, lost(sum)
+		return nil, blob.Lost(sum)
 	}
 	defer r.Close()
 	data, err := io.ReadAll(io.LimitReader(r, schema.MaxContent))
 	if err != nil || fsx.Sum(data) != sum {
-		return nil, lost(sum)
+		return nil, blob.Lost(sum)
 	}
 	return data, nil
 }

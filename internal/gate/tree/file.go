@@ -69,7 +69,8 @@ func FromGit(objects *git.Objects, entry git.Entry) (File, error) {
 	return NewFile(data, entry.Mode[len("10"):]), err
 }
 
-func modeOf(info fs.FileInfo) string { return fmt.Sprintf("%04o", info.Mode().Perm()) }
+// ModeOf spells a regular file's mode as an image has it.
+func ModeOf(mode fs.FileMode) string { return fmt.Sprintf("%04o", mode.Perm()) }
 
 // Perm returns an image's permission bits. It fails for a symlink or a
 // submodule, whose images have git's mode.

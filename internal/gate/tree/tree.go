@@ -73,7 +73,7 @@ func (t *Tree) load(rel string, info fs.FileInfo) (File, error) {
 		return File{}, obstacle("is larger than the limit of %s", text.Size(schema.MaxContent))
 	}
 	data, err := fsx.Read(t.Name(rel), info.Size())
-	return NewFile(data, modeOf(info)), err
+	return NewFile(data, ModeOf(info.Mode())), err
 }
 
 // Image identifies the file at a path without holding its bytes.
@@ -83,13 +83,13 @@ func (t *Tree) Image(rel string) (record.Image, error) {
 		return record.Image{}, err
 	}
 	sum, err := fsx.SumOf(t.Name(rel), info.Size())
-	return record.Image{SHA256: sum, Mode: modeOf(info)}, err
+	return record.Image{SHA256: sum, Mode: ModeOf(info.Mode())}, err
 }
 
 // Observe returns what git would see at a path, whether or not the gate may
 // write there. A symlink's bytes are its target.
 func (t *Tree) Observe(rel string) (File, error) {
-	info, err := t.look(rel)
+	info, err := t.Stat(rel)
 	switch {
 	case info == nil:
 		return File{}, err
@@ -103,11 +103,12 @@ func (t *Tree) Observe(rel string) (File, error) {
 
 // Has reports whether Observe would find a file.
 func (t *Tree) Has(rel string) (bool, error) {
-	info, err := t.look(rel)
+	info, err := t.Stat(rel)
 	return info != nil, err
 }
 
-func (t *Tree) look(rel string) (fs.FileInfo, error) {
+// Stat describes what Observe would find, or returns nil.
+func (t *Tree) Stat(rel string) (fs.FileInfo, error) {
 	if !t.isRealFolder(path.Dir(rel)) {
 		return nil, nil
 	}

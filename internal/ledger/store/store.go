@@ -125,6 +125,22 @@ func (s *Store) Update(ctx context.Context, w Writer, fn func(*Tx) error) error 
 	})
 }
 
+// UpdateWithin is Update for a writer that waits only so long for its turn, though fn itself may take longer.
+func (s *Store) UpdateWithin(ctx context.Context, wait time.Duration, w Writer, fn func(*Tx) error) error {
+	limited, cancel := context.WithCancel(ctx)
+	defer cancel()
+	timer := time.AfterFunc(wait, cancel)
+	defer timer.Stop()
+	err := s.Update(limited, w, func(tx *Tx) error {
+		timer.Stop()
+		return fn(tx)
+	})
+	if fault.Is(err, fault.Cancelled) && ctx.Err() == nil {
+		return fault.New(fault.Locked, "another process has been writing for %s", wait)
+	}
+	return err
+}
+
 func (s *Store) transact(ctx context.Context, w *Writer, fn func(*Tx) error) (err error) {
 	defer func() { err = s.engine.explain(err) }()
 	session, now, err := s.engine.begin(ctx, w != nil)

@@ -64,6 +64,9 @@ func Absolute(dir, path string) string {
 	return path
 }
 
+// ClockLag is the most by which a file's stamp lags behind the moment of its writing.
+const ClockLag = 10 * time.Millisecond
+
 // LastChange returns when a file was last changed or, by its folder, deleted.
 func LastChange(name string) time.Time {
 	for ; name != filepath.Dir(name); name = filepath.Dir(name) {

@@ -6,11 +6,16 @@ import (
 	"strings"
 )
 
-// harmlessGit are git's commands that leave the worktree's files alone.
-const harmlessGit = " add blame branch cat-file config describe diff fetch grep log ls-files ls-tree push remote rev-list rev-parse shortlog show status tag "
+// harmlessGit are git's commands that leave the worktree's files, HEAD, the index and the stash alone.
+const harmlessGit = " blame cat-file config describe diff fetch grep log ls-files ls-tree merge-base remote rev-list " +
+	"rev-parse shortlog show status tag "
 
 func (s *scope) git(words []string, stdin *string) {
 	for ; len(words) > 1 && strings.HasPrefix(words[0], "-"); words = words[1:] {
+		if hasAnyPrefix(words[0], "--git-dir", "--work-tree") {
+			s.opaque(append([]string{"git"}, words...), stdin)
+			return
+		}
 		if words[0] == "-C" {
 			s.dir = s.absolute(words[1])
 		}
@@ -21,52 +26,70 @@ func (s *scope) git(words []string, stdin *string) {
 	if len(words) == 0 {
 		return
 	}
-	all := Effect{Op: Discard, Worktree: true, Tracked: true}
-	switch a := split(words[1:], "m", "message", "b", "B", "s", "source", "e", "exclude"); words[0] {
+	verb := words[0]
+	a := split(words[1:], "m", "message", "b", "B", "s", "source", "e", "exclude")
+	if onlyReads(verb, a) {
+		return
+	}
+
+	s.GitDirs = append(s.GitDirs, s.dir)
+	switch verb {
+	case "add": // only the index changes
+	case "branch":
+		s.DeletesBranch = true
 	case "reset":
 		if a.has("hard") {
-			s.add(".", all)
+			s.discardAll()
 		}
 	case "checkout", "switch":
-		paths := a.operands[max(a.dashes, 0):] // a branch's name matches no file
-		if words[0] == "checkout" {
-			s.restore(paths, a.dashes > 0 || a.dashes < 0 && len(paths) > 1 && !s.isPath(paths[0]))
-		}
-		if a.has("f", "force", "discard-changes") && (words[0] == "switch" || a.dashes < 0 && !slices.ContainsFunc(paths, s.isPath)) {
-			s.add(".", all)
-		}
+		s.checkout(verb, a)
 	case "restore":
 		if !a.has("S", "staged") || a.has("W", "worktree") {
-			s.restore(a.operands, a.has("s", "source"))
+			s.restore(a.operands, a.has("s", "source"), !a.has("s", "source", "S", "staged"))
 		}
 	case "stash":
 		s.stash(a)
 	case "clean":
-		if len(a.operands) == 0 {
-			a.operands = []string{"."}
-		}
-		if !a.has("n", "dry-run", "X") {
-			s.discard(a.operands, Effect{Op: Discard, Untracked: true})
-		}
+		s.clean(words[1:], a)
 	case "rm":
-		if !a.has("cached", "n", "dry-run") {
-			for _, path := range a.operands {
-				if strings.Contains(path, "*") { // git expands it
-					s.add(path, Effect{Op: Discard, Tracked: true})
-				} else {
-					s.add(path, Effect{Op: Delete})
-				}
-			}
-		}
+		s.remove(a)
 	case "mv":
 		s.transfer("mv", a)
+	case "worktree":
+		s.worktree(a)
 	case "apply":
-		if len(a.operands) == 0 && stdin != nil && !a.has("check", "stat", "cached") {
+		if len(a.operands) == 0 && stdin != nil && !a.has("check", "stat", "cached", "R", "reverse") {
 			s.patch(a, stdin)
 		}
-		s.Opaque = true
-	default:
-		s.Opaque = s.Opaque || !strings.Contains(harmlessGit, " "+words[0]+" ")
+		s.opaque([]string{"git", verb}, nil)
+	default: // the files that it names, or that a message does, are not those that it writes
+		s.opaque([]string{"git", verb}, nil)
+	}
+}
+
+func onlyReads(verb string, a arguments) bool {
+	switch verb {
+	case "stash", "worktree":
+		return len(a.operands) > 0 && (a.operands[0] == "list" || a.operands[0] == "show")
+	case "branch":
+		return !a.has("d", "D", "delete", "m", "M", "move", "f", "force")
+	case "clean", "rm":
+		return a.has("n", "dry-run")
+	}
+	return strings.Contains(harmlessGit, " "+verb+" ") && !a.has("output")
+}
+
+func (s *scope) discardAll() { s.add(".", Effect{Op: Discard, Worktree: true, Tracked: true}) }
+
+func (s *scope) checkout(verb string, a arguments) {
+	paths := a.operands[max(a.dashes, 0):] // a branch's name matches no file
+	if verb == "checkout" && !a.has("p", "patch", "ours", "theirs") {
+		fromCommit := a.dashes > 0 || a.dashes < 0 && len(paths) > 1 && !s.isPath(paths[0])
+		s.restore(paths, fromCommit, !fromCommit)
+	}
+	namesPaths := verb == "checkout" && (a.dashes >= 0 || slices.ContainsFunc(paths, s.isPath))
+	if a.has("f", "force", "discard-changes") && !namesPaths {
+		s.discardAll()
 	}
 }
 
@@ -77,8 +100,8 @@ func (s *scope) isPath(word string) bool {
 }
 
 // restore discards work and, from another commit, also changes files that had none.
-func (s *scope) restore(pathspecs []string, fromCommit bool) {
-	s.discard(pathspecs, Effect{Op: Discard, Tracked: true})
+func (s *scope) restore(pathspecs []string, fromCommit, fromIndex bool) {
+	s.discard(pathspecs, Effect{Op: Discard, Tracked: true, FromIndex: fromIndex})
 	for _, path := range pathspecs {
 		if info, err := os.Lstat(s.absolute(path)); fromCommit && err == nil && !info.IsDir() {
 			s.add(path, Effect{Op: Edit})
@@ -95,18 +118,78 @@ func (s *scope) discard(pathspecs []string, e Effect) {
 	}
 }
 
-func (s *scope) stash(a arguments) {
-	verb, paths := "push", a.operands
-	if len(paths) > 0 && a.dashes != 0 {
-		verb, paths = paths[0], paths[1:]
+func (s *scope) clean(words []string, a arguments) {
+	if a.has("e", "exclude", "i", "interactive") { // what it spares cannot be told
+		s.opaque([]string{"git", "clean"}, nil)
+		return
 	}
-	e := Effect{Op: Discard, Tracked: true, Untracked: a.has("u", "include-untracked", "a", "all")}
+	if len(a.operands) == 0 {
+		a.operands = []string{"."}
+	}
+	s.discard(a.operands, Effect{Op: Discard, Untracked: !a.has("X"), Ignored: a.has("x", "X"), Forced: forces(words) > 1})
+}
+
+// forces counts how often a command is given -f.
+func forces(words []string) (n int) {
+	for _, word := range words {
+		if word == "--force" {
+			n++
+		} else if strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") {
+			n += strings.Count(word, "f")
+		}
+	}
+	return n
+}
+
+func (s *scope) remove(a arguments) {
+	if a.has("cached") {
+		return
+	}
+	for _, path := range a.operands {
+		if strings.Contains(path, "*") { // git expands it
+			s.add(path, Effect{Op: Discard, Tracked: true})
+		} else {
+			s.add(path, Effect{Op: Delete})
+		}
+	}
+}
+
+func (s *scope) stash(a arguments) {
+	verb, operands := "push", a.operands
+	if len(operands) > 0 && a.dashes != 0 {
+		verb, operands = operands[0], operands[1:]
+	}
+	entry := "stash@{0}"
+	if len(operands) > 0 {
+		entry = operands[len(operands)-1]
+	}
+	switch verb {
+	case "push", "save":
+		if verb == "save" || len(operands) == 0 {
+			operands = []string{":/"}
+		}
+		s.discard(operands, Effect{
+			Op: Discard, Stashes: true, Tracked: true,
+			Untracked: a.has("u", "include-untracked", "a", "all"), Ignored: a.has("a", "all"),
+		})
+	case "pop":
+		s.add(".", Effect{Op: PopStash, Source: entry})
+	case "drop":
+		s.add(".", Effect{Op: DropStash, Source: entry})
+	case "clear":
+		s.add(".", Effect{Op: DropStash})
+	}
+}
+
+func (s *scope) worktree(a arguments) {
 	switch {
-	case verb == "save", verb == "push" && len(paths) == 0:
-		s.discard([]string{":/"}, e)
-	case verb == "push":
-		s.discard(paths, e)
-	case verb != "list" && verb != "show":
-		s.Opaque = true
+	case len(a.operands) < 2:
+	case a.operands[0] == "add":
+		s.made = true
+		s.add(a.operands[1], Effect{Op: AddWorktree})
+	case a.operands[0] == "remove" && a.operands[1] != unknown:
+		s.add(".", Effect{Op: RemoveWorktree, Source: a.operands[1], Forced: a.has("f", "force")})
+	default:
+		s.opaque(append([]string{"git", "worktree"}, a.operands...), nil)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,9 +12,38 @@ import (
 	"mvdan.cc/sh/v3/expand"
 )
 
-// harmless programs write no file of the worktree, apart from their output.
-const harmless = " : [ basename belay cmp cut date df diff dirname du egrep exit false fd file grep head id jq less ls md5sum more nl od printenv ps pwd " +
-	"readlink realpath rg rmdir seq set sha256sum sleep stat tail test tr tree true type uname wc which whoami "
+// harmless programs write no file of the worktree, apart from their output. Belay records its own writes.
+const harmless = " : [ basename belay cmp cut date df diff dirname du egrep exit false fd file find grep head id jq less " +
+	"ls md5sum more nl od printenv ps pwd readlink realpath rg rmdir seq set sha256sum sleep sort stat tail test tr " +
+	"tree true type uname wc which whoami "
+
+// isHarmless reports whether a command certainly writes nothing but its output.
+func isHarmless(name string, rest []string) bool {
+	a := split(rest)
+	switch name {
+	case "find":
+		return !slices.ContainsFunc(rest, func(word string) bool {
+			return word == unknown || word == "-delete" || hasAnyPrefix(word, "-exec", "-ok", "-fprint", "-fls")
+		})
+	case "fd":
+		return !a.has("x", "X", "exec", "exec-batch")
+	case "rg":
+		return !a.has("pre")
+	case "sort", "tree":
+		return !a.has("o", "output", "compress-program")
+	}
+	return strings.Contains(harmless, " "+name+" ")
+}
+
+func hasAnyPrefix(word string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
+}
+
+// isOwnScript reports whether a program is named by a path outside the system's folders, so that its name says nothing.
+func isOwnScript(program string) bool {
+	isInstalled := filepath.IsAbs(program) && filepath.Base(filepath.Dir(program)) == "bin"
+	return strings.Contains(program, "/") && !isInstalled
+}
 
 // arguments are a program's words, taken apart.
 type arguments struct {
@@ -71,6 +101,10 @@ func (s *scope) each(paths []string, e Effect) {
 // program follows one simple command, and returns its output if that is known text.
 func (s *scope) program(words []string, stdin *string) (stdout *string) {
 	name, rest := filepath.Base(words[0]), words[1:]
+	if isOwnScript(words[0]) && name != "belay" {
+		s.opaque(words, stdin)
+		return nil
+	}
 	if shown, files, ok := viewer(words); ok {
 		if s.each(files, shown); name == "cat" && len(rest) == 0 {
 			return stdin
@@ -82,7 +116,7 @@ func (s *scope) program(words []string, stdin *string) (stdout *string) {
 		dir := s.absolute(cmp.Or(append(a.operands, s.vars["HOME"])...))
 		if _, err := os.Stat(dir); slices.Contains(a.operands, "-") {
 			s.dir = ""
-		} else if err == nil || dir == "" || s.made || s.Opaque { // or else it fails
+		} else if err == nil || dir == "" || s.made || s.Opaque() { // or else it fails
 			s.dir = dir
 		}
 	case "mkdir":
@@ -91,8 +125,13 @@ func (s *scope) program(words []string, stdin *string) (stdout *string) {
 		s.dir = ""
 	case "echo", "printf":
 		return printed(name, rest)
-	case "env", "command", "exec", "sudo", "nohup", "time", "timeout", "nice":
-		if i := slices.IndexFunc(rest, isProgram); i >= 0 && (name != "command" || rest[0] != "-v") {
+	case "wait":
+		s.Background = false
+	case "env", "command", "exec", "sudo", "nohup", "setsid", "time", "timeout", "nice":
+		s.Background = s.Background || name == "setsid"
+		if name == "env" && len(rest) > 0 && hasAnyPrefix(rest[0], "-S", "-C", "--split-string", "--chdir") {
+			s.opaque(words, stdin)
+		} else if i := slices.IndexFunc(rest, isProgram); i >= 0 && (name != "command" || rest[0] != "-v") {
 			return s.program(rest[i:], stdin)
 		}
 	case "sh", "bash", "zsh", "dash":
@@ -102,7 +141,7 @@ func (s *scope) program(words []string, stdin *string) (stdout *string) {
 		} else if script != nil && len(a.operands) == 0 {
 			s.sub().script(*script)
 		} else {
-			s.Opaque = true
+			s.opaque(words, stdin)
 		}
 	case "tee":
 		if a.has("a", "append") {
@@ -128,15 +167,15 @@ func (s *scope) program(words []string, stdin *string) (stdout *string) {
 	case "cp", "mv", "install", "ln":
 		s.transfer(name, split(rest, "t", "target-directory", "m", "mode"))
 	case "sed", "perl":
-		s.inPlace(name, split(rest, "e", "f", "expression", "file"))
+		s.inPlace(words, stdin)
 	case "apply_patch":
 		s.patch(a, stdin)
 	case "git":
 		s.sub().git(rest, stdin)
-	case "find":
-		s.Opaque = s.Opaque || slices.ContainsFunc(rest, func(w string) bool { return w == "-delete" || strings.HasPrefix(w, "-exec") })
 	default:
-		s.Opaque = s.Opaque || !strings.Contains(harmless, " "+name+" ")
+		if !isHarmless(name, rest) {
+			s.opaque(words, stdin)
+		}
 	}
 	return nil
 }
@@ -185,7 +224,7 @@ func viewer(words []string) (shown Effect, files []string, ok bool) {
 		return shown, a.operands, err == nil && n > 0 && !a.has("c", "bytes")
 	case "sed":
 		a := split(words[1:])
-		if !a.has("n") || a.has("i") || len(a.operands) == 0 || !strings.HasSuffix(a.operands[0], "p") {
+		if !a.has("n") || a.has("i", "in-place") || len(a.operands) == 0 || !strings.HasSuffix(a.operands[0], "p") {
 			return shown, nil, false
 		}
 		from, to, isRange := strings.Cut(strings.TrimSuffix(a.operands[0], "p"), ",")
@@ -226,16 +265,30 @@ func (s *scope) transfer(name string, a arguments) {
 	}
 }
 
-func (s *scope) inPlace(name string, a arguments) {
+func (s *scope) inPlace(words []string, stdin *string) {
+	a := split(words[1:], "e", "f", "expression", "file")
 	files := slices.DeleteFunc(a.operands, func(word string) bool { return word == "" }) // BSD's sed -i ''
 	if !a.has("e", "f", "expression", "file") && len(files) > 0 {
 		files = files[1:]
 	}
 	if a.has("i", "in-place") {
 		s.each(files, Effect{Op: Edit})
-	} else if name == "perl" {
-		s.Opaque = true
+		return
 	}
+	script := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(files, word) })
+	if filepath.Base(words[0]) == "perl" {
+		s.opaque(words, stdin)
+	} else if a.has("f", "file") || slices.ContainsFunc(script[min(1, len(script)):], sedMayWrite) {
+		s.opaque(script, nil)
+	}
+}
+
+// sedMayWrite looks for sed's commands that write a file or run a program. It errs towards finding one.
+func sedMayWrite(word string) bool {
+	if len(word) < 3 && strings.HasPrefix(word, "-") {
+		return false
+	}
+	return word == unknown || regexp.MustCompile(`(^|[^A-Za-z])[gpiImM]*[wWe]`).MatchString(word)
 }
 
 // patch takes its text from a word or from its input.
@@ -244,7 +297,7 @@ func (s *scope) patch(a arguments, stdin *string) {
 		stdin = known(a.operands[0])
 	}
 	if stdin == nil {
-		s.Opaque = true
+		s.opaque(nil, nil)
 	} else {
 		s.add(".", Effect{Op: Patch, Text: stdin})
 	}

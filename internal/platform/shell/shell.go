@@ -2,9 +2,12 @@
 package shell
 
 import (
+	"errors"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -23,6 +26,11 @@ const (
 	MoveAway // its bytes live on, at Target if that is known
 	Discard  // git throws away the uncommitted work under it
 	Patch    // Text is a patch, and the path its folder
+
+	PopStash       // Source names the entry, and the path is the folder where git runs
+	DropStash      // likewise; without a Source, all entries go
+	RemoveWorktree // Source names it as the command does, and the path is the folder where git runs
+	AddWorktree
 )
 
 // Effect is one thing that a command does. Its paths are absolute.
@@ -35,24 +43,67 @@ type Effect struct {
 	From, To int // lines count from 1; below 0, from the end; a To of 0 is the end
 
 	// What a Discard reaches: the whole worktree that holds the path, or else a pathspec.
-	Worktree, Tracked, Untracked bool
+	Worktree, Tracked, Untracked, Ignored bool
+
+	FromIndex bool // a Discard leaves what is staged
+	Stashes   bool // a Discard puts the work in the stash
+	Forced    bool // a worktree or a nested repository goes whatever it holds
+}
+
+// Program is a command whose effects cannot be told.
+type Program struct {
+	Dir   string // empty if that is not known
+	Words []string
+	Input string
 }
 
 // Plan is all that a command line may do. Every branch counts as taken.
 type Plan struct {
-	Effects []Effect
-	Opaque  bool // it runs something that may write any file
+	Effects       []Effect
+	Programs      []Program // each may write any file
+	DeletesBranch bool
+	GitDirs       []string // where it may change HEAD, the index or the stash, and files with them
+	Background    bool     // it leaves something running
+}
+
+// Opaque reports whether the line may write files that it does not name.
+func (p Plan) Opaque() bool { return len(p.Programs) > 0 }
+
+// MovesGit reports whether the line runs git for more than reading.
+func (p Plan) MovesGit() bool { return len(p.GitDirs) > 0 }
+
+// Dirs lists the folders in which the line may write files that it does not name.
+func (p Plan) Dirs() []string {
+	dirs := slices.Clone(p.GitDirs)
+	for _, program := range p.Programs {
+		dirs = append(dirs, program.Dir)
+	}
+	slices.Sort(dirs)
+	return slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool { return dir == "" })
 }
 
 // Past these limits, a command line is opaque.
 const (
-	maxLength   = 4 << 20
+	maxLength   = 1 << 20
 	maxCommands = 2000
-	maxNesting  = 8
+	maxNesting  = 8    // of shells
+	maxFrames   = 2000 // of the parser's stack
+	maxListings = 2000 // of folders, for globs
 )
 
 func parse(line string) (*syntax.File, error) {
-	return syntax.NewParser().Parse(strings.NewReader(line), "")
+	return syntax.NewParser().Parse(shallowReader{strings.NewReader(line)}, "")
+}
+
+// shallowReader fails once its reader is deep in recursion. The parser has no
+// limit of its own, and a stack that overflows ends the whole process.
+type shallowReader struct{ io.Reader }
+
+func (r shallowReader) Read(p []byte) (int, error) {
+	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, errors.New("the command is nested too deeply")
+	}
+	return r.Reader.Read(p)
 }
 
 // Analyse reads a command line that starts in dir.
@@ -66,6 +117,7 @@ func Analyse(line, dir string) Plan {
 type state struct {
 	Plan
 	commands int
+	listings int
 	made     bool // a folder, which a later cd may enter
 }
 
@@ -85,13 +137,29 @@ func (s *scope) sub() *scope {
 }
 
 func (s *scope) script(line string) {
-	if s.nesting++; len(line) > maxLength || s.nesting > maxNesting {
-		s.Opaque = true
-	} else if file, err := parse(line); err != nil {
-		s.Opaque = true
-	} else {
-		s.statements(file.Stmts)
+	s.nesting++
+	if len(line) > maxLength || s.nesting > maxNesting {
+		s.opaque(nil, nil)
+		return
 	}
+	file, err := parse(line)
+	if err != nil {
+		s.opaque(nil, &line)
+		return
+	}
+	s.statements(file.Stmts)
+}
+
+// opaque notes a command whose effects cannot be told.
+func (s *scope) opaque(words []string, stdin *string) {
+	if len(s.Programs) == maxCommands {
+		return
+	}
+	program := Program{Dir: s.dir, Words: words}
+	if stdin != nil {
+		program.Input = *stdin
+	}
+	s.Programs = append(s.Programs, program)
 }
 
 func (s *scope) statements(list []*syntax.Stmt) {
@@ -102,11 +170,18 @@ func (s *scope) statements(list []*syntax.Stmt) {
 
 // add notes an effect on a path. One that is not known makes a write opaque.
 func (s *scope) add(path string, e Effect) {
-	if e.Path = s.absolute(path); e.Path == "" {
-		s.Opaque = s.Opaque || e.Op != Read
-	} else if !strings.HasPrefix(e.Path, "/dev/") && (e.Op != Read || !s.hidden) {
+	e.Path = s.absolute(path)
+	switch {
+	case e.Path == "" && e.Op != Read:
+		s.opaque(nil, nil)
+	case e.Path == "", isDevice(e.Path), e.Op == Read && s.hidden:
+	default:
 		s.Effects = append(s.Effects, e)
 	}
+}
+
+func isDevice(path string) bool {
+	return strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/")
 }
 
 func (s *scope) absolute(path string) string {
@@ -123,9 +198,10 @@ func (s *scope) absolute(path string) string {
 // statement follows one statement, and returns its output if that is known text.
 func (s *scope) statement(stmt *syntax.Stmt, stdin *string) (stdout *string) {
 	if s.commands++; s.commands > maxCommands {
-		s.Opaque = true
+		s.opaque(nil, nil)
 		return nil
 	}
+	s.Background = s.Background || stmt.Background || stmt.Coprocess || stmt.Disown
 	var outputs []*syntax.Redirect
 	for _, r := range stmt.Redirs {
 		switch r.Op {
@@ -135,6 +211,10 @@ func (s *scope) statement(stmt *syntax.Stmt, stdin *string) (stdout *string) {
 			stdin = known(s.literal(r.Word) + "\n")
 		case syntax.RdrOut, syntax.RdrClob, syntax.RdrAll, syntax.AppOut, syntax.AppAll:
 			outputs = append(outputs, r)
+		case syntax.RdrIn:
+			s.literal(r.Word) // for the commands inside it
+		case syntax.RdrInOut:
+			s.add(s.literal(r.Word), Effect{Op: Edit})
 		case syntax.DplOut:
 			if strings.Trim(r.Word.Lit(), "0123456789-") != "" {
 				outputs = append(outputs, r)
@@ -169,6 +249,7 @@ func (s *scope) command(cmd syntax.Command, stdin *string) (stdout *string) {
 	case *syntax.CallExpr:
 		args := s.fields(c.Args...)
 		if len(args) > 0 {
+			s.sub().assign(c.Assigns)
 			return s.program(args, stdin)
 		}
 		s.assign(c.Assigns)
@@ -187,7 +268,8 @@ func (s *scope) command(cmd syntax.Command, stdin *string) (stdout *string) {
 		s.sub().statements(c.Stmts)
 	case *syntax.ForClause:
 		s.loop(c)
-	case *syntax.FuncDecl: // calling it is opaque
+	case *syntax.FuncDecl: // it may have any program's name
+		s.opaque(nil, nil)
 	default:
 		syntax.Walk(c, func(n syntax.Node) bool {
 			stmt, isStatement := n.(*syntax.Stmt)
@@ -240,6 +322,9 @@ func (s *scope) loop(c *syntax.ForClause) {
 		return
 	}
 	for _, item := range s.fields(each.Items...) {
+		if s.commands > maxCommands {
+			return
+		}
 		s.set(each.Name.Value, item)
 		s.statements(c.Do)
 	}
@@ -247,6 +332,11 @@ func (s *scope) loop(c *syntax.ForClause) {
 
 func (s *scope) assign(assigns []*syntax.Assign) {
 	for _, a := range assigns {
+		if a.Array != nil {
+			for _, element := range a.Array.Elems {
+				s.literal(element.Value) // for the commands inside it
+			}
+		}
 		if value := s.literal(a.Value); a.Name != nil && a.Append {
 			delete(s.vars, a.Name.Value)
 		} else if a.Name != nil && !a.Naked {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 func show(plan shell.Plan, dir string) string {
 	var parts []string
 	for _, e := range plan.Effects {
-		part := []string{"read", "edit", "replace", "delete", "move", "discard", "patch"}[e.Op] + " " + e.Path
+		part := []string{"read", "edit", "replace", "delete", "move", "discard", "patch", "pop", "drop", "unlink", "link"}[e.Op] + " " + e.Path
 		if e.Op == shell.Read && (e.From != 1 || e.To != 0) {
 			part += fmt.Sprintf(":%d,%d", e.From, e.To)
 		}
@@ -26,36 +27,49 @@ func show(plan shell.Plan, dir string) string {
 		}
 		parts = append(parts, strings.NewReplacer(dir+"/", "", dir, ".").Replace(part))
 	}
-	if plan.Opaque {
+	if plan.Opaque() {
 		parts = append(parts, "?")
 	}
 	return strings.Join(parts, "; ")
 }
 
 var lines = map[string]string{
-	`echo "a > b" | grep x 2>&1 >/dev/null`:                ``,
-	`echo hi > 'a b' && printf '%s\n' x >> c`:              `replace a b="hi\n"; edit c="x\n"`,
-	"cat > f <<'EOF'\n$x > y\nEOF":                         `replace f="$x > y\n"`,
-	"X=1; cat <<EOF | tee -a f\n$X\nEOF":                   `edit f="1\n"`,
-	`(cd d; rm x); rm -f -- -y`:                            `delete d/x; delete -y`,
-	`for f in *.go; do sed -i.bak -e s/a/b/ $f; done`:      `edit a.go; edit b.go`,
-	`sed -E 's/a/b/' a.go; perl -pi -e 's/a/b/' b.go`:      `edit b.go`,
-	`sudo env A=1 timeout 5 bash -ec 'cp a.go d'`:          `replace d/a.go<a.go`,
-	`if true; then mv a.go c; else : > b.go; fi`:           `move a.go; replace c<a.go; replace b.go`,
-	`echo x > $UNSET/f; rm "$(ls)"`:                        `?`,
-	`cd "$(mktemp -d)" && echo x > f`:                      `?`,
-	`X=$(cat a.go; rm b.go)`:                               `delete b.go`,
-	`make test > log`:                                      `replace log; ?`,
-	`echo >() > f`:                                         `replace f`,
-	`echo 'unclosed`:                                       `?`,
-	`cat a.go b.go; head -5 a.go; tail -n +3 a.go`:         `read a.go; read b.go; read a.go:1,5; read a.go:3,0`,
-	`nl -ba a.go | sed -n '10,20p'; cat b.go | grep x`:     `read a.go:10,20`,
-	`git checkout main; git checkout a.go; git status`:     `discard main; discard a.go`,
-	`git checkout HEAD~1 -- a.go; git rm -f '*.txt'`:       `discard a.go; edit a.go; discard *.txt`,
-	`bash -euo pipefail -c 'ls >& f'; ls >&2`:              `replace f`,
-	`cd nope; rm f; mkdir new; cd new; rm g`:               `delete f; delete new/g`,
-	`test -f a.go || cat a.go; if true; then cat b.go; fi`: ``,
-	`git -c x=y -C d stash push -m wip; git stash pop`:     `discard d; ?`,
+	`echo "a > b" | grep x 2>&1 >/dev/null`:                 ``,
+	`echo hi > 'a b' && printf '%s\n' x >> c`:               `replace a b="hi\n"; edit c="x\n"`,
+	"cat > f <<'EOF'\n$x > y\nEOF":                          `replace f="$x > y\n"`,
+	"X=1; cat <<EOF | tee -a f\n$X\nEOF":                    `edit f="1\n"`,
+	`(cd d; rm x); rm -f -- -y`:                             `delete d/x; delete -y`,
+	`for f in *.go; do sed -i.bak -e s/a/b/ $f; done`:       `edit a.go; edit b.go`,
+	`sed -E 's/a/b/' a.go; perl -pi -e 's/a/b/' b.go`:       `edit b.go`,
+	`sudo env A=1 timeout 5 bash -ec 'cp a.go d'`:           `replace d/a.go<a.go`,
+	`if true; then mv a.go c; else : > b.go; fi`:            `move a.go; replace c<a.go; replace b.go`,
+	`echo x > $UNSET/f; rm "$(ls)"`:                         `?`,
+	`cd "$(mktemp -d)" && echo x > f`:                       `?`,
+	`X=$(cat a.go; rm b.go)`:                                `delete b.go`,
+	`make test > log`:                                       `replace log; ?`,
+	`echo >() > f`:                                          `replace f`,
+	`echo 'unclosed`:                                        `?`,
+	`cat a.go b.go; head -5 a.go; tail -n +3 a.go`:          `read a.go; read b.go; read a.go:1,5; read a.go:3,0`,
+	`nl -ba a.go | sed -n '10,20p'; cat b.go | grep x`:      `read a.go:10,20`,
+	`git checkout main; git checkout a.go; git status`:      `discard main; discard a.go`,
+	`git checkout HEAD~1 -- a.go; git rm -f '*.txt'`:        `discard a.go; edit a.go; discard *.txt`,
+	`bash -euo pipefail -c 'ls >& f'; ls >&2`:               `replace f`,
+	`cd nope; rm f; mkdir new; cd new; rm g`:                `delete f; delete new/g`,
+	`test -f a.go || cat a.go; if true; then cat b.go; fi`:  ``,
+	`git -c x=y -C d stash push -m wip; git stash pop`:      `discard d; pop .<stash@{0}`,
+	`git stash drop 1; git stash clear; git stash list`:     `drop .<1; drop .`,
+	`git worktree add w; git worktree remove -f x`:          `link w; unlink .<x`,
+	`ls | sort; find . -name x; rg x; git diff; git branch`: ``,
+	`sort -o a.go b.go`:                                     `?`,
+	`fd -x rm`:                                              `?`,
+	`find . -fprint a.go`:                                   `?`,
+	`git diff --output=a.go`:                                `?`,
+	`sed 'w a.go' b.go`:                                     `?`,
+	`sed -n --in-place 1p a.go`:                             `edit a.go`,
+	`./ls`:                                                  `?`,
+	`ls() { rm a.go; }; ls`:                                 `?`,
+	`X=$(rm a.go) ls < <(rm b.go)`:                          `delete b.go; delete a.go`,
+	`echo x 1<> a.go`:                                       `edit a.go`,
 }
 
 func TestAnalyse(t *testing.T) {
@@ -69,6 +83,49 @@ func TestAnalyse(t *testing.T) {
 		if got := show(shell.Analyse(line, dir), dir); got != want {
 			t.Errorf("%s\n got %s\nwant %s", line, got, want)
 		}
+	}
+}
+
+func TestPurpose(t *testing.T) {
+	for line, want := range map[string]shell.Purpose{
+		"gofmt -w . && go test ./... | tail": shell.Format,
+		"npx prettier --write .":             shell.Format,
+		"python3 -m pytest a.py":             shell.Test,
+		"make test":                          shell.Test,
+		"make clean test && make":            shell.Build,
+		"make fmt && python3 wipe.py":        shell.Anything,
+		"python3 gen.py test":                shell.Anything,
+		"echo format > a.go":                 shell.Anything,
+	} {
+		if got := shell.Analyse(line, "/r").Purpose(); got != want {
+			t.Errorf("%s has the purpose %d, want %d", line, got, want)
+		}
+	}
+}
+
+func TestMentions(t *testing.T) {
+	for line, want := range map[string]bool{
+		`python3 -c "open('src/a b.py','w')"`:               true,
+		"cd src && node <<E\nrm(\"a b.py\")\nE":             true,
+		`fixer '/r/src/a b.py'`:                             true,
+		`pytest 'src/a b.py'`:                               false,
+		`python3 'src/a b.py'`:                              false,
+		`cat 'src/a b.py'; git commit -m 'src/a b.py'; gen`: false,
+	} {
+		plan := shell.Analyse("mkdir src; "+line, "/r")
+		if got := slices.Contains(plan.Mentions(), "/r/src/a b.py"); got != want {
+			t.Errorf("%s mentions %q", line, plan.Mentions())
+		}
+	}
+}
+
+func TestDeepNestingIsOpaque(t *testing.T) {
+	for _, opening := range []string{"$(", "(", "{ ", "if ", "${a:-", "$(')' ", "$((-", "a|", "a&&"} {
+		line := "belay; " + strings.Repeat(opening, 150_000)
+		if !shell.Analyse(line, "/r").Opaque() {
+			t.Errorf("%s is not opaque", opening)
+		}
+		shell.WithArgument(line, "belay", "x") // it must return
 	}
 }
 

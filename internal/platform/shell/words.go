@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,7 +27,17 @@ func (s *scope) config() *expand.Config {
 	for name, value := range s.vars {
 		pairs = append(pairs, name+"="+value)
 	}
-	return &expand.Config{Env: expand.ListEnviron(pairs...), NoUnset: true, ReadDir2: os.ReadDir}
+	return &expand.Config{Env: expand.ListEnviron(pairs...), NoUnset: true, ReadDir2: s.list}
+}
+
+// list reads a folder for a glob. It fails past a limit, which leaves the word unknown.
+func (s *scope) list(dir string) ([]fs.DirEntry, error) {
+	s.listings++
+	if s.listings > maxListings {
+		s.opaque(nil, nil)
+		return nil, errors.New("the globs reach too many folders")
+	}
+	return os.ReadDir(dir)
 }
 
 // substitutes follows the commands inside a word, and reports whether it has any.

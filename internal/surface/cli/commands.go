@@ -44,7 +44,11 @@ func (r *run) commands(args []string) *cobra.Command {
 			}
 			parent = groups[words[0]]
 		}
-		parent.AddCommand(r.command(a.Spec, a.Input, func(cmd *cobra.Command, line commandLine) error { return r.act(cmd.Context(), a, line) }))
+		cmd := r.command(a.Spec, a.Input, func(cmd *cobra.Command, line commandLine) error { return r.act(cmd.Context(), a, line) })
+		parent.AddCommand(cmd)
+		if len(words) == 1 { // it may hold the commands that come after it
+			cmd.Args, groups[words[0]] = cobra.ArbitraryArgs, cmd
+		}
 	}
 	root.AddCommand(program(r, demoSpec, r.demo), program(r, mcpSpec, r.mcp), program(r, serveSpec, r.serve), r.command(hookSpec, schema.For[hookInput], r.hook))
 	return root

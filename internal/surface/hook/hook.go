@@ -2,7 +2,6 @@
 package hook
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,7 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/app"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
-	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // A hook ends itself before its harness would, so that it leaves no process and can log why.
@@ -53,11 +52,14 @@ func (h Hook) Answer(ctx context.Context, in io.Reader) []byte {
 }
 
 func (h Hook) answer(ctx context.Context, in io.Reader) []byte {
-	data, readErr := io.ReadAll(io.LimitReader(in, schema.MaxInput))
-	e, err := h.Harness.Parse(data, h.Getenv)
-	if err := cmp.Or(readErr, err); err != nil {
+	e, isWhole, err := h.read(in)
+	if err != nil {
 		app.HookFailed(h.Dir, h.Harness.Name, err)
 		return nil
+	}
+	tooLarge := fmt.Errorf("the event is larger than the limit of %s", text.Size(harness.MaxEvent))
+	if !isWhole {
+		app.HookFailed(h.Dir, h.Harness.Name, tooLarge)
 	}
 	if e.Moment == harness.Unknown || h.Getenv(harness.Asked) != "" {
 		return nil
@@ -67,5 +69,25 @@ func (h Hook) answer(ctx context.Context, in io.Reader) []byte {
 	if !heard {
 		return nil
 	}
+	if !isWhole && e.Moment == harness.BeforeTool {
+		answer.Context += fmt.Sprintf("\nBelay: %v, so this call goes ahead unchecked. What it changes is still recorded.", tooLarge)
+	}
 	return e.Encode(answer)
+}
+
+// read takes in an event. Of one past the limit it parses only the start.
+func (h Hook) read(in io.Reader) (e harness.Event, isWhole bool, err error) {
+	data, err := io.ReadAll(io.LimitReader(in, harness.MaxEvent+1))
+	if err != nil {
+		return e, false, err
+	}
+	if len(data) <= harness.MaxEvent {
+		e, err = h.Harness.Parse(data, h.Getenv)
+		return e, true, err
+	}
+	if _, err := io.Copy(io.Discard, in); err != nil { // or else the harness would meet a broken pipe
+		return e, false, err
+	}
+	e, err = h.Harness.ParseStart(data, h.Getenv)
+	return e, false, err
 }

@@ -61,7 +61,7 @@ func (s *Server) addTools(sets []toolSet) {
 	}
 	s.sdk.AddTool(newTool(action.Spec{
 		Name: "do", Effect: action.Replaces,
-		Summary: "Run any other action, such as task.ready, task.comment, record.update or change.rollback.",
+		Summary: "Run any other action, such as task.ready, task.comment, timeline or restore.",
 	}, schema.For[doInput]()), s.handler(s.do))
 	s.sdk.AddTool(newTool(action.Spec{
 		Name: "describe", Summary: "Get an action's input schema, or list all actions.",

@@ -55,7 +55,7 @@ func (s shell) serve(w http.ResponseWriter, known bool) {
 // pages lists the actions behind each page, with their input. A field that is ?NAME comes from the query, and an action is left out without it.
 func pages() map[string][]string {
 	return map[string][]string{
-		"now":      {"board limit=8 count_to=250", "who limit=30", "request.list", "proposal.list", "memory.pending limit=8", "denials limit=8"},
+		"now":      {"status limit=1", "board limit=8 count_to=250", "who limit=30", "request.list", "proposal.list", "memory.pending limit=8", "denials limit=8"},
 		"tasks":    {"board limit=15 count_to=250", "task.graph limit=60"},
 		"memory":   {"search query=?q", "memory.list", "memory.health latest=100", "memory.pending"},
 		"health":   {"memory.health limit=100"},

@@ -21,6 +21,7 @@ const pages = {
   now(view) {
     const board = dataOf(view.board), of = name => column(board, name);
     const waiting = [
+      dataOf(view.status).lost.map(lost => line(lost.paths.join(", "), "lost", ago(lost.at), markdown(lost.said))),
       dataOf(view["request.list"]).items.map(r => line(link(r), "request", dotted(r.from, ago(r.at)), markdown(r.body), requestChoices(r))),
       dataOf(view["proposal.list"]).items.map(proposalLine),
       [...of("reviews").items, ...of("in_review").items].map(task => itemLine(task, "Open it to give a verdict")),

@@ -1,4 +1,4 @@
-package watch
+package lines
 
 import (
 	"bytes"
@@ -6,32 +6,23 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/belay-dev/belay/internal/gate/tree"
 )
 
-// formats reports whether a command line runs a formatter, or a linter that mends.
-func formats(command string) bool {
-	return slices.ContainsFunc(strings.Fields(command), func(word string) bool {
-		return slices.Contains([]string{"fmt", "format", "--fix", "gofmt", "gofumpt", "goimports", "rustfmt", "prettier", "black", "isort", "clang-format", "shfmt"}, path.Base(word))
-	})
-}
-
-// sameButForFormat reports whether two versions of a file differ only in what formatters change.
-func sameButForFormat(name string, a, b []byte) bool {
-	if (tree.File{Data: a}).IsBinary() || (tree.File{Data: b}).IsBinary() {
+// SameButForFormat reports whether two versions of a file differ only in what formatters change.
+func SameButForFormat(name string, a, b []byte) bool {
+	if IsBinary(a) || IsBinary(b) {
 		return false
 	}
-	aImports, aRest := gist(name, a)
-	bImports, bRest := gist(name, b)
+	aImports, aRest := essence(name, a)
+	bImports, bRest := essence(name, b)
 	within := func(some, all []string) bool {
 		return !slices.ContainsFunc(some, func(line string) bool { return !slices.Contains(all, line) })
 	}
 	return aRest == bRest && (within(aImports, bImports) || within(bImports, aImports))
 }
 
-// gist returns a file's imports and the rest, without spacing, quotes, separators and idle brackets.
-func gist(name string, data []byte) (imports []string, rest string) {
+// essence returns a file's imports and the rest, without spacing, quotes, separators and idle brackets.
+func essence(name string, data []byte) (imports []string, rest string) {
 	var (
 		kept    []byte
 		inBlock bool  // of Go's imports
@@ -40,7 +31,7 @@ func gist(name string, data []byte) (imports []string, rest string) {
 		ext     = strings.ToLower(path.Ext(name))
 		idle    = "'\",;\uFEFF"
 	)
-	prose := slices.Contains([]string{".md", ".mdx", ".markdown"}, ext)
+	prose := isProse(name)
 	if prose {
 		idle += `*_-+\`
 	}
@@ -68,6 +59,10 @@ func gist(name string, data []byte) (imports []string, rest string) {
 		kept = append(kept, bare...)
 	}
 	return imports, withoutIdleBrackets(kept)
+}
+
+func isProse(name string) bool {
+	return slices.Contains([]string{".md", ".mdx", ".markdown"}, strings.ToLower(path.Ext(name)))
 }
 
 // isImport reports whether a line, given as its first word and without its spacing, is one that a tool may add on save.

@@ -1,4 +1,4 @@
-package watch
+package lines
 
 import "testing"
 
@@ -25,7 +25,7 @@ func TestFormatIsToldFromMeaning(t *testing.T) {
 		{"a.yml", "a:\nb: 1", "a:\n  b: 1", false},
 		{"a.md", "Hello", "use it with care\nHello", false},
 	} {
-		if got := sameButForFormat(c.name, []byte(c.a), []byte(c.b)); got != c.same {
+		if got := SameButForFormat(c.name, []byte(c.a), []byte(c.b)); got != c.same {
 			t.Errorf("%s: %q and %q: %v", c.name, c.a, c.b, got)
 		}
 	}

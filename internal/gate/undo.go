@@ -1,0 +1,455 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/gate/history"
+	"github.com/belay-dev/belay/internal/gate/tree"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/blob"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/timeline"
+)
+
+type undoInput struct {
+	Author string `json:"author" is:"word" doc:"The agent or person whose work to undo"`
+	Task   string `json:"task" is:"word" doc:"The task whose work to undo"`
+	Likely bool   `json:"likely" doc:"Also undo the steps that are only likely to be theirs"`
+}
+
+// Check implements action.Checker.
+func (in *undoInput) Check(issues *fault.Issues) {
+	if in.Author == "" && in.Task == "" && len(*issues) == 0 {
+		issues.Add("author", "is required, unless task is given; agent only says who is calling")
+	}
+}
+
+// undone is the reply to an undo.
+type undone struct {
+	outcome
+	Steps  []string     `json:"steps"`  // the ids of those that it took back
+	Likely []likelyStep `json:"likely"` // and those that it left
+}
+
+type likelyStep struct {
+	ID    string   `json:"id"`
+	Via   string   `json:"via"`
+	Files []string `json:"files"`
+}
+
+// Print implements term.Printer.
+func (s likelyStep) Print(p *term.Page) { p.Row(s.ID, "likely", text.Some(s.Files, 5)+" ("+s.Via+")") }
+
+func (u undone) Print(p *term.Page) {
+	if u.ID == "" && u.Status == record.Applied {
+		p.Line("Restored %s.", text.Count(len(u.Files), "file"))
+	} else {
+		u.outcome.Print(p)
+	}
+	term.Group(p, "Left, since a person may have saved them meanwhile; --likely takes them too", u.Likely)
+}
+
+// selection is the work that an undo takes back.
+type selection struct {
+	whose   string // for messages
+	task    string
+	isKnown bool // there is or was any such work
+
+	changes []*record.Record // the latest first
+	steps   []timeline.Step  // likewise
+	likely  []timeline.Step  // that are left
+}
+
+func (g Gate) undo(c *action.Call, in undoInput) (out undone, err error) {
+	if err := timeline.Of(c).Look(c.Ctx); err != nil {
+		return out, err
+	}
+	var u *undoer
+	out.outcome, err = g.transact(c, func(p *plan) (change, error) {
+		skew := time.Since(p.past.Tx.Now)
+		work, err := selectWork(c, p.past, in)
+		if err != nil {
+			return change{}, err
+		}
+		u = &undoer{plan: p, work: work, skew: skew, files: map[string]*undoneFile{}}
+		ch, err := u.run()
+		if err != nil {
+			return ch, err
+		}
+		return ch, g.MayWrite(c, p.past.Tx, u.asidePaths())
+	})
+	if err != nil {
+		return out, err
+	}
+
+	out.Steps, out.Likely = []string{}, []likelyStep{}
+	for _, s := range u.work.steps {
+		out.Steps = append(out.Steps, s.Seq.ID())
+	}
+	for _, s := range u.work.likely {
+		out.Likely = append(out.Likely, likelyStep{s.Seq.ID(), s.Via, s.Paths()})
+	}
+	if len(out.Likely) > 0 {
+		c.Warn("left %s that may be a person's, in %s; --likely takes them too",
+			text.Count(len(out.Likely), "step"), text.Some(u.work.likelyPaths(), 10))
+	}
+	if err := u.writeAside(&out); err != nil {
+		return out, action.Partial{Done: out, Cause: err}
+	}
+	if out.Status == noop && len(out.Likely)+len(u.work.changes) == 0 {
+		return out, nothingToUndo(u.work.whose)
+	}
+	return out, nil
+}
+
+func nothingToUndo(whose string) error {
+	return fault.New(fault.Conflict, "%s are all rolled back already, or were made in other worktrees", whose).
+		WithHint("`belay timeline` and `belay change status` list recent work.")
+}
+
+func (s selection) likelyPaths() (paths []string) {
+	for _, step := range s.likely {
+		paths = append(paths, step.Paths()...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func selectWork(c *action.Call, past *history.Past, in undoInput) (s selection, err error) {
+	s.whose = "the changes"
+	var q store.Query
+	if in.Task != "" {
+		if s.task, err = past.Tx.TaskInHand(in.Task, ""); err != nil {
+			return s, err
+		}
+		q = store.Linking(s.task, record.ForTask)
+		s.whose += " for task " + record.Short(s.task)
+	}
+	if in.Author != "" {
+		q = q.And("author = ?", in.Author)
+		s.whose += " by " + in.Author
+	}
+	q = q.And("kind = ?", record.Change.Name)
+	q.Order = "num DESC"
+	all, err := past.Tx.Records(q)
+	if err != nil {
+		return s, err
+	}
+	s.isKnown = len(all) > 0
+	s.changes = slices.DeleteFunc(all, func(r *record.Record) bool { return !c.MadeHere(r) || !history.Authored(r) })
+
+	err = past.Timeline.Steps(c.Ctx, func(step timeline.Step) bool {
+		s.consider(step, in, c.Repo.Worktree)
+		return true
+	})
+	switch {
+	case err != nil:
+		return s, err
+	case !s.isKnown:
+		return s, fault.New(fault.NotFound, "Belay knows none of %s", s.whose).
+			WithHint("`belay timeline` and `belay change status` list recent work, with its authors.")
+	case len(s.changes)+len(s.steps)+len(s.likely) == 0:
+		return s, nothingToUndo(s.whose)
+	}
+	return s, nil
+}
+
+func (s *selection) consider(step timeline.Step, in undoInput, worktree string) {
+	agent, isKnown := step.Author.One()
+	if !isKnown || !step.IsEdit() || in.Author != "" && agent.Name != in.Author {
+		return
+	}
+	if s.task != "" && !slices.Contains(step.Tasks, s.task) {
+		return
+	}
+	step.Files = slices.DeleteFunc(step.Files, func(f timeline.Change) bool { return f.Checkout || f.Place != timeline.InTree })
+	if len(step.Files) == 0 {
+		return
+	}
+	s.isKnown = true
+	// An agent that held several tasks may have worked on any of them.
+	isSure := step.Author.Certainty == timeline.Sure && (s.task == "" || len(step.Tasks) == 1)
+	switch {
+	case step.Worktree != worktree, step.Removed != nil:
+	case isSure, in.Likely:
+		s.steps = append(s.steps, step)
+	default:
+		s.likely = append(s.likely, step)
+	}
+}
+
+// undoer takes work out of the files, the latest first.
+type undoer struct {
+	*plan
+	work  selection
+	files map[string]*undoneFile
+	aside []tree.Step // that the gate cannot write
+
+	skew time.Duration       // of this machine's clock from the store's
+	gone map[string][]string // the paths on which a change goes with a seal that spans it
+}
+
+func (u *undoer) run() (change, error) {
+	ch := change{method: history.Rollback, intent: "Undo " + u.work.whose, task: u.work.task}
+	u.gone = map[string][]string{}
+	changes, steps := u.work.changes, u.work.steps
+	for len(changes)+len(steps) > 0 {
+		var err error
+		if len(steps) == 0 || len(changes) > 0 && u.madeAt(changes[0]).After(steps[0].At) {
+			err = u.takeChange(&ch, changes[0])
+			changes = changes[1:]
+		} else {
+			err = u.takeStep(steps[0])
+			ch.revertsSteps, steps = append(ch.revertsSteps, steps[0].Seq), steps[1:]
+		}
+		if err != nil {
+			return ch, err
+		}
+	}
+	if err := u.settle(&ch); err != nil {
+		return ch, err
+	}
+	u.conflicts = append(u.conflicts, timeline.Obstacles(u.c.Repo.Root, u.aside)...)
+	if len(u.conflicts) > 0 {
+		return ch, u.conflicts.As(fault.Stale).WithHint("Nothing was written, so later work is safe. `belay why FILE` lists the changes since.")
+	}
+	return ch, nil
+}
+
+// madeAt returns when a change was made by this machine's clock, which is the one that times steps.
+func (u *undoer) madeAt(r *record.Record) time.Time {
+	if u.c.Store.Server == "" {
+		return r.CreatedAt()
+	}
+	return r.CreatedAt().Add(u.skew)
+}
+
+func (u *undoer) file(path string) (*undoneFile, error) {
+	if u.files[path] == nil {
+		now, err := u.tree.Observe(path)
+		if err != nil {
+			return nil, err
+		}
+		u.files[path] = &undoneFile{now: now, result: now}
+	}
+	return u.files[path], nil
+}
+
+func (u *undoer) takeStep(step timeline.Step) error {
+	for _, f := range step.Files {
+		file, err := u.file(f.Path)
+		if err != nil {
+			return err
+		}
+		file.isLocal = file.isLocal || f.Local
+		before, beforeErr := u.past.Timeline.File(u.c.Ctx, f, f.Before)
+		after, afterErr := u.past.Timeline.File(u.c.Ctx, f, f.After)
+		if err := errors.Join(beforeErr, afterErr); errors.Is(err, blob.ErrLost) {
+			u.c.Warn("left step %s in %s, which cannot be restored: %v", step.Seq.ID(), f.Path, text.Line(err.Error()))
+			continue
+		} else if err != nil {
+			return err
+		}
+		before.Mode = timeline.RevertedMode(f, file.result)
+		if !file.revert(f.Path, before, after) {
+			u.c.Warn("others have rewritten some of that work in %s, and their lines stay", f.Path)
+		}
+	}
+	return nil
+}
+
+// takeChange takes back a change whole, or not at all.
+func (u *undoer) takeChange(ch *change, r *record.Record) error {
+	var kept, folders []string
+	if err := errors.Join(r.Decode(record.Kept, &kept), r.Decode(record.Folders, &folders)); err != nil {
+		return err
+	}
+	ch.reverts, ch.folders = append(ch.reverts, r.ID), append(ch.folders, folders...)
+
+	if err := u.findStepOf(ch, r); err != nil {
+		return err
+	}
+
+	isSeal := history.MethodOf(r).Seals()
+	isUsed := false
+	for _, f := range r.Files() {
+		// A seal holds whole files. The steps know better which of their lines are whose.
+		if slices.Contains(kept, f.Path) || isSeal && u.work.hasStepOn(f.Path) {
+			continue
+		}
+		isUsed = true
+		if err := u.takeChangeOf(r, f); err != nil {
+			return err
+		}
+	}
+	if !isSeal || !isUsed {
+		return nil
+	}
+	if !u.work.hasSteps() {
+		u.c.Warn(sealWarning)
+	}
+	return u.revertInside(r, u.work.changes, u.gone)
+}
+
+func (s selection) hasSteps() bool { return len(s.steps)+len(s.likely) > 0 }
+
+func (s selection) hasStepOn(path string) bool {
+	isOnIt := func(step timeline.Step) bool {
+		return slices.ContainsFunc(step.Files, func(f timeline.Change) bool { return f.Path == path })
+	}
+	return slices.ContainsFunc(s.steps, isOnIt) || slices.ContainsFunc(s.likely, isOnIt)
+}
+
+func (u *undoer) takeChangeOf(r *record.Record, f record.File) error {
+	file, err := u.file(f.Path)
+	if err != nil {
+		return err
+	}
+	if file.result.Image != f.After && slices.Contains(u.gone[r.ID], f.Path) {
+		return nil
+	}
+	if f.Before.Mode == git.Submodule {
+		u.conflicts.Add(f.Path, "cannot be restored: it was a submodule")
+		return nil
+	}
+	before, beforeErr := u.past.Kept(r.ID, f.Before)
+	after, afterErr := u.past.Kept(r.ID, f.After)
+	if err := errors.Join(beforeErr, afterErr); errors.Is(err, blob.ErrLost) {
+		u.conflicts.Add(f.Path, "cannot be restored: %v", text.Line(err.Error()))
+		return nil
+	} else if err != nil {
+		return err
+	}
+
+	if history.MethodOf(r).Seals() {
+		file.hasSeal = true
+	} else {
+		file.hasChange = true
+	}
+	if before.Exists() && file.result.Exists() && f.Before.Mode == f.After.Mode {
+		before.Mode = file.result.Mode
+	}
+	if file.revert(f.Path, before, after) {
+		return nil
+	}
+	who, err := u.past.WhoWrote(f.Path, file.now.Image)
+	u.conflicts.Add(f.Path, "was changed %s since change %s, in its own lines", who, record.Short(r.ID))
+	return err
+}
+
+// settle spares others' lines, and hands each file to the gate, or else puts it aside.
+func (u *undoer) settle(ch *change) error {
+	for _, path := range slices.Sorted(maps.Keys(u.files)) {
+		file := u.files[path]
+		if err := u.spare(path, file); err != nil {
+			return err
+		}
+		if file.result.Image == file.now.Image {
+			continue
+		}
+		_, obstacle := u.tree.Read(path)
+		if file.isLocal || obstacle != nil || file.result.Mode == git.Symlink || !utf8.ValidString(path) {
+			u.aside = append(u.aside, tree.Step{Path: path, Before: file.now, After: file.result})
+			continue
+		}
+		s, err := u.at(path)
+		if err != nil {
+			return err
+		}
+		if s == nil {
+			continue
+		}
+		seen, err := u.past.Seen(path)
+		if err != nil {
+			return err
+		}
+		s.After, s.Unseen = file.result, seen != s.Before.SHA256
+		if !s.After.Exists() && !file.hasChange { // a step does not know which folders it made
+			ch.folders = append(ch.folders, foldersOf(path)...)
+		}
+	}
+	return nil
+}
+
+func foldersOf(file string) (folders []string) {
+	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+// spare puts back every uncommitted line that the undo would take and that is another's.
+func (u *undoer) spare(path string, file *undoneFile) error {
+	if !file.now.Exists() || file.result.Image == file.now.Image {
+		return nil
+	}
+	owners, err := u.past.Timeline.Owners(u.c.Ctx, path, file.now.Data)
+	if err != nil {
+		return err
+	}
+	isAnothers := func(i int) bool {
+		line := owners[i]
+		switch {
+		case !line.Uncommitted || line.Owner == nil || line.Owner.Cosmetic:
+			return false
+		case line.Owner.MayBePerson():
+			return !file.hasChange && (!file.hasSeal || u.work.hasSteps())
+		}
+		return !u.work.hasWritten(line)
+	}
+	file.keep(path, len(owners), isAnothers)
+	return nil
+}
+
+// hasWritten reports whether a line may be of the work that is undone.
+func (s selection) hasWritten(line timeline.Line) bool {
+	if slices.ContainsFunc(s.likely, func(step timeline.Step) bool { return step.Seq == line.Step }) {
+		return false
+	}
+	return slices.ContainsFunc(line.Owner.Agents, func(owner timeline.Agent) bool {
+		return slices.ContainsFunc(s.changes, func(r *record.Record) bool { return r.First.Actor.ID == owner.ID }) ||
+			slices.ContainsFunc(s.steps, func(step timeline.Step) bool { return step.Author.Agents[0].ID == owner.ID })
+	})
+}
+
+func (u *undoer) asidePaths() (paths []string) {
+	for _, s := range u.aside {
+		paths = append(paths, s.Path)
+	}
+	return paths
+}
+
+// writeAside takes back the files that the gate cannot write: symlinks, local files, and those of submodules.
+func (u *undoer) writeAside(out *undone) error {
+	if len(u.aside) == 0 {
+		return nil
+	}
+	out.Status = previewed
+	if !u.c.DryRun {
+		var reverts []timeline.Seq
+		for _, s := range u.work.steps {
+			reverts = append(reverts, s.Seq)
+		}
+		_, err := u.past.Timeline.Rewrite(u.c.Ctx, timeline.AgentOf(u.c.Caller), "change undo", reverts, u.aside)
+		if err != nil {
+			return fmt.Errorf("%s could not be taken back: %w", strings.Join(u.asidePaths(), ", "), err)
+		}
+		out.Status = record.Applied
+	}
+	for _, s := range u.aside {
+		out.Files = append(out.Files, writtenFile{Path: s.Path, Op: record.File{Before: s.Before.Image, After: s.After.Image}.Op()})
+	}
+	return nil
+}

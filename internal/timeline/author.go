@@ -1,0 +1,129 @@
+package timeline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/platform/shell"
+)
+
+// Agent is someone whose calls Belay hears of.
+type Agent struct {
+	ID        string   `cbor:"1,keyasint"`
+	Name      string   `cbor:"2,keyasint"`
+	Ancestors []string `cbor:"3,keyasint,omitempty"` // the ids of the agents that started it, the first one first
+	Person    bool     `cbor:"4,keyasint,omitempty"`
+}
+
+// AgentOf returns a caller as the timeline names it.
+func AgentOf(caller action.Caller) Agent {
+	return Agent{ID: caller.ID, Name: caller.Name, Ancestors: caller.Ancestors, Person: caller.Person}
+}
+
+// Leads reports whether the other is this agent or one of its subagents.
+func (a Agent) Leads(other Agent) bool {
+	return a.ID == other.ID || slices.Contains(other.Ancestors, a.ID)
+}
+
+// Certainty says how sure a step's author is.
+type Certainty string
+
+// The certainties.
+const (
+	Sure    Certainty = "sure"    // an edit tool or the gate wrote it, or just one agent's command names the file
+	Likely  Certainty = "likely"  // one agent's command was under way, though a person may have saved the file
+	Unknown Certainty = "unknown" // several agents' commands were under way, only background ones, or none
+)
+
+// Outside names the author of a change that came while no call was under way.
+const Outside = "outside"
+
+// Author is who made a step, and so who owns the lines that it wrote.
+type Author struct {
+	Agents    []Agent   `cbor:"1,keyasint,omitempty"` // the candidates; none for Outside
+	Certainty Certainty `cbor:"2,keyasint"`
+
+	Tool       bool          `cbor:"3,keyasint,omitempty"` // it used an edit tool or the gate
+	Background bool          `cbor:"4,keyasint,omitempty"` // only background commands were under way
+	Named      bool          `cbor:"5,keyasint,omitempty"` // a command names the file
+	Command    string        `cbor:"6,keyasint,omitempty"` // a hash of the one command, if that does not name the file
+	Purpose    shell.Purpose `cbor:"7,keyasint,omitempty"`
+	Cosmetic   bool          `cbor:"8,keyasint,omitempty"` // it only gave committed lines another format
+}
+
+func outside() Author { return Author{Certainty: Unknown} }
+
+// IsOutside reports whether no call was under way.
+func (a Author) IsOutside() bool { return len(a.Agents) == 0 }
+
+// MayBePerson reports whether a person at their editor is as good a guess as any agent.
+func (a Author) MayBePerson() bool { return a.IsOutside() || a.Background && !a.Named }
+
+// One returns the author, unless that is not known.
+func (a Author) One() (agent Agent, known bool) {
+	if a.Certainty == Unknown {
+		return Agent{}, false
+	}
+	return a.Agents[0], true
+}
+
+// Names lists the candidates.
+func (a Author) Names() []string {
+	names := make([]string, len(a.Agents))
+	for i, agent := range a.Agents {
+		names[i] = agent.Name
+	}
+	return names
+}
+
+// Name names the author in a list.
+func (a Author) Name() string {
+	if a.IsOutside() {
+		return Outside
+	}
+	return strings.Join(a.Names(), " or ")
+}
+
+// Who names the author in a sentence.
+func (a Author) Who() string {
+	switch {
+	case a.IsOutside():
+		return "a person"
+	case a.MayBePerson():
+		return "a person or " + a.Name()
+	}
+	return a.Name()
+}
+
+// IsLedBy reports whether the author is certainly the agent or its subagents.
+func (a Author) IsLedBy(agent Agent) bool {
+	return !a.MayBePerson() && !slices.ContainsFunc(a.Agents, func(other Agent) bool { return !agent.Leads(other) })
+}
+
+// Concerns reports whether the agent, or one of its subagents, may be the author.
+func (a Author) Concerns(agent Agent) bool { return slices.ContainsFunc(a.Agents, agent.Leads) }
+
+// isOwnTo reports whether the author's work is its own to discard for each candidate of another step.
+func (a Author) isOwnTo(step Author) bool {
+	return !slices.ContainsFunc(step.Agents, func(agent Agent) bool { return !a.IsLedBy(agent) })
+}
+
+func (a Author) builds() bool { return a.Purpose == shell.Build || a.Purpose == shell.Test }
+
+func (a Author) equal(b Author) bool {
+	sameAgents := slices.EqualFunc(a.Agents, b.Agents, func(x, y Agent) bool { return x.ID == y.ID && x.Name == y.Name })
+	return sameAgents && a.Certainty == b.Certainty && a.Tool == b.Tool && a.Background == b.Background &&
+		a.Named == b.Named && a.Command == b.Command && a.Purpose == b.Purpose && a.Cosmetic == b.Cosmetic
+}
+
+// Who names some authors in a sentence.
+func Who(authors []Author) string {
+	var names []string
+	for _, a := range authors {
+		if !slices.Contains(names, a.Who()) {
+			names = append(names, a.Who())
+		}
+	}
+	return strings.Join(names, " and ")
+}

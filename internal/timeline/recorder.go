@@ -1,0 +1,339 @@
+package timeline
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/kv"
+)
+
+// worktree is what the last look at all of a worktree found, beside its files.
+type worktree struct {
+	Name  string          `cbor:"1,keyasint"`
+	Root  string          `cbor:"2,keyasint"`
+	Parts map[string]part `cbor:"3,keyasint,omitempty"` // by folder; the worktree's own repository is ""
+
+	Looked   time.Duration `cbor:"4,keyasint,omitempty"` // when that look began, by fsx.Uptime
+	LookedAt time.Time     `cbor:"5,keyasint"`           // and by the clock that stamps files
+	Behind   bool          `cbor:"6,keyasint,omitempty"` // it ran out of time, and left some files
+	LastStep Seq           `cbor:"7,keyasint,omitempty"`
+}
+
+// Recorder is the one that looks at a worktree now. Its lock protects correctness: no other look, and no other
+// verdict, comes between what it sees and what it allows. What it notes is stored by Commit.
+type Recorder struct {
+	Timeline
+	arrived time.Duration
+	unlock  func()
+	noLock  error // why it may not look
+
+	tree      worktree
+	others    []worktree
+	calls     []*Call // in this worktree
+	elsewhere []Call
+	stashes   []Stash
+
+	files    map[string]File // by path
+	hasAll   bool            // of the files
+	isRecent bool            // it has looked at all of the worktree
+	isGone   bool            // the worktree has been removed
+
+	batch     kv.Batch
+	isUnsaved bool // the batch holds what a look has found
+	hasFailed bool // to store a batch
+}
+
+// Record waits for its turn at the worktree. If it gets none in time, the Recorder still
+// knows the last look and takes calls, but its own looks fail. The caller closes it.
+func (t Timeline) Record(ctx context.Context, wait time.Duration) (*Recorder, error) {
+	r := &Recorder{Timeline: t, arrived: fsx.Uptime(), files: map[string]File{}}
+	r.unlock, r.noLock = t.lock(ctx, wait)
+	if err := t.db.View(ctx, r.load); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (t Timeline) lock(ctx context.Context, wait time.Duration) (unlock func(), err error) {
+	if err := os.MkdirAll(Dir(t.repo), 0o700); err != nil {
+		return nil, err
+	}
+	return fsx.Await(ctx, filepath.Join(Dir(t.repo), "look@"+t.repo.Worktree), fsx.Exclusive, wait)
+}
+
+func (r *Recorder) load(tx *kv.Tx) error {
+	all, err := worktrees.All(tx, "")
+	if err != nil {
+		return err
+	}
+	for _, w := range all {
+		if w.Name == r.repo.Worktree {
+			r.tree = w
+		} else {
+			r.others = append(r.others, w)
+		}
+	}
+	if r.stashes, err = stashes.All(tx, ""); err != nil {
+		return err
+	}
+	return calls.Each(tx, "", func(_ string, c Call) error {
+		if c.Worktree == r.repo.Worktree {
+			r.calls = append(r.calls, &c)
+		} else {
+			r.elsewhere = append(r.elsewhere, c)
+		}
+		return nil
+	})
+}
+
+// Close gives the turn up.
+func (r *Recorder) Close() {
+	if r.unlock != nil {
+		r.unlock()
+		r.unlock = nil
+	}
+}
+
+// Blind returns a Recorder for a timeline that cannot be read. It knows nothing, and its looks fail.
+func (t Timeline) Blind(cause error) *Recorder {
+	return &Recorder{Timeline: t, noLock: cause, files: map[string]File{}, hasAll: true}
+}
+
+// IsCurrent reports whether a look has brought all of the worktree up to date, and that is stored.
+func (r *Recorder) IsCurrent() bool { return r.isRecent && !r.tree.Behind && !r.hasFailed }
+
+// Commit stores what the Recorder has noted, all or nothing.
+func (r *Recorder) Commit(ctx context.Context) error {
+	r.isUnsaved = false
+	err := r.db.Commit(ctx, &r.batch)
+	r.hasFailed = r.hasFailed || err != nil
+	return err
+}
+
+// Save is Commit if a look has found anything. Until then, queries do not know of it.
+func (r *Recorder) Save(ctx context.Context) error {
+	if !r.isUnsaved {
+		return nil
+	}
+	return r.Commit(ctx)
+}
+
+func (r *Recorder) loadFiles(ctx context.Context, paths []string) error {
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return r.files[path].Path != "" })
+	if r.hasAll || len(paths) == 0 {
+		return nil
+	}
+	return r.db.View(ctx, func(tx *kv.Tx) error {
+		for _, path := range paths {
+			f, found, err := files.Get(tx, r.key(path))
+			if err != nil {
+				return err
+			}
+			if found {
+				r.files[path] = f
+			}
+		}
+		return nil
+	})
+}
+
+func (r *Recorder) loadAllFiles(ctx context.Context) error {
+	if r.hasAll {
+		return nil
+	}
+	all, err := r.Timeline.Files(ctx)
+	for _, f := range all {
+		if _, isNewer := r.files[f.Path]; !isNewer {
+			r.files[f.Path] = f
+		}
+	}
+	r.hasAll = err == nil
+	return err
+}
+
+// File returns a file that the Recorder has looked at, unless git has all of it.
+func (r *Recorder) File(path string) (f File, found bool) {
+	f, found = r.files[path]
+	return f, found
+}
+
+// Uncommitted lists the files with uncommitted work, by path. It is whole after Look.
+func (r *Recorder) Uncommitted() []File {
+	return slices.SortedFunc(maps.Values(r.files), func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// Begin notes that a call is under way.
+func (r *Recorder) Begin(c Call) {
+	c.Worktree, c.Began, c.At = r.repo.Worktree, fsx.Uptime(), fsx.Now()
+	c.sort()
+	r.calls = append(slices.DeleteFunc(r.calls, func(other *Call) bool { return other.key() == c.key() }), &c)
+	calls.Set(&r.batch, c.key(), c)
+	agents.Set(&r.batch, c.Agent.ID, presence{Agent: c.Agent, At: time.Now()})
+}
+
+// Begin is the Recorder's, for a call that only reads, and so needs no look.
+func (t Timeline) Begin(ctx context.Context, c Call) error {
+	r := &Recorder{Timeline: t}
+	r.Begin(c)
+	return r.Commit(ctx)
+}
+
+// LookAfter finds what some calls have done: at all of the worktree after a command, and at its files after an edit.
+func (r *Recorder) LookAfter(ctx context.Context, ended ...*Call) error {
+	var paths []string
+	for _, c := range ended {
+		if c.Kind == Running && !c.Refused {
+			return r.Look(ctx)
+		}
+		paths = append(paths, c.paths()...)
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	return r.LookAt(ctx, paths)
+}
+
+// Calls returns the calls that are under way in the worktree.
+func (r *Recorder) Calls() []*Call { return slices.Clone(r.calls) }
+
+// Ending says that a call's tool has run, so that the next look finds all that it did. The call need not have begun.
+func (r *Recorder) Ending(c *Call, failed bool) {
+	if !slices.Contains(r.calls, c) {
+		c.Worktree, c.Began = r.repo.Worktree, fsx.Uptime()
+		c.sort()
+		r.calls = append(r.calls, c)
+	}
+	c.ending, c.failed, c.Refused = true, failed, false
+}
+
+// End notes that a call is over.
+func (r *Recorder) End(c *Call) {
+	r.calls = slices.DeleteFunc(r.calls, func(other *Call) bool { return other == c })
+	calls.Unset(&r.batch, c.key())
+	for _, subject := range c.Warned { // the same command is a new one from now on
+		told.Unset(&r.batch, kv.Key(c.Agent.ID, subject))
+	}
+}
+
+// Detach notes that a call's command runs on in the background.
+func (r *Recorder) Detach(c *Call, job string) {
+	c.Background, c.Job, c.ending = true, job, false
+	calls.Set(&r.batch, c.key(), *c)
+}
+
+// CheckFree refuses files that a call of another agent is writing.
+func (r *Recorder) CheckFree(agent Agent, paths []string) error {
+	for _, c := range r.calls {
+		if c.Agent.ID == agent.ID || len(c.Writes) == 0 {
+			continue
+		}
+		left := c.reservedFor()
+		for _, path := range paths {
+			if w := c.write(path); w != nil && !w.Done && left > 0 {
+				return reserved(path, c.Agent, left)
+			}
+		}
+	}
+	return nil
+}
+
+func reserved(path string, by Agent, left time.Duration) error {
+	e := fault.Issues{{Path: path, Message: "is being written by " + by.Name + " right now"}}.As(fault.Locked).
+		WithHint("Read it again in a moment, then repeat your edit. This lasts %s at most.", left.Round(time.Second))
+	e.Holder = &fault.Holder{Agent: by.Name, ExpiresAt: time.Now().Add(left).UTC()}
+	return e
+}
+
+// CheckFree is the Recorder's, for a caller that does not go on to reserve the files.
+func (t Timeline) CheckFree(ctx context.Context, agent Agent, paths []string) error {
+	r := &Recorder{Timeline: t}
+	if err := t.db.View(ctx, r.load); err != nil {
+		return err
+	}
+	return r.CheckFree(agent, paths)
+}
+
+// turnWait is how long a command of Belay's own waits for another's look.
+const turnWait = 30 * time.Second
+
+// With runs fn on a Recorder, and commits what it noted.
+func (t Timeline) With(ctx context.Context, fn func(*Recorder) error) error {
+	return t.Within(ctx, turnWait, fn)
+}
+
+// Within is With for a caller that waits only so long for its turn.
+func (t Timeline) Within(ctx context.Context, wait time.Duration, fn func(*Recorder) error) error {
+	r, err := t.Record(ctx, wait)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	err = fn(r)
+	return errors.Join(err, r.Commit(ctx))
+}
+
+// Look brings the timeline up to date with the worktree.
+func (t Timeline) Look(ctx context.Context) error {
+	return t.With(ctx, func(r *Recorder) error { return r.Look(ctx) })
+}
+
+// Refresh is Look for one who asks only about losses. With none open and no command under way, no look could find any.
+func (t Timeline) Refresh(ctx context.Context) error {
+	isDue, err := read(ctx, t, func(tx *kv.Tx) (bool, error) {
+		under, err := calls.All(tx, t.key())
+		isRunning := slices.ContainsFunc(under, func(c Call) bool { return c.runsCommand() })
+		return isRunning || len(losses.Keys(tx, t.key())) > 0, err
+	})
+	if err != nil || !isDue {
+		return err
+	}
+	return t.Look(ctx)
+}
+
+// BeginWrite makes a write of Belay's own a call: it copies the files as they are, and reserves them.
+func (t Timeline) BeginWrite(ctx context.Context, c Call) error {
+	return t.With(ctx, func(r *Recorder) error {
+		paths := c.paths()
+		if err := r.LookAt(ctx, paths); err != nil {
+			return err
+		}
+		if err := r.CheckFree(c.Agent, paths); err != nil {
+			return err
+		}
+		r.Begin(c)
+		return nil
+	})
+}
+
+// EndWrite records what such a call has done, whoever began it.
+func (t Timeline) EndWrite(ctx context.Context, id string) error {
+	return t.With(ctx, func(r *Recorder) error {
+		i := slices.IndexFunc(r.calls, func(c *Call) bool { return c.ID == id })
+		if i < 0 {
+			return nil
+		}
+		c := r.calls[i]
+		if err := r.LookAfter(ctx, c); err != nil {
+			return err
+		}
+		r.End(c)
+		return nil
+	})
+}
+
+func (c *Call) paths() []string {
+	paths := make([]string, len(c.Writes))
+	for i, w := range c.Writes {
+		paths[i] = w.Path
+	}
+	return paths
+}
