@@ -214,6 +214,9 @@ func (a *App) catchUp(c *action.Call, act *action.Action) {
 		links.Refresh(c)
 	}
 	team.WarnOfWord(c)
+	if act.Anywhere { // such as whoami, whose reply a script takes
+		return
+	}
 	for _, said := range watch.Notices(c, c.Action == "finish") {
 		c.Warn("%s", said)
 	}

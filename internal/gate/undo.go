@@ -168,7 +168,7 @@ func selectWork(c *action.Call, past *history.Past, in undoInput) (s selection, 
 
 func (s *selection) consider(step timeline.Step, in undoInput, worktree string) {
 	agent, isKnown := step.Author.One()
-	if !isKnown || !step.IsEdit() || in.Author != "" && agent.Name != in.Author {
+	if !isKnown || !step.IsEdit() || step.IsInherited() || in.Author != "" && agent.Name != in.Author {
 		return
 	}
 	if s.task != "" && !slices.Contains(step.Tasks, s.task) {
@@ -283,33 +283,44 @@ func (u *undoer) takeChange(ch *change, r *record.Record) error {
 	}
 
 	isSeal := history.MethodOf(r).Seals()
-	isUsed := false
+	if isSeal && u.work.hasSteps() { // a seal holds whole files, and the steps know better which of their lines are whose
+		u.warnOfUnknown(r)
+		return nil
+	}
 	for _, f := range r.Files() {
-		// A seal holds whole files. The steps know better which of their lines are whose.
-		if slices.Contains(kept, f.Path) || isSeal && u.work.hasStepOn(f.Path) {
+		if slices.Contains(kept, f.Path) {
 			continue
 		}
-		isUsed = true
 		if err := u.takeChangeOf(r, f); err != nil {
 			return err
 		}
 	}
-	if !isSeal || !isUsed {
+	if !isSeal {
 		return nil
 	}
-	if !u.work.hasSteps() {
-		u.c.Warn(sealWarning)
-	}
+	u.c.Warn(sealWarning)
 	return u.revertInside(r, u.work.changes, u.gone)
 }
 
 func (s selection) hasSteps() bool { return len(s.steps)+len(s.likely) > 0 }
 
-func (s selection) hasStepOn(path string) bool {
-	isOnIt := func(step timeline.Step) bool {
-		return slices.ContainsFunc(step.Files, func(f timeline.Change) bool { return f.Path == path })
+// warnOfUnknown names the files of a seal in which no step of the same work wrote anything.
+func (u *undoer) warnOfUnknown(seal *record.Record) {
+	written := map[string]bool{}
+	for _, step := range slices.Concat(u.work.steps, u.work.likely) {
+		for _, f := range step.Files {
+			written[f.Path] = true
+		}
 	}
-	return slices.ContainsFunc(s.steps, isOnIt) || slices.ContainsFunc(s.likely, isOnIt)
+	var left []string
+	for _, f := range seal.Files() {
+		if !written[f.Path] {
+			left = append(left, f.Path)
+		}
+	}
+	if len(left) > 0 {
+		u.c.Warn("left %s, which change %s sealed but no step of that work wrote", text.Some(left, 10), record.Short(seal.ID))
+	}
 }
 
 func (u *undoer) takeChangeOf(r *record.Record, f record.File) error {
@@ -405,7 +416,7 @@ func (u *undoer) spare(path string, file *undoneFile) error {
 		case !line.Uncommitted || line.Owner == nil || line.Owner.Cosmetic:
 			return false
 		case line.Owner.MayBePerson():
-			return !file.hasChange && (!file.hasSeal || u.work.hasSteps())
+			return !file.hasChange && !file.hasSeal
 		}
 		return !u.work.hasWritten(line)
 	}

@@ -63,7 +63,7 @@ func (w *work) creditWriters(c *action.Call, tx *store.Tx, task *record.Record, 
 	for _, path := range paths {
 		writes, err := past.Writes(path)
 		for _, write := range writes {
-			if write.At.Before(since) || err != nil {
+			if write.At.Before(since) || write.Agent == "" || err != nil {
 				continue
 			}
 			author := oplog.Actor{ID: write.Agent, Name: write.Name}

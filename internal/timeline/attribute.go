@@ -119,6 +119,7 @@ func runBy(running, naming []*Call) (Author, []*Call) {
 	}
 	if !author.Named {
 		author.Command = fsx.Sum([]byte(viaOf(candidates)))[:16]
+		author.Slow = slices.ContainsFunc(candidates, func(c *Call) bool { return c.age() > slowCommand })
 	}
 	author.Purpose = purposeOf(candidates)
 	return author, candidates

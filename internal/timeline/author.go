@@ -50,6 +50,7 @@ type Author struct {
 	Command    string        `cbor:"6,keyasint,omitempty"` // a hash of the one command, if that does not name the file
 	Purpose    shell.Purpose `cbor:"7,keyasint,omitempty"`
 	Cosmetic   bool          `cbor:"8,keyasint,omitempty"` // it only gave committed lines another format
+	Slow       bool          `cbor:"9,keyasint,omitempty"` // the command ran long enough for a person to save the file
 }
 
 func outside() Author { return Author{Certainty: Unknown} }
@@ -101,6 +102,13 @@ func (a Author) IsLedBy(agent Agent) bool {
 	return !a.MayBePerson() && !slices.ContainsFunc(a.Agents, func(other Agent) bool { return !agent.Leads(other) })
 }
 
+// IsPlainly reports whether the agent itself is the author, beyond reasonable doubt. People save files while builds and tests run.
+func (a Author) IsPlainly(agent Agent) bool {
+	one, isKnown := a.One()
+	isPlain := a.Certainty == Sure || a.Purpose == shell.Format || a.Purpose == shell.Anything && !a.Slow && !a.Tool
+	return isKnown && one.ID == agent.ID && isPlain
+}
+
 // Concerns reports whether the agent, or one of its subagents, may be the author.
 func (a Author) Concerns(agent Agent) bool { return slices.ContainsFunc(a.Agents, agent.Leads) }
 
@@ -114,7 +122,7 @@ func (a Author) builds() bool { return a.Purpose == shell.Build || a.Purpose == 
 func (a Author) equal(b Author) bool {
 	sameAgents := slices.EqualFunc(a.Agents, b.Agents, func(x, y Agent) bool { return x.ID == y.ID && x.Name == y.Name })
 	return sameAgents && a.Certainty == b.Certainty && a.Tool == b.Tool && a.Background == b.Background &&
-		a.Named == b.Named && a.Command == b.Command && a.Purpose == b.Purpose && a.Cosmetic == b.Cosmetic
+		a.Named == b.Named && a.Command == b.Command && a.Purpose == b.Purpose && a.Cosmetic == b.Cosmetic && a.Slow == b.Slow
 }
 
 // Who names some authors in a sentence.

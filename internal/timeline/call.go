@@ -16,6 +16,8 @@ const (
 	// allowed. Without it, two agents could both be told yes for one version.
 	reservationTime = 30 * time.Second
 
+	slowCommand = 5 * time.Second
+
 	// A call whose end is never reported is taken to be over after this long.
 	longestCall       = 10 * time.Minute
 	longestBackground = 24 * time.Hour

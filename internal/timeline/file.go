@@ -123,11 +123,9 @@ func (f File) Others(agent Agent) []Author {
 	return slices.DeleteFunc(f.Work(), func(owner Author) bool { return owner.IsLedBy(agent) })
 }
 
-// IsSurelyBy reports whether the agent knows every uncommitted line of the file, having written it.
-func (f File) IsSurelyBy(agent Agent) bool {
-	return !slices.ContainsFunc(f.Work(), func(owner Author) bool {
-		return owner.Certainty != Sure || owner.Agents[0].ID != agent.ID
-	})
+// IsAllBy reports whether the agent plainly wrote all the uncommitted work in the file.
+func (f File) IsAllBy(agent Agent) bool {
+	return !slices.ContainsFunc(f.Work(), func(owner Author) bool { return !owner.IsPlainly(agent) })
 }
 
 // LacksCopy reports whether the file should have a copy, and has none.

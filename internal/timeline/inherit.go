@@ -48,7 +48,7 @@ func inheritSights(tx *store.Tx, clone string, batch *kv.Batch) error {
 	)
 	const query = "SELECT agent, worktree, path, sha256, at FROM seen WHERE worktree LIKE ?"
 	return tx.Each(query, []any{"%@" + clone}, []any{&agent, &place, &path, &sum, &at}, func() error {
-		key, sight := kv.Key(strings.TrimSuffix(place, "@"+clone), agent, path), Sight{sum, time.UnixMicro(at)}
+		key, sight := kv.Key(strings.TrimSuffix(place, "@"+clone), agent, path), Sight{Sum: sum, At: time.UnixMicro(at)}
 		batch.Add(func(tx *kv.Tx) error {
 			if sights.Has(tx, key) { // another process was first, and its agent has read on
 				return nil
@@ -70,6 +70,9 @@ func inheritAliases(tx *store.Tx, clone string, batch *kv.Batch) error {
 		return nil
 	})
 }
+
+// IsInherited reports whether an earlier release saw the step, and so what made it is not known.
+func (s Step) IsInherited() bool { return s.Via == "" && !s.Author.IsOutside() }
 
 // inheritWrites makes a step of each write that a hook saw. Those did not tell an edit tool from a command.
 func inheritWrites(tx *store.Tx, clone string, batch *kv.Batch) error {

@@ -120,7 +120,7 @@ func (d *diff) ofSubstance(gone missing) missing {
 	keepsBrackets := d.isClean && !d.isMerged && !slices.ContainsFunc(gone.lines, hasSubstance)
 	gone.lines = slices.DeleteFunc(slices.Clone(gone.lines), func(i int) bool {
 		isBlank := strings.TrimSpace(d.before.lines[i]) == ""
-		return wasEmpty && d.after.Exists() || isBlank || !keepsBrackets && !hasSubstance(i)
+		return wasEmpty && d.after.Exists() || isBlank || isConflictMarker(d.before.lines[i]) || !keepsBrackets && !hasSubstance(i)
 	})
 	return gone
 }
@@ -144,7 +144,7 @@ func (l *look) notCommitted(ctx context.Context, d *diff, gone missing) missing 
 	if d.part == nil {
 		return gone
 	}
-	for _, commit := range d.part.visited {
+	for _, commit := range slices.Concat(d.part.visited, d.part.was.Incoming) {
 		if gone.isEmpty() {
 			break
 		}
@@ -330,16 +330,38 @@ func (l *look) noteWritten(d *diff) {
 	}
 
 	by := d.step.Author
-	knewIt := d.sight.Sum == d.before.Sum && d.before.Exists()
 	switch {
 	case by.Certainty == Sure && d.write != nil && d.write.Sent != "":
 		l.See(agent, d.Path, d.write.Sent)
-	case by.Certainty == Sure && d.write != nil && d.write.Known && (d.write.Whole || d.write.Was == d.before.Sum):
-		l.See(agent, d.Path, d.after.Sum)
-	case by.Tool:
-	case knewIt && (by.Certainty == Sure || by.Purpose == shell.Format || d.after.isBinary || d.IsSurelyBy(agent)):
-		l.See(agent, d.Path, d.after.Sum)
-	case !d.before.Exists() && d.after.Exists() && by.Certainty == Sure && d.IsSurelyBy(agent):
-		l.See(agent, d.Path, d.after.Sum)
+	case d.isKnownTo(agent):
+		l.see(&l.batch, agent, d.Path, d.after.Version)
 	}
+}
+
+// isKnownTo reports whether the agent that changed a file knows all of the result.
+func (d *diff) isKnownTo(agent Agent) bool {
+	by := d.step.Author
+	switch {
+	case by.Certainty == Sure && d.write != nil && d.write.Known:
+		return d.write.Whole || d.write.Was == d.before.Sum
+	case by.Tool:
+		return false
+	case !d.before.Exists():
+		return by.IsPlainly(agent) && d.IsAllBy(agent)
+	case d.sight.Sum != d.before.Sum:
+		return false
+	case d.isMerged && !d.part.authored[inPart(d.Part, d.Path)]: // others' commits have come in
+		return false
+	}
+	return by.IsPlainly(agent) && d.isOnlyCarried() || d.after.isBinary
+}
+
+// isOnlyCarried reports whether the result holds no line of others' that the file lacked before, as a popped stash may bring.
+func (d *diff) isOnlyCarried() bool {
+	for j, m := range d.after.marks {
+		if d.trace.From[j] == lines.None && m.author != nil && !m.author.Concerns(d.step.Author.Agents[0]) {
+			return false
+		}
+	}
+	return true
 }

@@ -11,23 +11,26 @@ import (
 type Sight struct {
 	Sum string    `cbor:"1,keyasint"`
 	At  time.Time `cbor:"2,keyasint"`
+	Git string    `cbor:"3,keyasint,omitempty"` // git's name for it, in which case there may be no copy
 }
 
 // See notes the version that an agent knows; "" is no file. The caller has made a copy of it, if it can be merged from.
-func (r *Recorder) See(agent Agent, path, sum string) { r.see(&r.batch, agent, path, sum) }
+func (r *Recorder) See(agent Agent, path, sum string) {
+	r.see(&r.batch, agent, path, Version{Sum: sum})
+}
 
 // See is the Recorder's, for a caller that has none.
 func (t Timeline) See(ctx context.Context, agent Agent, path, sum string) error {
 	var batch kv.Batch
-	t.see(&batch, agent, path, sum)
+	t.see(&batch, agent, path, Version{Sum: sum})
 	return t.db.Commit(ctx, &batch)
 }
 
-func (t Timeline) see(batch *kv.Batch, agent Agent, path, sum string) {
-	if sum == "" {
+func (t Timeline) see(batch *kv.Batch, agent Agent, path string, v Version) {
+	if v.Sum == "" {
 		sights.Unset(batch, t.key(agent.ID, path))
 	} else {
-		sights.Set(batch, t.key(agent.ID, path), Sight{sum, time.Now()})
+		sights.Set(batch, t.key(agent.ID, path), Sight{Sum: v.Sum, At: time.Now(), Git: v.Git})
 	}
 }
 

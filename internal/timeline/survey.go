@@ -16,10 +16,11 @@ import (
 
 // part is one of the repositories in a worktree: its own, a submodule, or a nested one.
 type part struct {
-	Head    string   `cbor:"1,keyasint,omitempty"`
-	Branch  string   `cbor:"2,keyasint,omitempty"`
-	Mark    git.Mark `cbor:"3,keyasint,omitempty"`
-	Stashes []string `cbor:"4,keyasint,omitempty"`
+	Head     string   `cbor:"1,keyasint,omitempty"`
+	Branch   string   `cbor:"2,keyasint,omitempty"`
+	Mark     git.Mark `cbor:"3,keyasint,omitempty"`
+	Stashes  []string `cbor:"4,keyasint,omitempty"`
+	Incoming []string `cbor:"8,keyasint,omitempty"` // the commits of a merge under way
 
 	// What git's status passes over is listed again only when the index changes.
 	Index      stamp              `cbor:"5,keyasint"`
@@ -93,7 +94,7 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 		}
 	}
 
-	p.now.Mark = p.repo.Mark()
+	p.now.Mark, p.now.Incoming = p.repo.Mark(), p.repo.Incoming()
 	status, err := p.repo.Status(ctx)
 	if err != nil && folder != "" && ctx.Err() == nil { // a broken repository must not blind the look at the rest
 		p.isGone = true

@@ -65,6 +65,10 @@ func isLockFile(file string) bool {
 	return path.Ext(name) == ".lock" || slices.Contains([]string{"go.sum", "package-lock.json", "pnpm-lock.yaml"}, name)
 }
 
+func isConflictMarker(line string) bool {
+	return line == "=======" || strings.HasPrefix(line, "<<<<<<< ") || strings.HasPrefix(line, ">>>>>>> ") || strings.HasPrefix(line, "||||||| ")
+}
+
 // isBackup recognises the copy that a tool leaves beside a file. Lines that are only there are gone.
 func isBackup(file string) bool {
 	return strings.HasSuffix(file, "~") || strings.HasSuffix(file, "-e") ||

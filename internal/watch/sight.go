@@ -70,6 +70,10 @@ func (w *watcher) see(rec *timeline.Recorder, path string, file tree.File) {
 
 // missed returns what the caller would not know that it overwrites or deletes, or nil.
 func (v *verdict) missed(s *step) (*gap, error) {
+	f, _ := v.rec.File(s.Path)
+	if v.call.Kind == timeline.Running && !s.After.Exists() && len(f.Others(v.agent)) == 0 && v.rec.IsCurrent() {
+		return nil, nil // it deletes what git has, or its own work
+	}
 	if v.sights[s.Path].Sum == "" {
 		return v.neverSeen(s)
 	}
@@ -89,7 +93,7 @@ func (v *verdict) neverSeen(s *step) (*gap, error) {
 		v.lookAtAll()
 	}
 	f, isUncommitted := v.rec.File(s.Path)
-	if !isUncommitted || f.IsSurelyBy(v.agent) {
+	if !isUncommitted || f.IsAllBy(v.agent) {
 		return nil, nil
 	}
 	base, err := v.timeline.File(v.c.Ctx, timeline.Change{Path: f.Path, Part: f.Part}, f.Base)
@@ -116,6 +120,9 @@ func (v *verdict) sinceSeen(s *step) (*gap, error) {
 	if err != nil {
 		return nil, err
 	}
+	if v.hasMade(s, touches) {
+		return nil, nil
+	}
 	var authors []timeline.Author
 	for _, t := range touches {
 		if t.After == seen.Sum {
@@ -129,6 +136,10 @@ func (v *verdict) sinceSeen(s *step) (*gap, error) {
 
 	g := &gap{by: v.byWhom(authors)}
 	data, err := history.Base(v.c.Ctx, v.timeline, seen.Sum)
+	if errors.Is(err, blob.ErrLost) && seen.Git != "" {
+		f, _ := v.rec.File(s.Path)
+		data, err = v.timeline.Bytes(v.c.Ctx, timeline.Change{Path: s.Path, Part: f.Part}, timeline.Version{Mode: tree.DefaultMode, Git: seen.Git})
+	}
 	if errors.Is(err, blob.ErrLost) { // the diff then shows the whole file
 		return g, nil
 	}
@@ -140,6 +151,22 @@ func (v *verdict) sinceSeen(s *step) (*gap, error) {
 	}
 	g.base = tree.NewFile(data, cmp.Or(s.Before.Mode, tree.DefaultMode))
 	return g, nil
+}
+
+// hasMade reports whether a file is back at a version that the caller once knew, as after its own stash or checkout.
+func (v *verdict) hasMade(s *step, touches []timeline.Touch) bool {
+	if f, _ := v.rec.File(s.Path); !f.IsAllBy(v.agent) {
+		return false
+	}
+	for _, t := range touches {
+		if !t.Author.IsPlainly(v.agent) {
+			return false
+		}
+		if t.Before == s.Before.SHA256 || t.After == s.Before.SHA256 {
+			return true
+		}
+	}
+	return false
 }
 
 // byWhom names the other agents among some authors.

@@ -82,9 +82,12 @@ func Split(e harness.Event) []Work {
 	}
 	var fresh []string // worktrees that the command makes, and in which nothing can be lost
 	for _, t := range touches {
-		if t.Op == shell.AddWorktree {
+		switch {
+		case t.Op == shell.AddWorktree && e.Moment == harness.BeforeTool:
 			fresh = append(fresh, t.Path)
-		} else if !slices.ContainsFunc(fresh, func(dir string) bool { return fsx.Inside(dir, t.Path) }) {
+		case t.Op == shell.AddWorktree:
+			s.workAt(cmp.Or(s.placeOf(fsx.Resolve(t.Path)).root, home.root)).runs = true
+		case !slices.ContainsFunc(fresh, func(dir string) bool { return fsx.Inside(dir, t.Path) }):
 			s.add(t, home.root)
 		}
 	}

@@ -17,6 +17,8 @@ type Write struct {
 	Change        string // the id of the change that made it; empty if a hook saw it
 	Before, After string
 	At            time.Time
+
+	suspects []timeline.Agent // whose commands were under way
 }
 
 // Writes returns a file's latest writes that still stand, latest first.
@@ -29,7 +31,10 @@ func (p *Past) Writes(path string) (writes []Write, err error) {
 	most := len(writes) + 20 // other worktrees' changes do not count, or they could hide this one's
 	err = p.Walk(path, LookBack, func(change *Change, f record.File) bool {
 		if p.c.MadeHere(change.Record) && Authored(change.Record) {
-			writes = append(writes, Write{change.First.Actor.ID, change.AuthorName(), change.ID, f.Before.SHA256, f.After.SHA256, change.CreatedAt()})
+			writes = append(writes, Write{
+				Agent: change.First.Actor.ID, Name: change.AuthorName(), Change: change.ID,
+				Before: f.Before.SHA256, After: f.After.SHA256, At: change.CreatedAt(),
+			})
 		}
 		return len(writes) == most
 	})
@@ -45,11 +50,11 @@ func agentsEdits(touches []timeline.Touch) (writes []Write) {
 			i += max(slices.IndexFunc(touches[i+1:], func(older timeline.Touch) bool { return older.After == t.After }), 0)
 			continue
 		}
-		if t.Change != "" || t.Author.MayBePerson() {
+		if t.Change != "" || t.Author.IsOutside() {
 			continue
 		}
 		agent, _ := t.Author.One()
-		writes = append(writes, Write{Agent: agent.ID, Name: t.Author.Name(), Before: t.Before, After: t.After, At: t.At})
+		writes = append(writes, Write{Agent: agent.ID, Name: agent.Name, Before: t.Before, After: t.After, At: t.At, suspects: t.Author.Agents})
 	}
 	return writes
 }
@@ -99,8 +104,9 @@ func (p *Past) Since(path, version, commit string) ([]Write, error) {
 }
 
 // SeenWriter returns the agent that hooks last saw write a file since a commit, or "".
+// If that is not known, but the caller had no command under way, it returns one who had.
 func (p *Past) SeenWriter(entry git.Entry, commit string) (string, error) {
-	if last, err := p.Last(entry.Path); last.Agent == "" || last.Change != "" {
+	if last, err := p.Last(entry.Path); len(last.suspects) == 0 {
 		return "", err
 	}
 	committed, err := tree.FromGit(p.Objects, entry)
@@ -108,5 +114,12 @@ func (p *Past) SeenWriter(entry git.Entry, commit string) (string, error) {
 		return "", err
 	}
 	writes, err := p.Since(entry.Path, committed.SHA256, commit)
-	return append(writes, Write{})[0].Agent, err
+	if len(writes) == 0 || err != nil {
+		return "", err
+	}
+	last := writes[0]
+	if last.Agent == "" && len(last.suspects) > 0 && !slices.ContainsFunc(last.suspects, timeline.AgentOf(p.c.Caller).Leads) {
+		return last.suspects[0].ID, nil
+	}
+	return last.Agent, nil
 }

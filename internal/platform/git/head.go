@@ -27,6 +27,15 @@ func (r Repo) IsMerging() bool {
 	})
 }
 
+// Incoming returns the commits that a merge, a rebase or a cherry-pick under way is bringing in.
+func (r Repo) Incoming() (commits []string) {
+	for _, name := range []string{"MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"} {
+		data, _ := os.ReadFile(r.Own(name)) // usually there is none
+		commits = append(commits, strings.Fields(string(data))...)
+	}
+	return commits
+}
+
 // Mark is a place in HEAD's reflog. Taking one starts no process.
 type Mark int64
 

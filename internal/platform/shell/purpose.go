@@ -42,12 +42,19 @@ func (p Program) purpose() Purpose {
 	switch {
 	case names(formatters, p.Words):
 		return Format
-	case names(testers, program), names(builders, program) && names(testers, p.Words):
+	case names(testers, program), p.runsTestScript(), names(builders, program) && names(testers, p.Words):
 		return Test
 	case names(builders, program):
 		return Build
 	}
 	return Anything
+}
+
+// runsTestScript recognises a script such as ./run_tests.sh.
+func (p Program) runsTestScript() bool {
+	script := filepath.Base(p.Words[len(p.Words)-len(p.arguments())-1])
+	parts := strings.FieldsFunc(script, func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.Contains(parts, "test") || slices.Contains(parts, "tests")
 }
 
 // Purpose is that of the line's programs. One that may do anything makes it Anything.
