@@ -38,7 +38,7 @@ type part struct {
 // Peers come last: they make this process large, and a child's peak memory starts at its parent's.
 var parts = []part{
 	{"import", onBoth(imports)}, {"dashboard", onBoth(dashboard)}, {"commands", onBoth(commands)}, {"clients", onBoth(crowd)},
-	{"sync", syncs}, {"notes", notes}, {"changes", changes}, {"code", codeMap}, {"peers", peers},
+	{"sync", syncs}, {"notes", notes}, {"changes", changes}, {"timeline", timeline}, {"code", codeMap}, {"peers", peers},
 }
 
 func onBoth(measure func(*bench, backend) error) func(*bench) error {

@@ -263,14 +263,18 @@ func HasSubstance(line string) bool { return strings.ContainsFunc(line, isWordPa
 
 // Gist returns a line without the spacing, quotes, separators and brackets that formatters change.
 func Gist(name, line string) string {
-	idle := "'\",;(){}\uFEFF"
-	if isProse(name) {
-		idle += `*_-+\`
-	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || strings.ContainsRune(idle, r) {
-			return -1
+	isMarkdown := isProse(name)
+	gist := make([]byte, 0, len(line))
+	for _, c := range []byte(strings.TrimPrefix(line, "\uFEFF")) {
+		switch c {
+		case ' ', '\t', '\r', '\f', '\'', '"', ',', ';', '(', ')', '{', '}':
+		case '*', '_', '-', '+', '\\':
+			if !isMarkdown {
+				gist = append(gist, c)
+			}
+		default:
+			gist = append(gist, c)
 		}
-		return r
-	}, line)
+	}
+	return string(gist)
 }

@@ -62,7 +62,8 @@ func essence(name string, data []byte) (imports []string, rest string) {
 }
 
 func isProse(name string) bool {
-	return slices.Contains([]string{".md", ".mdx", ".markdown"}, strings.ToLower(path.Ext(name)))
+	ext := path.Ext(name)
+	return strings.EqualFold(ext, ".md") || strings.EqualFold(ext, ".mdx") || strings.EqualFold(ext, ".markdown")
 }
 
 // isImport reports whether a line, given as its first word and without its spacing, is one that a tool may add on save.
