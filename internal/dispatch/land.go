@@ -334,5 +334,5 @@ func (l *lander) clear(c *action.Call, files []string) error {
 	if err := c.View(func(tx *store.Tx) error { return l.gate.MayWrite(c, tx, files) }); err != nil {
 		return err
 	}
-	return timeline.Of(c).CheckFree(c.Ctx, timeline.AgentOf(c.Caller), files)
+	return timeline.Of(c).CheckFree(timeline.AgentOf(c.Caller), files)
 }

@@ -45,7 +45,7 @@ func (g Gate) conclude(c *action.Call, ch change) (out outcome, err error) {
 // rehearse refuses in a dry run what commit would.
 func (g Gate) rehearse(c *action.Call, ch change) error {
 	if !ch.method.Seals() {
-		if err := timeline.Of(c).CheckFree(c.Ctx, timeline.AgentOf(c.Caller), pathsOf(ch.steps)); err != nil {
+		if err := timeline.Of(c).CheckFree(timeline.AgentOf(c.Caller), pathsOf(ch.steps)); err != nil {
 			return err
 		}
 	}

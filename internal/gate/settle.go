@@ -45,7 +45,7 @@ func settle(waiting context.Context, c *action.Call, t timeline.Timeline, j jour
 		return result{}, err
 	}
 	if r == nil || r.Get(record.Status) == record.Failed || r.Get(record.Worktree) != j.Worktree || j.IsClosed() || !j.Exists() {
-		return result{}, discard(ctx, t, j)
+		return result{}, discard(t, j)
 	}
 	s := settling{c: c, ctx: ctx, timeline: t, repo: repo, journal: j, change: r, files: r.Files()}
 	if err := r.Decode(record.Folders, &s.folders); err != nil {
@@ -78,8 +78,8 @@ func settle(waiting context.Context, c *action.Call, t timeline.Timeline, j jour
 }
 
 // discard ends the journal of a change that did not reach the tree.
-func discard(ctx context.Context, t timeline.Timeline, j journal.Journal) error {
-	_ = t.Withdraw(ctx, func(c timeline.Call) bool { return c.Change == j.Change }) // without the journal it reserves nothing
+func discard(t timeline.Timeline, j journal.Journal) error {
+	_ = t.Withdraw(func(c timeline.Call) bool { return c.Change == j.Change }) // without the journal it reserves nothing
 	return j.Discard()
 }
 
@@ -159,7 +159,7 @@ func (s settling) undo(failure error) (result, error) {
 	}
 	e := *fault.From(failure)
 	e.Message = "change " + s.name() + " failed, and was undone: " + failure.Error()
-	return result{status: record.Failed, fault: &e}, discard(s.ctx, s.timeline, s.journal)
+	return result{status: record.Failed, fault: &e}, discard(s.timeline, s.journal)
 }
 
 // giveUp interrupts the change where it stands.

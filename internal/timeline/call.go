@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/platform/fsx"
-	"github.com/belay-dev/belay/internal/platform/kv"
 	"github.com/belay-dev/belay/internal/platform/shell"
 )
 
@@ -89,7 +88,7 @@ type Write struct {
 	Done     bool   `cbor:"8,keyasint,omitempty"`
 }
 
-func (c *Call) key() string { return kv.Key(c.Worktree, c.Agent.ID, c.ID) }
+func (c *Call) is(other *Call) bool { return c.Agent.ID == other.Agent.ID && c.ID == other.ID }
 
 // age is longer than any limit if the call began before the machine did.
 func (c *Call) age() time.Duration {

@@ -82,11 +82,11 @@ func (t Timeline) recordRemoval(ctx context.Context, nearby []*Call) error {
 		return err
 	}
 	defer r.Close()
-	if r.noLock != nil || r.tree.Name == "" { // another look is recording it, or has
-		return nil
-	}
 	if err := r.loadAllFiles(ctx); err != nil {
 		return err
+	}
+	if r.noLock != nil || r.tree.Name == "" { // another look is recording it, or has
+		return nil
 	}
 	r.isGone = true
 	if !slices.ContainsFunc(r.calls, (*Call).runsCommand) {

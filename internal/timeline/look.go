@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -80,7 +81,7 @@ func (r *Recorder) Look(ctx context.Context) error {
 		return r.noLock
 	}
 	// One look serves all who were waiting when it began.
-	isShared := r.tree.Looked >= r.arrived && r.tree.Looked <= fsx.Uptime() && !r.tree.Behind
+	isShared := r.looked.uptime >= r.arrived && r.looked.uptime <= fsx.Uptime() && !r.tree.Behind
 	if r.isRecent || isShared && !slices.ContainsFunc(r.Uncommitted(), File.needsLook) {
 		r.isRecent = true
 		return nil
@@ -174,7 +175,7 @@ func (l *look) needsGit(ctx context.Context) bool {
 		switch {
 		case !d.isKnown && isWritten:
 			return true
-		case !d.isKnown && isRunning && !fsx.LastChange(l.disk.Name(d.Path)).Before(l.tree.LookedAt):
+		case !d.isKnown && isRunning && !fsx.LastChange(l.disk.Name(d.Path)).Before(l.looked.at):
 			return true
 		case d.isKnown && d.isChanged && l.expecting(d) == nil && (isRunning || l.hasGitMoved(ctx, d.Part)):
 			return true
@@ -239,8 +240,9 @@ func (l *look) store(began time.Duration) {
 		l.batch.Add(func(tx *kv.Tx) error { return l.postChange(tx, c) })
 	}
 	for _, c := range l.progressed {
-		calls.Set(&l.batch, c.key(), *c)
+		l.update(c)
 	}
+	was := l.tree
 	if l.isWhole {
 		l.advance(began)
 	}
@@ -248,7 +250,7 @@ func (l *look) store(began time.Duration) {
 	switch {
 	case l.isGone:
 		worktrees.Unset(&l.batch, l.key())
-	case l.isWhole, len(l.diffs) > 0:
+	case len(l.diffs)+len(l.steps) > 0, l.isWhole && (was.Root != l.repo.Root || !reflect.DeepEqual(was, l.tree)):
 		l.tree.Root = l.repo.Root
 		worktrees.Set(&l.batch, l.key(), l.tree)
 	}
@@ -256,14 +258,18 @@ func (l *look) store(began time.Duration) {
 
 // advance makes a whole look the last one.
 func (l *look) advance(began time.Duration) {
-	l.tree.Looked, l.tree.LookedAt, l.tree.Behind = began, l.began, l.isBehind
+	l.looked, l.tree.Behind = moment{began, l.began}, l.isBehind
+	l.afterward = append(l.afterward, func() error {
+		l.noteLook(l.looked)
+		return nil
+	})
 	l.tree.Parts = map[string]part{}
 	for folder, p := range l.parts {
 		if !p.isGone {
 			l.tree.Parts[folder] = p.now
 		}
 	}
-	for _, c := range l.Calls() {
+	for _, c := range l.UnderWay() {
 		if c.isOverdue() || l.isGone {
 			l.End(c)
 		}
@@ -322,6 +328,9 @@ func (l *look) storeStep(s *Step) {
 		s.Via = Unquoted(s.Via)
 	}
 	s.index(&l.batch)
+	if agent, isKnown := s.Author.One(); isKnown && s.Via != "" {
+		agents.Set(&l.batch, agent.ID, presence{Agent: agent, At: s.At})
+	}
 	if s.IsEdit() {
 		unchecked.Set(&l.batch, l.key(s.Seq.key()), s.Seq)
 	}

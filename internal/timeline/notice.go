@@ -21,7 +21,7 @@ type notice struct {
 	Stash  string `cbor:"5,keyasint,omitempty"`
 }
 
-// presence is when an agent last began a call.
+// presence is when an agent last made a step, or left.
 type presence struct {
 	Agent Agent     `cbor:"1,keyasint"`
 	At    time.Time `cbor:"2,keyasint"`
@@ -108,13 +108,13 @@ func (t Timeline) postChange(tx *kv.Tx, c changedLines) error {
 // News is what waits to be done at an agent's call.
 type News struct {
 	HasNotices bool
-	Unchecked  bool // there are steps in the worktree that nobody has held against the leases
+	Unchecked  int // how many of the worktree's steps nobody has held against the leases
 }
 
 // News looks, at little cost, for what waits.
 func (t Timeline) News(ctx context.Context, agent Agent) (News, error) {
 	return read(ctx, t, func(tx *kv.Tx) (News, error) {
-		return News{len(notices.Keys(tx, kv.Key(agent.ID))) > 0, len(unchecked.Keys(tx, t.key())) > 0}, nil
+		return News{len(notices.Keys(tx, kv.Key(agent.ID))) > 0, len(unchecked.Keys(tx, t.key()))}, nil
 	})
 }
 
@@ -221,7 +221,7 @@ func (t Timeline) Depart(ctx context.Context, agent Agent) error {
 	})
 }
 
-// LastActive returns when each agent whose session is not over last began a call, by id.
+// LastActive returns when each agent whose session is not over last made a step, by id.
 func (t Timeline) LastActive(ctx context.Context) (map[string]time.Time, error) {
 	active := map[string]time.Time{}
 	err := t.db.View(ctx, func(tx *kv.Tx) error {

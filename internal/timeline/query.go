@@ -121,11 +121,6 @@ func (t Timeline) EditedBy(ctx context.Context, agentIDs []string, most int) ([]
 	return paths[:min(len(paths), most)], err
 }
 
-// Files returns the worktree's files with uncommitted work as the last look found them, by path.
-func (t Timeline) Files(ctx context.Context) ([]File, error) {
-	return read(ctx, t, func(tx *kv.Tx) ([]File, error) { return files.All(tx, t.key()) })
-}
-
 // Glance looks at those of some recorded files that have changed. It costs a stat of each, and takes no lock for that.
 func (t Timeline) Glance(ctx context.Context, matters func(File) bool) error {
 	const most = 5000 // past this it is no glance
@@ -152,25 +147,6 @@ func (t Timeline) Glance(ctx context.Context, matters func(File) bool) error {
 		return nil
 	}
 	return t.With(ctx, func(r *Recorder) error { return r.LookAt(ctx, changed) })
-}
-
-// CallsOf returns the calls that pass a test, in all worktrees.
-func (t Timeline) CallsOf(ctx context.Context, passes func(Call) bool) ([]Call, error) {
-	all, err := read(ctx, t, func(tx *kv.Tx) ([]Call, error) { return calls.All(tx, "") })
-	return slices.DeleteFunc(all, func(c Call) bool { return !passes(c) }), err
-}
-
-// Withdraw forgets the calls that pass a test, since they never ran.
-func (t Timeline) Withdraw(ctx context.Context, passes func(Call) bool) error {
-	withdrawn, err := t.CallsOf(ctx, passes)
-	if err != nil {
-		return err
-	}
-	var batch kv.Batch
-	for _, c := range withdrawn {
-		calls.Unset(&batch, c.key())
-	}
-	return t.db.Commit(ctx, &batch)
 }
 
 // Line is whose a line is.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -21,10 +20,8 @@ type worktree struct {
 	Root  string          `cbor:"2,keyasint"`
 	Parts map[string]part `cbor:"3,keyasint,omitempty"` // by folder; the worktree's own repository is ""
 
-	Looked   time.Duration `cbor:"4,keyasint,omitempty"` // when that look began, by fsx.Uptime
-	LookedAt time.Time     `cbor:"5,keyasint"`           // and by the clock that stamps files
-	Behind   bool          `cbor:"6,keyasint,omitempty"` // it ran out of time, and left some files
-	LastStep Seq           `cbor:"7,keyasint,omitempty"`
+	Behind   bool `cbor:"6,keyasint,omitempty"` // it ran out of time, and left some files
+	LastStep Seq  `cbor:"7,keyasint,omitempty"`
 }
 
 // Recorder is the one that looks at a worktree now. Its lock protects correctness: no other look, and no other
@@ -36,19 +33,23 @@ type Recorder struct {
 	noLock  error // why it may not look
 
 	tree      worktree
+	looked    moment
 	others    []worktree
 	calls     []*Call // in this worktree
 	elsewhere []Call
 	stashes   []Stash
 
 	files    map[string]File // by path
-	hasAll   bool            // of the files
-	isRecent bool            // it has looked at all of the worktree
-	isGone   bool            // the worktree has been removed
+	hasState bool
+	hasAll   bool // of the files
+	isRecent bool // it has looked at all of the worktree
+	isGone   bool // the worktree has been removed
 
 	batch     kv.Batch
 	isUnsaved bool // the batch holds what a look has found
 	hasFailed bool // to store a batch
+	begun     []*Call
+	afterward []func() error // what may be written once the batch is
 }
 
 // Record waits for its turn at the worktree. If it gets none in time, the Recorder still
@@ -56,7 +57,7 @@ type Recorder struct {
 func (t Timeline) Record(ctx context.Context, wait time.Duration) (*Recorder, error) {
 	r := &Recorder{Timeline: t, arrived: fsx.Uptime(), files: map[string]File{}}
 	r.unlock, r.noLock = t.lock(ctx, wait)
-	if err := t.db.View(ctx, r.load); err != nil {
+	if err := r.loadCalls(); err != nil {
 		r.Close()
 		return nil, err
 	}
@@ -67,32 +68,40 @@ func (t Timeline) lock(ctx context.Context, wait time.Duration) (unlock func(), 
 	if err := os.MkdirAll(Dir(t.repo), 0o700); err != nil {
 		return nil, err
 	}
-	return fsx.Await(ctx, filepath.Join(Dir(t.repo), "look@"+t.repo.Worktree), fsx.Exclusive, wait)
+	return fsx.Await(ctx, t.lockFile(), fsx.Exclusive, wait)
 }
 
-func (r *Recorder) load(tx *kv.Tx) error {
+func (r *Recorder) loadCalls() error {
+	all, err := r.Timeline.Calls(anyCall)
+	for _, c := range all {
+		if c.Worktree == r.repo.Worktree {
+			r.calls = append(r.calls, &c)
+		} else {
+			r.elsewhere = append(r.elsewhere, c)
+		}
+	}
+	return err
+}
+
+// loadState reads what the last look left, the first time that it is called.
+func (r *Recorder) loadState(tx *kv.Tx) error {
+	if r.hasState {
+		return nil
+	}
 	all, err := worktrees.All(tx, "")
 	if err != nil {
 		return err
 	}
 	for _, w := range all {
 		if w.Name == r.repo.Worktree {
-			r.tree = w
+			r.tree, r.looked = w, r.lastLook()
 		} else {
 			r.others = append(r.others, w)
 		}
 	}
-	if r.stashes, err = stashes.All(tx, ""); err != nil {
-		return err
-	}
-	return calls.Each(tx, "", func(_ string, c Call) error {
-		if c.Worktree == r.repo.Worktree {
-			r.calls = append(r.calls, &c)
-		} else {
-			r.elsewhere = append(r.elsewhere, c)
-		}
-		return nil
-	})
+	r.stashes, err = stashes.All(tx, "")
+	r.hasState = err == nil
+	return err
 }
 
 // Close gives the turn up.
@@ -111,11 +120,22 @@ func (t Timeline) Blind(cause error) *Recorder {
 // IsCurrent reports whether a look has brought all of the worktree up to date, and that is stored.
 func (r *Recorder) IsCurrent() bool { return r.isRecent && !r.tree.Behind && !r.hasFailed }
 
-// Commit stores what the Recorder has noted, all or nothing.
+// Commit stores what the Recorder has noted. A call ends only once its steps are stored, so that a later look still
+// knows whose they are.
 func (r *Recorder) Commit(ctx context.Context) error {
-	r.isUnsaved = false
 	err := r.db.Commit(ctx, &r.batch)
+	afterward := r.afterward
+	r.isUnsaved, r.afterward = false, nil
 	r.hasFailed = r.hasFailed || err != nil
+	if !r.hasFailed {
+		for _, write := range afterward {
+			err = errors.Join(err, write())
+		}
+	}
+	for _, c := range r.begun {
+		err = errors.Join(err, r.saveCall(c))
+	}
+	r.begun = nil
 	return err
 }
 
@@ -129,10 +149,13 @@ func (r *Recorder) Save(ctx context.Context) error {
 
 func (r *Recorder) loadFiles(ctx context.Context, paths []string) error {
 	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return r.files[path].Path != "" })
-	if r.hasAll || len(paths) == 0 {
+	if r.hasAll || r.hasState && len(paths) == 0 {
 		return nil
 	}
 	return r.db.View(ctx, func(tx *kv.Tx) error {
+		if err := r.loadState(tx); err != nil {
+			return err
+		}
 		for _, path := range paths {
 			f, found, err := files.Get(tx, r.key(path))
 			if err != nil {
@@ -150,12 +173,17 @@ func (r *Recorder) loadAllFiles(ctx context.Context) error {
 	if r.hasAll {
 		return nil
 	}
-	all, err := r.Timeline.Files(ctx)
-	for _, f := range all {
-		if _, isNewer := r.files[f.Path]; !isNewer {
-			r.files[f.Path] = f
+	err := r.db.View(ctx, func(tx *kv.Tx) error {
+		if err := r.loadState(tx); err != nil {
+			return err
 		}
-	}
+		return files.Each(tx, r.key(), func(_ string, f File) error {
+			if _, isNewer := r.files[f.Path]; !isNewer {
+				r.files[f.Path] = f
+			}
+			return nil
+		})
+	})
 	r.hasAll = err == nil
 	return err
 }
@@ -175,9 +203,8 @@ func (r *Recorder) Uncommitted() []File {
 func (r *Recorder) Begin(c Call) {
 	c.Worktree, c.Began, c.At = r.repo.Worktree, fsx.Uptime(), fsx.Now()
 	c.sort()
-	r.calls = append(slices.DeleteFunc(r.calls, func(other *Call) bool { return other.key() == c.key() }), &c)
-	calls.Set(&r.batch, c.key(), c)
-	agents.Set(&r.batch, c.Agent.ID, presence{Agent: c.Agent, At: time.Now()})
+	r.calls = append(slices.DeleteFunc(r.calls, c.is), &c)
+	r.begun = append(r.begun, &c)
 }
 
 // Begin is the Recorder's, for a call that only reads, and so needs no look.
@@ -202,8 +229,8 @@ func (r *Recorder) LookAfter(ctx context.Context, ended ...*Call) error {
 	return r.LookAt(ctx, paths)
 }
 
-// Calls returns the calls that are under way in the worktree.
-func (r *Recorder) Calls() []*Call { return slices.Clone(r.calls) }
+// UnderWay returns the worktree's calls, the oldest first.
+func (r *Recorder) UnderWay() []*Call { return slices.Clone(r.calls) }
 
 // Ending says that a call's tool has run, so that the next look finds all that it did. The call need not have begun.
 func (r *Recorder) Ending(c *Call, failed bool) {
@@ -218,7 +245,7 @@ func (r *Recorder) Ending(c *Call, failed bool) {
 // End notes that a call is over.
 func (r *Recorder) End(c *Call) {
 	r.calls = slices.DeleteFunc(r.calls, func(other *Call) bool { return other == c })
-	calls.Unset(&r.batch, c.key())
+	r.afterward = append(r.afterward, func() error { return r.removeCall(c) })
 	for _, subject := range c.Warned { // the same command is a new one from now on
 		told.Unset(&r.batch, kv.Key(c.Agent.ID, subject))
 	}
@@ -227,7 +254,16 @@ func (r *Recorder) End(c *Call) {
 // Detach notes that a call's command runs on in the background.
 func (r *Recorder) Detach(c *Call, job string) {
 	c.Background, c.Job, c.ending = true, job, false
-	calls.Set(&r.batch, c.key(), *c)
+	r.update(c)
+}
+
+func (r *Recorder) update(c *Call) {
+	r.afterward = append(r.afterward, func() error {
+		if !slices.Contains(r.calls, c) { // it has ended since
+			return nil
+		}
+		return r.saveCall(c)
+	})
 }
 
 // CheckFree refuses files that a call of another agent is writing.
@@ -254,9 +290,9 @@ func reserved(path string, by Agent, left time.Duration) error {
 }
 
 // CheckFree is the Recorder's, for a caller that does not go on to reserve the files.
-func (t Timeline) CheckFree(ctx context.Context, agent Agent, paths []string) error {
+func (t Timeline) CheckFree(agent Agent, paths []string) error {
 	r := &Recorder{Timeline: t}
-	if err := t.db.View(ctx, r.load); err != nil {
+	if err := r.loadCalls(); err != nil {
 		return err
 	}
 	return r.CheckFree(agent, paths)
@@ -288,12 +324,12 @@ func (t Timeline) Look(ctx context.Context) error {
 
 // Refresh is Look for one who asks only about losses. With none open and no command under way, no look could find any.
 func (t Timeline) Refresh(ctx context.Context) error {
-	isDue, err := read(ctx, t, func(tx *kv.Tx) (bool, error) {
-		under, err := calls.All(tx, t.key())
-		isRunning := slices.ContainsFunc(under, func(c Call) bool { return c.runsCommand() })
-		return isRunning || len(losses.Keys(tx, t.key())) > 0, err
-	})
-	if err != nil || !isDue {
+	running, err := t.Calls(func(c Call) bool { return c.Worktree == t.repo.Worktree && c.runsCommand() })
+	if err != nil {
+		return err
+	}
+	hasLosses, err := read(ctx, t, func(tx *kv.Tx) (bool, error) { return len(losses.Keys(tx, t.key())) > 0, nil })
+	if err != nil || len(running) == 0 && !hasLosses {
 		return err
 	}
 	return t.Look(ctx)

@@ -167,12 +167,15 @@ func (p *partLook) listUnwatched(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.now.Submodules, p.now.Hidden = submodules, map[string]Version{}
+	p.now.Submodules, p.now.Hidden = submodules, nil
 	for _, entry := range hidden {
 		if len(p.now.Hidden) == mostHidden {
 			break
 		}
 		if _, err := os.Lstat(p.repo.Path(entry.Path)); err == nil { // a sparse checkout lacks most of them
+			if p.now.Hidden == nil {
+				p.now.Hidden = map[string]Version{}
+			}
 			p.now.Hidden[entry.Path] = versionOf(entry)
 		}
 	}

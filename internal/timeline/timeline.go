@@ -30,7 +30,6 @@ const (
 	files     = kv.Table[File]("files")         // worktree, path
 	owners    = kv.Table[ownership]("owners")   // worktree, path
 	committed = kv.Table[[]owned]("committed")  // path
-	calls     = kv.Table[Call]("calls")         // worktree, agent, call
 	steps     = kv.Table[Step]("steps")         // step
 	touches   = kv.Table[Touch]("touches")      // worktree, path, step
 	edited    = kv.Table[Seq]("edited")         // worktree, agent, path

@@ -188,7 +188,7 @@ func (t Timeline) forget(tx *kv.Tx, since time.Time) error {
 		notices.DeleteFunc(tx, "", func(_ string, n notice) bool { return n.Step < seq }),
 		edited.DeleteFunc(tx, "", func(_ string, at Seq) bool { return at < seq }),
 		breaches.DeleteFunc(tx, "", func(_ string, b Breach) bool { return b.At.Before(since) }),
-		calls.DeleteFunc(tx, "", func(_ string, c Call) bool { return c.age() > longestBackground }),
+		t.Withdraw(func(c Call) bool { return c.age() > longestBackground }),
 	)
 }
 
@@ -203,12 +203,25 @@ func (t Timeline) Purge(ctx context.Context, secret string, dryRun bool) (int, e
 			return 0, err
 		}
 	}
+	if err := t.purgeCalls(secret); err != nil {
+		return 0, err
+	}
 	for _, db := range []kv.DB{t.db, t.copies.DB} {
 		if err := os.RemoveAll(db.SetAside()); err != nil {
 			return 0, err
 		}
 	}
 	return len(sums), errors.Join(t.copies.Erase(ctx, sums), t.db.Compact(ctx))
+}
+
+func (t Timeline) purgeCalls(secret string) error {
+	holding, err := t.Calls(func(c Call) bool { return strings.Contains(c.Via, secret) })
+	for _, c := range holding {
+		c.Via = strings.ReplaceAll(c.Via, secret, oplog.Erased)
+		c.Names = slices.DeleteFunc(c.Names, func(name string) bool { return strings.Contains(name, secret) })
+		err = errors.Join(err, t.saveCall(&c))
+	}
+	return err
 }
 
 func purgeTables(tx *kv.Tx, secret string, sums []string) error {
@@ -224,11 +237,6 @@ func purgeTables(tx *kv.Tx, secret string, sums []string) error {
 	}
 	return errors.Join(
 		rewrite(tx, steps, func(s *Step) bool { return erase(&s.Via) }),
-		rewrite(tx, calls, func(c *Call) bool {
-			c.Names = slices.DeleteFunc(c.Names, func(name string) bool { return strings.Contains(name, secret) })
-			erase(&c.Via)
-			return true
-		}),
 		rewrite(tx, files, func(f *File) bool {
 			inTree, inIndex := unkeep(&f.Version), unkeep(&f.Staged)
 			return inTree || inIndex

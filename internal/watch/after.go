@@ -22,8 +22,7 @@ func (w *watcher) afterTool() error {
 		call, unrecorded = w.endCall()
 	}
 	if w.work.further {
-		_, driftErr := checkDrift(w.c, w.timeline)
-		return errors.Join(Warned(unrecorded), driftErr, w.tellOfPaths(call), w.tellNews())
+		return errors.Join(Warned(unrecorded), w.checkFurther(), w.tellOfPaths(call), w.tellNews())
 	}
 
 	if w.e.Tool.Kind == harness.Shell {
@@ -39,6 +38,16 @@ func (w *watcher) afterTool() error {
 		w.warnOfNoCopy(unrecorded)
 	}
 	return errors.Join(Warned(unrecorded), w.tellOfPaths(call), w.deliver())
+}
+
+// checkFurther looks for drift in a worktree that is not the caller's own, whose answer tells of it.
+func (w *watcher) checkFurther() error {
+	news, err := w.timeline.News(w.c.Ctx, w.agent)
+	if err != nil {
+		return err
+	}
+	_, err = checkDrift(w.c, w.timeline, news)
+	return err
 }
 
 // glance finds out, at little cost, whether someone has changed the caller's files.
@@ -86,7 +95,7 @@ func (w *watcher) endOrDetach(rec *timeline.Recorder, call *timeline.Call) {
 // findCall returns the call that the event ends. It makes one up if no hook allowed it: it was refused, missed, or is
 // reported twice.
 func (w *watcher) findCall(rec *timeline.Recorder) (*timeline.Call, error) {
-	open := slices.DeleteFunc(rec.Calls(), func(c *timeline.Call) bool { return c.Agent.ID != w.agent.ID || c.Background })
+	open := slices.DeleteFunc(rec.UnderWay(), func(c *timeline.Call) bool { return c.Agent.ID != w.agent.ID || c.Background })
 	if i := slices.IndexFunc(open, w.isThisCall); i >= 0 && !open[i].Refused {
 		return open[i], nil
 	} else if i >= 0 {

@@ -114,14 +114,14 @@ func (w *watcher) beginIn(other git.Repo, call timeline.Call) error {
 
 // Withdraw forgets an event's call in a worktree that allowed it, after another has refused it.
 func Withdraw(c *action.Call, e harness.Event) error {
-	return timeline.Of(c).Withdraw(c.Ctx, func(call timeline.Call) bool {
+	return timeline.Of(c).Withdraw(func(call timeline.Call) bool {
 		return call.Agent.ID == c.Caller.ID && call.ID == e.Tool.Call && !call.Refused
 	})
 }
 
 // closeCalls ends those calls that pass a test, in every worktree, after a last look for what they did.
 func (w *watcher) closeCalls(passes func(timeline.Call) bool, end func(*timeline.Recorder, *timeline.Call)) error {
-	open, err := w.timeline.CallsOf(w.c.Ctx, passes)
+	open, err := w.timeline.Calls(passes)
 	if err != nil {
 		return err
 	}
@@ -129,6 +129,7 @@ func (w *watcher) closeCalls(passes func(timeline.Call) bool, end func(*timeline
 	for _, c := range open {
 		worktrees = append(worktrees, c.Worktree)
 	}
+	slices.Sort(worktrees)
 	for _, name := range slices.Compact(worktrees) {
 		repo, exists := w.c.Repo.Sibling(name)
 		if !exists { // a look at this one records its removal
@@ -136,7 +137,7 @@ func (w *watcher) closeCalls(passes func(timeline.Call) bool, end func(*timeline
 			continue
 		}
 		err = errors.Join(err, w.record(w.timeline.In(repo), func(rec *timeline.Recorder) error {
-			closing := slices.DeleteFunc(rec.Calls(), func(c *timeline.Call) bool { return !passes(*c) })
+			closing := slices.DeleteFunc(rec.UnderWay(), func(c *timeline.Call) bool { return !passes(*c) })
 			err := rec.LookAfter(w.c.Ctx, closing...)
 			for _, c := range closing {
 				end(rec, c)

@@ -36,12 +36,8 @@ func takeNotices(c *action.Call, t timeline.Timeline, room int) ([]string, error
 	if err != nil {
 		return nil, err
 	}
-	if news.Unchecked {
-		var isBreached bool
-		isBreached, err = checkDrift(c, t)
-		news.HasNotices = news.HasNotices || isBreached
-	}
-	if !news.HasNotices {
+	isBreached, err := checkDrift(c, t, news)
+	if !news.HasNotices && !isBreached {
 		return nil, err
 	}
 	said, takeErr := t.TakeNotices(c.Ctx, agent, room)
@@ -49,16 +45,14 @@ func takeNotices(c *action.Call, t timeline.Timeline, room int) ([]string, error
 }
 
 // checkDrift reports whether it found any.
-func checkDrift(c *action.Call, t timeline.Timeline) (found bool, err error) {
-	var leases []team.KnownLease
-	if c.Store != nil {
-		err = c.View(func(tx *store.Tx) (err error) {
-			leases, err = team.Enforced(c, tx)
-			return err
-		})
+func checkDrift(c *action.Call, t timeline.Timeline, news timeline.News) (found bool, err error) {
+	const batch = 20
+	if news.Unchecked == 0 {
+		return false, nil
 	}
-	if c.Store == nil || err != nil {
-		leases = team.LastKnownLeases(c)
+	leases := enforcedLeases(c)
+	if len(leases) == 0 && news.Unchecked < batch { // there is nothing to find, and to tick a step off costs a write
+		return false, nil
 	}
 	err = t.CheckLeases(c.Ctx, func(by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
 		lessee, isBreached := breached(leases, c.Repo.Worktree, by, f)
@@ -66,6 +60,20 @@ func checkDrift(c *action.Call, t timeline.Timeline) (found bool, err error) {
 		return lessee, isBreached
 	})
 	return found, err
+}
+
+func enforcedLeases(c *action.Call) (leases []team.KnownLease) {
+	if c.Store == nil {
+		return team.LastKnownLeases(c)
+	}
+	err := c.View(func(tx *store.Tx) (err error) {
+		leases, err = team.Enforced(c, tx)
+		return err
+	})
+	if err != nil {
+		return team.LastKnownLeases(c)
+	}
+	return leases
 }
 
 // breached returns the holder of a lease that a change went against. One without hooks writes unseen, so nothing can be told of it.

@@ -207,7 +207,7 @@ func (w *watcher) end() error {
 	for _, s := range steps {
 		unsealed = append(unsealed, s.Path)
 	}
-	return errors.Join(w.leave(unsealed), w.timeline.Withdraw(whole, isOwn))
+	return errors.Join(w.leave(unsealed), w.timeline.Withdraw(isOwn))
 }
 
 // leave releases what the caller holds. That is a write to the store, and no verdict waits for it.

@@ -69,7 +69,11 @@ func (s Store) Put(ctx context.Context, blobs []Blob, stillUsed ...string) (used
 	if err != nil {
 		return 0, err
 	}
-	var w writer
+	size := 0
+	for _, b := range missing {
+		size += len(b.Data)
+	}
+	w := writer{isSmall: size < leastDeflated}
 	for len(missing)+len(aged) > 0 {
 		var batch []Blob
 		batch, missing = nextBatch(missing)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/flate"
 	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"io"
 
@@ -20,6 +21,9 @@ const (
 	usualChunk  = leastChunk + 1<<averageBits
 	mostChunk   = 32 << 10
 
+	// Setting up the compressor costs a megabyte, which makes a short command collect garbage. A few small files are not worth it.
+	leastDeflated = 24 << 10 // bytes in one write
+
 	// Any irreducible polynomial serves, but with another one new versions share nothing with the kept ones.
 	polynomial = chunker.Pol(0x3DA3358B4DC173)
 )
@@ -34,6 +38,7 @@ type piece struct {
 type writer struct {
 	cutter   *chunker.Chunker
 	deflater *flate.Writer
+	isSmall  bool // all that it is to write
 	written  int64
 }
 
@@ -101,6 +106,9 @@ func (w *writer) add(tx *kv.Tx, p piece) (ref, error) {
 }
 
 func (w *writer) deflate(data []byte) ([]byte, error) {
+	if w.isSmall {
+		return stored(data), nil
+	}
 	var packed bytes.Buffer
 	if w.deflater == nil {
 		w.deflater, _ = flate.NewWriter(&packed, flate.BestSpeed) // the level is valid
@@ -114,4 +122,12 @@ func (w *writer) deflate(data []byte) ([]byte, error) {
 		return nil, err
 	}
 	return packed.Bytes(), nil
+}
+
+// stored spells data as one deflate block that is not compressed (RFC 1951, 3.2.4).
+func stored(data []byte) []byte {
+	const lastStoredBlock = 1
+	block := binary.LittleEndian.AppendUint16([]byte{lastStoredBlock}, uint16(len(data)))
+	block = binary.LittleEndian.AppendUint16(block, ^uint16(len(data)))
+	return append(block, data...)
 }

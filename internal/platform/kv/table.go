@@ -28,6 +28,12 @@ var (
 	})
 )
 
+// Encode spells a value as tables hold it.
+func Encode(value any) ([]byte, error) { return encoder().Marshal(value) }
+
+// Decode reads what Encode wrote.
+func Decode(data []byte, into any) error { return decoder().Unmarshal(data, into) }
+
 // Stop ends a scan without an error, when a visit returns it.
 var Stop = errors.New("stop the scan") //nolint:staticcheck,revive // it is a signal, as fs.SkipAll is
 
@@ -48,7 +54,7 @@ func (t Table[V]) bucket(tx *Tx) *bolt.Bucket {
 }
 
 func (t Table[V]) decode(data []byte) (value V, err error) {
-	if err := decoder().Unmarshal(data, &value); err != nil {
+	if err := Decode(data, &value); err != nil {
 		return value, fmt.Errorf("read a value of the table %s: %w", t, err)
 	}
 	return value, nil
@@ -76,7 +82,7 @@ func (t Table[V]) Has(tx *Tx, key string) bool {
 
 // Put sets the value of a key.
 func (t Table[V]) Put(tx *Tx, key string, value V) error {
-	data, err := encoder().Marshal(value)
+	data, err := Encode(value)
 	if err != nil {
 		return err
 	}
