@@ -22,7 +22,7 @@ const (
 // so many waiters leave the processor to the holder. After waiting too long it fails with fault.Locked.
 func Await(ctx context.Context, path string, mode LockMode, wait time.Duration) (unlock func(), err error) {
 	lock := flock.New(path, flock.SetPermissions(0o600))
-	unlock = func() { _ = lock.Unlock() } // closing the descriptor unlocks anyway
+	release := func() { _ = lock.Unlock() } // closing the descriptor unlocks anyway
 	try, take := lock.TryLock, lock.Lock
 	if mode == Shared {
 		try, take = lock.TryRLock, lock.RLock
@@ -32,7 +32,7 @@ func Await(ctx context.Context, path string, mode LockMode, wait time.Duration) 
 		return nil, err
 	}
 	if held {
-		return unlock, nil
+		return release, nil
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, wait)
@@ -42,7 +42,7 @@ func Await(ctx context.Context, path string, mode LockMode, wait time.Duration) 
 		select {
 		case taken <- take():
 		case <-ctx.Done(): // nobody waits any more
-			unlock()
+			release()
 		}
 	}()
 	select {
@@ -50,7 +50,7 @@ func Await(ctx context.Context, path string, mode LockMode, wait time.Duration) 
 		if err != nil {
 			return nil, err
 		}
-		return unlock, nil
+		return release, nil
 	case <-ctx.Done():
 		return nil, fault.New(fault.Locked, "another process has held %s for too long", path).WithHint("Try again.")
 	}
