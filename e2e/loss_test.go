@@ -442,3 +442,40 @@ func TestAnEventPastTheLimitsIsAnsweredAndRecorded(t *testing.T) {
 		p.ok("restore", p.lossIn(blue.on("PostToolUse", call).context, "a.txt"))
 	}
 }
+
+func TestAnEditThatIsDestroyedAsItLandsComesBack(t *testing.T) {
+	t.Parallel()
+	wipe := args{"tool_name": "Bash", "tool_input": args{"command": "make reset"}, "tool_use_id": "wipe"}
+	for _, hasEnded := range []bool{false, true} {
+		for _, command := range []string{"git checkout -q a.txt", "echo generated > a.txt", "rm a.txt"} {
+			t.Run(fmt.Sprint(command, hasEnded), func(t *testing.T) {
+				p, red, blue := twoAgents(t)
+				blue.on("PreToolUse", wipe)
+				edit := args{"file_path": p.path("a.txt"), "old_string": "two\n", "new_string": "two\nprecious line\n"}
+				told := red.use("Edit", edit, func() {
+					p.write("a.txt", precious)
+					p.sh(command)
+					if hasEnded {
+						blue.on("PostToolUse", wipe)
+					}
+				})
+				id := p.lossIn(told.context, "your uncommitted work in a.txt", blue.name())
+				p.lossIn(blue.reads("b.txt").context, id, red.name())
+				red.ok("restore", id)
+				p.holds("a.txt", precious)
+				p.says(p.ok("why", "a.txt:3").raw, `"agent":"`+red.name()+`"`)
+				p.noLoss()
+			})
+		}
+	}
+
+	t.Run("through the gate", func(t *testing.T) {
+		p, red, blue := twoAgents(t)
+		blue.on("PreToolUse", wipe)
+		resume := red.pausedAt("sync", applying(file{Path: "new.txt", Content: precious})...)
+		p.sh("rm new.txt")
+		resume(false)
+		red.ok("restore", p.lossIn(blue.on("PostToolUse", wipe).context, "new.txt", red.name()))
+		p.holds("new.txt", precious)
+	})
+}

@@ -71,7 +71,7 @@ func settle(waiting context.Context, c *action.Call, t timeline.Timeline, j jour
 	case len(kept) > 0:
 		return s.interrupt(kept, "someone edited meanwhile")
 	}
-	if err := s.close(); err != nil {
+	if err := s.close(true); err != nil {
 		c.Warn("change %s is complete, but its journal could not be closed yet: %v", s.name(), err)
 	}
 	return done, nil
@@ -124,7 +124,7 @@ type settling struct {
 func (s settling) name() string { return s.change.Item(s.change.CreatedAt()).String() }
 
 // close records the step that the change made, and ends its journal.
-func (s settling) close() error {
+func (s settling) close(isApplied bool) error {
 	versions, err := s.journal.Versions()
 	if err != nil {
 		return err
@@ -133,7 +133,8 @@ func (s settling) close() error {
 		return err
 	}
 	if s.repo.Root != "" && len(s.files) > 0 {
-		if err := s.timeline.EndWrite(s.ctx, s.change.ID); err != nil { // its call stays, and explains the files to a later look
+		// If this fails, its call stays, and explains the files to a later look.
+		if err := s.timeline.EndWrite(s.ctx, s.change.ID, isApplied); err != nil {
 			s.c.Warn("change %s is not on the timeline yet: %v", s.name(), err)
 		}
 	}
@@ -189,7 +190,7 @@ func (s settling) interrupt(kept []string, which string) (result, error) {
 	}
 	e := fault.New(fault.Interrupted, "change %s is interrupted: it wrote all its files%s", s.name(), but).
 		WithHint("The files were left as they are. `belay record get %s` lists the change's versions, and `belay file read PATH --sha256 HASH` shows one.", record.Short(s.change.ID))
-	return result{status: record.Interrupted, fault: e}, s.close()
+	return result{status: record.Interrupted, fault: e}, s.close(false)
 }
 
 // mark gives the change a status.

@@ -100,6 +100,10 @@ func (l *look) storeLosses() {
 			continue
 		}
 		told := map[string]bool{}
+		if author, isKnown := step.Author.One(); isKnown { // who hears of all the files, even if it may own some
+			told[author.ID] = true
+			l.leave(author, notice{Step: step.Seq, Subject: "lost", IsLoss: true, Text: toAuthor(step, lost)})
+		}
 		for _, loss := range lost {
 			for _, owner := range loss.Owner.Agents {
 				if !told[owner.ID] && !loss.Owner.MayBePerson() {

@@ -216,17 +216,28 @@ func (t Timeline) Begin(ctx context.Context, c Call) error {
 
 // LookAfter finds what some calls have done: at all of the worktree after a command, and at its files after an edit.
 func (r *Recorder) LookAfter(ctx context.Context, ended ...*Call) error {
-	var paths []string
+	var (
+		paths []string
+		wiped []overtaken
+	)
 	for _, c := range ended {
 		if c.Kind == Running && !c.Refused {
 			return r.Look(ctx)
 		}
-		paths = append(paths, c.paths()...)
+		found, err := r.findOvertaken(ctx, c)
+		if err != nil {
+			return err
+		}
+		paths, wiped = append(paths, c.paths()...), append(wiped, found...)
 	}
 	if len(paths) == 0 {
 		return nil
 	}
-	return r.LookAt(ctx, paths)
+	if err := r.LookAt(ctx, paths); err != nil {
+		return err
+	}
+	r.recordOvertaken(wiped)
+	return nil
 }
 
 // UnderWay returns the worktree's calls, the oldest first.
@@ -246,6 +257,9 @@ func (r *Recorder) Ending(c *Call, failed bool) {
 func (r *Recorder) End(c *Call) {
 	r.calls = slices.DeleteFunc(r.calls, func(other *Call) bool { return other == c })
 	r.afterward = append(r.afterward, func() error { return r.removeCall(c) })
+	if c.runsCommand() && r.noLock == nil {
+		r.noteBeside(c)
+	}
 	for _, subject := range c.Warned { // the same command is a new one from now on
 		told.Unset(&r.batch, kv.Key(c.Agent.ID, subject))
 	}
@@ -350,14 +364,15 @@ func (t Timeline) BeginWrite(ctx context.Context, c Call) error {
 	})
 }
 
-// EndWrite records what such a call has done, whoever began it.
-func (t Timeline) EndWrite(ctx context.Context, id string) error {
+// EndWrite records what such a call has done, whoever began it. isWhole says that it wrote all its files.
+func (t Timeline) EndWrite(ctx context.Context, id string, isWhole bool) error {
 	return t.With(ctx, func(r *Recorder) error {
 		i := slices.IndexFunc(r.calls, func(c *Call) bool { return c.ID == id })
 		if i < 0 {
 			return nil
 		}
 		c := r.calls[i]
+		r.Ending(c, !isWhole)
 		if err := r.LookAfter(ctx, c); err != nil {
 			return err
 		}

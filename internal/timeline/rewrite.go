@@ -45,7 +45,7 @@ func (t Timeline) Rewrite(ctx context.Context, by Agent, via string, reverts []S
 	}
 	ctx = context.WithoutCancel(ctx)
 	replaceErr := t.replace(call.Anchor, edits)
-	if err := errors.Join(replaceErr, t.EndWrite(ctx, call.ID)); err != nil {
+	if err := errors.Join(replaceErr, t.EndWrite(ctx, call.ID, replaceErr == nil)); err != nil {
 		return "", err
 	}
 	last, err := t.Touches(ctx, edits[0].Path, 1)

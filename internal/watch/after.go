@@ -134,7 +134,7 @@ func (w *watcher) acceptResults(call *timeline.Call) error {
 			continue
 		}
 		now, ok := w.observe(write.Path)
-		if !ok || now.SHA256 == write.Expected || now.SHA256 == write.Was {
+		if !ok || now.SHA256 == write.Expected || w.e.Tool.Failed && now.SHA256 == write.Was {
 			continue
 		}
 		s := &step{Step: tree.Step{Path: write.Path}}
@@ -154,11 +154,18 @@ func (w *watcher) acceptResults(call *timeline.Call) error {
 				s.take(t)
 			}
 		}
-		if lines.SameButForFormat(write.Path, s.After.Data, now.Data) {
+		if now.SHA256 != write.Was && lines.SameButForFormat(write.Path, s.After.Data, now.Data) {
 			write.Expected = now.SHA256
+		} else if err := w.keepResult(s); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// keepResult copies what an edit has made of a file, which a command may have destroyed already.
+func (w *watcher) keepResult(s *step) error {
+	return w.timeline.Keep(w.c.Ctx, blob.Blob{Sum: s.After.SHA256, Data: s.After.Data})
 }
 
 // noteSights notes what the caller has read, and what it wrote whole without changing it.
