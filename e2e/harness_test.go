@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -87,6 +88,89 @@ func TestHarnessesCollide(t *testing.T) {
 	s.learnt(2, "+from-codex")
 	second.learnt(1, "shared.txt: is leased by claude-")
 	p.holds("shared.txt", "one\nfrom-codex\nclaude\n")
+}
+
+// restoring is the move of a model that does what the latest notice says.
+func (d driver) restoring() move {
+	named := regexp.MustCompile("`belay restore ([0-9a-f]{10})`")
+	return move{decide: func(request string) move {
+		found := named.FindAllStringSubmatch(request, -1)
+		if found == nil {
+			return move{}
+		}
+		return d.call("do", args{"action": "restore", "input": args{"id": found[len(found)-1][1]}})
+	}}
+}
+
+func TestHarnessIsToldOfALossAndRestores(t *testing.T) {
+	for _, d := range []driver{claudeCode, codexCLI, geminiCLI, openCode} {
+		t.Run(d.name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.ok("init", d.name)
+			p.write("theirs.txt", "one\n")
+			p.write("mine.txt", "one\n")
+			p.write("tidy.sh", "git checkout -q theirs.txt\n")
+			p.commit()
+			rival := p.session("rival")
+			rival.edits("theirs.txt", "one", "precious")
+
+			var told answer
+			s := d.run(p,
+				d.shell("sh tidy.sh"),
+				d.read(p.path("mine.txt")).after(func() {
+					p.holds("theirs.txt", "one\n")
+					told = rival.reads("mine.txt")
+				}),
+				d.restoring(),
+				// Then it is the other way round.
+				d.edit(p.path("mine.txt"), "one", "two"),
+				d.shell("true").after(func() { rival.runs(unnamed("git checkout -q mine.txt")) }),
+				d.restoring(),
+				move{},
+			)
+			s.learnt(1, "uncommitted work of "+rival.name()+" in theirs.txt")
+			p.lossIn(told.context, "your uncommitted work in theirs.txt", d.name+"-")
+			s.learnt(5, "your uncommitted work in mine.txt was lost")
+			p.holds("theirs.txt", "precious\n")
+			p.holds("mine.txt", "two\n")
+			p.noLoss()
+		})
+	}
+}
+
+func TestHarnessBackgroundCommandsAreUnderWayUntilTheyEnd(t *testing.T) {
+	const script = "while [ ! -e ../go ]; do sleep 0.1; done; git checkout -q theirs.txt; touch ../gone\n"
+	for d, start := range map[*driver]move{
+		&claudeCode: {tool: "Bash", input: args{"command": "sh later.sh", "run_in_background": true}},
+		&codexCLI:   {tool: "exec_command", input: args{"cmd": "sh later.sh", "login": false, "yield_time_ms": 300}},
+	} {
+		t.Run(d.name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.ok("init", d.name)
+			p.write("theirs.txt", "one\n")
+			p.write("later.sh", script)
+			p.commit()
+			rival := p.session("rival")
+
+			var told answer
+			d.run(p, start, d.read(p.path("later.sh")), move{before: func() {
+				rival.edits("theirs.txt", "one", "precious")
+				p.write("../go", "")
+				eventually(t, "the command's end", func() bool { return exists(p.path("../gone")) })
+				told = rival.reads("later.sh")
+			}})
+			p.ok("restore", p.lossIn(told.context, "your uncommitted work in theirs.txt", d.name+"-"))
+			p.holds("theirs.txt", "precious\n")
+
+			// With the session, its command has ended.
+			p.write("theirs.txt", "by hand\n")
+			if last := p.steps()[0]; last.Agent != "outside" {
+				t.Errorf("a person's edit is %+v", last)
+			}
+		})
+	}
 }
 
 func TestHarnessSubagentsAreAgentsOfTheirOwn(t *testing.T) {

@@ -20,6 +20,8 @@ type move struct {
 	before func() // runs when the harness asks for this move
 	tokens int    // to report, if the context is to seem full
 	word   string // the last, if not "done"
+
+	decide func(request string) move // replaces it, given all that the model has been told
 }
 
 func (m move) text() string { return string(encode(cmp.Or(m.word, "done"))) }
@@ -56,6 +58,9 @@ func newModel(t *testing.T, w wire, moves []move) *model {
 			if m.requests = append(m.requests, string(body)); len(moves) > 0 {
 				next, moves = moves[0], moves[1:]
 			}
+		}
+		if next.decide != nil {
+			next = next.decide(string(body))
 		}
 		if next.before != nil {
 			next.before()
