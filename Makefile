@@ -55,9 +55,9 @@ swarm: build
 	go run ./soak -seed $(SEED) -rounds $(ROUNDS)
 	go run ./soak -seed $(SEED) -rounds 1 -unlocked
 
-# The swarm, a kill at each step of 200 files, 10,000 calls to one server, and more seeds of the sync simulation.
+# The swarm, a kill at each step of 200 files, 10,000 calls to one server, and more seeds of the simulations.
 soak: swarm
-	BELAY_SOAK=1 go test ./e2e -run 'KilledAtEveryStep|LeaksNothing|Converge'
+	BELAY_SOAK=1 go test ./e2e -run 'KilledAtEveryStep|LeaksNothing|Converge|NoLineIsLost'
 
 # golangci-lint vets the tagged files too. A shared cache would give it another checkout's paths, which its exclusions miss.
 lint: $(LINTER)

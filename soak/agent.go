@@ -20,7 +20,7 @@ type agent struct {
 	Name, Surface string
 	Life          int
 	Clone         clone
-	Hot           []string
+	Hot, Fragile  []string
 
 	random *rand.Rand
 	marks  int
@@ -42,6 +42,8 @@ func work(role string) error {
 	defer func() { _ = a.hangUp() }() // every call has had its answer
 	for !stop.Load() {
 		switch n := a.random.IntN(100); {
+		case n < 8 && a.Surface == hooks:
+			a.wreck()
 		case n < 50:
 			a.edit()
 		case n < 62:
@@ -119,6 +121,9 @@ func (a *agent) edit() {
 	}
 	if a.Surface == hooks {
 		e.Files = e.Files[:1]
+		if a.random.IntN(2) == 0 {
+			e.Files[0] = a.Fragile[a.random.IntN(len(a.Fragile))]
+		}
 		a.editNatively(e)
 		return
 	}

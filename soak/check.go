@@ -11,6 +11,7 @@ import (
 // remains is what the clones hold once all has settled.
 type remains struct {
 	Source   map[string]string
+	Fragile  []string
 	Replicas []replica
 }
 
@@ -18,6 +19,7 @@ type replica struct {
 	Name, Digest string
 	Records      []record
 	Tree         map[string]string
+	Restorable   string   // the old versions of the fragile files that restore gives
 	Ailments     []string // by doctor
 }
 
@@ -48,7 +50,8 @@ func check(told history, left remains) findings {
 	f, writes := findings{}, told.writes()
 	for _, r := range left.Replicas {
 		f.checkRecords(told, writes, r)
-		f.checkTree(writes, left.Source, r)
+		f.checkTree(writes, left, r)
+		f.checkWrecks(writes, left, r)
 		f.checkAgreement(left.Replicas[0], r)
 	}
 	f.checkClaims(told)
@@ -99,8 +102,9 @@ func (f findings) checkRecords(told history, writes map[string]event, r replica)
 func markLine(mark string) string { return "// soak " + mark + "\n" }
 
 // checkTree wants each edit in all of its files or in none, and nothing else changed.
-func (f findings) checkTree(writes map[string]event, source map[string]string, r replica) {
+func (f findings) checkTree(writes map[string]event, left remains, r replica) {
 	type spot struct{ mark, path string }
+	source := left.Source
 	times := map[spot]int{}
 	for path, text := range r.Tree {
 		var rest strings.Builder
@@ -121,7 +125,7 @@ func (f findings) checkTree(writes map[string]event, source map[string]string, r
 		}
 	}
 	for mark, e := range writes {
-		if e.Kind != edit || e.Clone != r.Name {
+		if e.Kind != edit || e.Clone != r.Name || slices.Contains(left.Fragile, e.Files[0]) {
 			continue
 		}
 		var in []string
@@ -132,6 +136,19 @@ func (f findings) checkTree(writes map[string]event, source map[string]string, r
 		}
 		if len(in) > 0 && len(in) < len(e.Files) {
 			f.add(tornTree, "%s is in %v, but was for %v", e, in, e.Files)
+		}
+	}
+}
+
+// checkWrecks wants each edit of a fragile file in the tree, or back from a restore.
+// An edit whose last hook was killed or had no room may have gone before anything could record it.
+func (f findings) checkWrecks(writes map[string]event, left remains, r replica) {
+	for mark, e := range writes {
+		if e.Kind != edit || e.Clone != r.Name || !slices.Contains(left.Fragile, e.Files[0]) || e.Answer != landed || e.Code != "" {
+			continue
+		}
+		if !strings.Contains(r.Tree[e.Files[0]]+r.Restorable, markLine(mark)) {
+			f.add(lostWrite, "%s is not in %s, and no restore gives it", e, e.Files[0])
 		}
 	}
 }

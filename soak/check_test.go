@@ -23,11 +23,14 @@ func sound() (history, remains) {
 		at("red", event{Kind: release, Task: "t"}),
 		at("blue", event{Kind: claim, Task: "t", Answer: landed}),
 		at("blue", event{Kind: done, Task: "t", Answer: landed}),
+		at("blue", event{Kind: edit, Mark: "m5", Files: []string{"c"}, Answer: landed}),
+		at("red", event{Kind: wreck, Files: []string{"c"}, Answer: landed}),
 	}
 	records := []record{{Title: "m1", Line: "1"}, {ID: "t", Status: "done", Line: "2"}}
-	source := map[string]string{"a": "a\n", "b": "b\n"}
-	return told, remains{source, []replica{
-		{Name: "one", Records: slices.Clone(records), Tree: map[string]string{"a": markLine("m3") + "a\n", "b": "b\n"}},
+	source := map[string]string{"a": "a\n", "b": "b\n", "c": "c\n"}
+	tree := map[string]string{"a": markLine("m3") + "a\n", "b": "b\n", "c": "c\n"}
+	return told, remains{source, []string{"c"}, []replica{
+		{Name: "one", Records: slices.Clone(records), Tree: tree, Restorable: markLine("m5")},
 		{Name: "two", Records: records, Tree: source},
 	}}
 }
@@ -43,6 +46,7 @@ func TestCheckNoticesEachDamage(t *testing.T) {
 		"a lost note":        {lostWrite, func(_ history, r *replica) { r.Records[0].Title = "" }},
 		"a reopened task":    {lostWrite, func(_ history, r *replica) { r.Records[1].Status = "open" }},
 		"a lost edit":        {lostWrite, func(_ history, r *replica) { r.Tree["a"] = "a\n" }},
+		"a wreck for good":   {lostWrite, func(_ history, r *replica) { r.Restorable = "" }},
 		"a refused note":     {strayWrite, func(_ history, r *replica) { r.Records[1].Title = "m2" }},
 		"an edit twice":      {strayWrite, func(_ history, r *replica) { r.Tree["a"] += markLine("m3") }},
 		"half a change":      {tornTree, func(_ history, r *replica) { r.Tree["b"] += markLine("m4") }},

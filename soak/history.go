@@ -31,6 +31,7 @@ const (
 	comment kind = "comment"
 	done    kind = "done"
 	edit    kind = "edit"
+	wreck   kind = "wreck"
 	claim   kind = "claim"
 	release kind = "release"
 	read    kind = "read"
@@ -80,10 +81,12 @@ func (h history) summary() string {
 	var b strings.Builder
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(table, "write\tover\t%s\t%s\t%s\t\n", landed, refused, unknown)
-	for _, k := range []kind{edit, note, task, comment, done, claim, sync} {
+	for _, k := range []kind{edit, wreck, note, task, comment, done, claim, sync} {
 		for _, surface := range surfaces {
 			asked, yes, no := counts[cell{k, surface, asking}], counts[cell{k, surface, landed}], counts[cell{k, surface, refused}]
-			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t\n", k, surface, yes, no, asked-yes-no)
+			if asked > 0 {
+				fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t\n", k, surface, yes, no, asked-yes-no)
+			}
 		}
 	}
 	_ = table.Flush() // a builder takes everything

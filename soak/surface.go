@@ -49,6 +49,7 @@ type reply struct {
 	Data  struct {
 		ID, Content, SHA256 string
 		StateDigest         string `json:"state_digest"`
+		Items               []struct{ ID string }
 		Checks              []struct {
 			Name, Detail string
 			OK           bool
@@ -174,7 +175,7 @@ func (a *agent) editNatively(e event) {
 		return err
 	})
 	if e.Answer = refused; r.OK {
-		in := toolInput{path, a.insert(string(text), e.Mark)}
+		in := toolInput{Path: path, Content: a.insert(string(text), e.Mark)}
 		r = a.useTool("Write", in, e.Mark, func() error {
 			temp := filepath.Join(filepath.Dir(a.Clone.Dir), a.Name+".tmp")
 			err := os.WriteFile(temp, []byte(in.Content), 0o644)
@@ -192,8 +193,9 @@ func (a *agent) editNatively(e event) {
 }
 
 type toolInput struct {
-	Path    string `json:"file_path"`
+	Path    string `json:"file_path,omitempty"`
 	Content string `json:"content,omitempty"`
+	Command string `json:"command,omitempty"`
 }
 
 func (a *agent) useTool(tool string, in toolInput, id string, use func() error) reply {
@@ -210,6 +212,8 @@ func (a *agent) hook(moment, tool string, in toolInput, id string) reply {
 	cmd := a.belay(nil, "hook", "claude")
 	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":%q,"session_id":%q,"cwd":%q,"tool_name":%q,"tool_use_id":%q,"tool_input":%s}`,
 		moment, a.Name, a.Clone.Dir, tool, id+tool, encode(in)))
+	var complaint strings.Builder
+	cmd.Stderr = &complaint
 	out, err := cmd.Output()
 	var said struct {
 		HookSpecificOutput struct{ PermissionDecisionReason, AdditionalContext string }
@@ -219,12 +223,12 @@ func (a *agent) hook(moment, tool string, in toolInput, id string) reply {
 	} else if err == nil && len(out) == 0 {
 		return failed(unchecked, "the hook gave up")
 	} else if err := cmp.Or(err, json.Unmarshal(out, &said)); err != nil {
-		return failed(garbled, fmt.Sprintf("%v: %s", err, out))
+		return failed(garbled, fmt.Sprintf("%v: %s %s", err, out, &complaint))
 	}
 	switch answer := said.HookSpecificOutput; {
 	case answer.PermissionDecisionReason != "":
 		return failed("denied", answer.PermissionDecisionReason)
-	case strings.Contains(answer.AdditionalContext, unchecked):
+	case strings.Contains(answer.AdditionalContext, unchecked), strings.Contains(answer.AdditionalContext, "could not keep a copy"):
 		return failed(unchecked, answer.AdditionalContext)
 	}
 	return reply{OK: true}

@@ -52,6 +52,9 @@ func (w *world) swarm() (history, error) {
 	if err == nil {
 		err = s.awaitWork()
 	}
+	if err == nil && !w.Unlocked {
+		err = s.await("destructive commands", "", 2, func(e event) bool { return e.Kind == wreck && e.Answer == landed })
+	}
 	err = errors.Join(err, stopping.Close(), s.finish())
 	return s.told, err
 }
@@ -71,11 +74,12 @@ func (s *swarm) start(i int) error {
 	s.lives++
 	c := s.clones[i%len(s.clones)]
 	role, err := json.Marshal(agent{
-		options: s.options, Name: fmt.Sprintf("agent-%02d", i), Life: s.lives, Clone: c, Hot: s.hot,
+		options: s.options, Name: fmt.Sprintf("agent-%02d", i), Life: s.lives, Clone: c, Hot: s.hot, Fragile: s.fragile,
 		Surface: surfaces[i/len(s.clones)%len(surfaces)],
 	})
 	cmd := exec.Command("/proc/self/exe")
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = []string{roleVariable + "=" + string(role)}, s.stop, s.reports, os.Stderr
+	cmd.Env = []string{roleVariable + "=" + string(role), "PATH=" + os.Getenv("PATH")}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.stop, s.reports, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err = cmp.Or(err, cmd.Start()); err == nil {
 		s.agents[i] = cmd

@@ -32,11 +32,14 @@ type world struct {
 	server *pgtest.Server
 	source map[string]string // the tree that all clones start from
 	hot    []string          // the few files that all agents edit
-	clones []clone
+	// Only agents' own tools edit these, and their commands destroy those edits.
+	fragile []string
+	clones  []clone
 }
 
 const (
 	hotFiles     = 24
+	fragileFiles = 3
 	tasksPerPool = 4
 	anchor       = "\npackage http\n" // occurs once in each hot file
 )
@@ -97,10 +100,11 @@ func (w *world) publish() error {
 	}
 	names, err := fs.Glob(os.DirFS(first.Dir), "*.go")
 	for _, name := range names {
-		if text := w.source[name]; len(w.hot) < hotFiles && len(text) < 16<<10 && strings.Count(text, anchor) == 1 {
+		if text := w.source[name]; len(w.hot) < hotFiles+fragileFiles && len(text) < 16<<10 && strings.Count(text, anchor) == 1 {
 			w.hot = append(w.hot, name)
 		}
 	}
+	w.hot, w.fragile = w.hot[:hotFiles], w.hot[hotFiles:]
 	return cmp.Or(err, w.sh(first, `git config --global user.name Soak; git config --global user.email soak@example.com; git config --global gc.auto 0
 		git init -q; "$0" init none; git add -A; git commit -qm Start; git clone -q --bare . ../origin.git`))
 }
@@ -155,7 +159,7 @@ func (w *world) look() (left remains, err error) {
 			}
 		}
 	}
-	left = remains{Source: w.source}
+	left = remains{Source: w.source, Fragile: w.fragile}
 	for _, c := range all {
 		r, readErr := w.read(c)
 		if err = errors.Join(err, readErr); readErr == nil { // or all that was not read would pass for lost
@@ -185,7 +189,9 @@ func (w *world) read(c clone) (r replica, err error) {
 	}
 	tree, treeErr := readTree(c.Dir)
 	r.Name, r.Tree = c.Name, tree
-	return r, errors.Join(err, treeErr)
+	restorable, restoreErr := w.restorable(c)
+	r.Restorable = restorable
+	return r, errors.Join(err, treeErr, restoreErr)
 }
 
 func readTree(dir string) (map[string]string, error) {
