@@ -55,6 +55,7 @@ func Run(ctx context.Context, belay string, options Options, narration io.Writer
 	if out, err := s.command("git", "init", "--quiet").CombinedOutput(); err != nil {
 		return result, fault.New(fault.IO, "the demo needs git: %v %s", err, out).WithHint("Install git.")
 	}
+	wipe(s)
 	first, second, third := takeTasks(s)
 	collide(s, first, second, third)
 	handOver(s, first, second, third)
@@ -65,8 +66,7 @@ func Run(ctx context.Context, belay string, options Options, narration io.Writer
 // takeTasks returns the agents in the order of the tasks that they won.
 func takeTasks(s *stage) (first, second, third string) {
 	titles := []string{"Raise the timeout", "Retry failed requests", "Grow the pool"}
-	s.say("1. A scratch repository gets one file and four tasks. The last waits for the first.")
-	s.run("setup", "", "init", "none")
+	s.say("\n4. Agents that do call Belay get more. Here are a file and four tasks; the last waits for the first.")
 	s.apply("setup", "", "Add the limits", file{Path: shared, Content: original})
 	var ids []string
 	for _, title := range titles {
@@ -74,7 +74,7 @@ func takeTasks(s *stage) (first, second, third string) {
 	}
 	s.run("setup", "", "task", "add", "Document the limits", "--after", ids[0], "--paths", shared)
 
-	s.say("\n2. Three agents run `belay start --next` at the same instant. Each gets its own task.")
+	s.say("\n5. Three agents run `belay start --next` at the same instant. Each gets its own task.")
 	agents, won := []string{"red", "green", "blue"}, make([]string, len(titles))
 	together(agents, func(i int, agent string) { won[i] = s.run(agent, "", "start", "--next").Data.Task.Title })
 	winners := make([]string, len(titles))
@@ -88,19 +88,19 @@ func takeTasks(s *stage) (first, second, third string) {
 }
 
 func collide(s *stage, first, second, third string) {
-	s.say("\n3. All three read %s, and %s leases it. The lease stops %s's write.", shared, first, second)
+	s.say("\n6. All three read %s, and %s leases it. The lease stops %s's write.", shared, first, second)
 	together([]string{first, second, third}, func(_ int, agent string) { s.run(agent, "", "file", "read", shared) })
 	s.run(first, "", "lease", "take", shared)
 	retrying := strings.NewReplacer("retries = 1", "retries = 3", "timeout = 30", "timeout = 10").Replace(original)
 	s.show(second, s.apply(second, fault.Leased, "Retry", file{Path: shared, Content: retrying}).Error.Message)
 
-	s.say("\n4. %s writes, and lets go. Now %s's copy is stale, and would undo that work.", first, second)
+	s.say("\n7. %s writes, and lets go. Now %s's copy is stale, and would undo that work.", first, second)
 	s.apply(first, "", "Raise the timeout", file{Path: shared, Edits: []edit{{"timeout = 30", "timeout = 90"}}})
 	s.run(first, "", "lease", "release")
 	stale := s.apply(second, fault.Stale, "Retry", file{Path: shared, Content: retrying}).Error
 	s.show(second, stale.Message+"\n"+stale.Diff[max(strings.Index(stale.Diff, "@@"), 0):])
 
-	s.say("\n5. At once, %s edits only its own line and %s sends a whole stale copy. Both land.", second, third)
+	s.say("\n8. At once, %s edits only its own line and %s sends a whole stale copy. Both land.", second, third)
 	var merged []string
 	together([]string{second, third}, func(_ int, agent string) {
 		if agent == second {
@@ -110,16 +110,16 @@ func collide(s *stage, first, second, third string) {
 		}
 	})
 	s.show(third, strings.Join(merged, "\n"))
-	final, err := os.ReadFile(filepath.Join(s.dir, shared))
+	final := s.read(shared)
 	for _, line := range []string{"timeout = 90", "retries = 3", "pool = 16"} {
-		s.expect(err == nil && strings.Contains(string(final), line), "%s lacks %q", shared, line)
+		s.expect(strings.Contains(final, line), "%s lacks %q", shared, line)
 	}
-	s.show("file", string(final))
+	s.show("file", final)
 }
 
 func handOver(s *stage, first, second, third string) {
 	const decision = "Keep the timeout at 90 seconds"
-	s.say("\n6. %s records a decision, and all three finish. A new agent starts, and is told.", first)
+	s.say("\n9. %s records a decision, and all three finish. A new agent starts, and is told.", first)
 	s.run(first, "", "remember", decision, "The payment provider can take over a minute.", "--kind", "decision", "--paths", shared)
 	summaries := []string{"The timeout is 90 seconds.", "Requests are tried three times.", "The pool holds 16 connections."}
 	together([]string{first, second, third}, func(i int, agent string) { s.run(agent, "", "finish", summaries[i], "--done") })

@@ -82,10 +82,14 @@ func (s *stage) run(agent string, want fault.Code, args ...string) (r reply) {
 	out, err := cmd.Output()
 	s.expect(json.Unmarshal(out, &r) == nil, "belay %s gave no reply: %v", args[0], err)
 	s.expect(r.Error.Code == want, "belay %s replied %s", args[0], bytes.TrimSpace(out))
+	s.countProcess()
+	return r
+}
+
+func (s *stage) countProcess() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.processes++
-	return r
 }
 
 // file is an entry of a change.
