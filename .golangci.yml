@@ -114,7 +114,20 @@ linters:
             - github.com/belay-dev/belay/internal/platform
             - github.com/belay-dev/belay/internal/ledger
             - github.com/belay-dev/belay/internal/action
+            - github.com/belay-dev/belay/internal/timeline
             - github.com/belay-dev/belay/internal/gate
+        timeline:
+          files: ["**/internal/timeline/**"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/belay-dev/belay/internal/platform
+            - github.com/belay-dev/belay/internal/ledger
+            - github.com/belay-dev/belay/internal/action
+            - github.com/belay-dev/belay/internal/timeline
+            - github.com/belay-dev/belay/internal/gate/tree
+            - github.com/belay-dev/belay/internal/gate/patch
+            - github.com/belay-dev/belay/internal/gate/manifest
         team:
           files: ["**/internal/team/**"]
           list-mode: lax
@@ -176,7 +189,7 @@ linters:
         combining:
           files: ["**/internal/brief/**", "**/internal/watch/**", "**/internal/setup/**", "**/internal/share/**", "**/internal/links/**", "**/internal/intake/**", "**/internal/codemap/**",
                   "**/internal/review/**", "**/internal/worker/**", "**/internal/dispatch/**", "**/internal/oversight/**", "**/internal/inventory/**",
-                  "**/internal/crew/**", "**/internal/mission/**", "**/internal/notify/**", "**/internal/access/**"]
+                  "**/internal/crew/**", "**/internal/mission/**", "**/internal/notify/**", "**/internal/access/**", "**/internal/timelinecmd/**"]
           deny:
             - {pkg: github.com/belay-dev/belay/internal/app, desc: it is above this layer}
             - {pkg: github.com/belay-dev/belay/internal/surface, desc: it is above this layer}

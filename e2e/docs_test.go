@@ -27,7 +27,7 @@ func pages(t *testing.T) map[string]string {
 	names, err := filepath.Glob("../docs/*.md")
 	check(t, err)
 	all := map[string]string{}
-	for _, name := range append(names, "../README.md", "../CONTRIBUTING.md") {
+	for _, name := range append(names, "../README.md", "../CONTRIBUTING.md", "../CHANGELOG.md") {
 		data, err := os.ReadFile(name)
 		check(t, err)
 		all[strings.TrimPrefix(name, "../")] = string(data)

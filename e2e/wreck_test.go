@@ -177,8 +177,11 @@ func (w *wreckers) editWithScript(who int, path string) {
 func (w *wreckers) runs(who int, command string, also func()) (said string) {
 	agent := w.agents[who]
 	call := args{"tool_name": "Bash", "tool_input": args{"command": command}, "tool_use_id": rand.Text()}
-	isDenied := func() bool { return agent.on("PreToolUse", call).refusal != "" }
-	if isDenied() && isDenied() {
+	verdict := agent.on("PreToolUse", call)
+	if verdict.refusal != "" {
+		verdict = agent.on("PreToolUse", call)
+	}
+	if verdict.refusal != "" {
 		w.note(who, "is denied twice")
 		return ""
 	}

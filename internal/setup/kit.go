@@ -16,6 +16,7 @@ var instructions = settings.Block{Begin: "<!-- belay:begin -->", End: "<!-- bela
 	"- Call `start` first. It briefs you, and can claim a task and lease its files.\n" +
 	"- Call `search` before you decide, and `remember` for decisions and traps.\n" +
 	"- If Belay stops an edit, do what it says. Never write the file in another way.\n" +
+	"- If Belay says that work was lost, restore it unless the user wanted it gone. The tool `do` runs `restore` too.\n" +
 	"- Call `finish` last, with a summary for the next agent.\n"}
 
 //go:embed skills/*.md

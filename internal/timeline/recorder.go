@@ -72,7 +72,7 @@ func (t Timeline) lock(ctx context.Context, wait time.Duration) (unlock func(), 
 }
 
 func (r *Recorder) loadCalls() error {
-	all, err := r.Timeline.Calls(anyCall)
+	all, err := r.Calls(anyCall)
 	for _, c := range all {
 		if c.Worktree == r.repo.Worktree {
 			r.calls = append(r.calls, &c)

@@ -215,8 +215,10 @@ func (t Timeline) Purge(ctx context.Context, secret string, dryRun bool) (int, e
 }
 
 func (t Timeline) purgeCalls(secret string) error {
-	holding, err := t.Calls(func(c Call) bool { return strings.Contains(c.Via, secret) })
+	holds := func(c *Call) bool { return strings.Contains(c.Via, secret) }
+	holding, err := t.Calls(func(c Call) bool { return holds(&c) || slices.ContainsFunc(c.Beside, holds) })
 	for _, c := range holding {
+		c.Beside = slices.DeleteFunc(c.Beside, holds)
 		c.Via = strings.ReplaceAll(c.Via, secret, oplog.Erased)
 		c.Names = slices.DeleteFunc(c.Names, func(name string) bool { return strings.Contains(name, secret) })
 		err = errors.Join(err, t.saveCall(&c))
