@@ -3,12 +3,18 @@ package e2e
 import (
 	"cmp"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
+
+	sqlite "github.com/ncruces/go-sqlite3/driver"
 
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 )
 
 // The files in testdata/format1 are never written again: every later release must open them.
@@ -44,4 +50,48 @@ func TestFormatOneStillOpens(t *testing.T) {
 		clone.ok("verify", "HEAD~")
 		clone.ok("task", "add", "It still takes writes")
 	}
+}
+
+// In this worktree, blue has replaced an uncommitted file through the gate, red has read a file that a person then
+// edited, and the hooks have seen green edit a third.
+func TestFormatOneCopiesStillRollBackAndMerge(t *testing.T) {
+	t.Parallel()
+	inFiles(t)
+	archive, err := filepath.Abs("testdata/format1/worktree.tar.gz")
+	check(t, err)
+	for _, first := range [][]string{{"whoami"}, {"change", "prune"}} { // the second moves the copies
+		p := newProject(t)
+		p.sh("rm -rf .git .belay && tar --no-same-owner -xzf " + archive)
+		p.asIfInPlace()
+		p.ok(first...)
+		if isMoved := !exists(p.path(".git/belay/images")); first[0] == "change" && !isMoved {
+			t.Error("the old copies are still there")
+		}
+
+		mine := strings.NewReplacer("line 6", "line six", "line 12", "line twelve").Replace(numbered(12))
+		p.as("red").want(0, p.as("red").apply(file{Path: "merged.txt", Content: mine}))
+		p.holds("merged.txt", strings.Replace(mine, "line 1\n", "line one\n", 1))
+
+		p.ok("change", "rollback", p.ok("why", "rolled.txt").Data.Items[0].ID)
+		p.holds("rolled.txt", "never committed\n")
+
+		p.lossIn(p.session("gold").runs(unnamed("git checkout edited.txt")).context, "claude-gull-64")
+		p.healthy()
+	}
+}
+
+// asIfInPlace undoes what unpacking does to a clone: a copy gets another name, its agents other ids, and all is old.
+func (p project) asIfInPlace() {
+	p.sh("find .git/belay -exec touch {} +")
+	red := p.as("red").ok("whoami").Data.ID
+	check(p.t, os.RemoveAll(p.path(".git/belay/timeline")))
+	repo, err := git.Find(p.dir)
+	check(p.t, err)
+	db, err := sqlite.Open(p.path(".git/belay/belay.db"))
+	check(p.t, err)
+	defer db.Close()
+	_, err = db.Exec(fmt.Sprintf(`UPDATE seen SET agent = '%s' WHERE path = 'merged.txt';
+		UPDATE seen SET worktree = '.main@%s', at = %d;
+		UPDATE writes SET worktree = '.main@%[2]s', at = %[3]d`, red, repo.Clone(), time.Now().UnixMicro()))
+	check(p.t, err)
 }

@@ -479,3 +479,33 @@ func TestAnEditThatIsDestroyedAsItLandsComesBack(t *testing.T) {
 		p.holds("new.txt", precious)
 	})
 }
+
+// shellHook defines, for a script, hook MOMENT SESSION COMMAND.
+const shellHook = `hook() { printf '{"hook_event_name": "%s", "session_id": "%s", "cwd": "%s", "tool_name": "Bash", "tool_input": {"command": "%s"}}' \
+	"$1" "$2" "$PWD" "$3" | belay hook claude; }
+`
+
+func TestAFullDiskLosesNoCopy(t *testing.T) {
+	inFiles(t)
+	t.Parallel()
+	out := newProject(t).mounted(shellHook + `
+		mkdir ../small && mount -t tmpfs -o size=4m none ../small && cd ../small && git init -q && belay init >/dev/null || exit 1
+		echo copied >early.txt && belay timeline >/dev/null
+		head -c 1000000 /dev/urandom >late.bin
+		cat /dev/zero >.git/filler 2>/dev/null
+		hook PreToolUse blue "rm late.bin"
+		hook PreToolUse blue make
+		rm early.txt .git/filler
+		hook PostToolUse blue make
+		belay restore "$(belay timeline --lost | head -c 10)" && cat early.txt`)
+	inOrder(t, out, `"deny"`, "late.bin", "could not copy", "could not keep a copy", "Restored 1 file", "copied")
+}
+
+func TestARestoreInASandboxPointsToTheServer(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	red.edits("a.txt", "two", "precious")
+	id := p.lossIn(blue.runs(unnamed("git checkout a.txt")).context)
+	out := p.mounted(`mount --bind .git .git && mount -o remount,bind,ro .git && belay restore ` + id + ` --json; echo "exit $?"`)
+	inOrder(t, out, `"read_only"`, "MCP tool", "exit 1")
+	p.holds("a.txt", committedText)
+}

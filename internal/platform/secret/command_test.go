@@ -1,0 +1,21 @@
+package secret
+
+import "testing"
+
+func TestMaskCommand(t *testing.T) {
+	for command, want := range map[string]string{
+		"go test ./...":                              "go test ./...",
+		"git push -u origin main":                    "git push -u origin main",
+		"grep -r token src":                          "grep -r token src",
+		"API_TOKEN=plum ./deploy":                    "API_TOKEN=[redacted] ./deploy",
+		`PGPASSWORD="two words" psql`:                "PGPASSWORD=[redacted] psql",
+		"login --password plum --user me":            "login --password [redacted] --user me",
+		"curl -u me:plum localhost":                  "curl -u me:[redacted] localhost",
+		`curl -H "Authorization: Bearer plum" there`: `curl -H "Authorization: Bearer [redacted]" there`,
+		"psql postgres://me:plum@localhost/db":       "psql postgres://me:[redacted]@localhost/db",
+	} {
+		if got := MaskCommand(command); got != want {
+			t.Errorf("%s is masked as %s", command, got)
+		}
+	}
+}
