@@ -509,3 +509,102 @@ func TestARestoreInASandboxPointsToTheServer(t *testing.T) {
 	inOrder(t, out, `"read_only"`, "MCP tool", "exit 1")
 	p.holds("a.txt", committedText)
 }
+
+func TestAScriptsNameHidesNoLoss(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	for _, script := range []string{"git checkout -q a.txt", "sed -i /precious/d a.txt"} {
+		p.write("../fix.sh", "echo precious >> a.txt; echo more >> a.txt\n")
+		p.quiet(red.runs("sh ../fix.sh"))
+		p.write("../fix.sh", script)
+		p.ok("timeline", "dismiss", p.lossIn(blue.runs("sh ../fix.sh").context, "a.txt", red.name()))
+		p.git("checkout", "a.txt")
+		red.reads("a.txt")
+	}
+}
+
+func TestWhatAPersonSavesDuringTestsIsNotTheTestersToDiscard(t *testing.T) {
+	p, red, _ := twoAgents(t)
+	p.quiet(red.use("Bash", args{"command": "npm test"}, func() {
+		p.write("a.txt", precious)
+		p.write("notes.md", "by hand\n")
+		p.write("junit.xml", "<passed/>\n")
+	}))
+	p.quiet(red.runs("rm junit.xml"))
+	denial, last := red.insists("git checkout -q . && git clean -fdq")
+	p.says(denial, "a.txt: holds uncommitted work of a person or "+red.name(), "notes.md")
+	p.ok("restore", p.lossIn(last.context, "a.txt", "notes.md"))
+	p.holds("a.txt", precious)
+}
+
+func TestAWorktreeThatOnlyAScriptNamesIsLookedAtFirst(t *testing.T) {
+	t.Parallel()
+	for _, script := range []string{
+		"rm -rf ../side", "git -C ../side checkout -q .",
+		"git worktree list --porcelain | sed -n 's/^worktree //p' | tail -n 1 | xargs git worktree remove -f",
+	} {
+		t.Run(script, func(t *testing.T) {
+			p, red, blue := twoAgents(t)
+			red.dir = p.worktree("side").dir
+			red.edits("a.txt", "two\n", "two\nprecious line\n")
+			red.write("b.txt", "by hand\n")
+			p.write("../tidy.sh", script+"\n")
+			owner := red.name()
+			p.ok("restore", p.lossIn(blue.runs("sh ../tidy.sh").context, "a.txt", "b.txt", owner))
+			red.holds("a.txt", precious)
+			red.holds("b.txt", "by hand\n")
+		})
+	}
+}
+
+func TestAStashThatGitHasCollectedComesBack(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	red.edits("a.txt", "two\n", "two\nprecious line\n")
+	p.quiet(red.runs("git stash -q"))
+	p.ok("restore", p.lossIn(blue.runs(unnamed("git stash clear; git gc -q --prune=now")).context, "a.txt", red.name()))
+	p.holds("a.txt", precious)
+}
+
+func TestIgnoredFilesThatWereWorkComeBack(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	p.write("plan.log", "the only copy\n")
+	p.quiet(red.writes("plan.log", "a plan\n"))
+	replaced := p.steps()[0].ID
+	p.ok("restore", p.lossIn(blue.runs(unnamed("rm plan.log")).context, red.name()))
+	p.ok("restore", replaced)
+	p.holds("plan.log", "the only copy\n")
+
+	p.write("notes.txt", "by hand\n")
+	p.quiet(blue.runs("echo notes.txt >> .gitignore"))
+	blue.insists("git clean -fqX notes.txt")
+	p.ok("restore", p.steps("notes.txt")[0].ID)
+	p.holds("notes.txt", "by hand\n")
+}
+
+func TestACommandThatOnlySeemsToReadGetsItsLook(t *testing.T) {
+	p, _, blue := twoAgents(t)
+	elsewhere := blue
+	elsewhere.dir = p.home
+	for command, agent := range map[string]hooked{
+		"sort --out=a.txt b.txt": blue, "sed --in-pl 3d a.txt": blue, "git grep -O'cp b.txt' precious": blue,
+		`perl -e 'unlink "` + p.path("a.txt") + `"'`: elsewhere,
+	} {
+		p.write("a.txt", precious+command)
+		_, last := agent.insists(command)
+		p.ok("restore", p.lossIn(last.context+blue.reads("b.txt").context, "a.txt", "a person"))
+		p.holds("a.txt", precious+command)
+	}
+}
+
+func TestACopyOfALocalFileIsNotShown(t *testing.T) {
+	p, _, blue := twoAgents(t)
+	p.write(".git/info/exclude", ".env\n")
+	p.write(".env", "WORD=marmalade\n")
+	for _, command := range []string{"cp .env backup.txt", "mv .env env.old", "rm backup.txt env.old"} {
+		blue.insists(command)
+	}
+	for _, s := range p.steps() {
+		if shown := p.ok("timeline", "show", s.ID).whole; strings.Contains(shown, "marmalade") {
+			t.Error(shown)
+		}
+	}
+}

@@ -143,6 +143,9 @@ func TestADamagedTimelineBeginsAnew(t *testing.T) {
 	p.ok("restore", p.lossIn(blue.runs(unnamed("git checkout a.txt")).context))
 	p.holds("a.txt", precious)
 	p.says(p.want(5, p.run("doctor", "--strict")).Error.Message, "steps.db.damaged")
+
+	p.sh("truncate -s 5000 .git/belay/timeline/steps.db")
+	p.ok("status")
 }
 
 func TestNoCallGoesUncheckedUnderLoad(t *testing.T) {
@@ -172,4 +175,30 @@ func TestNoCallGoesUncheckedUnderLoad(t *testing.T) {
 	if got := len(p.steps("own")); got < 2*agents {
 		t.Errorf("%d steps of %d agents", got, agents)
 	}
+}
+
+func TestARestoreTellsThoseWhoseLinesItTakes(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	red.edits("a.txt", "two\n", "two\nprecious line\n")
+	red.ok("restore", p.lossIn(blue.runs("sed -i -e /precious/d -e '$a feature' a.txt").context))
+	p.says(blue.reads("b.txt").context, red.name()+" took back lines of yours in a.txt")
+
+	p.write("notes.txt", "by hand\n")
+	red.ok("restore", p.steps()[0].ID)
+	p.says(p.sh("belay status"), "LOST: Uncommitted work of a person in notes.txt")
+}
+
+func TestRestorePutsAFolderBackWhereAFileIsNow(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	red.writes("d/x.txt", precious)
+	p.ok("restore", p.lossIn(blue.runs(unnamed("rm -r d; echo file > d")).context))
+	p.holds("d/x.txt", precious)
+}
+
+func TestUndoFollowsARename(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	red.edits("a.txt", "two\n", "two\nprecious line\n")
+	blue.insists("git mv a.txt z.txt")
+	p.ok("change", "undo", "--author", red.name())
+	p.holds("z.txt", committedText)
 }

@@ -1,6 +1,8 @@
 package timeline
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -63,7 +65,9 @@ func (l *look) authorOf(d *diff) (Author, []*Call) {
 	case len(refused) > 0 && len(naming) == 0:
 		return Author{Agents: []Agent{refused[0].Agent}, Certainty: Sure, Tool: refused[0].Kind == Editing}, refused[:1]
 	}
-	return runBy(running, naming)
+	author, candidates := runBy(running, naming)
+	author.Doubtful = author.Purpose == shell.Test && !author.Named && !d.after.isBinary && isHandwritten(d.File)
+	return author, candidates
 }
 
 // mayReach keeps a command that runs in another worktree from being blamed for the everyday edits in this one.
@@ -118,11 +122,35 @@ func runBy(running, naming []*Call) (Author, []*Call) {
 		author.Certainty = Unknown
 	}
 	if !author.Named {
-		author.Command = fsx.Sum([]byte(viaOf(candidates)))[:16]
+		author.Command = digestOf(candidates)
 		author.Slow = slices.ContainsFunc(candidates, func(c *Call) bool { return c.age() > slowCommand })
+	}
+	busy := agentsOf(busiest(candidates))
+	for _, agent := range author.Agents {
+		if !slices.ContainsFunc(busy, func(other Agent) bool { return other.ID == agent.ID }) {
+			author.Idle = append(author.Idle, agent.ID)
+		}
 	}
 	author.Purpose = purposeOf(candidates)
 	return author, candidates
+}
+
+// digestOf stands for the commands that may have written a file. Tests that run beside another do not count.
+func digestOf(commands []*Call) string {
+	var digests []string
+	for _, c := range busiest(commands) {
+		digests = append(digests, cmp.Or(c.Digest, c.Via))
+	}
+	slices.Sort(digests)
+	return fsx.Sum(fmt.Append(nil, slices.Compact(digests)))[:16]
+}
+
+// busiest leaves out the commands that only test, unless all do.
+func busiest(commands []*Call) []*Call {
+	if others := pick(commands, func(c *Call) bool { return c.Purpose != shell.Test }); len(others) > 0 {
+		return others
+	}
+	return commands
 }
 
 // purposeOf returns the purpose that some commands share. Tests that run beside a formatter or a build add none.

@@ -51,6 +51,9 @@ type Author struct {
 	Purpose    shell.Purpose `cbor:"7,keyasint,omitempty"`
 	Cosmetic   bool          `cbor:"8,keyasint,omitempty"` // it only gave committed lines another format
 	Slow       bool          `cbor:"9,keyasint,omitempty"` // the command ran long enough for a person to save the file
+
+	Doubtful bool     `cbor:"10,keyasint,omitempty"` // only tests ran, and the file is none that tests write
+	Idle     []string `cbor:"11,keyasint,omitempty"` // the ids of the candidates that only ran tests, while another did more
 }
 
 func outside() Author { return Author{Certainty: Unknown} }
@@ -59,7 +62,12 @@ func outside() Author { return Author{Certainty: Unknown} }
 func (a Author) IsOutside() bool { return len(a.Agents) == 0 }
 
 // MayBePerson reports whether a person at their editor is as good a guess as any agent.
-func (a Author) MayBePerson() bool { return a.IsOutside() || a.Background && !a.Named }
+func (a Author) MayBePerson() bool { return a.IsOutside() || a.Doubtful || a.Background && !a.Named }
+
+// suspects returns the candidates that had any business with the file.
+func (a Author) suspects() []Agent {
+	return slices.DeleteFunc(slices.Clone(a.Agents), func(agent Agent) bool { return slices.Contains(a.Idle, agent.ID) })
+}
 
 // One returns the author, unless that is not known.
 func (a Author) One() (agent Agent, known bool) {
@@ -99,7 +107,7 @@ func (a Author) Who() string {
 
 // IsLedBy reports whether the author is certainly the agent or its subagents.
 func (a Author) IsLedBy(agent Agent) bool {
-	return !a.MayBePerson() && !slices.ContainsFunc(a.Agents, func(other Agent) bool { return !agent.Leads(other) })
+	return !a.MayBePerson() && !slices.ContainsFunc(a.suspects(), func(other Agent) bool { return !agent.Leads(other) })
 }
 
 // IsPlainly reports whether the agent itself is the author, beyond reasonable doubt. People save files while builds and tests run.
@@ -110,18 +118,19 @@ func (a Author) IsPlainly(agent Agent) bool {
 }
 
 // Concerns reports whether the agent, or one of its subagents, may be the author.
-func (a Author) Concerns(agent Agent) bool { return slices.ContainsFunc(a.Agents, agent.Leads) }
+func (a Author) Concerns(agent Agent) bool { return slices.ContainsFunc(a.suspects(), agent.Leads) }
 
 // isOwnTo reports whether the author's work is its own to discard for each candidate of another step.
 func (a Author) isOwnTo(step Author) bool {
-	return !slices.ContainsFunc(step.Agents, func(agent Agent) bool { return !a.IsLedBy(agent) })
+	return !slices.ContainsFunc(step.suspects(), func(agent Agent) bool { return !a.IsLedBy(agent) })
 }
 
 func (a Author) builds() bool { return a.Purpose == shell.Build || a.Purpose == shell.Test }
 
 func (a Author) equal(b Author) bool {
 	sameAgents := slices.EqualFunc(a.Agents, b.Agents, func(x, y Agent) bool { return x.ID == y.ID && x.Name == y.Name })
-	return sameAgents && a.Certainty == b.Certainty && a.Tool == b.Tool && a.Background == b.Background &&
+	return sameAgents && a.Doubtful == b.Doubtful && slices.Equal(a.Idle, b.Idle) &&
+		a.Certainty == b.Certainty && a.Tool == b.Tool && a.Background == b.Background &&
 		a.Named == b.Named && a.Command == b.Command && a.Purpose == b.Purpose && a.Cosmetic == b.Cosmetic && a.Slow == b.Slow
 }
 

@@ -63,6 +63,7 @@ type Call struct {
 	Anchor  string   `cbor:"21,keyasint,omitempty"` // a folder without which it reserves nothing
 	Reverts []Seq    `cbor:"22,keyasint,omitempty"`
 	Warned  []string `cbor:"23,keyasint,omitempty"` // what its agent was told before it repeated the call
+	Digest  string   `cbor:"25,keyasint,omitempty"` // tells a command from another that only looks the same
 	Beside  []*Call  `cbor:"24,keyasint,omitempty"` // the commands that have ended during an edit, each At its end
 
 	ending bool // its tool has run

@@ -156,6 +156,7 @@ func (l *look) isAsRecorded(d *diff) bool {
 // restamp keeps the record of an unchanged file current.
 func (l *look) restamp(d *diff) {
 	d.Version.Git, d.Staged, d.StagedBy = d.was.Version.Git, d.was.Staged, d.was.StagedBy
+	d.IsSecret = d.was.IsSecret
 	if !reflect.DeepEqual(d.File, d.was) {
 		l.files[d.Path] = d.File
 		files.Set(&l.batch, l.key(d.Path), d.File)

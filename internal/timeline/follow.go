@@ -124,12 +124,12 @@ func (l *look) follow(ctx context.Context) error {
 			return err
 		}
 		d.carry(l.isWhole)
-	}
-	l.followAcrossFiles()
-	for _, d := range l.diffs {
 		if err := l.revive(ctx, d); err != nil {
 			return err
 		}
+	}
+	l.followAcrossFiles()
+	for _, d := range l.diffs {
 		l.holdAgainstBase(d)
 		d.Holders = d.after.holders()
 	}

@@ -13,6 +13,7 @@ import (
 
 // judge adds each change to its step, and finds the work that it lost or brought back.
 func (l *look) judge(ctx context.Context) error {
+	l.markSecrets()
 	for _, d := range l.diffs {
 		if d.wasStaged.Exists() {
 			l.judgeStaged(ctx, d)
@@ -72,9 +73,23 @@ func (l *look) judgeFile(ctx context.Context, d *diff) error {
 // isLocal errs towards hiding a file of which git has not yet been asked.
 func (l *look) isLocal(d *diff) bool {
 	if l.isWhole || d.Opening == nil {
-		return d.Local || d.was.Local
+		return d.Local || d.was.Local || d.IsSecret
 	}
 	return l.IsLocal(d.Path)
+}
+
+// markSecrets finds the files that a local file was copied or moved to.
+func (l *look) markSecrets() {
+	sums := map[string]bool{}
+	for _, f := range l.files {
+		sums[f.Version.Sum] = sums[f.Version.Sum] || (f.Local || f.IsSecret) && f.Version.Size > 0
+	}
+	for _, d := range l.diffs {
+		sums[d.Version.Sum] = sums[d.Version.Sum] || d.Local && d.Version.Size > 0
+	}
+	for _, d := range l.diffs {
+		d.IsSecret = d.was.IsSecret || d.isChanged && !d.Base.Exists() && sums[d.Version.Sum]
+	}
 }
 
 // goneFrom lists the uncommitted lines that are gone, and the deletions that are undone.
@@ -194,13 +209,17 @@ func (d *diff) byOwner(gone missing) (all []Author, parts map[string]*missing) {
 	if !file.Sorted {
 		file.Untracked, file.Ignored, file.Local = d.Sorted && !d.oldBase.Exists() && !d.Ignored, d.Ignored, d.Local
 	}
+	made := d.after.content
+	if d.isClean {
+		made = content{}
+	}
 	verdicts := map[*Author]*missing{}
 	partOf := func(owner *Author) *missing {
 		if part, known := verdicts[owner]; known {
 			return part
 		}
 		part := &missing{} // that nobody reads, unless it is work
-		if isWork(file, *owner) && !isRebuilt(file, *owner, d.step.Author, d.after.content) {
+		if isWork(file, *owner) && !isRebuilt(file, *owner, d.step.Author, made) {
 			if parts[owner.Who()] == nil {
 				all, parts[owner.Who()] = append(all, *owner), part
 			}
@@ -229,11 +248,9 @@ func (l *look) blame(d *diff, change Change, gone missing) {
 		switch {
 		case by.IsOutside():
 			l.tellOfChange(d, owner)
-		case owner.isOwnTo(by), d.isOwnRewrite(owner, part):
-		case d.step.Kind == Reverting:
-			if len(d.losses) == 0 { // or else they are what the loss wrote
-				l.tellOfChange(d, owner)
-			}
+		case owner.isOwnTo(by), d.isOwnRewrite(owner, part), d.isKnowingRewrite(part):
+		case d.step.Kind == Reverting && (!owner.MayBePerson() || by.Agents[0].Person || len(d.losses) > 0):
+			l.tellOfChange(d, owner)
 		default:
 			l.lose(d.step, change, owner, part)
 			d.disownCuts()
@@ -241,17 +258,34 @@ func (l *look) blame(d *diff, change Change, gone missing) {
 	}
 }
 
-// isOwnRewrite recognises a person who rewrites their own lines while a command that has no business there is under way.
+// isOwnRewrite recognises a person who edits their own lines while a command that has no business there is under way.
 func (d *diff) isOwnRewrite(owner Author, gone missing) bool {
 	by := d.step.Author
 	mayBePerson := owner.MayBePerson() || owner.Purpose == shell.Test && !owner.Named
-	if !mayBePerson || by.Named || by.Tool || by.Purpose != shell.Test && !by.Background || len(gone.cuts) > 0 {
+	isAside := by.builds() || by.Background || by.Slow
+	if !mayBePerson || by.Named || by.Tool || !isAside || len(gone.cuts) > 0 {
 		return false
+	}
+	hasRunGit := d.part == nil || d.part.was.Index != d.part.now.Index
+	if by.Doubtful && !by.Background && !d.trace.IsReplaced() && !hasRunGit {
+		return true
 	}
 	hunks := lines.Hunks(d.trace.Same, len(d.before.lines))
 	return slices.ContainsFunc(gone.lines, func(i int) bool {
 		rewritten, alike := d.trace.IsRewritten(hunks, i)
 		return alike || rewritten && by.Purpose == shell.Test
+	})
+}
+
+// isKnowingRewrite recognises a small change, such as a rename, to lines that its agent has just read.
+func (d *diff) isKnowingRewrite(gone missing) bool {
+	if d.step.Author.Certainty != Sure || d.step.Kind != Running || d.sight.Sum != d.before.Sum || len(gone.cuts) > 0 {
+		return false
+	}
+	hunks := lines.Hunks(d.trace.Same, len(d.before.lines))
+	return !slices.ContainsFunc(gone.lines, func(i int) bool {
+		_, alike := d.trace.IsRewritten(hunks, i)
+		return !alike
 	})
 }
 

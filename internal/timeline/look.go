@@ -169,6 +169,9 @@ func (l *look) needsGit(ctx context.Context) bool {
 	if l.isRecent {
 		return false
 	}
+	if l.tree.Parts == nil && l.repo.Worktree != git.MainWorktree { // to make it again takes its branch
+		return true
+	}
 	isRunning := slices.ContainsFunc(l.calls, (*Call).runsCommand)
 	for _, d := range l.diffs {
 		isWritten := slices.ContainsFunc(l.calls, func(c *Call) bool { return c.Kind != Running && c.write(d.Path) != nil })
@@ -302,7 +305,13 @@ func (l *look) keeps(d *diff) bool {
 	case !d.Version.Exists():
 		return d.Base.Exists() || d.Staged.Exists()
 	}
-	return !d.Ignored || d.Local || slices.ContainsFunc(d.Holders, func(a Author) bool { return a.Tool })
+	return !d.Ignored || d.Local || slices.ContainsFunc(d.Holders, func(a Author) bool { return a.Tool }) || d.wasWork()
+}
+
+// wasWork recognises a file that someone wrote before git was told to ignore it.
+func (d *diff) wasWork() bool {
+	isKept := d.was.Sorted && d.was.Version.Sum == d.Version.Sum && !isScratch(d.Path) && !isOutput(d.Path)
+	return isKept && slices.ContainsFunc(d.Holders, func(a Author) bool { return !a.builds() })
 }
 
 func (l *look) isAboutToBeEdited(path string) bool {

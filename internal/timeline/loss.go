@@ -105,14 +105,14 @@ func (l *look) storeLosses() {
 			l.leave(author, notice{Step: step.Seq, Subject: "lost", IsLoss: true, Text: toAuthor(step, lost)})
 		}
 		for _, loss := range lost {
-			for _, owner := range loss.Owner.Agents {
+			for _, owner := range loss.Owner.suspects() {
 				if !told[owner.ID] && !loss.Owner.MayBePerson() {
 					told[owner.ID] = true
 					l.leave(owner, notice{Step: step.Seq, Subject: "lost", IsLoss: true, Text: toOwner(step, owner, lost)})
 				}
 			}
 		}
-		for _, agent := range step.Author.Agents {
+		for _, agent := range step.Author.suspects() {
 			if !told[agent.ID] {
 				l.leave(agent, notice{Step: step.Seq, Subject: "lost", IsLoss: true, Text: toAuthor(step, lost)})
 			}

@@ -97,6 +97,27 @@ func (t Timeline) Touches(ctx context.Context, path string, most int) (found []T
 	return found, err
 }
 
+// MovedTo follows a file that is gone through the steps that only renamed it. It returns the last name that it had.
+func (t Timeline) MovedTo(ctx context.Context, path string) (string, error) {
+	const most = 10
+	for range most {
+		last, err := t.Touches(ctx, path, 1)
+		if err != nil || len(last) == 0 || last[0].After != "" || last[0].Before == "" {
+			return path, err
+		}
+		step, _, err := t.Step(ctx, last[0].Step)
+		if err != nil {
+			return path, err
+		}
+		i := slices.IndexFunc(step.Files, func(f Change) bool { return !f.Before.Exists() && f.After.Sum == last[0].Before })
+		if i < 0 {
+			break
+		}
+		path = step.Files[i].Path
+	}
+	return path, nil
+}
+
 // EditedBy returns the files that some agents have written in the worktree without the gate, the latest first.
 func (t Timeline) EditedBy(ctx context.Context, agentIDs []string, most int) ([]string, error) {
 	latest := map[string]Seq{}

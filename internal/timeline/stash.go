@@ -3,6 +3,7 @@ package timeline
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -197,10 +198,13 @@ func (l *look) isAnothersToFind() bool {
 func (l *look) noteDrop(ctx context.Context, p *partLook, entry Stash) error {
 	stashes.Unset(&l.batch, entry.key())
 	l.stashes = slices.DeleteFunc(l.stashes, func(s Stash) bool { return s.key() == entry.key() })
-	differences, _ := p.repo.Stashed(ctx, entry.Commit) // git may have collected it
+	held, err := l.heldIn(ctx, p, entry)
+	if err != nil {
+		return err
+	}
 	step := l.stepOfEvent(usesStash)
-	for _, difference := range differences {
-		change, work, err := l.droppedFrom(ctx, p, entry, difference)
+	for _, file := range held {
+		change, work, err := l.droppedFrom(ctx, p, entry, file)
 		if err != nil {
 			return err
 		}
@@ -220,20 +224,57 @@ func (l *look) noteDrop(ctx context.Context, p *partLook, entry Stash) error {
 	return ctx.Err()
 }
 
+// heldIn lists an entry's files. If git has collected it already, the steps that filled it still know them.
+func (l *look) heldIn(ctx context.Context, p *partLook, entry Stash) (held []Change, err error) {
+	differences, _ := p.repo.Stashed(ctx, entry.Commit)
+	for _, d := range differences {
+		held = append(held, Change{Path: folderOf(p.folder) + d.To.Path, Before: versionOf(d.To), Base: versionOf(d.From)})
+	}
+	if len(held) > 0 {
+		return held, nil
+	}
+	for _, path := range slices.Sorted(maps.Keys(entry.Files)) {
+		f, isKept, err := l.takenBy(ctx, entry.Files[path], path)
+		if err != nil {
+			return nil, err
+		}
+		if isKept {
+			held = append(held, f)
+		}
+	}
+	return held, nil
+}
+
+// takenBy returns the change with which a step took a file's work out of the tree.
+func (l *look) takenBy(ctx context.Context, seq Seq, path string) (f Change, found bool, err error) {
+	step, isRead := l.sources[seq]
+	if !isRead {
+		if step, err = l.step(ctx, seq); err != nil {
+			return f, false, err
+		}
+		l.sources[seq] = step
+	}
+	i := slices.IndexFunc(step.Files, func(f Change) bool { return f.Path == path && f.Place == InTree })
+	if i < 0 {
+		return f, false, nil
+	}
+	return step.Files[i], true, nil
+}
+
 type ownersWork struct {
 	owner Author
 	gone  missing
 }
 
 // droppedFrom returns the work in one file of a dropped entry that no worktree has.
-func (l *look) droppedFrom(ctx context.Context, p *partLook, entry Stash, d git.Difference) (Change, []ownersWork, error) {
-	change := Change{Path: folderOf(p.folder) + d.To.Path, Part: p.folder, Place: InStash, At: time.Now()}
-	change.Local = l.local.matches(change.Path) && d.From.Mode == ""
-	version, err := l.loader.load(ctx, p.folder, versionOf(d.To))
+func (l *look) droppedFrom(ctx context.Context, p *partLook, entry Stash, held Change) (Change, []ownersWork, error) {
+	change := Change{Path: held.Path, Part: p.folder, Place: InStash, At: time.Now()}
+	change.Local = held.Local || l.local.matches(change.Path) && !held.Base.Exists()
+	version, err := l.loader.load(ctx, p.folder, held.Before)
 	if err != nil {
 		return change, nil, err
 	}
-	base, err := l.loader.load(ctx, p.folder, versionOf(d.From))
+	base, err := l.loader.load(ctx, p.folder, held.Base)
 	if err != nil {
 		return change, nil, err
 	}
@@ -248,7 +289,7 @@ func (l *look) droppedFrom(ctx context.Context, p *partLook, entry Stash, d git.
 	stashed.rebase(base, mark{author: &entry.By, uncommitted: true})
 	change.Gone = pack(stashed.marks, nil)
 
-	isBack := inSomeWorktree(p.repo, d.To.Path, version)
+	isBack := inSomeWorktree(p.repo, inPart(p.folder, held.Path), version)
 	var work []ownersWork
 	for i, m := range stashed.marks {
 		if !m.uncommitted || isBack[i] || !lines.HasSubstance(stashed.lines[i]) || m.author.Cosmetic {
@@ -265,23 +306,15 @@ func (l *look) droppedFrom(ctx context.Context, p *partLook, entry Stash, d git.
 
 // ownStashed gives a stashed version's lines the owners that they had in the step that took them.
 func (l *look) ownStashed(ctx context.Context, stashed *ownedText, seq Seq, path string) error {
-	step, isRead := l.sources[seq]
-	if !isRead {
-		var err error
-		if step, err = l.step(ctx, seq); err != nil {
-			return err
-		}
-		l.sources[seq] = step
+	taken, found, err := l.takenBy(ctx, seq, path)
+	if err != nil || !found {
+		return err
 	}
-	i := slices.IndexFunc(step.Files, func(f Change) bool { return f.Path == path && f.Place == InTree })
-	if i < 0 {
-		return nil
-	}
-	source, err := l.loader.load(ctx, step.Files[i].Part, step.Files[i].Before)
+	source, err := l.loader.load(ctx, taken.Part, taken.Before)
 	if err != nil {
 		return err
 	}
-	marks := step.Files[i].Gone.marks(len(source.lines))
+	marks := taken.Gone.marks(len(source.lines))
 	for j, from := range lines.Align(source.lines, stashed.lines) {
 		if from != lines.None {
 			stashed.marks[j] = marks[from]

@@ -15,7 +15,7 @@ func isWork(f File, owner Author) bool {
 	switch {
 	case owner.Cosmetic:
 		return false
-	case owner.Tool, f.Local:
+	case owner.Tool, f.Local, owner.Doubtful:
 		return true
 	case isLoose && isScratch(f.Path):
 		return false
@@ -25,21 +25,45 @@ func isWork(f File, owner Author) bool {
 	return !isLoose || !owner.builds() || !isOutput(f.Path)
 }
 
-// isRebuilt reports whether a step only made anew what a program had made.
+// isRebuilt reports whether a step only made anew what a program had made. after is missing if the file is back at HEAD.
 func isRebuilt(before File, owner, step Author, after content) bool {
+	isRerun := owner.Command != "" && owner.Command == step.Command
 	switch {
-	case owner.Tool, before.Local:
+	case owner.Tool, before.Local, owner.Doubtful:
 		return false
-	case owner.Command != "" && owner.Command == step.Command:
+	case isRerun && (after.Exists() || before.Untracked && step.builds()):
+		return true
+	case isGenerated(after) && !owner.IsOutside():
 		return true
 	case !step.builds():
 		return false
-	case isLockFile(before.Path):
+	case isLockFile(before.Path), isManifest(before.Path) && owner.builds():
 		return after.Exists()
 	case !before.Untracked:
 		return false
 	}
 	return owner.builds() || after.Exists() && (after.isBinary || isOutput(before.Path))
+}
+
+// isGenerated recognises the line with which generators mark their output.
+func isGenerated(c content) bool {
+	return slices.ContainsFunc(c.lines[:min(len(c.lines), 10)], func(line string) bool {
+		return strings.Contains(line, "DO NOT EDIT") || strings.Contains(line, "@generated")
+	})
+}
+
+// isHandwritten recognises a source or a document that no test has a reason to write.
+func isHandwritten(f File) bool {
+	const endings = " .c .cc .cpp .cs .go .h .java .js .jsx .kt .md .php .py .rb .rs .sh .swift .ts .tsx .vue "
+	switch {
+	case hasFolder(f.Path, "testdata", "fixtures", "golden", "snapshots", "__snapshots__", "tmp"), isScratch(f.Path):
+		return false
+	case f.Base.Exists():
+		return !isLockFile(f.Path) && !isManifest(f.Path) && path.Ext(f.Path) != ".snap"
+	case isOutput(f.Path):
+		return path.Ext(f.Path) == ".sh"
+	}
+	return !f.Ignored && strings.Contains(endings, " "+path.Ext(f.Path)+" ")
 }
 
 func hasFolder(file string, names ...string) bool {
@@ -63,6 +87,11 @@ func isOutput(file string) bool {
 func isLockFile(file string) bool {
 	name := path.Base(file)
 	return path.Ext(name) == ".lock" || slices.Contains([]string{"go.sum", "package-lock.json", "pnpm-lock.yaml"}, name)
+}
+
+// isManifest recognises the list of dependencies that package tools keep in order.
+func isManifest(file string) bool {
+	return slices.Contains([]string{"go.mod", "package.json", "Cargo.toml", "pyproject.toml"}, path.Base(file))
 }
 
 func isConflictMarker(line string) bool {

@@ -116,6 +116,15 @@ func (r *restorer) choose(paths []string) error {
 			r.chosen = append(r.chosen, f)
 		}
 	}
+	for _, f := range r.step.Files { // a file may stand where a folder was, or the reverse
+		isInTheWay := func(other timeline.Change) bool {
+			return other.Path != f.Path && (timeline.IsUnder(other.Path, f.Path) || timeline.IsUnder(f.Path, other.Path))
+		}
+		isChosen := func(other timeline.Change) bool { return other.Path == f.Path }
+		if !f.Before.Exists() && slices.ContainsFunc(r.chosen, isInTheWay) && !slices.ContainsFunc(r.chosen, isChosen) {
+			r.chosen = append(r.chosen, f)
+		}
+	}
 	switch {
 	case len(r.chosen) > 0, r.step.Removed != nil && len(paths) == 0:
 		return nil

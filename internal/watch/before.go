@@ -47,7 +47,7 @@ func (w *watcher) beforeTool() error {
 	}
 	defer v.rec.Close()
 	if err = w.refuse(v.judge()); err == nil && w.refusal == "" {
-		v.rec.Begin(v.call)
+		v.allow()
 	}
 	unrecorded := errors.Join(v.lookErr, v.rec.Commit(w.c.Ctx))
 	v.rec.Close()
@@ -66,6 +66,13 @@ func (w *watcher) beforeTool() error {
 	}
 	w.warnOfOutage()
 	return errors.Join(err, Warned(unrecorded))
+}
+
+func (v *verdict) allow() {
+	v.rec.Begin(v.call)
+	if v.call.Kind == timeline.Editing && v.rec.IsCurrent() { // a look at everything has let go of the ignored files
+		v.lookErr = errors.Join(v.lookErr, v.rec.LookAt(v.c.Ctx, v.paths))
+	}
 }
 
 func (w *watcher) warnOfNoCopy(cause error) {

@@ -2,8 +2,10 @@ package watch
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/harness"
@@ -32,8 +34,22 @@ func (w *watcher) describe() timeline.Call {
 	}
 	if call.Kind == timeline.Running {
 		call.Purpose, call.Names = w.work.command.Purpose(), w.work.mentionsIn(w.c.Repo.Root)
+		call.Digest = fsx.Sum([]byte(w.source()))[:16]
 	}
 	return call
+}
+
+// source returns a command together with the scripts that it runs, since agents reuse a script's name.
+func (w *watcher) source() string {
+	const most = 256 << 10
+	source := w.e.Tool.Text
+	for _, name := range w.work.command.Scripts() {
+		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() <= most {
+			script, _ := fsx.Read(name, info.Size()) // then its name must do
+			source += "\n" + string(script)
+		}
+	}
+	return source
 }
 
 func (w *watcher) kind() timeline.Kind {
@@ -83,16 +99,19 @@ func (v *verdict) expectWrites() error {
 	return nil
 }
 
-// beginNearby looks at the other worktrees that a program may reach, since they lie in this one or it names them.
+// beginNearby looks at the other worktrees that a program may reach, since they lie in this one, or it or its script names them.
 func (w *watcher) beginNearby(call timeline.Call) (err error) {
 	if !w.work.command.Opaque() || !w.work.runs {
 		return nil
 	}
-	mentions := w.work.command.Mentions()
+	mentions, source := w.work.command.Mentions(), w.source()
 	for _, other := range w.c.Repo.Siblings() {
 		isNamed := slices.ContainsFunc(mentions, func(name string) bool {
 			return fsx.Inside(other.Root, name) && !fsx.Inside(w.c.Repo.Root, name) || name == filepath.Dir(other.Root)
 		})
+		for _, sign := range []string{"git worktree", relative(w.c.Repo.Root, other.Root), other.Root + "/", other.Root + " "} {
+			isNamed = isNamed || !fsx.Inside(other.Root, w.c.Repo.Root) && strings.Contains(source+" ", sign)
+		}
 		if other == w.c.Repo || slices.Contains(w.work.alsoIn, other.Root) || !isNamed && !fsx.Inside(w.c.Repo.Root, other.Root) {
 			continue
 		}
@@ -106,7 +125,7 @@ func (w *watcher) beginIn(other git.Repo, call timeline.Call) error {
 		err := rec.Look(w.c.Ctx)
 		rec.Begin(timeline.Call{
 			ID: call.ID, Agent: call.Agent, Kind: timeline.Running, Via: call.Via, Purpose: call.Purpose, Tasks: call.Tasks,
-			Names: w.work.mentionsIn(other.Root), Indirect: true,
+			Names: w.work.mentionsIn(other.Root), Digest: call.Digest, Indirect: true,
 		})
 		return err
 	})

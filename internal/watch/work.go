@@ -80,6 +80,13 @@ func Split(e harness.Event) []Work {
 			s.workAt(at.root).runs = true
 		}
 	}
+	if home.root == "" && command.Opaque() { // it runs in no repository, and may name files in one
+		for _, name := range command.Mentions() {
+			if at := s.placeOf(name); at.root != "" {
+				s.workAt(at.root).runs = true
+			}
+		}
+	}
 	var fresh []string // worktrees that the command makes, and in which nothing can be lost
 	for _, t := range touches {
 		switch {

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -159,7 +160,8 @@ func (db DB) replace(fill func(*bolt.DB) error) error {
 }
 
 func isUnreadable(err error) bool {
-	return errors.Is(err, bolterrors.ErrInvalid) || errors.Is(err, bolterrors.ErrChecksum)
+	isCutShort := err != nil && strings.Contains(err.Error(), "file size too small") // bbolt has no name for that
+	return isCutShort || errors.Is(err, bolterrors.ErrInvalid) || errors.Is(err, bolterrors.ErrChecksum)
 }
 
 // guarded turns a damaged page, at which bbolt panics, into an error.

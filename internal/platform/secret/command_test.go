@@ -4,6 +4,10 @@ import "testing"
 
 func TestMaskCommand(t *testing.T) {
 	for command, want := range map[string]string{
+		"mysql -uroot -pplum shop":                   "mysql -uroot -p[redacted] shop",
+		"sshpass -p plum ssh there":                  "sshpass -p [redacted] ssh there",
+		"redis-cli -h there -a plum":                 "redis-cli -h there -a [redacted]",
+		"mkdir -p src":                               "mkdir -p src",
 		"go test ./...":                              "go test ./...",
 		"git push -u origin main":                    "git push -u origin main",
 		"grep -r token src":                          "grep -r token src",

@@ -76,7 +76,7 @@ func onlyReads(verb string, a arguments) bool {
 	case "clean", "rm":
 		return a.has("n", "dry-run")
 	}
-	return strings.Contains(harmlessGit, " "+verb+" ") && !a.has("output")
+	return strings.Contains(harmlessGit, " "+verb+" ") && !a.mayHave("output") && (verb != "grep" || !a.mayHave("O", "open-files-in-pager"))
 }
 
 func (s *scope) discardAll() { s.add(".", Effect{Op: Discard, Worktree: true, Tracked: true}) }

@@ -30,7 +30,7 @@ func isHarmless(name string, rest []string) bool {
 	case "rg":
 		return !a.has("pre")
 	case "sort", "tree":
-		return !a.has("o", "output", "compress-program")
+		return !a.mayHave("o", "output", "compress-program")
 	}
 	return strings.Contains(harmless, " "+name+" ")
 }
@@ -90,6 +90,17 @@ func split(words []string, valued ...string) arguments {
 
 func (a arguments) has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { _, given := a.options[name]; return given })
+}
+
+// mayHave is has for options that write. It counts the start of a long name too, as getopt does.
+func (a arguments) mayHave(names ...string) bool {
+	for given := range a.options {
+		isStart := func(name string) bool { return len(given) > 1 && strings.HasPrefix(name, given) }
+		if slices.Contains(names, given) || slices.ContainsFunc(names, isStart) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *scope) each(paths []string, e Effect) {
@@ -224,7 +235,7 @@ func viewer(words []string) (shown Effect, files []string, ok bool) {
 		return shown, a.operands, err == nil && n > 0 && !a.has("c", "bytes")
 	case "sed":
 		a := split(words[1:])
-		if !a.has("n") || a.has("i", "in-place") || len(a.operands) == 0 || !strings.HasSuffix(a.operands[0], "p") {
+		if !a.has("n") || a.mayHave("i", "in-place") || len(a.operands) == 0 || !strings.HasSuffix(a.operands[0], "p") {
 			return shown, nil, false
 		}
 		from, to, isRange := strings.Cut(strings.TrimSuffix(a.operands[0], "p"), ",")
@@ -271,14 +282,14 @@ func (s *scope) inPlace(words []string, stdin *string) {
 	if !a.has("e", "f", "expression", "file") && len(files) > 0 {
 		files = files[1:]
 	}
-	if a.has("i", "in-place") {
+	if a.mayHave("i", "in-place") {
 		s.each(files, Effect{Op: Edit})
 		return
 	}
 	script := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(files, word) })
 	if filepath.Base(words[0]) == "perl" {
 		s.opaque(words, stdin)
-	} else if a.has("f", "file") || slices.ContainsFunc(script[min(1, len(script)):], sedMayWrite) {
+	} else if a.mayHave("f", "file") || slices.ContainsFunc(script[min(1, len(script)):], sedMayWrite) {
 		s.opaque(script, nil)
 	}
 }

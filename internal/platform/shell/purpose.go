@@ -14,7 +14,7 @@ type Purpose int
 const (
 	Anything Purpose = iota
 	Build            // it makes files from others, so it reads the files that it names
-	Test             // a build that has no reason to edit sources
+	Test             // a build, or a wait, that has no reason to edit sources
 	Format           // it rewrites lines, and keeps what they say
 )
 
@@ -24,6 +24,7 @@ const (
 	testers  = " test tests check lint vet pytest unittest tox jest vitest mocha rspec mypy eslint golangci-lint "
 	builders = " make just go cargo npm npx pnpm yarn bun uv pip poetry bundle composer mvn gradle gradlew dotnet " +
 		"cmake ninja tsc vite webpack cc gcc g++ clang javac rustc compileall "
+	ghWrites = " checkout co clone download merge sync develop "
 )
 
 func (p Program) purpose() Purpose {
@@ -42,7 +43,7 @@ func (p Program) purpose() Purpose {
 	switch {
 	case names(formatters, p.Words):
 		return Format
-	case names(testers, program), p.runsTestScript(), names(builders, program) && names(testers, p.Words):
+	case names(testers, program), p.runsTestScript(), names(builders, program) && names(testers, p.Words), p.onlyTalks():
 		return Test
 	case names(builders, program):
 		return Build
@@ -50,9 +51,23 @@ func (p Program) purpose() Purpose {
 	return Anything
 }
 
+// onlyTalks recognises a program that waits for another machine, or only checks.
+func (p Program) onlyTalks() bool {
+	name, rest := filepath.Base(p.Words[0]), p.Words[1:]
+	switch {
+	case len(rest) == 0:
+		return false
+	case name == "curl":
+		return !split(rest).mayHave("o", "O", "D", "c", "K", "output", "remote-name", "config")
+	case name == "gh":
+		return !slices.ContainsFunc(rest, func(word string) bool { return strings.Contains(ghWrites, " "+word+" ") })
+	}
+	return name == "git" && rest[0] == "push" || slices.Contains(rest, "--noEmit")
+}
+
 // runsTestScript recognises a script such as ./run_tests.sh.
 func (p Program) runsTestScript() bool {
-	script := filepath.Base(p.Words[len(p.Words)-len(p.arguments())-1])
+	script := filepath.Base(p.script())
 	parts := strings.FieldsFunc(script, func(r rune) bool { return !unicode.IsLetter(r) })
 	return slices.Contains(parts, "test") || slices.Contains(parts, "tests")
 }
@@ -100,6 +115,27 @@ func (p Plan) Mentions() (paths []string) {
 	}
 	return paths
 }
+
+// Scripts returns the absolute paths of the files that the line runs, as programs or through an interpreter.
+func (p Plan) Scripts() (paths []string) {
+	for _, program := range p.Programs {
+		if len(program.Words) == 0 || program.Dir == "" {
+			continue
+		}
+		script := program.script()
+		switch {
+		case script == program.Words[0] && !isOwnScript(script):
+		case filepath.IsAbs(script):
+			paths = append(paths, script)
+		default:
+			paths = append(paths, filepath.Join(program.Dir, script))
+		}
+	}
+	return paths
+}
+
+// script returns the word that names the program, or the script that an interpreter is given.
+func (p Program) script() string { return p.Words[len(p.Words)-len(p.arguments())-1] }
 
 // arguments leaves out the program, and the script that an interpreter is given: running a file does not write it.
 func (p Program) arguments() []string {

@@ -206,6 +206,11 @@ func reworded(line string, places map[string]int) int {
 	return place
 }
 
+// IsReplaced reports whether the new version has none of the old lines in its place.
+func (t *Trace) IsReplaced() bool {
+	return !slices.ContainsFunc(t.Same, func(i int) bool { return i != None })
+}
+
 // IsRewritten reports whether an old line has new text in its place that git does not have, and whether that text is
 // mostly the same. A file that was replaced whole has no places.
 func (t *Trace) IsRewritten(hunks []Hunk, line int) (rewritten, alike bool) {
