@@ -17,8 +17,9 @@ build:
 install:
 	go install $(STATIC) ./cmd/belay
 
+# Many tests wait on a process or a clock, so more run at once than there are cores.
 test:
-	go test ./...
+	go test -parallel 4 ./...
 
 # Every workflow again, with its stores on PostgreSQL.
 test-postgres:

@@ -156,7 +156,7 @@ func (l *look) isAsRecorded(d *diff) bool {
 // restamp keeps the record of an unchanged file current.
 func (l *look) restamp(d *diff) {
 	d.Version.Git, d.Staged, d.StagedBy = d.was.Version.Git, d.was.Staged, d.was.StagedBy
-	d.IsSecret = d.was.IsSecret
+	d.IsSecret, d.BaseCopy = d.was.IsSecret, d.was.BaseCopy
 	if !reflect.DeepEqual(d.File, d.was) {
 		l.files[d.Path] = d.File
 		files.Set(&l.batch, l.key(d.Path), d.File)
@@ -200,6 +200,9 @@ func (l *look) loadVersions(ctx context.Context, d *diff) error {
 		return err
 	}
 
+	if base, isRead := l.loadBase(ctx, d); isRead {
+		loaded[d.Base] = base
+	}
 	d.base, d.wasBase = load(d.Base), load(d.oldBase)
 	d.isMerged = d.Base.Git != d.oldBase.Git
 	if d.was.Opening != nil {
@@ -212,6 +215,30 @@ func (l *look) loadVersions(ctx context.Context, d *diff) error {
 	d.wasStaged = load(d.was.Staged)
 	l.loadStaged(ctx, d)
 	return err
+}
+
+// loadBase reads what HEAD has of a file that is being worked on. It keeps a copy, for the first few of a look, since
+// such a file soon changes again, and asking git then costs more than all the rest of its step.
+func (l *look) loadBase(ctx context.Context, d *diff) (base content, isRead bool) {
+	const mostFiles, mostBytes = 100, 256 << 10
+	if d.was.BaseCopy != "" && d.was.Base.Git == d.Base.Git {
+		if data, err := l.Copy(ctx, d.was.BaseCopy); err == nil { // or else git has it
+			d.BaseCopy = d.was.BaseCopy
+			return contentOf(d.Base, data), true
+		}
+	}
+	if !d.Base.Exists() || d.isClean || len(l.diffs) >= mostFiles || d.Stamp.Size > mostBytes {
+		return base, false
+	}
+	data, found := l.loader.fromGit(ctx, d.Part, d.Base.Git)
+	if !found {
+		return base, false
+	}
+	base = contentOf(d.Base, data)
+	if len(data) <= mostBytes {
+		d.BaseCopy, d.copies = base.Sum, append(d.copies, blob.Blob{Sum: base.Sum, Data: data})
+	}
+	return base, true
 }
 
 // loadStaged copies a version that only the index has, since git collects it once it is replaced there.

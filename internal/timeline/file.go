@@ -104,6 +104,7 @@ type File struct {
 	Holders     []Author `cbor:"15,keyasint,omitempty"` // of its uncommitted lines and deletions
 	InSubmodule bool     `cbor:"17,keyasint,omitempty"`
 	IsSecret    bool     `cbor:"18,keyasint,omitempty"` // it began as a copy of a local file
+	BaseCopy    string   `cbor:"19,keyasint,omitempty"` // the hash of Base, if that has a copy which spares starting git
 	Opening     *opening `cbor:"16,keyasint,omitempty"`
 }
 

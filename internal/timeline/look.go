@@ -261,7 +261,7 @@ func (l *look) store(began time.Duration) {
 
 // advance makes a whole look the last one.
 func (l *look) advance(began time.Duration) {
-	l.looked, l.tree.Behind = moment{began, l.began}, l.isBehind
+	l.looked, l.tree.Behind = moment{began, l.began, fsx.Uptime() - began}, l.isBehind
 	l.afterward = append(l.afterward, func() error {
 		l.noteLook(l.looked)
 		return nil

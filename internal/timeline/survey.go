@@ -95,7 +95,7 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 	}
 
 	p.now.Mark, p.now.Incoming = p.repo.Mark(), p.repo.Incoming()
-	status, err := p.repo.Status(ctx)
+	status, err := p.repo.Status(ctx, l.looked.wasQuick())
 	if err != nil && folder != "" && ctx.Err() == nil { // a broken repository must not blind the look at the rest
 		p.isGone = true
 		return nil, nil

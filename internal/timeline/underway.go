@@ -79,7 +79,10 @@ func (t Timeline) Withdraw(passes func(Call) bool) error {
 type moment struct {
 	uptime time.Duration
 	at     time.Time // by the clock that stamps files
+	took   time.Duration
 }
+
+func (m moment) wasQuick() bool { return m.took > 0 && m.took < 100*time.Millisecond }
 
 // lockFile holds the moment of the worktree's last look.
 func (t Timeline) lockFile() string { return filepath.Join(Dir(t.repo), "look@"+t.repo.Worktree) }
@@ -87,10 +90,11 @@ func (t Timeline) lockFile() string { return filepath.Join(Dir(t.repo), "look@"+
 // lastLook returns the zero moment if that is not known, which only costs a look.
 func (t Timeline) lastLook() moment {
 	data, _ := fsx.Read(t.lockFile(), 0)
-	if len(data) != 16 {
+	var numbers [3]int64
+	if _, err := binary.Decode(data, binary.BigEndian, numbers[:]); err != nil {
 		return moment{}
 	}
-	return moment{time.Duration(binary.BigEndian.Uint64(data)), time.Unix(0, int64(binary.BigEndian.Uint64(data[8:])))}
+	return moment{time.Duration(numbers[0]), time.Unix(0, numbers[1]), time.Duration(numbers[2])}
 }
 
 func (t Timeline) noteLook(m moment) {
@@ -99,6 +103,5 @@ func (t Timeline) noteLook(m moment) {
 		return
 	}
 	defer f.Close()
-	data := binary.BigEndian.AppendUint64(nil, uint64(m.uptime))
-	_, _ = f.Write(binary.BigEndian.AppendUint64(data, uint64(m.at.UnixNano())))
+	_ = binary.Write(f, binary.BigEndian, []int64{int64(m.uptime), m.at.UnixNano(), int64(m.took)})
 }

@@ -116,7 +116,7 @@ func (v *verdict) uncopied() (files []timeline.File) {
 	if v.rec.IsCurrent() {
 		return slices.DeleteFunc(v.rec.Uncommitted(), func(f timeline.File) bool { return !f.LacksCopy() || len(f.Work()) == 0 })
 	}
-	status, _ := v.c.Repo.Status(v.c.Ctx) // then nothing is certain
+	status, _ := v.c.Repo.Status(v.c.Ctx, false) // then nothing is certain
 	exists := timeline.Version{Mode: git.Regular}
 	for _, change := range status.Changes {
 		files = append(files, timeline.File{Path: change.Path, Version: exists, Untracked: change.Untracked, Unstaged: change.Unstaged})

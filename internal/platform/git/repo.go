@@ -122,7 +122,7 @@ func Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, fault.New(fault.IO, "git is not on PATH").WithHint("Install git.")
 	case err != nil:
-		return out, blame(fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes())))
+		return out, blame(fmt.Errorf("git %s: %w: %s", verbOf(args), err, bytes.TrimSpace(stderr.Bytes())))
 	}
 	return out, nil
 }
@@ -133,6 +133,13 @@ func blame(err error) error {
 		return fault.NoSpace(err)
 	}
 	return err
+}
+
+func verbOf(args []string) string {
+	for len(args) > 2 && args[0] == "-c" {
+		args = args[2:]
+	}
+	return args[0]
 }
 
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {

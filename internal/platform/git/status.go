@@ -22,13 +22,21 @@ type Change struct {
 }
 
 // Status lists all that is not committed, apart from what submodules hold.
-func (r Repo) Status(ctx context.Context) (Status, error) {
-	return r.status(ctx, "--ignored=matching", "--branch", "--no-ahead-behind")
+// Where that is known to be quick, git goes without its threads, which then cost more than they save.
+func (r Repo) Status(ctx context.Context, isQuick bool) (Status, error) {
+	args := append(statusArgs(), "--ignored=matching", "--branch", "--no-ahead-behind")
+	if isQuick {
+		args = append([]string{"-c", "core.preloadIndex=false"}, args...)
+	}
+	return r.status(ctx, args)
 }
 
-func (r Repo) status(ctx context.Context, options ...string) (s Status, err error) {
-	args := []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"}
-	lines, err := r.fields(ctx, append(args, options...)...)
+func statusArgs() []string {
+	return []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"}
+}
+
+func (r Repo) status(ctx context.Context, args []string) (s Status, err error) {
+	lines, err := r.fields(ctx, args...)
 	if err != nil {
 		return s, err
 	}
@@ -72,7 +80,7 @@ func (s *Status) read(line string) {
 
 // Dirty lists the files that differ from HEAD, untracked ones included, each as HEAD has it.
 func (r Repo) Dirty(ctx context.Context) (dirty []Entry, err error) {
-	s, err := r.status(ctx)
+	s, err := r.status(ctx, statusArgs())
 	for _, change := range s.Changes {
 		dirty = append(dirty, change.Entry)
 	}
