@@ -137,7 +137,11 @@ func (s *swarm) await(what, database string, n int, matches func(event) bool) er
 // awaitWork also shows that every clone has got over the last fault by itself.
 // Without the locks, writers undo each other's journals and few edits land, so any answer counts.
 func (s *swarm) awaitWork() error {
-	return s.await("edits", "", 10, func(e event) bool {
+	edits := 10
+	if s.Unlocked { // damage takes a race, so it needs more tries
+		edits = 20
+	}
+	return s.await("edits", "", edits, func(e event) bool {
 		return e.Kind == edit && (e.Answer == landed || s.Unlocked && e.Answer != "")
 	})
 }

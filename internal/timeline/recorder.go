@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/kv"
@@ -282,6 +283,9 @@ func (r *Recorder) update(c *Call) {
 
 // CheckFree refuses files that a call of another agent is writing.
 func (r *Recorder) CheckFree(agent Agent, paths []string) error {
+	if failpoint.Hit("lock") != nil { // the swarm shows that its checker notices
+		return nil
+	}
 	for _, c := range r.calls {
 		if c.Agent.ID == agent.ID || len(c.Writes) == 0 {
 			continue
