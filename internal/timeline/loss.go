@@ -41,6 +41,16 @@ func (l Loss) IsOf(agent Agent) bool { return !l.Owner.MayBePerson() && l.Owner.
 // IsKept reports whether there was a copy to bring the work back from.
 func (l Loss) IsKept() bool { return !l.Version.Unkept }
 
+// stepsWithLosses returns the steps, of any worktree, that have an open loss.
+func stepsWithLosses(tx *kv.Tx) (map[Seq]bool, error) {
+	open := map[Seq]bool{}
+	err := losses.Each(tx, "", func(_ string, l Loss) error {
+		open[l.Step] = true
+		return nil
+	})
+	return open, err
+}
+
 // lose makes a loss of the change that was last added to a step.
 func (l *look) lose(step *Step, change Change, owner Author, gone missing) {
 	loss := Loss{

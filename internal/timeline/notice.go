@@ -123,11 +123,7 @@ func (t Timeline) News(ctx context.Context, agent Agent) (News, error) {
 func (t Timeline) TakeNotices(ctx context.Context, agent Agent, room int) (said []string, err error) {
 	take := func(tx *kv.Tx) (keys []string, err error) {
 		said = nil
-		open := map[Seq]bool{}
-		err = losses.Each(tx, "", func(_ string, l Loss) error {
-			open[l.Step] = true
-			return nil
-		})
+		open, err := stepsWithLosses(tx)
 		if err != nil {
 			return nil, err
 		}

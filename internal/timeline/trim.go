@@ -131,11 +131,7 @@ func (t Timeline) pruneSteps(ctx context.Context, since time.Time, dryRun bool) 
 // oldSteps lists the steps from before a time or, if steps alone fill a quarter of the budget, the oldest of them.
 func (t Timeline) oldSteps(tx *kv.Tx, since time.Time) (old []Step, err error) {
 	const usualSize = 1500 // bytes of a step, with its entries in other tables
-	open := map[Seq]bool{}
-	err = losses.Each(tx, "", func(_ string, l Loss) error {
-		open[l.Step] = true
-		return nil
-	})
+	open, err := stepsWithLosses(tx)
 	if err != nil {
 		return nil, err
 	}

@@ -194,37 +194,19 @@ func markUsed(tx *kv.Tx, sums []string, now int64) error {
 
 // Get returns a version, once it has checked its bytes.
 func (s Store) Get(ctx context.Context, sum string) ([]byte, error) {
-	found, err := s.GetAll(ctx, []string{sum})
-	if err != nil {
-		return nil, err
-	}
-	data, kept := found[sum]
-	if !kept {
-		return nil, Lost(sum)
-	}
-	return data, nil
-}
-
-// GetAll returns those of some versions that can be had, by their hashes.
-func (s Store) GetAll(ctx context.Context, sums []string) (map[string][]byte, error) {
-	packed := map[string][][]byte{}
-	if len(sums) == 0 {
-		return nil, nil
-	}
+	var parts [][]byte
 	err := s.View(ctx, func(tx *kv.Tx) error {
-		for _, sum := range sums {
-			v, found, err := versions.Get(tx, sum)
-			if err != nil {
+		v, found, err := versions.Get(tx, sum)
+		if err != nil {
+			return err
+		}
+		if !found {
+			return Lost(sum)
+		}
+		parts = make([][]byte, len(v.Chunks))
+		for i, r := range v.Chunks {
+			if parts[i], _, err = chunks.Get(tx, r.key()); err != nil {
 				return err
-			}
-			if !found {
-				continue
-			}
-			packed[sum] = make([][]byte, len(v.Chunks))
-			for i, r := range v.Chunks {
-				if packed[sum][i], _, err = chunks.Get(tx, r.key()); err != nil {
-					return err
-				}
 			}
 		}
 		return nil
@@ -233,15 +215,11 @@ func (s Store) GetAll(ctx context.Context, sums []string) (map[string][]byte, er
 		return nil, err
 	}
 
-	found := make(map[string][]byte, len(packed))
-	inflater := flate.NewReader(nil)
-	for sum, parts := range packed {
-		data, err := inflate(inflater, parts)
-		if err == nil && fsx.Sum(data) == sum {
-			found[sum] = data
-		}
+	data, err := inflate(flate.NewReader(nil), parts)
+	if err != nil || fsx.Sum(data) != sum {
+		return nil, Lost(sum)
 	}
-	return found, nil
+	return data, nil
 }
 
 func inflate(inflater io.Reader, parts [][]byte) ([]byte, error) {
