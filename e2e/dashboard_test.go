@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/belay-dev/belay/internal/mission"
+	"github.com/belay-dev/belay/internal/orchestrate/mission"
 )
 
 // tab is a headless Chromium on one site.

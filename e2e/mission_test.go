@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/belay-dev/belay/internal/crew"
-	"github.com/belay-dev/belay/internal/mission"
+	"github.com/belay-dev/belay/internal/orchestrate/mission"
+	"github.com/belay-dev/belay/internal/orchestrate/role"
 )
 
 func dataOf[T any](t *testing.T, r reply) T {
@@ -43,7 +43,7 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	var played, given, roles, skills []string
-	teams, err := filepath.Glob("../internal/crew/shipped/teams/*.toml")
+	teams, err := filepath.Glob("../internal/orchestrate/role/shipped/teams/*.toml")
 	check(t, err)
 	for _, r := range dataOf[listOf[struct {
 		Name  string
@@ -58,7 +58,7 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 	}
 	workers := p.ok("dispatch", "workers").whole
 	for _, team := range teams {
-		for _, role := range dataOf[listOf[crew.Role]](t, p.ok("role", "list", strings.TrimSuffix(filepath.Base(team), ".toml"))).Items {
+		for _, role := range dataOf[listOf[role.Role]](t, p.ok("role", "list", strings.TrimSuffix(filepath.Base(team), ".toml"))).Items {
 			if roles, given = append(roles, role.Name), append(given, role.Skills...); len(role.Skills) == 0 || role.Prompt == "" {
 				t.Errorf("the role %s has no skill or no prompt", role.Name)
 			} else if role.Harness != "" && !strings.Contains(workers, `"name":"`+role.Harness+`"`) {
@@ -66,7 +66,7 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 			}
 		}
 	}
-	for _, s := range dataOf[listOf[crew.Skill]](t, p.ok("skill", "list")).Items {
+	for _, s := range dataOf[listOf[role.Skill]](t, p.ok("skill", "list")).Items {
 		if skills = append(skills, s.Name); s.Evidence == "" {
 			t.Errorf("nothing would show that %s was followed", s.Name)
 		}
@@ -322,7 +322,7 @@ until test "$(grep -c '"id"' tools.txt)" = 4; do sleep 0.1; done; } | belay mcp 
 func sawItsSkillsAndTools(t *testing.T, m mission.Mission) {
 	t.Helper()
 	tree := project{t: t, dir: m.Worktree}
-	skill, err := os.ReadFile("../internal/crew/shipped/skills/test-first/SKILL.md")
+	skill, err := os.ReadFile("../internal/orchestrate/role/shipped/skills/test-first/SKILL.md")
 	if check(t, err); tree.read("skill.txt") != string(skill) || !strings.Contains(tree.read("prompt.txt"), "Never weaken or delete a test") {
 		t.Errorf("its skill is not among its files and in its prompt:\n%s", tree.read("prompt.txt"))
 	}

@@ -15,8 +15,8 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/app"
-	"github.com/belay-dev/belay/internal/crew"
-	"github.com/belay-dev/belay/internal/mission"
+	"github.com/belay-dev/belay/internal/orchestrate/mission"
+	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -94,7 +94,7 @@ func listSettings(w io.Writer) {
 		{config.Path, schema.For[config.Config]()},
 		{"~/.config/belay/config.toml", schema.For[config.User]()},
 		{".belay/recipes/NAME.toml", schema.For[mission.Recipe]()},
-		{".belay/teams/NAME.toml", schema.For[crew.Team]()},
+		{".belay/teams/NAME.toml", schema.For[role.Team]()},
 	} {
 		fmt.Fprintf(w, "\n### The file `%s`\n", file.name)
 		listFields(w, file.of, true)

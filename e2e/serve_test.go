@@ -26,7 +26,7 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/belay-dev/belay/internal/app"
-	"github.com/belay-dev/belay/internal/notify"
+	"github.com/belay-dev/belay/internal/manage/webhook"
 )
 
 // site is a running belay serve, as one caller sees it.
@@ -353,7 +353,7 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 		got = nil
 		for _, d := range r.all() {
 			var batch struct {
-				Data struct{ Events []notify.Event }
+				Data struct{ Events []webhook.Event }
 			}
 			check(t, cmp.Or(verifier.Verify(d.body, d.Header), json.Unmarshal(d.body, &batch)))
 			for _, e := range batch.Data.Events {

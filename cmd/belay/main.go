@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/belay-dev/belay/internal/app"
-	"github.com/belay-dev/belay/internal/runner/vm"
+	"github.com/belay-dev/belay/internal/orchestrate/runner/vm"
 	"github.com/belay-dev/belay/internal/surface/cli"
 )
 

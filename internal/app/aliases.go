@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/harness"
-	"github.com/belay-dev/belay/internal/timeline"
 )
 
 // An MCP server or a shell is not always told its session, and a cleared session

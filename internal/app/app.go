@@ -7,37 +7,37 @@ import (
 	"context"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/access"
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/brief"
-	"github.com/belay-dev/belay/internal/codemap"
-	"github.com/belay-dev/belay/internal/crew"
-	"github.com/belay-dev/belay/internal/dispatch"
-	"github.com/belay-dev/belay/internal/exchange"
-	"github.com/belay-dev/belay/internal/gate"
-	"github.com/belay-dev/belay/internal/intake"
-	"github.com/belay-dev/belay/internal/inventory"
-	"github.com/belay-dev/belay/internal/lane"
+	"github.com/belay-dev/belay/internal/core/codemap"
+	"github.com/belay-dev/belay/internal/core/gate"
+	"github.com/belay-dev/belay/internal/core/memory"
+	"github.com/belay-dev/belay/internal/core/task"
+	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/timelinecmd"
+	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/links"
-	"github.com/belay-dev/belay/internal/memory"
-	"github.com/belay-dev/belay/internal/mission"
-	"github.com/belay-dev/belay/internal/notify"
-	"github.com/belay-dev/belay/internal/oversight"
+	"github.com/belay-dev/belay/internal/manage/capture"
+	"github.com/belay-dev/belay/internal/manage/exchange"
+	"github.com/belay-dev/belay/internal/manage/inventory"
+	"github.com/belay-dev/belay/internal/manage/projects"
+	"github.com/belay-dev/belay/internal/manage/recordcmd"
+	"github.com/belay-dev/belay/internal/manage/report"
+	"github.com/belay-dev/belay/internal/manage/setup"
+	"github.com/belay-dev/belay/internal/manage/sync"
+	"github.com/belay-dev/belay/internal/manage/token"
+	"github.com/belay-dev/belay/internal/manage/webhook"
+	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
+	"github.com/belay-dev/belay/internal/orchestrate/mission"
+	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
-	"github.com/belay-dev/belay/internal/records"
-	"github.com/belay-dev/belay/internal/review"
-	"github.com/belay-dev/belay/internal/setup"
-	"github.com/belay-dev/belay/internal/share"
-	"github.com/belay-dev/belay/internal/team"
-	"github.com/belay-dev/belay/internal/timelinecmd"
-	"github.com/belay-dev/belay/internal/watch"
-	"github.com/belay-dev/belay/internal/work"
+	"github.com/belay-dev/belay/internal/session/brief"
+	"github.com/belay-dev/belay/internal/session/hookrule"
+	"github.com/belay-dev/belay/internal/session/review"
 )
 
 // App is Belay apart from its surfaces. It holds no state between requests,
@@ -51,28 +51,28 @@ type App struct {
 // New returns the application. It opens nothing.
 func New() *App {
 	a := &App{gate: gate.Gate{MayWrite: team.MayWrite, Owners: team.Owners, Started: team.Started, Notes: memory.Behind, Recipes: mission.Programs}}
-	missions := mission.Missions{Gate: a.gate, Crew: crew.Crew{Catalogue: func() action.Catalogue { return a.Actions }}}
+	missions := mission.Missions{Gate: a.gate, Crew: role.Crew{Catalogue: func() action.Catalogue { return a.Actions }}}
 	missions.Crew.Adopt = missions.Adopt
 	a.Worker = missions.Worker()
 	a.Actions = slices.Concat(
 		brief.Actions(a.gate),
-		work.Tasks{Worktree: lane.Worktree}.Actions(),
+		task.Tasks{Worktree: worktree.Worktree}.Actions(),
 		review.Actions(),
 		dispatch.Actions(a.gate),
 		missions.Actions(),
 		missions.Crew.Actions(),
 		team.Actions(),
-		oversight.Actions(),
+		report.Actions(),
 		a.gate.Actions(),
 		timelinecmd.Actions(),
 		memory.Actions(),
-		intake.Actions(),
+		capture.Actions(),
 		codemap.Actions(),
-		records.Verbs{Stale: stale, Status: work.Status, Curate: curate}.Actions(),
-		share.Actions(),
-		links.Actions(),
-		notify.Actions(),
-		access.Actions(),
+		recordcmd.Verbs{Stale: stale, Status: task.Status, Curate: curate}.Actions(),
+		sync.Actions(),
+		projects.Actions(),
+		webhook.Actions(),
+		token.Actions(),
 		exchange.Actions(),
 		setup.Actions(Version),
 		inventory.Actions(Version),
@@ -150,7 +150,7 @@ func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
 	data, err := a.run(c, req)
 	if err != nil {
 		if reply = action.Failure(err, c.Warnings); reply.Exit() >= 4 && req.Action.Effect != action.Reads && c.Store != nil && !c.Caller.Person && !c.DryRun && !req.Looks {
-			oversight.Denied(c, reply.Error.Message)
+			report.Denied(c, reply.Error.Message)
 		}
 		return reply
 	}
@@ -211,13 +211,13 @@ func (a *App) catchUp(c *action.Call, act *action.Action) {
 		a.drain(c)
 	}
 	if act.Category == action.Tasks || act.Category == action.Session || act.Category == action.Team || act.Name == "record.get" {
-		links.Refresh(c)
+		projects.Refresh(c)
 	}
 	team.WarnOfWord(c)
 	if act.Anywhere { // such as whoami, whose reply a script takes
 		return
 	}
-	for _, said := range watch.Notices(c, c.Action == "finish") {
+	for _, said := range hookrule.Notices(c, c.Action == "finish") {
 		c.Warn("%s", said)
 	}
 }

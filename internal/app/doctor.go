@@ -8,19 +8,19 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/gate"
+	"github.com/belay-dev/belay/internal/core/gate"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/mission"
+	"github.com/belay-dev/belay/internal/manage/setup"
+	"github.com/belay-dev/belay/internal/manage/sync"
+	"github.com/belay-dev/belay/internal/orchestrate/mission"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
-	"github.com/belay-dev/belay/internal/setup"
-	"github.com/belay-dev/belay/internal/share"
-	"github.com/belay-dev/belay/internal/timeline"
 )
 
 type doctorInput struct {
@@ -110,9 +110,9 @@ func whereIs(c *action.Call) string {
 }
 
 func (u *checkUp) restores(c *action.Call, backup string) {
-	u.check("restore.backup", func() (string, error) { return share.ProveBackup(c, backup) })
-	if c.WarnOfNested(); backup == "" && share.HasRemote(c) {
-		u.check("restore.clone", func() (string, error) { return share.ProveClone(c) })
+	u.check("restore.backup", func() (string, error) { return sync.ProveBackup(c, backup) })
+	if c.WarnOfNested(); backup == "" && sync.HasRemote(c) {
+		u.check("restore.clone", func() (string, error) { return sync.ProveClone(c) })
 	}
 }
 
@@ -215,7 +215,7 @@ func checkUnapplied(_ *action.Call, tx *store.Tx) (string, error) {
 	asides, err := tx.Unapplied()
 	var said []string
 	for _, a := range asides {
-		said = append(said, share.Explain(a))
+		said = append(said, sync.Explain(a))
 	}
 	if err == nil && len(said) > 0 {
 		err = fault.New(fault.Conflict, "%s", strings.Join(said, ". "))

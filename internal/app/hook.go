@@ -9,22 +9,22 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/harness"
-	"github.com/belay-dev/belay/internal/intake"
-	"github.com/belay-dev/belay/internal/links"
-	"github.com/belay-dev/belay/internal/oversight"
+	"github.com/belay-dev/belay/internal/manage/capture"
+	"github.com/belay-dev/belay/internal/manage/projects"
+	"github.com/belay-dev/belay/internal/manage/report"
+	"github.com/belay-dev/belay/internal/manage/sync"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/text"
-	"github.com/belay-dev/belay/internal/share"
-	"github.com/belay-dev/belay/internal/watch"
+	"github.com/belay-dev/belay/internal/session/hookrule"
 )
 
 // Hook answers a harness's event. heard is false if Belay is set up in none of
 // the places that it concerns. Whatever fails is logged, and allows the event.
 func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harness.Answer, heard bool) {
 	var allowing []*action.Call
-	for _, work := range watch.Split(e) {
+	for _, work := range hookrule.Split(e) {
 		c := &action.Call{Ctx: ctx, Action: action.Hook, Dir: work.Dir}
 		who := Identity{Session: e.Session, Label: label}
 		if work.IsFurther() {
@@ -38,7 +38,7 @@ func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harn
 		if failure := cmp.Or(err, c.Unready); failure != nil && !isOutage(failure) {
 			HookFailed(work.Dir, e.Session.Harness, failure)
 		}
-		if watch.IsUntold(err) && e.Moment == harness.BeforeTool {
+		if hookrule.IsUntold(err) && e.Moment == harness.BeforeTool {
 			answer.Context += "\nBelay cannot check leases or others' work now, so your edits go ahead unchecked: " + text.Line(err.Error())
 		}
 		if answer.Refusal != "" {
@@ -58,16 +58,16 @@ func isSetUp(c *action.Call) bool {
 // withdraw ends a call in the worktrees that allowed it, since a later one has not.
 func withdraw(allowing []*action.Call, e harness.Event) {
 	for _, c := range allowing {
-		if err := watch.Withdraw(c, e); err != nil {
+		if err := hookrule.Withdraw(c, e); err != nil {
 			HookFailed(c.Dir, e.Session.Harness, err)
 		}
 	}
 }
 
 // HookFailed keeps a hook's failure for doctor.
-func HookFailed(dir, harness string, cause error) { watch.Failed(dir, harness, cause) }
+func HookFailed(dir, harness string, cause error) { hookrule.Failed(dir, harness, cause) }
 
-func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work watch.Work) (answer harness.Answer, err error) {
+func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work hookrule.Work) (answer harness.Answer, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a fault of Belay's own: %v", cause)
@@ -97,21 +97,21 @@ func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work watch.W
 		a.drain(c)
 	}
 	if e.Moment == harness.Start && isSession {
-		unsynced = share.InHook(c)
-		links.Refresh(c)
+		unsynced = sync.InHook(c)
+		projects.Refresh(c)
 	}
-	answer, err = watch.Answer(c, a.gate, e, work)
+	answer, err = hookrule.Answer(c, a.gate, e, work)
 	if answer.Refusal != "" {
-		oversight.Denied(c, answer.Refusal)
+		report.Denied(c, answer.Refusal)
 	}
 	if unsynced != nil {
 		answer.Context += "\nBelay: this brief may lack other clones' work, since the sync failed: " + text.Line(unsynced.Error())
 	} else if e.Moment == harness.End && isSession {
-		err = errors.Join(err, intake.AtSessionEnd(c, e))
-		unsynced = share.InHook(c)
+		err = errors.Join(err, capture.AtSessionEnd(c, e))
+		unsynced = sync.InHook(c)
 	}
 	if unsynced != nil {
 		HookFailed(c.Dir, e.Session.Harness, fmt.Errorf("no sync: %w", unsynced))
 	}
-	return answer, errors.Join(err, watch.Warned(introduced))
+	return answer, errors.Join(err, hookrule.Warned(introduced))
 }

@@ -5,19 +5,19 @@ import (
 	"os"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/gate"
+	"github.com/belay-dev/belay/internal/core/gate"
+	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
-	"github.com/belay-dev/belay/internal/team"
-	"github.com/belay-dev/belay/internal/timeline"
-	"github.com/belay-dev/belay/internal/worker"
 )
 
 // Identity is what a surface knows of its caller.

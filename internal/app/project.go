@@ -6,32 +6,32 @@ import (
 	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/brief"
-	"github.com/belay-dev/belay/internal/gate"
+	"github.com/belay-dev/belay/internal/core/gate"
+	"github.com/belay-dev/belay/internal/core/memory"
+	"github.com/belay-dev/belay/internal/core/task"
+	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/links"
-	"github.com/belay-dev/belay/internal/memory"
+	"github.com/belay-dev/belay/internal/manage/projects"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
-	"github.com/belay-dev/belay/internal/review"
-	"github.com/belay-dev/belay/internal/team"
-	"github.com/belay-dev/belay/internal/work"
+	"github.com/belay-dev/belay/internal/session/brief"
+	"github.com/belay-dev/belay/internal/session/review"
 )
 
 func rules(c *action.Call) []store.Rule {
 	return []store.Rule{
-		review.Binds, work.ClaimsBind(c), work.WordsAreKnown(c), team.LeasesEndWithClaim(c), team.HandoffsStand,
-		memory.NotesAreReviewed(c), memory.NotesAnchor(c), links.NoCycleAcross(c),
+		review.Binds, task.ClaimsBind(c), task.WordsAreKnown(c), team.LeasesEndWithClaim(c), team.HandoffsStand,
+		memory.NotesAreReviewed(c), memory.NotesAnchor(c), projects.NoCycleAcross(c),
 		brief.NoCloseOverLoss(c), team.NotesLeases(c),
 	}
 }
 
 // open opens as much as there is of the project of the repository at dir. What is missing goes in Unready.
 func open(c *action.Call, dir string) {
-	c.Projects, c.Store, c.Nested = projects{}, nil, ""
+	c.Projects, c.Store, c.Nested = linked{}, nil, ""
 	if c.Repo, c.Unready = git.Find(dir); c.Unready != nil {
 		return
 	}
@@ -102,14 +102,14 @@ func createOnce(c *action.Call) error {
 func turn(c *action.Call, a *action.Action) error {
 	follows := c.Project == "" && c.Repo.Root != "" && !a.Anywhere && a.Category != action.Files && a.Category != action.Setup
 	if follows {
-		if c.Project = links.Switched(c); c.Project != "" {
+		if c.Project = projects.Switched(c); c.Project != "" {
 			c.Warn("this concerns the project %s, which you have switched to; `belay project switch` brings you back", c.Project)
 		}
 	}
 	if c.Project == "" || c.Project == c.ProjectID() || c.Repo.Root == "" {
 		return nil
 	}
-	l, err := links.Find(c, c.Project)
+	l, err := projects.Find(c, c.Project)
 	if err != nil {
 		return err
 	}
@@ -126,17 +126,17 @@ func turn(c *action.Call, a *action.Action) error {
 	return nil
 }
 
-// projects implements action.Projects.
-type projects struct{}
+// linked implements action.Projects.
+type linked struct{}
 
-func (projects) Links(c *action.Call, nested bool) ([]action.Link, error) {
+func (linked) Links(c *action.Call, nested bool) ([]action.Link, error) {
 	if nested {
-		return links.All(c)
+		return projects.All(c)
 	}
-	return links.Explicit(c)
+	return projects.Explicit(c)
 }
 
-func (projects) Visit(c *action.Call, l action.Link, fn func(*action.Call) error) error {
+func (linked) Visit(c *action.Call, l action.Link, fn func(*action.Call) error) error {
 	other := c.Copy(c.Ctx)
 	enter(other, l)
 	defer closeStore(other)
@@ -152,6 +152,6 @@ func (projects) Visit(c *action.Call, l action.Link, fn func(*action.Call) error
 	return err
 }
 
-func (projects) Elsewhere(c *action.Call, tx *store.Tx, name string, family record.Family) (string, error) {
-	return links.Elsewhere(c, tx, name, family)
+func (linked) Elsewhere(c *action.Call, tx *store.Tx, name string, family record.Family) (string, error) {
+	return projects.Elsewhere(c, tx, name, family)
 }

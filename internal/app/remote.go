@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay-dev/belay/internal/access"
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/notify"
-	"github.com/belay-dev/belay/internal/oversight"
+	"github.com/belay-dev/belay/internal/manage/report"
+	"github.com/belay-dev/belay/internal/manage/token"
+	"github.com/belay-dev/belay/internal/manage/webhook"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -89,19 +89,19 @@ func within(ctx context.Context, dir string, fn func(*action.Call) error) error 
 }
 
 // HasTokens reports whether callers must have one.
-func (s Site) HasTokens() bool { return access.InUse(s.Repo) }
+func (s Site) HasTokens() bool { return token.InUse(s.Repo) }
 
 // Holder returns the caller that a token stands for.
-func (s Site) Holder(token string) (Identity, bool) {
-	h, found := access.Find(s.Repo, token)
-	who := Identity{Name: h.Name, Fixed: true, Person: h.Role == access.Person, ReadOnly: h.Role == access.Viewer}
+func (s Site) Holder(secret string) (Identity, bool) {
+	h, found := token.Find(s.Repo, secret)
+	who := Identity{Name: h.Name, Fixed: true, Person: h.Role == token.Person, ReadOnly: h.Role == token.Viewer}
 	who.Model = h.Model
 	return who, found
 }
 
 // SlackAnswer returns the request that a click in Slack amounts to.
 func (s Site) SlackAnswer(timestamp, signature string, body []byte) (Request, error) {
-	a, err := notify.ReadAnswer(s.Repo, timestamp, signature, body)
+	a, err := webhook.ReadAnswer(s.Repo, timestamp, signature, body)
 	input := schema.Object{}.With("id", a.Request).With("answer", a.Option).With("note", "Answered in Slack.")
 	return Request{Action: s.Actions.Find("request.resolve"), Input: input, Who: Identity{Name: a.Person, Fixed: true, Person: true}}, err
 }
@@ -123,7 +123,7 @@ func (s Site) keep(ctx context.Context, failed func(error), fn func(*action.Call
 // Deliver serves the webhooks until ctx ends.
 func (s Site) Deliver(ctx context.Context, failed func(error)) {
 	s.keep(ctx, failed, func(c *action.Call) error {
-		notify.Serve(c, failed)
+		webhook.Serve(c, failed)
 		return nil
 	})
 }
@@ -134,7 +134,7 @@ func (s Site) Watch(ctx context.Context, changed func(), failed func(error)) {
 		var seen [2]int64
 		for ctx.Err() == nil {
 			var now [2]int64
-			if info, err := os.Stat(oversight.DenialLog(s.Repo)); err == nil {
+			if info, err := os.Stat(report.DenialLog(s.Repo)); err == nil {
 				now[1] = info.ModTime().UnixNano()
 			}
 			if err := c.View(func(tx *store.Tx) (err error) { now[0], err = tx.Seq(); return err }); err != nil {

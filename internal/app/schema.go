@@ -8,9 +8,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/crew"
 	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/mission"
+	"github.com/belay-dev/belay/internal/orchestrate/mission"
+	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -48,7 +48,7 @@ func (a *App) Schemas() (all []Described) {
 		return Described{Name: name, Kind: "file", Title: title, description: title, input: input}
 	}
 	return append(all, file("config", settings, schema.For[config.Config]),
-		file("recipe", "A file in .belay/recipes", schema.For[mission.Recipe]), file("team", "A file in .belay/teams", schema.For[crew.Team]))
+		file("recipe", "A file in .belay/recipes", schema.For[mission.Recipe]), file("team", "A file in .belay/teams", schema.For[role.Team]))
 }
 
 type schemaInput struct {

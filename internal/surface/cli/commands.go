@@ -10,10 +10,10 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/app"
-	"github.com/belay-dev/belay/internal/demo"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/surface/demo"
 	"github.com/belay-dev/belay/internal/surface/mcp"
 	"github.com/belay-dev/belay/internal/surface/web"
 )

@@ -1,0 +1,122 @@
+// Package manifest states a change as an unsigned in-toto Statement, and
+// accounts for a branch by such statements alone.
+package manifest
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gowebpki/jcs"
+
+	"github.com/belay-dev/belay/internal/core/gate/check"
+	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+// Dir is where manifests are committed.
+const Dir = ".belay/changes"
+
+const (
+	statementType = "https://in-toto.io/Statement/v1"
+	predicateType = "https://github.com/belay-dev/belay/change/v1"
+)
+
+// Statement is a manifest.
+type Statement struct {
+	Type          string    `json:"_type"`
+	Subject       []Subject `json:"subject"`
+	PredicateType string    `json:"predicateType"`
+	Predicate     Change    `json:"predicate"`
+}
+
+// Subject is a file after the change, or before it if it was deleted.
+type Subject struct {
+	Name   string `json:"name"`
+	Digest struct {
+		SHA256 string `json:"sha256"`
+	} `json:"digest"`
+}
+
+// Change is what a manifest says of its subjects.
+type Change struct {
+	ID      string         `json:"id"`
+	Digest  string         `json:"digest"`
+	Method  string         `json:"method"`
+	Time    time.Time      `json:"time"`
+	Agent   Agent          `json:"agent"`
+	Task    string         `json:"task,omitempty"`
+	Intent  string         `json:"intent"`
+	Risk    string         `json:"risk"`
+	Reverts []string       `json:"reverts,omitempty"`
+	Files   []record.File  `json:"files"`
+	Checks  []check.Result `json:"checks"`
+}
+
+// Agent is who made a change, by their own account.
+type Agent struct {
+	Name    string `json:"name"`
+	Person  bool   `json:"person"`
+	Harness string `json:"harness,omitempty"`
+	Model   string `json:"model,omitempty"`
+}
+
+// Of returns the manifest of a change. It follows from the record alone, so
+// recovery and any replica write the same bytes.
+func Of(r *record.Record) (Statement, error) {
+	by := r.First.Actor
+	change := Change{
+		ID: r.ID, Digest: r.Get(record.Digest), Method: r.Get(record.Method), Time: r.First.Time.UTC().Truncate(time.Second),
+		Agent: Agent{by.Name, by.Person, by.Harness, by.Model}, Task: r.Get(record.ForTask), Intent: Intent(r),
+		Risk: r.Get(record.Risk), Reverts: r.List(record.Reverts), Files: r.Files(), Checks: []check.Result{},
+	}
+	err := r.Decode(record.Checks, &change.Checks)
+	return Statement{Type: statementType, Subject: subjects(change.Files), PredicateType: predicateType, Predicate: change}, err
+}
+
+// Intent returns why a change was made, in full.
+func Intent(change *record.Record) string {
+	return cmp.Or(change.Get(record.Body), change.Get(record.Title))
+}
+
+func subjects(files []record.File) []Subject {
+	list := make([]Subject, len(files))
+	for i, f := range files {
+		list[i].Name, list[i].Digest.SHA256 = f.Path, cmp.Or(f.After.SHA256, f.Before.SHA256)
+	}
+	return list
+}
+
+// Path returns where the manifest goes in a worktree. No two share one, so they never conflict in a merge.
+func (s Statement) Path() string {
+	return fmt.Sprintf("%s/%s-%s.json", Dir, s.Predicate.Time.Format(time.DateOnly), s.Predicate.ID)
+}
+
+// Encode returns the manifest in the canonical form of RFC 8785.
+func (s Statement) Encode() ([]byte, error) {
+	data, err := json.Marshal(s)
+	if err != nil {
+		return nil, err
+	}
+	return jcs.Transform(data)
+}
+
+// Parse reads a manifest, and checks that its parts agree. A formatter may have respaced it.
+func Parse(data []byte) (s Statement, err error) {
+	switch err := json.Unmarshal([]byte(strings.TrimPrefix(string(data), text.BOM)), &s); {
+	case err != nil:
+		return s, err
+	case s.Type != statementType || s.PredicateType != predicateType:
+		return s, errors.New("its type is not one that this Belay knows")
+	case s.Predicate.Digest != tree.Digest(s.Predicate.Files):
+		return s, errors.New("its files do not match its digest")
+	case !slices.Equal(s.Subject, subjects(s.Predicate.Files)):
+		return s, errors.New("its files do not match its subjects")
+	}
+	return s, nil
+}

@@ -1,0 +1,73 @@
+package gate
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/gate/check"
+	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/glob"
+)
+
+// Policy returns the checks that bind the caller. For an agent those include
+// HEAD's, so that editing the policy frees no change from it.
+func Policy(c *action.Call) ([]config.Check, error) {
+	checks := check.Policy(c.Config)
+	// Asking git would cost a tenth of a small change, so a policy that HEAD adds nothing to is remembered until HEAD moves.
+	memo, spelled := filepath.Join(c.Repo.StateDir(), "policy@"+c.Repo.Worktree), fmt.Append(nil, c.Config.Sum, "@", c.Repo.Mark())
+	if known, err := os.ReadFile(memo); c.Caller.Person || err == nil && bytes.Equal(known, spelled) {
+		return checks, nil
+	}
+	objects := c.Repo.Objects(c.Ctx)
+	defer objects.Close()
+	committed, found, err := config.At(objects, "HEAD")
+	switch {
+	case fault.Is(err, fault.Invalid): // the edit mends it
+		return checks, nil
+	case err != nil:
+		return checks, err
+	case !found || committed.Sum == c.Config.Sum:
+		_ = os.WriteFile(memo, spelled, 0o666) // it only saves work
+		return checks, nil
+	}
+	return union(checks, check.Policy(committed)), nil
+}
+
+// IdleChecks names the checks that a slip in a pattern may have turned off. Paths
+// may well match nothing, as when they are denied, so only their letter case is doubted.
+func IdleChecks(c *action.Call) (idle []string) {
+	files, err := c.Repo.Files(c.Ctx, ".")
+	if err != nil {
+		return []string{"the files that they match cannot be listed: " + err.Error()}
+	}
+	for _, rule := range check.Policy(c.Config) {
+		for _, pattern := range append([]string{rule.When}, rule.Paths...) {
+			if pattern == "" || slices.ContainsFunc(files, func(file string) bool { return glob.Covers(pattern, file) }) {
+				continue
+			}
+			said := fmt.Sprintf("in %s, %q matches no file", cmp.Or(rule.ID, string(rule.Kind)), pattern)
+			if i := slices.IndexFunc(files, func(file string) bool { return glob.Covers(strings.ToLower(pattern), strings.ToLower(file)) }); i >= 0 {
+				idle = append(idle, said+", though there is "+files[i])
+			} else if pattern == rule.When {
+				idle = append(idle, said)
+			}
+		}
+	}
+	return idle
+}
+
+func union(checks, more []config.Check) []config.Check {
+	for _, c := range more {
+		if !slices.ContainsFunc(checks, c.Equal) {
+			checks = append(checks, c)
+		}
+	}
+	return checks
+}

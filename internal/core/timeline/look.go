@@ -1,0 +1,369 @@
+package timeline
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/timeline/lines"
+	"github.com/belay-dev/belay/internal/platform/blob"
+	"github.com/belay-dev/belay/internal/platform/failpoint"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/kv"
+)
+
+// look is one comparison of a worktree, or of some of its files, with what the timeline knows.
+// It copies first and records second, so that a step never names a version that a crash could lose.
+type look struct {
+	*Recorder
+	isWhole bool
+	began   time.Time // by the clock that stamps files
+	disk    *tree.Tree
+	loader  *loader
+	local   localRules
+
+	parts     map[string]*partLook
+	sightings map[string]*sighting
+	checkout  []Change // the files that came along with HEAD
+
+	diffs        []*diff
+	pending      []*diff // whose versions wait to be copied
+	pendingBytes int64
+	copyErr      error
+	isBehind     bool
+
+	steps      []*Step
+	openings   []Change
+	openedAt   Seq
+	found      []Loss
+	changed    []changedLines
+	progressed []*Call           // that have made one of their writes
+	claims     map[string]*Stash // by commit
+	sources    map[Seq]Step      // the steps whose lines may come back
+}
+
+// diff is a file that has changed, or whose base has.
+type diff struct {
+	*sighting
+	was     File // as it was recorded
+	isKnown bool // or else was is what git had
+	copies  []blob.Blob
+
+	before, after       ownedText
+	base, wasBase       content
+	opened              content
+	staged, wasStaged   content
+	isChanged, isMerged bool // in the worktree; in HEAD
+
+	stored    ownership
+	committed []owned
+	losses    []Loss // that are open
+	sight     Sight  // of the change's author
+
+	cause
+	trace      *lines.Trace
+	isCosmetic bool // a formatter made the change
+}
+
+// Look compares all of the worktree with the last look, and records what differs.
+// It fails with fault.DiskFull if it recorded a file that it could not copy.
+func (r *Recorder) Look(ctx context.Context) error {
+	if err := r.loadAllFiles(ctx); err != nil {
+		return err
+	}
+	if r.noLock != nil {
+		return r.noLock
+	}
+	// One look serves all who were waiting when it began.
+	isShared := r.looked.uptime >= r.arrived && r.looked.uptime <= fsx.Uptime() && !r.tree.Behind
+	if r.isRecent || isShared && !slices.ContainsFunc(r.Uncommitted(), File.needsLook) {
+		r.isRecent = true
+		return nil
+	}
+	if failpoint.Hit("look") != nil { // the tests show that they notice a timeline which records nothing
+		return nil
+	}
+
+	began := fsx.Uptime()
+	l := r.newLook(true)
+	defer l.loader.close()
+	l.local = r.localRules()
+	if err := l.survey(ctx); err != nil {
+		return err
+	}
+	if err := l.examineAll(ctx); err != nil {
+		return err
+	}
+	if err := l.record(ctx, began); err != nil {
+		return err
+	}
+	r.isRecent = true
+	return errors.Join(l.shortfall(), r.sweepRemoved(ctx))
+}
+
+func (f File) needsLook() bool { return !f.Sorted || f.LacksCopy() }
+
+// LookAt is Look for some files, and starts no process. Where only git can explain what it finds, it looks at all.
+func (r *Recorder) LookAt(ctx context.Context, paths []string) error {
+	if err := r.loadFiles(ctx, paths); err != nil {
+		return err
+	}
+	if r.noLock != nil {
+		return r.noLock
+	}
+	if failpoint.Hit("look") != nil {
+		return nil
+	}
+
+	l := r.newLook(false)
+	defer l.loader.close()
+	for _, path := range paths {
+		f, isKnown := r.files[path]
+		if !isKnown {
+			f = File{Path: path, Part: r.partOf(path)}
+		}
+		l.sightings[path] = &sighting{File: f}
+	}
+	if err := l.examineAll(ctx); err != nil {
+		return err
+	}
+	if l.needsGit(ctx) {
+		if err := r.Look(ctx); err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(l.diffs, func(d *diff) bool { return !d.isKnown }) {
+			return nil
+		}
+		return r.open(ctx, paths)
+	}
+	if err := l.record(ctx, 0); err != nil {
+		return err
+	}
+	return l.shortfall()
+}
+
+// open follows a look at all of the worktree. It takes in those of some files that the look passed over.
+func (r *Recorder) open(ctx context.Context, paths []string) error {
+	return r.LookAt(ctx, slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, isKnown := r.files[path]
+		return isKnown
+	}))
+}
+
+func (r *Recorder) newLook(isWhole bool) *look {
+	return &look{
+		Recorder: r, isWhole: isWhole, began: fsx.Now(), disk: tree.At(r.repo.Root), loader: r.newLoader(),
+		parts: map[string]*partLook{}, sightings: map[string]*sighting{},
+		claims: map[string]*Stash{}, sources: map[Seq]Step{},
+	}
+}
+
+// needsGit reports whether a command, a commit or a stash may be behind something that a look at a few files found.
+func (l *look) needsGit(ctx context.Context) bool {
+	if l.isRecent {
+		return false
+	}
+	if l.tree.Parts == nil && l.repo.Worktree != git.MainWorktree { // to make it again takes its branch
+		return true
+	}
+	isRunning := slices.ContainsFunc(l.calls, (*Call).runsCommand)
+	for _, d := range l.diffs {
+		isWritten := slices.ContainsFunc(l.calls, func(c *Call) bool { return c.Kind != Running && c.write(d.Path) != nil })
+		switch {
+		case !d.isKnown && isWritten:
+			return true
+		case !d.isKnown && isRunning && !fsx.LastChange(l.disk.Name(d.Path)).Before(l.looked.at):
+			return true
+		case d.isKnown && d.isChanged && l.expecting(d) == nil && (isRunning || l.hasGitMoved(ctx, d.Part)):
+			return true
+		}
+	}
+	return false
+}
+
+func (l *look) hasGitMoved(ctx context.Context, folder string) bool {
+	repo, was := l.partRepo(folder), l.tree.Parts[folder]
+	stashed, err := repo.Stashes(ctx)
+	return err != nil || repo.Mark() != was.Mark || !slices.Equal(stashed, was.Stashes)
+}
+
+// shortfall says why some file may have no copy.
+func (l *look) shortfall() error {
+	if l.isBehind {
+		return fault.New(fault.Cancelled, "there were too many new files to copy at once; the next look goes on with them")
+	}
+	return l.copyErr
+}
+
+// record works out the steps, and adds them to the Recorder's batch together with the new state.
+func (l *look) record(ctx context.Context, began time.Duration) error {
+	if err := l.listStashes(ctx); err != nil {
+		return err
+	}
+	if err := l.recall(ctx); err != nil {
+		return err
+	}
+	if err := l.follow(ctx); err != nil {
+		return err
+	}
+	if err := l.judge(ctx); err != nil {
+		return err
+	}
+	if err := l.followStashes(ctx); err != nil {
+		return err
+	}
+	if err := l.followCommits(ctx); err != nil {
+		return err
+	}
+	l.store(began)
+	l.isUnsaved = l.isUnsaved || len(l.diffs)+len(l.steps) > 0
+	return nil
+}
+
+// store adds all that the look has found to the Recorder's batch.
+func (l *look) store(began time.Duration) {
+	for _, d := range l.diffs {
+		l.storeFile(d)
+	}
+	l.steps = slices.DeleteFunc(l.steps, func(s *Step) bool { return s.isEmpty() })
+	if len(l.openings) > 0 {
+		l.steps = append(l.steps, &Step{Seq: l.openedAt, At: l.openedAt.Time(), Worktree: l.repo.Worktree, Author: outside(), Files: l.openings})
+	}
+	for _, s := range l.steps {
+		l.storeStep(s)
+	}
+	l.storeLosses()
+	for _, c := range l.changed {
+		l.batch.Add(func(tx *kv.Tx) error { return l.postChange(tx, c) })
+	}
+	for _, c := range l.progressed {
+		l.update(c)
+	}
+	was := l.tree
+	if l.isWhole {
+		l.advance(began)
+	}
+	l.tree.Name = l.repo.Worktree
+	switch {
+	case l.isGone:
+		worktrees.Unset(&l.batch, l.key())
+	case len(l.diffs)+len(l.steps) > 0, l.isWhole && (was.Root != l.repo.Root || !reflect.DeepEqual(was, l.tree)):
+		l.tree.Root = l.repo.Root
+		worktrees.Set(&l.batch, l.key(), l.tree)
+	}
+}
+
+// advance makes a whole look the last one.
+func (l *look) advance(began time.Duration) {
+	l.looked, l.tree.Behind = moment{began, l.began, fsx.Uptime() - began}, l.isBehind
+	l.afterward = append(l.afterward, func() error {
+		l.noteLook(l.looked)
+		return nil
+	})
+	l.tree.Parts = map[string]part{}
+	for folder, p := range l.parts {
+		if !p.isGone {
+			l.tree.Parts[folder] = p.now
+		}
+	}
+	for _, c := range l.UnderWay() {
+		if c.isOverdue() || l.isGone {
+			l.End(c)
+		}
+	}
+}
+
+func (l *look) storeFile(d *diff) {
+	if !l.keeps(d) {
+		delete(l.files, d.Path)
+		if d.isKnown {
+			files.Unset(&l.batch, l.key(d.Path))
+			owners.Unset(&l.batch, l.key(d.Path))
+		}
+		return
+	}
+	l.files[d.Path] = d.File
+	files.Set(&l.batch, l.key(d.Path), d.File)
+	owners.Set(&l.batch, l.key(d.Path), pack(d.after.marks, d.after.cuts))
+}
+
+// keeps reports whether a file is still to be watched.
+func (l *look) keeps(d *diff) bool {
+	switch {
+	case l.isGone:
+		return false
+	case !l.isWhole, l.isAboutToBeEdited(d.Path):
+		return true
+	case d.isClean:
+		return false
+	case !d.Version.Exists():
+		return d.Base.Exists() || d.Staged.Exists()
+	}
+	return !d.Ignored || d.Local || slices.ContainsFunc(d.Holders, func(a Author) bool { return a.Tool }) || d.wasWork()
+}
+
+// wasWork recognises a file that someone wrote before git was told to ignore it.
+func (d *diff) wasWork() bool {
+	isKept := d.was.Sorted && d.was.Version.Sum == d.Version.Sum && !isScratch(d.Path) && !isOutput(d.Path)
+	return isKept && slices.ContainsFunc(d.Holders, func(a Author) bool { return !a.builds() })
+}
+
+func (l *look) isAboutToBeEdited(path string) bool {
+	return slices.ContainsFunc(l.calls, func(c *Call) bool {
+		return c.Kind != Running && !c.isOverdue() && c.write(path) != nil
+	})
+}
+
+// nextSeq gives out a place in the order of steps.
+func (l *look) nextSeq() Seq {
+	l.tree.LastStep = max(l.tree.LastStep+1, Seq(time.Now().UnixNano()))
+	return l.tree.LastStep
+}
+
+func (l *look) storeStep(s *Step) {
+	isRunning := slices.ContainsFunc(l.calls, (*Call).runsCommand)
+	for _, p := range l.sortedParts() {
+		if p.was.Head != p.now.Head && !p.isGone && (s.Kind == Running || !isRunning && s.Author.IsOutside()) {
+			s.Moves = append(s.Moves, Move{Part: p.folder, From: p.was.Head, To: p.now.Head, Branch: p.now.Branch})
+		}
+	}
+	if slices.ContainsFunc(s.Files, func(f Change) bool { return f.Local }) {
+		s.Via = Unquoted(s.Via)
+	}
+	s.index(&l.batch)
+	if agent, isKnown := s.Author.One(); isKnown && s.Via != "" {
+		agents.Set(&l.batch, agent.ID, presence{Agent: agent, At: s.At})
+	}
+	if s.IsEdit() {
+		unchecked.Set(&l.batch, l.key(s.Seq.key()), s.Seq)
+	}
+}
+
+func (l *look) sortedParts() []*partLook {
+	sorted := make([]*partLook, 0, len(l.parts))
+	for _, folder := range slices.Sorted(maps.Keys(l.parts)) {
+		sorted = append(sorted, l.parts[folder])
+	}
+	return sorted
+}
+
+// sweepRemoved records the worktrees that have gone since their last look.
+func (r *Recorder) sweepRemoved(ctx context.Context) error {
+	for _, w := range r.others {
+		if r.isGone || w.exists(r.repo) {
+			continue
+		}
+		gone := r.In(git.Repo{Root: r.repo.Root, CommonDir: r.repo.CommonDir, Worktree: w.Name})
+		if err := gone.recordRemoval(ctx, r.calls); err != nil {
+			return err
+		}
+	}
+	r.others = nil
+	return nil
+}

@@ -1,0 +1,108 @@
+package timelinecmd
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/gate/patch"
+	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/platform/blob"
+	"github.com/belay-dev/belay/internal/platform/secret"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+type showInput struct {
+	stepInput
+	Paths []string `json:"paths" is:"pattern" doc:"Only the diff of these files, folders or globs"`
+}
+
+type shown struct {
+	item
+	Head []move `json:"head,omitempty"`
+	Diff string `json:"diff"`
+}
+
+type move struct {
+	Folder string `json:"folder,omitempty"` // of a submodule
+	From   string `json:"from"`
+	To     string `json:"to"`
+	Branch string `json:"branch,omitempty"`
+}
+
+func (s shown) Print(p *term.Page) {
+	s.item.Print(p)
+	p.Field("via", s.Via)
+	for _, m := range s.Head {
+		p.Field("HEAD", fmt.Sprintf("%.12s to %.12s %s %s", m.From, m.To, m.Branch, m.Folder))
+	}
+	if s.Diff != "" {
+		p.Text("\n" + s.Diff)
+	}
+}
+
+func show(c *action.Call, input showInput) (out shown, err error) {
+	const mostFiles, budget = 300, 24 << 10
+	t, err := open(c)
+	if err != nil {
+		return out, err
+	}
+	step, err := t.Find(c.Ctx, input.ID)
+	if err != nil {
+		return out, err
+	}
+	lost, err := lossesOf(c, t, step)
+	if err != nil {
+		return out, err
+	}
+	out.item = itemOf(step, lost, mostFiles)
+	for _, m := range step.Moves {
+		out.Head = append(out.Head, move{m.Part, m.From, m.To, m.Branch})
+	}
+
+	there, _ := in(c, t, step)
+	var diff strings.Builder
+	for i, f := range step.Files {
+		if len(input.Paths) > 0 && !covers(input.Paths, f.Path) {
+			continue
+		}
+		if diff.Len() >= budget {
+			fmt.Fprintf(&diff, "(cut here, with %s to go; paths picks some)\n", text.Count(len(step.Files)-i, "file"))
+			break
+		}
+		one, err := diffOf(c, there, f, budget-diff.Len())
+		if err != nil {
+			return out, err
+		}
+		diff.WriteString(one)
+	}
+	out.Diff = secret.Redact(diff.String())
+	return out, nil
+}
+
+func diffOf(c *action.Call, t timeline.Timeline, f timeline.Change, budget int) (string, error) {
+	name := strings.ToValidUTF8(f.Path, "\uFFFD")
+	if (f.Local || t.IsLocal(f.Path)) && !t.Repo().Tracks(c.Ctx, f.Path) {
+		return fmt.Sprintf("%s %s: it is a local file, whose content is not shown\n", f.Op(), name), nil
+	}
+	before, beforeErr := t.File(c.Ctx, f, f.Before)
+	after, afterErr := t.File(c.Ctx, f, f.After)
+	err := errors.Join(beforeErr, afterErr)
+	if errors.Is(err, blob.ErrLost) {
+		return fmt.Sprintf("%s %s: %s\n", f.Op(), name, text.Line(err.Error())), nil
+	}
+	if err != nil {
+		return "", err
+	}
+	if before.Exists() && after.Exists() && tree.GitMode(before.Image) == tree.GitMode(after.Image) {
+		before.Mode = after.Mode
+	}
+	diff := patch.Diff([]tree.Step{{Path: f.Path, Before: before, After: after}}, budget)
+	if f.Place != timeline.InTree {
+		diff = "In the " + string(f.Place) + ":\n" + diff
+	}
+	return diff, nil
+}

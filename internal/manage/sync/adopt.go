@@ -1,0 +1,142 @@
+package sync
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/manage/projects"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+type adoptInput struct {
+	Other string `json:"other" is:"line" doc:"The other project's id, or the folder of a clone that has it. Default: the one that the config or a sync has brought"`
+}
+
+type adopted struct {
+	Project string `json:"project"`
+	Adopted string `json:"adopted"`
+	Copied  int    `json:"copied"`
+}
+
+func (a adopted) Print(p *term.Page) {
+	p.Line("The projects %s and %s are one. Other clones learn that as they sync, and the config may name either.", a.Project, a.Adopted)
+	if a.Copied > 0 {
+		p.Line("Copied %s.", text.Count(a.Copied, "op"))
+	}
+}
+
+func adopt(c *action.Call, in adoptInput) (adopted, error) {
+	out, err := join(c, in)
+	if err != nil || c.DryRun {
+		return out, err
+	}
+	projects.Refresh(c)
+	return out, c.View(func(tx *store.Tx) error {
+		refs, err := store.Column[string](tx, "SELECT ref FROM records WHERE ref IS NOT NULL AND status <> 'removed' GROUP BY ref HAVING COUNT(*) > 1 ORDER BY ref")
+		if len(refs) > 0 {
+			c.Warn("both projects had imported %s, so each names two records; `belay record remove` takes one out", text.Some(refs, 5))
+		}
+		return err
+	})
+}
+
+func join(c *action.Call, in adoptInput) (out adopted, err error) {
+	out.Project = c.Store.Project
+	if dir := fsx.Absolute(c.Dir, in.Other); in.Other != "" && isFolder(dir) {
+		if c.Reach != nil && !c.Reach(fsx.Resolve(dir)) {
+			return out, action.OutOfReach("other", in.Other)
+		}
+		err = c.Visit(action.Link{Name: in.Other, Path: dir}, func(other *action.Call) (err error) {
+			if out.Adopted = other.Store.Project; out.Adopted == out.Project {
+				return fault.Issues{{Path: "other", Message: "is this same project; `belay sync` joins its clones"}}.Err()
+			}
+			out.Copied, err = absorb(c, c.Store, other.Store)
+			return err
+		})
+		return out, err
+	}
+	var unknown error
+	if out.Adopted, unknown = stranger(c, in.Other); out.Adopted == "" {
+		return out, unknown
+	}
+	if c.Store.Server != "" && out.Adopted != out.Project {
+		other, err := c.Home.Connect(c.Ctx, out.Adopted)
+		if err == nil {
+			defer other.Close()
+			out.Copied, err = joinOnServer(c, other)
+		}
+		if !fault.Is(err, fault.NotInitialised) {
+			return out, err
+		}
+	}
+	if unknown != nil {
+		return out, unknown
+	}
+	return out, c.Update(func(tx *store.Tx) error { return newLosers(c).tell(tx, func() error { return tx.Adopt(out.Adopted) }) })
+}
+
+func isFolder(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// stranger returns the project to adopt, which must be known: an adoption cannot be taken back.
+func stranger(c *action.Call, given string) (project string, err error) {
+	err = c.View(func(tx *store.Tx) error {
+		met, err := store.Column[string](tx, "SELECT DISTINCT detail FROM unapplied WHERE reason = ? ORDER BY detail", store.Foreign)
+		configIsKin, kinErr := tx.IsKin(c.Config.Project)
+		if c.Config.Project != "" && !configIsKin && !slices.Contains(met, c.Config.Project) {
+			met = append(met, c.Config.Project)
+		}
+		adoptedAlready, _ := tx.IsKin(given) // a failure has shown above
+		switch project = given; {
+		case err != nil || kinErr != nil:
+			return cmp.Or(err, kinErr)
+		case given == "" && len(met) == 1:
+			project = met[0]
+		case given == "" && len(met) == 0:
+			return fault.New(fault.NotFound, "neither the config nor a sync has brought another project").WithHint("Give its id, or the folder of a clone that has it.")
+		case given == "":
+			return fault.Issues{{Path: "other", Message: "is needed to choose among " + text.Some(met, 5)}}.Err()
+		case !slices.Contains(met, given) && !adoptedAlready:
+			return fault.New(fault.NotFound, "%s is neither a folder nor a project that the config or a sync has brought%s", schema.Quote(given), text.Suggest(given, met)).
+				WithHint("Run `belay sync` first, or give the folder of a clone that has it.")
+		}
+		return nil
+	})
+	return project, err
+}
+
+// joinOnServer gathers both projects in the one that the config names, since every clone looks there.
+func joinOnServer(c *action.Call, other *store.Store) (int, error) {
+	if other.Project != c.Config.Project {
+		return absorb(c, c.Store, other)
+	}
+	copied, err := absorb(c, other, c.Store)
+	if err != nil || c.DryRun {
+		return copied, err
+	}
+	return copied, c.Home.Settle(other.Project)
+}
+
+func absorb(c *action.Call, into, from *store.Store) (copied int, err error) {
+	err = from.View(c.Ctx, func(source *store.Tx) error {
+		return into.Update(c.Ctx, c.Writer(), func(tx *store.Tx) error {
+			return newLosers(c).tell(tx, func() (err error) {
+				copied, _, err = tx.Absorb(source) // the other store keeps its private ops
+				return err
+			})
+		})
+	})
+	if err != nil || c.DryRun {
+		return copied, err
+	}
+	return copied, into.Scrub(c.Ctx)
+}

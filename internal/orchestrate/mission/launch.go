@@ -1,0 +1,361 @@
+package mission
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/worktree"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
+	"github.com/belay-dev/belay/internal/orchestrate/role"
+	"github.com/belay-dev/belay/internal/orchestrate/runner"
+	"github.com/belay-dev/belay/internal/orchestrate/worker"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+// options is input that a resume may change.
+type options struct {
+	Cast     []string    `json:"cast" is:"word" doc:"Who plays a role, as ROLE=WORKER"`
+	Runner   runner.Name `json:"runner" doc:"Where all phases run. Default: as the recipe says, or else local"`
+	Parallel int         `json:"parallel" is:"min=1 max=64" doc:"The most phases at once on this machine. Default: as for dispatch"`
+	Budget
+}
+
+// Check implements action.Checker.
+func (o options) Check(issues *fault.Issues) {
+	o.Budget.Check(issues)
+	for _, entry := range o.Cast {
+		if role, w, _ := strings.Cut(entry, "="); role == "" || w == "" {
+			issues.Add("cast", "takes ROLE=WORKER")
+		}
+	}
+}
+
+func (o options) apply(r Recipe, t *terms) error {
+	b := &t.Budget
+	b.Time, b.Tokens, b.Cost = cmp.Or(o.Time, b.Time), cmp.Or(o.Tokens, b.Tokens), cmp.Or(o.Cost, b.Cost)
+	t.Runner, t.Parallel = cmp.Or(o.Runner, t.Runner), cmp.Or(o.Parallel, t.Parallel)
+	for _, entry := range o.Cast {
+		part, w, _ := strings.Cut(entry, "=")
+		if part = strings.ToLower(part); !slices.Contains(r.roles(), part) {
+			return fault.Issues{{Path: "cast", Message: "the recipe has no role " + schema.Quote(part) + text.Suggest(part, r.roles())}}.Err()
+		}
+		if t.Roster = append(t.Roster, role.Role{Name: part, Harness: w}); t.Roles != nil {
+			t.Roles.Apply(role.Role{Name: part, Harness: w})
+		}
+	}
+	return nil
+}
+
+type draftInput struct {
+	Recipe string `json:"recipe" is:"required line" doc:"A recipe's name, or its file"`
+	Goal   string `json:"goal" doc:"What it is to achieve"`
+	Team   string `json:"team" is:"line" doc:"A team's name, or its file. Default: the recipe's"`
+	To     string `json:"to" is:"word" doc:"The worker for the roles that name none. Default: as for dispatch"`
+	options
+}
+
+// pacing is input that says how an engine runs.
+type pacing struct {
+	Wait   bool `json:"wait" doc:"Wait for approvals, instead of ending as blocked"`
+	Detach bool `json:"detach" doc:"Go on in the background, and wait for approvals. A tool call always does"`
+	Notify bool `json:"notify" doc:"Send you the outcome as mail, as detach does"`
+}
+
+// write checks a recipe, and the names in it, before anything else.
+func (ms Missions) write(c *action.Call, tx *store.Tx, in draftInput, byHand bool) (Mission, error) {
+	r, source, err := findRecipe(c, in.Recipe)
+	if err != nil {
+		return Mission{}, err
+	}
+	t := terms{Team: in.Team, To: in.To, ByHand: byHand, Budget: r.Budget}
+	if strings.ContainsAny(t.Team, `./\`) {
+		t.Team = fsx.Absolute(c.Dir, t.Team)
+	}
+	if err = in.apply(r, &t); err == nil {
+		_, err = ms.cast(c, tx, r, t)
+	}
+	if err != nil {
+		return Mission{}, err
+	} else if strings.TrimSpace(in.Goal) == "" && len(r.roles()) > 0 {
+		return Mission{}, fault.Issues{{Path: "goal", Message: "is required, since the recipe has roles"}}.Err()
+	}
+	d := tx.Create(record.Mission)
+	d.SetText(cmp.Or(strings.TrimSpace(in.Goal), r.Description, r.Name))
+	d.Set(record.Recipe, source)
+	d.SetJSON(record.Terms, t)
+	if err := tx.Seal(); err != nil {
+		return Mission{}, err
+	}
+	return Load(c, tx, d.Base.ID)
+}
+
+func (ms Missions) draft(c *action.Call, tx *store.Tx, in draftInput) (Mission, error) {
+	return ms.write(c, tx, in, false)
+}
+
+type runInput struct {
+	draftInput
+	pacing
+}
+
+func (ms Missions) run(c *action.Call, in runInput) (Mission, error) {
+	return ms.launch(c, options{}, in.pacing, func(c *action.Call, tx *store.Tx) (Mission, error) { return ms.write(c, tx, in.draftInput, false) })
+}
+
+type missionInput struct {
+	ID string `json:"id" is:"required word" doc:"The mission"`
+}
+
+type resumeInput struct {
+	missionInput
+	options
+	pacing
+}
+
+// goOn returns the action that takes a mission on from one of some statuses.
+func (ms Missions) goOn(statuses ...string) func(*action.Call, resumeInput) (Mission, error) {
+	return func(c *action.Call, in resumeInput) (Mission, error) {
+		return ms.launch(c, in.options, in.pacing, func(c *action.Call, tx *store.Tx) (Mission, error) {
+			m, err := Load(c, tx, in.ID)
+			if _, now, unread := findRecipe(c, m.Recipe); err == nil && unread == nil && now != m.record.Get(record.Recipe) {
+				c.Warn("the mission keeps its own copy of the recipe %s, which differs from the file", m.Recipe)
+			}
+			if err == nil && !slices.Contains(statuses, m.Status) {
+				err = fault.New(fault.Conflict, "mission %s is %s", m.Item, m.Status).
+					WithHint("`belay mission start` starts a draft, and `belay mission resume` continues one that has stopped short.")
+			}
+			return m, err
+		})
+	}
+}
+
+func mayStart(c *action.Call) error {
+	if err := dispatch.MayStart(c); err != nil {
+		return err
+	} else if c.Abroad {
+		return fault.New(fault.Refused, "a mission runs only in your own project").WithHint("Someone in that project runs %s there.", c.Action)
+	}
+	return nil
+}
+
+// glance is how long an engine waits for its lock, which a reader takes for a moment to see if it is free.
+const glance = time.Second / 2
+
+// lock says that an engine drives a mission.
+func lock(c *action.Call, id string, patience time.Duration) (unlock func(), err error) {
+	return fsx.Lock(c.Ctx, filepath.Join(c.Repo.StateDir(), "locks", "mission-"+filepath.Base(id)), fsx.For(patience))
+}
+
+// launch rehearses all that could refuse a mission, so that a refusal writes nothing. Then it starts the mission and drives it.
+func (ms Missions) launch(c *action.Call, o options, pace pacing, find func(*action.Call, *store.Tx) (Mission, error)) (m Mission, err error) {
+	unlock := func() {}
+	defer func() { unlock() }()
+	begin := func(c *action.Call) error {
+		return c.Update(func(tx *store.Tx) (err error) {
+			if m, err = find(c, tx); err == nil && !c.DryRun {
+				var held func()
+				if held, err = lock(c, m.ID, glance); held == nil {
+					return cmp.Or(err, error(fault.New(fault.Conflict, "mission %s has an engine already", m.Item).WithHint("`belay mission show %s` says how far it is.", record.Short(m.ID))))
+				}
+				unlock = held
+			}
+			if err == nil {
+				m, err = ms.begin(c, tx, m, o)
+			}
+			return err
+		})
+	}
+	if err := mayStart(c); err != nil {
+		return m, err
+	}
+	rehearsal := c.Copy(c.Ctx)
+	rehearsal.DryRun = true
+	if err := begin(rehearsal); err != nil {
+		return m, err
+	}
+	left := slices.DeleteFunc(slices.Clone(m.recipe.Steps), func(s Step) bool {
+		return m.current(s.Name).isThrough() && len(m.recipe.names(func(s Step) bool { return s.OnFail != "" })) == 0
+	})
+	if err := ms.checkSteps(c, m, left, ""); err != nil || c.DryRun {
+		return m, err
+	}
+	if err := begin(c); err != nil {
+		return m, err
+	}
+	if (pace.Detach || c.Reach != nil) && !m.terms.ByHand {
+		unlock()
+		unlock = func() {}
+		return m, detach(c, m.ID)
+	}
+	return ms.drive(c, m, pace)
+}
+
+// isOrphan reports whether a mission reads as running, and has no engine. What cannot be told is not said.
+func isOrphan(c *action.Call, id string) bool {
+	unlock, _ := lock(c, id, 0)
+	if unlock == nil {
+		return false
+	}
+	unlock()
+	m, err := load(c, id)
+	return err == nil && m.Status == record.Running
+}
+
+// detach starts an engine in the background, and waits until that has the mission, which else would seem to have lost it.
+func detach(c *action.Call, id string) error {
+	if err := dispatch.Detach(c, "mission.resume", schema.Object{}.With("id", id).With("wait", true).With("notify", true)); err != nil {
+		return err
+	}
+	for patient := fsx.For(store.LockWait); isOrphan(c, id); time.Sleep(20 * time.Millisecond) {
+		if !patient() {
+			return fault.New(fault.Failed, "the engine of mission %s has not started", record.Short(id)).WithHint("`belay mission resume %s` in a terminal says why.", record.Short(id))
+		}
+	}
+	c.Warn("it goes on in the background; `belay mission show %s` says how far it is, and the outcome comes as mail", record.Short(id))
+	return nil
+}
+
+// begin gives a draft its roles and its task, and clears away what has stopped any other mission.
+func (ms Missions) begin(c *action.Call, tx *store.Tx, m Mission, o options) (_ Mission, err error) {
+	d := tx.Edit(m.record)
+	if err = o.apply(m.recipe, &m.terms); err == nil && m.Status == record.Drafted {
+		m.terms.Roles, err = ms.cast(c, tx, m.recipe, m.terms)
+		task := tx.Create(record.Task)
+		task.SetText(m.Goal)
+		task.Set(record.Status, record.InProgress)
+		task.Add(record.Related, m.ID)
+		d.Set(record.ForTask, task.Base.ID)
+		d.Set(record.Clone, c.Clone)
+	} else if err == nil && m.record.Get(record.Clone) != c.Clone {
+		err = fault.New(fault.Conflict, "mission %s has its worktree in the clone %s", m.Item, m.record.Get(record.Clone)).WithHint("Resume it there.")
+	}
+	d.SetJSON(record.Terms, m.terms)
+	for _, p := range m.now(record.Failed, record.Blocked, record.Waiting) {
+		approval, approvalErr := team.ApprovalOf(tx, p.Request)
+		switch err = cmp.Or(err, approvalErr); {
+		case p.Status == record.Waiting && p.Request != "" && approval.Status == record.Expired:
+			p.write(tx, record.Open)
+		case p.Status == record.Waiting || m.Status == record.Running || p.Status == record.Failed && m.mayCycle(p): // the engine sees to it
+		default:
+			tx.Edit(p.record).Set(record.Redone, "true")
+		}
+	}
+	if err := cmp.Or(err, m.move(tx, record.Running, ""), tx.Seal()); err != nil {
+		return m, err
+	}
+	return Load(c, tx, m.ID)
+}
+
+// drive runs the engine, whose lock the caller holds, and fails unless the mission has completed or a loop waits.
+func (ms Missions) drive(c *action.Call, m Mission, pace pacing) (Mission, error) {
+	e := &engine{Missions: ms, c: c.Copy(context.WithoutCancel(c.Ctx)), ctx: c.Ctx, id: m.ID, waits: pace.Wait}
+	e.c.Reach = nil
+	err := e.prepare(m)
+	if err == nil {
+		err = e.drive()
+	}
+	if err != nil {
+		err = cmp.Or(e.stop(record.Blocked, worker.Clean(err.Error())), err)
+	}
+	m, loadErr := action.Reading(show)(e.c, missionInput{m.ID})
+	c.Warnings = append(c.Warnings, e.c.Warnings...)
+	if err = cmp.Or(err, loadErr, m.failure()); pace.Notify {
+		var page term.Page
+		m.Print(&page)
+		err = cmp.Or(err, e.c.Update(func(tx *store.Tx) error {
+			team.Post(tx, team.Letter{To: c.Caller.Name, Task: m.Task, Body: worker.Clean("Your mission has stopped.\n" + page.String())})
+			return nil
+		}))
+	}
+	if m.told = c.Emit != nil; err != nil && loadErr == nil {
+		err = action.Partial{Done: m, Cause: err}
+	}
+	return m, err
+}
+
+// prepare ends what a dead engine has left running, and puts the worktree in place.
+func (e *engine) prepare(m Mission) error {
+	for _, p := range m.now(record.Open, record.Running) {
+		worker.Stop(p.ID)
+	}
+	if dirty, _ := e.c.Repo.Dirty(e.c.Ctx); len(m.Phases) == 0 && slices.ContainsFunc(dirty, func(f git.Entry) bool { return !strings.HasPrefix(f.Path, ".") }) {
+		e.c.Warn("the mission starts from your last commit, without what is not committed")
+	}
+	task, err := action.Reading(func(_ *action.Call, tx *store.Tx, id string) (*record.Record, error) { return tx.Get(id, record.Tasks) })(e.c, m.Task)
+	if err = cmp.Or(err, dispatch.Reap(e.c, e.Gate)); err == nil {
+		_, err = worktree.Open(e.c, task)
+	}
+	return err
+}
+
+func (m Mission) failure() error {
+	id := record.Short(m.ID)
+	code := map[string]fault.Code{record.Failed: fault.Failed, record.Blocked: fault.Blocked, record.Cancelled: fault.Cancelled}[m.Status]
+	if code == "" {
+		return nil
+	}
+	hint := "`belay mission show " + id + "` has the evidence, and `belay mission resume " + id + "` goes on from there."
+	if asked := m.find(func(p Phase) bool { return p.Status == record.Waiting && p.Request != "" }); m.Status == record.Cancelled {
+		hint = "Its work so far stays in its worktree."
+	} else if m.terms.Budget.exceeded(m.Spent) != "" {
+		hint = "`belay mission resume " + id + "` takes a larger --max-time, --max-tokens or --max-cost."
+	} else if asked.ID != "" && !strings.HasSuffix(m.Reason, "expired") {
+		hint = "A person runs `belay request resolve " + record.Short(asked.Request) + " approve`, and then `belay mission resume " + id + "`."
+	}
+	return fault.New(code, "mission %s ended as %s: %s", id, m.Status, text.Clip(m.Reason, 600)).WithHint("%s", hint)
+}
+
+type cancelInput struct {
+	missionInput
+	Reason string `json:"reason" is:"line" doc:"Why"`
+}
+
+// cancel says so in the store, where the engine and the workers see it, and waits for the engine to go.
+func (ms Missions) cancel(c *action.Call, in cancelInput) (Mission, error) {
+	m, err := action.Writing(func(c *action.Call, tx *store.Tx, id string) (Mission, error) {
+		m, err := Load(c, tx, id)
+		switch {
+		case err != nil || m.Status == record.Cancelled:
+			return m, err
+		case m.Status == record.Completed:
+			return m, fault.New(fault.Conflict, "mission %s has completed", m.Item)
+		case !c.Caller.Person && c.Caller.Name != m.record.AuthorName():
+			return m, fault.New(fault.Conflict, "mission %s is %s's to stop, or a person's", m.Item, m.record.AuthorName())
+		}
+		return m, m.move(tx, record.Cancelled, strings.TrimSuffix("cancelled by "+c.Caller.Name+": "+in.Reason, ": "))
+	})(c, in.ID)
+	if err != nil || c.DryRun {
+		return m, err
+	}
+	if unlock, _ := lock(c, m.ID, store.LockWait); unlock != nil { // or else it is slow to go, and still will
+		defer unlock()
+		for _, p := range m.now(record.Running) {
+			worker.Stop(p.ID)
+		}
+		err = dispatch.Reap(c, ms.Gate)
+	}
+	err = cmp.Or(err, c.Update(func(tx *store.Tx) (err error) {
+		m, err = Load(c, tx, m.ID)
+		for _, p := range m.Phases {
+			err = cmp.Or(err, p.cancel(tx))
+		}
+		if err = cmp.Or(err, tx.Seal()); err == nil {
+			m, err = Load(c, tx, m.ID)
+		}
+		return err
+	}))
+	return m, err
+}

@@ -1,0 +1,131 @@
+package hookrule
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+)
+
+// A program can write any file. Drift is a step that got past a lease in that way.
+// Both parties hear of it at their next call, and again at finish.
+
+// Notices returns what waits for the caller of an action, and as it finishes, all its drift. It never fails the call.
+func Notices(c *action.Call, finishing bool) []string {
+	t := timeline.Of(c)
+	if c.Caller.Hooked {
+		_ = glanceAtLeases(c, t) // a later look finds the same
+	}
+	said, _ := takeNotices(c, t, answerBudget/2) // it is told next time instead
+	if !finishing {
+		return said
+	}
+	again, _ := driftSinceFinish(c, t)
+	return append(said, again...)
+}
+
+// takeNotices holds the new steps against the leases, and then returns what waits for the caller.
+func takeNotices(c *action.Call, t timeline.Timeline, room int) ([]string, error) {
+	agent := timeline.AgentOf(c.Caller)
+	news, err := t.News(c.Ctx, agent)
+	if err != nil {
+		return nil, err
+	}
+	isBreached, err := checkDrift(c, t, news)
+	if !news.HasNotices && !isBreached {
+		return nil, err
+	}
+	said, takeErr := t.TakeNotices(c.Ctx, agent, room)
+	return said, errors.Join(err, takeErr)
+}
+
+// checkDrift reports whether it found any.
+func checkDrift(c *action.Call, t timeline.Timeline, news timeline.News) (found bool, err error) {
+	const batch = 20
+	if news.Unchecked == 0 {
+		return false, nil
+	}
+	leases := enforcedLeases(c)
+	if len(leases) == 0 && news.Unchecked < batch { // there is nothing to find, and to tick a step off costs a write
+		return false, nil
+	}
+	err = t.CheckLeases(c.Ctx, func(by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
+		lessee, isBreached := breached(leases, c.Repo.Worktree, by, f)
+		found = found || isBreached
+		return lessee, isBreached
+	})
+	return found, err
+}
+
+func enforcedLeases(c *action.Call) (leases []team.KnownLease) {
+	if c.Store == nil {
+		return team.LastKnownLeases(c)
+	}
+	err := c.View(func(tx *store.Tx) (err error) {
+		leases, err = team.Enforced(c, tx)
+		return err
+	})
+	if err != nil {
+		return team.LastKnownLeases(c)
+	}
+	return leases
+}
+
+// breached returns the holder of a lease that a change went against. One without hooks writes unseen, so nothing can be told of it.
+func breached(leases []team.KnownLease, worktree string, by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
+	for _, l := range leases {
+		if !l.Binds(worktree, f.Path) || f.At.Add(fsx.ClockLag).Before(l.TakenAt) {
+			continue
+		}
+		holder := timeline.Agent{ID: l.AgentID, Name: l.Agent}
+		if !by.Concerns(holder) && (l.IsHooked || !by.MayBePerson()) {
+			return holder, true
+		}
+	}
+	return timeline.Agent{}, false
+}
+
+// glanceAtLeases finds out, at little cost, whether someone has changed a file that the caller leases.
+func glanceAtLeases(c *action.Call, t timeline.Timeline) error {
+	var held []team.Lease
+	err := c.View(func(tx *store.Tx) (err error) {
+		held, err = team.Held(c, tx)
+		return err
+	})
+	if err != nil || len(held) == 0 {
+		return err
+	}
+	return t.Glance(c.Ctx, func(f timeline.File) bool {
+		return slices.ContainsFunc(held, func(l team.Lease) bool { return l.Covers(f.Path) })
+	})
+}
+
+func driftSinceFinish(c *action.Call, t timeline.Timeline) (said []string, err error) {
+	const most = 20
+	agent := timeline.AgentOf(c.Caller)
+	breaches, err := t.Breaches(c.Ctx, time.Now().Add(-c.Config.Gate.Keep))
+	if err != nil {
+		return nil, err
+	}
+	lines := map[string]string{}
+	var subjects []string
+	for _, b := range breaches {
+		if slices.ContainsFunc(b.Parties(), func(party timeline.Agent) bool { return party.ID == agent.ID }) {
+			subject := "drift " + b.Step.ID() + " " + b.Path
+			subjects, lines[subject] = append(subjects, subject), b.Said(agent)
+		}
+	}
+	untold, err := t.Untold(c.Ctx, agent, time.Time{}, subjects...)
+	if err != nil {
+		return nil, err
+	}
+	for _, subject := range untold[:min(len(untold), most)] {
+		said = append(said, lines[subject])
+	}
+	return said, t.Tell(c.Ctx, agent, untold...)
+}
