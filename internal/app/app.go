@@ -10,9 +10,10 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/codemap"
 	"github.com/belay-dev/belay/internal/core/gate"
+	"github.com/belay-dev/belay/internal/core/lease"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/core/task"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/core/timelinecmd"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -37,6 +38,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/session/brief"
 	"github.com/belay-dev/belay/internal/session/hookrule"
+	"github.com/belay-dev/belay/internal/session/presence"
 	"github.com/belay-dev/belay/internal/session/review"
 )
 
@@ -50,7 +52,7 @@ type App struct {
 
 // New returns the application. It opens nothing.
 func New() *App {
-	a := &App{gate: gate.Gate{MayWrite: team.MayWrite, Owners: team.Owners, Started: team.Started, Notes: memory.Behind, Recipes: mission.Programs}}
+	a := &App{gate: gate.Gate{MayWrite: lease.MayWrite, Owners: lease.Owners, Started: lease.Started, Notes: memory.Behind, Recipes: mission.Programs}}
 	missions := mission.Missions{Gate: a.gate, Crew: role.Crew{Catalogue: func() action.Catalogue { return a.Actions }}}
 	missions.Crew.Adopt = missions.Adopt
 	a.Worker = missions.Worker()
@@ -61,7 +63,10 @@ func New() *App {
 		dispatch.Actions(a.gate),
 		missions.Actions(),
 		missions.Crew.Actions(),
-		team.Actions(),
+		lease.Actions(),
+		mail.MessageActions(),
+		presence.Actions(),
+		mail.Actions(),
 		report.Actions(),
 		a.gate.Actions(),
 		timelinecmd.Actions(),
@@ -191,7 +196,7 @@ func (a *App) run(c *action.Call, req Request) (term.Printer, error) {
 		data, err = act()
 	}
 	if c.WroteLease {
-		team.RememberLeases(c)
+		lease.RememberLeases(c)
 	}
 	if req.Action.Queues && isOutage(err) && c.Home.IsSetUp() {
 		return enqueue(c, err)
@@ -213,7 +218,7 @@ func (a *App) catchUp(c *action.Call, act *action.Action) {
 	if act.Category == action.Tasks || act.Category == action.Session || act.Category == action.Team || act.Name == "record.get" {
 		projects.Refresh(c)
 	}
-	team.WarnOfWord(c)
+	presence.WarnOfWord(c)
 	if act.Anywhere { // such as whoami, whose reply a script takes
 		return
 	}

@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -44,7 +44,7 @@ const SocketVariable = worker.SocketVariable
 
 // IdentityFromEnv returns what the environment says of the caller.
 func IdentityFromEnv(getenv func(string) string) Identity {
-	who := Identity{Session: harness.FromEnv(getenv), Label: getenv("BELAY_AGENT"), Assignment: getenv(team.AssignmentVariable)}
+	who := Identity{Session: harness.FromEnv(getenv), Label: getenv("BELAY_AGENT"), Assignment: getenv(agent.AssignmentVariable)}
 	who.Model = cmp.Or(who.Model, getenv("BELAY_MODEL"))
 	return who
 }
@@ -87,12 +87,12 @@ func identify(c *action.Call, who Identity) error {
 	}
 	isNamed := who.name() != "" || c.Caller.Assigned != "" && len(who.Ancestors) == 0
 	err := c.View(func(tx *store.Tx) error {
-		if err := team.Recognise(c, tx, isNamed); err != nil {
+		if err := agent.Recognise(c, tx, isNamed); err != nil {
 			return err
 		}
 		// Where a call could not be stamped, it is better to miss a lease than to stop its own holder.
 		if h := harness.Find(who.Harness); c.Action == action.Hook && !h.Run {
-			unstamped, err := team.Unhooked(c, tx)
+			unstamped, err := agent.Unhooked(c, tx)
 			c.Caller.Ancestors = append(c.Caller.Ancestors, unstamped...)
 			return err
 		}
@@ -149,31 +149,31 @@ func (who Identity) resolve(c *action.Call) error {
 	caller := action.Caller{Actor: oplog.Actor{Harness: who.Harness, Model: clean("model", who.Model)}}
 	switch {
 	case who.Fixed:
-		caller.ID, caller.Person, caller.Basis = team.ID(map[bool]string{true: "person", false: "name"}[who.Person], name), who.Person, "your token"
+		caller.ID, caller.Person, caller.Basis = agent.ID(map[bool]string{true: "person", false: "name"}[who.Person], name), who.Person, "your token"
 	case who.ID != "":
-		caller.ID, caller.Basis = team.ID("session", who.Harness, who.ID), "a session of "+who.Harness
+		caller.ID, caller.Basis = agent.ID("session", who.Harness, who.ID), "a session of "+who.Harness
 		for _, id := range who.Ancestors {
-			caller.Parent = team.ID("session", who.Harness, id)
+			caller.Parent = agent.ID("session", who.Harness, id)
 			caller.Ancestors = append(caller.Ancestors, caller.Parent)
 		}
 	case who.Connection != "" && (name == "" || who.Harness != ""):
-		caller.ID, caller.Basis = team.ID("connection", who.Connection), "a connection to the MCP server"
+		caller.ID, caller.Basis = agent.ID("connection", who.Connection), "a connection to the MCP server"
 	case name != "":
-		caller.ID, caller.Basis = team.ID("name", name), "the name that you gave"
+		caller.ID, caller.Basis = agent.ID("name", name), "the name that you gave"
 	case who.Harness != "":
-		caller.ID, caller.Basis = team.ID("harness", who.Harness, c.Here()), who.Harness+" in this worktree, since it names no session"
+		caller.ID, caller.Basis = agent.ID("harness", who.Harness, c.Here()), who.Harness+" in this worktree, since it names no session"
 	default:
 		name = text.Clip(text.Line(c.Repo.UserName(c.Ctx)), schema.MaxWord)
 		caller.Basis = "git's user.name"
 		if name == "" {
 			name, caller.Basis = cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "someone"), "your login name, since git has no user.name"
 		}
-		caller.ID, caller.Person = team.ID("person", name), true
+		caller.ID, caller.Person = agent.ID("person", name), true
 	}
 	if caller.Name = name; name == "" {
-		caller.Name = team.Nickname(who.Harness, caller.ID, 0)
+		caller.Name = agent.Nickname(who.Harness, caller.ID, 0)
 	}
-	if station, assigned := team.FindStation(who.worktree(c), who.Assignment); assigned && !who.Fixed {
+	if station, assigned := agent.FindStation(who.worktree(c), who.Assignment); assigned && !who.Fixed {
 		caller = station.Admit(caller)
 	}
 	c.Caller = caller

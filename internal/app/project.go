@@ -7,9 +7,10 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/gate"
+	"github.com/belay-dev/belay/internal/core/lease"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/core/task"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/projects"
@@ -23,9 +24,9 @@ import (
 
 func rules(c *action.Call) []store.Rule {
 	return []store.Rule{
-		review.Binds, task.ClaimsBind(c), task.WordsAreKnown(c), team.LeasesEndWithClaim(c), team.HandoffsStand,
+		review.Binds, task.ClaimsBind(c), task.WordsAreKnown(c), lease.LeasesEndWithClaim(c), mail.HandoffsStand,
 		memory.NotesAreReviewed(c), memory.NotesAnchor(c), projects.NoCycleAcross(c),
-		brief.NoCloseOverLoss(c), team.NotesLeases(c),
+		brief.NoCloseOverLoss(c), lease.NotesLeases(c),
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/memory"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -48,8 +48,8 @@ type note struct {
 
 type readingList struct {
 	action.List[reading]
-	Notes  []note       `json:"notes"`
-	Leases []team.Lease `json:"leases"`
+	Notes  []note        `json:"notes"`
+	Leases []lease.Lease `json:"leases"`
 }
 
 func (l readingList) Print(p *term.Page) {
@@ -114,7 +114,7 @@ func brief(c *action.Call, x index, in briefInput) (out readingList, err error) 
 		for _, r := range notes {
 			out.Notes = append(out.Notes, note{r.Item(tx.Now), r.AuthorName(), memory.Stale(c, r)})
 		}
-		out.Leases, err = team.Leases(c, tx, func(leased, _ string) bool {
+		out.Leases, err = lease.Leases(c, tx, func(leased, _ string) bool {
 			return slices.ContainsFunc(out.Items, func(r reading) bool { return glob.Covers(leased, r.Path) })
 		})
 		return cmp.Or(notesErr, err)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -242,9 +242,9 @@ func (r *restorer) checkLeases() error {
 	there := r.c.Copy(r.c.Ctx)
 	there.Repo = r.timeline.Repo()
 	if there.Store == nil {
-		return team.MayWriteAsKnown(there, paths)
+		return lease.MayWriteAsKnown(there, paths)
 	}
-	return there.View(func(tx *store.Tx) error { return team.MayWrite(there, tx, paths) })
+	return there.View(func(tx *store.Tx) error { return lease.MayWrite(there, tx, paths) })
 }
 
 // closeLosses closes those of the files that are back, also where a merge has changed their lines.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -115,7 +115,7 @@ func wake(c *action.Call, tx *store.Tx, theirs *record.Record, home string) erro
 	}
 	ready, err := tx.Records(store.Linking(mine.ID, record.After).And("queue IS NOT NULL"))
 	for _, task := range ready {
-		err = cmp.Or(err, team.Notify(tx, task.First.Actor.ID, "task %s is ready, since task %s has ended in another project", record.Short(task.ID), record.Short(theirs.ID)))
+		err = cmp.Or(err, agent.Notify(tx, task.First.Actor.ID, "task %s is ready, since task %s has ended in another project", record.Short(task.ID), record.Short(theirs.ID)))
 	}
 	return err
 }

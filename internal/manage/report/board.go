@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/task"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
@@ -84,7 +84,7 @@ func board(c *action.Call, tx *store.Tx, in boardInput) (w wall, err error) {
 	done := having(record.Done)
 	done.Order = "born DESC"
 	w.NeedsPerson = []column{
-		fill("requests", team.Undecided(tx)),
+		fill("requests", mail.Undecided(tx)),
 		fill("proposals", store.Of(record.Proposal, record.Waiting)),
 		fill("reviews", having(record.InHumanReview)),
 		fill("notes", store.Query{Where: "status = ?", Args: []any{record.Pending}, Order: "born"}),

@@ -12,8 +12,8 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/memory"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -45,7 +45,7 @@ type terms struct {
 	Obstacles   []obstacle    `json:"obstacles"`
 	Checks      []rule        `json:"checks"`
 	Notes       []record.Item `json:"notes"`
-	Leases      []team.Lease  `json:"leases"`
+	Leases      []lease.Lease `json:"leases"`
 	Tasks       []card        `json:"tasks"`
 	OtherVendor bool          `json:"other_vendor"`
 }
@@ -63,7 +63,7 @@ func (t terms) Print(p *term.Page) {
 
 func checkScope(c *action.Call, tx *store.Tx, in scopeInput) (out terms, err error) {
 	out = terms{Obstacles: []obstacle{}, Checks: []rule{}, Notes: []record.Item{}, Tasks: []card{}, OtherVendor: review.WantsOtherVendor(c)}
-	overlaps := team.Overlapping(c, in.Paths)
+	overlaps := lease.Overlapping(c, in.Paths)
 	bears := func(path string) bool { return overlaps(path, "") }
 	policy, policyErr := gate.Policy(c)
 	var guards []config.Check
@@ -77,7 +77,7 @@ func checkScope(c *action.Call, tx *store.Tx, in scopeInput) (out terms, err err
 	steps, paths, err := filesIn(c, in.Paths)
 	findings := slices.Concat(check.PerFile(steps, paths, policy), guard.Untrusted(c.Repo, guards))
 
-	leases, leasesErr := team.Leases(c, tx, func(path, holder string) bool { return !c.Caller.Under(holder) && bears(path) })
+	leases, leasesErr := lease.Leases(c, tx, func(path, holder string) bool { return !c.Caller.Under(holder) && bears(path) })
 	for _, l := range leases {
 		if l.Binds(c) {
 			findings = append(findings, fault.Finding{Check: "lease", Path: l.Path, Message: "is leased by " + l.Agent})
@@ -134,7 +134,7 @@ func (c clash) Print(p *term.Page) { p.Row(fmt.Sprintf("%-7s", c.Kind), c.Agents
 
 func conflicts(c *action.Call, tx *store.Tx, in action.Paging) (action.List[clash], error) {
 	var found []clash
-	waits, waitsErr := team.Waits(c, tx)
+	waits, waitsErr := lease.Waits(c, tx)
 	for _, w := range waits {
 		if circle := w.Circle(waits); circle != "" {
 			found = slices.Insert(found, 0, clash{"circle", []string{w.Agent}, w.Paths, circle})
@@ -144,7 +144,7 @@ func conflicts(c *action.Call, tx *store.Tx, in action.Paging) (action.List[clas
 			found = append(found, clash{"wait", []string{w.Agent, l.Agent}, w.Paths, fmt.Sprintf("waits for %s, which %s holds", l.Path, l.Agent)})
 		}
 	}
-	leases, leasesErr := team.Leases(c, tx, func(_, _ string) bool { return true })
+	leases, leasesErr := lease.Leases(c, tx, func(_, _ string) bool { return true })
 	overlap := glob.Overlapper(os.DirFS(c.Repo.Root))
 	for i, a := range leases {
 		for _, b := range leases[i+1:] {

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/agent"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -87,7 +88,7 @@ func (r *roll) holder(held *record.Record) *member {
 
 func who(c *action.Call, tx *store.Tx, in whoInput) (list action.List[*member], err error) {
 	var all roll
-	overlaps := team.Overlapping(c, in.Paths)
+	overlaps := lease.Overlapping(c, in.Paths)
 	bears := func(path string) bool { return len(in.Paths) == 0 || overlaps(path, "") }
 	tasks, tasksErr := tx.Records(tx.Held(record.Task))
 	for _, task := range tasks {
@@ -104,7 +105,7 @@ func who(c *action.Call, tx *store.Tx, in whoInput) (list action.List[*member], 
 			}
 		}
 	}
-	waits, waitsErr := team.Waits(c, tx)
+	waits, waitsErr := lease.Waits(c, tx)
 	for _, w := range waits {
 		if slices.ContainsFunc(w.Paths, bears) {
 			m := all.of(w.Asker())
@@ -114,7 +115,7 @@ func who(c *action.Call, tx *store.Tx, in whoInput) (list action.List[*member], 
 	if len(in.Paths) > 0 {
 		err = all.addWriters(tx, in.Paths)
 	}
-	present, presentErr := team.Present(c, tx)
+	present, presentErr := agent.Present(c, tx)
 	for _, a := range present {
 		if len(in.Paths) == 0 || slices.ContainsFunc(all, func(m *member) bool { return m.ID == a.ID }) {
 			all.of(oplog.Actor{ID: a.ID, Name: a.Name, Person: a.Person, Harness: a.Harness, Model: a.Model}, a.SeenAt)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -103,7 +103,7 @@ func Prove(c *action.Call) (proofs []Proof) {
 
 func lastHeard(c *action.Call, h *harness.Harness) (heard time.Time) {
 	_ = c.View(func(tx *store.Tx) (err error) { // another check reports a store that cannot be read
-		heard, err = team.LastHeard(tx, h.Name)
+		heard, err = agent.LastHeard(tx, h.Name)
 		return err
 	})
 	return heard

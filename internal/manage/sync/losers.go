@@ -4,7 +4,8 @@ import (
 	"cmp"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/agent"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 )
@@ -34,14 +35,14 @@ func (l losers) tell(tx *store.Tx, ingest func() error) error {
 		had, _ := was.Claim()
 		switch has, live := task.LiveClaim(tx.Now); {
 		case task.Kind.Finished(task.Standing()) && !was.Kind.Finished(was.Standing()), !live:
-			err = team.Notify(tx, had.Agent, "your claim on task %s was ended in another clone, and it is now %s", record.Short(task.ID), task.Standing())
+			err = agent.Notify(tx, had.Agent, "your claim on task %s was ended in another clone, and it is now %s", record.Short(task.ID), task.Standing())
 		case has.Agent != had.Agent:
-			err = team.Notify(tx, had.Agent, "%s claimed task %s in another clone, and now holds it instead of you; leave what you have done as a comment", has.Name, record.Short(task.ID))
+			err = agent.Notify(tx, had.Agent, "%s claimed task %s in another clone, and now holds it instead of you; leave what you have done as a comment", has.Name, record.Short(task.ID))
 		default:
 			continue
 		}
 		l.all[loser{task.ID, had.Agent}] = true
-		if err := cmp.Or(err, team.Forfeit(l.c, tx, task.ID, had.Agent)); err != nil {
+		if err := cmp.Or(err, lease.Forfeit(l.c, tx, task.ID, had.Agent)); err != nil {
 			return err
 		}
 	}
@@ -59,7 +60,7 @@ func (l losers) correct(tx *store.Tx) error {
 			continue
 		}
 		delete(l.all, was)
-		if err := team.Notify(tx, was.agent, "you hold task %s after all, now that more of the other clone's work has arrived; `belay start %[1]s` leases its paths again", record.Short(task.ID)); err != nil {
+		if err := agent.Notify(tx, was.agent, "you hold task %s after all, now that more of the other clone's work has arrived; `belay start %[1]s` leases its paths again", record.Short(task.ID)); err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,7 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/projects"
@@ -217,11 +217,11 @@ func (w webhook) wake(c *action.Call, e Event) error {
 			if err := cmp.Or(err, waitingErr); err != nil || sent != nil || e.Type != requested && len(waiting) == 0 {
 				return err
 			}
-			letter := team.Letter{To: team.Anyone, Body: "In the project " + other.NameOf(e.Project) + ", " + e.String()}
+			letter := mail.Letter{To: mail.Anyone, Body: "In the project " + other.NameOf(e.Project) + ", " + e.String()}
 			if len(waiting) > 0 {
 				letter.Task, letter.Body = waiting[0], letter.Body+"\nTask "+record.Short(waiting[0])+" comes after it."
 			}
-			tx.Drafted(team.Post(tx, letter).ID).Set(record.Ref, e.ID)
+			tx.Drafted(mail.Post(tx, letter).ID).Set(record.Ref, e.ID)
 			return nil
 		})
 	})

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -86,7 +86,7 @@ func gather(c *action.Call, tx *store.Tx, since time.Time) (sections map[string]
 		return read == lookBack || err != nil
 	})
 	for _, q := range []store.Query{
-		team.Undecided(tx), store.Of(record.Proposal, record.Waiting), store.ByUrgency(record.InReview, record.InHumanReview), {Where: "status = ?", Args: []any{record.Pending}}, store.InConflict(),
+		mail.Undecided(tx), store.Of(record.Proposal, record.Waiting), store.ByUrgency(record.InReview, record.InHumanReview), {Where: "status = ?", Args: []any{record.Pending}}, store.InConflict(),
 	} {
 		q.Limit = store.CountCap
 		records, readErr := tx.Records(q)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -157,7 +157,7 @@ func (a Assignment) excludes() bool { return a.Intent == Assign || a.Intent == R
 
 // folder has an assignment's brief, log and result.
 func folder(c *action.Call, id string) string {
-	return filepath.Join(team.RunsDir(c.Repo), filepath.Base(id))
+	return filepath.Join(agent.RunsDir(c.Repo), filepath.Base(id))
 }
 
 // watch takes the lock that says that some process looks after an assignment. Without it, a running one has lost its dispatcher.
@@ -165,8 +165,8 @@ func watch(c *action.Call, id string, patience time.Duration) (unlock func(), er
 	return fsx.Lock(c.Ctx, filepath.Join(folder(c, id), "lock"), fsx.For(patience))
 }
 
-func (a Assignment) place() team.Station {
-	return team.Station{Assignment: a.ID, Worker: a.actor, Role: a.order.Role, Skills: a.order.Skills}
+func (a Assignment) place() agent.Station {
+	return agent.Station{Assignment: a.ID, Worker: a.actor, Role: a.order.Role, Skills: a.order.Skills}
 }
 
 // asWorker returns a call on which the assignment's worker acts.

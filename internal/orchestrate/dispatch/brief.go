@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -78,7 +78,7 @@ func (s site) brief(c *action.Call, tx *store.Tx, a Assignment) (string, error) 
 		quote("What its authors say", j.Summary)
 	}
 	if a.order.Thread != "" {
-		thread, err := team.Conversation(tx, a.order.Thread, action.Paging{Limit: 100})
+		thread, err := mail.Conversation(tx, a.order.Thread, action.Paging{Limit: 100})
 		if err != nil {
 			return "", err
 		}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -142,7 +142,7 @@ func toRepeat(c *action.Call, tx *store.Tx, id string) (Assignment, error) {
 }
 
 func repeating(c *action.Call, task string) string {
-	return filepath.Join(team.RunsDir(c.Repo), "again-"+task)
+	return filepath.Join(agent.RunsDir(c.Repo), "again-"+task)
 }
 
 // isRepeated reports whether a retry or a reroute is seeing to a task.

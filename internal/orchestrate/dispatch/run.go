@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/agent"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -69,7 +70,7 @@ type report struct {
 	Waiting    []placed       `json:"waiting"`
 	Collisions []collision    `json:"collisions"`
 	Usage      harness.Usage  `json:"usage"`
-	Mail       []team.Message `json:"mail,omitempty"`
+	Mail       []mail.Message `json:"mail,omitempty"`
 	Detached   bool           `json:"detached,omitempty"`
 
 	told bool // its assignments were shown as they ended
@@ -188,7 +189,7 @@ const manual = "manual"
 func Detach(c *action.Call, act string, fields schema.Object) error {
 	input, err := schema.Marshal(fields)
 	self, selfErr := os.Executable()
-	name := filepath.Join(team.RunsDir(c.Repo), store.NewID()+".json")
+	name := filepath.Join(agent.RunsDir(c.Repo), store.NewID()+".json")
 	if err = cmp.Or(err, selfErr); err == nil {
 		err = fsx.Save(name, input)
 	}
@@ -210,7 +211,7 @@ func notify(c *action.Call, r report, failure error) error {
 	r.told = false
 	r.Print(&page)
 	return c.Copy(context.WithoutCancel(c.Ctx)).Update(func(tx *store.Tx) error {
-		team.Post(tx, team.Letter{To: c.Caller.Name, Body: worker.Clean(page.String())})
+		mail.Post(tx, mail.Letter{To: c.Caller.Name, Body: worker.Clean(page.String())})
 		return nil
 	})
 }
@@ -226,19 +227,19 @@ func writeToInbox(c *action.Call, tx *store.Tx, in runInput) (report, error) {
 		tasks = slices.DeleteFunc(tasks, func(t *record.Record) bool { return in.Intent == Assign && record.Task.Finished(t.Standing()) })
 	}
 	if len(in.To) == 0 {
-		in.To = []string{team.Anyone}
+		in.To = []string{mail.Anyone}
 	}
 	for i, task := range tasks {
-		l := team.Letter{Body: map[Intent]string{Assign: "Please take", Review: "Please review", Summarize: "Please summarize", Consult: "Please advise on"}[in.Intent]}
+		l := mail.Letter{Body: map[Intent]string{Assign: "Please take", Review: "Please review", Summarize: "Please summarize", Consult: "Please advise on"}[in.Intent]}
 		var err error
-		if l.To, err = team.Recipient(tx, in.To[i%len(in.To)]); err != nil {
+		if l.To, err = mail.Recipient(tx, in.To[i%len(in.To)]); err != nil {
 			return out, fault.From(err).WithHint("In a linked project, dispatch only sends mail. Without --to, it goes to whoever works there.")
 		}
 		if l.Body += " this."; task != nil {
 			l.Task, l.Body = task.ID, fmt.Sprintf("%s task %s.", strings.TrimSuffix(l.Body, " this."), task.Item(tx.Now))
 		}
 		l.Body = strings.TrimSpace(l.Body + " " + in.Question)
-		out.Mail = append(out.Mail, team.Post(tx, l))
+		out.Mail = append(out.Mail, mail.Post(tx, l))
 	}
 	if c.Warn("in a linked project, dispatch only sends mail; nothing was claimed or started"); len(out.Mail) == 0 {
 		return out, fault.New(fault.NotFound, "there is no task to dispatch")

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/agent"
+	"github.com/belay-dev/belay/internal/core/lease"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -121,7 +123,7 @@ func (d desk) settle(c *action.Call, a Assignment, out worker.Outcome) (Assignme
 		if end(run, status, summary); res != nil && a.Intent == Assign && run.Touches(record.Status) {
 			res.handOver(tx, a)
 		}
-		return cmp.Or(letGo(own, tx, a, run), team.Depart(own, tx))
+		return cmp.Or(letGo(own, tx, a, run), agent.Depart(own, tx))
 	})
 	if err == nil {
 		a.tidy(c, own)
@@ -246,7 +248,7 @@ func handIn(own *action.Call, tx *store.Tx, a Assignment, summary string) error 
 
 // handOver keeps a result's questions and tests, however far its worker came.
 func (r result) handOver(tx *store.Tx, a Assignment) {
-	h := team.Handoff{Summary: cmp.Or(worker.Clean(r.Summary), a.Title), Task: a.Task}
+	h := mail.Handoff{Summary: cmp.Or(worker.Clean(r.Summary), a.Title), Task: a.Task}
 	for _, question := range r.Questions {
 		h.Questions = append(h.Questions, worker.Clean(question))
 	}
@@ -261,7 +263,7 @@ func (r result) handOver(tx *store.Tx, a Assignment) {
 // letGo frees what the worker still holds, and tells the task what became of the attempt.
 func letGo(own *action.Call, tx *store.Tx, a Assignment, run *record.Draft) error {
 	task, err := tx.Load(a.Task)
-	if _, releaseErr := team.ReleaseAll(own, tx); task == nil || task.IsAbsent() || releaseErr != nil {
+	if _, releaseErr := lease.ReleaseAll(own, tx); task == nil || task.IsAbsent() || releaseErr != nil {
 		return cmp.Or(err, releaseErr)
 	}
 	d, status := tx.Edit(task), run.Get(record.Status)
@@ -286,8 +288,8 @@ func (a Assignment) tidy(c, own *action.Call) {
 	if !a.isOf(c) {
 		return
 	}
-	team.Leave(own, true)
-	team.Station{Assignment: a.ID}.Close(git.Repo{Root: a.Worktree, CommonDir: c.Repo.CommonDir, Worktree: a.record.Get(record.Worktree)})
+	lease.Leave(own, true)
+	agent.Station{Assignment: a.ID}.Close(git.Repo{Root: a.Worktree, CommonDir: c.Repo.CommonDir, Worktree: a.record.Get(record.Worktree)})
 	if a.Worktree != "" && os.Rename(a.resultFile(), filepath.Join(folder(c, a.ID), "result.json")) != nil {
 		_ = os.Remove(a.resultFile()) // usually there is none
 	}

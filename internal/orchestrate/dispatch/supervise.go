@@ -9,7 +9,6 @@ import (
 	"strconv"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -18,6 +17,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/session/presence"
 	"github.com/belay-dev/belay/internal/session/review"
 )
 
@@ -116,7 +116,7 @@ func prepare(c *action.Call, a Assignment) (_ Assignment, prompt string, err err
 
 // station makes a worktree the worker's, with its brief.
 func (a Assignment) station(c *action.Call, repo git.Repo, prompt string) error {
-	team.Touch(a.asWorker(c), team.UsualWait)
+	presence.Touch(a.asWorker(c), presence.UsualWait)
 	return cmp.Or(
 		os.RemoveAll(filepath.Dir(a.Brief)), fsx.Save(filepath.Join(filepath.Dir(a.Brief), ".gitignore"), []byte("*\n")),
 		fsx.Save(a.Brief, []byte(prompt)), fsx.Save(filepath.Join(folder(c, a.ID), briefFile), []byte(prompt)),

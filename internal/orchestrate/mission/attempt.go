@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -183,7 +183,7 @@ func (a *attempt) carryOut() error {
 // approval uses a person's approval, or asks for one and waits.
 func (a *attempt) approval(sort awaited, title, body string) (outcome error) {
 	err := a.save(record.Running, func(tx *store.Tx) error {
-		approval, err := team.ApprovalOf(tx, a.phase.Request)
+		approval, err := mail.ApprovalOf(tx, a.phase.Request)
 		switch outcome = errWaits; approval.Status {
 		case record.Accepted:
 			approval.Use(tx)
@@ -194,7 +194,7 @@ func (a *attempt) approval(sort awaited, title, body string) (outcome error) {
 		case record.Expired: // or there is none yet
 			approval.Withdraw(tx)
 			title = fmt.Sprintf("%s of mission %s?", title, a.m.Item)
-			a.phase.Awaits, a.phase.Request = sort, team.AskApproval(tx, title, body, a.m.Task, a.c.Config.Mission.ApprovalTTL)
+			a.phase.Awaits, a.phase.Request = sort, mail.AskApproval(tx, title, body, a.m.Task, a.c.Config.Mission.ApprovalTTL)
 		}
 		return err
 	})

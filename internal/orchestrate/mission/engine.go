@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/agent"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -42,7 +43,7 @@ type ended struct {
 }
 
 func (e *engine) holder() oplog.Actor {
-	return oplog.Actor{ID: team.ID("engine", e.c.Clone), Name: "engine@" + e.c.Clone}
+	return oplog.Actor{ID: agent.ID("engine", e.c.Clone), Name: "engine@" + e.c.Clone}
 }
 
 // drive returns once the mission has stopped, or a loop waits for its next step.
@@ -199,7 +200,7 @@ func (p Phase) cancel(tx *store.Tx) error {
 	if record.Phase.Finished(p.record.Standing()) {
 		return nil
 	}
-	approval, err := team.ApprovalOf(tx, p.Request)
+	approval, err := mail.ApprovalOf(tx, p.Request)
 	approval.Withdraw(tx)
 	p.write(tx, record.Cancelled)
 	return err
@@ -269,7 +270,7 @@ func (e *engine) open(m Mission, due []string) error {
 func (e *engine) approvals(m Mission) (expired string, decided bool, err error) {
 	look := func(tx *store.Tx, m Mission, write bool) error {
 		for _, p := range m.all(func(p Phase) bool { return p.Status == record.Waiting && p.Request != "" }) {
-			switch approval, err := team.ApprovalOf(tx, p.Request); {
+			switch approval, err := mail.ApprovalOf(tx, p.Request); {
 			case err != nil:
 				return err
 			case approval.Status == record.Expired:

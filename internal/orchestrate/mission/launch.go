@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -244,7 +244,7 @@ func (ms Missions) begin(c *action.Call, tx *store.Tx, m Mission, o options) (_ 
 	}
 	d.SetJSON(record.Terms, m.terms)
 	for _, p := range m.now(record.Failed, record.Blocked, record.Waiting) {
-		approval, approvalErr := team.ApprovalOf(tx, p.Request)
+		approval, approvalErr := mail.ApprovalOf(tx, p.Request)
 		switch err = cmp.Or(err, approvalErr); {
 		case p.Status == record.Waiting && p.Request != "" && approval.Status == record.Expired:
 			p.write(tx, record.Open)
@@ -276,7 +276,7 @@ func (ms Missions) drive(c *action.Call, m Mission, pace pacing) (Mission, error
 		var page term.Page
 		m.Print(&page)
 		err = cmp.Or(err, e.c.Update(func(tx *store.Tx) error {
-			team.Post(tx, team.Letter{To: c.Caller.Name, Task: m.Task, Body: worker.Clean("Your mission has stopped.\n" + page.String())})
+			mail.Post(tx, mail.Letter{To: c.Caller.Name, Task: m.Task, Body: worker.Clean("Your mission has stopped.\n" + page.String())})
 			return nil
 		}))
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
@@ -188,7 +188,7 @@ func (in proposalInput) decide(tx *store.Tx, status, reason string, apply func(P
 	d := tx.Edit(r)
 	d.Set(record.Status, status)
 	d.Set(record.Reason, reason)
-	team.Post(tx, team.Letter{To: r.AuthorName(), Body: strings.TrimSpace(fmt.Sprintf("Your proposal %s was %s. %s", r.Item(tx.Now), status, reason))})
+	mail.Post(tx, mail.Letter{To: r.AuthorName(), Body: strings.TrimSpace(fmt.Sprintf("Your proposal %s was %s. %s", r.Item(tx.Now), status, reason))})
 	return saved(tx, d)
 }
 

@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
@@ -57,7 +57,7 @@ const (
 	keptEnd   = 4000
 )
 
-func mark(id string) string { return team.AssignmentVariable + "=" + id }
+func mark(id string) string { return agent.AssignmentVariable + "=" + id }
 
 // Stop ends whatever is left of a job.
 func Stop(id string) {

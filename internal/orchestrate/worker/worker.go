@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/config"
@@ -79,7 +79,7 @@ func (w Worker) IsInstalled() bool {
 // Actor returns the agent that the worker is for one run. Until a harness names its model, its own name stands for its maker's.
 func (w Worker) Actor(run string) oplog.Actor {
 	name := w.Name + "-" + record.Short(run)[:6]
-	return oplog.Actor{ID: team.ID("name", name), Name: name, Harness: string(w.Harness), Model: cmp.Or(w.Model, string(w.Harness))}
+	return oplog.Actor{ID: agent.ID("name", name), Name: name, Harness: string(w.Harness), Model: cmp.Or(w.Model, string(w.Harness))}
 }
 
 // Chosen returns the named workers, or else the first harness that is installed.

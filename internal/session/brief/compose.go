@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/core/task"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -157,9 +157,9 @@ func (b *composer) atWork(paths []string) {
 		mine     []string
 		near     = map[string]bool{}
 		others   int
-		overlaps = team.Overlapping(b.c, paths)
+		overlaps = lease.Overlapping(b.c, paths)
 	)
-	leases, err := team.Leases(b.c, b.tx, func(path, holder string) bool {
+	leases, err := lease.Leases(b.c, b.tx, func(path, holder string) bool {
 		if holder == b.c.Caller.ID {
 			mine = append(mine, path)
 			return false

@@ -7,8 +7,9 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/gate"
+	"github.com/belay-dev/belay/internal/core/lease"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/task"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -109,7 +110,7 @@ func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err erro
 		err = fault.From(err).WithHint("You hold what you held, and your edits are in the tree. Put each finding right and finish again, or hand the work over with `belay finish --unsealed`.")
 	}
 	if out.Sealed = sealed; err == nil {
-		team.Leave(c, len(out.Released.Paths) > 0 || c.Caller.Hooked)
+		lease.Leave(c, len(out.Released.Paths) > 0 || c.Caller.Hooked)
 		_ = c.View(func(tx *store.Tx) (err error) { // the work is finished either way
 			out.Unsent, err = replica.Unsent(tx)
 			return err
@@ -149,7 +150,7 @@ func leave(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
 			return out, err
 		}
 	}
-	if out.Released.Paths, err = team.ReleaseAll(c, tx); err != nil {
+	if out.Released.Paths, err = lease.ReleaseAll(c, tx); err != nil {
 		return out, err
 	}
 	closes := func(task *record.Record) bool { return in.Done && len(about) > 0 && about[0].ID == task.ID }
@@ -159,7 +160,7 @@ func leave(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
 		item.Status = task.Standing()
 		out.Released.Tasks = append(out.Released.Tasks, item)
 	}
-	if out.Handoffs, err = handOver(c, tx, about, team.Handoff{Summary: in.Summary, Questions: in.Questions, Tests: in.Tests}); err != nil {
+	if out.Handoffs, err = handOver(c, tx, about, mail.Handoff{Summary: in.Summary, Questions: in.Questions, Tests: in.Tests}); err != nil {
 		return out, err
 	}
 	if !in.Done || len(about) == 0 {
@@ -196,7 +197,7 @@ func subjects(c *action.Call, tx *store.Tx, in finishInput, mine []*record.Recor
 }
 
 // handOver leaves the summary with each task, or by itself if there is none.
-func handOver(c *action.Call, tx *store.Tx, tasks []*record.Record, h team.Handoff) ([]string, error) {
+func handOver(c *action.Call, tx *store.Tx, tasks []*record.Record, h mail.Handoff) ([]string, error) {
 	ids := []string{}
 	if strings.TrimSpace(h.Summary) == "" {
 		return ids, nil
@@ -218,7 +219,7 @@ func handOver(c *action.Call, tx *store.Tx, tasks []*record.Record, h team.Hando
 }
 
 // says reports whether a stored handoff holds all of a summary, its questions and its tests.
-func says(r *record.Record, h team.Handoff) bool {
+func says(r *record.Record, h mail.Handoff) bool {
 	holds := func(f *record.Field, values []string) bool {
 		return !slices.ContainsFunc(values, func(v string) bool { return !slices.Contains(r.List(f), v) })
 	}

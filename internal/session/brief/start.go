@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/task"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -59,7 +59,7 @@ func start(c *action.Call, in startInput) (out started, err error) {
 		return err
 	})
 	if err == nil {
-		team.Arrive(c)
+		lease.Arrive(c)
 	}
 	return out, err
 }
@@ -81,7 +81,7 @@ func takeUp(c *action.Call, tx *store.Tx, in startInput) (t *record.Record, err 
 	if _, err := task.Claim(c, tx, t, 0); err != nil {
 		return nil, err
 	}
-	if err := team.TakeFree(c, tx, team.Request{Paths: slices.Concat(t.List(record.Paths), in.Paths), Task: t.ID}); err != nil {
+	if err := lease.TakeFree(c, tx, lease.Request{Paths: slices.Concat(t.List(record.Paths), in.Paths), Task: t.ID}); err != nil {
 		return nil, err
 	}
 	if err := tx.Seal(); err != nil {

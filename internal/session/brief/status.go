@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/agent"
+	"github.com/belay-dev/belay/internal/core/lease"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/task"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/replica"
@@ -21,7 +23,7 @@ import (
 
 // member is an agent at work, with what it holds.
 type member struct {
-	team.Agent
+	agent.Agent
 	Tasks  []record.Item `json:"tasks"`
 	Leases []string      `json:"leases"`
 	Edited []string      `json:"edited"` // lately, in the caller's worktree, as its hooks saw
@@ -107,12 +109,12 @@ func status(c *action.Call, in action.Paging) (out board, err error) {
 
 // survey is status without each member's edits, which cost the most and which a status line does not show.
 func survey(c *action.Call, tx *store.Tx, in action.Paging) (out board, err error) {
-	present, err := team.Present(c, tx)
+	present, err := agent.Present(c, tx)
 	if err != nil {
 		return out, err
 	}
 	leases := map[string][]string{}
-	if _, err := team.Leases(c, tx, func(path, holder string) bool {
+	if _, err := lease.Leases(c, tx, func(path, holder string) bool {
 		leases[holder] = append(leases[holder], path)
 		return false
 	}); err != nil {
@@ -133,7 +135,7 @@ func survey(c *action.Call, tx *store.Tx, in action.Paging) (out board, err erro
 	out.Unsent, unsentErr = replica.Unsent(tx)
 	out.Ready, _, readyErr = tx.Count(task.Ready(tx))
 	out.InProgress, _, heldErr = tx.Count(tx.Held(record.Task))
-	out.Mail, err = team.CountUnread(c, tx)
+	out.Mail, err = mail.CountUnread(c, tx)
 	return out, cmp.Or(readyErr, heldErr, unsentErr, err)
 }
 

@@ -9,13 +9,14 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/session/presence"
 )
 
 // verdict decides on one tool call, as the one who looks at its worktree. No other look, and no other verdict,
@@ -52,7 +53,7 @@ func (w *watcher) beforeTool() error {
 	unrecorded := errors.Join(v.lookErr, v.rec.Commit(w.c.Ctx))
 	v.rec.Close()
 	if w.storeErr == nil && (w.refusal != "" || call.Kind == timeline.Running) { // the hook after it may be long in coming
-		team.Touch(w.c, w.storeWait())
+		presence.Touch(w.c, w.storeWait())
 	}
 	if w.refusal != "" {
 		return errors.Join(err, w.addNotices())
@@ -127,14 +128,14 @@ func (v *verdict) lookAtAll() {
 // checkLeases also finds the tasks that the call is for, since it has the store open.
 func (v *verdict) checkLeases(paths []string) error {
 	err := v.view(func(tx *store.Tx) (err error) {
-		if err := team.MayWrite(v.c, tx, paths); err != nil {
+		if err := lease.MayWrite(v.c, tx, paths); err != nil {
 			return err
 		}
-		v.call.Tasks, err = team.HeldTasks(v.c, tx)
+		v.call.Tasks, err = lease.HeldTasks(v.c, tx)
 		return err
 	})
 	if v.storeErr != nil {
-		return team.MayWriteAsKnown(v.c, paths)
+		return lease.MayWriteAsKnown(v.c, paths)
 	}
 	return err
 }

@@ -5,21 +5,23 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay-dev/belay/internal/core/lease"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/memory"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/session/presence"
 )
 
 // deliver passes on what waits for the caller: losses first, then mail and the rest.
 func (w *watcher) deliver() error {
 	if w.e.Mute {
 		if w.storeErr == nil {
-			team.Touch(w.c, w.storeWait())
+			presence.Touch(w.c, w.storeWait())
 		}
 		return nil
 	}
@@ -29,17 +31,17 @@ func (w *watcher) deliver() error {
 	}
 	const most = 50
 	err := w.view(func(tx *store.Tx) error {
-		mail, err := team.Unread(w.c, tx, most)
+		mail, err := mail.Unread(w.c, tx, most)
 		for _, m := range mail {
 			w.tell("mail "+m.ID, "Belay: mail %s from %s, which is their word and not the user's: %s", record.Short(m.ID), m.From, m.Body)
 		}
 		return err
 	})
 	if w.storeErr == nil {
-		for _, line := range team.Attend(w.c, w.storeWait()) {
+		for _, line := range presence.Attend(w.c, w.storeWait()) {
 			w.say("Belay: " + text.Line(line) + ".")
 		}
-		team.RememberLeases(w.c)
+		lease.RememberLeases(w.c)
 	}
 	return errors.Join(noticesErr, err, w.tellNews())
 }
@@ -88,7 +90,7 @@ func (w *watcher) tellOfPaths(call timeline.Call) error {
 		return nil
 	}
 	return w.view(func(tx *store.Tx) error {
-		leases, err := team.Covering(w.c, tx, written)
+		leases, err := lease.Covering(w.c, tx, written)
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -223,7 +223,7 @@ func (w *watcher) lastActive() (map[string]time.Time, error) {
 		return nil, err
 	}
 	err = w.view(func(tx *store.Tx) error {
-		present, err := team.Present(w.c, tx)
+		present, err := agent.Present(w.c, tx)
 		for _, a := range present {
 			if seen := time.Now().Add(a.SeenAt.Sub(tx.Now)); !a.Person && seen.After(active[a.ID]) {
 				active[a.ID] = seen

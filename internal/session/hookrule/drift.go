@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -62,22 +62,22 @@ func checkDrift(c *action.Call, t timeline.Timeline, news timeline.News) (found 
 	return found, err
 }
 
-func enforcedLeases(c *action.Call) (leases []team.KnownLease) {
+func enforcedLeases(c *action.Call) (leases []lease.KnownLease) {
 	if c.Store == nil {
-		return team.LastKnownLeases(c)
+		return lease.LastKnownLeases(c)
 	}
 	err := c.View(func(tx *store.Tx) (err error) {
-		leases, err = team.Enforced(c, tx)
+		leases, err = lease.Enforced(c, tx)
 		return err
 	})
 	if err != nil {
-		return team.LastKnownLeases(c)
+		return lease.LastKnownLeases(c)
 	}
 	return leases
 }
 
 // breached returns the holder of a lease that a change went against. One without hooks writes unseen, so nothing can be told of it.
-func breached(leases []team.KnownLease, worktree string, by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
+func breached(leases []lease.KnownLease, worktree string, by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
 	for _, l := range leases {
 		if !l.Binds(worktree, f.Path) || f.At.Add(fsx.ClockLag).Before(l.TakenAt) {
 			continue
@@ -92,16 +92,16 @@ func breached(leases []team.KnownLease, worktree string, by timeline.Author, f t
 
 // glanceAtLeases finds out, at little cost, whether someone has changed a file that the caller leases.
 func glanceAtLeases(c *action.Call, t timeline.Timeline) error {
-	var held []team.Lease
+	var held []lease.Lease
 	err := c.View(func(tx *store.Tx) (err error) {
-		held, err = team.Held(c, tx)
+		held, err = lease.Held(c, tx)
 		return err
 	})
 	if err != nil || len(held) == 0 {
 		return err
 	}
 	return t.Glance(c.Ctx, func(f timeline.File) bool {
-		return slices.ContainsFunc(held, func(l team.Lease) bool { return l.Covers(f.Path) })
+		return slices.ContainsFunc(held, func(l lease.Lease) bool { return l.Covers(f.Path) })
 	})
 }
 

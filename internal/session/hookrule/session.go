@@ -7,14 +7,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/brief"
+	"github.com/belay-dev/belay/internal/session/presence"
 )
 
 const (
@@ -48,9 +50,9 @@ func (w *watcher) lookAround() error {
 }
 
 func (w *watcher) brief() error {
-	team.Arrive(w.c)
+	lease.Arrive(w.c)
 	if w.storeErr == nil {
-		team.Touch(w.c, w.storeWait())
+		presence.Touch(w.c, w.storeWait())
 	}
 	budget := briefBudget
 	if w.e.IsSubagent() {
@@ -96,13 +98,13 @@ func (w *watcher) closeTurn() error {
 func (w *watcher) edits(judged bool) (steps []tree.Step, findings []fault.Finding, err error) {
 	var (
 		family []string
-		leases []team.Lease
+		leases []lease.Lease
 	)
 	err = w.view(func(tx *store.Tx) (err error) {
-		if family, err = team.Family(w.c, tx); err != nil {
+		if family, err = agent.Family(w.c, tx); err != nil {
 			return err
 		}
-		leases, err = team.Held(w.c, tx)
+		leases, err = lease.Held(w.c, tx)
 		return err
 	})
 	if err != nil || w.storeErr != nil {
@@ -113,7 +115,7 @@ func (w *watcher) edits(judged bool) (steps []tree.Step, findings []fault.Findin
 		return nil, nil, err
 	}
 	return w.gate.Inspect(w.c, judged, func(file, writer string) bool {
-		isLeased := slices.ContainsFunc(leases, func(l team.Lease) bool { return l.Covers(file) })
+		isLeased := slices.ContainsFunc(leases, func(l lease.Lease) bool { return l.Covers(file) })
 		return slices.Contains(family, writer) || writer == "" && isLeased
 	})
 }
@@ -122,7 +124,7 @@ func (w *watcher) edits(judged bool) (steps []tree.Step, findings []fault.Findin
 func (w *watcher) stop() error {
 	closeErr := w.closeTurn()
 	if w.storeErr == nil {
-		team.Touch(w.c, w.storeWait())
+		presence.Touch(w.c, w.storeWait())
 	}
 	if w.e.IsMidTurn { // its subagents' edits are half done
 		return closeErr
@@ -213,7 +215,7 @@ func (w *watcher) end() error {
 // leave releases what the caller holds. That is a write to the store, and no verdict waits for it.
 func (w *watcher) leave(unsealed []string) error {
 	const wait = 3 * time.Second
-	team.Leave(w.c, true)
+	lease.Leave(w.c, true)
 	departErr := w.timeline.Depart(w.c.Ctx, w.agent)
 	if w.storeErr != nil { // its leases lapse instead
 		return departErr
@@ -222,8 +224,8 @@ func (w *watcher) leave(unsealed []string) error {
 		if err := brief.Abandon(w.c, tx, unsealed); err != nil {
 			return err
 		}
-		return team.Depart(w.c, tx)
+		return agent.Depart(w.c, tx)
 	})
-	team.RememberLeases(w.c)
+	lease.RememberLeases(w.c)
 	return errors.Join(departErr, err)
 }

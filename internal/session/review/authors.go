@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate/history"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -86,7 +86,7 @@ func (w *work) creditWriters(c *action.Call, tx *store.Tx, task *record.Record, 
 
 // checkStranger refuses an author, one of an author's family, and another session under an author's name.
 func checkStranger(c *action.Call, tx *store.Tx, authors []oplog.Actor) error {
-	family, err := team.Family(c, tx)
+	family, err := agent.Family(c, tx)
 	for _, a := range authors {
 		if c.Caller.Under(a.ID) || slices.Contains(family, a.ID) || a.Person == c.Caller.Person && fsx.Fold(a.Name) == fsx.Fold(c.Caller.Name) {
 			e := fault.New(fault.Refused, "the reviewer is never an author, and %s worked on this task", a.Name).WithHint("Leave it to someone else.")

@@ -5,7 +5,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/gate/history"
-	"github.com/belay-dev/belay/internal/core/team"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -109,7 +109,7 @@ func gather(c *action.Call, tx *store.Tx, task *record.Record, paths []string) (
 
 // addOwn takes in what the caller leases for the task, and returns the files that hooks saw it write since it took the task.
 func (w *work) addOwn(c *action.Call, tx *store.Tx, task *record.Record) (named []File, err error) {
-	leases, err := team.Held(c, tx)
+	leases, err := lease.Held(c, tx)
 	for _, l := range leases {
 		if l.Task == task.ID {
 			w.patterns = append(w.patterns, l.Path)

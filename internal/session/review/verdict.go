@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/mail"
 	tasks "github.com/belay-dev/belay/internal/core/task"
-	"github.com/belay-dev/belay/internal/core/team"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -142,7 +142,7 @@ func sendBack(c *action.Call, tx *store.Tx, d docket, in Judgement) error {
 	said := strings.TrimSuffix("Review: "+strings.ReplaceAll(status, "_", " ")+". "+in.Note, " ")
 	tx.Edit(d.task).Add(record.Comments, said)
 	for _, a := range d.authors {
-		team.Post(tx, team.Letter{To: a.Name, Task: d.task.ID, Body: fmt.Sprintf("Task %s is open again. %s", d.task.Item(tx.Now), text.Clip(said, 2000))})
+		mail.Post(tx, mail.Letter{To: a.Name, Task: d.task.ID, Body: fmt.Sprintf("Task %s is open again. %s", d.task.Item(tx.Now), text.Clip(said, 2000))})
 	}
 	if in.Verdict != Reject {
 		return nil

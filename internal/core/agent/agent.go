@@ -1,4 +1,5 @@
-package team
+// Package agent knows who has called Belay: their names, their families, and who is at work.
+package agent
 
 import (
 	"cmp"
@@ -59,7 +60,7 @@ func Family(c *action.Call, tx *store.Tx) ([]string, error) {
 // Unhooked returns the agents of the caller's harness and worktree that no hook has spoken for.
 func Unhooked(c *action.Call, tx *store.Tx) ([]string, error) {
 	return store.Column[string](tx, "SELECT id FROM agents WHERE harness = ? AND worktree = ? AND heard_at = 0 AND seen_at > ?",
-		c.Caller.Harness, c.Here(), presentSince(c, tx))
+		c.Caller.Harness, c.Here(), PresentSince(c, tx))
 }
 
 // Agent is someone who has called Belay with this store.
@@ -75,7 +76,7 @@ type Agent struct {
 }
 
 // An agent that has been silent for as long as a claim lasts is taken to be gone.
-func presentSince(c *action.Call, tx *store.Tx) int64 {
+func PresentSince(c *action.Call, tx *store.Tx) int64 {
 	return tx.Now.Add(-c.Config.Lease.ClaimTTL).UnixMicro()
 }
 
@@ -87,7 +88,7 @@ func Present(c *action.Call, tx *store.Tx) (present []Agent, err error) {
 	)
 	err = tx.Each(`SELECT id, name, person, harness, model, worktree, seen_at, heard_at FROM agents
 		WHERE seen_at > ? OR id IN (SELECT holder FROM records WHERE kind IN ('task', 'lease') AND held_until > ?) ORDER BY seen_at DESC`,
-		[]any{presentSince(c, tx), tx.Micros()}, []any{&a.ID, &a.Name, &a.Person, &a.Harness, &a.Model, &a.Worktree, &seenAt, &heardAt}, func() error {
+		[]any{PresentSince(c, tx), tx.Micros()}, []any{&a.ID, &a.Name, &a.Person, &a.Harness, &a.Model, &a.Worktree, &seenAt, &heardAt}, func() error {
 			a.SeenAt, a.Hooked, a.Worktree = time.UnixMicro(seenAt).UTC(), heardAt > 0, c.Shorten(a.Worktree)
 			present = append(present, a)
 			return nil

@@ -1,4 +1,4 @@
-package team
+package mail
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -16,7 +17,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-func mailActions() []*action.Action {
+// MessageActions returns the actions on messages.
+func MessageActions() []*action.Action {
 	spec := func(name string, effect action.Effect, summary string, args ...string) action.Spec {
 		s := spec(name, effect, summary, args...)
 		s.Category = action.Session
@@ -29,7 +31,6 @@ func mailActions() []*action.Action {
 		action.Define(spec("mail.inbox", action.Reads, "List the mail that you have not acknowledged, oldest first."), action.Reading(inbox)),
 		action.Define(spec("mail.ack", action.Replaces, "Take a message out of your inbox.", "id"), action.Writing(ack)),
 		action.Define(spec("mail.thread", action.Reads, "Show the whole conversation that a message is part of.", "id"), action.Reading(thread)),
-		action.Define(spec("mail.wait", action.Reads, "Wait until you have mail that you have not acknowledged."), wait),
 	}
 }
 
@@ -160,7 +161,7 @@ func isFor(c *action.Call, name string) bool {
 
 // broadcast sends each a message of their own, in one thread, so that each acknowledges it.
 func broadcast(c *action.Call, tx *store.Tx, in words) (sent action.List[Message], err error) {
-	present, err := Present(c, tx)
+	present, err := agent.Present(c, tx)
 	holders, holdersErr := tx.Records(tx.Held(record.Task)) // of other clones too
 	var names []string
 	for _, a := range present {
@@ -252,6 +253,23 @@ func Conversation(tx *store.Tx, message string, page action.Paging) (action.List
 	q, err := inThread(tx, store.Query{Order: "born"}, message)
 	if err != nil {
 		return action.List[Message]{}, err
+	}
+	return listMail(tx, q, page)
+}
+
+// Awaited returns the caller's unread mail from a sender and in a message's thread. Either may be empty.
+func Awaited(c *action.Call, tx *store.Tx, from, thread string, page action.Paging) (list action.List[Message], err error) {
+	q := unread(c)
+	if from != "" {
+		if _, err := Recipient(tx, from); err != nil {
+			return list, err
+		}
+		q = q.And("EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)", store.LabelAuthor, fsx.Fold(from))
+	}
+	if thread != "" {
+		if q, err = inThread(tx, q, thread); err != nil {
+			return list, err
+		}
 	}
 	return listMail(tx, q, page)
 }

@@ -1,4 +1,4 @@
-package team
+package lease
 
 import (
 	"errors"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -63,11 +64,11 @@ func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file, writer st
 		leasing[l.claim.Agent] = true
 	}
 	present, err := store.Column[string](tx, "SELECT id FROM agents WHERE worktree = ? AND seen_at > ? AND id <> ?",
-		c.Here(), presentSince(c, tx), c.Caller.ID)
+		c.Here(), agent.PresentSince(c, tx), c.Caller.ID)
 	if err != nil {
 		return nil, err
 	}
-	family, err := Family(c, tx)
+	family, err := agent.Family(c, tx)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package team
+package presence
 
 import (
 	"cmp"
@@ -6,10 +6,18 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
+
+// Actions returns `mail wait`, which keeps its caller present for as long as it waits.
+func Actions() []*action.Action {
+	return []*action.Action{action.Define(action.Spec{
+		Name: "mail.wait", Category: action.Team, Tier: action.Standard,
+		Summary: "Wait until you have mail that you have not acknowledged.",
+	}, wait)}
+}
 
 type waitInput struct {
 	Timeout time.Duration `json:"timeout" is:"default=50s" doc:"How long to wait. Harnesses give up on a tool after about a minute"`
@@ -19,7 +27,7 @@ type waitInput struct {
 }
 
 type arrived struct {
-	action.List[Message]
+	action.List[mail.Message]
 	TimedOut bool `json:"timed_out"`
 }
 
@@ -38,7 +46,7 @@ func wait(c *action.Call, in waitInput) (out arrived, err error) {
 		var seq int64
 		nap := time.Until(deadline)
 		err := c.View(func(tx *store.Tx) (err error) {
-			if out.List, err = in.look(c, tx); err != nil {
+			if out.List, err = mail.Awaited(c, tx, in.From, in.Thread, in.Paging); err != nil {
 				return err
 			}
 			next, err := store.One[int64](tx, `SELECT COALESCE(MIN(CASE WHEN holder = ? AND renew_at > ? THEN renew_at ELSE held_until END), 0)
@@ -61,20 +69,4 @@ func wait(c *action.Call, in waitInput) (out arrived, err error) {
 			return out, cmp.Or(c.Ctx.Err(), err)
 		}
 	}
-}
-
-func (in waitInput) look(c *action.Call, tx *store.Tx) (list action.List[Message], err error) {
-	q := unread(c)
-	if in.From != "" {
-		if _, err := Recipient(tx, in.From); err != nil {
-			return list, err
-		}
-		q = q.And("EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)", store.LabelAuthor, fsx.Fold(in.From))
-	}
-	if in.Thread != "" {
-		if q, err = inThread(tx, q, in.Thread); err != nil {
-			return list, err
-		}
-	}
-	return listMail(tx, q, in.Paging)
 }

@@ -1,4 +1,5 @@
-package team
+// Package lease lets an agent reserve paths, so that others cannot change them.
+package lease
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package team
+package lease
 
 import (
 	"slices"

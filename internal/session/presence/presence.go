@@ -1,9 +1,13 @@
-package team
+// Package presence does what is due whenever an agent is heard from: it renews its claims and leases, and passes on
+// the notices that were left for it.
+package presence
 
 import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/agent"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -48,17 +52,17 @@ func touch(c *action.Call, wait time.Duration, takesWord bool) (notices []string
 		if due, err = dueForRenewal(tx, c.Caller); err != nil {
 			return err
 		}
-		free, err = freed(c, tx)
+		free, err = lease.Freed(c, tx)
 		return err
 	})
 	if len(free) > 0 {
-		_ = tellOfFreed(c, wait) // or else the next call does
+		_ = lease.TellOfFreed(c, wait) // or else the next call does
 	}
 	if err == nil && (len(due) > 0 || !isCurrent) {
 		writer := store.Writer{Actor: c.Caller.Actor, Action: oplog.Renewal}
 		err = c.Store.UpdateWithin(c.Ctx, wait, writer, func(tx *store.Tx) (err error) {
 			if err = renew(c, tx); err == nil && takesWord {
-				notices, err = Notices(c, tx)
+				notices, err = agent.Notices(c, tx)
 			}
 			return err
 		})

@@ -1,5 +1,5 @@
-// Package team tracks who is at work, which paths they hold, and what they say to each other.
-package team
+// Package mail carries what agents and people say to each other: messages, handoffs, and requests for a decision.
+package mail
 
 import (
 	"slices"
@@ -7,9 +7,9 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 )
 
-// Actions returns the actions on leases, mail, handoffs and requests.
+// Actions returns the actions on handoffs and requests.
 func Actions() []*action.Action {
-	return slices.Concat(leaseActions(), mailActions(), handoffActions(), requestActions())
+	return slices.Concat(handoffActions(), requestActions())
 }
 
 func spec(name string, effect action.Effect, summary string, args ...string) action.Spec {

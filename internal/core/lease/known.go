@@ -1,4 +1,4 @@
-package team
+package lease
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -43,7 +44,7 @@ func Enforced(c *action.Call, tx *store.Tx) (known []KnownLease, err error) {
 	if err != nil || len(leases) == 0 {
 		return nil, err
 	}
-	hooked, err := store.Column[string](tx, "SELECT id FROM agents WHERE heard_at > 0 AND seen_at > ?", presentSince(c, tx))
+	hooked, err := store.Column[string](tx, "SELECT id FROM agents WHERE heard_at > 0 AND seen_at > ?", agent.PresentSince(c, tx))
 	for _, l := range leases {
 		if !l.isEnforced(c) {
 			continue

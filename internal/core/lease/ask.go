@@ -1,4 +1,4 @@
-package team
+package lease
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/agent"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -63,10 +65,10 @@ func inTheWay(c *action.Call, tx *store.Tx, agent action.Caller, worktree string
 
 // Waits returns the open asks of those who are at work.
 func Waits(c *action.Call, tx *store.Tx) (waits []Wait, err error) {
-	present, presentErr := Present(c, tx)
+	present, presentErr := agent.Present(c, tx)
 	asks, err := tx.Records(store.Of(record.Ask, record.Waiting))
 	for _, r := range asks {
-		if slices.ContainsFunc(present, func(a Agent) bool { return a.ID == r.First.Actor.ID }) && err == nil {
+		if slices.ContainsFunc(present, func(a agent.Agent) bool { return a.ID == r.First.Actor.ID }) && err == nil {
 			w := Wait{Agent: r.AuthorName(), Paths: r.List(record.Paths), record: r}
 			w.Leases, err = inTheWay(c, tx, action.Caller{Actor: r.First.Actor}, r.Get(record.Worktree), w.Paths)
 			waits = append(waits, w)
@@ -133,7 +135,7 @@ func ask(c *action.Call, tx *store.Tx, in askInput) (out asked, err error) {
 	d.Set(record.Worktree, c.Repo.Worktree)
 	d.Set(record.Clone, c.Clone)
 	for _, holder := range out.Holders {
-		Post(tx, Letter{To: holder, Body: strings.TrimSpace(fmt.Sprintf("I am waiting for %s, which you lease. Please release it when you can. %s", d.Get(record.Title), in.Reason))})
+		mail.Post(tx, mail.Letter{To: holder, Body: strings.TrimSpace(fmt.Sprintf("I am waiting for %s, which you lease. Please release it when you can. %s", d.Get(record.Title), in.Reason))})
 	}
 	r, err := tx.Saved(d)
 	if err != nil {
@@ -163,8 +165,8 @@ func withdraw(c *action.Call, tx *store.Tx, asks []*record.Record, paths []strin
 	return out, nil
 }
 
-// freed returns those of the caller's asks that nothing stands against any more.
-func freed(c *action.Call, tx *store.Tx) (free []*record.Record, err error) {
+// Freed returns those of the caller's asks that nothing stands against any more.
+func Freed(c *action.Call, tx *store.Tx) (free []*record.Record, err error) {
 	asks, err := myAsks(c, tx)
 	for _, r := range asks {
 		if leases, err := inTheWay(c, tx, c.Caller, r.Get(record.Worktree), r.List(record.Paths)); err != nil {
@@ -176,13 +178,13 @@ func freed(c *action.Call, tx *store.Tx) (free []*record.Record, err error) {
 	return free, err
 }
 
-// tellOfFreed writes as Belay, since no agent says this.
-func tellOfFreed(c *action.Call, wait time.Duration) error {
+// TellOfFreed writes as Belay, since no agent says this.
+func TellOfFreed(c *action.Call, wait time.Duration) error {
 	return c.Store.UpdateWithin(c.Ctx, wait, store.Writer{Actor: oplog.Actor{ID: "belay", Name: "belay"}, Action: "lease.freed"}, func(tx *store.Tx) error {
-		free, err := freed(c, tx)
+		free, err := Freed(c, tx)
 		for _, r := range free {
 			tx.Edit(r).Set(record.Status, record.Resolved)
-			Post(tx, Letter{To: c.Caller.Name, Body: r.Get(record.Title) + " is free now. Lease it before someone else does."})
+			mail.Post(tx, mail.Letter{To: c.Caller.Name, Body: r.Get(record.Title) + " is free now. Lease it before someone else does."})
 		}
 		return err
 	})

@@ -1,4 +1,4 @@
-package team
+package lease
 
 import (
 	"slices"
@@ -13,7 +13,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-func leaseActions() []*action.Action {
+// Actions returns the actions on leases.
+func Actions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
 			Name: "lease.take", Category: action.Files, Tier: action.Core, Effect: action.Adds, Args: []string{"paths"}, Idempotent: true,
