@@ -15,6 +15,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // The files in testdata/format1 are never written again: every later release must open them.
@@ -92,6 +93,6 @@ func (p project) asIfInPlace() {
 	defer db.Close()
 	_, err = db.Exec(fmt.Sprintf(`UPDATE seen SET agent = '%s' WHERE path = 'merged.txt';
 		UPDATE seen SET worktree = '.main@%s', at = %d;
-		UPDATE writes SET worktree = '.main@%[2]s', at = %[3]d`, red, repo.Clone(), time.Now().UnixMicro()))
+		UPDATE writes SET worktree = '.main@%[2]s', at = %[3]d`, red, statedir.Of(repo).CloneName(), time.Now().UnixMicro()))
 	check(p.t, err)
 }

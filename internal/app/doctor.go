@@ -19,6 +19,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -106,7 +107,7 @@ func whereIs(c *action.Call) string {
 	if c.Store != nil && c.Store.Server != "" {
 		return "PostgreSQL at " + c.Store.Server
 	}
-	return c.Repo.StateDir()
+	return statedir.Of(c.Repo).String()
 }
 
 func (u *checkUp) restores(c *action.Call, backup string) {

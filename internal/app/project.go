@@ -18,6 +18,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/session/brief"
 	"github.com/belay-dev/belay/internal/session/review"
 )
@@ -37,7 +38,7 @@ func open(c *action.Call, dir string) {
 		return
 	}
 	configure(c)
-	c.Home = store.Home{Dir: c.Repo.StateDir(), URL: os.Getenv(store.URLVariable), Project: c.Config.Project}
+	c.Home = store.Home{Dir: statedir.Of(c.Repo).Store(), URL: os.Getenv(store.URLVariable), Project: c.Config.Project}
 	connect(c)
 }
 
@@ -46,7 +47,7 @@ func configure(c *action.Call) { c.Config, c.Unready = config.Load(c.Repo) }
 func connect(c *action.Call) {
 	var err error
 	if c.Store, err = c.Home.Open(c.Ctx); err == nil {
-		c.Clone = c.Repo.Clone()
+		c.Clone = statedir.Of(c.Repo).CloneName()
 	}
 	c.Unready = cmp.Or(err, c.Unready)
 }
@@ -88,8 +89,8 @@ func createOnce(c *action.Call) error {
 	if c.Home.IsSetUp() || c.Home.Project == "" {
 		return nil
 	}
-	unlock, err := fsx.Lock(c.Ctx, filepath.Join(c.Repo.StateDir(), "locks", "init"), func() bool { return true })
-	if unlock == nil {
+	unlock, err := fsx.Lock(c.Ctx, statedir.Of(c.Repo).InitLock(), fsx.Forever)
+	if err != nil {
 		return err
 	}
 	defer unlock()

@@ -10,12 +10,12 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/manage/report"
 	"github.com/belay-dev/belay/internal/manage/token"
 	"github.com/belay-dev/belay/internal/manage/webhook"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // offered names the actions, or their groups, that callers over HTTP get. Whatever is added later is not among them until someone decides so.
@@ -134,7 +134,7 @@ func (s Site) Watch(ctx context.Context, changed func(), failed func(error)) {
 		var seen [2]int64
 		for ctx.Err() == nil {
 			var now [2]int64
-			if info, err := os.Stat(report.DenialLog(s.Repo)); err == nil {
+			if info, err := os.Stat(statedir.Of(s.Repo).Denials().String()); err == nil {
 				now[1] = info.ModTime().UnixNano()
 			}
 			if err := c.View(func(tx *store.Tx) (err error) { now[0], err = tx.Seq(); return err }); err != nil {

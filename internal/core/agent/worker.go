@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // Station says that a worktree is a dispatched worker's for now. Whoever calls from there is that worker: a harness makes
@@ -27,11 +28,8 @@ const AssignmentVariable = "BELAY_ASSIGNMENT"
 
 const stationFile = "belay-worker"
 
-// RunsDir holds a folder for each assignment.
-func RunsDir(repo git.Repo) string { return filepath.Join(repo.StateDir(), "runs") }
-
 func stationOf(repo git.Repo, assignment string) string {
-	return filepath.Join(RunsDir(repo), filepath.Base(assignment), stationFile)
+	return filepath.Join(statedir.Of(repo).Run(assignment), stationFile)
 }
 
 func readStation(name string) (s Station, ok bool) {

@@ -18,6 +18,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/symbols"
 )
 
@@ -39,7 +40,7 @@ type index struct {
 }
 
 func open(c *action.Call) (index, error) {
-	name := filepath.Join(c.Repo.StateDir(), "code", c.Repo.Worktree+".1.db")
+	name := statedir.Of(c.Repo).CodeMap(c.Repo.Worktree)
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return index{}, err
 	}

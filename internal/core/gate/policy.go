@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/glob"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // Policy returns the checks that bind the caller. For an agent those include
@@ -21,7 +21,7 @@ import (
 func Policy(c *action.Call) ([]config.Check, error) {
 	checks := check.Policy(c.Config)
 	// Asking git would cost a tenth of a small change, so a policy that HEAD adds nothing to is remembered until HEAD moves.
-	memo, spelled := filepath.Join(c.Repo.StateDir(), "policy@"+c.Repo.Worktree), fmt.Append(nil, c.Config.Sum, "@", c.Repo.Mark())
+	memo, spelled := statedir.Of(c.Repo).PolicyCache(c.Repo.Worktree), fmt.Append(nil, c.Config.Sum, "@", c.Repo.Mark())
 	if known, err := os.ReadFile(memo); c.Caller.Person || err == nil && bytes.Equal(known, spelled) {
 		return checks, nil
 	}

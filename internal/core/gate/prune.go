@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/shelf"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -50,7 +50,7 @@ func PruneIfDue(c *action.Call) {
 		defer cancel()
 		_ = history.MoveOldCopies(ctx, timeline.Of(c)) // the next writer goes on, and they can be read meanwhile
 	}
-	mark := filepath.Join(c.Repo.StateDir(), "pruned")
+	mark := statedir.Of(c.Repo).PruneMark()
 	if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()) < pruneEvery {
 		return
 	}
@@ -66,7 +66,7 @@ func prune(c *action.Call, age time.Duration, thorough bool) (out pruned, err er
 	dryRun := c.DryRun && thorough
 	trimmed, err := timeline.Of(c).Prune(c.Ctx, age, thorough, dryRun)
 	out = pruned{Removed: trimmed.Steps + trimmed.Copies, Bytes: trimmed.Bytes}
-	err = errors.Join(err, out.sweep(guard.EvidenceDir(c.Repo), age, dryRun))
+	err = errors.Join(err, out.sweep(statedir.Of(c.Repo).Evidence(), age, dryRun))
 	shelves := filepath.Dir(string(shelf.Previews(c.Repo)))
 	worktrees, _ := os.ReadDir(shelves) // there may be none
 	for _, worktree := range worktrees {

@@ -59,7 +59,10 @@ func recoverJournal(c *action.Call, j journal.Journal, wait time.Duration) error
 	}
 	inTime := fsx.For(wait)
 	unlock, err := lock(c.Ctx, repo, func() bool { return repo == c.Repo && j.Exists() && inTime() })
-	if unlock == nil {
+	if errors.Is(err, fsx.ErrBusy) { // its writer is alive
+		return nil
+	}
+	if err != nil {
 		return err
 	}
 	defer unlock()

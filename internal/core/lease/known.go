@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/glob"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // KnownLease is a lease that is enforced in this clone, with its times by this machine's clock.
@@ -67,7 +67,7 @@ type lastLeases struct {
 	Leases []KnownLease `json:"leases"`
 }
 
-func lastLeasesFile(c *action.Call) string { return filepath.Join(c.Repo.StateDir(), "leases.json") }
+func lastLeasesFile(c *action.Call) string { return statedir.Of(c.Repo).KnownLeases() }
 
 func readLastLeases(c *action.Call) (last lastLeases) {
 	data, _ := os.ReadFile(lastLeasesFile(c)) // without it, none is known

@@ -13,12 +13,13 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // startMark names the file that is there from an agent's start to its finish.
 // It is a file so that its time comes from the same clock as an edit's.
 func startMark(c *action.Call, agent string) string {
-	return filepath.Join(c.Repo.StateDir(), "started", agent+"@"+c.Repo.Worktree)
+	return statedir.Of(c.Repo).StartMark(agent, c.Repo.Worktree)
 }
 
 // Arrive notes that the caller has started work here, unless it had already. If

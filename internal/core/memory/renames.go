@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/glob"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // A note keeps the path that it was given, which may still be right on another branch. Renames are followed as it is read.
@@ -26,7 +27,7 @@ type renameCache struct {
 func renames(c *action.Call) (pairs [][2]string) {
 	const kept = 5000
 	_ = json.Unmarshal([]byte(once(c, "renames", func() string { // it holds what it was given
-		name := filepath.Join(c.Repo.StateDir(), "renames@"+c.Repo.Worktree)
+		name := statedir.Of(c.Repo).RenamesCache(c.Repo.Worktree)
 		var cache renameCache
 		data, _ := os.ReadFile(name)
 		if _ = json.Unmarshal(data, &cache); cache.Stamp != c.Repo.Stamp() { // a cache that cannot be read is empty

@@ -3,19 +3,19 @@ package timeline
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/kv"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // Inherit takes over, once for each clone, what format 1 kept of hooks and reads in the store's local tables.
 // It only reads the store, whose other clones may be of an earlier release.
 func (t Timeline) Inherit(ctx context.Context, from *store.Store, clone string) error {
-	mark := filepath.Join(Dir(t.repo), "inherited")
+	mark := statedir.Of(t.repo).Timeline().Inherited()
 	if _, err := os.Stat(mark); err == nil {
 		return nil
 	}
@@ -35,7 +35,7 @@ func (t Timeline) Inherit(ctx context.Context, from *store.Store, clone string) 
 	if err := t.db.Commit(ctx, &batch); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(Dir(t.repo), 0o700); err != nil {
+	if err := os.MkdirAll(statedir.Of(t.repo).Timeline().String(), 0o700); err != nil {
 		return err
 	}
 	return os.WriteFile(mark, nil, 0o600)

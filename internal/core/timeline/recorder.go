@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/kv"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // worktree is what the last look at all of a worktree found, beside its files.
@@ -66,7 +67,7 @@ func (t Timeline) Record(ctx context.Context, wait time.Duration) (*Recorder, er
 }
 
 func (t Timeline) lock(ctx context.Context, wait time.Duration) (unlock func(), err error) {
-	if err := os.MkdirAll(Dir(t.repo), 0o700); err != nil {
+	if err := os.MkdirAll(statedir.Of(t.repo).Timeline().String(), 0o700); err != nil {
 		return nil, err
 	}
 	return fsx.Await(ctx, t.lockFile(), fsx.Exclusive, wait)

@@ -17,6 +17,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // Rewrite takes files to other versions, as a step that reverts some others, and returns that step's id.
@@ -29,7 +30,7 @@ func (t Timeline) Rewrite(ctx context.Context, by Agent, via string, reverts []S
 	for _, e := range edits {
 		call.Writes = append(call.Writes, Write{Path: e.Path, Was: e.Before.SHA256, Expected: e.After.SHA256})
 	}
-	call.Anchor = filepath.Join(Dir(t.repo), stagingPrefix+call.ID)
+	call.Anchor = filepath.Join(statedir.Of(t.repo).Timeline().String(), stagingPrefix+call.ID)
 	if err := os.MkdirAll(call.Anchor, 0o700); err != nil {
 		return "", err
 	}

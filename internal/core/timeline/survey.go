@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // part is one of the repositories in a worktree: its own, a submodule, or a nested one.
@@ -143,7 +144,7 @@ func (t Timeline) partAt(folder string) (repo git.Repo, isPart bool) {
 }
 
 // IsPart reports whether a repository is recorded with the worktree around it, if there is one.
-func IsPart(repo git.Repo) bool { return !store.Home{Dir: repo.StateDir()}.IsSetUp() }
+func IsPart(repo git.Repo) bool { return !store.Home{Dir: statedir.Of(repo).Store()}.IsSetUp() }
 
 // partOf finds the part that has a path, without asking git.
 func (t Timeline) partOf(file string) string {

@@ -11,7 +11,6 @@ package timeline
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -19,6 +18,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/kv"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // MaxBytes is the size of the largest file that a look copies.
@@ -58,8 +58,8 @@ func At(repo git.Repo, settings config.Config) Timeline {
 	return Timeline{
 		repo:     repo,
 		settings: settings,
-		db:       kv.DB(filepath.Join(Dir(repo), "steps.db")),
-		copies:   blob.Store{DB: kv.DB(filepath.Join(Dir(repo), "copies.db"))},
+		db:       kv.DB(statedir.Of(repo).Timeline().Steps()),
+		copies:   blob.Store{DB: kv.DB(statedir.Of(repo).Timeline().Copies())},
 		cache:    &cache{},
 	}
 }
@@ -69,9 +69,6 @@ func Of(c *action.Call) Timeline { return At(c.Repo, c.Config) }
 
 // Anew returns the same timeline without the versions that this one holds in memory.
 func (t Timeline) Anew() Timeline { return At(t.repo, t.settings) }
-
-// Dir is the folder of all that the timeline keeps.
-func Dir(repo git.Repo) string { return filepath.Join(repo.StateDir(), "timeline") }
 
 // In returns the same timeline as another of the repository's worktrees sees it.
 func (t Timeline) In(repo git.Repo) Timeline {

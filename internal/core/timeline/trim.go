@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/kv"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // worth says which copies outlast the others: those of what is uncommitted now stay, and those of lost work go last.
@@ -92,11 +93,11 @@ func (t Timeline) Prune(ctx context.Context, age time.Duration, thorough, dryRun
 
 // removeStaging clears away what a restore that was killed has left.
 func (t Timeline) removeStaging() {
-	entries, _ := os.ReadDir(Dir(t.repo)) // there may be no folder yet
+	entries, _ := os.ReadDir(statedir.Of(t.repo).Timeline().String()) // there may be no folder yet
 	for _, entry := range entries {
 		info, err := entry.Info()
 		if err == nil && strings.HasPrefix(entry.Name(), stagingPrefix) && time.Since(info.ModTime()) > longestCall {
-			_ = os.RemoveAll(filepath.Join(Dir(t.repo), entry.Name())) // or else the next pruning does
+			_ = os.RemoveAll(filepath.Join(statedir.Of(t.repo).Timeline().String(), entry.Name())) // or else the next pruning does
 		}
 	}
 }

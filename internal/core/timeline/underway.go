@@ -11,12 +11,13 @@ import (
 
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/kv"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // Calls under way, and the moment of the last look, end with the machine anyway. So they are plain files, which need
 // no sync, and a hook that finds nothing new writes no table.
 
-func (t Timeline) callsDir() string { return filepath.Join(Dir(t.repo), "calls") }
+func (t Timeline) callsDir() string { return statedir.Of(t.repo).Timeline().Calls() }
 
 func (t Timeline) callFile(c *Call) string {
 	return filepath.Join(t.callsDir(), fsx.Sum([]byte(kv.Key(c.Worktree, c.Agent.ID, c.ID)))[:32])
@@ -85,7 +86,7 @@ type moment struct {
 func (m moment) wasQuick() bool { return m.took > 0 && m.took < 100*time.Millisecond }
 
 // lockFile holds the moment of the worktree's last look.
-func (t Timeline) lockFile() string { return filepath.Join(Dir(t.repo), "look@"+t.repo.Worktree) }
+func (t Timeline) lockFile() string { return statedir.Of(t.repo).Timeline().LookLock(t.repo.Worktree) }
 
 // lastLook returns the zero moment if that is not known, which only costs a look.
 func (t Timeline) lastLook() moment {

@@ -15,6 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -41,7 +42,7 @@ func Place(repo git.Repo, name string) string {
 	if main, ok := repo.Sibling(git.MainWorktree); ok {
 		return filepath.Join(main.Path(Folder), name)
 	}
-	return filepath.Join(repo.StateDir(), "worktrees", name) // the repository is bare
+	return filepath.Join(statedir.Of(repo).Worktrees(), name) // the repository is bare
 }
 
 // Find returns the lanes of the caller's clone that a query selects.
@@ -153,7 +154,7 @@ func alone(c *action.Call, fn func() error) error {
 	if c.Nested != "" {
 		return fault.New(fault.Refused, "a nested project has only records, and no worktrees")
 	}
-	unlock, err := fsx.Lock(c.Ctx, filepath.Join(c.Repo.StateDir(), "locks", "lanes"), func() bool { return true })
+	unlock, err := fsx.Lock(c.Ctx, statedir.Of(c.Repo).LanesLock(), fsx.Forever)
 	if err != nil {
 		return err
 	}

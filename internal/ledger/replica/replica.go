@@ -18,6 +18,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // DefaultRef is where the log lives, unless the settings say otherwise.
@@ -64,8 +65,8 @@ var ErrNoLog = errors.New("the remote has no log")
 
 // Run exchanges ops. What it received before a failure stays, and is in the report.
 func (s Sync) Run(ctx context.Context) (report Report, err error) {
-	unlock, err := fsx.Lock(ctx, filepath.Join(s.Remote.Repo.StateDir(), "locks", "sync"), func() bool { return true })
-	if unlock == nil {
+	unlock, err := fsx.Lock(ctx, statedir.Of(s.Remote.Repo).SyncLock(), fsx.Forever)
+	if err != nil {
 		return report, err
 	}
 	defer unlock()

@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/pgtest"
 	"github.com/belay-dev/belay/internal/platform/seeded"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 var server = pgtest.Shared{Settings: []string{"--fsync=off"}}
@@ -32,7 +33,7 @@ func conform(t *testing.T, test func(*testing.T, backend)) {
 func (b backend) replica(t failer, name string) replica {
 	dir, err := os.MkdirTemp("", "belay-store-")
 	check(t, err)
-	home := store.Home{Dir: dir, URL: string(b), Project: store.NewID()}
+	home := store.Home{Dir: statedir.Store(dir), URL: string(b), Project: store.NewID()}
 	check(t, home.Create(context.Background()))
 	s, err := home.Open(context.Background())
 	check(t, err)

@@ -7,13 +7,15 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // bell is a file whose time a writer sets after its commit, since SQLite has no server to announce one.
 // It exists only once somebody has waited.
 type bell string
 
-func (d sqlite) bell() bell { return bell(filepath.Join(filepath.Dir(d.path), "bell")) }
+func (d sqlite) bell() bell { return bell(statedir.Store(filepath.Dir(d.path)).Bell()) }
 
 func (b bell) ring() {
 	now := time.Now()

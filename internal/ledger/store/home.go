@@ -6,17 +6,17 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // Home is the folder in which a clone keeps a project's store, or a note of the
 // server that has it. With that note, a process that was started without the
 // server's address cannot fall back on another store.
 type Home struct {
-	Dir     string
+	Dir     statedir.Store
 	URL     string // of a server, if the environment names one
 	Project string // as the settings name it
 }
@@ -26,7 +26,7 @@ type serverNote struct {
 	Project string `json:"project"`
 }
 
-func (h Home) notePath() string { return filepath.Join(h.Dir, "server.json") }
+func (h Home) notePath() string { return h.Dir.Server() }
 
 func (h Home) note() (n serverNote, found bool, err error) {
 	data, err := os.ReadFile(h.notePath())
@@ -47,11 +47,11 @@ func (h Home) Settle(project string) error {
 }
 
 // Queue names the folder where writes wait while the server is down.
-func (h Home) Queue() string { return filepath.Join(h.Dir, "queue") }
+func (h Home) Queue() string { return h.Dir.Queue() }
 
 // Nested returns the home of another project of the same repository, which is on a server if this one is.
 func (h Home) Nested(project string) Home {
-	nested := Home{Dir: filepath.Join(h.Dir, "projects", fsx.Sum([]byte(project))[:IDLength]), URL: h.URL, Project: project}
+	nested := Home{Dir: h.Dir.Nested(fsx.Sum([]byte(project))[:IDLength]), URL: h.URL, Project: project}
 	if note, onServer, _ := h.note(); onServer {
 		nested.URL = cmp.Or(h.URL, note.URL)
 	} else if !nested.IsSetUp() {
@@ -63,7 +63,7 @@ func (h Home) Nested(project string) Home {
 // IsSetUp reports whether the clone has a store, here or on a server.
 func (h Home) IsSetUp() bool {
 	_, onServer, _ := h.note()
-	return onServer || Exists(h.Dir)
+	return onServer || Exists(h.Dir.String())
 }
 
 // Open opens the store, wherever it is.
@@ -74,7 +74,7 @@ func (h Home) Open(ctx context.Context) (s *Store, err error) {
 	case onServer:
 		s, err = h.Connect(ctx, note.Project)
 	default:
-		s, err = Open(ctx, h.Dir)
+		s, err = Open(ctx, h.Dir.String())
 	}
 	if err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (h Home) Connect(ctx context.Context, project string) (*Store, error) {
 // Create makes the store, which the clone must lack. The caller keeps creators apart.
 func (h Home) Create(ctx context.Context) error {
 	if h.URL == "" {
-		return errors.Join(os.MkdirAll(h.Dir, 0o777), Create(ctx, h.Dir, h.Project))
+		return errors.Join(os.MkdirAll(h.Dir.String(), 0o777), Create(ctx, h.Dir.String(), h.Project))
 	}
 	s, err := Establish(ctx, h.URL, h.Project)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -43,7 +42,7 @@ func (tx *Tx) Absorb(other *Tx) (added int, private [][]byte, err error) {
 }
 
 // privateOps names the file where private ops wait while the store is on a server.
-func (h Home) privateOps() string { return filepath.Join(h.Dir, "private.jsonl") }
+func (h Home) privateOps() string { return h.Dir.PrivateOps() }
 
 // MoveToServer joins the clone's store to its project on the server, and then removes the file.
 func (h Home) MoveToServer(ctx context.Context, from *Store, w Writer) (moved Moved, err error) {
@@ -83,7 +82,7 @@ func (h Home) MoveToServer(ctx context.Context, from *Store, w Writer) (moved Mo
 	if err != nil || w.DryRun {
 		return moved, err
 	}
-	return moved, removeSQLite(h.Dir)
+	return moved, removeSQLite(h.Dir.String())
 }
 
 // MoveToFile copies the project from the server, which keeps it for the other clones.
@@ -94,8 +93,8 @@ func (h Home) MoveToFile(ctx context.Context, from *Store, w Writer) (moved Move
 	)
 	if w.DryRun {
 		to, discard, err = Scratch(ctx, from.Project)
-	} else if err = Create(ctx, h.Dir, from.Project); err == nil { // any file there is left from a move that was complete
-		to, err = Open(ctx, h.Dir)
+	} else if err = Create(ctx, h.Dir.String(), from.Project); err == nil { // any file there is left from a move that was complete
+		to, err = Open(ctx, h.Dir.String())
 		discard = func() { _ = to.Close() } // what was committed is durable already
 	}
 	if err != nil {
@@ -110,7 +109,7 @@ func (h Home) MoveToFile(ctx context.Context, from *Store, w Writer) (moved Move
 		if err := os.Remove(h.notePath()); err != nil {
 			return err
 		}
-		return errors.Join(fsx.SyncDir(h.Dir), os.RemoveAll(h.privateOps()))
+		return errors.Join(fsx.SyncDir(h.Dir.String()), os.RemoveAll(h.privateOps()))
 	})
 }
 

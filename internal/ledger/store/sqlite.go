@@ -17,9 +17,8 @@ import (
 
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
-
-const sqliteFile = "belay.db"
 
 //go:embed sqlite/*.sql
 var sqliteMigrations embed.FS
@@ -31,13 +30,13 @@ type sqlite struct {
 
 // Exists reports whether dir holds a store.
 func Exists(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, sqliteFile))
+	_, err := os.Stat(statedir.Store(dir).Database())
 	return !fsx.Missing(err)
 }
 
 // Open opens the store in dir and brings it to the current format.
 func Open(ctx context.Context, dir string) (*Store, error) {
-	path := filepath.Join(dir, sqliteFile)
+	path := statedir.Store(dir).Database()
 	if !Exists(dir) {
 		return nil, fault.New(fault.NotInitialised, "Belay is not set up in this repository").WithHint("Run `belay init`.")
 	}
@@ -61,7 +60,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 // Create makes a store for the project in dir, which must have none. The file
 // gets its name only once it is whole. The caller keeps creators apart.
 func Create(ctx context.Context, dir, project string) error {
-	path := filepath.Join(dir, sqliteFile)
+	path := statedir.Store(dir).Database()
 	temp := path + ".new"
 	if err := removeAll(temp, temp+"-journal", temp+"-wal", temp+"-shm", path+"-wal", path+"-shm"); err != nil {
 		return err
@@ -88,7 +87,7 @@ func removeAll(names ...string) (err error) {
 }
 
 func removeSQLite(dir string) error {
-	path := filepath.Join(dir, sqliteFile)
+	path := statedir.Store(dir).Database()
 	return removeAll(path, path+"-wal", path+"-shm")
 }
 
@@ -98,7 +97,7 @@ func Scratch(ctx context.Context, project string) (s *Store, discard func(), err
 	if err != nil {
 		return nil, nil, err
 	}
-	if s, err = openSQLite(ctx, filepath.Join(dir, sqliteFile), "mode=rwc&_pragma=journal_mode(wal)", project); err != nil {
+	if s, err = openSQLite(ctx, statedir.Store(dir).Database(), "mode=rwc&_pragma=journal_mode(wal)", project); err != nil {
 		return nil, nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	return s, func() { _, _ = s.Close(), os.RemoveAll(dir) }, nil // the system clears what stays

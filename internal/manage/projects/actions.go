@@ -3,6 +3,7 @@ package projects
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -131,8 +132,11 @@ func edit(c *action.Call, change func([]action.Link) ([]action.Link, error)) err
 	}
 	if !c.DryRun {
 		unlock, err := fsx.Lock(c.Ctx, filepath.Join(filepath.Dir(name), "lock"), fsx.For(store.LockWait))
-		if unlock == nil {
-			return cmp.Or(err, error(fault.New(fault.Locked, "another command has been changing the links for %s", store.LockWait)))
+		if errors.Is(err, fsx.ErrBusy) {
+			return fault.New(fault.Locked, "another command has been changing the links for %s", store.LockWait)
+		}
+		if err != nil {
+			return err
 		}
 		defer unlock()
 	}

@@ -2,15 +2,15 @@ package projects
 
 import (
 	"os"
-	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
 func switchFile(c *action.Call) string {
-	return filepath.Join(c.Repo.StateDir(), "switched", c.Caller.ID)
+	return statedir.Of(c.Repo).Switched(c.Caller.ID)
 }
 
 // Switched returns the project that the caller has switched to, or "".

@@ -1,16 +1,13 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/secret"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -27,31 +24,31 @@ func (d denial) Print(p *term.Page) {
 	p.Row(d.At.Local().Format(time.DateTime), d.Agent, d.Action+": "+d.Why)
 }
 
-// DenialLog names their file.
-func DenialLog(repo git.Repo) string { return filepath.Join(repo.StateDir(), "denials.log") }
-
 // Denied notes one. A failure to do so must not change the answer.
 func Denied(c *action.Call, why string) {
-	name := DenialLog(c.Repo)
-	if info, err := os.Stat(name); err == nil && info.Size() > 64<<10 {
-		_ = os.Rename(name, name+".old")
-	}
-	if f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
-		_ = json.NewEncoder(f).Encode(denial{time.Now().UTC(), c.Caller.Name, c.Action, text.Clip(text.Line(secret.Redact(why)), 400)})
-		_ = f.Close()
+	line, err := json.Marshal(denial{
+		At:     time.Now().UTC(),
+		Agent:  c.Caller.Name,
+		Action: c.Action,
+		Why:    text.Clip(text.Line(secret.Redact(why)), 400),
+	})
+	if err == nil {
+		_ = statedir.Of(c.Repo).Denials().Append(string(line))
 	}
 }
 
 func denials(c *action.Call, in action.Paging) (action.List[denial], error) {
+	lines, err := statedir.Of(c.Repo).Denials().Lines()
+	if err != nil {
+		return action.List[denial]{}, err
+	}
+
 	var all []denial
-	for _, name := range []string{DenialLog(c.Repo) + ".old", DenialLog(c.Repo)} {
-		data, _ := os.ReadFile(name) // there may be none
-		for line := range bytes.Lines(data) {
-			if d := (denial{}); json.Unmarshal(line, &d) == nil {
-				all = append(all, d)
-			}
+	for _, line := range slices.Backward(lines) {
+		var d denial
+		if json.Unmarshal([]byte(line), &d) == nil { // a crash may have cut one short
+			all = append(all, d)
 		}
 	}
-	slices.Reverse(all)
 	return action.PageOf(all, in), nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
@@ -164,11 +165,12 @@ func has(name string, parts ...settings.Part) bool {
 // original names the copy of a file whose bytes removing Belay's parts does not
 // give back, as when it held an empty list. The name follows from what removing does give.
 func (p *plan) original(f *file, stripped []byte) (string, error) {
-	dir, err := config.UserDir()
+	name := fsx.Sum(slices.Concat([]byte(f.name+"\x00"), stripped))
 	if p.inWorktree(f.name) {
-		dir, err = p.c.Repo.StateDir(), nil
+		return filepath.Join(statedir.Of(p.c.Repo).Originals(), name), nil
 	}
-	return filepath.Join(dir, "originals", fsx.Sum(slices.Concat([]byte(f.name+"\x00"), stripped))), err
+	dir, err := config.UserDir()
+	return filepath.Join(dir, "originals", name), err
 }
 
 func (p *plan) keepOriginal(f *file) error {
@@ -245,10 +247,13 @@ func alone(c *action.Call, look, write func() error) error {
 	if err := look(); err != nil || c.DryRun {
 		return err
 	}
-	if c.Repo.Root != "" && (c.Action == "init" || exists(c.Repo.StateDir())) {
-		unlock, err := fsx.Lock(c.Ctx, filepath.Join(c.Repo.StateDir(), "locks", "init"), fsx.For(store.LockWait))
-		if unlock == nil {
-			return cmp.Or(err, error(fault.New(fault.Locked, "another init has been running for %s", store.LockWait)))
+	if c.Repo.Root != "" && (c.Action == "init" || exists(statedir.Of(c.Repo).String())) {
+		unlock, err := fsx.Lock(c.Ctx, statedir.Of(c.Repo).InitLock(), fsx.For(store.LockWait))
+		if errors.Is(err, fsx.ErrBusy) {
+			return fault.New(fault.Locked, "another init has been running for %s", store.LockWait)
+		}
+		if err != nil {
+			return err
 		}
 		defer unlock()
 		if err := look(); err != nil {

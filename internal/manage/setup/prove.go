@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/hookrule"
 )
@@ -130,6 +131,6 @@ func failuresOf(repo git.Repo) Proof {
 	}
 	return Proof{
 		"hook failures", fmt.Sprintf("%s in the last day, which may have let edits through unchecked. The last: %s.", text.Count(len(failures), "failure"), failures[len(failures)-1]),
-		hookrule.FailureLog(repo) + " lists them. Once the cause is gone, you can empty it.", Failed,
+		statedir.Of(repo).HookFailures().String() + " lists them. Once the cause is gone, you can empty it.", Failed,
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 type uninstallInput struct {
@@ -59,8 +60,8 @@ func (p *plan) uninstall(going []*harness.Harness, fromUser bool) error {
 				p.remove(p.excludes(), exclusion(h.Project.Hooks))
 			}
 		}
-		if exists(p.c.Repo.StateDir()) {
-			p.then("Your records stay, in %s, and so does .belay.", p.shown(p.c.Repo.StateDir()))
+		if exists(statedir.Of(p.c.Repo).String()) {
+			p.then("Your records stay, in %s, and so does .belay.", p.shown(statedir.Of(p.c.Repo).String()))
 		}
 	}
 	going = slices.DeleteFunc(slices.Clone(going), func(h *harness.Harness) bool {

@@ -16,6 +16,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -53,7 +54,7 @@ func (h Holder) Print(p *term.Page) {
 	}
 }
 
-func folder(repo git.Repo) string { return filepath.Join(repo.StateDir(), "tokens") }
+func folder(repo git.Repo) string { return statedir.Of(repo).Tokens() }
 
 // A token is random, so a plain hash hides it, and can name its file.
 func fileOf(repo git.Repo, token string) string {

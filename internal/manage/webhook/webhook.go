@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -25,6 +26,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -75,7 +77,7 @@ type webhook struct {
 }
 
 func fileOf(repo git.Repo, name string) string {
-	return filepath.Join(repo.StateDir(), "webhooks", strings.ToLower(filepath.Base(name))+".json")
+	return statedir.Of(repo).Webhook(name)
 }
 
 func names(repo git.Repo) (all []string) {
@@ -105,9 +107,12 @@ func (w webhook) save(repo git.Repo) error {
 
 // alone keeps those who change a webhook's file apart.
 func alone(c *action.Call, name string, patience time.Duration, fn func() error) error {
-	unlock, err := fsx.Lock(c.Ctx, filepath.Join(c.Repo.StateDir(), "locks", "webhook-"+filepath.Base(fileOf(c.Repo, name))), fsx.For(patience))
-	if unlock == nil {
-		return cmp.Or(err, error(fault.New(fault.Locked, "another process is delivering to %s", name).WithHint("Try again.")))
+	unlock, err := fsx.Lock(c.Ctx, statedir.Of(c.Repo).WebhookLock(name), fsx.For(patience))
+	if errors.Is(err, fsx.ErrBusy) {
+		return fault.New(fault.Locked, "another process is delivering to %s", name).WithHint("Try again.")
+	}
+	if err != nil {
+		return err
 	}
 	defer unlock()
 	return fn()

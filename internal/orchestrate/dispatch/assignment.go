@@ -19,6 +19,7 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -157,12 +158,12 @@ func (a Assignment) excludes() bool { return a.Intent == Assign || a.Intent == R
 
 // folder has an assignment's brief, log and result.
 func folder(c *action.Call, id string) string {
-	return filepath.Join(agent.RunsDir(c.Repo), filepath.Base(id))
+	return statedir.Of(c.Repo).Run(id)
 }
 
 // watch takes the lock that says that some process looks after an assignment. Without it, a running one has lost its dispatcher.
 func watch(c *action.Call, id string, patience time.Duration) (unlock func(), err error) {
-	return fsx.Lock(c.Ctx, filepath.Join(folder(c, id), "lock"), fsx.For(patience))
+	return fsx.Lock(c.Ctx, statedir.Of(c.Repo).RunLock(id), fsx.For(patience))
 }
 
 func (a Assignment) place() agent.Station {

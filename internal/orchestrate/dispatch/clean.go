@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
@@ -110,11 +110,11 @@ func (item *cleaned) remove(c *action.Call, shelve bool) (err error) {
 
 // pruneLogs keeps a run's brief and log for as long as the gate keeps its copies.
 func pruneLogs(c *action.Call, live []Assignment) {
-	entries, _ := os.ReadDir(agent.RunsDir(c.Repo)) // there may be none
+	entries, _ := os.ReadDir(statedir.Of(c.Repo).Runs()) // there may be none
 	for _, entry := range entries {
 		info, err := entry.Info()
 		if err == nil && time.Since(info.ModTime()) > c.Config.Gate.Keep && !slices.ContainsFunc(live, func(a Assignment) bool { return a.ID == entry.Name() }) {
-			_ = os.RemoveAll(filepath.Join(agent.RunsDir(c.Repo), entry.Name())) // or else the next clean-up does
+			_ = os.RemoveAll(filepath.Join(statedir.Of(c.Repo).Runs(), entry.Name())) // or else the next clean-up does
 		}
 	}
 }

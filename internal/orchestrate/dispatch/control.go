@@ -2,20 +2,20 @@ package dispatch
 
 import (
 	"cmp"
+	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -51,8 +51,11 @@ func (d desk) cancel(c *action.Call, in cancelInput) (Assignment, error) {
 		return a, nil
 	}
 	unlock, err := watch(c, a.ID, store.LockWait)
-	if unlock == nil {
-		return a, cmp.Or(err, error(fault.New(fault.Locked, "assignment %s is cancelled, but its dispatcher has not let go of it for %s", record.Short(a.ID), store.LockWait).WithHint("Try again.")))
+	if errors.Is(err, fsx.ErrBusy) {
+		return a, fault.New(fault.Locked, "assignment %s is cancelled, but its dispatcher has not let go of it for %s", record.Short(a.ID), store.LockWait).WithHint("Try again.")
+	}
+	if err != nil {
+		return a, err
 	}
 	defer unlock()
 	return d.settle(c, a, worker.Outcome{})
@@ -142,7 +145,7 @@ func toRepeat(c *action.Call, tx *store.Tx, id string) (Assignment, error) {
 }
 
 func repeating(c *action.Call, task string) string {
-	return filepath.Join(agent.RunsDir(c.Repo), "again-"+task)
+	return statedir.Of(c.Repo).RepeatLock(task)
 }
 
 // isRepeated reports whether a retry or a reroute is seeing to a task.
@@ -154,7 +157,7 @@ func isRepeated(c *action.Call, task string) bool {
 	if unlock != nil {
 		unlock()
 	}
-	return unlock == nil && err == nil
+	return errors.Is(err, fsx.ErrBusy)
 }
 
 type harvestInput struct {
@@ -192,7 +195,10 @@ func (d desk) reap(c *action.Call, only string, asked bool) (settled []Assignmen
 			continue
 		}
 		unlock, err := watch(c, a.ID, 0)
-		if unlock == nil {
+		if errors.Is(err, fsx.ErrBusy) {
+			continue
+		}
+		if err != nil {
 			failure = cmp.Or(failure, err)
 			continue
 		}

@@ -3,8 +3,8 @@ package dispatch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -18,6 +18,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/review"
@@ -91,9 +92,12 @@ func (d desk) land(c *action.Call, in landInput) (out landings, err error) {
 	case l.head.branch == "" || c.Repo.IsMerging():
 		return out, fault.New(fault.Conflict, "lanes land on your branch, and you are on none, or in the middle of a merge").WithHint("Complete that, or switch to the branch.")
 	}
-	unlock, err := fsx.Lock(c.Ctx, filepath.Join(c.Repo.StateDir(), "locks", "landing"), fsx.For(store.LockWait))
-	if unlock == nil {
-		return out, cmp.Or(err, error(fault.New(fault.Locked, "another landing has been under way for %s", store.LockWait).WithHint("Try again.")))
+	unlock, err := fsx.Lock(c.Ctx, statedir.Of(c.Repo).LandingLock(), fsx.For(store.LockWait))
+	if errors.Is(err, fsx.ErrBusy) {
+		return out, fault.New(fault.Locked, "another landing has been under way for %s", store.LockWait).WithHint("Try again.")
+	}
+	if err != nil {
+		return out, err
 	}
 	defer unlock()
 	var queue []candidate

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -22,6 +21,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/proc"
 	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -189,7 +189,7 @@ const manual = "manual"
 func Detach(c *action.Call, act string, fields schema.Object) error {
 	input, err := schema.Marshal(fields)
 	self, selfErr := os.Executable()
-	name := filepath.Join(agent.RunsDir(c.Repo), store.NewID()+".json")
+	name := filepath.Join(statedir.Of(c.Repo).Runs(), store.NewID()+".json")
 	if err = cmp.Or(err, selfErr); err == nil {
 		err = fsx.Save(name, input)
 	}

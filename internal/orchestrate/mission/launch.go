@@ -3,7 +3,7 @@ package mission
 import (
 	"cmp"
 	"context"
-	"path/filepath"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +21,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -156,7 +157,7 @@ const glance = time.Second / 2
 
 // lock says that an engine drives a mission.
 func lock(c *action.Call, id string, patience time.Duration) (unlock func(), err error) {
-	return fsx.Lock(c.Ctx, filepath.Join(c.Repo.StateDir(), "locks", "mission-"+filepath.Base(id)), fsx.For(patience))
+	return fsx.Lock(c.Ctx, statedir.Of(c.Repo).MissionLock(id), fsx.For(patience))
 }
 
 // launch rehearses all that could refuse a mission, so that a refusal writes nothing. Then it starts the mission and drives it.
@@ -167,8 +168,12 @@ func (ms Missions) launch(c *action.Call, o options, pace pacing, find func(*act
 		return c.Update(func(tx *store.Tx) (err error) {
 			if m, err = find(c, tx); err == nil && !c.DryRun {
 				var held func()
-				if held, err = lock(c, m.ID, glance); held == nil {
-					return cmp.Or(err, error(fault.New(fault.Conflict, "mission %s has an engine already", m.Item).WithHint("`belay mission show %s` says how far it is.", record.Short(m.ID))))
+				held, err = lock(c, m.ID, glance)
+				if errors.Is(err, fsx.ErrBusy) {
+					return fault.New(fault.Conflict, "mission %s has an engine already", m.Item).WithHint("`belay mission show %s` says how far it is.", record.Short(m.ID))
+				}
+				if err != nil {
+					return err
 				}
 				unlock = held
 			}

@@ -107,9 +107,6 @@ func (r Repo) Siblings() (all []Repo) {
 // Path returns the file name of a slash-separated path in the worktree.
 func (r Repo) Path(rel string) string { return filepath.Join(r.Root, filepath.FromSlash(rel)) }
 
-// StateDir is where Belay keeps what is not committed.
-func (r Repo) StateDir() string { return filepath.Join(r.CommonDir, "belay") }
-
 // Run runs git in dir and returns its output. Git takes no optional locks, so
 // reading never rewrites the user's index. An *exec.ExitError stays in the
 // chain of a returned error.
@@ -160,4 +157,9 @@ func Unbound(env []string) []string {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
 	})
+}
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/proc"
 	"github.com/belay-dev/belay/internal/platform/secret"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 const (
@@ -86,11 +87,8 @@ func end(output string) string {
 	return strings.ToValidUTF8(output[max(len(output)-outputShown, 0):], "")
 }
 
-// EvidenceDir is where guards' output is kept.
-func EvidenceDir(repo git.Repo) string { return filepath.Join(repo.StateDir(), "evidence") }
-
 func evidence(repo git.Repo, sum string) string {
-	return filepath.Join(EvidenceDir(repo), filepath.Base(sum)+".log")
+	return filepath.Join(statedir.Of(repo).Evidence(), filepath.Base(sum)+".log")
 }
 
 // Output returns what a guard printed, if that is still kept and whole.

@@ -15,14 +15,15 @@ import (
 	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // Format 1 kept each change's versions in a pack under images/, and each version that an agent had read under bases/.
 // They are read there until MoveOldCopies has put them in the timeline's store.
 
-func oldPacks(repo git.Repo) string { return filepath.Join(repo.StateDir(), "images") }
+func oldPacks(repo git.Repo) string { return statedir.Of(repo).Format1Images() }
 
-func oldBases(repo git.Repo) string { return filepath.Join(repo.StateDir(), "bases") }
+func oldBases(repo git.Repo) string { return statedir.Of(repo).Format1Bases() }
 
 // Kept returns a version of one of a change's files, or blob.ErrLost.
 func (p *Past) Kept(change string, image record.Image) (file tree.File, err error) {

@@ -22,6 +22,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // Syncs wait on the disk, and a file system commits those that overlap
@@ -36,14 +37,12 @@ type Journal struct {
 	Change   string // the id of its record, which may never have been committed
 	Worktree string
 
-	state string
+	state statedir.Dir
 	fresh bool // this process staged it, so its files need no second look
 }
 
-func folder(state string) string { return filepath.Join(state, "journal") }
-
 // Dir is the journal's folder, which is there for as long as the change is under way.
-func (j Journal) Dir() string { return filepath.Join(folder(j.state), j.Change+"@"+j.Worktree) }
+func (j Journal) Dir() string { return filepath.Join(j.state.Journals(), j.Change+"@"+j.Worktree) }
 
 func (j Journal) pack() string { return filepath.Join(j.Dir(), "images.zip") }
 
@@ -54,16 +53,16 @@ func (j Journal) staged(path string) string {
 
 // Pending lists the journals of all the repository's worktrees, and clears away what is left of closed ones.
 func Pending(repo git.Repo) ([]Journal, error) {
-	entries, err := os.ReadDir(folder(repo.StateDir()))
+	entries, err := os.ReadDir(statedir.Of(repo).Journals())
 	if fsx.Missing(err) {
 		return nil, nil
 	}
 	var journals []Journal
 	for _, entry := range entries {
 		if change, worktree, ok := strings.Cut(entry.Name(), "@"); ok {
-			journals = append(journals, Journal{Change: change, Worktree: worktree, state: repo.StateDir()})
+			journals = append(journals, Journal{Change: change, Worktree: worktree, state: statedir.Of(repo)})
 		} else if strings.HasSuffix(entry.Name(), closedSuffix) {
-			_ = os.RemoveAll(filepath.Join(folder(repo.StateDir()), entry.Name())) // or else the next command does
+			_ = os.RemoveAll(filepath.Join(statedir.Of(repo).Journals(), entry.Name())) // or else the next command does
 		}
 	}
 	return journals, err
@@ -72,7 +71,7 @@ func Pending(repo git.Repo) ([]Journal, error) {
 // Begin keeps a change's bytes and, if its files are yet to be written, stages
 // them. The tree is not touched.
 func Begin(repo git.Repo, change string, steps []tree.Step, toWrite bool) (Journal, error) {
-	j := Journal{Change: change, Worktree: repo.Worktree, state: repo.StateDir(), fresh: true}
+	j := Journal{Change: change, Worktree: repo.Worktree, state: statedir.Of(repo), fresh: true}
 	if j.IsOrphan() {
 		if err := fsx.Save(j.mark(), nil); err != nil {
 			return Journal{}, err
@@ -86,7 +85,7 @@ func Begin(repo git.Repo, change string, steps []tree.Step, toWrite bool) (Journ
 }
 
 func (j Journal) stage(steps []tree.Step, toWrite bool) error {
-	if err := errors.Join(fsx.Mkdir(folder(j.state)), fsx.Mkdir(j.Dir()), failpoint.Hit("journal")); err != nil {
+	if err := errors.Join(fsx.Mkdir(j.state.Journals()), fsx.Mkdir(j.Dir()), failpoint.Hit("journal")); err != nil {
 		return err
 	}
 	if err := WritePack(j.pack(), steps); err != nil {
@@ -130,7 +129,7 @@ func (j Journal) Exists() bool {
 // mark names a file in git's folder for a linked worktree. Git removes it with
 // the worktree, and so it tells that one from a later one of the same name.
 func (j Journal) mark() string {
-	return filepath.Join(filepath.Dir(j.state), "worktrees", j.Worktree, "belay")
+	return filepath.Join(filepath.Dir(j.state.String()), "worktrees", j.Worktree, "belay")
 }
 
 // IsOrphan reports whether the journal's worktree has been removed.
@@ -144,7 +143,7 @@ func (j Journal) IsOrphan() bool {
 
 // IsClosed reports whether format 1 closed the journal, by moving its pack, and died before it removed the folder.
 func (j Journal) IsClosed() bool {
-	_, err := os.Lstat(filepath.Join(j.state, "images", filepath.Base(j.Change)+".zip"))
+	_, err := os.Lstat(filepath.Join(j.state.Format1Images(), filepath.Base(j.Change)+".zip"))
 	return err == nil
 }
 
@@ -167,11 +166,11 @@ func (j Journal) Close() error {
 	if err := failpoint.Hit("close"); err != nil {
 		return err
 	}
-	closed := filepath.Join(folder(j.state), j.Change+closedSuffix)
+	closed := filepath.Join(j.state.Journals(), j.Change+closedSuffix)
 	if err := os.Rename(j.Dir(), closed); err != nil {
 		return err
 	}
-	if err := fsx.SyncDir(folder(j.state)); err != nil {
+	if err := fsx.SyncDir(j.state.Journals()); err != nil {
 		return err
 	}
 	if err := failpoint.Hit("closed"); err != nil {

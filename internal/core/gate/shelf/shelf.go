@@ -19,6 +19,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 const index = "change.json"
@@ -28,11 +29,11 @@ type Shelf string
 
 // Previews holds changes by their digest.
 func Previews(repo git.Repo) Shelf {
-	return Shelf(filepath.Join(repo.StateDir(), "previews", repo.Worktree))
+	return Shelf(statedir.Of(repo).Previews(repo.Worktree))
 }
 
 // Begun holds the changes that are being built, by their id.
-func Begun(repo git.Repo) Shelf { return Shelf(filepath.Join(repo.StateDir(), "begun", repo.Worktree)) }
+func Begun(repo git.Repo) Shelf { return Shelf(statedir.Of(repo).Begun(repo.Worktree)) }
 
 // Change is a shelved change. Its bytes are in packs, one for each Put.
 type Change struct {

@@ -1,0 +1,41 @@
+package statedir
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+
+	"github.com/belay-dev/belay/internal/platform/fsx"
+)
+
+// CloneName returns a name for this clone. It follows from a random file and that file's inode, so it stays when the
+// folder is moved, and a copy gets another.
+func (d Dir) CloneName() string {
+	name := d.join("clone")
+	seed, err := os.ReadFile(name)
+	if fsx.Missing(err) {
+		createSeed(name)
+		seed, _ = os.ReadFile(name) // where nothing can be written, nothing needs a name
+	}
+
+	if info, err := os.Stat(name); err == nil {
+		seed = fmt.Append(seed, fsx.Inode(info))
+	}
+	return fsx.Sum(seed)[:8]
+}
+
+// createSeed writes the random file. Of several processes that race, the first one's stays.
+func createSeed(name string) {
+	temp := name + "." + rand.Text()
+	defer os.Remove(temp)
+
+	if err := fsx.Create(temp, 0o644, fsx.Bytes([]byte(rand.Text()))); err != nil {
+		return
+	}
+	if err := os.Link(temp, name); err == nil {
+		return
+	}
+	if _, err := os.Lstat(name); err != nil {
+		_ = os.Rename(temp, name) // this file system has no links
+	}
+}

@@ -1,0 +1,143 @@
+// Package statedir names what Belay keeps in .git/belay. All worktrees of a repository share that folder, and
+// `git clean` and `git stash` leave it alone.
+//
+// The names are part of the stored format: a later release must find what an earlier one wrote.
+package statedir
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/platform/git"
+)
+
+// Dir is a repository's .git/belay.
+type Dir string
+
+// Of returns the repository's folder, which need not exist.
+func Of(repo git.Repo) Dir {
+	return Dir(filepath.Join(repo.CommonDir, "belay"))
+}
+
+// String returns the folder's path.
+func (d Dir) String() string { return string(d) }
+
+func (d Dir) join(parts ...string) string {
+	return filepath.Join(string(d), filepath.Join(parts...))
+}
+
+// Store is the folder of the repository's own project.
+func (d Dir) Store() Store { return Store(d) }
+
+// Timeline is the folder of the steps and of the copies of files.
+func (d Dir) Timeline() Timeline { return Timeline(d.join("timeline")) }
+
+// Journals holds a folder for each change that is under way.
+func (d Dir) Journals() string { return d.join("journal") }
+
+// Previews holds a worktree's changes that a dry run has shown.
+func (d Dir) Previews(worktree string) string { return d.join("previews", worktree) }
+
+// Begun holds a worktree's changes that are being sent in pieces.
+func (d Dir) Begun(worktree string) string { return d.join("begun", worktree) }
+
+// Evidence holds the output of guards.
+func (d Dir) Evidence() string { return d.join("evidence") }
+
+// Format1Images holds the copies of files that format 1 kept for rollback.
+func (d Dir) Format1Images() string { return d.join("images") }
+
+// Format1Bases holds the copies of files that format 1 kept as the bases of merges.
+func (d Dir) Format1Bases() string { return d.join("bases") }
+
+// Runs holds a folder for each assignment.
+func (d Dir) Runs() string { return d.join("runs") }
+
+// Run holds an assignment's brief, log and result.
+func (d Dir) Run(assignment string) string { return d.join("runs", filepath.Base(assignment)) }
+
+// Worktrees holds the tasks' worktrees, if the repository is bare.
+func (d Dir) Worktrees() string { return d.join("worktrees") }
+
+// StartMark is the file that exists from an agent's `start` in a worktree to its `finish`.
+func (d Dir) StartMark(agent, worktree string) string { return d.join("started", agent+"@"+worktree) }
+
+// Switched is the file that names the project to which an agent has switched.
+func (d Dir) Switched(agent string) string { return d.join("switched", agent) }
+
+// KnownLeases is the file with a server's leases as they were last seen.
+func (d Dir) KnownLeases() string { return d.join("leases.json") }
+
+// Tokens holds a file for each token that the HTTP server accepts.
+func (d Dir) Tokens() string { return d.join("tokens") }
+
+// Webhooks holds a file for each webhook.
+func (d Dir) Webhooks() string { return d.join("webhooks") }
+
+// Webhook is the file with a webhook's settings and its place in the log.
+func (d Dir) Webhook(name string) string { return d.join("webhooks", webhookFile(name)) }
+
+func webhookFile(name string) string { return strings.ToLower(filepath.Base(name)) + ".json" }
+
+// Originals holds the worktree's settings as they were before `init`.
+func (d Dir) Originals() string { return d.join("originals") }
+
+// Denials is the log of the writes that were denied.
+func (d Dir) Denials() Log { return Log(d.join("denials.log")) }
+
+// HookFailures is the log of the hooks that failed. It is no table, since the store may be what failed.
+func (d Dir) HookFailures() Log { return Log(d.join("hook-failures.log")) }
+
+// CodeMap is a worktree's index of symbols. It is a cache, and the number in its name is its format.
+func (d Dir) CodeMap(worktree string) string { return d.join("code", worktree+".1.db") }
+
+// PolicyCache is the file with the checks that a worktree's HEAD commits. It is a cache.
+func (d Dir) PolicyCache(worktree string) string { return d.join("policy@" + worktree) }
+
+// RenamesCache is the file with the renames that git has found in a worktree. It is a cache.
+func (d Dir) RenamesCache(worktree string) string { return d.join("renames@" + worktree) }
+
+// PruneMark is the file whose time is that of the last pruning.
+func (d Dir) PruneMark() string { return d.join("pruned") }
+
+// Store is the folder of one project's store.
+type Store string
+
+// String returns the folder's path.
+func (s Store) String() string { return string(s) }
+
+// Database is the SQLite file.
+func (s Store) Database() string { return filepath.Join(string(s), "belay.db") }
+
+// Bell is the file that a writer touches after its commit, to wake those who wait.
+func (s Store) Bell() string { return filepath.Join(string(s), "bell") }
+
+// Server is the file that names the server which has the store, in place of the database.
+func (s Store) Server() string { return filepath.Join(string(s), "server.json") }
+
+// Queue holds the writes that wait for that server.
+func (s Store) Queue() string { return filepath.Join(string(s), "queue") }
+
+// PrivateOps is the file with the ops that may not go to that server.
+func (s Store) PrivateOps() string { return filepath.Join(string(s), "private.jsonl") }
+
+// Nested is the folder of another project of the same repository.
+func (s Store) Nested(key string) Store { return Store(filepath.Join(string(s), "projects", key)) }
+
+// Timeline is the folder in which all worktrees' steps are recorded.
+type Timeline string
+
+// String returns the folder's path.
+func (t Timeline) String() string { return string(t) }
+
+// Steps is the file with the steps, the owners of lines and the losses.
+func (t Timeline) Steps() string { return filepath.Join(string(t), "steps.db") }
+
+// Copies is the file with the versions of files.
+func (t Timeline) Copies() string { return filepath.Join(string(t), "copies.db") }
+
+// Calls holds a file for each tool call that is under way.
+func (t Timeline) Calls() string { return filepath.Join(string(t), "calls") }
+
+// Inherited is the file that says that the copies of format 1 have been taken over.
+func (t Timeline) Inherited() string { return filepath.Join(string(t), "inherited") }
