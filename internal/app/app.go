@@ -15,8 +15,6 @@ import (
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/core/timelinecmd"
-	"github.com/belay-dev/belay/internal/core/worktree"
-	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/capture"
 	"github.com/belay-dev/belay/internal/manage/exchange"
@@ -27,6 +25,7 @@ import (
 	"github.com/belay-dev/belay/internal/manage/setup"
 	"github.com/belay-dev/belay/internal/manage/sync"
 	"github.com/belay-dev/belay/internal/manage/token"
+	"github.com/belay-dev/belay/internal/manage/trust"
 	"github.com/belay-dev/belay/internal/manage/webhook"
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
 	"github.com/belay-dev/belay/internal/orchestrate/mission"
@@ -47,20 +46,19 @@ import (
 type App struct {
 	Actions action.Catalogue
 	Worker  *action.Action // only a command, since it does not end
-	gate    gate.Gate
 }
 
 // New returns the application. It opens nothing.
 func New() *App {
-	a := &App{gate: gate.Gate{MayWrite: lease.MayWrite, Owners: lease.Owners, Started: lease.Started, Notes: memory.Behind, Recipes: mission.Programs}}
-	missions := mission.Missions{Gate: a.gate, Crew: role.Crew{Catalogue: func() action.Catalogue { return a.Actions }}}
+	a := &App{}
+	missions := mission.Missions{Crew: role.Crew{Catalogue: func() action.Catalogue { return a.Actions }}}
 	missions.Crew.Adopt = missions.Adopt
 	a.Worker = missions.Worker()
 	a.Actions = slices.Concat(
-		brief.Actions(a.gate),
-		task.Tasks{Worktree: worktree.Worktree}.Actions(),
+		brief.Actions(),
+		task.Actions(),
 		review.Actions(),
-		dispatch.Actions(a.gate),
+		dispatch.Actions(),
 		missions.Actions(),
 		missions.Crew.Actions(),
 		lease.Actions(),
@@ -68,12 +66,13 @@ func New() *App {
 		presence.Actions(),
 		mail.Actions(),
 		report.Actions(),
-		a.gate.Actions(),
+		gate.Actions(),
+		trust.Actions(),
 		timelinecmd.Actions(),
 		memory.Actions(),
 		capture.Actions(),
 		codemap.Actions(),
-		recordcmd.Verbs{Stale: stale, Status: task.Status, Curate: curate}.Actions(),
+		recordcmd.Actions(),
 		sync.Actions(),
 		projects.Actions(),
 		webhook.Actions(),
@@ -84,21 +83,6 @@ func New() *App {
 		a.ownActions(),
 	)
 	return a
-}
-
-func stale(c *action.Call, tx *store.Tx, r *record.Record) (bool, error) {
-	lapsed, err := review.Stale(c, tx, r)
-	return lapsed || memory.Stale(c, r), err
-}
-
-func curate(c *action.Call, kind *record.Kind, values record.Values, then func(tx *store.Tx, id string) error) error {
-	_, err := memory.Offer(c, memory.Proposal{Kind: kind, Values: values}, func(tx *store.Tx, out memory.Outcome) error {
-		if out.Outcome == memory.Duplicate {
-			c.Warn("this note was there already, and is now confirmed")
-		}
-		return then(tx, out.ID)
-	})
-	return err
 }
 
 func (a *App) ownActions() []*action.Action {

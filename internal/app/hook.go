@@ -100,7 +100,7 @@ func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work hookrul
 		unsynced = sync.InHook(c)
 		projects.Refresh(c)
 	}
-	answer, err = hookrule.Answer(c, a.gate, e, work)
+	answer, err = hookrule.Answer(c, e, work)
 	if answer.Refusal != "" {
 		report.Denied(c, answer.Refusal)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 )
 
-func (g Gate) apply(c *action.Call, in applyInput) (outcome, error) {
-	return g.transact(c, func(p *plan) (ch change, err error) {
+func apply(c *action.Call, in applyInput) (outcome, error) {
+	return transact(c, func(p *plan) (ch change, err error) {
 		ch = change{method: history.Apply, intent: in.Intent, task: in.Task, risk: in.Risk, checks: in.Checks}
 		switch {
 		case in.ID != "":

@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/journal"
 	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -21,7 +22,7 @@ import (
 )
 
 // conclude commits or previews a change that has passed. The caller holds the lock.
-func (g Gate) conclude(c *action.Call, ch change) (out outcome, err error) {
+func conclude(c *action.Call, ch change) (out outcome, err error) {
 	switch {
 	case len(ch.steps) == 0 && ch.also != nil:
 		out, err = ch.outcome(noop), c.Update(ch.also)
@@ -30,11 +31,11 @@ func (g Gate) conclude(c *action.Call, ch change) (out outcome, err error) {
 	case c.DryRun:
 		out = ch.outcome(previewed)
 		out.Diff = patch.Diff(ch.treeSteps(), diffBudget)
-		if err = g.rehearse(c, ch); err == nil && ch.method == history.Apply {
+		if err = rehearse(c, ch); err == nil && ch.method == history.Apply {
 			err = keepPreview(c, ch)
 		}
 	default:
-		out, err = g.commit(c, ch)
+		out, err = commit(c, ch)
 	}
 	if err == nil && ch.shelved != nil && !c.DryRun {
 		_ = ch.shelved.Remove() // applying it again would change nothing
@@ -43,16 +44,16 @@ func (g Gate) conclude(c *action.Call, ch change) (out outcome, err error) {
 }
 
 // rehearse refuses in a dry run what commit would.
-func (g Gate) rehearse(c *action.Call, ch change) error {
+func rehearse(c *action.Call, ch change) error {
 	if !ch.method.Seals() {
 		if err := timeline.Of(c).CheckFree(timeline.AgentOf(c.Caller), pathsOf(ch.steps)); err != nil {
 			return err
 		}
 	}
-	return g.record(c, store.NewID(), ch)
+	return commitOp(c, store.NewID(), ch)
 }
 
-func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
+func commit(c *action.Call, ch change) (outcome, error) {
 	out := ch.outcome(record.Applied)
 	out.ID = store.NewID()
 	j, err := journal.Begin(c.Repo, out.ID, ch.treeSteps(), !ch.method.Seals())
@@ -64,7 +65,7 @@ func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 		_ = j.Discard() // or else the next command does
 		return outcome{}, err
 	}
-	refused := g.record(c, out.ID, ch)
+	refused := commitOp(c, out.ID, ch)
 	if err := failpoint.Hit("committed"); err != nil {
 		return outcome{}, err
 	}
@@ -90,11 +91,11 @@ func (g Gate) commit(c *action.Call, ch change) (outcome, error) {
 	return out, nil
 }
 
-// record commits the change's op. This is the commit point.
-func (g Gate) record(c *action.Call, id string, ch change) error {
+// commitOp commits the change's op. This is the commit point.
+func commitOp(c *action.Call, id string, ch change) error {
 	return c.Update(func(tx *store.Tx) error {
 		if !ch.method.Seals() {
-			if err := g.MayWrite(c, tx, pathsOf(ch.steps)); err != nil {
+			if err := lease.MayWrite(c, tx, pathsOf(ch.steps)); err != nil {
 				return err
 			}
 			if err := checkUntouched(c.Repo, ch.files); err != nil {

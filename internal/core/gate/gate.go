@@ -5,29 +5,10 @@ package gate
 
 import (
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/config"
-	"github.com/belay-dev/belay/internal/platform/git"
 )
 
-// Gate is the write gate, with what it needs from other capabilities.
-type Gate struct {
-	// MayWrite refuses files that another agent leases.
-	MayWrite func(c *action.Call, tx *store.Tx, files []string) error
-	// Owners returns a test of whether an edit outside the gate is the caller's.
-	// With sinceStart, one from before the caller's start may be anyone's.
-	Owners func(c *action.Call, tx *store.Tx, sinceStart bool) (func(file, writer string) (mine, known bool), error)
-	// Started returns where HEAD was at the caller's start, if it is at work.
-	Started func(c *action.Call) (git.Mark, bool)
-	// Notes returns the notes behind a change to a file for a task, which may be "".
-	Notes func(c *action.Call, tx *store.Tx, file, task string) ([]record.Item, error)
-	// Recipes returns the commands of the project's recipes, and of one more if it is named.
-	Recipes func(c *action.Call, also string) ([]config.Program, error)
-}
-
 // Actions returns the actions on files and changes.
-func (g Gate) Actions() []*action.Action {
+func Actions() []*action.Action {
 	spec := func(name string, effect action.Effect, summary, help string, args ...string) action.Spec {
 		return action.Spec{Name: name, Summary: summary, Help: help, Category: action.Files, Tier: action.Standard, Effect: effect, Args: args}
 	}
@@ -40,35 +21,32 @@ func (g Gate) Actions() []*action.Action {
 	verifySpec := spec("verify", action.Reads, "For CI: check that manifests account for every change from a base to HEAD.",
 		"It needs no store. It also runs the base's checks, apart from guards, on the branch as a whole.", "base")
 	pruneSpec := spec("change.prune", action.Replaces, "Delete old steps and copies of files, which can then no longer be taken back.", "")
-	trustSpec := spec("trust", action.Replaces, "List the commands that the repository's config and recipes name, and approve them.",
-		"Only a person can approve. An approval covers one exact command in one clone.")
 	applySpec.Tier, applySpec.Document, readSpec.Tier, verifySpec.Anywhere = action.Core, true, action.Core, true
 	depsSpec := spec("deps.check", action.Reads, "Look up the known vulnerabilities of the packages in your lock files.",
 		"It is exit 5 if there are any, and exit 1 if that cannot be told.", "paths")
 	addSpec.Document, depsSpec.Anywhere = true, true
-	pruneSpec.Tier, trustSpec.Tier, trustSpec.Category = action.Admin, action.Admin, action.Setup
+	pruneSpec.Tier = action.Admin
 
 	return []*action.Action{
-		action.Define(applySpec, g.apply),
+		action.Define(applySpec, apply),
 		action.Define(spec("change.begin", action.Adds, "Begin a large change, to be sent in pieces.",
 			"Send them with change.add, and end with change.apply or change.abort. The pieces are kept on disk."), begin),
-		action.Define(addSpec, g.add),
-		action.Define(spec("change.check", action.Adds, "Run a begun change's checks, and show its diff.", "", "id"), g.check),
+		action.Define(addSpec, add),
+		action.Define(spec("change.check", action.Adds, "Run a begun change's checks, and show its diff.", "", "id"), checkPieces),
 		action.Define(spec("change.abort", action.Replaces, "Throw a begun change away.", "", "id"), abort),
 		action.Define(spec("change.seal", action.Adds, "Check and record, as one change, edits that are already in the tree.",
-			"Where others are at work, it takes only the files that you lease or name. With base, it takes what no manifest of the branch explains.", "paths"), g.seal),
+			"Where others are at work, it takes only the files that you lease or name. With base, it takes what no manifest of the branch explains.", "paths"), seal),
 		action.Define(spec("change.rollback", action.Replaces, "Restore the files of one change, unless one of them has changed since.",
-			"A rollback is a change of its own, so it can be rolled back too.", "digest"), g.rollback),
+			"A rollback is a change of its own, so it can be rolled back too.", "digest"), rollback),
 		action.Define(spec("change.undo", action.Replaces, "Take one agent's or one task's work out of this worktree, line by line.",
-			"It covers changes through the gate and the timeline's steps, and leaves everyone else's lines in the same files."), g.undo),
+			"It covers changes through the gate and the timeline's steps, and leaves everyone else's lines in the same files."), undo),
 		action.Define(spec("change.status", action.Reads, "List recent changes, and the files that were changed outside the gate.", ""), status),
 		action.Define(spec("change.list", action.Reads, "List the changes of all worktrees, newest first.", ""), action.Reading(list)),
 		action.Define(spec("change.show", action.Reads, "Show one change: its manifest, its diff and its guards' output.", "", "digest"), action.Reading(show)),
 		action.Define(pruneSpec, pruneNow),
 		action.Define(readSpec, read),
-		action.Define(spec("why", action.Reads, "List the changes and steps behind a file or one of its lines, with their agents, tasks and notes.", "", "path", "line"), action.Reading(g.why)),
+		action.Define(spec("why", action.Reads, "List the changes and steps behind a file or one of its lines, with their agents, tasks and notes.", "", "path", "line"), action.Reading(why)),
 		action.Define(verifySpec, verify),
 		action.Define(depsSpec, checkDeps),
-		action.Define(trustSpec, g.trust),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/gate/shelf"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/glob"
@@ -106,7 +107,7 @@ func (in *addInput) Check(issues *fault.Issues) {
 	}
 }
 
-func (g Gate) add(c *action.Call, in addInput) (out begunChange, err error) {
+func add(c *action.Call, in addInput) (out begunChange, err error) {
 	err = Alone(c, func() error {
 		shelved, err := findBegun(c, in.ID)
 		if err != nil {
@@ -124,7 +125,7 @@ func (g Gate) add(c *action.Call, in addInput) (out begunChange, err error) {
 			if err := p.piece(in.piece); err != nil {
 				return err
 			}
-			if err := g.MayWrite(c, p.past.Tx, pathsOf(p.steps)); err != nil {
+			if err := lease.MayWrite(c, p.past.Tx, pathsOf(p.steps)); err != nil {
 				return err
 			}
 			changed, err := p.settled()
@@ -148,9 +149,9 @@ func (p *plan) buildOn(shelved *shelf.Change) {
 	}
 }
 
-func (g Gate) check(c *action.Call, in begunInput) (outcome, error) {
+func checkPieces(c *action.Call, in begunInput) (outcome, error) {
 	c.DryRun = true
-	return g.apply(c, applyInput{ID: in.ID})
+	return apply(c, applyInput{ID: in.ID})
 }
 
 func abort(c *action.Call, in begunInput) (out begunChange, err error) {

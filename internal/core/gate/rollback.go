@@ -19,8 +19,8 @@ type digestInput struct {
 	Digest string `json:"digest" is:"required hex" doc:"The change's digest or id, or the start of one"`
 }
 
-func (g Gate) rollback(c *action.Call, in digestInput) (outcome, error) {
-	return g.transact(c, func(p *plan) (change, error) {
+func rollback(c *action.Call, in digestInput) (outcome, error) {
+	return transact(c, func(p *plan) (change, error) {
 		r, err := find(c, p.past.Tx, in.Digest)
 		if err != nil {
 			return change{}, err

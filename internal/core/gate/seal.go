@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -24,8 +25,8 @@ type sealInput struct {
 	since string // a commit, from which on committed edits count too
 }
 
-func (g Gate) seal(c *action.Call, in sealInput) (outcome, error) {
-	return g.sealWith(c, in, false, nil)
+func seal(c *action.Call, in sealInput) (outcome, error) {
+	return sealWith(c, in, false, nil)
 }
 
 // Sealed is a change that was recorded from the tree.
@@ -38,8 +39,8 @@ type Sealed struct {
 
 // Seal records the edits that the caller has made outside the gate since it
 // started, and commits also in the same transaction. It returns nil if there were none.
-func (g Gate) Seal(c *action.Call, intent, task string, also func(*store.Tx) error) (*Sealed, error) {
-	out, err := g.sealWith(c, sealInput{purpose: purpose{Intent: intent, Task: task}}, true, also)
+func Seal(c *action.Call, intent, task string, also func(*store.Tx) error) (*Sealed, error) {
+	out, err := sealWith(c, sealInput{purpose: purpose{Intent: intent, Task: task}}, true, also)
 	if err != nil || out.Status == noop {
 		return nil, err
 	}
@@ -51,19 +52,19 @@ func (g Gate) Seal(c *action.Call, intent, task string, also func(*store.Tx) err
 }
 
 // SealAll records as the caller's whatever a worktree of its own has changed since a commit, and no change accounts for.
-func (g Gate) SealAll(c *action.Call, since, intent, task string) error {
-	_, err := g.sealWith(c, sealInput{purpose: purpose{Intent: intent, Task: task}, Paths: []string{"."}, since: since}, false, nil)
+func SealAll(c *action.Call, since, intent, task string) error {
+	_, err := sealWith(c, sealInput{purpose: purpose{Intent: intent, Task: task}, Paths: []string{"."}, since: since}, false, nil)
 	return err
 }
 
-func (g Gate) sealWith(c *action.Call, in sealInput, sinceStart bool, also func(*store.Tx) error) (outcome, error) {
-	return g.transact(c, func(p *plan) (ch change, err error) {
+func sealWith(c *action.Call, in sealInput, sinceStart bool, also func(*store.Tx) error) (outcome, error) {
+	return transact(c, func(p *plan) (ch change, err error) {
 		ch = change{method: history.Seal, intent: in.Intent, risk: in.Risk, checks: in.Checks, also: also}
 		if ch.task, err = p.past.Tx.TaskInHand(in.Task, c.Caller.ID); err != nil {
 			return ch, err
 		}
-		s := sealer{plan: p, gate: g, paths: in.Paths, since: in.since}
-		if s.owner, err = g.Owners(c, p.past.Tx, sinceStart); err != nil {
+		s := sealer{plan: p, paths: in.Paths, since: in.since}
+		if s.owner, err = lease.Owners(c, p.past.Tx, sinceStart); err != nil {
 			return ch, err
 		}
 		if s.dirty, err = c.Repo.Dirty(c.Ctx); err != nil {
@@ -87,8 +88,8 @@ func (g Gate) sealWith(c *action.Call, in sealInput, sinceStart bool, also func(
 
 // Inspect returns the unsealed edits that pass a test and, if asked, what the
 // checks make of them. It runs no guard, and records nothing.
-func (g Gate) Inspect(c *action.Call, judged bool, mine func(file, writer string) bool) (steps []tree.Step, findings []fault.Finding, err error) {
-	s := sealer{gate: g, owner: func(file, writer string) (bool, bool) { return mine(file, writer), true }}
+func Inspect(c *action.Call, judged bool, mine func(file, writer string) bool) (steps []tree.Step, findings []fault.Finding, err error) {
+	s := sealer{owner: func(file, writer string) (bool, bool) { return mine(file, writer), true }}
 	if s.dirty, err = c.Repo.Dirty(c.Ctx); err != nil || c.Repo.IsMerging() {
 		return nil, nil, err
 	}
@@ -110,7 +111,6 @@ func (g Gate) Inspect(c *action.Call, judged bool, mine func(file, writer string
 // sealer picks the edits that one seal takes.
 type sealer struct {
 	*plan
-	gate    Gate
 	paths   []string
 	since   string
 	owner   func(file, writer string) (mine, known bool)
@@ -133,7 +133,7 @@ func (s *sealer) takes(from string, entry git.Entry) (bool, error) {
 	case err != nil:
 		return false, err
 	case known && !mine && slices.Contains(s.paths, file):
-		return true, s.gate.MayWrite(s.c, s.past.Tx, []string{file})
+		return true, lease.MayWrite(s.c, s.past.Tx, []string{file})
 	case known || len(s.paths) > 0:
 		return mine || !known || s.since != "", nil
 	default:
@@ -167,7 +167,7 @@ func (s *sealer) edits(ch *change) error {
 // that were made since the caller started, each as that commit has it.
 func (s *sealer) edited() (from string, entries []git.Entry, err error) {
 	from = s.since
-	if mark, started := s.gate.Started(s.c); started && from == "" {
+	if mark, started := lease.Started(s.c); started && from == "" {
 		from, err = s.c.Repo.BeforeCommits(s.c.Ctx, mark)
 	}
 	if from == "" || err != nil {

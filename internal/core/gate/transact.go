@@ -7,6 +7,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
@@ -18,7 +19,7 @@ const guardRuns = 3
 // transact plans a change, judges it and commits it. Guards are slow, so they
 // run without the lock; the change is then planned again, and lands only if it
 // is still the one that they passed.
-func (g Gate) transact(c *action.Call, prepare func(*plan) (change, error)) (out outcome, err error) {
+func transact(c *action.Call, prepare func(*plan) (change, error)) (out outcome, err error) {
 	var (
 		proven   string // the digest that the guards passed
 		evidence []check.Result
@@ -29,14 +30,14 @@ func (g Gate) transact(c *action.Call, prepare func(*plan) (change, error)) (out
 			guards []config.Check
 		)
 		err := Alone(c, func() (err error) {
-			if ch, err = g.plan(c, prepare); err != nil {
+			if ch, err = planChange(c, prepare); err != nil {
 				return err
 			}
 			if guards, err = judge(c, &ch); err != nil || len(guards) > 0 && ch.digest != proven {
 				return err
 			}
 			ch.passed, guards = append(ch.passed, evidence...), nil
-			out, err = g.conclude(c, ch)
+			out, err = conclude(c, ch)
 			return err
 		})
 		if err != nil || len(guards) == 0 {
@@ -54,13 +55,13 @@ func (g Gate) transact(c *action.Call, prepare func(*plan) (change, error)) (out
 	}
 }
 
-func (g Gate) plan(c *action.Call, prepare func(*plan) (change, error)) (ch change, err error) {
+func planChange(c *action.Call, prepare func(*plan) (change, error)) (ch change, err error) {
 	err = planning(c, func(p *plan) (err error) {
 		if ch, err = prepare(p); err != nil {
 			return err
 		}
 		if !ch.method.Seals() { // a lease comes first, since no other fault matters while it lasts
-			if err := g.MayWrite(c, p.past.Tx, pathsOf(p.steps)); err != nil {
+			if err := lease.MayWrite(c, p.past.Tx, pathsOf(p.steps)); err != nil {
 				return err
 			}
 		}

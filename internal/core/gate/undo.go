@@ -6,6 +6,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/gate/history"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -63,12 +64,12 @@ type selection struct {
 	likely  []timeline.Step  // that are left
 }
 
-func (g Gate) undo(c *action.Call, in undoInput) (out undone, err error) {
+func undo(c *action.Call, in undoInput) (out undone, err error) {
 	if err := timeline.Of(c).Look(c.Ctx); err != nil {
 		return out, err
 	}
 	var u *undoer
-	out.outcome, err = g.transact(c, func(p *plan) (change, error) {
+	out.outcome, err = transact(c, func(p *plan) (change, error) {
 		skew := time.Since(p.past.Tx.Now)
 		work, err := selectWork(c, p.past, in)
 		if err != nil {
@@ -79,7 +80,7 @@ func (g Gate) undo(c *action.Call, in undoInput) (out undone, err error) {
 		if err != nil {
 			return ch, err
 		}
-		return ch, g.MayWrite(c, p.past.Tx, u.asidePaths())
+		return ch, lease.MayWrite(c, p.past.Tx, u.asidePaths())
 	})
 	if err != nil {
 		return out, err

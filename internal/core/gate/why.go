@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
 	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -75,7 +76,7 @@ func (r reason) Print(p *term.Page) {
 	}
 }
 
-func (g Gate) why(c *action.Call, tx *store.Tx, in whyInput) (list action.List[reason], err error) {
+func why(c *action.Call, tx *store.Tx, in whyInput) (list action.List[reason], err error) {
 	t := tracer{Past: history.New(c, tx), c: c}
 	defer t.Close()
 	changes, err := t.changes(in.Path)
@@ -122,7 +123,7 @@ func (g Gate) why(c *action.Call, tx *store.Tx, in whyInput) (list action.List[r
 		if i < in.Offset {
 			continue
 		}
-		if err := g.explain(c, tx, in.Path, &r); err != nil {
+		if err := explain(c, tx, in.Path, &r); err != nil {
 			return list, err
 		}
 		list.Items = append(list.Items, r)
@@ -135,8 +136,8 @@ func noFile(path string) error {
 }
 
 // explain adds a reason's notes, and what became of its task.
-func (g Gate) explain(c *action.Call, tx *store.Tx, path string, r *reason) (err error) {
-	if r.Notes, err = g.Notes(c, tx, path, r.Task); err != nil {
+func explain(c *action.Call, tx *store.Tx, path string, r *reason) (err error) {
+	if r.Notes, err = memory.Behind(c, tx, path, r.Task); err != nil {
 		return err
 	}
 	task, err := tx.ItemsOf([]string{r.Task})

@@ -5,25 +5,18 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/ledger/record"
 )
 
-// Tasks are the actions on tasks, with what they need from other capabilities.
-type Tasks struct {
-	// Worktree gives a task that the caller has claimed a branch and a worktree of its own.
-	Worktree func(c *action.Call, task *record.Record) (dir, branch string, err error)
-}
-
 // Actions returns the actions on tasks, sequences and the vocabulary.
-func (t Tasks) Actions() []*action.Action {
-	return slices.Concat(t.taskActions(), statusActions(), sequenceActions(), vocabularyActions())
+func Actions() []*action.Action {
+	return slices.Concat(taskActions(), statusActions(), sequenceActions(), vocabularyActions())
 }
 
 func spec(name string, effect action.Effect, summary string, args ...string) action.Spec {
 	return action.Spec{Name: name, Summary: summary, Category: action.Tasks, Tier: action.Standard, Effect: effect, Args: args}
 }
 
-func (t Tasks) taskActions() []*action.Action {
+func taskActions() []*action.Action {
 	task := func(s action.Spec) action.Spec {
 		s.Category = action.Tasks
 		return s
@@ -42,12 +35,12 @@ func (t Tasks) taskActions() []*action.Action {
 		action.Define(task(action.Spec{
 			Name: "task.next", Tier: action.Standard, Effect: action.Adds,
 			Summary: "Claim the best ready task.",
-		}), t.next),
+		}), next),
 		action.Define(task(action.Spec{
 			Name: "task.claim", Tier: action.Standard, Effect: action.Adds, Args: id, Idempotent: true,
 			Summary: "Claim a task, so that no other agent takes it.",
 			Help:    "Once half its time is over, any call that you make renews a claim. A claim that lapses makes its task ready again.",
-		}), t.claim),
+		}), claim),
 		action.Define(task(action.Spec{
 			Name: "task.heartbeat", Tier: action.Standard, Effect: action.Adds, Args: id, Idempotent: true,
 			Summary: "Renew your claim on a task.",

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -131,12 +132,12 @@ type takeInput struct {
 	claimTerms
 }
 
-func (t Tasks) claim(c *action.Call, in takeInput) (claimed, error) {
-	return t.take(c, in.claimTerms, func(tx *store.Tx) (*record.Record, error) { return tx.Get(in.ID, record.Tasks) })
+func claim(c *action.Call, in takeInput) (claimed, error) {
+	return take(c, in.claimTerms, func(tx *store.Tx) (*record.Record, error) { return tx.Get(in.ID, record.Tasks) })
 }
 
 // take claims first, since a checkout is too slow for a transaction. If that fails, a new claim is given back.
-func (t Tasks) take(c *action.Call, in claimTerms, pick func(*store.Tx) (*record.Record, error)) (out claimed, err error) {
+func take(c *action.Call, in claimTerms, pick func(*store.Tx) (*record.Record, error)) (out claimed, err error) {
 	var task *record.Record
 	err = c.Update(func(tx *store.Tx) (err error) {
 		if task, err = pick(tx); err == nil {
@@ -147,7 +148,7 @@ func (t Tasks) take(c *action.Call, in claimTerms, pick func(*store.Tx) (*record
 	if err != nil || !in.Worktree {
 		return out, err
 	}
-	out.Worktree, out.Branch, err = t.Worktree(c, task)
+	out.Worktree, out.Branch, err = worktree.Worktree(c, task)
 	if _, wasHeld := task.LiveClaim(time.Now()); err != nil && !wasHeld && !c.DryRun {
 		_, _ = action.Writing(release)(c, releaseInput{ID: task.ID}) // or else it lapses
 	}

@@ -44,8 +44,8 @@ func Best(tx *store.Tx) (*record.Record, error) {
 	return tx.First(Ready(tx))
 }
 
-func (t Tasks) next(c *action.Call, in claimTerms) (claimed, error) {
-	return t.take(c, in, func(tx *store.Tx) (*record.Record, error) {
+func next(c *action.Call, in claimTerms) (claimed, error) {
+	return take(c, in, func(tx *store.Tx) (*record.Record, error) {
 		task, err := Best(tx)
 		if err == nil && task == nil {
 			err = fault.New(fault.NotFound, "no task is ready").WithHint("`belay task ready --explain` says what the others wait for.")

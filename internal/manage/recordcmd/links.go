@@ -105,8 +105,8 @@ func (in linkInput) resolve(tx *store.Tx, from *record.Record) (*record.Field, s
 	return f, to, err
 }
 
-func (v Verbs) link(c *action.Call, tx *store.Tx, in linkInput) (view, error) {
-	return v.edit(c, tx, in.ID, func(d *record.Draft) error {
+func link(c *action.Call, tx *store.Tx, in linkInput) (view, error) {
+	return edit(c, tx, in.ID, func(d *record.Draft) error {
 		f, to, err := in.resolve(tx, d.Base)
 		switch {
 		case err != nil:
@@ -119,8 +119,8 @@ func (v Verbs) link(c *action.Call, tx *store.Tx, in linkInput) (view, error) {
 	})
 }
 
-func (v Verbs) unlink(c *action.Call, tx *store.Tx, in linkInput) (view, error) {
-	return v.edit(c, tx, in.ID, func(d *record.Draft) error {
+func unlink(c *action.Call, tx *store.Tx, in linkInput) (view, error) {
+	return edit(c, tx, in.ID, func(d *record.Draft) error {
 		f, to, err := in.resolve(tx, d.Base)
 		if err != nil {
 			return err

@@ -16,12 +16,12 @@ type idInput struct {
 	ID string `json:"id" is:"required word" doc:"An id, a unique start of one, or a ref"`
 }
 
-func (v Verbs) get(c *action.Call, tx *store.Tx, in idInput) (view, error) {
+func get(c *action.Call, tx *store.Tx, in idInput) (view, error) {
 	r, err := tx.Get(in.ID, "")
 	if err != nil {
 		return view{}, err
 	}
-	return v.view(c, tx, r)
+	return viewOf(c, tx, r)
 }
 
 type findInput struct {

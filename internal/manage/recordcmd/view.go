@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/session/review"
 )
 
 // The budgets of one view.
@@ -46,13 +48,13 @@ type claim struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-func (v Verbs) view(c *action.Call, tx *store.Tx, r *record.Record) (out view, err error) {
+func viewOf(c *action.Call, tx *store.Tx, r *record.Record) (out view, err error) {
 	out = view{
 		Item: r.Item(tx.Now), Body: r.Get(record.Body), Version: r.Version, Author: r.AuthorName(), CreatedAt: r.CreatedAt(),
 		Provenance: r.Provenance(), Confirmations: r.Confirmations(),
 		UpdatedAt: r.UpdatedAt(), Comments: []record.Comment{}, Conflicts: r.Conflicts(), record: r,
 	}
-	if out.Stale, err = v.Stale(c, tx, r); err != nil {
+	if out.Stale, err = isStale(c, tx, r); err != nil {
 		return out, err
 	}
 	if held, live := r.LiveClaim(tx.Now); live {
@@ -182,4 +184,9 @@ func (v view) Print(p *term.Page) {
 		p.Heading(c.Author + ", " + c.At.Local().Format(minute))
 		p.Text(c.Body)
 	}
+}
+
+func isStale(c *action.Call, tx *store.Tx, r *record.Record) (bool, error) {
+	lapsed, err := review.Stale(c, tx, r)
+	return lapsed || memory.Stale(c, r), err
 }

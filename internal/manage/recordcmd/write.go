@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/memory"
+	"github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -12,7 +14,7 @@ import (
 )
 
 // edit lets fn change a record, and returns the result.
-func (v Verbs) edit(c *action.Call, tx *store.Tx, name string, fn func(*record.Draft) error) (view, error) {
+func edit(c *action.Call, tx *store.Tx, name string, fn func(*record.Draft) error) (view, error) {
 	r, err := tx.Get(name, "")
 	if err != nil {
 		return view{}, err
@@ -20,17 +22,17 @@ func (v Verbs) edit(c *action.Call, tx *store.Tx, name string, fn func(*record.D
 	if r.Kind.Managed {
 		return view{}, fault.New(fault.Refused, "a %s is written only by its own actions", r.Kind.Name).WithHint("`belay schema` lists the actions.")
 	}
-	return v.save(c, tx, tx.Edit(r), fn)
+	return save(c, tx, tx.Edit(r), fn)
 }
 
-func (v Verbs) save(c *action.Call, tx *store.Tx, d *record.Draft, fn func(*record.Draft) error) (view, error) {
+func save(c *action.Call, tx *store.Tx, d *record.Draft, fn func(*record.Draft) error) (view, error) {
 	if err := fn(d); err != nil {
 		return view{}, err
 	}
 	if err := tx.Seal(); err != nil {
 		return view{}, err
 	}
-	return v.get(c, tx, idInput{d.Base.ID})
+	return get(c, tx, idInput{d.Base.ID})
 }
 
 type createInput struct {
@@ -53,18 +55,18 @@ func (in *createInput) Check(issues *fault.Issues) {
 	}
 }
 
-func (v Verbs) create(c *action.Call, in createInput) (out view, err error) {
+func create(c *action.Call, in createInput) (out view, err error) {
 	kind, values := record.KindOf(string(in.Kind)), append(record.Values{
 		record.Title.Given(in.Title), record.Body.Given(in.Body), record.Tags.Given(in.Tags...), record.Paths.Given(in.Paths...),
 	}, in.others...)
 	show := func(tx *store.Tx, id string) (err error) {
 		if err = tx.Seal(); err == nil {
-			out, err = v.get(c, tx, idInput{id})
+			out, err = get(c, tx, idInput{id})
 		}
 		return err
 	}
 	if kind.Family == record.Notes {
-		err = v.Curate(c, kind, values, show)
+		err = curate(c, kind, values, show)
 	} else {
 		err = c.Update(func(tx *store.Tx) error {
 			d := tx.Create(kind)
@@ -91,8 +93,8 @@ func (in *updateInput) Check(issues *fault.Issues) {
 	}
 }
 
-func (v Verbs) update(c *action.Call, tx *store.Tx, in updateInput) (view, error) {
-	return v.edit(c, tx, in.ID, func(d *record.Draft) error {
+func update(c *action.Call, tx *store.Tx, in updateInput) (view, error) {
+	return edit(c, tx, in.ID, func(d *record.Draft) error {
 		var issues fault.Issues
 		values := d.Base.Kind.Parse("set", in.Set, record.Settable, &issues)
 		if len(issues) > 0 {
@@ -125,9 +127,9 @@ type transitionInput struct {
 	Status string `json:"status" is:"required word" doc:"A status, or the project's name for one; a refusal lists where it can go"`
 }
 
-func (v Verbs) transition(c *action.Call, tx *store.Tx, in transitionInput) (view, error) {
-	return v.edit(c, tx, in.ID, func(d *record.Draft) error {
-		status, name, err := v.Status(tx, in.Status)
+func transition(c *action.Call, tx *store.Tx, in transitionInput) (view, error) {
+	return edit(c, tx, in.ID, func(d *record.Draft) error {
+		status, name, err := task.Status(tx, in.Status)
 		if err != nil {
 			return err
 		}
@@ -142,16 +144,26 @@ func (v Verbs) transition(c *action.Call, tx *store.Tx, in transitionInput) (vie
 	})
 }
 
-func (v Verbs) remove(c *action.Call, tx *store.Tx, in idInput) (view, error) {
-	return v.edit(c, tx, in.ID, func(d *record.Draft) error {
+func remove(c *action.Call, tx *store.Tx, in idInput) (view, error) {
+	return edit(c, tx, in.ID, func(d *record.Draft) error {
 		d.Set(record.Removed, "true")
 		return nil
 	})
 }
 
-func (v Verbs) restore(c *action.Call, tx *store.Tx, in idInput) (view, error) {
-	return v.edit(c, tx, in.ID, func(d *record.Draft) error {
+func restore(c *action.Call, tx *store.Tx, in idInput) (view, error) {
+	return edit(c, tx, in.ID, func(d *record.Draft) error {
 		d.Set(record.Removed, "")
 		return nil
 	})
+}
+
+func curate(c *action.Call, kind *record.Kind, values record.Values, then func(tx *store.Tx, id string) error) error {
+	_, err := memory.Offer(c, memory.Proposal{Kind: kind, Values: values}, func(tx *store.Tx, out memory.Outcome) error {
+		if out.Outcome == memory.Duplicate {
+			c.Warn("this note was there already, and is now confirmed")
+		}
+		return then(tx, out.ID)
+	})
+	return err
 }

@@ -3,17 +3,16 @@ package dispatch
 
 import (
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
 // desk is dispatch with the gate that it seals and lands through.
-type desk struct{ gate gate.Gate }
+type desk struct{}
 
 // Actions returns the actions of dispatch.
-func Actions(g gate.Gate) []*action.Action {
-	d := desk{g}
+func Actions() []*action.Action {
+	d := desk{}
 	spec := func(verb string, effect action.Effect, summary, help string, args ...string) action.Spec {
 		return action.Spec{Name: "dispatch." + verb, Summary: summary, Help: help, Category: action.Team, Tier: action.Standard, Effect: effect, Args: args}
 	}

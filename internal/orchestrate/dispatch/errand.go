@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -90,8 +89,8 @@ func (e Errand) offer(c *action.Call) (a Assignment, unlock func(), err error) {
 }
 
 // Reap settles the assignments of this clone whose dispatcher has died, and ends their processes.
-func Reap(c *action.Call, g gate.Gate) error {
-	_, err := desk{g}.reap(c, "", false)
+func Reap(c *action.Call) error {
+	_, err := desk{}.reap(c, "", false)
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/gate/check"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -335,7 +336,7 @@ func (l *lander) clear(c *action.Call, files []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.View(func(tx *store.Tx) error { return l.gate.MayWrite(c, tx, files) }); err != nil {
+	if err := c.View(func(tx *store.Tx) error { return lease.MayWrite(c, tx, files) }); err != nil {
 		return err
 	}
 	return timeline.Of(c).CheckFree(timeline.AgentOf(c.Caller), files)

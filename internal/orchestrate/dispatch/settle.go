@@ -11,6 +11,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/agent"
+	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/worktree"
@@ -215,7 +216,7 @@ func (d desk) commit(own *action.Call, l worktree.Lane, task *record.Record, sum
 			return err
 		}
 	}
-	if err := d.gate.SealAll(own, l.Start(own), task.Get(record.Title), task.ID); err != nil {
+	if err := gate.SealAll(own, l.Start(own), task.Get(record.Title), task.ID); err != nil {
 		return fault.New(fault.From(err).Code, "its work does not pass the gate: %v", err)
 	}
 	_, err = repo.CommitAll(own.Ctx, own.Caller.Name, message)

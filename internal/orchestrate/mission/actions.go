@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
@@ -16,7 +15,6 @@ import (
 
 // Missions is this package with the gate that work is handed in through, and the crew that does it.
 type Missions struct {
-	Gate gate.Gate
 	Crew role.Crew
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -97,7 +98,7 @@ func (e *engine) complete(m Mission) error {
 	}
 	changes, err := repo.Diff(e.c.Ctx, start, tip)
 	if err == nil && len(changes) > 0 {
-		if err = e.Gate.SealAll(own, start, m.Title, m.Task); err == nil {
+		if err = gate.SealAll(own, start, m.Title, m.Task); err == nil {
 			_, err = m.lane.Tip(own) // a manifest may have been written
 		}
 	}

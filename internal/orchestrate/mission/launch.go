@@ -300,7 +300,7 @@ func (e *engine) prepare(m Mission) error {
 		e.c.Warn("the mission starts from your last commit, without what is not committed")
 	}
 	task, err := action.Reading(func(_ *action.Call, tx *store.Tx, id string) (*record.Record, error) { return tx.Get(id, record.Tasks) })(e.c, m.Task)
-	if err = cmp.Or(err, dispatch.Reap(e.c, e.Gate)); err == nil {
+	if err = cmp.Or(err, dispatch.Reap(e.c)); err == nil {
 		_, err = worktree.Open(e.c, task)
 	}
 	return err
@@ -350,7 +350,7 @@ func (ms Missions) cancel(c *action.Call, in cancelInput) (Mission, error) {
 		for _, p := range m.now(record.Running) {
 			worker.Stop(p.ID)
 		}
-		err = dispatch.Reap(c, ms.Gate)
+		err = dispatch.Reap(c)
 	}
 	err = cmp.Or(err, c.Update(func(tx *store.Tx) (err error) {
 		m, err = Load(c, tx, m.ID)

@@ -67,7 +67,7 @@ func (ms Missions) serve(c *action.Call, in workerInput) (worked, error) {
 	}
 	q, err := openQueue(c)
 	defer q.close()
-	if err := cmp.Or(err, dispatch.Reap(c, ms.Gate)); err != nil {
+	if err := cmp.Or(err, dispatch.Reap(c)); err != nil {
 		return out, err
 	}
 	ctx, stop := context.WithCancel(c.Ctx)

@@ -4,11 +4,10 @@ package brief
 
 import (
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/gate"
 )
 
 // Actions returns start, context, finish, which seals through the gate, and the views for onlookers.
-func Actions(g gate.Gate) []*action.Action {
+func Actions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
 			Name: "start", Category: action.Session, Tier: action.Core, Effect: action.Adds, Args: []string{"task"}, Idempotent: true,
@@ -22,7 +21,7 @@ func Actions(g gate.Gate) []*action.Action {
 		action.Define(action.Spec{
 			Name: "finish", Category: action.Session, Tier: action.Core, Effect: action.Replaces, Args: []string{"summary"},
 			Summary: "Call this last. Seal your edits, close or hand over your task, and release all you hold.",
-		}, func(c *action.Call, in finishInput) (finished, error) { return finish(c, g, in) }),
+		}, finish),
 		action.Define(action.Spec{
 			Name: "status", Category: action.Session, Tier: action.Standard, Passive: true,
 			Summary: "Show lost work, and who is at work, on what, and holding what.",

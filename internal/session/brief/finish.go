@@ -85,7 +85,7 @@ func (f finished) Print(p *term.Page) {
 	}
 }
 
-func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err error) {
+func finish(c *action.Call, in finishInput) (out finished, err error) {
 	if in.Submit = in.Submit || in.Done && c.Caller.Assigned != ""; in.Submit { // dispatched work is always reviewed
 		in.Done = true
 	}
@@ -106,7 +106,7 @@ func finish(c *action.Call, g gate.Gate, in finishInput) (out finished, err erro
 	var sealed *gate.Sealed
 	if in.Unsealed {
 		err = c.Update(letGo)
-	} else if sealed, err = g.Seal(c, in.Summary, in.Task, letGo); err != nil && len(fault.From(err).Findings) > 0 {
+	} else if sealed, err = gate.Seal(c, in.Summary, in.Task, letGo); err != nil && len(fault.From(err).Findings) > 0 {
 		err = fault.From(err).WithHint("You hold what you held, and your edits are in the tree. Put each finding right and finish again, or hand the work over with `belay finish --unsealed`.")
 	}
 	if out.Sealed = sealed; err == nil {

@@ -114,7 +114,7 @@ func (w *watcher) edits(judged bool) (steps []tree.Step, findings []fault.Findin
 	if err != nil || len(written)+len(leases) == 0 {
 		return nil, nil, err
 	}
-	return w.gate.Inspect(w.c, judged, func(file, writer string) bool {
+	return gate.Inspect(w.c, judged, func(file, writer string) bool {
 		isLeased := slices.ContainsFunc(leases, func(l lease.Lease) bool { return l.Covers(file) })
 		return slices.Contains(family, writer) || writer == "" && isLeased
 	})

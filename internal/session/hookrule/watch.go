@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/harness"
@@ -31,7 +30,6 @@ const (
 // watcher answers one event in one worktree.
 type watcher struct {
 	c        *action.Call
-	gate     gate.Gate
 	e        harness.Event
 	work     Work
 	tree     *tree.Tree
@@ -50,9 +48,9 @@ type watcher struct {
 type news struct{ subject, line string }
 
 // Answer handles an event for the caller's worktree, given what its tool does there.
-func Answer(c *action.Call, g gate.Gate, e harness.Event, work Work) (a harness.Answer, err error) {
+func Answer(c *action.Call, e harness.Event, work Work) (a harness.Answer, err error) {
 	w := &watcher{
-		c: c, gate: g, e: e, work: work, tree: tree.At(c.Repo.Root),
+		c: c, e: e, work: work, tree: tree.At(c.Repo.Root),
 		timeline: timeline.Of(c), agent: timeline.AgentOf(c.Caller),
 	}
 	if c.Store == nil {

@@ -1,4 +1,5 @@
-package gate
+// Package trust lets a person approve the commands that a repository's config and recipes name.
+package trust
 
 import (
 	"slices"
@@ -6,10 +7,25 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
+	"github.com/belay-dev/belay/internal/orchestrate/mission"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
+
+// Actions returns the action that lists and approves commands.
+func Actions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec{
+			Name:     "trust",
+			Summary:  "List the commands that the repository's config and recipes name, and approve them.",
+			Help:     "Only a person can approve. An approval covers one exact command in one clone.",
+			Category: action.Setup,
+			Tier:     action.Admin,
+			Effect:   action.Replaces,
+		}, approve),
+	}
+}
 
 type trustInput struct {
 	Yes    bool   `json:"yes" doc:"Approve them all without asking"`
@@ -46,8 +62,8 @@ func (c command) Print(p *term.Page) {
 	p.Row(c.ID, standing, c.String())
 }
 
-func (g Gate) trust(c *action.Call, in trustInput) (list action.List[command], err error) {
-	programs, recipeErr := g.Recipes(c, in.Recipe)
+func approve(c *action.Call, in trustInput) (list action.List[command], err error) {
+	programs, recipeErr := mission.Programs(c, in.Recipe)
 	if recipeErr != nil && !in.Revoke { // a broken recipe must not keep its approvals
 		return list, recipeErr
 	}
