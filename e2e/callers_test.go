@@ -69,7 +69,7 @@ func currentPromises() promises {
 		for i := range len(a.Args) + 1 {
 			all[strings.Join(append([]string{a.Name}, a.Args[:i]...), " ")] = promise{}
 		}
-		if app.IsOffered(a) {
+		if a.OverHTTP {
 			all[a.Name+" is served"] = promise{}
 		}
 		walk("", a.Input(), func(path string, f schema.Field) {

@@ -24,7 +24,7 @@ func introduce(c *action.Call, e harness.Event) error {
 	if s.Call == "" && !e.Cleared && (!isStart || s.Process == "") {
 		return nil
 	}
-	return timeline.Of(c).EditAliases(c.Ctx, func(aliases timeline.Aliases) error {
+	return timeline.Of(c.Repo, c.Config).EditAliases(c.Ctx, func(aliases timeline.Aliases) error {
 		cleared := aliasName("cleared", s.Harness, cmp.Or(s.Process, c.Repo.Worktree))
 		switch {
 		case s.Call != "":

@@ -84,7 +84,7 @@ func doctor(c *action.Call, in doctorInput) (out checkUp, err error) {
 		if in.Restore || in.Backup != "" {
 			out.restores(c, in.Backup)
 		}
-		for _, proof := range setup.Prove(c) {
+		for _, proof := range setup.Prove(c.Ctx, c.Workspace) {
 			out.Checks = append(out.Checks, finding{proof.Name, proof.Verdict == setup.OK, proof.Verdict, proof.Detail, proof.Hint})
 		}
 	}
@@ -111,16 +111,16 @@ func whereIs(c *action.Call) string {
 }
 
 func (u *checkUp) restores(c *action.Call, backup string) {
-	u.check("restore.backup", func() (string, error) { return sync.ProveBackup(c, backup) })
-	if c.WarnOfNested(); backup == "" && sync.HasRemote(c) {
-		u.check("restore.clone", func() (string, error) { return sync.ProveClone(c) })
+	u.check("restore.backup", func() (string, error) { return sync.ProveBackup(c.Ctx, c.Workspace, backup) })
+	if c.WarnOfNested(c.Ctx); backup == "" && sync.HasRemote(c.Ctx, c.Workspace) {
+		u.check("restore.clone", func() (string, error) { return sync.ProveClone(c.Ctx, c.Workspace) })
 	}
 }
 
 func (u *checkUp) examine(c *action.Call) {
 	viewing := func(check func(*action.Call, *store.Tx) (string, error)) func() (string, error) {
 		return func() (detail string, err error) {
-			err = c.View(func(tx *store.Tx) (err error) {
+			err = c.View(c.Ctx, func(tx *store.Tx) (err error) {
 				detail, err = check(c, tx)
 				return err
 			})
@@ -128,8 +128,10 @@ func (u *checkUp) examine(c *action.Call) {
 		}
 	}
 	u.check("config", viewing(checkConfig))
-	u.check("recipes", func() (string, error) { return "every recipe and team can be read", mission.CheckFiles(c) })
-	if idle := gate.IdleChecks(c); len(idle) > 0 {
+	u.check("recipes", func() (string, error) {
+		return "every recipe and team can be read", mission.CheckFiles(c.Repo, c.Console)
+	})
+	if idle := gate.IdleChecks(c.Ctx, c.Repo, c.Config); len(idle) > 0 {
 		u.Checks = append(u.Checks, finding{"checks", false, setup.Unverified, strings.Join(idle, "; ") + ".", "Unless such a file is yet to come, mend " + config.Path + "."})
 	}
 	u.check("writable", func() (string, error) {
@@ -152,7 +154,7 @@ func (u *checkUp) examine(c *action.Call) {
 }
 
 func (u *checkUp) checkTimeline(c *action.Call) {
-	t := timeline.Of(c)
+	t := timeline.Of(c.Repo, c.Config)
 	var health timeline.Health
 	u.check("timeline", func() (detail string, err error) {
 		if err := t.Look(c.Ctx); err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/manage/capture"
 	"github.com/belay-dev/belay/internal/manage/projects"
@@ -25,7 +26,8 @@ import (
 func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harness.Answer, heard bool) {
 	var allowing []*action.Call
 	for _, work := range hookrule.Split(e) {
-		c := &action.Call{Ctx: ctx, Action: action.Hook, Dir: work.Dir}
+		origin := workspace.Origin{Surface: workspace.Hook, Dir: work.Dir}
+		c := &action.Call{Ctx: ctx, Workspace: workspace.New(origin, workspace.Unwatched{}, termsOf(action.Spec{Name: "hook"}))}
 		who := Identity{Session: e.Session, Label: label}
 		if work.IsFurther() {
 			who.standsIn = e.Dir
@@ -58,8 +60,8 @@ func isSetUp(c *action.Call) bool {
 // withdraw ends a call in the worktrees that allowed it, since a later one has not.
 func withdraw(allowing []*action.Call, e harness.Event) {
 	for _, c := range allowing {
-		if err := hookrule.Withdraw(c, e); err != nil {
-			HookFailed(c.Dir, e.Session.Harness, err)
+		if err := hookrule.Withdraw(c.Workspace, e); err != nil {
+			HookFailed(c.Origin.Dir, e.Session.Harness, err)
 		}
 	}
 }
@@ -72,9 +74,9 @@ func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work hookrul
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a fault of Belay's own: %v", cause)
 		}
-		closeStore(c)
+		c.Close()
 	}()
-	if open(c, c.Dir); !isSetUp(c) {
+	if c.Unready = c.Open(c.Ctx, c.Origin.Dir); !isSetUp(c) {
 		return answer, nil
 	}
 	if c.Config.Lease.TTL == 0 { // leases bind even while the config is broken
@@ -90,28 +92,27 @@ func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work hookrul
 		return answer, err
 	}
 
-	c.Rules = rules
 	isSession := c.Store != nil && !e.IsSubagent()
 	var unsynced error
 	if c.Store != nil && c.Store.Server != "" && (e.Moment == harness.Start || e.Moment == harness.Stop) {
 		a.drain(c)
 	}
 	if e.Moment == harness.Start && isSession {
-		unsynced = sync.InHook(c)
-		projects.Refresh(c)
+		unsynced = sync.InHook(c.Ctx, c.Workspace)
+		projects.Refresh(c.Ctx, c.Workspace)
 	}
-	answer, err = hookrule.Answer(c, e, work)
+	answer, err = hookrule.Answer(c.Ctx, c.Workspace, e, work, c.Unready)
 	if answer.Refusal != "" {
-		report.Denied(c, answer.Refusal)
+		report.Denied(c.Workspace, answer.Refusal)
 	}
 	if unsynced != nil {
 		answer.Context += "\nBelay: this brief may lack other clones' work, since the sync failed: " + text.Line(unsynced.Error())
 	} else if e.Moment == harness.End && isSession {
-		err = errors.Join(err, capture.AtSessionEnd(c, e))
-		unsynced = sync.InHook(c)
+		err = errors.Join(err, capture.AtSessionEnd(c.Repo, e))
+		unsynced = sync.InHook(c.Ctx, c.Workspace)
 	}
 	if unsynced != nil {
-		HookFailed(c.Dir, e.Session.Harness, fmt.Errorf("no sync: %w", unsynced))
+		HookFailed(c.Origin.Dir, e.Session.Harness, fmt.Errorf("no sync: %w", unsynced))
 	}
 	return answer, errors.Join(err, hookrule.Warned(introduced))
 }

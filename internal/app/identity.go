@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/timeline"
@@ -12,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -38,6 +40,9 @@ type Identity struct {
 	roams    bool
 	standsIn string // the folder of a hook's agent, if the call concerns another worktree
 }
+
+// itself is who Belay is when it acts for nobody.
+var itself = Identity{Name: "belay"}
 
 // SocketVariable is set where a mission's agent runs.
 const SocketVariable = worker.SocketVariable
@@ -67,18 +72,18 @@ func (who Identity) Named(name string) Identity {
 // inherit brings along what an earlier release kept in the store. If it cannot yet, the next call does.
 func inherit(c *action.Call) {
 	if c.Store != nil {
-		_ = timeline.Of(c).Inherit(c.Ctx, c.Store, c.Clone)
+		_ = timeline.Of(c.Repo, c.Config).Inherit(c.Ctx, c.Store, c.Clone)
 	}
 }
 
 // identify says who is calling, and then ends any change that a crash left.
 func identify(c *action.Call, who Identity) error {
-	if c.Store != nil && c.Action == action.Hook {
-		defer gate.RecoverIfFree(c)
+	if c.Store != nil && c.Origin.Surface == workspace.Hook {
+		defer gate.RecoverIfFree(c.Ctx, c.Workspace)
 	} else if c.Store != nil {
-		defer gate.Recover(c)
+		defer gate.Recover(c.Ctx, c.Workspace)
 	}
-	if who.Harness == "" && who.Connection == "" || !isSetUp(c) {
+	if who.Harness == "" && who.Connection == "" || workspace.IsNotSetUp(c.Unready) {
 		return who.resolve(c)
 	}
 	who.followAliases(c)
@@ -86,19 +91,19 @@ func identify(c *action.Call, who Identity) error {
 		return err
 	}
 	isNamed := who.name() != "" || c.Caller.Assigned != "" && len(who.Ancestors) == 0
-	err := c.View(func(tx *store.Tx) error {
-		if err := agent.Recognise(c, tx, isNamed); err != nil {
+	err := c.View(c.Ctx, func(tx *store.Tx) error {
+		if err := agent.Recognise(c.Workspace, tx, isNamed); err != nil {
 			return err
 		}
 		// Where a call could not be stamped, it is better to miss a lease than to stop its own holder.
-		if h := harness.Find(who.Harness); c.Action == action.Hook && !h.Run {
-			unstamped, err := agent.Unhooked(c, tx)
+		if h := harness.Find(who.Harness); c.Origin.Surface == workspace.Hook && !h.Run {
+			unstamped, err := agent.Unhooked(c.Workspace, tx)
 			c.Caller.Ancestors = append(c.Caller.Ancestors, unstamped...)
 			return err
 		}
 		return nil
 	})
-	if c.Action == action.Hook && isOutage(err) { // a hook goes on without the store
+	if c.Origin.Surface == workspace.Hook && isOutage(err) { // a hook goes on without the store
 		return nil
 	}
 	return err
@@ -107,7 +112,7 @@ func identify(c *action.Call, who Identity) error {
 // followAliases makes the session the one that it stands for, and moves the call to where a hook saw it made.
 func (who *Identity) followAliases(c *action.Call) {
 	var dir string
-	err := timeline.Of(c).ReadAliases(c.Ctx, func(aliases timeline.Aliases) (err error) {
+	err := timeline.Of(c.Repo, c.Config).ReadAliases(c.Ctx, func(aliases timeline.Aliases) (err error) {
 		dir, err = lookUp(aliases, &who.Session)
 		return err
 	})
@@ -118,10 +123,10 @@ func (who *Identity) followAliases(c *action.Call) {
 		return
 	}
 	there, _ := git.Find(dir) // or else it is of no repository
-	if there.CommonDir == c.Repo.CommonDir && there != c.Repo && (c.Reach == nil || c.Reach(there.Root)) {
-		c.Dir, c.Repo = there.Root, there
+	if there.CommonDir == c.Repo.CommonDir && there != c.Repo && c.Origin.MayName(there.Root) {
+		c.Origin.Dir, c.Repo = there.Root, there
 		storeErr := c.Unready
-		if configure(c); c.Store == nil {
+		if c.Config, c.Unready = config.Load(c.Repo); c.Store == nil {
 			c.Unready = storeErr
 		}
 	}
@@ -146,7 +151,7 @@ func (who Identity) resolve(c *action.Call) error {
 		return text.Line(value)
 	}
 	name := clean("agent", who.name())
-	caller := action.Caller{Actor: oplog.Actor{Harness: who.Harness, Model: clean("model", who.Model)}}
+	caller := workspace.Caller{Actor: oplog.Actor{Harness: who.Harness, Model: clean("model", who.Model)}}
 	switch {
 	case who.Fixed:
 		caller.ID, caller.Person, caller.Basis = agent.ID(map[bool]string{true: "person", false: "name"}[who.Person], name), who.Person, "your token"
@@ -161,7 +166,7 @@ func (who Identity) resolve(c *action.Call) error {
 	case name != "":
 		caller.ID, caller.Basis = agent.ID("name", name), "the name that you gave"
 	case who.Harness != "":
-		caller.ID, caller.Basis = agent.ID("harness", who.Harness, c.Here()), who.Harness+" in this worktree, since it names no session"
+		caller.ID, caller.Basis = agent.ID("harness", who.Harness, c.Place().String()), who.Harness+" in this worktree, since it names no session"
 	default:
 		name = text.Clip(text.Line(c.Repo.UserName(c.Ctx)), schema.MaxWord)
 		caller.Basis = "git's user.name"

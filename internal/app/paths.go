@@ -42,7 +42,7 @@ func doubtPath(c *action.Call, given string) {
 	if words := strings.Fields(given); len(words) > 1 && isMissing(given) && !slices.ContainsFunc(words, isMissing) {
 		c.Warn("%s is taken as one path; separate several with commas", schema.Quote(given))
 	}
-	if dir := fsx.Absolute("", c.Dir); dir != c.Repo.Root && isMissing(given) {
+	if dir := fsx.Absolute("", c.Origin.Dir); dir != c.Repo.Root && isMissing(given) {
 		here, err := filepath.Rel(c.Repo.Root, fsx.Resolve(dir))
 		if near := path.Join(filepath.ToSlash(here), given); err == nil && filepath.IsLocal(here) && !isMissing(near) {
 			c.Warn("paths start at the worktree's root, which has no %s; did you mean %s?", schema.Quote(given), near)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
@@ -76,11 +77,11 @@ func enqueue(c *action.Call, cause error) (term.Printer, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := schema.Marshal(waiting{c.Request, c.Action, c.Caller.Actor, input})
+	data, err := schema.Marshal(waiting{c.Terms.Request, c.Terms.Action, c.Caller.Actor, input})
 	if err == nil && !c.DryRun {
-		err = fsx.Save(filepath.Join(c.Home.Queue(), fmt.Sprintf("%019d-%s%s", time.Now().UnixNano(), c.Request, waits)), data)
+		err = fsx.Save(filepath.Join(c.Home.Queue(), fmt.Sprintf("%019d-%s%s", time.Now().UnixNano(), c.Terms.Request, waits)), data)
 	}
-	out := queued{c.Request, "queued", true}
+	out := queued{c.Terms.Request, "queued", true}
 	if id, named := c.Input.Get("id"); named {
 		out.ID = fmt.Sprint(id)
 	}
@@ -132,7 +133,9 @@ func (a *App) resend(c *action.Call, name string) error {
 		return err
 	}
 	again := c.Copy(c.Ctx)
-	again.Action, again.Caller, again.Request = w.Action, action.Caller{Actor: w.Actor}, w.Request
+	again.Spec = a.Actions.Find(w.Action).Spec
+	again.Terms = termsOf(again.Spec)
+	again.Terms.Request, again.Caller = w.Request, workspace.Caller{Actor: w.Actor}
 	act, err := a.Actions.Find(w.Action).Bind(again, input, nil)
 	if err == nil {
 		_, err = act()

@@ -1,14 +1,12 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/token"
 	"github.com/belay-dev/belay/internal/manage/webhook"
@@ -18,48 +16,21 @@ import (
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
-// offered names the actions, or their groups, that callers over HTTP get. Whatever is added later is not among them until someone decides so.
-const offered = `start context finish status task sequence vocabulary lease mail handoff request who board audit denials policy stats digest changes
-	change.apply change.begin change.add change.check change.abort change.seal change.rollback change.undo change.status change.list change.show file.read why
-	remember instruction search ask capture memory.list memory.pending memory.promote memory.reject memory.confirm memory.receipts memory.consolidate
-	memory.reclassify memory.compact memory.graduate memory.health memory.map code.status code.find code.brief
-	record.get record.find record.create record.update record.transition record.remove record.restore record.link record.unlink record.history record.trace
-	dispatch.analyze dispatch.list dispatch.show dispatch.cancel mission.draft mission.propose mission.list mission.show mission.cancel recipe proposal
-	skill role.list role.propose registry.list whoami schema`
-
-// IsOffered reports whether an action is served over HTTP. None that is takes a path outside the worktree, or runs a command.
-func IsOffered(a *action.Action) bool {
-	names := strings.Fields(offered)
-	return slices.Contains(names, a.Name) || slices.Contains(names, a.Command()[0])
-}
-
-// IsLocal reports whether a field of an offered action leads out of the project, and so is not offered itself.
-func IsLocal(a *action.Action, field string) bool {
-	return slices.Contains([]string{"project", "linked", "global", "worktree", "audio"}, field) || field == "path" && a.Command()[0] == "skill"
-}
-
-func (req Request) checkRemote(input schema.Object) error {
+func (req Request) checkAllowed(input schema.Object) error {
 	switch {
 	case req.Who.ReadOnly && req.Action.Effect != action.Reads && !req.Looks:
 		return fault.New(fault.Refused, "%s writes, and you may only read here", req.Action.Name).WithHint("Use the command line, or a server and a token that are not read-only.")
 	case !req.Who.Remote || req.Looks:
 		return nil
-	case !IsOffered(req.Action):
+	case !req.Action.OverHTTP:
 		return fault.New(fault.Refused, "%s is not offered over HTTP", req.Action.Name).WithHint("Run it on the server's machine.")
 	}
 	for _, m := range input {
-		if IsLocal(req.Action, m.Name) && m.Value != false && m.Value != "" {
+		if req.Action.IsLocal(m.Name) && m.Value != false && m.Value != "" {
 			return fault.Issues{{Path: m.Name, Message: "is not offered over HTTP"}}.As(fault.Refused).WithHint("Leave it out.")
 		}
 	}
 	return nil
-}
-
-// hidePrivate keeps private records from callers over HTTP. The dashboard's own look at the machine, such as the doctor's, needs the whole log.
-func (req Request) hidePrivate(c *action.Call) {
-	if req.Who.Remote && c.Store != nil && IsOffered(req.Action) {
-		c.Store.HidePrivate()
-	}
 }
 
 // Site is a project that is served.
@@ -79,10 +50,14 @@ func (a *App) Site(ctx context.Context, dir string) (s Site, err error) {
 }
 
 func within(ctx context.Context, dir string, fn func(*action.Call) error) error {
-	c := &action.Call{Ctx: ctx, Action: "serve", Dir: dir, Rules: rules}
-	open(c, dir)
-	defer closeStore(c)
-	if err := cmp.Or(c.Unready, Identity{Name: "belay"}.resolve(c)); err != nil {
+	ws := workspace.New(workspace.Origin{Dir: dir}, workspace.Unwatched{}, termsOf(action.Spec{Name: "serve"}))
+	err := ws.Open(ctx, dir)
+	defer ws.Close()
+	if err != nil {
+		return err
+	}
+	c := action.Shim(ctx, ws)
+	if err := itself.resolve(c); err != nil {
 		return err
 	}
 	return fn(c)
@@ -123,7 +98,7 @@ func (s Site) keep(ctx context.Context, failed func(error), fn func(*action.Call
 // Deliver serves the webhooks until ctx ends.
 func (s Site) Deliver(ctx context.Context, failed func(error)) {
 	s.keep(ctx, failed, func(c *action.Call) error {
-		webhook.Serve(c, failed)
+		webhook.Serve(c.Ctx, c.Workspace, failed)
 		return nil
 	})
 }
@@ -137,7 +112,7 @@ func (s Site) Watch(ctx context.Context, changed func(), failed func(error)) {
 			if info, err := os.Stat(statedir.Of(s.Repo).Denials().String()); err == nil {
 				now[1] = info.ModTime().UnixNano()
 			}
-			if err := c.View(func(tx *store.Tx) (err error) { now[0], err = tx.Seq(); return err }); err != nil {
+			if err := c.View(c.Ctx, func(tx *store.Tx) (err error) { now[0], err = tx.Seq(); return err }); err != nil {
 				return err
 			} else if now != seen {
 				seen = now

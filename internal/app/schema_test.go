@@ -99,7 +99,7 @@ func TestDefinitionsAreComplete(t *testing.T) {
 
 func TestSkillsNameOnlyWhatExists(t *testing.T) {
 	a := app.New()
-	names, _ := filepath.Glob("../setup/skills/*.md")
+	names, _ := filepath.Glob("../manage/setup/skills/*.md")
 	if len(names) != 8 {
 		t.Fatalf("there are %d skills", len(names))
 	}

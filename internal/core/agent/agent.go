@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -31,36 +32,36 @@ func Nickname(harness, id string, try int) string {
 
 // Recognise completes the caller from what is known of it. Unless it gave a
 // name with this call, it keeps the one that it has, or gets one that nobody has.
-func Recognise(c *action.Call, tx *store.Tx, named bool) error {
+func Recognise(ws *workspace.Workspace, tx *store.Tx, named bool) error {
 	var (
 		name, model string
 		heardAt     int64
 	)
-	err := tx.Each("SELECT name, model, heard_at FROM agents WHERE id = ?", []any{c.Caller.ID}, []any{&name, &model, &heardAt}, func() error { return nil })
-	c.Caller.Model, c.Caller.Hooked = cmp.Or(c.Caller.Model, model), heardAt > 0 || c.Action == action.Hook
+	err := tx.Each("SELECT name, model, heard_at FROM agents WHERE id = ?", []any{ws.Caller.ID}, []any{&name, &model, &heardAt}, func() error { return nil })
+	ws.Caller.Model, ws.Caller.Hooked = cmp.Or(ws.Caller.Model, model), heardAt > 0 || ws.Origin.Surface == workspace.Hook
 	for try := 0; name == "" && !named && err == nil; try++ {
 		var other string
-		if other, err = store.One[string](tx, "SELECT id FROM agents WHERE name = ?", Nickname(c.Caller.Harness, c.Caller.ID, try)); other == "" {
-			name = Nickname(c.Caller.Harness, c.Caller.ID, try)
+		if other, err = store.One[string](tx, "SELECT id FROM agents WHERE name = ?", Nickname(ws.Caller.Harness, ws.Caller.ID, try)); other == "" {
+			name = Nickname(ws.Caller.Harness, ws.Caller.ID, try)
 		}
 	}
 	if !named {
-		c.Caller.Name = cmp.Or(name, c.Caller.Name)
+		ws.Caller.Name = cmp.Or(name, ws.Caller.Name)
 	}
 	return err
 }
 
 // Family returns the ids of the caller and of all the subagents under it.
-func Family(c *action.Call, tx *store.Tx) ([]string, error) {
+func Family(caller workspace.Caller, tx *store.Tx) ([]string, error) {
 	under, err := store.Column[string](tx, `WITH RECURSIVE family (id) AS (SELECT id FROM agents WHERE parent = ? UNION SELECT agents.id FROM agents JOIN family ON parent = family.id)
-		SELECT id FROM family`, c.Caller.ID)
-	return append([]string{c.Caller.ID}, under...), err
+		SELECT id FROM family`, caller.ID)
+	return append([]string{caller.ID}, under...), err
 }
 
 // Unhooked returns the agents of the caller's harness and worktree that no hook has spoken for.
-func Unhooked(c *action.Call, tx *store.Tx) ([]string, error) {
+func Unhooked(ws *workspace.Workspace, tx *store.Tx) ([]string, error) {
 	return store.Column[string](tx, "SELECT id FROM agents WHERE harness = ? AND worktree = ? AND heard_at = 0 AND seen_at > ?",
-		c.Caller.Harness, c.Here(), PresentSince(c, tx))
+		ws.Caller.Harness, ws.Place().String(), PresentSince(ws.Config, tx))
 }
 
 // Agent is someone who has called Belay with this store.
@@ -76,20 +77,20 @@ type Agent struct {
 }
 
 // An agent that has been silent for as long as a claim lasts is taken to be gone.
-func PresentSince(c *action.Call, tx *store.Tx) int64 {
-	return tx.Now.Add(-c.Config.Lease.ClaimTTL).UnixMicro()
+func PresentSince(cfg config.Config, tx *store.Tx) int64 {
+	return tx.Now.Add(-cfg.Lease.ClaimTTL).UnixMicro()
 }
 
 // Present returns those who are at work or hold something, latest first.
-func Present(c *action.Call, tx *store.Tx) (present []Agent, err error) {
+func Present(cfg config.Config, here workspace.Place, tx *store.Tx) (present []Agent, err error) {
 	var (
 		a               Agent
 		seenAt, heardAt int64
 	)
 	err = tx.Each(`SELECT id, name, person, harness, model, worktree, seen_at, heard_at FROM agents
 		WHERE seen_at > ? OR id IN (SELECT holder FROM records WHERE kind IN ('task', 'lease') AND held_until > ?) ORDER BY seen_at DESC`,
-		[]any{PresentSince(c, tx), tx.Micros()}, []any{&a.ID, &a.Name, &a.Person, &a.Harness, &a.Model, &a.Worktree, &seenAt, &heardAt}, func() error {
-			a.SeenAt, a.Hooked, a.Worktree = time.UnixMicro(seenAt).UTC(), heardAt > 0, c.Shorten(a.Worktree)
+		[]any{PresentSince(cfg, tx), tx.Micros()}, []any{&a.ID, &a.Name, &a.Person, &a.Harness, &a.Model, &a.Worktree, &seenAt, &heardAt}, func() error {
+			a.SeenAt, a.Hooked, a.Worktree = time.UnixMicro(seenAt).UTC(), heardAt > 0, here.Shorten(a.Worktree)
 			present = append(present, a)
 			return nil
 		})
@@ -103,17 +104,17 @@ func Notify(tx *store.Tx, agent, format string, args ...any) error {
 }
 
 // Notices takes the word that was left for the caller.
-func Notices(c *action.Call, tx *store.Tx) ([]string, error) {
-	said, err := store.One[string](tx, "SELECT notice FROM agents WHERE id = ?", c.Caller.ID)
+func Notices(caller workspace.Caller, tx *store.Tx) ([]string, error) {
+	said, err := store.One[string](tx, "SELECT notice FROM agents WHERE id = ?", caller.ID)
 	if said == "" {
 		return nil, err
 	}
-	return strings.Split(strings.TrimSpace(said), "\n"), tx.Exec("UPDATE agents SET notice = '' WHERE id = ?", c.Caller.ID)
+	return strings.Split(strings.TrimSpace(said), "\n"), tx.Exec("UPDATE agents SET notice = '' WHERE id = ?", caller.ID)
 }
 
 // Depart notes that the caller's session is over. Its next call brings it back.
-func Depart(c *action.Call, tx *store.Tx) error {
-	return tx.Exec("UPDATE agents SET seen_at = 0 WHERE id = ?", c.Caller.ID)
+func Depart(caller workspace.Caller, tx *store.Tx) error {
+	return tx.Exec("UPDATE agents SET seen_at = 0 WHERE id = ?", caller.ID)
 }
 
 // LastHeard returns about when a harness last called its hook, or the zero time.

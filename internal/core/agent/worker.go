@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -62,7 +62,7 @@ func (s Station) Close(repo git.Repo) {
 }
 
 // Admit makes a caller the station's worker, or a subagent of it.
-func (s Station) Admit(caller action.Caller) action.Caller {
+func (s Station) Admit(caller workspace.Caller) workspace.Caller {
 	if caller.Assigned, caller.Role, caller.Skills = s.Assignment, s.Role, s.Skills; len(caller.Ancestors) > 0 {
 		caller.Ancestors = slices.Concat([]string{s.Worker.ID}, caller.Ancestors[1:])
 		caller.Parent = caller.Ancestors[len(caller.Ancestors)-1]

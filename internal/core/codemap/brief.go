@@ -109,12 +109,12 @@ func brief(c *action.Call, x index, in briefInput) (out readingList, err error) 
 	}
 	slices.SortFunc(ranked, func(a, b reading) int { return cmp.Or(cmp.Compare(b.score, a.score), strings.Compare(a.Path, b.Path)) })
 	out = readingList{List: action.PageOf(ranked, in.Paging), Notes: []note{}}
-	err = c.View(func(tx *store.Tx) error {
-		notes, notesErr := memory.ForPaths(c, tx, l.targets, 10)
+	err = c.View(c.Ctx, func(tx *store.Tx) error {
+		notes, notesErr := memory.ForPaths(c.Ctx, c.Workspace, tx, l.targets, 10)
 		for _, r := range notes {
-			out.Notes = append(out.Notes, note{r.Item(tx.Now), r.AuthorName(), memory.Stale(c, r)})
+			out.Notes = append(out.Notes, note{r.Item(tx.Now), r.AuthorName(), memory.Stale(c.Ctx, c.Workspace, r)})
 		}
-		out.Leases, err = lease.Leases(c, tx, func(leased, _ string) bool {
+		out.Leases, err = lease.Leases(c.Place(), tx, func(leased, _ string) bool {
 			return slices.ContainsFunc(out.Items, func(r reading) bool { return glob.Covers(leased, r.Path) })
 		})
 		return cmp.Or(notesErr, err)

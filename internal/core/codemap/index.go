@@ -18,6 +18,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/symbols"
 )
@@ -39,8 +40,8 @@ type index struct {
 	ctx context.Context
 }
 
-func open(c *action.Call) (index, error) {
-	name := statedir.Of(c.Repo).CodeMap(c.Repo.Worktree)
+func open(ctx context.Context, repo git.Repo) (index, error) {
+	name := statedir.Of(repo).CodeMap(repo.Worktree)
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return index{}, err
 	}
@@ -50,8 +51,8 @@ func open(c *action.Call) (index, error) {
 		if err != nil {
 			return index{}, err
 		}
-		if _, err = db.ExecContext(c.Ctx, layout); err == nil {
-			return index{db, context.WithoutCancel(c.Ctx)}, nil
+		if _, err = db.ExecContext(ctx, layout); err == nil {
+			return index{db, context.WithoutCancel(ctx)}, nil
 		}
 		if _ = db.Close(); retried || !errors.Is(err, sqlite3.NOTADB) && !errors.Is(err, sqlite3.CORRUPT) || os.Remove(name) != nil {
 			return index{}, fault.New(fault.IO, "the code map at %s: %v", name, err)
@@ -134,12 +135,12 @@ func (x index) imports() (map[string][]string, error) {
 // using opens the map for an action, and first brings it up to date.
 func using[In, Out any](run func(*action.Call, index, In) (Out, error)) func(*action.Call, In) (Out, error) {
 	return func(c *action.Call, in In) (out Out, err error) {
-		x, err := open(c)
+		x, err := open(c.Ctx, c.Repo)
 		if err != nil {
 			return out, err
 		}
 		defer x.Close()
-		if _, err := x.refresh(c, false); err != nil {
+		if _, err := x.refresh(c.Ctx, c.Repo, c.Console, false); err != nil {
 			c.Warn("the map may be out of date: %v", err)
 		}
 		out, err = run(c, x, in)

@@ -2,6 +2,7 @@ package codemap
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -12,7 +13,9 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/symbols"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -26,9 +29,9 @@ type survey struct {
 	unread  map[string]int // files by language, which this build cannot parse
 }
 
-func (x index) survey(c *action.Call) (s survey, err error) {
+func (x index) survey(ctx context.Context, repo git.Repo) (s survey, err error) {
 	began := fsx.Now()
-	paths, gitErr := c.Repo.Files(c.Ctx, ".")
+	paths, gitErr := repo.Files(ctx, ".")
 	if s.known, err = x.entries(); cmp.Or(gitErr, err) != nil {
 		return s, cmp.Or(gitErr, err)
 	}
@@ -39,7 +42,7 @@ func (x index) survey(c *action.Call) (s survey, err error) {
 		if language == "" {
 			continue
 		}
-		info, err := os.Lstat(c.Repo.Path(path))
+		info, err := os.Lstat(repo.Path(path))
 		if err != nil || !info.Mode().IsRegular() {
 			continue
 		} else if !symbols.CanParse(language) {
@@ -74,23 +77,23 @@ func (r refreshed) Print(p *term.Page) {
 }
 
 func refresh(c *action.Call, _ struct{}) (refreshed, error) {
-	x, err := open(c)
+	x, err := open(c.Ctx, c.Repo)
 	if err != nil {
 		return refreshed{}, err
 	}
 	defer x.Close()
-	return x.refresh(c, c.DryRun)
+	return x.refresh(c.Ctx, c.Repo, c.Console, c.DryRun)
 }
 
-func (x index) refresh(c *action.Call, dry bool) (refreshed, error) {
-	s, err := x.survey(c)
+func (x index) refresh(ctx context.Context, repo git.Repo, console *workspace.Console, dry bool) (refreshed, error) {
+	s, err := x.survey(ctx, repo)
 	out := refreshed{Files: len(s.known) - len(s.gone), Parsed: len(s.changed), Removed: len(s.gone)}
 	for _, e := range s.changed {
 		if out.Bytes += e.size; s.known[e.path].path == "" {
 			out.Files++
 		}
 	}
-	if s.warn(c); err != nil || dry || len(s.changed)+len(s.gone) == 0 {
+	if s.warn(console); err != nil || dry || len(s.changed)+len(s.gone) == 0 {
 		return out, err
 	}
 	var (
@@ -100,8 +103,8 @@ func (x index) refresh(c *action.Call, dry bool) (refreshed, error) {
 	)
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			for i := next.Add(1) - 1; int(i) < len(s.changed) && c.Ctx.Err() == nil; i = next.Add(1) - 1 {
-				fresh <- read(c.Repo.Path(s.changed[i].path), s.changed[i])
+			for i := next.Add(1) - 1; int(i) < len(s.changed) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				fresh <- read(repo.Path(s.changed[i].path), s.changed[i])
 			}
 		})
 	}
@@ -113,12 +116,12 @@ func (x index) refresh(c *action.Call, dry bool) (refreshed, error) {
 	for range fresh {
 		continue // the workers must end, also after a failure
 	}
-	return out, cmp.Or(err, c.Ctx.Err())
+	return out, cmp.Or(err, ctx.Err())
 }
 
-func (s survey) warn(c *action.Call) {
+func (s survey) warn(console *workspace.Console) {
 	if len(s.unread) > 0 {
-		c.Warn("this Belay was built without cgo, so the map lacks %s", text.Some(slices.Sorted(maps.Keys(s.unread)), 10))
+		console.Warn("this Belay was built without cgo, so the map lacks %s", text.Some(slices.Sorted(maps.Keys(s.unread)), 10))
 	}
 }
 

@@ -45,13 +45,13 @@ func (s state) Print(p *term.Page) {
 }
 
 func status(c *action.Call, _ struct{}) (state, error) {
-	x, err := open(c)
+	x, err := open(c.Ctx, c.Repo)
 	if err != nil {
 		return state{}, err
 	}
 	defer x.Close()
-	s, err := x.survey(c)
-	s.warn(c)
+	s, err := x.survey(c.Ctx, c.Repo)
+	s.warn(c.Console)
 	out := state{Outdated: len(s.changed) + len(s.gone), Files: len(s.known), Languages: map[string]int{}, Missing: s.unread, Faults: []faulty{}}
 	for _, path := range slices.Sorted(maps.Keys(s.known)) {
 		e := s.known[path]

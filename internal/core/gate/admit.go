@@ -2,10 +2,11 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
@@ -16,27 +17,27 @@ import (
 
 // Admit judges what a commit changes from an ancestor as one change, by the caller's policy and the
 // ancestor's. Its guards run on that commit's own files, whatever the caller's tree holds.
-func Admit(c *action.Call, from, to string, more ...config.Check) ([]check.Result, error) {
-	objects := c.Repo.Objects(c.Ctx)
+func Admit(ctx context.Context, ws *workspace.Workspace, from, to string, more ...config.Check) ([]check.Result, error) {
+	objects := ws.Repo.Objects(ctx)
 	defer objects.Close()
-	b, err := openBranch(c, objects, from, to)
+	b, err := openBranch(ctx, ws, objects, from, to)
 	if err != nil {
 		return nil, err
 	}
-	policy, err := Policy(c)
+	policy, err := Policy(ctx, ws)
 	audit := b.audit()
 	if err = cmp.Or(err, b.checkHistory(policy)); len(audit.Steps) == 0 || err != nil {
 		return nil, err
 	}
-	snapshot := capture(c, audit.Steps, b)
+	snapshot := capture(ctx, ws.Repo, ws.Config, audit.Steps, b)
 	if len(audit.Manifests) > 0 {
 		snapshot.Parts = audit.Parts()
 	}
 	verdict := check.Run(snapshot, append(union(policy, check.Policy(b.policy)), more...))
-	findings := slices.Concat(verdict.Findings, guard.Untrusted(c.Repo, verdict.Guards), b.emptyFolders())
+	findings := slices.Concat(verdict.Findings, guard.Untrusted(ws.Repo, verdict.Guards), b.emptyFolders())
 	if len(findings) == 0 && len(verdict.Guards) > 0 {
 		var guarded check.Verdict
-		guarded, err = inCopy(c, audit.Steps, verdict.Guards, func(scratch *guard.Copy) error { return scratch.Checkout(c.Ctx, to) })
+		guarded, err = inCopy(ctx, ws, audit.Steps, verdict.Guards, func(scratch *guard.Copy) error { return scratch.Checkout(ctx, to) })
 		verdict.Passed, findings = append(verdict.Passed, guarded.Passed...), guarded.Findings
 	}
 	if len(findings) > 0 {
@@ -46,11 +47,11 @@ func Admit(c *action.Call, from, to string, more ...config.Check) ([]check.Resul
 }
 
 // Leaks refuses commits that hold a credential, before they leave the machine.
-func Leaks(c *action.Call, from, to string) error {
-	objects := c.Repo.Objects(c.Ctx)
+func Leaks(ctx context.Context, ws *workspace.Workspace, from, to string) error {
+	objects := ws.Repo.Objects(ctx)
 	defer objects.Close()
-	b, err := openBranch(c, objects, from, to)
-	policy, policyErr := Policy(c)
+	b, err := openBranch(ctx, ws, objects, from, to)
+	policy, policyErr := Policy(ctx, ws)
 	if err := cmp.Or(err, policyErr); err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func (b *branch) checkHistory(policy []config.Check) error {
 	policy = againstLeaks(policy)
 	commits, err := b.c.Repo.Beyond(b.c.Ctx, b.head, b.base)
 	for _, commit := range commits {
-		one, err := openBranch(b.c, b.objects, b.base, commit)
+		one, err := openBranch(b.c.Ctx, b.c.Workspace, b.objects, b.base, commit)
 		if err != nil {
 			return err
 		}

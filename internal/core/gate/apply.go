@@ -12,7 +12,7 @@ import (
 )
 
 func apply(c *action.Call, in applyInput) (outcome, error) {
-	return transact(c, func(p *plan) (ch change, err error) {
+	return transact(c.Ctx, c.Workspace, func(p *plan) (ch change, err error) {
 		ch = change{method: history.Apply, intent: in.Intent, task: in.Task, risk: in.Risk, checks: in.Checks}
 		switch {
 		case in.ID != "":

@@ -2,11 +2,13 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
@@ -32,15 +34,15 @@ type branch struct {
 	entries    map[string]git.Entry // of HEAD, as far as they were listed
 }
 
-func openBranch(c *action.Call, objects *git.Objects, ref, tip string) (*branch, error) {
-	b := &branch{c: c, objects: objects, steps: map[string]tree.Step{}, forked: map[string]git.Entry{}, entries: map[string]git.Entry{}}
+func openBranch(ctx context.Context, ws *workspace.Workspace, objects *git.Objects, ref, tip string) (*branch, error) {
+	b := &branch{c: action.Shim(ctx, ws), objects: objects, steps: map[string]tree.Step{}, forked: map[string]git.Entry{}, entries: map[string]git.Entry{}}
 	var baseErr, headErr error
-	b.base, baseErr = c.Repo.Commit(c.Ctx, ref)
-	b.head, headErr = c.Repo.Commit(c.Ctx, tip)
+	b.base, baseErr = ws.Repo.Commit(ctx, ref)
+	b.head, headErr = ws.Repo.Commit(ctx, tip)
 	if err := cmp.Or(baseErr, headErr); err != nil {
 		return nil, err
 	}
-	fork, err := c.Repo.Fork(c.Ctx, b.base, b.head)
+	fork, err := ws.Repo.Fork(ctx, b.base, b.head)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +51,7 @@ func openBranch(c *action.Call, objects *git.Objects, ref, tip string) (*branch,
 		return nil, err
 	}
 	b.adopts = !hasPolicy
-	differences, err := c.Repo.Diff(c.Ctx, fork, b.head)
+	differences, err := ws.Repo.Diff(ctx, fork, b.head)
 	size := 0
 	for _, d := range differences {
 		before, beforeErr := tree.FromGit(objects, d.From)
@@ -71,7 +73,7 @@ func (b *branch) overlay(t *tree.Tree, inHead git.Entry) error {
 	if !changed {
 		atFork = inHead
 	}
-	s, err := history.FromGit(b.c, b.objects, t, atFork)
+	s, err := history.FromGit(b.c.Ctx, b.c.Repo, b.objects, t, atFork)
 	if b.steps[s.Path] = s; s.Before.Image == s.After.Image {
 		delete(b.steps, s.Path)
 	}

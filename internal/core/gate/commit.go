@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/journal"
 	"github.com/belay-dev/belay/internal/core/gate/patch"
@@ -22,56 +22,56 @@ import (
 )
 
 // conclude commits or previews a change that has passed. The caller holds the lock.
-func conclude(c *action.Call, ch change) (out outcome, err error) {
+func conclude(ctx context.Context, ws *workspace.Workspace, ch change) (out outcome, err error) {
 	switch {
 	case len(ch.steps) == 0 && ch.also != nil:
-		out, err = ch.outcome(noop), c.Update(ch.also)
+		out, err = ch.outcome(noop), ws.Update(ctx, ch.also)
 	case len(ch.steps) == 0:
 		out = ch.outcome(noop)
-	case c.DryRun:
+	case ws.DryRun:
 		out = ch.outcome(previewed)
 		out.Diff = patch.Diff(ch.treeSteps(), diffBudget)
-		if err = rehearse(c, ch); err == nil && ch.method == history.Apply {
-			err = keepPreview(c, ch)
+		if err = rehearse(ctx, ws, ch); err == nil && ch.method == history.Apply {
+			err = keepPreview(ctx, ws, ch)
 		}
 	default:
-		out, err = commit(c, ch)
+		out, err = commit(ctx, ws, ch)
 	}
-	if err == nil && ch.shelved != nil && !c.DryRun {
+	if err == nil && ch.shelved != nil && !ws.DryRun {
 		_ = ch.shelved.Remove() // applying it again would change nothing
 	}
 	return out, err
 }
 
 // rehearse refuses in a dry run what commit would.
-func rehearse(c *action.Call, ch change) error {
+func rehearse(ctx context.Context, ws *workspace.Workspace, ch change) error {
 	if !ch.method.Seals() {
-		if err := timeline.Of(c).CheckFree(timeline.AgentOf(c.Caller), pathsOf(ch.steps)); err != nil {
+		if err := timeline.Of(ws.Repo, ws.Config).CheckFree(timeline.AgentOf(ws.Caller), pathsOf(ch.steps)); err != nil {
 			return err
 		}
 	}
-	return commitOp(c, store.NewID(), ch)
+	return commitOp(ctx, ws, store.NewID(), ch)
 }
 
-func commit(c *action.Call, ch change) (outcome, error) {
+func commit(ctx context.Context, ws *workspace.Workspace, ch change) (outcome, error) {
 	out := ch.outcome(record.Applied)
 	out.ID = store.NewID()
-	j, err := journal.Begin(c.Repo, out.ID, ch.treeSteps(), !ch.method.Seals())
+	j, err := journal.Begin(ws.Repo, out.ID, ch.treeSteps(), !ch.method.Seals())
 	if err != nil {
 		return outcome{}, err
 	}
-	t := timeline.Of(c)
-	if err := announce(c, t, j, ch); err != nil {
+	t := timeline.Of(ws.Repo, ws.Config)
+	if err := announce(ctx, ws, t, j, ch); err != nil {
 		_ = j.Discard() // or else the next command does
 		return outcome{}, err
 	}
-	refused := commitOp(c, out.ID, ch)
+	refused := commitOp(ctx, ws, out.ID, ch)
 	if err := failpoint.Hit("committed"); err != nil {
 		return outcome{}, err
 	}
 	// A commit that reports failure may still have landed, so the store is
 	// asked either way, just as it is after a crash.
-	result, err := settle(context.WithoutCancel(c.Ctx), c, t, j)
+	result, err := settle(context.WithoutCancel(ctx), ctx, ws, t, j)
 	switch {
 	case fault.Is(refused, fault.Uncertain) && err != nil:
 		return outcome{}, fault.From(refused).WithHint("No file has changed yet. The next command that reaches the server completes the change or discards it, and says which.")
@@ -87,30 +87,30 @@ func commit(c *action.Call, ch change) (outcome, error) {
 		return outcome{}, result.fault
 	}
 	out.Manifest = result.manifest
-	PruneIfDue(c)
+	PruneIfDue(ctx, ws)
 	return out, nil
 }
 
 // commitOp commits the change's op. This is the commit point.
-func commitOp(c *action.Call, id string, ch change) error {
-	return c.Update(func(tx *store.Tx) error {
+func commitOp(ctx context.Context, ws *workspace.Workspace, id string, ch change) error {
+	return ws.Update(ctx, func(tx *store.Tx) error {
 		if !ch.method.Seals() {
-			if err := lease.MayWrite(c, tx, pathsOf(ch.steps)); err != nil {
+			if err := lease.MayWrite(ws, tx, pathsOf(ch.steps)); err != nil {
 				return err
 			}
-			if err := checkUntouched(c.Repo, ch.files); err != nil {
+			if err := checkUntouched(ws.Repo, ch.files); err != nil {
 				return err
 			}
 		}
-		ch.describe(c, tx.Add(record.Create(id, record.Change)))
-		if err := flip(tx, ch.reverts, c.Repo.Worktree, c.Clone); err != nil || ch.also == nil {
+		ch.describe(ws, tx.Add(record.Create(id, record.Change)))
+		if err := flip(tx, ch.reverts, ws.Repo.Worktree, ws.Clone); err != nil || ch.also == nil {
 			return err
 		}
 		return ch.also(tx)
 	})
 }
 
-func (ch change) describe(c *action.Call, d *record.Draft) {
+func (ch change) describe(ws *workspace.Workspace, d *record.Draft) {
 	title, body := text.Headline(cmp.Or(strings.TrimSpace(ch.intent), "Change "+text.Some(pathsOf(ch.steps), 3)), record.TitleLength)
 	d.Set(record.Title, title)
 	d.Set(record.Body, body)
@@ -118,12 +118,12 @@ func (ch change) describe(c *action.Call, d *record.Draft) {
 	d.Set(record.Digest, ch.digest)
 	d.SetJSON(record.Files, ch.files)
 	d.Set(record.Risk, string(higher(ch.risk, riskOf(ch.files))))
-	d.Set(record.Worktree, c.Repo.Worktree)
-	d.Set(record.Clone, c.Clone)
+	d.Set(record.Worktree, ws.Repo.Worktree)
+	d.Set(record.Clone, ws.Clone)
 	d.Set(record.ForTask, ch.task)
 	d.Add(record.Reverts, ch.reverts...)
 	d.Add(record.Spans, ch.spans...)
-	if c.Config.Gate.CommitManifests || ch.branch != nil {
+	if ws.Config.Gate.CommitManifests || ch.branch != nil {
 		d.Set(record.Published, "true")
 	}
 	if len(ch.folders) > 0 {

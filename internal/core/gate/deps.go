@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"os"
 	"path"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -20,13 +22,13 @@ import (
 )
 
 // advisories returns the user's source, or else the project's folder. A repository cannot name an endpoint, since that is told what it depends on.
-func advisories(c *action.Call) (string, error) {
+func advisories(repo git.Repo, cfg config.Config) (string, error) {
 	user, err := config.LoadUser()
-	if source := cmp.Or(os.Getenv("BELAY_OSV"), user.Deps.Source); source != "" || c.Config.Deps.Folder == "" {
+	if source := cmp.Or(os.Getenv("BELAY_OSV"), user.Deps.Source); source != "" || cfg.Deps.Folder == "" {
 		return source, err
 	}
-	main, _ := c.Repo.Sibling(git.MainWorktree) // the folder may be ignored, and so be only there
-	return fsx.Absolute(cmp.Or(main.Root, c.Repo.Root), c.Config.Deps.Folder), err
+	main, _ := repo.Sibling(git.MainWorktree) // the folder may be ignored, and so be only there
+	return fsx.Absolute(cmp.Or(main.Root, repo.Root), cfg.Deps.Folder), err
 }
 
 type depsInput struct {
@@ -74,14 +76,14 @@ func checkDeps(c *action.Call, in depsInput) (out Audit, err error) {
 	case c.Repo.Root == "" || c.Unready != nil && !fault.Is(c.Unready, fault.NotInitialised):
 		return out, c.Unready
 	case in.Source == "":
-	case osv.IsURL(in.Source) && c.Reach != nil:
-		return out, action.OutOfReach("source", in.Source)
+	case osv.IsURL(in.Source) && c.Origin.IsServed():
+		return out, workspace.OutOfReach("source", in.Source)
 	case !osv.IsURL(in.Source):
-		if in.Source, err = c.Locate("source", in.Source); err != nil {
+		if in.Source, err = c.Origin.Locate("source", in.Source); err != nil {
 			return out, err
 		}
 	}
-	switch out, err = AuditDeps(c, in.Source, in.Paths); {
+	switch out, err = AuditDeps(c.Ctx, c.Repo, c.Config, in.Source, in.Paths); {
 	case err != nil:
 	case len(out.Findings) > 0:
 		err = action.Partial{Done: out, Cause: fault.New(fault.Refused, "found %s", text.Count(len(out.Findings), "known flaw")).WithHint("Move each package to a version that is fixed.")}
@@ -101,12 +103,12 @@ func (a Audit) Doubts() error {
 }
 
 // AuditDeps looks up every package that the worktree's lock files pin. The source and the patterns may be empty.
-func AuditDeps(c *action.Call, source string, patterns []string) (a Audit, err error) {
+func AuditDeps(ctx context.Context, repo git.Repo, cfg config.Config, source string, patterns []string) (a Audit, err error) {
 	a = Audit{Status: "clean", Files: []string{}, Findings: []Exposure{}, Unknown: []Doubt{}}
 	if source == "" {
-		source, err = advisories(c)
+		source, err = advisories(repo, cfg)
 	}
-	files, filesErr := c.Repo.Files(c.Ctx, ".")
+	files, filesErr := repo.Files(ctx, ".")
 	if err := cmp.Or(err, filesErr); err != nil {
 		return a, err
 	}
@@ -119,7 +121,7 @@ func AuditDeps(c *action.Call, source string, patterns []string) (a Audit, err e
 		if locks := osv.Locks(file); locks != nil && !isLocked(files, file, locks) {
 			a.Unknown = append(a.Unknown, Doubt{file, "its packages", "no lock file that Belay can read pins them"})
 		} else if osv.IsLock(file) {
-			data, err := os.ReadFile(c.Repo.Path(file))
+			data, err := os.ReadFile(repo.Path(file))
 			if err == nil {
 				pinned[file], err = osv.Read(file, data)
 			}
@@ -129,7 +131,7 @@ func AuditDeps(c *action.Call, source string, patterns []string) (a Audit, err e
 			a.Files, all = append(a.Files, file), append(all, pinned[file]...)
 		}
 	}
-	report := osv.Look(c.Ctx, source, all)
+	report := osv.Look(ctx, source, all)
 	for _, file := range a.Files {
 		a.sortOut(file, pinned[file], report)
 	}
@@ -138,7 +140,7 @@ func AuditDeps(c *action.Call, source string, patterns []string) (a Audit, err e
 	} else if len(a.Unknown) > 0 {
 		a.Status = "unknown"
 	}
-	return a, c.Ctx.Err()
+	return a, ctx.Err()
 }
 
 func (a *Audit) sortOut(file string, packages []osv.Package, report osv.Report) {

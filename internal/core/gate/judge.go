@@ -2,44 +2,47 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/osv"
 )
 
 // judge runs the checks that are data, and returns the guards that apply. A
 // rollback is not judged: it restores a tree that was, and must stay possible.
-func judge(c *action.Call, ch *change) ([]config.Check, error) {
+func judge(ctx context.Context, ws *workspace.Workspace, ch *change) ([]config.Check, error) {
 	if ch.method == history.Rollback || len(ch.steps) == 0 {
 		return nil, nil
 	}
-	verdict, err := runChecks(c, *ch)
+	verdict, err := runChecks(ctx, ws, *ch)
 	if ch.passed = verdict.Passed; err != nil {
 		return nil, err
 	}
-	return verdict.Guards, refusal(*ch, slices.Concat(verdict.Findings, guard.Untrusted(c.Repo, verdict.Guards)))
+	return verdict.Guards, refusal(*ch, slices.Concat(verdict.Findings, guard.Untrusted(ws.Repo, verdict.Guards)))
 }
 
-func runChecks(c *action.Call, ch change) (check.Verdict, error) {
-	policy, err := Policy(c)
-	snapshot := capture(c, ch.judged(), worktree{c, tree.At(c.Repo.Root)})
+func runChecks(ctx context.Context, ws *workspace.Workspace, ch change) (check.Verdict, error) {
+	policy, err := Policy(ctx, ws)
+	snapshot := capture(ctx, ws.Repo, ws.Config, ch.judged(), worktree{action.Shim(ctx, ws), tree.At(ws.Repo.Root)})
 	snapshot.Parts = ch.parts
 	return check.Run(snapshot, union(policy, ch.checks)), err
 }
 
 // capture returns the snapshot that checks judge.
-func capture(c *action.Call, steps []tree.Step, source check.Source) *check.Snapshot {
+func capture(ctx context.Context, repo git.Repo, cfg config.Config, steps []tree.Step, source check.Source) *check.Snapshot {
 	s := check.Capture(steps, source)
 	s.Look = func(packages []osv.Package) (osv.Report, error) {
-		from, err := advisories(c)
-		return osv.Look(c.Ctx, from, packages), err
+		from, err := advisories(repo, cfg)
+		return osv.Look(ctx, from, packages), err
 	}
 	return s
 }
@@ -55,34 +58,34 @@ func refusal(ch change, findings []fault.Finding) error {
 	}
 }
 
-func runGuards(c *action.Call, ch change, guards []config.Check) ([]check.Result, error) {
-	verdict, err := inCopy(c, ch.judged(), guards, func(scratch *guard.Copy) error {
+func runGuards(ctx context.Context, ws *workspace.Workspace, ch change, guards []config.Check) ([]check.Result, error) {
+	verdict, err := inCopy(ctx, ws, ch.judged(), guards, func(scratch *guard.Copy) error {
 		// The slow pass holds no lock. The second makes the copy one instant of the tree.
-		if err := scratch.Mirror(c.Ctx); err != nil {
+		if err := scratch.Mirror(ctx); err != nil {
 			return err
 		}
-		return Alone(c, func() error { return scratch.Mirror(c.Ctx) })
+		return Alone(ctx, ws, func() error { return scratch.Mirror(ctx) })
 	})
 	return verdict.Passed, cmp.Or(err, refusal(ch, verdict.Findings))
 }
 
-func inCopy(c *action.Call, steps []tree.Step, guards []config.Check, fill func(*guard.Copy) error) (check.Verdict, error) {
-	if c.Remote {
+func inCopy(ctx context.Context, ws *workspace.Workspace, steps []tree.Step, guards []config.Check, fill func(*guard.Copy) error) (check.Verdict, error) {
+	if ws.Origin.Surface == workspace.HTTP {
 		return check.Verdict{}, fault.New(fault.Refused, "this change needs the guard %s, and no command runs for a caller over HTTP", guards[0].Name()).WithHint("Make it in a clone of your own.")
 	}
-	scratch, err := guard.NewCopy(c.Repo)
+	scratch, err := guard.NewCopy(ws.Repo)
 	if err != nil {
 		return check.Verdict{}, err
 	}
 	defer func() {
 		if err := scratch.Remove(); err != nil {
-			c.Warn("the guards' copy of the tree could not be removed: %v", err)
+			ws.Warn("the guards' copy of the tree could not be removed: %v", err)
 		}
 	}()
 	if err := fill(scratch); err != nil {
 		return check.Verdict{}, err
 	}
-	return scratch.Run(c.Ctx, steps, guards)
+	return scratch.Run(ctx, steps, guards)
 }
 
 // worktree is the caller's tree as a check.Source.

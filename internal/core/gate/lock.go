@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -19,8 +19,8 @@ func lock(ctx context.Context, repo git.Repo, keepWaiting func() bool) (unlock f
 }
 
 // Alone runs fn as the worktree's only writer, on a whole tree.
-func Alone(c *action.Call, fn func() error) error {
-	unlock, err := lock(c.Ctx, c.Repo, fsx.For(store.LockWait))
+func Alone(ctx context.Context, ws *workspace.Workspace, fn func() error) error {
+	unlock, err := lock(ctx, ws.Repo, fsx.For(store.LockWait))
 	if errors.Is(err, fsx.ErrBusy) {
 		return fault.New(fault.Locked, "another Belay process has been writing to this worktree for %s", store.LockWait).WithHint("Try again.")
 	}
@@ -28,7 +28,7 @@ func Alone(c *action.Call, fn func() error) error {
 		return err
 	}
 	defer unlock()
-	if err := recoverWorktree(c, c.Repo); err != nil { // the last holder may have died while we waited
+	if err := recoverWorktree(ctx, ws, ws.Repo); err != nil { // the last holder may have died while we waited
 		return err
 	}
 	return fn()

@@ -5,24 +5,26 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/shelf"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-func shelve(c *action.Call, on shelf.Shelf, name string, ch change) (*shelf.Change, error) {
+func shelve(caller workspace.Caller, on shelf.Shelf, name string, ch change) (*shelf.Change, error) {
 	shelved, err := on.New(name)
 	if err != nil {
 		return nil, err
 	}
 	shelved.Intent, shelved.Task, shelved.Risk, shelved.Checks = ch.intent, ch.task, string(ch.risk), ch.checks
-	shelved.Author, shelved.AuthorName = c.Caller.ID, c.Caller.Name
+	shelved.Author, shelved.AuthorName = caller.ID, caller.Name
 	return shelved, shelved.Put(plainSteps(ch.steps))
 }
 
@@ -58,34 +60,34 @@ func (b begunChange) Print(p *term.Page) {
 
 func begin(c *action.Call, in purpose) (out begunChange, err error) {
 	ch := change{intent: in.Intent, risk: in.Risk, checks: in.Checks}
-	err = c.View(func(tx *store.Tx) (err error) {
+	err = c.View(c.Ctx, func(tx *store.Tx) (err error) {
 		ch.task, err = tx.TaskInHand(in.Task, c.Caller.ID)
 		return err
 	})
 	out = begunChange{ID: store.NewID(), Intent: in.Intent, Agent: c.Caller.Name, Status: "open"}
 	if err == nil && !c.DryRun {
-		_, err = shelve(c, shelf.Begun(c.Repo), out.ID, ch) // a new id needs no lock
+		_, err = shelve(c.Caller, shelf.Begun(c.Repo), out.ID, ch) // a new id needs no lock
 	}
 	return out, err
 }
 
 // findBegun returns a begun change that is the caller's, or that a person asks for.
-func findBegun(c *action.Call, id string) (*shelf.Change, error) {
-	shelved, err := shelf.Begun(c.Repo).Find(strings.ToLower(id))
+func findBegun(caller workspace.Caller, repo git.Repo, id string) (*shelf.Change, error) {
+	shelved, err := shelf.Begun(repo).Find(strings.ToLower(id))
 	switch {
 	case err != nil:
 		return nil, err
 	case shelved == nil:
 		return nil, fault.New(fault.NotFound, "no begun change in this worktree has the id %s", schema.Quote(id)).
 			WithHint("`belay change status` lists them. A preview is applied with --digest, and a file with --input or --patch.")
-	case !c.Caller.Under(shelved.Author) && !c.Caller.Person:
+	case !caller.Under(shelved.Author) && !caller.Person:
 		return nil, fault.New(fault.Conflict, "change %.12s was begun by %s", shelved.Name, shelved.AuthorName).WithHint("Begin your own with `belay change begin`.")
 	}
 	return shelved, nil
 }
 
 func (p *plan) begun(ch *change, id string) (err error) {
-	if ch.shelved, err = findBegun(p.c, id); err != nil {
+	if ch.shelved, err = findBegun(p.c.Caller, p.c.Repo, id); err != nil {
 		return err
 	}
 	if len(ch.shelved.Files) == 0 {
@@ -108,8 +110,8 @@ func (in *addInput) Check(issues *fault.Issues) {
 }
 
 func add(c *action.Call, in addInput) (out begunChange, err error) {
-	err = Alone(c, func() error {
-		shelved, err := findBegun(c, in.ID)
+	err = Alone(c.Ctx, c.Workspace, func() error {
+		shelved, err := findBegun(c.Caller, c.Repo, in.ID)
 		if err != nil {
 			return err
 		}
@@ -120,12 +122,12 @@ func add(c *action.Call, in addInput) (out begunChange, err error) {
 				c.Warn("the change has no file %s to drop", pattern)
 			}
 		}
-		return planning(c, func(p *plan) error {
+		return planning(c.Ctx, c.Workspace, func(p *plan) error {
 			p.buildOn(shelved)
 			if err := p.piece(in.piece); err != nil {
 				return err
 			}
-			if err := lease.MayWrite(c, p.past.Tx, pathsOf(p.steps)); err != nil {
+			if err := lease.MayWrite(c.Workspace, p.past.Tx, pathsOf(p.steps)); err != nil {
 				return err
 			}
 			changed, err := p.settled()
@@ -155,8 +157,8 @@ func checkPieces(c *action.Call, in begunInput) (outcome, error) {
 }
 
 func abort(c *action.Call, in begunInput) (out begunChange, err error) {
-	err = Alone(c, func() error {
-		shelved, err := findBegun(c, in.ID)
+	err = Alone(c.Ctx, c.Workspace, func() error {
+		shelved, err := findBegun(c.Caller, c.Repo, in.ID)
 		if err != nil {
 			return err
 		}

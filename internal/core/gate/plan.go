@@ -2,11 +2,13 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/shelf"
@@ -45,9 +47,9 @@ type step struct {
 }
 
 // planning runs fn with a new plan, on one snapshot of the store.
-func planning(c *action.Call, fn func(*plan) error) error {
-	return c.View(func(tx *store.Tx) error {
-		p := &plan{c: c, past: history.New(c, tx), tree: tree.At(c.Repo.Root), stepOf: map[string]*step{}}
+func planning(ctx context.Context, ws *workspace.Workspace, fn func(*plan) error) error {
+	return ws.View(ctx, func(tx *store.Tx) error {
+		p := &plan{c: action.Shim(ctx, ws), past: history.New(ctx, ws, tx), tree: tree.At(ws.Repo.Root), stepOf: map[string]*step{}}
 		defer p.past.Close()
 		return fn(p)
 	})

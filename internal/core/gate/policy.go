@@ -3,29 +3,31 @@ package gate
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // Policy returns the checks that bind the caller. For an agent those include
 // HEAD's, so that editing the policy frees no change from it.
-func Policy(c *action.Call) ([]config.Check, error) {
-	checks := check.Policy(c.Config)
+func Policy(ctx context.Context, ws *workspace.Workspace) ([]config.Check, error) {
+	checks := check.Policy(ws.Config)
 	// Asking git would cost a tenth of a small change, so a policy that HEAD adds nothing to is remembered until HEAD moves.
-	memo, spelled := statedir.Of(c.Repo).PolicyCache(c.Repo.Worktree), fmt.Append(nil, c.Config.Sum, "@", c.Repo.Mark())
-	if known, err := os.ReadFile(memo); c.Caller.Person || err == nil && bytes.Equal(known, spelled) {
+	memo, spelled := statedir.Of(ws.Repo).PolicyCache(ws.Repo.Worktree), fmt.Append(nil, ws.Config.Sum, "@", ws.Repo.Mark())
+	if known, err := os.ReadFile(memo); ws.Caller.Person || err == nil && bytes.Equal(known, spelled) {
 		return checks, nil
 	}
-	objects := c.Repo.Objects(c.Ctx)
+	objects := ws.Repo.Objects(ctx)
 	defer objects.Close()
 	committed, found, err := config.At(objects, "HEAD")
 	switch {
@@ -33,7 +35,7 @@ func Policy(c *action.Call) ([]config.Check, error) {
 		return checks, nil
 	case err != nil:
 		return checks, err
-	case !found || committed.Sum == c.Config.Sum:
+	case !found || committed.Sum == ws.Config.Sum:
 		_ = os.WriteFile(memo, spelled, 0o666) // it only saves work
 		return checks, nil
 	}
@@ -42,12 +44,12 @@ func Policy(c *action.Call) ([]config.Check, error) {
 
 // IdleChecks names the checks that a slip in a pattern may have turned off. Paths
 // may well match nothing, as when they are denied, so only their letter case is doubted.
-func IdleChecks(c *action.Call) (idle []string) {
-	files, err := c.Repo.Files(c.Ctx, ".")
+func IdleChecks(ctx context.Context, repo git.Repo, cfg config.Config) (idle []string) {
+	files, err := repo.Files(ctx, ".")
 	if err != nil {
 		return []string{"the files that they match cannot be listed: " + err.Error()}
 	}
-	for _, rule := range check.Policy(c.Config) {
+	for _, rule := range check.Policy(cfg) {
 		for _, pattern := range append([]string{rule.When}, rule.Paths...) {
 			if pattern == "" || slices.ContainsFunc(files, func(file string) bool { return glob.Covers(pattern, file) }) {
 				continue

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/shelf"
 	"github.com/belay-dev/belay/internal/core/timeline"
@@ -36,38 +37,38 @@ func (r pruned) Print(p *term.Page) {
 
 func pruneNow(c *action.Call, in pruneInput) (pruned, error) {
 	if !c.DryRun {
-		if err := history.MoveOldCopies(c.Ctx, timeline.Of(c)); err != nil {
+		if err := history.MoveOldCopies(c.Ctx, timeline.Of(c.Repo, c.Config)); err != nil {
 			return pruned{}, err
 		}
 	}
-	return prune(c, cmp.Or(in.OlderThan, c.Config.Gate.Keep), true)
+	return prune(c.Ctx, c.Workspace, cmp.Or(in.OlderThan, c.Config.Gate.Keep), true)
 }
 
 // PruneIfDue keeps the copies bounded without a daemon: once a day, a writer prunes.
-func PruneIfDue(c *action.Call) {
-	if history.HasOldCopies(c.Repo) {
-		ctx, cancel := context.WithTimeout(c.Ctx, time.Second)
+func PruneIfDue(ctx context.Context, ws *workspace.Workspace) {
+	if history.HasOldCopies(ws.Repo) {
+		bounded, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
-		_ = history.MoveOldCopies(ctx, timeline.Of(c)) // the next writer goes on, and they can be read meanwhile
+		_ = history.MoveOldCopies(bounded, timeline.Of(ws.Repo, ws.Config)) // the next writer goes on, and they can be read meanwhile
 	}
-	mark := statedir.Of(c.Repo).PruneMark()
+	mark := statedir.Of(ws.Repo).PruneMark()
 	if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()) < pruneEvery {
 		return
 	}
-	_, err := prune(c, c.Config.Gate.Keep, false)
+	_, err := prune(ctx, ws, ws.Config.Gate.Keep, false)
 	if err := errors.Join(err, os.WriteFile(mark, []byte("\n"), 0o666)); err != nil {
-		c.Warn("old copies could not be pruned: %v", err)
+		ws.Warn("old copies could not be pruned: %v", err)
 	}
 }
 
 // prune removes steps and copies, and nothing that exists only here: records stay, and so do changes
 // that were begun, and the copies of what is uncommitted or lost.
-func prune(c *action.Call, age time.Duration, thorough bool) (out pruned, err error) {
-	dryRun := c.DryRun && thorough
-	trimmed, err := timeline.Of(c).Prune(c.Ctx, age, thorough, dryRun)
+func prune(ctx context.Context, ws *workspace.Workspace, age time.Duration, thorough bool) (out pruned, err error) {
+	dryRun := ws.DryRun && thorough
+	trimmed, err := timeline.Of(ws.Repo, ws.Config).Prune(ctx, age, thorough, dryRun)
 	out = pruned{Removed: trimmed.Steps + trimmed.Copies, Bytes: trimmed.Bytes}
-	err = errors.Join(err, out.sweep(statedir.Of(c.Repo).Evidence(), age, dryRun))
-	shelves := filepath.Dir(string(shelf.Previews(c.Repo)))
+	err = errors.Join(err, out.sweep(statedir.Of(ws.Repo).Evidence(), age, dryRun))
+	shelves := filepath.Dir(string(shelf.Previews(ws.Repo)))
 	worktrees, _ := os.ReadDir(shelves) // there may be none
 	for _, worktree := range worktrees {
 		err = errors.Join(err, out.sweep(filepath.Join(shelves, worktree.Name()), min(age, previewLife), dryRun))

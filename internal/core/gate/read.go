@@ -1,10 +1,12 @@
 package gate
 
 import (
+	"context"
 	"errors"
 	"unicode/utf8"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/timeline"
@@ -38,10 +40,10 @@ func (f fileContent) Print(p *term.Page) {
 }
 
 func read(c *action.Call, in readInput) (fileContent, error) {
-	if c.Remote && len(c.Repo.Ignored(c.Ctx, []string{in.Path})) > 0 {
+	if c.Origin.Surface == workspace.HTTP && len(c.Repo.Ignored(c.Ctx, []string{in.Path})) > 0 {
 		return fileContent{}, fault.New(fault.Refused, "git ignores %s, so it is not offered over HTTP", in.Path).WithHint("Such a file may hold this machine's secrets.")
 	}
-	file, err := versionAsked(c, in)
+	file, err := versionAsked(c.Ctx, c.Workspace, in)
 	if err != nil {
 		return fileContent{}, err
 	}
@@ -63,23 +65,23 @@ func read(c *action.Call, in readInput) (fileContent, error) {
 		c.Warn("only %d of %d bytes are shown, so this is not your base; raise budget, or use edits", len(shown), len(file.Data))
 		return out, nil
 	}
-	if err := see(c, in.Path, file); err != nil {
+	if err := see(c.Ctx, c.Workspace, in.Path, file); err != nil {
 		c.Warn("Belay could not note that you read this, so give its sha256 as base: %v", err)
 	}
 	return out, nil
 }
 
 // see makes a version the caller's base.
-func see(c *action.Call, path string, file tree.File) error {
-	t := timeline.Of(c)
-	if err := history.KeepBase(c.Ctx, t, file); err != nil {
+func see(ctx context.Context, ws *workspace.Workspace, path string, file tree.File) error {
+	t := timeline.Of(ws.Repo, ws.Config)
+	if err := history.KeepBase(ctx, t, file); err != nil {
 		return err
 	}
-	return t.See(c.Ctx, timeline.AgentOf(c.Caller), path, file.SHA256)
+	return t.See(ctx, timeline.AgentOf(ws.Caller), path, file.SHA256)
 }
 
-func versionAsked(c *action.Call, in readInput) (tree.File, error) {
-	file, err := tree.At(c.Repo.Root).Read(in.Path)
+func versionAsked(ctx context.Context, ws *workspace.Workspace, in readInput) (tree.File, error) {
+	file, err := tree.At(ws.Repo.Root).Read(in.Path)
 	if obstacle, ok := errors.AsType[tree.Obstacle](err); ok {
 		return file, fault.Issues{{Path: in.Path, Message: obstacle.Error()}}.Err()
 	}
@@ -87,14 +89,14 @@ func versionAsked(c *action.Call, in readInput) (tree.File, error) {
 	case err != nil:
 		return file, err
 	case in.SHA256 == "" && !file.Exists():
-		_ = see(c, in.Path, file) // at worst, creating it is refused once more
+		_ = see(ctx, ws, in.Path, file) // at worst, creating it is refused once more
 		return file, fault.New(fault.NotFound, "there is no file %s", in.Path).WithHint("Paths start at the worktree's root.")
 	case in.SHA256 == "" || in.SHA256 == file.SHA256:
 		return file, nil
 	}
-	err = c.View(func(tx *store.Tx) (err error) {
+	err = ws.View(ctx, func(tx *store.Tx) (err error) {
 		var found bool
-		past := history.New(c, tx)
+		past := history.New(ctx, ws, tx)
 		defer past.Close()
 		if file, found, err = past.Version(in.Path, in.SHA256); err == nil && !found {
 			err = fault.New(fault.NotFound, "Belay keeps no version %.12s of %s", in.SHA256, in.Path).WithHint("`git log` may know of it.")

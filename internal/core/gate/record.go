@@ -1,9 +1,10 @@
 package gate
 
 import (
+	"context"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/journal"
 	"github.com/belay-dev/belay/internal/core/timeline"
@@ -12,10 +13,10 @@ import (
 
 // announce keeps both versions of a change's files, and makes the change a call on the timeline, which reserves them.
 // Hooks then need not wait for the gate's lock, whose holder may be waiting for the store.
-func announce(c *action.Call, t timeline.Timeline, j journal.Journal, ch change) error {
+func announce(ctx context.Context, ws *workspace.Workspace, t timeline.Timeline, j journal.Journal, ch change) error {
 	call := timeline.Call{
-		ID: j.Change, Change: j.Change, Agent: timeline.AgentOf(c.Caller), Kind: timeline.Editing,
-		Via: strings.ReplaceAll(c.Action, ".", " "), Anchor: j.Dir(), Reverts: ch.revertsSteps,
+		ID: j.Change, Change: j.Change, Agent: timeline.AgentOf(ws.Caller), Kind: timeline.Editing,
+		Via: strings.ReplaceAll(ws.Terms.Action, ".", " "), Anchor: j.Dir(), Reverts: ch.revertsSteps,
 	}
 	if ch.method == history.Rollback {
 		call.Kind = timeline.Reverting
@@ -32,11 +33,11 @@ func announce(c *action.Call, t timeline.Timeline, j journal.Journal, ch change)
 		}
 		call.Writes = append(call.Writes, write)
 	}
-	if err := t.Keep(c.Ctx, versions...); err != nil {
+	if err := t.Keep(ctx, versions...); err != nil {
 		return err
 	}
 	if ch.method.Seals() { // the tree has its files already
 		return nil
 	}
-	return t.BeginWrite(c.Ctx, call)
+	return t.BeginWrite(ctx, call)
 }

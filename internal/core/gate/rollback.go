@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -20,8 +21,8 @@ type digestInput struct {
 }
 
 func rollback(c *action.Call, in digestInput) (outcome, error) {
-	return transact(c, func(p *plan) (change, error) {
-		r, err := find(c, p.past.Tx, in.Digest)
+	return transact(c.Ctx, c.Workspace, func(p *plan) (change, error) {
+		r, err := find(c.Workspace, p.past.Tx, in.Digest)
 		if err != nil {
 			return change{}, err
 		}
@@ -112,8 +113,8 @@ func (p *plan) revert(r *record.Record) error {
 		case err != nil:
 			return err
 		case s == nil:
-		case s.After.Image != f.After && !p.c.MadeHere(r):
-			p.conflicts.Add(f.Path, "is not as change %s left it, which was made in the worktree %s", record.Short(r.ID), p.c.Where(r))
+		case s.After.Image != f.After && !p.c.Place().Made(r):
+			p.conflicts.Add(f.Path, "is not as change %s left it, which was made in the worktree %s", record.Short(r.ID), p.c.Place().Where(r))
 		case s.After.Image != f.After:
 			who, err := p.past.WhoWrote(f.Path, s.Before.Image)
 			if err != nil {
@@ -135,7 +136,7 @@ func (p *plan) revert(r *record.Record) error {
 
 // find returns the change that a digest or an id, or the start of one, names.
 // Of those with one digest it prefers the latest in the caller's worktree.
-func find(c *action.Call, tx *store.Tx, name string) (*record.Record, error) {
+func find(ws *workspace.Workspace, tx *store.Tx, name string) (*record.Record, error) {
 	q := store.Digested(name)
 	q.Order, q.Limit = "labels.num DESC", history.LookBack
 	matches, err := tx.Records(q)
@@ -155,7 +156,7 @@ func find(c *action.Call, tx *store.Tx, name string) (*record.Record, error) {
 		return nil, fault.New(fault.Invalid, "%s is the start of several changes' digests or ids", name).WithHint("Give more of it.")
 	}
 	here := slices.IndexFunc(matches, func(r *record.Record) bool {
-		return c.MadeHere(r) && r.Standing() != record.Failed
+		return ws.Place().Made(r) && r.Standing() != record.Failed
 	})
 	return matches[max(here, 0)], nil
 }

@@ -2,9 +2,11 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
@@ -26,7 +28,7 @@ type sealInput struct {
 }
 
 func seal(c *action.Call, in sealInput) (outcome, error) {
-	return sealWith(c, in, false, nil)
+	return sealWith(c.Ctx, c.Workspace, in, false, nil)
 }
 
 // Sealed is a change that was recorded from the tree.
@@ -39,8 +41,8 @@ type Sealed struct {
 
 // Seal records the edits that the caller has made outside the gate since it
 // started, and commits also in the same transaction. It returns nil if there were none.
-func Seal(c *action.Call, intent, task string, also func(*store.Tx) error) (*Sealed, error) {
-	out, err := sealWith(c, sealInput{purpose: purpose{Intent: intent, Task: task}}, true, also)
+func Seal(ctx context.Context, ws *workspace.Workspace, intent, task string, also func(*store.Tx) error) (*Sealed, error) {
+	out, err := sealWith(ctx, ws, sealInput{purpose: purpose{Intent: intent, Task: task}}, true, also)
 	if err != nil || out.Status == noop {
 		return nil, err
 	}
@@ -52,22 +54,22 @@ func Seal(c *action.Call, intent, task string, also func(*store.Tx) error) (*Sea
 }
 
 // SealAll records as the caller's whatever a worktree of its own has changed since a commit, and no change accounts for.
-func SealAll(c *action.Call, since, intent, task string) error {
-	_, err := sealWith(c, sealInput{purpose: purpose{Intent: intent, Task: task}, Paths: []string{"."}, since: since}, false, nil)
+func SealAll(ctx context.Context, ws *workspace.Workspace, since, intent, task string) error {
+	_, err := sealWith(ctx, ws, sealInput{purpose: purpose{Intent: intent, Task: task}, Paths: []string{"."}, since: since}, false, nil)
 	return err
 }
 
-func sealWith(c *action.Call, in sealInput, sinceStart bool, also func(*store.Tx) error) (outcome, error) {
-	return transact(c, func(p *plan) (ch change, err error) {
+func sealWith(ctx context.Context, ws *workspace.Workspace, in sealInput, sinceStart bool, also func(*store.Tx) error) (outcome, error) {
+	return transact(ctx, ws, func(p *plan) (ch change, err error) {
 		ch = change{method: history.Seal, intent: in.Intent, risk: in.Risk, checks: in.Checks, also: also}
-		if ch.task, err = p.past.Tx.TaskInHand(in.Task, c.Caller.ID); err != nil {
+		if ch.task, err = p.past.Tx.TaskInHand(in.Task, ws.Caller.ID); err != nil {
 			return ch, err
 		}
 		s := sealer{plan: p, paths: in.Paths, since: in.since}
-		if s.owner, err = lease.Owners(c, p.past.Tx, sinceStart); err != nil {
+		if s.owner, err = lease.Owners(ws, p.past.Tx, sinceStart); err != nil {
 			return ch, err
 		}
-		if s.dirty, err = c.Repo.Dirty(c.Ctx); err != nil {
+		if s.dirty, err = ws.Repo.Dirty(ctx); err != nil {
 			return ch, err
 		}
 		if in.Base != "" {
@@ -75,12 +77,12 @@ func sealWith(c *action.Call, in sealInput, sinceStart bool, also func(*store.Tx
 		} else {
 			err = s.edits(&ch)
 		}
-		if err == nil && len(s.steps) > 0 && c.Repo.IsMerging() {
+		if err == nil && len(s.steps) > 0 && ws.Repo.IsMerging() {
 			err = fault.New(fault.Conflict, "a merge or rebase is under way, so the tree holds other people's work").
 				WithHint("Complete it first. `belay finish --unsealed` hands it over as it is.")
 		}
 		if len(s.unowned) > 0 {
-			c.Warn("not sealed, since someone else may have edited them: %s; `belay change seal PATH` takes those that are yours", text.Some(s.unowned, 10))
+			ws.Warn("not sealed, since someone else may have edited them: %s; `belay change seal PATH` takes those that are yours", text.Some(s.unowned, 10))
 		}
 		return ch, err
 	})
@@ -88,13 +90,13 @@ func sealWith(c *action.Call, in sealInput, sinceStart bool, also func(*store.Tx
 
 // Inspect returns the unsealed edits that pass a test and, if asked, what the
 // checks make of them. It runs no guard, and records nothing.
-func Inspect(c *action.Call, judged bool, mine func(file, writer string) bool) (steps []tree.Step, findings []fault.Finding, err error) {
+func Inspect(ctx context.Context, ws *workspace.Workspace, judged bool, mine func(file, writer string) bool) (steps []tree.Step, findings []fault.Finding, err error) {
 	s := sealer{owner: func(file, writer string) (bool, bool) { return mine(file, writer), true }}
-	if s.dirty, err = c.Repo.Dirty(c.Ctx); err != nil || c.Repo.IsMerging() {
+	if s.dirty, err = ws.Repo.Dirty(ctx); err != nil || ws.Repo.IsMerging() {
 		return nil, nil, err
 	}
 	var ch change
-	err = planning(c, func(p *plan) error {
+	err = planning(ctx, ws, func(p *plan) error {
 		s.plan = p
 		return s.edits(&ch)
 	})
@@ -104,7 +106,7 @@ func Inspect(c *action.Call, judged bool, mine func(file, writer string) bool) (
 	if ch.steps = s.steps; !judged || len(ch.steps) == 0 {
 		return ch.treeSteps(), nil, nil
 	}
-	verdict, err := runChecks(c, ch)
+	verdict, err := runChecks(ctx, ws, ch)
 	return ch.treeSteps(), verdict.Findings, err
 }
 
@@ -133,7 +135,7 @@ func (s *sealer) takes(from string, entry git.Entry) (bool, error) {
 	case err != nil:
 		return false, err
 	case known && !mine && slices.Contains(s.paths, file):
-		return true, lease.MayWrite(s.c, s.past.Tx, []string{file})
+		return true, lease.MayWrite(s.c.Workspace, s.past.Tx, []string{file})
 	case known || len(s.paths) > 0:
 		return mine || !known || s.since != "", nil
 	default:
@@ -167,7 +169,7 @@ func (s *sealer) edits(ch *change) error {
 // that were made since the caller started, each as that commit has it.
 func (s *sealer) edited() (from string, entries []git.Entry, err error) {
 	from = s.since
-	if mark, started := lease.Started(s.c); started && from == "" {
+	if mark, started := lease.Started(s.c.Caller, s.c.Repo); started && from == "" {
 		from, err = s.c.Repo.BeforeCommits(s.c.Ctx, mark)
 	}
 	if from == "" || err != nil {
@@ -198,7 +200,7 @@ func (s *sealer) take(ch *change, from string, entry git.Entry) error {
 
 // branch plans what the branch's manifests leave unexplained since a base.
 func (s *sealer) branch(ch *change, base string) error {
-	b, err := openBranch(s.c, s.past.Objects, base, "HEAD")
+	b, err := openBranch(s.c.Ctx, s.c.Workspace, s.past.Objects, base, "HEAD")
 	if err != nil {
 		return err
 	}

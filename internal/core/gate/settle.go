@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/journal"
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
@@ -33,11 +34,11 @@ type result struct {
 
 // settle makes the tree agree with the store, and ends the journal. If it
 // returns an error, the journal stays for the next command. waiting bounds only its wait for the store.
-func settle(waiting context.Context, c *action.Call, t timeline.Timeline, j journal.Journal) (result, error) {
-	ctx := context.WithoutCancel(c.Ctx) // stopping halfway would leave the tree torn
+func settle(waiting context.Context, ctx context.Context, ws *workspace.Workspace, t timeline.Timeline, j journal.Journal) (result, error) {
+	bounded := context.WithoutCancel(ctx) // stopping halfway would leave the tree torn
 	repo := t.Repo()
 	var r *record.Record
-	err := c.Store.Settled(waiting, func(tx *store.Tx) (err error) {
+	err := ws.Store.Settled(waiting, func(tx *store.Tx) (err error) {
 		r, err = tx.Load(j.Change)
 		return err
 	})
@@ -47,7 +48,7 @@ func settle(waiting context.Context, c *action.Call, t timeline.Timeline, j jour
 	if r == nil || r.Get(record.Status) == record.Failed || r.Get(record.Worktree) != j.Worktree || j.IsClosed() || !j.Exists() {
 		return result{}, discard(t, j)
 	}
-	s := settling{c: c, ctx: ctx, timeline: t, repo: repo, journal: j, change: r, files: r.Files()}
+	s := settling{c: action.Shim(ctx, ws), ctx: bounded, timeline: t, repo: repo, journal: j, change: r, files: r.Files()}
 	if err := r.Decode(record.Folders, &s.folders); err != nil {
 		return result{}, err
 	}
@@ -72,7 +73,7 @@ func settle(waiting context.Context, c *action.Call, t timeline.Timeline, j jour
 		return s.interrupt(kept, "someone edited meanwhile")
 	}
 	if err := s.close(true); err != nil {
-		c.Warn("change %s is complete, but its journal could not be closed yet: %v", s.name(), err)
+		ws.Warn("change %s is complete, but its journal could not be closed yet: %v", s.name(), err)
 	}
 	return done, nil
 }

@@ -45,7 +45,7 @@ func (s shown) Print(p *term.Page) {
 }
 
 func show(c *action.Call, tx *store.Tx, in digestInput) (out shown, err error) {
-	r, err := find(c, tx, in.Digest)
+	r, err := find(c.Workspace, tx, in.Digest)
 	if err != nil {
 		return out, err
 	}
@@ -63,7 +63,7 @@ func show(c *action.Call, tx *store.Tx, in digestInput) (out shown, err error) {
 			c.Warn("the output of %s is no longer kept", passed.ID)
 		}
 	}
-	past := history.New(c, tx)
+	past := history.New(c.Ctx, c.Workspace, tx)
 	defer past.Close()
 	var steps []tree.Step
 	for _, f := range r.Files() {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/shelf"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -72,10 +73,10 @@ func status(c *action.Call, in action.Paging) (out standing, err error) {
 	if err != nil {
 		return out, err
 	}
-	if out.Begun, err = listBegun(c, in.Limit); err != nil {
+	if out.Begun, err = listBegun(c.Repo, c.Console, in.Limit); err != nil {
 		return out, err
 	}
-	err = planning(c, func(p *plan) (err error) {
+	err = planning(c.Ctx, c.Workspace, func(p *plan) (err error) {
 		outside, err := p.listOutside(dirty)
 		if err != nil {
 			return err
@@ -113,12 +114,12 @@ func (p *plan) listOutside(dirty []git.Entry) ([]string, error) {
 	return outside, nil
 }
 
-func listBegun(c *action.Call, limit int) ([]begunChange, error) {
+func listBegun(repo git.Repo, console *workspace.Console, limit int) ([]begunChange, error) {
 	begun := []begunChange{}
-	names, err := shelf.Begun(c.Repo).Names("")
+	names, err := shelf.Begun(repo).Names("")
 	for _, name := range names[:min(len(names), limit)] {
-		if shelved, err := shelf.Begun(c.Repo).Find(name); err != nil {
-			c.Warn("%v", err)
+		if shelved, err := shelf.Begun(repo).Find(name); err != nil {
+			console.Warn("%v", err)
 		} else if shelved != nil {
 			begun = append(begun, describeBegun(shelved, "open"))
 		}

@@ -1,10 +1,11 @@
 package gate
 
 import (
+	"context"
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/lease"
@@ -19,7 +20,7 @@ const guardRuns = 3
 // transact plans a change, judges it and commits it. Guards are slow, so they
 // run without the lock; the change is then planned again, and lands only if it
 // is still the one that they passed.
-func transact(c *action.Call, prepare func(*plan) (change, error)) (out outcome, err error) {
+func transact(ctx context.Context, ws *workspace.Workspace, prepare func(*plan) (change, error)) (out outcome, err error) {
 	var (
 		proven   string // the digest that the guards passed
 		evidence []check.Result
@@ -29,15 +30,15 @@ func transact(c *action.Call, prepare func(*plan) (change, error)) (out outcome,
 			ch     change
 			guards []config.Check
 		)
-		err := Alone(c, func() (err error) {
-			if ch, err = planChange(c, prepare); err != nil {
+		err := Alone(ctx, ws, func() (err error) {
+			if ch, err = planChange(ctx, ws, prepare); err != nil {
 				return err
 			}
-			if guards, err = judge(c, &ch); err != nil || len(guards) > 0 && ch.digest != proven {
+			if guards, err = judge(ctx, ws, &ch); err != nil || len(guards) > 0 && ch.digest != proven {
 				return err
 			}
 			ch.passed, guards = append(ch.passed, evidence...), nil
-			out, err = conclude(c, ch)
+			out, err = conclude(ctx, ws, ch)
 			return err
 		})
 		if err != nil || len(guards) == 0 {
@@ -48,20 +49,20 @@ func transact(c *action.Call, prepare func(*plan) (change, error)) (out outcome,
 			e.Retryable = true
 			return out, e
 		}
-		if evidence, err = runGuards(c, ch, guards); err != nil {
+		if evidence, err = runGuards(ctx, ws, ch, guards); err != nil {
 			return out, err
 		}
 		proven = ch.digest
 	}
 }
 
-func planChange(c *action.Call, prepare func(*plan) (change, error)) (ch change, err error) {
-	err = planning(c, func(p *plan) (err error) {
+func planChange(ctx context.Context, ws *workspace.Workspace, prepare func(*plan) (change, error)) (ch change, err error) {
+	err = planning(ctx, ws, func(p *plan) (err error) {
 		if ch, err = prepare(p); err != nil {
 			return err
 		}
 		if !ch.method.Seals() { // a lease comes first, since no other fault matters while it lasts
-			if err := lease.MayWrite(c, p.past.Tx, pathsOf(p.steps)); err != nil {
+			if err := lease.MayWrite(ws, p.past.Tx, pathsOf(p.steps)); err != nil {
 				return err
 			}
 		}

@@ -1,16 +1,19 @@
 package gate
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -65,13 +68,13 @@ type selection struct {
 }
 
 func undo(c *action.Call, in undoInput) (out undone, err error) {
-	if err := timeline.Of(c).Look(c.Ctx); err != nil {
+	if err := timeline.Of(c.Repo, c.Config).Look(c.Ctx); err != nil {
 		return out, err
 	}
 	var u *undoer
-	out.outcome, err = transact(c, func(p *plan) (change, error) {
+	out.outcome, err = transact(c.Ctx, c.Workspace, func(p *plan) (change, error) {
 		skew := time.Since(p.past.Tx.Now)
-		work, err := selectWork(c, p.past, in)
+		work, err := selectWork(c.Ctx, c.Repo, c.Place(), p.past, in)
 		if err != nil {
 			return change{}, err
 		}
@@ -80,7 +83,7 @@ func undo(c *action.Call, in undoInput) (out undone, err error) {
 		if err != nil {
 			return ch, err
 		}
-		return ch, lease.MayWrite(c, p.past.Tx, u.asidePaths())
+		return ch, lease.MayWrite(c.Workspace, p.past.Tx, u.asidePaths())
 	})
 	if err != nil {
 		return out, err
@@ -119,7 +122,7 @@ func (s selection) likelyPaths() (paths []string) {
 	return slices.Compact(paths)
 }
 
-func selectWork(c *action.Call, past *history.Past, in undoInput) (s selection, err error) {
+func selectWork(ctx context.Context, repo git.Repo, here workspace.Place, past *history.Past, in undoInput) (s selection, err error) {
 	s.whose = "the changes"
 	var q store.Query
 	if in.Task != "" {
@@ -140,10 +143,10 @@ func selectWork(c *action.Call, past *history.Past, in undoInput) (s selection, 
 		return s, err
 	}
 	s.isKnown = len(all) > 0
-	s.changes = slices.DeleteFunc(all, func(r *record.Record) bool { return !c.MadeHere(r) || !history.Authored(r) })
+	s.changes = slices.DeleteFunc(all, func(r *record.Record) bool { return !here.Made(r) || !history.Authored(r) })
 
-	err = past.Timeline.Steps(c.Ctx, func(step timeline.Step) bool {
-		s.consider(step, in, c.Repo.Worktree)
+	err = past.Timeline.Steps(ctx, func(step timeline.Step) bool {
+		s.consider(step, in, repo.Worktree)
 		return true
 	})
 	switch {

@@ -38,7 +38,7 @@ func verify(c *action.Call, in verifyInput) (verified, error) {
 	}
 	objects := c.Repo.Objects(c.Ctx)
 	defer objects.Close()
-	b, err := openBranch(c, objects, in.Base, "HEAD")
+	b, err := openBranch(c.Ctx, c.Workspace, objects, in.Base, "HEAD")
 	if err != nil {
 		return verified{}, err
 	}
@@ -56,7 +56,7 @@ func verify(c *action.Call, in verifyInput) (verified, error) {
 	}
 	var verdict check.Verdict
 	if len(audit.Steps) > 0 {
-		snapshot := capture(c, audit.Steps, b)
+		snapshot := capture(c.Ctx, c.Repo, c.Config, audit.Steps, b)
 		snapshot.Parts = audit.Parts()
 		verdict = check.Run(snapshot, check.Policy(b.policy))
 	}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
 	"github.com/belay-dev/belay/internal/core/gate/patch"
@@ -77,7 +79,7 @@ func (r reason) Print(p *term.Page) {
 }
 
 func why(c *action.Call, tx *store.Tx, in whyInput) (list action.List[reason], err error) {
-	t := tracer{Past: history.New(c, tx), c: c}
+	t := tracer{Past: history.New(c.Ctx, c.Workspace, tx), c: c}
 	defer t.Close()
 	changes, err := t.changes(in.Path)
 	if err != nil {
@@ -123,7 +125,7 @@ func why(c *action.Call, tx *store.Tx, in whyInput) (list action.List[reason], e
 		if i < in.Offset {
 			continue
 		}
-		if err := explain(c, tx, in.Path, &r); err != nil {
+		if err := explain(c.Ctx, c.Workspace, tx, in.Path, &r); err != nil {
 			return list, err
 		}
 		list.Items = append(list.Items, r)
@@ -136,8 +138,8 @@ func noFile(path string) error {
 }
 
 // explain adds a reason's notes, and what became of its task.
-func explain(c *action.Call, tx *store.Tx, path string, r *reason) (err error) {
-	if r.Notes, err = memory.Behind(c, tx, path, r.Task); err != nil {
+func explain(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, path string, r *reason) (err error) {
+	if r.Notes, err = memory.Behind(ctx, ws, tx, path, r.Task); err != nil {
 		return err
 	}
 	task, err := tx.ItemsOf([]string{r.Task})
@@ -251,7 +253,7 @@ func (t *tracer) trace(changes []*history.Change, at spot) []*history.Change {
 			if was.path != at.path {
 				return t.trace(older, was)
 			}
-			if t.c.MadeHere(change.Record) { // another's may be of a branch that was never merged
+			if t.c.Place().Made(change.Record) { // another's may be of a branch that was never merged
 				at = was
 			}
 			continue

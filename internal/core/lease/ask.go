@@ -2,18 +2,21 @@ package lease
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -56,21 +59,21 @@ type Wait struct {
 func (w Wait) Asker() (oplog.Actor, time.Time) { return w.record.First.Actor, w.record.CreatedAt() }
 
 // inTheWay returns the leases that keep an agent from paths in a worktree.
-func inTheWay(c *action.Call, tx *store.Tx, agent action.Caller, worktree string, paths []string) ([]Lease, error) {
-	leases, err := Leases(c, tx, Overlapping(c, paths))
+func inTheWay(ws *workspace.Workspace, tx *store.Tx, agent workspace.Caller, worktree string, paths []string) ([]Lease, error) {
+	leases, err := Leases(ws.Place(), tx, Overlapping(ws.Repo, paths))
 	return slices.DeleteFunc(leases, func(l Lease) bool {
-		return agent.Under(l.claim.Agent) || !l.isEnforced(c) || l.Scope != InProject && l.record.Get(record.Worktree) != worktree
+		return agent.Under(l.claim.Agent) || !l.isEnforced(ws) || l.Scope != InProject && l.record.Get(record.Worktree) != worktree
 	}), err
 }
 
 // Waits returns the open asks of those who are at work.
-func Waits(c *action.Call, tx *store.Tx) (waits []Wait, err error) {
-	present, presentErr := agent.Present(c, tx)
+func Waits(ws *workspace.Workspace, tx *store.Tx) (waits []Wait, err error) {
+	present, presentErr := agent.Present(ws.Config, ws.Place(), tx)
 	asks, err := tx.Records(store.Of(record.Ask, record.Waiting))
 	for _, r := range asks {
 		if slices.ContainsFunc(present, func(a agent.Agent) bool { return a.ID == r.First.Actor.ID }) && err == nil {
 			w := Wait{Agent: r.AuthorName(), Paths: r.List(record.Paths), record: r}
-			w.Leases, err = inTheWay(c, tx, action.Caller{Actor: r.First.Actor}, r.Get(record.Worktree), w.Paths)
+			w.Leases, err = inTheWay(ws, tx, workspace.Caller{Actor: r.First.Actor}, r.Get(record.Worktree), w.Paths)
 			waits = append(waits, w)
 		}
 	}
@@ -102,20 +105,20 @@ func (w Wait) Circle(all []Wait) string {
 	return follow(w, nil)
 }
 
-func myAsks(c *action.Call, tx *store.Tx) ([]*record.Record, error) {
-	asks, err := tx.Records(store.Of(record.Ask, record.Waiting).And("author = ?", c.Caller.Name))
-	return slices.DeleteFunc(asks, func(r *record.Record) bool { return r.First.Actor.ID != c.Caller.ID }), err
+func myAsks(caller workspace.Caller, tx *store.Tx) ([]*record.Record, error) {
+	asks, err := tx.Records(store.Of(record.Ask, record.Waiting).And("author = ?", caller.Name))
+	return slices.DeleteFunc(asks, func(r *record.Record) bool { return r.First.Actor.ID != caller.ID }), err
 }
 
 func ask(c *action.Call, tx *store.Tx, in askInput) (out asked, err error) {
 	out = asked{Status: "free", Holders: []string{}}
-	mine, err := myAsks(c, tx)
-	leases, leasesErr := inTheWay(c, tx, c.Caller, c.Repo.Worktree, in.Paths)
+	mine, err := myAsks(c.Caller, tx)
+	leases, leasesErr := inTheWay(c.Workspace, tx, c.Caller, c.Repo.Worktree, in.Paths)
 	if err := cmp.Or(err, leasesErr); err != nil {
 		return out, err
 	}
 	if in.Withdraw {
-		return withdraw(c, tx, mine, in.Paths)
+		return withdraw(c.Repo, tx, mine, in.Paths)
 	} else if len(leases) == 0 {
 		return out, nil
 	}
@@ -142,7 +145,7 @@ func ask(c *action.Call, tx *store.Tx, in askInput) (out asked, err error) {
 		return out, err
 	}
 	out.ID = r.ID
-	all, err := Waits(c, tx)
+	all, err := Waits(c.Workspace, tx)
 	if circle := (Wait{c.Caller.Name, paths, leases, r}).Circle(all); circle != "" {
 		e := fault.New(fault.Conflict, "that would be a circular wait: %s", circle).WithHint("Release what the others wait for with `belay lease release`, and then ask again.")
 		e.Holder = &fault.Holder{Agent: leases[0].Agent, Task: leases[0].Task, ExpiresAt: leases[0].ExpiresAt}
@@ -151,8 +154,8 @@ func ask(c *action.Call, tx *store.Tx, in askInput) (out asked, err error) {
 	return out, err
 }
 
-func withdraw(c *action.Call, tx *store.Tx, asks []*record.Record, paths []string) (asked, error) {
-	out, overlaps := asked{Status: record.Withdrawn, Holders: []string{}}, Overlapping(c, paths)
+func withdraw(repo git.Repo, tx *store.Tx, asks []*record.Record, paths []string) (asked, error) {
+	out, overlaps := asked{Status: record.Withdrawn, Holders: []string{}}, Overlapping(repo, paths)
 	for _, r := range asks {
 		if slices.ContainsFunc(r.List(record.Paths), func(path string) bool { return overlaps(path, "") }) {
 			tx.Edit(r).Set(record.Status, record.Withdrawn)
@@ -166,10 +169,10 @@ func withdraw(c *action.Call, tx *store.Tx, asks []*record.Record, paths []strin
 }
 
 // Freed returns those of the caller's asks that nothing stands against any more.
-func Freed(c *action.Call, tx *store.Tx) (free []*record.Record, err error) {
-	asks, err := myAsks(c, tx)
+func Freed(ws *workspace.Workspace, tx *store.Tx) (free []*record.Record, err error) {
+	asks, err := myAsks(ws.Caller, tx)
 	for _, r := range asks {
-		if leases, err := inTheWay(c, tx, c.Caller, r.Get(record.Worktree), r.List(record.Paths)); err != nil {
+		if leases, err := inTheWay(ws, tx, ws.Caller, r.Get(record.Worktree), r.List(record.Paths)); err != nil {
 			return nil, err
 		} else if len(leases) == 0 {
 			free = append(free, r)
@@ -179,12 +182,12 @@ func Freed(c *action.Call, tx *store.Tx) (free []*record.Record, err error) {
 }
 
 // TellOfFreed writes as Belay, since no agent says this.
-func TellOfFreed(c *action.Call, wait time.Duration) error {
-	return c.Store.UpdateWithin(c.Ctx, wait, store.Writer{Actor: oplog.Actor{ID: "belay", Name: "belay"}, Action: "lease.freed"}, func(tx *store.Tx) error {
-		free, err := Freed(c, tx)
+func TellOfFreed(ctx context.Context, ws *workspace.Workspace, wait time.Duration) error {
+	return ws.Store.UpdateWithin(ctx, wait, store.Writer{Actor: oplog.Actor{ID: "belay", Name: "belay"}, Action: "lease.freed"}, func(tx *store.Tx) error {
+		free, err := Freed(ws, tx)
 		for _, r := range free {
 			tx.Edit(r).Set(record.Status, record.Resolved)
-			mail.Post(tx, mail.Letter{To: c.Caller.Name, Body: r.Get(record.Title) + " is free now. Lease it before someone else does."})
+			mail.Post(tx, mail.Letter{To: ws.Caller.Name, Body: r.Get(record.Title) + " is free now. Lease it before someone else does."})
 		}
 		return err
 	})

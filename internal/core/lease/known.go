@@ -2,18 +2,20 @@ package lease
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
@@ -35,18 +37,18 @@ func (l KnownLease) Binds(worktree, file string) bool {
 }
 
 // Enforced returns the live leases that are enforced in this clone.
-func Enforced(c *action.Call, tx *store.Tx) (known []KnownLease, err error) {
+func Enforced(ws *workspace.Workspace, tx *store.Tx) (known []KnownLease, err error) {
 	var skew time.Duration
-	if c.Store.Server != "" {
+	if ws.Store.Server != "" {
 		skew = time.Since(tx.Now)
 	}
-	leases, err := Leases(c, tx, func(_, _ string) bool { return true })
+	leases, err := Leases(ws.Place(), tx, func(_, _ string) bool { return true })
 	if err != nil || len(leases) == 0 {
 		return nil, err
 	}
-	hooked, err := store.Column[string](tx, "SELECT id FROM agents WHERE heard_at > 0 AND seen_at > ?", agent.PresentSince(c, tx))
+	hooked, err := store.Column[string](tx, "SELECT id FROM agents WHERE heard_at > 0 AND seen_at > ?", agent.PresentSince(ws.Config, tx))
 	for _, l := range leases {
-		if !l.isEnforced(c) {
+		if !l.isEnforced(ws) {
 			continue
 		}
 		k := KnownLease{
@@ -67,22 +69,22 @@ type lastLeases struct {
 	Leases []KnownLease `json:"leases"`
 }
 
-func lastLeasesFile(c *action.Call) string { return statedir.Of(c.Repo).KnownLeases() }
+func lastLeasesFile(repo git.Repo) string { return statedir.Of(repo).KnownLeases() }
 
-func readLastLeases(c *action.Call) (last lastLeases) {
-	data, _ := os.ReadFile(lastLeasesFile(c)) // without it, none is known
+func readLastLeases(repo git.Repo) (last lastLeases) {
+	data, _ := os.ReadFile(lastLeasesFile(repo)) // without it, none is known
 	_ = json.Unmarshal(data, &last)
 	return last
 }
 
 // RememberLeases keeps a server's leases on this machine, if they have changed. It never fails the call.
-func RememberLeases(c *action.Call) {
-	if c.Store == nil || c.Store.Server == "" || c.Nested != "" || c.DryRun {
+func RememberLeases(ctx context.Context, ws *workspace.Workspace) {
+	if ws.Store == nil || ws.Store.Server == "" || ws.Nested != "" || ws.DryRun {
 		return
 	}
-	last := readLastLeases(c)
+	last := readLastLeases(ws.Repo)
 	var now lastLeases
-	err := c.View(func(tx *store.Tx) error {
+	err := ws.View(ctx, func(tx *store.Tx) error {
 		const query = "SELECT id || ' ' || held_until FROM records WHERE kind = 'lease' AND held_until > ? ORDER BY id"
 		live, err := store.Column[string](tx, query, tx.Micros())
 		if err != nil {
@@ -91,33 +93,33 @@ func RememberLeases(c *action.Call) {
 		if now.Digest = fsx.Sum(fmt.Append(nil, live)); now.Digest == last.Digest {
 			return nil
 		}
-		now.Leases, err = Enforced(c, tx)
+		now.Leases, err = Enforced(ws, tx)
 		return err
 	})
 	if err != nil || now.Digest == last.Digest {
 		return
 	}
 	data, _ := json.Marshal(now) // text and times always encode
-	temp := fmt.Sprint(lastLeasesFile(c), ".", store.NewID())
-	if os.WriteFile(temp, data, 0o600) != nil || os.Rename(temp, lastLeasesFile(c)) != nil { // or else the next call does
+	temp := fmt.Sprint(lastLeasesFile(ws.Repo), ".", store.NewID())
+	if os.WriteFile(temp, data, 0o600) != nil || os.Rename(temp, lastLeasesFile(ws.Repo)) != nil { // or else the next call does
 		_ = os.Remove(temp)
 	}
 }
 
 // LastKnownLeases returns those of the remembered leases that have not run out.
-func LastKnownLeases(c *action.Call) []KnownLease {
-	return slices.DeleteFunc(readLastLeases(c).Leases, func(l KnownLease) bool { return l.ExpiresAt.Before(time.Now()) })
+func LastKnownLeases(repo git.Repo) []KnownLease {
+	return slices.DeleteFunc(readLastLeases(repo).Leases, func(l KnownLease) bool { return l.ExpiresAt.Before(time.Now()) })
 }
 
 // MayWriteAsKnown is MayWrite while the store cannot be reached.
-func MayWriteAsKnown(c *action.Call, files []string) error {
+func MayWriteAsKnown(caller workspace.Caller, repo git.Repo, files []string) error {
 	var (
 		issues fault.Issues
 		first  string
 	)
-	for _, l := range LastKnownLeases(c) {
+	for _, l := range LastKnownLeases(repo) {
 		for _, file := range files {
-			if l.Binds(c.Repo.Worktree, file) && !c.Caller.Under(l.AgentID) {
+			if l.Binds(repo.Worktree, file) && !caller.Under(l.AgentID) {
 				issues.Add(file, "is leased by %s until %s", l.Agent, l.ExpiresAt.Local().Format(time.TimeOnly))
 				first = cmp.Or(first, l.Agent)
 			}
@@ -129,10 +131,14 @@ func MayWriteAsKnown(c *action.Call, files []string) error {
 	return issues.As(fault.Leased).WithHint("Work on other files. The store cannot be reached, so %s cannot be asked now.", first)
 }
 
-// NotesLeases returns the rule that notes when a call writes a lease, so that it can be remembered afterwards.
-func NotesLeases(c *action.Call) store.Rule {
-	return func(_ *store.Tx, d *record.Draft) error {
-		c.WroteLease = c.WroteLease || d.Base.Kind == record.Lease
+// KeepKnown returns the rule that brings the remembered leases up to date after a transaction that writes one.
+func KeepKnown(ctx context.Context, ws *workspace.Workspace) store.Rule {
+	var noted *store.Tx
+	return func(tx *store.Tx, d *record.Draft) error {
+		if d.Base.Kind == record.Lease && tx != noted {
+			noted = tx
+			tx.AfterCommit(func() { RememberLeases(ctx, ws) })
+		}
 		return nil
 	}
 }

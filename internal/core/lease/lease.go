@@ -8,10 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -49,28 +50,28 @@ func (l Lease) Print(p *term.Page) {
 }
 
 // HeldBy reports whether the lease is the caller's own.
-func (l Lease) HeldBy(caller action.Caller) bool { return l.claim.Agent == caller.ID }
+func (l Lease) HeldBy(caller workspace.Caller) bool { return l.claim.Agent == caller.ID }
 
 // Covers reports whether the lease is on a file.
 func (l Lease) Covers(file string) bool { return glob.Covers(l.Path, file) }
 
 // Binds reports whether the lease holds in the caller's worktree. One from another clone
 // does so only through a shared server: by sync, its release may not have arrived.
-func (l Lease) Binds(c *action.Call) bool {
-	return l.isEnforced(c) && (l.record.Get(record.Worktree) == c.Repo.Worktree || l.Scope == InProject)
+func (l Lease) Binds(ws *workspace.Workspace) bool {
+	return l.isEnforced(ws) && (l.record.Get(record.Worktree) == ws.Repo.Worktree || l.Scope == InProject)
 }
 
-func (l Lease) isEnforced(c *action.Call) bool {
-	return c.Store.Server != "" || l.record.Get(record.Clone) == c.Clone
+func (l Lease) isEnforced(ws *workspace.Workspace) bool {
+	return ws.Store.Server != "" || l.record.Get(record.Clone) == ws.Clone
 }
 
 // TakenAt returns when the lease began.
 func (l Lease) TakenAt() time.Time { return l.record.CreatedAt() }
 
-func leaseOf(c *action.Call, r *record.Record) Lease {
+func leaseOf(here workspace.Place, r *record.Record) Lease {
 	claim, _ := r.Claim()
 	return Lease{
-		ID: r.ID, Path: r.Get(record.Title), Agent: claim.Name, Task: r.Get(record.ForTask), Worktree: c.Where(r),
+		ID: r.ID, Path: r.Get(record.Title), Agent: claim.Name, Task: r.Get(record.ForTask), Worktree: here.Where(r),
 		Scope: Scope(r.Get(record.Scope)), ExpiresAt: claim.ExpiresAt, record: r, claim: claim,
 	}
 }
@@ -80,7 +81,7 @@ type Filter func(path, holder string) bool
 
 // Leases returns the live leases of every worktree that pass the filter, by
 // path. The others cost almost nothing, since they are never decoded.
-func Leases(c *action.Call, tx *store.Tx, passes Filter) ([]Lease, error) {
+func Leases(here workspace.Place, tx *store.Tx, passes Filter) ([]Lease, error) {
 	var (
 		ids              []string
 		id, path, holder string
@@ -98,14 +99,14 @@ func Leases(c *action.Call, tx *store.Tx, passes Filter) ([]Lease, error) {
 		if err != nil {
 			return nil, err
 		}
-		leases[i] = leaseOf(c, r)
+		leases[i] = leaseOf(here, r)
 	}
 	return leases, err
 }
 
 // Overlapping picks the leases that overlap any of the patterns.
-func Overlapping(c *action.Call, patterns []string) Filter {
-	overlap := glob.Overlapper(os.DirFS(c.Repo.Root))
+func Overlapping(repo git.Repo, patterns []string) Filter {
+	overlap := glob.Overlapper(os.DirFS(repo.Root))
 	return func(path, _ string) bool {
 		return slices.ContainsFunc(patterns, func(p string) bool { return p == path || overlap(p, path) })
 	}
@@ -123,52 +124,52 @@ type Request struct {
 
 // takeAll leases all the paths or none. A path that the caller already holds
 // starts its time again.
-func takeAll(c *action.Call, tx *store.Tx, want Request) (expiresAt time.Time, err error) {
-	leases, err := Leases(c, tx, Overlapping(c, want.Paths))
+func takeAll(ws *workspace.Workspace, tx *store.Tx, want Request) (expiresAt time.Time, err error) {
+	leases, err := Leases(ws.Place(), tx, Overlapping(ws.Repo, want.Paths))
 	if err != nil {
 		return expiresAt, err
 	}
-	if err := deny(c, tx, contested(c, leases, want.Paths, want.Scope)); err != nil {
+	if err := deny(ws.Console, tx, contested(ws, leases, want.Paths, want.Scope)); err != nil {
 		return expiresAt, err
 	}
-	return grant(c, tx, leases, want), nil
+	return grant(ws, tx, leases, want), nil
 }
 
 // TakeFree leases those of the paths that are free, and warns of the others.
-func TakeFree(c *action.Call, tx *store.Tx, want Request) error {
-	leases, err := Leases(c, tx, Overlapping(c, want.Paths))
+func TakeFree(ws *workspace.Workspace, tx *store.Tx, want Request) error {
+	leases, err := Leases(ws.Place(), tx, Overlapping(ws.Repo, want.Paths))
 	if err != nil {
 		return err
 	}
-	for _, clash := range contested(c, leases, want.Paths, want.Scope) {
-		if err := deny(c, tx, []collision{clash}); fault.Is(err, fault.Leased) {
-			c.Warn("not leased for you: %v", err)
+	for _, clash := range contested(ws, leases, want.Paths, want.Scope) {
+		if err := deny(ws.Console, tx, []collision{clash}); fault.Is(err, fault.Leased) {
+			ws.Warn("not leased for you: %v", err)
 			want.Paths = slices.DeleteFunc(slices.Clone(want.Paths), func(p string) bool { return p == clash.path })
 		} else if err != nil {
 			return err
 		}
 	}
-	grant(c, tx, leases, want)
+	grant(ws, tx, leases, want)
 	return nil
 }
 
-func grant(c *action.Call, tx *store.Tx, leases []Lease, want Request) (expiresAt time.Time) {
+func grant(ws *workspace.Workspace, tx *store.Tx, leases []Lease, want Request) (expiresAt time.Time) {
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(want.Paths))) {
 		var d *record.Draft
 		ttl := want.TTL
 		if i := slices.IndexFunc(leases, func(l Lease) bool {
-			return l.HeldBy(c.Caller) && l.Path == path && c.MadeHere(l.record)
+			return l.HeldBy(ws.Caller) && l.Path == path && ws.Place().Made(l.record)
 		}); i >= 0 {
 			d, ttl = tx.Edit(leases[i].record), cmp.Or(ttl, leases[i].claim.TTL)
 		} else {
 			d = tx.Create(record.Lease)
 		}
 		d.Set(record.Title, path)
-		d.Set(record.Worktree, c.Repo.Worktree)
-		d.Set(record.Clone, c.Clone)
+		d.Set(record.Worktree, ws.Repo.Worktree)
+		d.Set(record.Clone, ws.Clone)
 		d.Set(record.Scope, cmp.Or(string(want.Scope), d.Get(record.Scope), string(InWorktree)))
 		d.Set(record.ForTask, want.Task)
-		expiresAt = d.Hold(c.Caller.Actor, tx.Now, cmp.Or(ttl, c.Config.Lease.TTL)).ExpiresAt
+		expiresAt = d.Hold(ws.Caller.Actor, tx.Now, cmp.Or(ttl, ws.Config.Lease.TTL)).ExpiresAt
 	}
 	return expiresAt
 }
@@ -181,26 +182,26 @@ type collision struct {
 }
 
 // collide pairs each path with the other agents' leases that meet it.
-func collide(c *action.Call, leases []Lease, paths []string, scope Scope, meets func(leased, path string) bool) (found []collision) {
+func collide(ws *workspace.Workspace, leases []Lease, paths []string, scope Scope, meets func(leased, path string) bool) (found []collision) {
 	for _, l := range leases {
-		if c.Caller.Under(l.claim.Agent) {
+		if ws.Caller.Under(l.claim.Agent) {
 			continue
 		}
 		for _, path := range paths {
 			if meets(l.Path, path) {
-				found = append(found, collision{path, l, l.Binds(c) || scope == InProject && l.isEnforced(c)})
+				found = append(found, collision{path, l, l.Binds(ws) || scope == InProject && l.isEnforced(ws)})
 			}
 		}
 	}
 	return found
 }
 
-func contested(c *action.Call, leases []Lease, patterns []string, scope Scope) []collision {
-	return collide(c, leases, patterns, scope, glob.Overlapper(os.DirFS(c.Repo.Root)))
+func contested(ws *workspace.Workspace, leases []Lease, patterns []string, scope Scope) []collision {
+	return collide(ws, leases, patterns, scope, glob.Overlapper(os.DirFS(ws.Repo.Root)))
 }
 
 // deny turns collisions into one error and into warnings.
-func deny(c *action.Call, tx *store.Tx, collisions []collision) error {
+func deny(console *workspace.Console, tx *store.Tx, collisions []collision) error {
 	var (
 		issues fault.Issues
 		first  Lease
@@ -216,7 +217,7 @@ func deny(c *action.Call, tx *store.Tx, collisions []collision) error {
 			return err
 		case !hit.denies:
 			warned[hit.lease.ID] = true
-			c.Warn("in worktree %s, %s %s; expect to merge", hit.lease.Worktree, hit.path, said)
+			console.Warn("in worktree %s, %s %s; expect to merge", hit.lease.Worktree, hit.path, said)
 		case len(issues) == 0:
 			first = hit.lease
 			fallthrough
@@ -254,8 +255,8 @@ func end(tx *store.Tx, status string, leases []Lease) {
 }
 
 // ReleaseAll gives up the caller's leases, and returns their paths.
-func ReleaseAll(c *action.Call, tx *store.Tx) ([]string, error) {
-	leases, err := Leases(c, tx, heldBy(c.Caller.ID))
+func ReleaseAll(caller workspace.Caller, here workspace.Place, tx *store.Tx) ([]string, error) {
+	leases, err := Leases(here, tx, heldBy(caller.ID))
 	end(tx, record.Released, leases)
 	return pathsOf(leases), err
 }
@@ -270,26 +271,26 @@ func pathsOf(leases []Lease) []string {
 
 // LeasesEndWithClaim returns the rule that an agent's leases for a task end when
 // its claim on the task does, by whichever action.
-func LeasesEndWithClaim(c *action.Call) store.Rule {
+func LeasesEndWithClaim(here workspace.Place) store.Rule {
 	return func(tx *store.Tx, d *record.Draft) error {
 		claim, claimed := d.Base.Claim()
 		if d.Base.Kind != record.Task || !claimed || d.Get(record.ClaimField) != "" {
 			return nil
 		}
-		leases, err := leasesFor(c, tx, d.Base.ID, claim.Agent)
+		leases, err := leasesFor(here, tx, d.Base.ID, claim.Agent)
 		end(tx, record.Released, leases)
 		return err
 	}
 }
 
 // Forfeit ends an agent's leases for a task whose claim a sync has taken from it. Those of other clones are theirs to end.
-func Forfeit(c *action.Call, tx *store.Tx, task, agent string) error {
-	leases, err := leasesFor(c, tx, task, agent)
-	end(tx, record.Released, slices.DeleteFunc(leases, func(l Lease) bool { return !l.isEnforced(c) }))
+func Forfeit(ws *workspace.Workspace, tx *store.Tx, task, agent string) error {
+	leases, err := leasesFor(ws.Place(), tx, task, agent)
+	end(tx, record.Released, slices.DeleteFunc(leases, func(l Lease) bool { return !l.isEnforced(ws) }))
 	return cmp.Or(err, tx.Seal())
 }
 
-func leasesFor(c *action.Call, tx *store.Tx, task, agent string) ([]Lease, error) {
-	leases, err := Leases(c, tx, heldBy(agent))
+func leasesFor(here workspace.Place, tx *store.Tx, task, agent string) ([]Lease, error) {
+	leases, err := Leases(here, tx, heldBy(agent))
 	return slices.DeleteFunc(leases, func(l Lease) bool { return l.Task != task }), err
 }

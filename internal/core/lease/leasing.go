@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -63,7 +64,7 @@ func take(c *action.Call, tx *store.Tx, in takeInput) (out taken, err error) {
 		return out, err
 	}
 	out.Paths = in.Paths
-	out.ExpiresAt, err = takeAll(c, tx, Request{Paths: in.Paths, TTL: in.TTL, Scope: in.Scope, Task: task})
+	out.ExpiresAt, err = takeAll(c.Workspace, tx, Request{Paths: in.Paths, TTL: in.TTL, Scope: in.Scope, Task: task})
 	return out, err
 }
 
@@ -93,8 +94,8 @@ func (r released) Print(p *term.Page) {
 }
 
 func release(c *action.Call, tx *store.Tx, in releaseInput) (released, error) {
-	overlaps := Overlapping(c, in.Paths)
-	leases, err := Leases(c, tx, func(path, holder string) bool { return holder == c.Caller.ID || overlaps(path, holder) })
+	overlaps := Overlapping(c.Repo, in.Paths)
+	leases, err := Leases(c.Place(), tx, func(path, holder string) bool { return holder == c.Caller.ID || overlaps(path, holder) })
 	if err != nil {
 		return released{}, err
 	}
@@ -105,7 +106,7 @@ func release(c *action.Call, tx *store.Tx, in releaseInput) (released, error) {
 			unheld = append(unheld, path)
 		}
 	}
-	if err := explainUnheld(c, tx, leases, unheld); err != nil {
+	if err := explainUnheld(c.Workspace, tx, leases, unheld); err != nil {
 		return released{}, err
 	}
 	if len(in.Paths) == 0 {
@@ -125,19 +126,19 @@ func release(c *action.Call, tx *store.Tx, in releaseInput) (released, error) {
 }
 
 // explainUnheld refuses to release what would stay leased, and warns of what was free anyway.
-func explainUnheld(c *action.Call, tx *store.Tx, leases []Lease, paths []string) error {
+func explainUnheld(ws *workspace.Workspace, tx *store.Tx, leases []Lease, paths []string) error {
 	var issues fault.Issues
 	for _, path := range paths {
-		if i := slices.IndexFunc(leases, func(l Lease) bool { return l.HeldBy(c.Caller) && glob.Covers(l.Path, path) }); i >= 0 {
+		if i := slices.IndexFunc(leases, func(l Lease) bool { return l.HeldBy(ws.Caller) && glob.Covers(l.Path, path) }); i >= 0 {
 			issues.Add("paths", "%s is part of your lease on %s, which can only be released whole", path, leases[i].Path)
 		} else {
-			c.Warn("you hold no lease on %s", path)
+			ws.Warn("you hold no lease on %s", path)
 		}
 	}
 	if len(issues) > 0 {
 		return issues.Err()
 	}
-	return deny(c, tx, contested(c, leases, paths, InWorktree))
+	return deny(ws.Console, tx, contested(ws, leases, paths, InWorktree))
 }
 
 type listInput struct {
@@ -146,9 +147,9 @@ type listInput struct {
 }
 
 func list(c *action.Call, tx *store.Tx, in listInput) (action.List[Lease], error) {
-	overlaps := Overlapping(c, in.Paths)
+	overlaps := Overlapping(c.Repo, in.Paths)
 	total := 0
-	leases, err := Leases(c, tx, func(path, holder string) bool {
+	leases, err := Leases(c.Place(), tx, func(path, holder string) bool {
 		if len(in.Paths) > 0 && !overlaps(path, holder) {
 			return false
 		}
@@ -174,7 +175,7 @@ func (b broken) Print(p *term.Page) {
 }
 
 func breakLeases(c *action.Call, tx *store.Tx, in breakInput) (broken, error) {
-	leases, err := Leases(c, tx, Overlapping(c, in.Paths))
+	leases, err := Leases(c.Place(), tx, Overlapping(c.Repo, in.Paths))
 	end(tx, record.Broken, leases)
 	if err == nil && len(leases) == 0 {
 		err = fault.New(fault.NotFound, "no lease overlaps %s", text.Some(in.Paths, 5)).WithHint("`belay lease list` shows all leases.")

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -18,22 +18,22 @@ import (
 
 // startMark names the file that is there from an agent's start to its finish.
 // It is a file so that its time comes from the same clock as an edit's.
-func startMark(c *action.Call, agent string) string {
-	return statedir.Of(c.Repo).StartMark(agent, c.Repo.Worktree)
+func startMark(repo git.Repo, agent string) string {
+	return statedir.Of(repo).StartMark(agent, repo.Worktree)
 }
 
 // Arrive notes that the caller has started work here, unless it had already. If
 // that fails, finish only knows less about whose an edit is.
-func Arrive(c *action.Call) {
-	mark := startMark(c, c.Caller.ID)
-	if _, err := os.Stat(mark); err != nil && !c.DryRun {
-		_ = errors.Join(os.MkdirAll(filepath.Dir(mark), 0o777), os.WriteFile(mark, fmt.Append(nil, c.Repo.Mark()), 0o666))
+func Arrive(ws *workspace.Workspace) {
+	mark := startMark(ws.Repo, ws.Caller.ID)
+	if _, err := os.Stat(mark); err != nil && !ws.DryRun {
+		_ = errors.Join(os.MkdirAll(filepath.Dir(mark), 0o777), os.WriteFile(mark, fmt.Append(nil, ws.Repo.Mark()), 0o666))
 	}
 }
 
 // Started returns where HEAD was at the caller's start, if it is at work.
-func Started(c *action.Call) (mark git.Mark, ok bool) {
-	data, _ := os.ReadFile(startMark(c, c.Caller.ID)) // without it there is nothing to scan
+func Started(caller workspace.Caller, repo git.Repo) (mark git.Mark, ok bool) {
+	data, _ := os.ReadFile(startMark(repo, caller.ID)) // without it there is nothing to scan
 	_, err := fmt.Sscan(string(data), &mark)
 	return mark, err == nil
 }
@@ -43,9 +43,9 @@ const leftMark = "left"
 
 // Leave notes that the caller has finished. Unless its files were known, any
 // edit so far may be its own, also once it is gone.
-func Leave(c *action.Call, filesKnown bool) {
-	if !c.DryRun && os.Remove(startMark(c, c.Caller.ID)) == nil && !filesKnown { // it may never have started
-		_ = os.WriteFile(startMark(c, leftMark), []byte("\n"), 0o666)
+func Leave(ws *workspace.Workspace, filesKnown bool) {
+	if !ws.DryRun && os.Remove(startMark(ws.Repo, ws.Caller.ID)) == nil && !filesKnown { // it may never have started
+		_ = os.WriteFile(startMark(ws.Repo, leftMark), []byte("\n"), 0o666)
 	}
 }
 
@@ -54,37 +54,37 @@ func Leave(c *action.Call, filesKnown bool) {
 // hook saw. Any other is the caller's only if nobody else could well have made it:
 // all the others at work here have said by their leases which files are theirs,
 // and the caller has not.
-func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file, writer string) (mine, known bool), error) {
-	leases, err := Leases(c, tx, func(_, _ string) bool { return true })
+func Owners(ws *workspace.Workspace, tx *store.Tx, sinceStart bool) (func(file, writer string) (mine, known bool), error) {
+	leases, err := Leases(ws.Place(), tx, func(_, _ string) bool { return true })
 	if err != nil {
 		return nil, err
 	}
-	leases = slices.DeleteFunc(leases, func(l Lease) bool { return !l.Binds(c) })
+	leases = slices.DeleteFunc(leases, func(l Lease) bool { return !l.Binds(ws) })
 	leasing := map[string]bool{}
 	for _, l := range leases {
 		leasing[l.claim.Agent] = true
 	}
 	present, err := store.Column[string](tx, "SELECT id FROM agents WHERE worktree = ? AND seen_at > ? AND id <> ?",
-		c.Here(), agent.PresentSince(c, tx), c.Caller.ID)
+		ws.Place().String(), agent.PresentSince(ws.Config, tx), ws.Caller.ID)
 	if err != nil {
 		return nil, err
 	}
-	family, err := agent.Family(c, tx)
+	family, err := agent.Family(ws.Caller, tx)
 	if err != nil {
 		return nil, err
 	}
 	claiming, err := store.Column[string](tx, "SELECT holder FROM records WHERE kind = 'task' AND held_until > ?", tx.Micros())
 	shared := slices.ContainsFunc(present, func(agent string) bool {
-		_, notStarted := os.Stat(startMark(c, agent))
+		_, notStarted := os.Stat(startMark(ws.Repo, agent))
 		atWork := notStarted == nil || slices.Contains(claiming, agent)
-		return atWork && !leasing[agent] || leasing[agent] && leasing[c.Caller.ID]
+		return atWork && !leasing[agent] || leasing[agent] && leasing[ws.Caller.ID]
 	})
 	var since, started time.Time
-	if start, err := os.Stat(startMark(c, c.Caller.ID)); err == nil {
+	if start, err := os.Stat(startMark(ws.Repo, ws.Caller.ID)); err == nil {
 		if sinceStart {
 			started = start.ModTime()
 		}
-		if left, err := os.Stat(startMark(c, leftMark)); err == nil && left.ModTime().After(start.ModTime()) {
+		if left, err := os.Stat(startMark(ws.Repo, leftMark)); err == nil && left.ModTime().After(start.ModTime()) {
 			since = left.ModTime()
 		} else {
 			since = started
@@ -93,13 +93,13 @@ func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file, writer st
 	return func(file, writer string) (mine, known bool) {
 		for _, l := range leases {
 			if l.Covers(file) {
-				if mine, known = c.Caller.Under(l.claim.Agent), true; !mine {
+				if mine, known = ws.Caller.Under(l.claim.Agent), true; !mine {
 					break
 				}
 			}
 		}
 		switch {
-		case mine && writer == "" && fsx.LastChange(c.Repo.Path(file)).Before(started): // a lease does not make earlier work the holder's
+		case mine && writer == "" && fsx.LastChange(ws.Repo.Path(file)).Before(started): // a lease does not make earlier work the holder's
 			return false, false
 		case known:
 			return mine, true
@@ -108,7 +108,7 @@ func Owners(c *action.Call, tx *store.Tx, sinceStart bool) (func(file, writer st
 		case writer != "" && sinceStart:
 			return false, false
 		}
-		mine = !shared && !fsx.LastChange(c.Repo.Path(file)).Before(since)
+		mine = !shared && !fsx.LastChange(ws.Repo.Path(file)).Before(since)
 		return mine, mine
 	}, err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -147,21 +148,21 @@ func reply(c *action.Call, tx *store.Tx, in replyInput) (Message, error) {
 		return Message{}, err
 	}
 	m := messageOf(r, tx.Now)
-	if isFor(c, m.To) {
+	if isFor(c.Caller, m.To) {
 		tx.Edit(r).Set(record.Status, record.Acknowledged)
-	} else if isFor(c, m.From) { // it follows up its own message
+	} else if isFor(c.Caller, m.From) { // it follows up its own message
 		m.From = m.To
 	}
 	return Post(tx, Letter{m.From, in.Body, m.Thread, m.Task}), nil
 }
 
-func isFor(c *action.Call, name string) bool {
-	return name == Anyone || fsx.Fold(name) == fsx.Fold(c.Caller.Name)
+func isFor(caller workspace.Caller, name string) bool {
+	return name == Anyone || fsx.Fold(name) == fsx.Fold(caller.Name)
 }
 
 // broadcast sends each a message of their own, in one thread, so that each acknowledges it.
 func broadcast(c *action.Call, tx *store.Tx, in words) (sent action.List[Message], err error) {
-	present, err := agent.Present(c, tx)
+	present, err := agent.Present(c.Config, c.Place(), tx)
 	holders, holdersErr := tx.Records(tx.Held(record.Task)) // of other clones too
 	var names []string
 	for _, a := range present {
@@ -173,7 +174,7 @@ func broadcast(c *action.Call, tx *store.Tx, in words) (sent action.List[Message
 	}
 	l := Letter{Body: in.Body}
 	for _, l.To = range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if !isFor(c, l.To) {
+		if !isFor(c.Caller, l.To) {
 			sent.Items = append(sent.Items, Post(tx, l))
 			l.Thread = sent.Items[0].ID
 		}
@@ -185,8 +186,8 @@ func broadcast(c *action.Call, tx *store.Tx, in words) (sent action.List[Message
 	return sent, cmp.Or(err, holdersErr)
 }
 
-func unread(c *action.Call) store.Query {
-	q := store.Labelled(store.LabelTo, fsx.Fold(c.Caller.Name), Anyone).And("status = ?", record.Unread)
+func unread(caller workspace.Caller) store.Query {
+	q := store.Labelled(store.LabelTo, fsx.Fold(caller.Name), Anyone).And("status = ?", record.Unread)
 	q.Order = "labels.num"
 	return q
 }
@@ -196,12 +197,12 @@ func listMail(tx *store.Tx, q store.Query, page action.Paging) (action.List[Mess
 }
 
 func inbox(c *action.Call, tx *store.Tx, in action.Paging) (action.List[Message], error) {
-	return listMail(tx, unread(c), in)
+	return listMail(tx, unread(c.Caller), in)
 }
 
 // Unread returns the latest of the caller's mail that it has not acknowledged, oldest first.
-func Unread(c *action.Call, tx *store.Tx, limit int) (messages []Message, err error) {
-	q := unread(c)
+func Unread(caller workspace.Caller, tx *store.Tx, limit int) (messages []Message, err error) {
+	q := unread(caller)
 	q.Order, q.Limit = "labels.num DESC", limit
 	records, err := tx.Records(q)
 	for _, r := range slices.Backward(records) {
@@ -211,8 +212,8 @@ func Unread(c *action.Call, tx *store.Tx, limit int) (messages []Message, err er
 }
 
 // CountUnread counts that mail, up to store.CountCap.
-func CountUnread(c *action.Call, tx *store.Tx) (int, error) {
-	count, _, err := tx.Count(unread(c))
+func CountUnread(caller workspace.Caller, tx *store.Tx) (int, error) {
+	count, _, err := tx.Count(unread(caller))
 	return count, err
 }
 
@@ -222,7 +223,7 @@ func ack(c *action.Call, tx *store.Tx, in messageInput) (Message, error) {
 		return Message{}, err
 	}
 	m := messageOf(r, tx.Now)
-	if !isFor(c, m.To) {
+	if !isFor(c.Caller, m.To) {
 		return m, fault.New(fault.Conflict, "message %s is for %s", record.Short(m.ID), m.To).WithHint("`belay mail inbox` lists your own.")
 	}
 	tx.Edit(r).Set(record.Status, record.Acknowledged)
@@ -258,8 +259,8 @@ func Conversation(tx *store.Tx, message string, page action.Paging) (action.List
 }
 
 // Awaited returns the caller's unread mail from a sender and in a message's thread. Either may be empty.
-func Awaited(c *action.Call, tx *store.Tx, from, thread string, page action.Paging) (list action.List[Message], err error) {
-	q := unread(c)
+func Awaited(caller workspace.Caller, tx *store.Tx, from, thread string, page action.Paging) (list action.List[Message], err error) {
+	q := unread(caller)
 	if from != "" {
 		if _, err := Recipient(tx, from); err != nil {
 			return list, err

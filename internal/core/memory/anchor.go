@@ -3,11 +3,13 @@ package memory
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -22,37 +24,31 @@ import (
 const maxAnchored = 200
 
 // once works something out once in a call.
-func once(c *action.Call, key string, work func() string) string {
-	value, known := c.Known[key]
-	if !known {
-		if value = work(); c.Known == nil {
-			c.Known = map[string]string{}
-		}
-		c.Known[key] = value
-	}
-	return value
+func once(ws *workspace.Workspace, key string, work func() string) string {
+	type onceKey string
+	return workspace.Once(ws, onceKey(key), work)
 }
 
 const tooMany = "too many"
 
 // sumOf hashes a file, or all the files that a folder or glob covers. It returns "" if there are none, or they cannot be read.
-func sumOf(c *action.Call, pattern string) string {
-	return once(c, "sum "+pattern, func() string {
+func sumOf(ctx context.Context, ws *workspace.Workspace, pattern string) string {
+	return once(ws, "sum "+pattern, func() string {
 		if _, err := fsx.Relative(pattern); err != nil {
 			return ""
 		}
-		sum := fileSum(c.Repo.Path(pattern))
-		if info, err := os.Lstat(c.Repo.Path(glob.Stem(pattern))); sum != "" || err != nil || !info.IsDir() {
+		sum := fileSum(ws.Repo.Path(pattern))
+		if info, err := os.Lstat(ws.Repo.Path(glob.Stem(pattern))); sum != "" || err != nil || !info.IsDir() {
 			return sum
 		}
-		files, _ := c.Repo.Files(c.Ctx, glob.Stem(pattern))
+		files, _ := ws.Repo.Files(ctx, glob.Stem(pattern))
 		files = slices.DeleteFunc(files, func(file string) bool { return !glob.Covers(pattern, file) || strings.HasPrefix(file, ".belay/") })
 		if len(files) > maxAnchored {
 			return tooMany
 		}
 		var all []byte
 		for _, file := range files {
-			if sum := fileSum(c.Repo.Path(file)); sum != "" {
+			if sum := fileSum(ws.Repo.Path(file)); sum != "" {
 				all = append(all, sum+strings.TrimPrefix(file, glob.Stem(pattern))+"\x00"...) // the folder may be renamed
 			}
 		}
@@ -82,9 +78,9 @@ func fileSum(name string) string {
 }
 
 // symbolSum hashes the definitions of a name in a file, or returns "" if it has none.
-func symbolSum(c *action.Call, file, name string) string {
-	return once(c, "symbol "+file+"#"+name, func() string {
-		source := sourceOf(c.Repo.Path(file)) // what cannot be read or parsed has no symbols
+func symbolSum(ws *workspace.Workspace, file, name string) string {
+	return once(ws, "symbol "+file+"#"+name, func() string {
+		source := sourceOf(ws.Repo.Path(file)) // what cannot be read or parsed has no symbols
 		parsed, _ := symbols.Parse(file, source)
 		var all []byte
 		for _, s := range parsed.Symbols {
@@ -106,7 +102,7 @@ func split(path string) (file, symbol string) {
 
 // NotesAnchor returns the rule that a note remembers the code that it is about,
 // as that was when its text or paths were last written, or it was confirmed.
-func NotesAnchor(c *action.Call) store.Rule {
+func NotesAnchor(ctx context.Context, ws *workspace.Workspace) store.Rule {
 	return func(_ *store.Tx, d *record.Draft) error {
 		if d.Base.Kind.Family != record.Notes || !slices.ContainsFunc([]*record.Field{record.Paths, record.Title, record.Body, record.Confirmed}, d.Touches) {
 			return nil
@@ -115,15 +111,15 @@ func NotesAnchor(c *action.Call) store.Rule {
 		vouches := slices.ContainsFunc([]*record.Field{record.Title, record.Body, record.Confirmed}, d.Touches)
 		var anchors []string
 		for _, path := range d.List(record.Paths) {
-			if i := slices.IndexFunc(d.Base.Anchors(), func(a record.Anchor) bool { return a.Path == path }); i >= 0 && (!vouches || isGone(c, d.Base.Anchors()[i])) {
+			if i := slices.IndexFunc(d.Base.Anchors(), func(a record.Anchor) bool { return a.Path == path }); i >= 0 && (!vouches || isGone(ctx, ws, d.Base.Anchors()[i])) {
 				anchors = append(anchors, d.Base.Anchors()[i].String())
 				continue
 			}
 			file, symbol := split(path)
-			a := record.Anchor{Path: path, File: sumOf(c, file)}
+			a := record.Anchor{Path: path, File: sumOf(ctx, ws, file)}
 			if symbol != "" && a.File != "" {
-				if a.Symbol = symbolSum(c, file, symbol); a.Symbol == "" {
-					c.Warn("no definition of %s was found in %s, so the note is tied to the whole file", symbol, file)
+				if a.Symbol = symbolSum(ws, file, symbol); a.Symbol == "" {
+					ws.Warn("no definition of %s was found in %s, so the note is tied to the whole file", symbol, file)
 				}
 			}
 			if a.File != "" && a.File != tooMany {
@@ -136,20 +132,22 @@ func NotesAnchor(c *action.Call) store.Rule {
 }
 
 // Stale reports whether code that the note is anchored to has changed, has gone, or cannot be read to tell.
-func Stale(c *action.Call, note *record.Record) bool { return len(outgrown(c, note)) > 0 }
+func Stale(ctx context.Context, ws *workspace.Workspace, note *record.Record) bool {
+	return len(outgrown(ctx, ws, note)) > 0
+}
 
 // outgrown returns the anchors whose code is no longer as it was.
-func outgrown(c *action.Call, note *record.Record) []record.Anchor {
+func outgrown(ctx context.Context, ws *workspace.Workspace, note *record.Record) []record.Anchor {
 	return slices.DeleteFunc(note.Anchors(), func(a record.Anchor) bool {
-		file, symbol := split(present(c, a))
-		return sumOf(c, file) == a.File || a.Symbol != "" && symbolSum(c, file, symbol) == a.Symbol
+		file, symbol := split(present(ctx, ws, a))
+		return sumOf(ctx, ws, file) == a.File || a.Symbol != "" && symbolSum(ws, file, symbol) == a.Symbol
 	})
 }
 
 // isGone reports whether nothing is left of an anchor's code.
-func isGone(c *action.Call, a record.Anchor) bool {
-	file, symbol := split(present(c, a))
-	return sumOf(c, file) == "" || a.Symbol != "" && symbols.CanParse(symbols.Language(file)) && symbolSum(c, file, symbol) == ""
+func isGone(ctx context.Context, ws *workspace.Workspace, a record.Anchor) bool {
+	file, symbol := split(present(ctx, ws, a))
+	return sumOf(ctx, ws, file) == "" || a.Symbol != "" && symbols.CanParse(symbols.Language(file)) && symbolSum(ws, file, symbol) == ""
 }
 
 type confirmed struct {
@@ -170,9 +168,9 @@ func confirm(c *action.Call, tx *store.Tx, in noteInput) (confirmed, error) {
 	paths := r.List(record.Paths)
 	for _, a := range r.Anchors() {
 		if i := slices.Index(paths, a.Path); i >= 0 {
-			paths[i] = present(c, a)
+			paths[i] = present(c.Ctx, c.Workspace, a)
 		}
-		if isGone(c, a) {
+		if isGone(c.Ctx, c.Workspace, a) {
 			return confirmed{}, fault.New(fault.Conflict, "%s has gone", a.Path).WithHint("`belay record update %s --set paths=…` names what the note is about now.", record.Short(r.ID))
 		}
 	}

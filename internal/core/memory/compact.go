@@ -109,10 +109,10 @@ func (in compactInput) choose(tx *store.Tx) (records []*record.Record, err error
 
 func compact(c *action.Call, in compactInput) (out compaction, err error) {
 	var records []*record.Record
-	err = c.View(func(tx *store.Tx) (err error) {
+	err = c.View(c.Ctx, func(tx *store.Tx) (err error) {
 		records, err = in.choose(tx)
 		for _, r := range records {
-			out.Notes = append(out.Notes, fullNote{r.Item(tx.Now), text.Clip(r.Get(record.Body), 20_000), Stale(c, r)})
+			out.Notes = append(out.Notes, fullNote{r.Item(tx.Now), text.Clip(r.Get(record.Body), 20_000), Stale(c.Ctx, c.Workspace, r)})
 		}
 		return err
 	})
@@ -136,7 +136,7 @@ func compact(c *action.Call, in compactInput) (out compaction, err error) {
 		record.Title.Given(title), record.Body.Given(strings.TrimSpace(strings.TrimPrefix(body, title))), record.Supersedes.Given(ids...),
 		record.Tags.Given(tags...), record.Paths.Given(paths...), record.Private.Given(records[0].Get(record.Private)), record.Expires.Given(expires),
 	}
-	outcome, err := Offer(c, p.forAudienceOf(records[0]), func(tx *store.Tx, _ Outcome) error { // the drafts are not sealed yet
+	outcome, err := Offer(c.Ctx, c.Workspace, p.forAudienceOf(records[0]), func(tx *store.Tx, _ Outcome) error { // the drafts are not sealed yet
 		_, err := in.choose(tx)
 		return err
 	})

@@ -2,10 +2,12 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -19,9 +21,9 @@ type said struct {
 	project string
 }
 
-func saidIn(c *action.Call, project string) (all []said, err error) {
+func saidIn(ctx context.Context, ws *workspace.Workspace, project string) (all []said, err error) {
 	const compared = 4000 // bytes; of a longer note, a repeated start proves nothing
-	err = c.View(func(tx *store.Tx) error {
+	err = ws.View(ctx, func(tx *store.Tx) error {
 		records, err := tx.Records(liveNotes(tx))
 		for _, r := range records {
 			if whole := strings.TrimRight(r.Get(record.Title), ".") + ". " + strings.TrimRight(r.Get(record.Body), ". \n") + "."; len(whole) <= compared {
@@ -68,19 +70,19 @@ func (m merger) Print(p *term.Page) {
 }
 
 func consolidate(c *action.Call, _ struct{}) (out action.List[merger], err error) {
-	if err := may(c, "consolidate"); err != nil && !c.DryRun {
+	if err := may(c.Caller, c.Config, "consolidate"); err != nil && !c.DryRun {
 		return out, err
 	}
-	all, err := saidIn(c, "")
+	all, err := saidIn(c.Ctx, c.Workspace, "")
 	if err != nil {
 		return out, err
 	}
 	groups := cluster(all, func(a, b said) bool {
-		return a.Kind == b.Kind && sameAudience(a.Record, b.Record) && b.Get(record.Rule) == "" && !a.IsWeak() && !Stale(c, a.Record) && !Stale(c, b.Record) &&
+		return a.Kind == b.Kind && sameAudience(a.Record, b.Record) && b.Get(record.Rule) == "" && !a.IsWeak() && !Stale(c.Ctx, c.Workspace, a.Record) && !Stale(c.Ctx, c.Workspace, b.Record) &&
 			!slices.ContainsFunc([]*record.Field{record.Private, record.Expires}, func(f *record.Field) bool { return a.Get(f) != b.Get(f) })
 	})
 	var mergers []merger
-	err = c.Update(func(tx *store.Tx) error {
+	err = c.Update(c.Ctx, func(tx *store.Tx) error {
 		for _, group := range groups {
 			if m, err := merge(tx, group); err != nil {
 				return err

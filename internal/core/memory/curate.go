@@ -2,9 +2,10 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
@@ -58,9 +59,9 @@ func (o Outcome) Print(p *term.Page) {
 }
 
 // Offer curates one proposal in a transaction of its own, and makes an error of a drop once its receipt is kept.
-func Offer(c *action.Call, p Proposal, then func(*store.Tx, Outcome) error) (out Outcome, err error) {
-	err = c.Update(func(tx *store.Tx) (err error) {
-		if out, err = Curate(c, tx, p); err != nil || out.refusal != nil || then == nil {
+func Offer(ctx context.Context, ws *workspace.Workspace, p Proposal, then func(*store.Tx, Outcome) error) (out Outcome, err error) {
+	err = ws.Update(ctx, func(tx *store.Tx) (err error) {
+		if out, err = Curate(ws, tx, p); err != nil || out.refusal != nil || then == nil {
 			return err
 		}
 		return then(tx, out)
@@ -69,27 +70,27 @@ func Offer(c *action.Call, p Proposal, then func(*store.Tx, Outcome) error) (out
 }
 
 // Curate stores a proposal, stages it, or drops it with a receipt. A drop is no error, so that others can follow it.
-func Curate(c *action.Call, tx *store.Tx, p Proposal) (Outcome, error) {
+func Curate(ws *workspace.Workspace, tx *store.Tx, p Proposal) (Outcome, error) {
 	trial := record.Create("", p.Kind)
 	if err := tx.Fill(trial, p.Values); err != nil {
 		return Outcome{}, err
 	}
-	if cause, refusal := screen(c, trial); refusal != nil {
-		receipt, err := leaveReceipt(c, tx, trial, Receipt{Cause: cause, Detail: refusal.Message, Next: refusal.Hint})
+	if cause, refusal := screen(ws.Config, trial); refusal != nil {
+		receipt, err := leaveReceipt(ws.Caller, tx, trial, Receipt{Cause: cause, Detail: refusal.Message, Next: refusal.Hint})
 		return Outcome{Outcome: Dropped, Receipt: receipt, refusal: refusal}, err
 	}
-	waits := p.Staged || !c.Config.Memory.AutoPromote
+	waits := p.Staged || !ws.Config.Memory.AutoPromote
 	older := trial.Written(record.Supersedes)
 	same, err := twin(tx, trial, older)
 	if err != nil {
 		return Outcome{}, err
 	}
 	if same != nil {
-		return repeat(c, tx, same, trial, waits)
+		return repeat(ws.Caller, ws.Console, tx, same, trial, waits)
 	}
 	out := Outcome{Outcome: Stored}
 	rivals, err := contradicted(tx, trial, older)
-	task, taskErr := tx.TaskInHand("", c.Caller.ID)
+	task, taskErr := tx.TaskInHand("", ws.Caller.ID)
 	if err := cmp.Or(err, taskErr, checkCurrent(tx, older)); err != nil {
 		return out, err
 	}
@@ -112,7 +113,7 @@ func Curate(c *action.Call, tx *store.Tx, p Proposal) (Outcome, error) {
 }
 
 // screen says why a note cannot come in at all.
-func screen(c *action.Call, d *record.Draft) (cause string, refusal *fault.Error) {
+func screen(cfg config.Config, d *record.Draft) (cause string, refusal *fault.Error) {
 	if err := d.Check(); fault.Is(err, fault.Secret) {
 		return "secret", fault.From(err)
 	} else if err != nil {
@@ -121,7 +122,7 @@ func screen(c *action.Call, d *record.Draft) (cause string, refusal *fault.Error
 	if isThin(d.Get(record.Title), d.Get(record.Body)) {
 		return "too_thin", fault.New(fault.Refused, "the note is too thin to help a later agent").WithHint("Say in one whole sentence what is true, and of what.")
 	}
-	if refusal := barred(c.Config.Memory, d.Written(record.Paths)); refusal != nil {
+	if refusal := barred(cfg.Memory, d.Written(record.Paths)); refusal != nil {
 		return "barred", refusal
 	}
 	return "", nil
@@ -152,7 +153,7 @@ func twin(tx *store.Tx, d *record.Draft, older []string) (*record.Record, error)
 }
 
 // repeat counts a duplicate as a confirmation. What else it brings is kept, unless that would pass by a person or leave the machine.
-func repeat(c *action.Call, tx *store.Tx, same *record.Record, trial *record.Draft, waits bool) (Outcome, error) {
+func repeat(caller workspace.Caller, console *workspace.Console, tx *store.Tx, same *record.Record, trial *record.Draft, waits bool) (Outcome, error) {
 	const plenty = 1000
 	d := tx.Edit(same)
 	isOwn := trial.IsPrivate() == d.IsPrivate()
@@ -171,9 +172,9 @@ func repeat(c *action.Call, tx *store.Tx, same *record.Record, trial *record.Dra
 			d.Set(record.Expires, until)
 		}
 	} else if len(older)+len(trial.Written(record.Paths))+len(trial.Written(record.Tags)) > 0 {
-		c.Warn("its tags, paths and supersessions were not added to note %s", record.Short(same.ID))
+		console.Warn("its tags, paths and supersessions were not added to note %s", record.Short(same.ID))
 	}
-	receipt, err := leaveReceipt(c, tx, trial, Receipt{
+	receipt, err := leaveReceipt(caller, tx, trial, Receipt{
 		Cause: Duplicate, Detail: "note " + record.Short(same.ID) + " says the same", Existing: same.ID,
 		Next: "If it is wrong, remember what is right and supersede it.",
 	})

@@ -53,7 +53,7 @@ func (u checkUp) Print(p *term.Page) {
 func health(c *action.Call, tx *store.Tx, in surveyInput) (out checkUp, err error) {
 	var stale, contradicted, orphaned, expired []ailing
 	err = eachActive(tx, in.Latest, func(r *record.Record) error {
-		item, changed := r.Item(tx.Now), outgrown(c, r)
+		item, changed := r.Item(tx.Now), outgrown(c.Ctx, c.Workspace, r)
 		if out.Notes++; item.Status == record.Expired {
 			expired = append(expired, ailing{item, "since " + r.ExpiresAt().Local().Format("2006-01-02")})
 			return nil
@@ -61,9 +61,9 @@ func health(c *action.Call, tx *store.Tx, in surveyInput) (out checkUp, err erro
 		paths := r.List(record.Paths)
 		exists := func(p string) bool {
 			if i := slices.IndexFunc(r.Anchors(), func(a record.Anchor) bool { return a.Path == p }); i >= 0 {
-				return !isGone(c, r.Anchors()[i])
+				return !isGone(c.Ctx, c.Workspace, r.Anchors()[i])
 			}
-			return sumOf(c, record.FileOf(p)) != ""
+			return sumOf(c.Ctx, c.Workspace, record.FileOf(p)) != ""
 		}
 		if len(paths) > 0 && !slices.ContainsFunc(paths, exists) {
 			orphaned = append(orphaned, ailing{item, "there is no " + text.Some(paths, 3)})

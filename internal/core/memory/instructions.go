@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -58,7 +59,7 @@ func GlobalInstructions() (all []string, err error) {
 }
 
 // isFor reports whether an audience is the agent's name, its harness, its role, or the worker that it is a run of.
-func isFor(agent action.Caller, audience string) bool {
+func isFor(agent workspace.Caller, audience string) bool {
 	name := fsx.Fold(agent.Name)
 	return audience == name || audience == agent.Harness || audience == agent.Role || agent.Assigned != "" && audience == name[:max(strings.LastIndexByte(name, '-'), 0)]
 }
@@ -77,7 +78,7 @@ func (p Proposal) forAudienceOf(older *record.Record) Proposal {
 }
 
 // Addressed returns the ids of the live instructions that are for the agent in particular, and of those that are for others.
-func Addressed(tx *store.Tx, agent action.Caller) (mine, others []string, err error) {
+func Addressed(tx *store.Tx, agent workspace.Caller) (mine, others []string, err error) {
 	var id, audience string
 	err = tx.Each("SELECT id, value FROM labels CROSS JOIN records WHERE name = ? AND records.num = labels.num AND status = 'active' AND expires > ? ORDER BY born DESC",
 		[]any{store.LabelFor, tx.Micros()}, []any{&id, &audience}, func() error {
@@ -116,7 +117,7 @@ func instructions(c *action.Call, tx *store.Tx, in instructionsInput) (action.Li
 	}
 	agent := c.Caller
 	if in.For != "" {
-		agent = action.Caller{Actor: oplog.Actor{Name: in.For}}
+		agent = workspace.Caller{Actor: oplog.Actor{Name: in.For}}
 	}
 	notes, err := tx.Records(tx.Current(store.Of(record.Instruction)))
 	for _, layer := range []string{projectLayer, agentLayer} {
@@ -146,7 +147,7 @@ func (in *instructInput) Check(issues *fault.Issues) {
 
 func instruct(c *action.Call, in instructInput) (term.Printer, error) {
 	if !in.Global {
-		return Offer(c, Proposal{Kind: record.Instruction, Values: record.Values{
+		return Offer(c.Ctx, c.Workspace, Proposal{Kind: record.Instruction, Values: record.Values{
 			record.Title.Given(in.Text), record.Audience.Given(in.For), record.Supersedes.Given(in.Supersedes...),
 		}}, nil)
 	}

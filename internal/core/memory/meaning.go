@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
@@ -40,16 +41,16 @@ func endpoint() (embed.Client, error) {
 }
 
 // meaningOf returns nil if there is no endpoint, or with a warning if it does not answer.
-func meaningOf(c *action.Call, query string) *meaning {
+func meaningOf(ctx context.Context, console *workspace.Console, query string) *meaning {
 	client, err := endpoint()
 	var vectors [][]float32
 	if client.URL != "" {
-		ctx, cancel := context.WithTimeout(c.Ctx, searchWait)
+		bounded, cancel := context.WithTimeout(ctx, searchWait)
 		defer cancel()
-		vectors, err = client.Vectors(ctx, []string{secret.Redact(text.Clip(query, embeddedText))})
+		vectors, err = client.Vectors(bounded, []string{secret.Redact(text.Clip(query, embeddedText))})
 	}
 	if err != nil {
-		c.Warn("this went by words alone, since the embeddings endpoint failed: %v", err)
+		console.Warn("this went by words alone, since the embeddings endpoint failed: %v", err)
 	}
 	if len(vectors) == 0 {
 		return nil
@@ -58,21 +59,21 @@ func meaningOf(c *action.Call, query string) *meaning {
 }
 
 // catchUp embeds the latest records that lack a vector.
-func (m *meaning) catchUp(c *action.Call) {
+func (m *meaning) catchUp(ctx context.Context, ws *workspace.Workspace) {
 	if m == nil {
 		return
 	}
-	if _, left, err := embedSome(c, m.client, searchWait); err != nil {
-		c.Warn("some records were searched by words alone: %v", err)
+	if _, left, err := embedSome(ctx, ws, m.client, searchWait); err != nil {
+		ws.Warn("some records were searched by words alone: %v", err)
 	} else if left > 0 {
-		c.Warn("older records were searched by words alone; `belay memory embed` gets their vectors")
+		ws.Warn("older records were searched by words alone; `belay memory embed` gets their vectors")
 	}
 }
 
 // embedSome holds no transaction while it waits. A private record goes only to an endpoint on this machine.
-func embedSome(c *action.Call, client embed.Client, patience time.Duration) (done, left int, err error) {
+func embedSome(ctx context.Context, ws *workspace.Workspace, client embed.Client, patience time.Duration) (done, left int, err error) {
 	var records []*record.Record
-	err = c.View(func(tx *store.Tx) (err error) {
+	err = ws.View(ctx, func(tx *store.Tx) (err error) {
 		q := store.Unembedded(client.Model, client.IsLocal())
 		q.Limit = embedBatch
 		if records, err = tx.Records(q); len(records) == embedBatch {
@@ -80,20 +81,20 @@ func embedSome(c *action.Call, client embed.Client, patience time.Duration) (don
 		}
 		return err
 	})
-	if len(records) == 0 || err != nil || c.DryRun {
+	if len(records) == 0 || err != nil || ws.DryRun {
 		return len(records), left, err
 	}
 	texts := make([]string, len(records))
 	for i, r := range records {
 		texts[i] = text.Clip(strings.TrimSpace(r.Get(record.Title)+"\n"+strings.Join(r.Searchable(), "\n")), embeddedText)
 	}
-	ctx, cancel := context.WithTimeout(c.Ctx, patience)
+	bounded, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	vectors, err := client.Vectors(ctx, texts)
+	vectors, err := client.Vectors(bounded, texts)
 	if err != nil {
 		return 0, left, fault.New(fault.Unreachable, "the embeddings endpoint failed: %v", err).WithHint("Check BELAY_EMBED_URL, or [embeddings] in your own settings.")
 	}
-	return len(records), left, c.Update(func(tx *store.Tx) (err error) {
+	return len(records), left, ws.Update(ctx, func(tx *store.Tx) (err error) {
 		for i, r := range records {
 			err = cmp.Or(err, tx.Embed(client.Model, r, vectors[i]))
 		}
@@ -146,13 +147,13 @@ func embedAll(c *action.Call, _ struct{}) (out embedded, err error) {
 	}
 	for left := 1; err == nil && left > 0; {
 		var done int
-		if done, left, err = embedSome(c, client, 2*time.Minute); c.DryRun {
+		if done, left, err = embedSome(c.Ctx, c.Workspace, client, 2*time.Minute); c.DryRun {
 			done, left = done+left, 0
 		}
 		out.Embedded += done
-		c.Advance("vectors", out.Embedded, out.Embedded+left)
+		c.Progress("vectors", out.Embedded, out.Embedded+left)
 	}
-	err = cmp.Or(err, c.View(func(tx *store.Tx) (err error) {
+	err = cmp.Or(err, c.View(c.Ctx, func(tx *store.Tx) (err error) {
 		out.Pgvector, err = tx.ComparesVectors()
 		return err
 	}))

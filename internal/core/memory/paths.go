@@ -1,11 +1,12 @@
 package memory
 
 import (
+	"context"
 	"os"
 	"path"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/glob"
@@ -13,9 +14,9 @@ import (
 
 // ForPaths returns at most limit live notes whose paths overlap the patterns,
 // the nearest first, and among those the latest, with the stale ones last. It may be limited to some kinds.
-func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int, kinds ...string) ([]*record.Record, error) {
+func ForPaths(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, patterns []string, limit int, kinds ...string) ([]*record.Record, error) {
 	const maxQueries = 64
-	patterns, err := withFormerNames(c, tx, patterns)
+	patterns, err := withFormerNames(ctx, ws, tx, patterns)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +35,7 @@ func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int, kinds 
 		}
 	}
 
-	overlap := glob.Overlapper(os.DirFS(c.Repo.Root))
+	overlap := glob.Overlapper(os.DirFS(ws.Repo.Root))
 	bears := func(named string) bool {
 		return slices.ContainsFunc(patterns, func(p string) bool { return overlap(p, record.FileOf(named)) })
 	}
@@ -63,7 +64,7 @@ func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int, kinds 
 	}
 	var fresh, stale []*record.Record
 	for _, note := range notes[:min(len(notes), limit)] {
-		if Stale(c, note) {
+		if Stale(ctx, ws, note) {
 			stale = append(stale, note)
 		} else {
 			fresh = append(fresh, note)
@@ -73,7 +74,7 @@ func ForPaths(c *action.Call, tx *store.Tx, patterns []string, limit int, kinds 
 }
 
 // withFormerNames adds what the first few files were called when notes were written on them. It also drops symbols.
-func withFormerNames(c *action.Call, tx *store.Tx, patterns []string) (all []string, err error) {
+func withFormerNames(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, patterns []string) (all []string, err error) {
 	const looked = 8
 	for _, pattern := range patterns {
 		all = append(all, record.FileOf(pattern))
@@ -85,11 +86,11 @@ func withFormerNames(c *action.Call, tx *store.Tx, patterns []string) (all []str
 		return all, err
 	}
 	for _, file := range all[:min(len(all), looked)] {
-		if info, err := os.Lstat(c.Repo.Path(file)); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
+		if info, err := os.Lstat(ws.Repo.Path(file)); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
 			continue
 		}
-		all = append(all, former(c, file)...)
-		q := store.Labelled(store.LabelAnchor, sumOf(c, file)) // git does not know of a plain mv
+		all = append(all, former(ctx, ws, file)...)
+		q := store.Labelled(store.LabelAnchor, sumOf(ctx, ws, file)) // git does not know of a plain mv
 		q.Limit = looked
 		notes, err := tx.Records(q)
 		if err != nil {
@@ -97,7 +98,7 @@ func withFormerNames(c *action.Call, tx *store.Tx, patterns []string) (all []str
 		}
 		for _, note := range notes {
 			for _, a := range note.Anchors() {
-				if was := record.FileOf(a.Path); a.File == sumOf(c, file) && was != file && isMissing(c, was) && !slices.Contains(all, was) {
+				if was := record.FileOf(a.Path); a.File == sumOf(ctx, ws, file) && was != file && isMissing(ws.Repo, was) && !slices.Contains(all, was) {
 					all = append(all, was)
 				}
 			}
@@ -108,7 +109,7 @@ func withFormerNames(c *action.Call, tx *store.Tx, patterns []string) (all []str
 
 // Behind returns the notes that explain a change to a file: those written for
 // its task, which may be "", and then those on the file.
-func Behind(c *action.Call, tx *store.Tx, file, task string) ([]record.Item, error) {
+func Behind(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, file, task string) ([]record.Item, error) {
 	const most = 10
 	kinds, args := store.In(record.NoteKind("").Choices())
 	q := store.Linking(task, record.ForTask).And("status IN ('active', 'superseded') AND kind IN "+kinds, args...)
@@ -117,7 +118,7 @@ func Behind(c *action.Call, tx *store.Tx, file, task string) ([]record.Item, err
 	if err != nil {
 		return nil, err
 	}
-	notes, err := ForPaths(c, tx, []string{file}, most)
+	notes, err := ForPaths(ctx, ws, tx, []string{file}, most)
 	for _, note := range notes {
 		if item := note.Item(tx.Now); len(items) < most && !slices.Contains(items, item) {
 			items = append(items, item)

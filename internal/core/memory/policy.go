@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -40,11 +41,11 @@ func (s shownPolicy) Print(p *term.Page) {
 
 func policy(c *action.Call, in policyInput) (_ shownPolicy, err error) {
 	if len(in.Set) > 0 {
-		if err := may(c, "policy"); err != nil {
+		if err := may(c.Caller, c.Config, "policy"); err != nil {
 			return shownPolicy{}, err
 		}
-		err = c.Update(func(*store.Tx) error { // whose lock keeps two edits apart
-			return editPolicy(c, func(file []byte) (_ []byte, err error) {
+		err = c.Update(c.Ctx, func(*store.Tx) error { // whose lock keeps two edits apart
+			return editPolicy(c.Workspace, func(file []byte) (_ []byte, err error) {
 				for _, m := range in.Set {
 					if err == nil && m.Value != nil {
 						file, err = config.With(file, "memory", m.Name, m.Value)
@@ -59,10 +60,10 @@ func policy(c *action.Call, in policyInput) (_ shownPolicy, err error) {
 }
 
 // editPolicy changes the settings file that the caller's worktree goes by.
-func editPolicy(c *action.Call, change func([]byte) ([]byte, error)) error {
-	name := filepath.Join(c.Repo.Path(c.Nested), config.Path)
+func editPolicy(ws *workspace.Workspace, change func([]byte) ([]byte, error)) error {
+	name := filepath.Join(ws.Repo.Path(ws.Nested), config.Path)
 	file, err := os.ReadFile(name)
-	if main, ok := c.Repo.Sibling(git.MainWorktree); fsx.Missing(err) && ok {
+	if main, ok := ws.Repo.Sibling(git.MainWorktree); fsx.Missing(err) && ok {
 		name = main.Path(config.Path)
 		file, err = os.ReadFile(name)
 	}
@@ -72,7 +73,7 @@ func editPolicy(c *action.Call, change func([]byte) ([]byte, error)) error {
 	if file, err = change(file); err != nil {
 		return fault.New(fault.Invalid, "the policy was not changed: %v", err)
 	}
-	if c.Config, err = config.Parse(file); err != nil || c.DryRun {
+	if ws.Config, err = config.Parse(file); err != nil || ws.DryRun {
 		return err
 	}
 	return fsx.Save(name, file)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -31,8 +32,8 @@ func (r Receipt) Print(p *term.Page) {
 }
 
 // leaveReceipt quotes no title that may hold a credential, or that was to stay private or unwritten.
-func leaveReceipt(c *action.Call, tx *store.Tx, d *record.Draft, r Receipt) (*Receipt, error) {
-	if r.At, r.By = tx.Now, c.Caller.Name; r.Cause != "secret" && r.Cause != "barred" && !d.IsPrivate() {
+func leaveReceipt(caller workspace.Caller, tx *store.Tx, d *record.Draft, r Receipt) (*Receipt, error) {
+	if r.At, r.By = tx.Now, caller.Name; r.Cause != "secret" && r.Cause != "barred" && !d.IsPrivate() {
 		r.Title = text.Clip(d.Get(record.Title), record.TitleLength)
 	}
 	data, _ := json.Marshal(r) // text and a clock's time always encode
@@ -42,8 +43,8 @@ func leaveReceipt(c *action.Call, tx *store.Tx, d *record.Draft, r Receipt) (*Re
 }
 
 // Drop leaves a receipt for a proposal that could not even be read.
-func Drop(c *action.Call, tx *store.Tx, detail string) (Outcome, error) {
-	receipt, err := leaveReceipt(c, tx, record.Create("", record.Trap), Receipt{Cause: "invalid", Detail: detail, Next: "If it matters, write it with `belay remember`."})
+func Drop(caller workspace.Caller, tx *store.Tx, detail string) (Outcome, error) {
+	receipt, err := leaveReceipt(caller, tx, record.Create("", record.Trap), Receipt{Cause: "invalid", Detail: detail, Next: "If it matters, write it with `belay remember`."})
 	return Outcome{Outcome: Dropped, Receipt: receipt}, err
 }
 

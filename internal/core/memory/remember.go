@@ -59,7 +59,7 @@ func remember(c *action.Call, in rememberInput) (Outcome, error) {
 		record.Supersedes.Given(in.Supersedes...), record.Expires.Given(in.Expires), record.Confidence.Given(string(in.Confidence)),
 	}
 	for _, path := range in.Paths {
-		if file := glob.Stem(record.FileOf(path)); isMissing(c, file) {
+		if file := glob.Stem(record.FileOf(path)); isMissing(c.Repo, file) {
 			c.Warn("there is no %s, so the note cannot go stale with it; paths start at the worktree's root", schema.Quote(file))
 		}
 	}
@@ -74,5 +74,5 @@ func remember(c *action.Call, in rememberInput) (Outcome, error) {
 		values = append(values, record.Rule.Given(string(check)))
 		c.Warn("its check binds nobody until a person runs `belay memory promote` on the note")
 	}
-	return Offer(c, Proposal{Kind: record.KindOf(string(in.Kind)), Values: values}, nil)
+	return Offer(c.Ctx, c.Workspace, Proposal{Kind: record.KindOf(string(in.Kind)), Values: values}, nil)
 }

@@ -9,9 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
@@ -24,21 +25,21 @@ type renameCache struct {
 	Committed, Staged [][2]string
 }
 
-func renames(c *action.Call) (pairs [][2]string) {
+func renames(ctx context.Context, ws *workspace.Workspace) (pairs [][2]string) {
 	const kept = 5000
-	_ = json.Unmarshal([]byte(once(c, "renames", func() string { // it holds what it was given
-		name := statedir.Of(c.Repo).RenamesCache(c.Repo.Worktree)
+	_ = json.Unmarshal([]byte(once(ws, "renames", func() string { // it holds what it was given
+		name := statedir.Of(ws.Repo).RenamesCache(ws.Repo.Worktree)
 		var cache renameCache
 		data, _ := os.ReadFile(name)
-		if _ = json.Unmarshal(data, &cache); cache.Stamp != c.Repo.Stamp() { // a cache that cannot be read is empty
-			ctx, cancel := context.WithTimeout(c.Ctx, 2*time.Second)
+		if _ = json.Unmarshal(data, &cache); cache.Stamp != ws.Repo.Stamp() { // a cache that cannot be read is empty
+			bounded, cancel := context.WithTimeout(ctx, 2*time.Second)
 			defer cancel()
-			head, _ := c.Repo.Commit(ctx, "HEAD")
+			head, _ := ws.Repo.Commit(bounded, "HEAD")
 			all := cache.Committed
 			if head != cache.Head {
-				all = append(all, c.Repo.Renames(ctx, cache.Head)...)
+				all = append(all, ws.Repo.Renames(bounded, cache.Head)...)
 			}
-			cache = renameCache{c.Repo.Stamp(), head, all[max(len(all)-kept, 0):], c.Repo.StagedRenames(c.Ctx)}
+			cache = renameCache{ws.Repo.Stamp(), head, all[max(len(all)-kept, 0):], ws.Repo.StagedRenames(ctx)}
 			data, _ = json.Marshal(cache)
 			_ = os.WriteFile(name, data, 0o666) // it only saves work
 		}
@@ -48,31 +49,31 @@ func renames(c *action.Call) (pairs [][2]string) {
 	return pairs
 }
 
-func isMissing(c *action.Call, file string) bool {
-	_, err := os.Lstat(c.Repo.Path(file))
+func isMissing(repo git.Repo, file string) bool {
+	_, err := os.Lstat(repo.Path(file))
 	return fsx.Missing(err)
 }
 
 // present returns an anchor's path as it is called now.
-func present(c *action.Call, a record.Anchor) string {
+func present(ctx context.Context, ws *workspace.Workspace, a record.Anchor) string {
 	file, _ := split(a.Path)
-	if sumOf(c, file) != "" {
+	if sumOf(ctx, ws, file) != "" {
 		return a.Path
 	}
-	return once(c, "present "+a.File+file, func() string {
+	return once(ws, "present "+a.File+file, func() string {
 		now := glob.Stem(file)
-		for _, pair := range renames(c) {
+		for _, pair := range renames(ctx, ws) {
 			if pair[0] == now {
 				now = pair[1]
-			} else if rest, ok := strings.CutPrefix(pair[0], now+"/"); ok && isMissing(c, now) && strings.HasSuffix(pair[1], "/"+rest) { // its folder was renamed
+			} else if rest, ok := strings.CutPrefix(pair[0], now+"/"); ok && isMissing(ws.Repo, now) && strings.HasSuffix(pair[1], "/"+rest) { // its folder was renamed
 				now = strings.TrimSuffix(pair[1], "/"+rest)
 			}
 		}
-		if now != glob.Stem(file) && !isMissing(c, now) {
+		if now != glob.Stem(file) && !isMissing(ws.Repo, now) {
 			return now + strings.TrimPrefix(file, glob.Stem(file))
 		}
-		untracked := once(c, "untracked", func() string { // it may have been moved without git
-			dirty, _ := c.Repo.Dirty(c.Ctx)
+		untracked := once(ws, "untracked", func() string { // it may have been moved without git
+			dirty, _ := ws.Repo.Dirty(ctx)
 			var names []string
 			for _, e := range dirty[:min(len(dirty), 1000)] {
 				if e.Mode == "" {
@@ -82,7 +83,7 @@ func present(c *action.Call, a record.Anchor) string {
 			return strings.Join(names, "\x00")
 		})
 		for name := range strings.SplitSeq(untracked, "\x00") {
-			if name != "" && filepath.Ext(name) == filepath.Ext(file) && sumOf(c, name) == a.File {
+			if name != "" && filepath.Ext(name) == filepath.Ext(file) && sumOf(ctx, ws, name) == a.File {
 				return name
 			}
 		}
@@ -91,10 +92,10 @@ func present(c *action.Call, a record.Anchor) string {
 }
 
 // former returns the names that a file had before, and that no file has now.
-func former(c *action.Call, file string) []string {
+func former(ctx context.Context, ws *workspace.Workspace, file string) []string {
 	names := []string{file}
-	for _, pair := range slices.Backward(renames(c)) {
-		if slices.Contains(names, pair[1]) && !slices.Contains(names, pair[0]) && isMissing(c, pair[0]) {
+	for _, pair := range slices.Backward(renames(ctx, ws)) {
+		if slices.Contains(names, pair[1]) && !slices.Contains(names, pair[0]) && isMissing(ws.Repo, pair[0]) {
 			names = append(names, pair[0])
 		}
 	}

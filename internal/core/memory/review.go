@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
@@ -15,24 +16,24 @@ import (
 )
 
 // may refuses an agent what the policy leaves to people.
-func may(c *action.Call, what config.Privilege) error {
-	if c.Caller.Person || slices.Contains(c.Config.Memory.AgentsMay, what) {
+func may(caller workspace.Caller, cfg config.Config, what config.Privilege) error {
+	if caller.Person || slices.Contains(cfg.Memory.AgentsMay, what) {
 		return nil
 	}
-	return fault.New(fault.Refused, "%s is a person's to do, and you are the agent %s", what, c.Caller.Name).WithHint("Ask a person. `belay memory policy` shows what agents may do.")
+	return fault.New(fault.Refused, "%s is a person's to do, and you are the agent %s", what, caller.Name).WithHint("Ask a person. `belay memory policy` shows what agents may do.")
 }
 
 // NotesAreReviewed returns the rule that no action takes a note past the person who is to see it first.
-func NotesAreReviewed(c *action.Call) store.Rule {
+func NotesAreReviewed(ws *workspace.Workspace, isUpkeep bool) store.Rule {
 	return func(_ *store.Tx, d *record.Draft) error {
 		switch elsewhere := d.Get(record.Home) != ""; {
 		case d.Base.Kind.Family != record.Notes, elsewhere && (d.IsNew() || d.Base.Get(record.Home) != ""): // a stand-in is not served
 			return nil
 		case !elsewhere && (d.IsNew() || d.Touches(record.Home)):
-			admit(c, d)
+			admit(ws, d)
 			return nil
 		}
-		if refusal := barred(c.Config.Memory, d.Written(record.Paths)); refusal != nil {
+		if refusal := barred(ws.Config.Memory, d.Written(record.Paths)); refusal != nil {
 			return refusal
 		}
 		from, to := d.Base.Get(record.Status), d.Get(record.Status)
@@ -40,14 +41,14 @@ func NotesAreReviewed(c *action.Call) store.Rule {
 		if waited && to == record.Active {
 			d.Add(record.Supersedes, d.Base.List(record.Proposes)...)
 			d.Replace(record.Proposes)
-			return may(c, "promote")
+			return may(ws.Caller, ws.Config, "promote")
 		}
 		if waited && len(d.Written(record.Supersedes)) > 0 {
 			return fault.New(fault.Refused, "note %s has not been let in, so it cannot supersede another", record.Short(d.Base.ID))
 		}
 		served := []*record.Field{record.Status, record.Title, record.Body, record.Supersedes, record.KindField, record.Paths, record.Expires, record.Removed, record.Audience, record.Home}
 		changesMemory := (from == record.Active || to == record.Active) && slices.ContainsFunc(served, d.Touches)
-		if c.Config.Memory.AutoPromote || !changesMemory || c.Action == "memory.consolidate" || c.Action == "memory.confirm" || may(c, "promote") == nil {
+		if ws.Config.Memory.AutoPromote || !changesMemory || isUpkeep || may(ws.Caller, ws.Config, "promote") == nil {
 			return nil
 		}
 		return fault.New(fault.Refused, "notes wait for a person here, and so do changes to note %s", record.Short(d.Base.ID)).
@@ -57,16 +58,16 @@ func NotesAreReviewed(c *action.Call) store.Rule {
 
 // admit keeps a note that an agent brings in without curation, as by an import or a move, from passing a person by.
 // What it imports is not known to be a person's either.
-func admit(c *action.Call, d *record.Draft) {
-	if c.Caller.Person {
+func admit(ws *workspace.Workspace, d *record.Draft) {
+	if ws.Caller.Person {
 		return
 	}
 	if d.Touches(record.Imported) && d.Get(record.Source) == record.ByPerson {
 		d.Set(record.Source, record.ByAgent)
 	}
-	if !c.Config.Memory.AutoPromote && d.Get(record.Status) == record.Active && may(c, "promote") != nil {
+	if !ws.Config.Memory.AutoPromote && d.Get(record.Status) == record.Active && may(ws.Caller, ws.Config, "promote") != nil {
 		hold(d)
-		c.Warn("the notes wait for a person: `belay memory pending`")
+		ws.Warn("the notes wait for a person: `belay memory pending`")
 	}
 }
 
@@ -99,7 +100,7 @@ func (w waiting) Print(p *term.Page) {
 }
 
 // checkOf returns a note's check as the policy would have it, or nil if it has none or the policy has it already.
-func checkOf(c *action.Call, r *record.Record) (id string, check json.RawMessage) {
+func checkOf(cfg config.Config, r *record.Record) (id string, check json.RawMessage) {
 	fields, err := schema.ParseObject([]byte(r.Get(record.Rule)))
 	if err != nil {
 		return "", nil
@@ -112,7 +113,7 @@ func checkOf(c *action.Call, r *record.Record) (id string, check json.RawMessage
 	}
 	check, _ = schema.Marshal(append(schema.Object{{Name: "id", Value: id}}, fields.Without("id")...)) // it was parsed
 	file, _ := config.WithCheck(nil, "", check)
-	if alone, err := config.Parse(file); err == nil && len(alone.Checks) == 1 && slices.ContainsFunc(c.Config.Checks, alone.Checks[0].Equal) {
+	if alone, err := config.Parse(file); err == nil && len(alone.Checks) == 1 && slices.ContainsFunc(cfg.Checks, alone.Checks[0].Equal) {
 		return id, nil
 	}
 	return id, check
@@ -123,7 +124,7 @@ func pending(c *action.Call, tx *store.Tx, in action.Paging) (action.List[waitin
 	checked, err := tx.Records(tx.Current(store.Labelled(store.LabelCheck, "")))
 	var all []waiting
 	for _, r := range append(staged, checked...) {
-		if _, check := checkOf(c, r); check != nil || r.Standing() == record.Pending {
+		if _, check := checkOf(c.Config, r); check != nil || r.Standing() == record.Pending {
 			all = append(all, waiting{r.Item(tx.Now), r.AuthorName(), r.Provenance(), r.List(record.Proposes), r.List(record.Contradicts), check})
 		}
 	}
@@ -150,9 +151,9 @@ func promote(c *action.Call, tx *store.Tx, in noteInput) (reviewed, error) {
 	if err != nil {
 		return reviewed{}, err
 	}
-	id, check := checkOf(c, r)
+	id, check := checkOf(c.Config, r)
 	out := reviewed{Item: r.Item(tx.Now)}
-	switch err = cmp.Or(may(c, "promote"), r.CheckPresent(), checkCurrent(tx, r.List(record.Proposes))); {
+	switch err = cmp.Or(may(c.Caller, c.Config, "promote"), r.CheckPresent(), checkCurrent(tx, r.List(record.Proposes))); {
 	case err != nil:
 		return out, err
 	case check != nil && !c.Caller.Person:
@@ -173,7 +174,7 @@ func promote(c *action.Call, tx *store.Tx, in noteInput) (reviewed, error) {
 		return out, err
 	}
 	out.Check = id
-	return out, editPolicy(c, func(file []byte) ([]byte, error) {
+	return out, editPolicy(c.Workspace, func(file []byte) ([]byte, error) {
 		return config.WithCheck(file, "From Belay's note "+record.Short(r.ID)+".", check)
 	})
 }
@@ -197,6 +198,6 @@ func reject(c *action.Call, tx *store.Tx, in rejectInput) (reviewed, error) {
 	d, why := tx.Edit(r), "rejected by "+c.Caller.Name+": "+cmp.Or(in.Reason, "no reason given")
 	d.Set(record.Status, record.Rejected)
 	d.Add(record.Comments, why)
-	_, err = leaveReceipt(c, tx, d, Receipt{Cause: record.Rejected, Detail: why, Existing: r.ID, Next: "A person can still promote it."})
+	_, err = leaveReceipt(c.Caller, tx, d, Receipt{Cause: record.Rejected, Detail: why, Existing: r.ID, Next: "A person can still promote it."})
 	return out, err
 }

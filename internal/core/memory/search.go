@@ -2,12 +2,14 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -107,13 +109,16 @@ func search(c *action.Call, in searchInput) (action.List[hit], error) {
 		q.kinds = append(q.kinds, string(kind))
 	}
 	if len(q.terms) > 0 {
-		q.meaning = meaningOf(c, in.Query)
+		q.meaning = meaningOf(c.Ctx, c.Console, in.Query)
 	}
-	links, linksErr := c.Projects.Links(c, in.Linked)
-	all, err := q.run(c, in.Offset+in.Limit)
-	for _, l := range slices.DeleteFunc(links, func(l action.Link) bool { return !l.Org && !in.Linked }) {
-		err := c.Visit(l, func(other *action.Call) error {
-			theirs, err := q.run(other, in.Offset+in.Limit)
+	links, linksErr := c.AddedLinks()
+	if in.Linked {
+		links, linksErr = c.AllLinks(c.Ctx)
+	}
+	all, err := q.run(c.Ctx, c.Workspace, in.Offset+in.Limit)
+	for _, l := range slices.DeleteFunc(links, func(l workspace.Link) bool { return !l.Org && !in.Linked }) {
+		err := c.VisitCall(l, func(other *action.Call) error {
+			theirs, err := q.run(other.Ctx, other.Workspace, in.Offset+in.Limit)
 			for _, h := range theirs.Items {
 				h.Project = l.Name
 				all.Items = append(all.Items, h)
@@ -143,9 +148,9 @@ func byScore(a, b hit) int { return cmp.Compare(b.Score, a.Score) }
 func rounded(score float64) float64 { return math.Round(score*1000) / 1000 }
 
 // run returns one project's best hits. It reads records only until no later one can overtake them.
-func (q query) run(c *action.Call, want int) (list action.List[hit], err error) {
-	q.meaning.catchUp(c)
-	err = c.View(func(tx *store.Tx) error {
+func (q query) run(ctx context.Context, ws *workspace.Workspace, want int) (list action.List[hit], err error) {
+	q.meaning.catchUp(ctx, ws)
+	err = ws.View(ctx, func(tx *store.Tx) error {
 		ranking, err := tx.Rank(q.terms, q.kinds, want+spare)
 		if err != nil {
 			return err
@@ -161,7 +166,7 @@ func (q query) run(c *action.Call, want int) (list action.List[hit], err error) 
 				list.Total--
 				continue
 			}
-			h, factor := hit{Item: r.Item(tx.Now), Stale: Stale(c, r), record: r}, 1.0
+			h, factor := hit{Item: r.Item(tx.Now), Stale: Stale(ctx, ws, r), record: r}, 1.0
 			if h.Stale || r.IsWeak() {
 				factor = doubtful
 			}

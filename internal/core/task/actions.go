@@ -50,7 +50,7 @@ func taskActions() []*action.Action {
 			Summary: "Give up your claim on a task, and your leases for it.",
 		}), action.Writing(release)),
 		action.Define(task(action.Spec{
-			Name: breakAction, Tier: action.Admin, Effect: action.Replaces, Args: id, PersonOnly: true,
+			Name: "task.break", Tier: action.Admin, Effect: action.Replaces, Args: id, PersonOnly: true,
 			Summary: "End another agent's claim on a task. For people only; it is recorded.",
 		}), action.Writing(breakClaim)),
 		action.Define(task(action.Spec{

@@ -2,44 +2,45 @@ package task
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
-const breakAction = "task.break"
-
 // ClaimsBind returns the rule that only a task's holder moves, removes or
 // releases it, by whichever action. Anyone may edit its text.
-func ClaimsBind(c *action.Call) store.Rule {
+func ClaimsBind(caller workspace.Caller) store.Rule {
 	return func(tx *store.Tx, d *record.Draft) error {
-		if d.Base.Kind != record.Task || c.Action == breakAction {
+		if d.Base.Kind != record.Task {
 			return nil
 		}
 		if d.Get(record.Removed) != "" && d.Touches(record.Removed) {
 			d.Set(record.ClaimField, "")
 		}
 		if d.Touches(record.Status) || d.Touches(record.ClaimField) {
-			return checkFree(c, tx, d.Base, c.Caller.Under)
+			return checkFree(caller, tx, d.Base, caller.Under)
 		}
 		return nil
 	}
 }
 
 // checkFree refuses a task with a live claim by an agent that does not pass the test.
-func checkFree(c *action.Call, tx *store.Tx, task *record.Record, isMine func(agent string) bool) error {
+func checkFree(caller workspace.Caller, tx *store.Tx, task *record.Record, isMine func(agent string) bool) error {
 	held, live := task.LiveClaim(tx.Now)
 	if !live || isMine(held.Agent) {
 		return nil
 	}
 	e := fault.New(fault.Claimed, "task %s is claimed by %s %s", task.Item(tx.Now), held.Name, held.Until(tx.Now))
 	e.Holder = &fault.Holder{Agent: held.Name, Task: task.ID, ExpiresAt: held.ExpiresAt}
-	if c.Caller.Person {
+	if caller.Person {
 		return e.WithHint("Wait for %s to finish. `belay task --help` lists what else a person can do.", held.Name)
 	}
 	return e.WithHint("Take another with `belay task next`, or leave a comment with `belay task comment`.")
@@ -47,8 +48,8 @@ func checkFree(c *action.Call, tx *store.Tx, task *record.Record, isMine func(ag
 
 // Claim gives a task to the caller. Its holder may repeat that. A ttl of 0
 // means the one that it has, or else the project's default.
-func Claim(c *action.Call, tx *store.Tx, task *record.Record, ttl time.Duration) (record.Claim, error) {
-	if err := cmp.Or(task.CheckPresent(), checkFree(c, tx, task, func(agent string) bool { return agent == c.Caller.ID })); err != nil {
+func Claim(caller workspace.Caller, cfg config.Config, tx *store.Tx, task *record.Record, ttl time.Duration) (record.Claim, error) {
+	if err := cmp.Or(task.CheckPresent(), checkFree(caller, tx, task, func(agent string) bool { return agent == caller.ID })); err != nil {
 		return record.Claim{}, err
 	}
 	if held, mine := task.LiveClaim(tx.Now); mine {
@@ -70,13 +71,13 @@ func Claim(c *action.Call, tx *store.Tx, task *record.Record, ttl time.Duration)
 	if task.Standing() == record.InProgress { // it follows from the claim from now on, and lapses with it
 		d.Set(record.Status, record.Open)
 	}
-	err := tx.Exec("INSERT INTO last_claims (agent, task) VALUES (?, ?) ON CONFLICT (agent) DO UPDATE SET task = excluded.task", c.Caller.ID, task.ID)
-	return d.Hold(c.Caller.Actor, tx.Now, cmp.Or(ttl, c.Config.Lease.ClaimTTL)), err
+	err := tx.Exec("INSERT INTO last_claims (agent, task) VALUES (?, ?) ON CONFLICT (agent) DO UPDATE SET task = excluded.task", caller.ID, task.ID)
+	return d.Hold(caller.Actor, tx.Now, cmp.Or(ttl, cfg.Lease.ClaimTTL)), err
 }
 
 // CheckNotLost refuses if the last task that the caller claimed has since gone to someone else.
-func CheckNotLost(c *action.Call, tx *store.Tx) error {
-	id, err := store.One[string](tx, "SELECT task FROM last_claims WHERE agent = ?", c.Caller.ID)
+func CheckNotLost(caller workspace.Caller, tx *store.Tx) error {
+	id, err := store.One[string](tx, "SELECT task FROM last_claims WHERE agent = ?", caller.ID)
 	if id == "" {
 		return err
 	}
@@ -84,13 +85,13 @@ func CheckNotLost(c *action.Call, tx *store.Tx) error {
 	if task == nil {
 		return err
 	}
-	return cmp.Or(checkFree(c, tx, task, c.Caller.Under), checkNotClosedByOther(c, tx, task))
+	return cmp.Or(checkFree(caller, tx, task, caller.Under), checkNotClosedByOther(caller, tx, task))
 }
 
 // Mine returns the tasks that the caller claimed and nobody has taken since,
 // latest first. Their claims may have lapsed.
-func Mine(c *action.Call, tx *store.Tx) ([]*record.Record, error) {
-	return tx.Records(store.Query{Where: "kind = 'task' AND held_until > 0 AND holder = ?", Args: []any{c.Caller.ID}, Order: "held_until DESC"})
+func Mine(caller workspace.Caller, tx *store.Tx) ([]*record.Record, error) {
+	return tx.Records(store.Query{Where: "kind = 'task' AND held_until > 0 AND holder = ?", Args: []any{caller.ID}, Order: "held_until DESC"})
 }
 
 type claimInput struct {
@@ -115,8 +116,8 @@ func (c claimed) Print(p *term.Page) {
 	}
 }
 
-func claimAndReply(c *action.Call, tx *store.Tx, task *record.Record, ttl time.Duration) (claimed, error) {
-	held, err := Claim(c, tx, task, ttl)
+func claimAndReply(caller workspace.Caller, cfg config.Config, tx *store.Tx, task *record.Record, ttl time.Duration) (claimed, error) {
+	held, err := Claim(caller, cfg, tx, task, ttl)
 	out := claimed{Item: task.Item(tx.Now), ExpiresAt: held.ExpiresAt}
 	out.Status = record.InProgress
 	return out, err
@@ -133,24 +134,24 @@ type takeInput struct {
 }
 
 func claim(c *action.Call, in takeInput) (claimed, error) {
-	return take(c, in.claimTerms, func(tx *store.Tx) (*record.Record, error) { return tx.Get(in.ID, record.Tasks) })
+	return take(c.Ctx, c.Workspace, in.claimTerms, func(tx *store.Tx) (*record.Record, error) { return tx.Get(in.ID, record.Tasks) })
 }
 
 // take claims first, since a checkout is too slow for a transaction. If that fails, a new claim is given back.
-func take(c *action.Call, in claimTerms, pick func(*store.Tx) (*record.Record, error)) (out claimed, err error) {
+func take(ctx context.Context, ws *workspace.Workspace, in claimTerms, pick func(*store.Tx) (*record.Record, error)) (out claimed, err error) {
 	var task *record.Record
-	err = c.Update(func(tx *store.Tx) (err error) {
+	err = ws.Update(ctx, func(tx *store.Tx) (err error) {
 		if task, err = pick(tx); err == nil {
-			out, err = claimAndReply(c, tx, task, in.TTL)
+			out, err = claimAndReply(ws.Caller, ws.Config, tx, task, in.TTL)
 		}
 		return err
 	})
 	if err != nil || !in.Worktree {
 		return out, err
 	}
-	out.Worktree, out.Branch, err = worktree.Worktree(c, task)
-	if _, wasHeld := task.LiveClaim(time.Now()); err != nil && !wasHeld && !c.DryRun {
-		_, _ = action.Writing(release)(c, releaseInput{ID: task.ID}) // or else it lapses
+	out.Worktree, out.Branch, err = worktree.Worktree(ctx, ws, task)
+	if _, wasHeld := task.LiveClaim(time.Now()); err != nil && !wasHeld && !ws.DryRun {
+		_, _ = action.Writing(release)(action.Shim(ctx, ws), releaseInput{ID: task.ID}) // or else it lapses
 	}
 	return out, err
 }
@@ -165,7 +166,7 @@ func heartbeat(c *action.Call, tx *store.Tx, in claimInput) (claimed, error) {
 		return claimed{}, fault.New(fault.Conflict, "you hold no claim on task %s", task.Item(tx.Now)).
 			WithHint("Claim it with `belay task claim %s`.", record.Short(task.ID))
 	}
-	return claimAndReply(c, tx, task, cmp.Or(in.TTL, held.TTL))
+	return claimAndReply(c.Caller, c.Config, tx, task, cmp.Or(in.TTL, held.TTL))
 }
 
 type releaseInput struct {

@@ -45,7 +45,7 @@ func Best(tx *store.Tx) (*record.Record, error) {
 }
 
 func next(c *action.Call, in claimTerms) (claimed, error) {
-	return take(c, in, func(tx *store.Tx) (*record.Record, error) {
+	return take(c.Ctx, c.Workspace, in, func(tx *store.Tx) (*record.Record, error) {
 		task, err := Best(tx)
 		if err == nil && task == nil {
 			err = fault.New(fault.NotFound, "no task is ready").WithHint("`belay task ready --explain` says what the others wait for.")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -47,7 +48,7 @@ func reconcile(c *action.Call, in reconcileInput) (list action.List[fixed], err 
 		transact = c.Update
 	}
 	list.Items = []fixed{}
-	err = transact(func(tx *store.Tx) error {
+	err = transact(c.Ctx, func(tx *store.Tx) error {
 		for _, m := range standing(messages) {
 			for _, name := range saidToBeFixed(m.Text) {
 				task, err := mentioned(tx, name)
@@ -55,7 +56,7 @@ func reconcile(c *action.Call, in reconcileInput) (list action.List[fixed], err 
 					return err
 				}
 				if task != nil && isNews(task, m) && !slices.ContainsFunc(list.Items, func(f fixed) bool { return f.ID == task.ID }) {
-					f, err := settle(c, tx, task, m, in.Apply)
+					f, err := settle(c.Caller, c.Console, tx, task, m, in.Apply)
 					if list.Items = append(list.Items, f); err != nil {
 						return err
 					}
@@ -77,17 +78,17 @@ func isNews(task *record.Record, m git.Message) bool {
 	return !task.IsAbsent() && !record.Task.Finished(task.Standing()) && !reopened
 }
 
-func settle(c *action.Call, tx *store.Tx, task *record.Record, m git.Message, apply bool) (out fixed, err error) {
+func settle(caller workspace.Caller, console *workspace.Console, tx *store.Tx, task *record.Record, m git.Message, apply bool) (out fixed, err error) {
 	subject, _, _ := strings.Cut(m.Text, "\n")
 	out = fixed{Item: task.Item(tx.Now), Commit: m.ID, Subject: text.Clip(secret.Redact(text.Line(subject)), record.TitleLength)}
 	switch held, live := task.LiveClaim(tx.Now); {
 	case task.NeedsReview():
 		out.Kept = "only a review closes it"
-	case live && !c.Caller.Under(held.Agent):
+	case live && !caller.Under(held.Agent):
 		out.Kept = held.Name + " holds it"
 	case apply:
 		out.Closed, out.Status = true, record.Done
-		_, err = Close(c, tx, task, fmt.Sprintf("Fixed by commit %.12s: %s", m.ID, out.Subject))
+		_, err = Close(caller, console, tx, task, fmt.Sprintf("Fixed by commit %.12s: %s", m.ID, out.Subject))
 	}
 	return out, err
 }

@@ -2,6 +2,7 @@ package task
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -72,7 +74,7 @@ func addSequence(c *action.Call, tx *store.Tx, in addSequenceInput) (sequence, e
 	if err := tx.Seal(); err != nil {
 		return sequence{}, err
 	}
-	return arrange(c, tx, d.Base.ID, in.Lanes, (*record.Draft).Add)
+	return arrange(c.Ctx, c.Workspace, tx, d.Base.ID, in.Lanes, (*record.Draft).Add)
 }
 
 type updateSequenceInput struct {
@@ -104,11 +106,11 @@ func updateSequence(c *action.Call, tx *store.Tx, in updateSequenceInput) (seque
 	if err := cmp.Or(s.CheckPresent(), tx.Seal()); err != nil {
 		return sequence{}, err
 	}
-	return arrange(c, tx, s.ID, in.Lanes, (*record.Draft).Replace)
+	return arrange(c.Ctx, c.Workspace, tx, s.ID, in.Lanes, (*record.Draft).Replace)
 }
 
 // arrange makes the lanes' tasks first, and then orders them, since a lane may name a later one.
-func arrange(c *action.Call, tx *store.Tx, id string, given []laneInput, put func(*record.Draft, *record.Field, ...string)) (sequence, error) {
+func arrange(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, id string, given []laneInput, put func(*record.Draft, *record.Field, ...string)) (sequence, error) {
 	lanes, err := Lanes(tx, id)
 	if err != nil {
 		return sequence{}, err
@@ -159,7 +161,7 @@ func arrange(c *action.Call, tx *store.Tx, id string, given []laneInput, put fun
 	if err := cmp.Or(issues.Err(), tx.Seal()); err != nil {
 		return sequence{}, err
 	}
-	return showSequence(c, tx, sequenceInput{id})
+	return showSequence(action.Shim(ctx, ws), tx, sequenceInput{id})
 }
 
 func draftLane(tx *store.Tx, id string, lanes []*record.Record, in laneInput) (d *record.Draft, err error) {

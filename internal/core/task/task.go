@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -118,15 +119,15 @@ func done(c *action.Call, tx *store.Tx, in doneInput) (closed, error) {
 	if err != nil {
 		return closed{}, err
 	}
-	unblocked, err := Close(c, tx, task, in.Summary)
+	unblocked, err := Close(c.Caller, c.Console, tx, task, in.Summary)
 	return closed{ID: task.ID, Status: record.Done, Unblocked: unblocked}, err
 }
 
 // Close marks a task done, seals the transaction, and returns the tasks that
 // became ready. Whoever closed a task may repeat that.
-func Close(c *action.Call, tx *store.Tx, task *record.Record, summary string) ([]record.Item, error) {
+func Close(caller workspace.Caller, console *workspace.Console, tx *store.Tx, task *record.Record, summary string) ([]record.Item, error) {
 	wasDone := task.Standing() == record.Done
-	if err := cmp.Or(checkNotClosedByOther(c, tx, task), warnOfLooseEnds(c, tx, task)); err != nil {
+	if err := cmp.Or(checkNotClosedByOther(caller, tx, task), warnOfLooseEnds(console, tx, task)); err != nil {
 		return nil, err
 	}
 	d := tx.Edit(task)
@@ -145,23 +146,23 @@ func Unblocked(tx *store.Tx, task *record.Record) ([]record.Item, error) {
 	return tx.Items(q)
 }
 
-func warnOfLooseEnds(c *action.Call, tx *store.Tx, task *record.Record) error {
+func warnOfLooseEnds(console *workspace.Console, tx *store.Tx, task *record.Record) error {
 	waits, err := waitingFor(tx, task)
 	if waits != "" {
-		c.Warn("task %s is closed although it %s", record.Short(task.ID), waits)
+		console.Warn("task %s is closed although it %s", record.Short(task.ID), waits)
 	}
 	if left := len(slices.DeleteFunc(task.Steps(), func(s record.Step) bool { return s.Done })); left > 0 {
-		c.Warn("task %s is closed with %s not ticked off", record.Short(task.ID), text.Count(left, "step"))
+		console.Warn("task %s is closed with %s not ticked off", record.Short(task.ID), text.Count(left, "step"))
 	}
 	parts, _, partsErr := tx.Count(store.Linking(task.ID, record.Parent).And(unfinished))
 	if parts > 0 {
-		c.Warn("task %s is closed with %s unfinished", record.Short(task.ID), text.Count(parts, "part"))
+		console.Warn("task %s is closed with %s unfinished", record.Short(task.ID), text.Count(parts, "part"))
 	}
 	return cmp.Or(err, partsErr)
 }
 
-func checkNotClosedByOther(c *action.Call, tx *store.Tx, task *record.Record) error {
-	if by, _ := task.Shown(record.Status); task.Standing() == record.Done && by.Actor.ID != c.Caller.ID {
+func checkNotClosedByOther(caller workspace.Caller, tx *store.Tx, task *record.Record) error {
+	if by, _ := task.Shown(record.Status); task.Standing() == record.Done && by.Actor.ID != caller.ID {
 		return fault.New(fault.Conflict, "task %s was already closed by %s", task.Item(tx.Now), by.Actor.Name).
 			WithHint("Add what you know with `belay task comment %s`.", record.Short(task.ID))
 	}

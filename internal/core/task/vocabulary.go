@@ -124,9 +124,9 @@ func (v vocabulary) refuse(name string) error {
 
 // WordsAreKnown returns the rule that a task's type and severity come from the vocabulary, once
 // the project has touched that list, and that its name for a status goes when the status does.
-func WordsAreKnown(c *action.Call) store.Rule {
+func WordsAreKnown() store.Rule {
 	return func(tx *store.Tx, d *record.Draft) error {
-		if d.Base.Kind != record.Task || c.Action == "import" || c.Action == "record.move" {
+		if d.Base.Kind != record.Task {
 			return nil
 		}
 		if d.Touches(record.Status) && !d.Touches(record.StatusName) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/platform/shell"
 )
 
@@ -17,7 +17,7 @@ type Agent struct {
 }
 
 // AgentOf returns a caller as the timeline names it.
-func AgentOf(caller action.Caller) Agent {
+func AgentOf(caller workspace.Caller) Agent {
 	return Agent{ID: caller.ID, Name: caller.Name, Ancestors: caller.Ancestors, Person: caller.Person}
 }
 

@@ -13,7 +13,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -65,7 +64,7 @@ func At(repo git.Repo, settings config.Config) Timeline {
 }
 
 // Of returns the timeline of a caller's worktree.
-func Of(c *action.Call) Timeline { return At(c.Repo, c.Config) }
+func Of(repo git.Repo, cfg config.Config) Timeline { return At(repo, cfg) }
 
 // Anew returns the same timeline without the versions that this one holds in memory.
 func (t Timeline) Anew() Timeline { return At(t.repo, t.settings) }

@@ -3,9 +3,11 @@
 package timelinecmd
 
 import (
+	"context"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
@@ -47,7 +49,7 @@ func open(c *action.Call) (timeline.Timeline, error) {
 	if fault.Is(c.Unready, fault.NoRepository) || fault.Is(c.Unready, fault.NotInitialised) {
 		return timeline.Timeline{}, c.Unready
 	}
-	t := timeline.Of(c)
+	t := timeline.Of(c.Repo, c.Config)
 	if err := t.Look(c.Ctx); err != nil {
 		c.Warn("the latest changes may be missing, since the worktree could not be recorded: %v", err)
 	}
@@ -55,14 +57,14 @@ func open(c *action.Call) (timeline.Timeline, error) {
 }
 
 // lossesOf returns a step's open losses.
-func lossesOf(c *action.Call, t timeline.Timeline, step timeline.Step) ([]timeline.Loss, error) {
-	open, err := t.Losses(c.Ctx)
+func lossesOf(ctx context.Context, t timeline.Timeline, step timeline.Step) ([]timeline.Loss, error) {
+	open, err := t.Losses(ctx)
 	return slices.DeleteFunc(open, func(l timeline.Loss) bool { return l.Step != step.Seq }), err
 }
 
 // in returns the timeline as a step's worktree sees it, or as the caller's does if that is gone.
-func in(c *action.Call, t timeline.Timeline, step timeline.Step) (there timeline.Timeline, exists bool) {
-	repo, exists := c.Repo.Sibling(step.Worktree)
+func in(ws *workspace.Workspace, t timeline.Timeline, step timeline.Step) (there timeline.Timeline, exists bool) {
+	repo, exists := ws.Repo.Sibling(step.Worktree)
 	if !exists {
 		return t, false
 	}

@@ -14,7 +14,7 @@ import (
 
 // copyTo puts the chosen files, as they were before the step, in a folder. It replaces nothing there.
 func (r *restorer) copyTo(to string) error {
-	folder, err := r.c.Locate("to", to)
+	folder, err := r.c.Origin.Locate("to", to)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func dismiss(c *action.Call, in stepInput) (out dismissed, err error) {
 	if err != nil {
 		return out, err
 	}
-	lost, err := lossesOf(c, t, step)
+	lost, err := lossesOf(c.Ctx, t, step)
 	if err != nil {
 		return out, err
 	}

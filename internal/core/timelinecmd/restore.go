@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
@@ -80,7 +81,7 @@ func restore(c *action.Call, input restoreInput) (restored, error) {
 	}
 
 	var exists bool
-	r.timeline, exists = in(c, t, step)
+	r.timeline, exists = in(c.Workspace, t, step)
 	switch {
 	case input.To != "":
 		err = r.copyTo(input.To)
@@ -139,8 +140,8 @@ func (r *restorer) choose(paths []string) error {
 func (r *restorer) inWorktree() error {
 	root := r.timeline.Repo().Root
 	r.out.Folder = root
-	if r.c.Reach != nil && !r.c.Reach(root) {
-		return action.OutOfReach("id", root)
+	if !r.c.Origin.MayName(root) {
+		return workspace.OutOfReach("id", root)
 	}
 	if err := r.plan(); err != nil {
 		return err
@@ -242,14 +243,14 @@ func (r *restorer) checkLeases() error {
 	there := r.c.Copy(r.c.Ctx)
 	there.Repo = r.timeline.Repo()
 	if there.Store == nil {
-		return lease.MayWriteAsKnown(there, paths)
+		return lease.MayWriteAsKnown(there.Caller, there.Repo, paths)
 	}
-	return there.View(func(tx *store.Tx) error { return lease.MayWrite(there, tx, paths) })
+	return there.View(there.Ctx, func(tx *store.Tx) error { return lease.MayWrite(there.Workspace, tx, paths) })
 }
 
 // closeLosses closes those of the files that are back, also where a merge has changed their lines.
 func (r *restorer) closeLosses() error {
-	lost, err := lossesOf(r.c, r.timeline, r.step)
+	lost, err := lossesOf(r.c.Ctx, r.timeline, r.step)
 	if err != nil {
 		return err
 	}
@@ -267,7 +268,7 @@ func (r *restorer) inRemovedWorktree() error {
 		r.timeline = r.timeline.In(repo)
 		return r.inWorktree()
 	}
-	if _, err := r.c.Locate("id", was.Root); err != nil {
+	if _, err := r.c.Origin.Locate("id", was.Root); err != nil {
 		return err
 	}
 	if entries, _ := os.ReadDir(was.Root); len(entries) > 0 {

@@ -1,6 +1,7 @@
 package timelinecmd
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -54,7 +55,7 @@ func show(c *action.Call, input showInput) (out shown, err error) {
 	if err != nil {
 		return out, err
 	}
-	lost, err := lossesOf(c, t, step)
+	lost, err := lossesOf(c.Ctx, t, step)
 	if err != nil {
 		return out, err
 	}
@@ -63,7 +64,7 @@ func show(c *action.Call, input showInput) (out shown, err error) {
 		out.Head = append(out.Head, move{m.Part, m.From, m.To, m.Branch})
 	}
 
-	there, _ := in(c, t, step)
+	there, _ := in(c.Workspace, t, step)
 	var diff strings.Builder
 	for i, f := range step.Files {
 		if len(input.Paths) > 0 && !covers(input.Paths, f.Path) {
@@ -73,7 +74,7 @@ func show(c *action.Call, input showInput) (out shown, err error) {
 			fmt.Fprintf(&diff, "(cut here, with %s to go; paths picks some)\n", text.Count(len(step.Files)-i, "file"))
 			break
 		}
-		one, err := diffOf(c, there, f, budget-diff.Len())
+		one, err := diffOf(c.Ctx, there, f, budget-diff.Len())
 		if err != nil {
 			return out, err
 		}
@@ -83,13 +84,13 @@ func show(c *action.Call, input showInput) (out shown, err error) {
 	return out, nil
 }
 
-func diffOf(c *action.Call, t timeline.Timeline, f timeline.Change, budget int) (string, error) {
+func diffOf(ctx context.Context, t timeline.Timeline, f timeline.Change, budget int) (string, error) {
 	name := strings.ToValidUTF8(f.Path, "\uFFFD")
-	if (f.Local || t.IsLocal(f.Path)) && !t.Repo().Tracks(c.Ctx, f.Path) {
+	if (f.Local || t.IsLocal(f.Path)) && !t.Repo().Tracks(ctx, f.Path) {
 		return fmt.Sprintf("%s %s: it is a local file, whose content is not shown\n", f.Op(), name), nil
 	}
-	before, beforeErr := t.File(c.Ctx, f, f.Before)
-	after, afterErr := t.File(c.Ctx, f, f.After)
+	before, beforeErr := t.File(ctx, f, f.Before)
+	after, afterErr := t.File(ctx, f, f.After)
 	err := errors.Join(beforeErr, afterErr)
 	if errors.Is(err, blob.ErrLost) {
 		return fmt.Sprintf("%s %s: %s\n", f.Op(), name, text.Line(err.Error())), nil

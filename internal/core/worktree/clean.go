@@ -2,26 +2,27 @@ package worktree
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // Unmerged says what the lane holds that the caller's branch and its own target both lack, or returns "".
-func (l Lane) Unmerged(c *action.Call) (string, error) {
+func (l Lane) Unmerged(ctx context.Context, ws *workspace.Workspace) (string, error) {
 	var holds []string
-	if head, err := l.Head(c); err == nil {
+	if head, err := l.Head(ctx, ws.Repo); err == nil {
 		merged := []string{}
-		for _, branch := range []string{l.Onto, c.Repo.Branch()} {
-			if commit, err := c.Repo.Commit(c.Ctx, "refs/heads/"+branch); err == nil && branch != l.Branch {
+		for _, branch := range []string{l.Onto, ws.Repo.Branch()} {
+			if commit, err := ws.Repo.Commit(ctx, "refs/heads/"+branch); err == nil && branch != l.Branch {
 				merged = append(merged, commit)
 			}
 		}
-		if own, err := c.Repo.Beyond(c.Ctx, head, append(merged, l.Base)...); err != nil {
+		if own, err := ws.Repo.Beyond(ctx, head, append(merged, l.Base)...); err != nil {
 			return "", err
 		} else if len(own) > 0 {
 			holds = append(holds, text.Count(len(own), "unmerged commit"))
@@ -30,12 +31,12 @@ func (l Lane) Unmerged(c *action.Call) (string, error) {
 		return "", err
 	}
 	if l.Exists() {
-		repo, err := l.Repo(c)
+		repo, err := l.Repo(ws)
 		if err != nil {
 			return "", err
 		}
-		dirty, dirtyErr := repo.Dirty(c.Ctx)
-		ignored, err := repo.Untracked(c.Ctx, true)
+		dirty, dirtyErr := repo.Dirty(ctx)
+		ignored, err := repo.Untracked(ctx, true)
 		if err := cmp.Or(dirtyErr, err); err != nil {
 			return "", err
 		}
@@ -58,31 +59,31 @@ func isOurs(path string) bool {
 }
 
 // Shelve commits all that the worktree holds to the lane's branch, and removes the folder.
-func (l Lane) Shelve(c *action.Call) error {
-	return alone(c, func() error {
-		if _, err := l.Tip(c); err != nil || !l.Exists() || c.DryRun {
+func (l Lane) Shelve(ctx context.Context, ws *workspace.Workspace) error {
+	return alone(ctx, ws, func() error {
+		if _, err := l.Tip(ctx, ws); err != nil || !l.Exists() || ws.DryRun {
 			return err
 		}
-		return c.Repo.RemoveWorktree(c.Ctx, l.Dir, false)
+		return ws.Repo.RemoveWorktree(ctx, l.Dir, false)
 	})
 }
 
 // Remove deletes the worktree and the branch, unless they hold unmerged work, which it then names.
-func (l Lane) Remove(c *action.Call) (kept string, err error) {
-	err = alone(c, func() (err error) {
-		head, missing := l.Head(c)
-		if kept, err = l.Unmerged(c); kept != "" || err != nil || c.DryRun {
+func (l Lane) Remove(ctx context.Context, ws *workspace.Workspace) (kept string, err error) {
+	err = alone(ctx, ws, func() (err error) {
+		head, missing := l.Head(ctx, ws.Repo)
+		if kept, err = l.Unmerged(ctx, ws); kept != "" || err != nil || ws.DryRun {
 			return err
 		}
 		if l.Exists() {
-			err = c.Repo.RemoveWorktree(c.Ctx, l.Dir, false)
+			err = ws.Repo.RemoveWorktree(ctx, l.Dir, false)
 		} else {
-			err = forget(c, l.Dir)
+			err = forget(ctx, ws.Repo, l.Dir)
 		}
 		if err != nil || missing != nil {
 			return err
 		}
-		return c.Repo.DeleteBranch(c.Ctx, l.Branch, head)
+		return ws.Repo.DeleteBranch(ctx, l.Branch, head)
 	})
 	return kept, err
 }

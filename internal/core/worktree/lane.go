@@ -3,13 +3,14 @@ package worktree
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -46,19 +47,19 @@ func Place(repo git.Repo, name string) string {
 }
 
 // Find returns the lanes of the caller's clone that a query selects.
-func Find(c *action.Call, tx *store.Tx, q store.Query) (lanes []Lane, err error) {
+func Find(ws *workspace.Workspace, tx *store.Tx, q store.Query) (lanes []Lane, err error) {
 	records, err := tx.Records(q)
 	for _, r := range records {
-		if name := r.Get(record.Worktree); r.Get(record.Clone) == c.Clone && name == filepath.Base(name) {
-			lanes = append(lanes, Lane{r.ID, r.Get(record.ForTask), r.Get(record.Branch), Place(c.Repo, name), r.Get(record.Onto), r.Get(record.Base), name, r.Standing()})
+		if name := r.Get(record.Worktree); r.Get(record.Clone) == ws.Clone && name == filepath.Base(name) {
+			lanes = append(lanes, Lane{r.ID, r.Get(record.ForTask), r.Get(record.Branch), Place(ws.Repo, name), r.Get(record.Onto), r.Get(record.Base), name, r.Standing()})
 		}
 	}
 	return lanes, err
 }
 
 // Of returns a task's lane that has neither landed nor been discarded, or nil.
-func Of(c *action.Call, tx *store.Tx, task string) (*Lane, error) {
-	lanes, err := Find(c, tx, store.Belonging(task, record.Lane).And("status = ?", record.Active))
+func Of(ws *workspace.Workspace, tx *store.Tx, task string) (*Lane, error) {
+	lanes, err := Find(ws, tx, store.Belonging(task, record.Lane).And("status = ?", record.Active))
 	if len(lanes) == 0 {
 		return nil, err
 	}
@@ -76,8 +77,8 @@ func (l Lane) End(tx *store.Tx, status, commit string) error {
 }
 
 // SetAside discards a task's lane, if it has one, so that its next starts anew.
-func SetAside(c *action.Call, tx *store.Tx, task string) error {
-	l, err := Of(c, tx, task)
+func SetAside(ws *workspace.Workspace, tx *store.Tx, task string) error {
+	l, err := Of(ws, tx, task)
 	if l == nil {
 		return err
 	}
@@ -91,12 +92,12 @@ func (l Lane) Exists() bool {
 }
 
 // Repo returns the lane's worktree. Git run in a broken one would find the user's own, above it, so nothing else may hand it out.
-func (l Lane) Repo(c *action.Call) (git.Repo, error) {
+func (l Lane) Repo(ws *workspace.Workspace) (git.Repo, error) {
 	repo, err := git.Find(l.Dir)
 	switch {
 	case !l.Exists():
 		return git.Repo{}, fault.New(fault.IO, "the worktree %s is gone", l.Dir).WithHint("Its commits are on the branch %s.", l.Branch)
-	case err != nil || repo.CommonDir != c.Repo.CommonDir || repo.Worktree != l.Worktree:
+	case err != nil || repo.CommonDir != ws.Repo.CommonDir || repo.Worktree != l.Worktree:
 		return git.Repo{}, fault.New(fault.IO, "the worktree %s is broken: git no longer knows it as one", l.Dir).WithHint("Its files are untouched. `git worktree repair` mends it.")
 	case repo.Branch() != l.Branch:
 		return git.Repo{}, fault.New(fault.IO, "the worktree %s has left its branch %s", l.Dir, l.Branch).WithHint("Bring its work back to that branch.")
@@ -105,14 +106,14 @@ func (l Lane) Repo(c *action.Call) (git.Repo, error) {
 }
 
 // Head returns the commit at the tip of the lane's branch.
-func (l Lane) Head(c *action.Call) (string, error) {
-	return c.Repo.Commit(c.Ctx, "refs/heads/"+l.Branch)
+func (l Lane) Head(ctx context.Context, repo git.Repo) (string, error) {
+	return repo.Commit(ctx, "refs/heads/"+l.Branch)
 }
 
 // Start returns the commit that the lane's own work starts from: its base, or what it has merged of its target since.
-func (l Lane) Start(c *action.Call) string {
-	fork, err := c.Repo.Fork(c.Ctx, "refs/heads/"+l.Onto, "refs/heads/"+l.Branch)
-	if later, _ := c.Repo.Contains(c.Ctx, fork, l.Base); later && err == nil { // on a failure, more counts as its own
+func (l Lane) Start(ctx context.Context, repo git.Repo) string {
+	fork, err := repo.Fork(ctx, "refs/heads/"+l.Onto, "refs/heads/"+l.Branch)
+	if later, _ := repo.Contains(ctx, fork, l.Base); later && err == nil { // on a failure, more counts as its own
 		return fork
 	}
 	return l.Base
@@ -120,29 +121,29 @@ func (l Lane) Start(c *action.Call) string {
 
 // Open returns a task's lane, with its worktree in place. A new one starts from the caller's
 // branch, together with the work of those prerequisites that have not landed yet.
-func Open(c *action.Call, task *record.Record) (l *Lane, err error) {
-	err = alone(c, func() error {
+func Open(ctx context.Context, ws *workspace.Workspace, task *record.Record) (l *Lane, err error) {
+	err = alone(ctx, ws, func() error {
 		var earlier []Lane
-		err := c.View(func(tx *store.Tx) (err error) {
-			if l, err = Of(c, tx, task.ID); l == nil && err == nil {
-				earlier, err = beneath(c, tx, task)
+		err := ws.View(ctx, func(tx *store.Tx) (err error) {
+			if l, err = Of(ws, tx, task.ID); l == nil && err == nil {
+				earlier, err = beneath(ws, tx, task)
 			}
 			return err
 		})
 		if l == nil && err == nil {
-			l, err = create(c, task, earlier)
+			l, err = create(ctx, ws, task, earlier)
 		}
-		if err != nil || c.DryRun {
+		if err != nil || ws.DryRun {
 			return err
 		}
-		return l.checkOut(c)
+		return l.checkOut(ctx, ws)
 	})
 	return l, err
 }
 
 // Worktree is Open for a caller that only needs to know where it is.
-func Worktree(c *action.Call, task *record.Record) (dir, branch string, err error) {
-	l, err := Open(c, task)
+func Worktree(ctx context.Context, ws *workspace.Workspace, task *record.Record) (dir, branch string, err error) {
+	l, err := Open(ctx, ws, task)
 	if err != nil {
 		return "", "", err
 	}
@@ -150,11 +151,11 @@ func Worktree(c *action.Call, task *record.Record) (dir, branch string, err erro
 }
 
 // alone keeps changes to the set of worktrees apart. Git itself may stumble over one that is half made.
-func alone(c *action.Call, fn func() error) error {
-	if c.Nested != "" {
+func alone(ctx context.Context, ws *workspace.Workspace, fn func() error) error {
+	if ws.Nested != "" {
 		return fault.New(fault.Refused, "a nested project has only records, and no worktrees")
 	}
-	unlock, err := fsx.Lock(c.Ctx, statedir.Of(c.Repo).LanesLock(), fsx.Forever)
+	unlock, err := fsx.Lock(ctx, statedir.Of(ws.Repo).LanesLock(), fsx.Forever)
 	if err != nil {
 		return err
 	}
@@ -162,7 +163,7 @@ func alone(c *action.Call, fn func() error) error {
 	return fn()
 }
 
-func beneath(c *action.Call, tx *store.Tx, task *record.Record) (lanes []Lane, err error) {
+func beneath(ws *workspace.Workspace, tx *store.Tx, task *record.Record) (lanes []Lane, err error) {
 	for _, id := range slices.Concat(task.List(record.After), task.List(record.SoftAfter)) {
 		first, err := tx.Load(id)
 		if err != nil {
@@ -171,7 +172,7 @@ func beneath(c *action.Call, tx *store.Tx, task *record.Record) (lanes []Lane, e
 		if first == nil || first.Standing() != record.Done && (first.Standing() != record.InHumanReview || !slices.Contains(task.List(record.After), id)) {
 			continue
 		}
-		if l, err := Of(c, tx, id); err != nil {
+		if l, err := Of(ws, tx, id); err != nil {
 			return nil, err
 		} else if l != nil {
 			lanes = append(lanes, *l)
@@ -181,46 +182,46 @@ func beneath(c *action.Call, tx *store.Tx, task *record.Record) (lanes []Lane, e
 }
 
 // create writes the record first, so that whatever git makes afterwards is known to be a lane's.
-func create(c *action.Call, task *record.Record, earlier []Lane) (*Lane, error) {
-	l := &Lane{Task: task.ID, Onto: c.Repo.Branch(), Status: record.Active}
-	base, err := c.Repo.Commit(c.Ctx, "HEAD")
+func create(ctx context.Context, ws *workspace.Workspace, task *record.Record, earlier []Lane) (*Lane, error) {
+	l := &Lane{Task: task.ID, Onto: ws.Repo.Branch(), Status: record.Active}
+	base, err := ws.Repo.Commit(ctx, "HEAD")
 	if fault.Is(err, fault.NotFound) {
-		c.Warn("this repository has no commit, so the worktree starts empty")
-		base, err = c.Repo.Build(c.Ctx, "", "Start", func(func(string, []byte) error) error { return nil })
+		ws.Warn("this repository has no commit, so the worktree starts empty")
+		base, err = ws.Repo.Build(ctx, "", "Start", func(func(string, []byte) error) error { return nil })
 	}
 	for _, first := range earlier {
 		if err == nil {
-			base, err = stack(c, base, first)
+			base, err = stack(ctx, ws, base, first)
 		}
 	}
 	if l.Base = base; err != nil {
 		return nil, err
 	}
-	return l, c.Update(func(tx *store.Tx) error {
+	return l, ws.Update(ctx, func(tx *store.Tx) error {
 		d := tx.Create(record.Lane)
 		words := regexp.MustCompile(`[a-z0-9]+`).FindAllString(strings.ToLower(cmp.Or(task.Get(record.LaneName), task.Get(record.Title))), 4)
 		slug := strings.Join(words, "-")
 		l.ID, l.Worktree = d.Base.ID, strings.TrimLeft(strings.TrimRight(slug[:min(len(slug), 30)], "-")+"-"+d.Base.ID[:6], "-")
-		l.Branch, l.Dir = Prefix+l.Worktree, Place(c.Repo, l.Worktree)
+		l.Branch, l.Dir = Prefix+l.Worktree, Place(ws.Repo, l.Worktree)
 		return tx.Fill(d, record.Values{
-			record.Title.Given(l.Branch), record.ForTask.Given(l.Task), record.Worktree.Given(l.Worktree), record.Clone.Given(c.Clone),
+			record.Title.Given(l.Branch), record.ForTask.Given(l.Task), record.Worktree.Given(l.Worktree), record.Clone.Given(ws.Clone),
 			record.Branch.Given(l.Branch), record.Onto.Given(l.Onto), record.Base.Given(l.Base),
 		})
 	})
 }
 
-func stack(c *action.Call, base string, first Lane) (string, error) {
-	head, err := first.Tip(c)
+func stack(ctx context.Context, ws *workspace.Workspace, base string, first Lane) (string, error) {
+	head, err := first.Tip(ctx, ws)
 	if err != nil {
 		return "", err
 	}
-	if has, err := c.Repo.Contains(c.Ctx, base, head); has || err != nil {
+	if has, err := ws.Repo.Contains(ctx, base, head); has || err != nil {
 		return base, err
 	}
-	if has, err := c.Repo.Contains(c.Ctx, head, base); has || err != nil {
+	if has, err := ws.Repo.Contains(ctx, head, base); has || err != nil {
 		return head, err
 	}
-	tree, conflicts, err := c.Repo.Merge(c.Ctx, base, head)
+	tree, conflicts, err := ws.Repo.Merge(ctx, base, head)
 	if len(conflicts) > 0 {
 		err = fault.New(fault.Conflict, "the work of its prerequisite %s conflicts with the rest in %s", record.Short(first.Task), text.Some(conflicts, 5)).
 			WithHint("Land the prerequisites first, with `belay dispatch land`.")
@@ -228,48 +229,48 @@ func stack(c *action.Call, base string, first Lane) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return c.Repo.CommitTree(c.Ctx, tree, c.Caller.Name, "Merge "+first.Branch, base, head)
+	return ws.Repo.CommitTree(ctx, tree, ws.Caller.Name, "Merge "+first.Branch, base, head)
 }
 
 // Tip commits whatever the lane's worktree holds beyond its branch, and returns the branch's last commit.
 // A dry run makes that commit without moving the branch.
-func (l Lane) Tip(c *action.Call) (string, error) {
+func (l Lane) Tip(ctx context.Context, ws *workspace.Workspace) (string, error) {
 	if !l.Exists() {
-		return l.Head(c)
+		return l.Head(ctx, ws.Repo)
 	}
-	repo, err := l.Repo(c)
+	repo, err := l.Repo(ws)
 	if err != nil {
 		return "", err
 	}
 	message := "Work on task " + record.Short(l.Task)
-	if c.DryRun {
-		return repo.Snapshot(c.Ctx, c.Caller.Name, message)
+	if ws.DryRun {
+		return repo.Snapshot(ctx, ws.Caller.Name, message)
 	}
-	return repo.CommitAll(c.Ctx, c.Caller.Name, message)
+	return repo.CommitAll(ctx, ws.Caller.Name, message)
 }
 
-func (l Lane) checkOut(c *action.Call) (err error) {
+func (l Lane) checkOut(ctx context.Context, ws *workspace.Workspace) (err error) {
 	if !l.Exists() {
 		from := ""
-		if _, err := l.Head(c); err != nil {
+		if _, err := l.Head(ctx, ws.Repo); err != nil {
 			from = l.Base
 		}
-		if err = cmp.Or(prepare(l.Dir), forget(c, l.Dir)); err == nil {
-			_, err = c.Repo.AddWorktree(c.Ctx, l.Dir, l.Branch, from)
+		if err = cmp.Or(prepare(l.Dir), forget(ctx, ws.Repo, l.Dir)); err == nil {
+			_, err = ws.Repo.AddWorktree(ctx, l.Dir, l.Branch, from)
 		}
 	}
 	if err == nil {
-		_, err = l.Repo(c)
+		_, err = l.Repo(ws)
 	}
 	return err
 }
 
 // forget has git drop a worktree whose folder is gone, so that a new one gets the same name.
-func forget(c *action.Call, dir string) error {
-	if _, err := os.Stat(filepath.Join(c.Repo.CommonDir, "worktrees", filepath.Base(dir))); err != nil {
+func forget(ctx context.Context, repo git.Repo, dir string) error {
+	if _, err := os.Stat(filepath.Join(repo.CommonDir, "worktrees", filepath.Base(dir))); err != nil {
 		return nil
 	}
-	return c.Repo.RemoveWorktree(c.Ctx, dir, true)
+	return repo.RemoveWorktree(ctx, dir, true)
 }
 
 func prepare(dir string) error {
@@ -281,10 +282,10 @@ func prepare(dir string) error {
 }
 
 // Scratch checks a commit out, on no branch, for a reader. Discard deletes it with whatever was written there.
-func Scratch(c *action.Call, name, commit string) (repo git.Repo, err error) {
-	err = alone(c, func() (err error) {
-		if err = prepare(Place(c.Repo, name)); err == nil {
-			repo, err = c.Repo.AddWorktree(c.Ctx, Place(c.Repo, name), "", commit)
+func Scratch(ctx context.Context, ws *workspace.Workspace, name, commit string) (repo git.Repo, err error) {
+	err = alone(ctx, ws, func() (err error) {
+		if err = prepare(Place(ws.Repo, name)); err == nil {
+			repo, err = ws.Repo.AddWorktree(ctx, Place(ws.Repo, name), "", commit)
 		}
 		return err
 	})
@@ -292,7 +293,7 @@ func Scratch(c *action.Call, name, commit string) (repo git.Repo, err error) {
 }
 
 // Discard deletes what Scratch made.
-func Discard(c *action.Call, name string) error {
-	dir := Place(c.Repo, name)
-	return alone(c, func() error { return cmp.Or(os.RemoveAll(dir), forget(c, dir)) })
+func Discard(ctx context.Context, ws *workspace.Workspace, name string) error {
+	dir := Place(ws.Repo, name)
+	return alone(ctx, ws, func() error { return cmp.Or(os.RemoveAll(dir), forget(ctx, ws.Repo, dir)) })
 }

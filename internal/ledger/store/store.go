@@ -109,7 +109,8 @@ func (s *Store) Update(ctx context.Context, w Writer, fn func(*Tx) error) error 
 	if s.unwritable != nil {
 		return s.unwritable
 	}
-	return s.transact(ctx, &w, func(tx *Tx) error {
+	var afterCommit []func()
+	err := s.transact(ctx, &w, func(tx *Tx) error {
 		if s.fence != nil {
 			if err := s.fence(); err != nil {
 				return err
@@ -121,8 +122,17 @@ func (s *Store) Update(ctx context.Context, w Writer, fn func(*Tx) error) error 
 		if err := tx.Seal(); err != nil {
 			return err
 		}
+		afterCommit = tx.afterCommit
 		return tx.index.flush(tx)
 	})
+	if err != nil || w.DryRun {
+		return err
+	}
+
+	for _, fn := range afterCommit {
+		fn()
+	}
+	return nil
 }
 
 // UpdateWithin is Update for a writer that waits only so long for its turn, though fn itself may take longer.

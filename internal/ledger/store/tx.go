@@ -29,7 +29,12 @@ type Tx struct {
 	index   indexBuffer
 	erased  map[string][]string // bodies by op, read on first use
 	hidden  []int               // the numbers of the private records, if the store hides them
+
+	afterCommit []func()
 }
+
+// AfterCommit has fn run once the transaction has been committed, and has given up its connection.
+func (tx *Tx) AfterCommit(fn func()) { tx.afterCommit = append(tx.afterCommit, fn) }
 
 // Actor returns who is writing.
 func (tx *Tx) Actor() oplog.Actor { return tx.writer.Actor }

@@ -2,10 +2,12 @@ package capture
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -88,14 +90,14 @@ func bootstrap(c *action.Call, in bootstrapInput) (out plan, err error) {
 	out = plan{Step: in.Step, Questions: []question{}}
 	var all []planned
 	if in.Step == "uninstall" {
-		err = c.Update(func(tx *store.Tx) (err error) {
+		err = c.Update(c.Ctx, func(tx *store.Tx) (err error) {
 			all, out.Removed, err = uninstall(tx)
 			return err
 		})
-	} else if all, err = out.gather(c, in); err == nil && in.Step != "plan" {
+	} else if all, err = out.gather(c.Ctx, c.Workspace, in); err == nil && in.Step != "plan" {
 		c.DryRun = c.DryRun || in.Step == "preview"
-		err = c.Update(func(tx *store.Tx) (err error) {
-			out.Created, err = apply(c, tx, all, in.Answers.Review)
+		err = c.Update(c.Ctx, func(tx *store.Tx) (err error) {
+			out.Created, err = apply(c.Workspace, tx, all, in.Answers.Review)
 			return err
 		})
 	}
@@ -104,20 +106,20 @@ func bootstrap(c *action.Call, in bootstrapInput) (out plan, err error) {
 }
 
 // gather asks only about the sources that have something.
-func (r *plan) gather(c *action.Call, in bootstrapInput) (all []planned, err error) {
-	files, err := c.Repo.Files(c.Ctx, ".")
+func (r *plan) gather(ctx context.Context, ws *workspace.Workspace, in bootstrapInput) (all []planned, err error) {
+	files, err := ws.Repo.Files(ctx, ".")
 	if err != nil {
 		return nil, err
 	}
 	files = slices.DeleteFunc(files, isOthers)
-	records, err := decisions(c, files, in.Path)
+	records, err := decisions(ctx, ws, files, in.Path)
 	for _, source := range []struct {
 		question
 		findings []finding
 	}{
 		{question{"decisions", "Keep %s from decision records?", in.Answers.Decisions}, records},
-		{question{"instructions", "Keep %s from instruction files, so that every harness gets them?", in.Answers.Instructions}, instructions(c, files)},
-		{question{"history", "Keep %s guessed from git's history?", in.Answers.History}, history(c, files)},
+		{question{"instructions", "Keep %s from instruction files, so that every harness gets them?", in.Answers.Instructions}, instructions(ws.Repo, files)},
+		{question{"history", "Keep %s guessed from git's history?", in.Answers.History}, history(ctx, ws.Repo, files)},
 	} {
 		if source.Question = fmt.Sprintf(source.Question, text.Count(len(source.findings), "note")); len(source.findings) > 0 {
 			r.Questions = append(r.Questions, source.question)
@@ -132,10 +134,10 @@ func (r *plan) gather(c *action.Call, in bootstrapInput) (all []planned, err err
 	return all, err
 }
 
-func apply(c *action.Call, tx *store.Tx, all []planned, review bool) (created int, err error) {
+func apply(ws *workspace.Workspace, tx *store.Tx, all []planned, review bool) (created int, err error) {
 	byRef, byGist := map[string]string{}, map[string]string{}
 	for i := range all {
-		if err := all[i].store(c, tx, review, byGist); err != nil {
+		if err := all[i].store(ws, tx, review, byGist); err != nil {
 			return 0, err
 		}
 		if byRef[all[i].ref] = all[i].ID; all[i].isNew() {
@@ -153,7 +155,7 @@ func apply(c *action.Call, tx *store.Tx, all []planned, review bool) (created in
 }
 
 // store passes over what the memory has had before, so that a note which was superseded or turned down does not come back.
-func (n *planned) store(c *action.Call, tx *store.Tx, review bool, byGist map[string]string) error {
+func (n *planned) store(ws *workspace.Workspace, tx *store.Tx, review bool, byGist map[string]string) error {
 	d := record.Create("", record.KindOf(n.Kind))
 	for _, v := range n.values {
 		d.Replace(v.Field, v.Values...)
@@ -165,7 +167,7 @@ func (n *planned) store(c *action.Call, tx *store.Tx, review bool, byGist map[st
 		return err
 	}
 	values := append(slices.Clone(n.values), record.Source.Given(record.Automatic), record.Tags.Given(append(d.List(record.Tags), tag)...))
-	outcome, err := memory.Curate(c, tx, memory.Proposal{Kind: d.Base.Kind, Values: values, Staged: review})
+	outcome, err := memory.Curate(ws, tx, memory.Proposal{Kind: d.Base.Kind, Values: values, Staged: review})
 	n.ID, n.Outcome, byGist[gist] = outcome.ID, outcome.Outcome, outcome.ID
 	if err != nil || n.ref == "" || !n.isNew() {
 		return err

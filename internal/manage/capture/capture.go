@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -71,15 +72,15 @@ func capture(c *action.Call, in captureInput) (out captured, err error) {
 		}
 	}
 	title, body := text.Headline(line, record.TitleLength)
-	values := record.Values{record.Title.Given(title), record.Body.Given(body), record.Tags.Given(tags...), record.Paths.Given(pathsIn(c, line)...)}
+	values := record.Values{record.Title.Given(title), record.Body.Given(body), record.Tags.Given(tags...), record.Paths.Given(pathsIn(c.Repo, line)...)}
 	if in.Private {
 		values = append(values, record.Private.Given("true"))
 	}
 	if out.Kind = kind.Name; kind != record.Task {
-		out.Outcome, err = memory.Offer(c, memory.Proposal{Kind: kind, Values: values}, nil)
+		out.Outcome, err = memory.Offer(c.Ctx, c.Workspace, memory.Proposal{Kind: kind, Values: values}, nil)
 		return out, err
 	}
-	err = c.Update(func(tx *store.Tx) error {
+	err = c.Update(c.Ctx, func(tx *store.Tx) error {
 		d := tx.Create(record.Task)
 		out.Outcome = memory.Outcome{ID: d.Base.ID, Outcome: memory.Stored}
 		return tx.Fill(d, values)
@@ -88,7 +89,7 @@ func capture(c *action.Call, in captureInput) (out captured, err error) {
 }
 
 // pathsIn returns the words of a text that name files or folders of the worktree.
-func pathsIn(c *action.Call, line string) (paths []string) {
+func pathsIn(repo git.Repo, line string) (paths []string) {
 	const most = 10
 	for word := range strings.FieldsSeq(text.Clip(line, 4000)) {
 		word = strings.TrimRight(strings.Trim(word, "`\"'(),;:"), ".`")
@@ -96,7 +97,7 @@ func pathsIn(c *action.Call, line string) (paths []string) {
 		if err != nil || path == "." || !strings.ContainsAny(word, "./") || len(paths) == most {
 			continue
 		}
-		if _, err := os.Lstat(c.Repo.Path(record.FileOf(path))); err == nil {
+		if _, err := os.Lstat(repo.Path(record.FileOf(path))); err == nil {
 			paths = append(paths, path)
 		}
 	}

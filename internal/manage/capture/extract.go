@@ -3,6 +3,7 @@ package capture
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -10,12 +11,14 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/proc"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/secret"
@@ -34,7 +37,7 @@ const (
 )
 
 // AtSessionEnd starts an extraction if the user has opted in. A harness gives its last hook a second or so, so it runs apart.
-func AtSessionEnd(c *action.Call, e harness.Event) error {
+func AtSessionEnd(repo git.Repo, e harness.Event) error {
 	user, err := config.LoadUser()
 	if !user.Capture.AtSessionEnd || e.Transcript == "" || harness.Find(e.Session.Harness).Ask == nil {
 		return err
@@ -43,7 +46,7 @@ func AtSessionEnd(c *action.Call, e harness.Event) error {
 	if err != nil {
 		return err
 	}
-	return proc.Detach(c.Repo.Root, self, "memory", "extract", "--session="+e.Session.Stamp(), "--", e.Session.Harness, e.Transcript)
+	return proc.Detach(repo.Root, self, "memory", "extract", "--session="+e.Session.Stamp(), "--", e.Session.Harness, e.Transcript)
 }
 
 type asker string
@@ -103,7 +106,7 @@ func extract(c *action.Call, in extractInput) (out action.List[memory.Outcome], 
 	case !c.Caller.Person && !user.Capture.AtSessionEnd:
 		return out, fault.New(fault.Refused, "running a harness costs its user money, and yours has not opted in").WithHint("Write the notes yourself, with `belay remember`.")
 	}
-	file, err := c.Open("transcript", in.Transcript)
+	file, err := c.Origin.Open("transcript", in.Transcript)
 	if err != nil {
 		return out, err
 	}
@@ -112,7 +115,7 @@ func extract(c *action.Call, in extractInput) (out action.List[memory.Outcome], 
 	if out.Items = []memory.Outcome{}; err != nil || len(said) < leastSize {
 		return out, err
 	}
-	shown, listing, err := show(c, said)
+	shown, listing, err := show(c.Ctx, c.Workspace, said)
 	if err != nil {
 		return out, err
 	}
@@ -124,9 +127,9 @@ func extract(c *action.Call, in extractInput) (out action.List[memory.Outcome], 
 	if !ok {
 		return out, fault.New(fault.IO, "%s did not answer with a list of notes", in.Harness)
 	}
-	err = c.Update(func(tx *store.Tx) error {
+	err = c.Update(c.Ctx, func(tx *store.Tx) error {
 		for i, note := range notes[:min(len(notes), 4*notesTaken)] {
-			outcome, err := take(c, tx, note, shown, i < notesTaken)
+			outcome, err := take(c.Workspace, tx, note, shown, i < notesTaken)
 			if out.Items, out.Total = append(out.Items, outcome), i+1; err != nil {
 				return err
 			}
@@ -137,8 +140,8 @@ func extract(c *action.Call, in extractInput) (out action.List[memory.Outcome], 
 }
 
 // show picks the shared notes that the session may bear on.
-func show(c *action.Call, said string) (ids []string, listing string, err error) {
-	err = c.View(func(tx *store.Tx) error {
+func show(ctx context.Context, ws *workspace.Workspace, said string) (ids []string, listing string, err error) {
+	err = ws.View(ctx, func(tx *store.Tx) error {
 		const words = 2000
 		ranking, err := tx.Rank(terms.Weigh(text.Line(said), words), record.NoteKind("").Choices(), 2*notesShown)
 		for i := 0; i < len(ranking.Top) && len(ids) < notesShown && err == nil; i++ {
@@ -165,7 +168,7 @@ func notesIn(answer []byte) ([]any, bool) {
 	return notes, ok
 }
 
-func take(c *action.Call, tx *store.Tx, note any, shown []string, hasRoom bool) (memory.Outcome, error) {
+func take(ws *workspace.Workspace, tx *store.Tx, note any, shown []string, hasRoom bool) (memory.Outcome, error) {
 	var (
 		p      proposed
 		issues fault.Issues
@@ -175,16 +178,16 @@ func take(c *action.Call, tx *store.Tx, note any, shown []string, hasRoom bool) 
 		issues.Add("", "a session proposes %d notes at most", notesTaken)
 	}
 	if len(issues) > 0 {
-		return memory.Drop(c, tx, secret.Redact(text.Clip(issues.String(), 300)))
+		return memory.Drop(ws.Caller, tx, secret.Redact(text.Clip(issues.String(), 300)))
 	}
 	// A guess retires nothing, and no note retires one that its writer was not shown.
 	p.Supersedes = slices.DeleteFunc(p.Supersedes, func(id string) bool { return !slices.Contains(shown, id) || p.Confidence == "low" })
-	outcome, err := memory.Curate(c, tx, memory.Proposal{Kind: record.KindOf(string(p.Kind)), Values: record.Values{
+	outcome, err := memory.Curate(ws, tx, memory.Proposal{Kind: record.KindOf(string(p.Kind)), Values: record.Values{
 		record.Title.Given(p.Title), record.Body.Given(p.Body), record.Paths.Given(p.Paths...), record.Supersedes.Given(p.Supersedes...),
 		record.Source.Given(record.Automatic), record.Confidence.Given(string(p.Confidence)),
 	}})
 	if fault.Is(err, fault.Stale) {
-		return memory.Drop(c, tx, strings.TrimSpace(err.Error()))
+		return memory.Drop(ws.Caller, tx, strings.TrimSpace(err.Error()))
 	}
 	return outcome, cmp.Or(err, tx.Seal())
 }

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -10,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/manage/exchange"
@@ -42,9 +43,9 @@ func found(kind, title, body, source, confidence string, paths ...string) findin
 }
 
 // isExported reports whether a file lies in a folder that belay export wrote.
-func isExported(c *action.Call, file string) bool {
+func isExported(repo git.Repo, file string) bool {
 	for dir := path.Dir(file); ; dir = path.Dir(dir) {
-		if _, err := os.Lstat(c.Repo.Path(dir + "/" + exchange.VaultList)); err == nil || dir == "." {
+		if _, err := os.Lstat(repo.Path(dir + "/" + exchange.VaultList)); err == nil || dir == "." {
 			return err == nil
 		}
 	}
@@ -54,27 +55,27 @@ func isOthers(file string) bool {
 	return symbols.IsVendored(file) || slices.ContainsFunc(strings.Split(file, "/"), func(dir string) bool { return dir == "testdata" || dir == ".belay" })
 }
 
-func decisions(c *action.Call, files []string, folder string) (all []finding, err error) {
+func decisions(ctx context.Context, ws *workspace.Workspace, files []string, folder string) (all []finding, err error) {
 	folders := map[string]bool{}
 	for _, file := range files {
 		parts := strings.Split(path.Dir(file), "/")
 		i := slices.IndexFunc(parts, func(dir string) bool {
 			return slices.Contains([]string{"adr", "adrs", "decisions", "decision-records", "architecture-decisions"}, strings.ToLower(dir))
 		})
-		if i >= 0 && folder == "" && strings.EqualFold(path.Ext(file), ".md") && !isExported(c, file) {
-			folders[c.Repo.Path(path.Join(parts[:i+1]...))] = true
+		if i >= 0 && folder == "" && strings.EqualFold(path.Ext(file), ".md") && !isExported(ws.Repo, file) {
+			folders[ws.Repo.Path(path.Join(parts[:i+1]...))] = true
 		}
 	}
 	if folder != "" {
 		folders[folder] = true
 	}
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
-		read, err := exchange.Decisions(c, dir)
+		read, err := exchange.Decisions(ctx, ws, dir)
 		if err != nil {
 			return nil, err
 		}
 		for _, d := range read {
-			source := strings.TrimPrefix(dir+"/"+d.File, c.Repo.Root+"/")
+			source := strings.TrimPrefix(dir+"/"+d.File, ws.Repo.Root+"/")
 			if d.Values = append(d.Values, record.Confidence.Given("high")); slices.Contains(files, source) {
 				d.Values = append(d.Values, record.Paths.Given(source))
 			}
@@ -85,19 +86,19 @@ func decisions(c *action.Call, files []string, folder string) (all []finding, er
 }
 
 // instructions makes a note of each item in a list that tells agents what to do. The files' prose describes, and they read it anyway.
-func instructions(c *action.Call, files []string) (all []finding) {
+func instructions(repo git.Repo, files []string) (all []finding) {
 	for _, file := range files {
 		base := strings.ToLower(path.Base(file))
 		if !slices.Contains([]string{"claude.md", "agents.md", "gemini.md", ".cursorrules", "copilot-instructions.md", ".hermes.md"}, base) && !strings.HasPrefix(file, ".cursor/rules/") {
 			continue
 		}
-		info, err := os.Lstat(c.Repo.Path(file))
+		info, err := os.Lstat(repo.Path(file))
 		if err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 { // a link's target is read in its own right
 			continue
 		}
-		data, _ := os.ReadFile(c.Repo.Path(file)) // one that cannot be read suggests nothing
+		data, _ := os.ReadFile(repo.Path(file)) // one that cannot be read suggests nothing
 		for _, said := range rulesIn(string(text.Decode(data))) {
-			kind, paths := memory.Classify(said), pathsIn(c, said)
+			kind, paths := memory.Classify(said), pathsIn(repo, said)
 			if kind != record.Constraint && kind != record.Trap {
 				kind = record.Instruction
 			}
@@ -112,9 +113,9 @@ func instructions(c *action.Call, files []string) (all []finding) {
 }
 
 // history finds what was tried and reverted, the files that keep needing fixes, and how commits are named.
-func history(c *action.Call, files []string) (all []finding) {
+func history(ctx context.Context, repo git.Repo, files []string) (all []finding) {
 	const looked, most, often = 500, 5, 3
-	commits := slices.DeleteFunc(c.Repo.Commits(c.Ctx, looked), func(commit git.Commit) bool {
+	commits := slices.DeleteFunc(repo.Commits(ctx, looked), func(commit git.Commit) bool {
 		return !slices.ContainsFunc(commit.Paths, func(file string) bool { return !isOthers(file) })
 	})
 	conventional, fix := regexp.MustCompile(`^(feat|fix|docs|chore|refactor|test|build|ci|perf|style)(\([^)]*\))?!?: `), regexp.MustCompile(`(?i)^(bug|hot)?fix`)

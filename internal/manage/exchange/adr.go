@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"path"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
@@ -27,7 +29,7 @@ func readADRs(c *action.Call, root string) ([]*source, error) {
 	return folder{
 		wants: func(name string) bool { return path.Ext(name) == ".md" || path.Ext(name) == ".markdown" },
 		parse: func(name string, data []byte) []*source { return []*source{r.parse(name, data)} },
-	}.read(c, root)
+	}.read(c.Ctx, c.Workspace, root)
 }
 
 func (r adrReader) parse(name string, data []byte) *source {
@@ -160,8 +162,8 @@ type Decision struct {
 }
 
 // Decisions reads a folder of decision records, and warns of those that it cannot.
-func Decisions(c *action.Call, root string) (all []Decision, err error) {
-	sources, err := readADRs(c, root)
+func Decisions(ctx context.Context, ws *workspace.Workspace, root string) (all []Decision, err error) {
+	sources, err := readADRs(action.Shim(ctx, ws), root)
 	refs, older := map[string]string{}, map[string][]string{}
 	for _, s := range sources {
 		for _, name := range append(s.aliases, s.ref) {
@@ -182,7 +184,7 @@ func Decisions(c *action.Call, root string) (all []Decision, err error) {
 			values := slices.DeleteFunc(s.values, func(v record.Value) bool { return v.Field.Link || v.Field == record.Ref })
 			all = append(all, Decision{s.ref, s.File, title, values, slices.DeleteFunc(older[s.ref], isBlank)})
 		} else if !s.expected {
-			c.Warn("%s: %s", s.origin, s.fault)
+			ws.Warn("%s: %s", s.origin, s.fault)
 		}
 	}
 	return all, err

@@ -22,7 +22,7 @@ var agentNotesStatuses = map[string]string{
 }
 
 func readAgentNotes(c *action.Call, path string) (sources []*source, err error) {
-	file, err := c.Open("path", path)
+	file, err := c.Origin.Open("path", path)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package exchange
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -31,16 +32,16 @@ type cover struct {
 }
 
 // WriteBackup writes every op, and returns their number.
-func WriteBackup(c *action.Call, tx *store.Tx, to io.Writer) (int, error) {
+func WriteBackup(ws *workspace.Workspace, tx *store.Tx, to io.Writer) (int, error) {
 	digest, digestErr := tx.Digest()
 	ops, err := countOps(tx)
 	w, written := bufio.NewWriter(to), 0
-	if err := cmp.Or(digestErr, err, json.NewEncoder(w).Encode(cover{backupVersion, c.Store.Project, ops, digest})); err != nil {
+	if err := cmp.Or(digestErr, err, json.NewEncoder(w).Encode(cover{backupVersion, ws.Store.Project, ops, digest})); err != nil {
 		return 0, err
 	}
 	err = tx.Lines(func(l store.Line) error {
 		written++
-		c.Advance("writing", written, ops)
+		ws.Progress("writing", written, ops)
 		_, err := w.Write(append(l.Bytes, '\n'))
 		return err
 	})
@@ -157,25 +158,25 @@ func Restore(tx *store.Tx, file io.Reader) error {
 	return err
 }
 
-func importBackup(c *action.Call, path string) (report, error) {
-	file, err := c.Open("path", path)
+func importBackup(ctx context.Context, ws *workspace.Workspace, path string) (report, error) {
+	file, err := ws.Origin.Open("path", path)
 	if err != nil {
 		return report{}, err
 	}
 	defer file.Close()
 	size := sizeOf(file)
-	r := restoring{report: report{Skipped: []skipped{}}, onServer: c.Store.Server != "", advance: func(read int) { c.Advance("writing", read, size) }}
-	if err := c.Update(func(tx *store.Tx) error { return r.read(tx, filepath.Base(path), file) }); err != nil {
+	r := restoring{report: report{Skipped: []skipped{}}, onServer: ws.Store.Server != "", advance: func(read int) { ws.Progress("writing", read, size) }}
+	if err := ws.Update(ctx, func(tx *store.Tx) error { return r.read(tx, filepath.Base(path), file) }); err != nil {
 		return r.report, err
 	}
 	if r.adopted {
-		c.Warn("the backup is of the project %s, which this makes one with yours for good", r.Project)
+		ws.Warn("the backup is of the project %s, which this makes one with yours for good", r.Project)
 	}
 	if r.SkippedTotal > 0 {
-		c.Warn("the restore is not whole: %s skipped; the first is %s: %s", text.Count(r.SkippedTotal, "line"), r.Skipped[0].origin, r.Skipped[0].Reason)
+		ws.Warn("the restore is not whole: %s skipped; the first is %s: %s", text.Count(r.SkippedTotal, "line"), r.Skipped[0].origin, r.Skipped[0].Reason)
 	}
-	if c.DryRun {
+	if ws.DryRun {
 		return r.report, nil
 	}
-	return r.report, c.Store.Scrub(c.Ctx)
+	return r.report, ws.Store.Scrub(ctx)
 }

@@ -12,7 +12,7 @@ import (
 var beadsStatuses = map[string]string{record.Open: "", record.InProgress: "hooked", record.Blocked: "", record.Deferred: "pinned", record.Done: "closed"}
 
 func readBeads(c *action.Call, path string) ([]*source, error) {
-	return readLines(c, inside(c, path, "issues.jsonl", ".beads/issues.jsonl"), parseBead)
+	return readLines(c.Ctx, c.Workspace, inside(c.Origin, path, "issues.jsonl", ".beads/issues.jsonl"), parseBead)
 }
 
 func parseBead(line []byte) *source {

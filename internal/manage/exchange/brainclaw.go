@@ -36,7 +36,7 @@ func readBrainclaw(c *action.Call, root string) ([]*source, error) {
 			})
 			return sources
 		},
-	}.read(c, inside(c, root, ".brainclaw"))
+	}.read(c.Ctx, c.Workspace, inside(c.Origin, root, ".brainclaw"))
 }
 
 // brainclawPlace says which entities a file's folder holds, in the present layout or the older, flat one.

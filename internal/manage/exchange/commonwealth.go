@@ -25,7 +25,7 @@ var (
 )
 
 func readCommonwealth(c *action.Call, root string) ([]*source, error) {
-	above := filepath.Base(filepath.Dir(fsx.Absolute(c.Dir, root))) // which may be staging
+	above := filepath.Base(filepath.Dir(fsx.Absolute(c.Origin.Dir, root))) // which may be staging
 	return folder{
 		wants: func(name string) bool {
 			parts := strings.Split(name, "/")
@@ -35,7 +35,7 @@ func readCommonwealth(c *action.Call, root string) ([]*source, error) {
 				})
 		},
 		parse: func(name string, data []byte) []*source { return []*source{parseCommonwealth(above+"/"+name, data)} },
-	}.read(c, root)
+	}.read(c.Ctx, c.Workspace, root)
 }
 
 func parseCommonwealth(name string, data []byte) *source {

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -38,26 +39,26 @@ func (w written) Print(p *term.Page) {
 }
 
 func runExport(c *action.Call, in exportInput) (out written, err error) {
-	if out.Path, err = c.Locate("path", in.Path); err != nil {
+	if out.Path, err = c.Origin.Locate("path", in.Path); err != nil {
 		return out, err
 	}
 	if fsx.Inside(c.Repo.CommonDir, out.Path) {
 		return out, fault.Issues{{Path: "path", Message: "is inside .git"}}.Err()
 	}
-	err = c.View(func(tx *store.Tx) (err error) {
+	err = c.View(c.Ctx, func(tx *store.Tx) (err error) {
 		switch in.Format {
 		case "markdown":
-			out.Records, err = writeVault(c, tx, out.Path, in.Private)
+			out.Records, err = writeVault(c.Ctx, c.Workspace, tx, out.Path, in.Private)
 			return err
 		case "jsonl":
-			return saveExport(c, out.Path, checkLines, in.Private, func(to io.Writer) (err error) {
-				out.Records, err = writeJSONL(c, tx, to, in.Private)
+			return saveExport(c.Workspace, out.Path, checkLines, in.Private, func(to io.Writer) (err error) {
+				out.Records, err = writeJSONL(c.Console, tx, to, in.Private)
 				return err
 			})
 		default:
-			c.WarnOfNested()
-			return saveExport(c, out.Path, func(old io.Reader) string { return checkOlder(tx, old) }, true, func(to io.Writer) (err error) {
-				if out.Ops, err = WriteBackup(c, tx, to); err == nil {
+			c.WarnOfNested(c.Ctx)
+			return saveExport(c.Workspace, out.Path, func(old io.Reader) string { return checkOlder(tx, old) }, true, func(to io.Writer) (err error) {
+				if out.Ops, err = WriteBackup(c.Workspace, tx, to); err == nil {
 					out.Records, err = store.One[int](tx, "SELECT COUNT(*) FROM records")
 				}
 				return err
@@ -68,7 +69,7 @@ func runExport(c *action.Call, in exportInput) (out written, err error) {
 }
 
 // saveExport replaces only an earlier export, to which objects says nothing.
-func saveExport(c *action.Call, name string, objects func(old io.Reader) string, private bool, write func(io.Writer) error) error {
+func saveExport(ws *workspace.Workspace, name string, objects func(old io.Reader) string, private bool, write func(io.Writer) error) error {
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return fault.Issues{{Path: "path", Message: schema.Quote(name) + " is not a file"}}.Err()
 	} else if err == nil && info.Size() > 0 {
@@ -81,7 +82,7 @@ func saveExport(c *action.Call, name string, objects func(old io.Reader) string,
 			return fault.New(fault.Conflict, "%s is there, and %s", name, why).WithHint("Name another file.")
 		}
 	}
-	if c.DryRun {
+	if ws.DryRun {
 		return write(io.Discard)
 	}
 	if private {
@@ -100,12 +101,12 @@ func checkLines(file io.Reader) (why string) {
 }
 
 // eachRecord visits the tasks, notes and handoffs, oldest first.
-func eachRecord(c *action.Call, tx *store.Tx, private bool, visit func(*record.Record) error) error {
+func eachRecord(console *workspace.Console, tx *store.Tx, private bool, visit func(*record.Record) error) error {
 	kinds, args := store.In(record.OpenKind("").Choices())
 	ids, err := tx.IDs(store.Query{Where: "status <> 'removed' AND kind IN " + kinds, Args: args, Order: "born, id"})
 	left := 0
 	for i := 0; i < len(ids) && err == nil; i++ {
-		c.Advance("writing", i, len(ids))
+		console.Progress("writing", i, len(ids))
 		var r *record.Record
 		if r, err = tx.Load(ids[i]); err == nil && (private || r.Get(record.Private) == "") {
 			err = visit(r)
@@ -114,14 +115,14 @@ func eachRecord(c *action.Call, tx *store.Tx, private bool, visit func(*record.R
 		}
 	}
 	if left > 0 {
-		c.Warn("left out %s; --private takes them too", text.Count(left, "private record"))
+		console.Warn("left out %s; --private takes them too", text.Count(left, "private record"))
 	}
 	return err
 }
 
-func writeJSONL(c *action.Call, tx *store.Tx, to io.Writer, private bool) (records int, err error) {
+func writeJSONL(console *workspace.Console, tx *store.Tx, to io.Writer, private bool) (records int, err error) {
 	w := bufio.NewWriter(to)
-	err = eachRecord(c, tx, private, func(r *record.Record) error {
+	err = eachRecord(console, tx, private, func(r *record.Record) error {
 		line, err := lineOf(tx, r)
 		if records++; err == nil {
 			_, err = w.Write(append(line, '\n'))

@@ -3,6 +3,7 @@ package exchange
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -11,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -59,8 +60,8 @@ func sizeOf(file io.Reader) int {
 }
 
 // readLines makes a source of each line of a file.
-func readLines(c *action.Call, path string, parse func(line []byte) *source) (sources []*source, err error) {
-	file, err := c.Open("path", path)
+func readLines(ctx context.Context, ws *workspace.Workspace, path string, parse func(line []byte) *source) (sources []*source, err error) {
+	file, err := ws.Origin.Open("path", path)
 	if err != nil {
 		return nil, err
 	}
@@ -73,18 +74,18 @@ func readLines(c *action.Call, path string, parse func(line []byte) *source) (so
 		if len(sources) == 0 && line[0] == '[' && (len(line) == 1 || bytes.HasPrefix(bytes.TrimSpace(line[1:]), []byte("{"))) {
 			return fault.New(fault.Invalid, "%s is one JSON list, not an object on each line", path).WithHint("`jq -c '.[]'` makes such lines of it.")
 		}
-		c.Advance("reading", read, total)
+		ws.Progress("reading", read, total)
 		s := parse(line)
 		s.origin, sources = origin{filepath.Base(path), number}, append(sources, s)
-		return c.Ctx.Err()
+		return ctx.Err()
 	})
 	return sources, err
 }
 
 // inside returns a file or folder in the one at path if there is such, since people name either.
-func inside(c *action.Call, path string, names ...string) string {
+func inside(origin workspace.Origin, path string, names ...string) string {
 	for _, name := range names {
-		if _, err := os.Stat(fsx.Absolute(c.Dir, filepath.Join(path, name))); err == nil {
+		if _, err := os.Stat(fsx.Absolute(origin.Dir, filepath.Join(path, name))); err == nil {
 			return filepath.Join(path, name)
 		}
 	}
@@ -97,8 +98,8 @@ type folder struct {
 	parse func(path string, data []byte) []*source
 }
 
-func (f folder) read(c *action.Call, path string) (sources []*source, err error) {
-	root, err := c.Locate("path", path)
+func (f folder) read(ctx context.Context, ws *workspace.Workspace, path string) (sources []*source, err error) {
+	root, err := ws.Origin.Locate("path", path)
 	if err != nil {
 		return nil, err
 	}
@@ -117,11 +118,11 @@ func (f folder) read(c *action.Call, path string) (sources []*source, err error)
 		case !entry.IsDir() && f.wants(strings.ToLower(filepath.Base(root)+"/"+name)):
 			files = append(files, name)
 		}
-		return c.Ctx.Err()
+		return ctx.Err()
 	})
 	total := 0
 	for i, name := range files {
-		c.Advance("reading", i, len(files))
+		ws.Progress("reading", i, len(files))
 		data, fault := readSmall(filepath.Join(root, name))
 		if total += len(data); total > maxFile || len(sources) > maxRecords {
 			return nil, tooMuch()

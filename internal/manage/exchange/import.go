@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/secret"
@@ -108,19 +109,19 @@ func (r report) Print(p *term.Page) {
 
 func runImport(c *action.Call, in importInput) (report, error) {
 	if in.Format == backupFormat {
-		return importBackup(c, in.Path)
+		return importBackup(c.Ctx, c.Workspace, in.Path)
 	}
 	sources, err := readers[in.Format].read(c, in.Path)
 	if err != nil {
 		return report{}, err
 	}
-	if err := c.Update(func(tx *store.Tx) error { return load(c, tx, sources) }); err != nil {
+	if err := c.Update(c.Ctx, func(tx *store.Tx) error { return load(c.Workspace, tx, sources) }); err != nil {
 		return report{}, err
 	}
-	return summarise(c, in, sources)
+	return summarise(c.Console, in, sources)
 }
 
-func summarise(c *action.Call, in importInput, sources []*source) (report, error) {
+func summarise(console *workspace.Console, in importInput, sources []*source) (report, error) {
 	var (
 		out     = report{Skipped: []skipped{}}
 		faults  fault.Issues
@@ -153,15 +154,15 @@ func summarise(c *action.Call, in importInput, sources []*source) (report, error
 		e.Message = in.Path + " holds no valid record: " + e.Message
 		return out, e
 	case len(faults) > 0:
-		c.Warn("%s could not be imported; the first is %s", text.Count(len(faults), "record"), faults[0])
+		console.Warn("%s could not be imported; the first is %s", text.Count(len(faults), "record"), faults[0])
 	case out.Created+out.Unchanged == 0:
-		c.Warn("%s holds no records; the format %s is %s", in.Path, in.Format, expects)
+		console.Warn("%s holds no records; the format %s is %s", in.Path, in.Format, expects)
 	}
 	if len(doubts) > 0 {
-		c.Warn("%s not understood, and kept in extra; the first is %s", text.Count(len(doubts), "value"), doubts[0])
+		console.Warn("%s not understood, and kept in extra; the first is %s", text.Count(len(doubts), "value"), doubts[0])
 	}
 	if dropped != "" {
-		c.Warn("%s could not be made, and stay only in their records' extra; the first is %s", text.Count(out.LinksDropped, "link"), dropped)
+		console.Warn("%s could not be made, and stay only in their records' extra; the first is %s", text.Count(out.LinksDropped, "link"), dropped)
 	}
 	return out, nil
 }

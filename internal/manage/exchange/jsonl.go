@@ -14,7 +14,7 @@ import (
 
 func readJSONL(c *action.Call, path string) ([]*source, error) {
 	unknown := map[string]*record.Kind{}
-	sources, err := readLines(c, path, func(line []byte) *source { return parseLine(line, unknown) })
+	sources, err := readLines(c.Ctx, c.Workspace, path, func(line []byte) *source { return parseLine(line, unknown) })
 	for _, name := range slices.Sorted(maps.Keys(unknown)) {
 		c.Warn("the unknown field %s was kept under extra%s", schema.Quote(name), text.Suggest(name, unknown[name].Schema(importable).Names()))
 	}

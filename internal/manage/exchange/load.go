@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -18,14 +18,14 @@ const (
 )
 
 // load creates the sources that are new and sound, and marks the others.
-func load(c *action.Call, tx *store.Tx, sources []*source) error {
-	byName, err := identify(c, tx, sources)
+func load(ws *workspace.Workspace, tx *store.Tx, sources []*source) error {
+	byName, err := identify(ws, tx, sources)
 	if err != nil {
 		return err
 	}
 	for done := 0; done < len(sources); done += recordsPerOp {
-		c.Advance("checking", done, len(sources))
-		if err := judge(c, tx, sources[done:min(done+recordsPerOp, len(sources))]); err != nil {
+		ws.Progress("checking", done, len(sources))
+		if err := judge(ws, tx, sources[done:min(done+recordsPerOp, len(sources))]); err != nil {
 			return err
 		}
 	}
@@ -34,7 +34,7 @@ func load(c *action.Call, tx *store.Tx, sources []*source) error {
 	}
 	records, size := 0, 0
 	for i, s := range sources {
-		if c.Advance("writing", i, len(sources)); !s.isNew() {
+		if ws.Progress("writing", i, len(sources)); !s.isNew() {
 			continue
 		}
 		for _, put := range tx.Add(s.draft()).Edit().Puts {
@@ -47,13 +47,13 @@ func load(c *action.Call, tx *store.Tx, sources []*source) error {
 			records, size = 0, 0
 		}
 	}
-	return linkLate(c, tx, sources)
+	return linkLate(ws.Console, tx, sources)
 }
 
 // identify gives each source an id that follows from its ref, or else from
 // its content. So a repeated import finds its records, and two clones that
 // import one file make the same ones.
-func identify(c *action.Call, tx *store.Tx, sources []*source) (byName map[string]*source, err error) {
+func identify(ws *workspace.Workspace, tx *store.Tx, sources []*source) (byName map[string]*source, err error) {
 	byName = map[string]*source{}
 	repeats := map[string]int{}
 	for _, s := range sources {
@@ -61,7 +61,7 @@ func identify(c *action.Call, tx *store.Tx, sources []*source) (byName map[strin
 			s.sum = s.fingerprint()
 		}
 		if s.fullRef != "" && s.fault == "" {
-			if err := qualify(c, tx, s, byName); err != nil {
+			if err := qualify(ws, tx, s, byName); err != nil {
 				return nil, err
 			}
 		}
@@ -75,17 +75,17 @@ func identify(c *action.Call, tx *store.Tx, sources []*source) (byName map[strin
 			continue
 		}
 		if s.ref != "" {
-			s.id = cmp.Or(s.id, shortSum(c.ProjectID(), "ref", s.ref))
+			s.id = cmp.Or(s.id, shortSum(ws.ProjectID(), "ref", s.ref))
 		} else {
 			repeats[s.sum]++
-			s.id = cmp.Or(s.id, shortSum(c.ProjectID(), s.sum, fmt.Sprint(repeats[s.sum])))
+			s.id = cmp.Or(s.id, shortSum(ws.ProjectID(), s.sum, fmt.Sprint(repeats[s.sum])))
 		}
 	}
 	return byName, nil
 }
 
 // judge marks the sources that are here already, and those that cannot be created.
-func judge(c *action.Call, tx *store.Tx, sources []*source) error {
+func judge(ws *workspace.Workspace, tx *store.Tx, sources []*source) error {
 	var ids, refs []string
 	for _, s := range sources {
 		ids, refs = append(ids, s.id), append(refs, s.ref)
@@ -112,7 +112,7 @@ func judge(c *action.Call, tx *store.Tx, sources []*source) error {
 			s.known = true
 		case first != nil && !first.expected:
 			s.fault = first.String() + " has the same id or ref"
-		case s.isPrivate() && c.Store.Server != "":
+		case s.isPrivate() && ws.Store.Server != "":
 			s.fault = "it is private, and this store is on a server"
 		default:
 			if err := s.draft().Check(); err != nil {
@@ -123,8 +123,8 @@ func judge(c *action.Call, tx *store.Tx, sources []*source) error {
 	return nil
 }
 
-func qualify(c *action.Call, tx *store.Tx, s *source, byName map[string]*source) error {
-	s.id = shortSum(c.ProjectID(), "ref", s.fullRef)
+func qualify(ws *workspace.Workspace, tx *store.Tx, s *source, byName map[string]*source) error {
+	s.id = shortSum(ws.ProjectID(), "ref", s.fullRef)
 	others, err := tx.IDs(store.Query{Where: "ref = ? AND id <> ?", Args: []any{s.ref, s.id}})
 	if len(others) > 0 || byName[s.ref] != nil {
 		s.ref, s.valuesOf(record.Ref)[0] = s.fullRef, s.fullRef
@@ -133,7 +133,7 @@ func qualify(c *action.Call, tx *store.Tx, s *source, byName map[string]*source)
 }
 
 // linkLate gives records of an earlier import their links to those that are new.
-func linkLate(c *action.Call, tx *store.Tx, sources []*source) error {
+func linkLate(console *workspace.Console, tx *store.Tx, sources []*source) error {
 	made := 0
 	for _, s := range sources {
 		for _, v := range s.late {
@@ -152,7 +152,7 @@ func linkLate(c *action.Call, tx *store.Tx, sources []*source) error {
 		}
 	}
 	if made > 0 {
-		c.Warn("made %s that an earlier import could not", text.Count(made, "link"))
+		console.Warn("made %s that an earlier import could not", text.Count(made, "link"))
 	}
 	return nil
 }

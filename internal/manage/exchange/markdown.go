@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,20 +12,20 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // writeVault writes one note for each record, an index for each kind, and one over all.
-func writeVault(c *action.Call, tx *store.Tx, dir string, private bool) (records int, err error) {
-	v, err := openVault(c, dir, private)
+func writeVault(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, dir string, private bool) (records int, err error) {
+	v, err := openVault(ctx, ws, dir, private)
 	if err != nil {
 		return 0, err
 	}
 	byKind := map[string]map[string][]string{} // links, by status
-	err = eachRecord(c, tx, private, func(r *record.Record) error {
+	err = eachRecord(ws.Console, tx, private, func(r *record.Record) error {
 		item := r.Item(tx.Now)
 		if byKind[item.Kind] == nil {
 			byKind[item.Kind] = map[string][]string{}

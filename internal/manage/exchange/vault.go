@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -25,11 +27,11 @@ type vault struct {
 	was, now map[string]string // hashes by path
 }
 
-func openVault(c *action.Call, dir string, private bool) (*vault, error) {
+func openVault(ctx context.Context, ws *workspace.Workspace, dir string, private bool) (*vault, error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return nil, fault.Issues{{Path: "path", Message: schema.Quote(dir) + " is not a folder"}}.Err()
 	}
-	v := &vault{c: c, dir: dir, mode: 0o666, was: map[string]string{}, now: map[string]string{}}
+	v := &vault{c: action.Shim(ctx, ws), dir: dir, mode: 0o666, was: map[string]string{}, now: map[string]string{}}
 	if private {
 		v.mode = 0o600
 	}

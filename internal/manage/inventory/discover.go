@@ -3,6 +3,7 @@ package inventory
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"io/fs"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/harness/settings"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -36,14 +38,14 @@ func (in *discoverInput) Check(issues *fault.Issues) {
 }
 
 func discover(c *action.Call, in discoverInput) (list action.List[entry], err error) {
-	if in.User && c.Reach != nil {
-		return list, action.OutOfReach("user", "your home folder")
+	if in.User && c.Origin.IsServed() {
+		return list, workspace.OutOfReach("user", "your home folder")
 	}
-	list.Items = append([]entry{}, found(c, in.User)...)
+	list.Items = append([]entry{}, found(c.Ctx, c.Workspace, in.User)...)
 	if list.Total = len(list.Items); !in.Save {
 		return list, nil
 	}
-	return list, c.Update(func(tx *store.Tx) (err error) {
+	return list, c.Update(c.Ctx, func(tx *store.Tx) (err error) {
 		for i := 0; i < len(list.Items) && err == nil; i++ {
 			list.Items[i], err = save(tx, list.Items[i])
 		}
@@ -58,11 +60,11 @@ type search struct {
 	read    map[string]bool
 }
 
-func found(c *action.Call, user bool) []entry {
-	s := search{c: c, read: map[string]bool{"": true}}
+func found(ctx context.Context, ws *workspace.Workspace, user bool) []entry {
+	s := search{c: action.Shim(ctx, ws), read: map[string]bool{"": true}}
 	home, homeless := os.UserHomeDir()
 	for _, h := range harness.All() {
-		places := []harness.Files{h.In(c.Repo.Root)}
+		places := []harness.Files{h.In(ws.Repo.Root)}
 		if user && homeless == nil {
 			places = append(places, h.User(home))
 		}
@@ -74,12 +76,12 @@ func found(c *action.Call, user bool) []entry {
 		}
 	}
 	for _, dir := range []string{".codex", ".gemini", ".opencode", ".cursor", ".github", ".belay"} {
-		s.skills(c.Repo.Path(dir + "/skills"))
+		s.skills(ws.Repo.Path(dir + "/skills"))
 	}
 	for _, pattern := range []string{".github/hooks/*.json", ".opencode/plugins/*.[jt]s"} {
-		names, _ := fs.Glob(os.DirFS(c.Repo.Root), pattern) // the pattern is sound
+		names, _ := fs.Glob(os.DirFS(ws.Repo.Root), pattern) // the pattern is sound
 		for _, name := range names {
-			s.settings(c.Repo.Path(name))
+			s.settings(ws.Repo.Path(name))
 		}
 	}
 	slices.SortStableFunc(s.entries, func(a, b entry) int { return cmp.Or(cmp.Compare(b.Of, a.Of), cmp.Compare(a.Name, b.Name)) })

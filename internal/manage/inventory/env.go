@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"context"
 	_ "embed"
 	"os"
 	"os/exec"
@@ -13,7 +14,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -78,16 +79,16 @@ func (e environment) Print(p *term.Page) {
 	p.Text("\n" + e.ReleaseNotes)
 }
 
-func env(c *action.Call, in envInput, version string) (e environment, err error) {
+func env(ctx context.Context, ws *workspace.Workspace, in envInput, version string) (e environment, err error) {
 	e = environment{
 		Version: version, ReleaseNotes: releaseNotes, OS: runtime.GOOS, Arch: runtime.GOARCH, CPUs: runtime.NumCPU(), Shell: os.Getenv("SHELL"),
-		Worktree: c.Repo.Root, Assignment: c.Caller.Assigned, Toolchains: toolchains(c), Harnesses: []string{},
+		Worktree: ws.Repo.Root, Assignment: ws.Caller.Assigned, Toolchains: toolchains(ctx), Harnesses: []string{},
 	}
-	if c.Repo.Root != "" {
-		e.Branch = c.Repo.Branch()
+	if ws.Repo.Root != "" {
+		e.Branch = ws.Repo.Branch()
 	}
-	if c.Store != nil {
-		e.Store = cmp.Or(c.Store.Server, "sqlite")
+	if ws.Store != nil {
+		e.Store = cmp.Or(ws.Store.Server, "sqlite")
 	}
 	for _, h := range harness.All() {
 		if _, err := exec.LookPath(cmp.Or(h.Programs...)); err == nil {
@@ -95,13 +96,13 @@ func env(c *action.Call, in envInput, version string) (e environment, err error)
 		}
 	}
 	if in.CheckUpdate {
-		e.Update, err = newer(c, version)
+		e.Update, err = newer(ctx, version)
 	}
 	return e, err
 }
 
 // toolchains asks each outside the repository, whose files could choose what runs, or have it downloaded.
-func toolchains(c *action.Call) []toolchain {
+func toolchains(ctx context.Context) []toolchain {
 	all := []toolchain{}
 	for name := range strings.FieldsSeq("git go node npm pnpm bun deno python3 uv cargo rustc java mvn dotnet ruby php gcc clang make cmake docker") {
 		if path, err := exec.LookPath(name); err == nil {
@@ -113,7 +114,7 @@ func toolchains(c *action.Call) []toolchain {
 		asked.Go(func() {
 			flag := cmp.Or(map[string]string{"go": "version", "java": "-version"}[t.Name], "--version")
 			env := append(os.Environ(), "GOTOOLCHAIN=local", "COREPACK_ENABLE_NETWORK=0", "RUSTUP_AUTO_INSTALL=0", "NO_UPDATE_NOTIFIER=1")
-			if out, err := (proc.Command{Args: []string{t.Path, flag}, Dir: "/", Env: env, Timeout: 5 * time.Second, Keep: 4096}).Run(c.Ctx); err == nil && out.Exit == 0 {
+			if out, err := (proc.Command{Args: []string{t.Path, flag}, Dir: "/", Env: env, Timeout: 5 * time.Second, Keep: 4096}).Run(ctx); err == nil && out.Exit == 0 {
 				all[i].Version = string(regexp.MustCompile(`\d+\.\d+(\.\d+)?`).Find(out.Output))
 			}
 		})
@@ -122,12 +123,12 @@ func toolchains(c *action.Call) []toolchain {
 	return all
 }
 
-func newer(c *action.Call, version string) (*update, error) {
+func newer(ctx context.Context, version string) (*update, error) {
 	user, err := config.LoadUser()
 	if err != nil {
 		return nil, err
 	}
-	tags, err := git.Tags(c.Ctx, cmp.Or(user.Update.Source, releases))
+	tags, err := git.Tags(ctx, cmp.Or(user.Update.Source, releases))
 	var u update
 	for _, tag := range tags {
 		if semver.Prerelease(tag) == "" && semver.Compare(tag, u.Latest) > 0 {

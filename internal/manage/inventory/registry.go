@@ -29,7 +29,7 @@ func Actions(version func() string) []*action.Action {
 		action.Define(spec("registry.add", action.Adds, "Register a tool or a capability, or describe one anew.", "name", "about"), action.Writing(add)),
 		action.Define(spec("registry.remove", action.Replaces, "Take a tool or a capability out of the registry.", "name"), action.Writing(remove)),
 		action.Define(spec("registry.discover", action.Adds, "Find the MCP servers, skills and hooks in the harnesses' settings. None is run."), discover),
-		action.Define(context, func(c *action.Call, in envInput) (environment, error) { return env(c, in, version()) }),
+		action.Define(context, func(c *action.Call, in envInput) (environment, error) { return env(c.Ctx, c.Workspace, in, version()) }),
 	}
 }
 
@@ -81,7 +81,7 @@ type listInput struct {
 
 func list(c *action.Call, tx *store.Tx, in listInput) (action.List[entry], error) {
 	entries, err := registered(tx)
-	for _, e := range found(c, false) {
+	for _, e := range found(c.Ctx, c.Workspace, false) {
 		if !slices.ContainsFunc(entries, e.is) {
 			entries = append(entries, e)
 		}

@@ -1,7 +1,9 @@
+// Package projects links a project to others, and keeps stand-ins for their tasks.
 package projects
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -35,7 +38,7 @@ func Actions() []*action.Action {
 }
 
 type shown struct {
-	action.Link
+	workspace.Link
 	Fault string `json:"fault,omitempty"`
 }
 
@@ -63,11 +66,11 @@ func (in *addInput) Check(issues *fault.Issues) {
 }
 
 func add(c *action.Call, in addInput) (shown, error) {
-	l := action.Link{Name: in.Path, Path: fsx.Resolve(fsx.Absolute(c.Dir, in.Path)), Org: in.Org}
-	if c.Reach != nil && !c.Reach(l.Path) {
-		return shown{}, action.OutOfReach("path", in.Path)
+	l := workspace.Link{Name: in.Path, Path: fsx.Resolve(fsx.Absolute(c.Origin.Dir, in.Path)), Org: in.Org}
+	if !c.Origin.MayName(l.Path) {
+		return shown{}, workspace.OutOfReach("path", in.Path)
 	}
-	err := c.Visit(l, func(other *action.Call) error {
+	err := c.VisitCall(l, func(other *action.Call) error {
 		l.Path, l.Project = other.Repo.Path(other.Nested), other.ProjectID()
 		return nil
 	})
@@ -76,8 +79,8 @@ func add(c *action.Call, in addInput) (shown, error) {
 	} else if l.Project == c.ProjectID() {
 		return shown{}, fault.Issues{{Path: "path", Message: "is this same project; `belay sync` joins its clones"}}.Err()
 	}
-	return shown{Link: l}, edit(c, func(links []action.Link) ([]action.Link, error) {
-		links = slices.DeleteFunc(links, func(old action.Link) bool { return old.Project == l.Project })
+	return shown{Link: l}, edit(c.Ctx, c.Workspace, func(links []workspace.Link) ([]workspace.Link, error) {
+		links = slices.DeleteFunc(links, func(old workspace.Link) bool { return old.Project == l.Project })
 		for i, other := range links {
 			if strings.EqualFold(other.Name, l.Name) {
 				return nil, fault.New(fault.Conflict, "%s is linked as %s already", other.Path, other.Name).WithHint("Give this one another --name.")
@@ -91,14 +94,14 @@ func add(c *action.Call, in addInput) (shown, error) {
 }
 
 func list(c *action.Call, in action.Paging) (action.List[shown], error) {
-	links, err := All(c)
+	links, err := c.AllLinks(c.Ctx)
 	all := make([]shown, len(links))
 	for i, l := range links {
 		all[i].Link = l
 	}
 	page := action.PageOf(all, in)
 	for i, item := range page.Items {
-		if err := c.Visit(item.Link, func(*action.Call) error { return nil }); err != nil {
+		if err := c.VisitCall(item.Link, func(*action.Call) error { return nil }); err != nil {
 			page.Items[i].Fault = err.Error()
 		}
 	}
@@ -109,29 +112,29 @@ type removeInput struct {
 	Name string `json:"name" is:"required line" doc:"The link"`
 }
 
-type removed struct{ action.Link }
+type removed struct{ workspace.Link }
 
 func (r removed) Print(p *term.Page) { p.Line("%s is no longer linked.", r.Name) }
 
 func remove(c *action.Call, in removeInput) (removed, error) {
-	l, err := Find(c, in.Name)
+	l, err := c.FindLink(c.Ctx, in.Name)
 	if err != nil {
 		return removed{}, err
 	} else if l.Nested {
 		return removed{}, fault.Issues{{Path: "name", Message: schema.Quote(l.Name) + " is nested in this repository, not linked"}}.Err()
 	}
-	return removed{l}, edit(c, func(links []action.Link) ([]action.Link, error) {
-		return slices.DeleteFunc(links, func(old action.Link) bool { return old == l }), nil
+	return removed{l}, edit(c.Ctx, c.Workspace, func(links []workspace.Link) ([]workspace.Link, error) {
+		return slices.DeleteFunc(links, func(old workspace.Link) bool { return old == l }), nil
 	})
 }
 
-func edit(c *action.Call, change func([]action.Link) ([]action.Link, error)) error {
-	name, err := file(c)
+func edit(ctx context.Context, ws *workspace.Workspace, change func([]workspace.Link) ([]workspace.Link, error)) error {
+	name, err := workspace.LinksFile(ws.ProjectID())
 	if err != nil {
 		return err
 	}
-	if !c.DryRun {
-		unlock, err := fsx.Lock(c.Ctx, filepath.Join(filepath.Dir(name), "lock"), fsx.For(store.LockWait))
+	if !ws.DryRun {
+		unlock, err := fsx.Lock(ctx, filepath.Join(filepath.Dir(name), "lock"), fsx.For(store.LockWait))
 		if errors.Is(err, fsx.ErrBusy) {
 			return fault.New(fault.Locked, "another command has been changing the links for %s", store.LockWait)
 		}
@@ -140,11 +143,11 @@ func edit(c *action.Call, change func([]action.Link) ([]action.Link, error)) err
 		}
 		defer unlock()
 	}
-	links, err := Explicit(c)
+	links, err := ws.AddedLinks()
 	if err == nil {
 		links, err = change(links)
 	}
-	if err != nil || c.DryRun {
+	if err != nil || ws.DryRun {
 		return err
 	}
 	data, _ := json.MarshalIndent(links, "", "  ") // text always encodes

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
@@ -26,11 +27,11 @@ func (m moved) Print(p *term.Page) { p.Line("The %s %s is now in %s.", m.Kind, m
 // move writes the record in the target before it leaves the source, whose lock it holds
 // throughout. A crash between the two leaves it in both, and a repeat completes the move.
 func move(c *action.Call, in moveInput) (out moved, err error) {
-	l, err := Find(c, in.To)
+	l, err := c.FindLink(c.Ctx, in.To)
 	if err != nil {
 		return out, err
 	}
-	err = c.Update(func(tx *store.Tx) error {
+	err = c.Update(c.Ctx, func(tx *store.Tx) error {
 		r, err := tx.Get(in.ID, "")
 		if err != nil {
 			return err
@@ -38,7 +39,7 @@ func move(c *action.Call, in moveInput) (out moved, err error) {
 		if out = (moved{r.Item(tx.Now), l.Name}); r.Get(record.Home) == l.Project {
 			return nil
 		}
-		if err := mayMove(c, tx, r); err != nil {
+		if err := mayMove(c.Caller, tx, r); err != nil {
 			return err
 		}
 		out.Status = r.Standing()
@@ -50,23 +51,23 @@ func move(c *action.Call, in moveInput) (out moved, err error) {
 		if err := tx.Seal(); err != nil { // so that the rules have their say before the target is written
 			return err
 		}
-		err = c.Visit(l, func(other *action.Call) error {
-			if _, unlinked := Find(other, c.ProjectID()); unlinked != nil && len(r.List(record.After)) > 0 {
+		err = c.VisitCall(l, func(other *action.Call) error {
+			if _, unlinked := other.FindLink(other.Ctx, c.ProjectID()); unlinked != nil && len(r.List(record.After)) > 0 {
 				other.Warn("it learns that its prerequisites have ended only after `belay -C %s link add %s`", l.Path, c.Repo.Path(c.Nested))
 			}
-			return other.Update(func(target *store.Tx) error { return arrive(tx, target, r, c.ProjectID()) })
+			return other.Update(other.Ctx, func(target *store.Tx) error { return arrive(tx, target, r, c.ProjectID()) })
 		})
 		return cmp.Or(err, failpoint.Hit("arrived"))
 	})
 	return out, err
 }
 
-func mayMove(c *action.Call, tx *store.Tx, r *record.Record) error {
+func mayMove(caller workspace.Caller, tx *store.Tx, r *record.Record) error {
 	held, live := r.LiveClaim(tx.Now)
 	switch {
 	case r.Kind.Managed:
 		return fault.New(fault.Refused, "a %s belongs to its repository, and cannot move", r.Kind.Name)
-	case live && !c.Caller.Under(held.Agent):
+	case live && !caller.Under(held.Agent):
 		e := fault.New(fault.Claimed, "task %s is claimed by %s %s", r.Item(tx.Now), held.Name, held.Until(tx.Now)).WithHint("Move it once that claim has ended.")
 		e.Holder = &fault.Holder{Agent: held.Name, Task: r.ID, ExpiresAt: held.ExpiresAt}
 		return e

@@ -2,9 +2,11 @@ package projects
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -37,17 +39,17 @@ func ending(r *record.Record) string {
 }
 
 // Elsewhere gives the id for a link to PROJECT:ID, or "" if the name has another form.
-func Elsewhere(c *action.Call, tx *store.Tx, name string, family record.Family) (id string, err error) {
+func Elsewhere(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, name string, family record.Family) (id string, err error) {
 	project, name, qualified := strings.Cut(name, ":")
 	if !qualified {
 		return "", nil
 	}
-	l, err := Find(c, project)
+	l, err := ws.FindLink(ctx, project)
 	if err != nil {
 		return "", err
 	}
-	err = c.Visit(l, func(other *action.Call) error {
-		return other.View(func(theirs *store.Tx) error {
+	err = action.Shim(ctx, ws).VisitCall(l, func(other *action.Call) error {
+		return other.View(other.Ctx, func(theirs *store.Tx) error {
 			r, err := theirs.Get(name, family)
 			if err != nil {
 				return err
@@ -60,13 +62,13 @@ func Elsewhere(c *action.Call, tx *store.Tx, name string, family record.Family) 
 }
 
 // follow reads records in the project that has them, and passes over those that it lacks.
-func follow(c *action.Call, home string, ids []string) (records []*record.Record, err error) {
-	l, err := Find(c, home)
+func follow(ctx context.Context, ws *workspace.Workspace, home string, ids []string) (records []*record.Record, err error) {
+	l, err := ws.FindLink(ctx, home)
 	if err != nil {
 		return nil, err
 	}
-	err = c.Visit(l, func(other *action.Call) error {
-		return other.View(func(tx *store.Tx) error {
+	err = action.Shim(ctx, ws).VisitCall(l, func(other *action.Call) error {
+		return other.View(other.Ctx, func(tx *store.Tx) error {
 			for _, id := range ids {
 				r, err := tx.Load(id)
 				if err != nil {
@@ -82,7 +84,7 @@ func follow(c *action.Call, home string, ids []string) (records []*record.Record
 }
 
 // NoCycleAcross returns the rule that a task does not wait for itself by way of other projects, as far as they can be reached.
-func NoCycleAcross(c *action.Call) store.Rule {
+func NoCycleAcross(ctx context.Context, ws *workspace.Workspace) store.Rule {
 	return func(tx *store.Tx, d *record.Draft) error {
 		if d.IsNew() || !d.Touches(record.After) {
 			return nil
@@ -97,7 +99,7 @@ func NoCycleAcross(c *action.Call) store.Rule {
 		}
 		for met := map[step]bool{}; len(queue) > 0; queue = queue[1:] {
 			at := queue[0]
-			if at.home == c.ProjectID() {
+			if at.home == ws.ProjectID() {
 				at.home = ""
 			}
 			if at.id == d.Base.ID && at.abroad {
@@ -115,7 +117,7 @@ func NoCycleAcross(c *action.Call) store.Rule {
 				return err
 			}
 			if at.home != "" {
-				found, _ := follow(c, at.home, []string{at.id}) // what cannot be reached cannot be judged
+				found, _ := follow(ctx, ws, at.home, []string{at.id}) // what cannot be reached cannot be judged
 				r = append(found, nil)[0]
 			}
 			if r == nil || r.IsRemoved() {

@@ -4,18 +4,20 @@ import (
 	"os"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
-func switchFile(c *action.Call) string {
-	return statedir.Of(c.Repo).Switched(c.Caller.ID)
+func switchFile(caller workspace.Caller, repo git.Repo) string {
+	return statedir.Of(repo).Switched(caller.ID)
 }
 
 // Switched returns the project that the caller has switched to, or "".
-func Switched(c *action.Call) string {
-	name, _ := os.ReadFile(switchFile(c)) // usually there is none
+func Switched(caller workspace.Caller, repo git.Repo) string {
+	name, _ := os.ReadFile(switchFile(caller, repo)) // usually there is none
 	return string(name)
 }
 
@@ -24,7 +26,7 @@ type switchInput struct {
 }
 
 type switched struct {
-	action.Link
+	workspace.Link
 	Home bool `json:"home"`
 }
 
@@ -41,16 +43,16 @@ func switchTo(c *action.Call, in switchInput) (out switched, err error) {
 		return out, c.Unready
 	}
 	if in.Name == "" || in.Name == "." || in.Name == c.ProjectID() {
-		if out = (switched{action.Link{Name: ".", Path: c.Repo.Root, Project: c.ProjectID()}, true}); !c.DryRun {
-			err = os.RemoveAll(switchFile(c))
+		if out = (switched{workspace.Link{Name: ".", Path: c.Repo.Root, Project: c.ProjectID()}, true}); !c.DryRun {
+			err = os.RemoveAll(switchFile(c.Caller, c.Repo))
 		}
 		return out, err
 	}
-	if out.Link, err = Find(c, in.Name); err == nil {
-		err = c.Visit(out.Link, func(*action.Call) error { return nil })
+	if out.Link, err = c.FindLink(c.Ctx, in.Name); err == nil {
+		err = c.VisitCall(out.Link, func(*action.Call) error { return nil })
 	}
 	if err != nil || c.DryRun {
 		return out, err
 	}
-	return out, fsx.Save(switchFile(c), []byte(out.Name))
+	return out, fsx.Save(switchFile(c.Caller, c.Repo), []byte(out.Name))
 }

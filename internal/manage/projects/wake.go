@@ -9,18 +9,18 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
 // awaited returns the stand-ins that unfinished tasks come after, by their home.
 // It also returns the homes that an adoption has made one with this project.
-func awaited(c *action.Call) (byHome map[string][]string, joined []string, err error) {
+func awaited(ctx context.Context, ws *workspace.Workspace) (byHome map[string][]string, joined []string, err error) {
 	byHome = map[string][]string{}
 	var home, id string
-	err = c.View(func(tx *store.Tx) error {
+	err = ws.View(ctx, func(tx *store.Tx) error {
 		homes, err := store.Column[string](tx, "SELECT DISTINCT value FROM labels WHERE name = ?", store.LabelHome)
 		for _, home := range homes {
 			if isKin, _ := tx.IsKin(home); isKin { // a failure comes again below
@@ -43,24 +43,26 @@ func awaited(c *action.Call) (byHome map[string][]string, joined []string, err e
 	return byHome, joined, err
 }
 
-// Refresh wakes the tasks whose prerequisites have ended in other projects. It never fails the call.
-func Refresh(c *action.Call) {
-	byHome, joined, _ := awaited(c) // the action itself meets a store that cannot be read
+// Refresh wakes the tasks whose prerequisites have ended in other projects. It never fails the call: it returns why some
+// projects could not be asked, for a caller whose answer depends on them.
+func Refresh(ctx context.Context, ws *workspace.Workspace) (unasked []error) {
+	byHome, joined, _ := awaited(ctx, ws) // the action itself meets a store that cannot be read
 	for _, home := range joined {
-		if err := reunite(c, home); err != nil {
-			c.Warn("some records of an adopted project still read as elsewhere: %v", err)
+		if err := reunite(ctx, ws, home); err != nil {
+			ws.Warn("some records of an adopted project still read as elsewhere: %v", err)
 		}
 	}
 	for _, home := range slices.Sorted(maps.Keys(byHome)) {
-		if err := refresh(c, home, byHome[home]); err != nil && (c.Action == "task.ready" || c.Action == "task.next") {
-			c.Warn("some tasks wait on a project that could not be asked: %v. %s", err, fault.From(err).Hint)
+		if err := refresh(ctx, ws, home, byHome[home]); err != nil {
+			unasked = append(unasked, err)
 		}
 	}
+	return unasked
 }
 
 // reunite makes stand-ins the records that they stood for, since the log now has both.
-func reunite(c *action.Call, home string) error {
-	return c.Store.Update(c.Ctx, store.Writer{Actor: c.Caller.Actor, Action: "reunite"}, func(tx *store.Tx) error {
+func reunite(ctx context.Context, ws *workspace.Workspace, home string) error {
+	return ws.Store.Update(ctx, store.Writer{Actor: ws.Caller.Actor, Action: "reunite"}, func(tx *store.Tx) error {
 		records, err := tx.Records(store.Labelled(store.LabelHome, home))
 		for _, r := range records {
 			tx.Edit(r).Set(record.Home, "")
@@ -70,19 +72,19 @@ func reunite(c *action.Call, home string) error {
 	})
 }
 
-func refresh(c *action.Call, home string, ids []string) error {
-	theirs, err := follow(c, home, ids)
+func refresh(ctx context.Context, ws *workspace.Workspace, home string, ids []string) error {
+	theirs, err := follow(ctx, ws, home, ids)
 	if err != nil {
 		return err
 	}
 	var outdated []*record.Record
-	err = c.View(func(tx *store.Tx) error {
+	err = ws.View(ctx, func(tx *store.Tx) error {
 		for _, r := range theirs {
 			mine, err := tx.Load(r.ID)
 			if err != nil {
 				return err
 			}
-			if moved := r.Get(record.Home); mine.Get(record.Ended) != ending(r) || moved != "" && moved != c.ProjectID() {
+			if moved := r.Get(record.Home); mine.Get(record.Ended) != ending(r) || moved != "" && moved != ws.ProjectID() {
 				outdated = append(outdated, r)
 			}
 		}
@@ -91,22 +93,22 @@ func refresh(c *action.Call, home string, ids []string) error {
 	if len(outdated) == 0 {
 		return err
 	}
-	return c.Store.Update(c.Ctx, store.Writer{Actor: c.Caller.Actor, Action: "wake"}, func(tx *store.Tx) (err error) {
+	return ws.Store.Update(ctx, store.Writer{Actor: ws.Caller.Actor, Action: "wake"}, func(tx *store.Tx) (err error) {
 		for _, r := range outdated {
-			err = cmp.Or(err, wake(c, tx, r, home))
+			err = cmp.Or(err, wake(ws, tx, r, home))
 		}
 		return err
 	})
 }
 
 // wake brings a stand-in up to date, and tells the authors of the tasks that this makes ready.
-func wake(c *action.Call, tx *store.Tx, theirs *record.Record, home string) error {
+func wake(ws *workspace.Workspace, tx *store.Tx, theirs *record.Record, home string) error {
 	mine, err := tx.Load(theirs.ID)
 	if err != nil || mine.Get(record.Home) != home {
 		return err
 	}
 	d := tx.Edit(mine)
-	if moved := theirs.Get(record.Home); moved != "" && moved != c.ProjectID() {
+	if moved := theirs.Get(record.Home); moved != "" && moved != ws.ProjectID() {
 		d.Set(record.Home, moved)
 	}
 	d.Set(record.Ended, ending(theirs))
@@ -121,14 +123,14 @@ func wake(c *action.Call, tx *store.Tx, theirs *record.Record, home string) erro
 }
 
 // Watch refreshes stand-ins as their projects change, until stop is called.
-func Watch(ctx context.Context, c *action.Call) (stop func()) {
+func Watch(ctx context.Context, ws *workspace.Workspace) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var all sync.WaitGroup
-	byHome, _, _ := awaited(c) // the caller's own wait meets a store that cannot be read
+	byHome, _, _ := awaited(ctx, ws) // the caller's own wait meets a store that cannot be read
 	for home, ids := range byHome {
-		own := c.Copy(ctx)
+		own := action.Shim(ctx, ws).Copy(ctx)
 		all.Go(func() {
-			for watch(own, home, ids); ctx.Err() == nil; watch(own, home, ids) {
+			for watch(own.Ctx, own.Workspace, home, ids); ctx.Err() == nil; watch(own.Ctx, own.Workspace, home, ids) {
 				select {
 				case <-ctx.Done():
 				case <-time.After(time.Second): // it may come back within reach
@@ -143,18 +145,18 @@ func Watch(ctx context.Context, c *action.Call) (stop func()) {
 }
 
 // watch returns when the other project is out of reach, or the call ends.
-func watch(c *action.Call, home string, ids []string) {
-	l, err := Find(c, home)
+func watch(ctx context.Context, ws *workspace.Workspace, home string, ids []string) {
+	l, err := ws.FindLink(ctx, home)
 	if err != nil {
 		return
 	}
-	_ = c.Visit(l, func(other *action.Call) (err error) {
-		for seq := int64(0); err == nil; err = other.Store.Await(c.Ctx, seq) {
-			err := other.View(func(tx *store.Tx) (err error) {
+	_ = action.Shim(ctx, ws).VisitCall(l, func(other *action.Call) (err error) {
+		for seq := int64(0); err == nil; err = other.Store.Await(ctx, seq) {
+			err := other.View(other.Ctx, func(tx *store.Tx) (err error) {
 				seq, err = tx.Seq()
 				return err
 			})
-			if err := cmp.Or(err, refresh(c, home, ids)); err != nil {
+			if err := cmp.Or(err, refresh(ctx, ws, home, ids)); err != nil {
 				return err
 			}
 		}

@@ -106,7 +106,7 @@ func (in linkInput) resolve(tx *store.Tx, from *record.Record) (*record.Field, s
 }
 
 func link(c *action.Call, tx *store.Tx, in linkInput) (view, error) {
-	return edit(c, tx, in.ID, func(d *record.Draft) error {
+	return edit(c.Ctx, c.Workspace, tx, in.ID, func(d *record.Draft) error {
 		f, to, err := in.resolve(tx, d.Base)
 		switch {
 		case err != nil:
@@ -120,7 +120,7 @@ func link(c *action.Call, tx *store.Tx, in linkInput) (view, error) {
 }
 
 func unlink(c *action.Call, tx *store.Tx, in linkInput) (view, error) {
-	return edit(c, tx, in.ID, func(d *record.Draft) error {
+	return edit(c.Ctx, c.Workspace, tx, in.ID, func(d *record.Draft) error {
 		f, to, err := in.resolve(tx, d.Base)
 		if err != nil {
 			return err

@@ -21,7 +21,7 @@ func get(c *action.Call, tx *store.Tx, in idInput) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	return viewOf(c, tx, r)
+	return viewOf(c.Ctx, c.Workspace, tx, r)
 }
 
 type findInput struct {

@@ -1,13 +1,14 @@
 package recordcmd
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -48,25 +49,25 @@ type claim struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-func viewOf(c *action.Call, tx *store.Tx, r *record.Record) (out view, err error) {
+func viewOf(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, r *record.Record) (out view, err error) {
 	out = view{
 		Item: r.Item(tx.Now), Body: r.Get(record.Body), Version: r.Version, Author: r.AuthorName(), CreatedAt: r.CreatedAt(),
 		Provenance: r.Provenance(), Confirmations: r.Confirmations(),
 		UpdatedAt: r.UpdatedAt(), Comments: []record.Comment{}, Conflicts: r.Conflicts(), record: r,
 	}
-	if out.Stale, err = isStale(c, tx, r); err != nil {
+	if out.Stale, err = isStale(ctx, ws, tx, r); err != nil {
 		return out, err
 	}
 	if held, live := r.LiveClaim(tx.Now); live {
 		out.Claim = &claim{held.Name, held.ExpiresAt}
 	}
 	if home := r.Get(record.Home); home != "" {
-		c.Warn("this only stands in for the record, which `--project %s` reaches", c.NameOf(home))
+		ws.Warn("this only stands in for the record, which `--project %s` reaches", ws.NameOf(ctx, home))
 	}
 	budget := commentBudget
 	for i, comment := range slices.Backward(r.Comments()) {
 		if budget -= len(comment.Body); budget < 0 {
-			c.Warn("the oldest %s did not fit; `belay record history` has them", text.Count(i+1, "comment"))
+			ws.Warn("the oldest %s did not fit; `belay record history` has them", text.Count(i+1, "comment"))
 			break
 		}
 		out.Comments = append(out.Comments, comment)
@@ -78,7 +79,7 @@ func viewOf(c *action.Call, tx *store.Tx, r *record.Record) (out view, err error
 	}
 	if len(out.Links) > maxLinks {
 		out.Links = out.Links[:maxLinks]
-		c.Warn("only the first %d links are listed", maxLinks)
+		ws.Warn("only the first %d links are listed", maxLinks)
 	}
 	rivals, err := tx.Rivals(r)
 	if len(rivals) > 0 {
@@ -186,7 +187,7 @@ func (v view) Print(p *term.Page) {
 	}
 }
 
-func isStale(c *action.Call, tx *store.Tx, r *record.Record) (bool, error) {
-	lapsed, err := review.Stale(c, tx, r)
-	return lapsed || memory.Stale(c, r), err
+func isStale(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, r *record.Record) (bool, error) {
+	lapsed, err := review.Stale(ctx, ws, tx, r)
+	return lapsed || memory.Stale(ctx, ws, r), err
 }

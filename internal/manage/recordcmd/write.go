@@ -1,10 +1,12 @@
 package recordcmd
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -14,7 +16,7 @@ import (
 )
 
 // edit lets fn change a record, and returns the result.
-func edit(c *action.Call, tx *store.Tx, name string, fn func(*record.Draft) error) (view, error) {
+func edit(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, name string, fn func(*record.Draft) error) (view, error) {
 	r, err := tx.Get(name, "")
 	if err != nil {
 		return view{}, err
@@ -22,17 +24,17 @@ func edit(c *action.Call, tx *store.Tx, name string, fn func(*record.Draft) erro
 	if r.Kind.Managed {
 		return view{}, fault.New(fault.Refused, "a %s is written only by its own actions", r.Kind.Name).WithHint("`belay schema` lists the actions.")
 	}
-	return save(c, tx, tx.Edit(r), fn)
+	return save(ctx, ws, tx, tx.Edit(r), fn)
 }
 
-func save(c *action.Call, tx *store.Tx, d *record.Draft, fn func(*record.Draft) error) (view, error) {
+func save(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, d *record.Draft, fn func(*record.Draft) error) (view, error) {
 	if err := fn(d); err != nil {
 		return view{}, err
 	}
 	if err := tx.Seal(); err != nil {
 		return view{}, err
 	}
-	return get(c, tx, idInput{d.Base.ID})
+	return get(action.Shim(ctx, ws), tx, idInput{d.Base.ID})
 }
 
 type createInput struct {
@@ -66,9 +68,9 @@ func create(c *action.Call, in createInput) (out view, err error) {
 		return err
 	}
 	if kind.Family == record.Notes {
-		err = curate(c, kind, values, show)
+		err = curate(c.Ctx, c.Workspace, kind, values, show)
 	} else {
-		err = c.Update(func(tx *store.Tx) error {
+		err = c.Update(c.Ctx, func(tx *store.Tx) error {
 			d := tx.Create(kind)
 			if err := tx.Fill(d, values); err != nil {
 				return err
@@ -94,7 +96,7 @@ func (in *updateInput) Check(issues *fault.Issues) {
 }
 
 func update(c *action.Call, tx *store.Tx, in updateInput) (view, error) {
-	return edit(c, tx, in.ID, func(d *record.Draft) error {
+	return edit(c.Ctx, c.Workspace, tx, in.ID, func(d *record.Draft) error {
 		var issues fault.Issues
 		values := d.Base.Kind.Parse("set", in.Set, record.Settable, &issues)
 		if len(issues) > 0 {
@@ -128,7 +130,7 @@ type transitionInput struct {
 }
 
 func transition(c *action.Call, tx *store.Tx, in transitionInput) (view, error) {
-	return edit(c, tx, in.ID, func(d *record.Draft) error {
+	return edit(c.Ctx, c.Workspace, tx, in.ID, func(d *record.Draft) error {
 		status, name, err := task.Status(tx, in.Status)
 		if err != nil {
 			return err
@@ -145,23 +147,23 @@ func transition(c *action.Call, tx *store.Tx, in transitionInput) (view, error) 
 }
 
 func remove(c *action.Call, tx *store.Tx, in idInput) (view, error) {
-	return edit(c, tx, in.ID, func(d *record.Draft) error {
+	return edit(c.Ctx, c.Workspace, tx, in.ID, func(d *record.Draft) error {
 		d.Set(record.Removed, "true")
 		return nil
 	})
 }
 
 func restore(c *action.Call, tx *store.Tx, in idInput) (view, error) {
-	return edit(c, tx, in.ID, func(d *record.Draft) error {
+	return edit(c.Ctx, c.Workspace, tx, in.ID, func(d *record.Draft) error {
 		d.Set(record.Removed, "")
 		return nil
 	})
 }
 
-func curate(c *action.Call, kind *record.Kind, values record.Values, then func(tx *store.Tx, id string) error) error {
-	_, err := memory.Offer(c, memory.Proposal{Kind: kind, Values: values}, func(tx *store.Tx, out memory.Outcome) error {
+func curate(ctx context.Context, ws *workspace.Workspace, kind *record.Kind, values record.Values, then func(tx *store.Tx, id string) error) error {
+	_, err := memory.Offer(ctx, ws, memory.Proposal{Kind: kind, Values: values}, func(tx *store.Tx, out memory.Outcome) error {
 		if out.Outcome == memory.Duplicate {
-			c.Warn("this note was there already, and is now confirmed")
+			ws.Warn("this note was there already, and is now confirmed")
 		}
 		return then(tx, out.ID)
 	})

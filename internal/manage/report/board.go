@@ -99,9 +99,9 @@ func board(c *action.Call, tx *store.Tx, in boardInput) (w wall, err error) {
 		fill(record.Deferred, having(record.Deferred)),
 		fill(record.Done, done),
 	}
-	live, liveErr := dispatch.Live(c, tx)
+	live, liveErr := dispatch.Live(c.Workspace, tx)
 	for _, a := range live {
-		a.WarnIfLost(c)
+		a.WarnIfLost(c.Ctx, c.Workspace)
 	}
 	w.Assignments = append([]dispatch.Assignment{}, live[:min(len(live), in.Limit)]...)
 	return w, cmp.Or(err, liveErr)

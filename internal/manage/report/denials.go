@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -25,15 +26,15 @@ func (d denial) Print(p *term.Page) {
 }
 
 // Denied notes one. A failure to do so must not change the answer.
-func Denied(c *action.Call, why string) {
+func Denied(ws *workspace.Workspace, why string) {
 	line, err := json.Marshal(denial{
 		At:     time.Now().UTC(),
-		Agent:  c.Caller.Name,
-		Action: c.Action,
+		Agent:  ws.Caller.Name,
+		Action: ws.Terms.Action,
 		Why:    text.Clip(text.Line(secret.Redact(why)), 400),
 	})
 	if err == nil {
-		_ = statedir.Of(c.Repo).Denials().Append(string(line))
+		_ = statedir.Of(ws.Repo).Denials().Append(string(line))
 	}
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -62,10 +64,10 @@ func (t terms) Print(p *term.Page) {
 }
 
 func checkScope(c *action.Call, tx *store.Tx, in scopeInput) (out terms, err error) {
-	out = terms{Obstacles: []obstacle{}, Checks: []rule{}, Notes: []record.Item{}, Tasks: []card{}, OtherVendor: review.WantsOtherVendor(c)}
-	overlaps := lease.Overlapping(c, in.Paths)
+	out = terms{Obstacles: []obstacle{}, Checks: []rule{}, Notes: []record.Item{}, Tasks: []card{}, OtherVendor: review.WantsOtherVendor(c.Ctx, c.Workspace)}
+	overlaps := lease.Overlapping(c.Repo, in.Paths)
 	bears := func(path string) bool { return overlaps(path, "") }
-	policy, policyErr := gate.Policy(c)
+	policy, policyErr := gate.Policy(c.Ctx, c.Workspace)
 	var guards []config.Check
 	for _, one := range policy {
 		if (one.When == "" || bears(one.When)) && (len(one.Paths) == 0 || one.When != "" || one.Kind == config.PathAllow || slices.ContainsFunc(one.Paths, bears)) {
@@ -74,12 +76,12 @@ func checkScope(c *action.Call, tx *store.Tx, in scopeInput) (out terms, err err
 			}
 		}
 	}
-	steps, paths, err := filesIn(c, in.Paths)
+	steps, paths, err := filesIn(c.Ctx, c.Repo, in.Paths)
 	findings := slices.Concat(check.PerFile(steps, paths, policy), guard.Untrusted(c.Repo, guards))
 
-	leases, leasesErr := lease.Leases(c, tx, func(path, holder string) bool { return !c.Caller.Under(holder) && bears(path) })
+	leases, leasesErr := lease.Leases(c.Place(), tx, func(path, holder string) bool { return !c.Caller.Under(holder) && bears(path) })
 	for _, l := range leases {
-		if l.Binds(c) {
+		if l.Binds(c.Workspace) {
 			findings = append(findings, fault.Finding{Check: "lease", Path: l.Path, Message: "is leased by " + l.Agent})
 		}
 	}
@@ -89,7 +91,7 @@ func checkScope(c *action.Call, tx *store.Tx, in scopeInput) (out terms, err err
 			out.Tasks = append(out.Tasks, card{task.Item(tx.Now), task.Int(record.Priority), held.Name})
 		}
 	}
-	notes, notesErr := memory.ForPaths(c, tx, in.Paths, 50, record.Constraint.Name, record.Trap.Name, record.Instruction.Name)
+	notes, notesErr := memory.ForPaths(c.Ctx, c.Workspace, tx, in.Paths, 50, record.Constraint.Name, record.Trap.Name, record.Instruction.Name)
 	for _, note := range notes {
 		out.Notes = append(out.Notes, note.Item(tx.Now))
 	}
@@ -104,9 +106,9 @@ func checkScope(c *action.Call, tx *store.Tx, in scopeInput) (out terms, err err
 }
 
 // filesIn returns a write of unknown content to each file in a scope. A plain path that holds none is taken for a new file.
-func filesIn(c *action.Call, patterns []string) (steps []tree.Step, paths []string, err error) {
+func filesIn(ctx context.Context, repo git.Repo, patterns []string) (steps []tree.Step, paths []string, err error) {
 	for _, pattern := range patterns {
-		files, err := c.Repo.Files(c.Ctx, glob.Stem(pattern))
+		files, err := repo.Files(ctx, glob.Stem(pattern))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -134,7 +136,7 @@ func (c clash) Print(p *term.Page) { p.Row(fmt.Sprintf("%-7s", c.Kind), c.Agents
 
 func conflicts(c *action.Call, tx *store.Tx, in action.Paging) (action.List[clash], error) {
 	var found []clash
-	waits, waitsErr := lease.Waits(c, tx)
+	waits, waitsErr := lease.Waits(c.Workspace, tx)
 	for _, w := range waits {
 		if circle := w.Circle(waits); circle != "" {
 			found = slices.Insert(found, 0, clash{"circle", []string{w.Agent}, w.Paths, circle})
@@ -144,7 +146,7 @@ func conflicts(c *action.Call, tx *store.Tx, in action.Paging) (action.List[clas
 			found = append(found, clash{"wait", []string{w.Agent, l.Agent}, w.Paths, fmt.Sprintf("waits for %s, which %s holds", l.Path, l.Agent)})
 		}
 	}
-	leases, leasesErr := lease.Leases(c, tx, func(_, _ string) bool { return true })
+	leases, leasesErr := lease.Leases(c.Place(), tx, func(_, _ string) bool { return true })
 	overlap := glob.Overlapper(os.DirFS(c.Repo.Root))
 	for i, a := range leases {
 		for _, b := range leases[i+1:] {
@@ -154,7 +156,7 @@ func conflicts(c *action.Call, tx *store.Tx, in action.Paging) (action.List[clas
 			}
 		}
 	}
-	breaches, err := timeline.Of(c).Breaches(c.Ctx, time.Now().Add(-24*time.Hour))
+	breaches, err := timeline.Of(c.Repo, c.Config).Breaches(c.Ctx, time.Now().Add(-24*time.Hour))
 	for _, b := range breaches[:min(len(breaches), 100)] {
 		writer, _ := b.By.One()
 		breach := clash{"breach", []string{cmp.Or(writer.Name, "someone"), b.Lessee.Name}, []string{b.Path},

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -21,11 +22,11 @@ import (
 // sample is how many of the latest records a figure rests on.
 const sample = 5000
 
-func latest(c *action.Call, tx *store.Tx, q store.Query) ([]*record.Record, error) {
+func latest(console *workspace.Console, tx *store.Tx, q store.Query) ([]*record.Record, error) {
 	q.Order, q.Limit = "born DESC", sample
 	records, err := tx.Records(q)
 	if len(records) == sample {
-		c.Warn("this counts only the latest %d records of the kind %s", sample, records[0].Kind.Name)
+		console.Warn("this counts only the latest %d records of the kind %s", sample, records[0].Kind.Name)
 	}
 	return records, err
 }
@@ -62,7 +63,7 @@ func (a accuracy) Print(p *term.Page) {
 }
 
 func estimates(c *action.Call, tx *store.Tx, in action.Paging) (out accuracy, err error) {
-	tasks, err := latest(c, tx, store.Of(record.Task, record.Done))
+	tasks, err := latest(c.Console, tx, store.Of(record.Task, record.Done))
 	var (
 		all    []estimate
 		ratios []float64
@@ -137,9 +138,9 @@ func records(c *action.Call, tx *store.Tx, in recordsInput) (action.List[*standi
 		all[name] = cmp.Or(all[name], &standing{Name: name})
 		return all[name]
 	}
-	runs, runsErr := latest(c, tx, store.Of(record.Assignment))
+	runs, runsErr := latest(c.Console, tx, store.Of(record.Assignment))
 	for _, r := range runs {
-		a := dispatch.Of(c, tx, r)
+		a := dispatch.Of(c.Workspace, tx, r)
 		workerOf[a.Agent] = a.Worker
 		s := of(a.Actor())
 		if s.Runs++; a.Status == record.Failed || a.Status == record.TimedOut {
@@ -149,7 +150,7 @@ func records(c *action.Call, tx *store.Tx, in recordsInput) (action.List[*standi
 			s.Tokens += a.Usage.Input + a.Usage.Output
 		}
 	}
-	rounds, err := latest(c, tx, store.Of(record.Review))
+	rounds, err := latest(c.Console, tx, store.Of(record.Review))
 	for _, r := range rounds {
 		if !review.RoundOf(r).Is(record.Submitted, record.Waived) {
 			of(r.First.Actor).Reviews++

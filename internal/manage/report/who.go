@@ -88,7 +88,7 @@ func (r *roll) holder(held *record.Record) *member {
 
 func who(c *action.Call, tx *store.Tx, in whoInput) (list action.List[*member], err error) {
 	var all roll
-	overlaps := lease.Overlapping(c, in.Paths)
+	overlaps := lease.Overlapping(c.Repo, in.Paths)
 	bears := func(path string) bool { return len(in.Paths) == 0 || overlaps(path, "") }
 	tasks, tasksErr := tx.Records(tx.Held(record.Task))
 	for _, task := range tasks {
@@ -105,7 +105,7 @@ func who(c *action.Call, tx *store.Tx, in whoInput) (list action.List[*member], 
 			}
 		}
 	}
-	waits, waitsErr := lease.Waits(c, tx)
+	waits, waitsErr := lease.Waits(c.Workspace, tx)
 	for _, w := range waits {
 		if slices.ContainsFunc(w.Paths, bears) {
 			m := all.of(w.Asker())
@@ -115,13 +115,13 @@ func who(c *action.Call, tx *store.Tx, in whoInput) (list action.List[*member], 
 	if len(in.Paths) > 0 {
 		err = all.addWriters(tx, in.Paths)
 	}
-	present, presentErr := agent.Present(c, tx)
+	present, presentErr := agent.Present(c.Config, c.Place(), tx)
 	for _, a := range present {
 		if len(in.Paths) == 0 || slices.ContainsFunc(all, func(m *member) bool { return m.ID == a.ID }) {
 			all.of(oplog.Actor{ID: a.ID, Name: a.Name, Person: a.Person, Harness: a.Harness, Model: a.Model}, a.SeenAt)
 		}
 	}
-	live, liveErr := dispatch.Live(c, tx)
+	live, liveErr := dispatch.Live(c.Workspace, tx)
 	for _, a := range live {
 		if i := slices.IndexFunc(all, func(m *member) bool { return m.Name == a.Agent }); i >= 0 {
 			all[i].Assignment = a.ID

@@ -2,12 +2,14 @@ package setup
 
 import (
 	"cmp"
+	"context"
 	_ "embed"
 	"os"
 	"os/exec"
 	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/harness/settings"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -65,7 +67,7 @@ func initialise(c *action.Call, in initInput) (out initialised, err error) {
 		return out, c.Unready
 	}
 	var p *plan
-	err = alone(c, func() (err error) {
+	err = alone(c.Ctx, c.Workspace, true, func() (err error) {
 		p, out = &plan{c: c}, initialised{Harnesses: []string{}}
 		if !outside {
 			err = p.project(&out, in.CI)
@@ -78,7 +80,7 @@ func initialise(c *action.Call, in initInput) (out initialised, err error) {
 		}
 		return err
 	}, func() error {
-		if err := makeStore(c, out); err != nil { // it comes first: it remembers the project's id if a crash follows
+		if err := makeStore(c.Ctx, c.Workspace, out); err != nil { // it comes first: it remembers the project's id if a crash follows
 			return err
 		}
 		return p.write()
@@ -86,20 +88,20 @@ func initialise(c *action.Call, in initInput) (out initialised, err error) {
 	return out, err
 }
 
-func makeStore(c *action.Call, out initialised) error {
-	home := c.Home
+func makeStore(ctx context.Context, ws *workspace.Workspace, out initialised) error {
+	home := ws.Home
 	switch home.Project = cmp.Or(home.Project, out.Project); out.Store {
 	case created:
-		return home.Create(c.Ctx)
+		return home.Create(ctx)
 	case moved:
-		s, err := home.Open(c.Ctx)
+		s, err := home.Open(ctx)
 		if err != nil {
 			return err
 		}
 		defer s.Close()
-		went, err := home.MoveToServer(c.Ctx, s, c.Writer())
+		went, err := home.MoveToServer(ctx, s, ws.Writer(ctx))
 		if went.Private > 0 {
-			c.Warn("private records stay on this machine, out of sight until `belay migrate sqlite`")
+			ws.Warn("private records stay on this machine, out of sight until `belay migrate sqlite`")
 		}
 		return err
 	}
@@ -108,7 +110,7 @@ func makeStore(c *action.Call, out initialised) error {
 
 // nest writes a nested project's settings. Its store is made on first use.
 func nest(c *action.Call) (out initialised, err error) {
-	dir := fsx.Resolve(fsx.Absolute(c.Dir, "."))
+	dir := fsx.Resolve(fsx.Absolute(c.Origin.Dir, "."))
 	if c.Unready != nil {
 		return out, c.Unready
 	} else if dir == c.Repo.Root {
@@ -182,7 +184,7 @@ func (p *plan) project(out *initialised, ci bool) error {
 func (p *plan) harnesses(out *initialised, in initInput) error {
 	chosen := named(in.Harness)
 	if len(in.Harness) == 0 {
-		chosen = detected(p.c)
+		chosen = detected(p.c.Repo)
 	}
 	for _, h := range chosen {
 		user, err := userFiles(h)
@@ -202,7 +204,7 @@ func (p *plan) harnesses(out *initialised, in initInput) error {
 			p.markUse(h, p.c.Repo.CommonDir)
 			fallthrough
 		default:
-			p.install(h, projectFiles(p.c, h))
+			p.install(h, projectFiles(p.c.Repo, h))
 			p.projectHooks(h, user, in.Shared)
 			p.then("Commit the other files that `git status` shows, if your team uses Belay too. Each clone runs `belay init` once.")
 		}
@@ -235,7 +237,7 @@ func (p *plan) install(h *harness.Harness, files harness.Files) {
 // projectHooks keeps hooks out of commits unless they are to be shared, since
 // they would start a program on the machine of everyone who clones.
 func (p *plan) projectHooks(h *harness.Harness, user harness.Files, shared bool) {
-	files := projectFiles(p.c, h)
+	files := projectFiles(p.c.Repo, h)
 	committed, rel := cmp.Or(files.SharedHooks, files.Hooks), h.Project.Hooks
 	switch {
 	case rel == "":

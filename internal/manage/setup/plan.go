@@ -3,6 +3,7 @@ package setup
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness/settings"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
@@ -104,7 +106,7 @@ func (p *plan) open(name string) *file {
 	case p.inWorktree(name) && (!p.inWorktree(resolved) && !inGit || inGit && !fsx.Inside(p.c.Repo.CommonDir, name)): // a clone must not steer these writes
 		p.c.Warn("%s is left alone, since a symlink leads from it to %s", p.shown(name), resolved)
 		return nil
-	case p.c.Reach != nil && !inGit && !p.c.Reach(nearestFolder(resolved)):
+	case !inGit && !p.c.Origin.MayName(nearestFolder(resolved)):
 		p.issues.Add(name, "is outside this server's roots; run the command in a terminal")
 		return nil
 	}
@@ -243,12 +245,12 @@ func (p *plan) write() (err error) {
 
 // alone keeps apart the commands that edit one repository's settings. A first
 // run of look, without the lock, finds any fault before even that is written.
-func alone(c *action.Call, look, write func() error) error {
-	if err := look(); err != nil || c.DryRun {
+func alone(ctx context.Context, ws *workspace.Workspace, creates bool, look, write func() error) error {
+	if err := look(); err != nil || ws.DryRun {
 		return err
 	}
-	if c.Repo.Root != "" && (c.Action == "init" || exists(statedir.Of(c.Repo).String())) {
-		unlock, err := fsx.Lock(c.Ctx, statedir.Of(c.Repo).InitLock(), fsx.For(store.LockWait))
+	if ws.Repo.Root != "" && (creates || exists(statedir.Of(ws.Repo).String())) {
+		unlock, err := fsx.Lock(ctx, statedir.Of(ws.Repo).InitLock(), fsx.For(store.LockWait))
 		if errors.Is(err, fsx.ErrBusy) {
 			return fault.New(fault.Locked, "another init has been running for %s", store.LockWait)
 		}

@@ -1,12 +1,14 @@
 package setup
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 )
@@ -44,8 +46,8 @@ const (
 )
 
 // writePlugins bundles the same server entry, hooks and skills that init installs.
-func writePlugins(c *action.Call, in pluginInput, version string) (report, error) {
-	p, top := &plan{c: c}, fsx.Absolute(c.Dir, in.Path)
+func writePlugins(ctx context.Context, ws *workspace.Workspace, in pluginInput, version string) (report, error) {
+	p, top := &plan{c: action.Shim(ctx, ws)}, fsx.Absolute(ws.Origin.Dir, in.Path)
 	put := func(name, format string, args ...any) {
 		p.edit(filepath.Join(top, name), func(f *file) ([]byte, error) {
 			if f.old != nil && !strings.HasPrefix(string(f.old), "{\n  \"name\": \"belay\",") {
@@ -72,7 +74,7 @@ func writePlugins(c *action.Call, in pluginInput, version string) (report, error
 	p.then("For Codex: `codex plugin marketplace add %q`, then `codex plugin add belay@belay`, and approve its hooks.", top)
 	p.then("In each repository, run `belay init --harness none`.")
 	out, err := p.report("plugin")
-	if err != nil || c.DryRun {
+	if err != nil || ws.DryRun {
 		return out, err
 	}
 	return out, p.write()

@@ -2,13 +2,14 @@ package setup
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -49,10 +50,10 @@ type wiring struct {
 	barred string // the file that turns the server off
 }
 
-func wiringOf(c *action.Call, h *harness.Harness) wiring {
+func wiringOf(repo git.Repo, h *harness.Harness) wiring {
 	w := wiring{Harness: h, hooks: map[string]installed{}}
 	user, _ := userFiles(h) // without a home, there are none
-	for _, files := range []harness.Files{user, projectFiles(c, h)} {
+	for _, files := range []harness.Files{user, projectFiles(repo, h)} {
 		for _, name := range slices.Compact([]string{files.Server, files.Hooks, files.SharedHooks}) {
 			data, _ := os.ReadFile(name) // most are not there
 			if len(bytes.TrimSpace(data)) == 0 {
@@ -79,11 +80,11 @@ func wiringOf(c *action.Call, h *harness.Harness) wiring {
 }
 
 // Prove starts the server and the hooks of each harness that has them, as it would, in a scratch repository.
-func Prove(c *action.Call) (proofs []Proof) {
+func Prove(ctx context.Context, ws *workspace.Workspace) (proofs []Proof) {
 	var s *scratch
 	for _, h := range harness.All() {
-		w := wiringOf(c, h)
-		heard := lastHeard(c, h)
+		w := wiringOf(ws.Repo, h)
+		heard := lastHeard(ctx, ws, h)
 		switch {
 		case w.server.file == "" && len(w.hooks) == 0 && !slices.ContainsFunc(w.faults, func(f string) bool { return strings.Contains(f, "cannot be read") }):
 			if !heard.IsZero() {
@@ -91,19 +92,19 @@ func Prove(c *action.Call) (proofs []Proof) {
 			}
 			continue
 		case s == nil:
-			s = newScratch(c)
+			s = newScratch(ctx, ws)
 			defer s.remove()
 		}
 		proofs = append(proofs, s.proveServer(w), s.proveHooks(w), trustOf(h, heard))
 	}
 	if len(proofs) == 0 {
-		c.Warn("no harness is connected here, so no edit with a harness's own tools is protected; `belay init --harness NAME` connects one")
+		ws.Warn("no harness is connected here, so no edit with a harness's own tools is protected; `belay init --harness NAME` connects one")
 	}
-	return append(proofs, failuresOf(c.Repo))
+	return append(proofs, failuresOf(ws.Repo))
 }
 
-func lastHeard(c *action.Call, h *harness.Harness) (heard time.Time) {
-	_ = c.View(func(tx *store.Tx) (err error) { // another check reports a store that cannot be read
+func lastHeard(ctx context.Context, ws *workspace.Workspace, h *harness.Harness) (heard time.Time) {
+	_ = ws.View(ctx, func(tx *store.Tx) (err error) { // another check reports a store that cannot be read
 		heard, err = agent.LastHeard(tx, h.Name)
 		return err
 	})

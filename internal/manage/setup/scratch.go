@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/proc"
@@ -35,8 +36,8 @@ const (
 	proofTime = 20 * time.Second
 )
 
-func newScratch(c *action.Call) *scratch {
-	s := &scratch{c: c}
+func newScratch(ctx context.Context, ws *workspace.Workspace) *scratch {
+	s := &scratch{c: action.Shim(ctx, ws)}
 	self, err := os.Executable()
 	if s.home, s.err = os.MkdirTemp("", "belay-doctor-"); cmp.Or(err, s.err) != nil {
 		s.err = cmp.Or(err, s.err)

@@ -29,7 +29,9 @@ func Actions(version func() string) []*action.Action {
 			Name: "service", Summary: "Write a systemd or launchd unit of your own that keeps belay serve running.", Category: action.Setup, Tier: action.Admin, Effect: action.Replaces, Idempotent: true, PersonOnly: true,
 		}, service),
 		action.Define(spec("plugin", action.Adds, "path", "Write Belay as plugins for Claude Code and Codex, in a folder that is their marketplace.", ""),
-			func(c *action.Call, in pluginInput) (report, error) { return writePlugins(c, in, version()) }),
+			func(c *action.Call, in pluginInput) (report, error) {
+				return writePlugins(c.Ctx, c.Workspace, in, version())
+			}),
 	}
 }
 
@@ -59,23 +61,23 @@ func asFound(files harness.Files) harness.Files {
 }
 
 // projectFiles names a harness's files for the caller's worktree.
-func projectFiles(c *action.Call, h *harness.Harness) harness.Files {
-	files := asFound(h.In(c.Repo.Root))
-	if main, ok := c.Repo.Sibling(git.MainWorktree); ok && h.Name == "codex" { // it reads no other worktree's hooks
+func projectFiles(repo git.Repo, h *harness.Harness) harness.Files {
+	files := asFound(h.In(repo.Root))
+	if main, ok := repo.Sibling(git.MainWorktree); ok && h.Name == "codex" { // it reads no other worktree's hooks
 		files.Hooks = h.In(main.Root).Hooks
 	}
 	return files
 }
 
 // detected returns the harnesses that this user has, or that this repository shows signs of.
-func detected(c *action.Call) []*harness.Harness {
+func detected(repo git.Repo) []*harness.Harness {
 	return slices.DeleteFunc(harness.All(), func(h *harness.Harness) bool {
 		user, _ := userFiles(h) // without a home, the other signs remain
 		onPath := func(program string) bool {
 			_, err := exec.LookPath(program)
 			return err == nil
 		}
-		inProject := func(sign string) bool { return c.Repo.Root != "" && exists(c.Repo.Path(sign)) }
+		inProject := func(sign string) bool { return repo.Root != "" && exists(repo.Path(sign)) }
 		return !exists(user.Home) && !slices.ContainsFunc(h.Programs, onPath) && !slices.ContainsFunc(h.Signs, inProject)
 	})
 }

@@ -26,7 +26,7 @@ func uninstall(c *action.Call, in uninstallInput) (out report, err error) {
 		going = harness.All()
 	}
 	var p *plan
-	err = alone(c, func() error {
+	err = alone(c.Ctx, c.Workspace, false, func() error {
 		p = &plan{c: c}
 		if err := p.uninstall(going, in.User); err != nil {
 			return err
@@ -50,12 +50,12 @@ func (p *plan) uninstall(going []*harness.Harness, fromUser bool) error {
 		}
 	}
 	if !fromUser {
-		p.strip(going, func(h *harness.Harness) harness.Files { return projectFiles(p.c, h) })
+		p.strip(going, func(h *harness.Harness) harness.Files { return projectFiles(p.c.Repo, h) })
 		for _, h := range going {
 			// All worktrees share the one list.
 			if !slices.ContainsFunc(p.c.Repo.Siblings(), func(other git.Repo) bool {
 				hooks := h.In(other.Root).Hooks
-				return hooks != projectFiles(p.c, h).Hooks && has(hooks, h.Hooks()...)
+				return hooks != projectFiles(p.c.Repo, h).Hooks && has(hooks, h.Hooks()...)
 			}) {
 				p.remove(p.excludes(), exclusion(h.Project.Hooks))
 			}

@@ -2,10 +2,12 @@ package sync
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/projects"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -33,12 +35,12 @@ func (a adopted) Print(p *term.Page) {
 }
 
 func adopt(c *action.Call, in adoptInput) (adopted, error) {
-	out, err := join(c, in)
+	out, err := join(c.Ctx, c.Workspace, in)
 	if err != nil || c.DryRun {
 		return out, err
 	}
-	projects.Refresh(c)
-	return out, c.View(func(tx *store.Tx) error {
+	projects.Refresh(c.Ctx, c.Workspace)
+	return out, c.View(c.Ctx, func(tx *store.Tx) error {
 		refs, err := store.Column[string](tx, "SELECT ref FROM records WHERE ref IS NOT NULL AND status <> 'removed' GROUP BY ref HAVING COUNT(*) > 1 ORDER BY ref")
 		if len(refs) > 0 {
 			c.Warn("both projects had imported %s, so each names two records; `belay record remove` takes one out", text.Some(refs, 5))
@@ -47,30 +49,30 @@ func adopt(c *action.Call, in adoptInput) (adopted, error) {
 	})
 }
 
-func join(c *action.Call, in adoptInput) (out adopted, err error) {
-	out.Project = c.Store.Project
-	if dir := fsx.Absolute(c.Dir, in.Other); in.Other != "" && isFolder(dir) {
-		if c.Reach != nil && !c.Reach(fsx.Resolve(dir)) {
-			return out, action.OutOfReach("other", in.Other)
+func join(ctx context.Context, ws *workspace.Workspace, in adoptInput) (out adopted, err error) {
+	out.Project = ws.Store.Project
+	if dir := fsx.Absolute(ws.Origin.Dir, in.Other); in.Other != "" && isFolder(dir) {
+		if !ws.Origin.MayName(fsx.Resolve(dir)) {
+			return out, workspace.OutOfReach("other", in.Other)
 		}
-		err = c.Visit(action.Link{Name: in.Other, Path: dir}, func(other *action.Call) (err error) {
+		err = action.Shim(ctx, ws).VisitCall(workspace.Link{Name: in.Other, Path: dir}, func(other *action.Call) (err error) {
 			if out.Adopted = other.Store.Project; out.Adopted == out.Project {
 				return fault.Issues{{Path: "other", Message: "is this same project; `belay sync` joins its clones"}}.Err()
 			}
-			out.Copied, err = absorb(c, c.Store, other.Store)
+			out.Copied, err = absorb(ctx, ws, ws.Store, other.Store)
 			return err
 		})
 		return out, err
 	}
 	var unknown error
-	if out.Adopted, unknown = stranger(c, in.Other); out.Adopted == "" {
+	if out.Adopted, unknown = stranger(ctx, ws, in.Other); out.Adopted == "" {
 		return out, unknown
 	}
-	if c.Store.Server != "" && out.Adopted != out.Project {
-		other, err := c.Home.Connect(c.Ctx, out.Adopted)
+	if ws.Store.Server != "" && out.Adopted != out.Project {
+		other, err := ws.Home.Connect(ctx, out.Adopted)
 		if err == nil {
 			defer other.Close()
-			out.Copied, err = joinOnServer(c, other)
+			out.Copied, err = joinOnServer(ctx, ws, other)
 		}
 		if !fault.Is(err, fault.NotInitialised) {
 			return out, err
@@ -79,7 +81,9 @@ func join(c *action.Call, in adoptInput) (out adopted, err error) {
 	if unknown != nil {
 		return out, unknown
 	}
-	return out, c.Update(func(tx *store.Tx) error { return newLosers(c).tell(tx, func() error { return tx.Adopt(out.Adopted) }) })
+	return out, ws.Update(ctx, func(tx *store.Tx) error {
+		return newLosers(ctx, ws).tell(tx, func() error { return tx.Adopt(out.Adopted) })
+	})
 }
 
 func isFolder(name string) bool {
@@ -88,12 +92,12 @@ func isFolder(name string) bool {
 }
 
 // stranger returns the project to adopt, which must be known: an adoption cannot be taken back.
-func stranger(c *action.Call, given string) (project string, err error) {
-	err = c.View(func(tx *store.Tx) error {
+func stranger(ctx context.Context, ws *workspace.Workspace, given string) (project string, err error) {
+	err = ws.View(ctx, func(tx *store.Tx) error {
 		met, err := store.Column[string](tx, "SELECT DISTINCT detail FROM unapplied WHERE reason = ? ORDER BY detail", store.Foreign)
-		configIsKin, kinErr := tx.IsKin(c.Config.Project)
-		if c.Config.Project != "" && !configIsKin && !slices.Contains(met, c.Config.Project) {
-			met = append(met, c.Config.Project)
+		configIsKin, kinErr := tx.IsKin(ws.Config.Project)
+		if ws.Config.Project != "" && !configIsKin && !slices.Contains(met, ws.Config.Project) {
+			met = append(met, ws.Config.Project)
 		}
 		adoptedAlready, _ := tx.IsKin(given) // a failure has shown above
 		switch project = given; {
@@ -115,28 +119,28 @@ func stranger(c *action.Call, given string) (project string, err error) {
 }
 
 // joinOnServer gathers both projects in the one that the config names, since every clone looks there.
-func joinOnServer(c *action.Call, other *store.Store) (int, error) {
-	if other.Project != c.Config.Project {
-		return absorb(c, c.Store, other)
+func joinOnServer(ctx context.Context, ws *workspace.Workspace, other *store.Store) (int, error) {
+	if other.Project != ws.Config.Project {
+		return absorb(ctx, ws, ws.Store, other)
 	}
-	copied, err := absorb(c, other, c.Store)
-	if err != nil || c.DryRun {
+	copied, err := absorb(ctx, ws, other, ws.Store)
+	if err != nil || ws.DryRun {
 		return copied, err
 	}
-	return copied, c.Home.Settle(other.Project)
+	return copied, ws.Home.Settle(other.Project)
 }
 
-func absorb(c *action.Call, into, from *store.Store) (copied int, err error) {
-	err = from.View(c.Ctx, func(source *store.Tx) error {
-		return into.Update(c.Ctx, c.Writer(), func(tx *store.Tx) error {
-			return newLosers(c).tell(tx, func() (err error) {
+func absorb(ctx context.Context, ws *workspace.Workspace, into, from *store.Store) (copied int, err error) {
+	err = from.View(ctx, func(source *store.Tx) error {
+		return into.Update(ctx, ws.Writer(ctx), func(tx *store.Tx) error {
+			return newLosers(ctx, ws).tell(tx, func() (err error) {
 				copied, _, err = tx.Absorb(source) // the other store keeps its private ops
 				return err
 			})
 		})
 	})
-	if err != nil || c.DryRun {
+	if err != nil || ws.DryRun {
 		return copied, err
 	}
-	return copied, into.Scrub(c.Ctx)
+	return copied, into.Scrub(ctx)
 }

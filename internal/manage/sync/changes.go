@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/projects"
@@ -56,29 +57,29 @@ func (f feed) Print(p *term.Page) {
 func changes(c *action.Call, in changesInput) (out feed, err error) {
 	out.at, _ = store.ParseCursor(in.Since)
 	if in.Since == "" && in.Follow {
-		err = c.View(func(tx *store.Tx) (err error) {
+		err = c.View(c.Ctx, func(tx *store.Tx) (err error) {
 			out.at, err = tx.Latest()
 			return err
 		})
 	}
 	if err != nil || !in.Follow {
-		err = cmp.Or(err, out.read(c, in.Paging))
+		err = cmp.Or(err, out.read(c.Ctx, c.Workspace, in.Paging))
 		return out, err
 	}
-	if c.Reach != nil { // a harness gives up on a tool after about a minute
+	if c.Origin.IsServed() { // a harness gives up on a tool after about a minute
 		in.Timeout = cmp.Or(in.Timeout, 50*time.Second)
 	}
 	ctx, cancel := context.WithTimeout(c.Ctx, cmp.Or(in.Timeout, 1<<63-1))
 	defer cancel()
 	for {
-		switch err = out.read(c, in.Paging); {
-		case err == nil && len(out.Items) > 0 && c.Emit == nil:
+		switch err = out.read(c.Ctx, c.Workspace, in.Paging); {
+		case err == nil && len(out.Items) > 0 && !c.Streams():
 			return out, nil
 		case err == nil && len(out.Items) > 0:
 			c.Emit(out.List)
 			out.Items, in.Offset = nil, 0
 		case err == nil:
-			stop := projects.Watch(ctx, c)
+			stop := projects.Watch(ctx, c.Workspace)
 			err = c.Store.Await(ctx, out.seq)
 			stop()
 		}
@@ -98,8 +99,8 @@ func changes(c *action.Call, in changesInput) (out feed, err error) {
 }
 
 // read moves the feed on by one page.
-func (f *feed) read(c *action.Call, page action.Paging) error {
-	return c.View(func(tx *store.Tx) (err error) {
+func (f *feed) read(ctx context.Context, ws *workspace.Workspace, page action.Paging) error {
+	return ws.View(ctx, func(tx *store.Tx) (err error) {
 		most := max(store.CountCap, page.Offset+page.Limit)
 		changed, err := tx.After(f.at, most+1)
 		if err != nil {

@@ -2,8 +2,10 @@ package sync
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -16,7 +18,9 @@ type losers struct {
 	all map[loser]bool
 }
 
-func newLosers(c *action.Call) losers { return losers{c, map[loser]bool{}} }
+func newLosers(ctx context.Context, ws *workspace.Workspace) losers {
+	return losers{action.Shim(ctx, ws), map[loser]bool{}}
+}
 
 type loser struct{ task, agent string }
 
@@ -42,7 +46,7 @@ func (l losers) tell(tx *store.Tx, ingest func() error) error {
 			continue
 		}
 		l.all[loser{task.ID, had.Agent}] = true
-		if err := cmp.Or(err, lease.Forfeit(l.c, tx, task.ID, had.Agent)); err != nil {
+		if err := cmp.Or(err, lease.Forfeit(l.c.Workspace, tx, task.ID, had.Agent)); err != nil {
 			return err
 		}
 	}

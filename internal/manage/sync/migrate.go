@@ -1,7 +1,10 @@
 package sync
 
 import (
+	"context"
+
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -43,16 +46,16 @@ func (m migrated) Print(p *term.Page) {
 
 // migrate takes the repository's nested projects along, or their clones would look in different places.
 func migrate(c *action.Call, in migrateInput) (migrated, error) {
-	out, err := migrateOne(c, in)
+	out, err := migrateOne(c.Ctx, c.Workspace, in)
 	if err != nil || c.Nested != "" {
 		return out, err
 	}
-	links, err := c.Projects.Links(c, true)
+	links, err := c.AllLinks(c.Ctx)
 	for _, l := range links {
 		if l.Nested && err == nil {
-			err = c.Visit(l, func(other *action.Call) (err error) {
+			err = c.VisitCall(l, func(other *action.Call) (err error) {
 				if other.Nested != "" { // a submodule is a repository of its own
-					_, err = migrateOne(other, in)
+					_, err = migrateOne(other.Ctx, other.Workspace, in)
 				}
 				return err
 			})
@@ -61,25 +64,25 @@ func migrate(c *action.Call, in migrateInput) (migrated, error) {
 	return out, err
 }
 
-func migrateOne(c *action.Call, in migrateInput) (out migrated, err error) {
+func migrateOne(ctx context.Context, ws *workspace.Workspace, in migrateInput) (out migrated, err error) {
 	var moved store.Moved
 	switch out.To = in.To; {
-	case (c.Store.Server != "") == (in.To == postgres):
+	case (ws.Store.Server != "") == (in.To == postgres):
 		return out, nil
 	case in.To == sqlite:
-		if moved, err = c.Home.MoveToFile(c.Ctx, c.Store, c.Writer()); err == nil && c.Home.URL != "" && c.Nested == "" {
-			c.Warn("this clone no longer uses %s, so unset it", store.URLVariable)
+		if moved, err = ws.Home.MoveToFile(ctx, ws.Store, ws.Writer(ctx)); err == nil && ws.Home.URL != "" && ws.Nested == "" {
+			ws.Warn("this clone no longer uses %s, so unset it", store.URLVariable)
 		}
-	case c.Home.URL == "":
+	case ws.Home.URL == "":
 		return out, fault.New(fault.Invalid, "%s is not set", store.URLVariable).WithHint("Set it like postgres://USER@HOST:5432/DATABASE.")
 	default:
-		moved, err = c.Home.MoveToServer(c.Ctx, c.Store, c.Writer())
+		moved, err = ws.Home.MoveToServer(ctx, ws.Store, ws.Writer(ctx))
 	}
 	if moved.Conflicts > 0 {
-		c.Warn("%s in conflict, which may be claims: `belay record find --conflicted`", text.Count(moved.Conflicts, "record"))
+		ws.Warn("%s in conflict, which may be claims: `belay record find --conflicted`", text.Count(moved.Conflicts, "record"))
 	}
 	if moved.Private > 0 {
-		c.Warn("%s of private records stay on this machine, out of sight until `belay migrate sqlite`", text.Count(moved.Private, "op"))
+		ws.Warn("%s of private records stay on this machine, out of sight until `belay migrate sqlite`", text.Count(moved.Private, "op"))
 	}
 	return migrated{in.To, true, moved.Server, moved.Copied, moved.Digest}, err
 }

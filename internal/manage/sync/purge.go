@@ -3,6 +3,7 @@ package sync
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -69,7 +71,7 @@ func (r purged) Print(p *term.Page) {
 // purge syncs first, so that it finds the secret also where others have repeated it.
 // A remote that is out of reach must not keep it from cleaning this store.
 func purge(c *action.Call, in purgeInput) (out purged, err error) {
-	remotes, known, err := published(c)
+	remotes, known, err := published(c.Ctx, c.Workspace)
 	if err != nil {
 		return out, err
 	}
@@ -77,11 +79,11 @@ func purge(c *action.Call, in purgeInput) (out purged, err error) {
 		if c.DryRun {
 			c.Warn("a dry run does not sync, so the real one may find more on %s", r.Name)
 		} else {
-			_, _ = syncWith(c, replica.Sync{Remote: r}, syncTime) // the second one reports a failure
+			_, _ = syncWith(c.Ctx, c.Workspace, replica.Sync{Remote: r}, syncTime) // the second one reports a failure
 		}
 	}
-	out = purged{Published: []string{}, MayRemain: remains(c)}
-	err = c.Update(func(tx *store.Tx) error {
+	out = purged{Published: []string{}, MayRemain: remains(c.Workspace)}
+	err = c.Update(c.Ctx, func(tx *store.Tx) error {
 		secret := store.Secret{Text: in.Text}
 		if in.ID != "" {
 			r, err := tx.Get(in.ID, "")
@@ -99,7 +101,7 @@ func purge(c *action.Call, in purgeInput) (out purged, err error) {
 	}
 	var failures fault.Issues
 	if in.ID == "" {
-		if out.Copies, err = purgeCopies(c, in.Text); err != nil {
+		if out.Copies, err = purgeCopies(c.Ctx, c.Workspace, in.Text); err != nil {
 			failures.Add("the timeline's copies", "%v", err)
 		}
 	}
@@ -109,11 +111,11 @@ func purge(c *action.Call, in purgeInput) (out purged, err error) {
 	if c.DryRun {
 		return out, err
 	}
-	if err := cmp.Or(c.Store.Scrub(c.Ctx), purgeQueue(c, in.Text)); err != nil {
+	if err := cmp.Or(c.Store.Scrub(c.Ctx), purgeQueue(c.Workspace, in.Text)); err != nil {
 		failures.Add("the store's files", "%v", err)
 	}
 	for _, r := range remotes {
-		switch _, err := syncWith(c, replica.Sync{Remote: r}, syncTime); {
+		switch _, err := syncWith(c.Ctx, c.Workspace, replica.Sync{Remote: r}, syncTime); {
 		case err == nil:
 			out.Published = append(out.Published, r.Name)
 		case errors.Is(err, replica.ErrNoLog):
@@ -131,16 +133,16 @@ func purge(c *action.Call, in purgeInput) (out purged, err error) {
 }
 
 // published lists the remotes that may have the log, and says which of them are known to.
-func published(c *action.Call) (remotes, known []replica.Remote, err error) {
-	usual, _ := remoteOf(c, "") // the clone may lack it
-	names, namesErr := c.Repo.Remotes(c.Ctx)
-	err = c.View(func(tx *store.Tx) (err error) {
-		known, err = replica.Known(tx, c.Repo)
+func published(ctx context.Context, ws *workspace.Workspace) (remotes, known []replica.Remote, err error) {
+	usual, _ := remoteOf(ctx, ws, "") // the clone may lack it
+	names, namesErr := ws.Repo.Remotes(ctx)
+	err = ws.View(ctx, func(tx *store.Tx) (err error) {
+		known, err = replica.Known(tx, ws.Repo)
 		return err
 	})
 	known = slices.DeleteFunc(known, func(r replica.Remote) bool { return !slices.Contains(names, r.Name) })
 	for _, name := range names {
-		if r := (replica.Remote{Repo: c.Repo, Name: name, Ref: usual.Ref}); !slices.Contains(known, r) && r.WasFetched(c.Ctx) {
+		if r := (replica.Remote{Repo: ws.Repo, Name: name, Ref: usual.Ref}); !slices.Contains(known, r) && r.WasFetched(ctx) {
 			known = append(known, r)
 		}
 	}
@@ -151,25 +153,25 @@ func published(c *action.Call) (remotes, known []replica.Remote, err error) {
 }
 
 // purgeCopies erases the versions of files that hold a secret.
-func purgeCopies(c *action.Call, secret string) (int, error) {
-	t := timeline.Of(c)
-	if err := history.MoveOldCopies(c.Ctx, t); err != nil {
+func purgeCopies(ctx context.Context, ws *workspace.Workspace, secret string) (int, error) {
+	t := timeline.Of(ws.Repo, ws.Config)
+	if err := history.MoveOldCopies(ctx, t); err != nil {
 		return 0, err
 	}
 	// If the secret has just been edited out of a file, its lines keep their owners only while the old copy is there.
-	if err := t.Look(c.Ctx); err != nil && !fault.Is(err, fault.DiskFull) {
+	if err := t.Look(ctx); err != nil && !fault.Is(err, fault.DiskFull) {
 		return 0, err
 	}
-	return t.Purge(c.Ctx, secret, c.DryRun)
+	return t.Purge(ctx, secret, ws.DryRun)
 }
 
 // purgeQueue erases text from the writes that were queued and then refused.
-func purgeQueue(c *action.Call, secret string) error {
+func purgeQueue(ws *workspace.Workspace, secret string) error {
 	quoted, _ := schema.Marshal(secret) // text always encodes
 	spelling := quoted[1 : len(quoted)-1]
-	entries, _ := os.ReadDir(c.Home.Queue()) // usually there is none
+	entries, _ := os.ReadDir(ws.Home.Queue()) // usually there is none
 	for _, entry := range entries {
-		name := filepath.Join(c.Home.Queue(), entry.Name())
+		name := filepath.Join(ws.Home.Queue(), entry.Name())
 		if data, _ := os.ReadFile(name); secret != "" && bytes.Contains(data, spelling) {
 			if err := fsx.Save(name, bytes.ReplaceAll(data, spelling, []byte(oplog.Erased))); err != nil {
 				return err
@@ -179,7 +181,7 @@ func purgeQueue(c *action.Call, secret string) error {
 	return nil
 }
 
-func remains(c *action.Call) []string {
+func remains(ws *workspace.Workspace) []string {
 	places := []string{
 		"other clones, until they sync; purge again then, in case one had the secret from elsewhere",
 		"forks, and the host's caches",
@@ -188,7 +190,7 @@ func remains(c *action.Call) []string {
 		"your files, which the timeline copies again while they hold it, their commits and manifests, and refs/belay/kept",
 		"previews, begun changes, guards' output, and workers' briefs and logs in .git/belay",
 	}
-	if c.Store.Server != "" {
+	if ws.Store.Server != "" {
 		places = append(places, "the server's write-ahead log, its replicas and its backups, and private records that wait in .git/belay")
 	}
 	return places

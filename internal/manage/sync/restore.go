@@ -3,10 +3,11 @@ package sync
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io"
 	"os"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/exchange"
@@ -16,13 +17,13 @@ import (
 )
 
 // ProveBackup restores a backup into a scratch store, and compares its state with this one's. Without a file, it first makes one.
-func ProveBackup(c *action.Call, path string) (string, error) {
-	return prove(c, cmp.Or(path, "a backup made now"), "`belay export backup FILE` makes a new one.", true, func(mine, scratch *store.Tx) (err error) {
+func ProveBackup(ctx context.Context, ws *workspace.Workspace, path string) (string, error) {
+	return prove(ctx, ws, cmp.Or(path, "a backup made now"), "`belay export backup FILE` makes a new one.", true, func(mine, scratch *store.Tx) (err error) {
 		var file io.ReadCloser
 		if path != "" {
-			file, err = c.Open("backup", path)
+			file, err = ws.Origin.Open("backup", path)
 		} else {
-			file, err = freshBackup(c, mine)
+			file, err = freshBackup(ws, mine)
 		}
 		if err != nil {
 			return err
@@ -32,13 +33,13 @@ func ProveBackup(c *action.Call, path string) (string, error) {
 	})
 }
 
-func freshBackup(c *action.Call, tx *store.Tx) (io.ReadCloser, error) {
+func freshBackup(ws *workspace.Workspace, tx *store.Tx) (io.ReadCloser, error) {
 	f, err := os.CreateTemp("", "belay-backup-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.Remove(f.Name())
-	_, err = exchange.WriteBackup(c, tx, f)
+	_, err = exchange.WriteBackup(ws, tx, f)
 	if _, seekErr := f.Seek(0, io.SeekStart); cmp.Or(err, seekErr) != nil {
 		return nil, cmp.Or(err, seekErr, f.Close())
 	}
@@ -46,14 +47,14 @@ func freshBackup(c *action.Call, tx *store.Tx) (io.ReadCloser, error) {
 }
 
 // HasRemote reports whether there is a remote from which a fresh clone could get the log.
-func HasRemote(c *action.Call) bool {
-	_, err := remoteOf(c, "")
+func HasRemote(ctx context.Context, ws *workspace.Workspace) bool {
+	_, err := remoteOf(ctx, ws, "")
 	return err == nil
 }
 
 // ProveClone fetches the log into an empty repository and store, and compares its state with this one's, private records apart.
-func ProveClone(c *action.Call) (string, error) {
-	remote, err := remoteOf(c, "")
+func ProveClone(ctx context.Context, ws *workspace.Workspace) (string, error) {
+	remote, err := remoteOf(ctx, ws, "")
 	if err != nil {
 		return "", err
 	}
@@ -62,33 +63,33 @@ func ProveClone(c *action.Call) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	if remote.Repo, err = emptyTwin(c, remote.Name, dir); err != nil {
+	if remote.Repo, err = emptyTwin(ctx, ws.Repo, remote.Name, dir); err != nil {
 		return "", err
 	}
-	tip, err := remote.Fetch(c.Ctx)
+	tip, err := remote.Fetch(ctx)
 	if err != nil {
 		return "", err
 	} else if tip == "" {
 		return "", fault.New(fault.NotFound, "%s has no log, so a fresh clone would start empty", remote.Name).WithHint("`belay sync` publishes it.")
 	}
-	return prove(c, "a fresh clone of "+remote.Name, "Run `belay sync`.", false, func(_, scratch *store.Tx) error {
-		_, err := replica.Load(c.Ctx, scratch, remote, tip)
+	return prove(ctx, ws, "a fresh clone of "+remote.Name, "Run `belay sync`.", false, func(_, scratch *store.Tx) error {
+		_, err := replica.Load(ctx, scratch, remote, tip)
 		return err
 	})
 }
 
 // emptyTwin makes a repository that has none of this one's objects, and reaches its remote in the same way.
-func emptyTwin(c *action.Call, remote, dir string) (git.Repo, error) {
-	format, formatErr := git.Run(c.Ctx, c.Repo.Root, "rev-parse", "--show-object-format")
-	url, urlErr := git.Run(c.Ctx, c.Repo.Root, "remote", "get-url", "--", remote)
+func emptyTwin(ctx context.Context, repo git.Repo, remote, dir string) (git.Repo, error) {
+	format, formatErr := git.Run(ctx, repo.Root, "rev-parse", "--show-object-format")
+	url, urlErr := git.Run(ctx, repo.Root, "remote", "get-url", "--", remote)
 	if err := cmp.Or(formatErr, urlErr); err != nil {
 		return git.Repo{}, err
 	}
 	address := string(bytes.TrimSpace(url))
-	if isFolder(c.Repo.Path(address)) { // a relative path
-		address = c.Repo.Path(address)
+	if isFolder(repo.Path(address)) { // a relative path
+		address = repo.Path(address)
 	}
-	settings, _ := git.Run(c.Ctx, c.Repo.Root, "config", "--local", "--includes", "--null", "--get-regexp", `^(http\.|credential\.|core\.sshcommand)`) // there may be none
+	settings, _ := git.Run(ctx, repo.Root, "config", "--local", "--includes", "--null", "--get-regexp", `^(http\.|credential\.|core\.sshcommand)`) // there may be none
 	commands := [][]string{{"init", "--quiet", "--template=", "--object-format=" + string(bytes.TrimSpace(format))}, {"remote", "add", "--", remote, address}}
 	for setting := range bytes.SplitSeq(settings, []byte{0}) {
 		if name, value, ok := bytes.Cut(setting, []byte("\n")); ok {
@@ -96,7 +97,7 @@ func emptyTwin(c *action.Call, remote, dir string) (git.Repo, error) {
 		}
 	}
 	for _, args := range commands {
-		if _, err := git.Run(c.Ctx, dir, args...); err != nil {
+		if _, err := git.Run(ctx, dir, args...); err != nil {
 			return git.Repo{}, err
 		}
 	}
@@ -104,10 +105,10 @@ func emptyTwin(c *action.Call, remote, dir string) (git.Repo, error) {
 }
 
 // prove fills one scratch store from a copy of the log, and another from this store's own ops.
-func prove(c *action.Call, what, remedy string, private bool, fill func(mine, scratch *store.Tx) error) (detail string, err error) {
-	err = c.View(func(mine *store.Tx) error {
+func prove(ctx context.Context, ws *workspace.Workspace, what, remedy string, private bool, fill func(mine, scratch *store.Tx) error) (detail string, err error) {
+	err = ws.View(ctx, func(mine *store.Tx) error {
 		lacks := 0
-		got, err := digestOf(c, func(scratch *store.Tx) error {
+		got, err := digestOf(ctx, ws, func(scratch *store.Tx) error {
 			if err := fill(mine, scratch); err != nil {
 				return err
 			}
@@ -124,7 +125,7 @@ func prove(c *action.Call, what, remedy string, private bool, fill func(mine, sc
 		}
 		want, err := mine.Digest()
 		if got != want && !private && err == nil {
-			want, err = digestOf(c, func(scratch *store.Tx) error {
+			want, err = digestOf(ctx, ws, func(scratch *store.Tx) error {
 				return mine.Lines(func(l store.Line) (err error) {
 					if !l.Private {
 						_, err = scratch.Ingest(l.Bytes)
@@ -145,13 +146,13 @@ func prove(c *action.Call, what, remedy string, private bool, fill func(mine, sc
 	return detail, err
 }
 
-func digestOf(c *action.Call, fill func(*store.Tx) error) (digest string, err error) {
-	scratch, discard, err := store.Scratch(c.Ctx, c.ProjectID())
+func digestOf(ctx context.Context, ws *workspace.Workspace, fill func(*store.Tx) error) (digest string, err error) {
+	scratch, discard, err := store.Scratch(ctx, ws.ProjectID())
 	if err != nil {
 		return "", err
 	}
 	defer discard()
-	err = scratch.Update(c.Ctx, store.Writer{Actor: c.Caller.Actor, DryRun: true}, func(tx *store.Tx) (err error) {
+	err = scratch.Update(ctx, store.Writer{Actor: ws.Caller.Actor, DryRun: true}, func(tx *store.Tx) (err error) {
 		if err = fill(tx); err == nil {
 			digest, err = tx.Digest()
 		}

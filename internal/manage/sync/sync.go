@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/projects"
@@ -51,12 +52,12 @@ func (s synced) Print(p *term.Page) {
 }
 
 // remoteOf takes only a remote that the clone has, so that no caller can send the log elsewhere.
-func remoteOf(c *action.Call, name string) (replica.Remote, error) {
-	r := replica.Remote{Repo: c.Repo, Name: cmp.Or(name, c.Config.Sync.Remote), Ref: cmp.Or(c.Config.Sync.Ref, replica.DefaultRef)}
-	if c.Nested != "" && c.Config.Sync.Ref == "" {
-		r.Ref = "refs/belay/projects/" + fsx.Sum([]byte(c.Config.Project))[:store.IDLength]
+func remoteOf(ctx context.Context, ws *workspace.Workspace, name string) (replica.Remote, error) {
+	r := replica.Remote{Repo: ws.Repo, Name: cmp.Or(name, ws.Config.Sync.Remote), Ref: cmp.Or(ws.Config.Sync.Ref, replica.DefaultRef)}
+	if ws.Nested != "" && ws.Config.Sync.Ref == "" {
+		r.Ref = "refs/belay/projects/" + fsx.Sum([]byte(ws.Config.Project))[:store.IDLength]
 	}
-	names, err := c.Repo.Remotes(c.Ctx)
+	names, err := ws.Repo.Remotes(ctx)
 	if err == nil && !slices.Contains(names, r.Name) {
 		err = fault.New(fault.NotFound, "this clone has no remote %s%s", schema.Quote(r.Name), text.Suggest(r.Name, names)).WithHint("`git remote -v` lists them.")
 	}
@@ -64,21 +65,21 @@ func remoteOf(c *action.Call, name string) (replica.Remote, error) {
 }
 
 func syncAction(c *action.Call, in syncInput) (synced, error) {
-	remote, err := remoteOf(c, in.Remote)
+	remote, err := remoteOf(c.Ctx, c.Workspace, in.Remote)
 	if err != nil {
 		return synced{}, err
 	}
-	return syncWith(c, replica.Sync{Remote: remote, MayCreate: true, Restore: in.Restore}, in.Timeout)
+	return syncWith(c.Ctx, c.Workspace, replica.Sync{Remote: remote, MayCreate: true, Restore: in.Restore}, in.Timeout)
 }
 
 // InHook syncs as a session starts or ends, if the settings ask for that. It never creates the log.
-func InHook(c *action.Call) error {
-	if !c.Config.Sync.Hooks {
+func InHook(ctx context.Context, ws *workspace.Workspace) error {
+	if !ws.Config.Sync.Hooks {
 		return nil
 	}
-	remote, err := remoteOf(c, "")
+	remote, err := remoteOf(ctx, ws, "")
 	if err == nil {
-		_, err = syncWith(c, replica.Sync{Remote: remote}, c.Config.Sync.Deadline)
+		_, err = syncWith(ctx, ws, replica.Sync{Remote: remote}, ws.Config.Sync.Deadline)
 	}
 	if errors.Is(err, replica.ErrNoLog) {
 		return fault.New(fault.NotFound, "%s has no log yet; the first `belay sync` publishes it", remote.Name)
@@ -86,32 +87,32 @@ func InHook(c *action.Call) error {
 	return err
 }
 
-func syncWith(c *action.Call, s replica.Sync, limit time.Duration) (synced, error) {
-	ctx, cancel := context.WithTimeout(c.Ctx, limit)
+func syncWith(ctx context.Context, ws *workspace.Workspace, s replica.Sync, limit time.Duration) (synced, error) {
+	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	s.Store, s.Writer, s.Around = c.Store, c.Writer(), newLosers(c).tell
-	report, err := s.Run(ctx)
-	if err != nil && ctx.Err() != nil && c.Ctx.Err() == nil {
+	s.Store, s.Writer, s.Around = ws.Store, ws.Writer(ctx), newLosers(ctx, ws).tell
+	report, err := s.Run(bounded)
+	if err != nil && bounded.Err() != nil && ctx.Err() == nil {
 		err = fault.New(fault.Unreachable, "the sync with %s was not done after %s", s.Remote.Name, limit).WithHint("Nothing is lost. Run `belay sync` again.")
 	}
 	out := synced{s.Remote.Name, s.Remote.Ref, report.Received, report.Sent, report.Created, report.Rewritten, 0, append([]string{}, report.Quarantined...)}
 	for _, why := range out.Quarantined {
-		c.Warn("a segment was quarantined: %s", why)
+		ws.Warn("a segment was quarantined: %s", why)
 	}
-	if err == nil && report.Received > 0 && !c.DryRun {
-		projects.Refresh(c)
+	if err == nil && report.Received > 0 && !ws.DryRun {
+		projects.Refresh(ctx, ws)
 	}
 	if err != nil && report.Received > 0 {
-		c.Warn("%s came in before that", text.Count(report.Received, "op"))
+		ws.Warn("%s came in before that", text.Count(report.Received, "op"))
 	}
-	err = cmp.Or(err, c.View(func(tx *store.Tx) (err error) {
+	err = cmp.Or(err, ws.View(ctx, func(tx *store.Tx) (err error) {
 		if out.Conflicts, _, err = tx.Count(store.InConflict()); err != nil {
 			return err
 		}
 		asides, err := tx.Unapplied()
 		for _, a := range asides {
 			if a.Reason != store.Quarantined || len(out.Quarantined) == 0 {
-				c.Warn("%s", Explain(a))
+				ws.Warn("%s", Explain(a))
 			}
 		}
 		return err

@@ -63,7 +63,7 @@ func (c command) Print(p *term.Page) {
 }
 
 func approve(c *action.Call, in trustInput) (list action.List[command], err error) {
-	programs, recipeErr := mission.Programs(c, in.Recipe)
+	programs, recipeErr := mission.Programs(c.Ctx, c.Workspace, in.Recipe)
 	if recipeErr != nil && !in.Revoke { // a broken recipe must not keep its approvals
 		return list, recipeErr
 	}
@@ -81,7 +81,7 @@ func approve(c *action.Call, in trustInput) (list action.List[command], err erro
 	case in.Yes || in.Revoke:
 	case len(waiting) == 0:
 		return list, nil
-	case !c.Caller.Person || c.Ask == nil || !c.Ask("These would run with your rights, on code that agents write:\n"+strings.Join(waiting, "\n")+"\nTrust them?"):
+	case !c.Caller.Person || !c.Confirm("These would run with your rights, on code that agents write:\n"+strings.Join(waiting, "\n")+"\nTrust them?"):
 		c.Warn("nothing was approved; a person does that with `belay trust`, on a terminal or with --yes")
 		return list, nil
 	}

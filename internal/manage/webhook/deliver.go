@@ -20,6 +20,7 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -36,25 +37,26 @@ const (
 )
 
 // Serve delivers until the call ends, to each receiver apart so that a slow one holds up no other.
-func Serve(c *action.Call, failed func(error)) {
+func Serve(ctx context.Context, ws *workspace.Workspace, failed func(error)) {
 	var (
 		all  sync.WaitGroup
 		busy sync.Map
 	)
 	defer all.Wait()
-	for c.Ctx.Err() == nil {
-		for _, name := range names(c.Repo) {
+	for ctx.Err() == nil {
+		for _, name := range names(ws.Repo) {
 			if _, taken := busy.LoadOrStore(name, true); !taken {
 				all.Go(func() {
 					defer busy.Delete(name)
-					if err := drain(c.Copy(c.Ctx), name, false); err != nil && c.Ctx.Err() == nil && !fault.Is(err, fault.Locked) {
+					own := action.Shim(ctx, ws).Copy(ctx)
+					if err := drain(own.Ctx, own.Workspace, name, false); err != nil && ctx.Err() == nil && !fault.Is(err, fault.Locked) {
 						failed(err)
 					}
 				})
 			}
 		}
 		select {
-		case <-c.Ctx.Done():
+		case <-ctx.Done():
 		case <-time.After(time.Second / 2): // which is also how events come to be batched
 		}
 	}
@@ -64,7 +66,7 @@ func deliverNow(c *action.Call, in action.Paging) (action.List[standing], error)
 	var failure error
 	for _, name := range names(c.Repo) {
 		if !c.DryRun {
-			failure = cmp.Or(failure, drain(c, name, true))
+			failure = cmp.Or(failure, drain(c.Ctx, c.Workspace, name, true))
 		}
 	}
 	out, err := action.Reading(list)(c, in)
@@ -75,37 +77,37 @@ func deliverNow(c *action.Call, in action.Paging) (action.List[standing], error)
 }
 
 // drain moves a webhook on only once its receiver has said yes, so an event may come twice, but is never lost.
-func drain(c *action.Call, name string, now bool) (err error) {
+func drain(ctx context.Context, ws *workspace.Workspace, name string, now bool) (err error) {
 	for more := true; more && err == nil; {
-		err = alone(c, name, map[bool]time.Duration{true: 2 * sendLimit}[now], func() error {
-			w, err := read(c.Repo, name)
+		err = alone(ctx, ws.Repo, name, map[bool]time.Duration{true: 2 * sendLimit}[now], func() error {
+			w, err := read(ws.Repo, name)
 			if more = false; err != nil || !now && time.Now().Before(w.RetryAt) {
 				return err
 			}
-			next, events, err := w.next(c)
+			next, events, err := w.next(ctx, ws)
 			if more = next.After != w.After || next.Sent != w.Sent; !more || err != nil {
 				return err
 			} else if len(events) > 0 {
-				err = w.send(c, events)
+				err = w.send(ctx, ws, events)
 			}
 			if next.Failures, next.Fault, next.RetryAt = 0, "", (time.Time{}); err == nil {
-				return next.save(c.Repo)
+				return next.save(ws.Repo)
 			}
 			w.Failures, w.Fault = w.Failures+1, text.Clip(text.Line(err.Error()), 300)
 			w.RetryAt = time.Now().Add(min(time.Second<<min(w.Failures-1, 20), maxBackoff))
-			return cmp.Or(w.save(c.Repo), error(fault.New(fault.Unreachable, "the webhook %s was not delivered: %s", name, w.Fault).WithHint("Nothing is lost. It is tried again.")))
+			return cmp.Or(w.save(ws.Repo), error(fault.New(fault.Unreachable, "the webhook %s was not delivered: %s", name, w.Fault).WithHint("Nothing is lost. It is tried again.")))
 		})
 	}
 	return err
 }
 
 // next returns the next batch, and the webhook as it is once that has been sent.
-func (w webhook) next(c *action.Call) (_ webhook, batch []Event, err error) {
+func (w webhook) next(ctx context.Context, ws *workspace.Workspace) (_ webhook, batch []Event, err error) {
 	room := map[bool]int{true: batchSize, false: 1}[w.Format == standard]
-	err = c.View(func(tx *store.Tx) error {
+	err = ws.View(ctx, func(tx *store.Tx) error {
 		ops, err := tx.OpsAfter(w.After, batchSize)
 		for _, op := range ops {
-			events, err := eventsOf(tx, c.ProjectID(), op)
+			events, err := eventsOf(tx, ws.ProjectID(), op)
 			if err != nil {
 				return err
 			}
@@ -149,17 +151,17 @@ type wakeCall struct {
 	Wake    bool              `json:"wake"`
 }
 
-func (w webhook) send(c *action.Call, events []Event) error {
+func (w webhook) send(ctx context.Context, ws *workspace.Workspace, events []Event) error {
 	e, last := events[0], events[len(events)-1]
 	switch w.Format {
 	case project:
-		return w.wake(c, e)
+		return w.wake(ctx, ws, e)
 	case slack:
-		return w.ask(c.Ctx, e)
+		return w.ask(ctx, e)
 	case agentWake:
 		kind := map[bool]string{true: "note-change", false: e.Type}[e.record.Kind.Family == record.Notes]
 		body, _ := json.Marshal(wakeCall{0, e.ID, w.Name, kind, e.String(), map[string]string{"type": e.Type, "project": e.Project, "record": e.Record}, e.wakes()}) // it always encodes
-		return w.post(c.Ctx, body, "X-AgentWake-Source", w.Name, "X-AgentWake-Event-Id", e.ID, "X-AgentWake-Signature", "sha256="+mac(w.Secret, string(body)))
+		return w.post(ctx, body, "X-AgentWake-Source", w.Name, "X-AgentWake-Event-Id", e.ID, "X-AgentWake-Signature", "sha256="+mac(w.Secret, string(body)))
 	}
 	message := batch{Type: "belay.events", Timestamp: last.At}
 	message.Data.Events = events
@@ -173,7 +175,7 @@ func (w webhook) send(c *action.Call, events []Event) error {
 	if err != nil {
 		return err
 	}
-	return w.post(c.Ctx, body, webhooks.HeaderWebhookID, id, webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10), webhooks.HeaderWebhookSignature, signature)
+	return w.post(ctx, body, webhooks.HeaderWebhookID, id, webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10), webhooks.HeaderWebhookSignature, signature)
 }
 
 // post follows no redirect, and names no address in its error.
@@ -201,23 +203,23 @@ func (w webhook) post(ctx context.Context, body []byte, headers ...string) error
 }
 
 // wake mails whoever works in a linked project of a request, or of a task that one of theirs comes after. The mail's ref keeps it single.
-func (w webhook) wake(c *action.Call, e Event) error {
+func (w webhook) wake(ctx context.Context, ws *workspace.Workspace, e Event) error {
 	if !e.wakes() {
 		return nil
 	}
-	l, err := projects.Find(c, w.To)
+	l, err := ws.FindLink(ctx, w.To)
 	if err != nil {
 		return err
 	}
-	return c.Visit(l, func(other *action.Call) error {
-		projects.Refresh(other)
-		return other.Update(func(tx *store.Tx) error {
+	return action.Shim(ctx, ws).VisitCall(l, func(other *action.Call) error {
+		projects.Refresh(other.Ctx, other.Workspace)
+		return other.Update(other.Ctx, func(tx *store.Tx) error {
 			sent, err := tx.First(store.Query{Where: "ref = ?", Args: []any{e.ID}})
 			waiting, waitingErr := tx.Sources(e.Record, record.After)
 			if err := cmp.Or(err, waitingErr); err != nil || sent != nil || e.Type != requested && len(waiting) == 0 {
 				return err
 			}
-			letter := mail.Letter{To: mail.Anyone, Body: "In the project " + other.NameOf(e.Project) + ", " + e.String()}
+			letter := mail.Letter{To: mail.Anyone, Body: "In the project " + other.NameOf(other.Ctx, e.Project) + ", " + e.String()}
 			if len(waiting) > 0 {
 				letter.Task, letter.Body = waiting[0], letter.Body+"\nTask "+record.Short(waiting[0])+" comes after it."
 			}

@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -137,7 +139,7 @@ func digest(c *action.Call, in digestInput) (digested, error) {
 		spoken.WriteString("Nothing has happened.\n")
 	}
 	if out.Markdown = written.String(); err == nil && in.Audio != "" {
-		out.Audio, err = speak(c, spoken.String(), in.Audio)
+		out.Audio, err = speak(c.Ctx, c.Origin, spoken.String(), in.Audio)
 	}
 	return out, err
 }
@@ -147,9 +149,9 @@ func speakable(s string) string {
 	return strings.NewReplacer("[", " ", "]", " ", "<", " ", ">", " ").Replace(text.Line(s))
 }
 
-func speak(c *action.Call, words, path string) (name string, err error) {
+func speak(ctx context.Context, origin workspace.Origin, words, path string) (name string, err error) {
 	user, err := config.LoadUser()
-	name, pathErr := c.Locate("audio", path)
+	name, pathErr := origin.Locate("audio", path)
 	command := slices.Clone(user.Digest.Speak)
 	switch _, absent := os.Lstat(name); {
 	case cmp.Or(err, pathErr) != nil:
@@ -167,7 +169,7 @@ func speak(c *action.Call, words, path string) (name string, err error) {
 	defer os.RemoveAll(dir)
 	scratch := filepath.Join(dir, filepath.Base(name))
 	command[slices.Index(command, "{file}")] = scratch
-	out, err := proc.Command{Args: command, Env: os.Environ(), Input: []byte(words), Timeout: 5 * time.Minute, Keep: 300}.Run(c.Ctx)
+	out, err := proc.Command{Args: command, Env: os.Environ(), Input: []byte(words), Timeout: 5 * time.Minute, Keep: 300}.Run(ctx)
 	sound, _ := os.ReadFile(scratch) // then there is none
 	if err != nil || out.Exit != 0 || len(sound) == 0 {
 		return "", fault.New(fault.Failed, "%s made no audio: %s", command[0], cmp.Or(text.Line(string(out.Output)), fmt.Sprint(cmp.Or(err, fmt.Errorf("status %d", out.Exit))))).WithHint("Check speak under [digest] in your own settings.")

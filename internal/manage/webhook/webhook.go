@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/base64"
 	"encoding/json"
@@ -21,7 +22,6 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/manage/projects"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -106,8 +106,8 @@ func (w webhook) save(repo git.Repo) error {
 }
 
 // alone keeps those who change a webhook's file apart.
-func alone(c *action.Call, name string, patience time.Duration, fn func() error) error {
-	unlock, err := fsx.Lock(c.Ctx, statedir.Of(c.Repo).WebhookLock(name), fsx.For(patience))
+func alone(ctx context.Context, repo git.Repo, name string, patience time.Duration, fn func() error) error {
+	unlock, err := fsx.Lock(ctx, statedir.Of(repo).WebhookLock(name), fsx.For(patience))
 	if errors.Is(err, fsx.ErrBusy) {
 		return fault.New(fault.Locked, "another process is delivering to %s", name).WithHint("Try again.")
 	}
@@ -197,17 +197,17 @@ func (in *addInput) Check(issues *fault.Issues) {
 func add(c *action.Call, in addInput) (out standing, err error) {
 	w := webhook{Name: strings.ToLower(in.Name), To: in.To, Format: in.Format, Events: in.Events, Secret: in.Secret, People: in.People}
 	if w.Format == project {
-		if _, err := projects.Find(c, w.To); err != nil {
+		if _, err := c.FindLink(c.Ctx, w.To); err != nil {
 			return out, err
 		}
 	} else if w.Secret == "" {
 		w.Secret = "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()))
 	}
-	err = alone(c, w.Name, sendLimit, func() error {
+	err = alone(c.Ctx, c.Repo, w.Name, sendLimit, func() error {
 		if slices.Contains(names(c.Repo), w.Name) {
 			return fault.New(fault.Conflict, "there is a webhook %s already", w.Name).WithHint("Remove it first.")
 		}
-		err := c.View(func(tx *store.Tx) error {
+		err := c.View(c.Ctx, func(tx *store.Tx) error {
 			err := tx.Back("", func(op *oplog.Op) bool { w.After = op.ID; return true })
 			out, _ = w.standing(tx) // Back has read the log
 			return err
@@ -240,7 +240,7 @@ type removed nameInput
 func (r removed) Print(p *term.Page) { p.Line("The webhook %s is removed.", r.Name) }
 
 func remove(c *action.Call, in nameInput) (removed, error) {
-	return removed(in), alone(c, in.Name, 2*sendLimit, func() error {
+	return removed(in), alone(c.Ctx, c.Repo, in.Name, 2*sendLimit, func() error {
 		if _, err := read(c.Repo, in.Name); fault.Is(err, fault.NotFound) || c.DryRun {
 			return err
 		}

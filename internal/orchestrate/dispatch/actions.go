@@ -37,8 +37,8 @@ func Actions() []*action.Action {
 // atHome keeps an action that starts, stops or deletes something out of linked projects.
 func atHome[In any, Out term.Printer](run func(*action.Call, In) (Out, error)) func(*action.Call, In) (Out, error) {
 	return func(c *action.Call, in In) (out Out, err error) {
-		if c.Abroad {
-			return out, fault.New(fault.Refused, "into a linked project, dispatch only writes to the inbox").WithHint("Someone in that project runs %s there.", c.Action)
+		if c.InLinked {
+			return out, fault.New(fault.Refused, "into a linked project, dispatch only writes to the inbox").WithHint("Someone in that project runs %s there.", c.Terms.Action)
 		}
 		return run(c, in)
 	}

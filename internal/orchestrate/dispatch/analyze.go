@@ -2,11 +2,13 @@ package dispatch
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -104,21 +106,21 @@ func analyze(c *action.Call, tx *store.Tx, in analyzeInput) (a analysis, err err
 	if err != nil {
 		return a, err
 	}
-	if a, err = sortOut(c, tx, tasks, func(*record.Record) bool { return true }); err != nil {
+	if a, err = sortOut(c.Ctx, c.Workspace, tx, tasks, func(*record.Record) bool { return true }); err != nil {
 		return a, err
 	}
 	for _, group := range []*[]placed{&a.Ready, &a.Running, &a.Blocked, &a.InReview, &a.Finished} {
 		a.Cut, *group = a.Cut || len(*group) > in.Limit, append([]placed{}, (*group)[:min(len(*group), in.Limit)]...)
 	}
 	a.Parallel = append([]string{}, a.Parallel[:min(len(a.Parallel), in.Limit)]...)
-	a.Collisions, err = collisions(c, tx)
+	a.Collisions, err = collisions(c.Ctx, c.Workspace, tx)
 	return a, err
 }
 
 // sortOut groups tasks by what can be done with them now. Of the ready ones, only those that will be tried hold others back.
-func sortOut(c *action.Call, tx *store.Tx, tasks []*record.Record, willTry func(*record.Record) bool) (a analysis, err error) {
+func sortOut(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, tasks []*record.Record, willTry func(*record.Record) bool) (a analysis, err error) {
 	for _, task := range tasks {
-		group, why, err := a.groupOf(c, tx, task)
+		group, why, err := a.groupOf(ctx, ws, tx, task)
 		if err != nil {
 			return a, err
 		}
@@ -131,7 +133,7 @@ func sortOut(c *action.Call, tx *store.Tx, tasks []*record.Record, willTry func(
 			coming = append(coming, t.task)
 		}
 	}
-	overlap := glob.Overlapper(os.DirFS(c.Repo.Root))
+	overlap := glob.Overlapper(os.DirFS(ws.Repo.Root))
 	for i, t := range a.Ready {
 		if a.Ready[i].Why = heldBack(t.task, coming, busy, overlap); a.Ready[i].Why == "" && willTry(t.task) {
 			a.Parallel, busy = append(a.Parallel, t.ID), append(busy, t.task)
@@ -143,10 +145,10 @@ func sortOut(c *action.Call, tx *store.Tx, tasks []*record.Record, willTry func(
 	return a, err
 }
 
-func (a *analysis) groupOf(c *action.Call, tx *store.Tx, task *record.Record) (group *[]placed, why string, err error) {
+func (a *analysis) groupOf(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record) (group *[]placed, why string, err error) {
 	switch held, live := task.LiveClaim(tx.Now); {
 	case record.Task.Finished(task.Standing()):
-		l, err := worktree.Of(c, tx, task.ID)
+		l, err := worktree.Of(ws, tx, task.ID)
 		if l != nil && task.Standing() == record.Done {
 			why = "not landed yet"
 		}
@@ -163,14 +165,14 @@ func (a *analysis) groupOf(c *action.Call, tx *store.Tx, task *record.Record) (g
 	if mission, err := missionOn(tx, task); mission != nil || err != nil {
 		return &a.Running, "held by mission " + record.Short(cmp.Or(mission, task).ID), err
 	}
-	if why, err = waitingFor(c, tx, task); why != "" {
+	if why, err = waitingFor(ctx, ws, tx, task); why != "" {
 		return &a.Blocked, why, err
 	}
 	return &a.Ready, "", err
 }
 
 // waitingFor names the prerequisites that a lane cannot start on yet. One that has passed its review will do, since the new lane starts from its work.
-func waitingFor(c *action.Call, tx *store.Tx, task *record.Record) (string, error) {
+func waitingFor(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record) (string, error) {
 	if len(task.List(record.After)) == 0 {
 		return "", nil
 	}
@@ -178,13 +180,13 @@ func waitingFor(c *action.Call, tx *store.Tx, task *record.Record) (string, erro
 	var names []string
 	for _, id := range ids {
 		first, err := tx.Load(id)
-		l, laneErr := worktree.Of(c, tx, id)
+		l, laneErr := worktree.Of(ws, tx, id)
 		if err := cmp.Or(err, laneErr); err != nil {
 			return "", err
 		}
 		if first == nil {
 			names = append(names, record.Short(id)+", missing")
-		} else if lapsed, _ := review.Stale(c, tx, first); l == nil || first.Standing() != record.InHumanReview || lapsed { // Load has read the store
+		} else if lapsed, _ := review.Stale(ctx, ws, tx, first); l == nil || first.Standing() != record.InHumanReview || lapsed { // Load has read the store
 			names = append(names, fmt.Sprintf("%s, %s", first.Item(tx.Now), first.StatusAt(tx.Now)))
 		}
 	}

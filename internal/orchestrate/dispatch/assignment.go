@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/harness"
@@ -19,6 +21,7 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -92,12 +95,12 @@ func (a Assignment) Print(p *term.Page) {
 }
 
 // Of reads an assignment.
-func Of(c *action.Call, tx *store.Tx, r *record.Record) Assignment {
+func Of(ws *workspace.Workspace, tx *store.Tx, r *record.Record) Assignment {
 	a := Assignment{Item: r.Item(tx.Now), Task: r.Get(record.ForTask), Intent: Intent(r.Get(record.Intent)), Attempt: r.Int(record.Attempt), At: r.CreatedAt(), Summary: r.Get(record.Summary), record: r}
 	_ = cmp.Or(r.Decode(record.Order, &a.order), r.Decode(record.Worker, &a.actor), r.Decode(record.Usage, &a.Usage)) // a purge may have erased them
 	a.Worker, a.Agent = a.order.To, a.actor.Name
-	if name := r.Get(record.Worktree); name != "" && a.isOf(c) {
-		a.Worktree = worktree.Place(c.Repo, filepath.Base(name))
+	if name := r.Get(record.Worktree); name != "" && a.isOf(ws) {
+		a.Worktree = worktree.Place(ws.Repo, filepath.Base(name))
 		if a.isLive() {
 			a.Brief, a.Result = filepath.Join(a.Worktree, worktree.Exchange, briefFile), a.resultFile()
 		}
@@ -105,11 +108,11 @@ func Of(c *action.Call, tx *store.Tx, r *record.Record) Assignment {
 	return a
 }
 
-func load(c *action.Call, id string) (a Assignment, err error) {
-	err = c.View(func(tx *store.Tx) error {
+func load(ctx context.Context, ws *workspace.Workspace, id string) (a Assignment, err error) {
+	err = ws.View(ctx, func(tx *store.Tx) error {
 		r, err := find(tx, id)
 		if err == nil {
-			a = Of(c, tx, r)
+			a = Of(ws, tx, r)
 		}
 		return err
 	})
@@ -128,11 +131,11 @@ func find(tx *store.Tx, id string) (*record.Record, error) {
 }
 
 // Live returns the assignments that have not ended, oldest first.
-func Live(c *action.Call, tx *store.Tx) (live []Assignment, err error) {
+func Live(ws *workspace.Workspace, tx *store.Tx) (live []Assignment, err error) {
 	records, err := tx.Records(store.Of(record.Assignment, record.Offered, record.Running))
 	for _, r := range records {
 		// Another clone's may never be heard of again.
-		if a := Of(c, tx, r); a.isOf(c) || !a.isOverdue(tx.Now) {
+		if a := Of(ws, tx, r); a.isOf(ws) || !a.isOverdue(tx.Now) {
 			live = append(live, a)
 		}
 	}
@@ -144,7 +147,7 @@ func (a Assignment) Actor() oplog.Actor { return a.actor }
 
 func (a Assignment) isLive() bool { return !record.Assignment.Finished(a.Status) }
 
-func (a Assignment) isOf(c *action.Call) bool { return a.record.Get(record.Clone) == c.Clone }
+func (a Assignment) isOf(ws *workspace.Workspace) bool { return a.record.Get(record.Clone) == ws.Clone }
 
 // grace is the time for a checkout before a worker's own, and for the checks after it.
 const grace = 5 * time.Minute
@@ -157,13 +160,13 @@ func (a Assignment) isOverdue(now time.Time) bool {
 func (a Assignment) excludes() bool { return a.Intent == Assign || a.Intent == Review }
 
 // folder has an assignment's brief, log and result.
-func folder(c *action.Call, id string) string {
-	return statedir.Of(c.Repo).Run(id)
+func folder(repo git.Repo, id string) string {
+	return statedir.Of(repo).Run(id)
 }
 
 // watch takes the lock that says that some process looks after an assignment. Without it, a running one has lost its dispatcher.
-func watch(c *action.Call, id string, patience time.Duration) (unlock func(), err error) {
-	return fsx.Lock(c.Ctx, statedir.Of(c.Repo).RunLock(id), fsx.For(patience))
+func watch(ctx context.Context, repo git.Repo, id string, patience time.Duration) (unlock func(), err error) {
+	return fsx.Lock(ctx, statedir.Of(repo).RunLock(id), fsx.For(patience))
 }
 
 func (a Assignment) place() agent.Station {
@@ -171,11 +174,11 @@ func (a Assignment) place() agent.Station {
 }
 
 // asWorker returns a call on which the assignment's worker acts.
-func (a Assignment) asWorker(c *action.Call) *action.Call {
-	own := c.Copy(c.Ctx)
-	own.Caller = a.place().Admit(action.Caller{})
-	if repo, ok := c.Repo.Sibling(a.record.Get(record.Worktree)); ok && a.Worktree != "" {
-		own.Repo, own.Dir = repo, repo.Root
+func (a Assignment) asWorker(ctx context.Context, ws *workspace.Workspace) *action.Call {
+	own := action.Shim(ctx, ws).Copy(ctx)
+	own.Caller = a.place().Admit(workspace.Caller{})
+	if repo, ok := ws.Repo.Sibling(a.record.Get(record.Worktree)); ok && a.Worktree != "" {
+		own.Repo, own.Origin.Dir = repo, repo.Root
 	}
 	return own
 }
@@ -189,13 +192,13 @@ type job struct {
 	order    order
 }
 
-func (j job) draft(c *action.Call, tx *store.Tx) *record.Draft {
+func (j job) draft(ws *workspace.Workspace, tx *store.Tx) *record.Draft {
 	d := tx.Create(record.Assignment)
 	actor := j.worker.Actor(d.Base.ID)
 	j.order.To = j.worker.Name
 	d.Set(record.Status, record.Offered)
 	d.Set(record.Intent, string(j.intent))
-	d.Set(record.Clone, c.Clone)
+	d.Set(record.Clone, ws.Clone)
 	d.SetJSON(record.Order, j.order)
 	d.SetJSON(record.Worker, actor)
 	d.Add(record.Comments, "Offered to "+actor.Name+".")
@@ -203,8 +206,8 @@ func (j job) draft(c *action.Call, tx *store.Tx) *record.Draft {
 }
 
 // write makes the assignment, and for work on a task claims that in its worker's name.
-func (j job) write(c *action.Call, tx *store.Tx) (Assignment, error) {
-	d, attempt := j.draft(c, tx), 1
+func (j job) write(ws *workspace.Workspace, tx *store.Tx) (Assignment, error) {
+	d, attempt := j.draft(ws, tx), 1
 	d.SetText(cmp.Or(j.question, "The thread "+record.Short(j.order.Thread)))
 	if j.task != nil {
 		d.Set(record.ForTask, j.task.ID)
@@ -230,12 +233,12 @@ func (j job) write(c *action.Call, tx *store.Tx) (Assignment, error) {
 	if err != nil {
 		return Assignment{}, err
 	}
-	return Of(c, tx, r), nil
+	return Of(ws, tx, r), nil
 }
 
 // edit changes an assignment as it now is, and returns the result.
-func (a Assignment) edit(c *action.Call, change func(tx *store.Tx, d *record.Draft) error) (Assignment, error) {
-	err := c.Update(func(tx *store.Tx) error {
+func (a Assignment) edit(ctx context.Context, ws *workspace.Workspace, change func(tx *store.Tx, d *record.Draft) error) (Assignment, error) {
+	err := ws.Update(ctx, func(tx *store.Tx) error {
 		r, err := tx.Load(a.ID)
 		if err != nil {
 			return err
@@ -245,7 +248,7 @@ func (a Assignment) edit(c *action.Call, change func(tx *store.Tx, d *record.Dra
 			r, err = tx.Saved(d)
 		}
 		if err == nil {
-			a = Of(c, tx, r)
+			a = Of(ws, tx, r)
 		}
 		return err
 	})

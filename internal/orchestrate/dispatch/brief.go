@@ -91,6 +91,6 @@ func (s site) brief(c *action.Call, tx *store.Tx, a Assignment) (string, error) 
 			quote("The plan that the task is part of", plan.Get(record.Title)+"\n"+plan.Get(record.Body))
 		}
 	}
-	page, err := brief.For(c, tx, task, briefBudget)
+	page, err := brief.For(c.Ctx, c.Workspace, tx, task, briefBudget)
 	return b.String() + "\n" + page, err
 }

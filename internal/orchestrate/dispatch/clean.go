@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,9 +9,12 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
@@ -33,7 +37,7 @@ func (item cleaned) Print(p *term.Page) {
 }
 
 func (d desk) clean(c *action.Call, in cleanInput) (list action.List[cleaned], err error) {
-	if _, err := d.reap(c, "", false); err != nil {
+	if _, err := d.reap(c.Ctx, c.Workspace, "", false); err != nil {
 		return list, err
 	}
 	branches, err := c.Repo.Branches(c.Ctx, worktree.Prefix)
@@ -42,15 +46,15 @@ func (d desk) clean(c *action.Call, in cleanInput) (list action.List[cleaned], e
 	}
 	list.Items = []cleaned{}
 	var live []Assignment
-	err = c.View(func(tx *store.Tx) error {
-		lanes, err := worktree.Find(c, tx, store.Of(record.Lane))
+	err = c.View(c.Ctx, func(tx *store.Tx) error {
+		lanes, err := worktree.Find(c.Workspace, tx, store.Of(record.Lane))
 		if err == nil {
-			live, err = Live(c, tx)
+			live, err = Live(c.Workspace, tx)
 		}
 		for _, l := range lanes {
 			if err == nil && (l.Exists() || slices.Contains(branches, l.Branch)) {
 				item := cleaned{Lane: l, Outcome: "kept"}
-				item.Why, err = inUse(c, tx, l, live)
+				item.Why, err = inUse(c.Repo, tx, l, live)
 				list.Items = append(list.Items, item)
 			}
 		}
@@ -58,19 +62,19 @@ func (d desk) clean(c *action.Call, in cleanInput) (list action.List[cleaned], e
 	})
 	for i := range list.Items {
 		if item := &list.Items[i]; item.Why == "" && err == nil {
-			err = item.remove(c, in.Shelve)
+			err = item.remove(c.Ctx, c.Workspace, in.Shelve)
 		}
 	}
 	if list.Total = len(list.Items); err == nil && !c.DryRun {
-		pruneLogs(c, live)
+		pruneLogs(c.Repo, c.Config, live)
 	}
 	return list, err
 }
 
-func inUse(c *action.Call, tx *store.Tx, l worktree.Lane, live []Assignment) (why string, err error) {
+func inUse(repo git.Repo, tx *store.Tx, l worktree.Lane, live []Assignment) (why string, err error) {
 	task, err := tx.Load(l.Task)
 	switch {
-	case l.Worktree == c.Repo.Worktree:
+	case l.Worktree == repo.Worktree:
 		return "you are in it", err
 	case task == nil || l.Status != record.Active:
 		return "", err
@@ -88,15 +92,15 @@ func inUse(c *action.Call, tx *store.Tx, l worktree.Lane, live []Assignment) (wh
 }
 
 // remove keeps a lane that cannot be judged, and says why.
-func (item *cleaned) remove(c *action.Call, shelve bool) (err error) {
-	item.Why, err = item.Remove(c)
+func (item *cleaned) remove(ctx context.Context, ws *workspace.Workspace, shelve bool) (err error) {
+	item.Why, err = item.Remove(ctx, ws)
 	switch {
 	case err == nil && item.Why == "":
 		if item.Outcome = "removed"; item.Status == record.Active {
-			return c.Update(func(tx *store.Tx) error { return item.End(tx, record.Discarded, "") })
+			return ws.Update(ctx, func(tx *store.Tx) error { return item.End(tx, record.Discarded, "") })
 		}
 	case err == nil && shelve && item.Exists():
-		if err = item.Shelve(c); err == nil {
+		if err = item.Shelve(ctx, ws); err == nil {
 			item.Outcome, item.Why = "shelved", "all its work is on that branch"
 		}
 	case err == nil:
@@ -105,16 +109,16 @@ func (item *cleaned) remove(c *action.Call, shelve bool) (err error) {
 	if err != nil {
 		item.Why = err.Error()
 	}
-	return c.Ctx.Err()
+	return ctx.Err()
 }
 
 // pruneLogs keeps a run's brief and log for as long as the gate keeps its copies.
-func pruneLogs(c *action.Call, live []Assignment) {
-	entries, _ := os.ReadDir(statedir.Of(c.Repo).Runs()) // there may be none
+func pruneLogs(repo git.Repo, cfg config.Config, live []Assignment) {
+	entries, _ := os.ReadDir(statedir.Of(repo).Runs()) // there may be none
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err == nil && time.Since(info.ModTime()) > c.Config.Gate.Keep && !slices.ContainsFunc(live, func(a Assignment) bool { return a.ID == entry.Name() }) {
-			_ = os.RemoveAll(filepath.Join(statedir.Of(c.Repo).Runs(), entry.Name())) // or else the next clean-up does
+		if err == nil && time.Since(info.ModTime()) > cfg.Gate.Keep && !slices.ContainsFunc(live, func(a Assignment) bool { return a.ID == entry.Name() }) {
+			_ = os.RemoveAll(filepath.Join(statedir.Of(repo).Runs(), entry.Name())) // or else the next clean-up does
 		}
 	}
 }

@@ -2,11 +2,13 @@ package dispatch
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -42,25 +44,25 @@ type side struct {
 }
 
 // collisions tries each lane that is yet to land against the caller's branch and against the other lanes.
-func collisions(c *action.Call, tx *store.Tx) ([]collision, error) {
+func collisions(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) ([]collision, error) {
 	found := []collision{}
-	lanes, err := worktree.Find(c, tx, store.Of(record.Lane, record.Active))
-	head, headErr := c.Repo.Commit(c.Ctx, "HEAD")
+	lanes, err := worktree.Find(ws, tx, store.Of(record.Lane, record.Active))
+	head, headErr := ws.Repo.Commit(ctx, "HEAD")
 	if len(lanes) == 0 || err != nil || headErr != nil {
 		return found, err
 	}
-	sides := []side{{branch: c.Repo.Branch(), commit: head}}
+	sides := []side{{branch: ws.Repo.Branch(), commit: head}}
 	for _, l := range lanes {
-		s, err := sideOf(c, l, head)
+		s, err := sideOf(ctx, ws, l, head)
 		if err != nil {
-			c.Warn("%s was not tried against the other lanes: %v", l.Branch, err)
+			ws.Warn("%s was not tried against the other lanes: %v", l.Branch, err)
 			continue
 		}
 		for _, other := range sides {
 			if len(s.files) == 0 || other.task != "" && !slices.ContainsFunc(s.files, func(file string) bool { return slices.Contains(other.files, file) }) {
 				continue
 			}
-			_, places, err := merge(c, s, other)
+			_, places, err := merge(ctx, ws.Repo, s, other)
 			if found = append(found, places...); err != nil {
 				return found, err
 			}
@@ -70,22 +72,22 @@ func collisions(c *action.Call, tx *store.Tx) ([]collision, error) {
 	return found, nil
 }
 
-func sideOf(c *action.Call, l worktree.Lane, head string) (s side, err error) {
-	looking := c.Copy(c.Ctx)
+func sideOf(ctx context.Context, ws *workspace.Workspace, l worktree.Lane, head string) (s side, err error) {
+	looking := action.Shim(ctx, ws).Copy(ctx)
 	looking.DryRun = true
 	s = side{task: l.Task, branch: l.Branch}
-	if s.commit, err = l.Tip(looking); err != nil {
+	if s.commit, err = l.Tip(looking.Ctx, looking.Workspace); err != nil {
 		return s, err
 	}
-	fork, err := c.Repo.Fork(c.Ctx, head, s.commit)
+	fork, err := ws.Repo.Fork(ctx, head, s.commit)
 	if err == nil {
-		s.files, err = changed(c, fork, s.commit)
+		s.files, err = changed(ctx, ws.Repo, fork, s.commit)
 	}
 	return s, err
 }
 
-func changed(c *action.Call, from, to string) (files []string, err error) {
-	differences, err := c.Repo.Diff(c.Ctx, from, to)
+func changed(ctx context.Context, repo git.Repo, from, to string) (files []string, err error) {
+	differences, err := repo.Diff(ctx, from, to)
 	for _, d := range differences {
 		files = append(files, d.To.Path)
 	}
@@ -93,9 +95,9 @@ func changed(c *action.Call, from, to string) (files []string, err error) {
 }
 
 // merge returns the tree of two sides together, or else where they collide.
-func merge(c *action.Call, ours, theirs side) (tree string, places []collision, err error) {
-	tree, conflicts, err := c.Repo.Merge(c.Ctx, ours.commit, theirs.commit)
-	objects := c.Repo.Objects(c.Ctx)
+func merge(ctx context.Context, repo git.Repo, ours, theirs side) (tree string, places []collision, err error) {
+	tree, conflicts, err := repo.Merge(ctx, ours.commit, theirs.commit)
+	objects := repo.Objects(ctx)
 	defer objects.Close()
 	for _, path := range conflicts[:min(len(conflicts), 20)] {
 		places = append(places, collision{ours.task, theirs.task, ours.branch, theirs.branch, path, firstMarker(objects, tree, path)})

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"slices"
@@ -9,12 +10,14 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -30,11 +33,11 @@ type cancelInput struct {
 
 // cancel says so in the store, where the dispatcher sees it, and waits for the worker to be gone.
 func (d desk) cancel(c *action.Call, in cancelInput) (Assignment, error) {
-	a, err := load(c, in.ID)
+	a, err := load(c.Ctx, c.Workspace, in.ID)
 	if err := cmp.Or(err, a.checkIsOwn()); err != nil {
 		return a, err
 	}
-	a, err = a.edit(c, func(_ *store.Tx, run *record.Draft) error {
+	a, err = a.edit(c.Ctx, c.Workspace, func(_ *store.Tx, run *record.Draft) error {
 		switch status, by := run.Get(record.Status), run.Base.AuthorName(); {
 		case status != record.Cancelled && record.Assignment.Finished(status):
 			return fault.New(fault.Conflict, "assignment %s has ended as %s", record.Short(a.ID), status)
@@ -46,11 +49,11 @@ func (d desk) cancel(c *action.Call, in cancelInput) (Assignment, error) {
 	})
 	if err != nil || c.DryRun {
 		return a, err
-	} else if !a.isOf(c) {
+	} else if !a.isOf(c.Workspace) {
 		c.Warn("it runs in another clone, whose dispatcher stops it once it learns of this")
 		return a, nil
 	}
-	unlock, err := watch(c, a.ID, store.LockWait)
+	unlock, err := watch(c.Ctx, c.Repo, a.ID, store.LockWait)
 	if errors.Is(err, fsx.ErrBusy) {
 		return a, fault.New(fault.Locked, "assignment %s is cancelled, but its dispatcher has not let go of it for %s", record.Short(a.ID), store.LockWait).WithHint("Try again.")
 	}
@@ -58,7 +61,7 @@ func (d desk) cancel(c *action.Call, in cancelInput) (Assignment, error) {
 		return a, err
 	}
 	defer unlock()
-	return d.settle(c, a, worker.Outcome{})
+	return d.settle(c.Ctx, c.Workspace, a, worker.Outcome{})
 }
 
 type retryInput struct {
@@ -79,7 +82,7 @@ func (d desk) reroute(c *action.Call, in rerouteInput) (report, error) {
 
 // again makes a new attempt on an assignment's terms, by another worker if one is named.
 func (d desk) again(c *action.Call, in retryInput, to string) (report, error) {
-	if _, err := d.reap(c, "", false); err != nil {
+	if _, err := d.reap(c.Ctx, c.Workspace, "", false); err != nil {
 		return report{}, err
 	}
 	a, err := action.Reading(toRepeat)(c, in.ID)
@@ -105,13 +108,13 @@ func (d desk) again(c *action.Call, in retryInput, to string) (report, error) {
 	defer func() { unlock() }()
 	return d.dispatch(c, run, func() error {
 		// From before the old attempt ends, other dispatchers know that the task is in good hands.
-		if held, _ := fsx.Lock(c.Ctx, repeating(c, a.Task), fsx.For(time.Second)); held != nil { // at worst, they do not wait for it
+		if held, _ := fsx.Lock(c.Ctx, repeating(c.Repo, a.Task), fsx.For(time.Second)); held != nil { // at worst, they do not wait for it
 			unlock = held
 		}
 		if a.isLive() {
 			_, err = d.cancel(c, cancelInput{assignmentInput{a.ID}, "rerouted to " + to})
 		} else if a.Status == record.Blocked {
-			err = c.Update(func(tx *store.Tx) error {
+			err = c.Update(c.Ctx, func(tx *store.Tx) error {
 				task, err := tx.Load(a.Task)
 				if task != nil && task.Standing() == record.Blocked {
 					tx.Edit(task).Move(record.Open, tx.Now)
@@ -131,7 +134,7 @@ func toRepeat(c *action.Call, tx *store.Tx, id string) (Assignment, error) {
 	}
 	task, err := tx.Load(r.Get(record.ForTask))
 	if task == nil || strings.HasPrefix(r.ID, strings.ToLower(id)) {
-		return Of(c, tx, r), err
+		return Of(c.Workspace, tx, r), err
 	}
 	needed := Assign
 	if task.IsInReview() {
@@ -141,19 +144,19 @@ func toRepeat(c *action.Call, tx *store.Tx, id string) (Assignment, error) {
 	if i := slices.IndexFunc(all, func(r *record.Record) bool { return Intent(r.Get(record.Intent)) == needed }); i >= 0 {
 		r = all[i]
 	}
-	return Of(c, tx, r), err
+	return Of(c.Workspace, tx, r), err
 }
 
-func repeating(c *action.Call, task string) string {
-	return statedir.Of(c.Repo).RepeatLock(task)
+func repeating(repo git.Repo, task string) string {
+	return statedir.Of(repo).RepeatLock(task)
 }
 
 // isRepeated reports whether a retry or a reroute is seeing to a task.
-func isRepeated(c *action.Call, task string) bool {
-	if _, err := os.Stat(repeating(c, task)); err != nil {
+func isRepeated(ctx context.Context, repo git.Repo, task string) bool {
+	if _, err := os.Stat(repeating(repo, task)); err != nil {
 		return false
 	}
-	unlock, err := fsx.Lock(c.Ctx, repeating(c, task), fsx.For(0))
+	unlock, err := fsx.Lock(ctx, repeating(repo, task), fsx.For(0))
 	if unlock != nil {
 		unlock()
 	}
@@ -166,7 +169,7 @@ type harvestInput struct {
 
 func (d desk) harvest(c *action.Call, in harvestInput) (list action.List[Assignment], err error) {
 	if in.ID != "" {
-		a, err := load(c, in.ID)
+		a, err := load(c.Ctx, c.Workspace, in.ID)
 		if in.ID = a.ID; err != nil {
 			return list, err
 		} else if !a.isLive() {
@@ -174,7 +177,7 @@ func (d desk) harvest(c *action.Call, in harvestInput) (list action.List[Assignm
 				WithHint("`belay dispatch retry %s` makes a new attempt.", record.Short(a.ID))
 		}
 	}
-	settled, err := d.reap(c, in.ID, true)
+	settled, err := d.reap(c.Ctx, c.Workspace, in.ID, true)
 	list = action.List[Assignment]{Items: append([]Assignment{}, settled...), Total: len(settled)}
 	if i := slices.IndexFunc(settled, func(a Assignment) bool { return a.Status != record.Succeeded && !a.isLive() }); i >= 0 && err == nil {
 		err = settled[i].failure()
@@ -188,13 +191,13 @@ func (d desk) harvest(c *action.Call, in harvestInput) (list action.List[Assignm
 }
 
 // reap settles this clone's assignments that nobody looks after, or one of them. A manual one waits until it is asked for and has a result, or until its time is up.
-func (d desk) reap(c *action.Call, only string, asked bool) (settled []Assignment, failure error) {
-	live, err := action.Reading(func(c *action.Call, tx *store.Tx, _ struct{}) ([]Assignment, error) { return Live(c, tx) })(c, struct{}{})
+func (d desk) reap(ctx context.Context, ws *workspace.Workspace, only string, asked bool) (settled []Assignment, failure error) {
+	live, err := action.Reading(func(c *action.Call, tx *store.Tx, _ struct{}) ([]Assignment, error) { return Live(c.Workspace, tx) })(action.Shim(ctx, ws), struct{}{})
 	for _, a := range live {
-		if !a.isOf(c) || only != "" && a.ID != only || a.order.Manual && !asked && !a.isOverdue(time.Now()) {
+		if !a.isOf(ws) || only != "" && a.ID != only || a.order.Manual && !asked && !a.isOverdue(time.Now()) {
 			continue
 		}
-		unlock, err := watch(c, a.ID, 0)
+		unlock, err := watch(ctx, ws.Repo, a.ID, 0)
 		if errors.Is(err, fsx.ErrBusy) {
 			continue
 		}
@@ -202,9 +205,9 @@ func (d desk) reap(c *action.Call, only string, asked bool) (settled []Assignmen
 			failure = cmp.Or(failure, err)
 			continue
 		}
-		out, ended, err := a.unwatched(c)
-		if ended && !c.DryRun {
-			a, err = d.settle(c, a, out)
+		out, ended, err := a.unwatched(ctx, ws)
+		if ended && !ws.DryRun {
+			a, err = d.settle(ctx, ws, a, out)
 		}
 		if unlock(); ended && err == nil {
 			settled = append(settled, a)
@@ -215,12 +218,12 @@ func (d desk) reap(c *action.Call, only string, asked bool) (settled []Assignmen
 }
 
 // unwatched says whether, and how, a worker that no dispatcher looks after has ended.
-func (a Assignment) unwatched(c *action.Call) (out worker.Outcome, ended bool, err error) {
-	if !a.order.Manual && !c.DryRun {
+func (a Assignment) unwatched(ctx context.Context, ws *workspace.Workspace) (out worker.Outcome, ended bool, err error) {
+	if !a.order.Manual && !ws.DryRun {
 		worker.Stop(a.ID) // or else it might still be writing
 	}
-	res, err := a.readResult(c)
-	said, viewErr := action.Reading(ownRound)(c, a)
+	res, err := a.readResult(ws.Console)
+	said, viewErr := action.Reading(ownRound)(action.Shim(ctx, ws), a)
 	switch {
 	case res != nil || said.Record != nil:
 		return out, true, viewErr

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -41,14 +42,14 @@ type Return struct {
 
 // Send runs an errand as an assignment, to its end. ctx ends the worker, and c outlasts it.
 func Send(ctx context.Context, c *action.Call, e Errand) (Return, error) {
-	a, unlock, err := e.offer(c)
+	a, unlock, err := e.offer(c.Ctx, c.Workspace)
 	defer unlock()
 	if err != nil {
 		return Return{}, err
 	}
-	prompt, err := action.Reading(e.Brief)(a.asWorker(c), a)
+	prompt, err := action.Reading(e.Brief)(a.asWorker(c.Ctx, c.Workspace), a)
 	if err == nil {
-		err = a.station(c, e.Repo, prompt)
+		err = a.station(c.Ctx, c.Workspace, e.Repo, prompt)
 	}
 	if err == nil && e.Equip != nil {
 		err = e.Equip(filepath.Dir(a.Brief))
@@ -59,16 +60,16 @@ func Send(ctx context.Context, c *action.Call, e Errand) (Return, error) {
 	} else {
 		out = a.run(ctx, c, e.Worker, e.Job)
 	}
-	said, _ := a.readResult(c) // settle reports that
+	said, _ := a.readResult(c.Console) // settle reports that
 	said = cmp.Or(said, &result{})
-	a, err = desk{}.settle(c, a, out)
+	a, err = desk{}.settle(c.Ctx, c.Workspace, a, out)
 	return Return{a, worker.Clean(said.Summary + "\n" + out.Answer), said.Verdict}, err
 }
 
-func (e Errand) offer(c *action.Call) (a Assignment, unlock func(), err error) {
+func (e Errand) offer(ctx context.Context, ws *workspace.Workspace) (a Assignment, unlock func(), err error) {
 	unlock = func() {}
-	err = c.Update(func(tx *store.Tx) error {
-		d := job{intent: Phase, worker: e.Worker, order: order{Timeout: e.Job.Timeout, Role: e.Role, Skills: e.Skills}}.draft(c, tx)
+	err = ws.Update(ctx, func(tx *store.Tx) error {
+		d := job{intent: Phase, worker: e.Worker, order: order{Timeout: e.Job.Timeout, Role: e.Role, Skills: e.Skills}}.draft(ws, tx)
 		d.SetText(e.Title)
 		d.Set(record.ForTask, e.Task)
 		d.Set(record.Attempt, strconv.Itoa(e.Attempt))
@@ -78,8 +79,8 @@ func (e Errand) offer(c *action.Call) (a Assignment, unlock func(), err error) {
 		if err != nil {
 			return err
 		}
-		a = Of(c, tx, r)
-		held, err := watch(c, a.ID, 0) // before anyone can see it
+		a = Of(ws, tx, r)
+		held, err := watch(ctx, ws.Repo, a.ID, 0) // before anyone can see it
 		if held != nil {
 			unlock = held
 		}
@@ -89,15 +90,15 @@ func (e Errand) offer(c *action.Call) (a Assignment, unlock func(), err error) {
 }
 
 // Reap settles the assignments of this clone whose dispatcher has died, and ends their processes.
-func Reap(c *action.Call) error {
-	_, err := desk{}.reap(c, "", false)
+func Reap(ctx context.Context, ws *workspace.Workspace) error {
+	_, err := desk{}.reap(ctx, ws, "", false)
 	return err
 }
 
 // Log returns the brief and the output of an assignment, if they are in this clone.
-func Log(c *action.Call, id string) (brief, output string, found bool) {
-	told, err := os.ReadFile(filepath.Join(folder(c, id), briefFile))
-	said, logErr := os.ReadFile(filepath.Join(folder(c, id), worker.LogFile))
+func Log(repo git.Repo, id string) (brief, output string, found bool) {
+	told, err := os.ReadFile(filepath.Join(folder(repo, id), briefFile))
+	said, logErr := os.ReadFile(filepath.Join(folder(repo, id), worker.LogFile))
 	return string(told), string(said), cmp.Or(err, logErr) == nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/lease"
@@ -102,9 +103,9 @@ func (d desk) land(c *action.Call, in landInput) (out landings, err error) {
 	}
 	defer unlock()
 	var queue []candidate
-	err = c.View(func(tx *store.Tx) (err error) {
+	err = c.View(c.Ctx, func(tx *store.Tx) (err error) {
 		if queue, err = l.line(tx, in.IDs); err == nil {
-			out.Collisions, err = collisions(c, tx)
+			out.Collisions, err = collisions(c.Ctx, c.Workspace, tx)
 		}
 		return err
 	})
@@ -137,7 +138,7 @@ func (d desk) land(c *action.Call, in landInput) (out landings, err error) {
 
 // line returns the lanes in the order of their landing: by rank, and each after its prerequisites.
 func (l *lander) line(tx *store.Tx, names []string) (queue []candidate, err error) {
-	lanes, err := worktree.Find(l.c, tx, store.Of(record.Lane, record.Active))
+	lanes, err := worktree.Find(l.c.Workspace, tx, store.Of(record.Lane, record.Active))
 	if err != nil {
 		return nil, err
 	}
@@ -183,11 +184,11 @@ func (l *lander) land(next candidate, item *landing) (err error) {
 		return err
 	}
 	if !next.Exists() { // its verdict is of files
-		if _, err := worktree.Open(c, next.task); err != nil {
+		if _, err := worktree.Open(c.Ctx, c.Workspace, next.task); err != nil {
 			return err
 		}
 	}
-	tip, err := next.Tip(c)
+	tip, err := next.Tip(c.Ctx, c.Workspace)
 	if err != nil {
 		return err
 	}
@@ -215,7 +216,7 @@ func (l *lander) waits(c *action.Call, tx *store.Tx, next candidate) (why string
 		return "is " + status, nil
 	}
 	for _, id := range next.task.List(record.After) {
-		first, err := worktree.Of(c, tx, id)
+		first, err := worktree.Of(c.Workspace, tx, id)
 		task, taskErr := tx.Load(id)
 		if first != nil && !l.landed[id] && task != nil && task.Standing() != record.Dropped || cmp.Or(err, taskErr) != nil {
 			return "builds on task " + record.Short(id) + ", which has not landed", cmp.Or(err, taskErr)
@@ -235,10 +236,10 @@ func verdict(c *action.Call, tx *store.Tx, next candidate) (base string, err err
 		c.Warn("%s is shelved, so a dry run cannot tell whether its verdict holds", next.Branch)
 		return cmp.Or(last.Get(record.Base), next.Base), nil
 	}
-	if where, _ := last.Where(c); err != nil || !last.Is(record.Passed, record.Accepted, record.Waived) || where.Worktree != next.Worktree {
+	if where, _ := last.Where(c.Workspace); err != nil || !last.Is(record.Passed, record.Accepted, record.Waived) || where.Worktree != next.Worktree {
 		return "", cmp.Or(err, error(fault.New(fault.Refused, "no verdict is of its lane").WithHint("`belay task reopen` and `belay task submit` have it reviewed.")))
 	}
-	changed, err := review.Changed(c, tx, task, last)
+	changed, err := review.Changed(c.Ctx, c.Workspace, tx, task, last)
 	if len(changed) > 0 {
 		err = fault.New(fault.Refused, "its review has lapsed: %s changed after it was %s", text.Some(changed, 5), last.Standing()).
 			WithHint("Undo that in %s, or have the task reviewed again.", next.Dir)
@@ -256,7 +257,7 @@ func (l *lander) merge(next candidate, tip string) (commit string, passed []chec
 	if err := l.checkBase(base); err != nil {
 		return "", nil, err
 	}
-	tree, places, err := merge(c, side{task: next.Task, branch: next.Branch, commit: tip}, l.head)
+	tree, places, err := merge(c.Ctx, c.Repo, side{task: next.Task, branch: next.Branch, commit: tip}, l.head)
 	if len(places) > 0 {
 		err = fault.New(fault.Conflict, "%s", places[0])
 	}
@@ -264,7 +265,7 @@ func (l *lander) merge(next candidate, tip string) (commit string, passed []chec
 		commit, err = c.Repo.CommitTree(c.Ctx, tree, c.Caller.Name, fmt.Sprintf("Merge %s\n\n%s\n\nBelay-Task: %s", next.Branch, next.task.Get(record.Title), next.Task), l.head.commit, tip)
 	}
 	if err == nil {
-		passed, err = gate.Admit(c, l.head.commit, commit)
+		passed, err = gate.Admit(c.Ctx, c.Workspace, l.head.commit, commit)
 	}
 	return commit, passed, err
 }
@@ -275,7 +276,7 @@ func (l *lander) checkBase(base string) error {
 	if err != nil {
 		return err
 	}
-	files, err := changed(l.c, l.head.commit, tree)
+	files, err := changed(l.c.Ctx, l.c.Repo, l.head.commit, tree)
 	if files = append(files, conflicts...); len(files) > 0 {
 		return fault.New(fault.Refused, "it would bring along work that it was built on, and that has not landed: %s", text.Some(files, 5)).
 			WithHint("Land that first. If it was thrown out, send this task back, and `belay dispatch retry --fresh` starts it anew.")
@@ -286,16 +287,16 @@ func (l *lander) checkBase(base string) error {
 // advance moves the branch, and then records that. If it is cut short between the two, the next landing finds the lane merged.
 func (l *lander) advance(next candidate, commit string) error {
 	c := l.c.Copy(context.WithoutCancel(l.c.Ctx))
-	defer func() { l.c.Warnings = append(l.c.Warnings, c.Warnings...) }()
-	files, err := changed(c, l.head.commit, commit)
+	defer func() { l.c.AddWarnings(c.Warnings()...) }()
+	files, err := changed(c.Ctx, c.Repo, l.head.commit, commit)
 	if err = cmp.Or(err, l.c.Ctx.Err()); err != nil {
 		return err
 	}
-	return gate.Alone(c, func() error {
-		if err := l.clear(c, files); err != nil {
+	return gate.Alone(c.Ctx, c.Workspace, func() error {
+		if err := l.clear(c.Ctx, c.Workspace, files); err != nil {
 			return err
 		}
-		err := c.Update(func(tx *store.Tx) error {
+		err := c.Update(c.Ctx, func(tx *store.Tx) error {
 			if next.task.Standing() == record.Done {
 				return nil
 			}
@@ -309,21 +310,21 @@ func (l *lander) advance(next candidate, commit string) error {
 			return err
 		}
 		l.head.commit = commit
-		return c.Update(func(tx *store.Tx) error { return next.End(tx, record.Landed, commit) })
+		return c.Update(c.Ctx, func(tx *store.Tx) error { return next.End(tx, record.Landed, commit) })
 	})
 }
 
 // clear refuses files that someone in the caller's worktree is working on.
-func (l *lander) clear(c *action.Call, files []string) error {
-	if now, err := c.Repo.Commit(c.Ctx, "HEAD"); err != nil || !c.DryRun && (now != l.head.commit || c.Repo.Branch() != l.head.branch) {
+func (l *lander) clear(ctx context.Context, ws *workspace.Workspace, files []string) error {
+	if now, err := ws.Repo.Commit(ctx, "HEAD"); err != nil || !ws.DryRun && (now != l.head.commit || ws.Repo.Branch() != l.head.branch) {
 		return cmp.Or(err, error(fault.New(fault.Stale, "your branch moved while the checks ran").WithHint("Land it again.")))
 	}
-	if slices.Contains(files, config.Path) && !c.Caller.Person {
+	if slices.Contains(files, config.Path) && !ws.Caller.Person {
 		return fault.New(fault.Refused, "it changes %s, which only a person lands", config.Path).WithHint("Ask a person.")
 	} else if slices.Contains(files, config.Path) {
-		c.Warn("this changes %s", config.Path)
+		ws.Warn("this changes %s", config.Path)
 	}
-	dirty, err := c.Repo.Dirty(c.Ctx)
+	dirty, err := ws.Repo.Dirty(ctx)
 	var mine []string
 	for _, entry := range dirty {
 		if slices.Contains(files, entry.Path) {
@@ -336,8 +337,8 @@ func (l *lander) clear(c *action.Call, files []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.View(func(tx *store.Tx) error { return lease.MayWrite(c, tx, files) }); err != nil {
+	if err := ws.View(ctx, func(tx *store.Tx) error { return lease.MayWrite(ws, tx, files) }); err != nil {
 		return err
 	}
-	return timeline.Of(c).CheckFree(timeline.AgentOf(c.Caller), files)
+	return timeline.Of(ws.Repo, ws.Config).CheckFree(timeline.AgentOf(ws.Caller), files)
 }

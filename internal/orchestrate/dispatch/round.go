@@ -71,7 +71,7 @@ func (r *round) play() (err error) {
 
 // turn starts all that can start. pending says that another dispatcher's workers may yet give it more to do.
 func (r *round) turn() (seq int64, pending bool, err error) {
-	if _, err := r.reap(r.c, "", false); err != nil {
+	if _, err := r.reap(r.c.Ctx, r.c.Workspace, "", false); err != nil {
 		return 0, false, err
 	}
 	var (
@@ -79,7 +79,7 @@ func (r *round) turn() (seq int64, pending bool, err error) {
 		fresh []started
 	)
 	look := func(tx *store.Tx) error {
-		live, err := Live(r.c, tx)
+		live, err := Live(r.c.Workspace, tx)
 		for id, cancel := range r.running {
 			if err == nil && !slices.ContainsFunc(live, func(a Assignment) bool { return a.ID == id }) {
 				cancel()
@@ -93,10 +93,10 @@ func (r *round) turn() (seq int64, pending bool, err error) {
 		}
 		return err
 	}
-	if err = r.c.View(look); len(jobs) == 0 || err != nil { // most turns need not keep writers waiting
+	if err = r.c.View(r.c.Ctx, look); len(jobs) == 0 || err != nil { // most turns need not keep writers waiting
 		return seq, pending && err == nil, err
 	}
-	err = r.c.Update(func(tx *store.Tx) error {
+	err = r.c.Update(r.c.Ctx, func(tx *store.Tx) error {
 		if err := look(tx); err != nil {
 			return err
 		}
@@ -123,14 +123,14 @@ func (r *round) offer(tx *store.Tx, j job) (s started, err error) {
 	s = started{worker: j.worker, unlock: func() {}}
 	r.tried[attemptAt(j.task, j.intent)]++
 	if j.intent == Assign && r.in.Fresh && r.count(j.task.ID, Assign) == 1 {
-		if err := worktree.SetAside(r.c, tx, j.task.ID); err != nil {
+		if err := worktree.SetAside(r.c.Workspace, tx, j.task.ID); err != nil {
 			return s, err
 		}
 	}
-	if s.Assignment, err = j.write(r.c, tx); err != nil || r.c.DryRun {
+	if s.Assignment, err = j.write(r.c.Workspace, tx); err != nil || r.c.DryRun {
 		return s, err
 	}
-	s.unlock, err = watch(r.c, s.ID, 0) // before anyone can see it; nobody else knows its id
+	s.unlock, err = watch(r.c.Ctx, r.c.Repo, s.ID, 0) // before anyone can see it; nobody else knows its id
 	return s, err
 }
 
@@ -149,12 +149,12 @@ func (r *round) launch(s started) {
 	go func() {
 		a, err := r.supervise(ctx, own, s)
 		s.unlock()
-		r.ended <- ended{a, own.Warnings, err}
+		r.ended <- ended{a, own.Warnings(), err}
 	}()
 }
 
 func (r *round) tell(a Assignment) {
-	if r.report.told = r.c.Emit != nil; r.report.told {
+	if r.report.told = r.c.Streams(); r.report.told {
 		r.c.Emit(a)
 	}
 }
@@ -223,7 +223,7 @@ func (r *round) plan(tx *store.Tx, live []Assignment) (jobs []job, pending bool,
 	}
 	room, taken := r.in.Parallel, map[string]bool{}
 	for _, a := range live {
-		watched := a.isOf(r.c) && !a.order.Manual
+		watched := a.isOf(r.c.Workspace) && !a.order.Manual
 		if taken[a.Task] = taken[a.Task] || a.excludes(); watched {
 			room--
 		}
@@ -234,7 +234,7 @@ func (r *round) plan(tx *store.Tx, live []Assignment) (jobs []job, pending bool,
 		taken[a.Task] = taken[a.Task] || a.excludes() && r.running[a.ID] != nil
 	}
 	for _, task := range tasks {
-		if len(tasks) > 1 && isRepeated(r.c, task.ID) {
+		if len(tasks) > 1 && isRepeated(r.c.Ctx, r.c.Repo, task.ID) {
 			pending, taken[task.ID] = true, true
 		}
 	}
@@ -281,7 +281,7 @@ func (r *round) wanted(tx *store.Tx, tasks []*record.Record, taken map[string]bo
 	if r.in.Intent == Review {
 		return jobs, nil
 	}
-	a, err := sortOut(r.c, tx, tasks, func(task *record.Record) bool {
+	a, err := sortOut(r.c.Ctx, r.c.Workspace, tx, tasks, func(task *record.Record) bool {
 		return !taken[task.ID] && isDue(task, Assign) && r.count(task.ID, Assign) < r.in.Rounds
 	})
 	for _, id := range a.Parallel {
@@ -292,7 +292,7 @@ func (r *round) wanted(tx *store.Tx, tasks []*record.Record, taken map[string]bo
 
 // reviewOf finds a task's reviewer, or returns nil if it needs none.
 func (r *round) reviewOf(tx *store.Tx, task *record.Record, planned []job) (*job, error) {
-	if lapsed, err := review.Stale(r.c, tx, task); task.Standing() == record.InHumanReview && !lapsed {
+	if lapsed, err := review.Stale(r.c.Ctx, r.c.Workspace, tx, task); task.Standing() == record.InHumanReview && !lapsed {
 		return nil, err
 	}
 	s, err := review.Show(r.c, tx, task.ID)
@@ -304,7 +304,7 @@ func (r *round) reviewOf(tx *store.Tx, task *record.Record, planned []job) (*job
 		why = review.SameVendor(oplog.Actor{Name: w.Name, Model: w.Actor(task.ID).Model}, s.Actors)
 		return why != ""
 	})
-	if len(others) == 0 && r.in.Reason == "" && !r.in.Manual && review.WantsOtherVendor(r.c) {
+	if len(others) == 0 && r.in.Reason == "" && !r.in.Manual && review.WantsOtherVendor(r.c.Ctx, r.c.Workspace) {
 		return nil, fault.New(fault.Refused, "no reviewer is of another vendor: %s", why)
 	} else if len(others) == 0 {
 		others = r.reviewers
@@ -327,7 +327,7 @@ func (r *round) leastBusy(among []worker.Worker, planned []job) worker.Worker {
 
 // conclude says where the tasks stand, and fails unless the round did all that it was asked for.
 func (r *round) conclude() error {
-	return r.c.View(func(tx *store.Tx) error { return cmp.Or(r.takeStock(tx), r.shortfall(tx)) })
+	return r.c.View(r.c.Ctx, func(tx *store.Tx) error { return cmp.Or(r.takeStock(tx), r.shortfall(tx)) })
 }
 
 func (r *round) takeStock(tx *store.Tx) error {
@@ -335,7 +335,7 @@ func (r *round) takeStock(tx *store.Tx) error {
 	if r.in.Intent == Consult || r.in.Intent == Summarize || err != nil {
 		return err
 	}
-	a, err := sortOut(r.c, tx, tasks, func(*record.Record) bool { return false })
+	a, err := sortOut(r.c.Ctx, r.c.Workspace, tx, tasks, func(*record.Record) bool { return false })
 	for _, t := range slices.Concat(a.InReview, a.Running, a.Ready, a.Blocked) {
 		if t.Why = cmp.Or(r.skipped[t.ID], t.Why); len(r.report.Waiting) < 100 && (!r.c.DryRun || r.count(t.ID, r.in.Intent) == 0) {
 			r.report.Waiting = append(r.report.Waiting, t)
@@ -345,7 +345,7 @@ func (r *round) takeStock(tx *store.Tx) error {
 		err = r.pointOnwards(tx, tasks[0])
 	}
 	if err == nil {
-		r.report.Collisions, err = collisions(r.c, tx)
+		r.report.Collisions, err = collisions(r.c.Ctx, r.c.Workspace, tx)
 	}
 	return err
 }
@@ -353,7 +353,7 @@ func (r *round) takeStock(tx *store.Tx) error {
 // pointOnwards names the tasks that could start now that one is through, since they were not asked for.
 func (r *round) pointOnwards(tx *store.Tx, task *record.Record) error {
 	later, err := tx.Records(store.Linking(task.ID, record.After))
-	a, sortErr := sortOut(r.c, tx, later, func(*record.Record) bool { return false })
+	a, sortErr := sortOut(r.c.Ctx, r.c.Workspace, tx, later, func(*record.Record) bool { return false })
 	for _, t := range a.Ready {
 		r.c.Warn("task %s can start now, unless a dispatch sees to it: `belay dispatch run %s`", t.Item, record.Short(cmp.Or(t.task.Get(record.InSequence), t.ID)))
 	}

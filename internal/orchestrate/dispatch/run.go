@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -19,6 +20,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/proc"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/statedir"
@@ -104,7 +106,7 @@ func (r report) Print(p *term.Page) {
 }
 
 func (d desk) run(c *action.Call, in runInput) (report, error) {
-	if c.Abroad {
+	if c.InLinked {
 		return action.Writing(writeToInbox)(c, in)
 	}
 	if in.To == nil && in.Intent == Review {
@@ -115,17 +117,17 @@ func (d desk) run(c *action.Call, in runInput) (report, error) {
 
 // dispatch checks that workers can be started, calls first, and then starts them: here, or in the background.
 func (d desk) dispatch(c *action.Call, in runInput, first func() error) (report, error) {
-	if err := MayStart(c); err != nil {
+	if err := MayStart(c.Caller); err != nil {
 		return report{}, err
 	}
 	r := &round{desk: d, c: c, in: in, tried: map[attempt]int{}, running: map[string]func(){}, ended: make(chan ended), report: newReport()}
 	if err := r.hire(); err != nil {
 		return report{}, err
 	}
-	detaches := (in.Detach || c.Reach != nil && !in.Manual) && !c.DryRun
+	detaches := (in.Detach || c.Origin.IsServed() && !in.Manual) && !c.DryRun
 	if detaches {
 		r.c = c.Copy(c.Ctx)
-		r.c.DryRun, r.c.Emit = true, nil
+		r.c.DryRun, r.c.Watcher = true, workspace.Unwatched{}
 	} else if first != nil {
 		if err := first(); err != nil {
 			return report{}, err
@@ -137,10 +139,10 @@ func (d desk) dispatch(c *action.Call, in runInput, first func() error) (report,
 	}
 	if detaches && err == nil {
 		r.report.Detached = true
-		return r.report, Detach(c, c.Action, c.Input.Without("detach").With("notify", true))
+		return r.report, Detach(c.Caller, c.Repo, c.Terms.Action, c.Input.Without("detach").With("notify", true))
 	}
 	if in.Notify && !c.DryRun {
-		err = cmp.Or(err, notify(c, r.report, err))
+		err = cmp.Or(err, notify(c.Ctx, c.Workspace, r.report, err))
 	}
 	if err != nil && r.report.Total > 0 {
 		err = action.Partial{Done: r.report, Cause: err}
@@ -149,8 +151,8 @@ func (d desk) dispatch(c *action.Call, in runInput, first func() error) (report,
 }
 
 // MayStart refuses a caller that was itself dispatched.
-func MayStart(c *action.Call) error {
-	if c.Caller.Assigned != "" {
+func MayStart(caller workspace.Caller) error {
+	if caller.Assigned != "" {
 		return fault.New(fault.Refused, "a dispatched worker cannot start others").WithHint("File what is left with `belay task add`.")
 	}
 	return nil
@@ -171,13 +173,13 @@ func (r *round) hire() (err error) {
 	}
 	if len(to) == 0 && r.in.Manual {
 		r.workers = []worker.Worker{{Worker: config.Worker{Name: manual}}}
-	} else if r.workers, err = worker.Chosen(r.c, to); err != nil {
+	} else if r.workers, err = worker.Chosen(r.c.Repo, r.c.Config, to); err != nil {
 		return err
 	}
 	if r.in.Intent == Review {
 		r.reviewers = r.workers
 	} else if r.in.Intent == Assign && !r.in.Manual {
-		r.reviewers, err = worker.Named(r.c, reviewers...)
+		r.reviewers, err = worker.Named(r.c.Repo, r.c.Config, reviewers...)
 	}
 	return err
 }
@@ -186,10 +188,10 @@ func (r *round) hire() (err error) {
 const manual = "manual"
 
 // Detach runs an action for the caller in a process of its own.
-func Detach(c *action.Call, act string, fields schema.Object) error {
+func Detach(caller workspace.Caller, repo git.Repo, act string, fields schema.Object) error {
 	input, err := schema.Marshal(fields)
 	self, selfErr := os.Executable()
-	name := filepath.Join(statedir.Of(c.Repo).Runs(), store.NewID()+".json")
+	name := filepath.Join(statedir.Of(repo).Runs(), store.NewID()+".json")
 	if err = cmp.Or(err, selfErr); err == nil {
 		err = fsx.Save(name, input)
 	}
@@ -197,21 +199,21 @@ func Detach(c *action.Call, act string, fields schema.Object) error {
 		return err
 	}
 	args := slices.Concat([]string{self}, strings.Split(act, "."), []string{"--input", name})
-	if !c.Caller.Person {
-		args = append(args, "--agent="+c.Caller.Name)
+	if !caller.Person {
+		args = append(args, "--agent="+caller.Name)
 	}
-	return proc.Detach(c.Repo.Root, args...)
+	return proc.Detach(repo.Root, args...)
 }
 
-func notify(c *action.Call, r report, failure error) error {
+func notify(ctx context.Context, ws *workspace.Workspace, r report, failure error) error {
 	var page term.Page
 	if page.Line("Your dispatch has ended, after %s.", text.Count(r.Total, "assignment")); failure != nil {
 		page.Line("%v", failure)
 	}
 	r.told = false
 	r.Print(&page)
-	return c.Copy(context.WithoutCancel(c.Ctx)).Update(func(tx *store.Tx) error {
-		mail.Post(tx, mail.Letter{To: c.Caller.Name, Body: worker.Clean(page.String())})
+	return action.Shim(ctx, ws).Copy(context.WithoutCancel(ctx)).Update(action.Shim(ctx, ws).Copy(context.WithoutCancel(ctx)).Ctx, func(tx *store.Tx) error {
+		mail.Post(tx, mail.Letter{To: ws.Caller.Name, Body: worker.Clean(page.String())})
 		return nil
 	})
 }

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/lease"
@@ -45,7 +47,7 @@ type result struct {
 }
 
 // readResult returns nil if there is no file.
-func (a Assignment) readResult(c *action.Call) (*result, error) {
+func (a Assignment) readResult(console *workspace.Console) (*result, error) {
 	if info, err := os.Lstat(a.resultFile()); a.Worktree == "" || fsx.Missing(err) {
 		return nil, nil
 	} else if err != nil || !info.Mode().IsRegular() || info.Size() > schema.MaxText {
@@ -63,7 +65,7 @@ func (a Assignment) readResult(c *action.Call) (*result, error) {
 	if t := schema.For[result](); err == nil {
 		for _, m := range object { // finished work must not fail for saying more, but a misspelt status may hide that it is not
 			if _, known := t.Field(m.Name); !known && text.Suggest(m.Name, t.Names()) == "" {
-				c.Warn("the field %s of its result means nothing to Belay", schema.Quote(m.Name))
+				console.Warn("the field %s of its result means nothing to Belay", schema.Quote(m.Name))
 				object = object.Without(m.Name)
 			}
 		}
@@ -80,23 +82,23 @@ func (a Assignment) readResult(c *action.Call) (*result, error) {
 
 // settle ends an assignment whose worker has gone, by what that has left. The caller holds its lock.
 // It may be repeated, and deletes nothing that a worker on a task has made.
-func (d desk) settle(c *action.Call, a Assignment, out worker.Outcome) (Assignment, error) {
+func (d desk) settle(ctx context.Context, ws *workspace.Workspace, a Assignment, out worker.Outcome) (Assignment, error) {
 	worker.Stop(a.ID)
-	a, err := load(c, a.ID)
+	a, err := load(ctx, ws, a.ID)
 	if err != nil {
 		return a, err
 	}
 	a.actor.Model = cmp.Or(out.Model, a.actor.Model)
-	own := a.asWorker(c)
-	defer func() { c.Warnings = append(c.Warnings, own.Warnings...) }()
-	res, err := a.readResult(c)
+	own := a.asWorker(ctx, ws)
+	defer func() { ws.AddWarnings(own.Warnings()...) }()
+	res, err := a.readResult(ws.Console)
 	if out.Fault == "" && err != nil {
 		out.Fault = err.Error()
 	}
 	if res != nil && res.Usage != nil && out.Usage == (harness.Usage{}) {
 		out.Usage = *res.Usage
 	}
-	worked := (a.Intent == Assign || a.Intent == Phase) && a.hasWorked(own)
+	worked := (a.Intent == Assign || a.Intent == Phase) && a.hasWorked(own.Ctx, own.Repo)
 	status, summary := record.Failed, "its worker "+out.Fault
 	switch {
 	case !a.isLive():
@@ -108,13 +110,13 @@ func (d desk) settle(c *action.Call, a Assignment, out worker.Outcome) (Assignme
 	case res != nil && res.Status != record.Done:
 		status, summary = string(res.Status), cmp.Or(strings.TrimSpace(res.Summary+" "+strings.Join(res.Questions, " ")), "its worker gave no reason")
 	default:
-		if summary, err = d.deliver(own, a, res, out.Answer, worked); err == nil {
+		if summary, err = d.deliver(own.Ctx, own.Workspace, a, res, out.Answer, worked); err == nil {
 			status = record.Succeeded
 		} else {
 			summary = err.Error()
 		}
 	}
-	a, err = a.edit(own, func(tx *store.Tx, run *record.Draft) error {
+	a, err = a.edit(own.Ctx, own.Workspace, func(tx *store.Tx, run *record.Draft) error {
 		if run.SetJSON(record.Worker, a.actor); worked {
 			run.Set(record.Worked, "true")
 		}
@@ -124,26 +126,26 @@ func (d desk) settle(c *action.Call, a Assignment, out worker.Outcome) (Assignme
 		if end(run, status, summary); res != nil && a.Intent == Assign && run.Touches(record.Status) {
 			res.handOver(tx, a)
 		}
-		return cmp.Or(letGo(own, tx, a, run), agent.Depart(own, tx))
+		return cmp.Or(letGo(own.Caller, own.Place(), tx, a, run), agent.Depart(own.Caller, tx))
 	})
 	if err == nil {
-		a.tidy(c, own)
+		a.tidy(action.Shim(ctx, ws), own)
 	}
 	return a, err
 }
 
-func (a Assignment) hasWorked(own *action.Call) bool {
+func (a Assignment) hasWorked(ctx context.Context, repo git.Repo) bool {
 	before := a.record.Get(record.Base)
-	if before == "" || own.Repo.Root != a.Worktree {
+	if before == "" || repo.Root != a.Worktree {
 		return before != ""
 	}
-	now, err := own.Repo.Snapshot(own.Ctx, a.Agent, "After an attempt")
-	files, diffErr := changed(own, before, now)
+	now, err := repo.Snapshot(ctx, a.Agent, "After an attempt")
+	files, diffErr := changed(ctx, repo, before, now)
 	return len(files) > 0 || cmp.Or(err, diffErr) != nil
 }
 
 // deliver does what a worker that ended well has asked for, and returns its summary.
-func (d desk) deliver(own *action.Call, a Assignment, res *result, answer string, worked bool) (summary string, err error) {
+func (d desk) deliver(ctx context.Context, ws *workspace.Workspace, a Assignment, res *result, answer string, worked bool) (summary string, err error) {
 	given := res != nil
 	res = cmp.Or(res, &result{})
 	if summary = worker.Clean(cmp.Or(res.Summary, answer)); a.Intent == Phase { // its mission judges it
@@ -154,10 +156,10 @@ func (d desk) deliver(own *action.Call, a Assignment, res *result, answer string
 		last review.Round
 		l    *worktree.Lane
 	)
-	err = own.View(func(tx *store.Tx) (err error) {
+	err = ws.View(ctx, func(tx *store.Tx) (err error) {
 		if task, err = tx.Load(a.Task); task != nil {
-			last, err = ownRound(own, tx, a)
-			l, _ = worktree.Of(own, tx, a.Task) // ownRound reports a store that cannot be read
+			last, err = ownRound(action.Shim(ctx, ws), tx, a)
+			l, _ = worktree.Of(ws, tx, a.Task) // ownRound reports a store that cannot be read
 		}
 		return err
 	})
@@ -173,7 +175,7 @@ func (d desk) deliver(own *action.Call, a Assignment, res *result, answer string
 	case a.Intent == Review && res.Verdict == "":
 		return "", errors.New("its worker gave no verdict")
 	case a.Intent == Review:
-		_, err := action.Writing(review.Judge)(own, review.Judgement{ID: a.Task, Verdict: res.Verdict, Note: summary, Reason: a.order.Reason})
+		_, err := action.Writing(review.Judge)(action.Shim(ctx, ws), review.Judgement{ID: a.Task, Verdict: res.Verdict, Note: summary, Reason: a.order.Reason})
 		return strings.TrimSuffix(ruled+": "+summary, ": "), err
 	case a.Intent != Assign && summary == "":
 		return "", errors.New("its worker gave no answer")
@@ -190,20 +192,20 @@ func (d desk) deliver(own *action.Call, a Assignment, res *result, answer string
 	case spoke:
 		summary = cmp.Or(worker.Clean(res.Summary), last.Get(record.Body), summary)
 	}
-	if err := d.commit(own, *l, task, summary); err != nil {
+	if err := d.commit(ctx, ws, *l, task, summary); err != nil {
 		return "", err
 	}
-	return summary, own.Update(func(tx *store.Tx) error { return handIn(own, tx, a, summary) })
+	return summary, ws.Update(ctx, func(tx *store.Tx) error { return handIn(ctx, ws, tx, a, summary) })
 }
 
 // commit puts all of a lane's work through the gate and on its branch.
-func (d desk) commit(own *action.Call, l worktree.Lane, task *record.Record, summary string) error {
-	repo, err := l.Repo(own)
+func (d desk) commit(ctx context.Context, ws *workspace.Workspace, l worktree.Lane, task *record.Record, summary string) error {
+	repo, err := l.Repo(ws)
 	if err != nil {
 		return err
 	}
 	if repo.IsMerging() {
-		dirty, _ := repo.Dirty(own.Ctx) // the commit reports a failure
+		dirty, _ := repo.Dirty(ctx) // the commit reports a failure
 		for _, entry := range dirty {
 			if data, _ := os.ReadFile(repo.Path(entry.Path)); bytes.Contains(append([]byte("\n"), data...), []byte("\n"+conflictMarker)) {
 				return fault.New(fault.Conflict, "%s still has the markers of a conflict", entry.Path)
@@ -212,14 +214,14 @@ func (d desk) commit(own *action.Call, l worktree.Lane, task *record.Record, sum
 	}
 	message := task.Get(record.Title) + "\n\n" + text.Clip(summary, 4000) + "\n\nBelay-Task: " + task.ID
 	if repo.IsMerging() { // the gate seals no tree that holds other commits' work
-		if _, err := repo.CommitAll(own.Ctx, own.Caller.Name, "Merge "+l.Onto); err != nil {
+		if _, err := repo.CommitAll(ctx, ws.Caller.Name, "Merge "+l.Onto); err != nil {
 			return err
 		}
 	}
-	if err := gate.SealAll(own, l.Start(own), task.Get(record.Title), task.ID); err != nil {
+	if err := gate.SealAll(ctx, ws, l.Start(ctx, ws.Repo), task.Get(record.Title), task.ID); err != nil {
 		return fault.New(fault.From(err).Code, "its work does not pass the gate: %v", err)
 	}
-	_, err = repo.CommitAll(own.Ctx, own.Caller.Name, message)
+	_, err = repo.CommitAll(ctx, ws.Caller.Name, message)
 	return err
 }
 
@@ -233,16 +235,16 @@ func ownRound(_ *action.Call, tx *store.Tx, a Assignment) (review.Round, error) 
 }
 
 // handIn submits the work. If the worker has done so, and it has had its verdict meanwhile, that stands.
-func handIn(own *action.Call, tx *store.Tx, a Assignment, summary string) error {
+func handIn(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, a Assignment, summary string) error {
 	task, err := tx.Load(a.Task)
 	run, runErr := tx.Load(a.ID)
-	said, saidErr := ownRound(own, tx, a)
+	said, saidErr := ownRound(action.Shim(ctx, ws), tx, a)
 	switch err = cmp.Or(err, runErr, saidErr); {
 	case err != nil:
 	case run.Standing() == record.Cancelled:
 		err = errors.New("it was cancelled")
 	case said.Record == nil || task.IsInReview():
-		_, err = review.Submit(own, tx, task, summary, nil)
+		_, err = review.Submit(ctx, ws, tx, task, summary, nil)
 	}
 	return err
 }
@@ -262,9 +264,9 @@ func (r result) handOver(tx *store.Tx, a Assignment) {
 }
 
 // letGo frees what the worker still holds, and tells the task what became of the attempt.
-func letGo(own *action.Call, tx *store.Tx, a Assignment, run *record.Draft) error {
+func letGo(caller workspace.Caller, here workspace.Place, tx *store.Tx, a Assignment, run *record.Draft) error {
 	task, err := tx.Load(a.Task)
-	if _, releaseErr := lease.ReleaseAll(own, tx); task == nil || task.IsAbsent() || releaseErr != nil {
+	if _, releaseErr := lease.ReleaseAll(caller, here, tx); task == nil || task.IsAbsent() || releaseErr != nil {
 		return cmp.Or(err, releaseErr)
 	}
 	d, status := tx.Edit(task), run.Get(record.Status)
@@ -286,16 +288,16 @@ func letGo(own *action.Call, tx *store.Tx, a Assignment, run *record.Draft) erro
 
 // tidy takes away what served only the run. What it leaves, clean-up finds.
 func (a Assignment) tidy(c, own *action.Call) {
-	if !a.isOf(c) {
+	if !a.isOf(c.Workspace) {
 		return
 	}
-	lease.Leave(own, true)
+	lease.Leave(own.Workspace, true)
 	agent.Station{Assignment: a.ID}.Close(git.Repo{Root: a.Worktree, CommonDir: c.Repo.CommonDir, Worktree: a.record.Get(record.Worktree)})
-	if a.Worktree != "" && os.Rename(a.resultFile(), filepath.Join(folder(c, a.ID), "result.json")) != nil {
+	if a.Worktree != "" && os.Rename(a.resultFile(), filepath.Join(folder(c.Repo, a.ID), "result.json")) != nil {
 		_ = os.Remove(a.resultFile()) // usually there is none
 	}
 	if a.Intent != Assign && a.Intent != Phase {
-		if err := worktree.Discard(c, scratchName(a)); err != nil {
+		if err := worktree.Discard(c.Ctx, c.Workspace, scratchName(a)); err != nil {
 			c.Warn("its copy of the work could not be removed: %v", err)
 		}
 	}

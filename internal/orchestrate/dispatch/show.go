@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -37,22 +39,22 @@ func list(c *action.Call, tx *store.Tx, in listInput) (out action.List[Assignmen
 		q = q.And("status IN (?, ?)", record.Offered, record.Running)
 	}
 	return action.ListRecords(tx, q, in.Paging, func(r *record.Record) (Assignment, error) {
-		a := Of(c, tx, r)
+		a := Of(c.Workspace, tx, r)
 		a.Summary = text.Clip(a.Summary, 500)
-		a.WarnIfLost(c)
+		a.WarnIfLost(c.Ctx, c.Workspace)
 		return a, nil
 	})
 }
 
 // WarnIfLost says so if no dispatcher looks after an assignment that reads as running.
-func (a Assignment) WarnIfLost(c *action.Call) {
-	if !a.isLive() || !a.isOf(c) || a.order.Manual {
+func (a Assignment) WarnIfLost(ctx context.Context, ws *workspace.Workspace) {
+	if !a.isLive() || !a.isOf(ws) || a.order.Manual {
 		return
 	}
-	if unlock, _ := watch(c, a.ID, 0); unlock != nil { // what cannot be told is not said
+	if unlock, _ := watch(ctx, ws.Repo, a.ID, 0); unlock != nil { // what cannot be told is not said
 		unlock()
-		if now, _ := load(c, a.ID); now.isLive() {
-			c.Warn("assignment %s has lost its dispatcher; `belay dispatch harvest` settles it", record.Short(a.ID))
+		if now, _ := load(ctx, ws, a.ID); now.isLive() {
+			ws.Warn("assignment %s has lost its dispatcher; `belay dispatch harvest` settles it", record.Short(a.ID))
 		}
 	}
 }
@@ -92,10 +94,10 @@ func show(c *action.Call, tx *store.Tx, in showInput) (out shown, err error) {
 	if err != nil {
 		return out, err
 	}
-	out = shown{Assignment: Of(c, tx, r), Events: r.Comments()}
+	out = shown{Assignment: Of(c.Workspace, tx, r), Events: r.Comments()}
 	out.Model = out.actor.Model
-	out.WarnIfLost(c)
-	f, err := os.Open(filepath.Join(folder(c, r.ID), worker.LogFile))
+	out.WarnIfLost(c.Ctx, c.Workspace)
+	f, err := os.Open(filepath.Join(folder(c.Repo, r.ID), worker.LogFile))
 	if err != nil { // it ran elsewhere, never started, or was cleaned up
 		return out, nil
 	}
@@ -127,7 +129,7 @@ func (d described) Print(p *term.Page) {
 }
 
 func workers(c *action.Call, in action.Paging) (action.List[described], error) {
-	all, err := worker.All(c)
+	all, err := worker.All(c.Repo, c.Config)
 	items := make([]described, len(all))
 	for i, w := range all {
 		program, _ := w.Program()

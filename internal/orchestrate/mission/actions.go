@@ -63,7 +63,7 @@ func show(c *action.Call, tx *store.Tx, in missionInput) (Mission, error) {
 	role := m.terms.Roles[map[awaited]string{handwork: s.Role, ruling: s.DoneWhen.Judge}[p.Awaits]]
 	skills, err := skillsOf(c, tx, role)
 	if err == nil {
-		m.Prompt, err = prompt{m: m, phase: p, role: role, judges: p.Awaits == ruling, skills: skills}.write(c, tx)
+		m.Prompt, err = prompt{m: m, phase: p, role: role, judges: p.Awaits == ruling, skills: skills}.write(c.Ctx, c.Workspace, tx)
 	}
 	return m, err
 }
@@ -71,7 +71,7 @@ func show(c *action.Call, tx *store.Tx, in missionInput) (Mission, error) {
 // watch says so if a mission that reads as running has no engine.
 func watch(c *action.Call, in missionInput) (Mission, error) {
 	m, err := action.Reading(show)(c, in)
-	if err == nil && m.Status == record.Running && !m.terms.ByHand && m.record.Get(record.Clone) == c.Clone && isOrphan(c, m.ID) {
+	if err == nil && m.Status == record.Running && !m.terms.ByHand && m.record.Get(record.Clone) == c.Clone && isOrphan(c.Ctx, c.Workspace, m.ID) {
 		c.Warn("mission %s has lost its engine; `belay mission resume %[1]s` continues it", record.Short(m.ID))
 	}
 	return m, err
@@ -122,7 +122,7 @@ func (s shownRecipe) Print(p *term.Page) {
 
 func listRecipes(c *action.Call, in action.Paging) (action.List[shownRecipe], error) {
 	var all []shownRecipe
-	for _, e := range recipes().All(c) {
+	for _, e := range recipes().All(c.Repo, c.Console) {
 		r, _, err := readRecipe(e)
 		if all = append(all, describe(e, r)); err != nil {
 			all[len(all)-1].Fault = err.Error()
@@ -137,11 +137,11 @@ type recipeInput struct {
 }
 
 func (ms Missions) showRecipe(c *action.Call, tx *store.Tx, in recipeInput) (out shownRecipe, err error) {
-	r, source, err := findRecipe(c, in.Recipe)
+	r, source, err := findRecipe(c.Workspace, in.Recipe)
 	if err == nil {
-		_, err = ms.cast(c, tx, r, terms{Team: in.Team})
+		_, err = ms.cast(c.Workspace, tx, r, terms{Team: in.Team})
 	}
-	e, _ := recipes().Find(c, in.Recipe) // it may go by the name inside it
+	e, _ := recipes().Find(c.Workspace, in.Recipe) // it may go by the name inside it
 	out = describe(e, r)
 	out.Name, out.Source = r.Name, source
 	return out, err

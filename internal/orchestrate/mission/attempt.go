@@ -57,7 +57,7 @@ func (ms Missions) perform(ctx context.Context, c *action.Call, at post, mission
 	defer keeping.Wait()
 	defer stop()
 	a := &attempt{Missions: ms, post: at, ctx: ctx, c: c}
-	if err := c.Update(func(tx *store.Tx) error { return a.claim(tx, mission, id) }); err != nil {
+	if err := c.Update(c.Ctx, func(tx *store.Tx) error { return a.claim(tx, mission, id) }); err != nil {
 		return ignore(errLost, err)
 	}
 	lease := &attempt{post: at, c: c.Copy(c.Ctx), phase: a.phase, m: a.m}
@@ -130,7 +130,7 @@ func (a *attempt) keep(ctx context.Context, stop func()) {
 		if renews {
 			transact = a.c.Update
 		}
-		err := transact(func(tx *store.Tx) error {
+		err := transact(a.c.Ctx, func(tx *store.Tx) error {
 			r, err := a.held(tx)
 			mission, missionErr := tx.Load(a.m.ID)
 			if err = cmp.Or(err, missionErr); err == nil && mission.Standing() != record.Running {
@@ -150,7 +150,7 @@ func (a *attempt) keep(ctx context.Context, stop func()) {
 
 // save stores the evidence. With the status running, the attempt goes on.
 func (a *attempt) save(status string, also func(*store.Tx) error) error {
-	err := a.c.Update(func(tx *store.Tx) (err error) {
+	err := a.c.Update(a.c.Ctx, func(tx *store.Tx) (err error) {
 		if a.phase.record, err = a.held(tx); err == nil && also != nil {
 			err = also(tx)
 		}

@@ -28,7 +28,7 @@ const maxFiled = 200
 func (a *attempt) scan() (string, error) {
 	there := a.c.Copy(a.ctx)
 	there.Repo = a.repo
-	audit, err := gate.AuditDeps(there, "", nil)
+	audit, err := gate.AuditDeps(there.Ctx, there.Repo, there.Config, "", nil)
 	findings, secretsErr := a.credentials()
 	own, scannerErr := a.scanner()
 	if err := cmp.Or(err, secretsErr, scannerErr, audit.Doubts()); err != nil {

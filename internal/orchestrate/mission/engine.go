@@ -64,7 +64,7 @@ func (e *engine) drive() (err error) {
 			m   Mission
 			seq int64
 		)
-		err := e.c.View(func(tx *store.Tx) (err error) {
+		err := e.c.View(e.c.Ctx, func(tx *store.Tx) (err error) {
 			if seq, err = tx.Seq(); err == nil {
 				m, err = Load(e.c, tx, e.id)
 			}
@@ -148,7 +148,7 @@ func (e *engine) isOwn(p Phase) bool {
 
 // update changes the mission if it still runs, and books the time.
 func (e *engine) update(change func(*store.Tx, Mission) error) error {
-	err := e.c.Update(func(tx *store.Tx) error {
+	err := e.c.Update(e.c.Ctx, func(tx *store.Tx) error {
 		m, err := Load(e.c, tx, e.id)
 		if err != nil {
 			return err
@@ -239,11 +239,11 @@ func (m Mission) goesOnFrom(last Phase) bool {
 
 // open writes the records of steps that are due, on the mission's work as it is.
 func (e *engine) open(m Mission, due []string) error {
-	tip, err := m.lane.Tip(e.c)
+	tip, err := m.lane.Tip(e.c.Ctx, e.c.Workspace)
 	if err != nil {
 		return err
 	}
-	start := m.lane.Start(e.c)
+	start := m.lane.Start(e.c.Ctx, e.c.Repo)
 	return e.update(func(tx *store.Tx, m Mission) error {
 		for i, name := range due {
 			d := tx.Create(record.Phase)
@@ -283,7 +283,7 @@ func (e *engine) approvals(m Mission) (expired string, decided bool, err error) 
 		}
 		return nil
 	}
-	if err = e.c.View(func(tx *store.Tx) error { return look(tx, m, false) }); decided && err == nil {
+	if err = e.c.View(e.c.Ctx, func(tx *store.Tx) error { return look(tx, m, false) }); decided && err == nil {
 		err = e.update(func(tx *store.Tx, m Mission) error { return look(tx, m, true) })
 	}
 	return expired, decided, err
@@ -304,7 +304,7 @@ func (e *engine) start(m Mission) (some bool, err error) {
 			e.running[p.ID] = stop
 			go func() {
 				err := e.perform(ctx, own, post{holder: e.holder(), runner: m.runnerOf(s)}, m.ID, p.ID)
-				e.ended <- ended{p.ID, own.Warnings, err}
+				e.ended <- ended{p.ID, own.Warnings(), err}
 			}()
 		}
 	}
@@ -348,7 +348,7 @@ func (e *engine) collect(end ended) error {
 // tell shows each phase whose status has changed since the engine began.
 func (e *engine) tell(m Mission, first bool) {
 	for _, p := range m.Phases {
-		if e.told[p.ID] != p.Status && p.Status != record.Open && !first && e.c.Emit != nil && (p.Status != record.Running || !m.terms.ByHand) {
+		if e.told[p.ID] != p.Status && p.Status != record.Open && !first && e.c.Streams() && (p.Status != record.Running || !m.terms.ByHand) {
 			e.c.Emit(p)
 		}
 		e.told[p.ID] = p.Status

@@ -2,10 +2,12 @@ package mission
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -35,11 +37,11 @@ func (e *engine) bring(m Mission, p Phase) (merge string, conflicts []string, er
 	if p.Commit == "" || p.Commit == p.Base {
 		return "", nil, nil
 	}
-	repo, err := m.lane.Repo(e.c)
-	if err := cmp.Or(err, fetch(e.c, m.ID, p.Commit)); err != nil {
+	repo, err := m.lane.Repo(e.c.Workspace)
+	if err := cmp.Or(err, fetch(e.c.Ctx, e.c.Repo, e.c.Config, m.ID, p.Commit)); err != nil {
 		return "", nil, err
 	}
-	tip, err := m.lane.Tip(e.c)
+	tip, err := m.lane.Tip(e.c.Ctx, e.c.Workspace)
 	if has, hasErr := repo.Contains(e.c.Ctx, tip, p.Commit); has || cmp.Or(err, hasErr) != nil {
 		return "", nil, cmp.Or(err, hasErr)
 	}
@@ -78,19 +80,19 @@ func (e *engine) judgeAgain(m Mission, tip string) (bool, error) {
 
 // complete puts the whole of the work through the gate, and hands it in for review in the name of its last author.
 func (e *engine) complete(m Mission) error {
-	repo, err := m.lane.Repo(e.c)
+	repo, err := m.lane.Repo(e.c.Workspace)
 	if err != nil {
 		return err
 	}
-	own, start, summary := e.c.Copy(e.c.Ctx), m.lane.Start(e.c), "Mission "+record.Short(m.ID)+" has completed."
-	own.Repo, own.Dir = repo, repo.Root
+	own, start, summary := e.c.Copy(e.c.Ctx), m.lane.Start(e.c.Ctx, e.c.Repo), "Mission "+record.Short(m.ID)+" has completed."
+	own.Repo, own.Origin.Dir = repo, repo.Root
 	for _, p := range m.Phases {
 		if len(p.Changed) > 0 && p.Author != nil {
-			own.Caller = action.Caller{Actor: *p.Author}
+			own.Caller = workspace.Caller{Actor: *p.Author}
 		}
 		summary = cmp.Or(p.Answer, summary)
 	}
-	tip, err := m.lane.Tip(own)
+	tip, err := m.lane.Tip(own.Ctx, own.Workspace)
 	if err != nil {
 		return err
 	} else if reopened, err := e.judgeAgain(m, tip); reopened || err != nil {
@@ -98,23 +100,25 @@ func (e *engine) complete(m Mission) error {
 	}
 	changes, err := repo.Diff(e.c.Ctx, start, tip)
 	if err == nil && len(changes) > 0 {
-		if err = gate.SealAll(own, start, m.Title, m.Task); err == nil {
-			_, err = m.lane.Tip(own) // a manifest may have been written
+		if err = gate.SealAll(own.Ctx, own.Workspace, start, m.Title, m.Task); err == nil {
+			_, err = m.lane.Tip(own.Ctx, own.Workspace) // a manifest may have been written
 		}
 	}
 	if err == nil {
-		err = own.Update(func(tx *store.Tx) error { return handIn(own, tx, m.ID, text.Clip(summary, 8000), len(changes) > 0) })
+		err = own.Update(own.Ctx, func(tx *store.Tx) error {
+			return handIn(own.Ctx, own.Workspace, tx, m.ID, text.Clip(summary, 8000), len(changes) > 0)
+		})
 	}
 	if fault.Is(err, fault.Refused) || fault.Is(err, fault.Secret) {
 		return e.stop(record.Failed, "its work does not pass the gate: "+err.Error())
 	} else if err == nil {
-		dropRefs(e.c, m)
+		dropRefs(e.c.Ctx, e.c.Repo, e.c.Config, m)
 	}
 	return err
 }
 
-func handIn(c *action.Call, tx *store.Tx, id, summary string, changed bool) error {
-	m, err := Load(c, tx, id)
+func handIn(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, id, summary string, changed bool) error {
+	m, err := Load(action.Shim(ctx, ws), tx, id)
 	t, taskErr := tx.Load(m.Task)
 	if err := cmp.Or(err, taskErr); err != nil || m.Status != record.Running {
 		return err
@@ -122,9 +126,9 @@ func handIn(c *action.Call, tx *store.Tx, id, summary string, changed bool) erro
 	switch err = m.move(tx, record.Completed, ""); {
 	case err != nil || t == nil || t.Standing() != record.InProgress && t.Standing() != record.Open: // someone has seen to it
 	case changed:
-		_, err = review.Submit(c, tx, t, summary, nil)
+		_, err = review.Submit(ctx, ws, tx, t, summary, nil)
 	default:
-		_, err = task.Close(c, tx, t, summary)
+		_, err = task.Close(ws.Caller, ws.Console, tx, t, summary)
 	}
 	return err
 }

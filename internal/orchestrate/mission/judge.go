@@ -65,7 +65,7 @@ func (a *attempt) passesGate() (string, error) {
 	} else if len(all) == 0 || a.step.hasWork() && !a.hasChanged() {
 		return "", errors.New("it changed no file")
 	}
-	passed, err := gate.Admit(a.c, a.phase.Start, a.head(), a.step.DoneWhen.Checks...)
+	passed, err := gate.Admit(a.c.Ctx, a.c.Workspace, a.phase.Start, a.head(), a.step.DoneWhen.Checks...)
 	return "the gate passed " + text.Count(len(passed), "check"), err
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -76,17 +77,17 @@ type pacing struct {
 }
 
 // write checks a recipe, and the names in it, before anything else.
-func (ms Missions) write(c *action.Call, tx *store.Tx, in draftInput, byHand bool) (Mission, error) {
-	r, source, err := findRecipe(c, in.Recipe)
+func (ms Missions) write(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, in draftInput, byHand bool) (Mission, error) {
+	r, source, err := findRecipe(ws, in.Recipe)
 	if err != nil {
 		return Mission{}, err
 	}
 	t := terms{Team: in.Team, To: in.To, ByHand: byHand, Budget: r.Budget}
 	if strings.ContainsAny(t.Team, `./\`) {
-		t.Team = fsx.Absolute(c.Dir, t.Team)
+		t.Team = fsx.Absolute(ws.Origin.Dir, t.Team)
 	}
 	if err = in.apply(r, &t); err == nil {
-		_, err = ms.cast(c, tx, r, t)
+		_, err = ms.cast(ws, tx, r, t)
 	}
 	if err != nil {
 		return Mission{}, err
@@ -100,11 +101,11 @@ func (ms Missions) write(c *action.Call, tx *store.Tx, in draftInput, byHand boo
 	if err := tx.Seal(); err != nil {
 		return Mission{}, err
 	}
-	return Load(c, tx, d.Base.ID)
+	return Load(action.Shim(ctx, ws), tx, d.Base.ID)
 }
 
 func (ms Missions) draft(c *action.Call, tx *store.Tx, in draftInput) (Mission, error) {
-	return ms.write(c, tx, in, false)
+	return ms.write(c.Ctx, c.Workspace, tx, in, false)
 }
 
 type runInput struct {
@@ -113,7 +114,9 @@ type runInput struct {
 }
 
 func (ms Missions) run(c *action.Call, in runInput) (Mission, error) {
-	return ms.launch(c, options{}, in.pacing, func(c *action.Call, tx *store.Tx) (Mission, error) { return ms.write(c, tx, in.draftInput, false) })
+	return ms.launch(c, options{}, in.pacing, func(c *action.Call, tx *store.Tx) (Mission, error) {
+		return ms.write(c.Ctx, c.Workspace, tx, in.draftInput, false)
+	})
 }
 
 type missionInput struct {
@@ -131,7 +134,7 @@ func (ms Missions) goOn(statuses ...string) func(*action.Call, resumeInput) (Mis
 	return func(c *action.Call, in resumeInput) (Mission, error) {
 		return ms.launch(c, in.options, in.pacing, func(c *action.Call, tx *store.Tx) (Mission, error) {
 			m, err := Load(c, tx, in.ID)
-			if _, now, unread := findRecipe(c, m.Recipe); err == nil && unread == nil && now != m.record.Get(record.Recipe) {
+			if _, now, unread := findRecipe(c.Workspace, m.Recipe); err == nil && unread == nil && now != m.record.Get(record.Recipe) {
 				c.Warn("the mission keeps its own copy of the recipe %s, which differs from the file", m.Recipe)
 			}
 			if err == nil && !slices.Contains(statuses, m.Status) {
@@ -144,10 +147,10 @@ func (ms Missions) goOn(statuses ...string) func(*action.Call, resumeInput) (Mis
 }
 
 func mayStart(c *action.Call) error {
-	if err := dispatch.MayStart(c); err != nil {
+	if err := dispatch.MayStart(c.Caller); err != nil {
 		return err
-	} else if c.Abroad {
-		return fault.New(fault.Refused, "a mission runs only in your own project").WithHint("Someone in that project runs %s there.", c.Action)
+	} else if c.InLinked {
+		return fault.New(fault.Refused, "a mission runs only in your own project").WithHint("Someone in that project runs %s there.", c.Terms.Action)
 	}
 	return nil
 }
@@ -156,8 +159,8 @@ func mayStart(c *action.Call) error {
 const glance = time.Second / 2
 
 // lock says that an engine drives a mission.
-func lock(c *action.Call, id string, patience time.Duration) (unlock func(), err error) {
-	return fsx.Lock(c.Ctx, statedir.Of(c.Repo).MissionLock(id), fsx.For(patience))
+func lock(ctx context.Context, repo git.Repo, id string, patience time.Duration) (unlock func(), err error) {
+	return fsx.Lock(ctx, statedir.Of(repo).MissionLock(id), fsx.For(patience))
 }
 
 // launch rehearses all that could refuse a mission, so that a refusal writes nothing. Then it starts the mission and drives it.
@@ -165,10 +168,10 @@ func (ms Missions) launch(c *action.Call, o options, pace pacing, find func(*act
 	unlock := func() {}
 	defer func() { unlock() }()
 	begin := func(c *action.Call) error {
-		return c.Update(func(tx *store.Tx) (err error) {
+		return c.Update(c.Ctx, func(tx *store.Tx) (err error) {
 			if m, err = find(c, tx); err == nil && !c.DryRun {
 				var held func()
-				held, err = lock(c, m.ID, glance)
+				held, err = lock(c.Ctx, c.Repo, m.ID, glance)
 				if errors.Is(err, fsx.ErrBusy) {
 					return fault.New(fault.Conflict, "mission %s has an engine already", m.Item).WithHint("`belay mission show %s` says how far it is.", record.Short(m.ID))
 				}
@@ -178,7 +181,7 @@ func (ms Missions) launch(c *action.Call, o options, pace pacing, find func(*act
 				unlock = held
 			}
 			if err == nil {
-				m, err = ms.begin(c, tx, m, o)
+				m, err = ms.begin(c.Ctx, c.Workspace, tx, m, o)
 			}
 			return err
 		})
@@ -194,57 +197,57 @@ func (ms Missions) launch(c *action.Call, o options, pace pacing, find func(*act
 	left := slices.DeleteFunc(slices.Clone(m.recipe.Steps), func(s Step) bool {
 		return m.current(s.Name).isThrough() && len(m.recipe.names(func(s Step) bool { return s.OnFail != "" })) == 0
 	})
-	if err := ms.checkSteps(c, m, left, ""); err != nil || c.DryRun {
+	if err := ms.checkSteps(c.Ctx, c.Workspace, m, left, ""); err != nil || c.DryRun {
 		return m, err
 	}
 	if err := begin(c); err != nil {
 		return m, err
 	}
-	if (pace.Detach || c.Reach != nil) && !m.terms.ByHand {
+	if (pace.Detach || c.Origin.IsServed()) && !m.terms.ByHand {
 		unlock()
 		unlock = func() {}
-		return m, detach(c, m.ID)
+		return m, detach(c.Ctx, c.Workspace, m.ID)
 	}
-	return ms.drive(c, m, pace)
+	return ms.drive(c.Ctx, c.Workspace, m, pace)
 }
 
 // isOrphan reports whether a mission reads as running, and has no engine. What cannot be told is not said.
-func isOrphan(c *action.Call, id string) bool {
-	unlock, _ := lock(c, id, 0)
+func isOrphan(ctx context.Context, ws *workspace.Workspace, id string) bool {
+	unlock, _ := lock(ctx, ws.Repo, id, 0)
 	if unlock == nil {
 		return false
 	}
 	unlock()
-	m, err := load(c, id)
+	m, err := load(ctx, ws, id)
 	return err == nil && m.Status == record.Running
 }
 
 // detach starts an engine in the background, and waits until that has the mission, which else would seem to have lost it.
-func detach(c *action.Call, id string) error {
-	if err := dispatch.Detach(c, "mission.resume", schema.Object{}.With("id", id).With("wait", true).With("notify", true)); err != nil {
+func detach(ctx context.Context, ws *workspace.Workspace, id string) error {
+	if err := dispatch.Detach(ws.Caller, ws.Repo, "mission.resume", schema.Object{}.With("id", id).With("wait", true).With("notify", true)); err != nil {
 		return err
 	}
-	for patient := fsx.For(store.LockWait); isOrphan(c, id); time.Sleep(20 * time.Millisecond) {
+	for patient := fsx.For(store.LockWait); isOrphan(ctx, ws, id); time.Sleep(20 * time.Millisecond) {
 		if !patient() {
 			return fault.New(fault.Failed, "the engine of mission %s has not started", record.Short(id)).WithHint("`belay mission resume %s` in a terminal says why.", record.Short(id))
 		}
 	}
-	c.Warn("it goes on in the background; `belay mission show %s` says how far it is, and the outcome comes as mail", record.Short(id))
+	ws.Warn("it goes on in the background; `belay mission show %s` says how far it is, and the outcome comes as mail", record.Short(id))
 	return nil
 }
 
 // begin gives a draft its roles and its task, and clears away what has stopped any other mission.
-func (ms Missions) begin(c *action.Call, tx *store.Tx, m Mission, o options) (_ Mission, err error) {
+func (ms Missions) begin(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, m Mission, o options) (_ Mission, err error) {
 	d := tx.Edit(m.record)
 	if err = o.apply(m.recipe, &m.terms); err == nil && m.Status == record.Drafted {
-		m.terms.Roles, err = ms.cast(c, tx, m.recipe, m.terms)
+		m.terms.Roles, err = ms.cast(ws, tx, m.recipe, m.terms)
 		task := tx.Create(record.Task)
 		task.SetText(m.Goal)
 		task.Set(record.Status, record.InProgress)
 		task.Add(record.Related, m.ID)
 		d.Set(record.ForTask, task.Base.ID)
-		d.Set(record.Clone, c.Clone)
-	} else if err == nil && m.record.Get(record.Clone) != c.Clone {
+		d.Set(record.Clone, ws.Clone)
+	} else if err == nil && m.record.Get(record.Clone) != ws.Clone {
 		err = fault.New(fault.Conflict, "mission %s has its worktree in the clone %s", m.Item, m.record.Get(record.Clone)).WithHint("Resume it there.")
 	}
 	d.SetJSON(record.Terms, m.terms)
@@ -261,13 +264,13 @@ func (ms Missions) begin(c *action.Call, tx *store.Tx, m Mission, o options) (_ 
 	if err := cmp.Or(err, m.move(tx, record.Running, ""), tx.Seal()); err != nil {
 		return m, err
 	}
-	return Load(c, tx, m.ID)
+	return Load(action.Shim(ctx, ws), tx, m.ID)
 }
 
 // drive runs the engine, whose lock the caller holds, and fails unless the mission has completed or a loop waits.
-func (ms Missions) drive(c *action.Call, m Mission, pace pacing) (Mission, error) {
-	e := &engine{Missions: ms, c: c.Copy(context.WithoutCancel(c.Ctx)), ctx: c.Ctx, id: m.ID, waits: pace.Wait}
-	e.c.Reach = nil
+func (ms Missions) drive(ctx context.Context, ws *workspace.Workspace, m Mission, pace pacing) (Mission, error) {
+	e := &engine{Missions: ms, c: action.Shim(ctx, ws).Copy(context.WithoutCancel(ctx)), ctx: ctx, id: m.ID, waits: pace.Wait}
+	e.c.Origin.Surface = workspace.CommandLine
 	err := e.prepare(m)
 	if err == nil {
 		err = e.drive()
@@ -276,16 +279,16 @@ func (ms Missions) drive(c *action.Call, m Mission, pace pacing) (Mission, error
 		err = cmp.Or(e.stop(record.Blocked, worker.Clean(err.Error())), err)
 	}
 	m, loadErr := action.Reading(show)(e.c, missionInput{m.ID})
-	c.Warnings = append(c.Warnings, e.c.Warnings...)
+	ws.AddWarnings(e.c.Warnings()...)
 	if err = cmp.Or(err, loadErr, m.failure()); pace.Notify {
 		var page term.Page
 		m.Print(&page)
-		err = cmp.Or(err, e.c.Update(func(tx *store.Tx) error {
-			mail.Post(tx, mail.Letter{To: c.Caller.Name, Task: m.Task, Body: worker.Clean("Your mission has stopped.\n" + page.String())})
+		err = cmp.Or(err, e.c.Update(e.c.Ctx, func(tx *store.Tx) error {
+			mail.Post(tx, mail.Letter{To: ws.Caller.Name, Task: m.Task, Body: worker.Clean("Your mission has stopped.\n" + page.String())})
 			return nil
 		}))
 	}
-	if m.told = c.Emit != nil; err != nil && loadErr == nil {
+	if m.told = ws.Streams(); err != nil && loadErr == nil {
 		err = action.Partial{Done: m, Cause: err}
 	}
 	return m, err
@@ -300,8 +303,8 @@ func (e *engine) prepare(m Mission) error {
 		e.c.Warn("the mission starts from your last commit, without what is not committed")
 	}
 	task, err := action.Reading(func(_ *action.Call, tx *store.Tx, id string) (*record.Record, error) { return tx.Get(id, record.Tasks) })(e.c, m.Task)
-	if err = cmp.Or(err, dispatch.Reap(e.c)); err == nil {
-		_, err = worktree.Open(e.c, task)
+	if err = cmp.Or(err, dispatch.Reap(e.c.Ctx, e.c.Workspace)); err == nil {
+		_, err = worktree.Open(e.c.Ctx, e.c.Workspace, task)
 	}
 	return err
 }
@@ -345,14 +348,14 @@ func (ms Missions) cancel(c *action.Call, in cancelInput) (Mission, error) {
 	if err != nil || c.DryRun {
 		return m, err
 	}
-	if unlock, _ := lock(c, m.ID, store.LockWait); unlock != nil { // or else it is slow to go, and still will
+	if unlock, _ := lock(c.Ctx, c.Repo, m.ID, store.LockWait); unlock != nil { // or else it is slow to go, and still will
 		defer unlock()
 		for _, p := range m.now(record.Running) {
 			worker.Stop(p.ID)
 		}
-		err = dispatch.Reap(c)
+		err = dispatch.Reap(c.Ctx, c.Workspace)
 	}
-	err = cmp.Or(err, c.Update(func(tx *store.Tx) (err error) {
+	err = cmp.Or(err, c.Update(c.Ctx, func(tx *store.Tx) (err error) {
 		m, err = Load(c, tx, m.ID)
 		for _, p := range m.Phases {
 			err = cmp.Or(err, p.cancel(tx))

@@ -13,7 +13,7 @@ import (
 )
 
 func (ms Missions) openLoop(c *action.Call, in draftInput) (Mission, error) {
-	return ms.launch(c, options{}, pacing{}, func(c *action.Call, tx *store.Tx) (Mission, error) { return ms.write(c, tx, in, true) })
+	return ms.launch(c, options{}, pacing{}, func(c *action.Call, tx *store.Tx) (Mission, error) { return ms.write(c.Ctx, c.Workspace, tx, in, true) })
 }
 
 type turnInput struct {

@@ -4,6 +4,7 @@ package mission
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -84,7 +86,7 @@ func Load(c *action.Call, tx *store.Tx, id string) (Mission, error) {
 		m.Graph = append(m.Graph, Node{s.Name, cmp.Or(m.current(s.Name).Status, record.Pending), append([]string{}, s.After...), s.OnFail})
 	}
 	if m.Task != "" {
-		m.lane, err = worktree.Of(c, tx, m.Task)
+		m.lane, err = worktree.Of(c.Workspace, tx, m.Task)
 	}
 	if m.lane != nil {
 		m.Worktree, m.Branch = m.lane.Dir, m.lane.Branch
@@ -92,7 +94,9 @@ func Load(c *action.Call, tx *store.Tx, id string) (Mission, error) {
 	return m, err
 }
 
-func load(c *action.Call, id string) (Mission, error) { return action.Reading(Load)(c, id) }
+func load(ctx context.Context, ws *workspace.Workspace, id string) (Mission, error) {
+	return action.Reading(Load)(action.Shim(ctx, ws), id)
+}
 
 // current returns the cycle of a phase that counts. It has no status if that has not begun.
 func (m Mission) current(name string) Phase {

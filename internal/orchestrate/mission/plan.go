@@ -2,9 +2,11 @@ package mission
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
@@ -27,7 +29,7 @@ func (in *proposeInput) Check(issues *fault.Issues) {
 
 func (ms Missions) propose(c *action.Call, tx *store.Tx, in proposeInput) (role.Proposal, error) {
 	content := role.Content{Plan: in.Plan, Roster: in.Roster}
-	m, err := ms.changed(c, tx, in.ID, content)
+	m, err := ms.changed(c.Ctx, c.Workspace, tx, in.ID, content)
 	if err != nil {
 		return role.Proposal{}, err
 	}
@@ -36,8 +38,8 @@ func (ms Missions) propose(c *action.Call, tx *store.Tx, in proposeInput) (role.
 }
 
 // changed returns a draft as it would be with a proposal.
-func (ms Missions) changed(c *action.Call, tx *store.Tx, id string, content role.Content) (Mission, error) {
-	m, err := Load(c, tx, id)
+func (ms Missions) changed(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, id string, content role.Content) (Mission, error) {
+	m, err := Load(action.Shim(ctx, ws), tx, id)
 	if err == nil && m.Status != record.Drafted {
 		err = fault.New(fault.Conflict, "mission %s is %s, and only a draft takes a plan or a roster", m.Item, m.Status).WithHint("`belay mission draft` makes one.")
 	}
@@ -52,14 +54,14 @@ func (ms Missions) changed(c *action.Call, tx *store.Tx, id string, content role
 		m.terms.Roster = append(m.terms.Roster, t.Roles...)
 	}
 	if err == nil {
-		_, err = ms.cast(c, tx, m.recipe, m.terms)
+		_, err = ms.cast(ws, tx, m.recipe, m.terms)
 	}
 	return m, err
 }
 
 // Adopt implements crew.Adopter.
 func (ms Missions) Adopt(c *action.Call, tx *store.Tx, id string, content role.Content) error {
-	m, err := ms.changed(c, tx, id, content)
+	m, err := ms.changed(c.Ctx, c.Workspace, tx, id, content)
 	if err == nil {
 		tx.Edit(m.record).Set(record.Recipe, cmp.Or(content.Plan, m.record.Get(record.Recipe)))
 		tx.Edit(m.record).SetJSON(record.Terms, m.terms)

@@ -2,11 +2,13 @@ package mission
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -14,14 +16,15 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // cast returns the roles that a mission needs, and refuses any name in them that leads nowhere.
 // The rest of the team serves other recipes, so its faults only get a warning.
-func (ms Missions) cast(c *action.Call, tx *store.Tx, r Recipe, t terms) (role.Roster, error) {
-	all, err := role.Roles(c, tx, cmp.Or(t.Team, r.Team))
+func (ms Missions) cast(ws *workspace.Workspace, tx *store.Tx, r Recipe, t terms) (role.Roster, error) {
+	all, err := role.Roles(ws, tx, cmp.Or(t.Team, r.Team))
 	skills, skillsErr := role.Skills(tx)
 	if err := cmp.Or(err, skillsErr); err != nil {
 		return nil, err
@@ -51,7 +54,7 @@ func (ms Missions) cast(c *action.Call, tx *store.Tx, r Recipe, t terms) (role.R
 		ms.Crew.Check(all[name], skills, faults)
 	}
 	if err := unused.Err(); err != nil {
-		c.Warn("the team has faults that this recipe does not meet: %v", err)
+		ws.Warn("the team has faults that this recipe does not meet: %v", err)
 	}
 	for i, s := range r.Steps {
 		if s.Role != "" && !needed[s.Role].IsWriter() && (s.DoneWhen.isGated() || s.DoneWhen.Engine == improved) {
@@ -62,11 +65,11 @@ func (ms Missions) cast(c *action.Call, tx *store.Tx, r Recipe, t terms) (role.R
 }
 
 // checkSteps refuses steps that this machine must not run, or cannot. They run in their own runners unless one is given.
-func (ms Missions) checkSteps(c *action.Call, m Mission, steps []Step, given runner.Name) error {
+func (ms Missions) checkSteps(ctx context.Context, ws *workspace.Workspace, m Mission, steps []Step, given runner.Name) error {
 	programs, checked := Recipe{Name: m.recipe.Name, Steps: steps}.programs(), map[runner.Name]bool{}
 	for _, s := range steps {
 		for _, name := range []config.ProjectCommand{s.DoneWhen.Run, map[Chore]config.ProjectCommand{scan: "scan", baseline: "benchmark", improved: "benchmark"}[s.DoneWhen.Engine]} {
-			if command := c.Config.Mission.Command(name); len(command) > 0 {
+			if command := ws.Config.Mission.Command(name); len(command) > 0 {
 				programs = append(programs, config.Program{Name: string(name), Command: command})
 			} else if name != "" && (name != "scan" || s.DoneWhen.Run == name) {
 				return fault.New(fault.Invalid, "the phase %s runs the project's %s command, and there is none", s.Name, name).
@@ -75,7 +78,7 @@ func (ms Missions) checkSteps(c *action.Call, m Mission, steps []Step, given run
 		}
 	}
 	for _, p := range programs {
-		if !guard.Trusted(c.Repo, p) {
+		if !guard.Trusted(ws.Repo, p) {
 			return fault.New(fault.Refused, "the command %s of %s is not trusted", guard.Spell(p.Command), p.Name).
 				WithHint("A person approves it with `belay trust`, and for a recipe outside .belay/recipes with `belay trust --recipe FILE`.")
 		}
@@ -83,12 +86,12 @@ func (ms Missions) checkSteps(c *action.Call, m Mission, steps []Step, given run
 	for _, s := range steps {
 		where := cmp.Or(given, m.runnerOf(s))
 		if !checked[where] {
-			if err := checkRunner(c, where); err != nil {
+			if err := checkRunner(ctx, ws, where); err != nil {
 				return err
 			}
 		}
 		if checked[where] = true; where != runner.Remote {
-			if err := cmp.Or(checkPlayer(c, m, s.Role, false, where), checkPlayer(c, m, s.DoneWhen.Judge, true, where)); err != nil {
+			if err := cmp.Or(checkPlayer(ws.Repo, ws.Config, m, s.Role, false, where), checkPlayer(ws.Repo, ws.Config, m, s.DoneWhen.Judge, true, where)); err != nil {
 				return err
 			}
 		}
@@ -96,12 +99,12 @@ func (ms Missions) checkSteps(c *action.Call, m Mission, steps []Step, given run
 	return nil
 }
 
-func checkPlayer(c *action.Call, m Mission, role string, judges bool, where runner.Name) error {
+func checkPlayer(repo git.Repo, cfg config.Config, m Mission, role string, judges bool, where runner.Name) error {
 	if role == "" || m.isByHand(role) {
 		return nil
 	}
-	w, err := player(c, m.terms.Roles[role], judges)
-	switch _, priced := c.Config.PriceOf(modelOf(w)); {
+	w, err := player(repo, cfg, m.terms.Roles[role], judges)
+	switch _, priced := cfg.PriceOf(modelOf(w)); {
 	case err != nil:
 		return err
 	case (where == runner.Local || where == runner.Sandbox) && !w.IsInstalled():
@@ -112,8 +115,8 @@ func checkPlayer(c *action.Call, m Mission, role string, judges bool, where runn
 	return nil
 }
 
-func checkRunner(c *action.Call, name runner.Name) error {
-	s, err := inspect(c, name)
+func checkRunner(ctx context.Context, ws *workspace.Workspace, name runner.Name) error {
+	s, err := inspect(ctx, ws, name)
 	for _, lack := range s.Lacks {
 		if lack.Fatal {
 			return fault.New(fault.NotFound, "the runner %s lacks %s", name, lack.What).WithHint("`belay mission preflight` says what each runner needs.")
@@ -137,16 +140,16 @@ func (s Standing) Print(p *term.Page) {
 	}
 }
 
-func inspect(c *action.Call, name runner.Name) (Standing, error) {
+func inspect(ctx context.Context, ws *workspace.Workspace, name runner.Name) (Standing, error) {
 	r, err := newRunner(name)
-	s := Standing{Runner: name, Lacks: append([]runner.Lack{}, r.Lacks(c.Ctx)...)}
+	s := Standing{Runner: name, Lacks: append([]runner.Lack{}, r.Lacks(ctx)...)}
 	if name == runner.Remote {
-		remotes, _ := c.Repo.Remotes(c.Ctx) // then it has none that can be used
-		if c.Store.Server == "" {
+		remotes, _ := ws.Repo.Remotes(ctx) // then it has none that can be used
+		if ws.Store.Server == "" {
 			s.Lacks = append(s.Lacks, runner.Lack{What: "a store on PostgreSQL, as `belay migrate postgres` gives", Prevents: "any run", Fatal: true})
 		}
-		if !slices.Contains(remotes, c.Config.Sync.Remote) {
-			s.Lacks = append(s.Lacks, runner.Lack{What: "the git remote " + c.Config.Sync.Remote + ", by which work travels", Prevents: "any run", Fatal: true})
+		if !slices.Contains(remotes, ws.Config.Sync.Remote) {
+			s.Lacks = append(s.Lacks, runner.Lack{What: "the git remote " + ws.Config.Sync.Remote + ", by which work travels", Prevents: "any run", Fatal: true})
 		}
 	}
 	s.Ready = !slices.ContainsFunc(s.Lacks, func(l runner.Lack) bool { return l.Fatal })
@@ -160,7 +163,7 @@ type preflightInput struct {
 func preflight(c *action.Call, in preflightInput) (list action.List[Standing], err error) {
 	for _, name := range runner.Name("").Choices() {
 		if in.Runner == "" || string(in.Runner) == name {
-			s, inspectErr := inspect(c, runner.Name(name))
+			s, inspectErr := inspect(c.Ctx, c.Workspace, runner.Name(name))
 			list.Items, list.Total, err = append(list.Items, s), list.Total+1, cmp.Or(err, inspectErr)
 		}
 	}
@@ -171,7 +174,7 @@ func preflight(c *action.Call, in preflightInput) (list action.List[Standing], e
 }
 
 // Programs lists what a person is asked to trust: the commands of the project's recipes, of its unfinished missions, and of one more recipe.
-func Programs(c *action.Call, also string) (all []config.Program, err error) {
+func Programs(ctx context.Context, ws *workspace.Workspace, also string) (all []config.Program, err error) {
 	add := func(r Recipe) {
 		for _, p := range r.programs() {
 			if !slices.ContainsFunc(all, func(other config.Program) bool { return fmt.Sprintf("%q", other) == fmt.Sprintf("%q", p) }) {
@@ -179,20 +182,20 @@ func Programs(c *action.Call, also string) (all []config.Program, err error) {
 			}
 		}
 	}
-	for _, e := range recipes().All(c) {
+	for _, e := range recipes().All(ws.Repo, ws.Console) {
 		if r, _, err := readRecipe(e); err != nil {
-			c.Warn("%v", err)
+			ws.Warn("%v", err)
 		} else {
 			add(r)
 		}
 	}
 	if also != "" {
-		r, _, err := findRecipe(c, also)
+		r, _, err := findRecipe(ws, also)
 		if add(r); err != nil {
 			return nil, err
 		}
 	}
-	err = c.View(func(tx *store.Tx) error {
+	err = ws.View(ctx, func(tx *store.Tx) error {
 		missions, err := tx.Records(store.Of(record.Mission, record.Drafted, record.Running, record.Blocked))
 		for _, m := range missions {
 			if r, err := parseRecipe("", m.Get(record.Recipe)); err == nil {
@@ -205,12 +208,12 @@ func Programs(c *action.Call, also string) (all []config.Program, err error) {
 }
 
 // CheckFiles returns the first fault in the project's recipes and teams.
-func CheckFiles(c *action.Call) (first error) {
-	for _, e := range recipes().All(c) {
+func CheckFiles(repo git.Repo, console *workspace.Console) (first error) {
+	for _, e := range recipes().All(repo, console) {
 		_, _, err := readRecipe(e)
 		first = cmp.Or(first, err)
 	}
-	for _, e := range role.Teams().All(c) {
+	for _, e := range role.Teams().All(repo, console) {
 		source, err := e.Read()
 		_, parseErr := role.ParseTeam(e.Origin, source)
 		first = cmp.Or(first, err, parseErr)
@@ -226,12 +229,12 @@ func readRecipe(e role.Entry) (r Recipe, source string, err error) {
 }
 
 // findRecipe also takes the name inside a file of another name.
-func findRecipe(c *action.Call, given string) (Recipe, string, error) {
-	e, err := recipes().Find(c, given)
+func findRecipe(ws *workspace.Workspace, given string) (Recipe, string, error) {
+	e, err := recipes().Find(ws, given)
 	if err == nil {
 		return readRecipe(e)
 	}
-	for _, e := range recipes().All(c) {
+	for _, e := range recipes().All(ws.Repo, ws.Console) {
 		if r, source, faults := readRecipe(e); strings.EqualFold(r.Name, given) {
 			return r, source, faults
 		}

@@ -2,12 +2,13 @@ package mission
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -36,7 +37,7 @@ const (
 )
 
 // write quotes what agents have said, so that it cannot pass for these instructions.
-func (p prompt) write(c *action.Call, tx *store.Tx) (string, error) {
+func (p prompt) write(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) (string, error) {
 	var b strings.Builder
 	step := p.m.recipe.step(p.phase.Name)
 	quote := func(heading, said string) {
@@ -48,7 +49,7 @@ func (p prompt) write(c *action.Call, tx *store.Tx) (string, error) {
 	if p.role.Name != "" {
 		fmt.Fprintf(&b, "You are the %s. %s\n", p.role.Name, p.role.Prompt)
 	}
-	b.WriteString(p.instructions(c.Config, step))
+	b.WriteString(p.instructions(ws.Config, step))
 	quote("The goal", p.m.Goal)
 	quote(map[bool]string{true: "What was asked for", false: "Your task"}[p.judges], step.Task)
 	before := p.m.recipe.before(step.Name)
@@ -81,7 +82,7 @@ func (p prompt) write(c *action.Call, tx *store.Tx) (string, error) {
 		return b.String(), err
 	}
 	task, err := tx.Load(p.m.Task)
-	page, briefErr := brief.For(c, tx, task, briefBudget)
+	page, briefErr := brief.For(ctx, ws, tx, task, briefBudget)
 	return b.String() + "\n" + page, cmp.Or(err, briefErr)
 }
 

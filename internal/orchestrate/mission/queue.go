@@ -12,7 +12,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
@@ -31,16 +31,16 @@ type ticket struct {
 // Kind implements river.JobArgs.
 func (ticket) Kind() string { return "phase" }
 
-func openQueue(c *action.Call) (*queue, error) {
-	server, schema := c.Store.Jobs()
+func openQueue(ctx context.Context, ws *workspace.Workspace) (*queue, error) {
+	server, schema := ws.Store.Jobs()
 	settings, err := pgxpool.ParseConfig("")
 	if err != nil {
 		return nil, err
 	}
 	q := &queue{schema: schema}
 	settings.ConnConfig.Config, settings.MaxConns = *server, 6
-	if q.pool, err = pgxpool.NewWithConfig(c.Ctx, settings); err == nil {
-		err = q.migrate(c.Ctx)
+	if q.pool, err = pgxpool.NewWithConfig(ctx, settings); err == nil {
+		err = q.migrate(ctx)
 	}
 	if err != nil {
 		q.close()

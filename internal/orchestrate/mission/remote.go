@@ -1,14 +1,17 @@
 package mission
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
@@ -16,22 +19,22 @@ import (
 func refOf(mission, commit string) string { return path.Join("refs/belay/missions", mission, commit) }
 
 // fetch gets a commit that another machine has made.
-func fetch(c *action.Call, mission, commit string) error {
-	if _, err := c.Repo.Commit(c.Ctx, commit); err == nil {
+func fetch(ctx context.Context, repo git.Repo, cfg config.Config, mission, commit string) error {
+	if _, err := repo.Commit(ctx, commit); err == nil {
 		return nil
 	}
-	got, err := c.Repo.Fetch(c.Ctx, c.Config.Sync.Remote, refOf(mission, commit), refOf(mission, commit))
+	got, err := repo.Fetch(ctx, cfg.Sync.Remote, refOf(mission, commit), refOf(mission, commit))
 	if err == nil && got != commit {
-		err = fault.New(fault.NotFound, "the remote %s lacks the commit %.12s", c.Config.Sync.Remote, commit).WithHint("All machines must have the same remote under that name.")
+		err = fault.New(fault.NotFound, "the remote %s lacks the commit %.12s", cfg.Sync.Remote, commit).WithHint("All machines must have the same remote under that name.")
 	}
 	return err
 }
 
-func push(c *action.Call, mission, start, commit string) error {
-	if err := gate.Leaks(c, start, commit); err != nil {
+func push(ctx context.Context, ws *workspace.Workspace, mission, start, commit string) error {
+	if err := gate.Leaks(ctx, ws, start, commit); err != nil {
 		return err
 	}
-	return c.Repo.Push(c.Ctx, c.Config.Sync.Remote, refOf(mission, commit), "", commit)
+	return ws.Repo.Push(ctx, ws.Config.Sync.Remote, refOf(mission, commit), "", commit)
 }
 
 // publish keeps a phase's commit from git's clean-up, and brings it within the engine's reach.
@@ -39,18 +42,18 @@ func (a *attempt) publish(commit string) error {
 	if err := a.c.Repo.SetRef(a.c.Ctx, refOf(a.m.ID, commit), commit); err != nil || !a.remote {
 		return err
 	}
-	return push(a.c, a.m.ID, a.phase.Base, commit)
+	return push(a.c.Ctx, a.c.Workspace, a.m.ID, a.phase.Base, commit)
 }
 
 // dropRefs deletes the refs of the commits that a completed mission's branch has.
-func dropRefs(c *action.Call, m Mission) {
+func dropRefs(ctx context.Context, repo git.Repo, cfg config.Config, m Mission) {
 	dropped := map[string]bool{"": true}
 	for _, p := range m.all(func(p Phase) bool { return p.Merged }) {
 		for _, commit := range []string{p.Base, p.Commit} {
 			if ref := refOf(m.ID, commit); !dropped[commit] {
-				_ = c.Repo.SetRef(c.Ctx, ref, "") // one that is left does no harm
+				_ = repo.SetRef(ctx, ref, "") // one that is left does no harm
 				if dropped[commit] = true; len(m.recipe.names(func(s Step) bool { return m.runnerOf(s) == runner.Remote })) > 0 {
-					_ = c.Repo.Push(c.Ctx, c.Config.Sync.Remote, ref, commit, "")
+					_ = repo.Push(ctx, cfg.Sync.Remote, ref, commit, "")
 				}
 			}
 		}
@@ -64,10 +67,10 @@ func (e *engine) enqueue(m Mission, p Phase) (err error) {
 		return nil
 	}
 	if e.queue == nil {
-		e.queue, err = openQueue(e.c)
+		e.queue, err = openQueue(e.c.Ctx, e.c.Workspace)
 	}
 	if err == nil && !again {
-		if err = push(e.c, m.ID, p.Start, p.Base); e.c.Emit != nil && err == nil {
+		if err = push(e.c.Ctx, e.c.Workspace, m.ID, p.Start, p.Base); e.c.Streams() && err == nil {
 			e.c.Emit(said{p.Name, "queued", "for a `belay worker`"})
 		}
 	}

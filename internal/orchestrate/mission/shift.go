@@ -62,12 +62,12 @@ func (ms Missions) serve(c *action.Call, in workerInput) (worked, error) {
 	host, _ := os.Hostname() // it only helps people
 	at := post{holder: oplog.Actor{ID: store.NewID(), Name: fmt.Sprintf("worker-%d@%s", os.Getpid(), host)}, runner: in.Runner, remote: true}
 	out := worked{at.holder.Name, []Phase{}}
-	if err := cmp.Or(mayStart(c), checkRunner(c, runner.Remote), checkRunner(c, in.Runner)); err != nil || c.DryRun {
+	if err := cmp.Or(mayStart(c), checkRunner(c.Ctx, c.Workspace, runner.Remote), checkRunner(c.Ctx, c.Workspace, in.Runner)); err != nil || c.DryRun {
 		return out, err
 	}
-	q, err := openQueue(c)
+	q, err := openQueue(c.Ctx, c.Workspace)
 	defer q.close()
-	if err := cmp.Or(err, dispatch.Reap(c)); err != nil {
+	if err := cmp.Or(err, dispatch.Reap(c.Ctx, c.Workspace)); err != nil {
 		return out, err
 	}
 	ctx, stop := context.WithCancel(c.Ctx)
@@ -88,7 +88,7 @@ func (s *shift) take(t ticket) bool {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, warning := range own.Warnings {
+	for _, warning := range own.Warnings() {
 		s.warn(t, "warning", warning)
 	}
 	if err != nil {
@@ -102,18 +102,18 @@ func (s *shift) take(t ticket) bool {
 
 // try returns a ticket's phase after an attempt at it, or none if it is no longer to be had.
 func (s *shift) try(c *action.Call, t ticket) (Phase, error) {
-	m, err := load(c, t.Mission)
+	m, err := load(c.Ctx, c.Workspace, t.Mission)
 	p := m.phase(t.Phase)
 	if err != nil || p.Status != record.Open || m.Status != record.Running {
 		return Phase{}, err
 	}
-	if err := s.checkSteps(c, m, []Step{m.recipe.step(p.Name)}, s.runner); err != nil {
+	if err := s.checkSteps(c.Ctx, c.Workspace, m, []Step{m.recipe.step(p.Name)}, s.runner); err != nil {
 		return Phase{}, err
 	}
 	s.count(1)
 	defer s.count(-1)
 	err = s.perform(s.ctx, c, s.post, t.Mission, t.Phase)
-	m, _ = load(c, t.Mission) // it is only to be shown
+	m, _ = load(c.Ctx, c.Workspace, t.Mission) // it is only to be shown
 	return m.phase(t.Phase), err
 }
 
@@ -130,14 +130,14 @@ func (s *shift) count(change int) {
 
 // warn says a thing once, however often its ticket comes back.
 func (s *shift) warn(t ticket, status, detail string) {
-	id, before := record.Short(t.Mission), len(s.c.Warnings)
-	if s.c.Warn("mission %s: %s", id, detail); len(s.c.Warnings) > before {
+	id, before := record.Short(t.Mission), len(s.c.Warnings())
+	if s.c.Warn("mission %s: %s", id, detail); len(s.c.Warnings()) > before {
 		s.emit(said{id, status, detail})
 	}
 }
 
 func (s *shift) emit(line term.Printer) {
-	if s.c.Emit != nil {
+	if s.c.Streams() {
 		s.c.Emit(line)
 	}
 }

@@ -19,7 +19,7 @@ func (a *attempt) inPlace() (err error) {
 	if a.m.lane == nil {
 		return errors.New("the mission's lane was set aside")
 	}
-	if a.repo, err = a.m.lane.Repo(a.c); err != nil {
+	if a.repo, err = a.m.lane.Repo(a.c.Workspace); err != nil {
 		return err
 	}
 	if a.needsWork() {
@@ -94,14 +94,14 @@ func (a *attempt) ownCopy(writes bool) (git.Repo, error) {
 
 // newCopy checks the phase's work out, in the place of any copy of that name.
 func (a *attempt) newCopy(name string) (git.Repo, error) {
-	if err := cmp.Or(fetch(a.c, a.m.ID, a.head()), worktree.Discard(a.c, name)); err != nil {
+	if err := cmp.Or(fetch(a.c.Ctx, a.c.Repo, a.c.Config, a.m.ID, a.head()), worktree.Discard(a.c.Ctx, a.c.Workspace, name)); err != nil {
 		return git.Repo{}, err
 	}
-	return worktree.Scratch(a.c, name, a.head())
+	return worktree.Scratch(a.c.Ctx, a.c.Workspace, name, a.head())
 }
 
 func (a *attempt) discard(scratch git.Repo) {
-	if err := worktree.Discard(a.c, filepath.Base(scratch.Root)); err != nil {
+	if err := worktree.Discard(a.c.Ctx, a.c.Workspace, filepath.Base(scratch.Root)); err != nil {
 		a.c.Warn("a copy of the work could not be removed: %v", err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
@@ -67,14 +68,14 @@ func usage(c *action.Call, tx *store.Tx, in usageInput) (action.List[use], error
 	}
 	page := action.PageOf(uses, in.Paging)
 	for i := range page.Items {
-		page.Items[i].read(c, bounds[in.Offset+i])
+		page.Items[i].read(c.Repo, bounds[in.Offset+i])
 	}
 	return page, err
 }
 
 // read looks only at what the agent itself said and did, since its prompt has the skill's own words.
-func (u *use) read(c *action.Call, b role.Bounds) {
-	brief, output, found := dispatch.Log(c, u.Assignment)
+func (u *use) read(repo git.Repo, b role.Bounds) {
+	brief, output, found := dispatch.Log(repo, u.Assignment)
 	var deeds strings.Builder
 	told := map[string]bool{}
 	for line := range strings.Lines(brief) {

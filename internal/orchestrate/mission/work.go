@@ -103,14 +103,14 @@ func (a *attempt) changes(from, to string) (paths []string, err error) {
 }
 
 // player returns the worker for a role.
-func player(c *action.Call, role role.Role, judges bool) (worker.Worker, error) {
-	names := c.Config.Dispatch.To
+func player(repo git.Repo, cfg config.Config, role role.Role, judges bool) (worker.Worker, error) {
+	names := cfg.Dispatch.To
 	if role.Harness != "" {
 		names = []string{role.Harness}
-	} else if judges && len(c.Config.Dispatch.Review) > 0 {
-		names = c.Config.Dispatch.Review
+	} else if judges && len(cfg.Dispatch.Review) > 0 {
+		names = cfg.Dispatch.Review
 	}
-	workers, err := worker.Chosen(c, names)
+	workers, err := worker.Chosen(repo, cfg, names)
 	if err != nil {
 		return worker.Worker{}, err
 	}
@@ -135,7 +135,7 @@ func (a *attempt) variables() []string {
 func (a *attempt) send(name string, judges bool, repo git.Repo) (back dispatch.Return, err error) {
 	role, w := a.m.terms.Roles[name], worker.Worker{Worker: config.Worker{Name: a.step.Name, Command: a.step.Command}}
 	if name != "" {
-		w, err = player(a.c, role, judges)
+		w, err = player(a.c.Repo, a.c.Config, role, judges)
 	}
 	where, runnerErr := newRunner(a.runner)
 	skills, skillsErr := action.Reading(skillsOf)(a.c, role)
@@ -159,7 +159,7 @@ func (a *attempt) send(name string, judges bool, repo git.Repo) (back dispatch.R
 			Env: append(a.variables(), "BELAY_ROLE="+name, "BELAY_SKILLS="+filepath.Join(repo.Root, worktree.Exchange, skillsFolder)),
 		},
 		Brief: func(own *action.Call, tx *store.Tx, assignment dispatch.Assignment) (string, error) {
-			return prompt{a.m, a.phase, role, judges, skills, run.Tools, assignment.Result}.write(own, tx)
+			return prompt{a.m, a.phase, role, judges, skills, run.Tools, assignment.Result}.write(own.Ctx, own.Workspace, tx)
 		},
 		Equip: func(dir string) (err error) {
 			for _, s := range skills {

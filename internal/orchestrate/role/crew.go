@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -70,12 +71,12 @@ type Shelf struct {
 	Shipped fs.FS
 }
 
-func (s Shelf) dirs(c *action.Call) []string {
+func (s Shelf) dirs(repo git.Repo) []string {
 	folder := ".belay/" + s.Noun + "s"
-	if main, ok := c.Repo.Sibling(git.MainWorktree); ok && main != c.Repo { // they may not be committed yet
-		return []string{c.Repo.Path(folder), main.Path(folder)}
+	if main, ok := repo.Sibling(git.MainWorktree); ok && main != repo { // they may not be committed yet
+		return []string{repo.Path(folder), main.Path(folder)}
 	}
-	return []string{c.Repo.Path(folder)}
+	return []string{repo.Path(folder)}
 }
 
 // Entry is one file of a shelf.
@@ -89,7 +90,7 @@ type Entry struct {
 const Shipped = "shipped"
 
 // All lists the files. The first of a name counts.
-func (s Shelf) All(c *action.Call) (all []Entry) {
+func (s Shelf) All(repo git.Repo, console *workspace.Console) (all []Entry) {
 	add := func(from fs.FS, origin func(file string) string) {
 		files, _ := fs.ReadDir(from, ".") // there may be no such folder
 		for _, f := range files {
@@ -97,11 +98,11 @@ func (s Shelf) All(c *action.Call) (all []Entry) {
 			if isTOML && name != "" && name[0] != '.' && !slices.ContainsFunc(all, func(e Entry) bool { return e.Name == name }) {
 				all = append(all, Entry{name, origin(f.Name()), func() (io.ReadCloser, error) { return from.Open(f.Name()) }})
 			} else if !isTOML && config.Misnamed(name) {
-				c.Warn("%s is not read, since a %s is a .toml file", origin(f.Name()), s.Noun)
+				console.Warn("%s is not read, since a %s is a .toml file", origin(f.Name()), s.Noun)
 			}
 		}
 	}
-	for _, dir := range s.dirs(c) {
+	for _, dir := range s.dirs(repo) {
 		add(os.DirFS(dir), func(file string) string { return path.Join(".belay", filepath.Base(dir), file) })
 	}
 	add(s.Shipped, func(string) string { return Shipped })
@@ -109,23 +110,23 @@ func (s Shelf) All(c *action.Call) (all []Entry) {
 }
 
 // Find takes a name, or the path of a file.
-func (s Shelf) Find(c *action.Call, given string) (Entry, error) {
+func (s Shelf) Find(ws *workspace.Workspace, given string) (Entry, error) {
 	var names []string
-	for _, e := range s.All(c) {
+	for _, e := range s.All(ws.Repo, ws.Console) {
 		if names = append(names, e.Name); strings.EqualFold(e.Name, given) {
 			return e, nil
 		}
 	}
 	if strings.ContainsAny(given, `./\`) {
-		return FileEntry(c, s.Noun, given), nil
+		return FileEntry(ws.Origin, s.Noun, given), nil
 	}
 	return Entry{}, fault.New(fault.NotFound, "there is no %s %s%s", s.Noun, schema.Quote(given), text.Suggest(given, names)).
 		WithHint("These are known: %s. A file in .belay/%ss adds one.", text.Some(names, 20), s.Noun)
 }
 
 // FileEntry is a file that the caller has named in a field.
-func FileEntry(c *action.Call, field, name string) Entry {
-	return Entry{strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)), name, func() (io.ReadCloser, error) { return c.Open(field, name) }}
+func FileEntry(origin workspace.Origin, field, name string) Entry {
+	return Entry{strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)), name, func() (io.ReadCloser, error) { return origin.Open(field, name) }}
 }
 
 // maxFile bounds a recipe, a team and a skill.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -151,26 +152,26 @@ func (in *addSkillInput) Check(issues *fault.Issues) {
 	}
 }
 
-func (in addSkillInput) read(c *action.Call) (_ Skill, err error) {
+func (in addSkillInput) read(origin workspace.Origin, console *workspace.Console) (_ Skill, err error) {
 	if in.Path != "" {
-		name, err := c.Locate("path", in.Path)
+		name, err := origin.Locate("path", in.Path)
 		if info, missing := os.Stat(name); err == nil && missing == nil && info.IsDir() {
 			files, err := readFolder(os.DirFS(name))
 			s, faults := skillOf(files)
 			return s, cmp.Or(err, faults)
 		}
-		if in.Text, err = FileEntry(c, "path", in.Path).Read(); err != nil {
+		if in.Text, err = FileEntry(origin, "path", in.Path).Read(); err != nil {
 			return Skill{}, err
 		}
 		if beside, _ := os.ReadDir(filepath.Dir(name)); len(beside) > 1 && filepath.Base(name) == SkillFile {
-			c.Warn("only that file is taken; name its folder for the rest")
+			console.Warn("only that file is taken; name its folder for the rest")
 		}
 	}
 	return skillOf([]File{{Path: SkillFile, Text: asSaved([]byte(in.Text))}})
 }
 
 func addSkill(c *action.Call, tx *store.Tx, in addSkillInput) (Skill, error) {
-	s, err := in.read(c)
+	s, err := in.read(c.Origin, c.Console)
 	if err != nil {
 		return s, err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -89,15 +90,15 @@ func saved(tx *store.Tx, d *record.Draft) (Proposal, error) {
 }
 
 func proposeSkill(c *action.Call, tx *store.Tx, in addSkillInput) (Proposal, error) {
-	s, err := in.read(c)
+	s, err := in.read(c.Origin, c.Console)
 	if err != nil {
 		return Proposal{}, err
 	}
 	pr, err := Propose(tx, "the skill "+s.Name, in.Reason, "", Content{Skill: s.Files})
-	if err != nil || !adoptsAtOnce(c) {
+	if err != nil || !adoptsAtOnce(c.Repo) {
 		return pr, err
 	}
-	own, err := ownSkills(c, tx)
+	own, err := ownSkills(c.Workspace, tx)
 	switch _, isShipped := shippedSkills()[s.Name]; {
 	case err != nil:
 		return pr, err
@@ -117,19 +118,19 @@ func proposeSkill(c *action.Call, tx *store.Tx, in addSkillInput) (Proposal, err
 }
 
 // adoptsAtOnce goes by the main worktree's settings, since an agent can edit those of its own.
-func adoptsAtOnce(c *action.Call) bool {
-	main, found := c.Repo.Sibling(git.MainWorktree)
+func adoptsAtOnce(repo git.Repo) bool {
+	main, found := repo.Sibling(git.MainWorktree)
 	settings, err := config.Load(main)
 	return found && err == nil && settings.Mission.AutoAdopt
 }
 
 // ownSkills lists the skills of the role that the caller plays, as its mission and the project have it.
-func ownSkills(c *action.Call, tx *store.Tx) ([]string, error) {
-	if c.Caller.Role == "" {
+func ownSkills(ws *workspace.Workspace, tx *store.Tx) ([]string, error) {
+	if ws.Caller.Role == "" {
 		return nil, nil
 	}
-	all, err := Roles(c, tx, "")
-	return slices.Concat(c.Caller.Skills, all[c.Caller.Role].Skills), err
+	all, err := Roles(ws, tx, "")
+	return slices.Concat(ws.Caller.Skills, all[ws.Caller.Role].Skills), err
 }
 
 type proposeRoleInput struct {
@@ -138,7 +139,7 @@ type proposeRoleInput struct {
 }
 
 func (cr Crew) proposeRole(c *action.Call, tx *store.Tx, in proposeRoleInput) (Proposal, error) {
-	r, err := cr.changed(c, tx, in.Role)
+	r, err := cr.changed(c.Workspace, tx, in.Role)
 	if err != nil {
 		return Proposal{}, err
 	}
@@ -198,7 +199,7 @@ func (cr Crew) approve(c *action.Call, tx *store.Tx, in proposalInput) (Proposal
 		case pr.Mission != "":
 			return cr.Adopt(c, tx, pr.Mission, *pr.Content)
 		case pr.Content.Role != nil:
-			_, err = cr.keepRole(c, tx, *pr.Content.Role)
+			_, err = cr.keepRole(c.Workspace, tx, *pr.Content.Role)
 			return err
 		}
 		s, err := skillOf(pr.Content.Skill)

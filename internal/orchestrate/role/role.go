@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
@@ -90,7 +91,7 @@ func (all Roster) Get(name string) (Role, error) {
 const defaultTeam = "default"
 
 // Roles returns the shipped roles, under the project's own, under its default team, under a team if one is named.
-func Roles(c *action.Call, tx *store.Tx, team string) (Roster, error) {
+func Roles(ws *workspace.Workspace, tx *store.Tx, team string) (Roster, error) {
 	base, _ := shipped.ReadFile("shipped/teams/" + defaultTeam + ".toml") // it is embedded
 	t, err := ParseTeam(Shipped, string(base))
 	records, readErr := tx.Records(store.Of(record.Role))
@@ -106,7 +107,7 @@ func Roles(c *action.Call, tx *store.Tx, team string) (Roster, error) {
 		}
 	}
 	for _, name := range []string{defaultTeam, cmp.Or(team, defaultTeam)} {
-		e, err := Teams().Find(c, name)
+		e, err := Teams().Find(ws, name)
 		if err != nil {
 			return nil, err
 		} else if e.Name == defaultTeam && e.Origin == Shipped {
@@ -157,7 +158,7 @@ type rolesInput struct {
 }
 
 func (cr Crew) listRoles(c *action.Call, tx *store.Tx, in rolesInput) (action.List[Role], error) {
-	all, err := Roles(c, tx, in.Team)
+	all, err := Roles(c.Workspace, tx, in.Team)
 	skills, skillsErr := Skills(tx)
 	var (
 		roles  []Role
@@ -171,20 +172,20 @@ func (cr Crew) listRoles(c *action.Call, tx *store.Tx, in rolesInput) (action.Li
 }
 
 // keepRole makes a change to a role the project's.
-func (cr Crew) keepRole(c *action.Call, tx *store.Tx, change Role) (Role, error) {
-	r, err := cr.changed(c, tx, change)
+func (cr Crew) keepRole(ws *workspace.Workspace, tx *store.Tx, change Role) (Role, error) {
+	r, err := cr.changed(ws, tx, change)
 	if err == nil {
 		d := tx.Create(record.Role)
 		d.Set(record.Title, r.Name)
-		d.Set(record.Approver, c.Caller.Name)
+		d.Set(record.Approver, ws.Caller.Name)
 		d.SetJSON(record.Content, change)
 	}
 	return r, err
 }
 
 // changed returns a role as it would be after a change.
-func (cr Crew) changed(c *action.Call, tx *store.Tx, change Role) (Role, error) {
-	all, err := Roles(c, tx, "")
+func (cr Crew) changed(ws *workspace.Workspace, tx *store.Tx, change Role) (Role, error) {
+	all, err := Roles(ws, tx, "")
 	skills, skillsErr := Skills(tx)
 	if err := cmp.Or(err, skillsErr); err != nil {
 		return Role{}, err

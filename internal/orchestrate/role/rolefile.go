@@ -58,11 +58,11 @@ type exportInput struct {
 }
 
 func (Crew) exportRole(c *action.Call, tx *store.Tx, in exportInput) (out moved, err error) {
-	all, err := Roles(c, tx, in.Team)
+	all, err := Roles(c.Workspace, tx, in.Team)
 	skills, skillsErr := Skills(tx)
 	role, missing := all.Get(in.Name)
 	notes, notesErr := notesFor(tx, role.Name)
-	name, nameErr := c.Locate("path", cmp.Or(in.Path, role.Name+".role.json"))
+	name, nameErr := c.Origin.Locate("path", cmp.Or(in.Path, role.Name+".role.json"))
 	err = cmp.Or(err, skillsErr, missing, notesErr, nameErr)
 	role.Skills, role.Tools, role.Writes = append([]string{}, role.Skills...), append([]string{}, role.Tools...), new(role.IsWriter())
 	file := roleFile{1, role, []packedSkill{}, append([]string{}, notes...)}
@@ -71,7 +71,7 @@ func (Crew) exportRole(c *action.Call, tx *store.Tx, in exportInput) (out moved,
 		file.Skills, err = append(file.Skills, packedSkill{s.Files}), cmp.Or(err, missing)
 	}
 	out = moved{role.Name, name, len(file.Skills), len(notes)}
-	if _, absent := os.Lstat(name); err == nil && absent == nil && (!in.Force || c.Reach != nil) {
+	if _, absent := os.Lstat(name); err == nil && absent == nil && (!in.Force || c.Origin.IsServed()) {
 		return out, fault.New(fault.Conflict, "%s is there already", name).WithHint("Name another file. On the command line, --force replaces it.")
 	} else if err != nil || c.DryRun {
 		return out, err
@@ -86,7 +86,7 @@ type importInput struct {
 
 // importRole adds versions, so whatever it replaces can be brought back.
 func (cr Crew) importRole(c *action.Call, tx *store.Tx, in importInput) (out moved, err error) {
-	f, err := c.Open("path", in.Path)
+	f, err := c.Origin.Open("path", in.Path)
 	if err != nil {
 		return out, err
 	}
@@ -112,7 +112,7 @@ func (cr Crew) importRole(c *action.Call, tx *store.Tx, in importInput) (out mov
 			return out, err
 		}
 	}
-	role, err := cr.keepRole(c, tx, file.Role)
+	role, err := cr.keepRole(c.Workspace, tx, file.Role)
 	has, hasErr := notesFor(tx, role.Name)
 	for _, note := range file.Notes {
 		if !slices.Contains(has, note) {

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -26,15 +26,15 @@ type Worker struct {
 }
 
 // All returns the project's workers, the user's, and the plain harnesses. The first of a name counts.
-func All(c *action.Call) (all []Worker, err error) {
+func All(repo git.Repo, cfg config.Config) (all []Worker, err error) {
 	add := func(w config.Worker, origin string, trusted bool) {
 		if !slices.ContainsFunc(all, func(other Worker) bool { return strings.EqualFold(other.Name, w.Name) }) {
 			all = append(all, Worker{w, origin, trusted})
 		}
 	}
-	for _, w := range c.Config.Workers {
+	for _, w := range cfg.Workers {
 		program, needsTrust := w.Program()
-		add(w, "project", !needsTrust || guard.Trusted(c.Repo, program))
+		add(w, "project", !needsTrust || guard.Trusted(repo, program))
 	}
 	user, err := config.LoadUser()
 	for _, w := range user.Workers {
@@ -47,8 +47,8 @@ func All(c *action.Call) (all []Worker, err error) {
 }
 
 // Named returns workers that may be run.
-func Named(c *action.Call, names ...string) (workers []Worker, err error) {
-	all, err := All(c)
+func Named(repo git.Repo, cfg config.Config, names ...string) (workers []Worker, err error) {
+	all, err := All(repo, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -83,11 +83,11 @@ func (w Worker) Actor(run string) oplog.Actor {
 }
 
 // Chosen returns the named workers, or else the first harness that is installed.
-func Chosen(c *action.Call, names []string) ([]Worker, error) {
+func Chosen(repo git.Repo, cfg config.Config, names []string) ([]Worker, error) {
 	if len(names) > 0 {
-		return Named(c, names...)
+		return Named(repo, cfg, names...)
 	}
-	all, err := All(c)
+	all, err := All(repo, cfg)
 	if i := slices.IndexFunc(all, func(w Worker) bool { return w.Harness != "" && w.Trusted && w.IsInstalled() }); i >= 0 {
 		return all[i : i+1], err
 	}

@@ -17,7 +17,7 @@ func Actions() []*action.Action {
 		action.Define(action.Spec{
 			Name: "context", Category: action.Session, Tier: action.Core, Args: []string{"paths"},
 			Summary: "Get the notes and leases on some paths, or what is new since a cursor.",
-		}, action.Reading(context)),
+		}, action.Reading(briefOnly)),
 		action.Define(action.Spec{
 			Name: "finish", Category: action.Session, Tier: action.Core, Effect: action.Replaces, Args: []string{"summary"},
 			Summary: "Call this last. Seal your edits, close or hand over your task, and release all you hold.",

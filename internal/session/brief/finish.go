@@ -2,10 +2,12 @@ package brief
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/mail"
@@ -90,28 +92,28 @@ func finish(c *action.Call, in finishInput) (out finished, err error) {
 		in.Done = true
 	}
 	if in.Done && in.Task == "" && c.Caller.Person {
-		if err := c.View(func(tx *store.Tx) error { return checkNamed(c, tx) }); err != nil {
+		if err := c.View(c.Ctx, func(tx *store.Tx) error { return checkNamed(c.Caller, tx) }); err != nil {
 			return out, err
 		}
 	}
 	if in.Done { // also if it holds no task
-		if err := checkNoLoss(c); err != nil {
+		if err := checkNoLoss(c.Ctx, c.Workspace); err != nil {
 			return out, err
 		}
 	}
 	letGo := func(tx *store.Tx) (err error) {
-		out, err = leave(c, tx, in)
+		out, err = leave(c.Ctx, c.Workspace, tx, in)
 		return err
 	}
 	var sealed *gate.Sealed
 	if in.Unsealed {
-		err = c.Update(letGo)
-	} else if sealed, err = gate.Seal(c, in.Summary, in.Task, letGo); err != nil && len(fault.From(err).Findings) > 0 {
+		err = c.Update(c.Ctx, letGo)
+	} else if sealed, err = gate.Seal(c.Ctx, c.Workspace, in.Summary, in.Task, letGo); err != nil && len(fault.From(err).Findings) > 0 {
 		err = fault.From(err).WithHint("You hold what you held, and your edits are in the tree. Put each finding right and finish again, or hand the work over with `belay finish --unsealed`.")
 	}
 	if out.Sealed = sealed; err == nil {
-		lease.Leave(c, len(out.Released.Paths) > 0 || c.Caller.Hooked)
-		_ = c.View(func(tx *store.Tx) (err error) { // the work is finished either way
+		lease.Leave(c.Workspace, len(out.Released.Paths) > 0 || c.Caller.Hooked)
+		_ = c.View(c.Ctx, func(tx *store.Tx) (err error) { // the work is finished either way
 			out.Unsent, err = replica.Unsent(tx)
 			return err
 		})
@@ -120,25 +122,25 @@ func finish(c *action.Call, in finishInput) (out finished, err error) {
 }
 
 // checkNamed stops a person who holds no task from finishing one while an agent does: a shell has lost its BELAY_AGENT.
-func checkNamed(c *action.Call, tx *store.Tx) error {
-	mine, err := task.Mine(c, tx)
+func checkNamed(caller workspace.Caller, tx *store.Tx) error {
+	mine, err := task.Mine(caller, tx)
 	held, heldErr := tx.First(tx.Held(record.Task))
 	if err := cmp.Or(err, heldErr); err != nil || len(mine) > 0 || held == nil {
 		return err
 	}
 	claim, _ := held.Claim()
-	return fault.New(fault.Claimed, "you are %s and hold no task; %s holds %s", c.Caller.Name, claim.Name, held.Item(tx.Now)).
+	return fault.New(fault.Claimed, "you are %s and hold no task; %s holds %s", caller.Name, claim.Name, held.Item(tx.Now)).
 		WithHint("Nothing was written. If you started under that name, give it again with --agent.")
 }
 
 // leave closes or hands back the caller's tasks, and releases its leases.
-func leave(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
+func leave(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, in finishInput) (finished, error) {
 	out := finished{Done: []record.Item{}, Submitted: []record.Item{}, Unblocked: []record.Item{}, Released: holdings{Tasks: []record.Item{}}, Handoffs: []string{}}
-	mine, err := task.Mine(c, tx)
+	mine, err := task.Mine(ws.Caller, tx)
 	if err != nil {
 		return out, err
 	}
-	about, err := subjects(c, tx, in, mine)
+	about, err := subjects(ws.Caller, ws.Console, tx, in, mine)
 	if err != nil {
 		return out, err
 	}
@@ -146,11 +148,11 @@ func leave(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
 		if err := tx.Seal(); err != nil { // the change that was just sealed is part of the work
 			return out, err
 		}
-		if _, err := review.Submit(c, tx, about[0], in.Summary, nil); err != nil {
+		if _, err := review.Submit(ctx, ws, tx, about[0], in.Summary, nil); err != nil {
 			return out, err
 		}
 	}
-	if out.Released.Paths, err = lease.ReleaseAll(c, tx); err != nil {
+	if out.Released.Paths, err = lease.ReleaseAll(ws.Caller, ws.Place(), tx); err != nil {
 		return out, err
 	}
 	closes := func(task *record.Record) bool { return in.Done && len(about) > 0 && about[0].ID == task.ID }
@@ -160,7 +162,7 @@ func leave(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
 		item.Status = task.Standing()
 		out.Released.Tasks = append(out.Released.Tasks, item)
 	}
-	if out.Handoffs, err = handOver(c, tx, about, mail.Handoff{Summary: in.Summary, Questions: in.Questions, Tests: in.Tests}); err != nil {
+	if out.Handoffs, err = handOver(ws.Caller, tx, about, mail.Handoff{Summary: in.Summary, Questions: in.Questions, Tests: in.Tests}); err != nil {
 		return out, err
 	}
 	if !in.Done || len(about) == 0 {
@@ -172,13 +174,13 @@ func leave(c *action.Call, tx *store.Tx, in finishInput) (finished, error) {
 	} else {
 		item.Status = record.Done
 		out.Done = append(out.Done, item)
-		out.Unblocked, err = task.Close(c, tx, about[0], in.Summary)
+		out.Unblocked, err = task.Close(ws.Caller, ws.Console, tx, about[0], in.Summary)
 	}
 	return out, err
 }
 
 // subjects returns the tasks that the summary, and done, are about.
-func subjects(c *action.Call, tx *store.Tx, in finishInput, mine []*record.Record) ([]*record.Record, error) {
+func subjects(caller workspace.Caller, console *workspace.Console, tx *store.Tx, in finishInput, mine []*record.Record) ([]*record.Record, error) {
 	switch {
 	case in.Task != "":
 		task, err := tx.Get(in.Task, record.Tasks)
@@ -190,21 +192,21 @@ func subjects(c *action.Call, tx *store.Tx, in finishInput, mine []*record.Recor
 		}
 		return nil, fault.Issues{{Path: "task", Message: "is needed to say which is done, since you hold " + text.Some(names, 5)}}.Err()
 	case in.Done && len(mine) == 0:
-		c.Warn("no task was closed, because you hold none; `belay task done ID` closes one")
-		return nil, task.CheckNotLost(c, tx)
+		console.Warn("no task was closed, because you hold none; `belay task done ID` closes one")
+		return nil, task.CheckNotLost(caller, tx)
 	}
 	return slices.Clone(mine), nil
 }
 
 // handOver leaves the summary with each task, or by itself if there is none.
-func handOver(c *action.Call, tx *store.Tx, tasks []*record.Record, h mail.Handoff) ([]string, error) {
+func handOver(caller workspace.Caller, tx *store.Tx, tasks []*record.Record, h mail.Handoff) ([]string, error) {
 	ids := []string{}
 	if strings.TrimSpace(h.Summary) == "" {
 		return ids, nil
 	}
 	if len(tasks) == 0 { // it may be a repeat of a call whose reply was lost
 		recent, err := tx.Records(store.Query{Where: "status = 'active' AND kind = ?", Args: []any{record.Handoff.Name}, Order: "born DESC", Limit: glance})
-		same := slices.IndexFunc(recent, func(r *record.Record) bool { return r.First.Actor.ID == c.Caller.ID && says(r, h) })
+		same := slices.IndexFunc(recent, func(r *record.Record) bool { return r.First.Actor.ID == caller.ID && says(r, h) })
 		if same >= 0 || err != nil {
 			return idsOf(recent[max(same, 0):same+1], err)
 		}

@@ -1,18 +1,21 @@
 package brief
 
 import (
+	"context"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // NoCloseOverLoss returns the rule that nobody closes or hands in a task while work of their own is lost.
-func NoCloseOverLoss(c *action.Call) store.Rule {
+func NoCloseOverLoss(ctx context.Context, ws *workspace.Workspace) store.Rule {
 	isChecked := false
 	return func(_ *store.Tx, d *record.Draft) error {
 		if d.Base.Kind != record.Task || d.IsNew() || !d.Touches(record.Status) || isChecked {
@@ -24,14 +27,14 @@ func NoCloseOverLoss(c *action.Call) store.Rule {
 			return nil
 		}
 		isChecked = true
-		return checkNoLoss(c)
+		return checkNoLoss(ctx, ws)
 	}
 }
 
-func checkNoLoss(c *action.Call) error {
-	return timeline.Of(c).CheckNoLoss(c.Ctx, func(l timeline.Loss) bool {
-		isPersons := c.Caller.Person && !c.Remote && l.Owner.MayBePerson() && l.Worktree == c.Repo.Worktree
-		return isPersons || l.IsOf(timeline.AgentOf(c.Caller))
+func checkNoLoss(ctx context.Context, ws *workspace.Workspace) error {
+	return timeline.Of(ws.Repo, ws.Config).CheckNoLoss(ctx, func(l timeline.Loss) bool {
+		isPersons := ws.Caller.Person && ws.Origin.Surface != workspace.HTTP && l.Owner.MayBePerson() && l.Worktree == ws.Repo.Worktree
+		return isPersons || l.IsOf(timeline.AgentOf(ws.Caller))
 	})
 }
 
@@ -48,9 +51,9 @@ type lostWork struct {
 func (l lostWork) Print(p *term.Page) { p.Line("LOST: %s", l.Said) }
 
 // openLosses returns the latest losses of all worktrees, and how many steps have any.
-func openLosses(c *action.Call) (latest []lostWork, total int, err error) {
+func openLosses(ctx context.Context, repo git.Repo, cfg config.Config) (latest []lostWork, total int, err error) {
 	const most = 10
-	open, err := timeline.Of(c).Losses(c.Ctx)
+	open, err := timeline.Of(repo, cfg).Losses(ctx)
 	groups := timeline.ByStep(open)
 	latest = []lostWork{}
 	for _, lost := range groups[:min(len(groups), most)] {
@@ -64,8 +67,8 @@ func openLosses(c *action.Call) (latest []lostWork, total int, err error) {
 }
 
 // stashedWork says where the work is that someone else's git stash has taken out of a tree.
-func stashedWork(c *action.Call) ([]string, error) {
-	entries, err := timeline.Of(c).Taken(c.Ctx)
+func stashedWork(ctx context.Context, repo git.Repo, cfg config.Config) ([]string, error) {
+	entries, err := timeline.Of(repo, cfg).Taken(ctx)
 	said := []string{}
 	for _, entry := range entries[:min(len(entries), glance)] {
 		said = append(said, text.Line(entry.Describe()))

@@ -1,12 +1,14 @@
 package brief
 
 import (
+	"context"
 	"os"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -18,13 +20,13 @@ const (
 
 // news lists what changed after a cursor, oldest first. The new cursor passes
 // only what was shown, so a caller that follows it misses nothing.
-func news(c *action.Call, tx *store.Tx, since store.Cursor, paths []string, budget int) (briefing, error) {
+func news(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, since store.Cursor, paths []string, budget int) (briefing, error) {
 	changes, err := tx.After(since, maxNews)
 	if err != nil {
 		return briefing{}, err
 	}
 	out := briefing{Cut: len(changes) == maxNews}
-	b, bears := newComposer(c, tx, budget), bearsOn(c, paths)
+	b, bears := newComposer(ctx, ws, tx, budget), bearsOn(ws.Repo, paths)
 	for _, changed := range changes {
 		r, err := tx.Load(changed.ID)
 		if err != nil {
@@ -51,8 +53,8 @@ func news(c *action.Call, tx *store.Tx, since store.Cursor, paths []string, budg
 }
 
 // bearsOn returns a test for the records that name one of the paths, or no path at all.
-func bearsOn(c *action.Call, paths []string) func(*record.Record) bool {
-	overlap := glob.Overlapper(os.DirFS(c.Repo.Root))
+func bearsOn(repo git.Repo, paths []string) func(*record.Record) bool {
+	overlap := glob.Overlapper(os.DirFS(repo.Root))
 	return func(r *record.Record) bool {
 		named := r.List(record.Paths)
 		if r.Kind == record.Lease {

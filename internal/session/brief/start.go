@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -44,8 +45,8 @@ func start(c *action.Call, in startInput) (out started, err error) {
 	if in.Next || in.Task != "" {
 		transact = c.Update
 	}
-	err = transact(func(tx *store.Tx) error {
-		task, err := takeUp(c, tx, in)
+	err = transact(c.Ctx, func(tx *store.Tx) error {
+		task, err := takeUp(c.Workspace, tx, in)
 		if len(in.Paths) > 0 && (task == nil || !in.Next && in.Task == "") {
 			c.Warn("paths are leased only when start claims a task; `belay lease take` leases them without one")
 		}
@@ -55,33 +56,33 @@ func start(c *action.Call, in startInput) (out started, err error) {
 		if task != nil {
 			out.Task = new(task.Item(tx.Now))
 		}
-		out.briefing, err = compose(c, tx, task, in.Paths, in.Budget)
+		out.briefing, err = compose(c.Ctx, c.Workspace, tx, task, in.Paths, in.Budget)
 		return err
 	})
 	if err == nil {
-		lease.Arrive(c)
+		lease.Arrive(c.Workspace)
 	}
 	return out, err
 }
 
 // takeUp returns the task that the caller will work on, or nil. It claims one,
 // and leases its paths, only if the caller asked for one.
-func takeUp(c *action.Call, tx *store.Tx, in startInput) (t *record.Record, err error) {
-	if t, err = inHand(c, tx, in.Task); err != nil || !in.Next && in.Task == "" {
+func takeUp(ws *workspace.Workspace, tx *store.Tx, in startInput) (t *record.Record, err error) {
+	if t, err = inHand(ws.Caller, tx, in.Task); err != nil || !in.Next && in.Task == "" {
 		return t, err
 	}
 	if t == nil {
 		if t, err = task.Best(tx); err == nil && t == nil {
-			c.Warn("no task is ready; `belay task ready --explain` says what the others wait for")
+			ws.Warn("no task is ready; `belay task ready --explain` says what the others wait for")
 		}
 	}
 	if t == nil {
 		return nil, err
 	}
-	if _, err := task.Claim(c, tx, t, 0); err != nil {
+	if _, err := task.Claim(ws.Caller, ws.Config, tx, t, 0); err != nil {
 		return nil, err
 	}
-	if err := lease.TakeFree(c, tx, lease.Request{Paths: slices.Concat(t.List(record.Paths), in.Paths), Task: t.ID}); err != nil {
+	if err := lease.TakeFree(ws, tx, lease.Request{Paths: slices.Concat(t.List(record.Paths), in.Paths), Task: t.ID}); err != nil {
 		return nil, err
 	}
 	if err := tx.Seal(); err != nil {
@@ -91,8 +92,8 @@ func takeUp(c *action.Call, tx *store.Tx, in startInput) (t *record.Record, err 
 }
 
 // inHand returns the named task, or else the one that the caller holds, or nil.
-func inHand(c *action.Call, tx *store.Tx, name string) (*record.Record, error) {
-	id, err := tx.TaskInHand(name, c.Caller.ID)
+func inHand(caller workspace.Caller, tx *store.Tx, name string) (*record.Record, error) {
+	id, err := tx.TaskInHand(name, caller.ID)
 	if id == "" {
 		return nil, err
 	}
@@ -112,13 +113,13 @@ func (in *contextInput) Check(issues *fault.Issues) {
 	}
 }
 
-func context(c *action.Call, tx *store.Tx, in contextInput) (briefing, error) {
+func briefOnly(c *action.Call, tx *store.Tx, in contextInput) (briefing, error) {
 	if since, ok := store.ParseCursor(in.Since); ok {
-		return news(c, tx, since, in.Paths, in.Budget)
+		return news(c.Ctx, c.Workspace, tx, since, in.Paths, in.Budget)
 	}
-	task, err := inHand(c, tx, "")
+	task, err := inHand(c.Caller, tx, "")
 	if err != nil {
 		return briefing{}, err
 	}
-	return compose(c, tx, task, in.Paths, in.Budget)
+	return compose(c.Ctx, c.Workspace, tx, task, in.Paths, in.Budget)
 }

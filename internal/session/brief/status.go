@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/mail"
@@ -81,11 +82,11 @@ func (b board) Print(p *term.Page) {
 }
 
 func status(c *action.Call, in action.Paging) (out board, err error) {
-	t := timeline.Of(c)
+	t := timeline.Of(c.Repo, c.Config)
 	if err := t.Refresh(c.Ctx); err != nil {
 		c.Warn("the latest losses may be missing, since the worktree could not be recorded: %v", err)
 	}
-	err = c.View(func(tx *store.Tx) (err error) {
+	err = c.View(c.Ctx, func(tx *store.Tx) (err error) {
 		if asides, _ := tx.Unapplied(); len(asides) > 0 { // doctor reports a failure
 			c.Warn("some of the log is not applied, so this may lack records; `belay doctor` says why")
 		}
@@ -100,21 +101,21 @@ func status(c *action.Call, in action.Paging) (out board, err error) {
 			return out, err
 		}
 	}
-	if out.Lost, out.LostTotal, err = openLosses(c); err != nil {
+	if out.Lost, out.LostTotal, err = openLosses(c.Ctx, c.Repo, c.Config); err != nil {
 		return out, err
 	}
-	out.Stashed, err = stashedWork(c)
+	out.Stashed, err = stashedWork(c.Ctx, c.Repo, c.Config)
 	return out, err
 }
 
 // survey is status without each member's edits, which cost the most and which a status line does not show.
 func survey(c *action.Call, tx *store.Tx, in action.Paging) (out board, err error) {
-	present, err := agent.Present(c, tx)
+	present, err := agent.Present(c.Config, c.Place(), tx)
 	if err != nil {
 		return out, err
 	}
 	leases := map[string][]string{}
-	if _, err := lease.Leases(c, tx, func(path, holder string) bool {
+	if _, err := lease.Leases(c.Place(), tx, func(path, holder string) bool {
 		leases[holder] = append(leases[holder], path)
 		return false
 	}); err != nil {
@@ -135,7 +136,7 @@ func survey(c *action.Call, tx *store.Tx, in action.Paging) (out board, err erro
 	out.Unsent, unsentErr = replica.Unsent(tx)
 	out.Ready, _, readyErr = tx.Count(task.Ready(tx))
 	out.InProgress, _, heldErr = tx.Count(tx.Held(record.Task))
-	out.Mail, err = mail.CountUnread(c, tx)
+	out.Mail, err = mail.CountUnread(c.Caller, tx)
 	return out, cmp.Or(readyErr, heldErr, unsentErr, err)
 }
 
@@ -155,7 +156,7 @@ func oneLine(c *action.Call, _ struct{}) (statusLine, error) {
 		return statusLine{}, nil
 	}
 	var parts []string
-	lost, total, err := openLosses(c)
+	lost, total, err := openLosses(c.Ctx, c.Repo, c.Config)
 	if err != nil {
 		return statusLine{}, err
 	}
@@ -196,7 +197,7 @@ type emitInput struct {
 
 // emit is a brief that is addressed to nobody, so that it can be pasted or kept in a file.
 func emit(c *action.Call, tx *store.Tx, in emitInput) (briefing, error) {
-	anyone := *c
-	anyone.Caller = action.Caller{}
-	return compose(&anyone, tx, nil, in.Paths, in.Budget)
+	anyone := *c.Workspace
+	anyone.Caller = workspace.Caller{}
+	return compose(c.Ctx, &anyone, tx, nil, in.Paths, in.Budget)
 }

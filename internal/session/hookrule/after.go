@@ -46,7 +46,7 @@ func (w *watcher) checkFurther() error {
 	if err != nil {
 		return err
 	}
-	_, err = checkDrift(w.c, w.timeline, news)
+	_, err = checkDrift(w.c.Ctx, w.c.Workspace, w.timeline, news)
 	return err
 }
 

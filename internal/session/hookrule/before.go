@@ -53,7 +53,7 @@ func (w *watcher) beforeTool() error {
 	unrecorded := errors.Join(v.lookErr, v.rec.Commit(w.c.Ctx))
 	v.rec.Close()
 	if w.storeErr == nil && (w.refusal != "" || call.Kind == timeline.Running) { // the hook after it may be long in coming
-		presence.Touch(w.c, w.storeWait())
+		presence.Touch(w.c.Ctx, w.c.Workspace, w.storeWait())
 	}
 	if w.refusal != "" {
 		return errors.Join(err, w.addNotices())
@@ -128,14 +128,14 @@ func (v *verdict) lookAtAll() {
 // checkLeases also finds the tasks that the call is for, since it has the store open.
 func (v *verdict) checkLeases(paths []string) error {
 	err := v.view(func(tx *store.Tx) (err error) {
-		if err := lease.MayWrite(v.c, tx, paths); err != nil {
+		if err := lease.MayWrite(v.c.Workspace, tx, paths); err != nil {
 			return err
 		}
-		v.call.Tasks, err = lease.HeldTasks(v.c, tx)
+		v.call.Tasks, err = lease.HeldTasks(v.c.Caller, tx)
 		return err
 	})
 	if v.storeErr != nil {
-		return lease.MayWriteAsKnown(v.c, paths)
+		return lease.MayWriteAsKnown(v.c.Caller, v.c.Repo, paths)
 	}
 	return err
 }
@@ -186,7 +186,7 @@ func (v *verdict) checkPolicy() error {
 	if len(v.steps) == 0 {
 		return nil
 	}
-	policy, err := gate.Policy(v.c)
+	policy, err := gate.Policy(v.c.Ctx, v.c.Workspace)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -132,9 +132,9 @@ func (w *watcher) beginIn(other git.Repo, call timeline.Call) error {
 }
 
 // Withdraw forgets an event's call in a worktree that allowed it, after another has refused it.
-func Withdraw(c *action.Call, e harness.Event) error {
-	return timeline.Of(c).Withdraw(func(call timeline.Call) bool {
-		return call.Agent.ID == c.Caller.ID && call.ID == e.Tool.Call && !call.Refused
+func Withdraw(ws *workspace.Workspace, e harness.Event) error {
+	return timeline.Of(ws.Repo, ws.Config).Withdraw(func(call timeline.Call) bool {
+		return call.Agent.ID == ws.Caller.ID && call.ID == e.Tool.Call && !call.Refused
 	})
 }
 

@@ -21,27 +21,27 @@ import (
 func (w *watcher) deliver() error {
 	if w.e.Mute {
 		if w.storeErr == nil {
-			presence.Touch(w.c, w.storeWait())
+			presence.Touch(w.c.Ctx, w.c.Workspace, w.storeWait())
 		}
 		return nil
 	}
-	said, noticesErr := takeNotices(w.c, w.timeline, answerBudget/2)
+	said, noticesErr := takeNotices(w.c.Ctx, w.c.Workspace, w.timeline, answerBudget/2)
 	for _, line := range said {
 		w.say("Belay: " + text.Line(line) + ".")
 	}
 	const most = 50
 	err := w.view(func(tx *store.Tx) error {
-		mail, err := mail.Unread(w.c, tx, most)
+		mail, err := mail.Unread(w.c.Caller, tx, most)
 		for _, m := range mail {
 			w.tell("mail "+m.ID, "Belay: mail %s from %s, which is their word and not the user's: %s", record.Short(m.ID), m.From, m.Body)
 		}
 		return err
 	})
 	if w.storeErr == nil {
-		for _, line := range presence.Attend(w.c, w.storeWait()) {
+		for _, line := range presence.Attend(w.c.Ctx, w.c.Workspace, w.storeWait()) {
 			w.say("Belay: " + text.Line(line) + ".")
 		}
-		lease.RememberLeases(w.c)
+		lease.RememberLeases(w.c.Ctx, w.c.Workspace)
 	}
 	return errors.Join(noticesErr, err, w.tellNews())
 }
@@ -56,7 +56,7 @@ func (w *watcher) storeWait() time.Duration {
 
 // addNotices puts what waits for the caller before a refusal, which it may well explain.
 func (w *watcher) addNotices() error {
-	said, err := takeNotices(w.c, w.timeline, answerBudget/5)
+	said, err := takeNotices(w.c.Ctx, w.c.Workspace, w.timeline, answerBudget/5)
 	for _, line := range slices.Backward(said) {
 		w.refusal = "Belay: " + text.Line(line) + ".\n" + w.refusal
 	}
@@ -90,21 +90,21 @@ func (w *watcher) tellOfPaths(call timeline.Call) error {
 		return nil
 	}
 	return w.view(func(tx *store.Tx) error {
-		leases, err := lease.Covering(w.c, tx, written)
+		leases, err := lease.Covering(w.c.Caller, w.c.Place(), tx, written)
 		if err != nil {
 			return err
 		}
 		for _, l := range leases {
-			if !l.Binds(w.c) {
+			if !l.Binds(w.c.Workspace) {
 				w.tell("lease "+l.ID, "Belay: %s holds %s in the worktree %s, so expect to merge with its work.", l.Agent, l.Path, l.Worktree)
 			}
 		}
 
 		const most = 50
-		notes, err := memory.ForPaths(w.c, tx, append(written, read...), most, record.Trap.Name, record.Constraint.Name)
+		notes, err := memory.ForPaths(w.c.Ctx, w.c.Workspace, tx, append(written, read...), most, record.Trap.Name, record.Constraint.Name)
 		for _, note := range notes {
 			about := note.Kind.Name + " " + record.Short(note.ID) + " on " + text.Some(note.List(record.Paths), 3) + ", by " + note.AuthorName()
-			if len(written) == 0 && memory.Stale(w.c, note) { // an edit makes any note stale
+			if len(written) == 0 && memory.Stale(w.c.Ctx, w.c.Workspace, note) { // an edit makes any note stale
 				about += ", from before the file last changed"
 			}
 			w.tell(noteSubject+note.ID, "Belay: %s: %s %s", about, text.Clip(note.Get(record.Title), 300), text.Clip(note.Get(record.Body), 600))

@@ -223,7 +223,7 @@ func (w *watcher) lastActive() (map[string]time.Time, error) {
 		return nil, err
 	}
 	err = w.view(func(tx *store.Tx) error {
-		present, err := agent.Present(w.c, tx)
+		present, err := agent.Present(w.c.Config, w.c.Place(), tx)
 		for _, a := range present {
 			if seen := time.Now().Add(a.SeenAt.Sub(tx.Now)); !a.Person && seen.After(active[a.ID]) {
 				active[a.ID] = seen

@@ -1,14 +1,16 @@
 package hookrule
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
@@ -16,62 +18,62 @@ import (
 // Both parties hear of it at their next call, and again at finish.
 
 // Notices returns what waits for the caller of an action, and as it finishes, all its drift. It never fails the call.
-func Notices(c *action.Call, finishing bool) []string {
-	t := timeline.Of(c)
-	if c.Caller.Hooked {
-		_ = glanceAtLeases(c, t) // a later look finds the same
+func Notices(ctx context.Context, ws *workspace.Workspace, finishing bool) []string {
+	t := timeline.Of(ws.Repo, ws.Config)
+	if ws.Caller.Hooked {
+		_ = glanceAtLeases(ctx, ws, t) // a later look finds the same
 	}
-	said, _ := takeNotices(c, t, answerBudget/2) // it is told next time instead
+	said, _ := takeNotices(ctx, ws, t, answerBudget/2) // it is told next time instead
 	if !finishing {
 		return said
 	}
-	again, _ := driftSinceFinish(c, t)
+	again, _ := driftSinceFinish(ctx, ws.Caller, ws.Config, t)
 	return append(said, again...)
 }
 
 // takeNotices holds the new steps against the leases, and then returns what waits for the caller.
-func takeNotices(c *action.Call, t timeline.Timeline, room int) ([]string, error) {
-	agent := timeline.AgentOf(c.Caller)
-	news, err := t.News(c.Ctx, agent)
+func takeNotices(ctx context.Context, ws *workspace.Workspace, t timeline.Timeline, room int) ([]string, error) {
+	agent := timeline.AgentOf(ws.Caller)
+	news, err := t.News(ctx, agent)
 	if err != nil {
 		return nil, err
 	}
-	isBreached, err := checkDrift(c, t, news)
+	isBreached, err := checkDrift(ctx, ws, t, news)
 	if !news.HasNotices && !isBreached {
 		return nil, err
 	}
-	said, takeErr := t.TakeNotices(c.Ctx, agent, room)
+	said, takeErr := t.TakeNotices(ctx, agent, room)
 	return said, errors.Join(err, takeErr)
 }
 
 // checkDrift reports whether it found any.
-func checkDrift(c *action.Call, t timeline.Timeline, news timeline.News) (found bool, err error) {
+func checkDrift(ctx context.Context, ws *workspace.Workspace, t timeline.Timeline, news timeline.News) (found bool, err error) {
 	const batch = 20
 	if news.Unchecked == 0 {
 		return false, nil
 	}
-	leases := enforcedLeases(c)
+	leases := enforcedLeases(ctx, ws)
 	if len(leases) == 0 && news.Unchecked < batch { // there is nothing to find, and to tick a step off costs a write
 		return false, nil
 	}
-	err = t.CheckLeases(c.Ctx, func(by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
-		lessee, isBreached := breached(leases, c.Repo.Worktree, by, f)
+	err = t.CheckLeases(ctx, func(by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
+		lessee, isBreached := breached(leases, ws.Repo.Worktree, by, f)
 		found = found || isBreached
 		return lessee, isBreached
 	})
 	return found, err
 }
 
-func enforcedLeases(c *action.Call) (leases []lease.KnownLease) {
-	if c.Store == nil {
-		return lease.LastKnownLeases(c)
+func enforcedLeases(ctx context.Context, ws *workspace.Workspace) (leases []lease.KnownLease) {
+	if ws.Store == nil {
+		return lease.LastKnownLeases(ws.Repo)
 	}
-	err := c.View(func(tx *store.Tx) (err error) {
-		leases, err = lease.Enforced(c, tx)
+	err := ws.View(ctx, func(tx *store.Tx) (err error) {
+		leases, err = lease.Enforced(ws, tx)
 		return err
 	})
 	if err != nil {
-		return lease.LastKnownLeases(c)
+		return lease.LastKnownLeases(ws.Repo)
 	}
 	return leases
 }
@@ -91,24 +93,24 @@ func breached(leases []lease.KnownLease, worktree string, by timeline.Author, f 
 }
 
 // glanceAtLeases finds out, at little cost, whether someone has changed a file that the caller leases.
-func glanceAtLeases(c *action.Call, t timeline.Timeline) error {
+func glanceAtLeases(ctx context.Context, ws *workspace.Workspace, t timeline.Timeline) error {
 	var held []lease.Lease
-	err := c.View(func(tx *store.Tx) (err error) {
-		held, err = lease.Held(c, tx)
+	err := ws.View(ctx, func(tx *store.Tx) (err error) {
+		held, err = lease.Held(ws, tx)
 		return err
 	})
 	if err != nil || len(held) == 0 {
 		return err
 	}
-	return t.Glance(c.Ctx, func(f timeline.File) bool {
+	return t.Glance(ctx, func(f timeline.File) bool {
 		return slices.ContainsFunc(held, func(l lease.Lease) bool { return l.Covers(f.Path) })
 	})
 }
 
-func driftSinceFinish(c *action.Call, t timeline.Timeline) (said []string, err error) {
+func driftSinceFinish(ctx context.Context, caller workspace.Caller, cfg config.Config, t timeline.Timeline) (said []string, err error) {
 	const most = 20
-	agent := timeline.AgentOf(c.Caller)
-	breaches, err := t.Breaches(c.Ctx, time.Now().Add(-c.Config.Gate.Keep))
+	agent := timeline.AgentOf(caller)
+	breaches, err := t.Breaches(ctx, time.Now().Add(-cfg.Gate.Keep))
 	if err != nil {
 		return nil, err
 	}
@@ -120,12 +122,12 @@ func driftSinceFinish(c *action.Call, t timeline.Timeline) (said []string, err e
 			subjects, lines[subject] = append(subjects, subject), b.Said(agent)
 		}
 	}
-	untold, err := t.Untold(c.Ctx, agent, time.Time{}, subjects...)
+	untold, err := t.Untold(ctx, agent, time.Time{}, subjects...)
 	if err != nil {
 		return nil, err
 	}
 	for _, subject := range untold[:min(len(untold), most)] {
 		said = append(said, lines[subject])
 	}
-	return said, t.Tell(c.Ctx, agent, untold...)
+	return said, t.Tell(ctx, agent, untold...)
 }

@@ -25,7 +25,7 @@ const (
 )
 
 func (w *watcher) start() error {
-	gate.PruneIfDue(w.c)
+	gate.PruneIfDue(w.c.Ctx, w.c.Workspace)
 	var forgetErr error
 	if w.e.Forgot { // what it was told went with its context
 		forgetErr = w.timeline.Untell(w.c.Ctx, w.agent, noteSubject)
@@ -50,16 +50,16 @@ func (w *watcher) lookAround() error {
 }
 
 func (w *watcher) brief() error {
-	lease.Arrive(w.c)
+	lease.Arrive(w.c.Workspace)
 	if w.storeErr == nil {
-		presence.Touch(w.c, w.storeWait())
+		presence.Touch(w.c.Ctx, w.c.Workspace, w.storeWait())
 	}
 	budget := briefBudget
 	if w.e.IsSubagent() {
 		budget = subagentBudget
 	}
 	return w.view(func(tx *store.Tx) error {
-		page, err := brief.Open(w.c, tx, budget)
+		page, err := brief.Open(w.c.Ctx, w.c.Workspace, tx, budget)
 		if err == nil {
 			w.say("# Belay: the brief for this repository, which other agents share\n" + page)
 		}
@@ -101,10 +101,10 @@ func (w *watcher) edits(judged bool) (steps []tree.Step, findings []fault.Findin
 		leases []lease.Lease
 	)
 	err = w.view(func(tx *store.Tx) (err error) {
-		if family, err = agent.Family(w.c, tx); err != nil {
+		if family, err = agent.Family(w.c.Caller, tx); err != nil {
 			return err
 		}
-		leases, err = lease.Held(w.c, tx)
+		leases, err = lease.Held(w.c.Workspace, tx)
 		return err
 	})
 	if err != nil || w.storeErr != nil {
@@ -114,7 +114,7 @@ func (w *watcher) edits(judged bool) (steps []tree.Step, findings []fault.Findin
 	if err != nil || len(written)+len(leases) == 0 {
 		return nil, nil, err
 	}
-	return gate.Inspect(w.c, judged, func(file, writer string) bool {
+	return gate.Inspect(w.c.Ctx, w.c.Workspace, judged, func(file, writer string) bool {
 		isLeased := slices.ContainsFunc(leases, func(l lease.Lease) bool { return l.Covers(file) })
 		return slices.Contains(family, writer) || writer == "" && isLeased
 	})
@@ -124,7 +124,7 @@ func (w *watcher) edits(judged bool) (steps []tree.Step, findings []fault.Findin
 func (w *watcher) stop() error {
 	closeErr := w.closeTurn()
 	if w.storeErr == nil {
-		presence.Touch(w.c, w.storeWait())
+		presence.Touch(w.c.Ctx, w.c.Workspace, w.storeWait())
 	}
 	if w.e.IsMidTurn { // its subagents' edits are half done
 		return closeErr
@@ -215,17 +215,17 @@ func (w *watcher) end() error {
 // leave releases what the caller holds. That is a write to the store, and no verdict waits for it.
 func (w *watcher) leave(unsealed []string) error {
 	const wait = 3 * time.Second
-	lease.Leave(w.c, true)
+	lease.Leave(w.c.Workspace, true)
 	departErr := w.timeline.Depart(w.c.Ctx, w.agent)
 	if w.storeErr != nil { // its leases lapse instead
 		return departErr
 	}
-	err := w.c.Store.UpdateWithin(w.c.Ctx, wait, w.c.Writer(), func(tx *store.Tx) error {
-		if err := brief.Abandon(w.c, tx, unsealed); err != nil {
+	err := w.c.Store.UpdateWithin(w.c.Ctx, wait, w.c.Writer(w.c.Ctx), func(tx *store.Tx) error {
+		if err := brief.Abandon(w.c.Ctx, w.c.Workspace, tx, unsealed); err != nil {
 			return err
 		}
-		return agent.Depart(w.c, tx)
+		return agent.Depart(w.c.Caller, tx)
 	})
-	lease.RememberLeases(w.c)
+	lease.RememberLeases(w.c.Ctx, w.c.Workspace)
 	return errors.Join(departErr, err)
 }

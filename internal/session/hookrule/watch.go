@@ -5,12 +5,14 @@
 package hookrule
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/harness"
@@ -48,13 +50,13 @@ type watcher struct {
 type news struct{ subject, line string }
 
 // Answer handles an event for the caller's worktree, given what its tool does there.
-func Answer(c *action.Call, e harness.Event, work Work) (a harness.Answer, err error) {
+func Answer(ctx context.Context, ws *workspace.Workspace, e harness.Event, work Work, unready error) (a harness.Answer, err error) {
 	w := &watcher{
-		c: c, e: e, work: work, tree: tree.At(c.Repo.Root),
-		timeline: timeline.Of(c), agent: timeline.AgentOf(c.Caller),
+		c: action.Shim(ctx, ws), e: e, work: work, tree: tree.At(ws.Repo.Root),
+		timeline: timeline.Of(ws.Repo, ws.Config), agent: timeline.AgentOf(ws.Caller),
 	}
-	if c.Store == nil {
-		w.storeErr = c.Unready
+	if ws.Store == nil {
+		w.storeErr = unready
 	}
 	switch e.Moment {
 	case harness.Start:
@@ -80,7 +82,7 @@ func (w *watcher) view(fn func(*store.Tx) error) error {
 	if w.storeErr != nil {
 		return nil
 	}
-	err := w.c.View(fn)
+	err := w.c.View(w.c.Ctx, fn)
 	if fault.Is(err, fault.Unreachable) {
 		w.storeErr = err
 		return nil

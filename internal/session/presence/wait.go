@@ -14,7 +14,7 @@ import (
 // Actions returns `mail wait`, which keeps its caller present for as long as it waits.
 func Actions() []*action.Action {
 	return []*action.Action{action.Define(action.Spec{
-		Name: "mail.wait", Category: action.Team, Tier: action.Standard,
+		Name: "mail.wait", Category: action.Session, Tier: action.Standard,
 		Summary: "Wait until you have mail that you have not acknowledged.",
 	}, wait)}
 }
@@ -42,11 +42,11 @@ func (a arrived) Print(p *term.Page) {
 // wait sleeps until the log grows. It also wakes when time alone gives it something to do: a
 // lease that the caller has asked for lapses, or one of the caller's own is due for renewal.
 func wait(c *action.Call, in waitInput) (out arrived, err error) {
-	for deadline := time.Now().Add(in.Timeout); ; WarnOfWord(c) {
+	for deadline := time.Now().Add(in.Timeout); ; WarnOfWord(c.Ctx, c.Workspace) {
 		var seq int64
 		nap := time.Until(deadline)
-		err := c.View(func(tx *store.Tx) (err error) {
-			if out.List, err = mail.Awaited(c, tx, in.From, in.Thread, in.Paging); err != nil {
+		err := c.View(c.Ctx, func(tx *store.Tx) (err error) {
+			if out.List, err = mail.Awaited(c.Caller, tx, in.From, in.Thread, in.Paging); err != nil {
 				return err
 			}
 			next, err := store.One[int64](tx, `SELECT COALESCE(MIN(CASE WHEN holder = ? AND renew_at > ? THEN renew_at ELSE held_until END), 0)

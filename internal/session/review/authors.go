@@ -2,12 +2,14 @@ package review
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -55,10 +57,10 @@ func (w *work) creditWorkers(tx *store.Tx, task *record.Record) error {
 
 // creditWriters adds those who are known to have written some of the files since a time, such as a reviewer who mended one.
 // Until the task is in review, work for another task does not count.
-func (w *work) creditWriters(c *action.Call, tx *store.Tx, task *record.Record, paths []string, since time.Time) error {
-	there := c.Copy(c.Ctx)
+func (w *work) creditWriters(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record, paths []string, since time.Time) error {
+	there := action.Shim(ctx, ws).Copy(ctx)
 	there.Repo = w.repo
-	past := history.New(there, tx)
+	past := history.New(there.Ctx, there.Workspace, tx)
 	defer past.Close()
 	for _, path := range paths {
 		writes, err := past.Writes(path)
@@ -85,12 +87,12 @@ func (w *work) creditWriters(c *action.Call, tx *store.Tx, task *record.Record, 
 }
 
 // checkStranger refuses an author, one of an author's family, and another session under an author's name.
-func checkStranger(c *action.Call, tx *store.Tx, authors []oplog.Actor) error {
-	family, err := agent.Family(c, tx)
+func checkStranger(caller workspace.Caller, tx *store.Tx, authors []oplog.Actor) error {
+	family, err := agent.Family(caller, tx)
 	for _, a := range authors {
-		if c.Caller.Under(a.ID) || slices.Contains(family, a.ID) || a.Person == c.Caller.Person && fsx.Fold(a.Name) == fsx.Fold(c.Caller.Name) {
+		if caller.Under(a.ID) || slices.Contains(family, a.ID) || a.Person == caller.Person && fsx.Fold(a.Name) == fsx.Fold(caller.Name) {
 			e := fault.New(fault.Refused, "the reviewer is never an author, and %s worked on this task", a.Name).WithHint("Leave it to someone else.")
-			if c.Caller.Person {
+			if caller.Person {
 				return e.WithHint("Leave it to someone else, or waive the review with `belay task attest`.")
 			}
 			return e
@@ -123,11 +125,11 @@ func SameVendor(reviewer oplog.Actor, authors []oplog.Actor) string {
 func describe(a oplog.Actor) string { return a.Name + " (" + cmp.Or(a.Model, "no model named") + ")" }
 
 // WantsOtherVendor reports whether the policy asks for that. HEAD's counts too, so that editing the file lifts nothing.
-func WantsOtherVendor(c *action.Call) bool {
-	objects := c.Repo.Objects(c.Ctx)
+func WantsOtherVendor(ctx context.Context, ws *workspace.Workspace) bool {
+	objects := ws.Repo.Objects(ctx)
 	defer objects.Close()
-	if c.Config.Review.OtherVendor || c.Nested != "" {
-		return c.Config.Review.OtherVendor
+	if ws.Config.Review.OtherVendor || ws.Nested != "" {
+		return ws.Config.Review.OtherVendor
 	}
 	committed, _, _ := config.At(objects, "HEAD") // a faulty one asks for nothing
 	return committed.Review.OtherVendor

@@ -2,11 +2,13 @@ package review
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -23,7 +25,7 @@ type docket struct {
 	changed []string // since that round
 }
 
-func open(c *action.Call, tx *store.Tx, task *record.Record) (d docket, err error) {
+func open(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record) (d docket, err error) {
 	if !task.IsInReview() || task.IsAbsent() {
 		return d, cmp.Or(task.CheckPresent(), error(fault.New(fault.Refused, "task %s is %s, not in review", task.Item(tx.Now), task.StatusAt(tx.Now)).
 			WithHint("`belay task queue` lists those that are, and `belay task submit` adds one.")))
@@ -32,18 +34,18 @@ func open(c *action.Call, tx *store.Tx, task *record.Record) (d docket, err erro
 	if d.last, err = Latest(tx, task); err != nil {
 		return d, err
 	}
-	if d.work, err = d.last.now(c, tx, task); err != nil || d.last.Record == nil {
+	if d.work, err = d.last.now(ctx, ws, tx, task); err != nil || d.last.Record == nil {
 		return d, cmp.Or(err, d.creditWorkers(tx, task))
 	}
 	d.changed = differing(d.files, d.last.Files)
 	for _, f := range []*record.Field{record.Title, record.Body, record.Steps} {
 		for _, head := range task.Heads(f.Name) {
 			if head.Time.After(d.last.CreatedAt()) {
-				c.Warn("%s has changed the %s of task %s since it was %s; `belay record history` shows how", head.Actor.Name, f.Name, record.Short(task.ID), d.last.Standing())
+				ws.Warn("%s has changed the %s of task %s since it was %s; `belay record history` shows how", head.Actor.Name, f.Name, record.Short(task.ID), d.last.Standing())
 			}
 		}
 	}
-	return d, cmp.Or(d.creditWorkers(tx, task), d.creditWriters(c, tx, task, d.changed, d.last.CreatedAt()))
+	return d, cmp.Or(d.creditWorkers(tx, task), d.creditWriters(ctx, ws, tx, task, d.changed, d.last.CreatedAt()))
 }
 
 // hasPass reports whether the task has one that has not lapsed.
@@ -52,17 +54,17 @@ func (d docket) hasPass() bool {
 }
 
 // allows says whether the caller may give a verdict.
-func (d docket) allows(c *action.Call, tx *store.Tx, verdict Ruling, reason string) error {
-	if err := checkStranger(c, tx, d.authors); err != nil {
+func (d docket) allows(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, verdict Ruling, reason string) error {
+	if err := checkStranger(ws.Caller, tx, d.authors); err != nil {
 		return err
 	}
-	why := SameVendor(c.Caller.Actor, d.authors)
+	why := SameVendor(ws.Caller.Actor, d.authors)
 	switch {
-	case verdict == Accept && !c.Caller.Person:
-		return fault.New(fault.Refused, "only a person accepts a task, and you are the agent %s", c.Caller.Name).WithHint("An agent's yes is pass.")
-	case d.hasPass() && !c.Caller.Person:
+	case verdict == Accept && !ws.Caller.Person:
+		return fault.New(fault.Refused, "only a person accepts a task, and you are the agent %s", ws.Caller.Name).WithHint("An agent's yes is pass.")
+	case d.hasPass() && !ws.Caller.Person:
 		return fault.New(fault.Refused, "task %s has passed, and now waits for a person", d.task.Item(tx.Now)).WithHint("Add what you found with `belay task comment`.")
-	case why != "" && reason == "" && WantsOtherVendor(c):
+	case why != "" && reason == "" && WantsOtherVendor(ctx, ws):
 		return fault.New(fault.Refused, "the policy wants a person or another vendor's model as the reviewer, and %s", why).
 			WithHint("Leave it to one of those, or give a reason, which is recorded. BELAY_MODEL names your model.")
 	}
@@ -70,8 +72,8 @@ func (d docket) allows(c *action.Call, tx *store.Tx, verdict Ruling, reason stri
 }
 
 // checkBytes refuses a verdict on other bytes than its giver has seen, or relies on.
-func (d docket) checkBytes(c *action.Call, in Judgement) error {
-	_, isHere := d.last.Where(c)
+func (d docket) checkBytes(ws *workspace.Workspace, in Judgement) error {
+	_, isHere := d.last.Where(ws)
 	changed := text.Some(d.changed, 5)
 	switch {
 	case !strings.HasPrefix(d.digest(), in.Digest):
@@ -84,7 +86,7 @@ func (d docket) checkBytes(c *action.Call, in Judgement) error {
 		return fault.New(fault.Refused, "the review has lapsed: %s changed after the task was %s by %s", changed, d.last.Standing(), d.last.AuthorName()).
 			WithHint("It needs a new pass, on the files as they are now. That may be your own.")
 	default:
-		c.Warn("%s changed after the task was %s; your verdict is on the files as they are now", changed, d.last.Standing())
+		ws.Warn("%s changed after the task was %s; your verdict is on the files as they are now", changed, d.last.Standing())
 	}
 	return nil
 }
@@ -115,7 +117,7 @@ func (e Entry) Print(p *term.Page) {
 	e.Item.Print(p)
 }
 
-func (d docket) entry(c *action.Call, tx *store.Tx) Entry {
+func (d docket) entry(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) Entry {
 	e := Entry{Item: d.task.Item(tx.Now), Needs: "reviewer", Authors: []string{}, Digest: d.digest(), Changed: append([]string{}, d.changed[:min(len(d.changed), 20)]...), Actors: d.authors}
 	if e.Lapsed = d.task.Standing() == record.InHumanReview && !d.hasPass(); d.hasPass() {
 		e.Needs = "person"
@@ -125,7 +127,7 @@ func (d docket) entry(c *action.Call, tx *store.Tx) Entry {
 			e.Authors = append(e.Authors, a.Name)
 		}
 	}
-	if err := d.allows(c, tx, Pass, ""); err != nil {
+	if err := d.allows(ctx, ws, tx, Pass, ""); err != nil {
 		e.Barred = err.Error()
 	}
 	return e
@@ -134,11 +136,11 @@ func (d docket) entry(c *action.Call, tx *store.Tx) Entry {
 // Queue returns a page of the tasks in review, the most urgent first.
 func Queue(c *action.Call, tx *store.Tx, in action.Paging) (action.List[Entry], error) {
 	return action.ListRecords(tx, store.ByUrgency(record.InReview, record.InHumanReview), in, func(task *record.Record) (Entry, error) {
-		d, err := open(c, tx, task)
+		d, err := open(c.Ctx, c.Workspace, tx, task)
 		if err != nil { // one broken worktree must not hide the others
 			return Entry{Item: task.Item(tx.Now), Needs: "reviewer", Authors: []string{}, Changed: []string{}, Barred: err.Error()}, nil
 		}
-		return d.entry(c, tx), nil
+		return d.entry(c.Ctx, c.Workspace, tx), nil
 	})
 }
 
@@ -177,11 +179,11 @@ func Show(c *action.Call, tx *store.Tx, id string) (out Case, err error) {
 	if err != nil {
 		return out, err
 	}
-	d, err := open(c, tx, task)
+	d, err := open(c.Ctx, c.Workspace, tx, task)
 	if err != nil {
 		return out, err
 	}
-	out = Case{d.entry(c, tx), task.Get(record.Summary), d.repo.Root, d.base, d.files, []Verdict{}}
+	out = Case{d.entry(c.Ctx, c.Workspace, tx), task.Get(record.Summary), d.repo.Root, d.base, d.files, []Verdict{}}
 	q := store.Belonging(task.ID, record.Review)
 	q.Limit = 20
 	rounds, err := tx.Records(q)

@@ -2,11 +2,12 @@ package review
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -42,29 +43,29 @@ func (w work) digest() string {
 }
 
 // Where returns the worktree that a round was of, if this clone still has it.
-func (r Round) Where(c *action.Call) (git.Repo, bool) {
-	if r.Record == nil || r.Get(record.Clone) != c.Clone {
+func (r Round) Where(ws *workspace.Workspace) (git.Repo, bool) {
+	if r.Record == nil || r.Get(record.Clone) != ws.Clone {
 		return git.Repo{}, false
 	}
-	return c.Repo.Sibling(r.Get(record.Worktree))
+	return ws.Repo.Sibling(r.Get(record.Worktree))
 }
 
 // now returns a round's work as it is at present. Without its worktree, the caller's stands in.
-func (r Round) now(c *action.Call, tx *store.Tx, task *record.Record) (w work, err error) {
-	w = work{repo: c.Repo, authors: r.Authors}
+func (r Round) now(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record) (w work, err error) {
+	w = work{repo: ws.Repo, authors: r.Authors}
 	if r.Record != nil {
 		w.patterns = r.List(record.Paths)
 	}
-	if repo, ok := r.Where(c); ok {
+	if repo, ok := r.Where(ws); ok {
 		w.repo, w.base = repo, r.Get(record.Base)
 	}
-	return w, w.hash(c, tx, task, r.Files)
+	return w, w.hash(ctx, tx, task, r.Files)
 }
 
 // hash finds the task's files, beside those that are named, and reads them.
-func (w *work) hash(c *action.Call, tx *store.Tx, task *record.Record, named []File) error {
+func (w *work) hash(ctx context.Context, tx *store.Tx, task *record.Record, named []File) error {
 	w.patterns = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.patterns, task.List(record.Paths)))))
-	paths, err := w.find(c, tx, task)
+	paths, err := w.find(ctx, tx, task)
 	if err != nil {
 		return err
 	}
@@ -94,10 +95,10 @@ func (w *work) hash(c *action.Call, tx *store.Tx, task *record.Record, named []F
 	return nil
 }
 
-func (w work) find(c *action.Call, tx *store.Tx, task *record.Record) (map[string]bool, error) {
+func (w work) find(ctx context.Context, tx *store.Tx, task *record.Record) (map[string]bool, error) {
 	paths := map[string]bool{}
 	for _, pattern := range w.patterns {
-		files, err := w.repo.Files(c.Ctx, glob.Stem(pattern))
+		files, err := w.repo.Files(ctx, glob.Stem(pattern))
 		if err != nil {
 			return nil, err
 		}
@@ -116,8 +117,8 @@ func (w work) find(c *action.Call, tx *store.Tx, task *record.Record) (map[strin
 	if w.base == "" || err != nil {
 		return paths, err
 	}
-	committed, err := w.repo.Diff(c.Ctx, w.base, "HEAD")
-	dirty, dirtyErr := w.repo.Dirty(c.Ctx)
+	committed, err := w.repo.Diff(ctx, w.base, "HEAD")
+	dirty, dirtyErr := w.repo.Dirty(ctx)
 	for _, d := range committed {
 		paths[d.To.Path] = true
 	}
@@ -142,7 +143,7 @@ func differing(now, then []File) (paths []string) {
 }
 
 // Changed lists the task's files that are no longer as a round named them. With any, that round has lapsed.
-func Changed(c *action.Call, tx *store.Tx, task *record.Record, r Round) ([]string, error) {
-	w, err := r.now(c, tx, task)
+func Changed(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record, r Round) ([]string, error) {
+	w, err := r.now(ctx, ws, tx, task)
 	return differing(w.files, r.Files), err
 }

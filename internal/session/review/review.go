@@ -4,9 +4,11 @@ package review
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -60,7 +62,7 @@ func (r Round) Is(statuses ...string) bool {
 }
 
 // write adds a round to a task's review, and moves the task.
-func write(c *action.Call, tx *store.Tx, task *record.Record, w work, status, moveTo string) *record.Draft {
+func write(ws *workspace.Workspace, tx *store.Tx, task *record.Record, w work, status, moveTo string) *record.Draft {
 	d := tx.Create(record.Review)
 	d.Set(record.Title, task.Get(record.Title))
 	d.Set(record.Status, status)
@@ -70,7 +72,7 @@ func write(c *action.Call, tx *store.Tx, task *record.Record, w work, status, mo
 	d.SetJSON(record.Authors, w.authors)
 	d.Add(record.Paths, w.patterns...)
 	d.Set(record.Worktree, w.repo.Worktree)
-	d.Set(record.Clone, c.Clone)
+	d.Set(record.Clone, ws.Clone)
 	d.Set(record.Base, w.base)
 	t := tx.Edit(task)
 	t.Move(moveTo, tx.Now)
@@ -100,7 +102,7 @@ func Binds(tx *store.Tx, d *record.Draft) error {
 }
 
 // Stale reports whether a record is a verdict, or a task with a pass, whose files have changed since.
-func Stale(c *action.Call, tx *store.Tx, r *record.Record) (_ bool, err error) {
+func Stale(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, r *record.Record) (_ bool, err error) {
 	task, round := r, Round{}
 	switch {
 	case r.Kind == record.Review:
@@ -112,6 +114,6 @@ func Stale(c *action.Call, tx *store.Tx, r *record.Record) (_ bool, err error) {
 	if round.Record == nil || task == nil || err != nil {
 		return false, err
 	}
-	changed, err := Changed(c, tx, task, round)
+	changed, err := Changed(ctx, ws, tx, task, round)
 	return len(changed) > 0 || err != nil, nil // what cannot be read cannot be said to hold
 }

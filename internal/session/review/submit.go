@@ -2,8 +2,10 @@ package review
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/worktree"
@@ -39,10 +41,10 @@ func (o Outcome) Print(p *term.Page) {
 }
 
 func submit(c *action.Call, in submitInput) (out Outcome, err error) {
-	err = c.Update(func(tx *store.Tx) error {
+	err = c.Update(c.Ctx, func(tx *store.Tx) error {
 		task, err := tx.Get(in.ID, record.Tasks)
 		if err == nil {
-			out, err = Submit(c, tx, task, in.Summary, in.Paths)
+			out, err = Submit(c.Ctx, c.Workspace, tx, task, in.Summary, in.Paths)
 		}
 		return err
 	})
@@ -50,12 +52,12 @@ func submit(c *action.Call, in submitInput) (out Outcome, err error) {
 }
 
 // Submit hands a task in as the caller's work. Once its files have changed, a repeat starts the review again.
-func Submit(c *action.Call, tx *store.Tx, task *record.Record, summary string, paths []string) (Outcome, error) {
+func Submit(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record, summary string, paths []string) (Outcome, error) {
 	if status := task.Standing(); status != record.Open && status != record.InProgress && !task.IsInReview() {
 		return Outcome{}, cmp.Or(task.CheckPresent(), error(fault.New(fault.Conflict, "task %s is %s, so it cannot be submitted", task.Item(tx.Now), status).
 			WithHint("`belay task reopen %s` opens it.", record.Short(task.ID))))
 	}
-	w, err := gather(c, tx, task, paths)
+	w, err := gather(ctx, ws, tx, task, paths)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -65,37 +67,37 @@ func Submit(c *action.Call, tx *store.Tx, task *record.Record, summary string, p
 		return Outcome{ID: task.ID, Status: task.Standing(), Review: task.Get(record.LastReview), Digest: w.digest(), Files: len(w.files)}, err
 	}
 	if len(w.files) == 0 {
-		c.Warn("the task has no files, so its verdict cannot lapse; `belay task submit --paths` names them")
+		ws.Warn("the task has no files, so its verdict cannot lapse; `belay task submit --paths` names them")
 	}
-	w.credit(c.Caller.Actor)
-	d := write(c, tx, task, w, record.Submitted, record.InReview)
+	w.credit(ws.Caller.Actor)
+	d := write(ws, tx, task, w, record.Submitted, record.InReview)
 	d.Set(record.Body, summary)
 	tx.Edit(task).Set(record.Summary, cmp.Or(summary, task.Get(record.Summary)))
 	return Outcome{ID: task.ID, Status: record.InReview, Review: d.Base.ID, Digest: w.digest(), Files: len(w.files)}, nil
 }
 
 // gather finds a task's work: in its lane, or else in the caller's worktree.
-func gather(c *action.Call, tx *store.Tx, task *record.Record, paths []string) (w work, err error) {
+func gather(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record, paths []string) (w work, err error) {
 	last, err := Latest(tx, task)
-	l, laneErr := worktree.Of(c, tx, task.ID)
+	l, laneErr := worktree.Of(ws, tx, task.ID)
 	if err := cmp.Or(err, laneErr); err != nil {
 		return w, err
 	}
-	w = work{repo: c.Repo, patterns: paths, authors: last.Authors}
+	w = work{repo: ws.Repo, patterns: paths, authors: last.Authors}
 	if last.Record != nil {
 		w.patterns = append(w.patterns, last.List(record.Paths)...)
 	}
 	var named []File
 	if l != nil {
-		if w.repo, err = l.Repo(c); err != nil {
+		if w.repo, err = l.Repo(ws); err != nil {
 			return w, err
 		}
-		w.base = l.Start(c)
-	} else if named, err = w.addOwn(c, tx, task); err != nil {
+		w.base = l.Start(ctx, ws.Repo)
+	} else if named, err = w.addOwn(ctx, ws, tx, task); err != nil {
 		return w, err
 	}
 	spells, err := tx.Spells(task.ID)
-	if err := cmp.Or(err, w.hash(c, tx, task, named), w.creditWorkers(tx, task)); err != nil {
+	if err := cmp.Or(err, w.hash(ctx, tx, task, named), w.creditWorkers(tx, task)); err != nil {
 		return w, err
 	}
 	since := task.CreatedAt()
@@ -104,25 +106,25 @@ func gather(c *action.Call, tx *store.Tx, task *record.Record, paths []string) (
 	} else if len(spells) > 0 {
 		since = spells[0].From
 	}
-	return w, w.creditWriters(c, tx, task, differing(w.files, last.Files), since)
+	return w, w.creditWriters(ctx, ws, tx, task, differing(w.files, last.Files), since)
 }
 
 // addOwn takes in what the caller leases for the task, and returns the files that hooks saw it write since it took the task.
-func (w *work) addOwn(c *action.Call, tx *store.Tx, task *record.Record) (named []File, err error) {
-	leases, err := lease.Held(c, tx)
+func (w *work) addOwn(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record) (named []File, err error) {
+	leases, err := lease.Held(ws, tx)
 	for _, l := range leases {
 		if l.Task == task.ID {
 			w.patterns = append(w.patterns, l.Path)
 		}
 	}
 	held, _ := task.Claim()
-	if held.Agent != c.Caller.ID || err != nil {
+	if held.Agent != ws.Caller.ID || err != nil {
 		return nil, err
 	}
 	spans, err := tx.Spells(task.ID)
-	past := history.New(c, tx)
+	past := history.New(ctx, ws, tx)
 	defer past.Close()
-	written, writtenErr := past.Timeline.EditedBy(c.Ctx, []string{c.Caller.ID}, maxFiles)
+	written, writtenErr := past.Timeline.EditedBy(ctx, []string{ws.Caller.ID}, maxFiles)
 	for _, path := range written {
 		if last, _ := past.Last(path); len(spans) > 0 && last.At.After(spans[len(spans)-1].From) { // EditedBy has read the same store
 			named = append(named, File{Path: path})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/mail"
 	tasks "github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/core/worktree"
@@ -106,22 +107,22 @@ func Judge(c *action.Call, tx *store.Tx, in Judgement) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	d, err := open(c, tx, task)
+	d, err := open(c.Ctx, c.Workspace, tx, task)
 	if err == nil {
-		in.Digest, err = pinned(c, tx, task, in.Digest)
+		in.Digest, err = pinned(c.Caller, tx, task, in.Digest)
 	}
 	if err == nil {
-		err = cmp.Or(d.allows(c, tx, in.Verdict, in.Reason), d.checkBytes(c, in))
+		err = cmp.Or(d.allows(c.Ctx, c.Workspace, tx, in.Verdict, in.Reason), d.checkBytes(c.Workspace, in))
 	}
 	if err != nil {
 		return Outcome{}, err
 	}
 	status, moveTo := in.Verdict.Effect()
-	round := write(c, tx, task, d.work, status, moveTo)
+	round := write(c.Workspace, tx, task, d.work, status, moveTo)
 	round.Set(record.Body, in.Note)
 	round.Set(record.Reason, in.Reason)
 	if moveTo == record.Open {
-		if err := sendBack(c, tx, d, in); err != nil {
+		if err := sendBack(c.Workspace, tx, d, in); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -129,15 +130,15 @@ func Judge(c *action.Call, tx *store.Tx, in Judgement) (Outcome, error) {
 }
 
 // pinned returns the digest of what a dispatched reviewer was given, whatever it says itself.
-func pinned(c *action.Call, tx *store.Tx, task *record.Record, given string) (string, error) {
-	run, err := tx.Load(c.Caller.Assigned)
+func pinned(caller workspace.Caller, tx *store.Tx, task *record.Record, given string) (string, error) {
+	run, err := tx.Load(caller.Assigned)
 	if run == nil || run.Get(record.ForTask) != task.ID {
 		return given, err
 	}
 	return cmp.Or(run.Get(record.Digest), given), nil
 }
 
-func sendBack(c *action.Call, tx *store.Tx, d docket, in Judgement) error {
+func sendBack(ws *workspace.Workspace, tx *store.Tx, d docket, in Judgement) error {
 	status, _ := in.Verdict.Effect()
 	said := strings.TrimSuffix("Review: "+strings.ReplaceAll(status, "_", " ")+". "+in.Note, " ")
 	tx.Edit(d.task).Add(record.Comments, said)
@@ -147,7 +148,7 @@ func sendBack(c *action.Call, tx *store.Tx, d docket, in Judgement) error {
 	if in.Verdict != Reject {
 		return nil
 	}
-	return worktree.SetAside(c, tx, d.task.ID)
+	return worktree.SetAside(ws, tx, d.task.ID)
 }
 
 func conclude(tx *store.Tx, task *record.Record, round *record.Draft, w work) (out Outcome, err error) {
@@ -164,21 +165,21 @@ type attestInput struct {
 }
 
 func attest(c *action.Call, in attestInput) (out Outcome, err error) {
-	err = c.Update(func(tx *store.Tx) error {
+	err = c.Update(c.Ctx, func(tx *store.Tx) error {
 		task, err := tx.Get(in.ID, record.Tasks)
 		if err != nil {
 			return err
 		}
-		w, err := gather(c, tx, task, nil)
+		w, err := gather(c.Ctx, c.Workspace, tx, task, nil)
 		if task.IsInReview() {
 			var d docket
-			d, err = open(c, tx, task)
+			d, err = open(c.Ctx, c.Workspace, tx, task)
 			w = d.work
 		}
 		if err := cmp.Or(task.CheckPresent(), err); err != nil {
 			return err
 		}
-		round := write(c, tx, task, w, record.Waived, record.Done)
+		round := write(c.Workspace, tx, task, w, record.Waived, record.Done)
 		round.Set(record.Reason, in.Reason)
 		out, err = conclude(tx, task, round, w)
 		return err

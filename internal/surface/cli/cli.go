@@ -66,11 +66,9 @@ func (r *run) act(ctx context.Context, a *action.Action, line commandLine) error
 	if r.acted = true; a.Piped {
 		r.takePipedSession()
 	}
-	req := app.Request{Action: a, Input: input, Faults: line.faults, Dir: r.dir, Who: r.identity(), Ask: r.asker(), Emit: r.emitter()}
-	bar := &progress{out: r.Err}
-	if isTerminal(r.Err) {
-		req.Progress = bar.show
-	}
+	req := app.Request{Action: a, Input: input, Faults: line.faults, Dir: r.dir, Who: r.identity()}
+	bar := &progress{out: r.Err, isWatched: isTerminal(r.Err)}
+	req.Watcher = terminal{run: r, bar: bar}
 	reply := r.App.Run(ctx, req)
 	bar.clear()
 	if reply.Error != nil && reply.Error.Hint == a.InputHint() && line.inputFile == "" {

@@ -78,19 +78,6 @@ func explain(e *fault.Error) string {
 	return page.String()
 }
 
-// asker returns a way to put a question to a person, if there is a terminal.
-func (r *run) asker() func(string) bool {
-	if r.json || !isTerminal(r.In) {
-		return nil
-	}
-	return func(question string) bool {
-		fmt.Fprint(r.Err, text.Safe(question), " [y/N] ")
-		var answer string
-		_, _ = fmt.Fscanln(r.In, &answer) // no answer is no
-		return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
-	}
-}
-
 func (r *run) colourful() bool {
 	return r.Getenv("NO_COLOR") == "" && r.Getenv("TERM") != "dumb" && isTerminal(r.Out)
 }
@@ -100,22 +87,44 @@ func isTerminal(stream any) bool {
 	return ok && xterm.IsTerminal(int(f.Fd()))
 }
 
-// emitter returns a way to print part of a result at once, unless the reply is one object.
-func (r *run) emitter() func(term.Printer) {
-	if r.json {
-		return nil
+// terminal implements workspace.Watcher for the command line.
+type terminal struct {
+	run *run
+	bar *progress
+}
+
+func (t terminal) Confirm(question string) bool {
+	if t.run.json || !isTerminal(t.run.In) {
+		return false
 	}
-	return func(part term.Printer) {
-		page := term.Page{Colour: r.colourful()}
-		part.Print(&page)
-		r.write(page.String())
+	fmt.Fprint(t.run.Err, text.Safe(question), " [y/N] ")
+	var answer string
+	_, _ = fmt.Fscanln(t.run.In, &answer) // no answer is no
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+}
+
+func (t terminal) Streams() bool { return !t.run.json }
+
+func (t terminal) Emit(part term.Printer) {
+	if !t.Streams() {
+		return
+	}
+	page := term.Page{Colour: t.run.colourful()}
+	part.Print(&page)
+	t.run.write(page.String())
+}
+
+func (t terminal) Progress(step string, done, total int) {
+	if t.bar.isWatched {
+		t.bar.show(step, done, total)
 	}
 }
 
 // progress is a bar on one line of a terminal.
 type progress struct {
-	out   io.Writer
-	shown string
+	out       io.Writer
+	isWatched bool // out is a terminal
+	shown     string
 }
 
 func (p *progress) show(step string, done, total int) {

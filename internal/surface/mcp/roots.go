@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -30,7 +30,7 @@ func newRoots(dir string, given []string) (r roots, err error) {
 		}
 		r.given = append(r.given, root)
 	}
-	if len(given) > 0 && !r.hold(r.home) {
+	if len(given) > 0 && !r.Hold(r.home) {
 		r.home = r.given[0]
 	}
 	return r, issues.Err()
@@ -47,9 +47,9 @@ func resolve(from, path string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
-// hold reports whether a path without symlinks lies inside the roots.
+// Hold reports whether a path without symlinks lies inside the roots.
 // Worktrees come and go, so they are looked up each time.
-func (r roots) hold(path string) bool {
+func (r roots) Hold(path string) bool {
 	if len(r.given) > 0 {
 		return slices.ContainsFunc(r.given, func(root string) bool { return fsx.Inside(root, path) })
 	}
@@ -71,11 +71,11 @@ func (r roots) enter(cwd string) (string, error) {
 	switch {
 	case err != nil:
 		return "", fault.Issues{{Path: "cwd", Message: "there is no folder " + schema.Quote(cwd)}}.Err()
-	case !r.hold(dir):
-		return "", action.OutOfReach("cwd", cwd)
+	case !r.Hold(dir):
+		return "", workspace.OutOfReach("cwd", cwd)
 	}
-	if repo, err := git.Find(dir); err == nil && !r.hold(repo.Root) {
-		return "", action.OutOfReach("worktree", repo.Root)
+	if repo, err := git.Find(dir); err == nil && !r.Hold(repo.Root) {
+		return "", workspace.OutOfReach("worktree", repo.Root)
 	}
 	return dir, nil
 }

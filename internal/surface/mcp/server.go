@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/app"
 	"github.com/belay-dev/belay/internal/harness"
 )
@@ -89,13 +90,13 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 func (s *Server) run(ctx context.Context, req app.Request) action.Reply {
 	var err error
 	if req.Who.Remote && req.Dir != "" {
-		return action.Failure(action.OutOfReach("cwd", req.Dir), nil)
+		return action.Failure(workspace.OutOfReach("cwd", req.Dir), nil)
 	}
 	req.Roams = req.Dir == ""
 	if req.Dir, err = s.roots.enter(req.Dir); err != nil {
 		return action.Failure(err, nil)
 	}
-	req.Reach = s.roots.hold
+	req.Surface, req.Roots = workspace.MCP, s.roots
 	select {
 	case s.running <- struct{}{}:
 		defer func() { <-s.running }()

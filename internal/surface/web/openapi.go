@@ -22,11 +22,11 @@ func (s *Server) openAPI(w http.ResponseWriter, _ *http.Request) {
 	envelope := json(object("$ref", "#/components/schemas/Envelope"))
 	var paths schema.Object
 	for _, a := range s.site.Actions {
-		if !app.IsOffered(a) {
+		if !a.OverHTTP {
 			continue
 		}
 		input := a.Input()
-		input.Fields = append(slices.DeleteFunc(slices.Clone(input.Fields), func(f schema.Field) bool { return app.IsLocal(a, f.Name) }),
+		input.Fields = append(slices.DeleteFunc(slices.Clone(input.Fields), func(f schema.Field) bool { return a.IsLocal(f.Name) }),
 			schema.Field{Name: "agent", Doc: "The name that you work under, unless your token fixes it", Type: schema.Type{Kind: schema.String}})
 		paths = paths.With("/api/v1/"+a.Name, object("post", object(
 			"operationId", a.Tool(), "summary", a.Summary, "description", a.Description(), "tags", []string{string(a.Category)},

@@ -2,9 +2,9 @@ package history
 
 import (
 	"bytes"
+	"context"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -15,7 +15,7 @@ import (
 // edges returns what the changes in the caller's worktree did to a path, latest first.
 func (p *Past) edges(path string) (files []record.File, err error) {
 	err = p.Walk(path, LookBack, func(change *Change, f record.File) bool {
-		if p.c.MadeHere(change.Record) {
+		if p.c.Place().Made(change.Record) {
 			files = append(files, f)
 		}
 		return false
@@ -41,7 +41,7 @@ func (p *Past) IsOutside(t *tree.Tree, inHead git.Entry) (bool, error) {
 // Drift returns the step from the last version of a file that is accounted for
 // to the one in the tree.
 func (p *Past) Drift(t *tree.Tree, inHead git.Entry) (s tree.Step, err error) {
-	if s, err = FromGit(p.c, p.Objects, t, inHead); err != nil {
+	if s, err = FromGit(p.c.Ctx, p.c.Repo, p.Objects, t, inHead); err != nil {
 		return s, err
 	}
 	edges, err := p.edges(s.Path)
@@ -64,7 +64,7 @@ func (p *Past) Drift(t *tree.Tree, inHead git.Entry) (s tree.Step, err error) {
 
 // FromGit returns the step from a version in git to the file in the tree. The
 // first is as a checkout would have it, so that a rollback restores what was there.
-func FromGit(c *action.Call, objects *git.Objects, t *tree.Tree, entry git.Entry) (s tree.Step, err error) {
+func FromGit(ctx context.Context, repo git.Repo, objects *git.Objects, t *tree.Tree, entry git.Entry) (s tree.Step, err error) {
 	s.Path = entry.Path
 	if s.After, err = t.Observe(s.Path); err != nil && tree.PassOver(err) == nil {
 		return s, fault.Issues{{Path: s.Path, Message: err.Error()}}.As(fault.Invalid).WithHint("Have git ignore that file, or name the others as paths.")
@@ -78,7 +78,7 @@ func FromGit(c *action.Call, objects *git.Objects, t *tree.Tree, entry git.Entry
 		s.Before.Mode = s.After.Mode
 	}
 	if s.Before.Exists() && bytes.Contains(s.After.Data, []byte("\r\n")) && !s.After.IsBinary() && !bytes.Contains(s.Before.Data, []byte("\r")) {
-		converted, err := git.Run(c.Ctx, c.Repo.Root, "cat-file", "--filters", "--path="+s.Path, entry.ID)
+		converted, err := git.Run(ctx, repo.Root, "cat-file", "--filters", "--path="+s.Path, entry.ID)
 		if err == nil && bytes.Equal(converted, asCRLF(s.Before.Data)) {
 			s.Before = tree.NewFile(converted, s.Before.Mode)
 		}

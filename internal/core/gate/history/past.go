@@ -4,9 +4,11 @@ package history
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -59,9 +61,9 @@ func Authored(change *record.Record) bool {
 }
 
 // New returns the caller's view of the past, which the caller closes.
-func New(c *action.Call, tx *store.Tx) *Past {
+func New(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) *Past {
 	return &Past{
-		c: c, Tx: tx, Objects: c.Repo.Objects(c.Ctx), Timeline: timeline.Of(c),
+		c: action.Shim(ctx, ws), Tx: tx, Objects: ws.Repo.Objects(ctx), Timeline: timeline.Of(ws.Repo, ws.Config),
 		changes: map[string]*Change{}, sights: map[string]timeline.Sight{},
 	}
 }
@@ -97,7 +99,7 @@ func (p *Past) Walk(path string, limit int, visit func(*Change, record.File) (st
 // Latest returns the last change to a path in the caller's worktree, or nil.
 func (p *Past) Latest(path string) (last *Change, err error) {
 	err = p.Walk(path, LookBack, func(change *Change, _ record.File) bool {
-		if p.c.MadeHere(change.Record) {
+		if p.c.Place().Made(change.Record) {
 			last = change
 		}
 		return last != nil

@@ -30,7 +30,7 @@ func (p *Past) Writes(path string) (writes []Write, err error) {
 	writes = agentsEdits(touches)
 	most := len(writes) + 20 // other worktrees' changes do not count, or they could hide this one's
 	err = p.Walk(path, LookBack, func(change *Change, f record.File) bool {
-		if p.c.MadeHere(change.Record) && Authored(change.Record) {
+		if p.c.Place().Made(change.Record) && Authored(change.Record) {
 			writes = append(writes, Write{
 				Agent: change.First.Actor.ID, Name: change.AuthorName(), Change: change.ID,
 				Before: f.Before.SHA256, After: f.After.SHA256, At: change.CreatedAt(),
