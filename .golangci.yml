@@ -4,8 +4,12 @@ run:
   build-tags: [failpoints, harness]
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, goimports, golines]
   settings:
+    golines:
+      max-len: 120
+      tab-len: 4
+      reformat-tags: false
     goimports:
       local-prefixes: [github.com/belay-dev/belay]
 
@@ -38,6 +42,12 @@ linters:
       forbid:
         - pattern: ^(os\.Exit|os\.Stdout|fmt\.Print.*)$
           msg: only main exits, and stdout is injected
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${config-path}/scripts/lint/rules.go
     nolintlint:
       require-explanation: true
       require-specific: true
