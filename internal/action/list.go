@@ -40,32 +40,46 @@ func (l List[T]) Print(p *term.Page) {
 
 // PageOf cuts one page from all the items.
 func PageOf[T term.Printer](all []T, p Paging) List[T] {
-	page := all[min(p.Offset, len(all)):min(p.Offset+p.Limit, len(all))]
-	return List[T]{Items: append([]T{}, page...), Total: len(all)}
+	from := min(p.Offset, len(all))
+	to := min(from+p.Limit, len(all))
+	return List[T]{Items: append([]T{}, all[from:to]...), Total: len(all)}
 }
 
 // ListItems returns one page of a query as compact items.
-func ListItems(tx *store.Tx, q store.Query, p Paging) (list List[record.Item], err error) {
+func ListItems(tx *store.Tx, q store.Query, p Paging) (List[record.Item], error) {
 	q.Limit, q.Offset = p.Limit, p.Offset
-	if list.Items, err = tx.Items(q); err == nil {
-		list.Total, list.TotalCapped, err = tx.Count(q)
+	items, err := tx.Items(q)
+	if err != nil {
+		return List[record.Item]{}, err
 	}
-	return list, err
+	return counted(tx, q, items)
 }
 
 // ListRecords returns one page of a query, showing each record with show.
-func ListRecords[T term.Printer](tx *store.Tx, q store.Query, p Paging, show func(*record.Record) (T, error)) (list List[T], err error) {
+func ListRecords[T term.Printer](
+	tx *store.Tx, q store.Query, p Paging, show func(*record.Record) (T, error),
+) (List[T], error) {
 	q.Limit, q.Offset = p.Limit, p.Offset
 	records, err := tx.Records(q)
 	if err != nil {
-		return list, err
+		return List[T]{}, err
 	}
-	list.Items = make([]T, len(records))
+
+	items := make([]T, len(records))
 	for i, r := range records {
-		if list.Items[i], err = show(r); err != nil {
-			return list, err
+		items[i], err = show(r)
+		if err != nil {
+			return List[T]{}, err
 		}
 	}
-	list.Total, list.TotalCapped, err = tx.Count(q)
-	return list, err
+	return counted(tx, q, items)
+}
+
+// counted returns a page with the total of its query.
+func counted[T term.Printer](tx *store.Tx, q store.Query, items []T) (List[T], error) {
+	total, capped, err := tx.Count(q)
+	if err != nil {
+		return List[T]{}, err
+	}
+	return List[T]{Items: items, Total: total, TotalCapped: capped}, nil
 }

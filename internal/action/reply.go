@@ -38,15 +38,20 @@ func (p Partial) Unwrap() error { return p.Cause }
 // Failure wraps an error. Messages quote input, so credentials are taken out here.
 func Failure(err error, warnings []string) Reply {
 	e := *fault.From(err)
-	e.Message, e.Hint, e.Diff = secret.Redact(e.Message), secret.Redact(e.Hint), secret.Redact(e.Diff)
+	e.Message = secret.Redact(e.Message)
+	e.Hint = secret.Redact(e.Hint)
+	e.Diff = secret.Redact(e.Diff)
+
 	e.Issues = slices.Clone(e.Issues)
 	for i, issue := range e.Issues {
 		e.Issues[i] = fault.Issue{Path: secret.Redact(issue.Path), Message: secret.Redact(issue.Message)}
 	}
 	e.Findings = slices.Clone(e.Findings)
-	for i, f := range e.Findings {
-		e.Findings[i].Path, e.Findings[i].Message = secret.Redact(f.Path), secret.Redact(f.Message)
+	for i, finding := range e.Findings {
+		e.Findings[i].Path = secret.Redact(finding.Path)
+		e.Findings[i].Message = secret.Redact(finding.Message)
 	}
+
 	partial, _ := errors.AsType[Partial](err)
 	return Reply{V: 1, Data: partial.Done, Error: &e, Warnings: redacted(warnings)}
 }

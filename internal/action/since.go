@@ -18,9 +18,10 @@ func (s Since) Check(field string, issues *fault.Issues) {
 }
 
 // At returns the moment, or the zero time if none was given.
-func (s Since) At(now time.Time) (at time.Time) {
-	if s != "" {
-		at, _ = schema.Moment(string(s), now, -1) // Check has
+func (s Since) At(now time.Time) time.Time {
+	if s == "" {
+		return time.Time{}
 	}
+	at, _ := schema.Moment(string(s), now, -1) // Check has refused one that does not parse
 	return at
 }

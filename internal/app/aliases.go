@@ -2,10 +2,11 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/harness"
 )
@@ -13,19 +14,21 @@ import (
 // An MCP server or a shell is not always told its session, and a cleared session
 // gets a new id. Only hooks see it all, so they leave aliases for the others.
 
-func aliasName(sort, harness, id string) string {
-	return strings.Join([]string{sort, harness, id}, " ")
+func aliasName(kind, harness, id string) string {
+	return strings.Join([]string{kind, harness, id}, " ")
 }
 
 // introduce keeps what an event says of other names for its session.
-func introduce(c *action.Call, e harness.Event) error {
+func introduce(ctx context.Context, ws *workspace.Workspace, e harness.Event) error {
 	s := e.Session
 	isStart := e.Moment == harness.Start && !e.IsSubagent()
-	if s.Call == "" && !e.Cleared && (!isStart || s.Process == "") {
+	startsProcess := isStart && s.Process != ""
+	if s.Call == "" && !e.Cleared && !startsProcess {
 		return nil
 	}
-	return timeline.Of(c.Repo, c.Config).EditAliases(c.Ctx, func(aliases timeline.Aliases) error {
-		cleared := aliasName("cleared", s.Harness, cmp.Or(s.Process, c.Repo.Worktree))
+
+	return timeline.Of(ws.Repo, ws.Config).EditAliases(ctx, func(aliases timeline.Aliases) error {
+		cleared := aliasName("cleared", s.Harness, cmp.Or(s.Process, ws.Repo.Worktree))
 		switch {
 		case s.Call != "":
 			return aliases.Set(aliasName("call", s.Harness, s.Call), s.Stamp(), e.Dir)
@@ -64,17 +67,22 @@ func succeed(aliases timeline.Aliases, s harness.Session, cleared string) error 
 // follow makes a session the one that a name stands for, if any.
 func follow(aliases timeline.Aliases, s *harness.Session, name string) (dir string, err error) {
 	alias, found, err := aliases.Get(name)
-	if found {
-		meant, _ := harness.FromStamp(alias.Session) // Stamp made it
-		s.ID, s.Ancestors, s.Process = meant.ID, meant.Ancestors, ""
+	if err != nil || !found {
+		return "", err
 	}
-	return alias.Dir, err
+
+	meant, _ := harness.FromStamp(alias.Session) // Stamp made it
+	s.ID = meant.ID
+	s.Ancestors = meant.Ancestors
+	s.Process = ""
+	return alias.Dir, nil
 }
 
 // lookUp makes a session the one that it stands for, and returns where its call was made if that is known.
 func lookUp(aliases timeline.Aliases, s *harness.Session) (dir string, err error) {
 	if s.Call != "" {
-		if dir, err = follow(aliases, s, aliasName("call", s.Harness, s.Call)); err != nil {
+		dir, err = follow(aliases, s, aliasName("call", s.Harness, s.Call))
+		if err != nil {
 			return "", err
 		}
 	}
@@ -86,10 +94,15 @@ func lookUp(aliases timeline.Aliases, s *harness.Session) (dir string, err error
 	if s.ID == "" {
 		return dir, nil
 	}
+
+	// Only a whole session is ever cleared, so only the top of a subagent's line can have an alias.
 	line := append(slices.Clone(s.Ancestors), s.ID)
-	first := harness.Session{ID: line[0]}
-	_, err = follow(aliases, &first, aliasName("session", s.Harness, line[0]))
-	line[0] = first.ID
-	s.ID, s.Ancestors = line[len(line)-1], line[:len(line)-1]
-	return dir, err
+	top := harness.Session{ID: line[0]}
+	if _, err := follow(aliases, &top, aliasName("session", s.Harness, top.ID)); err != nil {
+		return dir, err
+	}
+	line[0] = top.ID
+	s.ID = line[len(line)-1]
+	s.Ancestors = line[:len(line)-1]
+	return dir, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/core/timelinecmd"
 	"github.com/belay-dev/belay/internal/manage/capture"
+	"github.com/belay-dev/belay/internal/manage/doctor"
 	"github.com/belay-dev/belay/internal/manage/exchange"
 	"github.com/belay-dev/belay/internal/manage/inventory"
 	"github.com/belay-dev/belay/internal/manage/projects"
@@ -69,29 +70,30 @@ func New() *App {
 		exchange.Actions(),
 		setup.Actions(Version),
 		inventory.Actions(Version),
-		a.ownActions(),
+		ownActions(),
+		doctor.Actions(),
 	)
 	declareTraits(a.Actions)
 	return a
 }
 
-func (a *App) ownActions() []*action.Action {
+func ownActions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
-			Name: "whoami", Category: action.Setup, Tier: action.Standard, Anywhere: true,
-			Summary: "Say who Belay takes you for, and why.",
+			Name:     "whoami",
+			Summary:  "Say who Belay takes you for, and why.",
+			Category: action.Setup,
+			Tier:     action.Standard,
+			Anywhere: true,
 		}, whoami),
 		action.Define(action.Spec{
-			Name: "schema", Category: action.Setup, Tier: action.Standard, Args: []string{"name"}, Phrase: true, Anywhere: true,
-			Summary: "Print the JSON Schema of an action, a kind of record or the config, or list them.",
-		}, a.schema),
-		action.Define(action.Spec{
-			Name: "doctor", Category: action.Setup, Tier: action.Standard, Args: []string{"backup"}, Anywhere: true,
-			Summary: "Verify the store against its log, and prove that each harness's server and hooks work.",
-		}, doctor),
-		action.Define(action.Spec{
-			Name: "rebuild", Category: action.Setup, Tier: action.Admin, Effect: action.Adds, Idempotent: true,
-			Summary: "Rebuild the query tables from the log. No record changes.",
-		}, action.Writing(rebuild)),
+			Name:     "schema",
+			Summary:  "Print the JSON Schema of an action, a kind of record or the config, or list them.",
+			Category: action.Setup,
+			Tier:     action.Standard,
+			Args:     []string{"name"},
+			Phrase:   true,
+			Anywhere: true,
+		}, showSchema),
 	}
 }

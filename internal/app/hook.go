@@ -1,118 +1,147 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/manage/capture"
+	"github.com/belay-dev/belay/internal/manage/outbox"
 	"github.com/belay-dev/belay/internal/manage/projects"
 	"github.com/belay-dev/belay/internal/manage/report"
 	"github.com/belay-dev/belay/internal/manage/sync"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
-	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/hookrule"
 )
 
-// Hook answers a harness's event. heard is false if Belay is set up in none of
-// the places that it concerns. Whatever fails is logged, and allows the event.
+// Hook answers a harness's event. heard is false if Belay is set up in none of the worktrees that the event concerns.
+// Whatever fails is logged, and allows the event.
 func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harness.Answer, heard bool) {
-	var allowing []*action.Call
+	var allowing []*project
 	for _, work := range hookrule.Split(e) {
-		origin := workspace.Origin{Surface: workspace.Hook, Dir: work.Dir}
-		c := &action.Call{Ctx: ctx, Workspace: workspace.New(origin, workspace.Unwatched{}, termsOf(action.Spec{Name: "hook"}))}
+		p := &project{Workspace: unwatched("hook", workspace.Origin{Surface: workspace.Hook, Dir: work.Dir})}
 		who := Identity{Session: e.Session, Label: label}
 		if work.IsFurther() {
 			who.standsIn = e.Dir
 		}
-		answer, err := a.hookIn(c, e, who, work)
-		if !isSetUp(c) {
+
+		answer, err := a.hookIn(ctx, p, e, who, work)
+		if !p.isSetUp() {
 			continue
 		}
 		heard = true
-		if failure := cmp.Or(err, c.Unready); failure != nil && !isOutage(failure) {
-			HookFailed(work.Dir, e.Session.Harness, failure)
-		}
-		if hookrule.IsUntold(err) && e.Moment == harness.BeforeTool {
-			answer.Context += "\nBelay cannot check leases or others' work now, so your edits go ahead unchecked: " + text.Line(err.Error())
-		}
+		logFailure(p, e, err)
+
 		if answer.Refusal != "" {
 			withdraw(allowing, e)
 			return harness.Answer{Refusal: answer.Refusal}, true
 		}
-		allowing = append(allowing, c)
+		if hookrule.IsUntold(err) && e.Moment == harness.BeforeTool {
+			answer.Context += "\nBelay cannot check leases or others' work now, so your edits go ahead unchecked: " +
+				text.Line(err.Error())
+		}
+		allowing = append(allowing, p)
 		all.Context = strings.TrimSpace(all.Context + "\n" + answer.Context)
 	}
 	return all, heard
 }
 
-func isSetUp(c *action.Call) bool {
-	return !fault.Is(c.Unready, fault.NotInitialised) && !fault.Is(c.Unready, fault.NoRepository)
+// HookFailed keeps a hook's failure for doctor.
+func HookFailed(dir, harness string, cause error) { hookrule.Failed(dir, harness, cause) }
+
+// logFailure keeps why a hook failed, or else why it could not open all of its project. An outage is no fault of its.
+func logFailure(p *project, e harness.Event, err error) {
+	if err == nil {
+		err = p.unready
+	}
+	if err != nil && !outbox.IsOutage(err) {
+		HookFailed(p.Origin.Dir, e.Session.Harness, err)
+	}
 }
 
-// withdraw ends a call in the worktrees that allowed it, since a later one has not.
-func withdraw(allowing []*action.Call, e harness.Event) {
-	for _, c := range allowing {
-		if err := hookrule.Withdraw(c.Workspace, e); err != nil {
-			HookFailed(c.Origin.Dir, e.Session.Harness, err)
+// withdraw ends a tool call in the worktrees that allowed it, since a later one has not.
+func withdraw(allowing []*project, e harness.Event) {
+	for _, p := range allowing {
+		if err := hookrule.Withdraw(p.Workspace, e); err != nil {
+			HookFailed(p.Origin.Dir, e.Session.Harness, err)
 		}
 	}
 }
 
-// HookFailed keeps a hook's failure for doctor.
-func HookFailed(dir, harness string, cause error) { hookrule.Failed(dir, harness, cause) }
-
-func (a *App) hookIn(c *action.Call, e harness.Event, who Identity, work hookrule.Work) (answer harness.Answer, err error) {
+// hookIn answers the part of an event that concerns one worktree. It does not panic.
+func (a *App) hookIn(
+	ctx context.Context, p *project, e harness.Event, who Identity, work hookrule.Work,
+) (answer harness.Answer, err error) {
+	defer p.Close()
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a fault of Belay's own: %v", cause)
 		}
-		c.Close()
 	}()
-	if c.Unready = c.Open(c.Ctx, c.Origin.Dir); !isSetUp(c) {
-		return answer, nil
+
+	p.unready = p.Open(ctx, work.Dir)
+	if !p.isSetUp() {
+		return harness.Answer{}, nil
 	}
-	if c.Config.Lease.TTL == 0 { // leases bind even while the config is broken
-		c.Config, _ = config.Parse(nil)
+	if p.Config.Lease.TTL == 0 { // leases bind even while the config is broken
+		p.Config, _ = config.Parse(nil) // the defaults always parse
 	}
-	inherit(c)
-	introduced := introduce(c, e)
-	who.Call, who.Process = "", "" // the event itself names the session
-	if err := identify(c, who); err != nil {
-		return answer, err
+	p.inherit(ctx)
+
+	aliasErr := introduce(ctx, p.Workspace, e)
+	who.Call = "" // the event itself names the session
+	who.Process = ""
+	if err := p.admit(ctx, who); err != nil {
+		return harness.Answer{}, err
 	}
 	if err := failpoint.Hit("hook"); err != nil {
-		return answer, err
+		return harness.Answer{}, err
 	}
 
-	isSession := c.Store != nil && !e.IsSubagent()
-	var unsynced error
-	if c.Store != nil && c.Store.Server != "" && (e.Moment == harness.Start || e.Moment == harness.Stop) {
-		a.drain(c)
+	answer, err = a.answer(ctx, p, e, work)
+	return answer, errors.Join(err, hookrule.Warned(aliasErr))
+}
+
+// answer applies the hooks' rules, and does what else is due when a session starts, stops or ends.
+func (a *App) answer(ctx context.Context, p *project, e harness.Event, work hookrule.Work) (harness.Answer, error) {
+	isOnServer := p.Store != nil && p.Store.Server != ""
+	if isOnServer && (e.Moment == harness.Start || e.Moment == harness.Stop) {
+		sendOutbox(ctx, p.Workspace, a.Actions)
 	}
-	if e.Moment == harness.Start && isSession {
-		unsynced = sync.InHook(c.Ctx, c.Workspace)
-		projects.Refresh(c.Ctx, c.Workspace)
+
+	isSession := p.Store != nil && !e.IsSubagent()
+	var syncErr error
+	if isSession && e.Moment == harness.Start {
+		syncErr = syncInHook(ctx, p, e)
+		projects.Refresh(ctx, p.Workspace)
 	}
-	answer, err = hookrule.Answer(c.Ctx, c.Workspace, e, work, c.Unready)
+
+	answer, err := hookrule.Answer(ctx, p.Workspace, e, work, p.unready)
 	if answer.Refusal != "" {
-		report.Denied(c.Workspace, answer.Refusal)
+		report.Denied(p.Workspace, answer.Refusal)
 	}
-	if unsynced != nil {
-		answer.Context += "\nBelay: this brief may lack other clones' work, since the sync failed: " + text.Line(unsynced.Error())
-	} else if e.Moment == harness.End && isSession {
-		err = errors.Join(err, capture.AtSessionEnd(c.Repo, e))
-		unsynced = sync.InHook(c.Ctx, c.Workspace)
+	if syncErr != nil {
+		answer.Context += "\nBelay: this brief may lack other clones' work, since the sync failed: " +
+			text.Line(syncErr.Error())
 	}
-	if unsynced != nil {
-		HookFailed(c.Origin.Dir, e.Session.Harness, fmt.Errorf("no sync: %w", unsynced))
+
+	// What the session leaves is captured and sent, even if the rules have failed.
+	if isSession && e.Moment == harness.End {
+		err = errors.Join(err, capture.AtSessionEnd(p.Repo, e))
+		_ = syncInHook(ctx, p, e) // it is logged, and nobody is left to tell
 	}
-	return answer, errors.Join(err, hookrule.Warned(introduced))
+	return answer, err
+}
+
+func syncInHook(ctx context.Context, p *project, e harness.Event) error {
+	err := sync.InHook(ctx, p.Workspace)
+	if err != nil {
+		HookFailed(p.Origin.Dir, e.Session.Harness, fmt.Errorf("no sync: %w", err))
+	}
+	return err
 }

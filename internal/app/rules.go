@@ -27,27 +27,31 @@ func termsOf(spec action.Spec) workspace.Terms {
 }
 
 func (r rules) For(ctx context.Context, ws *workspace.Workspace) []store.Rule {
-	c := action.Shim(ctx, ws)
 	all := []store.Rule{review.Binds}
 	if r.waived != action.Claims {
-		all = append(all, task.ClaimsBind(c.Caller))
+		all = append(all, task.ClaimsBind(ws.Caller))
 	}
 	if r.waived != action.Vocabulary {
 		all = append(all, task.WordsAreKnown())
 	}
 
 	return append(all,
-		lease.LeasesEndWithClaim(c.Place()),
+		lease.LeasesEndWithClaim(ws.Place()),
 		mail.HandoffsStand,
-		memory.NotesAreReviewed(c.Workspace, r.waived == action.NoteUpkeep),
-		memory.NotesAnchor(c.Ctx, c.Workspace),
-		projects.NoCycleAcross(c.Ctx, c.Workspace),
-		brief.NoCloseOverLoss(c.Ctx, c.Workspace),
-		lease.KeepKnown(c.Ctx, c.Workspace),
+		memory.NotesAreReviewed(ws, r.waived == action.NoteUpkeep),
+		memory.NotesAnchor(ctx, ws),
+		projects.NoCycleAcross(ctx, ws),
+		brief.NoCloseOverLoss(ctx, ws),
+		lease.KeepKnown(ctx, ws),
 	)
 }
 
-func (rules) StandIn(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, name string, family record.Family) (string, error) {
-	c := action.Shim(ctx, ws)
-	return projects.Elsewhere(c.Ctx, c.Workspace, tx, name, family)
+func (rules) StandIn(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	tx *store.Tx,
+	name string,
+	family record.Family,
+) (string, error) {
+	return projects.Elsewhere(ctx, ws, tx, name, family)
 }

@@ -7,52 +7,21 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/manage/outbox"
 	"github.com/belay-dev/belay/internal/manage/projects"
 	"github.com/belay-dev/belay/internal/manage/report"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/git"
-	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/session/hookrule"
 	"github.com/belay-dev/belay/internal/session/presence"
 )
 
-// Request asks for one run of an action.
-type Request struct {
-	Action *action.Action
-	Input  schema.Object
-	Faults fault.Issues // that the surface found in the input
-	Who    Identity
-
-	Dir     string
-	Roams   bool // Dir is only a default, for a caller whose hook does not say where it is
-	Surface workspace.Surface
-	Roots   workspace.Roots   // for MCP
-	Watcher workspace.Watcher // optional
-	Looks   bool              // it is the dashboard's own, and no sign of life
-}
-
-func (req Request) origin() workspace.Origin {
-	if req.Who.Remote {
-		return workspace.Origin{Surface: workspace.HTTP, Dir: req.Dir}
-	}
-	return workspace.Origin{Surface: req.Surface, Dir: req.Dir, Roots: req.Roots}
-}
-
-// isSignOfLife reports whether the request shows that its caller is at work.
-func (req Request) isSignOfLife() bool {
-	return !req.Action.Passive && !req.Looks && !req.Who.ReadOnly
-}
-
 // Run answers a request. It does not panic.
 func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
-	if req.Watcher == nil {
-		req.Watcher = workspace.Unwatched{}
-	}
 	c := &action.Call{
 		Ctx:       ctx,
-		Workspace: workspace.New(req.origin(), req.Watcher, termsOf(req.Action.Spec)),
+		Workspace: workspace.New(req.origin(), req.watcher(), termsOf(req.Action.Spec)),
 		Spec:      req.Action.Spec,
 		Catalogue: a.Actions,
 	}
@@ -65,7 +34,7 @@ func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
 		}
 	}()
 
-	data, err := a.run(c, req)
+	data, err := run(c, req)
 	if err != nil {
 		reply = action.Failure(err, c.Warnings())
 		if isDenial(c.Workspace, req, reply) {
@@ -85,13 +54,13 @@ func isDenial(ws *workspace.Workspace, req Request, failure action.Reply) bool {
 	return isWrite && failure.Exit() >= fault.Conflict.Exit() && ws.Store != nil && !ws.Caller.Person
 }
 
-func (a *App) run(c *action.Call, req Request) (term.Printer, error) {
+func run(c *action.Call, req Request) (term.Printer, error) {
 	handler, err := prepare(c, req)
 	if err != nil {
 		return nil, err
 	}
 	if c.Unready == nil && req.isSignOfLife() {
-		a.catchUp(c)
+		catchUp(c)
 	}
 
 	mayQueue := c.Spec.Queues && (c.Store == nil || c.Store.Server != "")
@@ -105,20 +74,21 @@ func (a *App) run(c *action.Call, req Request) (term.Printer, error) {
 	} else {
 		err = c.Unready
 	}
-	if c.Spec.Queues && isOutage(err) && c.Home.IsSetUp() {
-		return enqueue(c, err)
+	if c.Spec.Queues && outbox.IsOutage(err) && c.Home.IsSetUp() {
+		return enqueue(c.Workspace, c.Input, err)
 	}
 	return data, err
 }
 
 // prepare opens the project, says who is calling and checks the input. It returns the handler, ready to run.
 func prepare(c *action.Call, req Request) (func() (term.Printer, error), error) {
+	p := openProject(c.Ctx, c.Workspace)
+	p.inherit(c.Ctx)
 	req.Who.roams = req.Roams
-	c.Unready = c.Open(c.Ctx, req.Dir)
-	inherit(c)
-	if err := identify(c, req.Who); err != nil {
+	if err := p.admit(c.Ctx, req.Who); err != nil {
 		return nil, err
 	}
+	c.Unready = p.unready
 	if err := failpoint.Hit("opened"); err != nil {
 		return nil, err
 	}
@@ -146,7 +116,7 @@ func prepare(c *action.Call, req Request) (func() (term.Printer, error), error) 
 	}
 
 	if !c.InLinked && !req.Who.Remote {
-		doubtPaths(c, req.Action.Input(), c.Input)
+		doubtPaths(c.Workspace, req.Action.Input(), c.Input)
 	}
 	if c.Spec.PersonOnly && !c.Caller.Person {
 		return nil, fault.New(fault.Refused, "only a person may run %s, and you are the agent %s", c.Spec.Name, c.Caller.Name).
@@ -163,7 +133,10 @@ func turn(c *action.Call) error {
 	if c.Project == "" && c.Spec.FollowsSwitch() {
 		c.Project = projects.Switched(c.Caller, c.Repo)
 		if c.Project != "" {
-			c.Warn("this concerns the project %s, which you have switched to; `belay project switch` brings you back", c.Project)
+			c.Warn(
+				"this concerns the project %s, which you have switched to; `belay project switch` brings you back",
+				c.Project,
+			)
 		}
 	}
 	if c.Project == "" || c.Project == c.ProjectID() {
@@ -196,7 +169,7 @@ func turn(c *action.Call) error {
 
 // catchUp does what is due before an action: it sends queued writes, asks linked projects about the tasks that wait
 // for them, renews the caller's claims and leases, and adds the caller's notices to the reply.
-func (a *App) catchUp(c *action.Call) {
+func catchUp(c *action.Call) {
 	if c.Home.URL != "" && c.Store.Server == "" && !c.Spec.ChoosesBackend {
 		c.Warn("%s is set, but this clone's store is a file; `belay migrate postgres` moves it", store.URLVariable)
 	}
@@ -205,7 +178,7 @@ func (a *App) catchUp(c *action.Call) {
 	}
 
 	if c.Store.Server != "" {
-		a.drain(c)
+		sendOutbox(c.Ctx, c.Workspace, c.Catalogue)
 	}
 	if c.Spec.ConcernsTasks() {
 		for _, err := range projects.Refresh(c.Ctx, c.Workspace) {
@@ -219,29 +192,4 @@ func (a *App) catchUp(c *action.Call) {
 	if !c.Spec.Anywhere { // a script takes the reply of whoami, and would swallow these
 		c.AddWarnings(hookrule.Notices(c.Ctx, c.Workspace, c.Spec.EndsWork)...)
 	}
-}
-
-// Recover ends any change that a crash left in the repository at dir, for commands that run no action. It opens the
-// store only if there is such a change.
-func Recover(ctx context.Context, dir string) (warnings []string) {
-	repo, err := git.Find(dir)
-	if err != nil {
-		return nil
-	}
-	worktrees, err := gate.Unfinished(repo)
-	if err != nil || len(worktrees) == 0 {
-		return nil
-	}
-
-	ws := workspace.New(workspace.Origin{Dir: dir}, workspace.Unwatched{}, termsOf(action.Spec{}))
-	_ = ws.Open(ctx, dir) // a faulty config does not matter here
-	defer ws.Close()
-	if ws.Store == nil {
-		return nil
-	}
-
-	c := action.Shim(ctx, ws)
-	_ = itself.resolve(c) // its name is valid
-	gate.Recover(c.Ctx, c.Workspace)
-	return ws.Warnings()
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -34,21 +33,45 @@ type Described struct {
 func (d Described) Print(p *term.Page) { p.Line("%-18s  %-6s  %s", d.Name, d.Kind, d.Title) }
 
 // Schemas lists all that has a schema.
-func (a *App) Schemas() (all []Described) {
-	for _, act := range a.Actions {
-		all = append(all, Described{act.Name, "action", act.Summary, act.Category, act.Tier, act.Description(), act.Input})
+func (a *App) Schemas() []Described { return describe(a.Actions) }
+
+func describe(actions action.Catalogue) []Described {
+	var all []Described
+	for _, act := range actions {
+		all = append(all, Described{
+			Name:        act.Name,
+			Kind:        "action",
+			Title:       act.Summary,
+			Category:    act.Category,
+			Tier:        act.Tier,
+			description: act.Description(),
+			input:       act.Input,
+		})
 	}
 	for _, kind := range record.Kinds() {
-		all = append(all, Described{Name: kind.Name, Kind: "record", Title: kind.Doc, description: kind.Doc, input: func() schema.Type {
-			return kind.Schema(func(f *record.Field) bool { return !f.Internal || !f.Managed })
-		}})
+		all = append(all, describeKind(kind))
 	}
-	const settings = "The settings in " + config.Path
-	file := func(name, title string, input func() schema.Type) Described {
-		return Described{Name: name, Kind: "file", Title: title, description: title, input: input}
+
+	return append(all,
+		describeFile("config", "The settings in "+config.Path, schema.For[config.Config]),
+		describeFile("recipe", "A file in .belay/recipes", schema.For[mission.Recipe]),
+		describeFile("team", "A file in .belay/teams", schema.For[role.Team]),
+	)
+}
+
+func describeKind(kind *record.Kind) Described {
+	isShown := func(f *record.Field) bool { return !f.Internal || !f.Managed }
+	return Described{
+		Name:        kind.Name,
+		Kind:        "record",
+		Title:       kind.Doc,
+		description: kind.Doc,
+		input:       func() schema.Type { return kind.Schema(isShown) },
 	}
-	return append(all, file("config", settings, schema.For[config.Config]),
-		file("recipe", "A file in .belay/recipes", schema.For[mission.Recipe]), file("team", "A file in .belay/teams", schema.For[role.Team]))
+}
+
+func describeFile(name, title string, input func() schema.Type) Described {
+	return Described{Name: name, Kind: "file", Title: title, description: title, input: input}
 }
 
 type schemaInput struct {
@@ -64,21 +87,24 @@ func (d document) Print(p *term.Page) {
 	p.Text(string(data))
 }
 
-func (a *App) schema(_ *action.Call, in schemaInput) (term.Printer, error) {
-	all := a.Schemas()
+func showSchema(c *action.Call, in schemaInput) (term.Printer, error) {
+	all := describe(c.Catalogue)
 	if in.Name == "" {
 		return action.PageOf(all, action.Paging{Limit: in.Limit, Offset: in.Offset}), nil
 	}
+
 	name := strings.ToLower(in.Name)
-	if act := a.Actions.Find(name); act != nil {
+	if act := c.Catalogue.Find(name); act != nil {
 		name = act.Name
 	}
-	if i := slices.IndexFunc(all, func(d Described) bool { return d.Name == name }); i >= 0 {
-		return document{all[i].input().Document(name, all[i].description)}, nil
+
+	var names []string
+	for _, d := range all {
+		if d.Name == name {
+			return document{d.input().Document(name, d.description)}, nil
+		}
+		names = append(names, d.Name)
 	}
-	names := make([]string, len(all))
-	for i, d := range all {
-		names[i] = d.Name
-	}
-	return nil, fault.New(fault.NotFound, "there is no schema %s%s", schema.Quote(in.Name), text.Suggest(name, names)).WithHint("`belay schema` lists them.")
+	return nil, fault.New(fault.NotFound, "there is no schema %s%s", schema.Quote(in.Name), text.Suggest(name, names)).
+		WithHint("`belay schema` lists them.")
 }

@@ -1,0 +1,18 @@
+package doctor
+
+import (
+	"github.com/belay-dev/belay/internal/ledger/store"
+)
+
+func countOps(tx *store.Tx) (int, error) {
+	return store.One[int](tx, "SELECT COUNT(*) FROM ops")
+}
+
+func conflictedIDs(tx *store.Tx) ([]string, error) {
+	return store.Column[string](tx, "SELECT id FROM records WHERE conflicted = 1 ORDER BY born")
+}
+
+// writeNothing makes a write that changes no value.
+func writeNothing(tx *store.Tx) error {
+	return tx.Exec("UPDATE project SET id = id")
+}
