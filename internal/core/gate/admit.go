@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,81 +14,131 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
-// Admit judges what a commit changes from an ancestor as one change, by the caller's policy and the
-// ancestor's. Its guards run on that commit's own files, whatever the caller's tree holds.
-func Admit(ctx context.Context, ws *workspace.Workspace, from, to string, more ...config.Check) ([]check.Result, error) {
+// Admit judges what a commit changes from an ancestor as one change, by the caller's policy and the ancestor's. Its
+// guards run on that commit's own files, whatever the caller's tree holds.
+func Admit(
+	ctx context.Context, ws *workspace.Workspace, from, to string, more ...config.Check,
+) ([]check.Result, error) {
 	objects := ws.Repo.Objects(ctx)
 	defer objects.Close()
-	b, err := openBranch(ctx, ws, objects, from, to)
+
+	b, err := openBranch(ctx, ws.Repo, objects, from, to)
 	if err != nil {
 		return nil, err
 	}
 	policy, err := Policy(ctx, ws)
-	audit := b.audit()
-	if err = cmp.Or(err, b.checkHistory(policy)); len(audit.Steps) == 0 || err != nil {
+	if err != nil {
 		return nil, err
 	}
-	snapshot := capture(ctx, ws.Repo, ws.Config, audit.Steps, b)
+	if err := checkEachCommit(ctx, b, leakChecks(policy)); err != nil {
+		return nil, err
+	}
+
+	audit := b.audit()
+	if len(audit.Steps) == 0 {
+		return nil, nil
+	}
+	snapshot := newSnapshot(ws.Repo, ws.Config, audit.Steps, b)
 	if len(audit.Manifests) > 0 {
 		snapshot.Parts = audit.Parts()
 	}
-	verdict := check.Run(snapshot, append(union(policy, check.Policy(b.policy)), more...))
-	findings := slices.Concat(verdict.Findings, guard.Untrusted(ws.Repo, verdict.Guards), b.emptyFolders())
-	if len(findings) == 0 && len(verdict.Guards) > 0 {
-		var guarded check.Verdict
-		guarded, err = inCopy(ctx, ws, audit.Steps, verdict.Guards, func(scratch *guard.Copy) error { return scratch.Checkout(ctx, to) })
-		verdict.Passed, findings = append(verdict.Passed, guarded.Passed...), guarded.Findings
-	}
+
+	checks := append(withChecks(policy, check.Policy(b.baseConfig)), more...)
+	verdict := check.Run(ctx, snapshot, checks)
+	findings := slices.Concat(verdict.Findings, guard.Untrusted(ws.Repo, verdict.Guards), strayRepositories(audit.Steps))
 	if len(findings) > 0 {
-		return nil, cmp.Or(err, error(fault.Refuse(findings)))
+		return nil, fault.Refuse(findings)
 	}
-	return verdict.Passed, err
+	if len(verdict.Guards) == 0 {
+		return verdict.Passed, nil
+	}
+
+	checkOut := func(scratch *guard.Copy) error { return scratch.Checkout(ctx, to) }
+	guarded, err := runInCopy(ctx, ws, checkOut, audit.Steps, verdict.Guards)
+	if err != nil {
+		return nil, err
+	}
+	if len(guarded.Findings) > 0 {
+		return nil, fault.Refuse(guarded.Findings)
+	}
+	return append(verdict.Passed, guarded.Passed...), nil
 }
 
 // Leaks refuses commits that hold a credential, before they leave the machine.
 func Leaks(ctx context.Context, ws *workspace.Workspace, from, to string) error {
 	objects := ws.Repo.Objects(ctx)
 	defer objects.Close()
-	b, err := openBranch(ctx, ws, objects, from, to)
-	policy, policyErr := Policy(ctx, ws)
-	if err := cmp.Or(err, policyErr); err != nil {
+
+	b, err := openBranch(ctx, ws.Repo, objects, from, to)
+	if err != nil {
 		return err
 	}
-	if findings := check.Run(check.Capture(b.audit().Steps, b), againstLeaks(policy)).Findings; len(findings) > 0 {
-		return fault.Refuse(findings)
+	policy, err := Policy(ctx, ws)
+	if err != nil {
+		return err
 	}
-	return b.checkHistory(policy)
+
+	checks := leakChecks(policy)
+	verdict := check.Run(ctx, check.NewSnapshot(b.audit().Steps, b), checks)
+	if len(verdict.Findings) > 0 {
+		return fault.Refuse(verdict.Findings)
+	}
+	return checkEachCommit(ctx, b, checks)
 }
 
-func againstLeaks(policy []config.Check) []config.Check {
-	return slices.DeleteFunc(slices.Clone(policy), func(c config.Check) bool { return c.Kind != config.NoSecrets && c.Kind != config.NoEnvFiles })
+// leakChecks picks a policy's checks for credentials.
+func leakChecks(policy []config.Check) []config.Check {
+	var checks []config.Check
+	for _, c := range policy {
+		if c.Kind == config.NoSecrets || c.Kind == config.NoEnvFiles {
+			checks = append(checks, c)
+		}
+	}
+	return checks
 }
 
-// checkHistory refuses a credential in a commit that would come along, even if a later one has taken it out.
-func (b *branch) checkHistory(policy []config.Check) error {
-	policy = againstLeaks(policy)
-	commits, err := b.c.Repo.Beyond(b.c.Ctx, b.head, b.base)
+// checkEachCommit refuses a credential in a commit that would come along, even if a later one has taken it out. The
+// versions that the branch ends with are left to the check of the whole branch.
+func checkEachCommit(ctx context.Context, b *branch, checks []config.Check) error {
+	commits, err := b.repo.Beyond(ctx, b.head, b.base)
+	if err != nil {
+		return err
+	}
+
+	isFinal := func(s tree.Step) bool { return s.After.Image == b.steps[s.Path].After.Image }
 	for _, commit := range commits {
-		one, err := openBranch(b.c.Ctx, b.c.Workspace, b.objects, b.base, commit)
+		upToCommit, err := openBranch(ctx, b.repo, b.objects, b.base, commit)
 		if err != nil {
 			return err
 		}
-		steps := slices.DeleteFunc(one.audit().Steps, func(s tree.Step) bool { return s.After.Image == b.steps[s.Path].After.Image })
-		if findings := check.Run(check.Capture(steps, one), policy).Findings; len(findings) > 0 {
-			e := fault.Refuse(findings).WithHint("A later commit does not take it out of the history. Rewrite that branch, or have the work done anew.")
+
+		steps := slices.DeleteFunc(upToCommit.audit().Steps, isFinal)
+		verdict := check.Run(ctx, check.NewSnapshot(steps, upToCommit), checks)
+		if len(verdict.Findings) > 0 {
+			e := fault.Refuse(verdict.Findings)
 			e.Message = fmt.Sprintf("in commit %.12s, %s", commit, e.Message)
-			return e
+			return e.WithHint(
+				"A later commit does not take it out of the history. Rewrite that branch, or have the work done anew.")
 		}
 	}
-	return err
+	return nil
 }
 
-// emptyFolders finds nested repositories that were committed without being made submodules. Their files would not come along.
-func (b *branch) emptyFolders() (findings []fault.Finding) {
-	_, declared := b.steps[".gitmodules"]
-	for path, s := range b.steps {
-		if s.After.Mode == git.Submodule && s.Before.Mode != git.Submodule && !declared {
-			findings = append(findings, fault.Finding{Check: "submodules", Path: path, Message: "is a repository of its own and no submodule, so it would be an empty folder"})
+// strayRepositories finds nested repositories that were committed without being made submodules. Their files would not
+// come along.
+func strayRepositories(steps []tree.Step) []fault.Finding {
+	if slices.ContainsFunc(steps, func(s tree.Step) bool { return s.Path == ".gitmodules" }) {
+		return nil
+	}
+
+	var findings []fault.Finding
+	for _, s := range steps {
+		if s.After.Mode == git.Submodule && s.Before.Mode != git.Submodule {
+			findings = append(findings, fault.Finding{
+				Check:   "submodules",
+				Path:    s.Path,
+				Message: "is a repository of its own and no submodule, so it would be an empty folder",
+			})
 		}
 	}
 	return findings

@@ -1,14 +1,11 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
@@ -18,96 +15,160 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// maxBranch bounds the bytes of a branch's changed files, before and after.
-const maxBranch = 1 << 30
+// maxBranchBytes bounds the bytes of a branch's changed files, before and after.
+const maxBranchBytes = 1 << 30
 
-// branch is what a commit, usually HEAD, has changed since it forked from a base.
-// As a check.Source it is that commit's tree.
+// branch is what a commit, usually HEAD, has changed since it forked from a base. As a check.Source it is that commit's
+// tree.
 type branch struct {
-	c          *action.Call
+	repo       git.Repo
 	objects    *git.Objects
 	base, head string // commits
-	policy     config.Config
-	adopts     bool // the base has no policy, so the branch may bring one
-	steps      map[string]tree.Step
-	forked     map[string]git.Entry // the changed files, as the fork has them
-	entries    map[string]git.Entry // of HEAD, as far as they were listed
+
+	baseConfig    config.Config
+	baseHasConfig bool // or else the branch may bring one
+
+	steps  map[string]tree.Step
+	atFork map[string]git.Entry // the changed files, as the fork has them
+	atHead map[string]git.Entry // the files that have been listed
 }
 
-func openBranch(ctx context.Context, ws *workspace.Workspace, objects *git.Objects, ref, tip string) (*branch, error) {
-	b := &branch{c: action.Shim(ctx, ws), objects: objects, steps: map[string]tree.Step{}, forked: map[string]git.Entry{}, entries: map[string]git.Entry{}}
-	var baseErr, headErr error
-	b.base, baseErr = ws.Repo.Commit(ctx, ref)
-	b.head, headErr = ws.Repo.Commit(ctx, tip)
-	if err := cmp.Or(baseErr, headErr); err != nil {
-		return nil, err
-	}
-	fork, err := ws.Repo.Fork(ctx, b.base, b.head)
+func openBranch(ctx context.Context, repo git.Repo, objects *git.Objects, baseRef, headRef string) (*branch, error) {
+	base, err := repo.Commit(ctx, baseRef)
 	if err != nil {
 		return nil, err
 	}
-	var hasPolicy bool
-	if b.policy, hasPolicy, err = config.At(objects, b.base); err != nil {
+	head, err := repo.Commit(ctx, headRef)
+	if err != nil {
 		return nil, err
 	}
-	b.adopts = !hasPolicy
-	differences, err := ws.Repo.Diff(ctx, fork, b.head)
+	fork, err := repo.Fork(ctx, base, head)
+	if err != nil {
+		return nil, err
+	}
+	baseConfig, baseHasConfig, err := config.At(objects, base)
+	if err != nil {
+		return nil, err
+	}
+
+	b := &branch{
+		repo:          repo,
+		objects:       objects,
+		base:          base,
+		head:          head,
+		baseConfig:    baseConfig,
+		baseHasConfig: baseHasConfig,
+		steps:         map[string]tree.Step{},
+		atFork:        map[string]git.Entry{},
+		atHead:        map[string]git.Entry{},
+	}
+	if err := b.readSteps(ctx, fork); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *branch) readSteps(ctx context.Context, fork string) error {
+	differences, err := b.repo.Diff(ctx, fork, b.head)
+	if err != nil {
+		return err
+	}
+
 	size := 0
 	for _, d := range differences {
-		before, beforeErr := tree.FromGit(objects, d.From)
-		after, afterErr := tree.FromGit(objects, d.To)
-		if err := cmp.Or(beforeErr, afterErr); err != nil {
-			return nil, err
+		before, err := tree.FromGit(b.objects, d.From)
+		if err != nil {
+			return err
 		}
-		if size += len(before.Data) + len(after.Data); size > maxBranch {
-			return nil, fault.New(fault.Invalid, "the branch's changed files hold more than the limit of %s", text.Size(maxBranch))
+		after, err := tree.FromGit(b.objects, d.To)
+		if err != nil {
+			return err
 		}
-		b.steps[d.To.Path], b.forked[d.To.Path] = tree.Step{Path: d.To.Path, Before: before, After: after}, d.From
+
+		size += len(before.Data) + len(after.Data)
+		if size > maxBranchBytes {
+			return fault.New(fault.Invalid,
+				"the branch's changed files hold more than the limit of %s", text.Size(maxBranchBytes))
+		}
+
+		b.steps[d.To.Path] = tree.Step{Path: d.To.Path, Before: before, After: after}
+		b.atFork[d.To.Path] = d.From
 	}
-	return b, err
+	return nil
 }
 
 // overlay takes a file from the tree instead of from HEAD.
-func (b *branch) overlay(t *tree.Tree, inHead git.Entry) error {
-	atFork, changed := b.forked[inHead.Path]
-	if !changed {
+func (b *branch) overlay(ctx context.Context, t *tree.Tree, inHead git.Entry) error {
+	atFork, isChanged := b.atFork[inHead.Path]
+	if !isChanged {
 		atFork = inHead
 	}
-	s, err := history.FromGit(b.c.Ctx, b.c.Repo, b.objects, t, atFork)
-	if b.steps[s.Path] = s; s.Before.Image == s.After.Image {
+
+	s, err := history.StepFromGit(ctx, b.repo, b.objects, t, atFork)
+	if err != nil {
+		return err
+	}
+
+	if s.Changes() {
+		b.steps[s.Path] = s
+	} else {
 		delete(b.steps, s.Path)
 	}
-	return err
+	return nil
 }
 
+// audit says how far the branch's manifests account for its steps.
 func (b *branch) audit() manifest.Audit {
-	steps := slices.SortedFunc(maps.Values(b.steps), func(x, y tree.Step) int { return strings.Compare(x.Path, y.Path) })
-	exempt := b.policy.Verify.Exempt
-	if b.adopts {
-		exempt = []string{config.Path}
+	byPath := func(x, y tree.Step) int { return strings.Compare(x.Path, y.Path) }
+	steps := slices.SortedFunc(maps.Values(b.steps), byPath)
+
+	if !b.baseHasConfig {
+		return manifest.Account(steps, []string{config.Path})
 	}
-	return manifest.Account(steps, exempt)
+	return manifest.Account(steps, b.baseConfig.Verify.Exempt)
 }
 
-func (b *branch) List(under string) (paths []string, err error) {
-	entries, err := b.c.Repo.Tree(b.c.Ctx, b.head, under)
+// List implements check.Source.
+func (b *branch) List(ctx context.Context, under string) ([]string, error) {
+	entries, err := b.repo.Tree(ctx, b.head, under)
+	if err != nil {
+		return nil, err
+	}
+
+	var paths []string
 	for _, entry := range entries {
-		paths, b.entries[entry.Path] = append(paths, entry.Path), entry
+		paths = append(paths, entry.Path)
+		b.atHead[entry.Path] = entry
 	}
-	return paths, err
+	return paths, nil
 }
 
-func (b *branch) Has(path string) (bool, error) {
-	var err error
-	if _, listed := b.entries[path]; !listed {
-		_, err = b.List(path)
+// Has implements check.Source.
+func (b *branch) Has(ctx context.Context, path string) (bool, error) {
+	entry, err := b.entry(ctx, path)
+	if err != nil {
+		return false, err
 	}
-	return b.entries[path].Mode != "", err
+	return entry.Mode != "", nil
 }
 
-func (b *branch) Read(path string) (tree.File, error) {
-	if _, err := b.Has(path); err != nil {
+// Read implements check.Source.
+func (b *branch) Read(ctx context.Context, path string) (tree.File, error) {
+	entry, err := b.entry(ctx, path)
+	if err != nil {
 		return tree.File{}, err
 	}
-	return tree.FromGit(b.objects, b.entries[path])
+	return tree.FromGit(b.objects, entry)
+}
+
+// entry returns the zero Entry if the head has no such file.
+func (b *branch) entry(ctx context.Context, path string) (git.Entry, error) {
+	if entry, listed := b.atHead[path]; listed {
+		return entry, nil
+	}
+
+	if _, err := b.List(ctx, path); err != nil {
+		return git.Entry{}, err
+	}
+	return b.atHead[path], nil
 }

@@ -1,100 +1,140 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/journal"
-	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// conclude commits or previews a change that has passed. The caller holds the lock.
-func conclude(ctx context.Context, ws *workspace.Workspace, ch change) (out outcome, err error) {
-	switch {
-	case len(ch.steps) == 0 && ch.also != nil:
-		out, err = ch.outcome(noop), ws.Update(ctx, ch.also)
-	case len(ch.steps) == 0:
-		out = ch.outcome(noop)
-	case ws.DryRun:
-		out = ch.outcome(previewed)
-		out.Diff = patch.Diff(ch.treeSteps(), diffBudget)
-		if err = rehearse(ctx, ws, ch); err == nil && ch.method == history.Apply {
-			err = keepPreview(ctx, ws, ch)
-		}
-	default:
-		out, err = commit(ctx, ws, ch)
-	}
-	if err == nil && ch.shelved != nil && !ws.DryRun {
-		_ = ch.shelved.Remove() // applying it again would change nothing
-	}
-	return out, err
-}
-
-// rehearse refuses in a dry run what commit would.
-func rehearse(ctx context.Context, ws *workspace.Workspace, ch change) error {
-	if !ch.method.Seals() {
-		if err := timeline.Of(ws.Repo, ws.Config).CheckFree(timeline.AgentOf(ws.Caller), pathsOf(ch.steps)); err != nil {
-			return err
-		}
-	}
-	return commitOp(ctx, ws, store.NewID(), ch)
-}
-
-func commit(ctx context.Context, ws *workspace.Workspace, ch change) (outcome, error) {
-	out := ch.outcome(record.Applied)
-	out.ID = store.NewID()
-	j, err := journal.Begin(ws.Repo, out.ID, ch.treeSteps(), !ch.method.Seals())
+// commit takes a change that has passed into the log and the tree. The order of its steps is what lets a crash at any
+// instant be recovered; see "The gate's commit point" in docs/architecture.md. The caller holds the lock.
+func commit(ctx context.Context, ws *workspace.Workspace, ch *change) (outcome, error) {
+	id := store.NewID()
+	j, err := journal.Begin(ws.Repo, id, treeSteps(ch.steps), ch.writesFiles())
 	if err != nil {
 		return outcome{}, err
 	}
+
 	t := timeline.Of(ws.Repo, ws.Config)
 	if err := announce(ctx, ws, t, j, ch); err != nil {
 		_ = j.Discard() // or else the next command does
 		return outcome{}, err
 	}
-	refused := commitOp(ctx, ws, out.ID, ch)
+
+	// A commit that reports failure may still have landed. So its error waits, and the store is asked either way, just
+	// as it is after a crash.
+	commitErr := commitOp(ctx, ws, id, ch)
 	if err := failpoint.Hit("committed"); err != nil {
 		return outcome{}, err
 	}
-	// A commit that reports failure may still have landed, so the store is
-	// asked either way, just as it is after a crash.
-	result, err := settle(context.WithoutCancel(ctx), ctx, ws, t, j)
-	switch {
-	case fault.Is(refused, fault.Uncertain) && err != nil:
-		return outcome{}, fault.From(refused).WithHint("No file has changed yet. The next command that reaches the server completes the change or discards it, and says which.")
-	case result.status == "" && refused != nil:
-		return outcome{}, refused
-	case err != nil: // its own code would say that nothing was written
-		return outcome{}, fault.New(fault.Uncertain, "change %s is recorded, but not finished: %v", record.Short(out.ID), err).
-			WithHint("Do not send it again. Once the cause is gone, the next Belay command completes it.")
-	case result.status == "":
-		return outcome{}, fault.New(fault.Uncertain, "change %s was recorded, but another command took it over, or the store lost it", record.Short(out.ID)).
-			WithHint("Look at `belay change status` before you send it again.")
-	case result.status != record.Applied:
-		return outcome{}, result.fault
+	end, completeErr := complete(context.WithoutCancel(ctx), ws, t, j)
+	if err := commitError(id, commitErr, end, completeErr); err != nil {
+		return outcome{}, err
 	}
-	out.Manifest = result.manifest
+
 	PruneIfDue(ctx, ws)
+
+	out := ch.outcome(record.Applied)
+	out.ID = id
+	out.Manifest = end.manifest
 	return out, nil
 }
 
-// commitOp commits the change's op. This is the commit point.
-func commitOp(ctx context.Context, ws *workspace.Workspace, id string, ch change) error {
+// commitError works out what the caller is told, from what the commit reported and how the journal then ended. It
+// returns nil if the change is applied.
+func commitError(id string, commitErr error, end ending, completeErr error) error {
+	switch {
+	case fault.Is(commitErr, fault.Uncertain) && completeErr != nil:
+		return fault.From(commitErr).WithHint("No file has changed yet. " +
+			"The next command that reaches the server completes the change or discards it, and says which.")
+	case end.status == "" && commitErr != nil:
+		return commitErr
+	case completeErr != nil: // its own code would say that nothing was written
+		return fault.New(fault.Uncertain, "change %s is recorded, but not finished: %v", record.Short(id), completeErr).
+			WithHint("Do not send it again. Once the cause is gone, the next Belay command completes it.")
+	case end.status == "":
+		return fault.New(fault.Uncertain,
+			"change %s was recorded, but another command took it over, or the store lost it", record.Short(id)).
+			WithHint("Look at `belay change status` before you send it again.")
+	case end.status != record.Applied:
+		return end.fault
+	default:
+		return nil
+	}
+}
+
+// announce keeps both versions of a change's files, and makes the change a call on the timeline, which reserves them.
+// Hooks then need not wait for the gate's lock, whose holder may be waiting for the store.
+func announce(ctx context.Context, ws *workspace.Workspace, t timeline.Timeline, j journal.Journal, ch *change) error {
+	versions := make([]blob.Blob, 0, 2*len(ch.steps))
+	for _, s := range ch.steps {
+		before := blob.Blob{Sum: s.Before.SHA256, Data: s.Before.Data}
+		after := blob.Blob{Sum: s.After.SHA256, Data: s.After.Data}
+		versions = append(versions, before, after)
+	}
+	if err := t.Keep(ctx, versions...); err != nil {
+		return err
+	}
+
+	if !ch.writesFiles() {
+		return nil
+	}
+	return t.BeginWrite(ctx, timelineCall(ws, j, ch))
+}
+
+func timelineCall(ws *workspace.Workspace, j journal.Journal, ch *change) timeline.Call {
+	call := timeline.Call{
+		ID:      j.Change,
+		Change:  j.Change,
+		Agent:   timeline.AgentOf(ws.Caller),
+		Kind:    timeline.Editing,
+		Via:     strings.ReplaceAll(ws.Terms.Action, ".", " "),
+		Anchor:  j.Dir(),
+		Reverts: ch.revertsSteps,
+	}
+	if ch.method == history.Rollback {
+		call.Kind = timeline.Reverting
+	}
+	if ch.task != "" {
+		call.Tasks = []string{ch.task}
+	}
+
+	for _, s := range ch.steps {
+		write := timeline.Write{
+			Path:     s.Path,
+			Was:      s.Before.SHA256,
+			Expected: s.After.SHA256,
+			Known:    !s.Unseen,
+			Sent:     s.Sent,
+		}
+		if s.deletesUnread { // it is a write of the whole file, from no version that the caller knew
+			write.Was = ""
+			write.Whole = true
+		}
+		call.Writes = append(call.Writes, write)
+	}
+	return call
+}
+
+// commitOp checks the leases and the files again, and commits the change's op. This is the commit point.
+func commitOp(ctx context.Context, ws *workspace.Workspace, id string, ch *change) error {
 	return ws.Update(ctx, func(tx *store.Tx) error {
-		if !ch.method.Seals() {
+		if ch.writesFiles() {
 			if err := lease.MayWrite(ws, tx, pathsOf(ch.steps)); err != nil {
 				return err
 			}
@@ -102,56 +142,76 @@ func commitOp(ctx context.Context, ws *workspace.Workspace, id string, ch change
 				return err
 			}
 		}
-		ch.describe(ws, tx.Add(record.Create(id, record.Change)))
-		if err := flip(tx, ch.reverts, ws.Repo.Worktree, ws.Clone); err != nil || ch.also == nil {
+
+		draft := tx.Add(record.Create(id, record.Change))
+		ch.describe(draft, ws.Place())
+		if ws.Config.Gate.CommitManifests || ch.method == history.Reseal { // a reseal is made for its manifest
+			draft.Set(record.Published, "true")
+		}
+
+		if err := toggleRolledBack(tx, ws.Place(), ch.reverts); err != nil {
 			return err
 		}
-		return ch.also(tx)
+		return ch.writeAlongside(tx)
 	})
 }
 
-func (ch change) describe(ws *workspace.Workspace, d *record.Draft) {
-	title, body := text.Headline(cmp.Or(strings.TrimSpace(ch.intent), "Change "+text.Some(pathsOf(ch.steps), 3)), record.TitleLength)
+// describe fills in the change's record.
+func (ch *change) describe(d *record.Draft, here workspace.Place) {
+	intent := strings.TrimSpace(ch.intent)
+	if intent == "" {
+		intent = "Change " + text.Some(pathsOf(ch.steps), 3)
+	}
+	title, body := text.Headline(intent, record.TitleLength)
+
 	d.Set(record.Title, title)
 	d.Set(record.Body, body)
 	d.Set(record.Method, string(ch.method))
 	d.Set(record.Digest, ch.digest)
 	d.SetJSON(record.Files, ch.files)
-	d.Set(record.Risk, string(higher(ch.risk, riskOf(ch.files))))
-	d.Set(record.Worktree, ws.Repo.Worktree)
-	d.Set(record.Clone, ws.Clone)
+	d.Set(record.Risk, string(higherRisk(ch.risk, riskOf(ch.files))))
+	d.Set(record.Worktree, here.Worktree)
+	d.Set(record.Clone, here.Clone)
 	d.Set(record.ForTask, ch.task)
 	d.Add(record.Reverts, ch.reverts...)
 	d.Add(record.Spans, ch.spans...)
-	if ws.Config.Gate.CommitManifests || ch.branch != nil {
-		d.Set(record.Published, "true")
-	}
+
 	if len(ch.folders) > 0 {
 		d.SetJSON(record.Folders, ch.folders)
 	}
-	if passed := slices.Clone(ch.passed); len(passed) > 0 {
-		for i := range passed {
-			passed[i].Output = ""
-		}
-		d.SetJSON(record.Checks, passed)
+	if len(ch.passed) > 0 {
+		d.SetJSON(record.Checks, withoutOutput(ch.passed))
 	}
 }
 
-// checkUntouched refuses files that an editor, which takes no lock, has changed
-// since the plan. Past the commit point, that could only interrupt the change.
+// withoutOutput returns results as the log may hold them. A guard's output may quote files.
+func withoutOutput(results []check.Result) []check.Result {
+	stripped := slices.Clone(results)
+	for i := range stripped {
+		stripped[i].Output = ""
+	}
+	return stripped
+}
+
+// checkUntouched refuses files that an editor, which takes no lock, has changed since the plan. Past the commit point,
+// that could only interrupt the change.
 func checkUntouched(repo git.Repo, files []record.File) error {
 	var touched fault.Issues
 	t := tree.At(repo.Root)
 	for _, f := range files {
-		if now, err := t.Image(f.Path); tree.PassOver(err) != nil {
+		now, err := t.Image(f.Path)
+		isBlocked := tree.IsObstacle(err)
+		if err != nil && !isBlocked {
 			return err
-		} else if err != nil || now != f.Before {
+		}
+		if isBlocked || now != f.Before {
 			touched.Add(f.Path, "was changed outside the gate just now")
 		}
 	}
 	if len(touched) == 0 {
 		return nil
 	}
+
 	e := touched.As(fault.Stale).WithHint("Nothing was written. Send the change again.")
 	e.Retryable = true
 	return e

@@ -15,25 +15,30 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
-	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/osv"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// advisories returns the user's source, or else the project's folder. A repository cannot name an endpoint, since that is told what it depends on.
-func advisories(repo git.Repo, cfg config.Config) (string, error) {
-	user, err := config.LoadUser()
-	if source := cmp.Or(os.Getenv("BELAY_OSV"), user.Deps.Source); source != "" || cfg.Deps.Folder == "" {
-		return source, err
-	}
-	main, _ := repo.Sibling(git.MainWorktree) // the folder may be ignored, and so be only there
-	return fsx.Absolute(cmp.Or(main.Root, repo.Root), cfg.Deps.Folder), err
-}
-
 type depsInput struct {
 	Paths  []string `json:"paths" is:"pattern" doc:"Only the lock files here"`
 	Source string   `json:"source" is:"line" doc:"An OSV-compatible endpoint, or a folder of advisories. Default: your settings"`
+}
+
+// The statuses of an Audit.
+const (
+	depsClean      = "clean"
+	depsVulnerable = "vulnerable"
+	depsUnknown    = "unknown"
+)
+
+// Audit is what is known of a worktree's dependencies.
+type Audit struct {
+	Status   string     `json:"status"` // clean, vulnerable or unknown
+	Files    []string   `json:"files"`
+	Packages int        `json:"package_count"`
+	Findings []Exposure `json:"findings"`
+	Unknown  []Doubt    `json:"unknown"`
 }
 
 // Exposure is a vulnerability, and the file that pins its package.
@@ -49,48 +54,18 @@ type Doubt struct {
 	Reason string `json:"reason"`
 }
 
-// Audit is what is known of a worktree's dependencies.
-type Audit struct {
-	Status   string     `json:"status"` // clean, vulnerable or unknown
-	Files    []string   `json:"files"`
-	Packages int        `json:"package_count"`
-	Findings []Exposure `json:"findings"`
-	Unknown  []Doubt    `json:"unknown"`
-}
-
 // Print implements term.Printer.
 func (a Audit) Print(p *term.Page) {
 	for _, f := range a.Findings {
-		p.Row(f.File, cmp.Or(f.Severity, "vulnerable"), f.String())
+		p.Row(f.File, cmp.Or(f.Severity, depsVulnerable), f.String())
 	}
 	for _, d := range a.Unknown {
-		p.Row(d.File, "unknown", d.What+": "+d.Reason)
+		p.Row(d.File, depsUnknown, d.What+": "+d.Reason)
 	}
-	if a.Status == "clean" {
-		p.Line("No vulnerability is known of %s in %s.", text.Count(a.Packages, "package"), text.Count(len(a.Files), "lock file"))
+	if a.Status == depsClean {
+		p.Line("No vulnerability is known of %s in %s.",
+			text.Count(a.Packages, "package"), text.Count(len(a.Files), "lock file"))
 	}
-}
-
-func checkDeps(c *action.Call, in depsInput) (out Audit, err error) {
-	switch {
-	case c.Repo.Root == "" || c.Unready != nil && !fault.Is(c.Unready, fault.NotInitialised):
-		return out, c.Unready
-	case in.Source == "":
-	case osv.IsURL(in.Source) && c.Origin.IsServed():
-		return out, workspace.OutOfReach("source", in.Source)
-	case !osv.IsURL(in.Source):
-		if in.Source, err = c.Origin.Locate("source", in.Source); err != nil {
-			return out, err
-		}
-	}
-	switch out, err = AuditDeps(c.Ctx, c.Repo, c.Config, in.Source, in.Paths); {
-	case err != nil:
-	case len(out.Findings) > 0:
-		err = action.Partial{Done: out, Cause: fault.New(fault.Refused, "found %s", text.Count(len(out.Findings), "known flaw")).WithHint("Move each package to a version that is fixed.")}
-	case len(out.Unknown) > 0:
-		err = action.Partial{Done: out, Cause: out.Doubts()}
-	}
-	return out, err
 }
 
 // Doubts says why the audit is not whole, or returns nil.
@@ -98,82 +73,203 @@ func (a Audit) Doubts() error {
 	if len(a.Unknown) == 0 {
 		return nil
 	}
-	return fault.New(fault.Unreachable, "it is not known whether the dependencies are safe: %s: %s", a.Unknown[0].File, a.Unknown[0].Reason).
-		WithHint("Pin them in a lock file, and give an OSV endpoint or folder with --source, BELAY_OSV, or source under [deps] in your own settings.")
+
+	first := a.Unknown[0]
+	return fault.New(fault.Unreachable,
+		"it is not known whether the dependencies are safe: %s: %s", first.File, first.Reason).
+		WithHint("Pin them in a lock file, and give an OSV endpoint or folder with --source, BELAY_OSV, " +
+			"or source under [deps] in your own settings.")
+}
+
+// handleDeps needs a repository, but no project.
+func handleDeps(c *action.Call, in depsInput) (Audit, error) {
+	isFaulty := c.Unready != nil && !fault.Is(c.Unready, fault.NotInitialised)
+	if c.Repo.Root == "" || isFaulty {
+		return Audit{}, c.Unready
+	}
+
+	source, err := locateSource(c.Origin, in.Source)
+	if err != nil {
+		return Audit{}, err
+	}
+	audit, err := AuditDeps(c.Ctx, c.Repo, c.Config, source, in.Paths)
+	if err != nil {
+		return Audit{}, err
+	}
+
+	if len(audit.Findings) > 0 {
+		cause := fault.New(fault.Refused, "found %s", text.Count(len(audit.Findings), "known flaw")).
+			WithHint("Move each package to a version that is fixed.")
+		return audit, action.Partial{Done: audit, Cause: cause}
+	}
+	if err := audit.Doubts(); err != nil {
+		return audit, action.Partial{Done: audit, Cause: err}
+	}
+	return audit, nil
+}
+
+// locateSource checks that the caller may name a source of advisories. A server's client may name no endpoint.
+func locateSource(origin workspace.Origin, source string) (string, error) {
+	switch {
+	case source == "":
+		return "", nil
+	case !osv.IsURL(source):
+		return origin.Locate("source", source)
+	case origin.IsServed():
+		return "", workspace.OutOfReach("source", source)
+	default:
+		return source, nil
+	}
+}
+
+// advisorySource returns the user's source, or else the project's folder. A repository cannot name an endpoint, since
+// that is told what it depends on.
+func advisorySource(repo git.Repo, cfg config.Config) (string, error) {
+	user, err := config.LoadUser()
+	if err != nil {
+		return "", err
+	}
+
+	source := cmp.Or(os.Getenv("BELAY_OSV"), user.Deps.Source)
+	if source != "" || cfg.Deps.Folder == "" {
+		return source, nil
+	}
+
+	main, _ := repo.Sibling(git.MainWorktree) // the folder may be ignored, and so be only there
+	return fsx.Absolute(cmp.Or(main.Root, repo.Root), cfg.Deps.Folder), nil
 }
 
 // AuditDeps looks up every package that the worktree's lock files pin. The source and the patterns may be empty.
-func AuditDeps(ctx context.Context, repo git.Repo, cfg config.Config, source string, patterns []string) (a Audit, err error) {
-	a = Audit{Status: "clean", Files: []string{}, Findings: []Exposure{}, Unknown: []Doubt{}}
+func AuditDeps(ctx context.Context, repo git.Repo, cfg config.Config, source string, patterns []string) (Audit, error) {
 	if source == "" {
-		source, err = advisories(repo, cfg)
+		var err error
+		source, err = advisorySource(repo, cfg)
+		if err != nil {
+			return Audit{}, err
+		}
 	}
-	files, filesErr := repo.Files(ctx, ".")
-	if err := cmp.Or(err, filesErr); err != nil {
-		return a, err
+	files, err := repo.Files(ctx, ".")
+	if err != nil {
+		return Audit{}, err
 	}
+
+	audit := Audit{Files: []string{}, Findings: []Exposure{}, Unknown: []Doubt{}}
+	pinned := audit.readLockFiles(repo, files, patterns)
+
 	var all []osv.Package
-	pinned := map[string][]osv.Package{}
-	for _, file := range files {
-		if len(patterns) > 0 && !slices.ContainsFunc(patterns, func(p string) bool { return glob.Covers(p, file) }) || isVendored(file) {
-			continue
-		}
-		if locks := osv.Locks(file); locks != nil && !isLocked(files, file, locks) {
-			a.Unknown = append(a.Unknown, Doubt{file, "its packages", "no lock file that Belay can read pins them"})
-		} else if osv.IsLock(file) {
-			data, err := os.ReadFile(repo.Path(file))
-			if err == nil {
-				pinned[file], err = osv.Read(file, data)
-			}
-			if err != nil && !fsx.Missing(err) {
-				a.Unknown = append(a.Unknown, Doubt{file, "its packages", "it cannot be read: " + err.Error()})
-			}
-			a.Files, all = append(a.Files, file), append(all, pinned[file]...)
-		}
+	for _, file := range audit.Files {
+		all = append(all, pinned[file]...)
 	}
 	report := osv.Look(ctx, source, all)
-	for _, file := range a.Files {
-		a.sortOut(file, pinned[file], report)
+	if err := ctx.Err(); err != nil {
+		return Audit{}, err
 	}
-	if a.Packages = len(all); len(a.Findings) > 0 {
-		a.Status = "vulnerable"
-	} else if len(a.Unknown) > 0 {
-		a.Status = "unknown"
+
+	for _, file := range audit.Files {
+		audit.addReport(file, pinned[file], report)
 	}
-	return a, ctx.Err()
+	audit.Packages = len(all)
+	audit.Status = audit.status()
+	return audit, nil
 }
 
-func (a *Audit) sortOut(file string, packages []osv.Package, report osv.Report) {
+// readLockFiles returns the packages that each lock file pins. It lists those files in the audit, and doubts what it
+// cannot read.
+func (a *Audit) readLockFiles(repo git.Repo, files, patterns []string) map[string][]osv.Package {
+	pinned := map[string][]osv.Package{}
+	for _, file := range files {
+		isAskedFor := len(patterns) == 0 || coversAny(patterns, file)
+		if !isAskedFor || isVendored(file) {
+			continue
+		}
+
+		if lacksLockFile(file, files) {
+			a.doubtFile(file, "no lock file that Belay can read pins them")
+			continue
+		}
+		if !osv.IsLock(file) {
+			continue
+		}
+
+		packages, err := readLockFile(repo, file)
+		if err != nil {
+			a.doubtFile(file, "it cannot be read: "+err.Error())
+		}
+		a.Files = append(a.Files, file)
+		pinned[file] = packages // also those that were read before a fault
+	}
+	return pinned
+}
+
+func readLockFile(repo git.Repo, file string) ([]osv.Package, error) {
+	data, err := os.ReadFile(repo.Path(file))
+	if fsx.Missing(err) { // git still tracks it
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return osv.Read(file, data)
+}
+
+func (a *Audit) doubtFile(file, reason string) {
+	a.Unknown = append(a.Unknown, Doubt{File: file, What: "its packages", Reason: reason})
+}
+
+// addReport takes in what a report says of one file's packages.
+func (a *Audit) addReport(file string, packages []osv.Package, report osv.Report) {
 	for _, f := range report.Findings {
 		if slices.Contains(packages, f.Package) {
-			a.Findings = append(a.Findings, Exposure{f, file})
+			a.Findings = append(a.Findings, Exposure{Finding: f, File: file})
 		}
 	}
-	doubted := map[string][]string{}
+
+	doubted := map[string][]string{} // by reason
 	for _, p := range packages {
-		if why := report.Unknown[p]; why != "" {
-			doubted[why] = append(doubted[why], p.String())
+		if reason, ok := report.Unknown[p]; ok {
+			doubted[reason] = append(doubted[reason], p.String())
 		}
 	}
-	for _, why := range slices.Sorted(maps.Keys(doubted)) {
-		a.Unknown = append(a.Unknown, Doubt{file, text.Some(doubted[why], 3), why})
+	for _, reason := range slices.Sorted(maps.Keys(doubted)) {
+		a.Unknown = append(a.Unknown, Doubt{File: file, What: text.Some(doubted[reason], 3), Reason: reason})
 	}
 }
 
-func isVendored(file string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool { return dir == "node_modules" || dir == "vendor" || dir == "testdata" })
+func (a *Audit) status() string {
+	switch {
+	case len(a.Findings) > 0:
+		return depsVulnerable
+	case len(a.Unknown) > 0:
+		return depsUnknown
+	default:
+		return depsClean
+	}
 }
 
-// isLocked looks beside a manifest and above it, as in a workspace.
-func isLocked(files []string, manifest string, locks []string) bool {
-	for dir := path.Dir(manifest); ; dir = path.Dir(dir) {
+// isVendored reports whether a file belongs to other people's code, or to a test.
+func isVendored(file string) bool {
+	for dir := range strings.SplitSeq(path.Dir(file), "/") {
+		if dir == "node_modules" || dir == "vendor" || dir == "testdata" {
+			return true
+		}
+	}
+	return false
+}
+
+// lacksLockFile reports whether a file declares dependencies that no lock file pins. That may be beside it or, as in a
+// workspace, above it. The files are sorted.
+func lacksLockFile(file string, files []string) bool {
+	locks := osv.Locks(file)
+	if locks == nil {
+		return false
+	}
+
+	for _, dir := range append(foldersAbove(file), ".") {
 		for _, lock := range locks {
 			if _, found := slices.BinarySearch(files, path.Join(dir, lock)); found {
-				return true
+				return false
 			}
 		}
-		if dir == "." {
-			return false
-		}
 	}
+	return true
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/core/gate/patch"
@@ -37,13 +36,14 @@ type piece struct {
 	Files []fileInput `json:"files" is:"max=10000" doc:"What happens to each file"`
 	Patch string      `json:"patch" is:"content stream" doc:"A unified diff or a Codex patch"`
 
-	patched []patch.File
+	patched []patch.File // Patch, once validate has parsed it
 }
 
-func (p piece) isEmpty() bool { return len(p.Files) == 0 && p.Patch == "" }
+func (p *piece) isEmpty() bool { return len(p.Files) == 0 && p.Patch == "" }
 
 // paths lists the files as the piece spells them.
-func (p piece) paths() (paths []string) {
+func (p *piece) paths() []string {
+	var paths []string
 	for _, f := range p.Files {
 		paths = append(paths, f.Path)
 	}
@@ -53,22 +53,50 @@ func (p piece) paths() (paths []string) {
 	return paths
 }
 
-type applyInput struct {
-	purpose
-	piece
-	Digest string `json:"digest" is:"hex" doc:"Alone: apply what a dry run showed"`
-	ID     string `json:"id" is:"word" doc:"Apply this begun change"`
+// validate finds the faults of a piece, and parses its patch.
+func (p *piece) validate(issues *fault.Issues) {
+	if p.Patch != "" {
+		p.parsePatch(issues)
+	}
+	p.validateFiles(issues)
 }
 
-// Check implements action.Checker.
-func (in *applyInput) Check(issues *fault.Issues) {
-	faulty := slices.ContainsFunc([]string{"files", "patch", "digest", "id"}, issues.Has)
-	in.purpose.Check(issues)
-	switch in.check(issues); {
-	case in.ID != "" && !in.isEmpty():
-		issues.Add("id", "cannot be given with files or patch; send those with change.add")
-	case in.isEmpty() && in.Digest == "" && in.ID == "" && !faulty:
-		issues.Add("files", "is required, unless patch, digest or id is given")
+func (p *piece) parsePatch(issues *fault.Issues) {
+	files, err := patch.Parse(p.Patch)
+	if err != nil {
+		issues.Add("patch", "%v", err)
+		return
+	}
+
+	p.patched = files
+	if len(files) > maxFiles {
+		issues.Add("patch", "has more than the limit of %d files", maxFiles)
+	}
+}
+
+func (p *piece) validateFiles(issues *fault.Issues) {
+	// Looking for earlier faults is slow, and a reply lists only the first ones anyway.
+	const mostSearched = 1000
+	hadFaults := len(*issues) > 0
+
+	var names tree.Names
+	size := 0
+	for i, f := range p.Files {
+		place := fmt.Sprintf("files[%d]", i)
+		isFaulty := hadFaults && (len(*issues) > mostSearched || issues.Has(place))
+		f.validate(place, isFaulty, issues)
+		size += f.size()
+
+		if f.Path == "" {
+			continue
+		}
+		if err := names.Add(f.Path); err != nil {
+			issues.Add(place+".path", "%s %v", schema.Quote(f.Path), err)
+		}
+	}
+
+	if size > maxBytes {
+		issues.Add("files", "hold more than the limit of %s", text.Size(maxBytes))
 	}
 }
 
@@ -87,53 +115,25 @@ type editInput struct {
 	New string `json:"new" is:"required content" doc:"What replaces it"`
 }
 
-func filePlace(i int) string { return fmt.Sprintf("files[%d]", i) }
-
-// check finds the faults of a piece, and parses its patch.
-func (p *piece) check(issues *fault.Issues) {
-	if p.Patch != "" {
-		var err error
-		if p.patched, err = patch.Parse(p.Patch); err != nil {
-			issues.Add("patch", "%v", err)
-		} else if len(p.patched) > maxFiles {
-			issues.Add("patch", "has more than the limit of %d files", maxFiles)
-		}
-	}
-	var names tree.Names
-	faulty := len(*issues) > 0
-	size := 0
-	for i, f := range p.Files {
-		// Looking for earlier faults is slow, and a reply lists only the first ones anyway.
-		f.check(filePlace(i), issues, faulty && (len(*issues) > 1000 || issues.Has(filePlace(i))))
-		if f.Path != "" {
-			if err := names.Add(f.Path); err != nil {
-				issues.Add(filePlace(i)+".path", "%s %v", schema.Quote(f.Path), err)
-			}
-		}
-		size += f.size()
-	}
-	if size > maxBytes {
-		issues.Add("files", "hold more than the limit of %s", text.Size(maxBytes))
-	}
-}
-
-// check finds the faults of one file. If it is known to have some, a part may
-// only seem to be missing.
-func (f fileInput) check(place string, issues *fault.Issues, faulty bool) {
-	given := slices.DeleteFunc([]bool{f.Content != nil, f.Base64 != nil, len(f.Edits) > 0, f.Delete}, func(is bool) bool { return !is })
+// validate finds the faults of one file. If it is known to be faulty, a field may be empty only because its value was
+// refused, so nothing is called missing.
+func (f fileInput) validate(place string, isFaulty bool, issues *fault.Issues) {
+	operations := f.operations()
 	switch {
-	case len(given) > 1:
+	case operations > 1:
 		issues.Add(place, "takes only one of content, content_base64, edits and delete")
-	case len(given) == 0 && f.Mode == "" && !faulty:
+	case operations == 0 && f.Mode == "" && !isFaulty:
 		issues.Add(place, "needs one of content, content_base64, edits, delete and mode")
 	case f.Delete && f.Mode != "":
 		issues.Add(place+".mode", "cannot be set on a file that is deleted")
 	}
+
 	for i, edit := range f.Edits {
-		if edit.Old == "" && !faulty {
+		if edit.Old == "" && !isFaulty {
 			issues.Add(fmt.Sprintf("%s.edits[%d].old", place, i), "is empty; give text that occurs once in the file")
 		}
 	}
+
 	if f.Base64 != nil {
 		if _, err := f.content(); err != nil {
 			issues.Add(place+".content_base64", "is not base64: %v", err)
@@ -141,7 +141,18 @@ func (f fileInput) check(place string, issues *fault.Issues, faulty bool) {
 	}
 }
 
-func (f fileInput) replaces() bool { return f.Content != nil || f.Base64 != nil }
+// operations counts the fields that say what becomes of the file's bytes.
+func (f fileInput) operations() int {
+	count := 0
+	for _, isGiven := range []bool{f.Content != nil, f.Base64 != nil, len(f.Edits) > 0, f.Delete} {
+		if isGiven {
+			count++
+		}
+	}
+	return count
+}
+
+func (f fileInput) isGivenWhole() bool { return f.Content != nil || f.Base64 != nil }
 
 // content returns the bytes of a file that is given whole.
 func (f fileInput) content() ([]byte, error) {
@@ -151,15 +162,17 @@ func (f fileInput) content() ([]byte, error) {
 	return base64.RawStdEncoding.DecodeString(strings.TrimRight(*f.Base64, "=\r\n "))
 }
 
-func (f fileInput) size() (n int) {
+// size returns about how many new bytes the entry brings.
+func (f fileInput) size() int {
+	size := 0
 	if f.Content != nil {
-		n = len(*f.Content)
+		size += len(*f.Content)
 	}
 	if f.Base64 != nil {
-		n += base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(*f.Base64, "=")))
+		size += base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(*f.Base64, "=")))
 	}
 	for _, edit := range f.Edits {
-		n += len(edit.New)
+		size += len(edit.New)
 	}
-	return n
+	return size
 }

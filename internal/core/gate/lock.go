@@ -12,24 +12,27 @@ import (
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
-// lock keeps a worktree's writers apart. It protects correctness: between a
-// plan and its last rename, no other change may touch the tree.
-func lock(ctx context.Context, repo git.Repo, keepWaiting func() bool) (unlock func(), err error) {
-	return fsx.Lock(ctx, statedir.Of(repo).WorktreeLock(repo.Worktree), keepWaiting)
-}
-
-// Alone runs fn as the worktree's only writer, on a whole tree.
+// Alone runs fn as the worktree's only writer, on a tree in which no change is half written.
 func Alone(ctx context.Context, ws *workspace.Workspace, fn func() error) error {
-	unlock, err := lock(ctx, ws.Repo, fsx.For(store.LockWait))
+	unlock, err := lockWorktree(ctx, ws.Repo, fsx.For(store.LockWait))
 	if errors.Is(err, fsx.ErrBusy) {
-		return fault.New(fault.Locked, "another Belay process has been writing to this worktree for %s", store.LockWait).WithHint("Try again.")
+		return fault.New(fault.Locked, "another Belay process has been writing to this worktree for %s", store.LockWait).
+			WithHint("Try again.")
 	}
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := recoverWorktree(ctx, ws, ws.Repo); err != nil { // the last holder may have died while we waited
+
+	// The last holder may have died while this process waited.
+	if err := recoverWorktree(ctx, ws, ws.Repo); err != nil {
 		return err
 	}
 	return fn()
+}
+
+// lockWorktree keeps a worktree's writers apart. It protects correctness: between a plan and its last rename, no other
+// change may touch the tree.
+func lockWorktree(ctx context.Context, repo git.Repo, keepWaiting func() bool) (unlock func(), err error) {
+	return fsx.Lock(ctx, statedir.Of(repo).WorktreeLock(repo.Worktree), keepWaiting)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
-	"github.com/belay-dev/belay/internal/core/gate/shelf"
+	"github.com/belay-dev/belay/internal/core/gate/unapplied"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/statedir"
@@ -31,71 +31,112 @@ type pruned struct {
 	Bytes   int64 `json:"bytes"`
 }
 
+// Print implements term.Printer.
 func (r pruned) Print(p *term.Page) {
 	p.Line("Removed %s, with %d bytes.", text.Count(r.Removed, "old item"), r.Bytes)
 }
 
-func pruneNow(c *action.Call, in pruneInput) (pruned, error) {
+func handlePrune(c *action.Call, in pruneInput) (pruned, error) {
 	if !c.DryRun {
 		if err := history.MoveOldCopies(c.Ctx, timeline.Of(c.Repo, c.Config)); err != nil {
 			return pruned{}, err
 		}
 	}
-	return prune(c.Ctx, c.Workspace, cmp.Or(in.OlderThan, c.Config.Gate.Keep), true)
+
+	p := pruner{age: cmp.Or(in.OlderThan, c.Config.Gate.Keep), thorough: true, dryRun: c.DryRun}
+	if err := p.prune(c.Ctx, timeline.Of(c.Repo, c.Config)); err != nil {
+		return pruned{}, err
+	}
+	return p.total, nil
 }
 
 // PruneIfDue keeps the copies bounded without a daemon: once a day, a writer prunes.
 func PruneIfDue(ctx context.Context, ws *workspace.Workspace) {
 	if history.HasOldCopies(ws.Repo) {
-		bounded, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		_ = history.MoveOldCopies(bounded, timeline.Of(ws.Repo, ws.Config)) // the next writer goes on, and they can be read meanwhile
+		moveSomeOldCopies(ctx, timeline.Of(ws.Repo, ws.Config))
 	}
+
 	mark := statedir.Of(ws.Repo).PruneMark()
-	if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()) < pruneEvery {
+	info, err := os.Stat(mark)
+	if err == nil && time.Since(info.ModTime()) < pruneEvery {
 		return
 	}
-	_, err := prune(ctx, ws, ws.Config.Gate.Keep, false)
-	if err := errors.Join(err, os.WriteFile(mark, []byte("\n"), 0o666)); err != nil {
+
+	// The mark is set after a failure too, or every write would try again.
+	p := pruner{age: ws.Config.Gate.Keep}
+	pruneErr := p.prune(ctx, timeline.Of(ws.Repo, ws.Config))
+	markErr := os.WriteFile(mark, []byte("\n"), 0o666)
+	if err := errors.Join(pruneErr, markErr); err != nil {
 		ws.Warn("old copies could not be pruned: %v", err)
 	}
 }
 
-// prune removes steps and copies, and nothing that exists only here: records stay, and so do changes
-// that were begun, and the copies of what is uncommitted or lost.
-func prune(ctx context.Context, ws *workspace.Workspace, age time.Duration, thorough bool) (out pruned, err error) {
-	dryRun := ws.DryRun && thorough
-	trimmed, err := timeline.Of(ws.Repo, ws.Config).Prune(ctx, age, thorough, dryRun)
-	out = pruned{Removed: trimmed.Steps + trimmed.Copies, Bytes: trimmed.Bytes}
-	err = errors.Join(err, out.sweep(statedir.Of(ws.Repo).Evidence(), age, dryRun))
-	shelves := filepath.Dir(string(shelf.Previews(ws.Repo)))
-	worktrees, _ := os.ReadDir(shelves) // there may be none
-	for _, worktree := range worktrees {
-		err = errors.Join(err, out.sweep(filepath.Join(shelves, worktree.Name()), min(age, previewLife), dryRun))
-	}
-	return out, err
+// moveSomeOldCopies spends a second at most. The next writer goes on, and the copies can be read meanwhile.
+func moveSomeOldCopies(ctx context.Context, t timeline.Timeline) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_ = history.MoveOldCopies(ctx, t)
 }
 
-func (r *pruned) sweep(dir string, age time.Duration, dryRun bool) error {
-	entries, err := os.ReadDir(dir)
-	if fsx.Missing(err) {
-		return nil
+// pruner removes old steps, copies, guards' output and previews. It removes nothing that exists only here: records
+// stay, and so do changes that were begun, and the copies of what is uncommitted or lost.
+type pruner struct {
+	age      time.Duration
+	thorough bool // give the room back to the disk even if that is slow
+	dryRun   bool
+
+	total    pruned
+	failures []error
+}
+
+// prune tries every place, whatever becomes of the others.
+func (p *pruner) prune(ctx context.Context, t timeline.Timeline) error {
+	trimmed, err := t.Prune(ctx, p.age, p.thorough, p.dryRun)
+	if err != nil {
+		p.failures = append(p.failures, err)
 	}
+	p.total = pruned{Removed: trimmed.Steps + trimmed.Copies, Bytes: trimmed.Bytes}
+
+	p.pruneFolder(statedir.Of(t.Repo()).Evidence(), p.age)
+	for _, previews := range unapplied.AllPreviews(t.Repo()) {
+		p.pruneFolder(string(previews), min(p.age, previewLife))
+	}
+	return errors.Join(p.failures...)
+}
+
+// pruneFolder removes the entries of a folder that have reached an age.
+func (p *pruner) pruneFolder(dir string, age time.Duration) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !fsx.Missing(err) {
+		p.failures = append(p.failures, err)
+	}
+
 	for _, entry := range entries {
-		if info, gone := entry.Info(); gone != nil || time.Since(info.ModTime()) < age {
+		info, err := entry.Info()
+		if err != nil || time.Since(info.ModTime()) < age {
 			continue
 		}
+
 		name := filepath.Join(dir, entry.Name())
-		r.Removed++
-		_ = filepath.Walk(name, func(_ string, info fs.FileInfo, err error) error { // only the count depends on it
-			if err == nil && !info.IsDir() {
-				r.Bytes += info.Size()
-			}
-			return nil
-		})
-		if !dryRun {
-			err = errors.Join(err, os.RemoveAll(name))
+		p.total.Removed++
+		p.total.Bytes += sizeOnDisk(name)
+		if p.dryRun {
+			continue
+		}
+		if err := os.RemoveAll(name); err != nil {
+			p.failures = append(p.failures, err)
 		}
 	}
-	return err
+}
+
+// sizeOnDisk sums up a file, or the files in a folder. Only a count depends on it, so it passes over failures.
+func sizeOnDisk(name string) int64 {
+	var size int64
+	_ = filepath.Walk(name, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			size += info.Size()
+		}
+		return nil
+	})
+	return size
 }

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"unicode/utf8"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -32,6 +31,7 @@ type fileContent struct {
 	Truncated bool    `json:"truncated,omitempty"`
 }
 
+// Print implements term.Printer.
 func (f fileContent) Print(p *term.Page) {
 	if f.Content != nil {
 		p.Text(*f.Content)
@@ -39,69 +39,116 @@ func (f fileContent) Print(p *term.Page) {
 	p.Aside("%s has %s and the sha256 %s.", f.Path, text.Count(f.Size, "byte"), f.SHA256)
 }
 
-func read(c *action.Call, in readInput) (fileContent, error) {
-	if c.Origin.Surface == workspace.HTTP && len(c.Repo.Ignored(c.Ctx, []string{in.Path})) > 0 {
-		return fileContent{}, fault.New(fault.Refused, "git ignores %s, so it is not offered over HTTP", in.Path).WithHint("Such a file may hold this machine's secrets.")
+// shownBytes returns how much of the file the reply holds.
+func (f fileContent) shownBytes() int {
+	if f.Content != nil {
+		return len(*f.Content)
 	}
-	file, err := versionAsked(c.Ctx, c.Workspace, in)
+	return len(f.Base64)
+}
+
+func handleRead(c *action.Call, in readInput) (fileContent, error) {
+	return read(c.Ctx, c.Workspace, in)
+}
+
+func read(ctx context.Context, ws *workspace.Workspace, in readInput) (fileContent, error) {
+	if ws.Origin.Surface == workspace.HTTP && len(ws.Repo.Ignored(ctx, []string{in.Path})) > 0 {
+		return fileContent{}, fault.New(fault.Refused, "git ignores %s, so it is not offered over HTTP", in.Path).
+			WithHint("Such a file may hold this machine's secrets.")
+	}
+
+	file, err := tree.At(ws.Repo.Root).Read(in.Path)
+	if tree.IsObstacle(err) {
+		return fileContent{}, fault.Issues{{Path: in.Path, Message: err.Error()}}.Err()
+	}
 	if err != nil {
 		return fileContent{}, err
 	}
-	shown := file.Data[:min(len(file.Data), in.Budget)]
-	out := fileContent{Path: in.Path, SHA256: file.SHA256, Mode: file.Mode, Size: len(file.Data), Truncated: len(shown) < len(file.Data)}
-	if utf8.Valid(file.Data) && !file.IsBinary() {
-		for out.Truncated && len(shown) > 0 && !utf8.RuneStart(file.Data[len(shown)]) {
-			shown = shown[:len(shown)-1]
-		}
-		out.Content = new(string(shown))
-	} else {
-		out.Base64 = shown
+
+	if in.SHA256 != "" {
+		return readVersion(ctx, ws, in, file)
 	}
-	if in.SHA256 != "" { // looking back says nothing of the file as it is
+	return readCurrent(ctx, ws, in, file)
+}
+
+// readCurrent shows the file that the tree has, which becomes the caller's base if it is shown whole.
+func readCurrent(ctx context.Context, ws *workspace.Workspace, in readInput, file tree.File) (fileContent, error) {
+	t := timeline.Of(ws.Repo, ws.Config)
+	if !file.Exists() {
+		_ = makeBase(ctx, t, ws.Caller, in.Path, file) // at worst, creating it is refused once more
+		return fileContent{}, noFileError(in.Path)
+	}
+
+	out := contentOf(in.Path, file, in.Budget)
+	if out.Truncated { // replacing a file that was read only in part would lose the rest
+		ws.Warn("only %d of %d bytes are shown, so this is not your base; raise budget, or use edits",
+			out.shownBytes(), out.Size)
 		return out, nil
 	}
-	// Replacing a file that was read only in part would lose the rest.
-	if out.Truncated {
-		c.Warn("only %d of %d bytes are shown, so this is not your base; raise budget, or use edits", len(shown), len(file.Data))
-		return out, nil
-	}
-	if err := see(c.Ctx, c.Workspace, in.Path, file); err != nil {
-		c.Warn("Belay could not note that you read this, so give its sha256 as base: %v", err)
+
+	if err := makeBase(ctx, t, ws.Caller, in.Path, file); err != nil {
+		ws.Warn("Belay could not note that you read this, so give its sha256 as base: %v", err)
 	}
 	return out, nil
 }
 
-// see makes a version the caller's base.
-func see(ctx context.Context, ws *workspace.Workspace, path string, file tree.File) error {
-	t := timeline.Of(ws.Repo, ws.Config)
+// readVersion shows the version with a given hash. That says nothing of the file as it is, so it makes no base.
+func readVersion(ctx context.Context, ws *workspace.Workspace, in readInput, now tree.File) (fileContent, error) {
+	if in.SHA256 == now.SHA256 {
+		return contentOf(in.Path, now, in.Budget), nil
+	}
+
+	var out fileContent
+	err := ws.View(ctx, func(tx *store.Tx) error {
+		past := history.NewReader(ctx, ws, tx)
+		defer past.Close()
+
+		file, found, err := past.Version(ctx, in.Path, in.SHA256)
+		if err != nil {
+			return err
+		}
+		if !found {
+			return fault.New(fault.NotFound, "Belay keeps no version %.12s of %s", in.SHA256, in.Path).
+				WithHint("`git log` may know of it.")
+		}
+
+		out = contentOf(in.Path, file, in.Budget)
+		return nil
+	})
+	return out, err
+}
+
+// contentOf shows at most budget bytes of a file. Text is never cut inside a character.
+func contentOf(path string, file tree.File, budget int) fileContent {
+	end := min(len(file.Data), budget)
+	out := fileContent{
+		Path:      path,
+		SHA256:    file.SHA256,
+		Mode:      file.Mode,
+		Size:      len(file.Data),
+		Truncated: end < len(file.Data),
+	}
+
+	if !utf8.Valid(file.Data) || file.IsBinary() {
+		out.Base64 = file.Data[:end]
+		return out
+	}
+
+	for out.Truncated && !utf8.RuneStart(file.Data[end]) {
+		end--
+	}
+	out.Content = new(string(file.Data[:end]))
+	return out
+}
+
+// makeBase makes a version, which may be no file, the caller's base for a path.
+func makeBase(ctx context.Context, t timeline.Timeline, caller workspace.Caller, path string, file tree.File) error {
 	if err := history.KeepBase(ctx, t, file); err != nil {
 		return err
 	}
-	return t.See(ctx, timeline.AgentOf(ws.Caller), path, file.SHA256)
+	return t.See(ctx, timeline.AgentOf(caller), path, file.SHA256)
 }
 
-func versionAsked(ctx context.Context, ws *workspace.Workspace, in readInput) (tree.File, error) {
-	file, err := tree.At(ws.Repo.Root).Read(in.Path)
-	if obstacle, ok := errors.AsType[tree.Obstacle](err); ok {
-		return file, fault.Issues{{Path: in.Path, Message: obstacle.Error()}}.Err()
-	}
-	switch {
-	case err != nil:
-		return file, err
-	case in.SHA256 == "" && !file.Exists():
-		_ = see(ctx, ws, in.Path, file) // at worst, creating it is refused once more
-		return file, fault.New(fault.NotFound, "there is no file %s", in.Path).WithHint("Paths start at the worktree's root.")
-	case in.SHA256 == "" || in.SHA256 == file.SHA256:
-		return file, nil
-	}
-	err = ws.View(ctx, func(tx *store.Tx) (err error) {
-		var found bool
-		past := history.New(ctx, ws, tx)
-		defer past.Close()
-		if file, found, err = past.Version(in.Path, in.SHA256); err == nil && !found {
-			err = fault.New(fault.NotFound, "Belay keeps no version %.12s of %s", in.SHA256, in.Path).WithHint("`git log` may know of it.")
-		}
-		return err
-	})
-	return file, err
+func noFileError(path string) error {
+	return fault.New(fault.NotFound, "there is no file %s", path).WithHint("Paths start at the worktree's root.")
 }

@@ -18,71 +18,92 @@ import (
 // Unfinished names the worktrees that have a change under way, or left by a crash.
 func Unfinished(repo git.Repo) ([]string, error) {
 	journals, err := journal.Pending(repo)
-	worktrees := make([]string, len(journals))
-	for i, j := range journals {
-		worktrees[i] = j.Worktree
+	if err != nil {
+		return nil, err
 	}
-	return slices.Compact(slices.Sorted(slices.Values(worktrees))), err
+
+	var worktrees []string
+	for _, j := range journals {
+		worktrees = append(worktrees, j.Worktree)
+	}
+	slices.Sort(worktrees)
+	return slices.Compact(worktrees), nil
 }
 
-// Recover ends every change whose process died. It waits for one that is under
-// way in the caller's worktree, so that the caller finds a whole tree. It
-// never fails the call: what it cannot do becomes a warning.
+// Recover ends every change whose process died. It waits for one that is under way in the caller's worktree, so that
+// the caller finds a whole tree. It never fails the call: what it cannot do becomes a warning.
 func Recover(ctx context.Context, ws *workspace.Workspace) { recoverAll(ctx, ws, store.LockWait) }
 
 // RecoverIfFree is Recover for a hook, which waits neither for a writer nor, for more than a moment, for the store.
 func RecoverIfFree(ctx context.Context, ws *workspace.Workspace) {
 	const moment = 250 * time.Millisecond
-	hurried, cancel := context.WithTimeout(ctx, moment)
+
+	ctx, cancel := context.WithTimeout(ctx, moment)
 	defer cancel()
-	recoverAll(hurried, ws, 0)
+	recoverAll(ctx, ws, 0)
 }
 
+// recoverAll tries every journal that can be listed, whatever becomes of the others.
 func recoverAll(ctx context.Context, ws *workspace.Workspace, wait time.Duration) {
+	var failures []error
 	journals, err := journal.Pending(ws.Repo)
-	for _, j := range journals {
-		err = errors.Join(err, recoverJournal(ctx, ws, j, wait))
-	}
 	if err != nil {
-		ws.Warn("an unfinished change could not be recovered, so files may be half written: %v", err)
+		failures = append(failures, err)
+	}
+
+	for _, j := range journals {
+		if err := recoverJournal(ctx, ws, j, wait); err != nil {
+			failures = append(failures, err)
+		}
+	}
+	if len(failures) > 0 {
+		ws.Warn("an unfinished change could not be recovered, so files may be half written: %v", errors.Join(failures...))
 	}
 }
 
+// recoverJournal recovers a journal's worktree, unless its writer is alive.
 func recoverJournal(ctx context.Context, ws *workspace.Workspace, j journal.Journal, wait time.Duration) error {
 	repo, found := ws.Repo.Sibling(j.Worktree)
-	if !found && !j.IsOrphan() {
-		return nil // it was moved or is not mounted; doctor reports it
-	} else if !found {
+	if !found {
+		if !j.IsOrphan() {
+			return nil // it was moved or is not mounted; doctor reports it
+		}
 		repo = git.Repo{CommonDir: ws.Repo.CommonDir, Worktree: j.Worktree}
 	}
+
 	inTime := fsx.For(wait)
-	unlock, err := lock(ctx, repo, func() bool { return repo == ws.Repo && j.Exists() && inTime() })
-	if errors.Is(err, fsx.ErrBusy) { // its writer is alive
+	keepWaiting := func() bool { return repo == ws.Repo && j.Exists() && inTime() }
+	unlock, err := lockWorktree(ctx, repo, keepWaiting)
+	if errors.Is(err, fsx.ErrBusy) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
 	defer unlock()
+
 	return recoverWorktree(ctx, ws, repo)
 }
 
-// recoverWorktree settles a worktree's journals. The caller holds its lock,
-// so their writers are dead.
+// recoverWorktree ends a worktree's journals. The caller holds its lock, so their writers are dead.
 func recoverWorktree(ctx context.Context, ws *workspace.Workspace, repo git.Repo) error {
-	journals, err := journal.Pending(repo)
+	journals, listErr := journal.Pending(repo) // those that it could list are still ended
 	for _, j := range journals {
 		if j.Worktree != repo.Worktree {
 			continue
 		}
-		switch result, err := settle(ctx, ctx, ws, timeline.Of(ws.Repo, ws.Config).In(repo), j); {
-		case err != nil:
+
+		end, err := complete(ctx, ws, timeline.Of(ws.Repo, ws.Config).In(repo), j)
+		if err != nil {
 			return err
-		case result.fault != nil:
-			ws.Warn("%s", result.fault.Message)
-		case result.status == record.Applied:
-			ws.Warn("change %s was cut short by a crash, and is now complete", result.name)
+		}
+
+		switch end.status {
+		case record.Applied:
+			ws.Warn("change %s was cut short by a crash, and is now complete", end.name)
+		case record.Failed, record.Interrupted:
+			ws.Warn("%s", end.fault.Message)
 		}
 	}
-	return err
+	return listErr
 }

@@ -1,14 +1,14 @@
 package gate
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
-	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/blob"
@@ -16,167 +16,220 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
-type digestInput struct {
-	Digest string `json:"digest" is:"required hex" doc:"The change's digest or id, or the start of one"`
+const sealWarning = "a seal holds whole files, with whatever others had edited in them; " +
+	"if work is missing, roll this rollback back"
+
+func handleRollback(c *action.Call, in digestInput) (outcome, error) {
+	return rollBack(c.Ctx, c.Workspace, in.Digest)
 }
 
-func rollback(c *action.Call, in digestInput) (outcome, error) {
-	return transact(c.Ctx, c.Workspace, func(p *plan) (change, error) {
-		r, err := find(c.Workspace, p.past.Tx, in.Digest)
+// rollBack takes back one change exactly, or not at all.
+func rollBack(ctx context.Context, ws *workspace.Workspace, name string) (outcome, error) {
+	return transact(ctx, ws, func(p *plan) (*change, error) {
+		r, err := findChange(p.tx, ws.Place(), name)
 		if err != nil {
-			return change{}, err
+			return nil, err
 		}
-		if status := r.Standing(); record.Change.Finished(status) {
-			return change{}, fault.New(fault.Conflict, "change %s is %s, so there is nothing to roll back", r.Item(p.past.Tx.Now), status).
+
+		status := r.Standing()
+		if record.Change.Finished(status) {
+			return nil, fault.New(fault.Conflict,
+				"change %s is %s, so there is nothing to roll back", r.Item(p.tx.Now), status).
 				WithHint("`belay change status` lists recent changes.")
 		}
-		return p.rollBack(r)
+		return p.addRollback(ctx, r)
 	})
 }
 
-const sealWarning = "a seal holds whole files, with whatever others had edited in them; if work is missing, roll this rollback back"
+func (p *plan) addRollback(ctx context.Context, r *record.Record) (*change, error) {
+	ch := &change{
+		method: history.Rollback,
+		intent: "Roll back: " + r.Get(record.Title),
+		task:   r.Get(record.ForTask),
+	}
+	if err := p.markReverted(ctx, ch, r); err != nil {
+		return nil, err
+	}
 
-// rollBack plans to take back one change exactly.
-func (p *plan) rollBack(r *record.Record) (change, error) {
-	ch := change{
-		method: history.Rollback, intent: "Roll back: " + r.Get(record.Title), task: r.Get(record.ForTask), reverts: []string{r.ID},
-	}
-	if err := r.Decode(record.Folders, &ch.folders); err != nil {
-		return ch, err
-	}
-	if err := p.revert(r); err != nil {
-		return ch, err
-	}
-	if err := p.revertInside(r, nil, map[string][]string{}); err != nil {
-		return ch, err
-	}
-	if len(p.conflicts) > 0 {
-		return ch, p.conflicts.As(fault.Stale).WithHint("Nothing was written, so later work is safe. `belay why FILE` lists the changes since.")
-	}
-	if history.MethodOf(r).Seals() {
-		p.c.Warn(sealWarning)
-	}
-	err := p.findStepOf(&ch, r)
-	return ch, err
-}
-
-// findStepOf names the step that a change made, so that the lines which come back get their owners back.
-func (p *plan) findStepOf(ch *change, r *record.Record) error {
-	for _, f := range r.Files()[:min(len(r.Files()), 1)] {
-		touches, err := p.past.Timeline.Touches(p.c.Ctx, f.Path, history.LookBack)
-		if err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(touches, func(t timeline.Touch) bool { return t.Change == r.ID }); i >= 0 {
-			ch.revertsSteps = append(ch.revertsSteps, touches[i].Step)
-		}
-	}
-	return nil
-}
-
-// revertInside accounts for the changes that a seal spans. They go with it, so
-// another author's stands in its way.
-func (p *plan) revertInside(seal *record.Record, all []*record.Record, gone map[string][]string) error {
-	for _, id := range seal.List(record.Spans) {
-		inner, err := p.past.Tx.Load(id)
-		if err != nil {
-			return err
-		}
-		asked := slices.ContainsFunc(all, func(r *record.Record) bool { return r.ID == id })
-		if inner != nil && !asked && history.Authored(inner) && inner.First.Actor.ID != seal.First.Actor.ID {
-			p.conflicts.Add("", "change %s holds the work of %s too (change %s)", record.Short(seal.ID), inner.AuthorName(), inner.Item(p.past.Tx.Now))
-		}
-		for _, f := range seal.Files() {
-			gone[id] = append(gone[id], f.Path)
-		}
-	}
-	return nil
-}
-
-// revert plans to take a change's files back to where it found them.
-func (p *plan) revert(r *record.Record) error {
-	var kept []string
-	if err := r.Decode(record.Kept, &kept); err != nil {
-		return err
-	}
-	for _, f := range r.Files() {
-		if slices.Contains(kept, f.Path) {
-			continue
-		}
-		s, err := p.at(f.Path)
-		if s != nil && err == nil { // whoever knew the version that it undoes means to have the one before
-			var seen string
-			seen, err = p.past.Seen(f.Path)
-			s.Unseen = seen != s.Before.SHA256
-		}
-		switch {
-		case err != nil:
-			return err
-		case s == nil:
-		case s.After.Image != f.After && !p.c.Place().Made(r):
-			p.conflicts.Add(f.Path, "is not as change %s left it, which was made in the worktree %s", record.Short(r.ID), p.c.Place().Where(r))
-		case s.After.Image != f.After:
-			who, err := p.past.WhoWrote(f.Path, s.Before.Image)
-			if err != nil {
-				return err
-			}
-			p.conflicts.Add(f.Path, "was changed %s since change %s", who, record.Short(r.ID))
-		case slices.Contains([]string{git.Symlink, git.Submodule}, f.Before.Mode):
-			p.conflicts.Add(f.Path, "cannot be restored: it was a symlink or a submodule")
-		default:
-			if s.After, err = p.past.Kept(r.ID, f.Before); errors.Is(err, blob.ErrLost) {
-				p.conflicts.Add(f.Path, "cannot be restored: %v", err)
-			} else if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// find returns the change that a digest or an id, or the start of one, names.
-// Of those with one digest it prefers the latest in the caller's worktree.
-func find(ws *workspace.Workspace, tx *store.Tx, name string) (*record.Record, error) {
-	q := store.Digested(name)
-	q.Order, q.Limit = "labels.num DESC", history.LookBack
-	matches, err := tx.Records(q)
+	files, err := filesWrittenBy(r)
 	if err != nil {
 		return nil, err
 	}
-	byID, err := tx.Get(name, record.Changes)
-	if err == nil {
-		matches = append(matches, byID)
+	for _, f := range files {
+		if err := p.restoreFile(ctx, r, f); err != nil {
+			return nil, err
+		}
 	}
-	switch {
-	case len(matches) == 0 && fault.Is(err, fault.NotFound):
-		return nil, fault.New(fault.NotFound, "no change has the digest or id %s", name).WithHint("`belay change status` lists recent changes.")
-	case len(matches) == 0:
+
+	if err := p.checkSpanned(r, nil); err != nil {
 		return nil, err
-	case slices.ContainsFunc(matches, func(r *record.Record) bool { return r.Get(record.Digest) != matches[0].Get(record.Digest) }):
-		return nil, fault.New(fault.Invalid, "%s is the start of several changes' digests or ids", name).WithHint("Give more of it.")
 	}
-	here := slices.IndexFunc(matches, func(r *record.Record) bool {
-		return ws.Place().Made(r) && r.Standing() != record.Failed
-	})
-	return matches[max(here, 0)], nil
+	if len(p.conflicts) > 0 {
+		return nil, laterWorkError(p.conflicts)
+	}
+
+	if history.MethodOf(r).Seals() {
+		p.ws.Warn(sealWarning)
+	}
+	return ch, nil
 }
 
-// flip marks changes as rolled back. If one was itself a rollback, those that
-// it undid are applied again, and so on down. Flipping twice changes nothing.
-// A change of another worktree still stands there.
-func flip(tx *store.Tx, ids []string, worktree, clone string) error {
-	flipped := map[string]bool{}
-	for queue := slices.Clone(ids); len(queue) > 0; queue = queue[1:] {
+func laterWorkError(conflicts fault.Issues) error {
+	return conflicts.As(fault.Stale).
+		WithHint("Nothing was written, so later work is safe. `belay why FILE` lists the changes since.")
+}
+
+// markReverted has a rollback name a change that it takes back, with the folders that the change made. It also names
+// the change's step on the timeline, so that the lines which come back get their owners back.
+func (p *plan) markReverted(ctx context.Context, rollback *change, r *record.Record) error {
+	var folders []string
+	if err := r.Decode(record.Folders, &folders); err != nil {
+		return err
+	}
+	rollback.reverts = append(rollback.reverts, r.ID)
+	rollback.folders = append(rollback.folders, folders...)
+
+	files := r.Files()
+	if len(files) == 0 {
+		return nil
+	}
+	touches, err := p.history.Timeline.Touches(ctx, files[0].Path, history.LookBack) // any of its files knows the step
+	if err != nil {
+		return err
+	}
+
+	for _, touch := range touches {
+		if touch.Change == r.ID {
+			rollback.revertsSteps = append(rollback.revertsSteps, touch.Step)
+			break
+		}
+	}
+	return nil
+}
+
+// filesWrittenBy returns a change's files, without those that it did not reach because it was interrupted.
+func filesWrittenBy(r *record.Record) ([]record.File, error) {
+	var kept []string
+	if err := r.Decode(record.Kept, &kept); err != nil {
+		return nil, err
+	}
+
+	var written []record.File
+	for _, f := range r.Files() {
+		if !slices.Contains(kept, f.Path) {
+			written = append(written, f)
+		}
+	}
+	return written, nil
+}
+
+// restoreFile plans to take one of a change's files back to where the change found it.
+func (p *plan) restoreFile(ctx context.Context, r *record.Record, f record.File) error {
+	s, ok, err := p.stepFor(f.Path)
+	if err != nil || !ok {
+		return err
+	}
+
+	if s.After.Image != f.After {
+		return p.refuseChangedSince(ctx, r, s)
+	}
+	if f.Before.Mode == git.Symlink || f.Before.Mode == git.Submodule {
+		p.conflicts.Add(f.Path, "cannot be restored: it was a symlink or a submodule")
+		return nil
+	}
+
+	before, err := p.history.Copy(ctx, r.ID, f.Before)
+	if errors.Is(err, blob.ErrLost) {
+		p.conflicts.Add(f.Path, "cannot be restored: %v", err)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return p.setRestored(ctx, s, before)
+}
+
+// setRestored gives a file an earlier version. Whoever knew the version that this undoes means to have the one before,
+// so it becomes their base.
+func (p *plan) setRestored(ctx context.Context, s *step, restored tree.File) error {
+	seen, err := p.history.Seen(ctx, s.Path)
+	if err != nil {
+		return err
+	}
+
+	s.After = restored
+	s.Unseen = seen != s.Before.SHA256
+	return nil
+}
+
+// refuseChangedSince notes that a file is not as a change left it.
+func (p *plan) refuseChangedSince(ctx context.Context, r *record.Record, s *step) error {
+	here := p.ws.Place()
+	if !here.Made(r) {
+		p.conflicts.Add(s.Path, "is not as change %s left it, which was made in the worktree %s",
+			record.Short(r.ID), here.Where(r))
+		return nil
+	}
+
+	who, err := p.history.WhoWrote(ctx, s.Path, s.Before.Image)
+	if err != nil {
+		return err
+	}
+	p.conflicts.Add(s.Path, "was changed %s since change %s", who, record.Short(r.ID))
+	return nil
+}
+
+// checkSpanned looks at the changes that lie inside a seal, and so go with it. Another author's is a conflict, unless it
+// is among those that are to be taken back anyway.
+func (p *plan) checkSpanned(seal *record.Record, asked []*record.Record) error {
+	for _, id := range seal.List(record.Spans) {
+		inner, err := p.tx.Load(id)
+		if err != nil {
+			return err
+		}
+		if inner == nil || !history.Authored(inner) {
+			continue
+		}
+
+		isAnothers := inner.First.Actor.ID != seal.First.Actor.ID
+		isAsked := slices.ContainsFunc(asked, func(r *record.Record) bool { return r.ID == id })
+		if isAnothers && !isAsked {
+			p.conflicts.Add("", "change %s holds the work of %s too (change %s)",
+				record.Short(seal.ID), inner.AuthorName(), inner.Item(p.tx.Now))
+		}
+	}
+	return nil
+}
+
+// toggleRolledBack marks changes as rolled back. If one was itself a rollback, those that it undid are applied again,
+// and so on down. A second call takes the first back. A change of another worktree still stands there.
+func toggleRolledBack(tx *store.Tx, here workspace.Place, ids []string) error {
+	toggled := map[string]bool{}
+	queue := slices.Clone(ids)
+	for len(queue) > 0 {
 		r, err := tx.Load(queue[0])
 		if err != nil {
 			return err
 		}
-		if r == nil || flipped[r.ID] || r.Get(record.Worktree) != worktree || r.Get(record.Clone) != clone {
+		queue = queue[1:]
+		if r == nil || toggled[r.ID] || !here.Made(r) {
 			continue
 		}
-		to := map[string]string{record.RolledBack: record.Applied, record.Failed: record.Failed}[r.Get(record.Status)]
-		tx.Edit(r).Set(record.Status, cmp.Or(to, record.RolledBack))
-		flipped[r.ID], queue = true, append(queue, r.List(record.Reverts)...)
+
+		tx.Edit(r).Set(record.Status, toggledStatus(r.Get(record.Status)))
+		toggled[r.ID] = true
+		queue = append(queue, r.List(record.Reverts)...)
 	}
 	return nil
+}
+
+func toggledStatus(status string) string {
+	switch status {
+	case record.RolledBack:
+		return record.Applied
+	case record.Failed:
+		return record.Failed
+	default:
+		return record.RolledBack
+	}
 }

@@ -1,21 +1,27 @@
 package gate
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
 	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
-type shown struct {
+// shownChange is the reply to change.show.
+type shownChange struct {
 	changeItem
 	Manifest json.RawMessage `json:"manifest"`
 	Checks   []check.Result  `json:"checks"`
@@ -24,18 +30,21 @@ type shown struct {
 	about manifest.Change
 }
 
-func (s shown) Print(p *term.Page) {
+// Print implements term.Printer.
+func (s shownChange) Print(p *term.Page) {
 	p.Text(s.about.Intent + "\n\n")
 	p.Field("digest", s.Digest)
 	p.Field("id", s.ID)
 	p.Field("status", s.Status)
-	p.Field("made", fmt.Sprintf("by %s, %s, with %s", s.Agent, s.At.Local().Format("2006-01-02 15:04"), s.about.Method))
+	p.Field("made", fmt.Sprintf("by %s, %s, with %s", s.Agent, s.At.Local().Format(shownTime), s.about.Method))
 	p.Field("task", s.Task)
 	p.Field("risk", s.about.Risk)
 	for _, c := range s.Checks {
 		p.Field("passed", c.ID+" "+guard.Spell(c.Command))
 	}
+
 	p.Text("\n" + s.Diff)
+
 	for _, c := range s.Checks {
 		if c.Output != "" {
 			p.Heading("Output of " + c.ID)
@@ -44,37 +53,64 @@ func (s shown) Print(p *term.Page) {
 	}
 }
 
-func show(c *action.Call, tx *store.Tx, in digestInput) (out shown, err error) {
-	r, err := find(c.Workspace, tx, in.Digest)
+func handleShow(c *action.Call, tx *store.Tx, in digestInput) (shownChange, error) {
+	r, err := findChange(tx, c.Place(), in.Digest)
 	if err != nil {
-		return out, err
+		return shownChange{}, err
 	}
 	statement, err := manifest.Of(r)
 	if err != nil {
-		return out, err
+		return shownChange{}, err
 	}
-	out = shown{changeItem: itemOf(r, tx.Now), about: statement.Predicate, Checks: statement.Predicate.Checks}
-	if out.Manifest, err = statement.Encode(); err != nil {
-		return out, err
+	encoded, err := statement.Encode()
+	if err != nil {
+		return shownChange{}, err
 	}
-	for i, passed := range out.Checks {
-		var kept bool
-		if out.Checks[i].Output, kept = guard.Output(c.Repo, passed.OutputSHA256); !kept && passed.OutputSHA256 != "" {
-			c.Warn("the output of %s is no longer kept", passed.ID)
-		}
-	}
-	past := history.New(c.Ctx, c.Workspace, tx)
+	checks := withOutput(c.Repo, c.Console, statement.Predicate.Checks)
+
+	past := history.NewReader(c.Ctx, c.Workspace, tx)
 	defer past.Close()
+
+	steps, err := stepsOf(c.Ctx, past, r)
+	if err != nil {
+		c.Warn("the diff is incomplete, since the change's copies were pruned or are damaged")
+	}
+
+	return shownChange{
+		changeItem: itemOf(r, tx.Now),
+		Manifest:   encoded,
+		Checks:     checks,
+		Diff:       patch.Diff(steps, diffBudget),
+		about:      statement.Predicate,
+	}, nil
+}
+
+// withOutput returns the results of checks with what the guards among them printed, as far as that is kept.
+func withOutput(repo git.Repo, console *workspace.Console, results []check.Result) []check.Result {
+	filled := slices.Clone(results)
+	for i, result := range filled {
+		output, kept := guard.Output(repo, result.OutputSHA256)
+		if !kept && result.OutputSHA256 != "" {
+			console.Warn("the output of %s is no longer kept", result.ID)
+		}
+		filled[i].Output = output
+	}
+	return filled
+}
+
+// stepsOf returns a change's files with their bytes. After a failure it still returns those that came before.
+func stepsOf(ctx context.Context, past *history.Reader, r *record.Record) ([]tree.Step, error) {
 	var steps []tree.Step
 	for _, f := range r.Files() {
-		before, beforeErr := past.Kept(r.ID, f.Before)
-		after, afterErr := past.Kept(r.ID, f.After)
-		if beforeErr != nil || afterErr != nil {
-			c.Warn("the diff is incomplete, since the change's copies were pruned or are damaged")
-			break
+		before, err := past.Copy(ctx, r.ID, f.Before)
+		if err != nil {
+			return steps, err
+		}
+		after, err := past.Copy(ctx, r.ID, f.After)
+		if err != nil {
+			return steps, err
 		}
 		steps = append(steps, tree.Step{Path: f.Path, Before: before, After: after})
 	}
-	out.Diff = patch.Diff(steps, diffBudget)
-	return out, nil
+	return steps, nil
 }

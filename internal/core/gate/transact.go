@@ -6,80 +6,153 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
-	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
-	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
-// guardRuns is how often a change's guards run before it gives up on a tree
-// that keeps changing its result.
-const guardRuns = 3
+// maxGuardRuns is how often a change's guards run before it gives up on a tree that keeps changing its result.
+const maxGuardRuns = 3
 
-// transact plans a change, judges it and commits it. Guards are slow, so they
-// run without the lock; the change is then planned again, and lands only if it
-// is still the one that they passed.
-func transact(ctx context.Context, ws *workspace.Workspace, prepare func(*plan) (change, error)) (out outcome, err error) {
-	var (
-		proven   string // the digest that the guards passed
-		evidence []check.Result
-	)
-	for run := 0; ; run++ {
-		var (
-			ch     change
-			guards []config.Check
-		)
-		err := Alone(ctx, ws, func() (err error) {
-			if ch, err = planChange(ctx, ws, prepare); err != nil {
-				return err
-			}
-			if guards, err = judge(ctx, ws, &ch); err != nil || len(guards) > 0 && ch.digest != proven {
-				return err
-			}
-			ch.passed, guards = append(ch.passed, evidence...), nil
-			out, err = conclude(ctx, ws, ch)
+// preparer gives a plan its steps, and returns what else there is to say of the change. It may be called again, with a
+// new plan.
+type preparer func(*plan) (*change, error)
+
+// transact plans a change, judges it and commits it. Guards are slow, so they run without the lock; the change is then
+// planned again, and lands only if it is still the one that they passed.
+func transact(ctx context.Context, ws *workspace.Workspace, prepare preparer) (outcome, error) {
+	var proof guardProof
+	for runs := 0; ; runs++ {
+		var last attempt
+		err := Alone(ctx, ws, func() error {
+			var err error
+			last, err = attemptChange(ctx, ws, prepare, proof)
 			return err
 		})
-		if err != nil || len(guards) == 0 {
-			return out, err
+		if err != nil {
+			return outcome{}, err
 		}
-		if run == guardRuns {
-			e := fault.New(fault.Stale, "the change's files were edited during each of %d runs of its guards", guardRuns).WithHint("Nothing was written. Lease the files, then try again.")
-			e.Retryable = true
-			return out, e
+		if len(last.guardsToRun) == 0 {
+			return last.outcome, nil
 		}
-		if evidence, err = runGuards(ctx, ws, ch, guards); err != nil {
-			return out, err
+
+		if runs == maxGuardRuns {
+			return outcome{}, keptChangingError()
 		}
-		proven = ch.digest
+		proof, err = runGuards(ctx, ws, last.change, last.guardsToRun)
+		if err != nil {
+			return outcome{}, err
+		}
 	}
 }
 
-func planChange(ctx context.Context, ws *workspace.Workspace, prepare func(*plan) (change, error)) (ch change, err error) {
-	err = planning(ctx, ws, func(p *plan) (err error) {
-		if ch, err = prepare(p); err != nil {
+func keptChangingError() error {
+	e := fault.New(fault.Stale, "the change's files were edited during each of %d runs of its guards", maxGuardRuns)
+	e.Retryable = true
+	return e.WithHint("Nothing was written. Lease the files, then try again.")
+}
+
+// attempt is how far a change came while the lock was held: to guards that must run first, or else to its outcome.
+type attempt struct {
+	change      *change
+	guardsToRun []config.Check
+	outcome     outcome
+}
+
+// attemptChange takes a change as far as it can go. The caller holds the lock.
+func attemptChange(ctx context.Context, ws *workspace.Workspace, prepare preparer, proof guardProof) (attempt, error) {
+	ch, err := planChange(ctx, ws, prepare)
+	if err != nil {
+		return attempt{}, err
+	}
+
+	verdict, err := judge(ctx, ws, ch)
+	if err != nil {
+		return attempt{}, err
+	}
+	if len(verdict.Guards) > 0 && ch.digest != proof.digest {
+		return attempt{change: ch, guardsToRun: verdict.Guards}, nil
+	}
+	ch.passed = slices.Concat(verdict.Passed, proof.passed)
+
+	out, err := conclude(ctx, ws, ch)
+	if err != nil {
+		return attempt{}, err
+	}
+	if ch.begun != nil && !ws.DryRun {
+		_ = ch.begun.Remove() // if it stays, applying it again changes nothing
+	}
+	return attempt{change: ch, outcome: out}, nil
+}
+
+// planChange returns a change with its steps, its files and its digest.
+func planChange(ctx context.Context, ws *workspace.Workspace, prepare preparer) (*change, error) {
+	var ch *change
+	err := withPlan(ctx, ws, func(p *plan) error {
+		var err error
+		ch, err = prepare(p)
+		if err != nil {
 			return err
 		}
-		if !ch.method.Seals() { // a lease comes first, since no other fault matters while it lasts
-			if err := lease.MayWrite(ws, p.past.Tx, pathsOf(p.steps)); err != nil {
-				return err
-			}
-		}
-		if ch.steps, err = p.settled(); !ch.method.Seals() {
-			ch.folders = slices.Concat(ch.folders, p.newFolders(ch.steps))
-		}
-		return err
+		return takeSteps(ch, p)
 	})
 	if err != nil {
-		return ch, err
+		return nil, err
 	}
-	ch.files = tree.Files(ch.treeSteps())
-	switch ch.digest = tree.Digest(ch.files); {
-	case len(ch.steps) == 0 && len(ch.expected) == len(ch.digest):
-		ch.digest = ch.expected // it is applied already
-	case len(ch.steps) > 0 && !strings.HasPrefix(ch.digest, ch.expected):
-		return ch, fault.New(fault.Stale, "the change now has the digest %.12s, not %.12s", ch.digest, ch.expected).WithHint("Nothing was written. Preview it again.")
+
+	ch.files = tree.Files(treeSteps(ch.steps))
+	ch.digest = tree.Digest(ch.files)
+
+	if len(ch.steps) == 0 {
+		if len(ch.expectedDigest) == len(ch.digest) { // that change is applied already
+			ch.digest = ch.expectedDigest
+		}
+		return ch, nil
+	}
+	if !strings.HasPrefix(ch.digest, ch.expectedDigest) {
+		return nil, fault.New(fault.Stale, "the change now has the digest %.12s, not %.12s", ch.digest, ch.expectedDigest).
+			WithHint("Nothing was written. Preview it again.")
 	}
 	return ch, nil
+}
+
+// takeSteps gives a change the steps of its plan, unless something stands in their way.
+func takeSteps(ch *change, p *plan) error {
+	if ch.writesFiles() { // a lease comes first, since no other fault matters while it lasts
+		if err := p.checkLeases(); err != nil {
+			return err
+		}
+	}
+
+	steps, err := p.result()
+	if err != nil {
+		return err
+	}
+
+	ch.steps = steps
+	if ch.writesFiles() {
+		ch.folders = append(ch.folders, p.newFolders(steps)...)
+	}
+	return nil
+}
+
+// conclude commits or previews a change that has passed. The caller holds the lock.
+func conclude(ctx context.Context, ws *workspace.Workspace, ch *change) (outcome, error) {
+	if len(ch.steps) == 0 {
+		return concludeEmpty(ctx, ws, ch)
+	}
+	if ws.DryRun {
+		return preview(ctx, ws, ch)
+	}
+	return commit(ctx, ws, ch)
+}
+
+// concludeEmpty records no change, but still makes the writes that were to commit with it.
+func concludeEmpty(ctx context.Context, ws *workspace.Workspace, ch *change) (outcome, error) {
+	if len(ch.alongside) > 0 {
+		if err := ws.Update(ctx, ch.writeAlongside); err != nil {
+			return outcome{}, err
+		}
+	}
+	return ch.outcome(statusNoop), nil
 }

@@ -2,21 +2,20 @@ package gate
 
 import (
 	"context"
-	"slices"
-	"time"
+	"fmt"
+	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
-	"github.com/belay-dev/belay/internal/core/gate/history"
-	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
+
+// An undo takes one author's or one task's work out of the worktree, line by line. undo_select.go finds that work,
+// undo_plan.go takes it out of the files, and undo_file.go does so for one file.
 
 type undoInput struct {
 	Author string `json:"author" is:"word" doc:"The agent or person whose work to undo"`
@@ -38,6 +37,16 @@ type undone struct {
 	Likely []likelyStep `json:"likely"` // and those that it left
 }
 
+// Print implements term.Printer.
+func (u undone) Print(p *term.Page) {
+	if u.ID == "" && u.Status == record.Applied { // none of its files went through the gate
+		p.Line("Restored %s.", text.Count(len(u.Files), "file"))
+	} else {
+		u.outcome.Print(p)
+	}
+	term.Group(p, "Left, since a person may have saved them meanwhile; --likely takes them too", u.Likely)
+}
+
 type likelyStep struct {
 	ID    string   `json:"id"`
 	Via   string   `json:"via"`
@@ -47,140 +56,73 @@ type likelyStep struct {
 // Print implements term.Printer.
 func (s likelyStep) Print(p *term.Page) { p.Row(s.ID, "likely", text.Some(s.Files, 5)+" ("+s.Via+")") }
 
-func (u undone) Print(p *term.Page) {
-	if u.ID == "" && u.Status == record.Applied {
-		p.Line("Restored %s.", text.Count(len(u.Files), "file"))
-	} else {
-		u.outcome.Print(p)
-	}
-	term.Group(p, "Left, since a person may have saved them meanwhile; --likely takes them too", u.Likely)
+func handleUndo(c *action.Call, in undoInput) (undone, error) {
+	return undo(c.Ctx, c.Workspace, in)
 }
 
-// selection is the work that an undo takes back.
-type selection struct {
-	whose   string // for messages
-	task    string
-	isKnown bool // there is or was any such work
-
-	changes []*record.Record // the latest first
-	steps   []timeline.Step  // likewise
-	likely  []timeline.Step  // that are left
-}
-
-func undo(c *action.Call, in undoInput) (out undone, err error) {
-	if err := timeline.Of(c.Repo, c.Config).Look(c.Ctx); err != nil {
-		return out, err
+func undo(ctx context.Context, ws *workspace.Workspace, in undoInput) (undone, error) {
+	if err := timeline.Of(ws.Repo, ws.Config).Look(ctx); err != nil {
+		return undone{}, err
 	}
+
 	var u *undoer
-	out.outcome, err = transact(c.Ctx, c.Workspace, func(p *plan) (change, error) {
-		skew := time.Since(p.past.Tx.Now)
-		work, err := selectWork(c.Ctx, c.Repo, c.Place(), p.past, in)
-		if err != nil {
-			return change{}, err
-		}
-		u = &undoer{plan: p, work: work, skew: skew, files: map[string]*undoneFile{}}
-		ch, err := u.run()
-		if err != nil {
-			return ch, err
-		}
-		return ch, lease.MayWrite(c.Workspace, p.past.Tx, u.asidePaths())
+	committed, err := transact(ctx, ws, func(p *plan) (*change, error) {
+		u = newUndoer(p)
+		return u.prepare(ctx, in)
 	})
 	if err != nil {
-		return out, err
+		return undone{}, err
 	}
 
-	out.Steps, out.Likely = []string{}, []likelyStep{}
-	for _, s := range u.work.steps {
-		out.Steps = append(out.Steps, s.Seq.ID())
-	}
-	for _, s := range u.work.likely {
-		out.Likely = append(out.Likely, likelyStep{s.Seq.ID(), s.Via, s.Paths()})
-	}
+	out := describeUndo(committed, u.work)
 	if len(out.Likely) > 0 {
-		c.Warn("left %s that may be a person's, in %s; --likely takes them too",
+		ws.Warn("left %s that may be a person's, in %s; --likely takes them too",
 			text.Count(len(out.Likely), "step"), text.Some(u.work.likelyPaths(), 10))
 	}
-	if err := u.writeAside(&out); err != nil {
-		return out, action.Partial{Done: out, Cause: err}
+
+	if len(u.ungated) > 0 {
+		return writeUngated(ctx, u, out)
 	}
-	if out.Status == noop && len(out.Likely)+len(u.work.changes) == 0 {
-		return out, nothingToUndo(u.work.whose)
+	if out.Status == statusNoop && len(u.work.likely) == 0 && len(u.work.changes) == 0 {
+		return undone{}, nothingToUndoError(u.work.description)
 	}
 	return out, nil
 }
 
-func nothingToUndo(whose string) error {
-	return fault.New(fault.Conflict, "%s are all rolled back already, or were made in other worktrees", whose).
-		WithHint("`belay timeline` and `belay change status` list recent work.")
-}
-
-func (s selection) likelyPaths() (paths []string) {
-	for _, step := range s.likely {
-		paths = append(paths, step.Paths()...)
+func describeUndo(committed outcome, work selection) undone {
+	out := undone{outcome: committed, Steps: []string{}, Likely: []likelyStep{}}
+	for _, s := range work.steps {
+		out.Steps = append(out.Steps, s.Seq.ID())
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	for _, s := range work.likely {
+		out.Likely = append(out.Likely, likelyStep{ID: s.Seq.ID(), Via: s.Via, Files: s.Paths()})
+	}
+	return out
 }
 
-func selectWork(ctx context.Context, repo git.Repo, here workspace.Place, past *history.Past, in undoInput) (s selection, err error) {
-	s.whose = "the changes"
-	var q store.Query
-	if in.Task != "" {
-		if s.task, err = past.Tx.TaskInHand(in.Task, ""); err != nil {
-			return s, err
+// writeUngated takes back the files that the gate cannot write, and adds them to the reply. The others are written
+// already, so a failure is partial.
+func writeUngated(ctx context.Context, u *undoer, out undone) (undone, error) {
+	ws := u.plan.ws
+	out.Status = statusPreviewed
+
+	if !ws.DryRun {
+		agent := timeline.AgentOf(ws.Caller)
+		_, err := u.plan.history.Timeline.Rewrite(ctx, agent, "change undo", u.work.stepSeqs(), u.ungated)
+		if err != nil {
+			cause := fmt.Errorf("%s could not be taken back: %w", strings.Join(u.ungatedPaths(), ", "), err)
+			return out, action.Partial{Done: out, Cause: cause}
 		}
-		q = store.Linking(s.task, record.ForTask)
-		s.whose += " for task " + record.Short(s.task)
+		out.Status = record.Applied
 	}
-	if in.Author != "" {
-		q = q.And("author = ?", in.Author)
-		s.whose += " by " + in.Author
-	}
-	q = q.And("kind = ?", record.Change.Name)
-	q.Order = "num DESC"
-	all, err := past.Tx.Records(q)
-	if err != nil {
-		return s, err
-	}
-	s.isKnown = len(all) > 0
-	s.changes = slices.DeleteFunc(all, func(r *record.Record) bool { return !here.Made(r) || !history.Authored(r) })
 
-	err = past.Timeline.Steps(ctx, func(step timeline.Step) bool {
-		s.consider(step, in, repo.Worktree)
-		return true
-	})
-	switch {
-	case err != nil:
-		return s, err
-	case !s.isKnown:
-		return s, fault.New(fault.NotFound, "Belay knows none of %s", s.whose).
-			WithHint("`belay timeline` and `belay change status` list recent work, with its authors.")
-	case len(s.changes)+len(s.steps)+len(s.likely) == 0:
-		return s, nothingToUndo(s.whose)
+	for _, s := range u.ungated {
+		out.Files = append(out.Files, writtenFile{Path: s.Path, Op: s.Images().Op()})
 	}
-	return s, nil
+	return out, nil
 }
 
-func (s *selection) consider(step timeline.Step, in undoInput, worktree string) {
-	agent, isKnown := step.Author.One()
-	if !isKnown || !step.IsEdit() || step.IsInherited() || in.Author != "" && agent.Name != in.Author {
-		return
-	}
-	if s.task != "" && !slices.Contains(step.Tasks, s.task) {
-		return
-	}
-	step.Files = slices.DeleteFunc(step.Files, func(f timeline.Change) bool { return f.Checkout || f.Place != timeline.InTree })
-	if len(step.Files) == 0 {
-		return
-	}
-	s.isKnown = true
-	// An agent that held several tasks may have worked on any of them.
-	isSure := step.Author.Certainty == timeline.Sure && (s.task == "" || len(step.Tasks) == 1)
-	switch {
-	case step.Worktree != worktree, step.Removed != nil:
-	case isSure, in.Likely:
-		s.steps = append(s.steps, step)
-	default:
-		s.likely = append(s.likely, step)
-	}
+func nothingToUndoError(description string) error {
+	return fault.New(fault.Conflict, "%s are all rolled back already, or were made in other worktrees", description).
+		WithHint("`belay timeline` and `belay change status` list recent work.")
 }

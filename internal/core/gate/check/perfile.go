@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/core/gate/tree"
@@ -8,44 +9,84 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
-// nothing is the Source of a snapshot that holds only its steps.
-type nothing struct{}
-
-func (nothing) List(string) ([]string, error)  { return nil, nil }
-func (nothing) Read(string) (tree.File, error) { return tree.File{}, nil }
-func (nothing) Has(string) (bool, error)       { return false, nil }
-
-// PerFile returns the findings on single edits that no later edit of another
-// file could put right. The files in rough have only some of their new bytes.
-func PerFile(steps []tree.Step, rough []string, checks []config.Check) (findings []fault.Finding) {
-	var before []tree.Step
-	for _, s := range steps {
-		before = append(before, tree.Step{Path: s.Path, After: s.Before})
-	}
+// PerFile returns the findings on single edits that no later edit of another file could put right. The files in rough
+// have only some of their new bytes.
+func PerFile(steps []tree.Step, rough []string, checks []config.Check) []fault.Finding {
+	var findings []fault.Finding
 	for _, c := range checks {
-		ofState := false // it judges what a file is, not what is done to it
-		switch c.Kind {
-		case config.PathAllow, config.PathDeny, config.NoDeletes, config.NoEnvFiles, config.NoSecrets:
-		case config.RegexAbsent:
-			ofState = c.Scope != config.AddedLines
-		case config.DependencyDeny, config.FileAbsent, config.Limit, config.Parses, config.RegexPresent, config.JSONPathEquals:
-			ofState = true
-		default:
-			continue
-		}
-		found := Run(Capture(steps, nothing{}), []config.Check{c}).Findings
-		var had []fault.Finding
-		if ofState && len(found) > 0 { // a file that is at fault already must stay open to repair
-			had = Run(Capture(before, nothing{}), []config.Check{c}).Findings
-		}
-		for _, s := range steps {
-			about := func(all []fault.Finding) []fault.Finding {
-				return slices.DeleteFunc(slices.Clone(all), func(f fault.Finding) bool { return f.Path != s.Path })
-			}
-			if !ofState || !slices.Contains(rough, s.Path) && (!s.Before.Exists() || len(about(found)) > len(about(had))) {
-				findings = append(findings, about(found)...)
-			}
+		switch perFileRuleOf(c) {
+		case byEdit:
+			findings = append(findings, findingsOnEdits(steps, c)...)
+		case byResult:
+			findings = append(findings, findingsOnResults(steps, rough, c)...)
 		}
 	}
 	return findings
 }
+
+// perFileRuleOf returns needsWholeChange, byEdit or byResult.
+func perFileRuleOf(c config.Check) perFileRule {
+	kind, known := kinds[c.Kind]
+	switch {
+	case !known: // such as a guard
+		return needsWholeChange
+	case kind.perFile != byScope:
+		return kind.perFile
+	case c.Scope == config.AddedLines:
+		return byEdit
+	default:
+		return byResult
+	}
+}
+
+func findingsOnEdits(steps []tree.Step, c config.Check) []fault.Finding {
+	found := findingsByPath(steps, c)
+
+	var findings []fault.Finding
+	for _, s := range steps {
+		findings = append(findings, found[s.Path]...)
+	}
+	return findings
+}
+
+// findingsOnResults returns the findings on the files that are new, or have more of them than before.
+func findingsOnResults(steps []tree.Step, rough []string, c config.Check) []fault.Finding {
+	found := findingsByPath(steps, c)
+	if len(found) == 0 {
+		return nil
+	}
+
+	asBefore := make([]tree.Step, len(steps))
+	for i, s := range steps {
+		asBefore[i] = tree.Step{Path: s.Path, After: s.Before}
+	}
+	had := findingsByPath(asBefore, c)
+
+	var findings []fault.Finding
+	for _, s := range steps {
+		isWorse := !s.Before.Exists() || len(found[s.Path]) > len(had[s.Path])
+		if isWorse && !slices.Contains(rough, s.Path) {
+			findings = append(findings, found[s.Path]...)
+		}
+	}
+	return findings
+}
+
+// findingsByPath runs a check on a tree that holds nothing but the steps.
+func findingsByPath(steps []tree.Step, c config.Check) map[string][]fault.Finding {
+	ctx := context.Background() // an empty source has nothing to wait for
+	verdict := Run(ctx, NewSnapshot(steps, emptySource{}), []config.Check{c})
+
+	byPath := map[string][]fault.Finding{}
+	for _, f := range verdict.Findings {
+		byPath[f.Path] = append(byPath[f.Path], f)
+	}
+	return byPath
+}
+
+// emptySource is a Source with no files.
+type emptySource struct{}
+
+func (emptySource) List(context.Context, string) ([]string, error)  { return nil, nil }
+func (emptySource) Read(context.Context, string) (tree.File, error) { return tree.File{}, nil }
+func (emptySource) Has(context.Context, string) (bool, error)       { return false, nil }

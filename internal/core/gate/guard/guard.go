@@ -1,6 +1,5 @@
-// Package guard runs a project's own commands, such as its tests, on a copy of
-// the tree as it would be. That keeps accidents away from the user's files. It
-// is no sandbox: a guard has the user's rights, and so needs the user's trust.
+// Package guard runs a project's own commands, such as its tests, on a copy of the tree as it would be. That keeps
+// accidents away from the user's files. It is no sandbox: a guard has the user's rights, and so needs the user's trust.
 package guard
 
 import (
@@ -10,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -26,86 +26,164 @@ import (
 
 const (
 	defaultTimeout = 2 * time.Minute
-	outputKept     = 256 << 10
-	outputShown    = 4 << 10
+	outputKept     = 256 << 10 // bytes from the end, as evidence
+	outputShown    = 4 << 10   // bytes from the end, in a reply
 )
 
-// Run runs trusted guards in the copy, one after another. Each finds the steps
-// as they would land, even if the one before it rewrote them.
-func (c *Copy) Run(ctx context.Context, steps []tree.Step, guards []config.Check) (v check.Verdict, err error) {
+// Run runs trusted guards in the copy, one after another. Each finds the steps as they would land, even if the one
+// before it rewrote them.
+func (c *Copy) Run(ctx context.Context, steps []tree.Step, guards []config.Check) (check.Verdict, error) {
+	var verdict check.Verdict
 	for _, g := range guards {
-		if err := errors.Join(c.include(ctx, g.Needs), c.apply(steps)); err != nil {
-			return v, err
+		if err := c.include(ctx, g.Needs); err != nil {
+			return check.Verdict{}, err
 		}
-		timeout := cmp.Or(g.Timeout, defaultTimeout)
-		outcome, err := proc.Command{Args: g.Command, Dir: c.tree(), Env: c.environment(g), Timeout: timeout, Keep: outputKept}.Run(ctx)
-		if ctx.Err() != nil {
-			return v, ctx.Err()
+		if err := c.apply(steps); err != nil {
+			return check.Verdict{}, err
 		}
-		// Paths in the output should lead to the caller's files, not to the copy.
-		output := secret.Redact(strings.ToValidUTF8(strings.ReplaceAll(string(outcome.Output), c.tree(), c.repo.Root), "\uFFFD"))
-		sum := fsx.Sum([]byte(output))
-		if err := fsx.Save(evidence(c.repo, sum), []byte(output)); err != nil {
-			return v, err
+
+		ran, err := c.runOne(ctx, g)
+		if err != nil {
+			return check.Verdict{}, err
 		}
-		var why string
-		switch {
-		case err != nil:
-			why = fmt.Sprintf("could not run, which blocks the change: %v", cmp.Or(errors.Unwrap(err), err))
-		case outcome.TimedOut:
-			why = fmt.Sprintf("was stopped at its limit of %s", timeout)
-		case outcome.Exit < 0:
-			why = "was ended by a signal"
-		case outcome.Exit > 0:
-			why = fmt.Sprintf("failed with exit %d", outcome.Exit)
-		default:
-			v.Passed = append(v.Passed, check.Result{ID: g.Name(), Kind: g.Kind, Command: g.Command, Exit: &outcome.Exit, OutputSHA256: sum, Output: end(output)})
-			continue
+		if ran.failure == "" {
+			verdict.Passed = append(verdict.Passed, ran.result())
+		} else {
+			verdict.Findings = append(verdict.Findings, ran.finding(c.repo))
 		}
-		finding := check.Object(g, "", 0, Spell(g.Command)+" "+why)
-		if finding.Output = end(output); finding.Output != output {
-			finding.Output = fmt.Sprintf("(%s has more.)\n%s", evidence(c.repo, sum), finding.Output)
-		}
-		v.Findings = append(v.Findings, finding)
 	}
-	return v, nil
+	return verdict, nil
 }
 
+// run is one guard that has been run.
+type run struct {
+	guard     config.Check
+	failure   string // in words; "" if it passed
+	output    string
+	outputSum string
+}
+
+// runOne runs a guard, and keeps its output as evidence.
+func (c *Copy) runOne(ctx context.Context, g config.Check) (run, error) {
+	command := proc.Command{
+		Args:    g.Command,
+		Dir:     c.treeDir(),
+		Env:     c.environment(g),
+		Timeout: cmp.Or(g.Timeout, defaultTimeout),
+		Keep:    outputKept,
+	}
+	outcome, runErr := command.Run(ctx)
+	if err := ctx.Err(); err != nil {
+		return run{}, err
+	}
+
+	// Paths in the output should lead to the caller's files, not to the copy.
+	output := strings.ReplaceAll(string(outcome.Output), c.treeDir(), c.repo.Root)
+	output = secret.Redact(strings.ToValidUTF8(output, "\uFFFD"))
+	sum := fsx.Sum([]byte(output))
+	if err := fsx.Save(evidenceFile(c.repo, sum), []byte(output)); err != nil {
+		return run{}, err
+	}
+
+	failure := describeFailure(outcome, runErr, command.Timeout)
+	return run{guard: g, failure: failure, output: output, outputSum: sum}, nil
+}
+
+// describeFailure says why a command did not pass, or returns "".
+func describeFailure(outcome proc.Outcome, runErr error, timeout time.Duration) string {
+	switch {
+	case runErr != nil:
+		cause := errors.Unwrap(runErr) // the finding names the command already
+		if cause == nil {
+			cause = runErr
+		}
+		return fmt.Sprintf("could not run, which blocks the change: %v", cause)
+	case outcome.TimedOut:
+		return fmt.Sprintf("was stopped at its limit of %s", timeout)
+	case outcome.Exit < 0:
+		return "was ended by a signal"
+	case outcome.Exit > 0:
+		return fmt.Sprintf("failed with exit %d", outcome.Exit)
+	default:
+		return ""
+	}
+}
+
+func (r run) result() check.Result {
+	return check.Result{
+		ID:           r.guard.Name(),
+		Kind:         r.guard.Kind,
+		Command:      r.guard.Command,
+		Exit:         new(0),
+		OutputSHA256: r.outputSum,
+		Output:       endOf(r.output),
+	}
+}
+
+func (r run) finding(repo git.Repo) fault.Finding {
+	finding := check.NewFinding(r.guard, "", 0, Spell(r.guard.Command)+" "+r.failure)
+	finding.Output = endOf(r.output)
+	if finding.Output != r.output {
+		finding.Output = fmt.Sprintf("(%s has more.)\n%s", evidenceFile(repo, r.outputSum), finding.Output)
+	}
+	return finding
+}
+
+// endOf returns as much of an output as a reply shows, without a character that was cut in two.
+func endOf(output string) string {
+	start := max(len(output)-outputShown, 0)
+	return strings.ToValidUTF8(output[start:], "")
+}
+
+// environment gives a guard nothing of the user's but PATH, and the variables that it asks for.
 func (c *Copy) environment(g config.Check) []string {
-	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.home(), "TMPDIR=" + c.temp(), "PWD=" + c.tree(), "GIT_CEILING_DIRECTORIES=" + c.dir}
+	env := []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + c.homeDir(),
+		"TMPDIR=" + c.tempDir(),
+		"PWD=" + c.treeDir(),
+		"GIT_CEILING_DIRECTORIES=" + c.dir,
+	}
+
 	for _, variable := range g.Env {
 		if strings.Contains(variable, "=") {
 			env = append(env, variable)
-		} else if value, isSet := os.LookupEnv(variable); isSet {
+			continue
+		}
+		if value, isSet := os.LookupEnv(variable); isSet {
 			env = append(env, variable+"="+value)
 		}
 	}
 	return env
 }
 
-func end(output string) string {
-	return strings.ToValidUTF8(output[max(len(output)-outputShown, 0):], "")
-}
-
-func evidence(repo git.Repo, sum string) string {
+func evidenceFile(repo git.Repo, sum string) string {
 	return filepath.Join(statedir.Of(repo).Evidence(), filepath.Base(sum)+".log")
 }
 
 // Output returns what a guard printed, if that is still kept and whole.
 func Output(repo git.Repo, sum string) (string, bool) {
-	data, err := os.ReadFile(evidence(repo, sum))
+	data, err := os.ReadFile(evidenceFile(repo, sum))
 	if err != nil || fsx.Sum(data) != sum {
 		return "", false
 	}
 	return string(data), true
 }
 
-// Untrusted returns a finding for each guard that no person has approved.
-func Untrusted(repo git.Repo, guards []config.Check) (findings []fault.Finding) {
-	for _, g := range guards {
-		if !Trusted(repo, g.Program()) {
-			findings = append(findings, fault.Finding{Check: g.Name(), Message: Spell(g.Command) + " is not trusted; a person approves the commands in " + config.Path + " with `belay trust`"})
-		}
+// Spell shows a command so that its words can be told apart.
+func Spell(command []string) string {
+	words := make([]string, len(command))
+	for i, word := range command {
+		words[i] = quoteIfNeeded(word)
 	}
-	return findings
+	return strings.Join(words, " ")
+}
+
+func quoteIfNeeded(word string) string {
+	quoted := strconv.Quote(word)
+	needsEscapes := quoted != `"`+word+`"`
+	if needsEscapes || strings.ContainsAny(word, " '") {
+		return quoted
+	}
+	return word
 }

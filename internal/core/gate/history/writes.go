@@ -1,6 +1,7 @@
 package history
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -10,6 +11,9 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/git"
 )
+
+// maxChangeWrites is how many changes Writes lists.
+const maxChangeWrites = 20
 
 // Write is one writer's step on a file in the caller's worktree. A missing file has the hash "".
 type Write struct {
@@ -22,103 +26,168 @@ type Write struct {
 }
 
 // Writes returns a file's latest writes that still stand, latest first.
-func (p *Past) Writes(path string) (writes []Write, err error) {
-	touches, err := p.Timeline.Touches(p.c.Ctx, path, LookBack)
+func (r *Reader) Writes(ctx context.Context, path string) ([]Write, error) {
+	touches, err := r.Timeline.Touches(ctx, path, LookBack)
 	if err != nil {
 		return nil, err
 	}
-	writes = agentsEdits(touches)
-	most := len(writes) + 20 // other worktrees' changes do not count, or they could hide this one's
-	err = p.Walk(path, LookBack, func(change *Change, f record.File) bool {
-		if p.c.Place().Made(change.Record) && Authored(change.Record) {
-			writes = append(writes, Write{
-				Agent: change.First.Actor.ID, Name: change.AuthorName(), Change: change.ID,
-				Before: f.Before.SHA256, After: f.After.SHA256, At: change.CreatedAt(),
-			})
-		}
-		return len(writes) == most
-	})
+	byChanges, err := r.writesByChanges(path)
+	if err != nil {
+		return nil, err
+	}
+
+	writes := append(writesSeenByHooks(touches), byChanges...)
 	slices.SortStableFunc(writes, func(a, b Write) int { return b.At.Compare(a.At) })
+	return writes, nil
+}
+
+// writesByChanges does not count other worktrees' changes towards its limit, or they could hide this one's.
+func (r *Reader) writesByChanges(path string) ([]Write, error) {
+	var writes []Write
+	err := r.walk(path, LookBack, func(change *Change) (stop bool) {
+		if !r.here.Made(change.Record) || !Authored(change.Record) {
+			return false
+		}
+
+		f := change.FileAt[path]
+		writes = append(writes, Write{
+			Agent:  change.First.Actor.ID,
+			Name:   change.AuthorName(),
+			Change: change.ID,
+			Before: f.Before.SHA256,
+			After:  f.After.SHA256,
+			At:     change.CreatedAt(),
+		})
+		return len(writes) == maxChangeWrites
+	})
 	return writes, err
 }
 
-// agentsEdits picks the steps that agents made without the gate, and that no restore has taken back.
-func agentsEdits(touches []timeline.Touch) (writes []Write) {
-	for i := 0; i < len(touches); i++ {
-		t := touches[i]
-		if t.Kind == timeline.Reverting && t.Change == "" {
-			i += max(slices.IndexFunc(touches[i+1:], func(older timeline.Touch) bool { return older.After == t.After }), 0)
+// writesSeenByHooks picks, from a file's steps, those that agents made without the gate and that no restore has taken
+// back. Both lists have the latest first.
+func writesSeenByHooks(touches []timeline.Touch) []Write {
+	var writes []Write
+	for len(touches) > 0 {
+		touch := touches[0]
+		touches = touches[1:]
+
+		switch {
+		case touch.Change != "":
 			continue
+		case touch.Kind == timeline.Reverting:
+			touches = skipTakenBack(touches, touch.After)
+		case !touch.Author.IsOutside():
+			agent, _ := touch.Author.One()
+			writes = append(writes, Write{
+				Agent:    agent.ID,
+				Name:     agent.Name,
+				Before:   touch.Before,
+				After:    touch.After,
+				At:       touch.At,
+				suspects: touch.Author.Agents,
+			})
 		}
-		if t.Change != "" || t.Author.IsOutside() {
-			continue
-		}
-		agent, _ := t.Author.One()
-		writes = append(writes, Write{Agent: agent.ID, Name: agent.Name, Before: t.Before, After: t.After, At: t.At, suspects: t.Author.Agents})
 	}
 	return writes
 }
 
-// Last returns a file's latest write, or the zero Write.
-func (p *Past) Last(path string) (Write, error) {
-	writes, err := p.Writes(path)
-	return append(writes, Write{})[0], err
+// skipTakenBack drops the steps since the one that wrote a restored version, if there is such a step.
+func skipTakenBack(older []timeline.Touch, restored string) []timeline.Touch {
+	i := slices.IndexFunc(older, func(t timeline.Touch) bool { return t.After == restored })
+	if i < 0 {
+		return older
+	}
+	return older[i:]
+}
+
+// LastWrite returns a file's latest write, or the zero Write.
+func (r *Reader) LastWrite(ctx context.Context, path string) (Write, error) {
+	writes, err := r.Writes(ctx, path)
+	if err != nil || len(writes) == 0 {
+		return Write{}, err
+	}
+	return writes[0], nil
+}
+
+// WritesSince returns the writes that came after a version, which a commit has or a later change made.
+func (r *Reader) WritesSince(ctx context.Context, path, version, commit string) ([]Write, error) {
+	writes, err := r.Writes(ctx, path)
+	if err != nil || len(writes) == 0 {
+		return nil, err
+	}
+
+	for i, w := range writes {
+		if w.After == version {
+			return writes[:i], nil
+		}
+		if w.Before == version {
+			return writes[:i+1], nil
+		}
+	}
+
+	// No write knows that version, so the time of the commit decides.
+	committed := r.repo.LastCommitted(ctx, commit, path)
+	return slices.DeleteFunc(writes, func(w Write) bool { return w.At.Before(committed) }), nil
 }
 
 // WhoWrote says, for a message, how a path came to have its current version.
-func (p *Past) WhoWrote(path string, now record.Image) (string, error) {
-	last, err := p.Latest(path)
-	if err == nil && last != nil && last.FileAt[path].After == now {
-		return fmt.Sprintf("by %s (change %s)", last.AuthorName(), last.Item(p.Tx.Now)), nil
-	}
-	if w, _ := p.Last(path); w.Name != "" && w.Change == "" && w.After == now.SHA256 { // a failure only costs the name
-		return "by " + w.Name + ", outside the gate,", err
-	}
-	return "outside the gate", err
-}
-
-// OtherWriter reports whether someone other than the caller was the last to write a path.
-func (p *Past) OtherWriter(path string) (bool, error) {
-	change, err := p.Latest(path)
-	if w, lastErr := p.Last(path); w.Agent != "" && (change == nil || w.At.After(change.CreatedAt())) || lastErr != nil {
-		return w.Agent != p.c.Caller.ID, lastErr
-	}
-	return change != nil && change.First.Actor.ID != p.c.Caller.ID, err
-}
-
-// Since returns the writes that came after a version, which a commit has or a later change made.
-func (p *Past) Since(path, version, commit string) ([]Write, error) {
-	writes, err := p.Writes(path)
-	for i, w := range writes {
-		if w.After == version {
-			return writes[:i], err
-		} else if w.Before == version {
-			return writes[:i+1], err
-		}
-	}
-	if len(writes) > 0 {
-		committed := p.c.Repo.LastCommitted(p.c.Ctx, commit, path)
-		writes = slices.DeleteFunc(writes, func(w Write) bool { return w.At.Before(committed) })
-	}
-	return writes, err
-}
-
-// SeenWriter returns the agent that hooks last saw write a file since a commit, or "".
-// If that is not known, but the caller had no command under way, it returns one who had.
-func (p *Past) SeenWriter(entry git.Entry, commit string) (string, error) {
-	if last, err := p.Last(entry.Path); len(last.suspects) == 0 {
-		return "", err
-	}
-	committed, err := tree.FromGit(p.Objects, entry)
+func (r *Reader) WhoWrote(ctx context.Context, path string, now record.Image) (string, error) {
+	change, err := r.LastChange(path)
 	if err != nil {
 		return "", err
 	}
-	writes, err := p.Since(entry.Path, committed.SHA256, commit)
-	if len(writes) == 0 || err != nil {
+	if change != nil && change.FileAt[path].After == now {
+		return fmt.Sprintf("by %s (change %s)", change.AuthorName(), change.Item(r.tx.Now)), nil
+	}
+
+	w, _ := r.LastWrite(ctx, path) // a failure only costs the name
+	if w.Name != "" && w.Change == "" && w.After == now.SHA256 {
+		return "by " + w.Name + ", outside the gate,", nil
+	}
+	return "outside the gate", nil
+}
+
+// OtherWroteLast reports whether someone other than the caller was the last to write a path.
+func (r *Reader) OtherWroteLast(ctx context.Context, path string) (bool, error) {
+	change, err := r.LastChange(path)
+	if err != nil {
+		return false, err
+	}
+	w, err := r.LastWrite(ctx, path)
+	if err != nil {
+		return false, err
+	}
+
+	writeIsLater := change == nil || w.At.After(change.CreatedAt())
+	if w.Agent != "" && writeIsLater {
+		return w.Agent != r.caller.ID, nil
+	}
+	return change != nil && change.First.Actor.ID != r.caller.ID, nil
+}
+
+// SeenWriter returns the agent that hooks last saw write a file since a commit, or "". If that is not known, but the
+// caller had no command under way, it returns one who had.
+func (r *Reader) SeenWriter(ctx context.Context, entry git.Entry, commit string) (string, error) {
+	latest, err := r.LastWrite(ctx, entry.Path)
+	if err != nil {
 		return "", err
 	}
+	if len(latest.suspects) == 0 { // no hook saw it
+		return "", nil
+	}
+
+	committed, err := tree.FromGit(r.Objects, entry)
+	if err != nil {
+		return "", err
+	}
+	writes, err := r.WritesSince(ctx, entry.Path, committed.SHA256, commit)
+	if err != nil || len(writes) == 0 {
+		return "", err
+	}
+
 	last := writes[0]
-	if last.Agent == "" && len(last.suspects) > 0 && !slices.ContainsFunc(last.suspects, timeline.AgentOf(p.c.Caller).Leads) {
+	mayBeCallers := slices.ContainsFunc(last.suspects, timeline.AgentOf(r.caller).Leads)
+	if last.Agent == "" && len(last.suspects) > 0 && !mayBeCallers {
 		return last.suspects[0].ID, nil
 	}
 	return last.Agent, nil

@@ -15,82 +15,108 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
-// Forward brings every file to its version after the change, and may be
-// repeated. It leaves alone, and returns, the files that are neither version.
-// The given folders are removed if they end up empty.
+// direction is the way in which files are moved. Its value starts the names of the failpoints.
+type direction string
+
+const (
+	forward  direction = "rename:"
+	backward direction = "undo:"
+)
+
+// Forward brings every file to its version after the change, and may be repeated. It leaves alone, and returns, the
+// files that are neither version. The given folders are removed if they end up empty.
 func (j Journal) Forward(root string, files []record.File, folders []string) (kept []string, err error) {
-	return j.move("rename:", root, files, folders)
+	return j.move(forward, root, files, folders)
 }
 
 // Undo is Forward the other way.
 func (j Journal) Undo(root string, files []record.File, folders []string) (kept []string, err error) {
-	j.fresh = false // what it staged is the other version
+	j.stagedHere = false // what it staged is the other version
+
 	reversed := make([]record.File, len(files))
 	for i, f := range files {
 		reversed[i] = record.File{Path: f.Path, Before: f.After, After: f.Before}
 	}
-	return j.move("undo:", root, reversed, folders)
+	return j.move(backward, root, reversed, folders)
 }
 
-func (j Journal) move(step, root string, files []record.File, folders []string) (kept []string, err error) {
-	pack := PackAt(j.pack())
-	defer pack.Close()
-	t := tree.At(root)
-	touched := map[string]bool{}
+func (j Journal) move(way direction, root string, files []record.File, folders []string) ([]string, error) {
+	m := mover{
+		journal: j,
+		way:     way,
+		root:    root,
+		tree:    tree.At(root),
+		pack:    PackAt(j.packName()),
+		toSync:  map[string]bool{},
+	}
+	defer m.pack.Close()
+
 	for _, f := range files {
-		touched[path.Dir(f.Path)] = true // also when an earlier try renamed it, and died before the sync
-		now, err := t.Image(f.Path)
-		_, blocked := errors.AsType[tree.Obstacle](err)
-		switch {
-		case blocked:
-			kept = append(kept, f.Path)
-		case err != nil:
-			return kept, err
-		case now == f.After:
-		case now.SHA256 == f.Before.SHA256:
-			if err = failpoint.Hit(step + f.Path); err == nil {
-				err = j.put(t, f, pack)
-			}
-			if err != nil {
-				return kept, fmt.Errorf("%s: %w", f.Path, err)
-			}
-		case now.SHA256 != f.After.SHA256:
-			kept = append(kept, f.Path)
+		if err := m.moveFile(f); err != nil {
+			return nil, err
 		}
 	}
-	for _, dir := range slices.Backward(slices.Sorted(slices.Values(folders))) {
-		if _, err := tree.At(root).Image(dir + "/x"); err == nil { // so no symlink leads there
-			_ = syscall.Rmdir(t.Name(dir)) // it stays unless it is empty
-			touched[path.Dir(dir)] = true
+	m.removeEmpty(folders)
+
+	if err := m.syncFolders(); err != nil {
+		return nil, err
+	}
+	return m.kept, nil
+}
+
+// mover is one pass over a change's files.
+type mover struct {
+	journal Journal
+	way     direction
+	root    string
+	tree    *tree.Tree
+	pack    *Pack
+
+	kept   []string        // the files that are neither version
+	toSync map[string]bool // the folders whose names may have changed
+}
+
+func (m *mover) moveFile(f record.File) error {
+	m.toSync[path.Dir(f.Path)] = true // also when an earlier try renamed it, and died before the sync
+
+	now, err := m.tree.Image(f.Path)
+	if tree.IsObstacle(err) {
+		m.kept = append(m.kept, f.Path)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+
+	if now == f.After {
+		return nil
+	}
+	if now.SHA256 == f.Before.SHA256 {
+		if err := m.put(f); err != nil {
+			return fmt.Errorf("%s: %w", f.Path, err)
 		}
+		return nil
 	}
-	if err := failpoint.Hit("sync"); err != nil && step != "undo:" {
-		return kept, err
+	if now.SHA256 != f.After.SHA256 { // or else it was written, and only its mode has changed since
+		m.kept = append(m.kept, f.Path)
 	}
-	for dir := range touched {
-		if err := fsx.SyncDir(t.Name(dir)); err != nil && !fsx.Missing(err) {
-			return kept, err
-		}
-	}
-	return kept, nil
+	return nil
 }
 
 // put gives one path its new version in a single rename.
-func (j Journal) put(t *tree.Tree, f record.File, pack *Pack) error {
-	target, staged := t.Name(f.Path), j.staged(f.Path)
+func (m *mover) put(f record.File) error {
+	if err := failpoint.Hit(string(m.way) + f.Path); err != nil {
+		return err
+	}
+
+	target := m.tree.Name(f.Path)
 	if !f.After.Exists() {
 		return os.Remove(target)
 	}
-	restage := func(name string) error {
-		file, err := pack.File(f.After)
-		if err != nil {
-			return err
-		}
-		_ = os.Remove(name) // what stays in the way makes create fail
-		return create(name, file)
-	}
-	if !j.fresh && !holds(staged, f.After) {
-		if err := restage(staged); err != nil {
+
+	staged := m.journal.stagedName(f.Path)
+	if !m.journal.stagedHere && !holds(staged, f.After) {
+		if err := m.unpack(f.After, staged); err != nil {
 			return err
 		}
 	}
@@ -99,17 +125,23 @@ func (j Journal) put(t *tree.Tree, f record.File, pack *Pack) error {
 			return err
 		}
 	}
+
 	fsx.TakeOwner(staged, target)
 	err := os.Rename(staged, target)
-	if !errors.Is(err, syscall.EXDEV) {
+	if errors.Is(err, syscall.EXDEV) {
+		return m.putFromBeside(f.After, target)
+	}
+	return err
+}
+
+// putFromBeside stages a version beside its target, for a worktree that is on another file system than .git. The name
+// is fixed, so a second try replaces what a crash left behind.
+func (m *mover) putFromBeside(image record.Image, target string) error {
+	beside := filepath.Join(filepath.Dir(target), ".belay-"+m.journal.Change)
+	if err := m.unpack(image, beside); err != nil {
 		return err
 	}
-	// The worktree is on another file system than .git. The name is fixed, so
-	// a second try replaces what a crash left behind.
-	beside := filepath.Join(filepath.Dir(target), ".belay-"+j.Change)
-	if err := restage(beside); err != nil {
-		return err
-	}
+
 	fsx.TakeOwner(beside, target)
 	if err := os.Rename(beside, target); err != nil {
 		return errors.Join(err, os.Remove(beside))
@@ -117,7 +149,46 @@ func (j Journal) put(t *tree.Tree, f record.File, pack *Pack) error {
 	return nil
 }
 
+// unpack writes a version from the pack to a file, in place of what is there.
+func (m *mover) unpack(image record.Image, name string) error {
+	file, err := m.pack.File(image)
+	if err != nil {
+		return err
+	}
+
+	_ = os.Remove(name) // what stays in the way makes create fail
+	return create(name, file)
+}
+
+// holds reports whether a file is exactly this version.
 func holds(name string, image record.Image) bool {
-	have, err := tree.At(filepath.Dir(name)).Image(filepath.Base(name))
-	return err == nil && have == image
+	found, err := tree.At(filepath.Dir(name)).Image(filepath.Base(name))
+	return err == nil && found == image
+}
+
+// removeEmpty removes those of some folders that are empty, the deepest first.
+func (m *mover) removeEmpty(folders []string) {
+	for _, dir := range slices.Backward(slices.Sorted(slices.Values(folders))) {
+		// Only where a file could be written is it certain that no symlink leads to the folder.
+		if _, err := tree.At(m.root).Image(dir + "/x"); err != nil {
+			continue
+		}
+
+		_ = syscall.Rmdir(m.tree.Name(dir)) // it stays unless it is empty
+		m.toSync[path.Dir(dir)] = true
+	}
+}
+
+func (m *mover) syncFolders() error {
+	// A failure that is injected here is meant for the change, and not for the undo that follows it.
+	if err := failpoint.Hit("sync"); err != nil && m.way == forward {
+		return err
+	}
+
+	for dir := range m.toSync {
+		if err := fsx.SyncDir(m.tree.Name(dir)); err != nil && !fsx.Missing(err) {
+			return err
+		}
+	}
+	return nil
 }

@@ -14,56 +14,71 @@ import (
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
-// Pack holds the bytes of one change's files, before and after. It is a zip
-// file whose entries are named by their SHA-256, so that a change costs one
-// sync however many files it has, and people can open it without Belay.
+// Pack holds the bytes of one change's files, before and after. It is a zip file whose entries are named by their
+// SHA-256, so that a change costs one sync however many files it has, and people can open it without Belay.
 type Pack struct {
 	name    string
-	zip     *zip.ReadCloser
+	archive *zip.ReadCloser
 	entries map[string]*zip.File
 }
-
-// PackAt returns the pack in a file. It is opened on first use.
-func PackAt(name string) *Pack { return &Pack{name: name} }
 
 // WritePack makes a new, durable pack of both sides of some steps.
 func WritePack(name string, steps []tree.Step) error {
 	return fsx.Create(name, 0o600, func(w io.Writer) error {
 		buffer := bufio.NewWriterSize(w, 32<<10)
-		archive := zip.NewWriter(buffer)
-		packed := map[string]bool{"": true}
-		for _, s := range steps {
-			for _, file := range []tree.File{s.Before, s.After} {
-				if packed[file.SHA256] {
-					continue
-				}
-				packed[file.SHA256] = true
-				entry, err := archive.CreateHeader(&zip.FileHeader{Name: file.SHA256, Method: zip.Store})
-				if err == nil {
-					_, err = entry.Write(file.Data)
-				}
-				if err != nil {
-					return err
-				}
-			}
+		if err := writeArchive(buffer, steps); err != nil {
+			return err
 		}
-		return errors.Join(archive.Close(), buffer.Flush())
+		return buffer.Flush()
 	})
 }
 
-// File returns a version, once it has checked its bytes.
-func (p *Pack) File(image record.Image) (file tree.File, err error) {
-	if file.Image = image; image.Exists() {
-		file.Data, err = p.read(image.SHA256)
+func writeArchive(w io.Writer, steps []tree.Step) error {
+	archive := zip.NewWriter(w)
+	packed := map[string]bool{}
+
+	for _, s := range steps {
+		for _, file := range []tree.File{s.Before, s.After} {
+			if !file.Exists() || packed[file.SHA256] {
+				continue
+			}
+			packed[file.SHA256] = true
+
+			entry, err := archive.CreateHeader(&zip.FileHeader{Name: file.SHA256, Method: zip.Store})
+			if err != nil {
+				return err
+			}
+			if _, err := entry.Write(file.Data); err != nil {
+				return err
+			}
+		}
 	}
-	return file, err
+	return archive.Close()
+}
+
+// PackAt returns the pack in a file. It is opened on first use, and the caller closes it.
+func PackAt(name string) *Pack { return &Pack{name: name} }
+
+// File returns a version, once it has checked its bytes. One that is missing or damaged is blob.ErrLost.
+func (p *Pack) File(image record.Image) (tree.File, error) {
+	if !image.Exists() {
+		return tree.File{Image: image}, nil
+	}
+
+	data, err := p.read(image.SHA256)
+	if err != nil {
+		return tree.File{}, err
+	}
+	return tree.File{Image: image, Data: data}, nil
 }
 
 // All returns every version that is whole.
-func (p *Pack) All() (versions []blob.Blob, err error) {
+func (p *Pack) All() ([]blob.Blob, error) {
 	if err := p.open(); err != nil {
 		return nil, err
 	}
+
+	var versions []blob.Blob
 	for sum := range p.entries {
 		if data, err := p.read(sum); err == nil {
 			versions = append(versions, blob.Blob{Sum: sum, Data: data})
@@ -72,18 +87,30 @@ func (p *Pack) All() (versions []blob.Blob, err error) {
 	return versions, nil
 }
 
+// Close releases the pack's file.
+func (p *Pack) Close() {
+	if p.archive != nil {
+		_ = p.archive.Close() // it was only read
+	}
+}
+
+// open fails with blob.ErrLost if the pack is missing or damaged. Any other failure may go away.
 func (p *Pack) open() error {
-	if p.zip != nil {
+	if p.archive != nil {
 		return nil
 	}
+
 	archive, err := zip.OpenReader(p.name)
-	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable && !fsx.Missing(err) {
-		return err
-	}
 	if err != nil {
+		_, isSystems := errors.AsType[*fs.PathError](err)
+		if isSystems && !fsx.Missing(err) {
+			return err
+		}
 		return blob.ErrLost
 	}
-	p.zip, p.entries = archive, map[string]*zip.File{}
+
+	p.archive = archive
+	p.entries = map[string]*zip.File{}
 	for _, entry := range archive.File {
 		p.entries[entry.Name] = entry
 	}
@@ -91,27 +118,27 @@ func (p *Pack) open() error {
 }
 
 func (p *Pack) read(sum string) ([]byte, error) {
-	if err := p.open(); err != nil && !errors.Is(err, blob.ErrLost) {
-		return nil, err
-	}
-	if p.entries[sum] == nil {
+	err := p.open()
+	if errors.Is(err, blob.ErrLost) {
 		return nil, blob.Lost(sum)
 	}
-	r, err := p.entries[sum].Open()
+	if err != nil {
+		return nil, err
+	}
+
+	entry, ok := p.entries[sum]
+	if !ok {
+		return nil, blob.Lost(sum)
+	}
+	r, err := entry.Open()
 	if err != nil {
 		return nil, blob.Lost(sum)
 	}
 	defer r.Close()
+
 	data, err := io.ReadAll(io.LimitReader(r, schema.MaxContent))
 	if err != nil || fsx.Sum(data) != sum {
 		return nil, blob.Lost(sum)
 	}
 	return data, nil
-}
-
-// Close releases the pack's file.
-func (p *Pack) Close() {
-	if p.zip != nil {
-		_ = p.zip.Close() // it was only read
-	}
 }

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -15,9 +14,9 @@ import (
 
 // Audit is how far a branch's own manifests account for its files.
 type Audit struct {
-	Manifests []Statement
+	Manifests []Statement // that the branch adds
 	Steps     []tree.Step // on all other files
-	Exempt    int
+	Exempt    int         // how many of those need no manifest, and have none
 	Gaps      []Gap
 }
 
@@ -35,42 +34,73 @@ func IsNew(s tree.Step) bool {
 	return path.Dir(s.Path) == Dir && path.Ext(s.Path) == ".json" && !s.Before.Exists()
 }
 
-// Account audits the steps from a branch's fork to its tip. Only the manifests
-// that the branch adds count: an older one was spent on an older change.
-func Account(steps []tree.Step, exempt []string) (a Audit) {
+// Account audits the steps from a branch's fork to its tip. Only the manifests that the branch adds count: an older one
+// was spent on an older change.
+func Account(steps []tree.Step, exempt []string) Audit {
+	audit := readManifests(steps)
+	stated := statedChanges(audit.Manifests)
+
+	for _, s := range steps {
+		if IsNew(s) {
+			continue
+		}
+		audit.Steps = append(audit.Steps, s)
+
+		chain := Follow(s.Before, stated[s.Path])
+		if chain.Reaches(s.After) {
+			continue
+		}
+		if slices.ContainsFunc(exempt, func(pattern string) bool { return glob.Covers(pattern, s.Path) }) {
+			audit.Exempt++
+			continue
+		}
+		audit.Gaps = append(audit.Gaps, Gap{Step: s, Why: whyUnexplained(s.Path, stated[s.Path], chain)})
+	}
+	return audit
+}
+
+// readManifests begins an audit with the manifests that some steps add. One that is not valid is a gap.
+func readManifests(steps []tree.Step) Audit {
+	var audit Audit
 	for _, s := range steps {
 		if !IsNew(s) {
-			a.Steps = append(a.Steps, s)
-		} else if statement, err := Parse(s.After.Data); err != nil {
-			a.Gaps = append(a.Gaps, Gap{s, fmt.Sprintf("is not a valid manifest: %v", err)})
-		} else {
-			a.Manifests = append(a.Manifests, statement)
+			continue
 		}
+
+		statement, err := Parse(s.After.Data)
+		if err != nil {
+			audit.Gaps = append(audit.Gaps, Gap{Step: s, Why: fmt.Sprintf("is not a valid manifest: %v", err)})
+			continue
+		}
+		audit.Manifests = append(audit.Manifests, statement)
 	}
-	edges := map[string][]record.File{}
-	for _, m := range a.Manifests {
+	return audit
+}
+
+// statedChanges returns what manifests say was done to each path. For Belay's own files, only a person's word counts.
+func statedChanges(manifests []Statement) map[string][]record.File {
+	stated := map[string][]record.File{}
+	for _, m := range manifests {
 		for _, f := range m.Predicate.Files {
 			if m.Predicate.Agent.Person || !IsOwn(f.Path) {
-				edges[f.Path] = append(edges[f.Path], f)
+				stated[f.Path] = append(stated[f.Path], f)
 			}
 		}
 	}
-	for _, s := range a.Steps {
-		switch chain := Follow(s.Before, edges[s.Path]); {
-		case chain.Reaches(s.After):
-		case slices.ContainsFunc(exempt, func(pattern string) bool { return glob.Covers(pattern, s.Path) }):
-			a.Exempt++
-		case IsOwn(s.Path):
-			a.Gaps = append(a.Gaps, Gap{s, "is one of Belay's own files, and no person has sealed its change"})
-		case len(edges[s.Path]) == 0:
-			a.Gaps = append(a.Gaps, Gap{s, "is changed, and no manifest names it"})
-		case !slices.ContainsFunc(edges[s.Path], chain.Takes):
-			a.Gaps = append(a.Gaps, Gap{s, "has manifests, but none starts from its version at the base"})
-		default:
-			a.Gaps = append(a.Gaps, Gap{s, "has been changed further than its manifests lead"})
-		}
+	return stated
+}
+
+func whyUnexplained(file string, stated []record.File, chain Chain) string {
+	switch {
+	case IsOwn(file):
+		return "is one of Belay's own files, and no person has sealed its change"
+	case len(stated) == 0:
+		return "is changed, and no manifest names it"
+	case !slices.ContainsFunc(stated, chain.Takes):
+		return "has manifests, but none starts from its version at the base"
+	default:
+		return "has been changed further than its manifests lead"
 	}
-	return a
 }
 
 // Parts returns the paths of each manifest.
@@ -82,61 +112,4 @@ func (a Audit) Parts() [][]string {
 		}
 	}
 	return parts
-}
-
-// Chain holds the versions of one file to which some changes lead from a first one.
-type Chain map[version]bool
-
-// version is a file as far as git keeps it.
-type version struct{ sum, mode string }
-
-// versions returns the ways in which git may store an image.
-func versions(image record.Image, asLF string) []version {
-	all := []version{{image.SHA256, tree.GitMode(image)}}
-	if asLF != "" {
-		all = append(all, version{asLF, tree.GitMode(image)})
-	}
-	return all
-}
-
-// stored returns what a file in git stands for: itself, and what it points to in Git LFS.
-func stored(file tree.File) []version {
-	const pointer, longest = "version https://git-lfs.github.com/spec/v1\n", 1024
-	var content string
-	if len(file.Data) < longest && bytes.HasPrefix(file.Data, []byte(pointer)) {
-		_, content, _ = strings.Cut(string(file.Data), "\noid sha256:")
-		content, _, _ = strings.Cut(content, "\n")
-	}
-	return versions(file.Image, content)
-}
-
-// Follow takes every change that starts where the first version is, or where
-// another that it took ends. Their order does not matter.
-func Follow(first tree.File, changes []record.File) Chain {
-	from := map[version][]record.File{}
-	for _, f := range changes {
-		for _, v := range versions(f.Before, f.BeforeLF) {
-			from[v] = append(from[v], f)
-		}
-	}
-	chain := Chain{}
-	for queue := stored(first); len(queue) > 0; queue = queue[1:] {
-		if v := queue[0]; !chain[v] {
-			chain[v] = true
-			for _, f := range from[v] {
-				queue = append(queue, versions(f.After, f.AfterLF)...)
-			}
-		}
-	}
-	return chain
-}
-
-func (c Chain) has(v version) bool { return c[v] }
-
-// Reaches reports whether the chain leads to a file.
-func (c Chain) Reaches(file tree.File) bool { return slices.ContainsFunc(stored(file), c.has) }
-
-// Takes reports whether a change is part of the chain.
-func (c Chain) Takes(f record.File) bool {
-	return slices.ContainsFunc(versions(f.Before, f.BeforeLF), c.has)
 }

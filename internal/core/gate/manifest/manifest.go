@@ -1,14 +1,13 @@
-// Package manifest states a change as an unsigned in-toto Statement, and
-// accounts for a branch by such statements alone.
+// Package manifest states a change as an unsigned in-toto Statement, and accounts for a branch by such statements alone.
 package manifest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gowebpki/jcs"
@@ -66,17 +65,33 @@ type Agent struct {
 	Model   string `json:"model,omitempty"`
 }
 
-// Of returns the manifest of a change. It follows from the record alone, so
-// recovery and any replica write the same bytes.
+// Of returns the manifest of a change. It follows from the record alone, so recovery and any replica write the same
+// bytes.
 func Of(r *record.Record) (Statement, error) {
-	by := r.First.Actor
+	author := r.First.Actor
 	change := Change{
-		ID: r.ID, Digest: r.Get(record.Digest), Method: r.Get(record.Method), Time: r.First.Time.UTC().Truncate(time.Second),
-		Agent: Agent{by.Name, by.Person, by.Harness, by.Model}, Task: r.Get(record.ForTask), Intent: Intent(r),
-		Risk: r.Get(record.Risk), Reverts: r.List(record.Reverts), Files: r.Files(), Checks: []check.Result{},
+		ID:      r.ID,
+		Digest:  r.Get(record.Digest),
+		Method:  r.Get(record.Method),
+		Time:    r.First.Time.UTC().Truncate(time.Second),
+		Agent:   Agent{Name: author.Name, Person: author.Person, Harness: author.Harness, Model: author.Model},
+		Task:    r.Get(record.ForTask),
+		Intent:  Intent(r),
+		Risk:    r.Get(record.Risk),
+		Reverts: r.List(record.Reverts),
+		Files:   r.Files(),
+		Checks:  []check.Result{},
 	}
-	err := r.Decode(record.Checks, &change.Checks)
-	return Statement{Type: statementType, Subject: subjects(change.Files), PredicateType: predicateType, Predicate: change}, err
+	if err := r.Decode(record.Checks, &change.Checks); err != nil {
+		return Statement{}, err
+	}
+
+	return Statement{
+		Type:          statementType,
+		Subject:       subjects(change.Files),
+		PredicateType: predicateType,
+		Predicate:     change,
+	}, nil
 }
 
 // Intent returns why a change was made, in full.
@@ -87,7 +102,8 @@ func Intent(change *record.Record) string {
 func subjects(files []record.File) []Subject {
 	list := make([]Subject, len(files))
 	for i, f := range files {
-		list[i].Name, list[i].Digest.SHA256 = f.Path, cmp.Or(f.After.SHA256, f.Before.SHA256)
+		list[i].Name = f.Path
+		list[i].Digest.SHA256 = cmp.Or(f.After.SHA256, f.Before.SHA256)
 	}
 	return list
 }
@@ -107,16 +123,20 @@ func (s Statement) Encode() ([]byte, error) {
 }
 
 // Parse reads a manifest, and checks that its parts agree. A formatter may have respaced it.
-func Parse(data []byte) (s Statement, err error) {
-	switch err := json.Unmarshal([]byte(strings.TrimPrefix(string(data), text.BOM)), &s); {
-	case err != nil:
-		return s, err
-	case s.Type != statementType || s.PredicateType != predicateType:
-		return s, errors.New("its type is not one that this Belay knows")
-	case s.Predicate.Digest != tree.Digest(s.Predicate.Files):
-		return s, errors.New("its files do not match its digest")
-	case !slices.Equal(s.Subject, subjects(s.Predicate.Files)):
-		return s, errors.New("its files do not match its subjects")
+func Parse(data []byte) (Statement, error) {
+	var s Statement
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte(text.BOM)), &s); err != nil {
+		return Statement{}, err
+	}
+
+	if s.Type != statementType || s.PredicateType != predicateType {
+		return Statement{}, errors.New("its type is not one that this Belay knows")
+	}
+	if s.Predicate.Digest != tree.Digest(s.Predicate.Files) {
+		return Statement{}, errors.New("its files do not match its digest")
+	}
+	if !slices.Equal(s.Subject, subjects(s.Predicate.Files)) {
+		return Statement{}, errors.New("its files do not match its subjects")
 	}
 	return s, nil
 }

@@ -1,16 +1,15 @@
-// Package tree reads a worktree the way the gate may write it: never through
-// a symlink, into another repository, or onto a name that some file system
-// would confuse with its neighbour.
+// Package tree reads a worktree's files, and holds the types for their versions.
+//
+// It has two ways of reading. Read and Image accept only paths that the gate may write: never one that leads through a
+// symlink, into another repository, or onto a name that some file system would confuse with its neighbour. Observe, Has
+// and Stat find whatever git would find.
 package tree
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -19,86 +18,68 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Obstacle says why the gate will not touch a path.
-type Obstacle string
-
-func (o Obstacle) Error() string { return string(o) }
-
-func obstacle(format string, args ...any) error { return Obstacle(fmt.Sprintf(format, args...)) }
-
-// PassOver returns err unless it is an Obstacle.
-func PassOver(err error) error {
-	if _, ok := errors.AsType[Obstacle](err); ok {
-		return nil
-	}
-	return err
-}
-
-// Tree is one look at a worktree. It remembers folders, so take a new one
-// after writing.
+// Tree is one look at a worktree. It remembers folders, so take a new one after writing.
 type Tree struct {
-	root     string
-	folders  map[string]folder
-	listings map[string]listing
-	real     map[string]bool // folders to which no symlink leads
-}
+	root string
 
-type folder struct {
-	exists bool
-	err    error
+	folders     map[string]folder
+	listings    map[string]listing
+	realFolders map[string]bool // whether a path is a folder to which no symlink leads
 }
-
-// listing maps the folded names in a folder to their spellings.
-type listing map[string][]string
 
 // At returns the tree under root.
 func At(root string) *Tree {
-	return &Tree{root: root, folders: map[string]folder{".": {exists: true}}, listings: map[string]listing{}, real: map[string]bool{".": true}}
+	return &Tree{
+		root:        root,
+		folders:     map[string]folder{".": {exists: true}},
+		listings:    map[string]listing{},
+		realFolders: map[string]bool{".": true},
+	}
 }
 
 // Name returns the file name of a path.
 func (t *Tree) Name(rel string) string { return filepath.Join(t.root, filepath.FromSlash(rel)) }
 
-// Read returns the file at a path, or the zero File if the path is free.
+// Read returns the file at a path, or the zero File if the path is free. It fails with an Obstacle if the gate may not
+// write there.
 func (t *Tree) Read(rel string) (File, error) {
-	info, err := t.stat(rel)
-	if info == nil {
+	info, err := t.statWritable(rel)
+	if err != nil || info == nil {
 		return File{}, err
 	}
 	return t.load(rel, info)
 }
 
-func (t *Tree) load(rel string, info fs.FileInfo) (File, error) {
-	if info.Size() > schema.MaxContent {
-		return File{}, obstacle("is larger than the limit of %s", text.Size(schema.MaxContent))
-	}
-	data, err := fsx.Read(t.Name(rel), info.Size())
-	return NewFile(data, ModeOf(info.Mode())), err
-}
-
-// Image identifies the file at a path without holding its bytes.
+// Image is Read for a caller that needs only the file's hash and mode. It does not hold the bytes.
 func (t *Tree) Image(rel string) (record.Image, error) {
-	info, err := t.stat(rel)
-	if info == nil {
+	info, err := t.statWritable(rel)
+	if err != nil || info == nil {
 		return record.Image{}, err
 	}
+
 	sum, err := fsx.SumOf(t.Name(rel), info.Size())
-	return record.Image{SHA256: sum, Mode: ModeOf(info.Mode())}, err
+	if err != nil {
+		return record.Image{}, err
+	}
+	return record.Image{SHA256: sum, Mode: ModeOf(info.Mode())}, nil
 }
 
-// Observe returns what git would see at a path, whether or not the gate may
-// write there. A symlink's bytes are its target.
+// Observe returns what git would see at a path, whether or not the gate may write there. A symlink's bytes are its
+// target.
 func (t *Tree) Observe(rel string) (File, error) {
 	info, err := t.Stat(rel)
-	switch {
-	case info == nil:
+	if err != nil || info == nil {
 		return File{}, err
-	case info.Mode()&fs.ModeSymlink != 0:
-		target, err := os.Readlink(t.Name(rel))
-		return NewFile([]byte(target), git.Symlink), err
-	default:
+	}
+	if !isSymlink(info) {
 		return t.load(rel, info)
 	}
+
+	target, err := os.Readlink(t.Name(rel))
+	if err != nil {
+		return File{}, err
+	}
+	return NewFile([]byte(target), git.Symlink), nil
 }
 
 // Has reports whether Observe would find a file.
@@ -107,113 +88,55 @@ func (t *Tree) Has(rel string) (bool, error) {
 	return info != nil, err
 }
 
-// Stat describes what Observe would find, or returns nil.
+// Stat describes the file that Observe would find. It returns nil if there is none.
 func (t *Tree) Stat(rel string) (fs.FileInfo, error) {
 	if !t.isRealFolder(path.Dir(rel)) {
 		return nil, nil
 	}
+
 	info, err := os.Lstat(t.Name(rel))
-	if fsx.Missing(err) || err == nil && !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0 {
+	if fsx.Missing(err) {
 		return nil, nil
 	}
-	return info, err
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() && !isSymlink(info) {
+		return nil, nil
+	}
+	return info, nil
 }
 
-func (t *Tree) isRealFolder(dir string) bool {
-	isReal, known := t.real[dir]
-	if !known {
-		info, err := os.Lstat(t.Name(dir))
-		isReal = t.isRealFolder(path.Dir(dir)) && (err == nil && info.IsDir() || err != nil && !fsx.Missing(err))
-		t.real[dir] = isReal
+func (t *Tree) load(rel string, info fs.FileInfo) (File, error) {
+	if info.Size() > schema.MaxContent {
+		return File{}, obstacle("is larger than the limit of %s", text.Size(schema.MaxContent))
 	}
+
+	data, err := fsx.Read(t.Name(rel), info.Size())
+	if err != nil {
+		return File{}, err
+	}
+	return NewFile(data, ModeOf(info.Mode())), nil
+}
+
+// isRealFolder reports whether a path is a folder to which no symlink leads.
+func (t *Tree) isRealFolder(dir string) bool {
+	if isReal, known := t.realFolders[dir]; known {
+		return isReal
+	}
+
+	isReal := t.isRealFolder(path.Dir(dir)) && mayBeFolder(t.Name(dir))
+	t.realFolders[dir] = isReal
 	return isReal
 }
 
-// Lacks lists the folders that a file at the path needs and the tree does not
-// have, deepest first.
-func (t *Tree) Lacks(rel string) (folders []string) {
-	for dir := path.Dir(rel); !t.folder(dir).exists; dir = path.Dir(dir) {
-		folders = append(folders, dir)
+// mayBeFolder is also true of a name that cannot be examined, so that reading a file in it reports the failure.
+func mayBeFolder(name string) bool {
+	info, err := os.Lstat(name)
+	if err != nil {
+		return !fsx.Missing(err)
 	}
-	return folders
+	return info.IsDir()
 }
 
-// stat describes the regular file at a path. It returns nil if there is none.
-func (t *Tree) stat(rel string) (fs.FileInfo, error) {
-	if clean, err := fsx.Writable(rel); err != nil || clean != rel {
-		return nil, obstacle("is not a path that Belay may write")
-	}
-	info, err := t.lookUp(rel)
-	switch {
-	case info == nil:
-		return nil, err
-	case info.IsDir():
-		return nil, obstacle("is a folder")
-	case !info.Mode().IsRegular():
-		return nil, obstacle("is not a regular file")
-	}
-	return info, nil
-}
-
-func (t *Tree) folder(dir string) folder {
-	if known, ok := t.folders[dir]; ok {
-		return known
-	}
-	info, err := t.lookUp(dir)
-	if info != nil && !info.IsDir() {
-		err = obstacle("lies under %s, which is a file; delete that in a change of its own", dir)
-	} else if _, nested := os.Lstat(t.Name(dir + "/.git")); nested == nil && err == nil {
-		err = obstacle("lies in %s, which is another repository or worktree", dir)
-	}
-	t.folders[dir] = folder{exists: info != nil, err: err}
-	return t.folders[dir]
-}
-
-func (t *Tree) lookUp(rel string) (fs.FileInfo, error) {
-	if parent := t.folder(path.Dir(rel)); !parent.exists || parent.err != nil {
-		return nil, parent.err
-	}
-	info, err := os.Lstat(t.Name(rel))
-	switch {
-	case fsx.Missing(err):
-		return nil, t.checkTwin(rel)
-	case err != nil:
-		return nil, err
-	case info.Mode()&fs.ModeSymlink != 0:
-		return nil, obstacle("leads through the symlink %s; name its target instead", rel)
-	case runtime.GOOS != "linux": // the file system may have found it under another spelling
-		if err := t.checkTwin(rel); err != nil {
-			return nil, err
-		}
-	}
-	return info, nil
-}
-
-// checkTwin refuses a new spelling of a name that its folder already has.
-func (t *Tree) checkTwin(rel string) error {
-	dir, name := path.Dir(rel), path.Base(rel)
-	if t.listings[dir] == nil {
-		f, err := os.Open(t.Name(dir))
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		names, err := f.Readdirnames(0)
-		if err != nil {
-			return err
-		}
-		t.listings[dir] = make(listing, len(names))
-		for _, name := range names {
-			folded := fsx.Fold(name)
-			t.listings[dir][folded] = append(t.listings[dir][folded], name)
-		}
-	}
-	var twin error
-	for _, other := range t.listings[dir][fsx.Fold(name)] {
-		if other == name {
-			return nil
-		}
-		twin = obstacle("differs from %s only in case or Unicode form, which some systems cannot keep apart; to rename it, delete it in a change of its own", path.Join(dir, other))
-	}
-	return twin
-}
+func isSymlink(info fs.FileInfo) bool { return info.Mode()&fs.ModeSymlink != 0 }
