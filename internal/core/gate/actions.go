@@ -83,7 +83,7 @@ func Actions() []*action.Action {
 		action.Define(action.Spec{
 			Name:    "change.undo",
 			Summary: "Take one agent's or one task's work out of this worktree, line by line.",
-			Help: "It covers changes through the gate and the timeline's steps, " +
+			Help: "It covers recorded changes and the timeline's steps, " +
 				"and leaves everyone else's lines in the same files.",
 			Category: action.Files,
 			Tier:     action.Standard,
@@ -92,7 +92,7 @@ func Actions() []*action.Action {
 
 		action.Define(action.Spec{
 			Name:     "change.status",
-			Summary:  "List recent changes, and the files that were changed outside the gate.",
+			Summary:  "List recent changes, and the files whose edits are not recorded yet.",
 			Category: action.Files,
 			Tier:     action.Standard,
 			Effect:   action.Reads,

@@ -205,7 +205,7 @@ func checkUntouched(repo git.Repo, files []record.File) error {
 			return err
 		}
 		if isBlocked || now != f.Before {
-			touched.Add(f.Path, "was changed outside the gate just now")
+			touched.Add(f.Path, "was changed by something other than Belay just now")
 		}
 	}
 	if len(touched) == 0 {

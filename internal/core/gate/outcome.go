@@ -78,17 +78,17 @@ func (o outcome) summary() string {
 
 	switch {
 	case o.Status == statusNoop && isSeal:
-		return "There is nothing to seal."
+		return "There is nothing to record."
 	case o.Status == statusNoop:
 		return "Nothing to change: the files are already so."
 	case o.Status == statusPreviewed && isSeal:
-		return fmt.Sprintf("Change %.12s would seal %s, and passes %s.", o.Digest, files, checks)
+		return fmt.Sprintf("Change %.12s would record %s, and passes %s.", o.Digest, files, checks)
 	case o.Status == statusPreviewed:
 		return fmt.Sprintf("Change %.12s would write %s, and passes %s.", o.Digest, files, checks)
 	case o.method == history.Rollback:
 		return fmt.Sprintf("Change %.12s restored %s.", o.Digest, files)
 	case isSeal:
-		return fmt.Sprintf("Change %.12s sealed %s, and passed %s.", o.Digest, files, checks)
+		return fmt.Sprintf("Change %.12s recorded %s, and passed %s.", o.Digest, files, checks)
 	default:
 		return fmt.Sprintf("Change %.12s wrote %s, and passed %s.", o.Digest, files, checks)
 	}

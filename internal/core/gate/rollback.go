@@ -16,7 +16,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
-const sealWarning = "a seal holds whole files, with whatever others had edited in them; " +
+const sealWarning = "a change that was recorded from the tree holds whole files, " +
+	"with whatever others had edited in them; " +
 	"if work is missing, roll this rollback back"
 
 func handleRollback(c *action.Call, in digestInput) (outcome, error) {

@@ -17,7 +17,7 @@ import (
 type sealInput struct {
 	purpose
 	Paths []string `json:"paths" is:"pattern" doc:"Take only these files, folders or globs, also where others are at work"`
-	Base  string   `json:"base" is:"line" doc:"A git ref. Reseal the branch since it, as after a rebase"`
+	Base  string   `json:"base" is:"line" doc:"A git ref. Record the branch since it again, as after a rebase"`
 }
 
 // sealRequest is a seal's input, with what only Belay's own code can ask for.
@@ -40,7 +40,7 @@ type Sealed struct {
 	Manifest string   `json:"manifest,omitempty"`
 }
 
-// Seal records the edits that the caller has made outside the gate since it started, and commits also in the same
+// Seal records the edits that the caller has made with other tools since it started, and commits also in the same
 // transaction. If there were none, it commits only also, and returns nil.
 func Seal(
 	ctx context.Context, ws *workspace.Workspace, intent, task string, also func(*store.Tx) error,
@@ -114,7 +114,7 @@ func (p *plan) addSeal(ctx context.Context, req sealRequest) (*change, error) {
 	return ch, nil
 }
 
-// Inspect returns the unsealed edits that mine accepts and, if they are to be judged, what the checks make of them. It
+// Inspect returns the unrecorded edits that mine accepts and, if they are to be judged, what the checks make of them. It
 // runs no guard, and records nothing.
 func Inspect(
 	ctx context.Context, ws *workspace.Workspace, judged bool, mine func(file, writer string) bool,

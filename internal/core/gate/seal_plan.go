@@ -32,7 +32,7 @@ type sealer struct {
 
 func (s *sealer) warnOfUnowned() {
 	if len(s.unowned) > 0 {
-		s.plan.ws.Warn("not sealed, since someone else may have edited them: %s; "+
+		s.plan.ws.Warn("not recorded, since someone else may have edited them: %s; "+
 			"`belay change seal PATH` takes those that are yours", text.Some(s.unowned, 10))
 	}
 }
@@ -200,7 +200,7 @@ func (s *sealer) addGap(gap manifest.Gap) error {
 
 	needsPerson := manifest.IsOwn(gap.Path) && !s.plan.ws.Caller.Person
 	if needsPerson || manifest.IsNew(gap.Step) {
-		s.plan.ws.Warn("not sealed: %s %s", gap.Path, gap.Why)
+		s.plan.ws.Warn("not recorded: %s %s", gap.Path, gap.Why)
 		return nil
 	}
 	return s.plan.addObserved(gap.Step)
@@ -211,11 +211,11 @@ func (p *plan) addObserved(made tree.Step) error {
 	if !utf8.ValidString(made.Path) {
 		const unfit = "has a name that is not UTF-8, which a change cannot record"
 		if !made.After.Exists() { // no rename could mend it
-			p.ws.Warn("not sealed: the deleted %s "+unfit+"; `belay verify` needs a pattern for it in verify.exempt",
+			p.ws.Warn("not recorded: the deleted %s "+unfit+"; `belay verify` needs a pattern for it in verify.exempt",
 				made.Path)
 			return nil
 		}
-		p.obstacles.Add(made.Path, unfit+"; rename it, or seal the other files by their paths")
+		p.obstacles.Add(made.Path, unfit+"; rename it, or record the other files by their paths")
 	}
 
 	if len(p.steps) == maxFiles {

@@ -27,7 +27,7 @@ func (s changeStatus) Print(p *term.Page) {
 	}
 
 	if s.OutsideTotal > 0 {
-		p.Heading("Changed outside the gate")
+		p.Heading("Edits that are not recorded yet")
 	}
 	for _, path := range s.Outside {
 		p.Line("%s", path)
@@ -88,7 +88,7 @@ func (p *plan) listOutside(dirty []git.Entry) ([]string, error) {
 	}
 
 	if len(editedEarlier) > 0 {
-		p.ws.Warn("edited outside the gate before their last change, and not yet sealed: %s",
+		p.ws.Warn("edited with other tools before their last change, and those edits are not recorded yet: %s",
 			text.Some(editedEarlier, 10))
 	}
 	return outside, nil

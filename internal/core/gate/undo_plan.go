@@ -221,7 +221,7 @@ func (u *undoer) warnOfFilesWithoutSteps(seal *record.Record) {
 		}
 	}
 	if len(left) > 0 {
-		u.plan.ws.Warn("left %s, which change %s sealed but no step of that work wrote",
+		u.plan.ws.Warn("left %s, which change %s recorded but no step of that work wrote",
 			text.Some(left, 10), record.Short(seal.ID))
 	}
 }

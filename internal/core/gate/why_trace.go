@@ -33,7 +33,7 @@ type origin struct {
 }
 
 // trace picks, from a file's changes, the one that wrote a line and those that wrote the lines which it replaced.
-// Versions are compared, not assumed to follow each other, so edits outside the gate and on other branches do not
+// Versions are compared, not assumed to follow each other, so edits with other tools and on other branches do not
 // mislead it.
 func (t tracer) trace(ctx context.Context, changes []*history.Change, at location) ([]*history.Change, error) {
 	for i, change := range changes {

@@ -8,12 +8,12 @@ import (
 
 // kinds holds every kind of check but the guard. To add one:
 //
-//  1. Name it, and the fields that it takes, in package config.
+//  1. Name it, and the fields that it takes, in internal/platform/config/checkkind.go.
 //  2. Add a row here, and write the row's function.
-//  3. In check_test.go, add a case that passes and one that is refused.
-//  4. Describe it in docs/checks.md.
+//  3. In kinds_test.go, add a case that passes and one that is refused.
+//  4. Add it to the table in docs/checks.md, and run `make generate`.
 //
-// TestEveryKindIsComplete fails until all four are done.
+// After the first step, TestEveryKindIsComplete says which of the others are left.
 var kinds = map[config.CheckKind]kind{
 	// paths.go
 	config.PathAllow:  {run: pathAllow, perFile: byEdit},

@@ -142,9 +142,9 @@ func (r *Reader) WhoWrote(ctx context.Context, path string, now record.Image) (s
 
 	w, _ := r.LastWrite(ctx, path) // a failure only costs the name
 	if w.Name != "" && w.Change == "" && w.After == now.SHA256 {
-		return "by " + w.Name + ", outside the gate,", nil
+		return "by " + w.Name + ", with another tool,", nil
 	}
-	return "outside the gate", nil
+	return "by something other than Belay", nil
 }
 
 // OtherWroteLast reports whether someone other than the caller was the last to write a path.

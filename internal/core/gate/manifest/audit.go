@@ -93,7 +93,7 @@ func statedChanges(manifests []Statement) map[string][]record.File {
 func whyUnexplained(file string, stated []record.File, chain Chain) string {
 	switch {
 	case IsOwn(file):
-		return "is one of Belay's own files, and no person has sealed its change"
+		return "is one of Belay's own files, and no person has recorded its change"
 	case len(stated) == 0:
 		return "is changed, and no manifest names it"
 	case !slices.ContainsFunc(stated, chain.Takes):
