@@ -1,6 +1,7 @@
-package check_test
+package check
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,138 +9,163 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/osv"
 )
 
-// files maps paths to their text. As a source, it cannot read the text "unreadable".
+// files maps paths to their text. It is a Source.
 type files map[string]string
 
-const deleted = "(deleted)"
+// These stand in place of a file's text.
+const (
+	deleted    = "(deleted)"
+	unreadable = "(unreadable)"
+)
 
 func (f files) file(path string) tree.File {
-	if text, ok := f[path]; ok && text != deleted {
-		return tree.NewFile([]byte(text), tree.DefaultMode)
+	text, ok := f[path]
+	if !ok || text == deleted {
+		return tree.File{}
 	}
-	return tree.File{}
+	return tree.NewFile([]byte(text), tree.DefaultMode)
 }
 
-func (f files) List(string) ([]string, error) { return slices.Collect(maps.Keys(f)), nil }
+func (f files) List(context.Context, string) ([]string, error) { return slices.Collect(maps.Keys(f)), nil }
 
-func (f files) Has(path string) (bool, error) { return f.file(path).Exists(), nil }
+func (f files) Has(_ context.Context, path string) (bool, error) { return f.file(path).Exists(), nil }
 
-func (f files) Read(path string) (tree.File, error) {
-	if f[path] == "unreadable" {
+func (f files) Read(_ context.Context, path string) (tree.File, error) {
+	if f[path] == unreadable {
 		return tree.File{}, errors.New("permission denied")
 	}
 	return f.file(path), nil
 }
 
-const (
-	key  = "AKIA" + "Q3EGRIAHZ7TVNB5K"
-	head = "-----BEGIN " + "PRIVATE KEY-----\n"
-)
-
-// Each case gives a check as TOML, and the places of its findings. "!" is a
-// finding without a place, such as that the check could not run.
-var cases = []struct {
-	check       string
-	had, writes files
-	want        string
-}{
-	{`kind = "path_allow", paths = ["src", "*.md"]`, files{"x": ""}, files{"src/a": "", "a.md": "", "d/a.md": "", "x": deleted}, "d/a.md x"},
-	{`kind = "path_deny", paths = ["vendor"], except = ["vendor/ok"]`, nil, files{"Vendor/a": "", "vendor/ok": "", "a": ""}, "Vendor/a"},
-	{`kind = "file_exists", paths = ["a", "b", "c", "d/*.go"]`, files{"a": "", "b": ""}, files{"b": deleted, "c": ""}, "b d/*.go"},
-	{`kind = "file_exists", paths = ["none"], when = "src"`, nil, files{"docs/a": ""}, ""},
-	{`kind = "file_absent", paths = ["**/*.orig"]`, files{"a.orig": "", "b.orig": ""}, files{"a.orig": deleted, "d/c.orig": ""}, "b.orig d/c.orig"},
-	{`kind = "glob_count", paths = ["m/*"], min = 2, max = 2`, files{"m/1": "", "m/2": ""}, files{"m/1": deleted, "m/3": ""}, ""},
-	{`kind = "glob_count", paths = ["m/*"], max = 1`, files{"m/1": ""}, files{"m/2": ""}, "m/*"},
-	{`kind = "glob_count", paths = ["m/*"], min = 1`, files{"m/1": ""}, files{"m/1": deleted}, "m/*"},
-
-	{`kind = "regex_present", paths = ["*.go"], pattern = "^// Licence$"`, files{"old.go": ""}, files{"a.go": "\ufeff// Licence\r\n", "b.go": ""}, "b.go old.go"},
-	{`kind = "regex_present", paths = ["*.go"], pattern = "x", scope = "changed"`, files{"old.go": ""}, files{"b.go": ""}, "b.go"},
-	{`kind = "regex_present", paths = ["NEWS"], pattern = "x"`, nil, files{"a": ""}, "NEWS"},
-	{`kind = "regex_absent", paths = ["."], pattern = "TODO"`, files{"old": "TODO"}, files{"a": "x\nTODO TODO\n"}, "a:2 old:1"},
-	{`kind = "regex_absent", paths = ["."], pattern = "TODO", scope = "added"`, files{"a": "TODO\n"}, files{"a": "x\nTODO\nTODO\n"}, "a:3"},
-	{`kind = "regex_absent", paths = ["."], pattern = "^$", scope = "added"`, files{"a": "x\n"}, files{"a": "x\ny\n"}, ""},
-	{`kind = "regex_absent", paths = ["."], pattern = "x"`, files{"old": "unreadable"}, files{"a": ""}, "!"},
-
-	{`kind = "json_path_equals", paths = ["*.json"], at = "$.a[1].b", equals = true`, nil,
-		files{"ok.json": "\ufeff" + `{"a":[0,{"b":true}]}`, "text.json": `{"a":[0,{"b":"true"}]}`, "short.json": `{"a":[]}`, "bad.json": "{"}, "bad.json short.json text.json"},
-	{`kind = "json_path_equals", paths = ["p"], at = "/a~1b", equals = {n = 1}`, files{"p": `{"a/b":{"n":1.0}}`}, files{"a": ""}, ""},
-	{`kind = "json_path_equals", paths = ["p"], at = "$['a.b']", equals = ""`, files{"p": `{"a.b":""}`}, files{"a": ""}, ""},
-	{`kind = "json_path_equals", paths = ["p"], at = "$.a[*]", equals = 1`, files{"p": "{}"}, files{"a": ""}, "!"},
-	{`kind = "json_path_equals", paths = ["p"], at = "a", equals = 1`, nil, files{"a": ""}, "p"},
-
-	{`kind = "companion", when = "s", expect = "m/*"`, nil, files{"s": "", "m/1": ""}, ""},
-	{`kind = "companion", when = "s", expect = "m/*"`, files{"m/1": "", "m/2": ""}, files{"s": "", "m/1": deleted}, "s"},
-	{`kind = "reference", when = "d/*.md", expect = "d/index.md"`, files{"d/index.md": "[a](a.md) not-b.md", "d/old.md": ""},
-		files{"d/a.md": "", "d/b.md": "", "d/old.md": "x"}, "d/b.md"},
-	{`kind = "reference", when = "*.rs", expect = "lib.rs", by = "stem"`, nil, files{"lib.rs": "mod a;", "a.rs": "", "b.rs": ""}, "b.rs"},
-	{`kind = "reference", when = "*.md", expect = "none"`, nil, files{"a.md": ""}, "a.md"},
-
-	{`kind = "no_secrets"`, files{"a": key + "\n", "moved": key}, files{"a": "x\n" + key + "\r\n", "b": "\n" + key + " again", "moved": deleted, "to": key}, "b:2"},
-	{`kind = "no_secrets"`, files{"k": head + "TBD\n"}, files{"k": head + "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n"}, "k:1"},
-	{`kind = "no_secrets"`, nil, files{"utf16": "\xff\xfe" + strings.Join(strings.Split(key, ""), "\x00") + "\x00"}, "utf16:1"},
-	{`kind = "no_env_files"`, files{"old/.env": ""}, files{".ENV": "", "a/.env.prod": "", ".env.local.example": "", ".envrc": "", "old/.env": deleted}, ".ENV a/.env.prod"},
-	{`kind = "limit", max_files = 2, max_bytes = 4, max_file_bytes = 2`, nil, files{"a": "12", "b": "12"}, ""},
-	{`kind = "limit", max_files = 2, max_bytes = 4, max_file_bytes = 2`, nil, files{"a": "123", "b": "12", "c": ""}, "! ! a"},
-	{`kind = "no_deletes", paths = ["m"]`, files{"m/1": "", "x": ""}, files{"m/1": deleted, "x": deleted}, "m/1"},
-
-	{`kind = "parses"`, nil, files{
-		"a.json": "\ufeff{}\r\n", "tsconfig.json": "{/**/}", "a.yml": "a: 1\n---\nb: !Ref x\n", "a.toml": "a = 1\r\n", "a.go": "package a", "a.txt": "{", "empty.yaml": "",
-	}, ""},
-	{`kind = "parses"`, nil, files{"a.json": "{\n,}", "a.yaml": "a: 1\n---\nb: [", "twice.yaml": "a: 1\na: 2", "a.toml": "a = 1\nb =", "a.go": "package a\n\nfunc {"},
-		"a.go:3 a.json:2 a.toml:2 a.yaml twice.yaml"},
-	{`kind = "parses", paths = ["rc"]`, nil, files{"rc": "{}"}, "!"},
-	{`kind = "parses", paths = ["rc"], format = "json"`, nil, files{"rc": "{"}, "rc:1"},
-
-	{`kind = "dependency_deny", names = ["left-pad", "example.com/bad", "@evil/*"]`, files{"old/package.json": `{"dependencies":{"left-pad":"1"}}`}, files{
-		"old/package.json": `{"name":"x","dependencies":{"left-pad":"2"}}`, "ok/package.json": `{"description":"left-pad","dependencies":{"left-pad-2":"1"}}`,
-		"1/package.json": `{"devDependencies":{"@evil/x":"1"}}`, "2/package.json": `{"dependencies":{"alias":"npm:left-pad@1"}}`, "3/package.json": "{",
-		"go.mod": "module m\nrequire example.com/bad/v2 v2.0.0\n", "requirements-dev.txt": "# x\nLeft_Pad>=1\n", "Gemfile": "gem 'left-pad'",
-		"Cargo.toml": "[target.x.dev-dependencies]\nalias = {package = 'left_pad'}", "pyproject.toml": "[project.optional-dependencies]\ndev = ['left.pad[x]>1']",
-	}, "1/package.json 2/package.json 3/package.json Cargo.toml Gemfile go.mod pyproject.toml requirements-dev.txt"},
-	{`kind = "dependency_deny", names = ["x"], paths = ["pom.xml"]`, nil, files{"pom.xml": ""}, "!"},
-
-	// There is no source of advisories here.
-	{`kind = "no_vulnerabilities"`, files{"requirements.txt": "a==1"}, files{"requirements.txt": "a==1 # kept"}, ""},
-	{`kind = "no_vulnerabilities"`, files{"requirements.txt": "a==1"}, files{"requirements.txt": "a==2"}, "!"},
+func stepsOf(had, writes files) []tree.Step {
+	var steps []tree.Step
+	for _, path := range slices.Sorted(maps.Keys(writes)) {
+		steps = append(steps, tree.Step{Path: path, Before: had.file(path), After: writes.file(path)})
+	}
+	return steps
 }
 
-func TestChecks(t *testing.T) {
-	untested := slices.DeleteFunc(config.CheckKind("").Choices(), func(kind string) bool { return kind == string(config.Guard) })
-	for _, c := range cases {
-		settings, err := config.Parse([]byte("check = [{" + c.check + "}]"))
-		if err != nil {
-			t.Fatalf("%s: %v", c.check, err)
-		}
-		var steps []tree.Step
-		for path := range c.writes {
-			steps = append(steps, tree.Step{Path: path, Before: c.had.file(path), After: c.writes.file(path)})
-		}
-		snapshot := check.Capture(steps, c.had)
-		snapshot.Look = func(packages []osv.Package) (osv.Report, error) { return osv.Look(t.Context(), "", packages), nil }
-		findings := check.Run(snapshot, settings.Checks).Findings
-		var places []string
-		for _, f := range findings {
-			switch {
-			case f.Path == "":
-				places = append(places, "!")
-			case f.Line == 0:
-				places = append(places, f.Path)
-			default:
-				places = append(places, fmt.Sprint(f.Path, ":", f.Line))
-			}
-		}
-		if slices.Sort(places); strings.Join(places, " ") != c.want {
-			t.Errorf("%s: want %q, got %+v", c.check, c.want, findings)
-		}
-		untested = slices.DeleteFunc(untested, func(kind string) bool { return kind == string(settings.Checks[0].Kind) && len(places) > 0 })
+// snapshotOf returns a snapshot that has no source of advisories.
+func snapshotOf(had, writes files) *Snapshot {
+	s := NewSnapshot(stepsOf(had, writes), had)
+	s.Advisories = func(ctx context.Context, packages []osv.Package) (osv.Report, error) {
+		return osv.Look(ctx, "", packages), nil
 	}
-	if len(untested) > 0 {
-		t.Errorf("no case makes these object: %v", untested)
+	return s
+}
+
+func parseCheck(t *testing.T, fields string) config.Check {
+	t.Helper()
+	settings, err := config.Parse([]byte("check = [{" + fields + "}]"))
+	if err != nil {
+		t.Fatalf("%s: %v", fields, err)
+	}
+	return settings.Checks[0]
+}
+
+// placesOf lists where findings are, as PATH or PATH:LINE. "!" is a finding without a place, such as that the check
+// could not run.
+func placesOf(findings []fault.Finding) string {
+	var places []string
+	for _, f := range findings {
+		switch {
+		case f.Path == "":
+			places = append(places, "!")
+		case f.Line == 0:
+			places = append(places, f.Path)
+		default:
+			places = append(places, fmt.Sprint(f.Path, ":", f.Line))
+		}
+	}
+
+	slices.Sort(places)
+	return strings.Join(places, " ")
+}
+
+func TestAGuardRunsOnlyIfTheChangeCallsForIt(t *testing.T) {
+	cases := map[string]int{
+		``:                    1,
+		`, when = "docs"`:     1,
+		`, when = "src"`:      0,
+		`, except = ["docs"]`: 0,
+	}
+	for fields, want := range cases {
+		guard := parseCheck(t, `kind = "guard", command = ["true"]`+fields)
+
+		verdict := Run(t.Context(), snapshotOf(nil, files{"docs/a": ""}), []config.Check{guard})
+
+		if len(verdict.Guards) != want || len(verdict.Passed) > 0 {
+			t.Errorf("%q: got %+v, want %d to run and none passed", fields, verdict, want)
+		}
+	}
+}
+
+func TestACheckWithTheSameIDWeakensNone(t *testing.T) {
+	lax := parseCheck(t, `id = "no-secrets", kind = "no_secrets", except = ["a"]`)
+	checks := append(Policy(config.Config{}), lax)
+
+	verdict := Run(t.Context(), snapshotOf(nil, files{"a": awsKey}), checks)
+
+	if got := placesOf(verdict.Findings); got != "a:1" {
+		t.Errorf("got findings at %q, want a:1", got)
+	}
+}
+
+func TestFindingsAreBounded(t *testing.T) {
+	c := parseCheck(t, `kind = "regex_absent", paths = ["."], pattern = "x"`)
+
+	findings := Run(t.Context(), snapshotOf(nil, files{"a": strings.Repeat("x\n", 57)}), []config.Check{c}).Findings
+
+	if len(findings) != 51 || findings[50].Message != "and 7 more" {
+		t.Errorf("got %d findings, want 50 and a count of the rest: %+v", len(findings), findings)
+	}
+}
+
+func TestALimitBoundsEachPartOfABranch(t *testing.T) {
+	s := snapshotOf(nil, files{"a": "", "b": "", "c": ""})
+	s.Parts = [][]string{{"a", "b"}, {"c"}}
+
+	verdict := Run(t.Context(), s, []config.Check{parseCheck(t, `kind = "limit", max_files = 2`)})
+
+	if len(verdict.Findings) > 0 {
+		t.Errorf("got %+v, though no part has more than two files", verdict.Findings)
+	}
+}
+
+func TestPerFile(t *testing.T) {
+	const noTodo = `kind = "regex_absent", paths = ["."], pattern = "TODO"`
+	cases := []struct {
+		name, check string
+		had, writes files
+		rough       []string
+		want        string
+	}{
+		{name: "a denied path", check: `kind = "path_deny", paths = ["a"]`, writes: files{"a": ""}, want: "a"},
+		{name: "a later edit may help", check: `kind = "companion", when = "a", expect = "b"`, writes: files{"a": ""}},
+		{name: "a guard", check: `kind = "guard", command = ["false"]`, writes: files{"a": ""}},
+		{name: "newly broken", check: `kind = "parses"`, writes: files{"a.json": "{"}, want: "a.json:1"},
+		{name: "broken before", check: `kind = "parses"`, had: files{"a.json": "["}, writes: files{"a.json": "{"}},
+		{name: "known in part", check: `kind = "parses"`, writes: files{"a.json": "{"}, rough: []string{"a.json"}},
+		{name: "as many as before", check: noTodo, had: files{"a": "TODO 1"}, writes: files{"a": "TODO 2"}},
+		{
+			name:   "an added line",
+			check:  noTodo + `, scope = "added"`,
+			had:    files{"a": "TODO 1"},
+			writes: files{"a": "TODO 2"},
+			want:   "a:1",
+		},
+	}
+	for _, c := range cases {
+		findings := PerFile(stepsOf(c.had, c.writes), c.rough, []config.Check{parseCheck(t, c.check)})
+
+		if got := placesOf(findings); got != c.want {
+			t.Errorf("%s: got findings at %q, want %q", c.name, got, c.want)
+		}
 	}
 }
