@@ -45,7 +45,11 @@ func Admit(
 
 	checks := append(withChecks(policy, check.Policy(b.baseConfig)), more...)
 	verdict := check.Run(ctx, snapshot, checks)
-	findings := slices.Concat(verdict.Findings, guard.Untrusted(ws.Repo, verdict.Guards), strayRepositories(audit.Steps))
+	findings := slices.Concat(
+		verdict.Findings,
+		guard.Untrusted(ws.Repo, verdict.Guards),
+		strayRepositories(audit.Steps),
+	)
 	if len(findings) > 0 {
 		return nil, fault.Refuse(findings)
 	}

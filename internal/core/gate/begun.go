@@ -115,7 +115,10 @@ func handleAdd(c *action.Call, in addInput) (begunChange, error) {
 func dropFiles(console *workspace.Console, begun *unapplied.Change, patterns []string) {
 	for _, pattern := range patterns {
 		had := len(begun.Files)
-		begun.Files = slices.DeleteFunc(begun.Files, func(f unapplied.File) bool { return glob.Covers(pattern, f.Path) })
+		begun.Files = slices.DeleteFunc(
+			begun.Files,
+			func(f unapplied.File) bool { return glob.Covers(pattern, f.Path) },
+		)
 		if len(begun.Files) == had {
 			console.Warn("the change has no file %s to drop", pattern)
 		}

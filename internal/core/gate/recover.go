@@ -57,7 +57,10 @@ func recoverAll(ctx context.Context, ws *workspace.Workspace, wait time.Duration
 		}
 	}
 	if len(failures) > 0 {
-		ws.Warn("an unfinished change could not be recovered, so files may be half written: %v", errors.Join(failures...))
+		ws.Warn(
+			"an unfinished change could not be recovered, so files may be half written: %v",
+			errors.Join(failures...),
+		)
 	}
 }
 

@@ -21,7 +21,9 @@ const (
 )
 
 // Choices implements schema.Chooser. The lowest comes first.
-func (risk) Choices() []string { return []string{string(lowRisk), string(mediumRisk), string(highRisk)} }
+func (risk) Choices() []string {
+	return []string{string(lowRisk), string(mediumRisk), string(highRisk)}
+}
 
 // higherRisk returns the higher of two classes. "" is below all.
 func higherRisk(a, b risk) risk {

@@ -32,7 +32,9 @@ func (f files) file(path string) tree.File {
 	return tree.NewFile([]byte(text), tree.DefaultMode)
 }
 
-func (f files) List(context.Context, string) ([]string, error) { return slices.Collect(maps.Keys(f)), nil }
+func (f files) List(context.Context, string) ([]string, error) {
+	return slices.Collect(maps.Keys(f)), nil
+}
 
 func (f files) Has(_ context.Context, path string) (bool, error) { return f.file(path).Exists(), nil }
 

@@ -13,7 +13,9 @@ import (
 // hunk fits nowhere by the one before. The last ignores indentation.
 var comparisons = []func(line string) string{withoutEnding, withoutTrailingSpace, strings.TrimSpace}
 
-func withoutEnding(line string) string { return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r") }
+func withoutEnding(line string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+}
 
 func withoutTrailingSpace(line string) string { return strings.TrimRight(line, " \t\r\n") }
 

@@ -25,7 +25,8 @@ func TestReplace(t *testing.T) {
 		"wrong indentation":          {file: "a\n\tcall()\n", old: "    call()", new: "", refusal: `"call()" is at line 2`},
 	} {
 		got, err := patch.Replace([]byte(c.file), c.old, c.new)
-		if string(got) != c.want || (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
+		if string(got) != c.want || (err == nil) != (c.refusal == "") ||
+			err != nil && !strings.Contains(err.Error(), c.refusal) {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}

@@ -126,7 +126,8 @@ func (t *Tree) examineFolder(dir string) folder {
 
 // checkSpelling refuses a new spelling of a name that its folder already has.
 func (t *Tree) checkSpelling(rel string) error {
-	dir, name := path.Dir(rel), path.Base(rel)
+	dir := path.Dir(rel)
+	name := path.Base(rel)
 	names, err := t.list(dir)
 	if err != nil {
 		return err

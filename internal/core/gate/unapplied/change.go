@@ -90,7 +90,10 @@ func (c *Change) Put(steps []Step) error {
 	for _, s := range steps {
 		replaced[s.Path] = true
 		if s.Changes() {
-			files = append(files, File{File: s.Images(), Knowledge: s.Knowledge, Size: len(s.After.Data), Pack: c.Packs})
+			files = append(
+				files,
+				File{File: s.Images(), Knowledge: s.Knowledge, Size: len(s.After.Data), Pack: c.Packs},
+			)
 			toPack = append(toPack, s.Step)
 		}
 	}
