@@ -59,7 +59,11 @@ func (a hooked) on(name string, more args) answer {
 	}
 	_ = json.Unmarshal([]byte(a.hook("claude", encode(event))), &out) // silence is an answer
 	inner := out.HookSpecificOutput
-	return answer{cmp.Or(out.Reason, inner.PermissionDecisionReason), inner.AdditionalContext, inner.UpdatedInput.Command}
+	return answer{
+		cmp.Or(out.Reason, inner.PermissionDecisionReason),
+		inner.AdditionalContext,
+		inner.UpdatedInput.Command,
+	}
 }
 
 // use runs a tool between its hooks, unless the first refuses.
@@ -82,7 +86,11 @@ func (a hooked) writes(path, content string) answer {
 }
 
 func (a hooked) edits(path, old, text string) answer {
-	return a.use("Edit", args{"file_path": a.path(path), "old_string": old, "new_string": text}, func() { a.write(path, strings.Replace(a.read(path), old, text, 1)) })
+	return a.use(
+		"Edit",
+		args{"file_path": a.path(path), "old_string": old, "new_string": text},
+		func() { a.write(path, strings.Replace(a.read(path), old, text, 1)) },
+	)
 }
 
 func (a hooked) runs(command string) answer {

@@ -19,7 +19,10 @@ type bm25 struct {
 func newBM25(texts map[string]string) bm25 {
 	x := bm25{words: map[string][]string{}, counts: map[string]map[string]int{}}
 	for id, text := range texts {
-		x.words[id] = strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		x.words[id] = strings.FieldsFunc(
+			strings.ToLower(text),
+			func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) },
+		)
 		for _, word := range x.words[id] {
 			if x.counts[word] == nil {
 				x.counts[word] = map[string]int{}
@@ -39,10 +42,15 @@ func (x bm25) best(id string, n int) []string {
 		having := float64(len(x.counts[word]))
 		rarity := math.Log(1 + (float64(len(x.words))-having+0.5)/(having+0.5))
 		for other, count := range x.counts[word] {
-			scores[other] += rarity * float64(count) * (k1 + 1) / (float64(count) + k1*(1-b+b*float64(len(x.words[other]))/x.mean))
+			scores[other] += rarity * float64(
+				count,
+			) * (k1 + 1) / (float64(count) + k1*(1-b+b*float64(len(x.words[other]))/x.mean))
 		}
 	}
 	delete(scores, id)
-	ranked := slices.SortedFunc(maps.Keys(scores), func(a, b string) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), strings.Compare(a, b)) })
+	ranked := slices.SortedFunc(
+		maps.Keys(scores),
+		func(a, b string) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), strings.Compare(a, b)) },
+	)
 	return ranked[:min(n, len(ranked))]
 }

@@ -83,7 +83,8 @@ func currentPromises() promises {
 
 // addReply adds the innermost values of a type, as encoding/json writes it.
 func (all promises) addReply(path string, t reflect.Type, within ...reflect.Type) {
-	switch kind := t.Kind(); {
+	kind := t.Kind()
+	switch {
 	case kind == reflect.Pointer:
 		all.addReply(path, t.Elem(), within...)
 	case kind == reflect.Interface || slices.Contains(within, t) || t.Implements(reflect.TypeFor[json.Marshaler]()):
@@ -171,7 +172,16 @@ func TestWhatBreaksACaller(t *testing.T) {
 	}
 	required := promise{Required: true}
 	old := promises{"a": {}, "a --x": {}, "a replies .id": {}}
-	now := promises{"a": {}, "a --x": {}, "a --x.in": required, "a --y": required, "a --z": {}, "a --z.in": required, "b": {}, "b --x": required}
+	now := promises{
+		"a":        {},
+		"a --x":    {},
+		"a --x.in": required,
+		"a --y":    required,
+		"a --z":    {},
+		"a --z.in": required,
+		"b":        {},
+		"b --x":    required,
+	}
 	if got := now.breaks(old); !slices.Equal(got, []string{"a --x.in", "a --y", "a replies .id"}) {
 		t.Errorf("broken: %q", got)
 	}

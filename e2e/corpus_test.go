@@ -21,7 +21,12 @@ func TestRealReports(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	reports := shared(t, "hadoop-duplicates/reports.jsonl")
-	if got := p.ok("import", "jsonl", reports).Data; got.Created != 2502 || !strings.Contains(got.Skipped[0].Reason, "password in a URL") {
+	if got := p.ok(
+		"import",
+		"jsonl",
+		reports,
+	).Data; got.Created != 2502 ||
+		!strings.Contains(got.Skipped[0].Reason, "password in a URL") {
 		t.Fatalf("imported %d, and skipped %v", got.Created, got.Skipped)
 	}
 	data, err := os.ReadFile(reports)
@@ -41,7 +46,8 @@ func TestRealReports(t *testing.T) {
 		if textOf[pair[0]] == "" {
 			continue // the header
 		}
-		if asked++; slices.Contains(plain.best(pair[0], 5), pair[1]) {
+		asked++
+		if slices.Contains(plain.best(pair[0], 5), pair[1]) {
 			plainly++
 		}
 		for _, hit := range p.want(0, p.call(args{"query": textOf[pair[0]], "limit": 6}, "search")).Data.Items { // itself, and five others
@@ -50,7 +56,12 @@ func TestRealReports(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("the duplicate is among the first five for %d of %d reports, and for %d with plain BM25", found, asked, plainly)
+	t.Logf(
+		"the duplicate is among the first five for %d of %d reports, and for %d with plain BM25",
+		found,
+		asked,
+		plainly,
+	)
 	if asked != 66 || found <= plainly || found < 45 {
 		t.Errorf("found %d of %d", found, asked)
 	}
@@ -90,7 +101,8 @@ func TestFalseAlarms(t *testing.T) {
 		t.Log(alarms[place], place)
 		total += alarms[place]
 	}
-	if t.Logf("%d alarms in %d Go files", total, files); total*100 > files {
+	t.Logf("%d alarms in %d Go files", total, files)
+	if total*100 > files {
 		t.Error("that is more than one in a hundred files")
 	}
 }

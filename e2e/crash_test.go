@@ -68,7 +68,17 @@ func (p project) journals() []string {
 
 // anyCommand runs one of many commands, even one that fails: each must recover.
 func (p project) anyCommand(n int) {
-	commands := [][]string{{"whoami"}, {"--version"}, {"task", "ready"}, {"--help"}, {"schema"}, {"task", "add"}, {"nonsense"}, {"mcp"}, {"init", "--dry-run"}}
+	commands := [][]string{
+		{"whoami"},
+		{"--version"},
+		{"task", "ready"},
+		{"--help"},
+		{"schema"},
+		{"task", "add"},
+		{"nonsense"},
+		{"mcp"},
+		{"init", "--dry-run"},
+	}
 	_ = p.command(commands[n%len(commands)]...).Run()
 }
 
@@ -85,7 +95,8 @@ func TestChangeKilledAtEveryStep(t *testing.T) {
 				if size == 200 && !soaking() && i%67 != 0 && i != size-1 {
 					continue
 				}
-				if after = append(after, "rename:"+f.Path); !f.Delete {
+				after = append(after, "rename:"+f.Path)
+				if !f.Delete {
 					before = append(before, "stage:"+f.Path)
 				}
 			}
@@ -131,7 +142,8 @@ func TestChangeKilledAtRandomTimes(t *testing.T) {
 		acknowledged := kill(window, "change", "apply", "--input", "-")
 		kill(window/2, "whoami") // recovery dies too
 		recorded := b.ok("change", "status").Data.Items[0].Title
-		switch applied := !strings.HasPrefix(recorded, "Roll back"); {
+		applied := !strings.HasPrefix(recorded, "Roll back")
+		switch {
 		case acknowledged:
 			window = window * 3 / 4
 			b.is(b.new, "after an acknowledged change")
@@ -177,7 +189,11 @@ func TestJournalDoesNotOutliveItsWorktree(t *testing.T) {
 		if replaced {
 			p.git("worktree", "add", "--detach", side.dir)
 		}
-		if r := p.ok("change", "status"); r.Data.Items[0].Status != "interrupted" || replaced && side.snapshot() != "/\n" {
+		if r := p.ok(
+			"change",
+			"status",
+		); r.Data.Items[0].Status != "interrupted" ||
+			replaced && side.snapshot() != "/\n" {
 			t.Errorf("replaced: %t: %s", replaced, r.raw)
 		}
 		p.healthy()
@@ -256,7 +272,10 @@ func TestDamagedJournalIsNeverTrusted(t *testing.T) {
 	p.write("f", "old")
 	p.want(-1, p.faulty("BELAY_KILL_AT=sync").apply(file{Path: "f", Edits: []edit{{"old", "new"}}}))
 	check(t, os.Remove(filepath.Join(p.journals()[0], "images.zip")))
-	p.says(strings.Join(p.faulty("BELAY_FAIL_AT=sync").ok("whoami").Warnings, ""), "it wrote all its files, but could not be finished")
+	p.says(
+		strings.Join(p.faulty("BELAY_FAIL_AT=sync").ok("whoami").Warnings, ""),
+		"it wrote all its files, but could not be finished",
+	)
 	p.holds("f", "new")
 }
 
@@ -264,7 +283,8 @@ func TestChangeThatAnotherCommandSettledIsUncertain(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	flag := filepath.Join(t.TempDir(), "paused")
-	_, finish := p.faulty("BELAY_PAUSE_AT=committed", "BELAY_PAUSE_FILE="+flag).background(applying(file{Path: "f", Content: "x"})...)
+	_, finish := p.faulty("BELAY_PAUSE_AT=committed", "BELAY_PAUSE_FILE="+flag).
+		background(applying(file{Path: "f", Content: "x"})...)
 	eventually(t, "the commit", func() bool { return exists(flag) })
 	// Someone takes the locks for stale, so the next command takes the writer for dead.
 	p.sh("find .git/belay -name '*.lock' -delete")
@@ -376,7 +396,9 @@ func TestEditWhileStagingIsKept(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.write("f", "old")
-	resume := p.pausedAt("staged", applying(file{Path: "f", Edits: []edit{{"old", "new"}}}, file{Path: "g", Content: "x"})...)
+	resume := p.pausedAt(
+		"staged",
+		applying(file{Path: "f", Edits: []edit{{"old", "new"}}}, file{Path: "g", Content: "x"})...)
 	p.write("f", "by hand")
 	if exit := resume(false); exit != 4 || p.read("f") != "by hand" || strings.Contains(p.snapshot(), "/g") {
 		t.Errorf("exit %d, tree\n%s", exit, p.snapshot())

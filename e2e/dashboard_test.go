@@ -29,8 +29,19 @@ func (p project) browse(s site) tab {
 	profile, err := os.MkdirTemp("", "chromium") // its socket's name must be short
 	check(p.t, err)
 	ctx, stop := context.WithTimeout(context.Background(), 150*time.Second)
-	ctx, end := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath("chromium"), chromedp.NoSandbox, chromedp.Env("HOME="+profile),
-		chromedp.UserDataDir(profile), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))...)
+	ctx, end := chromedp.NewExecAllocator(
+		ctx,
+		append(
+			chromedp.DefaultExecAllocatorOptions[:],
+			chromedp.ExecPath("chromium"),
+			chromedp.NoSandbox,
+			chromedp.Env("HOME="+profile),
+			chromedp.UserDataDir(
+				profile,
+			),
+			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+			chromedp.Flag("no-proxy-server", true),
+		)...)
 	ctx, leave := chromedp.NewContext(ctx)
 	p.t.Cleanup(func() { leave(); end(); stop(); _ = os.RemoveAll(profile) })
 	b := tab{p.t, ctx, s.url}
@@ -65,7 +76,11 @@ func (b tab) sees(texts ...string) {
 func (b tab) open(page string, texts ...string) {
 	b.t.Helper()
 	b.eval(fmt.Sprintf("location.hash = %q", "#/"+page))
-	eventually(b.t, page+" is shown", func() bool { return b.eval("document.querySelector('main').dataset.shows === location.hash") == "true" })
+	eventually(
+		b.t,
+		page+" is shown",
+		func() bool { return b.eval("document.querySelector('main').dataset.shows === location.hash") == "true" },
+	)
 	b.sees(texts...)
 }
 
@@ -76,7 +91,12 @@ func (b tab) press(id, button, field, text string) {
 		b.eval(fmt.Sprintf("document.getElementsByName(%q)[0].focus()", id+field))
 		b.do(chromedp.KeyEvent(text))
 	}
-	b.eval(fmt.Sprintf("(document.querySelector('#notice').replaceChildren(), document.getElementsByName(%q)[0].focus())", id+button))
+	b.eval(
+		fmt.Sprintf(
+			"(document.querySelector('#notice').replaceChildren(), document.getElementsByName(%q)[0].focus())",
+			id+button,
+		),
+	)
 	b.do(chromedp.KeyEvent(kb.Enter))
 }
 
@@ -106,9 +126,15 @@ func TestSystemDashboardShowsEveryPageAndTakesEveryDecision(t *testing.T) {
 		return p.ok(append([]string{"task", "add", title}, flags...)...).Data.ID
 	}
 	red, blue := p.as("red").with("BELAY_MODEL=claude-opus-4-5"), p.as("blue").with("BELAY_MODEL=gpt-5.5")
-	p.configure("[[price]]\nmodel = '*'\ninput = 3\noutput = 15\n[[check]]\nkind = 'guard'\nid = 'tests'\ncommand = ['echo', 'ok 12 tests']\n")
-	p.worker("agent", "m", `echo "Reading the rate limiter"; echo '{"usage": {"input_tokens": 41000, "output_tokens": 2300}}' > $BELAY_RESULT; echo $BELAY_PHASE >> notes.txt
-if test $BELAY_PHASE = ship; then until test -f $HOME/more; do sleep 0.05; done; echo Second line; until test -f $HOME/end; do sleep 0.05; done; fi`)
+	p.configure(
+		"[[price]]\nmodel = '*'\ninput = 3\noutput = 15\n[[check]]\nkind = 'guard'\nid = 'tests'\ncommand = ['echo', 'ok 12 tests']\n",
+	)
+	p.worker(
+		"agent",
+		"m",
+		`echo "Reading the rate limiter"; echo '{"usage": {"input_tokens": 41000, "output_tokens": 2300}}' > $BELAY_RESULT; echo $BELAY_PHASE >> notes.txt
+if test $BELAY_PHASE = ship; then until test -f $HOME/more; do sleep 0.05; done; echo Second line; until test -f $HOME/end; do sleep 0.05; done; fi`,
+	)
 	p.write(".belay/recipes/release.toml", `name = "release"
 phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate = true}}, {name = "docs", after = [], role = "researcher", task = "Read", done_when = {command = ["true"]}},
   {name = "ship", after = ["code", "docs"], risky = true, role = "implementer", task = "Ship", done_when = {gate = true}}]`)
@@ -120,18 +146,69 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	add("Rate-limit failed logins", "--after", tokens)
 	invoices, logs := add("Round invoices to cents", "--paths", "billing"), add("Drop passwords from logs")
 	red.ok("start", tokens)
-	change := red.want(0, red.call(args{"intent": "Keep tokens for an hour", "files": []args{{"path": "auth/ttl.go", "content": "package auth\n\nconst ttl = 3600\n"}}}, "change", "apply")).Data.ID
-	note := red.ok("remember", "--kind", "decision", "Tokens last an hour", "Longer ones **leak** through `logs`:\n\n- proxies keep them\n- so do browsers", "--paths", "auth/ttl.go").Data.ID
+	change := red.want(
+		0,
+		red.call(
+			args{
+				"intent": "Keep tokens for an hour",
+				"files":  []args{{"path": "auth/ttl.go", "content": "package auth\n\nconst ttl = 3600\n"}},
+			},
+			"change",
+			"apply",
+		),
+	).Data.ID
+	note := red.ok(
+		"remember",
+		"--kind",
+		"decision",
+		"Tokens last an hour",
+		"Longer ones **leak** through `logs`:\n\n- proxies keep them\n- so do browsers",
+		"--paths",
+		"auth/ttl.go",
+	).Data.ID
 	blue.ok("task", "claim", logs)
-	blue.want(0, blue.call(args{"intent": "Mask passwords", "files": []args{{"path": "log.go", "content": "package log\n"}}}, "change", "apply"))
+	blue.want(
+		0,
+		blue.call(
+			args{"intent": "Mask passwords", "files": []args{{"path": "log.go", "content": "package log\n"}}},
+			"change",
+			"apply",
+		),
+	)
 	blue.ok("task", "submit", logs, "--summary", "Passwords are masked.")
 	blue.ok("start", invoices)
-	blue.want(4, blue.call(args{"intent": "Lengthen", "files": []args{{"path": "auth/other.go", "content": "package auth\n"}}}, "change", "apply"))
-	request := red.ok("request", "add", "Log everyone out when this ships?", "--body", "Old tokens would **never** expire otherwise.", "--options", "Yes", "--options", "No").Data.ID
-	b.sees("Log everyone out when this ships?", "would never expire", "Expire tokens after an hour", "change.apply", "auth/other.go")
+	blue.want(
+		4,
+		blue.call(
+			args{"intent": "Lengthen", "files": []args{{"path": "auth/other.go", "content": "package auth\n"}}},
+			"change",
+			"apply",
+		),
+	)
+	request := red.ok(
+		"request",
+		"add",
+		"Log everyone out when this ships?",
+		"--body",
+		"Old tokens would **never** expire otherwise.",
+		"--options",
+		"Yes",
+		"--options",
+		"No",
+	).Data.ID
+	b.sees(
+		"Log everyone out when this ships?",
+		"would never expire",
+		"Expire tokens after an hour",
+		"change.apply",
+		"auth/other.go",
+	)
 	b.shoot("now")
 
-	m := dataOf[mission.Mission](t, p.want(1, p.run("mission", "run", "release", "Release the rate limiter", "--to", "agent")))
+	m := dataOf[mission.Mission](
+		t,
+		p.want(1, p.run("mission", "run", "release", "Release the rate limiter", "--to", "agent")),
+	)
 	_, ended := p.background("mission", "resume", m.ID, "--wait")
 	p.write("auth/ttl.go", "package auth\n")
 	proposal := red.ok("role", "propose", "reviewer", "--tools", "search", "--reason", "It needs no more").Data.ID
@@ -173,7 +250,8 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 		id := red.ok("remember", title).Data.ID
 		b.open("record?id="+id, title)
 		b.press(id, button, "Why, if you reject it", "Not so")
-		if b.sees("Done: " + button); p.ok("record", "get", id).Data.Status != status {
+		b.sees("Done: " + button)
+		if p.ok("record", "get", id).Data.Status != status {
 			t.Errorf("after %s, the note is not %s", button, status)
 		}
 	}
@@ -186,25 +264,45 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	p.write("log.go", "package log // changed\n")
 	b.press(logs, "Accept", "", "")
 	b.sees("Read them again")
-	eventually(t, "the refusal is shown", func() bool { return b.eval("document.querySelector('#notice .fault') !== null") == "true" })
+	eventually(
+		t,
+		"the refusal is shown",
+		func() bool { return b.eval("document.querySelector('#notice .fault') !== null") == "true" },
+	)
 	p.write("log.go", "package log\n")
 	b.open("now")
 	b.open("record?id=" + logs)
 	b.press(logs, "Accept", "What you found", "Good")
-	if b.sees("Done: Accept"); p.ok("record", "get", logs).Data.Status != "done" {
+	b.sees("Done: Accept")
+	if p.ok("record", "get", logs).Data.Status != "done" {
 		t.Error("the task was not accepted")
 	}
 
 	const attack = `<script>window.loaded = "never"</script><img src=x onerror="window.loaded = 0">`
-	id := add(attack, "--after", tokens, "--body", attack+"\n\n[link](javascript:alert(1)) ![image](http://127.0.0.1/x)")
+	id := add(
+		attack,
+		"--after",
+		tokens,
+		"--body",
+		attack+"\n\n[link](javascript:alert(1)) ![image](http://127.0.0.1/x)",
+	)
 	b.open("tasks", attack)
 	b.open("record?id="+id, attack, "[link](javascript:alert(1))")
-	if said := b.eval(`window.loaded + document.querySelectorAll("main script, main img, a[href^=javascript]").length`); said != "once0" {
+	if said := b.eval(
+		`window.loaded + document.querySelectorAll("main script, main img, a[href^=javascript]").length`,
+	); said != "once0" {
 		t.Errorf("an agent's text took effect, or the page was reloaded: %s", said)
 	}
 	light := b.eval("getComputedStyle(document.body).backgroundColor")
-	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
-	if check(t, err); b.eval("getComputedStyle(document.body).backgroundColor") == light {
+	_, err := chromedp.Call(
+		b.ctx,
+		emulation.SetEmulatedMedia,
+		emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},
+		},
+	)
+	check(t, err)
+	if b.eval("getComputedStyle(document.body).backgroundColor") == light {
 		t.Error("it has no dark theme")
 	}
 	b.do(chromedp.EmulateViewport(375, 700))
@@ -240,7 +338,8 @@ func TestSystemDashboardSettlesAConflictBehindAToken(t *testing.T) {
 	}
 	s.gives(http.StatusUnauthorized, "GET /", "")
 	b := p.browse(p.site("--read-only"))
-	if signIn(b); b.eval("document.querySelectorAll('main button').length") != "0" {
+	signIn(b)
+	if b.eval("document.querySelectorAll('main button').length") != "0" {
 		t.Error("a read-only dashboard offers a decision")
 	}
 	b.do(chromedp.Navigate(s.url))

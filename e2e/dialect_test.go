@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,7 +28,11 @@ func TestEachDialectDeniesInItsOwnWords(t *testing.T) {
 		{"copilot", `"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":"{\"path\":\"c.txt\",\"file_text\":\"x\"}"`, `},"permissionDecision":"deny"`},
 		{"hermes", `"hook_event_name":"pre_tool_call","tool_name":"patch","tool_input":{"path":"c.txt","old_string":"a","new_string":"b"}`, `{"decision":"block","reason":"Belay`},
 	} {
-		p.says(p.hook(c.harness, fmt.Appendf(nil, `{"session_id":"s","cwd":%q,%s}`, p.path("src"), c.event)), c.want, "leased by rival")
+		p.says(
+			p.hook(c.harness, fmt.Appendf(nil, `{"session_id":"s","cwd":%q,%s}`, p.path("src"), c.event)),
+			c.want,
+			"leased by rival",
+		)
 	}
 }
 
@@ -37,7 +40,15 @@ func TestEachDialectDeniesInItsOwnWords(t *testing.T) {
 func TestUnstampedLeasesDoNotStopTheirHarness(t *testing.T) {
 	p, red, _ := twoAgents(t)
 	p.with("BELAY_SESSION=cursor").serve().ok("lease_take", args{"paths": []string{"a.txt"}})
-	event := encode(args{"hook_event_name": "preToolUse", "conversation_id": "c", "workspace_roots": []string{p.dir}, "tool_name": "Delete", "tool_input": args{"path": "a.txt"}})
+	event := encode(
+		args{
+			"hook_event_name": "preToolUse",
+			"conversation_id": "c",
+			"workspace_roots": []string{p.dir},
+			"tool_name":       "Delete",
+			"tool_input":      args{"path": "a.txt"},
+		},
+	)
 	if reply := p.hook("cursor", event); reply != "{}\n" {
 		t.Errorf("the holder was told %s", reply)
 	}
@@ -82,7 +93,12 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 
 	p.hook("claude", []byte(`{"cut`))
 	p.quiet(p.faulty("BELAY_PANIC_AT=hook").session("red").on("SessionStart", nil))
-	p.says(p.want(5, p.run("doctor", "--strict")).Error.Message, "2 failures", "injected at hook", "edits through unchecked")
+	p.says(
+		p.want(5, p.run("doctor", "--strict")).Error.Message,
+		"2 failures",
+		"injected at hook",
+		"edits through unchecked",
+	)
 
 	// All rules still bind while another process holds the store, and leases with a broken config.
 	red := p.session("red")
@@ -91,7 +107,10 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 	resume := p.pausedAt("commit:remember", "remember", "A slow write")
 	wanted := [][2]string{{"a.txt", "leased by rival"}, {"b.txt", "+unseen"}, {".env", "no-env-files"}}
 	race(len(wanted), func(i int) {
-		got := red.on("PreToolUse", args{"tool_name": "Write", "tool_input": args{"file_path": p.path(wanted[i][0]), "content": "x"}})
+		got := red.on(
+			"PreToolUse",
+			args{"tool_name": "Write", "tool_input": args{"file_path": p.path(wanted[i][0]), "content": "x"}},
+		)
 		p.says(got.refusal+got.context, wanted[i][1])
 	})
 	p.quiet(red.writes("c.txt", "red\n"))
@@ -117,11 +136,16 @@ func TestHooksLeaveNoProcess(t *testing.T) {
 	race(3, func(job int) {
 		switch job {
 		case 0:
-			p.with("PATH="+p.path("../hung")+":/usr/bin:/bin").session("stuck").on("PostToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "make"}})
+			p.with("PATH="+p.path("../hung")+":/usr/bin:/bin").
+				session("stuck").
+				on("PostToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "make"}})
 		case 1:
 			cmd := p.command("hook", "claude")
 			_, err := cmd.StdinPipe()
-			if err := cmp.Or(err, cmd.Run()); err != nil {
+			if err == nil {
+				err = cmd.Run()
+			}
+			if err != nil {
 				t.Error(err)
 			}
 		default:

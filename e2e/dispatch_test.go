@@ -21,7 +21,16 @@ import (
 // worker adds a trusted worker that runs a shell script.
 func (p project) worker(name, model, script string) {
 	p.t.Helper()
-	p.write(".belay/config.toml", fmt.Sprintf("%s[[worker]]\nname = %q\nmodel = %q\ncommand = [\"sh\", \"-ec\", %q]\n", p.read(".belay/config.toml"), name, model, script))
+	p.write(
+		".belay/config.toml",
+		fmt.Sprintf(
+			"%s[[worker]]\nname = %q\nmodel = %q\ncommand = [\"sh\", \"-ec\", %q]\n",
+			p.read(".belay/config.toml"),
+			name,
+			model,
+			script,
+		),
+	)
 	p.ok("trust", "--yes")
 }
 
@@ -34,7 +43,8 @@ func (p project) background(args ...string) (*exec.Cmd, func() reply) {
 	check(p.t, cmd.Start())
 	p.t.Cleanup(func() { _ = cmd.Process.Kill() })
 	return cmd, func() reply {
-		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() == -1 {
+		_ = cmd.Wait()
+		if cmd.ProcessState.ExitCode() == -1 {
 			return reply{exit: -1}
 		}
 		r := decode(p.t, out.Bytes())
@@ -88,12 +98,26 @@ sh -e .belay-run/job; rmdir $HOME/running/$$`
 	p.worker("ant", "claude-opus-4-5", work)
 	p.worker("bee", "claude-sonnet-4-5", work+"; belay finish --done Finished")
 	p.worker("cat", "gemini-2.5-pro", work+`; echo '{"summary": "Finished"}' > $BELAY_RESULT`)
-	p.worker("kin", "claude-haiku-4-5", "if grep -qs draft docs.txt; then belay task review $BELAY_TASK request_changes; else belay task review $BELAY_TASK pass; fi")
-	p.worker("owl", "gpt-5.5", `if grep -qs draft docs.txt; then echo '{"verdict": "request_changes", "summary": "Still a draft"}'; else echo '{"verdict": "pass"}'; fi > $BELAY_RESULT`)
+	p.worker(
+		"kin",
+		"claude-haiku-4-5",
+		"if grep -qs draft docs.txt; then belay task review $BELAY_TASK request_changes; else belay task review $BELAY_TASK pass; fi",
+	)
+	p.worker(
+		"owl",
+		"gpt-5.5",
+		`if grep -qs draft docs.txt; then echo '{"verdict": "request_changes", "summary": "Still a draft"}'; else echo '{"verdict": "pass"}'; fi > $BELAY_RESULT`,
+	)
 	p.commit()
 	start := strings.TrimSpace(p.git("rev-parse", "HEAD"))
 	lane := func(name, command string, after ...string) args {
-		return args{"name": name, "title": "Make the " + name, "body": "run: " + command, "hard_after": after, "scope": []string{name + ".txt"}}
+		return args{
+			"name":       name,
+			"title":      "Make the " + name,
+			"body":       "run: " + command,
+			"hard_after": after,
+			"scope":      []string{name + ".txt"},
+		}
 	}
 	plan := p.want(0, p.call(args{"title": "Orders", "lanes": []args{
 		lane("schema", "echo tables > schema.txt"),
@@ -104,14 +128,31 @@ sh -e .belay-run/job; rmdir $HOME/running/$$`
 		lane("release", "cat ui.txt docs.txt > release.txt", "ui", "docs"),
 	}}, "sequence", "add")).Data.ID
 
-	_, first := p.background("dispatch", "run", plan, "--to", "ant,bee,cat", "--review-by", "kin,owl", "--parallel", "3")
+	_, first := p.background(
+		"dispatch",
+		"run",
+		plan,
+		"--to",
+		"ant,bee,cat",
+		"--review-by",
+		"kin,owl",
+		"--parallel",
+		"3",
+	)
 	check(t, syscall.Kill(p.pid("hung"), syscall.SIGKILL))
-	if r := p.want(1, first()); r.Error.Code != fault.Failed || !strings.Contains(r.Error.Message, "ended by a signal") {
+	if r := p.want(
+		1,
+		first(),
+	); r.Error.Code != fault.Failed ||
+		!strings.Contains(r.Error.Message, "ended by a signal") {
 		t.Errorf("the dispatch does not own up: %s", r.raw)
 	}
 	all := p.assignments()
 	dead := all[slices.IndexFunc(all, func(a assignment) bool { return a.Status == "failed" })]
-	heir := map[bool]string{true: "ant", false: "cat"}[dead.Worker == "cat"]
+	heir := "cat"
+	if dead.Worker == "cat" {
+		heir = "ant"
+	}
 	p.ok("dispatch", "reroute", dead.ID, heir)
 	if r := p.run("dispatch", "run", plan, "--to", "ant,bee,cat", "--review-by", "kin,owl"); !r.OK {
 		t.Fatal(r.Error.Message)
@@ -135,7 +176,10 @@ sh -e .belay-run/job; rmdir $HOME/running/$$`
 	all = p.assignments()
 	for i, a := range all { // newest first
 		workers[a.Intent+" "+a.Worker] = true
-		authored := slices.ContainsFunc(all[i:], func(b assignment) bool { return b.Title == a.Title && (b.Worker == "ant" || b.Worker == "bee") })
+		authored := slices.ContainsFunc(
+			all[i:],
+			func(b assignment) bool { return b.Title == a.Title && (b.Worker == "ant" || b.Worker == "bee") },
+		)
 		if a.Worker == "kin" && authored {
 			t.Errorf("%s was reviewed by its authors' own vendor", a.Title)
 		}
@@ -144,7 +188,8 @@ sh -e .belay-run/job; rmdir $HOME/running/$$`
 		t.Errorf("the work went to %v", workers)
 	}
 	crowd, err := os.ReadFile(filepath.Join(p.home, "crowd"))
-	if check(t, err); slices.Max(strings.Fields(string(crowd))) > "3" {
+	check(t, err)
+	if slices.Max(strings.Fields(string(crowd))) > "3" {
 		t.Errorf("more than three ran at once: %q", crowd)
 	}
 	p.says(p.ok("stats", "agents").whole, `"changes_requested":1`, `"failed_runs":1`)
@@ -188,7 +233,12 @@ func TestNoWorkerOutlivesItsAssignment(t *testing.T) {
 			child := p.pid("child")
 			status := stop(p, task, dispatcher)
 			if r := wait(); r.OK || isAlive(child) || p.assignments()[0].Status != status {
-				t.Errorf("the child lives: %t; the assignments are %v; the dispatcher said %s", isAlive(child), p.assignments(), r.raw)
+				t.Errorf(
+					"the child lives: %t; the assignments are %v; the dispatcher said %s",
+					isAlive(child),
+					p.assignments(),
+					r.raw,
+				)
 			}
 			p.ok("dispatch", "reroute", task, "quick")
 			p.ok("task", "review", task, "accept")
@@ -207,11 +257,16 @@ func TestARunningWorkerIsReroutedFromATool(t *testing.T) {
 	}
 	p.says(do("dispatch.run", args{"ids": []string{task}, "to": []string{"slow"}}).raw, `"detached":true`)
 	child := p.pid("child")
-	lead.gives(fault.NotFound, "do", args{"action": "dispatch.run", "input": args{"ids": []string{task}, "to": []string{"quick"}}})
+	lead.gives(
+		fault.NotFound,
+		"do",
+		args{"action": "dispatch.run", "input": args{"ids": []string{task}, "to": []string{"quick"}}},
+	)
 	do("dispatch.reroute", args{"id": task, "to": "quick"})
 	for mail := ""; !strings.Contains(mail, "succeeded") || !strings.Contains(mail, "rerouted to quick"); {
 		r := do("mail.wait", nil)
-		if mail += r.whole; r.Data.Total == 0 {
+		mail += r.whole
+		if r.Data.Total == 0 {
 			t.Fatalf("the outcomes never came: %s", mail)
 		}
 		do("mail.ack", args{"id": r.Data.Items[0].ID})
@@ -244,7 +299,8 @@ func TestTheCapHoldsAcrossDispatchers(t *testing.T) {
 		p.ok("task", "add", fmt.Sprint("Task ", i))
 	}
 	race(3, func(int) { p.run("dispatch", "run", "--all", "--to", "one", "--parallel", "1") })
-	if all := p.assignments(); len(all) != 4 || slices.ContainsFunc(all, func(a assignment) bool { return a.Status != "succeeded" }) {
+	if all := p.assignments(); len(all) != 4 ||
+		slices.ContainsFunc(all, func(a assignment) bool { return a.Status != "succeeded" }) {
 		t.Errorf("want four runs, one at a time: %v", all)
 	}
 }
@@ -257,7 +313,8 @@ func TestALandingThatWasCutShortIsCompleted(t *testing.T) {
 	p.want(-1, p.faulty("BELAY_KILL_AT=advanced").run("dispatch", "land"))
 	head := p.git("rev-parse", "HEAD")
 	p.says(p.ok("dispatch", "land").raw, `"status":"landed"`)
-	if p.holds("a.txt", "whole\n"); p.git("rev-parse", "HEAD") != head {
+	p.holds("a.txt", "whole\n")
+	if p.git("rev-parse", "HEAD") != head {
 		t.Error("it was merged twice")
 	}
 }
@@ -283,7 +340,8 @@ func TestWaitingForMailSleeps(t *testing.T) {
 	})
 	began := time.Now()
 	p.ok("mail", "send", "red", "Wake up")
-	if p.says(p.want(0, wait()).raw, "Wake up"); time.Since(began) > 8*time.Second {
+	p.says(p.want(0, wait()).raw, "Wake up")
+	if time.Since(began) > 8*time.Second {
 		t.Error("only the fallback woke it")
 	}
 }
@@ -319,7 +377,8 @@ func TestHelpFitsOneScreenAndNamesEveryCommand(t *testing.T) {
 	for _, a := range app.New().Actions {
 		commands = append(commands, a.Command()[0])
 	}
-	if slices.Sort(listed); !slices.Equal(listed, slices.Compact(slices.Sorted(slices.Values(commands)))) {
+	slices.Sort(listed)
+	if !slices.Equal(listed, slices.Compact(slices.Sorted(slices.Values(commands)))) {
 		t.Errorf("it lists %v", listed)
 	}
 }

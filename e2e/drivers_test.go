@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -36,12 +35,25 @@ type driver struct {
 func (d driver) call(tool string, input args) move { return move{tool: d.mcp + tool, input: input} }
 
 var claudeCode = driver{
-	name: "claude", wire: anthropic, program: "@anthropic-ai/claude-code-linux-x64/claude",
-	args: []string{"-p", "go", "--permission-mode", "acceptEdits", "--allowedTools", "Bash,mcp__belay,mcp__plugin_belay_belay"},
+	name:    "claude",
+	wire:    anthropic,
+	program: "@anthropic-ai/claude-code-linux-x64/claude",
+	args: []string{
+		"-p",
+		"go",
+		"--permission-mode",
+		"acceptEdits",
+		"--allowedTools",
+		"Bash,mcp__belay,mcp__plugin_belay_belay",
+	},
 	prepare: func(_ project, url string) []string {
 		return []string{
-			"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=dummy",
-			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1",
+			"ANTHROPIC_BASE_URL=" + url,
+			"ANTHROPIC_API_KEY=dummy",
+			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+			"DISABLE_TELEMETRY=1",
+			"DISABLE_AUTOUPDATER=1",
+			"DISABLE_ERROR_REPORTING=1",
 		}
 	},
 	mcp:  "mcp__belay__",
@@ -85,7 +97,9 @@ stream_max_retries = 0
 	mcp:  "mcp__belay__",
 	read: func(path string) move { return codexShell("sed -n '1,200p' " + path) },
 	write: func(path, content string) move {
-		return codexPatch("*** Add File: " + path + "\n+" + strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\n+"))
+		return codexPatch(
+			"*** Add File: " + path + "\n+" + strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\n+"),
+		)
 	},
 	edit: func(path, old, text string) move {
 		return codexPatch("*** Update File: " + path + "\n@@\n-" + old + "\n+" + text)
@@ -101,8 +115,16 @@ var geminiCLI = driver{
 		if data, err := os.ReadFile(filepath.Join(p.home, ".gemini", "settings.json")); err == nil {
 			check(p.t, json.Unmarshal(data, &all))
 		}
-		check(p.t, json.Unmarshal([]byte(`{"security":{"auth":{"selectedType":"gemini-api-key"}},"privacy":{"usageStatisticsEnabled":false},
-			"telemetry":{"enabled":false},"general":{"enableAutoUpdate":false,"enableAutoUpdateNotification":false}}`), &all))
+		check(
+			p.t,
+			json.Unmarshal(
+				[]byte(
+					`{"security":{"auth":{"selectedType":"gemini-api-key"}},"privacy":{"usageStatisticsEnabled":false},
+			"telemetry":{"enabled":false},"general":{"enableAutoUpdate":false,"enableAutoUpdateNotification":false}}`,
+				),
+				&all,
+			),
+		)
 		p.writeHome(".gemini/settings.json", string(encode(all)))
 		return []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=dummy", "GEMINI_CLI_TRUST_WORKSPACE=true"}
 	},
@@ -112,7 +134,10 @@ var geminiCLI = driver{
 		return move{tool: "write_file", input: args{"file_path": path, "content": content}}
 	},
 	edit: func(path, old, text string) move {
-		return move{tool: "replace", input: args{"file_path": path, "old_string": old, "new_string": text, "instruction": "Edit"}}
+		return move{
+			tool:  "replace",
+			input: args{"file_path": path, "old_string": old, "new_string": text, "instruction": "Edit"},
+		}
 	},
 	shell: func(command string) move { return move{tool: "run_shell_command", input: args{"command": command}} },
 }
@@ -122,8 +147,12 @@ var openCode = driver{
 	args: []string{"run", "--title", "test", "go"},
 	prepare: func(_ project, url string) []string {
 		return []string{
-			"npm_config_offline=true", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
-			"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_SHARE=1",
+			"npm_config_offline=true",
+			"OPENCODE_DISABLE_AUTOUPDATE=1",
+			"OPENCODE_DISABLE_MODELS_FETCH=1",
+			"OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+			"OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
+			"OPENCODE_DISABLE_SHARE=1",
 			`OPENCODE_CONFIG_CONTENT={"autoupdate":false,"share":"disabled","model":"mock/m","enabled_providers":["mock"],"provider":{"mock":{"npm":"@ai-sdk/openai-compatible",` +
 				`"options":{"baseURL":"` + url + `/v1","apiKey":"dummy"},"models":{"m":{"limit":{"context":200000,"output":8000}}}}}}`,
 		}
@@ -169,7 +198,10 @@ func (d driver) command() ([]string, error) {
 func (d driver) installed(p project) project {
 	words, err := d.command()
 	check(p.t, err)
-	dir, own := filepath.Join(p.home, "programs"), map[string]string{"codex": "--profile mock", "gemini": "-m gemini-2.5-pro"}[d.name]
+	dir, own := filepath.Join(
+		p.home,
+		"programs",
+	), map[string]string{"codex": "--profile mock", "gemini": "-m gemini-2.5-pro"}[d.name]
 	p.writeHome("programs/"+d.name, fmt.Sprintf("#!/bin/sh\nexec %s %s \"$@\"\n", strings.Join(words, " "), own))
 	check(p.t, os.Chmod(filepath.Join(dir, d.name), 0o700))
 	return p.with("PATH=" + bin + ":" + dir + ":/usr/bin:/bin")
@@ -178,7 +210,8 @@ func (d driver) installed(p project) project {
 // exec runs that harness, with nothing of this machine's own set-up.
 func (d driver) exec(p project, env []string, args ...string) (string, error) {
 	words, err := d.command()
-	if words = append(words, args...); err != nil {
+	words = append(words, args...)
+	if err != nil {
 		return "", err
 	}
 	ctx, cancel := context.WithTimeout(p.t.Context(), 2*time.Minute)
@@ -186,8 +219,13 @@ func (d driver) exec(p project, env []string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	temp := filepath.Join(p.home, "tmp") // Codex refuses a home inside the temporary folder
 	var out bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, p.with(env...).with("TMPDIR="+temp, "PWD="+p.dir).env, &out, &out, time.Second
-	if err := cmp.Or(os.MkdirAll(temp, 0o700), cmd.Run()); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, p.with(env...).
+		with("TMPDIR="+temp, "PWD="+p.dir).
+		env, &out, &out, time.Second
+	if err := os.MkdirAll(temp, 0o700); err != nil {
+		return "", err
+	}
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return "", fmt.Errorf("%s: %w\n%s", d.name, err, &out)
 	}
 	return out.String(), nil
@@ -237,5 +275,11 @@ func (s session) learnt(n int, text string) {
 			last = last[:tools]
 		}
 	}
-	s.p.t.Errorf("%s: the model never saw %q; after %d moves it had …%s", s.name, text, n, last[max(len(last)-1500, 0):])
+	s.p.t.Errorf(
+		"%s: the model never saw %q; after %d moves it had …%s",
+		s.name,
+		text,
+		n,
+		last[max(len(last)-1500, 0):],
+	)
 }

@@ -15,7 +15,13 @@ func TestHarnessProposesNotesAtSessionEnd(t *testing.T) {
 			p := d.installed(newProject(t))
 			p.ok("init", d.name)
 			p.writeHome(".config/belay/config.toml", "[capture]\nat_session_end = true\n")
-			shown, unseen := p.ok("remember", "The ledger is kept in MySQL").Data.ID, p.ok("remember", "Icons are square").Data.ID
+			shown, unseen := p.ok(
+				"remember",
+				"The ledger is kept in MySQL",
+			).Data.ID, p.ok(
+				"remember",
+				"Icons are square",
+			).Data.ID
 			answer := "```json\n" + string(encode(args{"notes": []args{
 				{"title": "Colours may change soon", "confidence": "low"},
 				{"title": "ok"},
@@ -34,13 +40,15 @@ func TestHarnessProposesNotesAtSessionEnd(t *testing.T) {
 			if found := p.ok("record", "find", "--provenance=automatic", "--kind=fact"); found.Data.Total != 1 {
 				t.Errorf("the weak note is not hidden: %s", found.raw)
 			}
-			if p.ok("record", "get", shown).Data.Status != "superseded" || p.ok("record", "get", unseen).Data.Status != "active" {
+			if p.ok("record", "get", shown).Data.Status != "superseded" ||
+				p.ok("record", "get", unseen).Data.Status != "active" {
 				t.Error("it must supersede the note that it was shown, and no other")
 			}
 			p.says(p.ok("memory", "receipts").raw, "too_thin")
 			m.mu.Lock()
 			defer m.mu.Unlock()
-			if len(m.requests) != 2 || !strings.Contains(m.requests[1], "We moved the ledger") || strings.Contains(m.requests[1], "belay:begin") {
+			if len(m.requests) != 2 || !strings.Contains(m.requests[1], "We moved the ledger") ||
+				strings.Contains(m.requests[1], "belay:begin") {
 				t.Errorf("%d requests, and the second must quote the session without its preamble", len(m.requests))
 			}
 		})

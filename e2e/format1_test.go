@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"cmp"
 	"compress/gzip"
 	"fmt"
 	"io"
@@ -30,7 +29,8 @@ func TestFormatOneStillOpens(t *testing.T) {
 	for _, from := range []string{"log", "store"} {
 		p.git("clone", "--quiet", "--branch", "main", "../origin.git", "../"+from)
 		clone := p
-		if clone.dir = filepath.Join(p.home, from); from == "log" {
+		clone.dir = filepath.Join(p.home, from)
+		if from == "log" {
 			clone.ok("init", "none")
 			clone.ok("sync")
 		} else {
@@ -39,7 +39,9 @@ func TestFormatOneStillOpens(t *testing.T) {
 			unpacked, err := gzip.NewReader(packed)
 			check(t, err)
 			data, err := io.ReadAll(unpacked)
-			check(t, cmp.Or(err, packed.Close(), fsx.Save(filepath.Join(clone.dir, ".git/belay/belay.db"), data)))
+			check(t, err)
+			check(t, packed.Close())
+			check(t, fsx.Save(filepath.Join(clone.dir, ".git/belay/belay.db"), data))
 		}
 		if got := clone.ok("doctor", "--strict").Data.StateDigest; got != digest {
 			t.Errorf("from the %s, the state is %s", from, got)

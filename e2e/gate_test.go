@@ -33,7 +33,8 @@ func TestCodexScenarios(t *testing.T) {
 	long(t)
 	t.Parallel()
 	scenarios, err := filepath.Glob(filepath.Join(shared(t, "codex-patches/scenarios"), "0*"))
-	if check(t, err); len(scenarios) < 23 {
+	check(t, err)
+	if len(scenarios) < 23 {
 		t.Fatalf("found %d scenarios", len(scenarios))
 	}
 	// Codex overwrites a file blindly in the first two, and applies half a patch in the third.
@@ -68,8 +69,16 @@ func TestCodexScenarios(t *testing.T) {
 func TestApplyThenRollbackRestoresAll(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	paths := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"a", "b.txt", "d/a", "d/e/f/g", "é/x y"}), 1, 5, rapid.ID)
-	content := rapid.OneOf(rapid.SliceOfN(rapid.Byte(), 0, 40), rapid.SampledFrom([][]byte{[]byte("\ufeffa\r\nb"), []byte("same")}))
+	paths := rapid.SliceOfNDistinct(
+		rapid.SampledFrom([]string{"a", "b.txt", "d/a", "d/e/f/g", "é/x y"}),
+		1,
+		5,
+		rapid.ID,
+	)
+	content := rapid.OneOf(
+		rapid.SliceOfN(rapid.Byte(), 0, 40),
+		rapid.SampledFrom([][]byte{[]byte("\ufeffa\r\nb"), []byte("same")}),
+	)
 	mode := rapid.SampledFrom([]os.FileMode{0o644, 0o755, 0o600, 0o444, 0o664})
 	round := 0
 	rapid.Check(t, func(r *rapid.T) {
@@ -88,7 +97,10 @@ func TestApplyThenRollbackRestoresAll(t *testing.T) {
 				if rapid.Bool().Draw(r, "chmod") {
 					f["mode"] = fmt.Sprintf("%04o", mode.Draw(r, "mode"))
 				}
-				if old, err := os.ReadFile(filepath.Join(p.dir, fmt.Sprint(round), path)); err == nil && rapid.Bool().Draw(r, "delete") {
+				if old, err := os.ReadFile(
+					filepath.Join(p.dir, fmt.Sprint(round), path),
+				); err == nil &&
+					rapid.Bool().Draw(r, "delete") {
 					f = args{"path": f["path"], "delete": true, "base": sum(string(old))}
 				} else if err == nil {
 					f["base"] = sum(string(old))
@@ -134,13 +146,25 @@ func TestManifestIsACanonicalStatement(t *testing.T) {
 	check(t, json.Unmarshal([]byte(written), &generic))
 	encoder := json.NewEncoder(&canonical)
 	encoder.SetEscapeHTML(false)
-	if check(t, encoder.Encode(generic)); written+"\n" != canonical.String() {
+	check(t, encoder.Encode(generic))
+	if written+"\n" != canonical.String() {
 		t.Errorf("not canonical:\n%s\n%s", written, &canonical)
 	}
-	inOrder(t, written, `{"_type":"https://in-toto.io/Statement/v1"`, `"agent":{"model":"small-1","name":"red","person":false}`, `"id":"no-secrets"`,
-		`"digest":"`+applied.Digest, `"id":"`+applied.ID, `"intent":"Ünïcode & <tags>"`, `"risk":"low"`, `"task":"`+task,
-		`"subject":[{"digest":{"sha256":"`+sum("private words")+`"},"name":"f"}]`)
-	if p.ok("export", "backup", "../log"); strings.Contains(written+p.read("../log"), "private words") {
+	inOrder(
+		t,
+		written,
+		`{"_type":"https://in-toto.io/Statement/v1"`,
+		`"agent":{"model":"small-1","name":"red","person":false}`,
+		`"id":"no-secrets"`,
+		`"digest":"`+applied.Digest,
+		`"id":"`+applied.ID,
+		`"intent":"Ünïcode & <tags>"`,
+		`"risk":"low"`,
+		`"task":"`+task,
+		`"subject":[{"digest":{"sha256":"`+sum("private words")+`"},"name":"f"}]`,
+	)
+	p.ok("export", "backup", "../log")
+	if strings.Contains(written+p.read("../log"), "private words") {
 		t.Error("a file's content is in the manifest or the log")
 	}
 }
@@ -166,7 +190,8 @@ func TestSealNeverTouchesTheTree(t *testing.T) {
 	p.write("f", "new")
 	p.want(-1, p.faulty("BELAY_KILL_AT=committed").run("change", "seal"))
 	p.write("f", "old")
-	if p.healthy(); p.read("f") != "old" {
+	p.healthy()
+	if p.read("f") != "old" {
 		t.Error("recovery wrote the sealed version over a later edit")
 	}
 }
@@ -186,7 +211,8 @@ func TestGuardsHoldNoLockAndPassOnlyWhatLands(t *testing.T) {
 	eventually(t, "the guard", func() bool { return exists(log) })
 	p.want(0, p.as("blue").apply(file{Path: "f", Edits: []edit{{"b", "B"}}}))
 	p.write("../resume", "")
-	if p.want(0, <-done); p.read("../log") != "A b\nA B\n" || p.read("f") != "A B\n" {
+	p.want(0, <-done)
+	if p.read("../log") != "A b\nA B\n" || p.read("f") != "A B\n" {
 		t.Errorf("the guard saw %q, and the file holds %q", p.read("../log"), p.read("f"))
 	}
 }

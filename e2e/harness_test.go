@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,7 +15,12 @@ import (
 func busyProject(t *testing.T, init ...string) project {
 	p := newProject(t)
 	p.ok(append([]string{"init"}, init...)...)
-	p.write(".belay/config.toml", p.read(".belay/config.toml")+"[[check]]\nid = \"needs-migration\"\nkind = \"companion\"\nwhen = \"schema.sql\"\nexpect = \"migration.sql\"\n")
+	p.write(
+		".belay/config.toml",
+		p.read(
+			".belay/config.toml",
+		)+"[[check]]\nid = \"needs-migration\"\nkind = \"companion\"\nwhen = \"schema.sql\"\nexpect = \"migration.sql\"\n",
+	)
 	for _, name := range []string{"leased.txt", "mine.txt", "shared.txt"} {
 		p.write(name, "one\n")
 	}
@@ -32,15 +36,19 @@ func TestHarnessIsBriefedAndStopped(t *testing.T) {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
 			p := busyProject(t, d.name)
-			s := d.run(p,
+			s := d.run(
+				p,
 				d.call("start", args{"next": true}),
 				d.read(p.path("leased.txt")),
 				d.edit(p.path("leased.txt"), "one", "two"),
 				d.shell("echo two > leased.txt"),
-				d.read(p.path("mine.txt")).after(func() { p.ok("remember", "--kind", "trap", "The gate swings inwards", "--paths", "mine.txt") }),
+				d.read(p.path("mine.txt")).
+					after(func() { p.ok("remember", "--kind", "trap", "The gate swings inwards", "--paths", "mine.txt") }),
 				// Its server took this lease, so its hook and its shell must be the same agent.
 				d.edit(p.path("mine.txt"), "one", "two"),
-				d.shell("belay lease take mine.txt && belay task comment $(belay record find --status in_progress | cut -c1-8) Halfway"),
+				d.shell(
+					"belay lease take mine.txt && belay task comment $(belay record find --status in_progress | cut -c1-8) Halfway",
+				),
 				d.write(p.path("schema.sql"), "create\n"),
 				move{},
 			)
@@ -56,7 +64,13 @@ func TestHarnessIsBriefedAndStopped(t *testing.T) {
 			if d.name != "opencode" { // whose headless run ends before a plugin can speak
 				s.learnt(9, "needs-migration")
 			}
-			if handoffs := p.ok("record", "find", "--kind", "handoff"); handoffs.Data.Total != 1 || p.ok("task", "ready").Data.Total != 1 {
+			if handoffs := p.ok(
+				"record",
+				"find",
+				"--kind",
+				"handoff",
+			); handoffs.Data.Total != 1 ||
+				p.ok("task", "ready").Data.Total != 1 {
 				t.Errorf("the task was not handed back at the session's end: %s", handoffs.raw)
 			}
 			if r := p.ok("doctor", "--strict"); strings.Contains(r.whole, "unverified") {
@@ -71,13 +85,15 @@ func TestHarnessesCollide(t *testing.T) {
 	p := busyProject(t, "claude", "codex")
 	shared := p.path("shared.txt")
 	var first, second session
-	s := claudeCode.run(p,
+	s := claudeCode.run(
+		p,
 		claudeCode.read(shared),
 		// Claude Code guards its own Write against stale reads, but not its shell.
 		claudeCode.shell("printf 'one\\nclaude\\n' > shared.txt").after(func() {
 			first = codexCLI.run(p, codexCLI.read(shared), codexCLI.write(shared, "one\nfrom-codex\n"))
 		}),
-		claudeCode.call("lease_take", args{"paths": []string{"shared.txt"}}).after(func() { p.holds("shared.txt", "one\nfrom-codex\n") }),
+		claudeCode.call("lease_take", args{"paths": []string{"shared.txt"}}).
+			after(func() { p.holds("shared.txt", "one\nfrom-codex\n") }),
 		claudeCode.shell("printf 'one\\nfrom-codex\\nclaude\\n' > shared.txt"),
 		move{before: func() {
 			second = codexCLI.run(p, codexCLI.edit(shared, "one", "lost"), codexCLI.shell("git reset --hard"))
@@ -222,7 +238,13 @@ func TestHarnessIsBriefedAgainAfterCompaction(t *testing.T) {
 
 func TestHarnessTakesUserSettingsAndPlugins(t *testing.T) {
 	protects := func(p project, d driver) session {
-		s := d.run(p, d.call("start", args{"next": true}), d.read(p.path("mine.txt")), d.edit(p.path("mine.txt"), "one", "two"), d.shell("rm leased.txt"))
+		s := d.run(
+			p,
+			d.call("start", args{"next": true}),
+			d.read(p.path("mine.txt")),
+			d.edit(p.path("mine.txt"), "one", "two"),
+			d.shell("rm leased.txt"),
+		)
 		s.learnt(0, "Ports start at 9090")
 		s.learnt(0, "belay-remember")
 		s.learnt(4, "leased.txt: is leased by rival")
@@ -249,7 +271,9 @@ func TestHarnessTakesUserSettingsAndPlugins(t *testing.T) {
 				protects(p, d)
 				return
 			}
-			d.mcp, d.args = "mcp__plugin_belay_belay__", append([]string{"-p", "/belay:decide on a port"}, d.args[2:]...)
+			d.mcp, d.args = "mcp__plugin_belay_belay__", append(
+				[]string{"-p", "/belay:decide on a port"},
+				d.args[2:]...)
 			protects(p, d).learnt(0, "Record only what was really decided")
 		})
 	}
@@ -280,18 +304,52 @@ args = ["--sandbox", "danger-full-access"] # its own cannot start inside the tes
 			p.commit()
 			p.ok("remember", "--kind", "decision", "Greetings are lower case")
 			task := p.ok("task", "add", "Write a greeting").Data.ID
-			p, writing := author.scripted(p, author.shell("echo hello > hello.txt"), author.call("finish", args{"summary": "It greets", "done": true}))
-			p, reading := reviewer.scripted(p, reviewer.shell("cat hello.txt | tr a-z A-Z"),
-				reviewer.call("do", args{"action": "task.review", "input": args{"id": task, "verdict": "pass", "note": "Reads well", "reason": "The models are scripted"}}))
+			p, writing := author.scripted(
+				p,
+				author.shell("echo hello > hello.txt"),
+				author.call("finish", args{"summary": "It greets", "done": true}),
+			)
+			p, reading := reviewer.scripted(
+				p,
+				reviewer.shell("cat hello.txt | tr a-z A-Z"),
+				reviewer.call(
+					"do",
+					args{
+						"action": "task.review",
+						"input": args{
+							"id":      task,
+							"verdict": "pass",
+							"note":    "Reads well",
+							"reason":  "The models are scripted",
+						},
+					},
+				),
+			)
 
-			r := p.run("dispatch", "run", task, "--to", author.name, "--review-by", reviewer.name, "--reason", "The models are scripted", "--timeout", "2m")
+			r := p.run(
+				"dispatch",
+				"run",
+				task,
+				"--to",
+				author.name,
+				"--review-by",
+				reviewer.name,
+				"--reason",
+				"The models are scripted",
+				"--timeout",
+				"2m",
+			)
 			if !r.OK || strings.Count(r.whole, `"input_tokens":300`) != 2 {
 				t.Fatalf("%s\n%s", r.whole, p.ok("dispatch", "show", task).whole)
 			}
 			session{p, author.name, writing.requests}.learnt(0, "Greetings are lower case")
 			session{p, reviewer.name, reading.requests}.learnt(0, "It greets")
 			session{p, reviewer.name, reading.requests}.learnt(1, "HELLO")
-			p.says(p.ok("task", "review", task).whole, `"status":"passed","by":"`+reviewer.name+"-", `"authors":["`+author.name+"-")
+			p.says(
+				p.ok("task", "review", task).whole,
+				`"status":"passed","by":"`+reviewer.name+"-",
+				`"authors":["`+author.name+"-",
+			)
 			p.ok("dispatch", "land", "--accept")
 			p.holds("hello.txt", "hello\n")
 		})
@@ -304,9 +362,21 @@ func TestHarnessConformanceOverHTTP(t *testing.T) {
 	// The other scenarios need tools of the suite's own.
 	for _, scenario := range []string{"server-initialize", "ping", "logging-set-level", "completion-complete", "tools-list", "resources-list", "prompts-list", "server-sse-multiple-streams", "dns-rebinding-protection"} {
 		node, err := exec.LookPath("node")
-		loader, absErr := filepath.Abs("harnesses/node20.mjs")
-		check(t, cmp.Or(err, absErr))
-		cmd := exec.Command(node, "--no-warnings", "--loader", loader, filepath.Join(os.Getenv("BELAY_HARNESSES"), "node_modules/.bin/conformance"), "server", "--url", s.url+"/mcp", "--scenario", scenario)
+		check(t, err)
+		loader, err := filepath.Abs("harnesses/node20.mjs")
+		check(t, err)
+		cmd := exec.Command(
+			node,
+			"--no-warnings",
+			"--loader",
+			loader,
+			filepath.Join(os.Getenv("BELAY_HARNESSES"), "node_modules/.bin/conformance"),
+			"server",
+			"--url",
+			s.url+"/mcp",
+			"--scenario",
+			scenario,
+		)
 		cmd.Dir, cmd.Env = p.home, p.env
 		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), " 0 failed") {
 			t.Errorf("%s: %v\n%s", scenario, err, out)
@@ -320,12 +390,19 @@ func TestHarnessesGetTheirRolesSkillsAndTools(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
 			p.configure("[[worker]]\nname = 'codex'\nharness = 'codex'\nargs = ['--sandbox', 'danger-full-access']\n")
-			p.write(".belay/recipes/one.toml", "name = 'one'\n[[phase]]\nname = 'build'\ntask = 'Build'\nrole = 'implementer'\ntimeout = '1m'\ndone_when = { gate = true }")
+			p.write(
+				".belay/recipes/one.toml",
+				"name = 'one'\n[[phase]]\nname = 'build'\ntask = 'Build'\nrole = 'implementer'\ntimeout = '1m'\ndone_when = { gate = true }",
+			)
 			p.ok("trust", "--yes")
 			p.commit()
 			done := p.ok("task", "add", "Count the zebras", "--body", "There are eleven").Data.ID
 			p.ok("task", "done", done)
-			p, model := d.scripted(p, d.call("record_get", args{"id": done}), d.shell("cp .belay-run/skills/test-first/SKILL.md seen.md"))
+			p, model := d.scripted(
+				p,
+				d.call("record_get", args{"id": done}),
+				d.shell("cp .belay-run/skills/test-first/SKILL.md seen.md"),
+			)
 			if r := p.run("mission", "run", "one", "Greet", "--to", d.name); !r.OK {
 				t.Fatal(r.whole)
 			}

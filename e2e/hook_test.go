@@ -14,7 +14,13 @@ func TestHookDeniesLeasedPaths(t *testing.T) {
 	p.ok("task", "add", "Mend the fence", "--paths", "a.txt,src")
 	red.ok("start", "--next")
 	check(t, os.Symlink("a.txt", p.path("link")))
-	p.says(blue.edits("a.txt", "one", "1").refusal, "a.txt: is leased by "+red.name(), "Mend the fence", "until", "Work on other files")
+	p.says(
+		blue.edits("a.txt", "one", "1").refusal,
+		"a.txt: is leased by "+red.name(),
+		"Mend the fence",
+		"until",
+		"Work on other files",
+	)
 	p.says(blue.writes("src/new/d.txt", "x").refusal, "src/new/d.txt: is leased")
 	p.says(blue.writes("link", "x").refusal, "a.txt: is leased")
 	for _, command := range []string{
@@ -131,7 +137,13 @@ func TestHookNeverTakesAnAgentsImportForFormatting(t *testing.T) {
 	t.Run("read between its commit and its rename", func(t *testing.T) {
 		p, red, _ := twoAgents(t)
 		p.write("m.py", source)
-		read, flag := args{"tool_name": "Read", "tool_input": args{"file_path": p.path("m.py")}, "tool_use_id": "1"}, p.path("../paused")
+		read, flag := args{
+			"tool_name":   "Read",
+			"tool_input":  args{"file_path": p.path("m.py")},
+			"tool_use_id": "1",
+		}, p.path(
+			"../paused",
+		)
 		red.on("PreToolUse", read)
 		slow, noted := red, make(chan answer, 1)
 		slow.project = red.faulty("BELAY_PAUSE_AT=hook", "BELAY_PAUSE_FILE="+flag)
@@ -169,7 +181,11 @@ func TestHookReservesAPathForOneWriter(t *testing.T) {
 	if allowed.Load() != 1 {
 		t.Errorf("%d agents were allowed to write one file", allowed.Load())
 	}
-	call := args{"tool_name": "Write", "tool_input": args{"file_path": p.path("a.txt"), "content": "red\n"}, "tool_use_id": "1"}
+	call := args{
+		"tool_name":   "Write",
+		"tool_input":  args{"file_path": p.path("a.txt"), "content": "red\n"},
+		"tool_use_id": "1",
+	}
 	p.quiet(red.on("PreToolUse", call))
 	p.quiet(red.on("PreToolUse", call))
 	p.says(blue.edits("a.txt", "one", "1").refusal, "being written by "+red.name(), "30s at most")
@@ -191,7 +207,15 @@ func TestHookReservesAPathForOneWriter(t *testing.T) {
 func TestHookReservesInEveryWorktreeOfACall(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	side := p.worktree("side")
-	p.quiet(red.on("PreToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "echo x > here.txt; echo x > " + side.path("there.txt")}}))
+	p.quiet(
+		red.on(
+			"PreToolUse",
+			args{
+				"tool_name":  "Bash",
+				"tool_input": args{"command": "echo x > here.txt; echo x > " + side.path("there.txt")},
+			},
+		),
+	)
 	p.says(blue.writes("here.txt", "blue").refusal, "being written by "+red.name())
 	p.says(side.session("green").writes("there.txt", "green").refusal, "being written by "+red.name())
 	red.on("UserPromptSubmit", nil)
@@ -264,7 +288,8 @@ command = ["false"]
 		"path_deny": red.writes("vendor/x", "x"), "no-env-files": red.runs("echo A=1 > .env"), "parses": red.writes("x.json", "{"),
 		"no-secrets": red.edits("a.txt", "one", key), "credential": red.runs("cat >> a.txt <<EOF\n" + key + "\nEOF"),
 	} {
-		if p.says(a.refusal, name); strings.Contains(a.refusal, key) {
+		p.says(a.refusal, name)
+		if strings.Contains(a.refusal, key) {
 			t.Errorf("the refusal repeats the key: %s", a.refusal)
 		}
 	}
@@ -300,7 +325,8 @@ func TestHookDeliversNotesAndMailOnce(t *testing.T) {
 	p.quiet(red.runs("true"))
 	blue.want(4, blue.run("mail", "ack", id))
 	p.says(red.ok("mail", "inbox").raw, id)
-	if red.ok("mail", "ack", id); red.ok("mail", "inbox").Data.Total != 0 {
+	red.ok("mail", "ack", id)
+	if red.ok("mail", "inbox").Data.Total != 0 {
 		t.Error("the message is still in the inbox")
 	}
 	p.says(blue.want(3, blue.run("mail", "send", red.name()+"x", "Hello")).Error.Message, "did you mean "+red.name())
@@ -312,7 +338,8 @@ func TestHookRenewsAndThenReleases(t *testing.T) {
 	red.ok("start", "--next")
 	red.ok("lease", "take", "a.txt", "--ttl", "50s")
 	taken := p.ok("lease", "list").Data.Items[0].ExpiresAt
-	if red.edits("a.txt", "one", "1"); !p.ok("lease", "list").Data.Items[0].ExpiresAt.After(taken) {
+	red.edits("a.txt", "one", "1")
+	if !p.ok("lease", "list").Data.Items[0].ExpiresAt.After(taken) {
 		t.Error("the edit did not renew the lease")
 	}
 	p.says(p.ok("status").raw, red.name(), "Mend the fence", `"leases":["a.txt"],"edited":["a.txt"]`)
@@ -322,7 +349,16 @@ func TestHookRenewsAndThenReleases(t *testing.T) {
 		red.on("SessionEnd", nil)
 		blue.on("SessionEnd", nil)
 	}
-	if leases, handoffs := p.ok("lease", "list").Data.Total, p.ok("record", "find", "--kind", "handoff").Data.Total; leases != 0 || handoffs != 1 {
+	if leases, handoffs := p.ok(
+		"lease",
+		"list",
+	).Data.Total, p.ok(
+		"record",
+		"find",
+		"--kind",
+		"handoff",
+	).Data.Total; leases != 0 ||
+		handoffs != 1 {
 		t.Errorf("%d leases and %d handoffs are left", leases, handoffs)
 	}
 	p.says(p.ok("status").raw, `"total":0`)
@@ -351,7 +387,10 @@ func TestDriftIsReportedAtTheNextCallAndAtFinish(t *testing.T) {
 
 	p.says(blue.writes("b.txt", "anyway\n").refusal, holder)
 	p.write("b.txt", "anyway\n")
-	p.says(strings.Join(red.ok("task", "ready").Warnings, "\n"), "b.txt, which you lease, was changed during a call of "+writer)
+	p.says(
+		strings.Join(red.ok("task", "ready").Warnings, "\n"),
+		"b.txt, which you lease, was changed during a call of "+writer,
+	)
 
 	p.write("src/c.txt", "no hook saw this\n")
 	p.says(red.on("UserPromptSubmit", nil).context, "src/c.txt, which you lease, was changed outside")
@@ -387,8 +426,12 @@ func TestOneIdentityAcrossHooksServerAndShell(t *testing.T) {
 	whoami := args{"action": "whoami"}
 	helper := red.subagent("helper")
 	helperName := callAs(helper, whoami).Data.Name
-	stamped := helper.on("PreToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "cd . && belay whoami | cat"}}).command
-	if p.says(helper.sh(stamped), helperName); helperName == name || callAs(red, whoami).Data.Name != name {
+	stamped := helper.on(
+		"PreToolUse",
+		args{"tool_name": "Bash", "tool_input": args{"command": "cd . && belay whoami | cat"}},
+	).command
+	p.says(helper.sh(stamped), helperName)
+	if helperName == name || callAs(red, whoami).Data.Name != name {
 		t.Errorf("the session is %s, and its subagent %s", name, helperName)
 	}
 	callAs(helper, args{"action": "lease.take", "input": args{"paths": []string{"b.txt"}}})

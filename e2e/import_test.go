@@ -23,7 +23,8 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 	beads := map[string]bead{}
 	for line := range strings.Lines(string(data)) {
 		var b bead
-		if check(t, json.Unmarshal([]byte(line), &b)); b.Status != "tombstone" {
+		check(t, json.Unmarshal([]byte(line), &b))
+		if b.Status != "tombstone" {
 			beads[b.ID] = b
 		}
 	}
@@ -69,11 +70,13 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 	fromLines.says(fromLines.ok("import", "jsonl", p.path("../first.jsonl")).raw, `"created":271`, `"warnings":[]`)
 	fromLines.ok("export", "jsonl", "../second.jsonl")
 	sorted := func(file string) []string { return slices.Sorted(strings.Lines(file)) }
-	if !slices.Equal(sorted(fromLines.read("../second.jsonl")), sorted(p.read("../first.jsonl"))) || !slices.Equal(readyIn(fromLines), want) {
+	if !slices.Equal(sorted(fromLines.read("../second.jsonl")), sorted(p.read("../first.jsonl"))) ||
+		!slices.Equal(readyIn(fromLines), want) {
 		t.Error("the lines changed on their way")
 	}
 	p.ok("export", "backup", "../backup")
-	if fromBackup.says(fromBackup.ok("import", "backup", p.path("../backup")).raw, `"created":271`); fromBackup.digest() != p.digest() {
+	fromBackup.says(fromBackup.ok("import", "backup", p.path("../backup")).raw, `"created":271`)
+	if fromBackup.digest() != p.digest() {
 		t.Error("the backup gives another state")
 	}
 }
@@ -81,6 +84,15 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 func TestMADRImports(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.says(p.ok("import", "adr", shared(t, "madr/docs/decisions")).raw, `"created":19`, `"skipped_total":2`, `"warnings":[]`)
-	p.says(p.ok("record", "find", "--status=proposed").raw, `"total":1`, "Write Own MADR Tooling") // another has that status only in an example
+	p.says(
+		p.ok("import", "adr", shared(t, "madr/docs/decisions")).raw,
+		`"created":19`,
+		`"skipped_total":2`,
+		`"warnings":[]`,
+	)
+	p.says(
+		p.ok("record", "find", "--status=proposed").raw,
+		`"total":1`,
+		"Write Own MADR Tooling",
+	) // another has that status only in an example
 }

@@ -15,7 +15,14 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	p := newProject(t)
 	const mebibyte = 1 << 20
 	body := strings.Repeat("word ", mebibyte)[:mebibyte]
-	if id := p.want(0, p.call(args{"title": "At the limit", "body": body}, "remember")).Data.ID; p.ok("record", "get", id).Data.Body != body {
+	if id := p.want(
+		0,
+		p.call(args{"title": "At the limit", "body": body}, "remember"),
+	).Data.ID; p.ok(
+		"record",
+		"get",
+		id,
+	).Data.Body != body {
 		t.Error("a body at the limit did not come back whole")
 	}
 	many := make([]file, 10_001)
@@ -49,7 +56,18 @@ func TestRepliesStayWithinBudget(t *testing.T) {
 	kinds := []string{"task", "decision", "constraint", "trap", "handoff"}
 	for i := range 10_000 {
 		title := fmt.Sprintf("Größe %d of the cache %s", i, strings.Repeat("é", i%200))
-		fmt.Fprintf(&lines, "%s\n", encode(args{"kind": kinds[i%len(kinds)], "title": title, "body": strings.Repeat("cache ", i%100), "paths": []string{"src"}}))
+		fmt.Fprintf(
+			&lines,
+			"%s\n",
+			encode(
+				args{
+					"kind":  kinds[i%len(kinds)],
+					"title": title,
+					"body":  strings.Repeat("cache ", i%100),
+					"paths": []string{"src"},
+				},
+			),
+		)
 	}
 	p.write("seed.jsonl", lines.String())
 	if created := p.ok("import", "jsonl", "seed.jsonl").Data.Created; created != 10_000 {
@@ -111,7 +129,8 @@ func inOrder(t *testing.T, out string, wanted ...string) {
 	rest := out
 	for _, want := range wanted {
 		var found bool
-		if _, rest, found = strings.Cut(rest, want); !found {
+		_, rest, found = strings.Cut(rest, want)
+		if !found {
 			t.Fatalf("%q is missing or out of order in:\n%s", want, out)
 		}
 	}

@@ -28,7 +28,13 @@ type outcome struct {
 var holds = porcupine.NondeterministicModel{
 	Partition: func(history []porcupine.Operation) (parts [][]porcupine.Operation) {
 		for _, thing := range []string{"task", "lease"} {
-			parts = append(parts, slices.DeleteFunc(slices.Clone(history), func(o porcupine.Operation) bool { return o.Input.(attempt).thing != thing }))
+			parts = append(
+				parts,
+				slices.DeleteFunc(
+					slices.Clone(history),
+					func(o porcupine.Operation) bool { return o.Input.(attempt).thing != thing },
+				),
+			)
 		}
 		return parts
 	},
@@ -54,8 +60,20 @@ func contend(t *testing.T, clones []project, midway func()) {
 	const agents, calls = 6, 30
 	task := clones[0].ok("task", "add", "Contested").Data.ID
 	commands := map[attempt][]string{
-		{"task", "take", ""}: {"task", "claim", task}, {"task", "release", ""}: {"task", "release", task}, {"task", "look", ""}: {"record", "get", task},
-		{"lease", "take", ""}: {"lease", "take", "src"}, {"lease", "release", ""}: {"lease", "release", "src"}, {"lease", "look", ""}: {"lease", "list"},
+		{"task", "take", ""}: {
+			"task",
+			"claim",
+			task,
+		},
+		{"task", "release", ""}: {"task", "release", task},
+		{"task", "look", ""}:    {"record", "get", task},
+		{"lease", "take", ""}: {
+			"lease",
+			"take",
+			"src",
+		},
+		{"lease", "release", ""}: {"lease", "release", "src"},
+		{"lease", "look", ""}:    {"lease", "list"},
 	}
 	var (
 		mu      sync.Mutex
@@ -66,7 +84,10 @@ func contend(t *testing.T, clones []project, midway func()) {
 	race(agents, func(client int) {
 		random := rand.New(rand.NewPCG(uint64(client), 7))
 		for made := 0; made < calls && time.Since(began) < 2*time.Minute; {
-			in := attempt{thing: []string{"task", "lease"}[random.IntN(2)], verb: []string{"take", "take", "release", "release", "look"}[random.IntN(5)]}
+			in := attempt{
+				thing: []string{"task", "lease"}[random.IntN(2)],
+				verb:  []string{"take", "take", "release", "release", "look"}[random.IntN(5)],
+			}
 			name := fmt.Sprint(in.thing, client) // one agent's lease would end with its claim
 			op := porcupine.Operation{ClientId: client, Call: int64(time.Since(began))}
 			r := clones[client%len(clones)].as(name).run(commands[in]...)
@@ -76,7 +97,8 @@ func contend(t *testing.T, clones []project, midway func()) {
 			} else if len(r.Data.Items) > 0 {
 				out.holder = r.Data.Items[0].Agent
 			}
-			if in.agent, op.Return = name, int64(time.Since(began)); r.Error.Code == "unreachable" { // which promises that nothing was written
+			in.agent, op.Return = name, int64(time.Since(began))
+			if r.Error.Code == "unreachable" { // which promises that nothing was written
 				continue
 			} else if !out.known {
 				if r.Error.Code != "outcome_unknown" {
@@ -99,7 +121,15 @@ func contend(t *testing.T, clones []project, midway func()) {
 	// The checker can fail: nobody is granted what another holds.
 	for _, agent := range []string{"one", "two"} {
 		now := int64(time.Since(began))
-		history = append(history, porcupine.Operation{Input: attempt{"lease", "take", agent}, Output: outcome{known: true, granted: true}, Call: now, Return: now})
+		history = append(
+			history,
+			porcupine.Operation{
+				Input:  attempt{"lease", "take", agent},
+				Output: outcome{known: true, granted: true},
+				Call:   now,
+				Return: now,
+			},
+		)
 	}
 	if porcupine.CheckOperations(holds.ToModel(), history) {
 		t.Error("the model allows two holders")
@@ -115,7 +145,8 @@ func TestClaimsAndLeasesAreLinearizable(t *testing.T) {
 	t.Run("postgres", func(t *testing.T) {
 		s := pgtest.Own(t)
 		contend(t, newProject(t, on(s.URL)).clones("one", "two"), func() {
-			if s.Crash(); s.Start() != nil {
+			s.Crash()
+			if s.Start() != nil {
 				t.Error("the server did not come back")
 			}
 		})

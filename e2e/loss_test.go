@@ -16,7 +16,8 @@ const (
 
 // insists runs a command, and repeats it if it is denied. It returns the denial, and what came of the run.
 func (a hooked) insists(command string) (denial string, last answer) {
-	if last = a.runs(command); last.refusal == "" {
+	last = a.runs(command)
+	if last.refusal == "" {
 		return "", last
 	}
 	return last.refusal, a.allowed(a.runs(command))
@@ -70,7 +71,11 @@ func TestWhateverDestroysALineIsToldAndRestored(t *testing.T) {
 				t.Errorf("the denial is %q", denial)
 			}
 			id := p.lossIn(last.context, "src/c.txt", red.name())
-			if told := p.lossIn(red.reads("b.txt").context, "your uncommitted work in src/c.txt", blue.name()); told != id {
+			if told := p.lossIn(
+				red.reads("b.txt").context,
+				"your uncommitted work in src/c.txt",
+				blue.name(),
+			); told != id {
 				t.Errorf("the two are told of the steps %s and %s", id, told)
 			}
 			p.quiet(red.reads("b.txt"))
@@ -159,7 +164,15 @@ func TestARemovedWorktreeComesBack(t *testing.T) {
 				t.Errorf("the denial is %q", denial)
 			}
 			p.ok("restore", p.lossIn(last.context, "a.txt", "notes.txt", owner))
-			if after := red.snapshot(); strings.ReplaceAll(after, " 100", " ") != strings.ReplaceAll(before, " 100", " ") {
+			if after := red.snapshot(); strings.ReplaceAll(
+				after,
+				" 100",
+				" ",
+			) != strings.ReplaceAll(
+				before,
+				" 100",
+				" ",
+			) {
 				t.Errorf("the worktree was\n%s\nand is\n%s", before, after)
 			}
 			p.says(red.git("branch", "--show-current"), "lane")
@@ -218,7 +231,16 @@ func TestLocalFilesComeBackAndAreNeverShown(t *testing.T) {
 		p.write(path, "WORD="+value+"\n")
 		denial, last := blue.insists(command)
 		id := p.lossIn(last.context, path)
-		said += denial + last.context + p.ok("timeline", "show", id).whole + p.ok("status").whole + p.ok("restore", id).whole
+		said += denial + last.context + p.ok(
+			"timeline",
+			"show",
+			id,
+		).whole + p.ok(
+			"status",
+		).whole + p.ok(
+			"restore",
+			id,
+		).whole
 		p.holds(path, "WORD="+value+"\n")
 	}
 	blue.reads(".env")
@@ -228,7 +250,8 @@ func TestLocalFilesComeBackAndAreNeverShown(t *testing.T) {
 		said += p.ok("timeline", "show", s.ID).whole
 	}
 	p.ok("export", "backup", "../backup")
-	if said += p.read("../backup"); strings.Contains(said, value) {
+	said += p.read("../backup")
+	if strings.Contains(said, value) {
 		t.Errorf("a local file's content is shown: %s", said)
 	}
 }
@@ -296,7 +319,11 @@ func TestABackgroundCommandIsUnderWayUntilItsHarnessSaysSo(t *testing.T) {
 	task := p.ok("task", "add", "Mend the fence").Data.ID
 	red.ok("start", task)
 	red.edits("a.txt", "two\n", "two\nprecious line\n")
-	launch := args{"tool_name": "Bash", "tool_use_id": "1", "tool_input": args{"command": "./watch.sh", "run_in_background": true}}
+	launch := args{
+		"tool_name":   "Bash",
+		"tool_use_id": "1",
+		"tool_input":  args{"command": "./watch.sh", "run_in_background": true},
+	}
 	blue.on("PreToolUse", launch)
 	launch["tool_response"] = args{"backgroundTaskId": "job"}
 	blue.on("PostToolUse", launch)
@@ -312,7 +339,10 @@ func TestABackgroundCommandIsUnderWayUntilItsHarnessSaysSo(t *testing.T) {
 		t.Errorf("another's file was sealed: %s", sealed)
 	}
 
-	p.lossIn(blue.on("UserPromptSubmit", args{"prompt": "<task-notification>\n<task-id>job</task-id>"}).context, "a.txt")
+	p.lossIn(
+		blue.on("UserPromptSubmit", args{"prompt": "<task-notification>\n<task-id>job</task-id>"}).context,
+		"a.txt",
+	)
 	p.write("b.txt", "by hand\n")
 	if s := p.steps()[0]; s.Agent != "outside" {
 		t.Errorf("after the command's end, the step is %+v", s)
@@ -335,11 +365,18 @@ func TestEachStepSaysHowSureItsAuthorIs(t *testing.T) {
 	} {
 		p.ok("timeline")
 		do()
-		if s := p.steps()[0]; !strings.HasPrefix(fmt.Sprint(s.Certainty, " ", s.Agent, " ", s.Via), want) || len(s.Files) != 1 {
+		if s := p.steps()[0]; !strings.HasPrefix(fmt.Sprint(s.Certainty, " ", s.Agent, " ", s.Via), want) ||
+			len(s.Files) != 1 {
 			t.Errorf("the step is %+v, want %s", s, want)
 		}
 	}
-	if got := p.steps("--author", blue.name(), "one.txt", "gate.txt"); len(got) != 1 || len(p.steps("--since", "2999-01-01")) > 0 {
+	if got := p.steps(
+		"--author",
+		blue.name(),
+		"one.txt",
+		"gate.txt",
+	); len(got) != 1 ||
+		len(p.steps("--since", "2999-01-01")) > 0 {
 		t.Errorf("the filters give %+v", got)
 	}
 	p.want(3, p.run("restore", "0123456789"))
@@ -357,7 +394,11 @@ func TestEveryDialectsCommandsAreSteps(t *testing.T) {
 	} {
 		send := func(event, command string) string {
 			return p.hook(harness, encode(args{
-				"hook_event_name": event, "session_id": "s", "cwd": p.dir, "tool_name": names[2], "tool_input": args{"command": command},
+				"hook_event_name": event,
+				"session_id":      "s",
+				"cwd":             p.dir,
+				"tool_name":       names[2],
+				"tool_input":      args{"command": command},
 			}))
 		}
 		red.writes("a.txt", precious)
@@ -416,10 +457,21 @@ func TestAReservationEndsWhateverTheClockSays(t *testing.T) {
 	if exec.Command("unshare", "--map-root-user", "--time", "true").Run() != nil {
 		t.Skip("there are no time namespaces")
 	}
-	call := args{"hook_event_name": "PreToolUse", "session_id": "red", "cwd": p.dir, "tool_name": "Write", "tool_input": args{"file_path": "a.txt", "content": "x"}}
+	call := args{
+		"hook_event_name": "PreToolUse",
+		"session_id":      "red",
+		"cwd":             p.dir,
+		"tool_name":       "Write",
+		"tool_input":      args{"file_path": "a.txt", "content": "x"},
+	}
 	p.write("../call.json", string(encode(call)))
 	for _, offset := range []time.Duration{24 * time.Hour, -31 * time.Second} {
-		p.sh(fmt.Sprintf("unshare --map-root-user --time --boottime=%d belay hook claude < ../call.json", int(offset.Seconds())))
+		p.sh(
+			fmt.Sprintf(
+				"unshare --map-root-user --time --boottime=%d belay hook claude < ../call.json",
+				int(offset.Seconds()),
+			),
+		)
 		p.allowed(blue.edits("a.txt", "o", "oo"))
 		red.reads("a.txt")
 	}
@@ -505,7 +557,9 @@ func TestARestoreInASandboxPointsToTheServer(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	red.edits("a.txt", "two", "precious")
 	id := p.lossIn(blue.runs(unnamed("git checkout a.txt")).context)
-	out := p.mounted(`mount --bind .git .git && mount -o remount,bind,ro .git && belay restore ` + id + ` --json; echo "exit $?"`)
+	out := p.mounted(
+		`mount --bind .git .git && mount -o remount,bind,ro .git && belay restore ` + id + ` --json; echo "exit $?"`,
+	)
 	inOrder(t, out, `"read_only"`, "MCP tool", "exit 1")
 	p.holds("a.txt", committedText)
 }

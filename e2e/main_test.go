@@ -45,7 +45,8 @@ func TestMain(m *testing.M) {
 }
 
 func build() (err error) {
-	if bin, err = os.MkdirTemp("", "belay-bin-"); err != nil {
+	bin, err = os.MkdirTemp("", "belay-bin-")
+	if err != nil {
 		return err
 	}
 	for name, tags := range map[string]string{"belay": "", "belay-failpoints": "failpoints"} {
@@ -53,7 +54,8 @@ func build() (err error) {
 		if runtime.GOOS == "linux" && !racing() { // as make builds it
 			flags, tags = flags+" -extldflags -static", tags+",netgo,osusergo"
 		}
-		out, err := exec.Command("go", "build", fmt.Sprint("-race=", racing()), flags, "-tags="+tags, "-o", filepath.Join(bin, name), "../cmd/belay").CombinedOutput()
+		out, err := exec.Command("go", "build", fmt.Sprint("-race=", racing()), flags, "-tags="+tags, "-o", filepath.Join(bin, name), "../cmd/belay").
+			CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("go build: %w\n%s", err, out)
 		}
@@ -100,8 +102,13 @@ func long(t *testing.T) {
 // environment is all that a process under test is given.
 func environment(home string) []string {
 	return []string{
-		"PATH=" + bin + ":/usr/bin:/bin", "HOME=" + home, "TMPDIR=" + home, "TZ=UTC", "GORACE=halt_on_error=1 atexit_sleep_ms=0",
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + filepath.Join(home, ".gitconfig"),
+		"PATH=" + bin + ":/usr/bin:/bin",
+		"HOME=" + home,
+		"TMPDIR=" + home,
+		"TZ=UTC",
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CONFIG_GLOBAL=" + filepath.Join(home, ".gitconfig"),
 	}
 }
 
@@ -120,8 +127,17 @@ func newProject(t *testing.T, env ...string) project {
 	t.Helper()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
-	p := project{t: t, home: home, dir: filepath.Join(home, "repo"), program: "belay", env: slices.Concat(environment(home), database(t), env)}
-	check(t, errors.Join(os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600), os.Mkdir(p.dir, 0o777)))
+	p := project{
+		t:       t,
+		home:    home,
+		dir:     filepath.Join(home, "repo"),
+		program: "belay",
+		env:     slices.Concat(environment(home), database(t), env),
+	}
+	check(
+		t,
+		errors.Join(os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600), os.Mkdir(p.dir, 0o777)),
+	)
 	p.git("init", "--quiet")
 	p.ok("init")
 	return p
@@ -236,7 +252,8 @@ func (p project) call(input any, args ...string) reply {
 		return reply{exit: -1}
 	}
 	r := decode(p.t, out)
-	if r.exit = cmd.ProcessState.ExitCode(); stderr.Len() > 0 || r.OK != (r.exit == 0) {
+	r.exit = cmd.ProcessState.ExitCode()
+	if stderr.Len() > 0 || r.OK != (r.exit == 0) {
 		p.t.Errorf("belay %v: exit %d, stderr %q, reply %s", args, r.exit, &stderr, r.raw)
 	}
 	return r

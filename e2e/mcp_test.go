@@ -34,7 +34,8 @@ func (p project) serve(flags ...string) client {
 	p.t.Helper()
 	cmd := p.command(append([]string{"mcp"}, flags...)...)
 	cmd.Stderr = os.Stderr
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil).Connect(p.t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil).
+		Connect(p.t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
 	check(p.t, err)
 	p.t.Cleanup(func() { check(p.t, session.Close()) })
 	return client{ClientSession: session, t: p.t, pid: cmd.Process.Pid}
@@ -42,7 +43,10 @@ func (p project) serve(flags ...string) client {
 
 func (c client) call(tool string, arguments args) reply {
 	c.t.Helper()
-	result, err := c.CallTool(c.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: arguments, Meta: maps.Clone(c.meta)})
+	result, err := c.CallTool(
+		c.t.Context(),
+		&sdk.CallToolParams{Name: tool, Arguments: arguments, Meta: maps.Clone(c.meta)},
+	)
 	if err != nil || len(result.Content) != 1 || result.StructuredContent != nil {
 		c.t.Errorf("%s should give one text block: %v, %+v", tool, err, result)
 		return reply{}
@@ -90,7 +94,10 @@ func TestMCPRunsTheWholeLoop(t *testing.T) {
 	blue.gives(fault.Leased, "change_apply", hello)
 	blue.gives(fault.Claimed, "do", args{"action": "task.done", "input": args{"id": first}})
 	red.ok("change_apply", hello)
-	note := red.ok("remember", args{"title": "Greetings are lower case", "kind": "decision", "paths": []string{"hello.txt"}}).Data.ID
+	note := red.ok(
+		"remember",
+		args{"title": "Greetings are lower case", "kind": "decision", "paths": []string{"hello.txt"}},
+	).Data.ID
 	red.ok("finish", args{"summary": "It greets.", "done": true})
 
 	if brief := blue.ok("start", args{"next": true}).Data.Brief; !strings.Contains(brief, "Greetings are lower case") {
@@ -111,7 +118,14 @@ func TestMCPRunsTheWholeLoop(t *testing.T) {
 	if r := blue.gives(fault.Invalid, "task_add", args{"titel": "x", "priority": "high"}); len(r.Error.Issues) != 3 {
 		t.Errorf("want three faults at once: %s", r.raw)
 	}
-	if r := blue.gives(fault.Invalid, "do", args{"action": "task.don"}); !strings.Contains(r.raw, "did you mean task.done") {
+	if r := blue.gives(
+		fault.Invalid,
+		"do",
+		args{"action": "task.don"},
+	); !strings.Contains(
+		r.raw,
+		"did you mean task.done",
+	) {
 		t.Errorf("no suggestion: %s", r.raw)
 	}
 	blue.gives(fault.Refused, "do", args{"action": "lease.break", "input": args{"paths": []string{"."}}})
@@ -127,7 +141,11 @@ func TestMCPDefaultListIsSmall(t *testing.T) {
 		t.Errorf("%d tools in %d bytes", len(tools), size)
 	}
 	for name, readOnly := range map[string]bool{"start": false, "remember": false, "search": true, "change_apply": false, "finish": false, "do": false, "describe": true} {
-		if i := slices.IndexFunc(tools, func(tool *sdk.Tool) bool { return tool.Name == name }); i < 0 || tools[i].Annotations.ReadOnlyHint != readOnly {
+		if i := slices.IndexFunc(
+			tools,
+			func(tool *sdk.Tool) bool { return tool.Name == name },
+		); i < 0 ||
+			tools[i].Annotations.ReadOnlyHint != readOnly {
 			t.Errorf("%s is missing, or wrongly annotated", name)
 		}
 	}
@@ -166,7 +184,10 @@ func TestEveryActionReachesEverySurface(t *testing.T) {
 	// These make a harness drop a tool, or all of them.
 	unportable := regexp.MustCompile(`"(oneOf|anyOf|\$ref)"|"type":\[|"(items|additionalProperties)":true`)
 	for _, tool := range tools {
-		if s := encode(tool.InputSchema); unportable.Match(s) || !bytes.HasSuffix(s, []byte(`"type":"object"}`)) || tool.OutputSchema != nil {
+		if s := encode(
+			tool.InputSchema,
+		); unportable.Match(s) || !bytes.HasSuffix(s, []byte(`"type":"object"}`)) ||
+			tool.OutputSchema != nil {
 			t.Errorf("%s has the schema %s", tool.Name, s)
 		}
 	}
@@ -187,7 +208,8 @@ func TestMCPResourcesAndPrompts(t *testing.T) {
 		"belay://schemas": "change.apply", "belay://schemas/task.add": `"required":["title"]`,
 	} {
 		result, err := c.ReadResource(t.Context(), &sdk.ReadResourceParams{URI: uri})
-		if check(t, err); !strings.Contains(result.Contents[0].Text, want) {
+		check(t, err)
+		if !strings.Contains(result.Contents[0].Text, want) {
 			t.Errorf("%s lacks %s: %s", uri, want, result.Contents[0].Text)
 		}
 	}
@@ -195,8 +217,12 @@ func TestMCPResourcesAndPrompts(t *testing.T) {
 		t.Error("a missing record was read")
 	}
 	for name, argument := range map[string]string{"ask": "question", "recall": "topic", "remember": "text", "decide": "decision", "status": "unused"} {
-		result, err := c.GetPrompt(t.Context(), &sdk.GetPromptParams{Name: name, Arguments: map[string]string{argument: "zeppelins"}})
-		if check(t, err); !bytes.Contains(encode(result), []byte(id)) {
+		result, err := c.GetPrompt(
+			t.Context(),
+			&sdk.GetPromptParams{Name: name, Arguments: map[string]string{argument: "zeppelins"}},
+		)
+		check(t, err)
+		if !bytes.Contains(encode(result), []byte(id)) {
 			t.Errorf("the prompt %s lacks the record: %s", name, encode(result))
 		}
 	}
@@ -217,7 +243,13 @@ func TestMCPTellsAgentsApartOnEachCall(t *testing.T) {
 	p.as("red").ok("lease", "take", "a")
 
 	one, two := c, c
-	one.meta, two.meta = sdk.Meta{"threadId": "one", "sessionId": "one"}, sdk.Meta{"threadId": "two", "sessionId": "two"}
+	one.meta, two.meta = sdk.Meta{
+		"threadId":  "one",
+		"sessionId": "one",
+	}, sdk.Meta{
+		"threadId":  "two",
+		"sessionId": "two",
+	}
 	one.ok("lease_take", args{"paths": []string{"b"}})
 	two.gives(fault.Leased, "lease_take", args{"paths": []string{"b"}})
 	p.with("CODEX_THREAD_ID=one").ok("lease", "take", "b")
@@ -237,7 +269,11 @@ func TestMCPStaysInsideItsRoots(t *testing.T) {
 	check(t, os.Symlink(other.dir, filepath.Join(p.dir, "link")))
 	for _, dir := range []string{other.dir, "link", ".."} {
 		c.gives(fault.Refused, "change_apply", writeIn(dir))
-		c.gives(fault.Refused, "do", args{"action": "import", "input": args{"format": "jsonl", "path": dir + "/notes.jsonl"}})
+		c.gives(
+			fault.Refused,
+			"do",
+			args{"action": "import", "input": args{"format": "jsonl", "path": dir + "/notes.jsonl"}},
+		)
 	}
 	rooted := p.serve("--root", other.dir)
 	rooted.gives(fault.Refused, "change_apply", writeIn(p.dir))
@@ -294,7 +330,13 @@ func TestMCPLeaksNothing(t *testing.T) {
 	earlyFiles, earlyMemory := use(warmUp)
 	lateFiles, lateMemory := use(calls)
 	if lateFiles > earlyFiles || lateMemory > earlyMemory*3/2 {
-		t.Errorf("descriptors went from %d to %d, and memory from %d to %d KiB", earlyFiles, lateFiles, earlyMemory, lateMemory)
+		t.Errorf(
+			"descriptors went from %d to %d, and memory from %d to %d KiB",
+			earlyFiles,
+			lateFiles,
+			earlyMemory,
+			lateMemory,
+		)
 	}
 }
 
@@ -304,10 +346,19 @@ func TestMCPAnswersEveryLineWithProtocolOnly(t *testing.T) {
 	cmd := newProject(t).command("mcp", "--json")
 	cmd.Stdin = strings.NewReader("\ufeff" + strings.Join([]string{
 		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}`,
-		`{"jsonrpc":"2.0","method":"notifications/initialized"}`, ``, `not json`,
-		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"remember","arguments":{"title":` + strings.Repeat("[", 500) + strings.Repeat("]", 500) + `}}}`,
+		`{"jsonrpc":"2.0","method":"notifications/initialized"}`,
+		``,
+		`not json`,
+		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"remember","arguments":{"title":` + strings.Repeat(
+			"[",
+			500,
+		) + strings.Repeat(
+			"]",
+			500,
+		) + `}}}`,
 		`{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"remember","arguments":{"title":"This one is kept"}}}`,
-		`{"jsonrpc":"2.0","id":4,"method":"no/such"}`, `{"id":5,"method":"ping"}`,
+		`{"jsonrpc":"2.0","id":4,"method":"no/such"}`,
+		`{"id":5,"method":"ping"}`,
 	}, "\r\n"))
 	out, err := cmd.Output()
 	check(t, err)

@@ -18,13 +18,20 @@ import (
 // hookServer is an MCP server whose one tool passes an event to Belay's hook. Once it is down, it drops every connection.
 func hookServer(p project, harness string, down *atomic.Bool) string {
 	server := sdk.NewServer(&sdk.Implementation{Name: "relay", Version: "1"}, nil)
-	sdk.AddTool(server, &sdk.Tool{Name: "hook"}, func(_ context.Context, _ *sdk.CallToolRequest, event args) (*sdk.CallToolResult, any, error) {
-		cmd := exec.Command(bin+"/belay", "hook", harness)
-		cmd.Dir, cmd.Env, cmd.Stdin = p.dir, p.env, bytes.NewReader(encode(event))
-		answer, err := cmd.Output()
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(answer)}}}, nil, err
-	})
-	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{Stateless: true})
+	sdk.AddTool(
+		server,
+		&sdk.Tool{Name: "hook"},
+		func(_ context.Context, _ *sdk.CallToolRequest, event args) (*sdk.CallToolResult, any, error) {
+			cmd := exec.Command(bin+"/belay", "hook", harness)
+			cmd.Dir, cmd.Env, cmd.Stdin = p.dir, p.env, bytes.NewReader(encode(event))
+			answer, err := cmd.Output()
+			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(answer)}}}, nil, err
+		},
+	)
+	handler := sdk.NewStreamableHTTPHandler(
+		func(*http.Request) *sdk.Server { return server },
+		&sdk.StreamableHTTPOptions{Stateless: true},
+	)
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if down.Load() {
 			panic(http.ErrAbortHandler)

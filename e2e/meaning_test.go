@@ -14,7 +14,8 @@ import (
 func embeddings(t *testing.T) *httptest.Server {
 	s := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		var request struct{ Input []string }
-		if json.NewDecoder(r.Body).Decode(&request) != nil || r.URL.Path != "/v1/embeddings" || r.Header.Get("Authorization") != "Bearer dummy" {
+		if json.NewDecoder(r.Body).Decode(&request) != nil || r.URL.Path != "/v1/embeddings" ||
+			r.Header.Get("Authorization") != "Bearer dummy" {
 			http.Error(out, "bad request", http.StatusBadRequest)
 			return
 		}
@@ -54,7 +55,11 @@ func TestSearchByMeaning(t *testing.T) {
 	finds("loaf needs", "The bread needs yeast", "The car needs petrol")
 	p.ok("record", "update", bread, "--set", "title=The oven needs gas")
 	finds("loaf")
-	if native := p.ok("memory", "embed").Data.Pgvector; database(t) != nil && os.Getenv("BELAY_TEST_PGVECTOR") != "" && !native {
+	if native := p.ok(
+		"memory",
+		"embed",
+	).Data.Pgvector; database(t) != nil && os.Getenv("BELAY_TEST_PGVECTOR") != "" &&
+		!native {
 		t.Error("pgvector is not in use")
 	}
 

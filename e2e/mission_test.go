@@ -28,7 +28,12 @@ type listOf[T any] struct{ Items []T }
 func (p project) recipe(name string, phases ...[3]string) {
 	source := fmt.Sprintf("name = %q\n", name)
 	for _, phase := range phases {
-		source += fmt.Sprintf("[[phase]]\nname = %q\ntask = \"Do it\"\ncommand = [\"sh\", \"-ec\", %q]\ndone_when = { command = [\"test\", \"-f\", \"%[1]s.txt\"] }\n%[3]s\n", phase[0], phase[1], phase[2])
+		source += fmt.Sprintf(
+			"[[phase]]\nname = %q\ntask = \"Do it\"\ncommand = [\"sh\", \"-ec\", %q]\ndone_when = { command = [\"test\", \"-f\", \"%[1]s.txt\"] }\n%[3]s\n",
+			phase[0],
+			phase[1],
+			phase[2],
+		)
 	}
 	p.write(".belay/recipes/"+name+".toml", source)
 	p.ok("trust", "--yes")
@@ -50,7 +55,13 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 		Roles []string
 	}]](t, p.ok("recipe", "list")).Items {
 		for _, team := range teams {
-			if got := p.ok("recipe", "show", r.Name, "--team", strings.TrimSuffix(filepath.Base(team), ".toml")).Data.Name; got != r.Name {
+			if got := p.ok(
+				"recipe",
+				"show",
+				r.Name,
+				"--team",
+				strings.TrimSuffix(filepath.Base(team), ".toml"),
+			).Data.Name; got != r.Name {
 				t.Errorf("the recipe %s calls itself %s", r.Name, got)
 			}
 		}
@@ -59,7 +70,8 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 	workers := p.ok("dispatch", "workers").whole
 	for _, team := range teams {
 		for _, role := range dataOf[listOf[role.Role]](t, p.ok("role", "list", strings.TrimSuffix(filepath.Base(team), ".toml"))).Items {
-			if roles, given = append(roles, role.Name), append(given, role.Skills...); len(role.Skills) == 0 || role.Prompt == "" {
+			roles, given = append(roles, role.Name), append(given, role.Skills...)
+			if len(role.Skills) == 0 || role.Prompt == "" {
 				t.Errorf("the role %s has no skill or no prompt", role.Name)
 			} else if role.Harness != "" && !strings.Contains(workers, `"name":"`+role.Harness+`"`) {
 				t.Errorf("the role %s has the unknown harness %s", role.Name, role.Harness)
@@ -67,13 +79,21 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 		}
 	}
 	for _, s := range dataOf[listOf[role.Skill]](t, p.ok("skill", "list")).Items {
-		if skills = append(skills, s.Name); s.Evidence == "" {
+		skills = append(skills, s.Name)
+		if s.Evidence == "" {
 			t.Errorf("nothing would show that %s was followed", s.Name)
 		}
 	}
 	set := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
-	if !slices.Equal(set(played), set(roles)) || !slices.Equal(set(given), set(skills)) || len(teams) < 2 || len(skills) == 0 {
-		t.Errorf("recipes use %v of the roles %v, and roles use %v of the skills %v", set(played), set(roles), set(given), skills)
+	if !slices.Equal(set(played), set(roles)) || !slices.Equal(set(given), set(skills)) || len(teams) < 2 ||
+		len(skills) == 0 {
+		t.Errorf(
+			"recipes use %v of the roles %v, and roles use %v of the skills %v",
+			set(played),
+			set(roles),
+			set(given),
+			skills,
+		)
 	}
 }
 
@@ -94,7 +114,10 @@ echo I have done it; if test $BELAY_PHASE = reproduce; then touch bug; elif test
 			p.write("cost", "100\n")
 			p.commit()
 			run := func(exit int, env ...string) mission.Mission {
-				return dataOf[mission.Mission](t, p.want(exit, p.with(env...).run("mission", "run", r.Name, "A goal", "--to", "script")))
+				return dataOf[mission.Mission](
+					t,
+					p.want(exit, p.with(env...).run("mission", "run", r.Name, "A goal", "--to", "script")),
+				)
 			}
 			if m := run(0, "VERDICT=pass"); m.Status != "completed" {
 				t.Errorf("it ended as %s", m.Status)
@@ -106,7 +129,13 @@ echo I have done it; if test $BELAY_PHASE = reproduce; then touch bug; elif test
 			case "implement", "debug", "benchmark":
 				run(1, "VERDICT=pass", "IDLE=1")
 			case "security":
-				if filed := p.ok("record", "find", "--kind", "task").whole; p.inHome("scanned") != "\n\n" || strings.Count(filed, "app.py:3") != 1 {
+				if filed := p.ok(
+					"record",
+					"find",
+					"--kind",
+					"task",
+				).whole; p.inHome("scanned") != "\n\n" ||
+					strings.Count(filed, "app.py:3") != 1 {
 					t.Errorf("two missions scanned %d times, and filed %s", len(p.inHome("scanned")), filed)
 				}
 				p.write("package.json", `{"dependencies": {"left-pad": "^1"}}`)
@@ -115,7 +144,10 @@ echo I have done it; if test $BELAY_PHASE = reproduce; then touch bug; elif test
 					t.Errorf("what could not be looked up gave: %s", m.Reason)
 				}
 			}
-			if measured := p.inHome("measured"); r.Name == "benchmark" && !strings.HasPrefix(measured, "baseline\noptimize\n") {
+			if measured := p.inHome(
+				"measured",
+			); r.Name == "benchmark" &&
+				!strings.HasPrefix(measured, "baseline\noptimize\n") {
 				t.Errorf("it measured in %q", measured)
 			}
 		})
@@ -125,19 +157,31 @@ echo I have done it; if test $BELAY_PHASE = reproduce; then touch bug; elif test
 func TestAMissionSurvivesTheDeathOfItsEngine(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.recipe("three",
+	p.recipe(
+		"three",
 		[3]string{"a", "echo a >> $HOME/ran; touch a.txt"},
-		[3]string{"b", "echo b$BELAY_ATTEMPT >> $HOME/ran; if test $BELAY_ATTEMPT = 1; then touch half; sleep 600 & echo $! > $HOME/hung; wait; fi; mv half b.txt", "after = [\"a\"]\n[[phase]]\nname = \"beside\"\ntask = \"Nothing\"\nafter = [\"a\"]\ndone_when = { command = [\"true\"] }"},
-		[3]string{"c", "echo c >> $HOME/ran; cat a.txt b.txt > c.txt", `after = ["b"]`})
+		[3]string{
+			"b",
+			"echo b$BELAY_ATTEMPT >> $HOME/ran; if test $BELAY_ATTEMPT = 1; then touch half; sleep 600 & echo $! > $HOME/hung; wait; fi; mv half b.txt",
+			"after = [\"a\"]\n[[phase]]\nname = \"beside\"\ntask = \"Nothing\"\nafter = [\"a\"]\ndone_when = { command = [\"true\"] }",
+		},
+		[3]string{"c", "echo c >> $HOME/ran; cat a.txt b.txt > c.txt", `after = ["b"]`},
+	)
 	p.commit()
 	engine, killed := p.background("mission", "run", "three")
 	orphan, id := p.pid("hung"), p.ok("mission", "list").Data.Items[0].ID
 	p.want(4, p.run("mission", "resume", id))
 	check(t, engine.Process.Signal(syscall.SIGKILL))
-	if killed(); !strings.Contains(strings.Join(p.ok("mission", "show", id).Warnings, ""), "lost its engine") {
+	killed()
+	if !strings.Contains(strings.Join(p.ok("mission", "show", id).Warnings, ""), "lost its engine") {
 		t.Error("nothing says that its engine has gone")
 	}
-	if r := p.ok("mission", "resume", id); r.Data.Status != "completed" || p.inHome("ran") != "a\nb1\nb2\nc\n" || isAlive(orphan) {
+	if r := p.ok(
+		"mission",
+		"resume",
+		id,
+	); r.Data.Status != "completed" || p.inHome("ran") != "a\nb1\nb2\nc\n" ||
+		isAlive(orphan) {
 		t.Errorf("it is %s after %q, and its orphan lives: %v", r.Data.Status, p.inHome("ran"), isAlive(orphan))
 	}
 }
@@ -147,7 +191,12 @@ func TestSystemNoWorkIsRepeatedWhereverTheEngineDies(t *testing.T) {
 	needs(t)
 	p := newProject(t)
 	work := "echo $BELAY_PHASE >> $HOME/ran$BELAY_MISSION; touch $BELAY_PHASE.txt"
-	p.recipe("fork", [3]string{"a", work}, [3]string{"b", work, "after = []"}, [3]string{"c", "cat a.txt b.txt; " + work, `after = ["a", "b"]`})
+	p.recipe(
+		"fork",
+		[3]string{"a", work},
+		[3]string{"b", work, "after = []"},
+		[3]string{"c", "cat a.txt b.txt; " + work, `after = ["a", "b"]`},
+	)
 	p.commit()
 	for _, point := range []string{"mission#1", "phase#1", "phase#2", "mission#2", "phase#3", "mission#4", "phase#5", "phase#6", "mission#5"} {
 		p.want(-1, p.faulty("BELAY_KILL_AT="+point).run("mission", "run", "fork", "--parallel", "1"))
@@ -168,7 +217,11 @@ func TestCancellingAMissionStopsItsAgent(t *testing.T) {
 	p.want(4, p.as("eve").run("mission", "cancel", id))
 	p.want(4, p.run("dispatch", "cancel", p.assignments()[0].ID))
 	m := dataOf[mission.Mission](t, p.ok("mission", "cancel", id))
-	if r := p.want(1, ended()); r.Data.Status != "cancelled" || isAlive(agent) || p.git("show", m.Branch+":half") != "kept\n" {
+	if r := p.want(
+		1,
+		ended(),
+	); r.Data.Status != "cancelled" || isAlive(agent) ||
+		p.git("show", m.Branch+":half") != "kept\n" {
 		t.Errorf("its agent lives: %v; %s", isAlive(agent), r.raw)
 	}
 }
@@ -179,7 +232,11 @@ func TestAPhaseKeepsTheCopyWhoseWorkCannotBeCommitted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
-			p.recipe("fork", [3]string{"a", "echo precious > a.txt; " + mishap}, [3]string{"b", "touch b.txt; exit 1", "after = []"})
+			p.recipe(
+				"fork",
+				[3]string{"a", "echo precious > a.txt; " + mishap},
+				[3]string{"b", "touch b.txt; exit 1", "after = []"},
+			)
 			p.commit()
 			m := dataOf[mission.Mission](t, p.want(1, p.run("mission", "run", "fork")))
 			p.keptOnly(m.Phases[0], "precious\n")
@@ -191,7 +248,8 @@ func TestAPhaseKeepsTheCopyWhoseWorkCannotBeCommitted(t *testing.T) {
 func (p project) keptOnly(phase mission.Phase, content string) {
 	p.t.Helper()
 	copies, err := filepath.Glob(p.path(".belay/worktrees/phase-*"))
-	if check(p.t, err); len(copies) != 1 {
+	check(p.t, err)
+	if len(copies) != 1 {
 		p.t.Fatalf("the copies %v are left after: %s", copies, phase.Why)
 	}
 	p.says(phase.Why, "kept in "+copies[0])
@@ -218,7 +276,13 @@ func TestADetachedMissionGoesOnAndSendsItsOutcome(t *testing.T) {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
-			p.recipe("one", [3]string{"a", "for i in $(seq 1200); do test -f $HOME/go && break; sleep 0.05; done; echo done > a.txt"})
+			p.recipe(
+				"one",
+				[3]string{
+					"a",
+					"for i in $(seq 1200); do test -f $HOME/go && break; sleep 0.05; done; echo done > a.txt",
+				},
+			)
 			p.commit()
 			agent := p.serve()
 			do := func(action string, input args) reply { return agent.ok("do", args{"action": action, "input": input}) }
@@ -227,16 +291,31 @@ func TestADetachedMissionGoesOnAndSendsItsOutcome(t *testing.T) {
 			if how == "tool" {
 				started = do("mission.run", args{"recipe": "one"})
 			} else {
-				started, inbox = p.ok("mission", "run", "one", "--detach"), func() string { return p.ok("mail", "inbox").whole }
+				started, inbox = p.ok(
+					"mission",
+					"run",
+					"one",
+					"--detach",
+				), func() string { return p.ok("mail", "inbox").whole }
 			}
 			if r := do("mission.show", args{"id": started.Data.ID}); r.Data.Status != "running" || len(r.Warnings) > 0 {
 				t.Errorf("just after its start: %v, %s", r.Warnings, r.raw)
 			}
 			p.write("../go", "")
 			var mail string
-			eventually(t, "its outcome has come", func() bool { mail = inbox(); return strings.Contains(mail, "Your mission has stopped") })
+			eventually(
+				t,
+				"its outcome has come",
+				func() bool { mail = inbox(); return strings.Contains(mail, "Your mission has stopped") },
+			)
 			p.says(mail, "completed")
-			project{t: t, dir: dataOf[mission.Mission](t, p.ok("mission", "show", started.Data.ID)).Worktree}.holds("a.txt", "done\n")
+			project{
+				t:   t,
+				dir: dataOf[mission.Mission](t, p.ok("mission", "show", started.Data.ID)).Worktree,
+			}.holds(
+				"a.txt",
+				"done\n",
+			)
 		})
 	}
 }
@@ -253,15 +332,28 @@ func TestDispatchLeavesARunningMissionsTaskAlone(t *testing.T) {
 func TestOnlyTheRolesThatAMissionUsesCanRefuseIt(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.write(".belay/teams/default.toml", "[[role]]\nname = 'hardener'\nskills = ['absent']\n[[role]]\nname = 'planer'\n")
-	p.says(strings.Join(p.ok("mission", "draft", "ideate", "Think").Warnings, "\n"), `role hardener: there is no skill "absent"`, "did you mean planner")
-	p.says(p.want(2, p.run("mission", "draft", "security", "Harden")).Error.Message, `role hardener: there is no skill "absent"`)
+	p.write(
+		".belay/teams/default.toml",
+		"[[role]]\nname = 'hardener'\nskills = ['absent']\n[[role]]\nname = 'planer'\n",
+	)
+	p.says(
+		strings.Join(p.ok("mission", "draft", "ideate", "Think").Warnings, "\n"),
+		`role hardener: there is no skill "absent"`,
+		"did you mean planner",
+	)
+	p.says(
+		p.want(2, p.run("mission", "draft", "security", "Harden")).Error.Message,
+		`role hardener: there is no skill "absent"`,
+	)
 }
 
 func TestARecipeTakesANumberInQuotes(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.write("count.toml", "name = 'count'\n[[phase]]\nname = 'a'\ntask = '7'\non_fail = 'a'\ncycles = '2'\ndone_when = { command = ['false'] }")
+	p.write(
+		"count.toml",
+		"name = 'count'\n[[phase]]\nname = 'a'\ntask = '7'\non_fail = 'a'\ncycles = '2'\ndone_when = { command = ['false'] }",
+	)
 	p.ok("trust", "--yes", "--recipe", "count.toml")
 	p.commit()
 	p.says(p.want(1, p.run("mission", "run", "count.toml")).Error.Message, "failed 2 times")
@@ -285,7 +377,12 @@ func needs(t *testing.T, programs ...string) {
 // isolating sets the runners up with BusyBox as their whole system.
 func (p project) isolating(runner string) project {
 	t := p.t
-	needs(t, "busybox", "tar", map[string]string{"sandbox": "bwrap", "container": "podman", "vm": "qemu-system-x86_64"}[runner])
+	needs(
+		t,
+		"busybox",
+		"tar",
+		map[string]string{"sandbox": "bwrap", "container": "podman", "vm": "qemu-system-x86_64"}[runner],
+	)
 	root := filepath.Join(p.home, "root.tar")
 	sh := func(script string) {
 		cmd := exec.Command("sh", "-ec", script)
@@ -294,17 +391,25 @@ func (p project) isolating(runner string) project {
 			t.Fatalf("%s: %v\n%s", script, err, out)
 		}
 	}
-	sh(`mkdir -p root/bin root/tmp .config/belay; cp "$(command -v busybox)" root/bin; for name in $(busybox --list); do test $name = busybox || ln -s busybox root/bin/$name; done; tar -C root -cf root.tar .
+	sh(
+		`mkdir -p root/bin root/tmp .config/belay; cp "$(command -v busybox)" root/bin; for name in $(busybox --list); do test $name = busybox || ln -s busybox root/bin/$name; done; tar -C root -cf root.tar .
 printf '[runner]\nnetwork = false\nenv = ["PASSED"]\n[runner.container]\nimage = "localhost/box"\n[runner.vm]\nmemory = 512\nroot = "` + root + `"\n' > .config/belay/config.toml
-touch .config/belay/kvm-does-not-work`)
+touch .config/belay/kvm-does-not-work`,
+	)
 	if runner == "container" {
 		state, err := os.MkdirTemp("", "pod") // Podman wants a short name
 		check(t, err)
 		t.Cleanup(func() { _ = os.RemoveAll(state) })
-		p = p.with("CONTAINERS_CONF="+p.home+"/containers.conf", "CONTAINERS_STORAGE_CONF="+p.home+"/storage.conf", "PATH="+bin+":/usr/bin:/bin:/usr/sbin")
-		sh(`printf '[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=4096:4096"]\n[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\ntmp_dir = "` + state + `/tmp"\n' > containers.conf
+		p = p.with(
+			"CONTAINERS_CONF="+p.home+"/containers.conf",
+			"CONTAINERS_STORAGE_CONF="+p.home+"/storage.conf",
+			"PATH="+bin+":/usr/bin:/bin:/usr/sbin",
+		)
+		sh(
+			`printf '[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=4096:4096"]\n[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\ntmp_dir = "` + state + `/tmp"\n' > containers.conf
 printf '[storage]\ndriver = "vfs"\ngraphroot = "` + state + `/graph"\nrunroot = "` + state + `/run"\n' > storage.conf
-podman import -q root.tar localhost/box`)
+podman import -q root.tar localhost/box`,
+		)
 	}
 	return p
 }
@@ -323,11 +428,15 @@ func sawItsSkillsAndTools(t *testing.T, m mission.Mission) {
 	t.Helper()
 	tree := project{t: t, dir: m.Worktree}
 	skill, err := os.ReadFile("../internal/orchestrate/role/shipped/skills/test-first/SKILL.md")
-	if check(t, err); tree.read("skill.txt") != string(skill) || !strings.Contains(tree.read("prompt.txt"), "Never weaken or delete a test") {
+	check(t, err)
+	if tree.read("skill.txt") != string(skill) ||
+		!strings.Contains(tree.read("prompt.txt"), "Never weaken or delete a test") {
 		t.Errorf("its skill is not among its files and in its prompt:\n%s", tree.read("prompt.txt"))
 	}
 	tools := tree.read("tools.txt")
-	if !strings.Contains(tools, `"name":"skill_propose"`) || !strings.Contains(tools, "Invoices are in cents") || strings.Contains(tools, "change_apply") || !strings.Contains(tools, "unknown tool") {
+	if !strings.Contains(tools, `"name":"skill_propose"`) || !strings.Contains(tools, "Invoices are in cents") ||
+		strings.Contains(tools, "change_apply") ||
+		!strings.Contains(tools, "unknown tool") {
 		t.Errorf("its tools are not its role's: %s", tools)
 	}
 	if _, err := os.Stat(filepath.Join(m.Worktree, "old.txt")); err == nil {
@@ -365,16 +474,27 @@ func TestSystemEachRunnerDeliversSkillsAndTools(t *testing.T) {
 						t.Error("it wrote " + outside)
 					}
 				})
-				escape = fmt.Sprintf("\nfor f in %s %s/escaped %s/escaped ../escaped %[3]s/.git/config .git; do (echo escaped >> $f) 2> /dev/null || true; done", outside, p.home, p.dir)
+				escape = fmt.Sprintf(
+					"\nfor f in %s %s/escaped %s/escaped ../escaped %[3]s/.git/config .git; do (echo escaped >> $f) 2> /dev/null || true; done",
+					outside,
+					p.home,
+					p.dir,
+				)
 			}
 			p = p.withWitness(escape)
-			m := dataOf[mission.Mission](t, p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", runner))
+			m := dataOf[mission.Mission](
+				t,
+				p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", runner),
+			)
 			sawItsSkillsAndTools(t, m)
 			tree := project{t: t, dir: m.Worktree}
 			if env := tree.read("env.txt"); (env == "yes/\n") != (runner == "container" || runner == "vm") {
 				t.Errorf("its variables were %q", env)
 			}
-			p.write(".belay/recipes/absent.toml", "name = 'absent'\n[[phase]]\nname = 'a'\ntask = 'Fail'\ndone_when = { command = ['./absent'], fails = true }")
+			p.write(
+				".belay/recipes/absent.toml",
+				"name = 'absent'\n[[phase]]\nname = 'a'\ntask = 'Fail'\ndone_when = { command = ['./absent'], fails = true }",
+			)
 			p.ok("trust", "--yes")
 			p.want(1, p.run("mission", "run", "absent", "--runner", runner))
 			for _, file := range []string{"../escaped", "escaped", ".belay/worktrees/escaped", ".git/config", ".belay/worktrees/" + filepath.Base(m.Worktree) + "/.git"} {
@@ -390,11 +510,27 @@ func TestSystemEachPhaseOfAGraphHasItsOwnVM(t *testing.T) {
 	t.Parallel()
 	p := newProject(t).isolating("vm")
 	const boot = "cat /proc/sys/kernel/random/boot_id > $BELAY_PHASE.txt"
-	p.write(".belay/recipes/two.toml", "name = \"two\"\n"+fmt.Sprintf(strings.Repeat("[[phase]]\nname = %q\ntask = \"Boot\"\nrunner = \"vm\"\nafter = []\ncommand = [\"sh\", \"-c\", %q]\ndone_when = { gate = true }\n", 2), "a", boot, "b", boot))
+	p.write(
+		".belay/recipes/two.toml",
+		"name = \"two\"\n"+fmt.Sprintf(
+			strings.Repeat(
+				"[[phase]]\nname = %q\ntask = \"Boot\"\nrunner = \"vm\"\nafter = []\ncommand = [\"sh\", \"-c\", %q]\ndone_when = { gate = true }\n",
+				2,
+			),
+			"a",
+			boot,
+			"b",
+			boot,
+		),
+	)
 	p.ok("trust", "--yes")
 	p.commit()
 	tree := project{t: t, dir: dataOf[mission.Mission](t, p.ok("mission", "run", "two")).Worktree}
-	if own, _ := os.ReadFile("/proc/sys/kernel/random/boot_id"); len(slices.Compact([]string{tree.read("a.txt"), tree.read("b.txt"), string(own), tree.read("a.txt")})) != 4 {
+	if own, _ := os.ReadFile(
+		"/proc/sys/kernel/random/boot_id",
+	); len(
+		slices.Compact([]string{tree.read("a.txt"), tree.read("b.txt"), string(own), tree.read("a.txt")}),
+	) != 4 {
 		t.Errorf("their kernels were %s and %s", tree.read("a.txt"), tree.read("b.txt"))
 	}
 }
@@ -405,7 +541,11 @@ func TestPreflightSaysWhatARunnerLacks(t *testing.T) {
 	p.recipe("one", [3]string{"a", "touch a.txt"})
 	p = p.with("PATH=" + bin)
 	for runner, lack := range map[string]string{"sandbox": "bubblewrap", "container": "Podman or Docker", "vm": "qemu-system-x86", "remote": "git remote origin"} {
-		if r := p.want(3, p.run("mission", "preflight", runner)); !strings.Contains(r.whole, lack) || !strings.Contains(r.whole, `"prevents":"any run"`) {
+		if r := p.want(
+			3,
+			p.run("mission", "preflight", runner),
+		); !strings.Contains(r.whole, lack) ||
+			!strings.Contains(r.whole, `"prevents":"any run"`) {
 			t.Errorf("%s: %s", runner, r.whole)
 		}
 		p.want(3, p.run("mission", "run", "one", "--runner", runner))
@@ -419,8 +559,18 @@ func TestSystemWorkersOnPostgreSQLRunEachPhaseOnce(t *testing.T) {
 	p := newProject(t, on(server.Get(t).URL))
 	p.configure("[mission]\nlease = \"3s\"\n")
 	const work = `echo $BELAY_PHASE$BELAY_ATTEMPT >> $HOME/ran; echo $MACHINE > $BELAY_PHASE.txt; touch $HOME/at-$MACHINE; until test -f $HOME/at-one -a -f $HOME/at-two; do sleep 0.05; done`
-	p.recipe("wide", [3]string{"a", work}, [3]string{"b", work, "after = []"}, [3]string{"c", work, "after = []"}, [3]string{"d", work, "after = []"},
-		[3]string{"e", "cat a.txt b.txt c.txt d.txt; " + work + "; if test $BELAY_ATTEMPT = 1; then echo $PPID > $HOME/doomed; sleep 600; fi", `after = ["a", "b", "c", "d"]`})
+	p.recipe(
+		"wide",
+		[3]string{"a", work},
+		[3]string{"b", work, "after = []"},
+		[3]string{"c", work, "after = []"},
+		[3]string{"d", work, "after = []"},
+		[3]string{
+			"e",
+			"cat a.txt b.txt c.txt d.txt; " + work + "; if test $BELAY_ATTEMPT = 1; then echo $PPID > $HOME/doomed; sleep 600; fi",
+			`after = ["a", "b", "c", "d"]`,
+		},
+	)
 	p = p.withWitness("")
 	p.git("clone", "--quiet", "--bare", ".", "../origin.git")
 	p.git("remote", "add", "origin", "../origin.git")
@@ -434,14 +584,20 @@ func TestSystemWorkersOnPostgreSQLRunEachPhaseOnce(t *testing.T) {
 	}
 	p.write("unpushed.txt", "only here\n")
 	p.commit()
-	sawItsSkillsAndTools(t, dataOf[mission.Mission](t, p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", "remote")))
+	sawItsSkillsAndTools(
+		t,
+		dataOf[mission.Mission](t, p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", "remote")),
+	)
 
 	_, ended := p.background("mission", "run", "wide", "--runner", "remote")
 	check(t, syscall.Kill(p.pid("doomed"), syscall.SIGKILL))
 	m := dataOf[mission.Mission](t, p.want(0, ended()))
 	tree := project{t: t, dir: m.Worktree}
 	machines := tree.read("a.txt") + tree.read("b.txt") + tree.read("c.txt") + tree.read("d.txt")
-	if ran := slices.Sorted(strings.FieldsSeq(p.inHome("ran"))); !slices.Equal(ran, []string{"a1", "b1", "c1", "d1", "e1", "e2"}) || !strings.Contains(machines, "one") || !strings.Contains(machines, "two") {
+	if ran := slices.Sorted(
+		strings.FieldsSeq(p.inHome("ran")),
+	); !slices.Equal(ran, []string{"a1", "b1", "c1", "d1", "e1", "e2"}) || !strings.Contains(machines, "one") ||
+		!strings.Contains(machines, "two") {
 		t.Errorf("%v ran on %q", ran, machines)
 	}
 	if refs := p.git("ls-remote", "origin", "refs/belay/missions/*"); refs != "" {

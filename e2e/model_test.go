@@ -51,11 +51,13 @@ func newModel(t *testing.T, w wire, moves []move) *model {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		var next move
-		if n++; r.Method != http.MethodPost {
+		n++
+		if r.Method != http.MethodPost {
 			http.NotFound(out, r)
 			return
 		} else if w.scripted(r, string(body)) {
-			if m.requests = append(m.requests, string(body)); len(moves) > 0 {
+			m.requests = append(m.requests, string(body))
+			if len(moves) > 0 {
 				next, moves = moves[0], moves[1:]
 			}
 		}
@@ -83,7 +85,8 @@ func quoted(value any) []byte { return encode(string(encode(value))) }
 
 var anthropic = wire{
 	scripted: func(r *http.Request, body string) bool {
-		return r.URL.Path == "/v1/messages" && (strings.Contains(body, `"input_schema"`) || strings.Contains(body, "end of a coding session")) &&
+		return r.URL.Path == "/v1/messages" &&
+			(strings.Contains(body, `"input_schema"`) || strings.Contains(body, "end of a coding session")) &&
 			!strings.Contains(body, "create a detailed summary of the conversation")
 	},
 	events: func(m move, n int) []string {
@@ -93,7 +96,11 @@ var anthropic = wire{
 			delta, stop = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quoted(m.input)), "tool_use"
 		}
 		return []string{
-			fmt.Sprintf(`{"type":"message_start","message":{"id":"msg_%d","type":"message","role":"assistant","model":"scripted","content":[],"usage":{"input_tokens":%d,"output_tokens":1}}}`, n, m.tokens),
+			fmt.Sprintf(
+				`{"type":"message_start","message":{"id":"msg_%d","type":"message","role":"assistant","model":"scripted","content":[],"usage":{"input_tokens":%d,"output_tokens":1}}}`,
+				n,
+				m.tokens,
+			),
 			`{"type":"content_block_start","index":0,"content_block":` + block + `}`,
 			`{"type":"content_block_delta","index":0,"delta":` + delta + `}`,
 			`{"type":"content_block_stop","index":0}`,
@@ -109,14 +116,27 @@ var responses = wire{
 		return !strings.Contains(r.Header.Get("x-codex-turn-metadata"), `"request_kind":"compaction"`)
 	},
 	events: func(m move, n int) []string {
-		item := fmt.Sprintf(`{"type":"message","role":"assistant","id":"m%d","content":[{"type":"output_text","text":%s}]}`, n, m.text())
+		item := fmt.Sprintf(
+			`{"type":"message","role":"assistant","id":"m%d","content":[{"type":"output_text","text":%s}]}`,
+			n,
+			m.text(),
+		)
 		if m.tool != "" {
-			item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"c%d","name":"exec","input":%s}`, n, encode(fmt.Sprintf("text(await tools.%s(%s))", m.tool, encode(m.input))))
+			item = fmt.Sprintf(
+				`{"type":"custom_tool_call","call_id":"c%d","name":"exec","input":%s}`,
+				n,
+				encode(fmt.Sprintf("text(await tools.%s(%s))", m.tool, encode(m.input))),
+			)
 		}
 		return []string{
 			fmt.Sprintf(`{"type":"response.created","response":{"id":"resp_%d"}}`, n),
 			`{"type":"response.output_item.done","item":` + item + `}`,
-			fmt.Sprintf(`{"type":"response.completed","response":{"id":"resp_%d","usage":{"input_tokens":%d,"output_tokens":10,"total_tokens":%d}}}`, n, m.tokens, m.tokens+10),
+			fmt.Sprintf(
+				`{"type":"response.completed","response":{"id":"resp_%d","usage":{"input_tokens":%d,"output_tokens":10,"total_tokens":%d}}}`,
+				n,
+				m.tokens,
+				m.tokens+10,
+			),
 		}
 	},
 }
@@ -128,7 +148,9 @@ var google = wire{
 		if m.tool != "" {
 			part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, m.tool, encode(m.input))
 		}
-		return []string{`{"candidates":[{"content":{"role":"model","parts":[` + part + `]},"finishReason":"STOP"}],"usageMetadata":{"promptTokenCount":100,"candidatesTokenCount":10,"totalTokenCount":110}}`}
+		return []string{
+			`{"candidates":[{"content":{"role":"model","parts":[` + part + `]},"finishReason":"STOP"}],"usageMetadata":{"promptTokenCount":100,"candidatesTokenCount":10,"totalTokenCount":110}}`,
+		}
 	},
 }
 
@@ -137,12 +159,23 @@ var completions = wire{
 	events: func(m move, n int) []string {
 		delta, stop := `{"role":"assistant","content":"done"}`, "stop"
 		if m.tool != "" {
-			delta = fmt.Sprintf(`{"role":"assistant","tool_calls":[{"index":0,"id":"call_%d","type":"function","function":{"name":%q,"arguments":%s}}]}`, n, m.tool, quoted(m.input))
+			delta = fmt.Sprintf(
+				`{"role":"assistant","tool_calls":[{"index":0,"id":"call_%d","type":"function","function":{"name":%q,"arguments":%s}}]}`,
+				n,
+				m.tool,
+				quoted(m.input),
+			)
 			stop = "tool_calls"
 		}
 		return []string{
 			fmt.Sprintf(`{"id":"c%d","choices":[{"index":0,"delta":%s}]}`, n, delta),
-			fmt.Sprintf(`{"id":"c%d","choices":[{"index":0,"delta":{},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":10,"total_tokens":%d}}`, n, stop, m.tokens, m.tokens+10),
+			fmt.Sprintf(
+				`{"id":"c%d","choices":[{"index":0,"delta":{},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":10,"total_tokens":%d}}`,
+				n,
+				stop,
+				m.tokens,
+				m.tokens+10,
+			),
 			"[DONE]",
 		}
 	},

@@ -111,7 +111,8 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	p.want(5, p.run("remember", "Key", "AKIA"+"IOSFODNN7EXAMPLQ"))
 	for _, command := range [][]string{{"task", "claim", task}, {"lease", "take", "b.txt"}, {"task", "ready"}} {
 		r := p.want(1, p.run(command...))
-		if said += r.whole; !r.Error.Retryable {
+		said += r.whole
+		if !r.Error.Retryable {
 			t.Error(r.raw)
 		}
 	}
@@ -120,7 +121,10 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	first, second := p.with("BELAY_AGENT=").session("first"), p.with("BELAY_AGENT=").session("second")
 	p.says(first.writes("a.txt", "x").refusal, "a.txt: is leased by blue")
 	p.says(first.writes(".env", "A=1").refusal, "no-env-files")
-	hooked := first.on("PreToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "make"}, "tool_use_id": "1"})
+	hooked := first.on(
+		"PreToolUse",
+		args{"tool_name": "Bash", "tool_input": args{"command": "make"}, "tool_use_id": "1"},
+	)
 	p.says(hooked.context, "cannot read its store", "still checked and recorded")
 	first.on("Stop", nil)
 	p.quiet(first.writes("work.txt", "in the dark\n"))
@@ -136,7 +140,12 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	p.faulty("BELAY_KILL_AT=resent").run("task", "ready")
 	race(4, func(int) { p.ok("task", "ready") })
 	p.says((<-followed).raw, "Written in the dark")
-	if got := p.ok("record", "get", task).Data.Comments; len(got) != 1 || p.ok("record", "get", note.Data.ID).Data.Title != "Written in the dark" {
+	if got := p.ok(
+		"record",
+		"get",
+		task,
+	).Data.Comments; len(got) != 1 ||
+		p.ok("record", "get", note.Data.ID).Data.Title != "Written in the dark" {
 		t.Errorf("the comments are %v", got)
 	}
 	p.says(p.ok("doctor").whole, "the store refused 1 write")
@@ -144,11 +153,13 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	p.says(p.with(on("")).session("s").writes("a.txt", "no password").refusal, "is leased by blue")
 	for _, wrong := range []string{url + "&port=x", strings.Replace(url, "dev:", "nobody:", 1), "postgres://dev:" + password + "/x@/postgres", "password=" + password + " port=x"} {
 		r := p.with(on(wrong)).run("task", "ready")
-		if said += r.whole; r.OK || r.Error.Retryable {
+		said += r.whole
+		if r.OK || r.Error.Retryable {
 			t.Error(r.raw)
 		}
 	}
-	if p.lacksInFiles(p.dir, password); strings.Contains(said, password) {
+	p.lacksInFiles(p.dir, password)
+	if strings.Contains(said, password) {
 		t.Errorf("the password is in %s", said)
 	}
 
@@ -196,7 +207,8 @@ func (c *cutter) relay(client net.Conn, socket string) {
 	for buffer := make([]byte, 1<<20); !c.down.Load(); {
 		n, err := client.Read(buffer)
 		if bytes.Contains(buffer[:n], []byte("; COMMIT")) && c.armed.Swap(false) {
-			if c.down.Store(c.staysDown.Load()); client.Close() == nil && c.lands.Load() {
+			c.down.Store(c.staysDown.Load())
+			if client.Close() == nil && c.lands.Load() {
 				_, _ = upstream.Write(buffer[:n])
 			}
 			return
@@ -241,8 +253,16 @@ func TestALostConnectionNeverWritesTwice(t *testing.T) {
 			if got := p.ok("record", "get", task).Data.Comments; len(got) != 1 {
 				t.Errorf("the comments are %v", got)
 			}
-			p.want(1, cut(func() reply { return p.apply(file{Path: "a", Content: "a"}, file{Path: "b", Content: "b"}) }))
-			if changes := p.ok("record", "find", "--kind=change").Data.Total; (changes == 1) != lands || strings.Count(p.snapshot(), "644") != 2*changes {
+			p.want(
+				1,
+				cut(func() reply { return p.apply(file{Path: "a", Content: "a"}, file{Path: "b", Content: "b"}) }),
+			)
+			if changes := p.ok(
+				"record",
+				"find",
+				"--kind=change",
+			).Data.Total; (changes == 1) != lands ||
+				strings.Count(p.snapshot(), "644") != 2*changes {
 				t.Errorf("there are %d changes, and the tree is %s", changes, p.snapshot())
 			}
 		})

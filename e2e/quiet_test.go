@@ -47,13 +47,34 @@ func TestFormattersBuildsAndCommitsRaiseNoAlarm(t *testing.T) {
 	}
 	red.writes("m.js", "import unused from 'u'\nimport b from 'b'\nvar total=add(first,second,'s')\n")
 	p.write("hand.py", "x=f(1,2)\n")
-	makes(blue, "./tidy.sh", "m.js", "import b from \"b\";\nimport unused from \"u\";\nvar total = add(\n  first,\n  second,\n  \"s\",\n);\n", "hand.py", "x = f(1, 2)\n")
-	makes(blue, "npx eslint --fix .", "m.js", "import b from \"b\";\nconst total = add(\n  first,\n  second,\n  \"s\",\n);\n")
+	makes(
+		blue,
+		"./tidy.sh",
+		"m.js",
+		"import b from \"b\";\nimport unused from \"u\";\nvar total = add(\n  first,\n  second,\n  \"s\",\n);\n",
+		"hand.py",
+		"x = f(1, 2)\n",
+	)
+	makes(
+		blue,
+		"npx eslint --fix .",
+		"m.js",
+		"import b from \"b\";\nconst total = add(\n  first,\n  second,\n  \"s\",\n);\n",
+	)
 	p.says(p.ok("why", "m.js:3").raw, `"agent":"`+red.name()+`"`)
 
 	p.write("app", "\x00built by hand")
 	for i, a := range []hooked{red, blue} {
-		makes(a, fmt.Sprint("make -j", i), "app", fmt.Sprint("\x00", i), "gen.txt", fmt.Sprintln("made", i), "go.sum", fmt.Sprintln("dep", i))
+		makes(
+			a,
+			fmt.Sprint("make -j", i),
+			"app",
+			fmt.Sprint("\x00", i),
+			"gen.txt",
+			fmt.Sprintln("made", i),
+			"go.sum",
+			fmt.Sprintln("dep", i),
+		)
 		makes(a, "./generate.sh", "b.txt", fmt.Sprintln("generated", i), "__pycache__/m.pyc", fmt.Sprint("\x00", i))
 	}
 	p.quiet(red.runs("rm -r __pycache__"))
@@ -72,7 +93,13 @@ func TestAPersonAtTheirEditorIsNoLoss(t *testing.T) {
 	p.write("a.txt", "one\nmy first draft\nthree\n")
 	p.quiet(red.runs("./script.sh || true"))
 	p.write("a.txt", "one\nsomething else\nthree\n")
-	p.quiet(red.use("Bash", args{"command": "go test ./..."}, func() { p.write("a.txt", "one\nsaved during tests\nthree\n") }))
+	p.quiet(
+		red.use(
+			"Bash",
+			args{"command": "go test ./..."},
+			func() { p.write("a.txt", "one\nsaved during tests\nthree\n") },
+		),
+	)
 	p.quiet(blue.use("Bash", args{"command": "npm run dev", "run_in_background": true}, func() {}))
 	p.quiet(blue.use("Bash", args{"command": "pytest a.txt"}, func() { p.write("a.txt", "one\nand again\nthree\n") }))
 	for _, line := range []string{"and again, with a server running", "quite another line"} {

@@ -37,7 +37,11 @@ func TestOneClaimerWins(t *testing.T) {
 	p := newProject(t)
 	id := p.ok("task", "add", "Wanted").Data.ID
 	winner := oneWins(p, func(rival project, _ int) reply { return rival.run("task", "claim", id) })
-	if r := p.want(4, p.as("latecomer").run("task", "done", id)); r.Error.Holder == nil || r.Error.Holder.Agent != agent(winner) {
+	if r := p.want(
+		4,
+		p.as("latecomer").run("task", "done", id),
+	); r.Error.Holder == nil ||
+		r.Error.Holder.Agent != agent(winner) {
 		t.Errorf("closing a claimed task does not name its holder: %s", r.raw)
 	}
 }
@@ -45,7 +49,10 @@ func TestOneClaimerWins(t *testing.T) {
 func TestOneLeaseWins(t *testing.T) {
 	t.Parallel()
 	patterns := []string{"src", "src/a/b.go", "**/*.go", "src/*/b.*"}
-	oneWins(newProject(t), func(rival project, i int) reply { return rival.run("lease", "take", patterns[i%len(patterns)]) })
+	oneWins(
+		newProject(t),
+		func(rival project, i int) reply { return rival.run("lease", "take", patterns[i%len(patterns)]) },
+	)
 }
 
 func TestOneWriterOfALineWins(t *testing.T) {
@@ -53,7 +60,10 @@ func TestOneWriterOfALineWins(t *testing.T) {
 	p := newProject(t)
 	p.write("f", "old\n")
 	base := p.ok("file", "read", "f").Data.SHA256
-	winner := oneWins(p, func(rival project, i int) reply { return rival.apply(file{Path: "f", Content: agent(i), Base: base}) })
+	winner := oneWins(
+		p,
+		func(rival project, i int) reply { return rival.apply(file{Path: "f", Content: agent(i), Base: base}) },
+	)
 	if got := p.read("f"); got != agent(winner) {
 		t.Errorf("%s won, but the file holds %q", agent(winner), got)
 	}
@@ -71,7 +81,8 @@ func TestNextGivesEachAgentItsOwnTask(t *testing.T) {
 			ids[i] = p.as(agent(i)).ok("start", "--next").Data.Task.ID
 		}
 	})
-	if slices.Sort(ids); len(slices.Compact(ids)) != crowd || ids[0] == "" {
+	slices.Sort(ids)
+	if len(slices.Compact(ids)) != crowd || ids[0] == "" {
 		t.Errorf("tasks were shared or missed: %v", ids)
 	}
 }
@@ -126,7 +137,8 @@ func TestRacingLinksMakeNoCycle(t *testing.T) {
 	race(crowd, func(i int) { ids[i] = p.ok("task", "add", agent(i)).Data.ID })
 	exits := make([]int, crowd)
 	race(crowd, func(i int) { exits[i] = p.run("record", "link", ids[i], ids[(i+1)%crowd], "--type", "after").exit })
-	if slices.Sort(exits); exits[crowd-2] != 0 || exits[crowd-1] != 2 {
+	slices.Sort(exits)
+	if exits[crowd-2] != 0 || exits[crowd-1] != 2 {
 		t.Errorf("exactly the link that closes the ring should be refused; the exits are %v", exits)
 	}
 }
@@ -143,7 +155,8 @@ func TestWorktreesShareTasks(t *testing.T) {
 		for _, item := range tree.ok("task", "ready").Data.Items {
 			seen = append(seen, item.ID)
 		}
-		if slices.Sort(seen); !slices.Equal(seen, ids) {
+		slices.Sort(seen)
+		if !slices.Equal(seen, ids) {
 			t.Errorf("%s sees %v, want %v", tree.dir, seen, ids)
 		}
 	}

@@ -19,8 +19,15 @@ func released(t *testing.T) {
 func TestReleaseTypeChecksOnOtherSystems(t *testing.T) {
 	released(t)
 	for _, target := range [][]string{{"GOOS=darwin", "GOARCH=arm64"}, {"GOOS=windows", "GOARCH=amd64"}} {
-		loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Env: append(append(os.Environ(), "CGO_ENABLED=0"), target...)}, "../cmd/belay")
-		if check(t, err); len(loaded) != 1 || packages.PrintErrors(loaded) > 0 {
+		loaded, err := packages.Load(
+			&packages.Config{
+				Mode: packages.LoadAllSyntax,
+				Env:  append(append(os.Environ(), "CGO_ENABLED=0"), target...),
+			},
+			"../cmd/belay",
+		)
+		check(t, err)
+		if len(loaded) != 1 || packages.PrintErrors(loaded) > 0 {
 			t.Errorf("it does not build with %v", target)
 		}
 	}
@@ -45,6 +52,13 @@ func TestReleaseRunsTheDemo(t *testing.T) {
 			dpkg --compare-versions "$(dpkg-deb --field "$ROOT"/dist/belay_*.deb Version)" lt 1000
 			test -s usr/share/doc/belay/copyright && test -s usr/share/bash-completion/completions/belay
 			PATH=$HOME/usr/bin:$PATH`,
+		// As the README says.
+		"go run": `
+			git clone --quiet "$ROOT" clone
+			{ read -r goroot; read -r cache; read -r modules; read -r flags; } <tools
+			export GOPROXY=off GOMODCACHE=$modules GOCACHE=$cache GOFLAGS=$flags
+			(cd clone && "$goroot/bin/go" run ./cmd/belay demo)
+			exit`,
 		// The modules that Belay needs come from this machine's cache, and Belay itself from git.
 		"go install": `
 			git clone --quiet --bare "$ROOT" belay.git && git -C belay.git tag v0.999.0
@@ -58,7 +72,12 @@ func TestReleaseRunsTheDemo(t *testing.T) {
 		t.Run(way, func(t *testing.T) {
 			t.Parallel()
 			home := t.TempDir()
-			p := project{t: t, home: home, dir: home, env: []string{"PATH=/usr/bin:/bin", "HOME=" + home, "ROOT=" + root}}
+			p := project{
+				t:    t,
+				home: home,
+				dir:  home,
+				env:  []string{"PATH=/usr/bin:/bin", "HOME=" + home, "ROOT=" + root},
+			}
 			p.write("tools", string(tools))
 			p.says(p.sh("set -eux\n"+install+`
 				case $(command -v belay) in "$HOME"/*) ;; *) exit 1 ;; esac

@@ -39,7 +39,10 @@ func TestRestoreKeepsLaterEditsOrWritesNothing(t *testing.T) {
 	p.write("../old/a.txt", "mine")
 	p.want(4, p.run("restore", id, "--to", "../old"))
 
-	made := dataOf[struct{ Step string }](t, red.serve().ok("do", args{"action": "restore", "input": args{"id": id, "paths": []string{"long.txt"}}})).Step
+	made := dataOf[struct{ Step string }](
+		t,
+		red.serve().ok("do", args{"action": "restore", "input": args{"id": id, "paths": []string{"long.txt"}}}),
+	).Step
 	p.says(p.read("long.txt"), "line 3\nprecious\n", "later")
 	p.holds("own.txt", "its own\n")
 	if open := p.steps("--lost"); len(open) != 1 || len(open[0].Lost) != 1 {

@@ -28,9 +28,17 @@ func attempts(a *action.Action, task string) []args {
 			base[f.Name] = []string{"idle"}
 		case f.Name == "status" || f.Name == "set":
 			for _, status := range []string{record.Open, record.InProgress, record.Blocked, record.Deferred, record.InReview, record.InHumanReview, record.Done, record.Dropped, "shipped"} {
-				variants = append(variants, map[string]args{"status": {"status": status}, "set": {"set": args{"status": status}}}[f.Name])
+				variants = append(
+					variants,
+					map[string]args{"status": {"status": status}, "set": {"set": args{"status": status}}}[f.Name],
+				)
 			}
-			variants = append(variants, args{"set": args{"needs_review": nil}}, args{"set": args{"last_review": "x"}}, args{"set": args{"removed": "true"}})
+			variants = append(
+				variants,
+				args{"set": args{"needs_review": nil}},
+				args{"set": args{"last_review": "x"}},
+				args{"set": args{"removed": "true"}},
+			)
 		case f.Kind == schema.Boolean && f.Name != "dry_run" && f.Name != "detach":
 			variants = append(variants, args{f.Name: true})
 		case f.Required && f.Kind == schema.String:
@@ -53,14 +61,18 @@ func TestNothingLeavesReviewWithoutAVerdict(t *testing.T) {
 		t.Run(stage, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
-			p.write(".belay/config.toml", p.read(".belay/config.toml")+"[[worker]]\nname = \"idle\"\ncommand = [\"true\"]\n")
+			p.write(
+				".belay/config.toml",
+				p.read(".belay/config.toml")+"[[worker]]\nname = \"idle\"\ncommand = [\"true\"]\n",
+			)
 			p.ok("trust", "--yes")
 			p.ok("link", "add", newProject(t).dir, "--name", "other")
 			p.ok("vocabulary", "add", "status", "shipped", "--means", "done")
 			task := p.ok("task", "add", "Mend the fence").Data.ID
 			p.ok("task", "add", "Paint it", "--after", task)
 			p.git("commit", "--quiet", "--allow-empty", "--message", "Fixes "+task)
-			if p.as("red").ok("task", "submit", task); stage == record.InHumanReview {
+			p.as("red").ok("task", "submit", task)
+			if stage == record.InHumanReview {
 				p.as("blue").ok("task", "review", task, "pass")
 			}
 			p.write("../done.jsonl", `{"id":"`+task+`","kind":"task","title":"Mend the fence","status":"done"}`)
@@ -72,17 +84,29 @@ func TestNothingLeavesReviewWithoutAVerdict(t *testing.T) {
 					return slices.Contains([]string{"id", "ids", "task", "tasks", "apply", "next"}, name)
 				})
 				// These give a verdict, waive it, or erase the task's text.
-				if !aimed || a.Effect == action.Reads || slices.Contains([]string{"task.review", "task.attest", "purge"}, a.Name) {
+				if !aimed || a.Effect == action.Reads ||
+					slices.Contains([]string{"task.review", "task.attest", "purge"}, a.Name) {
 					continue
 				}
 				for _, input := range attempts(a, task) {
 					for _, caller := range []project{p.as("red"), p} {
-						if r := caller.call(input, a.Command()...); r.exit == 5 && strings.Contains(r.raw, "only a verdict") {
+						if r := caller.call(
+							input,
+							a.Command()...); r.exit == 5 &&
+							strings.Contains(r.raw, "only a verdict") {
 							refusals = append(refusals, a.Name)
 						}
 					}
 				}
-				if got, ready := p.ok("record", "get", task).Data.Status, p.ok("task", "ready").whole; got != stage || strings.Contains(ready, "Paint it") {
+				if got, ready := p.ok(
+					"record",
+					"get",
+					task,
+				).Data.Status, p.ok(
+					"task",
+					"ready",
+				).whole; got != stage ||
+					strings.Contains(ready, "Paint it") {
 					t.Fatalf("after %s the task is %s, and ready are %s", a.Name, got, ready)
 				}
 			}

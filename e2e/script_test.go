@@ -50,7 +50,9 @@ func TestScripts(t *testing.T) {
 			return errors.Join(err, git.Run())
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"belay": plain(func(ts *testscript.TestScript, args []string) { exits(ts, append([]string{"0"}, args...)) }),
+			"belay": plain(
+				func(ts *testscript.TestScript, args []string) { exits(ts, append([]string{"0"}, args...)) },
+			),
 			"exits": plain(exits),
 			"json":  matchJSON,
 			"keep":  plain(func(ts *testscript.TestScript, args []string) { ts.Setenv(args[0], lookUp(ts, args[1])) }),
@@ -68,7 +70,8 @@ func TestScripts(t *testing.T) {
 			}),
 			"mode": plain(func(ts *testscript.TestScript, args []string) {
 				info, err := os.Stat(ts.MkAbs(args[0]))
-				if ts.Check(err); fmt.Sprintf("%04o", info.Mode().Perm()) != args[1] {
+				ts.Check(err)
+				if fmt.Sprintf("%04o", info.Mode().Perm()) != args[1] {
 					ts.Fatalf("%s has mode %04o", args[0], info.Mode().Perm())
 				}
 			}),
@@ -104,7 +107,8 @@ func exits(ts *testscript.TestScript, args []string) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		status, err = exit.ExitCode(), nil
 	}
-	if ts.Check(err); strconv.Itoa(status) != args[0] {
+	ts.Check(err)
+	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit %d, want %s", status, args[0])
 	}
 }
@@ -123,7 +127,8 @@ func lookUp(ts *testscript.TestScript, path string) string {
 			list   []json.RawMessage
 			object map[string]json.RawMessage
 		)
-		switch i, err := strconv.Atoi(step); {
+		i, err := strconv.Atoi(step)
+		switch {
 		case json.Unmarshal(raw, &object) == nil && object[step] != nil:
 			raw = object[step]
 		case json.Unmarshal(raw, &list) == nil && list != nil && step == "len":

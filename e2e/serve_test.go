@@ -42,10 +42,14 @@ func (p project) site(flags ...string) site {
 	out, err := s.cmd.StdoutPipe()
 	logs, logErr := os.Create(filepath.Join(p.home, "serve.log"))
 	s.cmd.Stderr = logs
-	check(p.t, cmp.Or(err, logErr, s.cmd.Start(), logs.Close()))
+	check(p.t, err)
+	check(p.t, logErr)
+	check(p.t, s.cmd.Start())
+	check(p.t, logs.Close())
 	p.t.Cleanup(s.kill)
 	var said struct{ Data struct{ URL string } }
-	if check(p.t, json.NewDecoder(out).Decode(&said)); said.Data.URL == "" {
+	check(p.t, json.NewDecoder(out).Decode(&said))
+	if said.Data.URL == "" {
 		p.t.Fatal("it does not listen")
 	}
 	s.url = said.Data.URL
@@ -84,7 +88,8 @@ func (s site) gives(status int, route, body string, headers ...string) string {
 	s.t.Helper()
 	reply := s.request(route, body, headers...)
 	data, err := io.ReadAll(reply.Body)
-	if check(s.t, err); reply.StatusCode != status {
+	check(s.t, err)
+	if reply.StatusCode != status {
 		s.t.Errorf("%s %.100s: status %d, want %d: %.300s", route, body, reply.StatusCode, status, data)
 	}
 	return string(data)
@@ -92,8 +97,19 @@ func (s site) gives(status int, route, body string, headers ...string) string {
 
 func (s site) tool(name, arguments string) string {
 	s.t.Helper()
-	return s.gives(200, "POST /mcp", fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, name, arguments),
-		"Content-Type", "application/json", "Accept", "application/json, text/event-stream")
+	return s.gives(
+		200,
+		"POST /mcp",
+		fmt.Sprintf(
+			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`,
+			name,
+			arguments,
+		),
+		"Content-Type",
+		"application/json",
+		"Accept",
+		"application/json, text/event-stream",
+	)
 }
 
 func contains(t *testing.T, said string, parts ...string) {
@@ -115,12 +131,31 @@ func TestServeAsksEveryRouteForAToken(t *testing.T) {
 	p.ok("task", "add", "Private plans")
 	p.want(5, p.run("serve", "--addr", "0.0.0.0:0"))
 	s := p.with("BELAY_TOKEN=sesame").site()
-	routes := []string{"GET /", "GET /view/now", "GET /events", "GET /openapi.json", "GET /api/v1/openapi.json", "POST /mcp", "GET /mcp", "DELETE /mcp", "POST /slack", "GET /other"}
+	routes := []string{
+		"GET /",
+		"GET /view/now",
+		"GET /events",
+		"GET /openapi.json",
+		"GET /api/v1/openapi.json",
+		"POST /mcp",
+		"GET /mcp",
+		"DELETE /mcp",
+		"POST /slack",
+		"GET /other",
+	}
 	for _, a := range app.New().Actions {
 		routes = append(routes, "POST /api/v1/"+a.Name)
 	}
 	for _, route := range routes {
-		if said := s.gives(401, route, "{}") + s.as("wrong").gives(401, route, "{}"); strings.Contains(said, "Private plans") {
+		if said := s.gives(
+			401,
+			route,
+			"{}",
+		) + s.as("wrong").
+			gives(401, route, "{}"); strings.Contains(
+			said,
+			"Private plans",
+		) {
 			t.Errorf("%s tells of the project", route)
 		}
 	}
@@ -135,7 +170,13 @@ func TestServeAsksEveryRouteForAToken(t *testing.T) {
 	s.gives(400, "POST /api/v1/task.add", `{`)
 	s.gives(404, "POST /api/v1/task.ad", "")
 	s.gives(413, "POST /api/v1/task.add", strings.Repeat(" ", 8<<20+1))
-	contains(t, s.request("GET /", "").Header.Get("Content-Security-Policy"), "default-src 'none'", "script-src 'sha256-", "frame-ancestors 'none'")
+	contains(
+		t,
+		s.request("GET /", "").Header.Get("Content-Security-Policy"),
+		"default-src 'none'",
+		"script-src 'sha256-",
+		"frame-ancestors 'none'",
+	)
 	if log := p.inHome("serve.log"); !strings.Contains(log, `"status":401`) || strings.Contains(log, "sesame") {
 		t.Errorf("the log is %.300s", log)
 	}
@@ -182,7 +223,11 @@ func TestServeRunsNoCommandAndTakesNoPath(t *testing.T) {
 	check(t, json.Unmarshal([]byte(s.gives(200, "GET /openapi.json", "")), &document))
 	for _, a := range app.New().Actions {
 		_, listed := document.Paths["/api/v1/"+a.Name]
-		s.gives(map[bool]int{true: 400, false: 403}[listed], "POST /api/v1/"+a.Name, `{"no_such_field": 1}`)
+		status := http.StatusForbidden
+		if listed {
+			status = http.StatusBadRequest
+		}
+		s.gives(status, "POST /api/v1/"+a.Name, `{"no_such_field": 1}`)
 	}
 	for _, name := range strings.Fields("import export init trust sync purge dispatch.run dispatch.land mission.run loop.step memory.extract role.export link.add doctor token.add webhook.add service") {
 		contains(t, s.gives(403, "POST /api/v1/"+name, ""), "not offered over HTTP")
@@ -212,7 +257,15 @@ func TestServeHidesPrivateNotes(t *testing.T) {
 	task := p.ok("task", "add", "Deploy the release", "--paths", "a.txt").Data.ID
 	since := p.ok("changes").Data.Cursor
 	p.ok("remember", "--kind", "trap", "The release needs a changelog", "--paths", "a.txt")
-	id := p.ok("remember", "--private", "--kind", "trap", "The zanzibar host drops each release", "--paths", "a.txt").Data.ID
+	id := p.ok(
+		"remember",
+		"--private",
+		"--kind",
+		"trap",
+		"The zanzibar host drops each release",
+		"--paths",
+		"a.txt",
+	).Data.ID
 	p.ok("remember", "--private", "--kind", "instruction", "Never wake zanzibar before noon")
 	p.ok("record", "link", id, task)
 	s := p.site().as(p.token("ann", "person"))
@@ -272,7 +325,8 @@ func TestServeStreamsChangesAndStopsCleanly(t *testing.T) {
 		}
 		p.ok("task", "add", "Another")
 	}
-	check(t, cmp.Or(s.cmd.Process.Signal(syscall.SIGTERM), s.cmd.Wait()))
+	check(t, s.cmd.Process.Signal(syscall.SIGTERM))
+	check(t, s.cmd.Wait())
 	contains(t, p.inHome("serve.log"), `"msg":"stopped","clean":true`)
 }
 
@@ -323,9 +377,24 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 	t.Parallel()
 	p, r, waker := newProject(t), newReceiver(t), newReceiver(t)
 	p.ok("task", "add", "Before the webhook")
-	verifier, err := webhooks.NewWebhook(dataOf[struct{ Secret string }](t, p.ok("webhook", "add", "ci", r.URL+"/hidden")).Secret)
+	verifier, err := webhooks.NewWebhook(
+		dataOf[struct{ Secret string }](t, p.ok("webhook", "add", "ci", r.URL+"/hidden")).Secret,
+	)
 	check(t, err)
-	p.want(0, p.call(args{"name": "wake", "to": waker.URL, "format": "agent-wake", "secret": "shh", "events": []string{"request", "trap"}}, "webhook", "add"))
+	p.want(
+		0,
+		p.call(
+			args{
+				"name":   "wake",
+				"to":     waker.URL,
+				"format": "agent-wake",
+				"secret": "shh",
+				"events": []string{"request", "trap"},
+			},
+			"webhook",
+			"add",
+		),
+	)
 	r.down.Store(true)
 	s := p.site()
 	want := []string{"request.created May I?", "trap.created Tabs break the parser"}
@@ -343,7 +412,11 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 	}
 	p.write("many.jsonl", lines.String())
 	p.ok("import", "jsonl", "many.jsonl")
-	if said := p.want(1, p.run("webhook", "deliver")).whole; !strings.Contains(said, "status 503") || strings.Contains(said, "hidden") {
+	if said := p.want(
+		1,
+		p.run("webhook", "deliver"),
+	).whole; !strings.Contains(said, "status 503") ||
+		strings.Contains(said, "hidden") {
 		t.Errorf("a failed delivery says %s", said)
 	}
 	r.down.Store(false)
@@ -355,7 +428,8 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 			var batch struct {
 				Data struct{ Events []webhook.Event }
 			}
-			check(t, cmp.Or(verifier.Verify(d.body, d.Header), json.Unmarshal(d.body, &batch)))
+			check(t, verifier.Verify(d.body, d.Header))
+			check(t, json.Unmarshal(d.body, &batch))
 			for _, e := range batch.Data.Events {
 				got = append(got, e.Type+" "+e.Title)
 			}
@@ -366,7 +440,13 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 		t.Errorf("%d deliveries had %q", len(r.all()), got)
 	}
 	for i, d := range waker.all() {
-		contains(t, string(d.body), []string{`"wake":true`, `"kind":"note-change"`}[i%2], `"event_id":"`+d.Get("X-AgentWake-Event-Id"), `"source":"`+d.Get("X-AgentWake-Source"))
+		contains(
+			t,
+			string(d.body),
+			[]string{`"wake":true`, `"kind":"note-change"`}[i%2],
+			`"event_id":"`+d.Get("X-AgentWake-Event-Id"),
+			`"source":"`+d.Get("X-AgentWake-Source"),
+		)
 		contains(t, d.Get("X-AgentWake-Signature"), "sha256="+signed("shh", string(d.body)))
 	}
 }
@@ -390,7 +470,20 @@ func TestADeliveryByHandEndsAWebhooksBackoff(t *testing.T) {
 func TestServeTakesSignedAnswersFromSlackOnce(t *testing.T) {
 	t.Parallel()
 	p, slack := newProject(t), newReceiver(t)
-	p.want(0, p.call(args{"name": "slack", "to": slack.URL, "format": "slack", "secret": "signing", "people": []string{"U1=Ann"}}, "webhook", "add"))
+	p.want(
+		0,
+		p.call(
+			args{
+				"name":   "slack",
+				"to":     slack.URL,
+				"format": "slack",
+				"secret": "signing",
+				"people": []string{"U1=Ann"},
+			},
+			"webhook",
+			"add",
+		),
+	)
 	id := p.as("red").ok("request", "add", "<!channel> Deploy?", "--options", "No", "--options", "no").Data.ID
 	s := p.with("BELAY_TOKEN=sesame").site()
 	eventually(t, "it was posted", func() bool { return len(slack.all()) == 1 })
@@ -401,14 +494,29 @@ func TestServeTakesSignedAnswersFromSlackOnce(t *testing.T) {
 			Elements []struct{ Value string }
 		}
 	}
-	if check(t, json.Unmarshal(slack.all()[0].body, &message)); strings.Contains(message.Text, "channel") || message.Blocks[0].Text.Type != "plain_text" {
+	check(t, json.Unmarshal(slack.all()[0].body, &message))
+	if strings.Contains(message.Text, "channel") || message.Blocks[0].Text.Type != "plain_text" {
 		t.Errorf("an agent's text is markup in %s", slack.all()[0].body)
 	}
 	click := func(status int, member, secret string, off time.Duration) {
 		t.Helper()
-		body := "payload=" + url.QueryEscape(fmt.Sprintf(`{"type": "block_actions", "user": {"id": %q}, "actions": [{"value": %q}]}`, member, message.Blocks[1].Elements[1].Value))
+		body := "payload=" + url.QueryEscape(
+			fmt.Sprintf(
+				`{"type": "block_actions", "user": {"id": %q}, "actions": [{"value": %q}]}`,
+				member,
+				message.Blocks[1].Elements[1].Value,
+			),
+		)
 		at := fmt.Sprint(time.Now().Add(off).Unix())
-		s.gives(status, "POST /slack", body, "X-Slack-Request-Timestamp", at, "X-Slack-Signature", "v0="+signed(secret, "v0:"+at+":"+body))
+		s.gives(
+			status,
+			"POST /slack",
+			body,
+			"X-Slack-Request-Timestamp",
+			at,
+			"X-Slack-Signature",
+			"v0="+signed(secret, "v0:"+at+":"+body),
+		)
 	}
 	click(401, "U1", "guessed", 0)
 	click(401, "U1", "signing", -6*time.Minute)
@@ -429,7 +537,12 @@ func TestSystemSpeaksTheDigest(t *testing.T) {
 	p.ok("task", "add", "Teach the parser to accept trailing commas in every list")
 	p.ok("digest", "--audio", "long.wav")
 	p.want(4, p.run("digest", "--audio", "long.wav"))
-	if short, long := p.read("short.wav"), p.read("long.wav"); !strings.HasPrefix(long, "RIFF") || len(long) < len(short)+50_000 {
+	if short, long := p.read(
+		"short.wav",
+	), p.read(
+		"long.wav",
+	); !strings.HasPrefix(long, "RIFF") ||
+		len(long) < len(short)+50_000 {
 		t.Errorf("the sounds have %d and %d bytes", len(short), len(long))
 	}
 }

@@ -29,7 +29,11 @@ func simulate(t *testing.T, random *rand.Rand) {
 	)
 	connect := func(p project, on bool) {
 		cutOff[p.dir] = !on
-		p.git("remote", "set-url", "origin", map[bool]string{true: p.origin(), false: "../gone.git"}[on])
+		url := "../gone.git"
+		if on {
+			url = p.origin()
+		}
+		p.git("remote", "set-url", "origin", url)
 	}
 	sync := func(p project) {
 		if r := p.run("sync"); r.OK == cutOff[p.dir] {
@@ -62,7 +66,8 @@ func simulate(t *testing.T, random *rand.Rand) {
 		case roll < 15:
 			race(len(replicas), func(i int) { sync(replicas[i]) })
 		case roll < 17:
-			p.faulty("BELAY_KILL_AT=" + []string{"logged:task.comment", "commit:sync", "pulled", "built", "pushed"}[random.IntN(5)]).run("sync")
+			p.faulty("BELAY_KILL_AT=" + []string{"logged:task.comment", "commit:sync", "pulled", "built", "pushed"}[random.IntN(5)]).
+				run("sync")
 		case roll < 19:
 			connect(p, cutOff[p.dir])
 		case copies < 2: // both go on under one name

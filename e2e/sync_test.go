@@ -69,7 +69,9 @@ func segment(content string) string { return "ops/" + sum(content)[:2] + "/" + s
 
 // reachable returns the bytes of every object that a repository's refs and reflogs reach.
 func (p project) reachable(repo string) string {
-	return p.sh(fmt.Sprintf("cd %q && git rev-list --all --reflog --objects --no-object-names | git cat-file --batch", repo))
+	return p.sh(
+		fmt.Sprintf("cd %q && git rev-list --all --reflog --objects --no-object-names | git cat-file --batch", repo),
+	)
 }
 
 func (p project) lacksInFiles(dir, secret string) {
@@ -91,7 +93,11 @@ func TestSyncLeavesHeadIndexAndTreeAlone(t *testing.T) {
 	red.write(".git/hooks/pre-push", "#!/bin/sh\nexit 1\n")
 	red.sh("chmod +x .git/hooks/pre-push")
 	state := func() string {
-		return red.snapshot() + red.read(".git/index") + red.sh("git rev-parse HEAD; git for-each-ref refs/heads refs/remotes refs/tags; git reflog; cat .git/config; ls .git")
+		return red.snapshot() + red.read(
+			".git/index",
+		) + red.sh(
+			"git rev-parse HEAD; git for-each-ref refs/heads refs/remotes refs/tags; git reflog; cat .git/config; ls .git",
+		)
 	}
 	before := state()
 	red.ok("task", "add", "Made offline")
@@ -115,18 +121,102 @@ func TestMergeTable(t *testing.T) {
 		settle     string
 	}
 	rows := map[string]row{
-		"different fields": {"task", []string{"record update X --set title=Red"}, []string{"record update X --set priority=0"}, []string{`"title":"Red"`, `"priority":0`}, false, ""},
-		"the same field":   {"task", []string{"record update X --set title=Red"}, []string{"record update X --set title=Blue"}, []string{`"value":"Red"`, `"value":"Blue"`}, true, "record update X --set title=Red"},
-		"status":           {"task", []string{"task done X"}, []string{"record transition X blocked"}, []string{`"status":"blocked"`}, true, "record transition X done"},
-		"a reopening":      {"task", []string{"task done X", "record transition X open"}, nil, []string{`"status":"open"`}, false, ""},
-		"tags":             {"task", []string{"record update X --set tags=[]"}, []string{"record update X --set tags=[]", "record update X --set tags=old"}, []string{`"tags":["old"]`}, false, ""},
-		"links":            {"task", []string{"record link X Y", "record unlink X Y"}, []string{"record link X Y"}, []string{`"type":"related"`}, false, ""},
-		"comments":         {"task", []string{"task comment X first"}, []string{"task comment X second"}, []string{`"body":"first"`, `"body":"second"`}, false, ""},
-		"remove and edit":  {"task", []string{"record remove X"}, []string{"record update X --set body=kept"}, []string{`"status":"removed"`, `"body":"kept"`}, true, "record restore X"},
-		"rivals":           {"fact", []string{"remember Red-Y --supersedes Y --tags rival"}, []string{"record link X Y --type supersedes"}, []string{`"status":"active"`, `"status":"superseded"`}, true, "record transition X archived"},
-		"a ring":           {"fact", []string{"record link X Y --type supersedes"}, []string{"record link Y X --type supersedes"}, []string{`"status":"active"`, `!"superseded"`}, true, "record unlink X Y --type supersedes"},
-		"a cycle":          {"task", []string{"record link X Y --type after"}, []string{"record link Y X --type after"}, []string{`"direction":"out"`, `"direction":"in"`}, false, ""},
-		"two claims":       {"task", []string{"task claim X"}, []string{"task claim X"}, []string{`"field":"claim"`, `"status":"in_progress"`}, true, "task break X"},
+		"different fields": {
+			"task",
+			[]string{"record update X --set title=Red"},
+			[]string{"record update X --set priority=0"},
+			[]string{`"title":"Red"`, `"priority":0`},
+			false,
+			"",
+		},
+		"the same field": {
+			"task",
+			[]string{"record update X --set title=Red"},
+			[]string{"record update X --set title=Blue"},
+			[]string{`"value":"Red"`, `"value":"Blue"`},
+			true,
+			"record update X --set title=Red",
+		},
+		"status": {
+			"task",
+			[]string{"task done X"},
+			[]string{"record transition X blocked"},
+			[]string{`"status":"blocked"`},
+			true,
+			"record transition X done",
+		},
+		"a reopening": {
+			"task",
+			[]string{"task done X", "record transition X open"},
+			nil,
+			[]string{`"status":"open"`},
+			false,
+			"",
+		},
+		"tags": {
+			"task",
+			[]string{"record update X --set tags=[]"},
+			[]string{"record update X --set tags=[]", "record update X --set tags=old"},
+			[]string{`"tags":["old"]`},
+			false,
+			"",
+		},
+		"links": {
+			"task",
+			[]string{"record link X Y", "record unlink X Y"},
+			[]string{"record link X Y"},
+			[]string{`"type":"related"`},
+			false,
+			"",
+		},
+		"comments": {
+			"task",
+			[]string{"task comment X first"},
+			[]string{"task comment X second"},
+			[]string{`"body":"first"`, `"body":"second"`},
+			false,
+			"",
+		},
+		"remove and edit": {
+			"task",
+			[]string{"record remove X"},
+			[]string{"record update X --set body=kept"},
+			[]string{`"status":"removed"`, `"body":"kept"`},
+			true,
+			"record restore X",
+		},
+		"rivals": {
+			"fact",
+			[]string{"remember Red-Y --supersedes Y --tags rival"},
+			[]string{"record link X Y --type supersedes"},
+			[]string{`"status":"active"`, `"status":"superseded"`},
+			true,
+			"record transition X archived",
+		},
+		"a ring": {
+			"fact",
+			[]string{"record link X Y --type supersedes"},
+			[]string{"record link Y X --type supersedes"},
+			[]string{`"status":"active"`, `!"superseded"`},
+			true,
+			"record unlink X Y --type supersedes",
+		},
+		"a cycle": {
+			"task",
+			[]string{"record link X Y --type after"},
+			[]string{"record link Y X --type after"},
+			[]string{`"direction":"out"`, `"direction":"in"`},
+			false,
+			"",
+		},
+		"two claims": {
+			"task",
+			[]string{"task claim X"},
+			[]string{"task claim X"},
+			[]string{`"field":"claim"`, `"status":"in_progress"`},
+			true,
+			"task break X",
+		},
 	}
 	for order, pushers := range [][]project{{red, blue}, {blue, red}} {
 		var lines string
@@ -231,7 +321,12 @@ func TestAClaimThatComesBackWithinASyncIsTold(t *testing.T) {
 	resume := blue.person().pausedAt("logged:record.transition#1", "sync")
 	time.Sleep(pastATurn)
 	resume(false)
-	if told := blue.ok("record", "get", id).Warnings; len(told) != 2 || !strings.Contains(told[1], "you hold task "+record.Short(id)+" after all") {
+	if told := blue.ok(
+		"record",
+		"get",
+		id,
+	).Warnings; len(told) != 2 ||
+		!strings.Contains(told[1], "you hold task "+record.Short(id)+" after all") {
 		t.Errorf("told %q", told)
 	}
 }
@@ -258,7 +353,10 @@ func TestSyncCarriesOnPastWhatItCannotRead(t *testing.T) {
 	blue.says(blue.want(3, blue.run("sync")).raw, "sync --restore")
 	blue.ok("sync", "--restore")
 	for _, repo := range []string{"../second.git", "../origin.git"} {
-		if objects := blue.sh("cd " + repo + " && git grep -h '' refs/belay/log"); !strings.Contains(objects, newer) || strings.Contains(objects, "junk") {
+		if objects := blue.sh(
+			"cd " + repo + " && git grep -h '' refs/belay/log",
+		); !strings.Contains(objects, newer) ||
+			strings.Contains(objects, "junk") {
 			t.Errorf("%s holds %s", repo, objects)
 		}
 	}
@@ -281,7 +379,8 @@ func TestPurgeReachesAReplicaThatWasOffline(t *testing.T) {
 
 	red.want(5, red.run("purge", "--text", secret))
 	before := red.digest()
-	if red.person().ok("purge", "--text", secret, "--dry-run"); red.digest() != before || !strings.Contains(red.reachable(red.origin()), secret) {
+	red.person().ok("purge", "--text", secret, "--dry-run")
+	if red.digest() != before || !strings.Contains(red.reachable(red.origin()), secret) {
 		t.Error("a dry run erased something")
 	}
 	if r := red.person().ok("purge", "--text", secret); strings.Contains(r.whole+red.reachable(red.origin()), secret) {
@@ -307,7 +406,8 @@ func TestPurgeReachesAReplicaThatWasOffline(t *testing.T) {
 	red.git("remote", "set-url", "origin", "../gone.git")
 	red.says(red.want(1, red.person().run("purge", task)).raw, "may still be in origin")
 	red.git("remote", "set-url", "origin", red.origin())
-	if syncAll(red, offline); strings.Contains(red.reachable(red.origin()), "Kept") {
+	syncAll(red, offline)
+	if strings.Contains(red.reachable(red.origin()), "Kept") {
 		t.Error("the next sync did not finish the purge")
 	}
 }
@@ -325,7 +425,8 @@ func TestPurgeFromAFreshCloneOfALogOnABranch(t *testing.T) {
 	red.git("-C", red.origin(), "config", "receive.denyNonFastForwards", "true")
 	blue.says(blue.want(1, blue.run("purge", "--text", secret)).raw, "allow one forced push")
 	red.git("-C", red.origin(), "config", "receive.denyNonFastForwards", "false")
-	if syncAll(blue, red); strings.Contains(red.reachable(red.origin())+red.reachable(red.dir)+red.reachable(blue.dir), secret) {
+	syncAll(blue, red)
+	if strings.Contains(red.reachable(red.origin())+red.reachable(red.dir)+red.reachable(blue.dir), secret) {
 		t.Error("the secret is reachable")
 	}
 }
@@ -344,7 +445,9 @@ func TestHooksSyncWhenAsked(t *testing.T) {
 	blue.says(blue.on("SessionStart", nil).context, "Sent as the session ends")
 
 	// A remote that never answers costs the deadline, and leaves no process.
-	blue.sh(`sed -i s/5s/300ms/ .belay/config.toml; git config remote.origin.uploadpack 'echo $$ > ../pid; exec sleep 60 #'`)
+	blue.sh(
+		`sed -i s/5s/300ms/ .belay/config.toml; git config remote.origin.uploadpack 'echo $$ > ../pid; exec sleep 60 #'`,
+	)
 	blue.says(blue.on("SessionStart", nil).context, "Sent as the session ends", "was not done after 300ms")
 	blue.sh(`! grep -qs 'State:.[RS]' /proc/$(cat ../pid)/status`)
 }
@@ -365,7 +468,8 @@ func TestAdoptJoinsStoresThatWereInitialisedApart(t *testing.T) {
 	fresh := red.clone("fresh")
 	syncAll(blue, red, fresh)
 	for _, p := range []project{red, blue, fresh} {
-		if p.healthy(); p.ok("task", "ready").Data.Total != 2 || p.ok("record", "history", id).whole != history {
+		p.healthy()
+		if p.ok("task", "ready").Data.Total != 2 || p.ok("record", "history", id).whole != history {
 			t.Errorf("%s lacks a task, or its op was rewritten", p.dir)
 		}
 	}

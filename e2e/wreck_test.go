@@ -76,7 +76,12 @@ func TestNoLineIsLostWhateverRuns(t *testing.T) {
 			w := newWreckers(t, seed, true)
 			w.play(50)
 			if gone := w.gone(); len(gone)+len(w.untold) > 0 {
-				t.Errorf("gone for good: %q\ndestroyed, and not told: %q\n%s", gone, w.untold, strings.Join(w.story, "\n"))
+				t.Errorf(
+					"gone for good: %q\ndestroyed, and not told: %q\n%s",
+					gone,
+					w.untold,
+					strings.Join(w.story, "\n"),
+				)
 			}
 		})
 	}
@@ -116,7 +121,8 @@ func (w *wreckers) play(turns int) {
 			w.agents[who].on("UserPromptSubmit", args{"prompt": "Go on."})
 			delete(w.killed, who)
 		}
-		switch n := w.random.IntN(100); {
+		n := w.random.IntN(100)
+		switch {
 		case n < 15:
 			w.note(person, "edits "+path)
 			w.write(path, w.edited(person, path))
@@ -216,7 +222,8 @@ func (w *wreckers) wreck(who int, path string) {
 
 	var taken []string
 	for _, line := range slices.Sorted(maps.Keys(w.lines)) {
-		switch written := w.lines[line]; {
+		written := w.lines[line]
+		switch {
 		case !before[line] || after[line]:
 		case written.owner == who:
 			delete(w.lines, line)
@@ -227,7 +234,8 @@ func (w *wreckers) wreck(who int, path string) {
 	if len(taken) == 0 || len(w.killed) > 0 {
 		return
 	}
-	if said = toldOfItsCall.FindString(said); said == "" {
+	said = toldOfItsCall.FindString(said)
+	if said == "" {
 		w.untold = append(w.untold, taken...)
 		return
 	}
