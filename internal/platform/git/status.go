@@ -21,123 +21,136 @@ type Change struct {
 	Unstaged bool  // the worktree differs from the index
 }
 
-// Status lists all that is not committed, apart from what submodules hold.
-// Where that is known to be quick, git goes without its threads, which then cost more than they save.
+// Status lists all that is not committed, apart from what submodules hold. If the caller knows that it is quick, git
+// goes without its threads, which then cost more than they save.
 func (r Repo) Status(ctx context.Context, isQuick bool) (Status, error) {
 	args := append(statusArgs(), "--ignored=matching", "--branch", "--no-ahead-behind")
 	if isQuick {
 		args = append([]string{"-c", "core.preloadIndex=false"}, args...)
 	}
-	return r.status(ctx, args)
+
+	lines, err := r.runFields(ctx, args...)
+	if err != nil {
+		return Status{}, err
+	}
+	return parseStatus(lines), nil
+}
+
+// Dirty lists the files that differ from HEAD, untracked ones included, each as HEAD has it.
+func (r Repo) Dirty(ctx context.Context) ([]Entry, error) {
+	lines, err := r.runFields(ctx, statusArgs()...)
+	if err != nil {
+		return nil, err
+	}
+
+	var dirty []Entry
+	for _, change := range parseStatus(lines).Changes {
+		dirty = append(dirty, change.Entry)
+	}
+	return ByPath(dirty), nil
 }
 
 func statusArgs() []string {
 	return []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"}
 }
 
-func (r Repo) status(ctx context.Context, args []string) (s Status, err error) {
-	lines, err := r.fields(ctx, args...)
-	if err != nil {
-		return s, err
-	}
+// parseStatus reads what git-status(1) describes under "Porcelain Format Version 2".
+func parseStatus(lines []string) Status {
+	var s Status
 	for _, line := range lines {
-		s.read(line)
+		kind, rest, _ := strings.Cut(line, " ")
+		switch kind {
+		case "#":
+			s.readHeader(rest)
+		case "1":
+			s.Changes = append(s.Changes, parseChanged(rest))
+		case "u":
+			s.Changes = append(s.Changes, parseUnmerged(rest))
+		case "?":
+			s.addUntracked(rest)
+		case "!":
+			s.Ignored = append(s.Ignored, rest)
+		}
 	}
-	return s, nil
+	return s
 }
 
-func (s *Status) read(line string) {
-	sort, rest, _ := strings.Cut(line, " ")
-	switch sort {
-	case "#":
-		name, value, _ := strings.Cut(rest, " ")
-		if name == "branch.oid" && value != "(initial)" {
-			s.Head = value
-		}
-		if name == "branch.head" && value != "(detached)" {
-			s.Branch = value
-		}
-	case "1":
-		f := strings.SplitN(line, " ", 9)
-		change := Change{Entry: entry(f[8], f[3], f[6]), Unstaged: f[1][1] != '.'}
-		if f[1][0] != '.' && change.Unstaged {
-			change.Index = entry(f[8], f[4], f[7])
-		}
-		s.Changes = append(s.Changes, change)
-	case "u": // in a conflict, HEAD's is the second stage
-		f := strings.SplitN(line, " ", 11)
-		s.Changes = append(s.Changes, Change{Entry: entry(f[10], f[4], f[8]), Unstaged: true})
-	case "?":
-		if folder, isFolder := strings.CutSuffix(rest, "/"); isFolder {
-			s.Nested = append(s.Nested, folder)
-		} else {
-			s.Changes = append(s.Changes, Change{Entry: Entry{Path: rest, Untracked: true}, Unstaged: true})
-		}
-	case "!":
-		s.Ignored = append(s.Ignored, rest)
+func (s *Status) readHeader(header string) {
+	name, value, _ := strings.Cut(header, " ")
+	switch {
+	case name == "branch.oid" && value != "(initial)":
+		s.Head = value
+	case name == "branch.head" && value != "(detached)":
+		s.Branch = value
 	}
 }
 
-// Dirty lists the files that differ from HEAD, untracked ones included, each as HEAD has it.
-func (r Repo) Dirty(ctx context.Context) (dirty []Entry, err error) {
-	s, err := r.status(ctx, statusArgs())
-	for _, change := range s.Changes {
-		dirty = append(dirty, change.Entry)
+func (s *Status) addUntracked(path string) {
+	if folder, isRepository := strings.CutSuffix(path, "/"); isRepository {
+		s.Nested = append(s.Nested, folder)
+		return
 	}
-	return ByPath(dirty), err
+	s.Changes = append(s.Changes, Change{Entry: Entry{Path: path, Untracked: true}, Unstaged: true})
 }
 
-// Unwatched lists what Status does not look into: the submodules, and the files that git was told to take as unchanged.
+// unchanged is the letter that git's status gives the index or the worktree if the file has not changed there.
+const unchanged = '.'
+
+func parseChanged(line string) Change {
+	const ( // the columns
+		letters   = 0 // one for the index, and one for the worktree
+		headMode  = 2
+		indexMode = 3
+		headID    = 5
+		indexID   = 6
+		path      = 7
+	)
+	column := strings.SplitN(line, " ", path+1)
+	isStaged := column[letters][0] != unchanged
+	isUnstaged := column[letters][1] != unchanged
+
+	change := Change{Entry: newEntry(column[path], column[headMode], column[headID]), Unstaged: isUnstaged}
+	if isStaged && isUnstaged {
+		change.Index = newEntry(column[path], column[indexMode], column[indexID])
+	}
+	return change
+}
+
+// parseUnmerged reads the line of a file with a conflict. HEAD's version is the second of its three stages.
+func parseUnmerged(line string) Change {
+	const ( // the columns
+		headMode = 3
+		headID   = 7
+		path     = 9
+	)
+	column := strings.SplitN(line, " ", path+1)
+	return Change{Entry: newEntry(column[path], column[headMode], column[headID]), Unstaged: true}
+}
+
+// Unwatched lists what Status does not look into: the submodules, and the files that git was told to take as
+// unchanged.
 func (r Repo) Unwatched(ctx context.Context) (submodules []string, files []Entry, err error) {
-	lines, err := r.fields(ctx, "ls-files", "-z", "--stage", "-v")
+	lines, err := r.runFields(ctx, "ls-files", "-z", "--stage", "-v")
+	if err != nil {
+		return nil, nil, err
+	}
+
 	for _, line := range lines {
-		if strings.HasPrefix(line, "H 10") { // nearly all
+		if strings.HasPrefix(line, "H 10") { // an ordinary file, as nearly all are, is not worth taking apart
 			continue
 		}
+
 		about, path, _ := strings.Cut(line, "\t")
-		switch f := strings.Fields(about); {
-		case f[1] == Submodule:
+		columns := strings.Fields(about)
+		tag := columns[0]
+		mode := columns[1]
+		isWatched := tag == "H" || tag == "M" // cached, or unmerged
+		switch {
+		case mode == Submodule:
 			submodules = append(submodules, path)
-		case f[0] != "H" && f[0] != "M":
-			files = append(files, entry(path, f[1], f[2]))
+		case !isWatched:
+			files = append(files, newEntry(path, mode, columns[2]))
 		}
 	}
-	return submodules, files, err
-}
-
-// EntriesAt returns those of some files that a commit has, by path.
-func (r Repo) EntriesAt(ctx context.Context, commit string, paths []string) (map[string]Entry, error) {
-	const mostNamed = 200 // past this, listing the whole tree is quicker, and fits any command line
-	found := map[string]Entry{}
-	if commit == "" || len(paths) == 0 {
-		return found, nil
-	}
-	named := paths
-	if len(paths) > mostNamed {
-		named = []string{"."}
-	}
-	entries, err := r.Tree(ctx, commit, named...)
-	for _, e := range entries {
-		if e.Mode != Submodule {
-			found[e.Path] = e
-		}
-	}
-	return found, err
-}
-
-// CheckedOut returns a blob as a checkout would write it to a path.
-func (r Repo) CheckedOut(ctx context.Context, path, id string) ([]byte, error) {
-	return Run(ctx, r.Root, "cat-file", "--filters", "--path="+path, id)
-}
-
-// Stage puts bytes in the index, and leaves the worktree alone.
-func (r Repo) Stage(ctx context.Context, path, mode string, data []byte) error {
-	cmd := command(ctx, r.Root, "hash-object", "-w", "--no-filters", "--stdin")
-	cmd.Stdin = strings.NewReader(string(data))
-	id, err := cmd.Output()
-	if err != nil {
-		return err
-	}
-	_, err = r.quietly(ctx, nil, "update-index", "--add", "--cacheinfo", mode, strings.TrimSpace(string(id)), path)
-	return err
+	return submodules, files, nil
 }

@@ -1,40 +1,49 @@
-package git_test
+package git
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/belay-dev/belay/internal/platform/git"
 )
+
+var userConfigs = map[string]string{
+	"empty":                  "",
+	"plain":                  "[user]\n\tname = Plain Name\n",
+	"capitals and CRLF":      "[User]\r\nName=Upper\r\n",
+	"set twice":              "[user]\nname = One\nname = Two\n",
+	"quoted, with a comment": "[user]\nname = \"Quoted # name\" ; note\n",
+	"included":               "[user]\nname = First\n[include]\npath = included\n",
+	"another section":        "[user]\nname = Right\n[author]\nname = Wrong\n",
+	"on the section's line":  "[user]\nname = First\n[user] name = Inline\n",
+	"commented out":          "[user]\nname = Right\n# name = Wrong\n",
+}
 
 // UserName reads plain config files itself, and must agree with git on all.
 func TestUserNameAgreesWithGit(t *testing.T) {
-	home := t.TempDir()
-	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(home, "global"))
-	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	if _, err := git.Run(t.Context(), home, "init", "--quiet"); err != nil {
-		t.Fatal(err)
+	repo := newRepo(t)
+	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(repo.Root, "global"))
+	write(t, repo, "included", "[user]\nname = Included\n")
+
+	for name, config := range userConfigs {
+		t.Run(name, func(t *testing.T) {
+			write(t, repo, "global", config)
+			want, _ := repo.runLine(t.Context(), "config", "user.name") // it fails if there is none
+
+			if got := repo.UserName(t.Context()); got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		})
 	}
-	repo, err := git.Find(home)
-	if err != nil {
-		t.Fatal(err)
+}
+
+func FuzzUserNameAfter(f *testing.F) {
+	for _, config := range userConfigs {
+		f.Add(config)
 	}
-	if err := os.WriteFile(filepath.Join(home, "included"), []byte("[user]\nname = Included\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	for _, config := range []string{
-		"", "[user]\n\tname = Plain Name\n", "[User]\r\nName=Upper\r\n", "[user]\nname = One\nname = Two\n",
-		"[user]\nname = \"Quoted # name\" ; note\n", "[user]\nname = First\n[include]\npath = included\n",
-		"[user]\nname = Right\n[author]\nname = Wrong\n", "[user]\nname = First\n[user] name = Inline\n", "[user]\nname = Right\n# name = Wrong\n",
-	} {
-		if err := os.WriteFile(filepath.Join(home, "global"), []byte(config), 0o600); err != nil {
-			t.Fatal(err)
+	f.Fuzz(func(t *testing.T, config string) {
+		name, _ := userNameAfter(config, "")
+		if !strings.Contains(config, name) || strings.ContainsAny(name, "\"\\#;\n") {
+			t.Errorf("the name %q is not plainly in the file", name)
 		}
-		want, _ := git.Run(t.Context(), home, "config", "user.name") // it fails if there is none
-		if got := repo.UserName(t.Context()); got != strings.TrimSpace(string(want)) {
-			t.Errorf("%q: got %q, want %q", config, got, want)
-		}
-	}
+	})
 }

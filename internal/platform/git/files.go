@@ -1,0 +1,72 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Files lists the paths at or under a path that git tracks or does not ignore. A tracked one may have been deleted.
+func (r Repo) Files(ctx context.Context, under string) ([]string, error) {
+	paths, err := r.runFields(ctx, listFilesArgs(under)...)
+	if err != nil {
+		return nil, err
+	}
+
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}
+
+// Matching lists the files that git tracks or does not ignore, and whose paths end in the given one.
+func (r Repo) Matching(ctx context.Context, ending string) ([]string, error) {
+	cmd := command(ctx, r.Root, listFilesArgs("*/"+ending)...)
+	cmd.Env = append(cmd.Env, allowPatterns)
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, err
+	}
+
+	paths := splitAtNUL(string(out))
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}
+
+func listFilesArgs(pathspec string) []string {
+	return []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", pathspec}
+}
+
+// Untracked lists the files that git does not track, either those that it ignores or the others. A folder of ignored
+// files, and a nested repository, end in a slash.
+func (r Repo) Untracked(ctx context.Context, ignored bool) ([]string, error) {
+	args := []string{"ls-files", "-z", "--others", "--exclude-standard"}
+	if ignored {
+		args = append(args, "--ignored", "--directory")
+	}
+	return r.runFields(ctx, args...)
+}
+
+// Ignored returns those of some paths that git ignores and does not track.
+func (r Repo) Ignored(ctx context.Context, paths []string) []string {
+	// check-ignore refuses literal pathspecs. With this before it, no path is read as magic, such as ":!name".
+	const here = "./"
+
+	cmd := command(ctx, r.Root, "check-ignore", "-z", "--stdin")
+	cmd.Env = append(cmd.Env, allowPatterns)
+	cmd.Stdin = strings.NewReader(here + strings.Join(paths, "\x00"+here))
+	out, _ := cmd.Output() // it fails if there are none
+
+	return splitAtNUL(strings.ReplaceAll("\x00"+string(out), "\x00"+here, "\x00"))
+}
+
+// Tracks reports whether git's index has a path.
+func (r Repo) Tracks(ctx context.Context, path string) bool {
+	_, err := Run(ctx, r.Root, "ls-files", "--error-unmatch", "--", path)
+	return err == nil
+}
+
+// Mentioning lists the files that hold a word.
+func (r Repo) Mentioning(ctx context.Context, word string) []string {
+	// It fails if there are none.
+	files, _ := r.runFields(ctx, "grep", "-z", "-l", "-I", "-w", "-F", "--untracked", "-e", word)
+	return files
+}
