@@ -21,37 +21,65 @@ const (
 // Await takes the operating system's lock on path, whose folder must exist. Unlike Lock it sleeps until its turn,
 // so many waiters leave the processor to the holder. After waiting too long it fails with fault.Locked.
 func Await(ctx context.Context, path string, mode LockMode, wait time.Duration) (unlock func(), err error) {
-	lock := flock.New(path, flock.SetPermissions(0o600))
-	release := func() { _ = lock.Unlock() } // closing the descriptor unlocks anyway
-	try, take := lock.TryLock, lock.Lock
-	if mode == Shared {
-		try, take = lock.TryRLock, lock.RLock
-	}
-	held, err := try()
+	lock := fileLock{file: flock.New(path, flock.SetPermissions(0o600)), mode: mode}
+
+	held, err := lock.try()
 	if err != nil {
 		return nil, err
 	}
-	if held {
-		return release, nil
-	}
-
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	taken := make(chan error)
-	go func() {
-		select {
-		case taken <- take():
-		case <-ctx.Done(): // nobody waits any more
-			release()
-		}
-	}()
-	select {
-	case err := <-taken:
-		if err != nil {
+	if !held {
+		if err := lock.takeWithin(ctx, wait); err != nil {
 			return nil, err
 		}
-		return release, nil
+	}
+	return lock.release, nil
+}
+
+// fileLock is a lock on a file, in one mode.
+type fileLock struct {
+	file *flock.Flock
+	mode LockMode
+}
+
+func (l fileLock) try() (bool, error) {
+	if l.mode == Shared {
+		return l.file.TryRLock()
+	}
+	return l.file.TryLock()
+}
+
+func (l fileLock) take() error {
+	if l.mode == Shared {
+		return l.file.RLock()
+	}
+	return l.file.Lock()
+}
+
+func (l fileLock) release() {
+	_ = l.file.Unlock() // closing the descriptor unlocks anyway
+}
+
+// takeWithin waits in a goroutine, because nothing can interrupt the system call. If the lock comes after the caller
+// has given up, that goroutine releases it.
+func (l fileLock) takeWithin(ctx context.Context, wait time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+
+	taken := make(chan error)
+	go func() {
+		err := l.take()
+		select {
+		case taken <- err:
+		case <-ctx.Done():
+			l.release()
+		}
+	}()
+
+	select {
+	case err := <-taken:
+		return err
 	case <-ctx.Done():
-		return nil, fault.New(fault.Locked, "another process has held %s for too long", path).WithHint("Try again.")
+		return fault.New(fault.Locked, "another process has held %s for too long", l.file.Path()).
+			WithHint("Try again.")
 	}
 }

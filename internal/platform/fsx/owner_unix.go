@@ -7,15 +7,20 @@ import (
 	"syscall"
 )
 
-// TakeOwner gives a file the owner of the one that it is about to replace, as
-// far as this process may. An agent that runs as root in a container would
-// otherwise take files away from their user.
+// TakeOwner gives a file the owner of the one that it is about to replace, as far as this process may. An agent that
+// runs as root in a container would otherwise take files away from their user.
 func TakeOwner(file, replaced string) {
 	info, err := os.Lstat(replaced)
 	if err != nil {
 		return
 	}
-	if stat, ok := info.Sys().(*syscall.Stat_t); ok && (int(stat.Uid) != os.Geteuid() || int(stat.Gid) != os.Getegid()) {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok {
+		return
+	}
+
+	isOurs := int(stat.Uid) == os.Geteuid() && int(stat.Gid) == os.Getegid()
+	if !isOurs {
 		_ = os.Lchown(file, int(stat.Uid), int(stat.Gid))
 	}
 }

@@ -8,8 +8,9 @@ import (
 )
 
 // There are no process groups here, so only the program itself is ended.
+
 func ownGroup() *syscall.SysProcAttr { return nil }
 
-func killGroup(leader *os.Process) error { return leader.Kill() }
-
 func ownSession() *syscall.SysProcAttr { return nil }
+
+func killGroup(leader *os.Process) error { return leader.Kill() }

@@ -1,19 +1,18 @@
-// Package proc runs other people's programs so that none outlives its purpose.
+// Package proc runs other people's programs with a time limit, and ends whatever they leave running.
 package proc
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
-	"strconv"
 	"time"
 )
+
+// outputDelay is how long output is awaited after a program's end. A child that it left may hold the pipe open.
+const outputDelay = 200 * time.Millisecond
 
 // Command is a program to run. No shell reads Args, and Env is all that it inherits.
 type Command struct {
@@ -25,8 +24,8 @@ type Command struct {
 	Keep       int  // how many bytes of the end of its output are kept
 	OnlyStdout bool // or else stderr is part of its output
 
-	Stdout, Stderr io.Writer // if set, they get all of that stream instead
-	Started        func(pid int)
+	Stdout, Stderr io.Writer     // if set, they get all of that stream instead
+	Started        func(pid int) // optional
 }
 
 // Outcome is how a program ended.
@@ -36,84 +35,86 @@ type Outcome struct {
 	Output   []byte // stdout and stderr together
 }
 
-// Run runs the program in a process group of its own, without a terminal to prompt on, and ends that whole group
-// when the program ends or its time is up. An error means that it did not run,
-// or that ctx ended.
+// Run runs the program in a process group of its own, without a terminal to prompt on, and ends that whole group when
+// the program ends or its time is up. An error means that it did not run, or that ctx ended; in that case the outcome
+// still says how far it came.
 func (c Command) Run(ctx context.Context) (Outcome, error) {
 	runtime.LockOSThread() // on Linux, the program dies with the thread that started it
 	defer runtime.UnlockOSThread()
+
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
+
 	output := &tail{keep: c.Keep}
-	cmd := exec.CommandContext(limited, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, append([]string{}, c.Env...), output, output
-	if c.OnlyStdout {
-		cmd.Stderr = nil
-	}
-	cmd.Stdout, cmd.Stderr = cmp.Or(c.Stdout, cmd.Stdout), cmp.Or(c.Stderr, cmd.Stderr)
-	if c.Input != nil {
-		cmd.Stdin = bytes.NewReader(c.Input)
-	}
-	cmd.SysProcAttr = ownGroup()
-	cmd.Cancel = func() error { return killGroup(cmd.Process) }
-	cmd.WaitDelay = 200 * time.Millisecond // a child that it left may hold the output open
+	cmd := c.prepare(limited, output)
 	if err := cmd.Start(); err != nil {
 		return Outcome{}, errors.Join(ctx.Err(), err)
 	}
 	if c.Started != nil {
 		c.Started(cmd.Process.Pid)
 	}
+
 	_ = cmd.Wait()             // the state says how it ended
 	_ = killGroup(cmd.Process) // usually nobody is left
+
 	exit := cmd.ProcessState.ExitCode()
-	return Outcome{Exit: exit, TimedOut: exit != 0 && limited.Err() != nil, Output: output.end()}, ctx.Err()
+	timedOut := exit != 0 && limited.Err() != nil
+	return Outcome{Exit: exit, TimedOut: timedOut, Output: output.end()}, ctx.Err()
 }
 
-// Detach starts a program that goes on after this process has ended. It must bound itself.
+func (c Command) prepare(ctx context.Context, output io.Writer) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	cmd.Dir = c.Dir
+	cmd.Env = append([]string{}, c.Env...) // with nil, it would inherit all of Belay's
+	cmd.SysProcAttr = ownGroup()
+	cmd.Cancel = func() error { return killGroup(cmd.Process) }
+	cmd.WaitDelay = outputDelay
+
+	if c.Input != nil {
+		cmd.Stdin = bytes.NewReader(c.Input)
+	}
+	cmd.Stdout = c.Stdout
+	if c.Stdout == nil {
+		cmd.Stdout = output
+	}
+	cmd.Stderr = c.Stderr
+	if c.Stderr == nil && !c.OnlyStdout {
+		cmd.Stderr = output
+	}
+	return cmd
+}
+
+// Detach starts a program that goes on after this process has ended. It must limit its own time.
 func Detach(dir string, args ...string) error {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.SysProcAttr = dir, ownSession()
+	cmd.Dir = dir
+	cmd.SysProcAttr = ownSession()
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+
 	go func() { _ = cmd.Wait() }() // a server that outlives it must leave no zombie
 	return nil
 }
 
-// KillMarked ends the processes that have inherited a variable, as NAME=VALUE, which only Belay's own
-// child was given. That finds those which left its group or outlived their parent. It needs /proc.
-func KillMarked(mark string) {
-	for range 10 { // one may fork meanwhile
-		found := false
-		names, _ := filepath.Glob("/proc/[0-9]*/environ")
-		for _, name := range names {
-			environ, _ := os.ReadFile(name) // it may be gone, or another user's
-			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(name)))
-			if pid == os.Getpid() || !bytes.Contains(append([]byte{0}, environ...), []byte("\x00"+mark+"\x00")) {
-				continue
-			}
-			if p, err := os.FindProcess(pid); err == nil {
-				found = p.Kill() == nil || found
-				_ = p.Release()
-			}
-		}
-		if !found {
-			return
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-}
-
+// tail is a writer that keeps only the last bytes. It holds up to twice as many, so that it seldom moves them.
 type tail struct {
 	keep int
 	data []byte
 }
 
 func (t *tail) Write(p []byte) (int, error) {
-	if t.data = append(t.data, p...); len(t.data) > 2*t.keep {
-		t.data = t.data[:copy(t.data, t.end())]
+	t.data = append(t.data, p...)
+	if len(t.data) > 2*t.keep {
+		kept := copy(t.data, t.end())
+		t.data = t.data[:kept]
 	}
 	return len(p), nil
 }
 
-func (t *tail) end() []byte { return t.data[max(len(t.data)-t.keep, 0):] }
+func (t *tail) end() []byte {
+	if len(t.data) <= t.keep {
+		return t.data
+	}
+	return t.data[len(t.data)-t.keep:]
+}
