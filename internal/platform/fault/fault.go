@@ -62,6 +62,11 @@ func (c Code) Exit() int {
 	}
 }
 
+// isTemporary reports whether the same call may well succeed later.
+func (c Code) isTemporary() bool {
+	return c == Locked || c == Leased || c == Claimed || c == Unreachable
+}
+
 // Error is a failure as the caller sees it.
 type Error struct {
 	Code      Code      `json:"code"`
@@ -95,7 +100,7 @@ func New(code Code, format string, args ...any) *Error {
 	return &Error{
 		Code:      code,
 		Message:   fmt.Sprintf(format, args...),
-		Retryable: code == Locked || code == Leased || code == Claimed || code == Unreachable,
+		Retryable: code.isTemporary(),
 	}
 }
 
@@ -113,11 +118,12 @@ func Is(err error, code Code) bool {
 	return err != nil && From(err).Code == code
 }
 
-// From gives any error a code, and a hint where the cause is the machine's.
+// From returns the Error in err's chain. Any other error gets a code, and a hint where the cause is the machine's.
 func From(err error) *Error {
 	if coded, ok := errors.AsType[*Error](err); ok {
 		return coded
 	}
+
 	var errno syscall.Errno
 	switch {
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):

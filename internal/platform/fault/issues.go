@@ -23,6 +23,15 @@ func (i Issue) String() string {
 	return i.Path + ": " + i.Message
 }
 
+// isWithin reports whether the issue is at path, or at one of its fields or items.
+func (i Issue) isWithin(path string) bool {
+	rest, ok := strings.CutPrefix(i.Path, path)
+	if !ok {
+		return false
+	}
+	return rest == "" || rest[0] == '.' || rest[0] == '['
+}
+
 // Issues collects faults so that a caller learns of all of them at once.
 type Issues []Issue
 
@@ -33,8 +42,8 @@ func (is *Issues) Add(path, format string, args ...any) {
 
 // Has reports whether a fault is recorded at path or inside it.
 func (is Issues) Has(path string) bool {
-	for _, i := range is {
-		if rest, ok := strings.CutPrefix(i.Path, path); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+	for _, issue := range is {
+		if issue.isWithin(path) {
 			return true
 		}
 	}
@@ -52,27 +61,35 @@ func (is Issues) Err() error {
 // As returns the faults as one error whose message sums them up.
 func (is Issues) As(code Code) *Error {
 	e := New(code, "%s", is.String())
-	e.Issues = is[:min(len(is), maxIssues)]
+	e.Issues = is.first(maxIssues)
 	return e
 }
 
+// String spells out the first few faults, and counts the rest.
 func (is Issues) String() string {
 	var parts []string
-	for _, i := range is[:min(len(is), issuesInMessage)] {
-		parts = append(parts, i.String())
+	for _, issue := range is.first(issuesInMessage) {
+		parts = append(parts, issue.String())
 	}
-	if more := len(is) - len(parts); more > 0 {
-		parts = append(parts, fmt.Sprintf("and %d more", more))
+	if len(is) > issuesInMessage {
+		parts = append(parts, fmt.Sprintf("and %d more", len(is)-issuesInMessage))
 	}
 	return strings.Join(parts, "; ")
 }
 
-// Subject returns what an error's message says ahead of its issues, such as
-// the name of the file that has them.
+func (is Issues) first(n int) Issues {
+	if len(is) > n {
+		return is[:n]
+	}
+	return is
+}
+
+// Subject returns what an error's message says ahead of its issues, such as the name of the file that has them.
 func (e *Error) Subject() string {
 	if len(e.Issues) == 0 {
 		return ""
 	}
+
 	subject, _, found := strings.Cut(e.Message, e.Issues[0].String())
 	if !found {
 		return e.Message + ": "
@@ -90,6 +107,7 @@ func Refuse(findings []Finding) *Error {
 		}
 		issues.Add(place, "%s [%s]", f.Message, f.Check)
 	}
+
 	e := issues.As(Refused)
 	e.Findings = findings[:len(e.Issues)]
 	return e

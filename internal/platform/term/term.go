@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
+// The styles, as ANSI codes.
 const (
 	bold   = "1"
 	dim    = "2"
@@ -20,7 +21,8 @@ const (
 type Page struct {
 	Colour bool
 	Asides []string // for stderr, so that a pipe gets rows only
-	b      strings.Builder
+
+	out strings.Builder
 }
 
 // Printer is a result that can show itself to a person.
@@ -30,7 +32,7 @@ type Printer interface {
 
 // Line prints one formatted line.
 func (p *Page) Line(format string, args ...any) {
-	p.b.WriteString(text.Line(fmt.Sprintf(format, args...)) + "\n")
+	p.out.WriteString(text.Line(fmt.Sprintf(format, args...)) + "\n")
 }
 
 // Aside says something about the result that is not part of it.
@@ -40,22 +42,24 @@ func (p *Page) Aside(format string, args ...any) {
 
 // Text prints a block and keeps its line breaks.
 func (p *Page) Text(block string) {
-	p.b.WriteString(strings.TrimRight(text.Safe(block), "\n") + "\n")
+	p.out.WriteString(strings.TrimRight(text.Safe(block), "\n") + "\n")
 }
 
 // Heading starts a section.
 func (p *Page) Heading(title string) {
-	if p.b.Len() > 0 {
-		p.b.WriteString("\n")
+	if p.out.Len() > 0 {
+		p.out.WriteString("\n")
 	}
-	p.b.WriteString(p.styled(bold, text.Line(title)) + "\n")
+	p.out.WriteString(p.styled(bold, text.Line(title)) + "\n")
 }
 
 // Group prints items under a heading, unless there are none.
 func Group[T Printer](p *Page, heading string, items []T) {
-	if len(items) > 0 {
-		p.Heading(heading)
+	if len(items) == 0 {
+		return
 	}
+
+	p.Heading(heading)
 	for _, item := range items {
 		item.Print(p)
 	}
@@ -63,18 +67,23 @@ func Group[T Printer](p *Page, heading string, items []T) {
 
 // Row prints one row of a list: what names it, a short label, and its text.
 func (p *Page) Row(key, label, body string) {
-	label = fmt.Sprintf("%-11s", text.Line(label))
-	fmt.Fprintf(&p.b, "%s  %s  %s\n", p.styled(yellow, text.Safe(key)), p.styled(cyan, label), text.Line(body))
+	key = p.styled(yellow, text.Safe(key))
+	label = p.styled(cyan, fmt.Sprintf("%-11s", text.Line(label)))
+	fmt.Fprintf(&p.out, "%s  %s  %s\n", key, label, text.Line(body))
 }
 
 // Field prints a named value, unless it is empty.
 func (p *Page) Field(name, value string) {
-	if value != "" {
-		fmt.Fprintf(&p.b, "%s %s\n", p.styled(dim, fmt.Sprintf("%-13s", text.Line(name)+":")), text.Line(value))
+	if value == "" {
+		return
 	}
+
+	label := p.styled(dim, fmt.Sprintf("%-13s", text.Line(name)+":"))
+	fmt.Fprintf(&p.out, "%s %s\n", label, text.Line(value))
 }
 
-func (p *Page) String() string { return p.b.String() }
+// String returns all that was printed, without the asides.
+func (p *Page) String() string { return p.out.String() }
 
 func (p *Page) styled(style, s string) string {
 	if !p.Colour {
