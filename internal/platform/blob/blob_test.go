@@ -74,15 +74,17 @@ func TestTrimTakesTheOldestFirstAndThePreciousLast(t *testing.T) {
 		sums = append(sums, put(t, s, noise(i, size)))
 	}
 	worth := map[string]blob.Worth{sums[0]: blob.Pinned, sums[1]: blob.Precious}
+
+	// Each step trims what the one before has left.
 	for _, c := range []struct {
 		policy blob.Policy
 		want   []bool
 	}{
-		{blob.Policy{Bytes: 0, DryRun: true}, []bool{true, true, true, true, true}},
-		{blob.Policy{Bytes: size * 9 / 2}, []bool{true, true, false, true, true}},
-		{blob.Policy{Bytes: size * 7 / 2}, []bool{true, true, false, false, true}},
-		{blob.Policy{Bytes: size * 9, Since: time.Now()}, []bool{true, true, false, false, false}},
-		{blob.Policy{Bytes: 0}, []bool{true, false, false, false, false}},
+		{policy: blob.Policy{Bytes: 0, DryRun: true}, want: []bool{true, true, true, true, true}},
+		{policy: blob.Policy{Bytes: size * 9 / 2}, want: []bool{true, true, false, true, true}},
+		{policy: blob.Policy{Bytes: size * 7 / 2}, want: []bool{true, true, false, false, true}},
+		{policy: blob.Policy{Bytes: size * 9, Since: time.Now()}, want: []bool{true, true, false, false, false}},
+		{policy: blob.Policy{Bytes: 0}, want: []bool{true, false, false, false, false}},
 	} {
 		c.policy.Worth = worth
 		if _, err := s.Trim(t.Context(), c.policy); err != nil {
@@ -109,10 +111,12 @@ func TestEraseLeavesNoTrace(t *testing.T) {
 		}
 		return bytes.Contains(data, secret)
 	}
+
 	sums, err := s.Holding(t.Context(), string(secret))
 	if err != nil || len(sums) != 1 || !inFile() {
 		t.Fatalf("the secret is in %v: %v", sums, err)
 	}
+
 	if err := s.Erase(t.Context(), sums); err != nil {
 		t.Fatal(err)
 	}

@@ -1,10 +1,8 @@
 package blob
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -38,25 +36,30 @@ type Trimmed struct {
 // bookkeeping is about what a version costs beside its chunks.
 const bookkeeping = 150
 
+// entry is a version with its key.
 type entry struct {
 	version
 	sum string
 }
 
 // Trim removes versions, the oldest first. Later versions use the room; Compact gives it back to the disk.
-func (s Store) Trim(ctx context.Context, policy Policy) (trimmed Trimmed, err error) {
+func (s Store) Trim(ctx context.Context, policy Policy) (Trimmed, error) {
 	if s.Size() == 0 {
-		return trimmed, nil
+		return Trimmed{}, nil
 	}
+
 	transact := s.Update
 	if policy.DryRun {
 		transact = s.View
 	}
-	err = transact(ctx, func(tx *kv.Tx) error {
+
+	var trimmed Trimmed
+	err := transact(ctx, func(tx *kv.Tx) error {
 		all, err := entries(tx)
 		if err != nil {
 			return err
 		}
+
 		kept, going := policy.choose(all)
 		trimmed = measure(kept, going)
 		if policy.DryRun {
@@ -67,28 +70,32 @@ func (s Store) Trim(ctx context.Context, policy Policy) (trimmed Trimmed, err er
 	return trimmed, err
 }
 
-func entries(tx *kv.Tx) (all []entry, err error) {
-	err = versions.Each(tx, "", func(sum string, v version) error {
-		all = append(all, entry{v, sum})
+func entries(tx *kv.Tx) ([]entry, error) {
+	var all []entry
+	err := versions.Each(tx, "", func(sum string, v version) error {
+		all = append(all, entry{version: v, sum: sum})
 		return nil
 	})
 	return all, err
 }
 
+// choose fills the room with the most valuable versions, and among those with the latest.
 func (p Policy) choose(all []entry) (kept, going []entry) {
 	slices.SortFunc(all, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(p.Worth[b.sum], p.Worth[a.sum]), cmp.Compare(b.Used, a.Used))
 	})
+
 	counted := chunkSet{}
 	room := p.Bytes
 	for _, e := range all {
 		worth := p.Worth[e.sum]
-		cost := counted.lacks(e) + bookkeeping
+		cost := counted.missingBytes(e) + bookkeeping
 		isOld := worth == Ordinary && e.Used < p.Since.UnixNano()
 		if worth != Pinned && (isOld || cost > room) {
 			going = append(going, e)
 			continue
 		}
+
 		room -= cost
 		counted.add(e)
 		kept = append(kept, e)
@@ -99,7 +106,9 @@ func (p Policy) choose(all []entry) (kept, going []entry) {
 // chunkSet holds chunks by their numbers.
 type chunkSet map[uint64]bool
 
-func (s chunkSet) lacks(e entry) (size int64) {
+// missingBytes returns the size of those of a version's chunks that are not in the set.
+func (s chunkSet) missingBytes(e entry) int64 {
+	var size int64
 	for _, r := range e.Chunks {
 		if !s[r.Num] {
 			size += r.Size
@@ -109,7 +118,8 @@ func (s chunkSet) lacks(e entry) (size int64) {
 }
 
 // add takes in a version's chunks, and returns the size of the new ones.
-func (s chunkSet) add(e entry) (size int64) {
+func (s chunkSet) add(e entry) int64 {
+	var size int64
 	for _, r := range e.Chunks {
 		if !s[r.Num] {
 			s[r.Num] = true
@@ -137,22 +147,25 @@ func remove(tx *kv.Tx, kept, going []entry) error {
 	for _, e := range kept {
 		live.add(e)
 	}
-	var dead []ref
+
+	var candidates []ref
 	for _, e := range going {
 		if err := versions.Delete(tx, e.sum); err != nil {
 			return err
 		}
-		dead = append(dead, e.Chunks...)
+		candidates = append(candidates, e.Chunks...)
 	}
+
 	// This also finds the chunks of a large version whose writer died.
 	err := shared.DeleteFunc(tx, "", func(_ string, r ref) bool {
-		dead = append(dead, r)
+		candidates = append(candidates, r)
 		return !live[r.Num]
 	})
 	if err != nil {
 		return err
 	}
-	for _, r := range dead {
+
+	for _, r := range candidates {
 		if live[r.Num] {
 			continue
 		}
@@ -161,56 +174,4 @@ func remove(tx *kv.Tx, kept, going []entry) error {
 		}
 	}
 	return nil
-}
-
-// Holding lists the versions that hold some text.
-func (s Store) Holding(ctx context.Context, text string) (sums []string, err error) {
-	var all []string
-	err = s.View(ctx, func(tx *kv.Tx) error {
-		all = versions.Keys(tx, "")
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	for _, sum := range all {
-		data, err := s.Get(ctx, sum)
-		if err != nil && !errors.Is(err, ErrLost) {
-			return nil, err
-		}
-		if bytes.Contains(data, []byte(text)) {
-			sums = append(sums, sum)
-		}
-	}
-	return sums, nil
-}
-
-// Erase removes versions, and leaves none of their bytes in the file that no other version has.
-func (s Store) Erase(ctx context.Context, sums []string) error {
-	if s.Size() == 0 {
-		return nil
-	}
-	erased := map[string]bool{}
-	for _, sum := range sums {
-		erased[sum] = true
-	}
-	err := s.Update(ctx, func(tx *kv.Tx) error {
-		all, err := entries(tx)
-		if err != nil {
-			return err
-		}
-		var kept, going []entry
-		for _, e := range all {
-			if erased[e.sum] {
-				going = append(going, e)
-			} else {
-				kept = append(kept, e)
-			}
-		}
-		return remove(tx, kept, going)
-	})
-	if err != nil {
-		return err
-	}
-	return s.Compact(ctx)
 }

@@ -42,6 +42,7 @@ func (db DB) View(ctx context.Context, fn func(*Tx) error) error {
 	if _, err := os.Stat(string(db)); fsx.Missing(err) {
 		return fn(&Tx{})
 	}
+
 	unlock, err := db.lock(ctx, fsx.Shared)
 	if err != nil {
 		return err
@@ -56,7 +57,8 @@ func (db DB) View(ctx context.Context, fn func(*Tx) error) error {
 		return err
 	}
 	defer file.Close()
-	return db.guarded(file.View, fn)
+
+	return db.catchingDamage(file.View, fn)
 }
 
 // Update writes all that fn does or nothing. When it returns nil, the write is durable.
@@ -64,7 +66,7 @@ func (db DB) Update(ctx context.Context, fn func(*Tx) error) error {
 	if err := failpoint.Hit("write:" + filepath.Base(string(db))); err != nil {
 		return fault.NoSpace(err)
 	}
-	return db.alone(ctx, func(file *bolt.DB) error { return db.guarded(file.Update, fn) })
+	return db.withWritableFile(ctx, func(file *bolt.DB) error { return db.catchingDamage(file.Update, fn) })
 }
 
 // Compact rewrites the file without its free pages, which may still hold deleted values.
@@ -73,12 +75,12 @@ func (db DB) Compact(ctx context.Context) error {
 	if db.Size() == 0 {
 		return nil
 	}
-	return db.alone(ctx, func(file *bolt.DB) error {
+	return db.withWritableFile(ctx, func(file *bolt.DB) error {
 		return db.replace(func(fresh *bolt.DB) error { return bolt.Compact(fresh, file, txSize) })
 	})
 }
 
-// Size returns the size of the file.
+// Size returns the size of the file, or 0 if there is none.
 func (db DB) Size() int64 {
 	info, err := os.Stat(string(db))
 	if err != nil {
@@ -87,13 +89,14 @@ func (db DB) Size() int64 {
 	return info.Size()
 }
 
-// SetAside names the place of a file that could not be opened any more.
+// SetAside returns the name to which the file is moved if it cannot be opened any more.
 func (db DB) SetAside() string { return string(db) + ".damaged" }
 
 // Used returns how many bytes of the file were in use when a writing transaction began.
 func (tx *Tx) Used() int64 {
 	file := tx.bolt.DB()
-	return tx.bolt.Size() - int64(file.Stats().FreePageN*file.Info().PageSize)
+	free := file.Stats().FreePageN * file.Info().PageSize
+	return tx.bolt.Size() - int64(free)
 }
 
 // lock comes before bbolt's own, for which a process would poll every 50 ms.
@@ -101,10 +104,12 @@ func (db DB) lock(ctx context.Context, mode fsx.LockMode) (unlock func(), err er
 	return fsx.Await(ctx, string(db)+".lock", mode, lockWait)
 }
 
-func (db DB) alone(ctx context.Context, fn func(*bolt.DB) error) error {
+// withWritableFile runs fn on the open file, and keeps every other process out meanwhile.
+func (db DB) withWritableFile(ctx context.Context, fn func(*bolt.DB) error) error {
 	if err := os.MkdirAll(filepath.Dir(string(db)), 0o700); err != nil {
 		return err
 	}
+
 	unlock, err := db.lock(ctx, fsx.Exclusive)
 	if err != nil {
 		return err
@@ -116,10 +121,12 @@ func (db DB) alone(ctx context.Context, fn func(*bolt.DB) error) error {
 		return err
 	}
 	defer file.Close()
+
 	file.AllocSize = growth
 	return fn(file)
 }
 
+// open opens the file for writing. It begins a new one if there is none, or if the old one cannot be read.
 func (db DB) open() (*bolt.DB, error) {
 	if db.Size() > 0 {
 		file, err := bolt.Open(string(db), 0o600, nil)
@@ -130,6 +137,7 @@ func (db DB) open() (*bolt.DB, error) {
 			return nil, err
 		}
 	}
+
 	if err := db.replace(func(*bolt.DB) error { return nil }); err != nil {
 		return nil, err
 	}
@@ -144,34 +152,51 @@ func (db DB) replace(fill func(*bolt.DB) error) error {
 	}
 	defer os.Remove(temp)
 
-	fresh, err := bolt.Open(temp, 0o600, nil)
-	if err != nil {
-		return err
-	}
-	fresh.AllocSize = growth
-	if err := errors.Join(fill(fresh), fresh.Close()); err != nil {
+	if err := createFile(temp, fill); err != nil {
 		return err
 	}
 	if err := os.Rename(temp, string(db)); err != nil {
 		return err
 	}
+
 	dir := filepath.Dir(string(db))
-	return errors.Join(fsx.SyncDir(dir), fsx.SyncDir(filepath.Dir(dir)))
+	if err := fsx.SyncDir(dir); err != nil {
+		return err
+	}
+	return fsx.SyncDir(filepath.Dir(dir)) // the folder may be new too
 }
 
+func createFile(name string, fill func(*bolt.DB) error) error {
+	file, err := bolt.Open(name, 0o600, nil)
+	if err != nil {
+		return err
+	}
+
+	file.AllocSize = growth
+	err = fill(file)
+	return errors.Join(err, file.Close())
+}
+
+// isUnreadable reports whether an error of bolt.Open means that the file is damaged.
 func isUnreadable(err error) bool {
-	isCutShort := err != nil && strings.Contains(err.Error(), "file size too small") // bbolt has no name for that
+	if err == nil {
+		return false
+	}
+	isCutShort := strings.Contains(err.Error(), "file size too small") // bbolt has no name for that
 	return isCutShort || errors.Is(err, bolterrors.ErrInvalid) || errors.Is(err, bolterrors.ErrChecksum)
 }
 
-// guarded turns a damaged page, at which bbolt panics, into an error.
-func (db DB) guarded(transact func(func(*bolt.Tx) error) error, fn func(*Tx) error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+// catchingDamage runs a transaction, and turns a damaged page, at which bbolt panics, into an error.
+func (db DB) catchingDamage(transact func(func(*bolt.Tx) error) error, fn func(*Tx) error) (err error) {
+	before := debug.SetPanicOnFault(true) // the file is mapped, so a bad page number is a bad address
+	defer debug.SetPanicOnFault(before)
+
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = db.damaged(fmt.Errorf("%v", cause))
 		}
 	}()
+
 	return transact(func(tx *bolt.Tx) error { return fn(&Tx{bolt: tx}) })
 }
 

@@ -2,37 +2,12 @@ package kv
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
-	"sync"
 
-	"github.com/fxamacker/cbor/v2"
 	bolt "go.etcd.io/bbolt"
 )
-
-// Values are CBOR since, unlike JSON, it keeps a file's name that is not UTF-8.
-var (
-	encoder = sync.OnceValue(func() cbor.EncMode {
-		mode, _ := cbor.EncOptions{Time: cbor.TimeRFC3339Nano}.EncMode() // the options are valid
-		return mode
-	})
-	decoder = sync.OnceValue(func() cbor.DecMode {
-		options := cbor.DecOptions{
-			UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: math.MaxInt32, MaxMapPairs: math.MaxInt32,
-		}
-		mode, _ := options.DecMode() // the options are valid
-		return mode
-	})
-)
-
-// Encode spells a value as tables hold it.
-func Encode(value any) ([]byte, error) { return encoder().Marshal(value) }
-
-// Decode reads what Encode wrote.
-func Decode(data []byte, into any) error { return decoder().Unmarshal(data, into) }
 
 // Stop ends a scan without an error, when a visit returns it.
 var Stop = errors.New("stop the scan") //nolint:staticcheck,revive // it is a signal, as fs.SkipAll is
@@ -46,6 +21,7 @@ func Parts(key string) []string { return strings.Split(strings.TrimSuffix(key, "
 // Table names a set of values of one type, in the order of their keys.
 type Table[V any] string
 
+// bucket returns nil for a table that was never written.
 func (t Table[V]) bucket(tx *Tx) *bolt.Bucket {
 	if tx.bolt == nil {
 		return nil
@@ -53,7 +29,8 @@ func (t Table[V]) bucket(tx *Tx) *bolt.Bucket {
 	return tx.bolt.Bucket([]byte(t))
 }
 
-func (t Table[V]) decode(data []byte) (value V, err error) {
+func (t Table[V]) decode(data []byte) (V, error) {
+	var value V
 	if err := Decode(data, &value); err != nil {
 		return value, fmt.Errorf("read a value of the table %s: %w", t, err)
 	}
@@ -70,6 +47,7 @@ func (t Table[V]) Get(tx *Tx, key string) (value V, found bool, err error) {
 	if data == nil {
 		return value, false, nil
 	}
+
 	value, err = t.decode(data)
 	return value, true, err
 }
@@ -90,6 +68,7 @@ func (t Table[V]) Put(tx *Tx, key string, value V) error {
 	if err != nil {
 		return err
 	}
+
 	bucket.FillPercent = 0.9 // most keys come in their order
 	return bucket.Put([]byte(key), data)
 }
@@ -113,11 +92,13 @@ func (t Table[V]) Delete(tx *Tx, key string) error {
 }
 
 // Keys lists the keys that have a prefix.
-func (t Table[V]) Keys(tx *Tx, prefix string) (keys []string) {
+func (t Table[V]) Keys(tx *Tx, prefix string) []string {
 	bucket := t.bucket(tx)
 	if bucket == nil {
 		return nil
 	}
+
+	var keys []string
 	cursor := bucket.Cursor()
 	start := []byte(prefix)
 	for key, _ := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start); key, _ = cursor.Next() {
@@ -132,6 +113,7 @@ func (t Table[V]) Each(tx *Tx, prefix string, visit func(key string, value V) er
 	if bucket == nil {
 		return nil
 	}
+
 	cursor := bucket.Cursor()
 	key, data := cursor.Seek([]byte(prefix))
 	return t.scan(key, data, cursor.Next, prefix, visit)
@@ -143,24 +125,35 @@ func (t Table[V]) Backward(tx *Tx, prefix string, visit func(key string, value V
 	if bucket == nil {
 		return nil
 	}
+
 	cursor := bucket.Cursor()
-	key, data := cursor.Last()
-	if prefix != "" {
-		if beyond, _ := cursor.Seek([]byte(prefix[:len(prefix)-1] + "\x01")); beyond != nil {
-			key, data = cursor.Prev()
-		} else {
-			key, data = cursor.Last()
-		}
-	}
+	key, data := seekLast(cursor, prefix)
 	return t.scan(key, data, cursor.Prev, prefix, visit)
 }
 
-func (t Table[V]) scan(key, data []byte, next func() ([]byte, []byte), prefix string, visit func(string, V) error) error {
+// seekLast moves a cursor to the last key that can have a prefix.
+func seekLast(cursor *bolt.Cursor, prefix string) (key, data []byte) {
+	if prefix == "" {
+		return cursor.Last()
+	}
+
+	pastPrefix := prefix[:len(prefix)-1] + "\x01" // in place of the NUL with which Key ends
+	if next, _ := cursor.Seek([]byte(pastPrefix)); next == nil {
+		return cursor.Last()
+	}
+	return cursor.Prev()
+}
+
+// scan visits an entry and those that next gives, for as long as their keys have the prefix.
+func (t Table[V]) scan(
+	key, data []byte, next func() (key, data []byte), prefix string, visit func(string, V) error,
+) error {
 	for ; key != nil && bytes.HasPrefix(key, []byte(prefix)); key, data = next() {
 		value, err := t.decode(data)
 		if err != nil {
 			return err
 		}
+
 		err = visit(string(key), value)
 		if errors.Is(err, Stop) {
 			return nil
@@ -173,8 +166,9 @@ func (t Table[V]) scan(key, data []byte, next func() ([]byte, []byte), prefix st
 }
 
 // All returns the values whose keys have a prefix.
-func (t Table[V]) All(tx *Tx, prefix string) (values []V, err error) {
-	err = t.Each(tx, prefix, func(_ string, value V) error {
+func (t Table[V]) All(tx *Tx, prefix string) ([]V, error) {
+	var values []V
+	err := t.Each(tx, prefix, func(_ string, value V) error {
 		values = append(values, value)
 		return nil
 	})
@@ -182,10 +176,10 @@ func (t Table[V]) All(tx *Tx, prefix string) (values []V, err error) {
 }
 
 // DeleteFunc removes the values, among those whose keys have a prefix, that pass a test.
-func (t Table[V]) DeleteFunc(tx *Tx, prefix string, goes func(key string, value V) bool) error {
+func (t Table[V]) DeleteFunc(tx *Tx, prefix string, isUnwanted func(key string, value V) bool) error {
 	var keys []string
 	err := t.Each(tx, prefix, func(key string, value V) error {
-		if goes(key, value) {
+		if isUnwanted(key, value) {
 			keys = append(keys, key)
 		}
 		return nil
@@ -193,43 +187,11 @@ func (t Table[V]) DeleteFunc(tx *Tx, prefix string, goes func(key string, value 
 	if err != nil {
 		return err
 	}
+
 	for _, key := range keys {
 		if err := t.Delete(tx, key); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// Batch gathers writes for one transaction, so that the file is not held while they are worked out.
-type Batch struct{ writes []func(*Tx) error }
-
-// Add appends any write.
-func (b *Batch) Add(write func(*Tx) error) { b.writes = append(b.writes, write) }
-
-// Set is Put for a batch.
-func (t Table[V]) Set(b *Batch, key string, value V) {
-	b.Add(func(tx *Tx) error { return t.Put(tx, key, value) })
-}
-
-// Unset is Delete for a batch.
-func (t Table[V]) Unset(b *Batch, key string) {
-	b.Add(func(tx *Tx) error { return t.Delete(tx, key) })
-}
-
-// Commit makes a batch's writes, all or none, and empties it either way.
-func (db DB) Commit(ctx context.Context, b *Batch) error {
-	writes := b.writes
-	b.writes = nil
-	if len(writes) == 0 {
-		return nil
-	}
-	return db.Update(ctx, func(tx *Tx) error {
-		for _, write := range writes {
-			if err := write(tx); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
