@@ -12,31 +12,53 @@ import (
 	"time"
 )
 
+// hits maps each step to an *atomic.Int64 that counts how often it was reached.
 var hits sync.Map
 
-// Hit kills the process if BELAY_KILL_AT lists the step, fails if BELAY_FAIL_AT
-// does, and panics if BELAY_PANIC_AT does. If BELAY_PAUSE_AT does, it creates
-// the file BELAY_PAUSE_FILE and waits until the test removes it. STEP#2 is its second time.
+// Hit marks a step. What happens there depends on the variable that lists it:
+//
+//	BELAY_KILL_AT   the process is killed
+//	BELAY_FAIL_AT   Hit returns an error
+//	BELAY_PANIC_AT  Hit panics
+//	BELAY_PAUSE_AT  Hit creates the file BELAY_PAUSE_FILE, and waits until the test removes it
+//
+// STEP stands for every time that the step is reached, and STEP#2 for the second only.
 func Hit(step string) error {
-	count, _ := hits.LoadOrStore(step, new(atomic.Int64))
-	nth := fmt.Sprintf("%s#%d", step, count.(*atomic.Int64).Add(1))
-	listed := func(name string) bool {
-		return slices.ContainsFunc(strings.Fields(os.Getenv(name)), func(s string) bool { return s == step || s == nth })
+	counter, _ := hits.LoadOrStore(step, new(atomic.Int64))
+	thisTime := fmt.Sprintf("%s#%d", step, counter.(*atomic.Int64).Add(1))
+	isListedIn := func(variable string) bool {
+		steps := strings.Fields(os.Getenv(variable))
+		return slices.Contains(steps, step) || slices.Contains(steps, thisTime)
 	}
+
 	switch {
-	case listed("BELAY_KILL_AT"):
-		self, _ := os.FindProcess(os.Getpid())
-		_ = self.Kill()
-		time.Sleep(time.Minute)
-	case listed("BELAY_FAIL_AT"):
+	case isListedIn("BELAY_KILL_AT"):
+		killSelf()
+	case isListedIn("BELAY_FAIL_AT"):
 		return fmt.Errorf("failure injected at %s", step)
-	case listed("BELAY_PANIC_AT"):
+	case isListedIn("BELAY_PANIC_AT"):
 		panic("injected at " + step)
-	case listed("BELAY_PAUSE_AT"):
-		flag := os.Getenv("BELAY_PAUSE_FILE")
-		for err := os.WriteFile(flag, nil, 0o600); err == nil; _, err = os.Stat(flag) {
-			time.Sleep(5 * time.Millisecond)
-		}
+	case isListedIn("BELAY_PAUSE_AT"):
+		pauseUntilRemoved(os.Getenv("BELAY_PAUSE_FILE"))
 	}
 	return nil
+}
+
+func killSelf() {
+	self, _ := os.FindProcess(os.Getpid()) // a process always finds itself
+	_ = self.Kill()
+	time.Sleep(time.Minute) // the next step must not begin before the signal arrives
+}
+
+func pauseUntilRemoved(file string) {
+	if err := os.WriteFile(file, nil, 0o600); err != nil {
+		return
+	}
+
+	for {
+		time.Sleep(5 * time.Millisecond)
+		if _, err := os.Stat(file); err != nil {
+			return
+		}
+	}
 }

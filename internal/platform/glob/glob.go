@@ -1,5 +1,5 @@
-// Package glob matches and intersects path patterns. A glob matches files
-// only; a plain path also covers what is under it.
+// Package glob matches and intersects path patterns. A glob matches files only; a plain path also covers what is
+// under it.
 package glob
 
 import (
@@ -13,17 +13,21 @@ import (
 )
 
 const (
-	special         = `*?[{\`
+	special   = `*?[{\`         // the characters that make a path a glob
+	escapable = special + "]}," // those that may follow a backslash
+
 	maxAlternatives = 64
-	maxGlob         = 512
+	maxGlob         = 512 // bytes
 )
 
 // Clean checks a pattern and returns its usual spelling.
 func Clean(pattern string) (string, error) {
 	pattern, err := fsx.Relative(pattern)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
+	}
+
+	switch {
 	case IsPlain(pattern):
 		return pattern, nil
 	case len(pattern) > maxGlob:
@@ -40,14 +44,16 @@ func Clean(pattern string) (string, error) {
 
 // hasWindowsSeparator finds a backslash that escapes nothing.
 func hasWindowsSeparator(pattern string) bool {
-	for i := 0; i < len(pattern); i++ {
-		if pattern[i] == '\\' {
-			if i++; i == len(pattern) || !strings.ContainsAny(pattern[i:i+1], special+"]},") {
-				return true
-			}
+	for {
+		_, after, found := strings.Cut(pattern, `\`)
+		if !found {
+			return false
 		}
+		if after == "" || !strings.Contains(escapable, after[:1]) {
+			return true
+		}
+		pattern = after[1:]
 	}
-	return false
 }
 
 // IsPlain reports whether pattern is a path without wildcards.
@@ -55,25 +61,28 @@ func IsPlain(pattern string) bool { return !strings.ContainsAny(pattern, special
 
 // Stem returns the longest plain path that holds all that pattern covers.
 func Stem(pattern string) string {
-	i := strings.IndexAny(pattern, special)
-	if i < 0 {
+	wildcard := strings.IndexAny(pattern, special)
+	if wildcard < 0 {
 		return pattern
 	}
-	if i = strings.LastIndexByte(pattern[:i], '/'); i < 0 {
+
+	slash := strings.LastIndexByte(pattern[:wildcard], '/')
+	if slash < 0 {
 		return "."
 	}
-	return pattern[:i]
+	return pattern[:slash]
 }
 
-// Covers reports whether pattern covers the file. A pattern with brackets also
-// covers its own spelling, since app/[id]/page.tsx is a common file name.
+// Covers reports whether pattern covers the file. A pattern with brackets also covers its own spelling, since
+// app/[id]/page.tsx is a common file name.
 func Covers(pattern, file string) bool {
-	if spells(pattern, file) {
+	if coversLiterally(pattern, file) {
 		return true
 	}
 	if IsPlain(pattern) {
 		return false
 	}
+
 	for _, glob := range expand(pattern) {
 		if doublestar.MatchUnvalidated(filesOnly(glob), file) {
 			return true
@@ -82,12 +91,17 @@ func Covers(pattern, file string) bool {
 	return false
 }
 
-// spells reports whether a pattern, read as a plain path, covers another.
-func spells(pattern, path string) bool {
-	return !strings.ContainsAny(pattern, "*?") && under(pattern, path)
+// coversLiterally reports whether a pattern, read as a plain path, covers another.
+func coversLiterally(pattern, path string) bool {
+	return mayBeLiteral(pattern) && contains(pattern, path)
 }
 
-func under(dir, path string) bool {
+// mayBeLiteral reports whether a pattern may be meant as a path. Names of files often hold brackets and braces, but
+// hardly a * or a ?.
+func mayBeLiteral(pattern string) bool { return !strings.ContainsAny(pattern, "*?") }
+
+// contains reports whether path is dir, or is under it.
+func contains(dir, path string) bool {
 	return dir == "." || path == dir || strings.HasPrefix(path, dir+"/")
 }
 
@@ -101,31 +115,51 @@ func filesOnly(glob string) string {
 
 // expand spells out {a,b}. It stops early once there are too many.
 func expand(pattern string) []string {
-	open, depth, start := 0, 0, 0
-	var choices []string
+	before, choices, after := cutAlternatives(pattern)
+	if len(choices) == 0 {
+		return []string{pattern}
+	}
+
+	var globs []string
+	for _, choice := range choices {
+		if len(globs) > maxAlternatives {
+			break
+		}
+		globs = append(globs, expand(before+choice+after)...)
+	}
+	return globs
+}
+
+// cutAlternatives cuts a pattern around its first {a,b}. Without one, there are no choices.
+func cutAlternatives(pattern string) (before string, choices []string, after string) {
+	var depth, choiceStart int
 	for i := 0; i < len(pattern); i++ {
-		switch c := pattern[i]; {
-		case c == '\\':
+		switch pattern[i] {
+		case '\\':
 			i++
-		case c == '[':
-			i += max(strings.IndexByte(pattern[i:], ']'), 0)
-		case c == '{':
-			if depth++; depth == 1 {
-				open, start = i, i+1
+		case '[': // braces and commas mean nothing in a class
+			if length := strings.IndexByte(pattern[i:], ']'); length > 0 {
+				i += length
 			}
-		case c == ',' && depth == 1:
-			choices, start = append(choices, pattern[start:i]), i+1
-		case c == '}' && depth > 1:
-			depth--
-		case c == '}' && depth == 1:
-			var all []string
-			for _, choice := range append(choices, pattern[start:i]) {
-				if len(all) <= maxAlternatives {
-					all = append(all, expand(pattern[:open]+choice+pattern[i+1:])...)
-				}
+		case '{':
+			depth++
+			if depth == 1 {
+				before = pattern[:i]
+				choiceStart = i + 1
 			}
-			return all
+		case ',':
+			if depth == 1 {
+				choices = append(choices, pattern[choiceStart:i])
+				choiceStart = i + 1
+			}
+		case '}':
+			if depth == 1 {
+				return before, append(choices, pattern[choiceStart:i]), pattern[i+1:]
+			}
+			if depth > 1 {
+				depth--
+			}
 		}
 	}
-	return []string{pattern}
+	return "", nil, ""
 }

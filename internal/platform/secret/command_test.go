@@ -3,7 +3,7 @@ package secret
 import "testing"
 
 func TestMaskCommand(t *testing.T) {
-	for command, want := range map[string]string{
+	tests := map[string]string{
 		"mysql -uroot -pplum shop":                   "mysql -uroot -p[redacted] shop",
 		"sshpass -p plum ssh there":                  "sshpass -p [redacted] ssh there",
 		"redis-cli -h there -a plum":                 "redis-cli -h there -a [redacted]",
@@ -17,9 +17,10 @@ func TestMaskCommand(t *testing.T) {
 		"curl -u me:plum localhost":                  "curl -u me:[redacted] localhost",
 		`curl -H "Authorization: Bearer plum" there`: `curl -H "Authorization: Bearer [redacted]" there`,
 		"psql postgres://me:plum@localhost/db":       "psql postgres://me:[redacted]@localhost/db",
-	} {
+	}
+	for command, want := range tests {
 		if got := MaskCommand(command); got != want {
-			t.Errorf("%s is masked as %s", command, got)
+			t.Errorf("%s is masked as %s, want %s", command, got, want)
 		}
 	}
 }
