@@ -7,28 +7,35 @@ import (
 )
 
 // harmlessGit are git's commands that leave the worktree's files, HEAD, the index and the stash alone.
-const harmlessGit = " blame cat-file config describe diff fetch grep log ls-files ls-tree merge-base remote rev-list " +
-	"rev-parse shortlog show status tag "
+const harmlessGit wordList = " blame cat-file config describe diff fetch grep log ls-files ls-tree merge-base remote " +
+	"rev-list rev-parse shortlog show status tag "
 
+// git follows the words after "git". It runs in a subshell, since -C changes its folder.
 func (s *scope) git(words []string, stdin *string) {
-	for ; len(words) > 1 && strings.HasPrefix(words[0], "-"); words = words[1:] {
-		if hasAnyPrefix(words[0], "--git-dir", "--work-tree") {
+	for len(words) > 1 && strings.HasPrefix(words[0], "-") {
+		option := words[0]
+		switch {
+		case hasAnyPrefix(option, "--git-dir", "--work-tree"):
 			s.opaque(append([]string{"git"}, words...), stdin)
 			return
-		}
-		if words[0] == "-C" {
+		case option == "-C":
 			s.dir = s.absolute(words[1])
-		}
-		if words[0] == "-C" || words[0] == "-c" {
+			words = words[2:]
+		case option == "-c":
+			words = words[2:]
+		default:
 			words = words[1:]
 		}
 	}
-	if len(words) == 0 {
-		return
+
+	if len(words) > 0 {
+		s.gitCommand(words[0], words[1:], stdin)
 	}
-	verb := words[0]
-	a := split(words[1:], "m", "message", "b", "B", "s", "source", "e", "exclude")
-	if onlyReads(verb, a) {
+}
+
+func (s *scope) gitCommand(verb string, args []string, stdin *string) {
+	a := parseArguments(args, "m", "message", "b", "B", "s", "source", "e", "exclude")
+	if gitOnlyReads(verb, a) {
 		return
 	}
 
@@ -41,33 +48,32 @@ func (s *scope) git(words []string, stdin *string) {
 		if a.has("hard") {
 			s.discardAll()
 		}
-	case "checkout", "switch":
-		s.checkout(verb, a)
+	case "checkout":
+		s.gitCheckout(a)
+	case "switch":
+		if forcesCheckout(a) {
+			s.discardAll()
+		}
 	case "restore":
-		if !a.has("S", "staged") || a.has("W", "worktree") {
-			s.restore(a.operands, a.has("s", "source"), !a.has("s", "source", "S", "staged"))
-		}
+		s.gitRestore(a)
 	case "stash":
-		s.stash(a)
+		s.gitStash(a)
 	case "clean":
-		s.clean(words[1:], a)
+		s.gitClean(args, a)
 	case "rm":
-		s.remove(a)
+		s.gitRemove(a)
 	case "mv":
-		s.transfer("mv", a)
+		s.copyOrMove("mv", a)
 	case "worktree":
-		s.worktree(a)
+		s.gitWorktree(a)
 	case "apply":
-		if len(a.operands) == 0 && stdin != nil && !a.has("check", "stat", "cached", "R", "reverse") {
-			s.patch(a, stdin)
-		}
-		s.opaque([]string{"git", verb}, nil)
+		s.gitApply(a, stdin)
 	default: // the files that it names, or that a message does, are not those that it writes
 		s.opaque([]string{"git", verb}, nil)
 	}
 }
 
-func onlyReads(verb string, a arguments) bool {
+func gitOnlyReads(verb string, a arguments) bool {
 	switch verb {
 	case "stash", "worktree":
 		return len(a.operands) > 0 && (a.operands[0] == "list" || a.operands[0] == "show")
@@ -75,76 +81,119 @@ func onlyReads(verb string, a arguments) bool {
 		return !a.has("d", "D", "delete", "m", "M", "move", "f", "force")
 	case "clean", "rm":
 		return a.has("n", "dry-run")
+	case "grep":
+		return !a.mayHave("output", "O", "open-files-in-pager")
+	default:
+		return harmlessGit.has(verb) && !a.mayHave("output")
 	}
-	return strings.Contains(harmlessGit, " "+verb+" ") && !a.mayHave("output") && (verb != "grep" || !a.mayHave("O", "open-files-in-pager"))
 }
 
 func (s *scope) discardAll() { s.add(".", Effect{Op: Discard, Worktree: true, Tracked: true}) }
 
-func (s *scope) checkout(verb string, a arguments) {
-	paths := a.operands[max(a.dashes, 0):] // a branch's name matches no file
-	if verb == "checkout" && !a.has("p", "patch", "ours", "theirs") {
-		fromCommit := a.dashes > 0 || a.dashes < 0 && len(paths) > 1 && !s.isPath(paths[0])
-		s.restore(paths, fromCommit, !fromCommit)
-	}
-	namesPaths := verb == "checkout" && (a.dashes >= 0 || slices.ContainsFunc(paths, s.isPath))
-	if a.has("f", "force", "discard-changes") && !namesPaths {
-		s.discardAll()
-	}
-}
-
-// isPath tells a pathspec from a branch.
-func (s *scope) isPath(word string) bool {
-	_, err := os.Lstat(s.absolute(word))
-	return err == nil || strings.HasPrefix(word, ":/") || strings.Contains(word, "*")
-}
-
-// restore discards work and, from another commit, also changes files that had none.
-func (s *scope) restore(pathspecs []string, fromCommit, fromIndex bool) {
-	s.discard(pathspecs, Effect{Op: Discard, Tracked: true, FromIndex: fromIndex})
-	for _, path := range pathspecs {
-		if info, err := os.Lstat(s.absolute(path)); fromCommit && err == nil && !info.IsDir() {
-			s.add(path, Effect{Op: Edit})
-		}
-	}
-}
-
+// discard notes a Discard for each pathspec. One with magic, such as ":/", is taken to mean the whole worktree.
 func (s *scope) discard(pathspecs []string, e Effect) {
 	for _, path := range pathspecs {
-		if e.Worktree = strings.HasPrefix(path, ":"); e.Worktree {
+		e.Worktree = strings.HasPrefix(path, ":")
+		if e.Worktree {
 			path = "."
 		}
 		s.add(path, e)
 	}
 }
 
-func (s *scope) clean(words []string, a arguments) {
+func forcesCheckout(a arguments) bool { return a.has("f", "force", "discard-changes") }
+
+func (s *scope) gitCheckout(a arguments) {
+	paths := a.operands[a.beforeDashes:] // without "--" these may hold a branch, whose name matches no file
+	if !a.has("p", "patch", "ours", "theirs") {
+		fromCommit := s.checksOutFromCommit(a)
+		s.discard(paths, Effect{Op: Discard, Tracked: true, FromIndex: !fromCommit})
+		if fromCommit {
+			s.editExistingFiles(paths)
+		}
+	}
+
+	namesPaths := a.hasDashes || slices.ContainsFunc(paths, s.isPathspec)
+	if forcesCheckout(a) && !namesPaths {
+		s.discardAll()
+	}
+}
+
+// checksOutFromCommit reports whether a commit's name comes before the paths.
+func (s *scope) checksOutFromCommit(a arguments) bool {
+	if a.hasDashes {
+		return a.beforeDashes > 0
+	}
+	return len(a.operands) > 1 && !s.isPathspec(a.operands[0])
+}
+
+// isPathspec tells a pathspec from a branch.
+func (s *scope) isPathspec(word string) bool {
+	return s.exists(word) || strings.HasPrefix(word, ":/") || strings.Contains(word, "*")
+}
+
+func (s *scope) gitRestore(a arguments) {
+	restoresIndex := a.has("S", "staged")
+	if restoresIndex && !a.has("W", "worktree") {
+		return
+	}
+
+	fromCommit := a.has("s", "source")
+	s.discard(a.operands, Effect{Op: Discard, Tracked: true, FromIndex: !fromCommit && !restoresIndex})
+	if fromCommit {
+		s.editExistingFiles(a.operands)
+	}
+}
+
+// editExistingFiles is for files that are restored from another commit, which also changes those without any
+// uncommitted work.
+func (s *scope) editExistingFiles(paths []string) {
+	for _, path := range paths {
+		info, err := os.Lstat(s.absolute(path))
+		if err == nil && !info.IsDir() {
+			s.add(path, Effect{Op: Edit})
+		}
+	}
+}
+
+func (s *scope) gitClean(args []string, a arguments) {
 	if a.has("e", "exclude", "i", "interactive") { // what it spares cannot be told
 		s.opaque([]string{"git", "clean"}, nil)
 		return
 	}
-	if len(a.operands) == 0 {
-		a.operands = []string{"."}
+
+	pathspecs := a.operands
+	if len(pathspecs) == 0 {
+		pathspecs = []string{"."}
 	}
-	s.discard(a.operands, Effect{Op: Discard, Untracked: !a.has("X"), Ignored: a.has("x", "X"), Forced: forces(words) > 1})
+	s.discard(pathspecs, Effect{
+		Op:        Discard,
+		Untracked: !a.has("X"),
+		Ignored:   a.has("x", "X"),
+		Forced:    countForce(args) > 1, // the second takes nested repositories too
+	})
 }
 
-// forces counts how often a command is given -f.
-func forces(words []string) (n int) {
-	for _, word := range words {
-		if word == "--force" {
-			n++
-		} else if strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") {
-			n += strings.Count(word, "f")
+// countForce counts how often a command is given -f.
+func countForce(args []string) int {
+	count := 0
+	for _, word := range args {
+		isLetters := strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--")
+		switch {
+		case word == "--force":
+			count++
+		case isLetters:
+			count += strings.Count(word, "f")
 		}
 	}
-	return n
+	return count
 }
 
-func (s *scope) remove(a arguments) {
+func (s *scope) gitRemove(a arguments) {
 	if a.has("cached") {
 		return
 	}
+
 	for _, path := range a.operands {
 		if strings.Contains(path, "*") { // git expands it
 			s.add(path, Effect{Op: Discard, Tracked: true})
@@ -154,42 +203,72 @@ func (s *scope) remove(a arguments) {
 	}
 }
 
-func (s *scope) stash(a arguments) {
-	verb, operands := "push", a.operands
-	if len(operands) > 0 && a.dashes != 0 {
-		verb, operands = operands[0], operands[1:]
+func (s *scope) gitStash(a arguments) {
+	verb := "push"
+	operands := a.operands
+	startsWithPaths := a.hasDashes && a.beforeDashes == 0
+	if len(operands) > 0 && !startsWithPaths {
+		verb = operands[0]
+		operands = operands[1:]
 	}
-	entry := "stash@{0}"
-	if len(operands) > 0 {
-		entry = operands[len(operands)-1]
-	}
+
 	switch verb {
-	case "push", "save":
-		if verb == "save" || len(operands) == 0 {
-			operands = []string{":/"}
-		}
-		s.discard(operands, Effect{
-			Op: Discard, Stashes: true, Tracked: true,
-			Untracked: a.has("u", "include-untracked", "a", "all"), Ignored: a.has("a", "all"),
-		})
+	case "push":
+		s.stashAway(operands, a)
+	case "save": // its operands are a message
+		s.stashAway(nil, a)
 	case "pop":
-		s.add(".", Effect{Op: PopStash, Source: entry})
+		s.add(".", Effect{Op: PopStash, Source: stashEntry(operands)})
 	case "drop":
-		s.add(".", Effect{Op: DropStash, Source: entry})
+		s.add(".", Effect{Op: DropStash, Source: stashEntry(operands)})
 	case "clear":
 		s.add(".", Effect{Op: DropStash})
 	}
 }
 
-func (s *scope) worktree(a arguments) {
+func (s *scope) stashAway(pathspecs []string, a arguments) {
+	if len(pathspecs) == 0 {
+		pathspecs = []string{":/"}
+	}
+	s.discard(pathspecs, Effect{
+		Op:        Discard,
+		Stashes:   true,
+		Tracked:   true,
+		Untracked: a.has("u", "include-untracked", "a", "all"),
+		Ignored:   a.has("a", "all"),
+	})
+}
+
+func stashEntry(operands []string) string {
+	if len(operands) == 0 {
+		return "stash@{0}"
+	}
+	return operands[len(operands)-1]
+}
+
+func (s *scope) gitWorktree(a arguments) {
+	if len(a.operands) < 2 {
+		return
+	}
+
+	verb := a.operands[0]
+	worktree := a.operands[1]
 	switch {
-	case len(a.operands) < 2:
-	case a.operands[0] == "add":
-		s.made = true
-		s.add(a.operands[1], Effect{Op: AddWorktree})
-	case a.operands[0] == "remove" && a.operands[1] != unknown:
-		s.add(".", Effect{Op: RemoveWorktree, Source: a.operands[1], Forced: a.has("f", "force")})
+	case verb == "add":
+		s.madeFolder = true
+		s.add(worktree, Effect{Op: AddWorktree})
+	case verb == "remove" && worktree != unknown:
+		s.add(".", Effect{Op: RemoveWorktree, Source: worktree, Forced: a.has("f", "force")})
 	default:
 		s.opaque(append([]string{"git", "worktree"}, a.operands...), nil)
 	}
+}
+
+func (s *scope) gitApply(a arguments, stdin *string) {
+	patchIsKnown := len(a.operands) == 0 && stdin != nil
+	appliesAsWritten := !a.has("check", "stat", "cached", "R", "reverse")
+	if patchIsKnown && appliesAsWritten {
+		s.patch(a, stdin)
+	}
+	s.opaque([]string{"git", "apply"}, nil)
 }

@@ -1,21 +1,36 @@
 package shell_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/belay-dev/belay/internal/platform/shell"
 )
 
+var opNames = map[shell.Op]string{
+	shell.Read:           "read",
+	shell.Edit:           "edit",
+	shell.Replace:        "replace",
+	shell.Delete:         "delete",
+	shell.MoveAway:       "move",
+	shell.Discard:        "discard",
+	shell.Patch:          "patch",
+	shell.PopStash:       "pop",
+	shell.DropStash:      "drop",
+	shell.RemoveWorktree: "unlink",
+	shell.AddWorktree:    "link",
+}
+
+// show lists a plan's effects, each as OP PATH[:FROM,TO][=TEXT][<SOURCE], and then a "?" if it is opaque.
 func show(plan shell.Plan, dir string) string {
 	var parts []string
 	for _, e := range plan.Effects {
-		part := []string{"read", "edit", "replace", "delete", "move", "discard", "patch", "pop", "drop", "unlink", "link"}[e.Op] + " " + e.Path
+		part := opNames[e.Op] + " " + e.Path
 		if e.Op == shell.Read && (e.From != 1 || e.To != 0) {
 			part += fmt.Sprintf(":%d,%d", e.From, e.To)
 		}
@@ -27,12 +42,14 @@ func show(plan shell.Plan, dir string) string {
 		}
 		parts = append(parts, strings.NewReplacer(dir+"/", "", dir, ".").Replace(part))
 	}
+
 	if plan.Opaque() {
 		parts = append(parts, "?")
 	}
 	return strings.Join(parts, "; ")
 }
 
+// lines are command lines, with their plans as show gives them.
 var lines = map[string]string{
 	`echo "a > b" | grep x 2>&1 >/dev/null`:                 ``,
 	`echo hi > 'a b' && printf '%s\n' x >> c`:               `replace a b="hi\n"; edit c="x\n"`,
@@ -69,19 +86,66 @@ var lines = map[string]string{
 	`./ls`:                                                  `?`,
 	`ls() { rm a.go; }; ls`:                                 `?`,
 	`X=$(rm a.go) ls < <(rm b.go)`:                          `delete b.go; delete a.go`,
+	`cp -n a.go b.go; ln -s a.go c; mv -t d a.go`:           `replace c; move a.go; replace d/a.go<a.go`,
+	`tail -3 a.go; head -c 9 a.go; sed -n '4,$p' b.go`:      `read a.go:-3,0; read b.go:4,0`,
+	`head -5 a.go | tail -1; { cat b.go; }`:                 `read b.go`,
+	`chmod +x a.go; dd if=a.go of=c; command -v rm b.go`:    `edit a.go=""; replace c`,
+	`X=a; X+=b; rm $X`:                                      `?`,
 	`echo x 1<> a.go`:                                       `edit a.go`,
 }
 
-func TestAnalyse(t *testing.T) {
+// folderWithFiles returns a folder that holds a.go, b.go and d/x.
+func folderWithFiles(t *testing.T) string {
+	t.Helper()
 	dir := t.TempDir()
-	for _, name := range []string{"a.go", "b.go", "d/x"} {
-		if err := errors.Join(os.MkdirAll(filepath.Join(dir, "d"), 0o777), os.WriteFile(filepath.Join(dir, name), nil, 0o666)); err != nil {
-			t.Fatal(err)
-		}
+	if err := os.CopyFS(dir, fstest.MapFS{"a.go": {}, "b.go": {}, "d/x": {}}); err != nil {
+		t.Fatal(err)
 	}
+	return dir
+}
+
+func TestAnalyse(t *testing.T) {
+	dir := folderWithFiles(t)
 	for line, want := range lines {
 		if got := show(shell.Analyse(line, dir), dir); got != want {
 			t.Errorf("%s\n got %s\nwant %s", line, got, want)
+		}
+	}
+}
+
+func TestWhatGitDiscards(t *testing.T) {
+	dir := folderWithFiles(t)
+	for line, want := range map[string]shell.Effect{
+		"git reset --hard":             {Worktree: true, Tracked: true},
+		"git switch -f main":           {Worktree: true, Tracked: true},
+		"git checkout -f -- .":         {Tracked: true, FromIndex: true},
+		"git checkout main -- .":       {Tracked: true},
+		"git restore .":                {Tracked: true, FromIndex: true},
+		"git restore -SW :/":           {Worktree: true, Tracked: true},
+		"git clean -fdx":               {Untracked: true, Ignored: true},
+		"git clean -fX --force":        {Ignored: true, Forced: true},
+		"git stash save -u 'the work'": {Worktree: true, Tracked: true, Untracked: true, Stashes: true},
+		"git stash -- .":               {Tracked: true, Stashes: true},
+	} {
+		want.Op = shell.Discard
+		want.Path = dir
+		if got := shell.Analyse(line, dir).Effects; !slices.Equal(got, []shell.Effect{want}) {
+			t.Errorf("%s\n got %+v\nwant %+v", line, got, want)
+		}
+	}
+}
+
+func TestScripts(t *testing.T) {
+	for line, want := range map[string]string{
+		"./gen.sh a":            "/r/gen.sh",
+		"python3 tools/gen.py":  "/r/tools/gen.py",
+		"bash /opt/gen.sh":      "/opt/gen.sh",
+		"python3 -c 'print(1)'": "",
+		"/usr/bin/make":         "",
+		"cd $X; ./gen.sh":       "",
+	} {
+		if got := strings.Join(shell.Analyse(line, "/r").Scripts(), " "); got != want {
+			t.Errorf("%s runs %q, want %q", line, got, want)
 		}
 	}
 }
