@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -44,62 +43,6 @@ type Check struct {
 	Env     []string      `json:"env,omitempty" is:"word" doc:"guard: variables that it needs, as NAME or NAME=VALUE"`
 }
 
-// CheckKind is input that names a kind of check.
-type CheckKind string
-
-// The kinds of check.
-const (
-	PathAllow      CheckKind = "path_allow"
-	PathDeny       CheckKind = "path_deny"
-	FileExists     CheckKind = "file_exists"
-	FileAbsent     CheckKind = "file_absent"
-	GlobCount      CheckKind = "glob_count"
-	RegexPresent   CheckKind = "regex_present"
-	RegexAbsent    CheckKind = "regex_absent"
-	JSONPathEquals CheckKind = "json_path_equals"
-	Companion      CheckKind = "companion"
-	Reference      CheckKind = "reference"
-	NoSecrets      CheckKind = "no_secrets"
-	NoEnvFiles     CheckKind = "no_env_files"
-	Limit          CheckKind = "limit"
-	NoDeletes      CheckKind = "no_deletes"
-	Parses         CheckKind = "parses"
-	DependencyDeny CheckKind = "dependency_deny"
-	NoVulnerable   CheckKind = "no_vulnerabilities"
-	Guard          CheckKind = "guard"
-)
-
-// fieldsOf lists what each kind needs, where a|b is either, and what else it
-// takes. Every kind also takes id, message, when and except.
-var fieldsOf = map[CheckKind]struct{ needs, takes string }{
-	PathAllow:      {"paths", ""},
-	PathDeny:       {"paths", ""},
-	FileExists:     {"paths", ""},
-	FileAbsent:     {"paths", ""},
-	GlobCount:      {"paths min|max", ""},
-	RegexPresent:   {"paths pattern", "scope"},
-	RegexAbsent:    {"paths pattern", "scope"},
-	JSONPathEquals: {"paths at equals", ""},
-	Companion:      {"when expect", ""},
-	Reference:      {"when expect", "by"},
-	NoSecrets:      {"", "paths"},
-	NoEnvFiles:     {"", "paths"},
-	Limit:          {"max_files|max_bytes|max_file_bytes", "paths"},
-	NoDeletes:      {"", "paths"},
-	Parses:         {"", "paths format"},
-	DependencyDeny: {"names", "paths"},
-	NoVulnerable:   {"", "paths names"},
-	Guard:          {"command", "timeout needs env"},
-}
-
-// Choices implements schema.Chooser.
-func (CheckKind) Choices() (kinds []string) {
-	for _, kind := range slices.Sorted(maps.Keys(fieldsOf)) {
-		kinds = append(kinds, string(kind))
-	}
-	return kinds
-}
-
 // CheckScope is input that says which text a pattern is tried on.
 type CheckScope string
 
@@ -138,56 +81,94 @@ func (c Check) Name() string {
 // Equal reports whether two checks are the same in every field.
 func (c Check) Equal(other Check) bool { return reflect.DeepEqual(c, other) }
 
-// Regexp compiles the check's pattern.
+// Regexp compiles the check's pattern, so that ^ and $ match at each line.
 func (c Check) Regexp() (*regexp.Regexp, error) {
-	if _, err := regexp.Compile(c.Pattern); err != nil { // so that the fault quotes only the user's text
+	// The pattern is first compiled as it is, so that an error quotes only the user's text.
+	if _, err := regexp.Compile(c.Pattern); err != nil {
 		return nil, err
 	}
 	return regexp.Compile("(?m)" + c.Pattern)
 }
 
-// Validate adds the faults that the types of the checks' fields do not rule out.
+// Validate adds the faults that the types of the checks' fields do not rule out. list is their path in the input.
 func Validate(list string, checks []Check, issues *fault.Issues) {
-	for i, c := range checks {
-		place := fmt.Sprintf("%s[%d]", list, i)
-		if fields, known := fieldsOf[c.Kind]; known {
-			c.validateFields(place, fields.needs, fields.takes, issues)
+	for i, check := range checks {
+		at := fmt.Sprintf("%s[%d]", list, i)
+		check.validateFields(at, issues)
+		check.validateValues(at, issues)
+	}
+}
+
+// validateFields holds the check to the fields that its kind uses.
+func (c Check) validateFields(at string, issues *fault.Issues) {
+	fields, known := fieldsByKind[c.Kind]
+	if !known {
+		return // the schema has reported that
+	}
+
+	given := schema.For[Check]().Given(c)
+	isAccountedFor := func(name string) bool {
+		hasValue := slices.Contains(given, name) && !c.isEmptyList(name)
+		return hasValue || issues.Has(at+"."+name) // a faulty field is not also missing
+	}
+	for _, name := range fields.required {
+		if !isAccountedFor(name) {
+			issues.Add(at, "a %s check needs %s", c.Kind, name)
 		}
-		if _, err := c.Regexp(); c.Pattern != "" && err != nil {
-			issues.Add(place+".pattern", "%v", err)
-		}
-		if slices.ContainsFunc(slices.Concat(c.Paths, c.Except), func(p string) bool { return strings.HasPrefix(p, "!") }) {
-			issues.Add(place+".paths", "cannot be negated with !; list such files under except")
-		}
-		if c.Min != nil && c.Max != nil && *c.Min > *c.Max {
-			issues.Add(place+".min", "is above max")
-		}
-		if len(c.Command) == 1 && strings.ContainsAny(c.Command[0], " \t") && !strings.HasPrefix(c.Command[0], "/") {
-			issues.Add(place+".command", `is read by no shell; give each word apart, like ["go", "test"]`)
-		}
-		if slices.ContainsFunc(c.Needs, func(p string) bool {
-			return !glob.IsPlain(p) || p == "." || slices.Contains(strings.Split(p, "/"), ".git")
-		}) {
-			issues.Add(place+".needs", "takes plain paths, other than the root and .git")
+	}
+	if len(fields.anyOf) > 0 && !slices.ContainsFunc(fields.anyOf, isAccountedFor) {
+		issues.Add(at, "a %s check needs %s", c.Kind, strings.Join(fields.anyOf, " or "))
+	}
+
+	own := fields.all()
+	for _, name := range given {
+		if !slices.Contains(own, name) && !slices.Contains(commonFields, name) {
+			issues.Add(at+"."+name, "means nothing to a %s check, which takes %s", c.Kind, strings.Join(own, ", "))
 		}
 	}
 }
 
-func (c Check) validateFields(place, needs, takes string, issues *fault.Issues) {
-	given := schema.For[Check]().Given(c)
-	isGiven := func(name string) bool {
-		empty := name == "paths" && len(c.Paths) == 0 || name == "names" && len(c.Names) == 0 || name == "command" && len(c.Command) == 0
-		return slices.Contains(given, name) && !empty || issues.Has(place+"."+name)
+// isEmptyList reports whether the named field is a list that some kind requires, and has no items.
+func (c Check) isEmptyList(name string) bool {
+	switch name {
+	case "paths":
+		return len(c.Paths) == 0
+	case "names":
+		return len(c.Names) == 0
+	case "command":
+		return len(c.Command) == 0
+	default:
+		return false
 	}
-	for need := range strings.FieldsSeq(needs) {
-		if either := strings.Split(need, "|"); !slices.ContainsFunc(either, isGiven) {
-			issues.Add(place, "a %s check needs %s", c.Kind, strings.Join(either, " or "))
+}
+
+func (c Check) validateValues(at string, issues *fault.Issues) {
+	if c.Pattern != "" {
+		if _, err := c.Regexp(); err != nil {
+			issues.Add(at+".pattern", "%v", err)
 		}
 	}
-	own := strings.Fields(strings.ReplaceAll(needs, "|", " ") + " " + takes)
-	for _, name := range given {
-		if !slices.Contains(own, name) && !slices.Contains([]string{"id", "kind", "message", "when", "except"}, name) {
-			issues.Add(place+"."+name, "means nothing to a %s check, which takes %s", c.Kind, strings.Join(own, ", "))
-		}
+	if slices.ContainsFunc(c.Paths, isNegated) || slices.ContainsFunc(c.Except, isNegated) {
+		issues.Add(at+".paths", "cannot be negated with !; list such files under except")
 	}
+	if c.Min != nil && c.Max != nil && *c.Min > *c.Max {
+		issues.Add(at+".min", "is above max")
+	}
+	if isShellLine(c.Command) {
+		issues.Add(at+".command", `is read by no shell; give each word apart, like ["go", "test"]`)
+	}
+	if slices.ContainsFunc(c.Needs, isForbiddenNeed) {
+		issues.Add(at+".needs", "takes plain paths, other than the root and .git")
+	}
+}
+
+func isNegated(pattern string) bool { return strings.HasPrefix(pattern, "!") }
+
+// isShellLine reports whether a command is several words in one. An absolute path may have spaces of its own.
+func isShellLine(command []string) bool {
+	return len(command) == 1 && strings.ContainsAny(command[0], " \t") && !strings.HasPrefix(command[0], "/")
+}
+
+func isForbiddenNeed(path string) bool {
+	return !glob.IsPlain(path) || path == "." || slices.Contains(strings.Split(path, "/"), ".git")
 }

@@ -33,24 +33,6 @@ type User struct {
 	} `json:"update" doc:"Where belay env --check-update looks"`
 }
 
-// LoadUser reads the user's settings. Variables win over the file.
-func LoadUser() (u User, err error) {
-	dir, homeless := UserDir()
-	name := filepath.Join(dir, "config.toml")
-	data, err := os.ReadFile(name)
-	if homeless != nil || fsx.Missing(err) {
-		data, err = nil, nil
-	}
-	var issues fault.Issues
-	Decode(data, &u, &issues)
-	if validateWorkers(u.Workers, &issues); err != nil || len(issues) > 0 {
-		return User{}, cmp.Or(err, error(fault.New(fault.Invalid, "%s: %s", name, issues).WithHint("Correct that file.")))
-	}
-	e := &u.Embeddings
-	e.URL, e.Model, e.Key = cmp.Or(os.Getenv("BELAY_EMBED_URL"), e.URL), cmp.Or(os.Getenv("BELAY_EMBED_MODEL"), e.Model), os.Getenv("BELAY_EMBED_KEY")
-	return u, nil
-}
-
 // Runners holds the settings of the runners that keep a worker apart from the machine.
 type Runners struct {
 	Network   bool     `json:"network" is:"default=true" doc:"They can reach the network, as a harness must"`
@@ -73,3 +55,56 @@ type Engine string
 
 // Choices implements schema.Chooser.
 func (Engine) Choices() []string { return []string{"podman", "docker"} }
+
+// UserDir returns the folder of what Belay keeps for the user, outside any repository.
+func UserDir() (string, error) {
+	configHome := os.Getenv("XDG_CONFIG_HOME")
+	if filepath.IsAbs(configHome) {
+		return filepath.Join(configHome, "belay"), nil
+	}
+
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fault.New(fault.IO, "there is no place for your settings: %v", err).
+			WithHint("Set HOME or XDG_CONFIG_HOME.")
+	}
+	return filepath.Join(home, ".config", "belay"), nil
+}
+
+// LoadUser reads the user's settings. Variables win over the file.
+func LoadUser() (User, error) {
+	name, data, err := readUserFile()
+	if err != nil {
+		return User{}, err
+	}
+
+	var (
+		user   User
+		issues fault.Issues
+	)
+	Decode(data, &user, &issues)
+	validateWorkers(user.Workers, &issues)
+	if len(issues) > 0 {
+		return User{}, fault.New(fault.Invalid, "%s: %s", name, issues).WithHint("Correct that file.")
+	}
+
+	user.Embeddings.URL = cmp.Or(os.Getenv("BELAY_EMBED_URL"), user.Embeddings.URL)
+	user.Embeddings.Model = cmp.Or(os.Getenv("BELAY_EMBED_MODEL"), user.Embeddings.Model)
+	user.Embeddings.Key = os.Getenv("BELAY_EMBED_KEY")
+	return user, nil
+}
+
+// readUserFile returns no data for a user who has no such file, or no home folder to keep one in.
+func readUserFile() (name string, data []byte, err error) {
+	dir, err := UserDir()
+	if err != nil {
+		return "", nil, nil
+	}
+
+	name = filepath.Join(dir, "config.toml")
+	data, err = os.ReadFile(name)
+	if fsx.Missing(err) {
+		return name, nil, nil
+	}
+	return name, data, err
+}

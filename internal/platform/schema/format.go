@@ -38,6 +38,7 @@ const (
 	MaxWord    = 256
 )
 
+// limit returns the most bytes that a string of the format may have, or 0 if there is no such format.
 func (f Format) limit() int {
 	switch f {
 	case Content:
@@ -55,65 +56,96 @@ func (f Format) limit() int {
 
 // Clean checks s and returns its usual spelling.
 func (f Format) Clean(s string) (string, error) {
+	if err := f.checkBytes(s); err != nil {
+		return "", err
+	}
+
+	cleaned, err := f.respell(s)
+	if err != nil {
+		return "", fmt.Errorf("%s %w", Quote(f.trim(s)), err)
+	}
+	return cleaned, nil
+}
+
+func (f Format) checkBytes(s string) error {
 	switch {
 	case len(s) > f.limit():
-		return "", fmt.Errorf("is %d bytes long; the limit is %s", len(s), text.Size(min(f.limit(), MaxContent)))
+		return fmt.Errorf("is %d bytes long; the limit is %s", len(s), text.Size(min(f.limit(), MaxContent)))
 	case !utf8.ValidString(s):
-		return "", errors.New("is not valid UTF-8")
-	case f == Content:
-		return s, nil
-	case strings.ContainsRune(s, 0):
-		return "", errors.New("holds a NUL character")
-	case f == Text:
-		return s, nil
-	case f == File:
-		return quoting(s, fsx.Writable)
+		return errors.New("is not valid UTF-8")
+	case f != Content && strings.ContainsRune(s, 0):
+		return errors.New("holds a NUL character")
+	default:
+		return nil
 	}
-	if s = strings.TrimSpace(s); s == "" {
+}
+
+// trim drops the spaces around s, unless they are part of it.
+func (f Format) trim(s string) string {
+	if f == Text || f == Content || f == File {
+		return s
+	}
+	return strings.TrimSpace(s)
+}
+
+// respell gives s the format's usual spelling. Its errors read as the end of a sentence about s.
+func (f Format) respell(s string) (string, error) {
+	if f == File {
+		return fsx.Writable(s)
+	}
+
+	s = f.trim(s)
+	if s == "" {
 		return "", nil
 	}
+
 	switch f {
 	case Pattern:
-		return quoting(s, glob.Clean)
-	case Hex, SHA256:
-		return quoting(s, f.cleanHex)
+		return glob.Clean(s)
+	case Hex:
+		return cleanHex(s)
+	case SHA256:
+		return cleanSHA256(s)
 	case Mode:
-		return quoting(s, cleanMode)
+		return cleanMode(s)
 	case Duration:
-		return quoting(s, cleanDuration)
+		return cleanDuration(s)
 	case Time:
-		return quoting(s, cleanTime)
+		return cleanTime(s)
 	default:
 		return s, nil
 	}
 }
 
-func quoting(s string, clean func(string) (string, error)) (string, error) {
-	cleaned, err := clean(s)
-	if err != nil {
-		return "", fmt.Errorf("%s %w", Quote(s), err)
+func cleanHex(s string) (string, error) {
+	digits := strings.TrimPrefix(strings.ToLower(s), "sha256:")
+	if digits == "" || strings.Trim(digits, "0123456789abcdef") != "" {
+		return "", errors.New("is not a digest in hex")
 	}
-	return cleaned, nil
+	return digits, nil
 }
 
-func (f Format) cleanHex(s string) (string, error) {
-	s = strings.TrimPrefix(strings.ToLower(s), "sha256:")
-	switch {
-	case s == "" || strings.Trim(s, "0123456789abcdef") != "":
-		return "", errors.New("is not a digest in hex")
-	case f == SHA256 && len(s) != 64:
+func cleanSHA256(s string) (string, error) {
+	digits, err := cleanHex(s)
+	if err != nil {
+		return "", err
+	}
+	if len(digits) != 64 {
 		return "", errors.New("is not a SHA-256 of 64 hex digits")
 	}
-	return s, nil
+	return digits, nil
 }
 
 func cleanMode(s string) (string, error) {
+	const ownerReads = 0o400
+
 	digits := strings.TrimPrefix(s, "0o")
 	if len(digits) == len("100644") { // as git writes it
 		digits = strings.TrimPrefix(digits, "100")
 	}
+
 	bits, err := strconv.ParseUint(digits, 8, 32)
-	if err != nil || bits > 0o777 || bits&0o400 == 0 {
+	if err != nil || bits > 0o777 || bits&ownerReads == 0 {
 		return "", errors.New(`is not a mode like "0644" or "0755" that its owner can read`)
 	}
 	return fmt.Sprintf("%04o", bits), nil

@@ -1,73 +1,181 @@
 package schema
 
 import (
+	"bytes"
 	"encoding/json"
-	"slices"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
 
-	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Document returns t as a JSON Schema that stands alone.
-func (t Type) Document(title, description string) *jsonschema.Schema {
-	s := t.JSON()
-	s.Schema, s.Title, s.Description = "https://json-schema.org/draft/2020-12/schema", title, description
-	s.PatternProperties = map[string]*jsonschema.Schema{`^\` + SchemaKey + "$": {Type: string(String)}}
-	return s
+// ParseObject parses one JSON object.
+func ParseObject(data []byte) (Object, error) {
+	value, err := Parse(data)
+	if err != nil {
+		return nil, invalidInput(err)
+	}
+
+	object, ok := value.(Object)
+	if !ok {
+		return nil, invalidInput(fmt.Errorf("is %s, not a JSON object", describe(value)))
+	}
+	return object, nil
 }
 
-// JSON returns t in the plain subset of JSON Schema that every harness
-// accepts: one type for each value, and no references or unions.
-func (t Type) JSON() *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: string(t.Kind)}
-	for _, choice := range t.Choices {
-		s.Enum = append(s.Enum, choice)
-	}
-	if t.Default != "" {
-		s.Default, _ = json.Marshal(t.read(Typed{t.Default})) // a parsed value always encodes
-	}
-	if t.Kind == Integer {
-		s.Minimum, s.Maximum = float(t.Min), float(t.Max)
-	}
-	if t.Kind == Array {
-		s.Items, s.MaxItems = t.Elem.JSON(), t.Max
-	}
-	if t.Fields != nil {
-		s.Properties, s.PropertyOrder = map[string]*jsonschema.Schema{}, t.Names()
-		s.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
-	}
-	for _, f := range t.Fields {
-		s.Properties[f.Name] = f.JSON()
-		s.Properties[f.Name].Description = f.Doc
-		if f.Required {
-			s.Required = append(s.Required, f.Name)
-		}
-	}
-	return s
-}
-
-func float(n *int) *float64 {
-	if n == nil {
-		return nil
-	}
-	return new(float64(*n))
-}
-
-// Short returns t with only what a model needs to call a tool. The rest would
-// cost context in every session, and validation gives better advice than a
-// client's own validator would.
-func (t Type) Short() *jsonschema.Schema {
-	t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), func(f Field) bool { return f.Rare })
-	s := t.JSON()
-	s.AdditionalProperties, s.MaxItems, s.Minimum, s.Maximum = nil, nil, nil, nil
+// Parse parses one JSON value, within the limits.
+func Parse(data []byte) (any, error) {
 	switch {
-	case t.Opaque:
-		s.Items = &jsonschema.Schema{Type: string(t.Elem.Kind)}
-	case t.Kind == Array:
-		s.Items = t.Elem.Short()
+	case len(data) > MaxInput:
+		return nil, fmt.Errorf("is larger than the limit of %s", text.Size(MaxInput))
+	case !utf8.Valid(data):
+		return nil, errNotUTF8
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, errEmpty
+	case hasLoneSurrogate(data):
+		return nil, errors.New(`holds a \u escape that is half of a character`)
 	}
-	for _, f := range t.Fields {
-		s.Properties[f.Name] = f.Short()
-		s.Properties[f.Name].Description = f.Doc
+
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	reader := jsonReader{decoder: decoder}
+
+	value, err := reader.document()
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("it ends too early")
 	}
-	return s
+	if err != nil {
+		return nil, fmt.Errorf("is not valid JSON near %s: %w", position(data, decoder.InputOffset()), err)
+	}
+	return value, nil
+}
+
+// position names the place of an offset: its column and, if the text has several, its line.
+func position(data []byte, offset int64) string {
+	before := data[:offset]
+	column := len(before) - bytes.LastIndexByte(before, '\n')
+	if !bytes.Contains(bytes.TrimSpace(data), []byte("\n")) {
+		return fmt.Sprintf("column %d", column)
+	}
+
+	line := bytes.Count(before, []byte("\n")) + 1
+	return fmt.Sprintf("line %d, column %d", line, column)
+}
+
+const escapeLength = len(`\u0000`)
+
+// hasLoneSurrogate finds what the JSON decoder would silently replace with U+FFFD.
+func hasLoneSurrogate(data []byte) bool {
+	for {
+		backslash := bytes.IndexByte(data, '\\')
+		if backslash < 0 || backslash == len(data)-1 {
+			return false
+		}
+		data = data[backslash:]
+
+		first := escapedRune(data)
+		if utf16.IsSurrogate(first) {
+			data = data[escapeLength:]
+			if utf16.DecodeRune(first, escapedRune(data)) == utf8.RuneError {
+				return true
+			}
+		}
+		data = data[2:] // past the backslash and what it escapes, which may be another
+	}
+}
+
+// escapedRune reads the \u escape with which data begins. It returns 0 if there is none.
+func escapedRune(data []byte) rune {
+	if len(data) < escapeLength || data[0] != '\\' || data[1] != 'u' {
+		return 0
+	}
+
+	code, _ := strconv.ParseUint(string(data[2:escapeLength]), 16, 16) // the decoder reports bad digits
+	return rune(code)
+}
+
+// jsonReader builds values from the decoder's tokens, which keeps the order of members and lets it stop at the limits.
+type jsonReader struct {
+	decoder *json.Decoder
+	values  int
+}
+
+func (r *jsonReader) document() (any, error) {
+	value, err := r.value(0)
+	if err != nil {
+		return nil, err
+	}
+
+	if _, err := r.decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("more follows the first value")
+	}
+	return value, nil
+}
+
+func (r *jsonReader) value(depth int) (any, error) {
+	token, err := r.decoder.Token()
+	if err != nil {
+		return nil, err
+	}
+
+	r.values++
+	if r.values > maxValues {
+		return nil, fmt.Errorf("it has more than the limit of %d values", maxValues)
+	}
+
+	opener, nests := token.(json.Delim)
+	switch {
+	case !nests:
+		return token, nil
+	case depth == MaxDepth:
+		return nil, fmt.Errorf("it nests deeper than the limit of %d levels", MaxDepth)
+	case opener == '{':
+		return r.object(depth + 1)
+	default:
+		return r.list(depth + 1)
+	}
+}
+
+// object reads what follows a {, up to and with the }.
+func (r *jsonReader) object(depth int) (Object, error) {
+	object := Object{}
+	for r.decoder.More() {
+		token, err := r.decoder.Token()
+		if err != nil {
+			return nil, err
+		}
+		name, _ := token.(string) // the decoder allows nothing else here
+
+		value, err := r.value(depth)
+		if err != nil {
+			return nil, err
+		}
+		object = append(object, Member{Name: name, Value: value})
+	}
+
+	if _, err := r.decoder.Token(); err != nil {
+		return nil, err
+	}
+	return object, nil
+}
+
+// list reads what follows a [, up to and with the ].
+func (r *jsonReader) list(depth int) ([]any, error) {
+	list := []any{}
+	for r.decoder.More() {
+		item, err := r.value(depth)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, item)
+	}
+
+	if _, err := r.decoder.Token(); err != nil {
+		return nil, err
+	}
+	return list, nil
 }

@@ -1,5 +1,7 @@
-// Package schema describes typed input. One description gives validation,
-// command-line flags and JSON Schema.
+// Package schema describes typed input. One description gives validation, command-line flags and JSON Schema.
+//
+// Input takes three steps. Parse or Read turns bytes into plain values, Type.Check validates those and gives them
+// their usual spelling, and Type.Fill stores them in the struct from which For derived the type.
 package schema
 
 import (
@@ -49,7 +51,8 @@ type Field struct {
 	Required bool
 	Rare     bool // a short schema leaves it out
 	Type
-	index []int
+
+	index []int // its place in the Go struct, if it was derived from one
 }
 
 // Chooser is a string type that is one of a few values.
@@ -76,61 +79,71 @@ func (t Type) Names() []string {
 	return names
 }
 
-// For derives the type of a struct from its tags: `json` names a field, `doc`
-// describes it, and `is` lists "required", "rare", "opaque", "stream", a Format, "min=N", "max=N" and
-// "default=V". It panics on a tag that it cannot read.
+// isProse reports whether the type is free text, whose commas and spaces are its own.
+func (t Type) isProse() bool {
+	return t.Kind == String && t.Format == Text && t.Choices == nil
+}
+
+// For derives the type of a struct from its tags: `json` names a field, `doc` describes it, and `is` lists
+// "required", "rare", "opaque", "stream", a Format, "min=N", "max=N" and "default=V". It panics on a tag that it
+// cannot read.
 func For[T any]() Type { return derive(reflect.TypeFor[T]()) }
 
 func derive(t reflect.Type) Type {
-	switch {
-	case t == reflect.TypeFor[time.Duration]():
+	switch t {
+	case reflect.TypeFor[time.Duration]():
 		return Type{Kind: String, Format: Duration}
-	case t == reflect.TypeFor[Value]():
+	case reflect.TypeFor[Value]():
 		return Type{Kind: Any}
-	case t == reflect.TypeFor[Object]():
+	case reflect.TypeFor[Object]():
 		return Type{Kind: Map}
-	case t.Kind() == reflect.Pointer:
+	}
+
+	switch t.Kind() {
+	case reflect.Pointer:
 		return derive(t.Elem())
-	case t.Kind() == reflect.Slice:
+	case reflect.Slice:
 		return Type{Kind: Array, Elem: new(derive(t.Elem()))}
-	case t.Kind() == reflect.Int:
+	case reflect.Int:
 		return Type{Kind: Integer}
-	case t.Kind() == reflect.Bool:
+	case reflect.Bool:
 		return Type{Kind: Boolean}
-	case t.Kind() == reflect.String:
+	case reflect.String:
 		if chooser, ok := reflect.Zero(t).Interface().(Chooser); ok {
 			return Type{Kind: String, Choices: chooser.Choices()}
 		}
 		return Type{Kind: String}
+	default:
+		return deriveStruct(t)
 	}
-	visible := reflect.VisibleFields(t)
-	object := Type{Kind: Map, Fields: make([]Field, 0, len(visible))}
-	for _, sf := range visible {
-		if sf.Anonymous || !sf.IsExported() || sf.Tag.Get("json") == "-" {
-			continue
-		}
-		name, _, _ := strings.Cut(sf.Tag.Get("json"), ",")
-		f := Field{Name: name, Doc: sf.Tag.Get("doc"), Type: derive(sf.Type), index: sf.Index}
-		for _, rule := range strings.Fields(sf.Tag.Get("is")) {
-			if err := f.apply(rule); err != nil {
-				panic(fmt.Sprintf("schema: %s.%s: %v", t, sf.Name, err))
-			}
-		}
-		object.Fields = append(object.Fields, f)
-	}
-	return object
 }
 
+func deriveStruct(t reflect.Type) Type {
+	visible := reflect.VisibleFields(t)
+	fields := make([]Field, 0, len(visible))
+	for _, source := range visible {
+		jsonTag := source.Tag.Get("json")
+		if source.Anonymous || !source.IsExported() || jsonTag == "-" {
+			continue
+		}
+
+		name, _, _ := strings.Cut(jsonTag, ",")
+		field := Field{Name: name, Doc: source.Tag.Get("doc"), Type: derive(source.Type), index: source.Index}
+		for _, rule := range strings.Fields(source.Tag.Get("is")) {
+			if err := field.apply(rule); err != nil {
+				panic(fmt.Sprintf("schema: %s.%s: %v", t, source.Name, err))
+			}
+		}
+		fields = append(fields, field)
+	}
+	return Type{Kind: Map, Fields: fields}
+}
+
+// apply takes one word of an `is` tag into the field.
 func (f *Field) apply(rule string) error {
+	var err error
 	key, value, _ := strings.Cut(rule, "=")
-	n, err := strconv.Atoi(value)
 	switch key {
-	case "min":
-		f.Min = &n
-		return err
-	case "max":
-		f.Max = &n
-		return err
 	case "required":
 		f.Required = true
 	case "rare":
@@ -141,16 +154,34 @@ func (f *Field) apply(rule string) error {
 		f.Opaque = true
 	case "default":
 		f.Default = value
+	case "min":
+		f.Min, err = parseBound(value)
+	case "max":
+		f.Max, err = parseBound(value)
 	default:
-		format := Format(key)
-		if format.limit() == 0 {
-			return fmt.Errorf("unknown rule %q", rule)
-		}
-		if f.Kind == Array {
-			f.Elem.Format = format
-		} else {
-			f.Format = format
-		}
+		err = f.setFormat(Format(key))
+	}
+	return err
+}
+
+func parseBound(value string) (*int, error) {
+	bound, err := strconv.Atoi(value)
+	if err != nil {
+		return nil, err
+	}
+	return &bound, nil
+}
+
+// setFormat sets the format of a string, or of a list's items.
+func (f *Field) setFormat(format Format) error {
+	if format.limit() == 0 {
+		return fmt.Errorf("unknown rule %q", format)
+	}
+
+	if f.Kind == Array {
+		f.Elem.Format = format
+	} else {
+		f.Format = format
 	}
 	return nil
 }

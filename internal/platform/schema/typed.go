@@ -1,16 +1,18 @@
 package schema
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
-// Typed is a value as it was typed on a command line, once for each time its
-// flag was given. It stands for whatever JSON its place in the input calls for.
+// Typed is a value as it was typed on a command line, once for each time its flag was given. It stands for whatever
+// JSON its place in the input calls for.
 type Typed []string
 
-// read interprets typed words. What does not fit the type stays text, for
-// Check to report along with the other faults.
+// MarshalJSON reads words that no type claims as JSON if they are, and else as text.
+func (words Typed) MarshalJSON() ([]byte, error) {
+	return Marshal(Type{Kind: Any}.readWord(words[0]))
+}
+
+// read interprets typed words. What does not fit the type stays as it is, for Check to report along with the other
+// faults.
 func (t Type) read(words Typed) any {
 	switch {
 	case t.Kind == Array:
@@ -23,56 +25,87 @@ func (t Type) read(words Typed) any {
 		return readObject(words)
 	case len(words) > 1:
 		return words
-	case t.Kind == Boolean && slices.Contains([]string{"true", "false"}, strings.ToLower(words[0])):
-		return strings.EqualFold(words[0], "true")
-	case t.Kind != String:
-		if value, err := Parse([]byte(words[0])); err == nil {
-			return value
-		}
+	default:
+		return t.readWord(words[0])
 	}
-	return words[0]
 }
 
-// readItems takes a JSON list, or items between commas.
-func (t Type) readItems(word string) (items []any) {
-	value, _ := Parse([]byte(word))
+// readWord interprets the one word of a value that is neither a list nor an object.
+func (t Type) readWord(word string) any {
+	if t.Kind == String {
+		return word
+	}
+	if t.Kind == Boolean {
+		switch strings.ToLower(word) {
+		case "true":
+			return true
+		case "false":
+			return false
+		}
+	}
+
+	value, err := Parse([]byte(word))
+	if err != nil {
+		return word
+	}
+	return value
+}
+
+// readItems takes a JSON list, or items between commas. t is the type of one item.
+func (t Type) readItems(word string) []any {
+	value, _ := Parse([]byte(word)) // most words are not JSON
 	if list, ok := value.([]any); ok {
 		return list
 	}
-	if t.Kind == Map || t.Kind == String && t.Format == Text && t.Choices == nil { // prose has commas of its own
+	if t.Kind == Map || t.isProse() { // these have commas of their own
 		return []any{Typed{word}}
 	}
-	depth, start := 0, 0
-	for i, r := range word + "," {
-		switch {
-		case r == '{': // a glob's alternatives stay together
-			depth++
-		case r == '}':
-			depth--
-		case r == ',' && (depth <= 0 || i == len(word)):
-			if item := word[start:i]; strings.TrimSpace(item) != "" {
-				items = append(items, Typed{item})
-			}
-			start = i + 1
+
+	var items []any
+	for _, item := range splitAtCommas(word) {
+		if strings.TrimSpace(item) != "" {
+			items = append(items, Typed{item})
 		}
 	}
 	return items
 }
 
-// readObject takes JSON objects and NAME=VALUE pairs.
+// splitAtCommas keeps a glob's {a,b} together.
+func splitAtCommas(word string) []string {
+	var (
+		parts        []string
+		depth, start int
+	)
+	for i, r := range word {
+		switch {
+		case r == '{':
+			depth++
+		case r == '}':
+			depth--
+		case r == ',' && depth <= 0:
+			parts = append(parts, word[start:i])
+			start = i + 1
+		}
+	}
+	return append(parts, word[start:])
+}
+
+// readObject takes JSON objects and NAME=VALUE pairs. If a word is neither, it returns that word.
 func readObject(words Typed) any {
 	object := Object{}
 	for _, word := range words {
-		if name, value, ok := strings.Cut(word, "="); ok && !strings.HasPrefix(strings.TrimSpace(word), "{") {
-			object = append(object, Member{strings.TrimSpace(name), Typed{value}})
-		} else if members, err := ParseObject([]byte(word)); err == nil {
-			object = append(object, members...)
-		} else {
+		name, value, isPair := strings.Cut(word, "=")
+		isJSON := strings.HasPrefix(strings.TrimSpace(word), "{")
+		if isPair && !isJSON {
+			object = append(object, Member{Name: strings.TrimSpace(name), Value: Typed{value}})
+			continue
+		}
+
+		members, err := ParseObject([]byte(word))
+		if err != nil {
 			return word
 		}
+		object = append(object, members...)
 	}
 	return object
 }
-
-// MarshalJSON reads words that no type claims as JSON if they are, and else as text.
-func (words Typed) MarshalJSON() ([]byte, error) { return Marshal(Type{Kind: Any}.read(words[:1])) }

@@ -16,26 +16,33 @@ import (
 
 // Decode reads TOML, as people save it, into a struct that schema.For can read.
 func Decode[T any](data []byte, into *T, issues *fault.Issues) {
-	if data = text.Decode(data); len(data) > schema.MaxText {
+	data = text.Decode(data)
+	if len(data) > schema.MaxText {
 		issues.Add("", "it is larger than the limit of %s", text.Size(schema.MaxText))
 		return
 	}
+
 	var table map[string]any
-	err := toml.Unmarshal(data, &table)
-	if err != nil { // a valid file's strings stay as they are
-		table, data = nil, schema.PlainSpaces(data, `(?m)^[\w.\x{a0} \t-]*(=[\x{a0} ]*)?|\x{a0}+\r?$`)
-		err = toml.Unmarshal(data, &table)
+	if err := toml.Unmarshal(data, &table); err != nil {
+		addSyntaxError(err, data, issues)
+		return
 	}
-	switch syntax, hasLine := errors.AsType[*toml.DecodeError](err); {
-	case hasLine:
-		line, _ := syntax.Position()
-		issues.Add(fmt.Sprint("line ", line), "%v%s", err, schema.Culprit(data, line))
-	case err != nil:
+
+	t := schema.For[T]()
+	loosened := t.Loosen(asJSON(table))
+	checked := t.Check("", loosened, issues)
+	t.Fill(into, checked)
+}
+
+func addSyntaxError(err error, data []byte, issues *fault.Issues) {
+	located, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
 		issues.Add("", "%v", err)
-	default:
-		t := schema.For[T]()
-		t.Fill(into, t.Check("", t.Loosen(asJSON(table)), issues))
+		return
 	}
+
+	line, _ := located.Position()
+	issues.Add(fmt.Sprintf("line %d", line), "%v%s", err, schema.Culprit(data, line))
 }
 
 // asJSON turns a TOML value into the form that schema checks.
@@ -56,7 +63,7 @@ func asJSON(value any) any {
 		return json.Number(fmt.Sprint(v))
 	case bool:
 		return v
-	default:
+	default: // text, a date or a time
 		return fmt.Sprint(v)
 	}
 }
