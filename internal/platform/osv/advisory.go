@@ -2,12 +2,13 @@ package osv
 
 import (
 	"cmp"
-	"regexp"
+	"encoding/json"
+	"errors"
+	"io"
 	"slices"
-	"strconv"
 	"strings"
 
-	"golang.org/x/mod/semver"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // Advisory is one known vulnerability.
@@ -23,6 +24,7 @@ type Advisory struct {
 	Affected []affected `json:"affected"`
 }
 
+// affected says which versions of one package have a vulnerability.
 type affected struct {
 	Package  Package  `json:"package"`
 	Versions []string `json:"versions"`
@@ -32,6 +34,7 @@ type affected struct {
 	} `json:"ranges"`
 }
 
+// event is a version at which a range starts or ends. Only one of its fields is set.
 type event struct {
 	Introduced   string `json:"introduced"`
 	Fixed        string `json:"fixed"`
@@ -41,6 +44,19 @@ type event struct {
 
 func (e event) version() string { return cmp.Or(e.Introduced, e.Fixed, e.LastAffected, e.Limit) }
 
+// decode reads JSON with advisories in it. It passes over a database_specific of another shape, since each database
+// fills that in its own way.
+func decode(r io.Reader, into any) error {
+	const maxSize = 64 << 20
+
+	err := json.NewDecoder(io.LimitReader(text.NewReader(r), maxSize)).Decode(into)
+	shape, isOtherShape := errors.AsType[*json.UnmarshalTypeError](err)
+	if isOtherShape && strings.Contains(shape.Field, "database_specific") {
+		return nil
+	}
+	return err
+}
+
 func (a affected) isOf(p Package) bool {
 	name := a.Package.Name
 	if p.Ecosystem == pypi {
@@ -49,77 +65,63 @@ func (a affected) isOf(p Package) bool {
 	return a.Package.Ecosystem == p.Ecosystem && name == p.Name
 }
 
-// hits reports whether the advisory is of a package's version, and the first later one that mends it. known is false if the versions cannot be ordered.
-func (a Advisory) hits(p Package) (hit bool, fixed string, known bool) {
-	known = true
-	compare := func(x, y string) int {
-		order, ok := compareVersions(p.Ecosystem, x, y)
-		known = known && ok
-		return order
-	}
+func (a affected) lists(version string) bool {
+	return slices.ContainsFunc(a.Versions, func(v string) bool { return strings.TrimPrefix(v, "v") == version })
+}
+
+// verdict is what an advisory says of one version of a package.
+type verdict struct {
+	isAffected  bool
+	fixed       string // the first later version that is not, if there is one
+	isUnordered bool   // some versions could not be compared, so "not affected" is not certain
+}
+
+func (a Advisory) judge(p Package) verdict {
+	var v verdict
+	order := versionOrder{ecosystem: p.Ecosystem}
 	for _, entry := range a.Affected {
 		if !entry.isOf(p) {
 			continue
 		}
-		hit = hit || slices.ContainsFunc(entry.Versions, func(v string) bool { return strings.TrimPrefix(v, "v") == p.Version })
+		if entry.lists(p.Version) {
+			v.isAffected = true
+		}
+
 		for _, r := range entry.Ranges {
-			if r.Type == "GIT" {
+			if r.Type == "GIT" { // its events are commits
 				continue
 			}
-			inside, mended := false, ""
-			for _, e := range slices.SortedStableFunc(slices.Values(r.Events), func(x, y event) int { return compare(x.version(), y.version()) }) {
-				switch order := compare(p.Version, e.version()); {
-				case order < 0:
-					mended = cmp.Or(mended, e.Fixed)
-				case e.Introduced != "":
-					inside = true
-				case e.LastAffected == "" || order > 0:
-					inside = false
-				}
-			}
-			if inside && known {
-				hit, fixed = true, cmp.Or(fixed, mended)
+			isInside, fixed := inRange(p.Version, r.Events, &order)
+			if isInside && !order.failed {
+				v.isAffected = true
+				v.fixed = cmp.Or(v.fixed, fixed)
 			}
 		}
 	}
-	return hit, fixed, known || hit
+
+	v.isUnordered = order.failed
+	return v
 }
 
-func compareVersions(ecosystem, a, b string) (order int, ok bool) {
-	a, b = "v"+strings.TrimPrefix(a, "v"), "v"+strings.TrimPrefix(b, "v")
-	switch {
-	case a == b:
-		return 0, true
-	case a == "v0" || b == "v*": // these stand for the first version and the last
-		return -1, true
-	case b == "v0" || a == "v*":
-		return 1, true
-	case ecosystem == golang || ecosystem == npm || ecosystem == crates:
-		return semver.Compare(a, b), semver.IsValid(a) && semver.IsValid(b)
-	}
-	x, xOK := parts(a[1:])
-	y, yOK := parts(b[1:])
-	return slices.Compare(x, y), xOK && yOK
-}
+// inRange goes through a range's events in the order of their versions, as OSV's schema prescribes. It also returns
+// the first fix after the version.
+func inRange(version string, events []event, order *versionOrder) (bool, string) {
+	events = slices.Clone(events)
+	slices.SortStableFunc(events, func(a, b event) int { return order.compare(a.version(), b.version()) })
 
-// parts orders the versions of Python, Ruby and PHP: numbers, then perhaps a stage such as rc1, then perhaps a development build.
-func parts(version string) (key []int, ok bool) {
-	match := regexp.MustCompile(`^(?:(\d+)!)?(\d+(?:\.\d+){0,7})(?:[._-]?(a|alpha|b|beta|c|rc|pre|preview)[._-]?(\d*))?(?:[._-]?(post|p|pl|patch)[._-]?(\d*))?(?:[._-]?(dev)[._-]?(\d*))?(?:\+.*)?$`).
-		FindStringSubmatch(strings.ToLower(version))
-	if match == nil {
-		return nil, false
+	isInside := false
+	fixed := ""
+	for _, e := range events {
+		position := order.compare(version, e.version())
+		isLastAffected := e.LastAffected != "" && position == 0
+		switch {
+		case position < 0: // the event comes later
+			fixed = cmp.Or(fixed, e.Fixed)
+		case e.Introduced != "":
+			isInside = true
+		case !isLastAffected:
+			isInside = false
+		}
 	}
-	number := func(s string) int {
-		n, _ := strconv.Atoi(s) // it may be empty
-		return n
-	}
-	key = make([]int, 9)
-	for i, s := range append([]string{match[1]}, strings.Split(match[2], ".")...) {
-		key[i] = number(s)
-	}
-	stage := map[string]int{"a": -3, "alpha": -3, "b": -2, "beta": -2, "c": -1, "rc": -1, "pre": -1, "preview": -1}[match[3]]
-	if stage == 0 && match[5] == "" && match[7] != "" {
-		stage = -4
-	}
-	return append(key, stage, number(match[4]), min(len(match[5]), 1), number(match[6]), -len(match[7]), number(match[8])), true
+	return isInside, fixed
 }

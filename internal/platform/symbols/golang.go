@@ -7,59 +7,103 @@ import (
 	"strings"
 )
 
-func parseGo(source []byte) (f File) {
-	files := token.NewFileSet()
-	tree, err := parser.ParseFile(files, "", source, parser.SkipObjectResolution|parser.AllErrors)
-	if f.Partial = err != nil; tree == nil {
-		return f
+// goReader collects the declarations of one Go file.
+type goReader struct {
+	File
+	positions *token.FileSet
+}
+
+func parseGo(source []byte) File {
+	r := goReader{positions: token.NewFileSet()}
+	tree, err := parser.ParseFile(r.positions, "", source, parser.SkipObjectResolution|parser.AllErrors)
+	r.Partial = err != nil
+	if tree == nil {
+		return r.File
 	}
-	add := func(name *ast.Ident, kind, in string, from, to token.Pos) {
-		if at := files.File(name.Pos()); at != nil && name.Name != "_" {
-			line := at.PositionFor(name.Pos(), false).Line
-			f.Symbols = append(f.Symbols, Symbol{name.Name, kind, in, line, at.Offset(from), max(at.Offset(to), at.Offset(from))})
-		}
-	}
+
 	for _, decl := range tree.Decls {
 		switch d := decl.(type) {
 		case *ast.FuncDecl:
-			if d.Recv != nil && len(d.Recv.List) > 0 {
-				add(d.Name, "method", firstName(d.Recv.List[0].Type), d.Pos(), d.End())
-			} else {
-				add(d.Name, "function", "", d.Pos(), d.End())
-			}
+			r.addFunction(d)
 		case *ast.GenDecl:
-			for _, spec := range d.Specs {
-				switch s := spec.(type) {
-				case *ast.ImportSpec:
-					f.Imports = append(f.Imports, strings.Trim(s.Path.Value, "\"`"))
-				case *ast.TypeSpec:
-					add(s.Name, "type", "", s.Pos(), s.End())
-					if face, ok := s.Type.(*ast.InterfaceType); ok {
-						for _, method := range face.Methods.List {
-							for _, name := range method.Names {
-								add(name, "declaration", s.Name.Name, method.Pos(), method.End())
-							}
-						}
-					}
-				case *ast.ValueSpec:
-					kind, from := "variable", s.Pos()
-					if d.Tok == token.CONST {
-						if kind = "constant"; countsOn(s) {
-							from = d.Pos()
-						}
-					}
-					for _, name := range s.Names {
-						add(name, kind, "", from, s.End())
-					}
-				}
-			}
+			r.addGroup(d)
 		}
 	}
-	return f
+	return r.File
 }
 
-// countsOn reports whether a constant's value follows from those above it.
-func countsOn(s *ast.ValueSpec) bool {
+func (r *goReader) addFunction(d *ast.FuncDecl) {
+	if d.Recv == nil || len(d.Recv.List) == 0 {
+		r.add(d.Name, kindFunction, "", d.Pos(), d.End())
+		return
+	}
+
+	receiver := firstName(d.Recv.List[0].Type)
+	r.add(d.Name, kindMethod, receiver, d.Pos(), d.End())
+}
+
+// addGroup reads one declaration of imports, types, constants or variables.
+func (r *goReader) addGroup(group *ast.GenDecl) {
+	for _, spec := range group.Specs {
+		switch s := spec.(type) {
+		case *ast.ImportSpec:
+			r.Imports = append(r.Imports, strings.Trim(s.Path.Value, "\"`"))
+		case *ast.TypeSpec:
+			r.addType(s)
+		case *ast.ValueSpec:
+			r.addValues(group, s)
+		}
+	}
+}
+
+func (r *goReader) addType(s *ast.TypeSpec) {
+	r.add(s.Name, kindType, "", s.Pos(), s.End())
+
+	iface, isInterface := s.Type.(*ast.InterfaceType)
+	if !isInterface {
+		return
+	}
+	for _, method := range iface.Methods.List {
+		for _, name := range method.Names {
+			r.add(name, kindDeclaration, s.Name.Name, method.Pos(), method.End())
+		}
+	}
+}
+
+func (r *goReader) addValues(group *ast.GenDecl, s *ast.ValueSpec) {
+	kind := kindVariable
+	from := s.Pos()
+	if group.Tok == token.CONST {
+		kind = kindConstant
+		if dependsOnPosition(s) {
+			from = group.Pos()
+		}
+	}
+
+	for _, name := range s.Names {
+		r.add(name, kind, "", from, s.End())
+	}
+}
+
+func (r *goReader) add(name *ast.Ident, kind, in string, from, to token.Pos) {
+	file := r.positions.File(name.Pos())
+	if file == nil || name.Name == "_" {
+		return
+	}
+
+	start := file.Offset(from)
+	r.Symbols = append(r.Symbols, Symbol{
+		Name: name.Name,
+		Kind: kind,
+		In:   in,
+		Line: file.PositionFor(name.Pos(), false).Line,
+		From: start,
+		To:   max(file.Offset(to), start), // a broken declaration may have no end
+	})
+}
+
+// dependsOnPosition reports whether a constant's value follows from those above it.
+func dependsOnPosition(s *ast.ValueSpec) bool {
 	for node := range ast.Preorder(s) {
 		if ident, ok := node.(*ast.Ident); ok && ident.Name == "iota" {
 			return true
@@ -68,7 +112,8 @@ func countsOn(s *ast.ValueSpec) bool {
 	return len(s.Values) == 0
 }
 
-func firstName(expr ast.Expr) (name string) {
+// firstName returns T for a receiver such as *T[K].
+func firstName(expr ast.Expr) string {
 	for node := range ast.Preorder(expr) {
 		if ident, ok := node.(*ast.Ident); ok {
 			return ident.Name

@@ -21,49 +21,84 @@ import (
 
 const hasTreeSitter = true
 
+// grammarOf knows every language of Language but Go.
 func grammarOf(name, language string) *sitter.Language {
-	if strings.HasSuffix(strings.ToLower(name), ".tsx") {
-		return tsx.GetLanguage()
+	switch language {
+	case "python":
+		return python.GetLanguage()
+	case "javascript":
+		return javascript.GetLanguage()
+	case "typescript":
+		if strings.HasSuffix(strings.ToLower(name), ".tsx") {
+			return tsx.GetLanguage()
+		}
+		return typescript.GetLanguage()
+	case "rust":
+		return rust.GetLanguage()
+	case "java":
+		return java.GetLanguage()
+	case "c":
+		return c.GetLanguage()
+	case "c++":
+		return cpp.GetLanguage()
+	case "c#":
+		return csharp.GetLanguage()
+	case "ruby":
+		return ruby.GetLanguage()
+	case "php":
+		return php.GetLanguage()
+	default:
+		panic("there is no grammar for " + language)
 	}
-	return map[string]func() *sitter.Language{
-		"python": python.GetLanguage, "javascript": javascript.GetLanguage, "typescript": typescript.GetLanguage, "rust": rust.GetLanguage,
-		"java": java.GetLanguage, "c": c.GetLanguage, "c++": cpp.GetLanguage, "c#": csharp.GetLanguage, "ruby": ruby.GetLanguage, "php": php.GetLanguage,
-	}[language]()
 }
 
-// kindOf says what a node defines. The grammars share their names of nodes, and never in two senses.
-func kindOf(node string) string {
-	switch node {
-	case "function_definition", "function_declaration", "generator_function_declaration", "function_item", "function_signature_item", "function_signature":
-		return "function"
-	case "method_definition", "method_declaration", "method_signature", "abstract_method_signature", "constructor_declaration", "method", "singleton_method":
-		return "method"
-	case "class_definition", "class_declaration", "abstract_class_declaration", "class_specifier", "class", "record_declaration":
-		return "class"
+// kindOf says what a type of node defines, or returns "". The grammars share their names of nodes, and never in two
+// senses.
+func kindOf(nodeType string) string {
+	switch nodeType {
+	case "function_definition", "function_declaration", "generator_function_declaration", "function_item",
+		"function_signature_item", "function_signature":
+		return kindFunction
+	case "method_definition", "method_declaration", "method_signature", "abstract_method_signature",
+		"constructor_declaration", "method", "singleton_method":
+		return kindMethod
+	case "class_definition", "class_declaration", "abstract_class_declaration", "class_specifier", "class",
+		"record_declaration":
+		return kindClass
 	case "interface_declaration", "trait_item", "trait_declaration", "annotation_type_declaration":
-		return "interface"
-	case "struct_item", "struct_specifier", "struct_declaration", "union_item", "union_specifier", "enum_item", "enum_specifier", "enum_declaration",
+		return kindInterface
+	case "struct_item", "struct_specifier", "struct_declaration", "union_item", "union_specifier",
+		"enum_item", "enum_specifier", "enum_declaration",
 		"type_item", "type_alias_declaration", "type_definition", "alias_declaration", "delegate_declaration":
-		return "type"
+		return kindType
 	case "module", "mod_item", "internal_module", "namespace_definition", "namespace_declaration":
-		return "module"
+		return kindModule
 	case "const_item", "static_item", "const_element":
-		return "constant"
+		return kindConstant
 	case "preproc_def", "preproc_function_def", "macro_definition":
-		return "macro"
-	case "variable_declarator", "assignment", "property_declaration", "public_field_definition", "field_definition", "init_declarator":
-		return "variable"
+		return kindMacro
+	case "variable_declarator", "assignment", "property_declaration", "public_field_definition", "field_definition",
+		"init_declarator":
+		return kindVariable
 	case "function_declarator":
-		return "declaration"
+		return kindDeclaration
 	default:
 		return ""
 	}
 }
 
-// isLeaf says that a node holds nothing that the rest of a program can name.
-func isLeaf(node string) bool {
-	for _, part := range []string{"comment", "string", "array", "literal", "parameter", "argument", "lambda", "arrow_function", "function_expression", "initializer_list", "identifier"} {
-		if strings.Contains(node, part) {
+// hasMembers reports whether the definitions inside one of this kind can be named from outside.
+func hasMembers(kind string) bool {
+	return kind == kindClass || kind == kindInterface || kind == kindType || kind == kindModule
+}
+
+// isLeaf reports whether a type of node holds nothing that the rest of a program can name.
+func isLeaf(nodeType string) bool {
+	for _, part := range []string{
+		"comment", "string", "array", "literal", "parameter", "argument",
+		"lambda", "arrow_function", "function_expression", "initializer_list", "identifier",
+	} {
+		if strings.Contains(nodeType, part) {
 			return true
 		}
 	}

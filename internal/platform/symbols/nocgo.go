@@ -6,6 +6,6 @@ import "errors"
 
 const hasTreeSitter = false
 
-func parseOther(_, language string, _ []byte) (File, error) {
+func parseWithTreeSitter(_, language string, _ []byte) (File, error) {
 	return File{}, errors.New("this Belay was built without cgo, and so does not read " + language)
 }

@@ -8,188 +8,242 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	sitter "github.com/smacker/go-tree-sitter"
 )
 
-func parseOther(name, language string, source []byte) (File, error) {
-	f, err := parseWith(grammarOf(name, language), source)
-	if f.Partial && strings.HasSuffix(name, ".h") { // which may as well be C++
-		return parseWith(grammarOf("", "c++"), source)
+const (
+	maxParseTime = 5 * time.Second
+	maxDepth     = 40  // of the nodes that are visited
+	maxName      = 200 // bytes
+)
+
+func parseWithTreeSitter(name, language string, source []byte) (File, error) {
+	f, err := parseWithGrammar(grammarOf(name, language), source)
+	if err != nil {
+		return File{}, err
 	}
-	return f, err
+	if f.Partial && strings.HasSuffix(name, ".h") { // which may as well be C++
+		return parseWithGrammar(grammarOf(name, "c++"), source)
+	}
+	return f, nil
 }
 
-func parseWith(grammar *sitter.Language, source []byte) (File, error) {
-	const patience = 5_000_000 // microseconds
+func parseWithGrammar(grammar *sitter.Language, source []byte) (File, error) {
 	parser := sitter.NewParser()
 	defer parser.Close()
 	parser.SetLanguage(grammar)
-	parser.SetOperationLimit(patience)
+	parser.SetOperationLimit(int(maxParseTime.Microseconds())) // a time, whatever its name says
+
 	tree, err := parser.ParseCtx(context.Background(), nil, source)
 	if err != nil {
 		return File{}, errors.New("parsing it took too long")
 	}
 	defer tree.Close()
-	w := walker{source: source, File: File{Partial: tree.RootNode().HasError()}}
-	w.children(tree.RootNode(), "", 0)
+
+	root := tree.RootNode()
+	w := walker{source: source, File: File{Partial: root.HasError()}}
+	w.visitChildren(root, "", 0)
 	return w.File, nil
 }
 
 // walker visits declarations only. A query would find them too, but compiling one takes longer than most files.
+//
+// Its methods pass on "in", the full name of what a node is inside. They also pass on the node's type, since each
+// question to a node is a call into C.
 type walker struct {
 	File
 	source []byte
 }
 
-func (w *walker) children(n *sitter.Node, in string, depth int) {
-	const deepest = 40
+func (w *walker) visitChildren(n *sitter.Node, in string, depth int) {
+	if depth >= maxDepth {
+		return
+	}
+
 	cursor := sitter.NewTreeCursor(n)
 	defer cursor.Close()
-	for more := depth < deepest && cursor.GoToFirstChild(); more; more = cursor.GoToNextSibling() {
-		if child := cursor.CurrentNode(); child.IsNamed() {
-			if child.Type() == "file_scoped_namespace_declaration" {
-				in = w.text(child, "name")
-			}
-			w.visit(child, in, depth+1)
+
+	for more := cursor.GoToFirstChild(); more; more = cursor.GoToNextSibling() {
+		child := cursor.CurrentNode()
+		if !child.IsNamed() {
+			continue
+		}
+
+		childType := child.Type()
+		if childType == "file_scoped_namespace_declaration" { // C#'s, which holds all that follows it
+			in = w.field(child, "name")
+		}
+		w.visit(child, childType, in, depth+1)
+	}
+}
+
+func (w *walker) visit(n *sitter.Node, nodeType, in string, depth int) {
+	if w.readImport(n, nodeType) {
+		return
+	}
+	kind := kindOf(nodeType)
+	if kind == "" && isLeaf(nodeType) && !wrapsMethod(n, nodeType) {
+		return
+	}
+	if nodeType == "impl_item" { // Rust's, whose functions are in its type
+		in, _, _ = strings.Cut(w.field(n, "type"), "<")
+	}
+
+	s := w.definedBy(n, nodeType, kind, in)
+	if s.Name == "" {
+		w.visitChildren(n, in, depth)
+		return
+	}
+	w.define(n, nodeType, s, depth)
+}
+
+// wrapsMethod recognises Ruby's "private def …", whose method is an argument.
+func wrapsMethod(n *sitter.Node, nodeType string) bool {
+	return nodeType == "argument_list" && n.NamedChildCount() == 1 && n.NamedChild(0).Type() == "method"
+}
+
+// definedBy returns the name and kind of what a node defines. Without a name, it defines nothing.
+func (w *walker) definedBy(n *sitter.Node, nodeType, kind, in string) Symbol {
+	if nodeType == "assignment_expression" || nodeType == "pair" {
+		owner, name := w.assignedFunction(n)
+		return Symbol{Name: name, Kind: kindFunction, In: cmp.Or(owner, in)}
+	}
+	if kind == "" {
+		return Symbol{}
+	}
+
+	onlyNamesType := strings.HasSuffix(nodeType, "_specifier") && n.ChildByFieldName("body") == nil // struct t *p
+	if onlyNamesType {
+		return Symbol{}
+	}
+	return Symbol{Name: w.nameOf(n), Kind: kind, In: in}
+}
+
+// define adds a symbol, and then its members.
+func (w *walker) define(n *sitter.Node, nodeType string, s Symbol, depth int) {
+	value := n.ChildByFieldName("value")
+	valueType := ""
+	if value != nil {
+		valueType = value.Type()
+		if w.readImport(value, valueType) { // as in const a = require('a')
+			return
+		}
+	}
+
+	if s.Kind == kindVariable && strings.Contains(valueType, "function") {
+		s.Kind = kindFunction
+	}
+	if at := strings.LastIndex(s.Name, "::"); at >= 0 { // C++ defines a member outside its class
+		s.In = qualify(s.In, strings.ReplaceAll(s.Name[:at], "::", "."))
+		s.Name = s.Name[at+len("::"):]
+	}
+	s.Line = int(n.StartPoint().Row) + 1
+	s.From = startWithDecorators(n)
+	s.To = int(n.EndByte())
+	w.Symbols = append(w.Symbols, s)
+
+	switch {
+	case hasMembers(s.Kind) && nodeType != "type_definition":
+		w.visitChildren(n, s.Full(), depth)
+	case valueType == "object":
+		w.visitChildren(value, s.Full(), depth)
+	}
+}
+
+// startWithDecorators returns the offset of a node's first decorator or attribute, or else its own.
+func startWithDecorators(n *sitter.Node) int {
+	start := n.StartByte()
+	for before := n.PrevNamedSibling(); before != nil; before = before.PrevNamedSibling() {
+		beforeType := before.Type()
+		if strings.Contains(beforeType, "comment") {
+			continue
+		}
+		if beforeType != "decorator" && beforeType != "attribute_item" {
+			break
+		}
+		start = before.StartByte()
+	}
+	return int(start)
+}
+
+// assignedFunction names a function that JavaScript puts into an object: exports.run = …, or {run: …}.
+func (w *walker) assignedFunction(n *sitter.Node) (owner, name string) {
+	value := cmp.Or(n.ChildByFieldName("right"), n.ChildByFieldName("value"))
+	if value == nil {
+		return "", ""
+	}
+
+	valueType := value.Type()
+	isFunction := strings.Contains(valueType, "function") && !strings.Contains(valueType, "call")
+	target := w.field(n, "left", "key")
+	isPlainName := !strings.ContainsAny(target, "[(\"' $\n")
+	if !isFunction || !isPlainName {
+		return "", ""
+	}
+
+	parts := slices.DeleteFunc(strings.Split(target, "."), func(part string) bool {
+		return part == "module" || part == "exports" || part == "prototype"
+	})
+	if len(parts) == 0 { // module.exports = function run() {}
+		return "", w.field(value, "name")
+	}
+	last := len(parts) - 1
+	return strings.Join(parts[:last], "."), parts[last]
+}
+
+// nameOf returns the name that a definition gives. A pattern or a member's assignment gives none.
+func (w *walker) nameOf(n *sitter.Node) string {
+	n = innermostDeclarator(n)
+	nodeType := n.Type()
+	name := w.spelledName(n, nodeType)
+
+	isPattern := strings.ContainsAny(name, "{[(,\"' \t\n")
+	assignsMember := nodeType == "assignment" && strings.Contains(name, ".")
+	if len(name) > maxName || isPattern || assignsMember {
+		return ""
+	}
+	return strings.ReplaceAll(name, `\`, ".") // PHP's namespaces
+}
+
+// innermostDeclarator follows C's declarators inwards, as from *run(void) to run.
+func innermostDeclarator(n *sitter.Node) *sitter.Node {
+	for {
+		inner := n.ChildByFieldName("declarator")
+		if inner == nil {
+			return n
+		}
+
+		n = inner
+		if n.Type() == "reference_declarator" && n.NamedChildCount() > 0 {
+			n = n.NamedChild(0)
 		}
 	}
 }
 
-func (w *walker) text(n *sitter.Node, fields ...string) string {
-	for _, field := range fields {
-		if child := n.ChildByFieldName(field); child != nil {
+func (w *walker) spelledName(n *sitter.Node, nodeType string) string {
+	if strings.HasSuffix(nodeType, "identifier") || strings.HasSuffix(nodeType, "_name") {
+		return n.Content(w.source)
+	}
+
+	name := w.field(n, "name", "left", "property")
+	startsWithName := nodeType == "const_element" || nodeType == "variable_declarator"
+	if name == "" && startsWithName && n.NamedChildCount() > 0 {
+		return w.child(n, 0)
+	}
+	return name
+}
+
+// field returns the text of the first of some fields that a node has, or "".
+func (w *walker) field(n *sitter.Node, names ...string) string {
+	for _, name := range names {
+		if child := n.ChildByFieldName(name); child != nil {
 			return child.Content(w.source)
 		}
 	}
 	return ""
 }
 
-func (w *walker) visit(n *sitter.Node, in string, depth int) {
-	node := n.Type()
-	kind := kindOf(node)
-	isWrapped := node == "argument_list" && n.NamedChildCount() == 1 && n.NamedChild(0).Type() == "method" // private def …
-	if w.imports(n, node) || kind == "" && isLeaf(node) && !isWrapped {
-		return
-	}
-	if node == "impl_item" {
-		in, _, _ = strings.Cut(w.text(n, "type"), "<")
-	}
-	isMention := strings.HasSuffix(node, "_specifier") && n.ChildByFieldName("body") == nil
-	name := ""
-	if kind != "" && !isMention {
-		name = w.nameOf(n)
-	} else if owner, member := w.assigned(n, node); member != "" {
-		in, name, kind = cmp.Or(owner, in), member, "function"
-	}
-	if name == "" {
-		w.children(n, in, depth)
-		return
-	}
-	s := Symbol{Name: name, Kind: kind, In: in, Line: int(n.StartPoint().Row) + 1, From: int(n.StartByte()), To: int(n.EndByte())}
-	if i := strings.LastIndex(name, "::"); i >= 0 {
-		s.In, s.Name = strings.TrimPrefix(in+"."+strings.ReplaceAll(name[:i], "::", "."), "."), name[i+len("::"):]
-	}
-	for before := n.PrevNamedSibling(); before != nil; before = before.PrevNamedSibling() {
-		if mark := before.Type(); mark == "decorator" || mark == "attribute_item" {
-			s.From = int(before.StartByte())
-		} else if !strings.Contains(mark, "comment") {
-			break
-		}
-	}
-	value := n.ChildByFieldName("value")
-	if kind == "variable" && value != nil && strings.Contains(value.Type(), "function") {
-		s.Kind = "function"
-	}
-	if value != nil && w.imports(value, value.Type()) {
-		return
-	}
-	if w.Symbols = append(w.Symbols, s); slices.Contains([]string{"class", "interface", "type", "module"}, kind) && node != "type_definition" {
-		w.children(n, s.Full(), depth)
-	} else if value != nil && value.Type() == "object" {
-		w.children(value, s.Full(), depth)
-	}
-}
-
-// assigned names a function that JavaScript puts into an object: exports.run = …, or {run: …}.
-func (w *walker) assigned(n *sitter.Node, node string) (owner, name string) {
-	if node != "assignment_expression" && node != "pair" {
-		return "", ""
-	}
-	value, target := cmp.Or(n.ChildByFieldName("right"), n.ChildByFieldName("value")), w.text(n, "left", "key")
-	if value == nil || !strings.Contains(value.Type(), "function") || strings.Contains(value.Type(), "call") || strings.ContainsAny(target, "[(\"' $\n") {
-		return "", ""
-	}
-	parts := slices.DeleteFunc(strings.Split(target, "."), func(part string) bool { return part == "module" || part == "exports" || part == "prototype" })
-	if len(parts) == 0 {
-		return "", w.text(value, "name")
-	}
-	return strings.Join(parts[:len(parts)-1], "."), parts[len(parts)-1]
-}
-
-// nameOf follows C's declarators inwards. A pattern or a member's assignment has no name.
-func (w *walker) nameOf(n *sitter.Node) string {
-	for inner := n.ChildByFieldName("declarator"); inner != nil; inner = n.ChildByFieldName("declarator") {
-		if n = inner; n.Type() == "reference_declarator" && n.NamedChildCount() > 0 {
-			n = n.NamedChild(0)
-		}
-	}
-	name := w.text(n, "name", "left", "property")
-	if node := n.Type(); strings.HasSuffix(node, "identifier") || strings.HasSuffix(node, "_name") {
-		name = n.Content(w.source)
-	} else if name == "" && (node == "const_element" || node == "variable_declarator") && n.NamedChildCount() > 0 {
-		name = n.NamedChild(0).Content(w.source)
-	}
-	if len(name) > 200 || strings.ContainsAny(name, "{[(,\"' \t\n") || n.Type() == "assignment" && strings.Contains(name, ".") {
-		return ""
-	}
-	return strings.ReplaceAll(name, `\`, ".")
-}
-
-// imports notes what a node imports, and reports whether it is such a node.
-func (w *walker) imports(n *sitter.Node, node string) bool {
-	add := func(spelled string) bool {
-		if spelled = strings.Trim(spelled, "\"'`<>(); \t\r\n"); spelled != "" && len(spelled) < 300 && !strings.ContainsAny(spelled, "\n\t") {
-			w.Imports = append(w.Imports, spelled)
-		}
-		return true
-	}
-	last := func() string { return n.NamedChild(int(n.NamedChildCount()) - 1).Content(w.source) }
-	switch node {
-	case "import_statement", "import_from_statement":
-		if source := w.text(n, "source"); source != "" {
-			return add(source)
-		}
-		module := w.text(n, "module_name")
-		for i := range int(n.NamedChildCount()) {
-			if name, _, _ := strings.Cut(n.NamedChild(i).Content(w.source), " "); module == "" || i == 0 {
-				add(name)
-			} else { // what is imported may itself be a module
-				add(strings.TrimSuffix(module, ".") + "." + name)
-			}
-		}
-		return true
-	case "export_statement":
-		return w.text(n, "source") != "" && add(w.text(n, "source"))
-	case "preproc_include":
-		return add(w.text(n, "path"))
-	case "use_declaration":
-		path, _, _ := strings.Cut(w.text(n, "argument"), "::{")
-		path, _, _ = strings.Cut(path, " ")
-		return add(path)
-	case "mod_item":
-		return n.ChildByFieldName("body") == nil && add("self::"+w.text(n, "name"))
-	case "import_declaration", "namespace_use_clause":
-		return n.NamedChildCount() > 0 && add(n.NamedChild(0).Content(w.source))
-	case "using_directive", "require_expression", "require_once_expression", "include_expression", "include_once_expression":
-		return n.NamedChildCount() > 0 && add(last()[strings.LastIndexAny(last(), " ")+1:])
-	case "call", "call_expression":
-		switch w.text(n, "function", "method") {
-		case "require", "import":
-			return add(w.text(n, "arguments"))
-		case "require_relative":
-			return add("./" + strings.Trim(w.text(n, "arguments"), "\"'() "))
-		}
-	}
-	return false
-}
+// child returns the text of one of a node's named children.
+func (w *walker) child(n *sitter.Node, i int) string { return n.NamedChild(i).Content(w.source) }

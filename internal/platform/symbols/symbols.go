@@ -1,17 +1,30 @@
-// Package symbols finds what a source file defines and imports. Go is read by Go's own
-// parser, in every build. The other languages are read by tree-sitter, which needs cgo.
+// Package symbols finds what a source file defines and imports. Go is read by Go's own parser, in every build. The
+// other languages are read by tree-sitter, which needs cgo.
 package symbols
 
 import (
 	"bytes"
 	"errors"
 	"path"
-	"slices"
 	"strings"
 )
 
 // MaxFile is the size past which a file is taken to be generated.
 const MaxFile = 2 << 20
+
+// The kinds of symbol.
+const (
+	kindFunction    = "function"
+	kindMethod      = "method"
+	kindClass       = "class"
+	kindInterface   = "interface"
+	kindType        = "type"
+	kindModule      = "module"
+	kindConstant    = "constant"
+	kindMacro       = "macro"
+	kindVariable    = "variable"
+	kindDeclaration = "declaration" // of a function whose body is elsewhere
+)
 
 // Symbol is one definition.
 type Symbol struct {
@@ -23,7 +36,9 @@ type Symbol struct {
 }
 
 // Full returns the name with what it is in.
-func (s Symbol) Full() string { return strings.TrimPrefix(s.In+"."+s.Name, ".") }
+func (s Symbol) Full() string { return qualify(s.In, s.Name) }
+
+func qualify(in, name string) string { return strings.TrimPrefix(in+"."+name, ".") }
 
 // Is reports whether a name, which may say what the symbol is in, means it.
 func (s Symbol) Is(name string) bool {
@@ -38,26 +53,58 @@ type File struct {
 	Partial bool     // it has syntax that the parser does not know, so some may be missing
 }
 
-var byExtension = map[string]string{
-	".go": "go", ".py": "python", ".pyi": "python", ".js": "javascript", ".jsx": "javascript", ".mjs": "javascript", ".cjs": "javascript",
-	".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "typescript", ".rs": "rust", ".java": "java", ".c": "c", ".h": "c",
-	".cc": "c++", ".cpp": "c++", ".cxx": "c++", ".hh": "c++", ".hpp": "c++", ".hxx": "c++", ".cs": "c#", ".rb": "ruby", ".rake": "ruby", ".php": "php",
-}
-
 // Language names a file's language, or returns "".
-func Language(name string) string { return byExtension[strings.ToLower(path.Ext(name))] }
+func Language(name string) string {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".go":
+		return "go"
+	case ".py", ".pyi":
+		return "python"
+	case ".js", ".jsx", ".mjs", ".cjs":
+		return "javascript"
+	case ".ts", ".mts", ".cts", ".tsx":
+		return "typescript"
+	case ".rs":
+		return "rust"
+	case ".java":
+		return "java"
+	case ".c", ".h":
+		return "c"
+	case ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx":
+		return "c++"
+	case ".cs":
+		return "c#"
+	case ".rb", ".rake":
+		return "ruby"
+	case ".php":
+		return "php"
+	default:
+		return ""
+	}
+}
 
 // IsVendored reports whether a file is a copy of another project's.
 func IsVendored(name string) bool {
-	return slices.ContainsFunc(strings.Split(name, "/"), func(dir string) bool { return dir == "vendor" || dir == "node_modules" || dir == "third_party" })
+	for folder := range strings.SplitSeq(name, "/") {
+		if folder == "vendor" || folder == "node_modules" || folder == "third_party" {
+			return true
+		}
+	}
+	return false
 }
 
 // CanParse reports whether this build reads a language.
-func CanParse(language string) bool { return language == "go" || language != "" && hasTreeSitter }
+func CanParse(language string) bool {
+	if language == "" {
+		return false
+	}
+	return language == "go" || hasTreeSitter
+}
 
 // Parse reads a file. The offsets of its symbols are into source.
 func Parse(name string, source []byte) (File, error) {
-	switch language := Language(name); {
+	language := Language(name)
+	switch {
 	case language == "":
 		return File{}, errors.New("it is in no language that Belay reads")
 	case len(source) > MaxFile:
@@ -67,6 +114,6 @@ func Parse(name string, source []byte) (File, error) {
 	case language == "go":
 		return parseGo(source), nil
 	default:
-		return parseOther(name, language, source)
+		return parseWithTreeSitter(name, language, source)
 	}
 }
