@@ -11,67 +11,69 @@ import (
 const claudeTools = "Read|Edit|Write|NotebookEdit|Bash"
 
 var claude = Harness{
-	Name: "claude", Title: "Claude Code", Run: true,
-	Trust:    "Start Claude Code at the worktree's root, trust the folder, and allow the belay server. Both questions default to no.",
-	Programs: []string{"claude"}, Signs: []string{".claude", "CLAUDE.md"},
-	Ask: []string{"claude", "--print", "--tools=", "--strict-mcp-config", "--no-session-persistence"},
+	Name:  "claude",
+	Title: "Claude Code",
+	Run:   true,
+	Trust: "Start Claude Code at the worktree's root, trust the folder, and allow the belay server. " +
+		"Both questions default to no.",
+
+	Programs: []string{"claude"},
+	Signs:    []string{".claude", "CLAUDE.md"},
 	Project: Files{
-		Server: ".mcp.json", Hooks: ".claude/settings.local.json", SharedHooks: ".claude/settings.json",
-		Skills: ".claude/skills", Instructions: []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"},
+		Server:       ".mcp.json",
+		Hooks:        ".claude/settings.local.json",
+		SharedHooks:  ".claude/settings.json",
+		Skills:       ".claude/skills",
+		Instructions: []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"},
 	},
-	User: func(home string) Files {
-		return Files{
-			Server: filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home), ".claude.json"), Hooks: "settings.json",
-			Skills: "skills", Instructions: []string{"CLAUDE.md"},
-		}.under(userDir("CLAUDE_CONFIG_DIR", home, ".claude"))
-	},
-	Server: func(string) settings.Part { return server("mcpServers", `, "alwaysLoad": true`) },
 	Events: []Subscription{
-		{"SessionStart", Start, ""},
-		{"SubagentStart", Start, ""},
-		{"UserPromptSubmit", Prompt, ""},
-		{"PreToolUse", BeforeTool, claudeTools + "|mcp__.*belay__.*"},
-		{"PostToolUse", AfterTool, claudeTools},
-		{"PostToolUseFailure", AfterTool, claudeTools},
-		{"Stop", Stop, ""},
-		{"SubagentStop", Stop, ""},
-		{"SessionEnd", End, ""},
+		{Event: "SessionStart", Moment: Start},
+		{Event: "SubagentStart", Moment: Start},
+		{Event: "UserPromptSubmit", Moment: Prompt},
+		{Event: "PreToolUse", Moment: BeforeTool, Matcher: claudeTools + "|mcp__.*belay__.*"},
+		{Event: "PostToolUse", Moment: AfterTool, Matcher: claudeTools},
+		{Event: "PostToolUseFailure", Moment: AfterTool, Matcher: claudeTools},
+		{Event: "Stop", Moment: Stop},
+		{Event: "SubagentStop", Moment: Stop},
+		{Event: "SessionEnd", Moment: End},
 	},
-	hook:     func(s Subscription, command string) settings.Part { return grouped(s, command, hookSeconds) },
-	editTool: "Write",
-	answer: func(e Event, a Answer) any {
-		return claudeAnswer(e, a, e.stamped(e.Tool.Kind == Shell && e.IsSubagent()))
-	},
-	headless: func(j Job) (args, env []string, err error) {
-		return j.command("claude", "--print", "--mcp-config", `{"mcpServers": {"belay": {`+j.entry(": ")+`, "alwaysLoad": true}}}`,
-			"--allowedTools", "Bash,mcp__belay", "--permission-mode", "acceptEdits", "--output-format", "stream-json", "--verbose"), nil, nil
-	},
-	hear: hearClaude,
+	Ask: []string{"claude", "--print", "--tools=", "--strict-mcp-config", "--no-session-persistence"},
+
+	variables:         []string{"CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR"},
+	editTool:          "Write",
+	tellsServerCallID: true,
+	dialect:           claudeDialect{},
 }
 
-func hearClaude(line []byte, r *Report) {
-	var e struct {
-		Type, Model, Result, Subtype string
-		IsError                      bool `json:"is_error"`
-		ModelUsage                   map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int }
+type claudeDialect struct{}
+
+func (claudeDialect) userFiles(home string) Files {
+	files := Files{
+		Server:       filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home), ".claude.json"),
+		Hooks:        "settings.json",
+		Skills:       "skills",
+		Instructions: []string{"CLAUDE.md"},
 	}
-	if lenient(line, &e) != nil {
-		return
-	}
-	if r.Model = cmp.Or(r.Model, e.Model); e.Type != "result" {
-		return
-	}
-	r.Usage, r.Answer, r.Fault = Usage{}, e.Result, "" // a later result counts all that an earlier one did
-	for _, u := range e.ModelUsage {
-		r.Usage.Add(Usage{u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens, u.CacheReadInputTokens, u.OutputTokens})
-	}
-	if e.IsError {
-		r.Fault = cmp.Or(e.Result, e.Subtype)
-	}
+	return files.under(userDir("CLAUDE_CONFIG_DIR", home, ".claude"))
 }
 
-// claudeOutput is what Claude Code and Codex read. One key more makes Codex discard it.
-type claudeOutput struct {
+func (claudeDialect) serverEntry(string) settings.Part {
+	return jsonServer("mcpServers", `"alwaysLoad": true`)
+}
+
+func (claudeDialect) hookEntry(s Subscription, command string) settings.Part {
+	return groupedHook(s, command, hookSeconds)
+}
+
+func (claudeDialect) reply(e Event, a Answer) any {
+	if e.Tool.Kind == Shell && e.IsSubagent() { // its shell has the session id of its parent
+		return newClaudeReply(e, a, e.stampedInput())
+	}
+	return newClaudeReply(e, a, nil)
+}
+
+// claudeReply is what Claude Code and Codex read. One key more makes Codex discard it.
+type claudeReply struct {
 	Decision string        `json:"decision,omitempty"`
 	Reason   string        `json:"reason,omitempty"`
 	Specific *claudeDetail `json:"hookSpecificOutput,omitempty"`
@@ -85,14 +87,88 @@ type claudeDetail struct {
 	Input    arguments `json:"updatedInput,omitempty"`
 }
 
-func claudeAnswer(e Event, a Answer, input arguments) (out claudeOutput) {
+func newClaudeReply(e Event, a Answer, input arguments) claudeReply {
 	switch {
 	case a.Refusal != "" && e.Moment == Stop:
-		out.Decision, out.Reason = "block", a.Refusal
+		return claudeReply{Decision: "block", Reason: a.Refusal}
 	case a.Refusal != "":
-		out.Specific = &claudeDetail{Event: e.name, Decision: "deny", Reason: a.Refusal}
+		return claudeReply{Specific: &claudeDetail{Event: e.name, Decision: "deny", Reason: a.Refusal}}
 	case a.Context != "" || input != nil:
-		out.Specific = &claudeDetail{Event: e.name, Context: a.Context, Input: input}
+		return claudeReply{Specific: &claudeDetail{Event: e.name, Context: a.Context, Input: input}}
+	default:
+		return claudeReply{}
 	}
-	return out
+}
+
+func (claudeDialect) sessionFromEnv(getenv func(string) string) (Session, rank) {
+	if id := getenv("CLAUDE_CODE_SESSION_ID"); id != "" {
+		return Session{Harness: claude.Name, ID: id}, bySession
+	}
+	if getenv("CLAUDECODE") == "" && getenv("CLAUDE_PID") == "" {
+		return Session{}, noSession
+	}
+
+	process := processName(getenv("CLAUDE_PID"))
+	return Session{Harness: claude.Name, ID: process, Process: process}, byProcessAlone
+}
+
+func (claudeDialect) processOfHook(getenv func(string) string) string {
+	return processName(getenv("CLAUDE_PID"))
+}
+
+// otherSender knows Cursor and Copilot, which run Claude Code's hooks too. Each must stay one agent, whichever hook
+// it calls.
+func (claudeDialect) otherSender(p *payload) (*Harness, bool) {
+	switch {
+	case p.Conversation != "":
+		return &cursor, true
+	case p.Timestamp != nil:
+		return &copilot, true
+	default:
+		return nil, false
+	}
+}
+
+func (claudeDialect) command(j Job) (args, env []string, err error) {
+	servers := `{"mcpServers": {"belay": {` + j.serverMembers(": ") + `, "alwaysLoad": true}}}`
+	args = j.commandLine(
+		"claude", "--print",
+		"--mcp-config", servers,
+		"--allowedTools", "Bash,mcp__belay",
+		"--permission-mode", "acceptEdits",
+		"--output-format", "stream-json",
+		"--verbose",
+	)
+	return args, nil, nil
+}
+
+func (claudeDialect) readOutput(line []byte, r *Report) {
+	var event struct {
+		Type, Subtype, Model, Result string
+		IsError                      bool `json:"is_error"`
+		ModelUsage                   map[string]struct {
+			InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int
+		}
+	}
+	if err := decodeLeniently(line, &event); err != nil {
+		return
+	}
+
+	r.Model = cmp.Or(r.Model, event.Model)
+	if event.Type != "result" {
+		return
+	}
+
+	// A later result counts all that an earlier one did, so it replaces it.
+	*r = Report{Model: r.Model, Answer: event.Result}
+	for _, used := range event.ModelUsage {
+		r.Usage.Add(Usage{
+			Input:  used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens,
+			Cached: used.CacheReadInputTokens,
+			Output: used.OutputTokens,
+		})
+	}
+	if event.IsError {
+		r.Fault = cmp.Or(event.Result, event.Subtype)
+	}
 }

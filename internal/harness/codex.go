@@ -7,60 +7,114 @@ import (
 	"github.com/belay-dev/belay/internal/harness/settings"
 )
 
-const (
-	codexTools = "Edit|Write|Bash" // the first two stand for apply_patch
-	codexEntry = `command = "belay"
+const codexTools = "Edit|Write|Bash" // the first two stand for apply_patch
+
+var codex = Harness{
+	Name:  "codex",
+	Title: "Codex",
+	Run:   true,
+	Trust: "Start Codex here, trust the project, and approve Belay's hooks when it asks for their review. " +
+		"Until then it skips them in silence.",
+
+	Programs: []string{"codex"},
+	Signs:    []string{".codex"},
+	Project: Files{
+		Server:       ".codex/config.toml",
+		Hooks:        ".codex/hooks.json",
+		Skills:       ".agents/skills",
+		Instructions: []string{"AGENTS.md"},
+	},
+	Events: []Subscription{
+		{Event: "SessionStart", Moment: Start},
+		{Event: "SubagentStart", Moment: Start},
+		{Event: "UserPromptSubmit", Moment: Prompt},
+		{Event: "PreToolUse", Moment: BeforeTool, Matcher: codexTools},
+		{Event: "PostToolUse", Moment: AfterTool, Matcher: codexTools},
+		{Event: "Stop", Moment: Stop},
+		{Event: "SubagentStop", Moment: Stop},
+		{Event: "SessionEnd", Moment: End},
+	},
+	Ask: []string{"codex", "exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only"},
+
+	variables:      []string{"CODEX_THREAD_ID"},
+	editTool:       "apply_patch",
+	editsByPatch:   true,
+	commandsLinger: true,
+	dialect:        codexDialect{},
+}
+
+type codexDialect struct{ defaults }
+
+func (codexDialect) userFiles(home string) Files {
+	files := Files{
+		Server:       "config.toml",
+		Hooks:        "hooks.json",
+		Skills:       filepath.Join(home, ".agents", "skills"),
+		Instructions: []string{"AGENTS.md"},
+	}
+	return files.under(userDir("CODEX_HOME", home, ".codex"))
+}
+
+func (codexDialect) serverEntry(file string) settings.Part {
+	const passedOn = `["BELAY_AGENT", "BELAY_MODEL", "BELAY_DATABASE_URL", "BELAY_EMBED_KEY"]`
+
+	if filepath.Ext(file) == ".json" { // in a plugin
+		return jsonServer("mcpServers",
+			`"required": true`,
+			`"default_tools_approval_mode": "approve"`,
+			`"env_vars": `+passedOn,
+		)
+	}
+
+	const table = `command = "belay"
 args = ["mcp"]
 required = true
 default_tools_approval_mode = "approve"
-env_vars = ["BELAY_AGENT", "BELAY_MODEL", "BELAY_DATABASE_URL", "BELAY_EMBED_KEY"]
-`
-)
-
-var codex = Harness{
-	Name: "codex", Title: "Codex", Run: true,
-	Trust:    "Start Codex here, trust the project, and approve Belay's hooks when it asks for their review. Until then it skips them in silence.",
-	Programs: []string{"codex"}, Signs: []string{".codex"},
-	Ask:     []string{"codex", "exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only"},
-	Project: Files{Server: ".codex/config.toml", Hooks: ".codex/hooks.json", Skills: ".agents/skills", Instructions: []string{"AGENTS.md"}},
-	User: func(home string) Files {
-		return Files{Server: "config.toml", Hooks: "hooks.json", Skills: filepath.Join(home, ".agents", "skills"), Instructions: []string{"AGENTS.md"}}.
-			under(userDir("CODEX_HOME", home, ".codex"))
-	},
-	Server: func(file string) settings.Part {
-		if filepath.Ext(file) == ".json" { // in a plugin
-			return server("mcpServers", `, "required": true, "default_tools_approval_mode": "approve", "env_vars": ["BELAY_AGENT", "BELAY_MODEL", "BELAY_DATABASE_URL", "BELAY_EMBED_KEY"]`)
-		}
-		return settings.TOML{Under: "mcp_servers", Key: "belay", Body: codexEntry, Mark: "mcp"}
-	},
-	Events: []Subscription{
-		{"SessionStart", Start, ""},
-		{"SubagentStart", Start, ""},
-		{"UserPromptSubmit", Prompt, ""},
-		{"PreToolUse", BeforeTool, codexTools},
-		{"PostToolUse", AfterTool, codexTools},
-		{"Stop", Stop, ""},
-		{"SubagentStop", Stop, ""},
-		{"SessionEnd", End, ""},
-	},
-	hook: func(s Subscription, command string) settings.Part {
-		if s.Moment == End {
-			return grouped(s, command, 3) // the most that it allows there
-		}
-		return grouped(s, command, hookSeconds)
-	},
-	editTool: "apply_patch",
-	answer:   func(e Event, a Answer) any { return claudeAnswer(e, a, nil) },
-	headless: func(j Job) (args, env []string, err error) {
-		entry := `mcp_servers.belay={` + j.entry("=") + `, required=true, default_tools_approval_mode="approve", ` +
-			`env_vars=["BELAY_ASSIGNMENT", "BELAY_DATABASE_URL", "BELAY_EMBED_KEY", "XDG_CONFIG_HOME"]}`
-		return j.command("codex", "exec", "--json", "-c", `sandbox_mode="workspace-write"`, "-c", entry), nil, nil
-	},
-	hear: hearCodex,
+env_vars = ` + passedOn + "\n"
+	return settings.TOML{Under: "mcp_servers", Key: "belay", Body: table, Mark: "mcp"}
 }
 
-func hearCodex(line []byte, r *Report) {
-	var e struct {
+func (codexDialect) hookEntry(s Subscription, command string) settings.Part {
+	const mostSecondsAtEnd = 3 // that Codex allows
+	if s.Moment == End {
+		return groupedHook(s, command, mostSecondsAtEnd)
+	}
+	return groupedHook(s, command, hookSeconds)
+}
+
+func (codexDialect) reply(e Event, a Answer) any { return newClaudeReply(e, a, nil) }
+
+func (codexDialect) sessionFromEnv(getenv func(string) string) (Session, rank) {
+	thread := getenv("CODEX_THREAD_ID")
+	session := getenv("CODEX_SESSION_ID")
+	if thread == "" && session == "" {
+		return Session{}, noSession
+	}
+	return Codex(thread, session), byThread
+}
+
+// Codex returns the session of a Codex thread, given the threads above it. Any of them may be empty.
+func Codex(thread string, above ...string) Session {
+	session := Session{Harness: codex.Name, ID: cmp.Or(thread, cmp.Or(above...))}
+	for _, id := range above {
+		if id != "" && id != session.ID {
+			session.Ancestors = append(session.Ancestors, id)
+		}
+	}
+	return session
+}
+
+func (codexDialect) command(j Job) (args, env []string, err error) {
+	server := `mcp_servers.belay={` + j.serverMembers(
+		"=",
+	) + `, required=true, default_tools_approval_mode="approve", ` +
+		`env_vars=["BELAY_ASSIGNMENT", "BELAY_DATABASE_URL", "BELAY_EMBED_KEY", "XDG_CONFIG_HOME"]}`
+	args = j.commandLine("codex", "exec", "--json", "-c", `sandbox_mode="workspace-write"`, "-c", server)
+	return args, nil, nil
+}
+
+func (codexDialect) readOutput(line []byte, r *Report) {
+	var event struct {
 		Type  string
 		Item  struct{ Type, Text string }
 		Error struct{ Message string }
@@ -70,24 +124,16 @@ func hearCodex(line []byte, r *Report) {
 			Output int `json:"output_tokens"`
 		}
 	}
-	switch {
-	case lenient(line, &e) != nil:
-	case e.Item.Type == "agent_message":
-		r.Answer = e.Item.Text
-	case e.Type == "turn.completed":
-		r.Usage = Usage(e.Usage)
-	case e.Type == "turn.failed":
-		r.Fault = cmp.Or(e.Error.Message, e.Type)
+	if err := decodeLeniently(line, &event); err != nil {
+		return
 	}
-}
 
-// Codex returns the session of a Codex thread, given the threads above it.
-func Codex(thread string, above ...string) Session {
-	s := Session{Harness: "codex", ID: cmp.Or(append([]string{thread}, above...)...)}
-	for _, id := range above {
-		if id != "" && id != s.ID {
-			s.Ancestors = append(s.Ancestors, id)
-		}
+	switch {
+	case event.Item.Type == "agent_message":
+		r.Answer = event.Item.Text
+	case event.Type == "turn.completed":
+		r.Usage = Usage(event.Usage)
+	case event.Type == "turn.failed":
+		r.Fault = cmp.Or(event.Error.Message, event.Type)
 	}
-	return s
 }

@@ -7,47 +7,69 @@ import (
 )
 
 var cursor = Harness{
-	Name: "cursor", Title: "Cursor",
-	Trust:    "Trust the workspace in Cursor, and enable the belay server in its MCP settings.",
-	Programs: []string{"cursor", "cursor-agent"}, Signs: []string{".cursor"},
-	Project: Files{Server: ".cursor/mcp.json", Hooks: ".cursor/hooks.json", Skills: ".agents/skills", Instructions: []string{"AGENTS.md"}},
-	User: func(home string) Files {
-		return Files{Server: "mcp.json", Hooks: "hooks.json", Skills: "skills"}.under(home + "/.cursor")
+	Name:  "cursor",
+	Title: "Cursor",
+	Trust: "Trust the workspace in Cursor, and enable the belay server in its MCP settings.",
+
+	Programs: []string{"cursor", "cursor-agent"},
+	Signs:    []string{".cursor"},
+	Project: Files{
+		Server:       ".cursor/mcp.json",
+		Hooks:        ".cursor/hooks.json",
+		Skills:       ".agents/skills",
+		Instructions: []string{"AGENTS.md"},
 	},
-	Server: func(string) settings.Part { return server("mcpServers", naming("cursor")) },
 	Events: []Subscription{
-		{"sessionStart", Start, ""},
-		{"preToolUse", BeforeTool, ""},
-		{"postToolUse", AfterTool, ""},
-		{"postToolUseFailure", AfterTool, ""},
-		{"stop", Stop, ""},
-		{"sessionEnd", End, ""},
+		{Event: "sessionStart", Moment: Start},
+		{Event: "preToolUse", Moment: BeforeTool},
+		{Event: "postToolUse", Moment: AfterTool},
+		{Event: "postToolUseFailure", Moment: AfterTool},
+		{Event: "stop", Moment: Stop},
+		{Event: "sessionEnd", Moment: End},
 	},
-	hook: func(s Subscription, command string) settings.Part {
-		return listed(s, fmt.Sprintf(`{"command": %q, "timeout": %d}`, command, hookSeconds))
-	},
-	editTool: "Write",
-	answer: func(e Event, a Answer) any {
-		out := struct {
-			Permission string    `json:"permission,omitempty"`
-			ToAgent    string    `json:"agent_message,omitempty"`
-			FollowUp   string    `json:"followup_message,omitempty"`
-			Context    string    `json:"additional_context,omitempty"`
-			Input      arguments `json:"updated_input,omitempty"`
-		}{Context: a.Context}
-		switch {
-		case a.Refusal == "":
-			out.Input = e.stamped(true)
-		case e.Moment == Stop:
-			out.FollowUp = a.Refusal
-		default:
-			out.Permission, out.ToAgent = "deny", a.Refusal
-		}
-		return out
-	},
+
+	variables: []string{"CURSOR_AGENT"},
+	editTool:  "Write",
+	dialect:   cursorDialect{},
 }
 
-// listed writes a hook in the form that Cursor and Copilot share.
-func listed(s Subscription, hook string) settings.Part {
-	return settings.JSON{Under: []string{"hooks", s.Event}, Value: hook, Mark: anyHook, Start: "{\n  \"version\": 1\n}"}
+type cursorDialect struct{ defaults }
+
+func (cursorDialect) userFiles(home string) Files {
+	files := Files{Server: "mcp.json", Hooks: "hooks.json", Skills: "skills"}
+	return files.under(home + "/.cursor")
+}
+
+func (cursorDialect) serverEntry(string) settings.Part {
+	return jsonServer("mcpServers", envNaming(cursor.Name))
+}
+
+func (cursorDialect) hookEntry(s Subscription, command string) settings.Part {
+	return listedHook(s, fmt.Sprintf(`{"command": %q, "timeout": %d}`, command, hookSeconds))
+}
+
+type cursorReply struct {
+	Permission string    `json:"permission,omitempty"`
+	ToAgent    string    `json:"agent_message,omitempty"`
+	FollowUp   string    `json:"followup_message,omitempty"`
+	Context    string    `json:"additional_context,omitempty"`
+	Input      arguments `json:"updated_input,omitempty"`
+}
+
+func (cursorDialect) reply(e Event, a Answer) any {
+	switch {
+	case a.Refusal == "":
+		return cursorReply{Context: a.Context, Input: e.stampedInput()}
+	case e.Moment == Stop:
+		return cursorReply{FollowUp: a.Refusal, Context: a.Context}
+	default:
+		return cursorReply{Permission: "deny", ToAgent: a.Refusal, Context: a.Context}
+	}
+}
+
+func (cursorDialect) sessionFromEnv(getenv func(string) string) (Session, rank) {
+	if getenv("CURSOR_AGENT") == "" {
+		return Session{}, noSession
+	}
+	return Session{Harness: cursor.Name}, byMarker
 }

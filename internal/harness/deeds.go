@@ -1,43 +1,60 @@
 package harness
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 // Deeds returns what a line of a headless run's output has of the agent's own words and calls. What it was told,
-// and what its tools answered, is left out. A line that is no event is its own.
+// and what its tools answered, is left out. A line that is no event is all the agent's own.
 func Deeds(line string) string {
 	event, err := schema.ParseObject([]byte(line))
-	if _, typed := event.Get("type"); err != nil || !typed {
+	if err != nil {
 		return line
 	}
-	var b strings.Builder
-	gatherDeeds(event, &b)
-	return b.String()
+	if _, hasType := event.Get("type"); !hasType {
+		return line
+	}
+
+	var own strings.Builder
+	writeOwnText(&own, event)
+	return own.String()
 }
 
-func gatherDeeds(value any, b *strings.Builder) {
+// writeOwnText writes each string in a value that is the agent's own, on a line.
+func writeOwnText(own *strings.Builder, value any) {
 	switch v := value.(type) {
 	case string:
-		b.WriteString(v + "\n")
+		own.WriteString(v + "\n")
 	case []any:
 		for _, item := range v {
-			gatherDeeds(item, b)
+			writeOwnText(own, item)
 		}
 	case schema.Object:
-		if slices.ContainsFunc(v, func(m schema.Member) bool {
-			sort, _ := m.Value.(string)
-			return (m.Name == "type" || m.Name == "role") && slices.Contains([]string{"user", "system", "tool_result"}, sort)
-		}) {
+		if isSaidToAgent(v) {
 			return
 		}
-		for _, m := range v {
-			if !slices.Contains([]string{"output", "aggregated_output", "result", "metadata"}, m.Name) {
-				gatherDeeds(m.Value, b)
+		for _, member := range v {
+			if !holdsToolResult(member.Name) {
+				writeOwnText(own, member.Value)
 			}
 		}
 	}
+}
+
+func isSaidToAgent(message schema.Object) bool {
+	for _, member := range message {
+		if member.Name != "type" && member.Name != "role" {
+			continue
+		}
+		if member.Value == "user" || member.Value == "system" || member.Value == "tool_result" {
+			return true
+		}
+	}
+	return false
+}
+
+func holdsToolResult(member string) bool {
+	return member == "output" || member == "aggregated_output" || member == "result" || member == "metadata"
 }

@@ -1,47 +1,167 @@
 package harness
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 )
 
 func noVariables(string) string { return "" }
 
-func TestWhichEventsEndABackgroundCommand(t *testing.T) {
-	const notice = `"hook_event_name": "UserPromptSubmit", "prompt": "<task-notification><task-id>job</task-id>`
-	for name, c := range map[string]struct {
-		event, job string
-		want       bool
+func parse(t *testing.T, h *Harness, event string) Event {
+	t.Helper()
+	e, err := h.Parse([]byte(event), noVariables)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
+
+func TestWhoSendsAnEventAndWhen(t *testing.T) {
+	tests := []struct {
+		name, event, more string
+		moment            Moment
+		stamp             string
 	}{
-		"its notice":              {notice + `"`, "job", true},
-		"another's notice":        {notice + `<tool-use-id>other</tool-use-id>"`, "second", false},
-		"a notice of its call":    {notice + `<tool-use-id>call</tool-use-id>"`, AnyJob, true},
-		"a prompt that quotes it": {`"hook_event_name": "UserPromptSubmit", "prompt": "Is >job< done?"`, "job", false},
-		"a stop that lists it":    {`"hook_event_name": "Stop", "background_tasks": [{"id": "job", "type": "shell"}]`, "job", false},
-		"a stop that lists none":  {`"hook_event_name": "Stop", "background_tasks": []`, "job", true},
-		"a stop with no list":     {`"hook_event_name": "Stop"`, "job", false},
-		"a shell's own job":       {`"hook_event_name": "Stop", "background_tasks": []`, "", false},
-	} {
-		e, err := claude.Parse([]byte(`{"session_id": "s", `+c.event+`}`), noVariables)
-		if got := e.HasEnded("call", c.job); err != nil || got != c.want {
-			t.Errorf("%s: HasEnded is %v, %v", name, got, err)
-		}
+		{name: "a start", event: "SessionStart", moment: Start, stamp: "claude:s"},
+		{name: "an event of no use", event: "Notification", stamp: "claude:s"},
+		{name: "a session put aside", event: "SessionEnd", more: `, "reason": "resume"`, stamp: "claude:s"},
+		{name: "compaction", event: "SubagentStop", more: `, "agent_type": ""`, stamp: "claude:s"},
+		{name: "a subagent", event: "SubagentStop", more: `, "agent_id": "a"`, moment: Stop, stamp: "claude:s/a"},
+		{name: "Cursor", event: "stop", more: `, "conversation_id": "c"`, moment: Stop, stamp: "cursor:c"},
+		{name: "Copilot", event: "Stop", more: `, "timestamp": 1`, moment: Stop, stamp: "copilot:s"},
+		{name: "a field of another shape", event: "Stop", more: `, "model": {}`, moment: Stop, stamp: "claude:s"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			e := parse(t, &claude, `{"session_id": "s", "hook_event_name": "`+tt.event+`"`+tt.more+`}`)
+			if e.Moment != tt.moment || e.Session.Stamp() != tt.stamp {
+				t.Errorf("got the moment %d of %s", e.Moment, e.Session.Stamp())
+			}
+		})
 	}
 }
 
 const eventStart = `{"session_id": "s", "cwd": "/repo", "hook_event_name": "PreToolUse", `
 
+func TestWhatAToolDoes(t *testing.T) {
+	tests := []struct {
+		tool, input string
+		want        Tool
+	}{
+		{tool: "Read", input: `{"file_path": "a"}`, want: Tool{Kind: Read, Path: "a", From: 1, To: 2000}},
+		{tool: "read_file", input: `{"offset": 5, "limit": 2}`, want: Tool{Kind: Read, From: 5, To: 6}},
+		{
+			tool:  "str_replace_editor",
+			input: `{"command": "view", "path": "a", "view_range": [3, -1]}`,
+			want:  Tool{Kind: Read, Path: "a", From: 3, To: 2002},
+		},
+		{tool: "Write", input: `"{\"path\": \"a\", \"file_text\": \"\"}"`, want: Tool{Kind: Write, Path: "a"}},
+		{
+			tool:  "MultiEdit",
+			input: `{"file_path": "a", "edits": [{"old_string": "x", "new_string": "y", "replace_all": true}]}`,
+			want:  Tool{Kind: Edit, Path: "a", Edits: []Replacement{{Path: "a", Old: "x", New: "y", All: true}}},
+		},
+		{tool: "apply_patch", input: `"*** Begin"`, want: Tool{Kind: Patch, Text: "*** Begin"}},
+		{
+			tool:  "Bash",
+			input: `{"command": "make", "workdir": "src", "run_in_background": true}`,
+			want:  Tool{Kind: Shell, Path: "src", Text: "make", Job: AnyJob},
+		},
+		{tool: "mcp__belay__task", input: `null`, want: Tool{Kind: Belay}},
+		{tool: "WebFetch", input: `7`, want: Tool{Kind: Other}},
+	}
+	for _, tt := range tests {
+		t.Run(tt.tool, func(t *testing.T) {
+			want := tt.want
+			want.Name = tt.tool
+			want.Call = "c"
+
+			call := `"tool_use_id": "c", "tool_name": "` + tt.tool + `", "tool_input": ` + tt.input
+			got := parse(t, &claude, eventStart+call+"}").Tool
+
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("got %+v, want %+v", got, want)
+			}
+		})
+	}
+}
+
+func TestAMadeUpIDSurvivesTheStamp(t *testing.T) {
+	run := func(command string) Tool {
+		return parse(t, &claude, eventStart+`"tool_name": "Bash", "tool_input": {"command": "`+command+`"}}`).Tool
+	}
+	before := run("belay status")
+
+	if stamped := run("belay --session=claude:s status"); stamped.Call != before.Call {
+		t.Errorf("the id %s became %s", before.Call, stamped.Call)
+	}
+	if other := run("make"); other.Call == before.Call || !other.MayBe(before.Call) {
+		t.Errorf("a rewritten command has the id %s, after %s", other.Call, before.Call)
+	}
+}
+
+func TestWhichEventsEndABackgroundCommand(t *testing.T) {
+	const (
+		prompt = `"hook_event_name": "UserPromptSubmit", "prompt": `
+		notice = prompt + `"<task-notification><task-id>job</task-id>`
+		stop   = `"hook_event_name": "Stop"`
+	)
+	tests := []struct {
+		name, event, job string
+		want             bool
+	}{
+		{name: "its notice", event: notice + `"`, job: "job", want: true},
+		{name: "another's notice", event: notice + `<tool-use-id>other</tool-use-id>"`, job: "second"},
+		{name: "a notice of its call", event: notice + `<tool-use-id>call</tool-use-id>"`, job: AnyJob, want: true},
+		{name: "a prompt that quotes it", event: prompt + `"Is >job< done?"`, job: "job"},
+		{name: "a stop that lists it", event: stop + `, "background_tasks": [{"id": "job"}]`, job: "job"},
+		{name: "a stop that lists none", event: stop + `, "background_tasks": []`, job: "job", want: true},
+		{name: "a stop with no list", event: stop, job: "job"},
+		{name: "a shell's own job", event: stop + `, "background_tasks": []`},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			e := parse(t, &claude, `{"session_id": "s", `+tt.event+`}`)
+			if got := e.HasEnded("call", tt.job); got != tt.want {
+				t.Errorf("HasEnded is %t", got)
+			}
+		})
+	}
+}
+
 func TestTheStartOfALargeEventNamesItsCall(t *testing.T) {
 	endless := strings.Repeat("x", 100<<10)
-	for rest, want := range map[string]Tool{
-		`"tool_name": "Write", "tool_input": {"content": "`:                        {Kind: Unread, Name: "Write"},
-		`"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_result": "`: {Kind: Shell, Name: "Bash", Text: "make"},
-		`"tool_input": {"content": "`:                                              {Kind: Unread, Name: "a tool"},
-	} {
-		e, err := claude.ParseStart([]byte(eventStart+rest+endless), noVariables)
-		if err != nil || e.Moment != BeforeTool || e.Tool.Kind != want.Kind || e.Tool.Name != want.Name || e.Tool.Text != want.Text {
-			t.Errorf("%s: %+v, %v", rest, e.Tool, err)
-		}
+	tests := []struct {
+		name, rest string
+		want       Tool
+	}{
+		{
+			name: "a large input",
+			rest: `"tool_name": "Write", "tool_input": {"content": "`,
+			want: Tool{Kind: Unread, Name: "Write"},
+		},
+		{
+			name: "a command with a large result",
+			rest: `"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_result": "`,
+			want: Tool{Kind: Shell, Name: "Bash", Text: "make"},
+		},
+		{
+			name: "the name comes too late",
+			rest: `"tool_input": {"content": "`,
+			want: Tool{Kind: Unread, Name: "a tool"},
+		},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			e, err := claude.ParseStart([]byte(eventStart+tt.rest+endless), noVariables)
+			if err != nil || e.Moment != BeforeTool {
+				t.Fatalf("got the moment %d, %v", e.Moment, err)
+			}
+			if e.Tool.Kind != tt.want.Kind || e.Tool.Name != tt.want.Name || e.Tool.Text != tt.want.Text {
+				t.Errorf("got %+v, want %+v", e.Tool, tt.want)
+			}
+		})
 	}
 }
 
@@ -50,7 +170,8 @@ func FuzzParseStart(f *testing.F) {
 	f.Add([]byte(`["session_id", 1`))
 	f.Fuzz(func(t *testing.T, start []byte) {
 		for _, h := range All() {
-			if e, err := h.ParseStart(start, noVariables); err == nil && e.Tool.Kind != Shell && e.Tool.Kind != Unread {
+			e, err := h.ParseStart(start, noVariables)
+			if err == nil && e.Tool.Kind != Shell && e.Tool.Kind != Unread {
 				t.Errorf("%s trusts a tool of which it has read only the start: %+v", h.Name, e.Tool)
 			}
 		}

@@ -10,90 +10,174 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
-const geminiTools = "read_file|write_file|replace|run_shell_command"
+const (
+	geminiTools        = "read_file|write_file|replace|run_shell_command"
+	geminiTrustsFolder = "GEMINI_CLI_TRUST_WORKSPACE=true"
+)
 
 var gemini = Harness{
-	Name: "gemini", Title: "Gemini CLI", Run: true,
-	Trust:    "Start Gemini CLI here and trust the folder. With --skip-trust it runs neither the server nor the hooks.",
-	Programs: []string{"gemini"}, Signs: []string{".gemini", "GEMINI.md"},
-	Ask:     []string{"gemini", "--prompt", "Answer as the text above asks."},
-	Project: Files{Server: ".gemini/settings.json", Hooks: ".gemini/settings.json", Skills: ".agents/skills", Instructions: []string{"GEMINI.md"}},
-	User: func(home string) Files {
-		return Files{Server: "settings.json", Hooks: "settings.json", Skills: "../.agents/skills", Instructions: []string{"GEMINI.md"}}.
-			under(userDir("GEMINI_CLI_HOME", home, "") + "/.gemini")
+	Name:  "gemini",
+	Title: "Gemini CLI",
+	Run:   true,
+	Trust: "Start Gemini CLI here and trust the folder. With --skip-trust it runs neither the server nor the hooks.",
+
+	Programs: []string{"gemini"},
+	Signs:    []string{".gemini", "GEMINI.md"},
+	Project: Files{
+		Server:       ".gemini/settings.json",
+		Hooks:        ".gemini/settings.json",
+		Skills:       ".agents/skills",
+		Instructions: []string{"GEMINI.md"},
 	},
-	Server: func(string) settings.Part { return server("mcpServers", `, "trust": true`) },
 	Events: []Subscription{
-		{"SessionStart", Start, ""},
-		{"BeforeAgent", Prompt, ""},
-		{"BeforeTool", BeforeTool, geminiTools + "|mcp_belay_.*"},
-		{"AfterTool", AfterTool, geminiTools},
-		{"AfterAgent", Stop, ""},
-		{"SessionEnd", End, ""},
+		{Event: "SessionStart", Moment: Start},
+		{Event: "BeforeAgent", Moment: Prompt},
+		{Event: "BeforeTool", Moment: BeforeTool, Matcher: geminiTools + "|mcp_belay_.*"},
+		{Event: "AfterTool", Moment: AfterTool, Matcher: geminiTools},
+		{Event: "AfterAgent", Moment: Stop},
+		{Event: "SessionEnd", Moment: End},
 	},
-	hook:     func(s Subscription, command string) settings.Part { return grouped(s, command, hookSeconds*1000) },
-	editTool: "write_file",
-	answer: func(e Event, a Answer) any {
-		type detail struct {
-			Event   string    `json:"hookEventName"`
-			Context string    `json:"additionalContext,omitempty"`
-			Input   arguments `json:"tool_input,omitempty"`
-		}
-		var out struct {
-			Decision string  `json:"decision,omitempty"`
-			Reason   string  `json:"reason,omitempty"`
-			Specific *detail `json:"hookSpecificOutput,omitempty"`
-		}
-		if input := e.stamped(true); a.Refusal != "" {
-			out.Decision, out.Reason = "deny", a.Refusal
-		} else if a.Context != "" || input != nil {
-			out.Specific = &detail{e.name, a.Context, input}
-		}
-		return out
-	},
-	headless: func(j Job) (args, env []string, err error) {
-		return j.command("gemini", "--prompt", "Do as the text above asks.", "--approval-mode", "yolo", "--output-format", "stream-json"),
-			[]string{"GEMINI_CLI_TRUST_WORKSPACE=true"}, serveGemini(j)
-	},
-	hear: hearGemini,
+	Ask:    []string{"gemini", "--prompt", "Answer as the text above asks."},
+	askEnv: []string{geminiTrustsFolder},
+
+	variables: []string{"GEMINI_CLI"},
+	editTool:  "write_file",
+	dialect:   geminiDialect{},
 }
 
-// serveGemini gives a worktree without settings some that git ignores, since no flag names a server.
-func serveGemini(j Job) error {
-	dir := filepath.Join(j.Worktree, ".gemini")
-	if info, err := os.Lstat(dir); err == nil && !info.IsDir() { // a link may lead out of a sandbox
-		return nil
+type geminiDialect struct{ defaults }
+
+func (geminiDialect) userFiles(home string) Files {
+	files := Files{
+		Server:       "settings.json",
+		Hooks:        "settings.json",
+		Skills:       "../.agents/skills",
+		Instructions: []string{"GEMINI.md"},
 	}
-	for _, name := range []string{"settings.json", ".gitignore"} {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+	return files.under(userDir("GEMINI_CLI_HOME", home, "") + "/.gemini")
+}
+
+func (geminiDialect) serverEntry(string) settings.Part {
+	return jsonServer("mcpServers", `"trust": true`)
+}
+
+func (geminiDialect) hookEntry(s Subscription, command string) settings.Part {
+	const milliseconds = hookSeconds * 1000
+	return groupedHook(s, command, milliseconds)
+}
+
+type geminiReply struct {
+	Decision string        `json:"decision,omitempty"`
+	Reason   string        `json:"reason,omitempty"`
+	Specific *geminiDetail `json:"hookSpecificOutput,omitempty"`
+}
+
+type geminiDetail struct {
+	Event   string    `json:"hookEventName"`
+	Context string    `json:"additionalContext,omitempty"`
+	Input   arguments `json:"tool_input,omitempty"`
+}
+
+func (geminiDialect) reply(e Event, a Answer) any {
+	if a.Refusal != "" {
+		return geminiReply{Decision: "deny", Reason: a.Refusal}
+	}
+
+	input := e.stampedInput()
+	if a.Context == "" && input == nil {
+		return geminiReply{}
+	}
+	return geminiReply{Specific: &geminiDetail{Event: e.name, Context: a.Context, Input: input}}
+}
+
+func (geminiDialect) sessionFromEnv(getenv func(string) string) (Session, rank) {
+	if id := getenv("GEMINI_SESSION_ID"); id != "" {
+		return Session{Harness: gemini.Name, ID: id}, bySession
+	}
+	if getenv("GEMINI_CLI") == "" {
+		return Session{}, noSession
+	}
+
+	// Without an id, its process stands for the session.
+	process := processThatSet("GEMINI_CLI")
+	return Session{Harness: gemini.Name, ID: process, Process: process}, bySession
+}
+
+func (geminiDialect) processOfHook(getenv func(string) string) string {
+	if getenv("GEMINI_SESSION_ID") == "" {
+		return ""
+	}
+	return processThatSet("GEMINI_SESSION_ID")
+}
+
+func (geminiDialect) command(j Job) (args, env []string, err error) {
+	if err := writeGeminiSettings(j); err != nil {
+		return nil, nil, err
+	}
+
+	args = j.commandLine(
+		"gemini",
+		"--prompt", "Do as the text above asks.",
+		"--approval-mode", "yolo",
+		"--output-format", "stream-json",
+	)
+	return args, []string{geminiTrustsFolder}, nil
+}
+
+// writeGeminiSettings gives a worktree without settings some that git ignores, since no flag names a server.
+func writeGeminiSettings(j Job) error {
+	dir := filepath.Join(j.Worktree, ".gemini")
+	info, err := os.Lstat(dir)
+	if err == nil && !info.IsDir() {
+		return nil // a link may lead out of a sandbox
+	}
+
+	settingsPath := filepath.Join(dir, "settings.json")
+	ignorePath := filepath.Join(dir, ".gitignore")
+	for _, path := range []string{settingsPath, ignorePath} {
+		if _, err := os.Lstat(path); err == nil {
 			return nil
 		}
 	}
-	return cmp.Or(fsx.Save(filepath.Join(dir, ".gitignore"), []byte("/.gitignore\n/settings.json\n")),
-		fsx.Save(filepath.Join(dir, "settings.json"), []byte(`{"mcpServers": {"belay": {`+j.entry(": ")+`, "trust": true}}}`)))
+
+	// Without this file, the settings would be committed with the worker's changes.
+	if err := fsx.Save(ignorePath, []byte("/.gitignore\n/settings.json\n")); err != nil {
+		return err
+	}
+	servers := `{"mcpServers": {"belay": {` + j.serverMembers(": ") + `, "trust": true}}}`
+	return fsx.Save(settingsPath, []byte(servers))
 }
 
-func hearGemini(line []byte, r *Report) {
-	var e struct {
+func (geminiDialect) readOutput(line []byte, r *Report) {
+	var event struct {
 		Type, Role, Content, Model, Status string
-		Error                              struct{ Message string }
-		Stats                              struct {
+
+		Error struct{ Message string }
+		Stats struct {
 			Input  int `json:"input_tokens"`
 			Cached int `json:"cached"`
 			Output int `json:"output_tokens"`
 		}
 	}
-	switch {
-	case lenient(line, &e) != nil:
-	case e.Type == "init" && !strings.HasPrefix(e.Model, "auto"):
-		r.Model = e.Model
-	case e.Type == "tool_use":
+	if err := decodeLeniently(line, &event); err != nil {
+		return
+	}
+
+	switch event.Type {
+	case "init":
+		if !strings.HasPrefix(event.Model, "auto") {
+			r.Model = event.Model
+		}
+	case "tool_use":
 		r.Answer = ""
-	case e.Type == "message" && e.Role == "assistant": // it comes in pieces
-		r.Answer += e.Content
-	case e.Type == "result":
-		if r.Usage = Usage(e.Stats); e.Status != "success" {
-			r.Fault = cmp.Or(e.Error.Message, e.Status)
+	case "message":
+		if event.Role == "assistant" {
+			r.Answer += event.Content // it comes in pieces
+		}
+	case "result":
+		r.Usage = Usage(event.Stats)
+		if event.Status != "success" {
+			r.Fault = cmp.Or(event.Error.Message, event.Status)
 		}
 	}
 }

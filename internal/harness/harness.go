@@ -1,67 +1,100 @@
-// Package harness knows the programs that run agents: how to tell their
-// sessions apart, where their settings are, and the dialects of their hooks.
-// Each has one file.
+// Package harness knows the programs that run agents: how to tell their sessions apart, where their settings are, and
+// the dialects of their hooks.
+//
+// Each has one file, with a Harness value and a type that implements dialect. To add one, write such a file
+// (cursor.go is a short example) and list it in All. TestEveryHarnessIsComplete then says what is still missing.
 package harness
 
 import (
-	"cmp"
-	"fmt"
-	"os"
-	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/harness/settings"
 )
 
+// All returns every harness.
+func All() []*Harness {
+	return []*Harness{
+		&claude,
+		&codex,
+		&gemini,
+		&opencode,
+		&cursor,
+		&copilot,
+		&hermes,
+	}
+}
+
 // Harness is one program that runs agents.
 type Harness struct {
-	Name, Title string
-	Run         bool   // Belay's tests run the real program; otherwise it follows documentation
-	Trust       string // the step that is the user's
+	Name  string // as in `belay hook NAME`
+	Title string
+	Run   bool   // Belay's tests run the real program; otherwise Belay follows its documentation
+	Trust string // the step after `belay init` that only the user can take
 
-	Programs []string // on PATH
-	Signs    []string // in a worktree that uses it
-	Ask      []string // prints its model's answer to the prompt on stdin, and changes no file
+	Programs []string // on PATH, where it is installed
+	Signs    []string // files and folders of a worktree that uses it
+	Project  Files    // from the worktree's root
+	Events   []Subscription
 
-	Project Files // from the worktree's root
-	User    func(home string) Files
+	Ask    []string // a command, if it has one, that prints its model's answer to stdin and changes no file
+	askEnv []string // more variables for that command
 
-	Server func(file string) settings.Part // the MCP entry
-	Events []Subscription
-	hook   func(s Subscription, command string) settings.Part
+	variables []string // by which it marks the processes of a session, other than those that end in _SESSION_ID
+	editTool  string   // the name of a tool that writes a file
 
-	editTool string // takes file_path and content, or else a patch
-	answer   func(Event, Answer) any
-	headless func(Job) (args, env []string, err error)
-	hear     func(line []byte, r *Report)
+	editsByPatch        bool // editTool takes a patch, and not file_path and content
+	commandsLinger      bool // see Event.CommandsLinger
+	contextOnlyAtPrompt bool // context in the answer to any other event does not reach the model
+	tellsServerCallID   bool // its MCP server gets the same id for a tool call as its hook does
+
+	dialect dialect
 }
 
-// Files says where a harness looks for its settings. What it lacks is empty.
-type Files struct {
-	Home         string // a folder that shows that it is installed
-	Server       string
-	Hooks        string
-	SharedHooks  string // if it keeps committed hooks apart
-	Skills       string
-	Instructions []string // it reads the first that exists
+// dialect is what differs between harnesses and cannot be said as data. A harness that Belay can dispatch to also
+// implements headless.
+type dialect interface {
+	// userFiles says where the user's own settings are.
+	userFiles(home string) Files
+	// serverEntry returns the entry for Belay's MCP server in the named settings file.
+	serverEntry(file string) settings.Part
+	// hookEntry returns the entry that runs a command at an event.
+	hookEntry(s Subscription, command string) settings.Part
+	// reply returns what the hook prints, as JSON, to give an answer.
+	reply(e Event, a Answer) any
+
+	// The type defaults implements the rest, for a harness to embed.
+
+	// sessionFromEnv finds a session in the harness's own variables.
+	sessionFromEnv(getenv func(string) string) (Session, rank)
+	// processOfHook names the harness's process from inside its hook, or returns "".
+	processOfHook(getenv func(string) string) string
+	// otherSender returns the harness that really sent an event, where others run this one's hooks too.
+	otherSender(p *payload) (*Harness, bool)
 }
+
+// defaults is the part of a dialect that most harnesses have no need of.
+type defaults struct{}
+
+func (defaults) sessionFromEnv(func(string) string) (Session, rank) { return Session{}, noSession }
+
+func (defaults) processOfHook(func(string) string) string { return "" }
+
+func (defaults) otherSender(*payload) (*Harness, bool) { return nil, false }
 
 // Subscription is an event that Belay's hook is installed for.
 type Subscription struct {
-	Event   string
+	Event   string // the harness's name for it
 	Moment  Moment
-	Matcher string // of tools' names
-}
-
-// All returns every harness.
-func All() []*Harness {
-	return []*Harness{&claude, &codex, &gemini, &opencode, &cursor, &copilot, &hermes}
+	Matcher string // of tools' names; empty for all
 }
 
 // Find returns the named harness, or nil.
 func Find(name string) *Harness {
-	if i := slices.IndexFunc(All(), func(h *Harness) bool { return h.Name == name }); i >= 0 {
-		return All()[i]
+	for _, h := range All() {
+		if h.Name == name {
+			return h
+		}
 	}
 	return nil
 }
@@ -70,69 +103,36 @@ func Find(name string) *Harness {
 type Name string
 
 // Choices implements schema.Chooser.
-func (Name) Choices() (names []string) {
+func (Name) Choices() []string {
+	var names []string
 	for _, h := range All() {
 		names = append(names, h.Name)
 	}
 	return append(names, "none")
 }
 
-// hookSeconds is how long a harness waits for the hook.
-const hookSeconds = 10
+// In returns the harness's files in a worktree.
+func (h *Harness) In(root string) Files { return h.Project.under(root) }
 
-// HookCommand is silent where Belay is absent, and blocks nothing if it crashes.
-// It must never change, or Codex asks its users to review it again.
-func (h *Harness) HookCommand() string { return anyHook + h.Name + " 2>/dev/null || true" }
+// User returns the harness's files for a user, which hold in every repository.
+func (h *Harness) User(home string) Files { return h.dialect.userFiles(home) }
 
-// Hooks returns the entries that install Belay's hook.
-func (h *Harness) Hooks() (parts []settings.Part) {
+// Server returns the entry that installs Belay's MCP server in the named file.
+func (h *Harness) Server(file string) settings.Part { return h.dialect.serverEntry(file) }
+
+// HookCommand is silent where Belay is absent, and blocks nothing if it crashes. It must never change, or Codex asks
+// its users to review it again.
+func (h *Harness) HookCommand() string { return hookMark + h.Name + " 2>/dev/null || true" }
+
+// Hooks returns the entries that install Belay's hook. One entry, such as a plugin, may serve several events.
+func (h *Harness) Hooks() []settings.Part {
+	var parts []settings.Part
 	for _, s := range h.Events {
-		if part := h.hook(s, h.HookCommand()); !slices.ContainsFunc(parts, func(p settings.Part) bool { return fmt.Sprint(p) == fmt.Sprint(part) }) {
+		part := h.dialect.hookEntry(s, h.HookCommand())
+		isRepeat := slices.ContainsFunc(parts, func(p settings.Part) bool { return reflect.DeepEqual(p, part) })
+		if !isRepeat {
 			parts = append(parts, part)
 		}
 	}
 	return parts
 }
-
-// grouped writes a hook in the form that Claude Code, Codex and Gemini CLI share.
-func grouped(s Subscription, command string, timeout int) settings.Part {
-	group := fmt.Sprintf(`"hooks": [{"type": "command", "command": %q, "timeout": %d}]`, command, timeout)
-	if s.Matcher != "" {
-		group = fmt.Sprintf(`"matcher": %q, %s`, s.Matcher, group)
-	}
-	return settings.JSON{Under: []string{"hooks", s.Event}, Value: "{" + group + "}", Mark: anyHook}
-}
-
-// anyHook is the text by which a hook is known to be Belay's.
-const anyHook = "belay hook "
-
-// server is an MCP entry with the given members after its command.
-func server(under, more string) settings.Part {
-	return settings.JSON{Under: []string{under}, Key: "belay", Value: `{"command": "belay", "args": ["mcp"]` + more + "}", Mark: `"mcp"`}
-}
-
-// naming makes a server know its harness, whose client does not tell.
-func naming(harness string) string { return fmt.Sprintf(`, "env": {%q: %q}`, sessionVariable, harness) }
-
-// userDir returns the folder that a variable names, or else its default under home.
-func userDir(variable, home, usual string) string {
-	return cmp.Or(os.Getenv(variable), filepath.Join(home, usual))
-}
-
-// under puts a folder before the files' names.
-func (f Files) under(dir string) Files {
-	f.Home, f.Instructions = dir, slices.Clone(f.Instructions)
-	names := []*string{&f.Server, &f.Hooks, &f.SharedHooks, &f.Skills}
-	for i := range f.Instructions {
-		names = append(names, &f.Instructions[i])
-	}
-	for _, name := range names {
-		if *name != "" && !filepath.IsAbs(*name) {
-			*name = filepath.Join(dir, *name)
-		}
-	}
-	return f
-}
-
-// In returns the harness's files in a worktree.
-func (h *Harness) In(root string) Files { return h.Project.under(root) }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -10,7 +11,15 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
-// Job is a run of a harness that nobody attends. Its prompt is on stdin.
+// headless is the further part of the dialect of a harness that Belay can dispatch to. config.Headless lists these.
+type headless interface {
+	// command returns the command and the further variables for a job, and writes the files that it needs.
+	command(j Job) (args, env []string, err error)
+	// readOutput takes one line of the command's output into its report.
+	readOutput(line []byte, r *Report)
+}
+
+// Job is a run of a harness with no person present. Its prompt is on stdin.
 type Job struct {
 	Model  string
 	Args   []string // the user's own
@@ -37,46 +46,69 @@ type Usage struct {
 
 // Add counts more use.
 func (u *Usage) Add(more Usage) {
-	u.Input, u.Cached, u.Output = sum(u.Input, more.Input), sum(u.Cached, more.Cached), sum(u.Output, more.Output)
+	u.Input = addCounts(u.Input, more.Input)
+	u.Cached = addCounts(u.Cached, more.Cached)
+	u.Output = addCounts(u.Output, more.Output)
 }
 
 // Tokens counts input and output together.
-func (u Usage) Tokens() int { return sum(u.Input, u.Output) }
+func (u Usage) Tokens() int { return addCounts(u.Input, u.Output) }
 
-// sum never wraps round, whatever a worker reports.
-func sum(a, b int) int { return max(a, 0) + min(max(b, 0), math.MaxInt-max(a, 0)) }
+// addCounts is never negative and never wraps round, whatever a worker reports.
+func addCounts(a, b int) int {
+	a = max(a, 0)
+	b = max(b, 0)
+	if b > math.MaxInt-a {
+		return math.MaxInt
+	}
+	return a + b
+}
 
-// Headless returns the command and the further variables for a job. The server is given with
-// them, since a new worktree lacks whatever settings are not committed.
-func (h *Harness) Headless(j Job) (args, env []string, err error) { return h.headless(j) }
+// Headless returns the command and the further variables for a job. The server is given with them, since a new
+// worktree lacks whatever settings are not committed.
+func (h *Harness) Headless(j Job) (args, env []string, err error) {
+	runner, ok := h.dialect.(headless)
+	if !ok {
+		return nil, nil, fmt.Errorf("%s cannot be run as a worker", h.Title)
+	}
+	return runner.command(j)
+}
 
 // Hear takes one line of a headless run's output into its report.
-func (h *Harness) Hear(line []byte, r *Report) { h.hear(line, r) }
+func (h *Harness) Hear(line []byte, r *Report) {
+	if runner, ok := h.dialect.(headless); ok {
+		runner.readOutput(line, r)
+	}
+}
 
 // Apart returns the environment for a harness that is a session of its own, and no part of the one that starts it.
 func Apart() []string {
+	dropped := []string{sessionVariable, "BELAY_AGENT", "BELAY_MODEL", "PWD"}
+	for _, h := range All() {
+		dropped = append(dropped, h.variables...)
+	}
+
 	return slices.DeleteFunc(git.Unbound(os.Environ()), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return strings.HasSuffix(name, "_SESSION_ID") || slices.Contains([]string{
-			"CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE_PID", "CURSOR_AGENT", sessionVariable, "BELAY_AGENT", "BELAY_MODEL", "PWD",
-		}, name)
+		return strings.HasSuffix(name, "_SESSION_ID") || slices.Contains(dropped, name)
 	})
 }
 
-// command joins a harness's own words, its model and the user's arguments.
-func (j Job) command(words ...string) []string {
+// commandLine joins a harness's own words, the job's model and the user's arguments.
+func (j Job) commandLine(words ...string) []string {
 	if j.Model != "" {
 		words = append(words, "--model", j.Model)
 	}
 	return append(words, j.Args...)
 }
 
-// entry returns the members that name the server, in JSON or with another sign between name and value.
-func (j Job) entry(sign string) string {
-	return `"command"` + sign + spell(j.Server[0]) + `, "args"` + sign + spell(j.Server[1:])
+// serverMembers returns the members of an MCP entry that start the job's server. The separator stands between a name
+// and its value: ": " for JSON, and "=" for TOML.
+func (j Job) serverMembers(separator string) string {
+	return `"command"` + separator + asJSON(j.Server[0]) + `, "args"` + separator + asJSON(j.Server[1:])
 }
 
-func spell[T string | []string](value T) string {
+func asJSON[T string | []string](value T) string {
 	data, _ := json.Marshal(value) // text always encodes
 	return string(data)
 }

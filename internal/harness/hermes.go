@@ -6,42 +6,69 @@ import (
 	"github.com/belay-dev/belay/internal/harness/settings"
 )
 
-// Hermes has no settings in a project, and takes context only before a call to
-// its model. Its on_session_end fires after each turn, so leases lapse instead.
+// Hermes has no settings in a project, and takes context only before a call to its model. Its on_session_end fires
+// after each turn, so leases lapse instead.
 var hermes = Harness{
-	Name: "hermes", Title: "Hermes",
-	Trust:    "Start Hermes in a terminal, and consent to each of Belay's hooks when it first runs.",
-	Programs: []string{"hermes"}, Signs: []string{".hermes.md"},
-	Project: Files{Instructions: []string{"AGENTS.md", ".hermes.md"}},
-	User: func(home string) Files {
-		return Files{Server: "config.yaml", Hooks: "config.yaml", Skills: "skills"}.under(userDir("HERMES_HOME", home, ".hermes"))
-	},
-	Server: func(string) settings.Part {
-		return settings.YAML{Under: []string{"mcp_servers"}, Key: "belay", Value: "{command: belay, args: [mcp], env: {" + sessionVariable + ": hermes}}", Mark: "mcp"}
-	},
+	Name:  "hermes",
+	Title: "Hermes",
+	Trust: "Start Hermes in a terminal, and consent to each of Belay's hooks when it first runs.",
+
+	Programs: []string{"hermes"},
+	Signs:    []string{".hermes.md"},
+	Project:  Files{Instructions: []string{"AGENTS.md", ".hermes.md"}},
 	Events: []Subscription{
-		{"pre_llm_call", Prompt, ""},
-		{"pre_tool_call", BeforeTool, ""},
-		{"post_tool_call", AfterTool, ""},
-		{"pre_verify", Stop, ""},
+		{Event: "pre_llm_call", Moment: Prompt},
+		{Event: "pre_tool_call", Moment: BeforeTool},
+		{Event: "post_tool_call", Moment: AfterTool},
+		{Event: "pre_verify", Moment: Stop},
 	},
-	hook: func(s Subscription, command string) settings.Part { // it runs commands without a shell
-		return settings.YAML{Under: []string{"hooks", s.Event}, Value: fmt.Sprintf(`{command: "sh -c '%s'", timeout: %d}`, command, hookSeconds), Mark: anyHook}
-	},
-	editTool: "write_file",
-	answer: func(e Event, a Answer) any {
-		out := struct {
-			Decision string    `json:"decision,omitempty"`
-			Reason   string    `json:"reason,omitempty"`
-			Context  string    `json:"context,omitempty"`
-			Action   string    `json:"action,omitempty"`
-			Input    arguments `json:"args,omitempty"`
-		}{Context: a.Context}
-		if a.Refusal != "" {
-			out.Decision, out.Reason = "block", a.Refusal
-		} else if out.Input = e.stamped(true); out.Input != nil {
-			out.Action = "modify"
-		}
-		return out
-	},
+
+	editTool:            "write_file",
+	contextOnlyAtPrompt: true,
+	dialect:             hermesDialect{},
+}
+
+type hermesDialect struct{ defaults }
+
+func (hermesDialect) userFiles(home string) Files {
+	files := Files{Server: "config.yaml", Hooks: "config.yaml", Skills: "skills"}
+	return files.under(userDir("HERMES_HOME", home, ".hermes"))
+}
+
+func (hermesDialect) serverEntry(string) settings.Part {
+	return settings.YAML{
+		Under: []string{"mcp_servers"},
+		Key:   "belay",
+		Value: "{command: belay, args: [mcp], env: {" + sessionVariable + ": hermes}}",
+		Mark:  "mcp",
+	}
+}
+
+// hookEntry names a shell, since Hermes runs commands without one.
+func (hermesDialect) hookEntry(s Subscription, command string) settings.Part {
+	return settings.YAML{
+		Under: []string{"hooks", s.Event},
+		Value: fmt.Sprintf(`{command: "sh -c '%s'", timeout: %d}`, command, hookSeconds),
+		Mark:  hookMark,
+	}
+}
+
+type hermesReply struct {
+	Decision string    `json:"decision,omitempty"`
+	Reason   string    `json:"reason,omitempty"`
+	Context  string    `json:"context,omitempty"`
+	Action   string    `json:"action,omitempty"`
+	Input    arguments `json:"args,omitempty"`
+}
+
+func (hermesDialect) reply(e Event, a Answer) any {
+	if a.Refusal != "" {
+		return hermesReply{Decision: "block", Reason: a.Refusal, Context: a.Context}
+	}
+
+	input := e.stampedInput()
+	if input == nil {
+		return hermesReply{Context: a.Context}
+	}
+	return hermesReply{Context: a.Context, Action: "modify", Input: input}
 }

@@ -15,45 +15,93 @@ import (
 var opencodePlugin string
 
 var opencode = Harness{
-	Name: "opencode", Title: "opencode", Run: true,
-	Trust:    "Start opencode here. It asks for no trust.",
-	Programs: []string{"opencode"}, Signs: []string{".opencode", "opencode.json", "opencode.jsonc"},
-	Project: Files{Server: "opencode.json", Hooks: ".opencode/plugins/belay.js", Skills: ".agents/skills", Instructions: []string{"AGENTS.md", "CLAUDE.md"}},
-	User: func(home string) Files {
-		return Files{Server: "opencode.json", Hooks: "plugins/belay.js", Skills: home + "/.agents/skills", Instructions: []string{"AGENTS.md", home + "/.claude/CLAUDE.md"}}.
-			under(userDir("XDG_CONFIG_HOME", home, ".config") + "/opencode")
-	},
-	Server: func(string) settings.Part {
-		return settings.JSON{Under: []string{"mcp"}, Key: "belay", Value: `{"type": "local", "command": ["belay", "mcp"]}`, Mark: `"mcp"`}
+	Name:  "opencode",
+	Title: "opencode",
+	Run:   true,
+	Trust: "Start opencode here. It asks for no trust.",
+
+	Programs: []string{"opencode"},
+	Signs:    []string{".opencode", "opencode.json", "opencode.jsonc"},
+	Project: Files{
+		Server:       "opencode.json",
+		Hooks:        ".opencode/plugins/belay.js",
+		Skills:       ".agents/skills",
+		Instructions: []string{"AGENTS.md", "CLAUDE.md"},
 	},
 	Events: []Subscription{
-		{"session.created", Start, ""},
-		{"tool.execute.before", BeforeTool, ""},
-		{"tool.execute.after", AfterTool, ""},
-		{"session.idle", Stop, ""},
-		{"session.ended", End, ""},
+		{Event: "session.created", Moment: Start},
+		{Event: "tool.execute.before", Moment: BeforeTool},
+		{Event: "tool.execute.after", Moment: AfterTool},
+		{Event: "session.idle", Moment: Stop},
+		{Event: "session.ended", Moment: End},
 	},
-	hook: func(Subscription, string) settings.Part {
-		return settings.Whole{Text: opencodePlugin, Comment: "// %s"}
-	},
-	editTool: "write",
-	answer: func(e Event, a Answer) any {
-		return struct {
-			Refusal string    `json:"refusal,omitempty"`
-			Context string    `json:"context,omitempty"`
-			Input   arguments `json:"args,omitempty"`
-		}{a.Refusal, a.Context, e.stamped(e.Tool.Kind == Belay)}
-	},
-	headless: func(j Job) (args, env []string, err error) {
-		name := filepath.Join(j.Keep, "opencode.json")
-		err = fsx.Save(name, []byte(`{"mcp": {"belay": {"type": "local", "command": `+spell(j.Server)+`}}}`))
-		return j.command("opencode", "run", "--format", "json", "--title", "Belay"), []string{"OPENCODE_CONFIG=" + name}, err
-	},
-	hear: hearOpencode,
+
+	variables: []string{"OPENCODE_PID"},
+	editTool:  "write",
+	dialect:   opencodeDialect{},
 }
 
-func hearOpencode(line []byte, r *Report) {
-	var e struct {
+type opencodeDialect struct{ defaults }
+
+func (opencodeDialect) userFiles(home string) Files {
+	files := Files{
+		Server:       "opencode.json",
+		Hooks:        "plugins/belay.js",
+		Skills:       home + "/.agents/skills",
+		Instructions: []string{"AGENTS.md", home + "/.claude/CLAUDE.md"},
+	}
+	return files.under(userDir("XDG_CONFIG_HOME", home, ".config") + "/opencode")
+}
+
+func (opencodeDialect) serverEntry(string) settings.Part {
+	return settings.JSON{
+		Under: []string{"mcp"},
+		Key:   "belay",
+		Value: `{"type": "local", "command": ["belay", "mcp"]}`,
+		Mark:  `"mcp"`,
+	}
+}
+
+func (opencodeDialect) hookEntry(Subscription, string) settings.Part {
+	return settings.Whole{Text: opencodePlugin, Comment: "// %s"}
+}
+
+// opencodeReply is what the plugin reads.
+type opencodeReply struct {
+	Refusal string    `json:"refusal,omitempty"`
+	Context string    `json:"context,omitempty"`
+	Input   arguments `json:"args,omitempty"`
+}
+
+func (opencodeDialect) reply(e Event, a Answer) any {
+	reply := opencodeReply{Refusal: a.Refusal, Context: a.Context}
+	if e.Tool.Kind == Belay { // a shell gets the stamp from the plugin, in a variable
+		reply.Input = e.stampedInput()
+	}
+	return reply
+}
+
+func (opencodeDialect) sessionFromEnv(getenv func(string) string) (Session, rank) {
+	pid := getenv("OPENCODE_PID")
+	if pid == "" {
+		return Session{}, noSession
+	}
+	return Session{Harness: opencode.Name, ID: processName(pid)}, byProcess
+}
+
+func (opencodeDialect) command(j Job) (args, env []string, err error) {
+	settingsPath := filepath.Join(j.Keep, "opencode.json")
+	servers := `{"mcp": {"belay": {"type": "local", "command": ` + asJSON(j.Server) + `}}}`
+	if err := fsx.Save(settingsPath, []byte(servers)); err != nil {
+		return nil, nil, err
+	}
+
+	args = j.commandLine("opencode", "run", "--format", "json", "--title", "Belay")
+	return args, []string{"OPENCODE_CONFIG=" + settingsPath}, nil
+}
+
+func (opencodeDialect) readOutput(line []byte, r *Report) {
+	var event struct {
 		Type  string
 		Error struct{ Data struct{ Message string } }
 		Part  struct {
@@ -64,13 +112,21 @@ func hearOpencode(line []byte, r *Report) {
 			}
 		}
 	}
-	switch err, t := lenient(line, &e), &e.Part.Tokens; {
-	case err != nil:
-	case e.Type == "text":
-		r.Answer = e.Part.Text
-	case e.Type == "step_finish":
-		r.Usage.Add(Usage{t.Input + t.Cache.Read + t.Cache.Write, t.Cache.Read, t.Output + t.Reasoning})
-	case e.Type == "error":
-		r.Fault = cmp.Or(e.Error.Data.Message, e.Type)
+	if err := decodeLeniently(line, &event); err != nil {
+		return
+	}
+
+	switch event.Type {
+	case "text":
+		r.Answer = event.Part.Text
+	case "step_finish":
+		tokens := event.Part.Tokens
+		r.Usage.Add(Usage{
+			Input:  tokens.Input + tokens.Cache.Read + tokens.Cache.Write,
+			Cached: tokens.Cache.Read,
+			Output: tokens.Output + tokens.Reasoning,
+		})
+	case "error":
+		r.Fault = cmp.Or(event.Error.Data.Message, event.Type)
 	}
 }

@@ -1,10 +1,7 @@
 package harness
 
 import (
-	"bytes"
-	"fmt"
-	"os"
-	"strconv"
+	"slices"
 	"strings"
 )
 
@@ -20,52 +17,66 @@ type Session struct {
 	Process string // the harness's own
 }
 
-// sessionVariable holds a stamp, or only a harness's name.
-const sessionVariable = "BELAY_SESSION"
+// The ways in which a stamp reaches Belay.
+const (
+	sessionVariable = "BELAY_SESSION" // it may also hold only a harness's name
+	sessionFlag     = "--session="
+)
 
 // Stamp spells a session as one word, which a hook can put into a call.
 func (s Session) Stamp() string {
-	return s.Harness + ":" + strings.Join(append(s.Ancestors[:len(s.Ancestors):len(s.Ancestors)], s.ID), "/")
+	ids := append(slices.Clip(s.Ancestors), s.ID)
+	return s.Harness + ":" + strings.Join(ids, "/")
 }
 
 // FromStamp reads a stamp.
-func FromStamp(stamp string) (s Session, ok bool) {
+func FromStamp(stamp string) (Session, bool) {
 	name, path, _ := strings.Cut(stamp, ":")
 	if Find(name) == nil || path == "" {
-		return s, false
+		return Session{}, false
 	}
+
 	ids := strings.Split(path, "/")
-	return Session{Harness: name, ID: ids[len(ids)-1], Ancestors: ids[:len(ids)-1]}, true
+	last := len(ids) - 1
+	return Session{Harness: name, ID: ids[last], Ancestors: ids[:last]}, true
 }
 
-// FromEnv finds the session that started this process. Harness is empty
-// outside one.
+// rank says how a session was found in the environment. A harness that another has started inherits the other's
+// variables, so there may be several: the highest rank wins and, of equals, the harness that is first in All.
+type rank int
+
+const (
+	noSession      rank = iota
+	byMarker            // a harness's variable says only that it runs
+	byName              // sessionVariable names a harness
+	byProcessAlone      // a harness that usually gives its session's id gives only its process
+	byProcess           // a harness gives its process
+	byStamp             // sessionVariable holds a stamp
+	bySession           // a harness tells its session
+	byThread            // a harness tells its thread, which may be a subagent's
+)
+
+// FromEnv finds the session that started this process. Harness is empty outside one.
 func FromEnv(getenv func(string) string) Session {
-	stamped, isStamp := FromStamp(getenv(sessionVariable))
-	switch {
-	case getenv("CODEX_THREAD_ID")+getenv("CODEX_SESSION_ID") != "":
-		return Codex(getenv("CODEX_THREAD_ID"), getenv("CODEX_SESSION_ID"))
-	case getenv("CLAUDE_CODE_SESSION_ID") != "":
-		return Session{Harness: "claude", ID: getenv("CLAUDE_CODE_SESSION_ID")}
-	case getenv("GEMINI_SESSION_ID") != "":
-		return Session{Harness: "gemini", ID: getenv("GEMINI_SESSION_ID")}
-	case getenv("GEMINI_CLI") != "":
-		pid := process(setter("GEMINI_CLI"))
-		return Session{Harness: "gemini", ID: pid, Process: pid}
-	case isStamp:
-		return stamped
-	case getenv("OPENCODE_PID") != "":
-		return Session{Harness: "opencode", ID: process(getenv("OPENCODE_PID"))}
-	case getenv("CLAUDECODE")+getenv("CLAUDE_PID") != "":
-		pid := process(getenv("CLAUDE_PID"))
-		return Session{Harness: "claude", ID: pid, Process: pid}
-	case Find(getenv(sessionVariable)) != nil:
-		return Session{Harness: getenv(sessionVariable)}
-	case getenv("CURSOR_AGENT") != "":
-		return Session{Harness: "cursor"}
-	default:
-		return Session{}
+	best, bestRank := fromSessionVariable(getenv(sessionVariable))
+	for _, h := range All() {
+		session, itsRank := h.dialect.sessionFromEnv(getenv)
+		if itsRank > bestRank {
+			best = session
+			bestRank = itsRank
+		}
 	}
+	return best
+}
+
+func fromSessionVariable(value string) (Session, rank) {
+	if session, ok := FromStamp(value); ok {
+		return session, byStamp
+	}
+	if Find(value) != nil {
+		return Session{Harness: value}, byName
+	}
+	return Session{}, noSession
 }
 
 // FromClient names the harness behind an MCP client, or returns "".
@@ -73,54 +84,6 @@ func FromClient(client string) string {
 	for _, h := range All() {
 		if strings.HasPrefix(strings.ToLower(client), h.Name) {
 			return h.Name
-		}
-	}
-	return ""
-}
-
-// Parent names the process that started this one.
-func Parent() string { return process(strconv.Itoa(os.Getppid())) }
-
-// hookProcess names the harness's process from inside its hook, if it can.
-func hookProcess(h *Harness, getenv func(string) string) string {
-	switch {
-	case h == &claude:
-		return process(getenv("CLAUDE_PID"))
-	case h == &gemini && getenv("GEMINI_SESSION_ID") != "":
-		return process(setter("GEMINI_SESSION_ID"))
-	default:
-		return ""
-	}
-}
-
-// process adds a process's start time to its id, since ids are used again, and in every container.
-func process(pid string) string {
-	const startTime = 19 // fields after the command's name
-	if pid == "" {
-		return ""
-	}
-	stat, _ := os.ReadFile("/proc/" + pid + "/stat") // not every system has it
-	if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > startTime {
-		return pid + "@" + fields[startTime]
-	}
-	return pid
-}
-
-// setter returns the id of the process that set a variable: the nearest
-// ancestor that was started without it. It returns "" where there is no /proc.
-func setter(variable string) string {
-	for pid := os.Getppid(); pid > 1; {
-		environ, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
-		if err != nil {
-			break
-		}
-		if !bytes.Contains(append([]byte{0}, environ...), []byte("\x00"+variable+"=")) {
-			return strconv.Itoa(pid)
-		}
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		_, parent, _ := strings.Cut(string(status), "\nPPid:")
-		if _, err := fmt.Sscan(parent, &pid); err != nil {
-			break
 		}
 	}
 	return ""

@@ -1,8 +1,6 @@
 package harness
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,143 +40,16 @@ type Tool struct {
 // AnyJob stands for a background command whose harness gives it no name.
 const AnyJob = "?"
 
-// MayBe reports whether a call that began with an id may be this one. Where a
-// harness gives no ids, another hook may have rewritten the command in between.
-func (t Tool) MayBe(call string) bool {
-	tool, _, isMadeUp := strings.Cut(t.Call, madeUp)
-	return isMadeUp && strings.HasPrefix(call, tool+madeUp)
-}
-
-// madeUp parts a made-up id: the tool and its path, then the rest of its input.
-const madeUp = "~"
-
 // Replacement is one edit. Without Old, only what it adds is known.
 type Replacement struct {
 	Path, Old, New string
 	All            bool
 }
 
-// toolInput has the fields of every harness's tools.
-type toolInput struct {
-	FilePath     string `json:"file_path"`
-	FilePathAlt  string `json:"filePath"`
-	Path         string `json:"path"`
-	NotebookPath string `json:"notebook_path"`
-
-	Content  *string `json:"content"`
-	Contents *string `json:"contents"`
-	FileText *string `json:"file_text"`
-
-	OldString    string      `json:"old_string"`
-	OldStringAlt string      `json:"oldString"`
-	OldStr       string      `json:"old_str"`
-	NewString    string      `json:"new_string"`
-	NewStringAlt string      `json:"newString"`
-	NewStr       string      `json:"new_str"`
-	NewSource    string      `json:"new_source"`
-	Code         string      `json:"code"`
-	All          bool        `json:"replace_all"`
-	AllAlt       bool        `json:"replaceAll"`
-	Multiple     bool        `json:"allow_multiple"`
-	Edits        []toolInput `json:"edits"`
-	Replacements []toolInput `json:"replacements"`
-
-	Command   string `json:"command"`
-	PatchText string `json:"patchText"`
-	Patch     string `json:"patch"`
-	Input     string `json:"input"`
-	Workdir   string `json:"workdir"`
-	DirPath   string `json:"dir_path"`
-	Directory string `json:"working_directory"`
-
-	InBackground    bool   `json:"run_in_background"`
-	IsBackground    bool   `json:"is_background"`
-	IsBackgroundAlt bool   `json:"isBackground"`
-	Background      bool   `json:"background"`
-	Detach          bool   `json:"detach"`
-	Mode            string `json:"mode"`
-
-	Offset       int    `json:"offset"`
-	Limit        int    `json:"limit"`
-	StartLine    int    `json:"start_line"`
-	StartLineAlt int    `json:"startLine"`
-	EndLine      int    `json:"end_line"`
-	EndLineAlt   int    `json:"endLine"`
-	Range        [2]int `json:"view_range"`
-}
-
-type toolResponse struct {
-	Error *struct{} `json:"error"`
-	Job   string    `json:"backgroundTaskId"`
-	File  struct {
-		Lines int `json:"numLines"`
-	} `json:"file"`
-}
-
-func (in toolInput) path() string {
-	return cmp.Or(in.FilePath, in.FilePathAlt, in.Path, in.NotebookPath)
-}
-
-func (in toolInput) isBackground() bool {
-	return in.InBackground || in.IsBackground || in.IsBackgroundAlt || in.Background || in.Detach || in.Mode == "async"
-}
-
-// usualLines is how much of a file a read tool shows unless it is told.
-const usualLines = 2000
-
-func toolOf(p payload, raw json.RawMessage) Tool {
-	var in toolInput
-	if _ = lenient(raw, &in); strings.HasPrefix(string(raw), `"`) { // a bare patch
-		_ = json.Unmarshal(raw, &in.Patch)
-	}
-	t := Tool{Kind: kindOf(p.Tool), Name: p.Tool, Call: cmp.Or(p.Call, p.Extra.Call), Path: in.path(), Failed: p.Response.Error != nil}
-	content, patch := cmp.Or(in.Content, in.Contents, in.FileText), cmp.Or(in.PatchText, in.Patch, in.Input, in.Command)
-	writes := t.Kind == Write || t.Kind == Edit
-	switch {
-	case t.Kind == Read, writes && in.Command == "view":
-		t.Kind, t.From = Read, max(cmp.Or(in.Offset, in.StartLine, in.StartLineAlt, in.Range[0]), 1)
-		t.To = cmp.Or(in.EndLine, in.EndLineAlt, max(in.Range[1], 0), t.From-1+cmp.Or(p.Response.File.Lines, in.Limit, usualLines))
-	case t.Kind == Shell:
-		t.Path, t.Text = cmp.Or(in.Workdir, in.DirPath, in.Directory), in.Command
-		if t.Job = p.Response.Job; t.Job == "" && in.isBackground() {
-			t.Job = AnyJob
-		}
-	case writes && t.Path == "" && patch != "":
-		t.Kind, t.Text = Patch, patch
-	case writes && content != nil:
-		t.Kind, t.Text = Write, *content
-	case writes:
-		t.Kind = Edit
-		each := append(in.Edits, in.Replacements...) //nolint:gocritic // in is not used again
-		if len(each) == 0 {
-			each = []toolInput{in}
-		}
-		for _, e := range each {
-			t.Edits = append(t.Edits, Replacement{
-				cmp.Or(e.path(), t.Path), cmp.Or(e.OldString, e.OldStringAlt, e.OldStr),
-				cmp.Or(e.NewString, e.NewStringAlt, e.NewStr, e.NewSource, e.Code), e.All || e.AllAlt || e.Multiple,
-			})
-		}
-	}
-	if t.Call == "" {
-		t.Call = fsx.Sum(fmt.Append(nil, p.Tool, "\x00", t.Path))[:20] + madeUp + fsx.Sum(fmt.Append(nil, unstamped(t.Text), t.Edits))[:20]
-	}
-	return t
-}
-
-// unstamped takes out of a command the argument that the hook before it may have added.
-func unstamped(command string) string {
-	if !strings.Contains(command, sessionFlag) {
-		return command
-	}
-	words := slices.DeleteFunc(strings.Split(command, " "), func(word string) bool { return strings.Contains(word, sessionFlag) })
-	return strings.Join(words, " ")
-}
-
-const sessionFlag = "--session="
-
+// kindOf knows the tools of every harness by name.
 func kindOf(tool string) Kind {
-	switch tool = strings.ToLower(tool); tool {
+	tool = strings.ToLower(tool)
+	switch tool {
 	case "read", "read_file", "view":
 		return Read
 	case "write", "write_file", "create", "create_file":
@@ -191,10 +62,41 @@ func kindOf(tool string) Kind {
 	case "bash", "shell", "run_shell_command", "terminal", "run_in_terminal":
 		return Shell
 	}
+
 	for _, prefix := range []string{"mcp__belay__", "mcp__plugin_belay_belay__", "mcp_belay_", "belay_", "belay-"} {
 		if strings.HasPrefix(tool, prefix) {
 			return Belay
 		}
 	}
 	return Other
+}
+
+// madeUpSeparator is in the middle of each id that Belay makes up for a call, where the harness gives none.
+const madeUpSeparator = "~"
+
+// madeUpID is the same before and after a call. Its first half stands for the tool and its path, and its second for
+// the rest of its input.
+func (t Tool) madeUpID() string {
+	const digits = 20
+	target := fsx.Sum(fmt.Append(nil, t.Name, "\x00", t.Path))
+	input := fsx.Sum(fmt.Append(nil, withoutStamp(t.Text), t.Edits))
+	return target[:digits] + madeUpSeparator + input[:digits]
+}
+
+// MayBe reports whether a call that began with an id may be this one. Where a harness gives no ids, another hook may
+// have rewritten the command in between.
+func (t Tool) MayBe(call string) bool {
+	target, _, isMadeUp := strings.Cut(t.Call, madeUpSeparator)
+	return isMadeUp && strings.HasPrefix(call, target+madeUpSeparator)
+}
+
+// withoutStamp takes out of a command the argument that the hook before it may have added.
+func withoutStamp(command string) string {
+	if !strings.Contains(command, sessionFlag) {
+		return command
+	}
+
+	isStamp := func(word string) bool { return strings.Contains(word, sessionFlag) }
+	words := slices.DeleteFunc(strings.Split(command, " "), isStamp)
+	return strings.Join(words, " ")
 }

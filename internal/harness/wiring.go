@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"path/filepath"
@@ -19,90 +20,145 @@ type Wiring struct {
 	ServerOff, HooksOff bool
 }
 
-type hookEntry struct {
-	Matcher string      `json:"matcher"`
-	Command string      `json:"command"`
-	Async   bool        `json:"async"`
-	Hooks   []hookEntry `json:"hooks"`
+// settingsFile has the fields of every harness's settings.
+type settingsFile struct {
+	Servers         serverTable `json:"mcpServers"`
+	SnakeServers    serverTable `json:"mcp_servers"`
+	OpencodeServers serverTable `json:"mcp"`
+	VSCodeServers   serverTable `json:"servers"`
+	DisabledServers []string    `json:"disabledMcpjsonServers"`
+
+	Hooks         map[string][]installedHook `json:"hooks"`
+	HooksDisabled bool                       `json:"disableAllHooks"`
+	GeminiHooks   struct{ Enabled *bool }    `json:"hooksConfig"`
+}
+
+// installedHook is a hook, or a group of hooks with one matcher.
+type installedHook struct {
+	Matcher string          `json:"matcher"`
+	Command string          `json:"command"`
+	Async   bool            `json:"async"`
+	Hooks   []installedHook `json:"hooks"`
 }
 
 type serverTable struct {
 	Belay struct {
-		Command  json.RawMessage `json:"command"`
+		Command  json.RawMessage `json:"command"` // a program, or a list with its arguments too
 		Args     []string        `json:"args"`
 		Enabled  *bool           `json:"enabled"`
 		Disabled bool            `json:"disabled"`
 	} `json:"belay"`
 }
 
-func (t serverTable) command() (words []string) {
-	if t.Belay.Disabled || t.Belay.Enabled != nil && !*t.Belay.Enabled {
+// Wiring reads a settings file as the harness would.
+func (h *Harness) Wiring(name string, file []byte) (Wiring, error) {
+	if filepath.Ext(name) == ".js" {
+		return h.pluginWiring(file), nil
+	}
+
+	var read settingsFile
+	if err := settings.Decode(name, file, &read); err != nil {
+		return Wiring{}, err
+	}
+
+	wiring := Wiring{
+		Server:    read.serverCommand(),
+		Hooks:     map[string]string{},
+		ServerOff: slices.Contains(read.DisabledServers, "belay"),
+		HooksOff:  read.HooksDisabled || isFalse(read.GeminiHooks.Enabled),
+	}
+	for _, s := range h.Events {
+		for _, group := range read.Hooks[s.Event] {
+			command := group.belayCommand()
+			if command != "" && h.matchesAll(group.Matcher, s.Matcher) {
+				wiring.Hooks[s.Event] = command
+			}
+		}
+	}
+	return wiring, nil
+}
+
+// pluginWiring knows only Belay's own plugin, unedited. What any other code does cannot be told.
+func (h *Harness) pluginWiring(file []byte) Wiring {
+	hooks := map[string]string{}
+	if settings.Has(file, h.Hooks()...) {
+		for _, s := range h.Events {
+			hooks[s.Event] = h.HookCommand()
+		}
+	}
+	return Wiring{Hooks: hooks}
+}
+
+func isFalse(setting *bool) bool { return setting != nil && !*setting }
+
+func (f settingsFile) serverCommand() []string {
+	for _, table := range []serverTable{f.Servers, f.SnakeServers, f.OpencodeServers, f.VSCodeServers} {
+		if command := table.command(); command != nil {
+			return command
+		}
+	}
+	return nil
+}
+
+func (t serverTable) command() []string {
+	entry := t.Belay
+	if entry.Disabled || isFalse(entry.Enabled) {
 		return nil
 	}
+
 	var program string
-	if json.Unmarshal(t.Belay.Command, &program) == nil {
-		return append([]string{program}, t.Belay.Args...)
+	if err := json.Unmarshal(entry.Command, &program); err == nil {
+		return append([]string{program}, entry.Args...)
 	}
-	_ = json.Unmarshal(t.Belay.Command, &words) // anything else is no command
+
+	var words []string
+	_ = json.Unmarshal(entry.Command, &words) // anything else is no command
 	return words
 }
 
-// Wiring reads a settings file as the harness would.
-func (h *Harness) Wiring(name string, file []byte) (w Wiring, err error) {
-	w.Hooks = map[string]string{}
-	if filepath.Ext(name) == ".js" { // what another plugin does cannot be told
-		if settings.Has(file, h.Hooks()...) {
-			for _, s := range h.Events {
-				w.Hooks[s.Event] = h.HookCommand()
-			}
-		}
-		return w, nil
-	}
-	var all struct {
-		Usual    serverTable             `json:"mcpServers"`
-		Snake    serverTable             `json:"mcp_servers"`
-		Opencode serverTable             `json:"mcp"`
-		VSCode   serverTable             `json:"servers"`
-		Hooks    map[string][]hookEntry  `json:"hooks"`
-		Off      bool                    `json:"disableAllHooks"`
-		Gemini   struct{ Enabled *bool } `json:"hooksConfig"`
-		Barred   []string                `json:"disabledMcpjsonServers"`
-	}
-	if err := settings.Decode(name, file, &all); err != nil {
-		return w, err
-	}
-	for _, table := range []serverTable{all.Usual, all.Snake, all.Opencode, all.VSCode} {
-		if w.Server == nil {
-			w.Server = table.command()
+// belayCommand returns the command of the last of Belay's hooks here that the harness waits for, or "".
+func (group installedHook) belayCommand() string {
+	command := ""
+	for _, hook := range append(group.Hooks, group) {
+		if strings.Contains(hook.Command, hookMark) && !hook.Async {
+			command = hook.Command
 		}
 	}
-	for _, s := range h.Events {
-		for _, group := range all.Hooks[s.Event] {
-			for _, hook := range append(group.Hooks, group) {
-				if strings.Contains(hook.Command, anyHook) && !hook.Async && h.matchesAll(group.Matcher, s.Matcher) {
-					w.Hooks[s.Event] = hook.Command
-				}
-			}
-		}
-	}
-	w.HooksOff, w.ServerOff = all.Off || all.Gemini.Enabled != nil && !*all.Gemini.Enabled, slices.Contains(all.Barred, "belay")
-	return w, nil
+	return command
 }
 
 // matchesAll reports whether a matcher takes every tool that the wanted one does.
 func (h *Harness) matchesAll(matcher, wanted string) bool {
+	if wanted == "" {
+		return true
+	}
+
 	pattern, err := regexp.Compile(cmp.Or(strings.TrimPrefix(matcher, "*"), ".*"))
-	return wanted == "" || err == nil && !slices.ContainsFunc(strings.Split(wanted, "|"), func(tool string) bool {
-		isPatch := h == &codex && tool != "Bash" && slices.ContainsFunc([]string{h.editTool, "Edit", "Write"}, pattern.MatchString)
-		return !isPatch && !pattern.MatchString(strings.ReplaceAll(tool, ".*", ""))
-	})
+	if err != nil {
+		return false
+	}
+
+	for tool := range strings.SplitSeq(wanted, "|") {
+		if !slices.ContainsFunc(h.namesOf(tool), pattern.MatchString) {
+			return false
+		}
+	}
+	return true
 }
 
-// Probe returns an event as the harness would send it, in which a tool writes a
-// file, and a test of whether a reply is that harness's way to refuse.
+// namesOf returns the names by which a matcher may take a tool. For a pattern of tools, it returns an example.
+func (h *Harness) namesOf(tool string) []string {
+	if h.editsByPatch && (tool == "Edit" || tool == "Write") {
+		return []string{h.editTool, "Edit", "Write"}
+	}
+	return []string{strings.ReplaceAll(tool, ".*", "")}
+}
+
+// Probe returns an event as the harness would send it, in which a tool writes a file, and a test of whether a reply
+// is that harness's way to refuse.
 func (h *Harness) Probe(s Subscription, dir, file string) (event []byte, refuses func(reply []byte) bool) {
 	input := map[string]string{"file_path": filepath.Join(dir, file), "content": "x"}
-	if h == &codex {
+	if h.editsByPatch {
 		input = map[string]string{"command": "*** Begin Patch\n*** Add File: " + file + "\n+x\n*** End Patch"}
 	}
 	event, _ = json.Marshal(struct { // text always encodes
@@ -111,8 +167,11 @@ func (h *Harness) Probe(s Subscription, dir, file string) (event []byte, refuses
 		Cwd     string            `json:"cwd"`
 		Tool    string            `json:"tool_name"`
 		Input   map[string]string `json:"tool_input"`
-	}{s.Event, "doctor", dir, h.editTool, input})
+	}{Event: s.Event, Session: "doctor", Cwd: dir, Tool: h.editTool, Input: input})
+
+	// All refusals of one event are the same up to their reason.
 	const reason = "REASON"
-	opening, _, _ := strings.Cut(string(Event{Moment: s.Moment, name: s.Event, harness: h}.Encode(Answer{Refusal: reason})), reason)
-	return event, func(reply []byte) bool { return json.Valid(reply) && strings.HasPrefix(string(reply), opening) }
+	sample := Event{Moment: s.Moment, name: s.Event, harness: h}.Encode(Answer{Refusal: reason})
+	opening, _, _ := bytes.Cut(sample, []byte(reason))
+	return event, func(reply []byte) bool { return json.Valid(reply) && bytes.HasPrefix(reply, opening) }
 }

@@ -3,6 +3,7 @@ package settings
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,8 +11,8 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// JSON is a member of an object or, without a Key, an item of a list, in a file
-// that may hold comments. It goes last, since Codex trusts hooks by their place.
+// JSON is a member of an object or, without a Key, an item of a list, in a file that may hold comments. It goes last,
+// since Codex trusts hooks by their place.
 type JSON struct {
 	Under []string // the keys that lead to the object or list
 	Key   string
@@ -20,188 +21,171 @@ type JSON struct {
 	Start string // a new file, if {} is not enough
 }
 
-// element is a member or an item. Its comments stand in the head's BeforeExtra.
-type element struct{ head, value *hujson.Value }
+func (p JSON) isItem() bool { return p.Key == "" }
 
-func (e element) named(key string) bool {
-	name, ok := e.head.Value.(hujson.Literal)
-	return ok && e.head != e.value && name.String() == key
-}
-
-// container makes objects and lists alike.
-type container struct{ *hujson.Value }
-
-func (c container) elements() (all []element) {
-	switch v := c.Value.Value.(type) {
-	case *hujson.Object:
-		for i := range v.Members {
-			all = append(all, element{&v.Members[i].Name, &v.Members[i].Value})
-		}
-	case *hujson.Array:
-		for i := range v.Elements {
-			all = append(all, element{&v.Elements[i], &v.Elements[i]})
-		}
+// isOurs reports whether an element is this part, as any release wrote it.
+func (p JSON) isOurs(e element) bool {
+	if !p.isItem() && !e.isNamed(p.Key) {
+		return false
 	}
-	return all
-}
 
-func (c container) find(key string) int {
-	return slices.IndexFunc(c.elements(), func(e element) bool { return e.named(key) })
-}
-
-// end is what stands before the closing bracket.
-func (c container) end() *hujson.Extra {
-	if object, ok := c.Value.Value.(*hujson.Object); ok {
-		return &object.AfterExtra
-	}
-	return &c.Value.Value.(*hujson.Array).AfterExtra
-}
-
-func comments(extra hujson.Extra) string { return strings.TrimRight(string(extra), " \t\r\n") }
-
-func (c container) push(key string, value hujson.Value, outer, inner string) {
-	before, end := c.elements(), string(*c.end())
-	said := comments(*c.end())
-	if *c.end() = []byte(end[len(said):]); len(before) == 0 && !strings.Contains(end, "\n") {
-		*c.end() = []byte(outer)
-	}
-	if len(before) > 0 && before[len(before)-1].value.AfterExtra != nil { // a trailing comma
-		value.AfterExtra = []byte{}
-	}
-	switch v := c.Value.Value.(type) {
-	case *hujson.Object:
-		value.BeforeExtra = []byte(" ")
-		v.Members = append(v.Members, hujson.ObjectMember{Name: hujson.Value{BeforeExtra: []byte(said + inner), Value: hujson.String(key)}, Value: value})
-	case *hujson.Array:
-		value.BeforeExtra = []byte(said + inner)
-		v.Elements = append(v.Elements, value)
-	}
-}
-
-// drop removes an element, and keeps the comments before it.
-func (c container) drop(i int, newline string) {
-	all := c.elements()
-	next := c.end()
-	switch {
-	case i+1 < len(all):
-		next = &all[i+1].head.BeforeExtra
-	case i > 0 && all[i].value.AfterExtra == nil: // or else a comma would trail
-		*next, all[i-1].value.AfterExtra = slices.Concat(all[i-1].value.AfterExtra, *next), nil
-	case i > 0:
-		all[i-1].value.AfterExtra = append([]byte{}, all[i-1].value.AfterExtra...)
-	}
-	said := comments(all[i].head.BeforeExtra)
-	if strings.Contains(said[strings.LastIndexByte(said, '\n')+1:], "//") && !bytes.HasPrefix(*next, []byte(newline)) {
-		said += newline
-	}
-	*next = slices.Concat([]byte(said), *next)
-	switch v := c.Value.Value.(type) {
-	case *hujson.Object:
-		v.Members = slices.Delete(v.Members, i, i+1)
-	case *hujson.Array:
-		v.Elements = slices.Delete(v.Elements, i, i+1)
-	}
-}
-
-func (c container) isBare() bool { return len(c.elements()) == 0 && comments(*c.end()) == "" }
-
-// parseJSON also takes a last comment that no line break ends.
-func parseJSON(file []byte, newline string) (hujson.Value, error) {
-	root, err := hujson.Parse(file)
-	if err != nil {
-		return hujson.Parse(terminated(file, newline))
-	}
-	return root, nil
+	withoutComments := e.value.Clone()
+	withoutComments.Minimize()
+	return bytes.Contains(withoutComments.Pack(), []byte(p.Mark))
 }
 
 func (p JSON) add(file []byte, newline string) ([]byte, error) {
-	root, err := parseJSON(file, newline)
-	if _, failure := hujson.Parse(slices.Concat(file, []byte("\nnull"))); failure == nil { // it holds comments at most
-		root, err = hujson.Parse(slices.Concat(terminated(file, newline), []byte(cmp.Or(p.Start, "{}")+"\n")))
-	}
+	value, err := hujson.Parse([]byte(p.Value))
 	if err != nil {
 		return nil, err
 	}
-	at, unit := container{&root}, "  "
-	if root.Value.Kind() != '{' {
-		return nil, fmt.Errorf("is not a JSON object")
+
+	if hasOnlyComments(file) {
+		file = slices.Concat(terminated(file, newline), []byte(cmp.Or(p.Start, "{}")+"\n"))
 	}
-	if all := at.elements(); len(all) > 0 {
-		before := string(all[0].head.BeforeExtra)
-		if i := strings.LastIndexByte(before, '\n'); i >= 0 && strings.TrimSpace(before[i:]) == "" {
-			unit = before[i+1:]
-		}
+	root, err := parseJSON(file)
+	if err != nil {
+		return nil, err
 	}
-	indent := func(depth int) string { return newline + strings.Repeat(unit, depth) }
-	for depth, key := range p.Under {
-		empty, kind := hujson.ValueTrimmed(&hujson.Object{}), "an object"
-		if depth == len(p.Under)-1 && p.Key == "" {
-			empty, kind = &hujson.Array{}, "a list"
-		}
-		if at.find(key) < 0 {
-			at.push(key, hujson.Value{Value: empty}, indent(depth), indent(depth+1))
-		}
-		if at = (container{at.elements()[at.find(key)].value}); at.Value.Value.Kind() == 'n' {
-			at.Value.Value = empty
-		} else if at.Value.Value.Kind() != empty.Kind() {
-			return nil, fmt.Errorf("%s is not %s", strings.Join(p.Under[:depth+1], "."), kind)
-		}
+	if !root.isObject() {
+		return nil, errors.New("is not a JSON object")
 	}
-	if p.Key != "" && at.find(p.Key) >= 0 || p.Key == "" && slices.ContainsFunc(at.elements(), p.marks) {
+
+	style := layout{newline: newline, indent: root.indentation()}
+	parent, err := p.makeParent(root, style)
+	if err != nil {
+		return nil, err
+	}
+	if p.isIn(parent) {
 		return file, nil
 	}
-	value, err := hujson.Parse([]byte(p.Value))
-	at.push(p.Key, value, indent(len(p.Under)), indent(len(p.Under)+1))
-	return root.Pack(), err
+
+	parent.push(p.Key, value, style, len(p.Under))
+	return root.node.Pack(), nil
 }
 
-func (p JSON) marks(e element) bool {
-	value := e.value.Clone()
-	value.Minimize()
-	return (p.Key == "" || e.named(p.Key)) && bytes.Contains(value.Pack(), []byte(p.Mark))
+// makeParent returns the object or list that the part belongs in, and adds what is missing on the way there.
+func (p JSON) makeParent(root container, style layout) (container, error) {
+	parent := root
+	for depth, key := range p.Under {
+		var empty hujson.ValueTrimmed = &hujson.Object{}
+		wanted := "an object"
+		if p.isItem() && depth == len(p.Under)-1 {
+			empty = &hujson.Array{}
+			wanted = "a list"
+		}
+
+		if !parent.has(key) {
+			parent.push(key, hujson.Value{Value: empty}, style, depth)
+		}
+		child := parent.child(parent.index(key))
+		if child.isNull() {
+			child.node.Value = empty
+		}
+		if child.node.Value.Kind() != empty.Kind() {
+			return container{}, fmt.Errorf("%s is not %s", strings.Join(p.Under[:depth+1], "."), wanted)
+		}
+		parent = child
+	}
+	return parent, nil
+}
+
+// isIn reports whether the part's place is taken. A member with its key counts, whoever wrote it.
+func (p JSON) isIn(parent container) bool {
+	if p.isItem() {
+		return slices.ContainsFunc(parent.elements(), p.isOurs)
+	}
+	return parent.has(p.Key)
 }
 
 func (p JSON) remove(file []byte, newline string) ([]byte, error) {
 	if !bytes.Contains(file, []byte(p.Mark)) {
 		return file, nil
 	}
-	root, err := parseJSON(file, newline)
+	root, err := parseJSON(file)
 	if err != nil {
 		return nil, err
 	}
-	top := container{&root}
-	if !p.removeFrom(top, p.Under, newline) {
+
+	if !p.removeUnder(root, p.Under, newline) {
 		return file, nil
 	}
-	// What only says what sort of file it is does not keep it alive.
-	rest := root.Pack()
-	if plain, _ := hujson.Standardize(slices.Clone(rest)); bytes.Equal(plain, rest) &&
-		!slices.ContainsFunc(top.elements(), func(e element) bool { return !e.named("$schema") && (p.Start == "" || !e.named("version")) }) {
-		return nil, nil
+	if p.saysNothing(root) {
+		return nil, nil // nothing is left of the file
 	}
-	return rest, nil
+	return root.node.Pack(), nil
 }
 
-func (p JSON) removeFrom(c container, under []string, newline string) (removed bool) {
-	if len(under) > 0 {
-		i := c.find(under[0])
-		if i < 0 {
-			return false
-		}
-		inner := container{c.elements()[i].value}
-		if removed = p.removeFrom(inner, under[1:], newline); removed && inner.isBare() {
-			c.drop(i, newline)
-		}
-		return removed
+// removeUnder follows keys from a container and removes the part there, along with the objects and lists that this
+// leaves empty. It reports whether the part was there.
+func (p JSON) removeUnder(c container, keys []string, newline string) bool {
+	if len(keys) == 0 {
+		return p.removeFrom(c, newline)
 	}
-	for i := len(c.elements()) - 1; i >= 0; i-- {
-		if e := c.elements()[i]; p.marks(e) {
-			// Someone may have put a hook of their own into Belay's group.
-			if group := (container{e.value}); p.Key != "" || !p.removeFrom(group, []string{"hooks"}, newline) || group.find("hooks") < 0 {
-				c.drop(i, newline)
-			}
-			removed = true
+
+	i := c.index(keys[0])
+	if i < 0 {
+		return false
+	}
+	child := c.child(i)
+	if !p.removeUnder(child, keys[1:], newline) {
+		return false
+	}
+
+	if child.isEmpty() {
+		c.drop(i, newline)
+	}
+	return true
+}
+
+func (p JSON) removeFrom(parent container, newline string) bool {
+	removed := false
+	for i := len(parent.elements()) - 1; i >= 0; i-- {
+		if !p.isOurs(parent.elements()[i]) {
+			continue
 		}
+		removed = true
+
+		// Someone may have put a hook of their own into Belay's group. Then only Belay's hook goes.
+		if p.isItem() {
+			group := parent.child(i)
+			wasInGroup := p.removeUnder(group, []string{"hooks"}, newline)
+			if wasInGroup && group.has("hooks") {
+				continue
+			}
+		}
+		parent.drop(i, newline)
 	}
 	return removed
+}
+
+// saysNothing reports whether a file has no comments, and no members but those that say what sort of file it is.
+func (p JSON) saysNothing(root container) bool {
+	for _, e := range root.elements() {
+		isFromStart := p.Start != "" && e.isNamed("version")
+		if !isFromStart && !e.isNamed("$schema") {
+			return false
+		}
+	}
+	return root.node.IsStandard()
+}
+
+// hasOnlyComments reports whether a file has no value: only then can one follow it.
+func hasOnlyComments(file []byte) bool {
+	_, err := hujson.Parse(slices.Concat(file, []byte("\nnull")))
+	return err == nil
+}
+
+// parseJSON lends the file a last line break, without which the library refuses a comment on the last line.
+func parseJSON(file []byte) (container, error) {
+	whole := terminated(file, "\n")
+	root, err := hujson.Parse(whole)
+	if err != nil {
+		return container{}, err
+	}
+
+	if len(whole) > len(file) {
+		root.AfterExtra = bytes.TrimSuffix(root.AfterExtra, []byte("\n"))
+	}
+	return container{node: &root}, nil
 }

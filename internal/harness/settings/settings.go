@@ -1,5 +1,5 @@
-// Package settings puts Belay's entries into files that belong to other
-// programs, and takes them out again. Every other byte stays as it is.
+// Package settings puts Belay's entries into files that belong to other programs, and takes them out again. Every
+// other byte stays as it is.
 package settings
 
 import (
@@ -16,8 +16,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Part is one of Belay's entries in a file. Adding one that is there, and
-// removing one that is not, change nothing.
+// Part is one of Belay's entries in a file. Adding one that is there, and removing one that is not, change nothing.
 type Part interface {
 	add(file []byte, newline string) ([]byte, error)
 	remove(file []byte, newline string) ([]byte, error)
@@ -28,9 +27,9 @@ func Add(file []byte, parts ...Part) ([]byte, error) { return edit(file, parts, 
 
 // Remove returns a file without the parts. It is empty if they were all it held.
 func Remove(file []byte, parts ...Part) ([]byte, error) {
-	parts = slices.Clone(parts)
-	slices.Reverse(parts)
-	return edit(file, parts, Part.remove)
+	lastFirst := slices.Clone(parts)
+	slices.Reverse(lastFirst)
+	return edit(file, lastFirst, Part.remove)
 }
 
 // Has reports whether a file holds any of the parts.
@@ -39,47 +38,59 @@ func Has(file []byte, parts ...Part) bool {
 	return err == nil && !bytes.Equal(without, file)
 }
 
-func edit(file []byte, parts []Part, step func(Part, []byte, string) ([]byte, error)) (_ []byte, err error) {
+// edit takes one step for each part, and keeps the file's BOM and line endings.
+func edit(file []byte, parts []Part, step func(Part, []byte, string) ([]byte, error)) ([]byte, error) {
 	if bytes.IndexByte(file, 0) >= 0 {
 		return nil, errors.New("is not UTF-8 text; save it as that")
 	}
+
 	body, hasBOM := bytes.CutPrefix(slices.Clone(file), []byte(text.BOM))
 	newline := "\n"
 	if bytes.Contains(body, []byte("\r\n")) {
 		newline = "\r\n"
 	}
+
 	for _, part := range parts {
-		if body, err = step(part, body, newline); err != nil {
+		edited, err := step(part, body, newline)
+		if err != nil {
 			return nil, err
 		}
+		body = edited
 	}
+
 	if hasBOM {
-		body = append([]byte(text.BOM), body...)
+		return append([]byte(text.BOM), body...), nil
 	}
 	return body, nil
 }
 
 // Decode reads a file, in the syntax that its name tells, into a struct with JSON tags.
-func Decode(name string, file []byte, into any) (err error) {
-	var generic any
-	switch file = text.Decode(slices.Clone(file)); filepath.Ext(name) {
-	case ".toml":
-		err = toml.Unmarshal(file, &generic)
-	case ".yaml":
-		err = yaml.Unmarshal(file, &generic)
-	default:
-		if file, err = hujson.Standardize(append(file, '\n')); err == nil {
-			generic = json.RawMessage(file)
-		}
-	}
-	if err == nil {
-		file, err = json.Marshal(generic)
-	}
+func Decode(name string, file []byte, into any) error {
+	plain, err := asPlainJSON(name, text.Decode(file))
 	if err != nil {
 		return err
 	}
-	if err = json.Unmarshal(file, into); errors.As(err, new(*json.UnmarshalTypeError)) {
+
+	err = json.Unmarshal(plain, into)
+	if _, isOtherShape := errors.AsType[*json.UnmarshalTypeError](err); isOtherShape {
 		return nil // other people's entries may have any shape
 	}
 	return err
+}
+
+func asPlainJSON(name string, file []byte) ([]byte, error) {
+	var value any
+	switch filepath.Ext(name) {
+	case ".toml":
+		if err := toml.Unmarshal(file, &value); err != nil {
+			return nil, err
+		}
+	case ".yaml":
+		if err := yaml.Unmarshal(file, &value); err != nil {
+			return nil, err
+		}
+	default:
+		return hujson.Standardize(append(file, '\n')) // which a last comment needs
+	}
+	return json.Marshal(value)
 }

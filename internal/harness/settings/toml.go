@@ -1,12 +1,11 @@
 package settings
 
 import (
-	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 // TOML is the table [Under.Key].
@@ -16,61 +15,98 @@ type TOML struct {
 	Mark       string // text by which the table is known to be Belay's
 }
 
-// split parses a file, and takes the table out of it.
-func (p TOML) split(file []byte) (table any, rest map[string]any, err error) {
-	if err := toml.Unmarshal(file, &rest); err != nil {
-		return nil, nil, err
+// lookUp returns what a file has at the part's place, however it is written there.
+func (p TOML) lookUp(file []byte) (table any, found bool, err error) {
+	var root map[string]any
+	if err := toml.Unmarshal(file, &root); err != nil {
+		return nil, false, err
 	}
-	if parent, ok := rest[p.Under].(map[string]any); ok {
-		table = parent[p.Key]
-		if delete(parent, p.Key); len(parent) == 0 {
-			delete(rest, p.Under)
-		}
-	}
-	return table, rest, nil
+
+	parent, _ := root[p.Under].(map[string]any)
+	table, found = parent[p.Key]
+	return table, found, nil
 }
 
 func (p TOML) add(file []byte, newline string) ([]byte, error) {
-	if table, _, err := p.split(file); table != nil || err != nil {
-		return file, err
+	_, found, err := p.lookUp(file)
+	if err != nil {
+		return nil, err
 	}
-	file = appendParagraph(file, "["+p.Under+"."+p.Key+"]\n"+p.Body, newline)
-	if _, _, err := p.split(file); err != nil {
+	if found {
+		return file, nil
+	}
+
+	edited := appendParagraph(file, "["+p.Under+"."+p.Key+"]\n"+p.Body, newline)
+	if _, _, err := p.lookUp(edited); err != nil {
 		return nil, fmt.Errorf("%s is written inline, so nothing can be added to it; write it as tables", p.Under)
 	}
-	return file, nil
+	return edited, nil
 }
 
 func (p TOML) remove(file []byte, _ string) ([]byte, error) {
-	table, want, err := p.split(file)
-	if table == nil || !strings.Contains(fmt.Sprint(table), p.Mark) {
-		return file, err
+	table, found, err := p.lookUp(file)
+	if err != nil {
+		return nil, err
 	}
-	var kept, held []string // held lines belong to whatever follows them
-	inside := false
-	for line := range strings.Lines(string(file)) {
-		bare := strings.NewReplacer(" ", "", "\t", "", `"`, "", "'", "", "\r", "", "\n", "").Replace(line)
-		if strings.HasPrefix(bare, "[") {
-			rest, isOurs := strings.CutPrefix(bare, "["+p.Under+"."+p.Key)
-			inside = isOurs && (strings.HasPrefix(rest, "]") || strings.HasPrefix(rest, "."))
-		}
-		switch {
-		case bare == "" || bare[0] == '#':
-			held = append(held, line)
-		case inside:
-			if len(held) > 0 && isBlank(held[len(held)-1]) { // it set the table apart
-				held = held[:len(held)-1]
-			}
-			kept, held = append(kept, held...), nil
-		default:
-			kept, held = append(append(kept, held...), line), nil
-		}
+	if !found || !strings.Contains(fmt.Sprint(table), p.Mark) {
+		return file, nil
 	}
-	file = []byte(strings.Join(append(kept, held...), ""))
-	if table, rest, err := p.split(file); table != nil || err != nil || len(rest)+len(want) > 0 && !reflect.DeepEqual(rest, want) {
-		return nil, errors.New(p.Under + "." + p.Key + " is not a table of its own; remove it by hand")
+
+	edited := withoutLines(file, p.lineNumbers(file))
+	_, isLeft, err := p.lookUp(edited)
+	if err != nil || isLeft {
+		return nil, fmt.Errorf("%s.%s is not a table of its own; remove it by hand", p.Under, p.Key)
 	}
-	return file, nil
+	return edited, nil
 }
 
-func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
+// lineNumbers returns the lines of a valid file that have the headers and values of the table and of those inside it.
+// Lines with only a comment are not among them.
+func (p TOML) lineNumbers(file []byte) map[int]bool {
+	var parser unstable.Parser
+	parser.Reset(file)
+
+	numbers := map[int]bool{}
+	isInside := false
+	for parser.NextExpression() {
+		node := parser.Expression()
+		place := node.Raw
+		if node.Kind != unstable.KeyValue {
+			isInside = p.owns(node)
+			place = node.Child().Raw // a header has no range, but its key has
+		}
+		if !isInside {
+			continue
+		}
+
+		shape := parser.Shape(place)
+		for number := shape.Start.Line; number <= shape.End.Line; number++ {
+			numbers[number] = true
+		}
+	}
+	return numbers
+}
+
+// owns reports whether a header is the table's, or that of one inside it.
+func (p TOML) owns(header *unstable.Node) bool {
+	keys := header.Key()
+	for _, want := range []string{p.Under, p.Key} {
+		if !keys.Next() || string(keys.Node().Data) != want {
+			return false
+		}
+	}
+	return true
+}
+
+// withoutLines drops the lines with the given numbers, and an empty line that sets one of them apart.
+func withoutLines(file []byte, numbers map[int]bool) []byte {
+	var kept []string
+	for i, line := range splitLines(file) {
+		number := i + 1
+		setsApart := isBlank(line) && numbers[number+1]
+		if !numbers[number] && !setsApart {
+			kept = append(kept, line)
+		}
+	}
+	return joinLines(kept)
+}
