@@ -1,22 +1,16 @@
-// Package runner runs one command on a worktree, more or less apart from the machine. In every runner
-// the worktree, Belay and its socket have the same paths, so the command need not know which it is in.
+// Package runner runs one command on a worktree, more or less apart from the machine. In every runner the worktree,
+// Belay and its socket have the same paths, so the command need not know which it is in.
 package runner
 
 import (
-	"cmp"
 	"context"
-	"debug/elf"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/proc"
-	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // Runner is one way to run a command.
@@ -27,24 +21,18 @@ type Runner interface {
 	Run(ctx context.Context, j Job) (proc.Outcome, error)
 }
 
-// Lack is something that a runner is missing.
-type Lack struct {
-	What     string `json:"what"`
-	Prevents string `json:"prevents"`
-	Fatal    bool   `json:"fatal"` // nothing runs without it
-}
-
-const everything = "any run"
-
 // Job is a command whose Dir is a worktree, and whose Env is only what it needs for this run.
 type Job struct {
 	proc.Command
 	ID      string
 	Host    []string // the user's own variables
 	Git     string   // the repository's own folder, to be read
-	Scratch string   // a folder that goes with the run
+	Scratch string   // a folder that is deleted after the run
 	Socket  string   // in Scratch, if it is served
 }
+
+// gitLink returns the worktree's .git file. The command must not change it, since git outside follows it.
+func (j Job) gitLink() string { return filepath.Join(j.Dir, ".git") }
 
 // Name is input that names a runner.
 type Name string
@@ -63,27 +51,29 @@ func (Name) Choices() []string {
 	return []string{string(Local), string(Sandbox), string(Container), string(VM), string(Remote)}
 }
 
-// New returns a runner with the user's settings. memory is a folder in which it may note what it learns of this machine.
-func New(name Name, settings config.Runners, memory string) Runner {
+// New returns a runner with the user's settings. It may note in cacheDir what it learns of this machine.
+func New(name Name, settings config.Runners, cacheDir string) Runner {
 	switch name {
 	case Sandbox:
-		return sandbox{settings}
+		return sandbox{settings: settings}
 	case Container:
-		return container{settings}
+		return container{settings: settings}
 	case VM:
-		return machine{settings, memory}
+		return microVM{settings: settings, cacheDir: cacheDir}
 	default:
 		return local{}
 	}
 }
 
+// local is a plain process, with all the user's rights.
 type local struct{}
 
 func (local) Lacks(context.Context) []Lack { return nil }
 
 func (local) Run(ctx context.Context, j Job) (proc.Outcome, error) {
-	j.Env = slices.Concat(j.Host, []string{pathWithBelay()}, j.Env)
-	return j.Run(ctx)
+	cmd := j.Command
+	cmd.Env = slices.Concat(j.Host, []string{pathWithBelay()}, j.Env)
+	return cmd.Run(ctx)
 }
 
 // Self returns the file of this program.
@@ -99,40 +89,14 @@ func pathWithBelay() string {
 	return "PATH=" + os.Getenv("PATH") + string(os.PathListSeparator) + filepath.Dir(Self())
 }
 
-// passed returns those of the user's variables that the settings let into a container or a VM.
-func passed(settings config.Runners, host []string) []string {
+// allowedVariables returns those of the user's variables that the settings let into a container or a VM.
+func allowedVariables(names, host []string) []string {
 	return slices.DeleteFunc(slices.Clone(host), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return !slices.Contains(settings.Env, name)
+		return !slices.Contains(names, variableName(entry))
 	})
 }
 
-func lacksProgram(program, from string) []Lack {
-	if _, err := exec.LookPath(program); err != nil {
-		return []Lack{{program + " on PATH, from " + from, everything, true}}
-	}
-	return nil
-}
-
-// isPortable reports whether this program runs on any Linux, whatever libraries that has.
-func isPortable() bool {
-	f, err := elf.Open(Self())
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	return runtime.GOOS == "linux" && f.Section(".interp") == nil
-}
-
-const portableBuild = "a static Linux build of Belay, as `make build` or CGO_ENABLED=0 gives"
-
-// try runs a command that should succeed at once, and returns what it says if it does not.
-func try(ctx context.Context, args ...string) string {
-	out, err := proc.Command{Args: args, Env: os.Environ(), Timeout: 30 * time.Second, Keep: 300}.Run(ctx)
-	if err != nil {
-		return err.Error()
-	} else if out.Exit != 0 {
-		return cmp.Or(text.Line(string(out.Output)), "it failed")
-	}
-	return ""
+func variableName(entry string) string {
+	name, _, _ := strings.Cut(entry, "=")
+	return name
 }

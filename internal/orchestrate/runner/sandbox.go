@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -14,58 +13,92 @@ import (
 )
 
 // sandbox is bubblewrap: the machine's own files, but only the worktree can be written.
-type sandbox struct{ config.Runners }
-
-// The sockets in /run and /tmp would lead out, so both are empty.
-func (s sandbox) walls() []string {
-	args := strings.Fields("bwrap --die-with-parent --new-session --unshare-all --cap-drop ALL --ro-bind / / --dev /dev --proc /proc --tmpfs /run --tmpfs /tmp")
-	if s.Network {
-		args = append(args, "--share-net")
-	}
-	return args
-}
+type sandbox struct{ settings config.Runners }
 
 func (s sandbox) Lacks(ctx context.Context) []Lack {
-	if lacks := lacksProgram("bwrap", "the package bubblewrap"); lacks != nil {
-		return lacks
+	if !isOnPath("bwrap") {
+		return []Lack{programLack("bwrap", "the package bubblewrap")}
 	}
-	if why := try(ctx, append(s.walls(), "true")...); why != "" {
-		return []Lack{{"the right to make namespaces: " + why, everything, true}}
+	if err := runBriefly(ctx, append(s.isolation(), "true")...); err != nil {
+		return []Lack{fatalLack("the right to make namespaces: " + err.Error())}
 	}
 	return nil
 }
 
 func (s sandbox) Run(ctx context.Context, j Job) (proc.Outcome, error) {
-	home, err := s.home(j.Scratch)
-	if err != nil {
+	home := filepath.Join(j.Scratch, "home")
+	if err := makeHome(home, s.settings.Share); err != nil {
 		return proc.Outcome{}, err
 	}
-	args := s.walls()
-	for _, needed := range append(filepath.SplitList(os.Getenv("PATH")), j.Git, Self(), "/etc/resolv.conf") {
-		if needed = fsx.Resolve(needed); strings.HasPrefix(needed, "/tmp/") || strings.HasPrefix(needed, "/run/") {
-			args = append(args, "--ro-bind-try", needed, needed)
-		}
-	}
-	starter := []string{"/bin/sh", "-c", `exec "$@"`, "belay"} // bwrap's own status for a missing program is that of a failed test
-	link := filepath.Join(j.Dir, ".git")                       // git outside follows it
-	j.Args = slices.Concat(args, []string{"--bind", j.Dir, j.Dir, "--ro-bind", link, link, "--bind", j.Scratch, j.Scratch, "--chdir", j.Dir, "--"}, starter, j.Args)
-	host := slices.DeleteFunc(slices.Clone(j.Host), func(entry string) bool { // these would lead to a store, or to the real home
-		return strings.HasPrefix(entry, "BELAY_DATABASE_URL=") || strings.HasPrefix(entry, "XDG_")
-	})
-	j.Env = slices.Concat(host, []string{pathWithBelay(), "HOME=" + home, "TMPDIR=/tmp"}, j.Env)
-	return j.Run(ctx)
+
+	cmd := j.Command
+	cmd.Args = s.commandLine(j)
+	cmd.Env = slices.Concat(sandboxVariables(j.Host), []string{pathWithBelay(), "HOME=" + home, "TMPDIR=/tmp"}, j.Env)
+	return cmd.Run(ctx)
 }
 
-// home makes a home folder that goes with the run, with copies of the files that the user shares.
-func (s sandbox) home(scratch string) (string, error) {
-	home := filepath.Join(scratch, "home")
-	err := os.MkdirAll(home, 0o700)
-	own, _ := os.UserHomeDir() // without one, there is nothing to share
-	for _, name := range s.Share {
-		data, readErr := os.ReadFile(filepath.Join(own, name))
-		if !fsx.Missing(readErr) {
-			err = cmp.Or(err, readErr, fsx.Replace(filepath.Join(home, name), 0o600, fsx.Bytes(data)))
+// isolation is the start of bubblewrap's command line, which is the same for every job.
+func (s sandbox) isolation() []string {
+	args := []string{
+		"bwrap", "--die-with-parent", "--new-session", "--unshare-all", "--cap-drop", "ALL",
+		"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
+		"--tmpfs", "/run", "--tmpfs", "/tmp", // the sockets in these would lead out, so both are empty
+	}
+	if s.settings.Network {
+		args = append(args, "--share-net")
+	}
+	return args
+}
+
+func (s sandbox) commandLine(j Job) []string {
+	args := s.isolation()
+
+	needed := append(filepath.SplitList(os.Getenv("PATH")), j.Git, Self(), "/etc/resolv.conf")
+	for _, path := range needed {
+		path = fsx.Resolve(path)
+		wouldBeHidden := strings.HasPrefix(path, "/tmp/") || strings.HasPrefix(path, "/run/")
+		if wouldBeHidden {
+			args = append(args, "--ro-bind-try", path, path)
 		}
 	}
-	return home, err
+
+	args = append(args,
+		"--bind", j.Dir, j.Dir,
+		"--ro-bind", j.gitLink(), j.gitLink(),
+		"--bind", j.Scratch, j.Scratch,
+		"--chdir", j.Dir,
+	)
+
+	// A shell starts the command, because bwrap's own status for a missing program is that of a failed test.
+	args = append(args, "--", "/bin/sh", "-c", `exec "$@"`, "belay")
+	return append(args, j.Args...)
+}
+
+// sandboxVariables returns the user's variables, but for those that would lead to a store or to the real home.
+func sandboxVariables(host []string) []string {
+	return slices.DeleteFunc(slices.Clone(host), func(entry string) bool {
+		return strings.HasPrefix(entry, "BELAY_DATABASE_URL=") || strings.HasPrefix(entry, "XDG_")
+	})
+}
+
+// makeHome makes a home folder for one run, with copies of the files that the user shares from their own.
+func makeHome(home string, shared []string) error {
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return err
+	}
+
+	own, _ := os.UserHomeDir() // without one, there is nothing to share
+	for _, name := range shared {
+		data, err := os.ReadFile(filepath.Join(own, name))
+		if fsx.Missing(err) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if err := fsx.Replace(filepath.Join(home, name), 0o600, fsx.Bytes(data)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

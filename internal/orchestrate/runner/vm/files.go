@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -13,20 +14,23 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
-// deleted marks an entry of a tar file as one that is to be removed.
-const deleted = "BELAY.deleted"
+// deletedRecord marks an entry of a tar file as one that is to be removed.
+const deletedRecord = "BELAY.deleted"
 
 // walk visits a worktree's files, folders and links, apart from git's own.
 func walk(dir string, visit func(name string, info fs.FileInfo) error) error {
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == ".":
+		if err != nil {
 			return err
-		case isGit(name) && entry.IsDir():
+		}
+		if isGit(name) && entry.IsDir() {
 			return fs.SkipDir
-		case isGit(name) || entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0:
+		}
+		isSpecial := entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 // such as a socket or a pipe
+		if name == "." || isGit(name) || isSpecial {
 			return nil
 		}
+
 		info, err := entry.Info()
 		if err != nil {
 			return err
@@ -39,54 +43,95 @@ func isGit(name string) bool {
 	return slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
 }
 
-// listing says what each path of a worktree holds.
+// listing has a fingerprint for each path of a worktree.
 type listing map[string]string
 
-func describe(dir, name string, info fs.FileInfo) (string, error) {
-	link, _ := os.Readlink(path.Join(dir, name)) // most are none
-	sum, err := fsx.SumFile(path.Join(dir, name))
-	return info.Mode().String() + sum + link, err
+// fingerprint changes with a file's mode, its bytes or a link's target.
+func fingerprint(file string, info fs.FileInfo) (string, error) {
+	sum, err := fsx.SumFile(file)
+	if err != nil {
+		return "", err
+	}
+	link, _ := os.Readlink(file) // most are none
+	return info.Mode().String() + sum + link, nil
 }
 
 func list(dir string) (listing, error) {
 	all := listing{}
-	return all, walk(dir, func(name string, info fs.FileInfo) (err error) {
-		all[name], err = describe(dir, name, info)
+	err := walk(dir, func(name string, info fs.FileInfo) (err error) {
+		all[name], err = fingerprint(path.Join(dir, name), info)
 		return err
 	})
+	return all, err
+}
+
+// isUnchanged reports whether a path is as it was when it was listed.
+func (l listing) isUnchanged(dir, name string, info fs.FileInfo) (bool, error) {
+	before, isListed := l[name]
+	if !isListed {
+		return false, nil
+	}
+
+	now, err := fingerprint(path.Join(dir, name), info)
+	if err != nil {
+		return false, err
+	}
+	return now == before, nil
 }
 
 // pack writes a worktree as a tar file. With a listing of how it was, it writes only what differs.
 func pack(w io.Writer, dir string, before listing) error {
 	archive := tar.NewWriter(w)
+	notFound := maps.Clone(before)
+
 	err := walk(dir, func(name string, info fs.FileInfo) error {
-		if was, listed := before[name]; listed {
-			delete(before, name)
-			if is, err := describe(dir, name, info); is == was || err != nil {
-				return err
-			}
-		}
-		link, _ := os.Readlink(path.Join(dir, name)) // most are none
-		header, err := tar.FileInfoHeader(info, link)
+		delete(notFound, name)
+		isUnchanged, err := before.isUnchanged(dir, name, info)
 		if err != nil {
 			return err
 		}
-		header.Name = name
-		if err := archive.WriteHeader(header); err != nil || !info.Mode().IsRegular() {
-			return err
+		if isUnchanged {
+			return nil
 		}
-		f, err := os.Open(path.Join(dir, name))
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		_, err = io.CopyN(archive, f, info.Size())
-		return err
+		return packEntry(archive, dir, name, info)
 	})
-	for name := range before {
-		err = errors.Join(err, archive.WriteHeader(&tar.Header{Name: name, PAXRecords: map[string]string{deleted: "true"}}))
+	if err != nil { // what the walk did not reach must not count as deleted
+		return err
 	}
-	return errors.Join(err, archive.Close())
+
+	for name := range notFound {
+		deletion := &tar.Header{Name: name, PAXRecords: map[string]string{deletedRecord: "true"}}
+		if err := archive.WriteHeader(deletion); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+func packEntry(archive *tar.Writer, dir, name string, info fs.FileInfo) error {
+	file := path.Join(dir, name)
+	link, _ := os.Readlink(file) // most are none
+	header, err := tar.FileInfoHeader(info, link)
+	if err != nil {
+		return err
+	}
+
+	header.Name = name
+	if err := archive.WriteHeader(header); err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return nil
+	}
+
+	f, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+
+	_, err = io.CopyN(archive, f, info.Size())
+	return err
 }
 
 // unpack applies a tar file to a folder. No entry leads out of that, or into git's own files.
@@ -96,50 +141,81 @@ func unpack(r io.Reader, dir string) error {
 		return err
 	}
 	defer folder.Close()
-	for archive := tar.NewReader(r); ; {
+
+	archive := tar.NewReader(r)
+	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err == nil {
-			err = place(folder, header, archive)
 		}
 		if err != nil {
+			return err
+		}
+		if err := unpackEntry(folder, header, archive); err != nil {
 			return err
 		}
 	}
 }
 
-func place(folder *os.Root, header *tar.Header, content io.Reader) error {
-	name, mode := path.Clean("/" + header.Name)[1:], header.FileInfo().Mode().Perm()
+func unpackEntry(folder *os.Root, header *tar.Header, content io.Reader) error {
+	name := localName(header.Name)
 	if name == "" || isGit(name) {
 		return nil
 	}
-	if header.PAXRecords[deleted] != "" {
-		if err := folder.RemoveAll(name); !fsx.Missing(err) {
-			return err
-		}
+	if header.PAXRecords[deletedRecord] != "" {
+		return removeIfThere(folder, name)
+	}
+	if header.Typeflag == tar.TypeDir && isFolder(folder, name) { // what it holds stays
 		return nil
 	}
-	if info, err := folder.Lstat(name); err == nil && info.IsDir() && header.Typeflag == tar.TypeDir {
-		return nil
-	}
-	if err := errors.Join(folder.MkdirAll(path.Dir(name), 0o777), folder.RemoveAll(name)); err != nil {
+
+	if err := folder.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
+	if err := folder.RemoveAll(name); err != nil {
+		return err
+	}
+
+	mode := header.FileInfo().Mode().Perm()
 	switch header.Typeflag {
 	case tar.TypeDir:
 		return folder.Mkdir(name, mode|0o700)
 	case tar.TypeSymlink:
 		return folder.Symlink(header.Linkname, name)
 	case tar.TypeLink:
-		return folder.Link(path.Clean("/" + header.Linkname)[1:], name)
+		return folder.Link(localName(header.Linkname), name)
 	case tar.TypeReg:
-		f, err := folder.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(f, content)
-		return errors.Join(err, f.Chmod(mode), f.Close())
+		return createFile(folder, name, mode, content)
+	default: // such as a device
+		return nil
 	}
-	return nil
+}
+
+// localName takes away any "/" and ".." at the start of a name. The folder itself is "".
+func localName(name string) string { return strings.TrimPrefix(path.Clean("/"+name), "/") }
+
+func isFolder(folder *os.Root, name string) bool {
+	info, err := folder.Lstat(name)
+	return err == nil && info.IsDir()
+}
+
+func removeIfThere(folder *os.Root, name string) error {
+	err := folder.RemoveAll(name)
+	if fsx.Missing(err) { // its folder may have become a file
+		return nil
+	}
+	return err
+}
+
+func createFile(folder *os.Root, name string, mode fs.FileMode, content io.Reader) error {
+	f, err := folder.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+
+	_, err = io.Copy(f, content)
+	if err == nil {
+		err = f.Chmod(mode)
+	}
+	return errors.Join(err, f.Close())
 }

@@ -10,12 +10,10 @@ import (
 func TestAPortIsOpenedOnceItsDriverAllows(t *testing.T) {
 	dir := t.TempDir()
 	ready := filepath.Join(dir, "ready")
-	if err := os.Symlink(ready, filepath.Join(dir, "vport0p1")); err != nil {
-		t.Fatal(err)
-	}
+	check(t, os.Symlink(ready, filepath.Join(dir, "vport0p1")))
 	time.AfterFunc(50*time.Millisecond, func() { _ = os.WriteFile(ready, nil, 0o600) }) // or else the test fails
+
 	port, err := openPort(filepath.Join(dir, "vport*"))
-	if err != nil || port.Close() != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
+	check(t, port.Close())
 }
