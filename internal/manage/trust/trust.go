@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/mission"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
@@ -23,7 +24,7 @@ func Actions() []*action.Action {
 			Category: action.Setup,
 			Tier:     action.Admin,
 			Effect:   action.Replaces,
-		}, approve),
+		}, runTrust),
 	}
 }
 
@@ -40,6 +41,7 @@ func (in *trustInput) Check(issues *fault.Issues) {
 	}
 }
 
+// command is a program that the repository names, and whether it may run.
 type command struct {
 	ID string `json:"id"`
 	config.Program
@@ -47,51 +49,93 @@ type command struct {
 }
 
 func (c command) String() string {
-	s := guard.Spell(c.Command)
-	if given := slices.Concat(c.Env, c.Needs); len(given) > 0 {
-		s += " (given " + guard.Spell(given) + ")"
+	spelled := guard.Spell(c.Command)
+
+	given := slices.Concat(c.Env, c.Needs)
+	if len(given) == 0 {
+		return spelled
 	}
-	return s
+	return spelled + " (given " + guard.Spell(given) + ")"
 }
 
 func (c command) Print(p *term.Page) {
-	standing := "untrusted"
+	status := "untrusted"
 	if c.Trusted {
-		standing = "trusted"
+		status = "trusted"
 	}
-	p.Row(c.ID, standing, c.String())
+	p.Row(c.ID, status, c.String())
 }
 
-func approve(c *action.Call, in trustInput) (list action.List[command], err error) {
-	programs, recipeErr := mission.Programs(c.Ctx, c.Workspace, in.Recipe)
+func runTrust(c *action.Call, in trustInput) (action.List[command], error) {
+	ofRecipes, recipeErr := mission.Programs(c.Ctx, c.Workspace, in.Recipe)
 	if recipeErr != nil && !in.Revoke { // a broken recipe must not keep its approvals
-		return list, recipeErr
+		return action.List[command]{}, recipeErr
 	}
-	programs = append(c.Config.Programs(), programs...)
-	list = action.List[command]{Items: make([]command, len(programs)), Total: len(programs)}
-	var waiting []string
-	for i, p := range programs {
-		if list.Items[i] = (command{p.Name, p, guard.Trusted(c.Repo, p)}); !list.Items[i].Trusted {
-			waiting = append(waiting, "  "+list.Items[i].String())
-		}
-	}
+	commands := commandsOf(c.Repo, slices.Concat(c.Config.Programs(), ofRecipes))
+
+	var err error
 	switch {
 	case (in.Yes || in.Revoke) && !c.Caller.Person:
-		return list, fault.New(fault.Refused, "only a person may change what is trusted, and you are the agent %s", c.Caller.Name).WithHint("Ask a person to run `belay trust`.")
-	case in.Yes || in.Revoke:
-	case len(waiting) == 0:
-		return list, nil
-	case !c.Caller.Person || !c.Confirm("These would run with your rights, on code that agents write:\n"+strings.Join(waiting, "\n")+"\nTrust them?"):
+		const refusal = "only a person may change what is trusted, and you are the agent %s"
+		err = fault.New(fault.Refused, refusal, c.Caller.Name).WithHint("Ask a person to run `belay trust`.")
+	case in.Revoke:
+		err = revokeAll(c.Repo, commands, c.DryRun)
+	case in.Yes:
+		err = approveAll(c.Repo, commands, c.DryRun)
+	case areAllTrusted(commands):
+		// There is nothing to ask about.
+	case c.Caller.Person && c.Confirm(question(commands)):
+		err = approveAll(c.Repo, commands, c.DryRun)
+	default:
 		c.Warn("nothing was approved; a person does that with `belay trust`, on a terminal or with --yes")
-		return list, nil
 	}
-	for i, p := range programs {
-		if list.Items[i].Trusted = !in.Revoke; !in.Revoke && !c.DryRun && err == nil {
-			err = guard.Trust(c.Repo, p)
+	return action.List[command]{Items: commands, Total: len(commands)}, err
+}
+
+func commandsOf(repo git.Repo, programs []config.Program) []command {
+	commands := make([]command, len(programs))
+	for i, program := range programs {
+		commands[i] = command{ID: program.Name, Program: program, Trusted: guard.Trusted(repo, program)}
+	}
+	return commands
+}
+
+func areAllTrusted(commands []command) bool {
+	return !slices.ContainsFunc(commands, func(c command) bool { return !c.Trusted })
+}
+
+// question asks a person about the commands that are not trusted yet.
+func question(commands []command) string {
+	lines := []string{"These would run with your rights, on code that agents write:"}
+	for _, c := range commands {
+		if !c.Trusted {
+			lines = append(lines, "  "+c.String())
 		}
 	}
-	if in.Revoke && !c.DryRun {
-		err = guard.Revoke(c.Repo)
+	lines = append(lines, "Trust them?")
+	return strings.Join(lines, "\n")
+}
+
+// approveAll approves the commands, and marks them as trusted.
+func approveAll(repo git.Repo, commands []command, dryRun bool) error {
+	for i, c := range commands {
+		if !dryRun {
+			if err := guard.Trust(repo, c.Program); err != nil {
+				return err
+			}
+		}
+		commands[i].Trusted = true
 	}
-	return list, err
+	return nil
+}
+
+// revokeAll withdraws every approval in the clone, and marks the commands as untrusted.
+func revokeAll(repo git.Repo, commands []command, dryRun bool) error {
+	for i := range commands {
+		commands[i].Trusted = false
+	}
+	if dryRun {
+		return nil
+	}
+	return guard.Revoke(repo)
 }
