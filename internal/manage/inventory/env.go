@@ -26,18 +26,21 @@ import (
 //go:embed release.md
 var releaseNotes string
 
-const releases = "https://github.com/belay-dev/belay"
+// releasesURL is the repository whose tags are Belay's releases.
+const releasesURL = "https://github.com/belay-dev/belay"
 
 type envInput struct {
 	CheckUpdate bool `json:"check_update" doc:"Also ask Belay's repository for a newer release. Nothing else here uses the network"`
 }
 
+// toolchain is a compiler, runtime or build tool on the PATH.
 type toolchain struct {
 	Name    string `json:"name"`
 	Path    string `json:"path"`
 	Version string `json:"version"` // empty if it did not say
 }
 
+// environment is where Belay runs.
 type environment struct {
 	Version      string      `json:"version"`
 	ReleaseNotes string      `json:"release_notes"`
@@ -54,17 +57,23 @@ type environment struct {
 	Harnesses    []string    `json:"harnesses"`
 }
 
+// update says whether there is a later release than the one that runs.
 type update struct {
 	Latest string `json:"latest"`
 	Newer  bool   `json:"newer"`
 }
 
+func (u update) String() string {
+	if u.Newer {
+		return u.Latest
+	}
+	return "none; the latest release is " + cmp.Or(u.Latest, "yet to come")
+}
+
 func (e environment) Print(p *term.Page) {
 	p.Field("belay", e.Version)
-	if u := e.Update; u != nil && u.Newer {
-		p.Field("newer", u.Latest)
-	} else if u != nil {
-		p.Field("newer", "none; the latest release is "+cmp.Or(u.Latest, "yet to come"))
+	if e.Update != nil {
+		p.Field("newer", e.Update.String())
 	}
 	p.Field("machine", e.OS+"/"+e.Arch+", "+text.Count(e.CPUs, "CPU"))
 	p.Field("shell", e.Shell)
@@ -79,62 +88,118 @@ func (e environment) Print(p *term.Page) {
 	p.Text("\n" + e.ReleaseNotes)
 }
 
-func env(ctx context.Context, ws *workspace.Workspace, in envInput, version string) (e environment, err error) {
-	e = environment{
-		Version: version, ReleaseNotes: releaseNotes, OS: runtime.GOOS, Arch: runtime.GOARCH, CPUs: runtime.NumCPU(), Shell: os.Getenv("SHELL"),
-		Worktree: ws.Repo.Root, Assignment: ws.Caller.Assigned, Toolchains: toolchains(ctx), Harnesses: []string{},
+// describeEnvironment also works outside a repository, and without a store.
+func describeEnvironment(
+	ctx context.Context, ws *workspace.Workspace, in envInput, version string,
+) (environment, error) {
+	env := environment{
+		Version:      version,
+		ReleaseNotes: releaseNotes,
+		OS:           runtime.GOOS,
+		Arch:         runtime.GOARCH,
+		CPUs:         runtime.NumCPU(),
+		Shell:        os.Getenv("SHELL"),
+		Worktree:     ws.Repo.Root,
+		Assignment:   ws.Caller.Assigned,
+		Toolchains:   findToolchains(ctx),
+		Harnesses:    findHarnesses(),
 	}
 	if ws.Repo.Root != "" {
-		e.Branch = ws.Repo.Branch()
+		env.Branch = ws.Repo.Branch()
 	}
 	if ws.Store != nil {
-		e.Store = cmp.Or(ws.Store.Server, "sqlite")
+		env.Store = cmp.Or(ws.Store.Server, "sqlite")
 	}
+	if !in.CheckUpdate {
+		return env, nil
+	}
+
+	tags, err := releaseTags(ctx)
+	if err != nil {
+		return env, err
+	}
+	env.Update = updateAmong(tags, version)
+	return env, nil
+}
+
+func findHarnesses() []string {
+	names := []string{}
 	for _, h := range harness.All() {
 		if _, err := exec.LookPath(cmp.Or(h.Programs...)); err == nil {
-			e.Harnesses = append(e.Harnesses, h.Name)
+			names = append(names, h.Name)
 		}
 	}
-	if in.CheckUpdate {
-		e.Update, err = newer(ctx, version)
-	}
-	return e, err
+	return names
 }
 
-// toolchains asks each outside the repository, whose files could choose what runs, or have it downloaded.
-func toolchains(ctx context.Context) []toolchain {
-	all := []toolchain{}
-	for name := range strings.FieldsSeq("git go node npm pnpm bun deno python3 uv cargo rustc java mvn dotnet ruby php gcc clang make cmake docker") {
+const toolchainNames = "git go node npm pnpm bun deno python3 uv cargo rustc java mvn dotnet ruby php " +
+	"gcc clang make cmake docker"
+
+func findToolchains(ctx context.Context) []toolchain {
+	found := []toolchain{}
+	for name := range strings.FieldsSeq(toolchainNames) {
 		if path, err := exec.LookPath(name); err == nil {
-			all = append(all, toolchain{Name: name, Path: path})
+			found = append(found, toolchain{Name: name, Path: path})
 		}
 	}
-	var asked sync.WaitGroup
-	for i, t := range all {
-		asked.Go(func() {
-			flag := cmp.Or(map[string]string{"go": "version", "java": "-version"}[t.Name], "--version")
-			env := append(os.Environ(), "GOTOOLCHAIN=local", "COREPACK_ENABLE_NETWORK=0", "RUSTUP_AUTO_INSTALL=0", "NO_UPDATE_NOTIFIER=1")
-			if out, err := (proc.Command{Args: []string{t.Path, flag}, Dir: "/", Env: env, Timeout: 5 * time.Second, Keep: 4096}).Run(ctx); err == nil && out.Exit == 0 {
-				all[i].Version = string(regexp.MustCompile(`\d+\.\d+(\.\d+)?`).Find(out.Output))
-			}
-		})
+
+	var asking sync.WaitGroup
+	for i, t := range found {
+		asking.Go(func() { found[i].Version = t.askVersion(ctx) })
 	}
-	asked.Wait()
-	return all
+	asking.Wait()
+	return found
 }
 
-func newer(ctx context.Context, version string) (*update, error) {
+// askVersion runs the program outside the repository, whose files could choose what runs, or have it downloaded.
+func (t toolchain) askVersion(ctx context.Context) string {
+	offline := []string{
+		"GOTOOLCHAIN=local",
+		"COREPACK_ENABLE_NETWORK=0",
+		"RUSTUP_AUTO_INSTALL=0",
+		"NO_UPDATE_NOTIFIER=1",
+	}
+	command := proc.Command{
+		Args:    []string{t.Path, t.versionFlag()},
+		Dir:     "/",
+		Env:     append(os.Environ(), offline...),
+		Timeout: 5 * time.Second,
+		Keep:    4096,
+	}
+
+	outcome, err := command.Run(ctx)
+	if err != nil || outcome.Exit != 0 {
+		return ""
+	}
+	return string(regexp.MustCompile(`\d+\.\d+(\.\d+)?`).Find(outcome.Output))
+}
+
+func (t toolchain) versionFlag() string {
+	switch t.Name {
+	case "go":
+		return "version"
+	case "java":
+		return "-version"
+	default:
+		return "--version"
+	}
+}
+
+func releaseTags(ctx context.Context) ([]string, error) {
 	user, err := config.LoadUser()
 	if err != nil {
 		return nil, err
 	}
-	tags, err := git.Tags(ctx, cmp.Or(user.Update.Source, releases))
-	var u update
+	return git.Tags(ctx, cmp.Or(user.Update.Source, releasesURL))
+}
+
+// updateAmong compares a version with the latest of the tags, pre-releases apart.
+func updateAmong(tags []string, version string) *update {
+	latest := ""
 	for _, tag := range tags {
-		if semver.Prerelease(tag) == "" && semver.Compare(tag, u.Latest) > 0 {
-			u.Latest = tag
+		if semver.Prerelease(tag) == "" && semver.Compare(tag, latest) > 0 {
+			latest = tag
 		}
 	}
-	u.Newer = semver.Compare(u.Latest, version) > 0
-	return &u, err
+	return &update{Latest: latest, Newer: semver.Compare(latest, version) > 0}
 }

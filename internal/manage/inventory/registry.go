@@ -1,4 +1,3 @@
-// Package inventory says what an agent has to work with: the project's tools and capabilities, and the machine's.
 package inventory
 
 import (
@@ -8,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -17,131 +17,214 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Actions returns the registry's actions, and env.
-func Actions(version func() string) []*action.Action {
-	spec := func(name string, effect action.Effect, summary string, args ...string) action.Spec {
-		return action.Spec{Name: name, Summary: summary, Category: action.Memory, Tier: action.Standard, Effect: effect, Args: args}
-	}
-	context := spec("env", action.Reads, "Say where you are running: the machine, its toolchains, and Belay's version with its release notes.")
-	context.Category, context.Anywhere = action.Setup, true
-	return []*action.Action{
-		action.Define(spec("registry.list", action.Reads, "List the project's tools and capabilities, with the MCP servers, skills and hooks in its settings.", "of"), action.Reading(list)),
-		action.Define(spec("registry.add", action.Adds, "Register a tool or a capability, or describe one anew.", "name", "about"), action.Writing(add)),
-		action.Define(spec("registry.remove", action.Replaces, "Take a tool or a capability out of the registry.", "name"), action.Writing(remove)),
-		action.Define(spec("registry.discover", action.Adds, "Find the MCP servers, skills and hooks in the harnesses' settings. None is run."), discover),
-		action.Define(context, func(c *action.Call, in envInput) (environment, error) { return env(c.Ctx, c.Workspace, in, version()) }),
-	}
-}
+// entryKind is input that says what an entry is.
+type entryKind string
 
-// sort is input that says what an entry is.
-type sort string
-
-// The sorts that are found in settings.
+// The kinds that are found in settings.
 const (
-	server sort = "mcp"
-	skill  sort = "skill"
-	hook   sort = "hook"
+	server entryKind = "mcp"
+	skill  entryKind = "skill"
+	hook   entryKind = "hook"
 )
 
 // Choices implements schema.Chooser.
-func (sort) Choices() []string {
+func (entryKind) Choices() []string {
 	return []string{"tool", "capability", string(server), string(skill), string(hook)}
 }
 
+// entry is one thing that an agent can use.
 type entry struct {
-	ID      string   `json:"id,omitempty"` // without one, it was only found
-	Of      sort     `json:"of"`
-	Name    string   `json:"name"`
-	About   string   `json:"about,omitempty"`
-	Command string   `json:"command,omitempty"`
-	Paths   []string `json:"paths"` // where it is
+	ID      string    `json:"id,omitempty"` // empty if it was found in settings, and is not registered
+	Of      entryKind `json:"of"`
+	Name    string    `json:"name"`
+	About   string    `json:"about,omitempty"`
+	Command string    `json:"command,omitempty"`
+	Paths   []string  `json:"paths"` // where it is
 }
 
 func (e entry) Print(p *term.Page) {
-	parts := slices.DeleteFunc([]string{text.Clip(e.About, 120), text.Clip(e.Command, 120), text.Some(e.Paths, 3)}, func(s string) bool { return s == "" })
-	p.Row(fmt.Sprintf("%-10s", e.Of), e.Name, strings.Join(parts, "; "))
+	details := []string{text.Clip(e.About, 120), text.Clip(e.Command, 120), text.Some(e.Paths, 3)}
+	details = slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
+	p.Row(fmt.Sprintf("%-10s", e.Of), e.Name, strings.Join(details, "; "))
 }
 
-func (e entry) is(other entry) bool {
-	return e.Of == other.Of && fsx.Fold(e.Name) == fsx.Fold(other.Name)
-}
+func (e entry) isNamed(name string) bool { return fsx.Fold(e.Name) == fsx.Fold(name) }
 
-func registered(tx *store.Tx) (entries []entry, err error) {
+func (e entry) isSameAs(other entry) bool { return e.Of == other.Of && e.isNamed(other.Name) }
+
+// matches reports whether the entry is of a kind. Without a kind, all entries match.
+func (e entry) matches(kind entryKind) bool { return kind == "" || e.Of == kind }
+
+func registered(tx *store.Tx) ([]entry, error) {
 	records, err := tx.Records(store.Of(record.Tool, record.Active))
-	for _, r := range records {
-		entries = append(entries, entry{r.ID, sort(r.Get(record.Sort)), r.Get(record.Title), r.Get(record.Body), r.Get(record.Command), r.List(record.Paths)})
+	if err != nil {
+		return nil, err
 	}
-	return entries, err
+
+	var entries []entry
+	for _, r := range records {
+		entries = append(entries, entry{
+			ID:      r.ID,
+			Of:      entryKind(r.Get(record.Sort)),
+			Name:    r.Get(record.Title),
+			About:   r.Get(record.Body),
+			Command: r.Get(record.Command),
+			Paths:   r.List(record.Paths),
+		})
+	}
+	return entries, nil
+}
+
+// register saves an entry. If it is registered already, it keeps what the new one leaves out.
+func register(tx *store.Tx, e entry) (entry, error) {
+	draft, err := draftFor(tx, e)
+	if err != nil {
+		return entry{}, err
+	}
+	e.About = cmp.Or(e.About, draft.Base.Get(record.Body))
+	e.Command = cmp.Or(e.Command, draft.Base.Get(record.Command))
+
+	draft.Set(record.Title, e.Name)
+	draft.Set(record.Sort, string(e.Of))
+	draft.Set(record.Body, e.About)
+	draft.Set(record.Command, e.Command)
+	draft.Add(record.Paths, e.Paths...)
+
+	e.ID = draft.Base.ID
+	e.Paths = append([]string{}, draft.List(record.Paths)...)
+	return e, nil
+}
+
+// draftFor edits the record of an entry, or creates one.
+func draftFor(tx *store.Tx, e entry) (*record.Draft, error) {
+	entries, err := registered(tx)
+	if err != nil {
+		return nil, err
+	}
+
+	i := slices.IndexFunc(entries, e.isSameAs)
+	if i < 0 {
+		return tx.Create(record.Tool), nil
+	}
+
+	r, err := tx.Load(entries[i].ID)
+	if err != nil {
+		return nil, err
+	}
+	return tx.Edit(r), nil
 }
 
 type listInput struct {
-	Of sort `json:"of" doc:"Only entries of this sort"`
+	Of entryKind `json:"of" doc:"Only entries of this sort"`
 	action.Paging
 }
 
 func list(c *action.Call, tx *store.Tx, in listInput) (action.List[entry], error) {
 	entries, err := registered(tx)
-	for _, e := range found(c.Ctx, c.Workspace, false) {
-		if !slices.ContainsFunc(entries, e.is) {
-			entries = append(entries, e)
+	if err != nil {
+		return action.List[entry]{}, err
+	}
+
+	for _, found := range scanSettings(c.Console, c.Repo, false) {
+		if !slices.ContainsFunc(entries, found.isSameAs) {
+			entries = append(entries, found)
 		}
 	}
-	return action.PageOf(slices.DeleteFunc(entries, func(e entry) bool { return in.Of != "" && e.Of != in.Of }), in.Paging), err
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return !e.matches(in.Of) })
+	return action.PageOf(entries, in.Paging), nil
 }
 
 type addInput struct {
-	Name    string   `json:"name" is:"required word" doc:"What it is called"`
-	About   string   `json:"about" doc:"What it is for, and when to use it"`
-	Of      sort     `json:"of" is:"default=tool" doc:"What it is"`
-	Command string   `json:"command" is:"line" doc:"How to run it; Belay never does"`
-	Paths   []string `json:"paths" is:"pattern" doc:"Where it is"`
+	Name    string    `json:"name" is:"required word" doc:"What it is called"`
+	About   string    `json:"about" doc:"What it is for, and when to use it"`
+	Of      entryKind `json:"of" is:"default=tool" doc:"What it is"`
+	Command string    `json:"command" is:"line" doc:"How to run it; Belay never does"`
+	Paths   []string  `json:"paths" is:"pattern" doc:"Where it is"`
 }
 
 func add(_ *action.Call, tx *store.Tx, in addInput) (entry, error) {
-	return save(tx, entry{Of: in.Of, Name: in.Name, About: in.About, Command: in.Command, Paths: append([]string{}, in.Paths...)})
-}
-
-// save keeps what an entry of the same name has and the new one leaves out.
-func save(tx *store.Tx, e entry) (entry, error) {
-	entries, err := registered(tx)
-	var d *record.Draft
-	if i := slices.IndexFunc(entries, e.is); i < 0 || err != nil {
-		d = tx.Create(record.Tool)
-	} else if r, err := tx.Load(entries[i].ID); err != nil {
-		return e, err
-	} else {
-		d, e.About, e.Command = tx.Edit(r), cmp.Or(e.About, entries[i].About), cmp.Or(e.Command, entries[i].Command)
-	}
-	d.Set(record.Title, e.Name)
-	d.Set(record.Sort, string(e.Of))
-	d.Set(record.Body, e.About)
-	d.Set(record.Command, e.Command)
-	d.Add(record.Paths, e.Paths...)
-	e.ID, e.Paths = d.Base.ID, append([]string{}, d.List(record.Paths)...)
-	return e, err
+	return register(tx, entry{Of: in.Of, Name: in.Name, About: in.About, Command: in.Command, Paths: in.Paths})
 }
 
 type removeInput struct {
-	Name string `json:"name" is:"required word" doc:"What it is called"`
-	Of   sort   `json:"of" doc:"What it is, if several have the name"`
+	Name string    `json:"name" is:"required word" doc:"What it is called"`
+	Of   entryKind `json:"of" doc:"What it is, if several have the name"`
 }
 
 func remove(_ *action.Call, tx *store.Tx, in removeInput) (entry, error) {
 	entries, err := registered(tx)
+	if err != nil {
+		return entry{}, err
+	}
+	meant, err := pick(entries, in.Name, in.Of)
+	if err != nil {
+		return entry{}, err
+	}
+
+	r, err := tx.Load(meant.ID)
+	if err != nil {
+		return entry{}, err
+	}
+	tx.Edit(r).Set(record.Status, record.Archived)
+	return meant, nil
+}
+
+// pick returns the entry with a name. The kind is needed only if entries of several kinds have that name.
+func pick(entries []entry, name string, kind entryKind) (entry, error) {
 	var names []string
+	var found []entry
 	for _, e := range entries {
 		names = append(names, e.Name)
+		if e.isNamed(name) && e.matches(kind) {
+			found = append(found, e)
+		}
 	}
-	entries = slices.DeleteFunc(entries, func(e entry) bool { return !e.is(entry{Of: cmp.Or(in.Of, e.Of), Name: in.Name}) })
-	switch {
-	case len(entries) == 0:
-		return entry{}, cmp.Or(err, error(fault.New(fault.NotFound, "nothing is registered as %s%s", schema.Quote(in.Name), text.Suggest(in.Name, names))))
-	case entries[0].Of != entries[len(entries)-1].Of:
+
+	if len(found) == 0 {
+		suggestion := text.Suggest(name, names)
+		return entry{}, fault.New(fault.NotFound, "nothing is registered as %s%s", schema.Quote(name), suggestion)
+	}
+	if slices.ContainsFunc(found, func(e entry) bool { return e.Of != found[0].Of }) {
 		return entry{}, fault.Issues{{Path: "of", Message: "is needed, since several entries have that name"}}.Err()
 	}
-	r, err := tx.Load(entries[0].ID)
-	if err == nil {
-		tx.Edit(r).Set(record.Status, record.Archived)
+	return found[0], nil
+}
+
+type discoverInput struct {
+	User bool `json:"user" doc:"Also look in your own settings, outside the repository"`
+	Save bool `json:"save" doc:"Register the project's, so that search finds them and other clones know them"`
+}
+
+// Check implements action.Checker.
+func (in *discoverInput) Check(issues *fault.Issues) {
+	if in.User && in.Save {
+		issues.Add("save", "cannot be given with user: your own settings stay on this machine")
 	}
-	return entries[0], err
+}
+
+func discover(c *action.Call, in discoverInput) (action.List[entry], error) {
+	if in.User && c.Origin.IsServed() {
+		return action.List[entry]{}, workspace.OutOfReach("user", "your home folder")
+	}
+
+	entries := scanSettings(c.Console, c.Repo, in.User)
+	if in.Save {
+		err := c.Update(c.Ctx, func(tx *store.Tx) error { return registerAll(tx, entries) })
+		if err != nil {
+			return action.List[entry]{}, err
+		}
+	}
+	return action.List[entry]{Items: entries, Total: len(entries)}, nil
+}
+
+// registerAll registers entries, and replaces each with what was saved.
+func registerAll(tx *store.Tx, entries []entry) error {
+	for i, e := range entries {
+		saved, err := register(tx, e)
+		if err != nil {
+			return err
+		}
+		entries[i] = saved
+	}
+	return nil
 }
