@@ -2,142 +2,156 @@ package setup
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness/settings"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
-	"github.com/belay-dev/belay/internal/platform/term"
 )
-
-// What happens to a file or to the store.
-const (
-	created   = "created"
-	updated   = "updated"
-	removed   = "removed"
-	moved     = "moved"
-	unchanged = "unchanged"
-)
-
-// report is what was done, and what is left to the user.
-type report struct {
-	Files []*file  `json:"files"`
-	Next  []string `json:"next"`
-}
-
-func (r report) Print(p *term.Page) {
-	last := ""
-	for _, f := range r.Files {
-		shown := f.Path
-		if path.Base(shown) == "SKILL.md" { // the skills share one line
-			shown = path.Dir(path.Dir(shown)) + "/belay-*"
-		}
-		if line := fmt.Sprintf("%-9s  %s", f.Status, shown); line != last {
-			p.Line("%s", line)
-			last = line
-		}
-	}
-	if len(r.Next) > 0 {
-		p.Heading("Next")
-	}
-	for _, step := range r.Next {
-		p.Line("- %s", step)
-	}
-}
-
-// file is one file's way from what it is to what it will be. nil is no file.
-type file struct {
-	Path   string `json:"path"`
-	Status string `json:"status"`
-
-	name      string // without symlinks, so that two names for one file write it once
-	old, data []byte
-	added     []settings.Part
-	unlisted  bool
-}
 
 // plan collects edits to files. Nothing is written unless all can be.
 type plan struct {
-	c      *action.Call
+	repo    git.Repo // its Root is empty outside a repository
+	origin  workspace.Origin
+	console *workspace.Console
+
 	files  []*file
-	next   []string
-	issues fault.Issues
+	next   []string     // steps that are left to the user
+	issues fault.Issues // files that cannot be edited
 }
 
-func (p *plan) then(format string, args ...any) {
-	if step := fmt.Sprintf(format, args...); !slices.Contains(p.next, step) {
+func newPlan(ws *workspace.Workspace) *plan {
+	return &plan{repo: ws.Repo, origin: ws.Origin, console: ws.Console}
+}
+
+// file is a file as it is, and as the plan will leave it.
+type file struct {
+	name     string // without symlinks, so that two names for one file write it once
+	shown    string
+	old      []byte // nil if there is no file
+	data     []byte // nil if there will be none
+	added    []settings.Part
+	unlisted bool // it is Belay's own bookkeeping, which the report leaves out
+}
+
+func (f *file) status() status {
+	switch {
+	case f.old == nil && f.data == nil:
+		return unchanged
+	case f.old == nil:
+		return created
+	case f.data == nil:
+		return removed
+	case bytes.Equal(f.data, f.old):
+		return unchanged
+	default:
+		return updated
+	}
+}
+
+// advise adds a step that is left to the user, once.
+func (p *plan) advise(format string, args ...any) {
+	step := fmt.Sprintf(format, args...)
+	if !slices.Contains(p.next, step) {
 		p.next = append(p.next, step)
 	}
 }
 
 func (p *plan) inWorktree(name string) bool {
-	return p.c.Repo.Root != "" && fsx.Inside(p.c.Repo.Root, name)
+	return p.repo.Root != "" && fsx.Inside(p.repo.Root, name)
 }
 
+func (p *plan) inGitDir(name string) bool {
+	return p.repo.Root != "" && fsx.Inside(p.repo.CommonDir, name)
+}
+
+// shown names a file from the worktree's root, if it is inside.
 func (p *plan) shown(name string) string {
-	if rel, err := filepath.Rel(p.c.Repo.Root, name); err == nil && p.inWorktree(name) {
-		return filepath.ToSlash(rel)
+	rel, err := filepath.Rel(p.repo.Root, name)
+	if err != nil || !p.inWorktree(name) {
+		return name
 	}
-	return name
+	return filepath.ToSlash(rel)
 }
 
-// open returns a file as the plan has it so far, or nil if it is not to be touched.
-func (p *plan) open(name string) *file {
+// open returns a file as the plan has it so far, unless it is not to be touched. A file that a harness lacks has no
+// name.
+func (p *plan) open(name string) (*file, bool) {
+	if name == "" {
+		return nil, false
+	}
 	resolved := fsx.Resolve(name)
 	if i := slices.IndexFunc(p.files, func(f *file) bool { return f.name == resolved }); i >= 0 {
-		return p.files[i]
+		return p.files[i], true
 	}
-	switch inGit := p.c.Repo.Root != "" && fsx.Inside(p.c.Repo.CommonDir, resolved); {
-	case name == "":
-		return nil
-	case p.inWorktree(name) && (!p.inWorktree(resolved) && !inGit || inGit && !fsx.Inside(p.c.Repo.CommonDir, name)): // a clone must not steer these writes
-		p.c.Warn("%s is left alone, since a symlink leads from it to %s", p.shown(name), resolved)
-		return nil
-	case !inGit && !p.c.Origin.MayName(nearestFolder(resolved)):
+
+	if p.isRedirected(name, resolved) {
+		p.console.Warn("%s is left alone, since a symlink leads from it to %s", p.shown(name), resolved)
+		return nil, false
+	}
+	if !p.inGitDir(resolved) && !p.origin.MayName(nearestFolder(resolved)) {
 		p.issues.Add(name, "is outside this server's roots; run the command in a terminal")
-		return nil
+		return nil, false
 	}
+
 	old, err := os.ReadFile(resolved)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		p.issues.Add(p.shown(name), "%v", errors.Unwrap(err))
-		return nil
+		return nil, false
 	}
-	p.files = append(p.files, &file{Path: p.shown(name), name: resolved, old: old, data: old})
-	return p.files[len(p.files)-1]
+
+	f := &file{name: resolved, shown: p.shown(name), old: old, data: old}
+	p.files = append(p.files, f)
+	return f, true
 }
 
+// isRedirected reports whether a symlink in the worktree leads out of it, or into .git. Such a link may have come with
+// a clone, which must not steer these writes.
+func (p *plan) isRedirected(name, resolved string) bool {
+	if !p.inWorktree(name) {
+		return false
+	}
+	if p.inGitDir(resolved) {
+		return !p.inGitDir(name)
+	}
+	return !p.inWorktree(resolved)
+}
+
+// nearestFolder returns the closest folder above a file that exists.
 func nearestFolder(name string) string {
-	for name = filepath.Dir(name); !exists(name); {
-		name = filepath.Dir(name)
+	dir := filepath.Dir(name)
+	for !exists(dir) {
+		dir = filepath.Dir(dir)
 	}
-	return name
+	return dir
 }
 
+// edit gives a file the content that change returns. An error becomes one of the plan's issues.
 func (p *plan) edit(name string, change func(*file) ([]byte, error)) {
-	f := p.open(name)
-	if f == nil || p.issues.Has(f.Path) {
+	f, ok := p.open(name)
+	if !ok || p.issues.Has(f.shown) {
 		return
 	}
-	if data, err := change(f); err != nil {
-		p.issues.Add(f.Path, "%s", strings.TrimPrefix(err.Error(), "hujson: "))
-	} else {
-		f.data = data
+
+	data, err := change(f)
+	if err != nil {
+		p.issues.Add(f.shown, "%s", strings.TrimPrefix(err.Error(), "hujson: "))
+		return
 	}
+	f.data = data
 }
 
+// add puts parts of Belay's into a file.
 func (p *plan) add(name string, parts ...settings.Part) {
 	p.edit(name, func(f *file) ([]byte, error) {
 		f.added = append(f.added, parts...)
@@ -145,122 +159,107 @@ func (p *plan) add(name string, parts ...settings.Part) {
 	})
 }
 
+// remove takes parts of Belay's out of a file, and deletes the file if nothing else is in it.
 func (p *plan) remove(name string, parts ...settings.Part) {
 	p.edit(name, func(f *file) ([]byte, error) {
-		if !bytes.Contains(bytes.ToLower(f.data), []byte("belay")) { // whatever state it is in
+		mentionsBelay := bytes.Contains(bytes.ToLower(f.data), []byte("belay"))
+		if !mentionsBelay { // then it is no fault if it cannot be parsed
 			return f.data, nil
 		}
+
 		data, err := settings.Remove(f.data, parts...)
-		if len(data) == 0 {
-			data = nil
+		if err != nil {
+			return nil, err
 		}
-		return data, err
+		if len(data) == 0 {
+			return nil, nil
+		}
+		return data, nil
 	})
 }
 
-// has reports whether a file, as it is, holds any of the parts.
-func has(name string, parts ...settings.Part) bool {
-	data, _ := os.ReadFile(name) // one that cannot be read holds none
-	return settings.Has(data, parts...)
+// setUnlisted plans a file of Belay's own bookkeeping. With nil, it is deleted.
+func (p *plan) setUnlisted(name string, data []byte) {
+	p.edit(name, func(f *file) ([]byte, error) {
+		f.unlisted = true
+		return data, nil
+	})
 }
 
-// original names the copy of a file whose bytes removing Belay's parts does not
-// give back, as when it held an empty list. The name follows from what removing does give.
-func (p *plan) original(f *file, stripped []byte) (string, error) {
-	name := fsx.Sum(slices.Concat([]byte(f.name+"\x00"), stripped))
-	if p.inWorktree(f.name) {
-		return filepath.Join(statedir.Of(p.c.Repo).Originals(), name), nil
-	}
-	dir, err := config.UserDir()
-	return filepath.Join(dir, "originals", name), err
-}
-
-func (p *plan) keepOriginal(f *file) error {
-	stripped, err := settings.Remove(f.data, f.added...)
-	if f.old == nil || err != nil || len(f.added) == 0 || settings.Has(f.old, f.added...) || len(stripped) > 0 && bytes.Equal(stripped, f.old) {
-		return nil
-	}
-	name, err := p.original(f, stripped)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(os.MkdirAll(filepath.Dir(name), 0o700), fsx.Save(name, f.old)) // settings may hold credentials
-}
-
-// restoreOriginals gives back the exact bytes of the files from which parts were removed.
-func (p *plan) restoreOriginals() {
-	for _, f := range slices.Clone(p.files) {
-		if name, err := p.original(f, f.data); err == nil && !bytes.Equal(f.data, f.old) && exists(name) {
-			if kept := p.open(name); kept != nil {
-				f.data, kept.data, kept.unlisted = kept.old, nil, true
-			}
-		}
-	}
-}
-
-// report settles each file's status.
+// report says what writing will do, or why the command cannot.
 func (p *plan) report(command string) (report, error) {
 	if len(p.issues) > 0 {
-		return report{}, p.issues.As(fault.Invalid).WithHint("Nothing was written. Correct the file, then run `belay %s` again.", command)
+		return report{}, p.issues.As(fault.Invalid).
+			WithHint("Nothing was written. Correct the file, then run `belay %s` again.", command)
 	}
-	r := report{Files: []*file{}, Next: append([]string{}, p.next...)}
+
+	r := report{Files: []fileReport{}, Next: append([]string{}, p.next...)}
 	for _, f := range p.files {
-		switch {
-		case bytes.Equal(f.data, f.old) && (f.data == nil) == (f.old == nil):
-			f.Status = unchanged
-		case f.old == nil:
-			f.Status = created
-		case f.data == nil:
-			f.Status = removed
-		default:
-			f.Status = updated
-		}
-		if !f.unlisted && (f.old != nil || f.data != nil) {
-			r.Files = append(r.Files, f)
+		isAbsent := f.old == nil && f.data == nil
+		if !f.unlisted && !isAbsent {
+			r.Files = append(r.Files, fileReport{Path: f.shown, Status: f.status()})
 		}
 	}
 	return r, nil
 }
 
-func (p *plan) write() (err error) {
+// apply reports a plan and, unless this is a dry run, writes it.
+func (p *plan) apply(command string, dryRun bool) (report, error) {
+	r, err := p.report(command)
+	if err != nil {
+		return report{}, err
+	}
+	if dryRun {
+		return r, nil
+	}
+	return r, p.write()
+}
+
+// write carries out a plan whose report has found no issue.
+func (p *plan) write() error {
 	for _, f := range p.files {
-		switch f.Status {
-		case created, updated:
-			if err = p.keepOriginal(f); err == nil {
-				err = fsx.Save(f.name, f.data)
-			}
-		case removed:
-			err = os.Remove(f.name)
-			home, _ := os.UserHomeDir() // it only ends the loop
-			for dir := filepath.Dir(f.name); dir != home && filepath.Base(dir) != ".git" && os.Remove(dir) == nil; {
-				dir = filepath.Dir(dir)
-			}
-		}
-		if err != nil {
+		if err := p.writeFile(f); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// alone keeps apart the commands that edit one repository's settings. A first
-// run of look, without the lock, finds any fault before even that is written.
-func alone(ctx context.Context, ws *workspace.Workspace, creates bool, look, write func() error) error {
-	if err := look(); err != nil || ws.DryRun {
-		return err
-	}
-	if ws.Repo.Root != "" && (creates || exists(statedir.Of(ws.Repo).String())) {
-		unlock, err := fsx.Lock(ctx, statedir.Of(ws.Repo).InitLock(), fsx.For(store.LockWait))
-		if errors.Is(err, fsx.ErrBusy) {
-			return fault.New(fault.Locked, "another init has been running for %s", store.LockWait)
-		}
-		if err != nil {
+func (p *plan) writeFile(f *file) error {
+	switch f.status() {
+	case created, updated:
+		if err := p.keepOriginal(f); err != nil {
 			return err
 		}
-		defer unlock()
-		if err := look(); err != nil {
+		return fsx.Save(f.name, f.data)
+	case removed:
+		if err := os.Remove(f.name); err != nil {
 			return err
 		}
+		removeEmptyFolders(filepath.Dir(f.name))
+		return nil
+	default:
+		return nil
 	}
-	return write()
+}
+
+// removeEmptyFolders removes a folder and those above it for as long as they are empty, but never the home or .git.
+func removeEmptyFolders(dir string) {
+	home, _ := os.UserHomeDir() // it only ends the loop
+	for dir != home && filepath.Base(dir) != ".git" {
+		if err := os.Remove(dir); err != nil {
+			return
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// lockSettings keeps apart the commands that edit one repository's settings. It creates .git/belay, so a command plans
+// once without the lock, to find any fault before even that is written, and then again with it.
+func lockSettings(ctx context.Context, repo git.Repo) (unlock func(), err error) {
+	unlock, err = fsx.Lock(ctx, statedir.Of(repo).InitLock(), fsx.For(store.LockWait))
+	if errors.Is(err, fsx.ErrBusy) {
+		return nil, fault.New(fault.Locked, "another init has been running for %s", store.LockWait)
+	}
+	return unlock, err
 }

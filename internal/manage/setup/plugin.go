@@ -1,13 +1,11 @@
 package setup
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -17,8 +15,10 @@ type pluginInput struct {
 	Path string `json:"path" is:"required line" doc:"The folder to write"`
 }
 
+const description = "Shared memory, tasks with leases, and protection for the edits of agents that share a repository."
+
+// The formats of the manifests.
 const (
-	pitch          = "Shared memory, tasks with leases, and protection for the edits of agents that share a repository."
 	pluginManifest = `{
   "name": "belay",
   "version": %q,
@@ -45,37 +45,47 @@ const (
   "hooks": "./hooks/hooks.json"`
 )
 
+// ownManifestStart is how each of the manifests above begins.
+const ownManifestStart = "{\n  \"name\": \"belay\","
+
 // writePlugins bundles the same server entry, hooks and skills that init installs.
-func writePlugins(ctx context.Context, ws *workspace.Workspace, in pluginInput, version string) (report, error) {
-	p, top := &plan{c: action.Shim(ctx, ws)}, fsx.Absolute(ws.Origin.Dir, in.Path)
-	put := func(name, format string, args ...any) {
-		p.edit(filepath.Join(top, name), func(f *file) ([]byte, error) {
-			if f.old != nil && !strings.HasPrefix(string(f.old), "{\n  \"name\": \"belay\",") {
-				return nil, errors.New("is not Belay's; name a folder of its own")
-			}
-			return fmt.Appendf(nil, format, args...), nil
-		})
+func writePlugins(ws *workspace.Workspace, folder, version string) (report, error) {
+	top := fsx.Absolute(ws.Origin.Dir, folder)
+	version = strings.TrimPrefix(version, "v")
+
+	p := newPlan(ws)
+	p.addManifest(filepath.Join(top, ".claude-plugin/marketplace.json"), fmt.Sprintf(claudeMarket, description))
+	p.addManifest(filepath.Join(top, ".agents/plugins/marketplace.json"), fmt.Sprintf(codexMarket, description))
+	p.addPlugin(top, harness.Find("claude"), fmt.Sprintf(pluginManifest, version, description, ""))
+	p.addPlugin(top, harness.Find("codex"), fmt.Sprintf(pluginManifest, version, description, codexParts))
+
+	p.advise("For Claude Code: `claude plugin marketplace add %q`, then `claude plugin install belay@belay`.", top)
+	p.advise("For Codex: `codex plugin marketplace add %q`, then `codex plugin add belay@belay`, "+
+		"and approve its hooks.", top)
+	p.advise("In each repository, run `belay init --harness none`.")
+	return p.apply("plugin", ws.DryRun)
+}
+
+func (p *plan) addPlugin(top string, h *harness.Harness, manifest string) {
+	dir := filepath.Join(top, h.Name)
+	p.addManifest(filepath.Join(dir, "."+h.Name+"-plugin", "plugin.json"), manifest)
+	p.add(filepath.Join(dir, ".mcp.json"), h.Server(".mcp.json"))
+	p.add(filepath.Join(dir, "hooks", "hooks.json"), h.Hooks()...)
+
+	for _, s := range skills() {
+		p.add(s.asSkill(filepath.Join(dir, "skills")))
 	}
-	put(".claude-plugin/marketplace.json", claudeMarket, pitch)
-	put(".agents/plugins/marketplace.json", codexMarket, pitch)
-	for _, bundle := range []struct{ harness, parts string }{{"claude", ""}, {"codex", codexParts}} {
-		h, dir := harness.Find(bundle.harness), filepath.Join(top, bundle.harness)
-		put(fmt.Sprintf("%s/.%[1]s-plugin/plugin.json", h.Name), pluginManifest, strings.TrimPrefix(version, "v"), pitch, bundle.parts)
-		p.add(filepath.Join(dir, ".mcp.json"), h.Server(".mcp.json"))
-		p.add(filepath.Join(dir, "hooks", "hooks.json"), h.Hooks()...)
-		for _, s := range skills() {
-			p.add(s.file(filepath.Join(dir, "skills")))
+	for _, s := range skills() {
+		p.add(s.asCommand(filepath.Join(dir, "commands")))
+	}
+}
+
+// addManifest replaces only a manifest that Belay wrote.
+func (p *plan) addManifest(name, content string) {
+	p.edit(name, func(f *file) ([]byte, error) {
+		if f.old != nil && !strings.HasPrefix(string(f.old), ownManifestStart) {
+			return nil, errors.New("is not Belay's; name a folder of its own")
 		}
-		for _, s := range skills() {
-			p.add(s.command(filepath.Join(dir, "commands")))
-		}
-	}
-	p.then("For Claude Code: `claude plugin marketplace add %q`, then `claude plugin install belay@belay`.", top)
-	p.then("For Codex: `codex plugin marketplace add %q`, then `codex plugin add belay@belay`, and approve its hooks.", top)
-	p.then("In each repository, run `belay init --harness none`.")
-	out, err := p.report("plugin")
-	if err != nil || ws.DryRun {
-		return out, err
-	}
-	return out, p.write()
+		return []byte(content), nil
+	})
 }

@@ -17,103 +17,180 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
-// manager is input that names what keeps services running.
-type manager string
+// serviceManager is input that names what keeps services running.
+type serviceManager string
+
+const (
+	systemd serviceManager = "systemd"
+	launchd serviceManager = "launchd"
+)
 
 // Choices implements schema.Chooser.
-func (manager) Choices() []string { return []string{"systemd", "launchd"} }
+func (serviceManager) Choices() []string { return []string{string(systemd), string(launchd)} }
+
+func defaultServiceManager() serviceManager {
+	if runtime.GOOS == "darwin" {
+		return launchd
+	}
+	return systemd
+}
 
 type serviceInput struct {
-	Format   manager  `json:"format" doc:"Default: launchd on macOS, and else systemd"`
-	Addr     string   `json:"addr" is:"word default=127.0.0.1:8765" doc:"As for serve"`
-	Host     []string `json:"host" is:"word" doc:"As for serve"`
-	ReadOnly bool     `json:"read_only" doc:"As for serve"`
-	Remove   bool     `json:"remove" doc:"Delete the unit instead"`
+	Format   serviceManager `json:"format" doc:"Default: launchd on macOS, and else systemd"`
+	Addr     string         `json:"addr" is:"word default=127.0.0.1:8765" doc:"As for serve"`
+	Host     []string       `json:"host" is:"word" doc:"As for serve"`
+	ReadOnly bool           `json:"read_only" doc:"As for serve"`
+	Remove   bool           `json:"remove" doc:"Delete the unit instead"`
 }
 
 // Check implements action.Checker.
 func (in *serviceInput) Check(issues *fault.Issues) {
-	_, port, err := net.SplitHostPort(in.Addr)
-	if _, portErr := strconv.ParseUint(port, 10, 16); cmp.Or(err, portErr) != nil {
+	if !isHostAndPort(in.Addr) {
 		issues.Add("addr", "must be like 127.0.0.1:8765")
 	}
 }
 
-type unit struct {
+func isHostAndPort(addr string) bool {
+	_, port, err := net.SplitHostPort(addr)
+	if err != nil {
+		return false
+	}
+	_, err = strconv.ParseUint(port, 10, 16)
+	return err == nil
+}
+
+type unitReport struct {
 	Path    string `json:"path"`
 	Content string `json:"content,omitempty"`
 	Next    string `json:"next"`
 }
 
-func (u unit) Print(p *term.Page) {
+func (u unitReport) Print(p *term.Page) {
 	p.Field("unit", u.Path)
 	p.Field("now run", u.Next)
 }
 
+// unit is a service manager's file, with the commands that the user runs to start and stop it.
+type unit struct {
+	path, content string
+	start, stop   string
+}
+
 // service starts nothing, and puts no secret in the unit.
-func service(c *action.Call, in serviceInput) (u unit, err error) {
-	home, err := os.UserHomeDir()
-	self, selfErr := os.Executable()
-	if err := cmp.Or(err, selfErr); err != nil {
-		return u, err
+func service(c *action.Call, in serviceInput) (unitReport, error) {
+	u, err := unitFor(c.Repo.Root, in)
+	if err != nil {
+		return unitReport{}, err
 	}
-	name, command := "belay-"+fsx.Sum([]byte(c.Repo.Root))[:8], []string{self, "-C", c.Repo.Root, "serve", "--addr=" + in.Addr}
+	if in.Remove {
+		return removeUnit(u, c.DryRun)
+	}
+
+	if os.Getenv("BELAY_TOKEN") != "" || c.Home.URL != "" {
+		c.Warn("the unit holds none of your variables; " +
+			"use `belay token add` for callers, and ~/.pgpass for a server's password")
+	}
+
+	out := unitReport{Path: u.path, Content: u.content, Next: u.start}
+	if c.DryRun {
+		return out, nil
+	}
+	return out, fsx.Save(u.path, []byte(u.content))
+}
+
+func removeUnit(u unit, dryRun bool) (unitReport, error) {
+	if _, err := os.Stat(u.path); err != nil {
+		return unitReport{}, fault.New(fault.NotFound, "there is no unit %s", u.path)
+	}
+
+	out := unitReport{Path: u.path, Next: u.stop}
+	if dryRun {
+		return out, nil
+	}
+	return out, os.Remove(u.path)
+}
+
+// unitFor returns the unit that serves the worktree at root.
+func unitFor(root string, in serviceInput) (unit, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return unit{}, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return unit{}, err
+	}
+
+	command := []string{self, "-C", root, "serve", "--addr=" + in.Addr}
 	for _, host := range in.Host {
 		command = append(command, "--host="+host)
 	}
 	if in.ReadOnly {
 		command = append(command, "--read-only")
 	}
-	stop := "systemctl --user disable --now " + name
-	if in.Format == "launchd" || in.Format == "" && runtime.GOOS == "darwin" {
-		u = unit{filepath.Join(home, "Library/LaunchAgents", name+".plist"), launchdUnit(name, command), "launchctl bootstrap gui/$(id -u) ~/Library/LaunchAgents/" + name + ".plist"}
-		stop = "launchctl bootout gui/$(id -u)/" + name
-	} else {
-		dir := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
-		u = unit{filepath.Join(dir, "systemd/user", name+".service"), systemdUnit(command), "systemctl --user daemon-reload && systemctl --user enable --now " + name}
+
+	name := "belay-" + fsx.Sum([]byte(root))[:8]
+	if cmp.Or(in.Format, defaultServiceManager()) == launchd {
+		return launchdUnit(home, name, command), nil
 	}
-	if _, absent := os.Stat(u.Path); in.Remove && absent != nil {
-		return u, fault.New(fault.NotFound, "there is no unit %s", u.Path)
-	} else if in.Remove {
-		u.Content, u.Next = "", stop
-	} else if os.Getenv("BELAY_TOKEN") != "" || c.Home.URL != "" {
-		c.Warn("the unit holds none of your variables; use `belay token add` for callers, and ~/.pgpass for a server's password")
-	}
-	switch {
-	case c.DryRun:
-		return u, nil
-	case in.Remove:
-		return u, os.Remove(u.Path)
-	}
-	return u, fsx.Save(u.Path, []byte(u.Content))
+	return systemdUnit(home, name, command), nil
 }
 
-func systemdUnit(command []string) string {
-	quote := func(word string) string { return strings.ReplaceAll(strconv.Quote(word), "%", "%%") }
-	words := []string{quote(command[0])}
-	for _, word := range command[1:] {
-		words = append(words, strings.ReplaceAll(quote(word), "$", "$$"))
+const systemdFormat = `[Unit]
+Description=Belay's dashboard, API and webhooks
+
+[Service]
+ExecStart=%s
+Environment=%s
+Restart=on-failure
+RestartSec=5
+
+[Install]
+WantedBy=default.target
+`
+
+func systemdUnit(home, name string, command []string) unit {
+	words := []string{systemdQuote(command[0])}
+	for _, arg := range command[1:] { // systemd expands variables only in the arguments
+		words = append(words, strings.ReplaceAll(systemdQuote(arg), "$", "$$"))
 	}
-	return fmt.Sprintf("[Unit]\nDescription=Belay's dashboard, API and webhooks\n\n[Service]\nExecStart=%s\nEnvironment=%s\nRestart=on-failure\nRestartSec=5\n\n[Install]\nWantedBy=default.target\n",
-		strings.Join(words, " "), quote("PATH="+os.Getenv("PATH")))
+
+	configDir := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+	return unit{
+		path:    filepath.Join(configDir, "systemd/user", name+".service"),
+		content: fmt.Sprintf(systemdFormat, strings.Join(words, " "), systemdQuote("PATH="+os.Getenv("PATH"))),
+		start:   "systemctl --user daemon-reload && systemctl --user enable --now " + name,
+		stop:    "systemctl --user disable --now " + name,
+	}
 }
 
-func launchdUnit(name string, command []string) string {
-	texts := func(words ...string) string {
-		var b strings.Builder
-		for _, word := range words {
-			b.WriteString("<string>")
-			_ = xml.EscapeText(&b, []byte(word)) // a builder never fails
-			b.WriteString("</string>")
-		}
-		return b.String()
-	}
-	return xml.Header + fmt.Sprintf(`<plist version="1.0"><dict>
+func systemdQuote(word string) string { return strings.ReplaceAll(strconv.Quote(word), "%", "%%") }
+
+const launchdFormat = xml.Header + `<plist version="1.0"><dict>
   <key>Label</key>%s
   <key>ProgramArguments</key><array>%s</array>
   <key>EnvironmentVariables</key><dict><key>PATH</key>%s</dict>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
 </dict></plist>
-`, texts(name), texts(command...), texts(os.Getenv("PATH")))
+`
+
+func launchdUnit(home, name string, command []string) unit {
+	content := fmt.Sprintf(launchdFormat, plistStrings(name), plistStrings(command...), plistStrings(os.Getenv("PATH")))
+	return unit{
+		path:    filepath.Join(home, "Library/LaunchAgents", name+".plist"),
+		content: content,
+		start:   "launchctl bootstrap gui/$(id -u) ~/Library/LaunchAgents/" + name + ".plist",
+		stop:    "launchctl bootout gui/$(id -u)/" + name,
+	}
+}
+
+func plistStrings(words ...string) string {
+	var b strings.Builder
+	for _, word := range words {
+		b.WriteString("<string>")
+		_ = xml.EscapeText(&b, []byte(word)) // a builder never fails
+		b.WriteString("</string>")
+	}
+	return b.String()
 }

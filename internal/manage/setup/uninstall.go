@@ -1,11 +1,10 @@
 package setup
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -17,108 +16,168 @@ type uninstallInput struct {
 	User    bool           `json:"user" doc:"From your own settings, instead of this repository's"`
 }
 
-func uninstall(c *action.Call, in uninstallInput) (out report, err error) {
+// harnessFiles holds the files of every harness, either in the worktree or in the home folder.
+type harnessFiles map[*harness.Harness]harness.Files
+
+func uninstall(c *action.Call, in uninstallInput) (report, error) {
 	if c.Repo.Root == "" && !in.User {
-		return out, c.Unready
+		return report{}, c.Unready
 	}
-	going := named(in.Harness)
-	if len(in.Harness) == 0 {
-		going = harness.All()
+
+	p, out, err := planUninstall(c.Workspace, in)
+	if err != nil || c.DryRun {
+		return out, err
 	}
-	var p *plan
-	err = alone(c.Ctx, c.Workspace, false, func() error {
-		p = &plan{c: c}
-		if err := p.uninstall(going, in.User); err != nil {
-			return err
-		}
-		p.restoreOriginals()
-		out, err = p.report("uninstall")
-		if out.Files = slices.DeleteFunc(out.Files, func(f *file) bool { return f.Status == unchanged }); len(out.Files) == 0 && err == nil {
-			c.Warn("there was nothing of Belay's to remove")
-		}
-		return err
-	}, func() error { return p.write() })
-	return out, err
+	hasStateDir := c.Repo.Root != "" && exists(statedir.Of(c.Repo).String())
+	if !hasStateDir { // taking the lock would create it
+		return out, p.write()
+	}
+
+	unlock, err := lockSettings(c.Ctx, c.Repo)
+	if err != nil {
+		return report{}, err
+	}
+	defer unlock()
+
+	p, out, err = planUninstall(c.Workspace, in)
+	if err != nil {
+		return report{}, err
+	}
+	return out, p.write()
 }
 
-func (p *plan) uninstall(going []*harness.Harness, fromUser bool) error {
-	user := map[*harness.Harness]harness.Files{}
+// planUninstall works out what uninstall will do, and writes nothing.
+func planUninstall(ws *workspace.Workspace, in uninstallInput) (*plan, report, error) {
+	leaving := harness.All()
+	if len(in.Harness) > 0 {
+		leaving = namedHarnesses(in.Harness)
+	}
+	user, err := allUserFiles()
+	if err != nil {
+		return nil, report{}, err
+	}
+
+	p := newPlan(ws)
+	if in.User {
+		p.uninstallForUser(leaving, user)
+	} else {
+		p.uninstallFromProject(leaving)
+		p.releaseUserSettings(leaving, user)
+	}
+	p.restoreOriginals()
+
+	out, err := p.report("uninstall")
+	if err != nil {
+		return nil, report{}, err
+	}
+	out.Files = slices.DeleteFunc(out.Files, func(f fileReport) bool { return f.Status == unchanged })
+	if len(out.Files) == 0 {
+		ws.Warn("there was nothing of Belay's to remove")
+	}
+	return p, out, nil
+}
+
+func allUserFiles() (harnessFiles, error) {
+	all := harnessFiles{}
 	for _, h := range harness.All() {
 		files, err := userFiles(h)
-		if user[h] = files; err != nil {
-			return err
+		if err != nil {
+			return nil, err
 		}
+		all[h] = files
 	}
-	if !fromUser {
-		p.strip(going, func(h *harness.Harness) harness.Files { return projectFiles(p.c.Repo, h) })
-		for _, h := range going {
-			// All worktrees share the one list.
-			if !slices.ContainsFunc(p.c.Repo.Siblings(), func(other git.Repo) bool {
-				hooks := h.In(other.Root).Hooks
-				return hooks != projectFiles(p.c.Repo, h).Hooks && has(hooks, h.Hooks()...)
-			}) {
-				p.remove(p.excludes(), exclusion(h.Project.Hooks))
-			}
-		}
-		if exists(statedir.Of(p.c.Repo).String()) {
-			p.then("Your records stay, in %s, and so does .belay.", p.shown(statedir.Of(p.c.Repo).String()))
-		}
-	}
-	going = slices.DeleteFunc(slices.Clone(going), func(h *harness.Harness) bool {
-		isLast := p.dropUse(h, fromUser)
-		if !isLast && has(user[h].Hooks, h.Hooks()...) {
-			p.then("%s still has Belay's hooks in %s. `belay uninstall --user` removes them.", h.Title, user[h].Hooks)
-		}
-		return !isLast
-	})
-	p.strip(going, func(h *harness.Harness) harness.Files { return user[h] })
-	return nil
+	return all, nil
 }
 
-// dropUse ends this repository's use of a harness's settings in the home folder,
-// or all uses. It reports whether that was the last.
-func (p *plan) dropUse(h *harness.Harness, all bool) bool {
-	marks, _ := os.ReadDir(uses(h)) // usually there are none
-	dropped := 0
-	for _, mark := range marks {
-		if name := filepath.Join(uses(h), mark.Name()); all || name == useMark(h, p.c.Repo.CommonDir) {
-			dropped++
-			p.edit(name, func(f *file) ([]byte, error) {
-				f.unlisted = true
-				return nil, nil
-			})
-		}
+func (p *plan) uninstallForUser(leaving []*harness.Harness, user harnessFiles) {
+	for _, h := range leaving {
+		p.removeAllUseMarks(h)
 	}
-	return all || dropped > 0 && dropped == len(marks)
+	p.removeHarnesses(leaving, user)
 }
 
-// strip removes some harnesses' parts, apart from what another one that stays also reads.
-func (p *plan) strip(going []*harness.Harness, filesOf func(*harness.Harness) harness.Files) {
-	var needed []string
+func (p *plan) uninstallFromProject(leaving []*harness.Harness) {
+	project := harnessFiles{}
 	for _, h := range harness.All() {
-		files := filesOf(h)
-		if !slices.Contains(going, h) && (has(files.Server, h.Server(files.Server)) || has(files.Hooks, h.Hooks()...)) {
-			needed = append(needed, fsx.Resolve(files.Skills), fsx.Resolve(instructionFile(files)))
+		project[h] = projectFiles(p.repo, h)
+	}
+	p.removeHarnesses(leaving, project)
+
+	for _, h := range leaving {
+		if !otherWorktreeHasHooks(p.repo, h, project[h].Hooks) { // all worktrees share the one exclude file
+			p.remove(gitExcludeFile(p.repo), hooksExclusion(h))
 		}
 	}
-	for _, h := range going {
-		files := filesOf(h)
+
+	stateDir := statedir.Of(p.repo).String()
+	if exists(stateDir) {
+		p.advise("Your records stay, in %s, and so does .belay.", p.shown(stateDir))
+	}
+}
+
+func otherWorktreeHasHooks(repo git.Repo, h *harness.Harness, ownFile string) bool {
+	return slices.ContainsFunc(repo.Siblings(), func(other git.Repo) bool {
+		name := h.In(other.Root).Hooks
+		return name != ownFile && fileHas(name, h.Hooks()...)
+	})
+}
+
+// releaseUserSettings takes Belay out of the settings in the home folder on which only this repository relied.
+func (p *plan) releaseUserSettings(leaving []*harness.Harness, user harnessFiles) {
+	var unused []*harness.Harness
+	for _, h := range leaving {
+		wasLast := p.removeOwnUseMark(h)
+		if wasLast {
+			unused = append(unused, h)
+		} else if fileHas(user[h].Hooks, h.Hooks()...) {
+			p.advise("%s still has Belay's hooks in %s. `belay uninstall --user` removes them.", h.Title, user[h].Hooks)
+		}
+	}
+	p.removeHarnesses(unused, user)
+}
+
+// removeHarnesses removes some harnesses' parts, apart from what another one that stays also reads.
+func (p *plan) removeHarnesses(leaving []*harness.Harness, all harnessFiles) {
+	needed := stillNeeded(leaving, all)
+
+	for _, h := range leaving {
+		files := all[h]
 		p.remove(files.SharedHooks, h.Hooks()...)
 		p.remove(files.Hooks, h.Hooks()...)
 		p.remove(files.Server, h.Server(files.Server))
+
 		for _, name := range files.Instructions {
-			if !slices.Contains(needed, fsx.Resolve(name)) {
+			if !needed[fsx.Resolve(name)] {
 				p.remove(name, instructions)
 			}
 		}
-		for _, s := range skills() {
-			if files.Skills != "" && !slices.Contains(needed, fsx.Resolve(files.Skills)) {
-				name, part := s.file(files.Skills)
-				if exists(name) && !has(name, part) {
-					p.c.Warn("%s stays, since it was edited", p.shown(name))
-				}
-				p.remove(name, part)
-			}
+		if files.Skills != "" && !needed[fsx.Resolve(files.Skills)] {
+			p.removeSkills(files.Skills)
 		}
+	}
+}
+
+// stillNeeded returns the real names of the skill folders and instruction files of the harnesses that keep Belay.
+func stillNeeded(leaving []*harness.Harness, all harnessFiles) map[string]bool {
+	needed := map[string]bool{}
+	for h, files := range all {
+		if slices.Contains(leaving, h) {
+			continue
+		}
+		if fileHas(files.Server, h.Server(files.Server)) || fileHas(files.Hooks, h.Hooks()...) {
+			needed[fsx.Resolve(files.Skills)] = true
+			needed[fsx.Resolve(instructionFile(files))] = true
+		}
+	}
+	return needed
+}
+
+func (p *plan) removeSkills(dir string) {
+	for _, s := range skills() {
+		name, content := s.asSkill(dir)
+		if exists(name) && !fileHas(name, content) {
+			p.console.Warn("%s stays, since it was edited", p.shown(name))
+		}
+		p.remove(name, content)
 	}
 }
