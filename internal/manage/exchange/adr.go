@@ -3,189 +3,209 @@ package exchange
 import (
 	"cmp"
 	"context"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
-// adrReader reads both common styles: MADR's front matter or list of fields, and Nygard's Status section.
-type adrReader struct{ number, numbering, field, target *regexp.Regexp }
+// adrParser reads architecture decision records in both common styles: MADR's front matter or list of fields, and
+// Nygard's Status section. Its patterns are compiled for an import, and not at every start of Belay.
+type adrParser struct {
+	fileNumber   *regexp.Regexp // 0005 in 0005-title
+	titleNumber  *regexp.Regexp // "5. " or "ADR-5: " ahead of a title
+	field        *regexp.Regexp // a status or a date, in a line, a list or a table
+	link         *regexp.Regexp // a Markdown link to another record, or "ADR-5"
+	remarkedDate *regexp.Regexp // a date in numbers, followed by words or by a later date
+	yearLastDate *regexp.Regexp // a date in numbers that begins with the day or the month
+}
 
-func readADRs(c *action.Call, root string) ([]*source, error) {
-	r := adrReader{
-		number:    regexp.MustCompile(`^\d+`),
-		numbering: regexp.MustCompile(`(?i)^(adr[- ]?\d+[.:]?|\d+[.:]) +`),
-		field:     regexp.MustCompile(`(?i)^[-*#|\s]*(status|date)[*\s]*[:|][*\s]*(.*[^|\s])`),
-		target:    regexp.MustCompile(`(?i)\]\(([^)#\s]+)\.md[^)]*\)|\badr[- ]?0*(\d+)`),
+func newADRParser() adrParser {
+	return adrParser{
+		fileNumber:   regexp.MustCompile(`^\d+`),
+		titleNumber:  regexp.MustCompile(`(?i)^(adr[- ]?\d+[.:]?|\d+[.:]) +`),
+		field:        regexp.MustCompile(`(?i)^[-*#|\s]*(status|date)[*\s]*[:|][*\s]*(.*[^|\s])`),
+		link:         regexp.MustCompile(`(?i)\]\(([^)#\s]+)\.md[^)]*\)|\badr[- ]?0*(\d+)`),
+		remarkedDate: regexp.MustCompile(`^(\d+[-/.]\d+[-/.]\d+(?:T\S+Z)?)[,; ]+($|[^\d,; ]|\d+[-/.])`),
+		yearLastDate: regexp.MustCompile(`^\d\d?[-/.]\d\d?[-/.]\d\d`),
 	}
-	return folder{
+}
+
+func readADRs(ctx context.Context, r reader, root string) ([]*incoming, error) {
+	parser := newADRParser()
+	return r.readFolder(ctx, root, folderFormat{
 		wants: func(name string) bool { return path.Ext(name) == ".md" || path.Ext(name) == ".markdown" },
-		parse: func(name string, data []byte) []*source { return []*source{r.parse(name, data)} },
-	}.read(c.Ctx, c.Workspace, root)
+		parse: func(name string, data []byte) []*incoming { return []*incoming{parser.parse(name, data)} },
+	})
 }
 
-func (r adrReader) parse(name string, data []byte) *source {
-	ref := strings.TrimSuffix(path.Base(name), path.Ext(name))
+func (p adrParser) parse(name string, data []byte) *incoming {
+	ref := stemOf(name)
 	stem := strings.ToLower(ref)
+	if isIndex(stem) || isTemplate(stem) {
+		return leftOut("", "it is an index or a template")
+	}
+
+	front, markdown, err := schema.SplitFrontMatter(data)
+	if err != nil {
+		return badFrontMatter(err)
+	}
+	parts := p.split(markdown)
+
+	b := newBuilder(front)
+	b.startForeign("decision", ref)
+	if number := p.numberOf(stem); number != "" {
+		b.aliases = []string{numberAlias(number)}
+	}
+	b.set(record.Title, cmp.Or(p.titleNumber.ReplaceAllString(parts.title, ""), b.peekText("title")))
+	b.setBody(parts.body)
+	b.takeListInto(record.Tags, "tags")
+	b.takeInto(record.Author, "author")
+
+	date := cmp.Or(b.peekText("date"), parts.date)
+	if err := p.takeDate(b, date); err != nil {
+		b.issues.Add("date", "%v", err)
+		b.Line = lineOfDate(data, date)
+	}
+
+	statusLines := parts.statusLines
+	if inFront := b.takeText("status"); inFront != "" {
+		statusLines = []string{inFront}
+	}
+	p.takeStatus(b, statusLines)
+	return b.finish()
+}
+
+func isIndex(stem string) bool {
+	return slices.Contains([]string{"index", "readme", "toc", "_index", "summary"}, stem)
+}
+
+// isTemplate does not take a numbered decision about templates for one.
+func isTemplate(stem string) bool {
 	afterNumber := strings.TrimLeft(stem, "0123456789-_")
-	if slices.Contains([]string{"index", "readme", "toc", "_index", "summary"}, stem) || strings.HasPrefix(afterNumber, "adr-template") ||
-		afterNumber == "template" || afterNumber == stem && strings.Contains(stem, "template") && !strings.ContainsAny(stem, "123456789") {
-		return leftOut(origin{}, "", "it is an index or a template")
+	if afterNumber == "template" || strings.HasPrefix(afterNumber, "adr-template") {
+		return true
 	}
-	e, text, failed := parseMarkdown(data)
-	if failed != nil {
-		return failed
-	}
-	e.as("decision", ref)
-	if number := strings.TrimLeft(r.number.FindString(strings.TrimLeft(stem, "adr-_")), "0"); number != "" {
-		e.aliases = []string{"adr-" + number}
-	}
-	title, body, date, status := r.scan(text)
-	e.set(record.Title, cmp.Or(r.numbering.ReplaceAllString(title, ""), e.peek("title")))
-	e.body(body)
-	e.copy(record.Tags, "tags")
-	e.copy(record.Author, "author")
-	r.date(e, cmp.Or(e.peek("date"), date))
-	if given := e.text("status"); given != "" {
-		status = []string{given}
-	}
-	r.standing(e, status)
-	return e.done()
+
+	isNumbered := afterNumber != stem || strings.ContainsAny(stem, "123456789")
+	return !isNumbered && strings.Contains(stem, "template")
 }
 
-// date takes the first of several, and keeps the record if it cannot read any: here it is prose.
-func (adrReader) date(e *entry, said string) {
-	first, _, _ := strings.Cut(said, " ")
-	for _, spelling := range []string{said, strings.Split(said, "(")[0], strings.TrimRight(first, ",;")} {
-		if at, err := schema.Time.Clean(spelling); err == nil {
-			if e.set(record.Created, at); spelling == said {
-				e.take("date")
-			}
-			return
-		}
-	}
-	e.doubts = append(e.doubts, "date "+schema.Quote(said)+", which reads as today")
+// numberOf returns the number in a name like adr-0005-title, without its zeros.
+func (p adrParser) numberOf(stem string) string {
+	number := p.fileNumber.FindString(strings.TrimLeft(stem, "adr-_"))
+	return strings.TrimLeft(number, "0")
 }
 
-// scan finds the parts of a record, outside its code blocks.
-func (r adrReader) scan(text string) (title, body, date string, status []string) {
-	var (
-		kept    strings.Builder
-		section string
-		fence   string
-	)
-	lines := slices.Collect(strings.Lines(text))
-	for i := 0; i < len(lines); i++ {
-		line, plain := lines[i], strings.TrimSpace(lines[i])
-		if under := strings.TrimSpace(strings.Join(lines[i+1:min(i+2, len(lines))], "")); fence == "" && plain != "" && len(under) > 2 && !strings.ContainsAny(plain[:1], "#*-|`") {
-			if marks := map[bool]string{true: "# ", false: "## "}[under[0] == '=']; strings.Trim(under, "=") == "" || strings.Trim(under, "-") == "" { // an underlined heading
-				line, plain, i = line+lines[i+1], marks+plain, i+1
-			}
-		}
-		switch field := r.field.FindStringSubmatch(plain); {
-		case fence != "":
-			if strings.HasPrefix(plain, fence) {
-				fence = ""
-			}
-		case strings.HasPrefix(plain, "```"), strings.HasPrefix(plain, "~~~"):
-			fence = plain[:len(plain)-len(strings.TrimLeft(plain, plain[:1]))]
-		case title == "" && strings.HasPrefix(plain, "# "):
-			title = strings.TrimSpace(plain[1:])
-			continue
-		case strings.HasPrefix(plain, "#") && field != nil && strings.EqualFold(field[1], "status"):
-			status = append(status, field[2])
-		case strings.HasPrefix(plain, "#"):
-			section = strings.ToLower(strings.Trim(plain, "#: "))
-		case section == "status" && plain != "":
-			status = append(status, plain)
-		case section == "" && field != nil && strings.EqualFold(field[1], "date"):
-			date = field[2]
-		case section == "" && field != nil:
-			status = append(status, field[2])
-		}
-		kept.WriteString(line)
+// numberAlias is the name by which a link like "ADR-5" finds its record.
+func numberAlias(number string) string { return "adr-" + number }
+
+// takeDate reads a record's date. People write prose there too, such as "TBD", which costs only a warning. A date whose
+// day and month cannot be told apart is an error.
+func (p adrParser) takeDate(b *builder, written string) error {
+	date := p.withoutRemark(written)
+	created, err := schema.Time.Clean(date)
+	if err != nil && p.yearLastDate.MatchString(date) {
+		return err
 	}
-	return title, strings.TrimSpace(kept.String()), date, status
+	if err != nil {
+		b.noteUnknown("date", written, "today")
+		return nil
+	}
+
+	b.set(record.Created, created)
+	if date == written { // else the remark stays in extra
+		b.take("date")
+	}
+	return nil
 }
 
-// standing reads lines such as "Accepted" and "Superseded by [5. Title](0005-title.md)".
-func (r adrReader) standing(e *entry, lines []string) {
-	var (
-		word  string
-		older []string
-	)
+// withoutRemark cuts off what follows the date in "2020-03-04, revised in May" or "4 March 2020 (draft)".
+func (p adrParser) withoutRemark(written string) string {
+	if match := p.remarkedDate.FindStringSubmatch(written); match != nil {
+		return match[1]
+	}
+	date, _, _ := strings.Cut(written, "(")
+	return date
+}
+
+// lineOfDate returns the number of the line that gives a date, in the front matter or below it, or else 1.
+func lineOfDate(data []byte, date string) int {
+	for i, line := range strings.Split(string(data), "\n") {
+		if strings.Contains(line, date) && strings.Contains(strings.ToLower(line), "date") {
+			return i + 1
+		}
+	}
+	return 1
+}
+
+// takeStatus reads lines such as "Accepted" and "Superseded by [5. Title](0005-title.md)".
+func (p adrParser) takeStatus(b *builder, lines []string) {
+	var status string
+	var older []string
 	for _, line := range lines {
-		var targets []string
-		for _, match := range r.target.FindAllStringSubmatch(line, -1) {
-			if match[1] != "" {
-				targets = []string{path.Base(match[1])} // a link's text may also give its number
-			} else {
-				targets = append(targets, "adr-"+match[2])
-			}
-		}
-		said := strings.NewReplacer("superced", "supersed", "on hold", "on_hold").Replace(strings.ToLower(line)) // as adr-tools spells it
-		first := append(strings.FieldsFunc(said, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' }), "")[0]
-		switch first = strings.Trim(first, "_"); first {
-		case "superseded":
-			e.supersededBy(targets...)
+		word := firstWord(line)
+		linked := p.linksIn(line)
+
+		switch word {
 		case "supersedes":
-			older = append(older, targets...)
+			older = append(older, linked...)
 			continue
+		case "superseded":
+			b.supersededBy(linked...)
 		default:
-			e.link(record.Related, targets...)
+			b.link(record.Related, linked...)
 		}
-		// A later status overrides an earlier one, and "Amends" is none.
-		if isStatus := slices.Contains(strings.Fields("proposed "+strings.Join(slices.Collect(maps.Values(noteStatuses)), " ")), first); isStatus && first != "amended" || word == "" && (isStatus || len(targets) == 0) {
-			word = first
+
+		// A later status overrides an earlier one, but "Amended by" does not. An unknown word counts only if it comes
+		// first, and does not introduce a link as "Amends" does.
+		overrides := isADRStatus(word) && word != "amended"
+		mayComeFirst := isADRStatus(word) || len(linked) == 0
+		if overrides || (status == "" && mayComeFirst) {
+			status = word
 		}
 	}
-	if word != "" {
-		e.rest = append(e.rest, schema.Member{Name: "status", Value: word})
-		e.status("status", noteStatuses, record.Proposed)
+
+	if status != "" {
+		b.rest = append(b.rest, schema.Member{Name: "status", Value: status})
+		b.takeStatus("status", noteStatuses, record.Proposed)
 	}
-	e.supersedes(older...)
+	b.supersedes(older...)
 }
 
-// Decision is one decision record.
-type Decision struct {
-	Ref, File, Title string
-	Values           record.Values // without its ref and links
-	Supersedes       []string      // refs
+// isADRStatus reports whether a word is a known status, other than Belay's own "active" and "archived".
+func isADRStatus(word string) bool {
+	status, isKnown := noteStatuses.translate(word)
+	return isKnown && (word != status || word == record.Proposed)
 }
 
-// Decisions reads a folder of decision records, and warns of those that it cannot.
-func Decisions(ctx context.Context, ws *workspace.Workspace, root string) (all []Decision, err error) {
-	sources, err := readADRs(action.Shim(ctx, ws), root)
-	refs, older := map[string]string{}, map[string][]string{}
-	for _, s := range sources {
-		for _, name := range append(s.aliases, s.ref) {
-			refs[name] = s.ref
+// firstWord returns the word that begins a line of a status, in lower case and without its emphasis.
+func firstWord(line string) string {
+	line = strings.ToLower(line)
+	line = strings.ReplaceAll(line, "superced", "supersed") // as adr-tools spells it
+	line = strings.ReplaceAll(line, "on hold", "on_hold")
+
+	words := strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' })
+	if len(words) == 0 {
+		return ""
+	}
+	return strings.Trim(words[0], "_")
+}
+
+// linksIn returns the names of the records that a line links to.
+func (p adrParser) linksIn(line string) []string {
+	var names []string
+	for _, match := range p.link.FindAllStringSubmatch(line, -1) {
+		file, number := match[1], match[2]
+		if file != "" {
+			names = []string{path.Base(file)} // a number ahead of it was the link's own text
+		} else {
+			names = append(names, numberAlias(number))
 		}
 	}
-	for _, s := range sources {
-		for _, name := range s.valuesOf(record.Supersedes) {
-			older[s.ref] = append(older[s.ref], refs[name])
-		}
-		for _, e := range s.others {
-			older[refs[e.from]] = append(older[refs[e.from]], s.ref)
-		}
-	}
-	for _, s := range sources {
-		if s.fault == "" {
-			title := s.valuesOf(record.Title)[0]
-			values := slices.DeleteFunc(s.values, func(v record.Value) bool { return v.Field.Link || v.Field == record.Ref })
-			all = append(all, Decision{s.ref, s.File, title, values, slices.DeleteFunc(older[s.ref], isBlank)})
-		} else if !s.expected {
-			ws.Warn("%s: %s", s.origin, s.fault)
-		}
-	}
-	return all, err
+	return names
 }

@@ -1,56 +1,83 @@
 package exchange
 
 import (
+	"context"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
-// A hooked issue is in an agent's hands, and a pinned one is context rather than work.
-var beadsStatuses = map[string]string{record.Open: "", record.InProgress: "hooked", record.Blocked: "", record.Deferred: "pinned", record.Done: "closed"}
-
-func readBeads(c *action.Call, path string) ([]*source, error) {
-	return readLines(c.Ctx, c.Workspace, inside(c.Origin, path, "issues.jsonl", ".beads/issues.jsonl"), parseBead)
+var beadsStatuses = statusTable{
+	record.Open:       nil,
+	record.InProgress: {"hooked"}, // in an agent's hands
+	record.Blocked:    nil,
+	record.Deferred:   {"pinned"}, // context rather than work
+	record.Done:       {"closed"},
 }
 
-func parseBead(line []byte) *source {
-	e, failed := parseEntry(line)
-	if failed != nil {
-		return failed
+func readBeads(ctx context.Context, r reader, path string) ([]*incoming, error) {
+	return r.readLines(ctx, r.descend(path, "issues.jsonl", ".beads/issues.jsonl"), parseBead)
+}
+
+func parseBead(line []byte) *incoming {
+	object, err := parseObject(line)
+	if err != nil {
+		return unreadable(err.Error())
 	}
-	id := e.peek("id")
-	if schema.Spelled(e.peek("status")) == "tombstone" {
-		return leftOut(origin{}, id, id+" is a deleted issue")
-	} else if id == "" {
-		e.issues.Add("id", "is required")
+	b := newBuilder(object)
+
+	id := b.peekText("id")
+	if b.peekWord("status") == "tombstone" {
+		return leftOut(id, id+" is a deleted issue")
 	}
-	e.as(record.Task.Name, e.text("id"))
-	e.copy(record.Title, "title")
-	e.body(e.text("description"), e.section("design", "Design"), e.section("acceptance_criteria", "Acceptance criteria"), e.section("notes", "Notes"))
-	e.status("status", beadsStatuses, record.Deferred)
-	e.priority("priority")
-	e.set(record.TaskType, strings.ToLower(e.text("issue_type")))
-	e.copy(record.Summary, "close_reason")
-	e.copy(record.Tags, "labels")
-	e.copy(record.Author, "created_by")
-	e.copy(record.Created, "created_at")
-	e.copy(record.Updated, "updated_at")
-	e.comments("comments")
-	for _, dependency := range e.objects("dependencies") {
-		f, from, to := record.Related, dependency.peek("issue_id"), dependency.peek("depends_on_id")
-		switch schema.Spelled(dependency.peek("type")) {
-		case "blocks":
-			f = record.After
-		case "parent_child":
-			f = record.Parent
-		}
-		if from == "" || from == id {
-			e.link(f, to)
-		} else if f.Many {
-			e.others = append(e.others, edge{from, f, to})
-		}
+	if id == "" {
+		b.issues.Add("id", "is required")
 	}
-	return e.done()
+
+	b.startForeign(record.Task.Name, b.takeText("id"))
+	b.takeInto(record.Title, "title")
+	b.setBody(
+		b.takeText("description"),
+		b.takeSection("design", "Design"),
+		b.takeSection("acceptance_criteria", "Acceptance criteria"),
+		b.takeSection("notes", "Notes"),
+	)
+	b.takeStatus("status", beadsStatuses, record.Deferred)
+	b.takePriority("priority")
+	b.set(record.TaskType, strings.ToLower(b.takeText("issue_type")))
+	b.takeInto(record.Summary, "close_reason")
+	b.takeListInto(record.Tags, "labels")
+	b.takeInto(record.Author, "created_by")
+	b.takeInto(record.Created, "created_at")
+	b.takeInto(record.Updated, "updated_at")
+	b.takeComments("comments")
+
+	for _, dependency := range b.peekObjects("dependencies") {
+		linkDependency(b, id, dependency)
+	}
+	return b.finish()
+}
+
+// linkDependency reads a dependency that the issue with an id lists. It may be another issue's.
+func linkDependency(b *builder, id string, dependency fields) {
+	from := dependency.peekText("issue_id")
+	to := dependency.peekText("depends_on_id")
+	f := dependencyField(dependency.peekWord("type"))
+
+	if from == "" || from == id {
+		b.link(f, to)
+	} else if f.Many {
+		b.state(from, f, to)
+	}
+}
+
+func dependencyField(dependencyType string) *record.Field {
+	switch dependencyType {
+	case "blocks":
+		return record.After
+	case "parent_child":
+		return record.Parent
+	default:
+		return record.Related
+	}
 }

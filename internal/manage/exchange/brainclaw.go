@@ -3,140 +3,193 @@ package exchange
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
+// brainclawKinds gives the kind of record for each of Brainclaw's folders.
 var brainclawKinds = map[string]string{
-	"constraints": "constraint", "decisions": "decision", "traps": "trap", "instructions": "instruction",
-	"plans": "task", "sequences": "sequence", "handoffs": "handoff", "runtime": "fact", "inbox": "fact",
+	"constraints":  "constraint",
+	"decisions":    "decision",
+	"traps":        "trap",
+	"instructions": "instruction",
+	"plans":        "task",
+	"sequences":    "sequence",
+	"handoffs":     "handoff",
+	"runtime":      "fact",
+	"inbox":        "fact",
 }
 
-func readBrainclaw(c *action.Call, root string) ([]*source, error) {
-	return folder{
-		wants: func(name string) bool {
-			entity, _ := brainclawPlace(name)
-			return entity != "" && (path.Ext(name) == ".json" || path.Base(name) == "compacted.jsonl")
-		},
-		parse: func(name string, data []byte) (sources []*source) {
-			entity, private := brainclawPlace(strings.ToLower(name))
-			if strings.EqualFold(path.Ext(name), ".json") {
-				return []*source{parseBrainclaw(data, entity, private)}
-			}
-			_ = eachLine(bytes.NewReader(data), len(data)+1, func(number int, line []byte) error { // memory cannot fail to be read
-				s := parseBrainclaw(line, entity, private)
-				s.Line, sources = number, append(sources, s)
-				return nil
-			})
-			return sources
-		},
-	}.read(c.Ctx, c.Workspace, inside(c.Origin, root, ".brainclaw"))
+func readBrainclaw(ctx context.Context, r reader, root string) ([]*incoming, error) {
+	format := folderFormat{wants: isBrainclawFile, parse: parseBrainclawFile}
+	return r.readFolder(ctx, r.descend(root, ".brainclaw"), format)
 }
 
-// brainclawPlace says which entities a file's folder holds, in the present layout or the older, flat one.
-func brainclawPlace(name string) (entity string, private bool) {
-	folders := strings.Split(path.Dir(name), "/")
+func isBrainclawFile(name string) bool {
+	holdsRecords := path.Ext(name) == ".json" || path.Base(name) == "compacted.jsonl"
+	return holdsRecords && brainclawFolderOf(name).name != ""
+}
+
+// brainclawFolder is what a file's path says about its records.
+type brainclawFolder struct {
+	name      string // one of brainclawKinds, or "" if it holds none
+	isPrivate bool
+}
+
+// brainclawFolderOf reads a path in lower case, of the present layout or of the older, flat one.
+func brainclawFolderOf(file string) brainclawFolder {
+	var found brainclawFolder
+	folders := strings.Split(path.Dir(file), "/")
 	for i, folder := range folders {
-		plain := strings.TrimSuffix(strings.TrimSuffix(folder, "-private"), "-hosts")
-		private = private || plain != folder && (i > 0 || brainclawKinds[plain] != "")
-		if entity == "" && brainclawKinds[plain] != "" && (plain != "inbox" || i == len(folders)-1) { // folders in the inbox hold mail
-			entity = plain
+		name := strings.TrimSuffix(folder, "-private")
+		name = strings.TrimSuffix(name, "-hosts")
+		holdsRecords := brainclawKinds[name] != ""
+
+		isUsersName := i == 0 && !holdsRecords // the folder that is imported may be called anything
+		if name != folder && !isUsersName {
+			found.isPrivate = true
+		}
+
+		isMail := name == "inbox" && i < len(folders)-1 // the folders in the inbox hold mail
+		if found.name == "" && holdsRecords && !isMail {
+			found.name = name
 		}
 	}
-	return entity, private
+	return found
 }
 
-func parseBrainclaw(data []byte, entity string, private bool) *source {
-	e, failed := parseEntry(data)
-	if failed != nil {
-		return failed
+func parseBrainclawFile(name string, data []byte) []*incoming {
+	folder := brainclawFolderOf(strings.ToLower(name))
+	if strings.EqualFold(path.Ext(name), ".json") {
+		return []*incoming{parseBrainclaw(data, folder)}
 	}
-	kind := brainclawKinds[entity]
-	if proposed := schema.Spelled(e.peek("type")); entity == "inbox" && record.KindOf(proposed).Family == record.Notes {
-		kind = proposed
+
+	var records []*incoming
+	// This cannot fail: the lines are in memory, and none is too long.
+	_ = eachLine(bytes.NewReader(data), len(data)+1, func(number int, line []byte) error {
+		rec := parseBrainclaw(line, folder)
+		rec.Line = number
+		records = append(records, rec)
+		return nil
+	})
+	return records
+}
+
+func parseBrainclaw(data []byte, folder brainclawFolder) *incoming {
+	object, err := parseObject(data)
+	if err != nil {
+		return unreadable(err.Error())
 	}
-	e.as(kind, e.text("id"))
-	e.aliases = []string{e.peek("short_label")}
-	e.headline(cmp.Or(e.text("text"), e.peek("name"), e.peek("narrative")), e.section("narrative", "Narrative"))
-	e.copy(record.Author, "author")
-	e.copy(record.Created, "created_at")
-	e.copy(record.Updated, "updated_at")
-	e.copy(record.Tags, "tags")
-	e.copy(record.Paths, "related_paths")
-	e.link(record.ForTask, e.peek("plan_id"))
-	if private || slices.Contains([]string{"private", "machine"}, schema.Spelled(e.peek("visibility"))) {
-		e.add(record.Private, "true")
+	b := newBuilder(object)
+
+	kind := brainclawKinds[folder.name]
+	proposedKind := b.peekWord("type")
+	if folder.name == "inbox" && record.KindOf(proposedKind).Family == record.Notes {
+		kind = proposedKind
 	}
-	switch entity {
+	b.startForeign(kind, b.takeText("id"))
+	b.aliases = []string{b.peekText("short_label")}
+
+	content := cmp.Or(b.takeText("text"), b.peekText("name"), b.peekText("narrative"))
+	b.setTitleAndBody(content, b.takeSection("narrative", "Narrative"))
+	b.takeInto(record.Author, "author")
+	b.takeInto(record.Created, "created_at")
+	b.takeInto(record.Updated, "updated_at")
+	b.takeListInto(record.Tags, "tags")
+	b.takeListInto(record.Paths, "related_paths")
+	b.link(record.ForTask, b.peekText("plan_id"))
+
+	visibility := b.peekWord("visibility")
+	if folder.isPrivate || visibility == "private" || visibility == "machine" {
+		b.add(record.Private, "true")
+	}
+
+	switch folder.name {
 	case "plans":
-		e.status("status", workStatuses, record.Deferred)
-		e.priority("priority")
-		e.link(record.After, e.words("depends_on")...)
-		e.steps()
-		e.estimate("estimated_effort")
+		buildPlan(b)
 	case "sequences":
-		e.sequence()
+		buildSequence(b)
 	case "handoffs":
-		e.status("status", map[string]string{record.Active: "open accepted"}, record.Archived)
-		e.copy(record.To, "to")
+		b.takeStatus("status", statusTable{record.Active: {"open", "accepted"}}, record.Archived)
+		b.takeInto(record.To, "to")
 	case "inbox":
-		e.status("status", map[string]string{record.Archived: "accepted", record.Rejected: ""}, record.Pending)
-		if len(e.valuesOf(record.Status)) == 0 {
-			e.set(record.Status, record.Pending)
-		}
+		buildCandidate(b)
 	case "decisions":
-		e.status("outcome", noteStatuses, record.Proposed)
+		b.takeStatus("outcome", noteStatuses, record.Proposed)
 	default:
-		e.status("status", noteStatuses, record.Proposed)
-		e.copy(record.Expires, "expires_at")
+		b.takeStatus("status", noteStatuses, record.Proposed)
+		b.takeInto(record.Expires, "expires_at")
 	}
-	e.supersedes(e.words("supersedes")...)
-	return e.done()
+	b.supersedes(b.peekList("supersedes")...)
+	return b.finish()
 }
 
-func (e *entry) steps() {
-	for _, step := range e.objects("steps") {
-		if e.set(record.Steps, step.peek("text")); schema.Spelled(step.peek("status")) == record.Done {
-			e.set(record.StepsDone, step.peek("text"))
+// buildCandidate reads a note that waits for approval. One that was accepted has become another record.
+func buildCandidate(b *builder) {
+	b.takeStatus("status", statusTable{record.Archived: {"accepted"}, record.Rejected: nil}, record.Pending)
+	if !b.has(record.Status) {
+		b.set(record.Status, record.Pending)
+	}
+}
+
+func buildPlan(b *builder) {
+	b.takeStatus("status", taskStatuses, record.Deferred)
+	b.takePriority("priority")
+	b.link(record.After, b.peekList("depends_on")...)
+
+	for _, step := range b.peekObjects("steps") {
+		b.set(record.Steps, step.peekText("text"))
+		if step.peekWord("status") == record.Done {
+			b.set(record.StepsDone, step.peekText("text"))
 		}
 	}
-}
 
-// estimate takes minutes, or a duration. Other text stays in extra.
-func (e *entry) estimate(name string) {
-	for _, spelling := range []string{e.peek(name), e.peek(name) + "m"} {
-		if _, err := schema.Duration.Clean(spelling); err == nil {
-			e.set(record.Estimate, spelling)
-			return
-		}
+	if estimate, ok := estimateOf(b.peekText("estimated_effort")); ok {
+		b.set(record.Estimate, estimate)
 	}
 }
 
-// sequence makes the plans its lanes. Unless it is archived, its hard order binds them.
-func (e *entry) sequence() {
-	if schema.Spelled(e.peek("status")) == record.Archived {
-		e.set(record.Status, record.Archived)
+// estimateOf reads a duration, in which a last number without a unit is minutes.
+func estimateOf(effort string) (string, bool) {
+	endsInDigit := strings.TrimRight(effort, "0123456789") != effort
+	if endsInDigit {
+		effort += "m"
+	}
+
+	duration, err := schema.Duration.Clean(effort)
+	return duration, err == nil
+}
+
+// buildSequence puts the sequence's plans into it, and gives them its order. An archived one binds no plan.
+func buildSequence(b *builder) {
+	if b.peekWord("status") == record.Archived {
+		b.set(record.Status, record.Archived)
 		return
 	}
-	for i, item := range e.objects("items") {
-		plan := item.peek("planid")
-		rank := item.peek("rank")
+
+	for i, item := range b.peekObjects("items") {
+		plan := item.peekText("planid")
+		rank := item.peekText("rank")
 		if n, err := strconv.Atoi(rank); err != nil || n < 0 {
 			rank = strconv.Itoa(i + 1)
 		}
-		e.others = append(e.others, edge{plan, record.InSequence, strings.Join(e.valuesOf(record.Ref), "")}, edge{plan, record.Rank, rank})
-		for i, f := range []*record.Field{record.After, record.SoftAfter} {
-			for _, first := range item.words([]string{"hard_after", "soft_after"}[i]) {
-				if first != plan {
-					e.others = append(e.others, edge{plan, f, strings.TrimSpace(first)})
-				}
-			}
+
+		b.state(plan, record.InSequence, b.valueOf(record.Ref))
+		b.state(plan, record.Rank, rank)
+		stateOrder(b, plan, record.After, item.peekList("hard_after"))
+		stateOrder(b, plan, record.SoftAfter, item.peekList("soft_after"))
+	}
+}
+
+func stateOrder(b *builder, plan string, f *record.Field, earlierPlans []string) {
+	for _, earlier := range earlierPlans {
+		if earlier != plan {
+			b.state(plan, f, strings.TrimSpace(earlier))
 		}
 	}
 }

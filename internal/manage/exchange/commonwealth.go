@@ -2,79 +2,99 @@ package exchange
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
-var (
-	commonwealthKinds = map[string]string{"memory": "fact", "decisions": "decision", "work-state": "task", "people": "person", "meetings": "fact"}
-
-	// A superseded note is archived too, in case its successor is not there.
-	noteStatuses = map[string]string{
-		record.Active: "accepted approved stale amended", record.Proposed: "draft pending deferred on_hold",
-		record.Archived: "superseded deprecated rejected resolved expired obsolete withdrawn",
-	}
-	workStatuses = map[string]string{record.Open: "planned todo", record.InProgress: "", record.Blocked: "", record.Done: "", record.Dropped: ""}
-)
-
-func readCommonwealth(c *action.Call, root string) ([]*source, error) {
-	above := filepath.Base(filepath.Dir(fsx.Absolute(c.Origin.Dir, root))) // which may be staging
-	return folder{
-		wants: func(name string) bool {
-			parts := strings.Split(name, "/")
-			return path.Ext(name) == ".md" && commonwealthKinds[path.Base(path.Dir(name))] != "" &&
-				!slices.ContainsFunc(parts[1:], func(part string) bool {
-					return slices.Contains([]string{"index.md", "commonwealth.md", ".commonwealth", "index"}, part)
-				})
-		},
-		parse: func(name string, data []byte) []*source { return []*source{parseCommonwealth(above+"/"+name, data)} },
-	}.read(c.Ctx, c.Workspace, root)
+// commonwealthKinds gives the kind of record for each of Commonwealth's folders.
+var commonwealthKinds = map[string]string{
+	"memory":     "fact",
+	"decisions":  "decision",
+	"work-state": "task",
+	"people":     "person",
+	"meetings":   "fact",
 }
 
-func parseCommonwealth(name string, data []byte) *source {
-	e, body, failed := parseMarkdown(data)
-	if failed != nil {
-		return failed
-	} else if len(e.rest) == 0 {
-		return &source{fault: "it has no front matter"}
-	}
-	stem, lower := strings.TrimSuffix(path.Base(name), path.Ext(name)), strings.ToLower(name)
-	e.as(commonwealthKinds[path.Base(path.Dir(lower))], cmp.Or(e.text("id"), stem))
-	e.aliases = []string{stem}
-	e.set(record.Title, cmp.Or(e.text("title"), e.peek("name")))
-	e.body(strings.TrimSpace(body))
-	e.copy(record.Tags, "tags")
-	if path.Base(path.Dir(lower)) == "meetings" {
-		e.set(record.Tags, "meeting")
-	}
-	e.copy(record.Author, "author")
-	e.copy(record.Created, "created")
-	e.copy(record.Updated, "updated")
-	switch staged := strings.Contains("/"+lower, "/staging/"); {
-	case staged && e.kind == record.Task:
-		e.set(record.Status, record.Deferred)
-	case staged:
-		e.set(record.Status, record.Pending)
-	case e.kind == record.Task:
-		e.status("status", workStatuses, record.Deferred)
-	default:
-		if schema.Spelled(e.peek("status")) == "stale" {
-			e.set(record.Tags, "stale")
+func readCommonwealth(ctx context.Context, r reader, root string) ([]*incoming, error) {
+	above := filepath.Base(filepath.Dir(fsx.Absolute(r.origin.Dir, root))) // which may be the folder "staging"
+	return r.readFolder(ctx, root, folderFormat{
+		wants: isCommonwealthNote,
+		parse: func(name string, data []byte) []*incoming {
+			return []*incoming{parseCommonwealth(above+"/"+name, data)}
+		},
+	})
+}
+
+func isCommonwealthNote(name string) bool {
+	_, belowRoot, _ := strings.Cut(name, "/")
+	for part := range strings.SplitSeq(belowRoot, "/") {
+		switch part {
+		case "index.md", "commonwealth.md", ".commonwealth", "index":
+			return false
 		}
-		e.status("status", noteStatuses, record.Proposed)
 	}
-	e.link(record.Related, append(e.words("relates"), e.words("contradicts")...)...)
-	e.supersedes(e.words("supersedes")...)
-	e.supersededBy(e.words("superseded_by")...)
-	for i, m := range e.rest { // one word, one meaning
-		e.rest[i].Name = cmp.Or(map[string]string{"source": "origin", "sources": "cites"}[m.Name], m.Name)
+	return path.Ext(name) == ".md" && commonwealthKinds[path.Base(path.Dir(name))] != ""
+}
+
+func parseCommonwealth(name string, data []byte) *incoming {
+	front, body, err := schema.SplitFrontMatter(data)
+	if err != nil {
+		return badFrontMatter(err)
 	}
-	return e.done()
+	if len(front) == 0 {
+		return unreadable("it has no front matter")
+	}
+	b := newBuilder(front)
+
+	lowerName := strings.ToLower(name)
+	folder := path.Base(path.Dir(lowerName))
+	stem := stemOf(name)
+	b.startForeign(commonwealthKinds[folder], cmp.Or(b.takeText("id"), stem))
+	b.aliases = []string{stem}
+
+	b.set(record.Title, cmp.Or(b.takeText("title"), b.peekText("name")))
+	b.setBody(strings.TrimSpace(body))
+	b.takeListInto(record.Tags, "tags")
+	if folder == "meetings" {
+		b.set(record.Tags, "meeting")
+	}
+	b.takeInto(record.Author, "author")
+	b.takeInto(record.Created, "created")
+	b.takeInto(record.Updated, "updated")
+
+	isStaged := strings.Contains("/"+lowerName, "/staging/")
+	takeCommonwealthStatus(b, isStaged)
+
+	b.link(record.Related, b.peekList("relates")...)
+	b.link(record.Related, b.peekList("contradicts")...)
+	b.supersedes(b.peekList("supersedes")...)
+	b.supersededBy(b.peekList("superseded_by")...)
+
+	// These stay in extra under other names, since "source" has a meaning of its own in Belay.
+	b.rename("source", "origin")
+	b.rename("sources", "cites")
+	return b.finish()
+}
+
+// takeCommonwealthStatus holds back what is staged, whatever its status says: nobody has approved it yet.
+func takeCommonwealthStatus(b *builder, isStaged bool) {
+	switch {
+	case isStaged && b.kind == record.Task:
+		b.set(record.Status, record.Deferred)
+	case isStaged:
+		b.set(record.Status, record.Pending)
+	case b.kind == record.Task:
+		b.takeStatus("status", taskStatuses, record.Deferred)
+	default:
+		if b.peekWord("status") == "stale" {
+			b.set(record.Tags, "stale")
+		}
+		b.takeStatus("status", noteStatuses, record.Proposed)
+	}
 }

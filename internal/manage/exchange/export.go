@@ -1,11 +1,10 @@
 package exchange
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
 	"io"
+	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -18,9 +17,16 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
+// exportFormat is input that says what to write.
 type exportFormat string
 
-func (exportFormat) Choices() []string { return []string{backupFormat, "jsonl", "markdown"} }
+const (
+	jsonlFormat    = "jsonl"
+	markdownFormat = "markdown"
+)
+
+// Choices implements schema.Chooser.
+func (exportFormat) Choices() []string { return []string{backupFormat, jsonlFormat, markdownFormat} }
 
 type exportInput struct {
 	Format  exportFormat `json:"format" is:"required" doc:"What to write"`
@@ -38,96 +44,144 @@ func (w written) Print(p *term.Page) {
 	p.Line("Wrote %s to %s.", text.Count(w.Records, "record"), w.Path)
 }
 
-func runExport(c *action.Call, in exportInput) (out written, err error) {
-	if out.Path, err = c.Origin.Locate("path", in.Path); err != nil {
-		return out, err
+// destination is the file or folder that an export writes.
+type destination struct {
+	path        string
+	withPrivate bool // it gets private records, so only its owner may read it
+	dryRun      bool
+}
+
+func runExport(c *action.Call, in exportInput) (written, error) {
+	path, err := c.Origin.Locate("path", in.Path)
+	if err != nil {
+		return written{}, err
 	}
-	if fsx.Inside(c.Repo.CommonDir, out.Path) {
-		return out, fault.Issues{{Path: "path", Message: "is inside .git"}}.Err()
+	if fsx.Inside(c.Repo.CommonDir, path) {
+		return written{}, fault.Issues{{Path: "path", Message: "is inside .git"}}.Err()
 	}
+	to := destination{path: path, withPrivate: in.Private || in.Format == backupFormat, dryRun: c.DryRun}
+
+	var out written
 	err = c.View(c.Ctx, func(tx *store.Tx) (err error) {
 		switch in.Format {
-		case "markdown":
-			out.Records, err = writeVault(c.Ctx, c.Workspace, tx, out.Path, in.Private)
-			return err
-		case "jsonl":
-			return saveExport(c.Workspace, out.Path, checkLines, in.Private, func(to io.Writer) (err error) {
-				out.Records, err = writeJSONL(c.Console, tx, to, in.Private)
-				return err
-			})
+		case markdownFormat:
+			out, err = exportMarkdown(c.Console, tx, to)
+		case jsonlFormat:
+			out, err = exportJSONL(c.Console, tx, to)
 		default:
 			c.WarnOfNested(c.Ctx)
-			return saveExport(c.Workspace, out.Path, func(old io.Reader) string { return checkOlder(tx, old) }, true, func(to io.Writer) (err error) {
-				if out.Ops, err = WriteBackup(c.Workspace, tx, to); err == nil {
-					out.Records, err = store.One[int](tx, "SELECT COUNT(*) FROM records")
-				}
-				return err
-			})
+			out, err = exportBackup(c.Console, tx, c.Store.Project, to)
 		}
+		return err
 	})
 	return out, err
 }
 
-// saveExport replaces only an earlier export, to which objects says nothing.
-func saveExport(ws *workspace.Workspace, name string, objects func(old io.Reader) string, private bool, write func(io.Writer) error) error {
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
-		return fault.Issues{{Path: "path", Message: schema.Quote(name) + " is not a file"}}.Err()
-	} else if err == nil && info.Size() > 0 {
-		f, err := os.Open(name)
+func exportJSONL(console *workspace.Console, tx *store.Tx, to destination) (written, error) {
+	if err := to.checkReplaceable(checkIsJSONLExport); err != nil {
+		return written{}, err
+	}
+
+	out := written{Path: to.path}
+	err := to.save(func(w io.Writer) (err error) {
+		out.Records, err = writeJSONL(console, tx, w, to.withPrivate)
+		return err
+	})
+	return out, err
+}
+
+func exportBackup(console *workspace.Console, tx *store.Tx, project string, to destination) (written, error) {
+	if err := to.checkReplaceable(func(old io.Reader) error { return checkIsOlderBackup(tx, old) }); err != nil {
+		return written{}, err
+	}
+	records, err := countRecords(tx)
+	if err != nil {
+		return written{}, err
+	}
+
+	out := written{Path: to.path, Records: records}
+	err = to.save(func(w io.Writer) (err error) {
+		out.Ops, err = WriteBackup(console, tx, project, w)
+		return err
+	})
+	return out, err
+}
+
+// checkReplaceable lets an export replace only an empty file, or one to which check has no objection.
+func (d destination) checkReplaceable(check func(old io.Reader) error) error {
+	info, err := os.Stat(d.path)
+	if err != nil {
+		return nil // there is no file, or else saving it reports the fault
+	}
+	if !info.Mode().IsRegular() {
+		return fault.Issues{{Path: "path", Message: schema.Quote(d.path) + " is not a file"}}.Err()
+	}
+	if info.Size() == 0 {
+		return nil
+	}
+
+	old, err := os.Open(d.path)
+	if err != nil {
+		return err
+	}
+	defer old.Close()
+
+	if objection := check(old); objection != nil {
+		return fault.New(fault.Conflict, "%s is there, and %v", d.path, objection).WithHint("Name another file.")
+	}
+	return nil
+}
+
+func (d destination) save(write func(io.Writer) error) error {
+	if d.dryRun {
+		return write(io.Discard)
+	}
+
+	mode := fs.FileMode(0o644)
+	if d.withPrivate {
+		mode = 0o600
+	}
+	return fsx.Replace(d.path, mode, write)
+}
+
+// eachExportable visits the tasks, notes and handoffs, oldest first.
+func eachExportable(
+	console *workspace.Console, tx *store.Tx, withPrivate bool, visit func(*record.Record) error,
+) error {
+	ids, err := exportableIDs(tx)
+	if err != nil {
+		return err
+	}
+
+	withheld := 0
+	for i, id := range ids {
+		console.Progress("writing", i, len(ids))
+		r, err := tx.Load(id)
 		if err != nil {
 			return err
 		}
-		defer f.Close()
-		if why := objects(f); why != "" {
-			return fault.New(fault.Conflict, "%s is there, and %s", name, why).WithHint("Name another file.")
+		if !withPrivate && r.Get(record.Private) != "" {
+			withheld++
+			continue
+		}
+		if err := visit(r); err != nil {
+			return err
 		}
 	}
-	if ws.DryRun {
-		return write(io.Discard)
+
+	if withheld > 0 {
+		console.Warn("left out %s; --private takes them too", text.Count(withheld, "private record"))
 	}
-	if private {
-		return fsx.Replace(name, 0o600, write)
-	}
-	return fsx.Replace(name, 0o644, write)
+	return nil
 }
 
-func checkLines(file io.Reader) (why string) {
-	head, _ := io.ReadAll(io.LimitReader(file, 1024)) // what cannot be read is no export
-	rest, ok := bytes.CutPrefix(head, []byte(`{"id":"`))
-	if id, _, _ := bytes.Cut(rest, []byte(`"`)); !ok || !store.IsID(string(id)) {
-		return "is no such export"
+// exportableItems returns those of some records that an export holds.
+func exportableItems(tx *store.Tx, ids []string) ([]record.Item, error) {
+	items, err := tx.ItemsOf(ids)
+	if err != nil {
+		return nil, err
 	}
-	return ""
-}
-
-// eachRecord visits the tasks, notes and handoffs, oldest first.
-func eachRecord(console *workspace.Console, tx *store.Tx, private bool, visit func(*record.Record) error) error {
-	kinds, args := store.In(record.OpenKind("").Choices())
-	ids, err := tx.IDs(store.Query{Where: "status <> 'removed' AND kind IN " + kinds, Args: args, Order: "born, id"})
-	left := 0
-	for i := 0; i < len(ids) && err == nil; i++ {
-		console.Progress("writing", i, len(ids))
-		var r *record.Record
-		if r, err = tx.Load(ids[i]); err == nil && (private || r.Get(record.Private) == "") {
-			err = visit(r)
-		} else if err == nil {
-			left++
-		}
-	}
-	if left > 0 {
-		console.Warn("left out %s; --private takes them too", text.Count(left, "private record"))
-	}
-	return err
-}
-
-func writeJSONL(console *workspace.Console, tx *store.Tx, to io.Writer, private bool) (records int, err error) {
-	w := bufio.NewWriter(to)
-	err = eachRecord(console, tx, private, func(r *record.Record) error {
-		line, err := lineOf(tx, r)
-		if records++; err == nil {
-			_, err = w.Write(append(line, '\n'))
-		}
-		return err
-	})
-	return records, cmp.Or(err, w.Flush())
+	return slices.DeleteFunc(items, func(item record.Item) bool {
+		return record.KindOf(item.Kind).Managed || item.Status == record.Gone
+	}), nil
 }

@@ -1,111 +1,194 @@
 package exchange
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
+	"io"
 	"maps"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-func readJSONL(c *action.Call, path string) ([]*source, error) {
-	unknown := map[string]*record.Kind{}
-	sources, err := readLines(c.Ctx, c.Workspace, path, func(line []byte) *source { return parseLine(line, unknown) })
+// unknownFields holds the names that lines have and their kinds do not, each with the last such kind.
+type unknownFields map[string]*record.Kind
+
+func readJSONL(ctx context.Context, r reader, path string) ([]*incoming, error) {
+	unknown := unknownFields{}
+	records, err := r.readLines(ctx, path, func(line []byte) *incoming { return parseLine(line, unknown) })
+	if err != nil {
+		return nil, err
+	}
+
 	for _, name := range slices.Sorted(maps.Keys(unknown)) {
-		c.Warn("the unknown field %s was kept under extra%s", schema.Quote(name), text.Suggest(name, unknown[name].Schema(importable).Names()))
+		suggestion := text.Suggest(name, unknown[name].Schema(isImportable).Names())
+		r.console.Warn("the unknown field %s was kept under extra%s", schema.Quote(name), suggestion)
 	}
-	return sources, err
+	return records, nil
 }
 
-// importable passes the fields that a line gives as they are.
-func importable(f *record.Field) bool {
-	return record.Portable(f) && !f.JSON || f == record.Home || f == record.Ended
+// isImportable passes the fields that a line gives as they are.
+func isImportable(f *record.Field) bool {
+	return (record.Portable(f) && !f.JSON) || f == record.Home || f == record.Ended
 }
 
-// parseLine reads one record, and notes the fields that its kind does not have.
-func parseLine(line []byte, unknown map[string]*record.Kind) *source {
-	e, failed := parseEntry(line)
-	if failed != nil {
-		return failed
+// parseLine reads one record in Belay's own JSONL, and notes the fields that its kind does not have.
+func parseLine(line []byte, unknown unknownFields) *incoming {
+	object, err := parseObject(line)
+	if err != nil {
+		return unreadable(err.Error())
 	}
-	given := e.take("kind")
-	name, _ := schema.Type{Kind: schema.String, Choices: record.OpenKind("").Choices()}.Check("kind", given, &e.issues).(string)
-	if given == nil || given == "" {
-		return &source{fault: "kind: is required"}
-	} else if name == "" {
-		return &source{fault: e.issues.String()}
+	b := newBuilder(object)
+
+	b.kind, err = parseKind(b.take("kind"))
+	if err != nil {
+		return unreadable(err.Error())
 	}
-	e.kind = record.KindOf(name)
-	if id := e.peek("id"); store.IsID(id) {
-		e.id = e.text("id")
+	if store.IsID(b.peekText("id")) { // another tool's id is an unknown field
+		b.id = b.takeText("id")
 	}
-	if private, _ := e.rest.Get("private"); private == false {
-		e.take("private")
+	if b.peek("private") == false {
+		b.take("private")
 	}
-	e.comments("comments")
-	extra, _ := e.rest.Get("extra")
-	kept, isObject := extra.(schema.Object)
-	if isObject {
-		e.take("extra")
+	b.takeComments("comments")
+	takeCheck(b)
+
+	extra, hasExtra := b.peek("extra").(schema.Object)
+	if hasExtra {
+		b.take("extra")
 	}
-	if check, has := e.rest.Get(record.Rule.Name); has && e.kind.Family == record.Notes {
-		data, _ := schema.Marshal(check) // it was parsed; promotion checks it
-		e.take(record.Rule.Name)
-		e.add(record.Rule, string(data))
-	}
+
 	var known schema.Object
-	for _, m := range e.rest {
-		if number, ok := m.Value.(json.Number); ok && m.Name == record.Ref.Name {
-			m.Value = number.String()
+	for _, member := range b.rest {
+		if number, ok := member.Value.(json.Number); ok && member.Name == record.Ref.Name {
+			member.Value = number.String()
 		}
-		if f := e.kind.Field(m.Name); f != nil && importable(f) {
-			known = append(known, schema.Member{Name: m.Name, Value: f.Schema().Loosen(m.Value)})
-		} else {
-			kept, unknown[m.Name] = append(kept, m), e.kind
+
+		f := b.kind.Field(member.Name)
+		if f == nil || !isImportable(f) {
+			extra = append(extra, member)
+			unknown[member.Name] = b.kind
+			continue
 		}
+		known = append(known, schema.Member{Name: member.Name, Value: f.Schema().Loosen(member.Value)})
 	}
-	e.rest, e.values = kept, append(e.values, e.kind.Parse("", known, importable, &e.issues)...)
-	return e.done()
+
+	b.values = append(b.values, b.kind.Parse("", known, isImportable, &b.issues)...)
+	b.rest = extra
+	return b.finish()
 }
 
-// lineOf spells a record as parseLine reads it. It leaves out links to what an export does not hold.
-func lineOf(tx *store.Tx, r *record.Record) ([]byte, error) {
+func parseKind(given any) (*record.Kind, error) {
+	if given == nil || given == "" {
+		return nil, errors.New("kind: is required")
+	}
+
+	var issues fault.Issues
+	kinds := schema.Type{Kind: schema.String, Choices: record.OpenKind("").Choices()}
+	name, _ := kinds.Check("kind", given, &issues).(string)
+	if name == "" {
+		return nil, errors.New(cmp.Or(issues.String(), "kind: is required"))
+	}
+	return record.KindOf(name), nil
+}
+
+// takeCheck takes the check that a note proposes, as it is. It is validated when the note is promoted.
+func takeCheck(b *builder) {
+	check, has := b.rest.Get(record.Rule.Name)
+	if !has || b.kind.Family != record.Notes {
+		return
+	}
+
+	data, _ := schema.Marshal(check) // it was parsed from JSON
+	b.take(record.Rule.Name)
+	b.add(record.Rule, string(data))
+}
+
+// writeJSONL writes a line for each record that an export holds, and returns their number.
+func writeJSONL(console *workspace.Console, tx *store.Tx, to io.Writer, withPrivate bool) (int, error) {
+	w := bufio.NewWriter(to)
+	count := 0
+	err := eachExportable(console, tx, withPrivate, func(r *record.Record) error {
+		line, err := formatLine(tx, r)
+		if err != nil {
+			return err
+		}
+		count++
+		_, err = w.Write(append(line, '\n'))
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return count, w.Flush()
+}
+
+// formatLine spells a record as parseLine reads it. It leaves out links to what an export does not hold.
+func formatLine(tx *store.Tx, r *record.Record) ([]byte, error) {
 	line := schema.Object{{Name: "id", Value: r.ID}, {Name: "kind", Value: r.Kind.Name}}
+
 	values := append(r.Snapshot(), record.Home.Given(r.Get(record.Home)), record.Ended.Given(r.Get(record.Ended)))
 	for _, v := range values {
 		if v.Field.Link {
-			targets, err := exported(tx, v.Values)
-			if v.Values = nil; err != nil {
+			targets, err := exportableItems(tx, v.Values)
+			if err != nil {
 				return nil, err
 			}
-			for _, item := range targets {
-				v.Values = append(v.Values, item.ID)
+			v.Values = nil
+			for _, target := range targets {
+				v.Values = append(v.Values, target.ID)
 			}
 		}
-		m := schema.Member{Name: v.Field.Name}
-		switch {
-		case len(v.Values) == 0, v.Field.JSON && !v.Field.Many && !json.Valid([]byte(v.Values[0])):
-			continue
-		case v.Field == record.Quotes:
-			m = schema.Member{Name: record.Comments.Name, Value: r.Comments()}
-		case v.Field.Many:
-			m.Value = v.Values
-		case v.Field.Kind != schema.String && json.Valid([]byte(v.Values[0])), v.Field.JSON:
-			m.Value = json.RawMessage(v.Values[0])
-		default:
-			m.Value = v.Values[0]
+
+		if member, ok := memberOf(r, v); ok {
+			line = append(line, member)
 		}
-		line = append(line, m)
 	}
 	return schema.Marshal(line)
 }
 
-// exported returns the items of those ids that an export holds.
-func exported(tx *store.Tx, ids []string) ([]record.Item, error) {
-	items, err := tx.ItemsOf(ids)
-	return slices.DeleteFunc(items, func(i record.Item) bool { return record.KindOf(i.Kind).Managed || i.Status == record.Gone }), err
+// memberOf spells one of a record's values, unless it is empty or is damaged JSON.
+func memberOf(r *record.Record, v record.Value) (schema.Member, bool) {
+	if len(v.Values) == 0 {
+		return schema.Member{}, false
+	}
+	f := v.Field
+	if f == record.Quotes {
+		return schema.Member{Name: record.Comments.Name, Value: r.Comments()}, true
+	}
+	if f.Many {
+		return schema.Member{Name: f.Name, Value: v.Values}, true
+	}
+
+	value := v.Values[0]
+	isText := f.Kind == schema.String && !f.JSON
+	switch {
+	case !isText && json.Valid([]byte(value)):
+		return schema.Member{Name: f.Name, Value: json.RawMessage(value)}, true
+	case f.JSON:
+		return schema.Member{}, false
+	default:
+		return schema.Member{Name: f.Name, Value: value}, true
+	}
+}
+
+// checkIsJSONLExport objects to replacing a file that does not begin as formatLine begins a line.
+func checkIsJSONLExport(file io.Reader) error {
+	head, _ := io.ReadAll(io.LimitReader(file, 1024)) // what cannot be read is no export
+	rest, startsWithID := bytes.CutPrefix(head, []byte(`{"id":"`))
+	id, _, _ := bytes.Cut(rest, []byte(`"`))
+
+	if !startsWithID || !store.IsID(string(id)) {
+		return errors.New("is no such export")
+	}
+	return nil
 }

@@ -3,175 +3,201 @@ package exchange
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
-	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // linker turns the names in links into ids.
 type linker struct {
-	tx       *store.Tx
-	byName   map[string]*source
-	needs    map[*record.Field]map[*source][]*source // among the new sources
-	neededBy map[*source][]*source
+	tx     *store.Tx
+	byName nameIndex
+
+	// The links among the new records.
+	linksTo    map[*record.Field]graph
+	linkedFrom graph
 }
 
-// link resolves every new source's links. One that leads nowhere, round a cycle, or to a
-// skipped source is dropped from a loose source, and makes any other be skipped.
-func link(tx *store.Tx, sources []*source, byName map[string]*source) error {
-	l := linker{tx, byName, map[*record.Field]map[*source][]*source{}, map[*source][]*source{}}
-	for _, s := range sources {
-		for _, e := range s.others {
-			if from := byName[e.from]; s.fault == "" && from != nil && from.fault == "" && from.kind.Field(e.field.Name) == e.field && (e.field.Many || len(from.valuesOf(e.field)) == 0) {
-				from.add(e.field, e.to)
-			}
-		}
-	}
-	for _, s := range sources {
-		if s.known && s.loose && s.fault == "" {
-			l.findLate(s)
-		}
-		for i := 0; i < len(s.values) && s.isNew(); i++ {
-			if err := l.resolve(s, &s.values[i]); err != nil {
-				return err
-			}
-		}
-	}
-	for f, edges := range l.needs {
-		if f.Acyclic {
-			breakCycles(sources, f, edges)
-		}
-	}
-	failed := slices.DeleteFunc(slices.Clone(sources), func(s *source) bool { return s.fault == "" })
-	for i := 0; i < len(failed); i++ {
-		for _, s := range l.neededBy[failed[i]] {
-			if s.fault == "" {
-				s.fault, failed = fmt.Sprintf("it links to line %d, which was skipped", failed[i].Line), append(failed, s)
-			}
-		}
-	}
-	return nil
-}
+// resolveLinks resolves every new record's links. One that leads nowhere, round a cycle, or to a skipped record is
+// dropped from another tool's record, and makes any other record be skipped.
+func resolveLinks(tx *store.Tx, records []*incoming, byName nameIndex) error {
+	l := linker{tx: tx, byName: byName, linksTo: map[*record.Field]graph{}, linkedFrom: graph{}}
 
-// findLate takes only the links to new sources: any other was made before, and may have been removed since.
-func (l linker) findLate(s *source) {
-	for _, v := range s.values {
-		for _, name := range v.Values {
-			if other := l.byName[name]; v.Field.Link && other != nil && other.isNew() && (s.isPrivate() || !other.isPrivate()) &&
-				(v.Field.Target == "" || v.Field.Target == other.kind.Family) {
-				s.late = append(s.late, v.Field.Given(other.id))
-			}
+	for _, rec := range records {
+		if !rec.isSkipped() {
+			l.applyStatements(rec)
 		}
 	}
-}
 
-func (l linker) resolve(s *source, v *record.Value) error {
-	if !v.Field.Link {
-		return nil
-	}
-	names := v.Values
-	v.Values = nil
-	for _, name := range names {
-		id, why, err := l.target(s, v.Field, name)
-		switch {
-		case err != nil:
+	for _, rec := range records {
+		if rec.isPresent && rec.isForeign && !rec.isSkipped() {
+			l.findLateLinks(rec)
+		}
+		if err := l.resolveRecord(rec); err != nil {
 			return err
-		case why == "":
-			v.Values = append(v.Values, id)
-		case s.loose:
-			s.dropped = append(s.dropped, v.Field.Name+": "+why)
-		default:
-			s.fault = v.Field.Name + ": " + why
 		}
+	}
+
+	for f, links := range l.linksTo {
+		if f.Acyclic {
+			breakCycles(records, f, links)
+		}
+	}
+	l.skipDependents(records)
+	return nil
+}
+
+// applyStatements gives other records of the import the values that a record states for them, where they have room.
+func (l linker) applyStatements(rec *incoming) {
+	for _, s := range rec.statements {
+		other := l.byName[s.about]
+		if other == nil || other.isSkipped() {
+			continue
+		}
+
+		hasField := other.kind.Field(s.field.Name) == s.field
+		isFull := !s.field.Many && other.has(s.field)
+		if hasField && !isFull {
+			other.add(s.field, s.value)
+		}
+	}
+}
+
+// findLateLinks takes only the links to new records: any other was made before, and may have been removed since.
+func (l linker) findLateLinks(rec *incoming) {
+	for _, v := range rec.values {
+		if !v.Field.Link {
+			continue
+		}
+		for _, name := range v.Values {
+			other := l.byName[name]
+			if other == nil || !other.isNew() {
+				continue
+			}
+			if whyUnfit(rec, v.Field, name, targetOf(other)) == "" {
+				rec.lateLinks = append(rec.lateLinks, v.Field.Given(other.id))
+			}
+		}
+	}
+}
+
+// resolveRecord resolves a record's links for as long as it is new, and so until one of them has it skipped.
+func (l linker) resolveRecord(rec *incoming) error {
+	for i, v := range rec.values {
+		if !rec.isNew() {
+			return nil
+		}
+		if !v.Field.Link {
+			continue
+		}
+
+		ids, err := l.resolveField(rec, v.Field, v.Values)
+		if err != nil {
+			return err
+		}
+		rec.values[i].Values = ids
 	}
 	return nil
 }
 
-// target returns the id that a name means, or why the link cannot be made.
-func (l linker) target(s *source, f *record.Field, name string) (id, why string, err error) {
-	var (
-		kind    *record.Kind
-		private bool
-	)
-	switch other := l.byName[name]; {
-	case other != nil && other.fault != "" && !other.known:
-		return "", fmt.Sprintf("%s (%s) was skipped", schema.Quote(name), other.origin), nil
-	case other != nil:
-		id, kind, private = other.id, other.kind, other.isPrivate()
-	default:
-		r, err := l.tx.Get(name, f.Target)
-		if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Invalid) {
-			return "", err.Error(), nil
-		} else if err != nil {
-			return "", "", err
+func (l linker) resolveField(rec *incoming, f *record.Field, names []string) ([]string, error) {
+	var ids []string
+	for _, name := range names {
+		target, whyNot, err := l.findTarget(rec, f, name)
+		if err != nil {
+			return nil, err
 		}
-		// A missing ref such as 12 must not pass for the start of an id.
-		if r.Get(record.Ref) != name && (s.loose || len(name) < len(record.Short(r.ID))) {
-			return "", "no record has the ref " + schema.Quote(name), nil
+		if whyNot == "" {
+			whyNot = whyUnfit(rec, f, name, target)
 		}
-		id, kind, private = r.ID, r.Kind, r.Get(record.Private) != ""
+
+		switch {
+		case whyNot == "":
+			ids = append(ids, target.id)
+			l.noteLink(rec, f, l.byName[name])
+		case rec.isForeign:
+			rec.droppedLinks = append(rec.droppedLinks, f.Name+": "+whyNot)
+		default:
+			rec.skipReason = f.Name + ": " + whyNot
+		}
 	}
-	switch other := l.byName[name]; {
-	case f.Target != "" && kind.Family != f.Target:
-		why = fmt.Sprintf("%s is a %s, not a %s", schema.Quote(name), kind.Name, f.Target)
-	case private && !s.isPrivate():
-		why = schema.Quote(name) + " is private"
-	case other != nil && other.isNew():
-		if l.needs[f] == nil {
-			l.needs[f] = map[*source][]*source{}
-		}
-		l.needs[f][s], l.neededBy[other] = append(l.needs[f][s], other), append(l.neededBy[other], s)
-	}
-	return id, why, nil
+	return ids, nil
 }
 
-// breakCycles drops the link that closes a cycle of loose sources, and skips the members of any other.
-func breakCycles(sources []*source, f *record.Field, edges map[*source][]*source) {
-	var (
-		trail   []*source
-		onTrail = map[*source]int{} // its place in the trail, from 1; -1 once it is done
-		visit   func(*source)
-	)
-	visit = func(s *source) {
-		if at := onTrail[s]; at > 0 {
-			breakCycle(f, trail[at-1:])
-		}
-		if onTrail[s] != 0 {
-			return
-		}
-		trail = append(trail, s)
-		onTrail[s] = len(trail)
-		for _, next := range edges[s] {
-			visit(next)
-		}
-		trail, onTrail[s] = trail[:len(trail)-1], -1
-	}
-	for _, s := range sources {
-		visit(s)
-	}
+// linkTarget is a record of the import or of the store.
+type linkTarget struct {
+	id        string
+	kind      *record.Kind
+	isPrivate bool
 }
 
-func breakCycle(f *record.Field, cycle []*source) {
-	var refs []string
-	for _, member := range append(slices.Clone(cycle), cycle[0]) {
-		refs = append(refs, member.ref)
-	}
-	shown := f.Name + ": is part of the cycle " + text.Clip(strings.Join(refs, " -> "), 500)
-	last := cycle[len(cycle)-1]
-	if !last.loose {
-		for _, member := range cycle {
-			member.fault = shown
+func targetOf(rec *incoming) linkTarget {
+	return linkTarget{id: rec.id, kind: rec.kind, isPrivate: rec.isPrivate()}
+}
+
+// findTarget returns the record that a name means, or why there is none.
+func (l linker) findTarget(rec *incoming, f *record.Field, name string) (target linkTarget, whyNot string, err error) {
+	if other, ok := l.byName[name]; ok {
+		if other.isSkipped() && !other.isPresent {
+			return linkTarget{}, fmt.Sprintf("%s (%s) was skipped", schema.Quote(name), other.position), nil
 		}
+		return targetOf(other), "", nil
+	}
+
+	r, err := l.tx.Get(name, f.Target)
+	if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Invalid) {
+		return linkTarget{}, err.Error(), nil
+	}
+	if err != nil {
+		return linkTarget{}, "", err
+	}
+
+	// A missing ref such as 12 must not pass for the start of an id.
+	mayBeID := !rec.isForeign && len(name) >= len(record.Short(r.ID))
+	if r.Get(record.Ref) != name && !mayBeID {
+		return linkTarget{}, "no record has the ref " + schema.Quote(name), nil
+	}
+	return linkTarget{id: r.ID, kind: r.Kind, isPrivate: r.Get(record.Private) != ""}, "", nil
+}
+
+// whyUnfit says why a record may not link to a target through a field, or returns "".
+func whyUnfit(rec *incoming, f *record.Field, name string, target linkTarget) string {
+	if f.Target != "" && target.kind.Family != f.Target {
+		return fmt.Sprintf("%s is a %s, not a %s", schema.Quote(name), target.kind.Name, f.Target)
+	}
+	if target.isPrivate && !rec.isPrivate() {
+		return schema.Quote(name) + " is private"
+	}
+	return ""
+}
+
+// noteLink remembers a link to a new record, since that may yet be skipped, or close a cycle.
+func (l linker) noteLink(from *incoming, f *record.Field, to *incoming) {
+	if to == nil || !to.isNew() {
 		return
 	}
-	last.dropped = append(last.dropped, shown)
-	for i, v := range last.values {
-		if v.Field == f {
-			last.values[i].Values = slices.DeleteFunc(v.Values, func(id string) bool { return id == cycle[0].id })
+
+	if l.linksTo[f] == nil {
+		l.linksTo[f] = graph{}
+	}
+	l.linksTo[f][from] = append(l.linksTo[f][from], to)
+	l.linkedFrom[to] = append(l.linkedFrom[to], from)
+}
+
+// skipDependents skips the records that link to one which was skipped after the link was resolved, and so on.
+func (l linker) skipDependents(records []*incoming) {
+	queue := slices.DeleteFunc(slices.Clone(records), func(rec *incoming) bool { return !rec.isSkipped() })
+	for len(queue) > 0 {
+		cause := queue[0]
+		queue = queue[1:]
+
+		for _, dependent := range l.linkedFrom[cause] {
+			if !dependent.isSkipped() {
+				dependent.skipReason = fmt.Sprintf("it links to line %d, which was skipped", cause.Line)
+				queue = append(queue, dependent)
+			}
 		}
 	}
 }

@@ -3,7 +3,7 @@ package exchange
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"strconv"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -17,147 +17,246 @@ const (
 	bytesPerOp   = 1 << 20
 )
 
-// load creates the sources that are new and sound, and marks the others.
-func load(ws *workspace.Workspace, tx *store.Tx, sources []*source) error {
-	byName, err := identify(ws, tx, sources)
+const recordsPerLookup = 100
+
+const privateOnServer = "it is private, and this store is on a server"
+
+// loader puts incoming records into a store.
+type loader struct {
+	tx       *store.Tx
+	console  *workspace.Console
+	project  string
+	onServer bool
+}
+
+// load creates the records that are new and sound, and marks the others as present or skipped.
+func (l loader) load(records []*incoming) error {
+	byName, err := l.identify(records)
 	if err != nil {
 		return err
 	}
-	for done := 0; done < len(sources); done += recordsPerOp {
-		ws.Progress("checking", done, len(sources))
-		if err := judge(ws, tx, sources[done:min(done+recordsPerOp, len(sources))]); err != nil {
+
+	for start := 0; start < len(records); start += recordsPerLookup {
+		l.console.Progress("checking", start, len(records))
+		end := min(start+recordsPerLookup, len(records))
+		if err := l.checkBatch(records[start:end]); err != nil {
 			return err
 		}
 	}
-	if err := link(tx, sources, byName); err != nil {
+
+	if err := resolveLinks(l.tx, records, byName); err != nil {
 		return err
 	}
-	records, size := 0, 0
-	for i, s := range sources {
-		if ws.Progress("writing", i, len(sources)); !s.isNew() {
-			continue
-		}
-		for _, put := range tx.Add(s.draft()).Edit().Puts {
-			size += len(put.Value)
-		}
-		if records, s.values = records+1, nil; records == recordsPerOp || size > bytesPerOp {
-			if err := tx.Seal(); err != nil {
-				return err
-			}
-			records, size = 0, 0
-		}
+	if err := l.create(records); err != nil {
+		return err
 	}
-	return linkLate(ws.Console, tx, sources)
+	return l.addLateLinks(records)
 }
 
-// identify gives each source an id that follows from its ref, or else from
-// its content. So a repeated import finds its records, and two clones that
-// import one file make the same ones.
-func identify(ws *workspace.Workspace, tx *store.Tx, sources []*source) (byName map[string]*source, err error) {
-	byName = map[string]*source{}
-	repeats := map[string]int{}
-	for _, s := range sources {
-		if s.fault == "" {
-			s.sum = s.fingerprint()
+// nameIndex holds the first record of an import that has each ref, id or alias.
+type nameIndex map[string]*incoming
+
+func (byName nameIndex) add(rec *incoming) {
+	rec.sameName = cmp.Or(byName[rec.ref], byName[rec.id])
+	for _, name := range append([]string{rec.ref, rec.id}, rec.aliases...) {
+		if name != "" && byName[name] == nil {
+			byName[name] = rec
 		}
-		if s.fullRef != "" && s.fault == "" {
-			if err := qualify(ws, tx, s, byName); err != nil {
+	}
+}
+
+// identify gives each record that has no id one that follows from its ref, or else from its content. So a repeated
+// import finds its records, and two clones that import one file make the same ones.
+func (l loader) identify(records []*incoming) (nameIndex, error) {
+	byName := nameIndex{}
+	repeats := map[string]int{} // by fingerprint
+	for _, rec := range records {
+		if rec.isSkipped() {
+			byName.add(rec) // so that a link to it can say what happened
+			continue
+		}
+
+		rec.fingerprint = fingerprintOf(rec)
+		if rec.qualifiedRef != "" {
+			if err := l.qualify(rec, byName); err != nil {
 				return nil, err
 			}
 		}
-		s.namesake = cmp.Or(byName[s.ref], byName[s.id])
-		for _, name := range append([]string{s.ref, s.id}, s.aliases...) {
-			if name != "" && byName[name] == nil {
-				byName[name] = s
-			}
-		}
-		if s.fault != "" {
+		byName.add(rec)
+
+		if rec.ref != "" {
+			rec.id = cmp.Or(rec.id, shortSum(l.project, "ref", rec.ref))
 			continue
 		}
-		if s.ref != "" {
-			s.id = cmp.Or(s.id, shortSum(ws.ProjectID(), "ref", s.ref))
-		} else {
-			repeats[s.sum]++
-			s.id = cmp.Or(s.id, shortSum(ws.ProjectID(), s.sum, fmt.Sprint(repeats[s.sum])))
-		}
+		repeats[rec.fingerprint]++
+		rec.id = cmp.Or(rec.id, shortSum(l.project, rec.fingerprint, strconv.Itoa(repeats[rec.fingerprint])))
 	}
 	return byName, nil
 }
 
-// judge marks the sources that are here already, and those that cannot be created.
-func judge(ws *workspace.Workspace, tx *store.Tx, sources []*source) error {
+// qualify identifies a record by its qualified ref. It keeps its plain ref unless another record has that.
+func (l loader) qualify(rec *incoming, byName nameIndex) error {
+	rec.id = shortSum(l.project, "ref", rec.qualifiedRef)
+	isTaken, err := isRefOfAnother(l.tx, rec.ref, rec.id)
+	if err != nil {
+		return err
+	}
+
+	if isTaken || byName[rec.ref] != nil {
+		rec.ref = rec.qualifiedRef
+		rec.valuesOf(record.Ref)[0] = rec.qualifiedRef
+	}
+	return nil
+}
+
+// checkBatch marks the records that are present already, and skips those that cannot be created.
+func (l loader) checkBatch(batch []*incoming) error {
 	var ids, refs []string
-	for _, s := range sources {
-		ids, refs = append(ids, s.id), append(refs, s.ref)
+	for _, rec := range batch {
+		ids = append(ids, rec.id)
+		refs = append(refs, rec.ref)
 	}
-	byID, byRef := map[string]*record.Record{}, map[string]*record.Record{}
-	for _, q := range slices.Concat(store.Among("id", ids), store.Among("ref", refs)) {
-		found, err := tx.Records(q)
-		if err != nil {
-			return err
-		}
-		for _, r := range found {
-			byID[r.ID], byRef[r.Get(record.Ref)] = r, r
+	found, err := recordsNamed(l.tx, ids, refs)
+	if err != nil {
+		return err
+	}
+
+	byID := map[string]*record.Record{}
+	byRef := map[string]*record.Record{}
+	for _, r := range found {
+		byID[r.ID] = r
+		if ref := r.Get(record.Ref); ref != "" {
+			byRef[ref] = r
 		}
 	}
-	delete(byRef, "")
-	for _, s := range sources {
-		switch existing, first := cmp.Or(byID[s.id], byRef[s.ref]), s.namesake; {
-		case s.fault != "":
-		case existing != nil:
-			if s.id, s.known = existing.ID, true; existing.Get(record.Imported) != s.sum && !isExportOf(tx, existing, s) {
-				s.fault = fmt.Sprintf("record %s has this id or ref, and other content; an import never overwrites", record.Short(s.id))
-			}
-		case first != nil && first.isNew() && first.sum == s.sum:
-			s.known = true
-		case first != nil && !first.expected:
-			s.fault = first.String() + " has the same id or ref"
-		case s.isPrivate() && ws.Store.Server != "":
-			s.fault = "it is private, and this store is on a server"
-		default:
-			if err := s.draft().Check(); err != nil {
-				s.fault = err.Error()
-			}
+
+	for _, rec := range batch {
+		if rec.isSkipped() {
+			continue
+		}
+		stored := cmp.Or(byID[rec.id], byRef[rec.ref])
+		if stored != nil {
+			l.checkAgainstStored(rec, stored)
+		} else {
+			l.checkUnstored(rec)
 		}
 	}
 	return nil
 }
 
-func qualify(ws *workspace.Workspace, tx *store.Tx, s *source, byName map[string]*source) error {
-	s.id = shortSum(ws.ProjectID(), "ref", s.fullRef)
-	others, err := tx.IDs(store.Query{Where: "ref = ? AND id <> ?", Args: []any{s.ref, s.id}})
-	if len(others) > 0 || byName[s.ref] != nil {
-		s.ref, s.valuesOf(record.Ref)[0] = s.fullRef, s.fullRef
+func (l loader) checkAgainstStored(rec *incoming, stored *record.Record) {
+	rec.id = stored.ID
+	rec.isPresent = true
+
+	isSame := stored.Get(record.Imported) == rec.fingerprint || isExportOf(l.tx, stored, rec)
+	if !isSame {
+		const conflict = "record %s has this id or ref, and other content; an import never overwrites"
+		rec.skipReason = fmt.Sprintf(conflict, record.Short(rec.id))
 	}
-	return err
 }
 
-// linkLate gives records of an earlier import their links to those that are new.
-func linkLate(console *workspace.Console, tx *store.Tx, sources []*source) error {
+// isExportOf reports whether an incoming record is just what an export of a stored one would bring.
+func isExportOf(tx *store.Tx, stored *record.Record, rec *incoming) bool {
+	line, err := formatLine(tx, stored)
+	if err != nil {
+		return false
+	}
+
+	exported := parseLine(line, unknownFields{})
+	if exported.kind == nil { // no export holds its kind, as with a sequence
+		return false
+	}
+	return fingerprintOf(exported) == rec.fingerprint
+}
+
+func (l loader) checkUnstored(rec *incoming) {
+	first := rec.sameName
+	switch {
+	case first != nil && first.isNew() && first.fingerprint == rec.fingerprint:
+		rec.isPresent = true
+	case first != nil && !first.isLeftOut:
+		rec.skipReason = first.position.String() + " has the same id or ref"
+	case rec.isPrivate() && l.onServer:
+		rec.skipReason = privateOnServer
+	default:
+		if err := rec.draft().Check(); err != nil {
+			rec.skipReason = err.Error()
+		}
+	}
+}
+
+func (l loader) create(records []*incoming) error {
+	var opRecords, opBytes int
+	for i, rec := range records {
+		l.console.Progress("writing", i, len(records))
+		if !rec.isNew() {
+			continue
+		}
+
+		draft := l.tx.Add(rec.draft())
+		rec.values = nil // a large import would otherwise hold everything twice
+		opRecords++
+		for _, put := range draft.Edit().Puts {
+			opBytes += len(put.Value)
+		}
+		if opRecords < recordsPerOp && opBytes <= bytesPerOp {
+			continue
+		}
+
+		if err := l.tx.Seal(); err != nil {
+			return err
+		}
+		opRecords = 0
+		opBytes = 0
+	}
+	return nil
+}
+
+// addLateLinks gives records of an earlier import their links to those that are new.
+func (l loader) addLateLinks(records []*incoming) error {
 	made := 0
-	for _, s := range sources {
-		for _, v := range s.late {
-			if err := tx.Seal(); err != nil {
+	for _, rec := range records {
+		for _, link := range rec.lateLinks {
+			isMade, err := l.addLateLink(rec.id, link)
+			if err != nil {
 				return err
 			}
-			r, loadErr := tx.Load(s.id)
-			cycle, err := tx.Cycle(s.id, v.Field, v.Values)
-			if err := cmp.Or(loadErr, err); err != nil {
-				return err
-			}
-			if r != nil && !r.IsAbsent() && r.Kind.Field(v.Field.Name) != nil && (cycle == nil || !v.Field.Acyclic) && (v.Field.Many || r.Get(v.Field) == "") {
-				tx.Edit(r).Add(v.Field, v.Values...)
+			if isMade {
 				made++
 			}
 		}
 	}
+
 	if made > 0 {
-		console.Warn("made %s that an earlier import could not", text.Count(made, "link"))
+		l.console.Warn("made %s that an earlier import could not", text.Count(made, "link"))
 	}
 	return nil
 }
 
-func isExportOf(tx *store.Tx, r *record.Record, s *source) bool {
-	line, err := lineOf(tx, r)
-	return err == nil && parseLine(line, map[string]*record.Kind{}).fingerprint() == s.sum
+// addLateLink makes a link if the record, which may have been edited since, still has room for it.
+func (l loader) addLateLink(id string, link record.Value) (bool, error) {
+	if err := l.tx.Seal(); err != nil { // the search for a cycle sees only what is written
+		return false, err
+	}
+	r, err := l.tx.Load(id)
+	if err != nil {
+		return false, err
+	}
+	if r == nil || r.IsAbsent() || r.Kind.Field(link.Field.Name) == nil {
+		return false, nil
+	}
+	if !link.Field.Many && r.Get(link.Field) != "" {
+		return false, nil
+	}
+
+	cycle, err := l.tx.Cycle(id, link.Field, link.Values)
+	if err != nil {
+		return false, err
+	}
+	if cycle != nil && link.Field.Acyclic {
+		return false, nil
+	}
+
+	l.tx.Edit(r).Add(link.Field, link.Values...)
+	return true, nil
 }

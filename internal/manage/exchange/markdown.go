@@ -2,7 +2,6 @@ package exchange
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,121 +17,209 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// writeVault writes one note for each record, an index for each kind, and one over all.
-func writeVault(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, dir string, private bool) (records int, err error) {
-	v, err := openVault(ctx, ws, dir, private)
+// exportMarkdown writes a folder that Obsidian can open: a page for each record, an index for each kind, and one over
+// all.
+func exportMarkdown(console *workspace.Console, tx *store.Tx, to destination) (written, error) {
+	folder, err := openExportFolder(console, to)
 	if err != nil {
-		return 0, err
+		return written{}, err
 	}
-	byKind := map[string]map[string][]string{} // links, by status
-	err = eachRecord(ws.Console, tx, private, func(r *record.Record) error {
+
+	count, err := writePages(tx, folder)
+	if err != nil {
+		_ = folder.saveList() // the first failure is the one to report
+		return written{}, err
+	}
+	return written{Path: to.path, Records: count}, folder.saveList()
+}
+
+// kindIndex holds the links to one kind's pages, by their status.
+type kindIndex map[string][]string
+
+// writePages brings the folder up to date, and returns the number of records.
+func writePages(tx *store.Tx, folder *exportFolder) (int, error) {
+	indexes := map[string]kindIndex{}
+	count := 0
+	err := eachExportable(folder.console, tx, folder.withPrivate, func(r *record.Record) error {
 		item := r.Item(tx.Now)
-		if byKind[item.Kind] == nil {
-			byKind[item.Kind] = map[string][]string{}
+		if indexes[item.Kind] == nil {
+			indexes[item.Kind] = kindIndex{}
 		}
-		records, byKind[item.Kind][item.Status] = records+1, append(byKind[item.Kind][item.Status], "- "+wikiLink(item))
-		note, err := noteOf(tx, r)
+		index := indexes[item.Kind]
+		index[item.Status] = append(index[item.Status], wikiLink(item))
+		count++
+
+		page, err := recordPage(tx, r)
 		if err != nil {
 			return err
 		}
-		return v.put(folderOf(item.Kind)+"/"+nameOf(item)+".md", note)
+		return folder.write(pluralOf(item.Kind)+"/"+pageName(item)+".md", page)
 	})
-	top := "# Belay\n\nWritten by `belay export markdown`. Edits here do not go back into Belay.\n\n"
+	if err != nil {
+		return 0, err
+	}
+
+	if err := writeIndexes(folder, indexes); err != nil {
+		return 0, err
+	}
+	return count, folder.removeStale()
+}
+
+func writeIndexes(folder *exportFolder, indexes map[string]kindIndex) error {
+	var top strings.Builder
+	top.WriteString("# Belay\n\nWritten by `belay export markdown`. Edits here do not go back into Belay.\n\n")
+
 	for _, kind := range record.OpenKind("").Choices() {
-		if byKind[kind] == nil || err != nil {
+		index, ok := indexes[kind]
+		if !ok {
 			continue
 		}
-		name, count := folderOf(kind), 0
-		page := "# " + strings.ToUpper(name[:1]) + name[1:] + "\n"
-		for _, status := range slices.SortedFunc(maps.Keys(byKind[kind]), byProgress) {
-			page, count = page+"\n## "+status+"\n\n"+strings.Join(byKind[kind][status], "\n")+"\n", count+len(byKind[kind][status])
+		name := pluralOf(kind)
+		if err := folder.write(name+".md", index.page(name)); err != nil {
+			return err
 		}
-		top, err = top+fmt.Sprintf("- [[%s]] (%d)\n", name, count), v.put(name+".md", page)
+		fmt.Fprintf(&top, "- [[%s]] (%d)\n", name, index.size())
 	}
-	if err == nil {
-		err = v.put("index.md", top)
-	}
-	return records, cmp.Or(err, v.close(err == nil))
+	return folder.write("index.md", top.String())
 }
 
+func (index kindIndex) size() int {
+	size := 0
+	for _, links := range index {
+		size += len(links)
+	}
+	return size
+}
+
+func (index kindIndex) page(name string) string {
+	var page strings.Builder
+	fmt.Fprintf(&page, "# %s%s\n", strings.ToUpper(name[:1]), name[1:])
+
+	for _, status := range slices.SortedFunc(maps.Keys(index), byProgress) {
+		fmt.Fprintf(&page, "\n## %s\n\n", status)
+		for _, link := range index[status] {
+			fmt.Fprintf(&page, "- %s\n", link)
+		}
+	}
+	return page.String()
+}
+
+// byProgress orders statuses as work passes through them.
 func byProgress(a, b string) int {
 	order := record.AnyStatus("").Choices()
-	return cmp.Or(slices.Index(order, a)-slices.Index(order, b), strings.Compare(a, b))
+	return cmp.Or(cmp.Compare(slices.Index(order, a), slices.Index(order, b)), cmp.Compare(a, b))
 }
 
-func folderOf(kind string) string {
+func pluralOf(kind string) string {
 	if kind == "person" {
 		return "people"
 	}
 	return kind + "s"
 }
 
-// nameOf is unique in the whole vault, and allowed on every system and in a wiki link.
-func nameOf(item record.Item) string {
-	words := func(s string) []string {
-		return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	}
-	return strings.Join(append(words(text.Clip(item.Title, 60)), words(text.Clip(item.ID, 12+len("…")))...), "-")
+// pageName is unique in the whole folder, and is allowed on every system and in a wiki link.
+func pageName(item record.Item) string {
+	title := text.Clip(item.Title, 60)
+	id := text.Clip(item.ID, 12+len("…"))
+
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	words := strings.FieldsFunc(strings.ToLower(title+" "+id), isSeparator)
+	return strings.Join(words, "-")
 }
 
 func wikiLink(item record.Item) string {
-	return "[[" + nameOf(item) + "|" + strings.NewReplacer("[", "(", "]", ")", "|", "/").Replace(text.Line(item.Title)) + "]]"
+	title := strings.NewReplacer("[", "(", "]", ")", "|", "/").Replace(text.Line(item.Title))
+	return "[[" + pageName(item) + "|" + title + "]]"
 }
 
-func noteOf(tx *store.Tx, r *record.Record) (string, error) {
-	var (
-		front yaml.Node
-		links strings.Builder
-	)
-	front.Kind = yaml.MappingNode
-	put := func(name string, value any) {
-		var node yaml.Node
-		_ = node.Encode(value) // text, numbers and lists of text always encode
-		front.Content = append(front.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: name}, &node)
+func recordPage(tx *store.Tx, r *record.Record) (string, error) {
+	front, links, err := frontMatterOf(tx, r)
+	if err != nil {
+		return "", err
 	}
-	put("id", r.ID)
-	put("kind", r.Kind.Name)
-	put("title", r.Get(record.Title))
-	put("aliases", append(r.List(record.Title), r.List(record.Ref)...))
-	put("status", r.StatusAt(tx.Now))
+	head, err := yaml.Marshal(&front.node)
+	if err != nil {
+		return "", err
+	}
+
+	paragraphs := []string{"---\n" + string(head) + "---", "# " + text.Line(r.Get(record.Title)), r.Get(record.Body)}
+	paragraphs = appendSection(paragraphs, "Summary", r.Get(record.Summary))
+	paragraphs = appendSection(paragraphs, "Links", strings.Join(links, "\n"))
+	for _, comment := range r.Comments() {
+		heading := text.Line("Comment by " + comment.Author + ", " + comment.At.UTC().Format(time.DateOnly))
+		paragraphs = appendSection(paragraphs, heading, comment.Body)
+	}
+	return strings.Join(slices.DeleteFunc(paragraphs, isBlank), "\n\n") + "\n", nil
+}
+
+func appendSection(paragraphs []string, heading, body string) []string {
+	if body == "" {
+		return paragraphs
+	}
+	return append(paragraphs, "## "+heading, strings.TrimSpace(body))
+}
+
+// frontMatter is a YAML mapping that keeps its order.
+type frontMatter struct{ node yaml.Node }
+
+func (m *frontMatter) add(name string, value any) {
+	var encoded yaml.Node
+	_ = encoded.Encode(value) // text, numbers and lists of text always encode
+	m.node.Content = append(m.node.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: name}, &encoded)
+}
+
+// frontMatterOf returns a record's fields, and its links once more as the items of a Markdown list.
+func frontMatterOf(tx *store.Tx, r *record.Record) (*frontMatter, []string, error) {
+	front := &frontMatter{node: yaml.Node{Kind: yaml.MappingNode}}
+	front.add("id", r.ID)
+	front.add("kind", r.Kind.Name)
+	front.add("title", r.Get(record.Title))
+	front.add("aliases", append(r.List(record.Title), r.List(record.Ref)...))
+	front.add("status", r.StatusAt(tx.Now))
+
+	shownElsewhere := []*record.Field{record.Title, record.Status, record.Body, record.Summary, record.Quotes}
+	var links []string
 	for _, v := range append(r.Snapshot(), record.Home.Given(r.Get(record.Home))) {
-		switch f := v.Field; {
-		case len(v.Values) == 0, slices.Contains([]*record.Field{record.Title, record.Status, record.Body, record.Summary, record.Quotes}, f):
-		case f.Link:
-			targets, err := exported(tx, v.Values)
-			if err != nil {
-				return "", err
-			}
-			var names []string
-			for _, item := range targets {
-				names = append(names, "[["+nameOf(item)+"]]")
-				fmt.Fprintf(&links, "- %s: %s\n", f.Name, wikiLink(item))
-			}
-			put(f.Name, names)
-		case f == record.Priority:
-			put(f.Name, r.Int(f))
-		case f == record.Tags: // Obsidian's have no spaces
-			for i, tag := range v.Values {
-				v.Values[i] = strings.Join(strings.Fields(tag), "-")
-			}
-			fallthrough
-		case f.Many:
-			put(f.Name, v.Values)
-		default:
-			put(f.Name, v.Values[0])
+		if len(v.Values) == 0 || slices.Contains(shownElsewhere, v.Field) {
+			continue
 		}
-	}
-	head, err := yaml.Marshal(&front)
-	parts := []string{"---\n" + string(head) + "---", "# " + text.Line(r.Get(record.Title)), r.Get(record.Body)}
-	section := func(heading, body string) {
-		if body != "" {
-			parts = append(parts, "## "+heading, strings.TrimSpace(body))
+		if !v.Field.Link {
+			front.add(v.Field.Name, frontMatterValue(r, v))
+			continue
 		}
+
+		targets, err := exportableItems(tx, v.Values)
+		if err != nil {
+			return nil, nil, err
+		}
+		var pages []string
+		for _, target := range targets {
+			pages = append(pages, "[["+pageName(target)+"]]")
+			links = append(links, "- "+v.Field.Name+": "+wikiLink(target))
+		}
+		front.add(v.Field.Name, pages)
 	}
-	section("Summary", r.Get(record.Summary))
-	section("Links", links.String())
-	for _, c := range r.Comments() {
-		section(text.Line("Comment by "+c.Author+", "+c.At.UTC().Format(time.DateOnly)), c.Body)
+	return front, links, nil
+}
+
+func frontMatterValue(r *record.Record, v record.Value) any {
+	switch {
+	case v.Field == record.Priority:
+		return r.Int(v.Field)
+	case v.Field == record.Tags:
+		return obsidianTags(v.Values)
+	case v.Field.Many:
+		return v.Values
+	default:
+		return v.Values[0]
 	}
-	return strings.Join(slices.DeleteFunc(parts, isBlank), "\n\n") + "\n", err
+}
+
+// obsidianTags joins the words of each tag, since Obsidian's tags have no spaces.
+func obsidianTags(tags []string) []string {
+	joined := make([]string, len(tags))
+	for i, tag := range tags {
+		joined[i] = strings.Join(strings.Fields(tag), "-")
+	}
+	return joined
 }

@@ -1,7 +1,6 @@
 package sync
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -28,62 +27,46 @@ type adopted struct {
 }
 
 func (a adopted) Print(p *term.Page) {
-	p.Line("The projects %s and %s are one. Other clones learn that as they sync, and the config may name either.", a.Project, a.Adopted)
+	p.Line("The projects %s and %s are one. Other clones learn that as they sync, and the config may name either.",
+		a.Project, a.Adopted)
 	if a.Copied > 0 {
 		p.Line("Copied %s.", text.Count(a.Copied, "op"))
 	}
 }
 
 func adopt(c *action.Call, in adoptInput) (adopted, error) {
-	out, err := join(c.Ctx, c.Workspace, in)
-	if err != nil || c.DryRun {
-		return out, err
+	out, err := adoptOther(c.Ctx, c.Workspace, in.Other)
+	if err != nil {
+		return adopted{}, err
 	}
+	if c.DryRun {
+		return out, nil
+	}
+
 	projects.Refresh(c.Ctx, c.Workspace)
-	return out, c.View(c.Ctx, func(tx *store.Tx) error {
-		refs, err := store.Column[string](tx, "SELECT ref FROM records WHERE ref IS NOT NULL AND status <> 'removed' GROUP BY ref HAVING COUNT(*) > 1 ORDER BY ref")
-		if len(refs) > 0 {
-			c.Warn("both projects had imported %s, so each names two records; `belay record remove` takes one out", text.Some(refs, 5))
-		}
-		return err
-	})
+	return out, c.View(c.Ctx, func(tx *store.Tx) error { return warnOfRepeatedRefs(c.Console, tx) })
 }
 
-func join(ctx context.Context, ws *workspace.Workspace, in adoptInput) (out adopted, err error) {
-	out.Project = ws.Store.Project
-	if dir := fsx.Absolute(ws.Origin.Dir, in.Other); in.Other != "" && isFolder(dir) {
-		if !ws.Origin.MayName(fsx.Resolve(dir)) {
-			return out, workspace.OutOfReach("other", in.Other)
-		}
-		err = action.Shim(ctx, ws).VisitCall(workspace.Link{Name: in.Other, Path: dir}, func(other *action.Call) (err error) {
-			if out.Adopted = other.Store.Project; out.Adopted == out.Project {
-				return fault.Issues{{Path: "other", Message: "is this same project; `belay sync` joins its clones"}}.Err()
-			}
-			out.Copied, err = absorb(ctx, ws, ws.Store, other.Store)
-			return err
-		})
-		return out, err
+func warnOfRepeatedRefs(console *workspace.Console, tx *store.Tx) error {
+	refs, err := repeatedRefs(tx)
+	if err != nil {
+		return err
 	}
-	var unknown error
-	if out.Adopted, unknown = stranger(ctx, ws, in.Other); out.Adopted == "" {
-		return out, unknown
+
+	if len(refs) > 0 {
+		console.Warn("both projects had imported %s, so each names two records; `belay record remove` takes one out",
+			text.Some(refs, 5))
 	}
-	if ws.Store.Server != "" && out.Adopted != out.Project {
-		other, err := ws.Home.Connect(ctx, out.Adopted)
-		if err == nil {
-			defer other.Close()
-			out.Copied, err = joinOnServer(ctx, ws, other)
-		}
-		if !fault.Is(err, fault.NotInitialised) {
-			return out, err
-		}
+	return nil
+}
+
+// adoptOther takes a folder, a project's id, or "" for the only other project that is known here.
+func adoptOther(ctx context.Context, ws *workspace.Workspace, other string) (adopted, error) {
+	dir := fsx.Absolute(ws.Origin.Dir, other)
+	if other != "" && isFolder(dir) {
+		return adoptClone(ctx, ws, workspace.Link{Name: other, Path: dir})
 	}
-	if unknown != nil {
-		return out, unknown
-	}
-	return out, ws.Update(ctx, func(tx *store.Tx) error {
-		return newLosers(ctx, ws).tell(tx, func() error { return tx.Adopt(out.Adopted) })
-	})
+	return adoptProject(ctx, ws, other)
 }
 
 func isFolder(name string) bool {
@@ -91,56 +74,138 @@ func isFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// stranger returns the project to adopt, which must be known: an adoption cannot be taken back.
-func stranger(ctx context.Context, ws *workspace.Workspace, given string) (project string, err error) {
-	err = ws.View(ctx, func(tx *store.Tx) error {
-		met, err := store.Column[string](tx, "SELECT DISTINCT detail FROM unapplied WHERE reason = ? ORDER BY detail", store.Foreign)
-		configIsKin, kinErr := tx.IsKin(ws.Config.Project)
-		if ws.Config.Project != "" && !configIsKin && !slices.Contains(met, ws.Config.Project) {
-			met = append(met, ws.Config.Project)
+// adoptClone adopts the project of a clone on this machine, and copies its ops.
+func adoptClone(ctx context.Context, ws *workspace.Workspace, clone workspace.Link) (adopted, error) {
+	if !ws.Origin.MayName(fsx.Resolve(clone.Path)) {
+		return adopted{}, workspace.OutOfReach("other", clone.Name)
+	}
+
+	out := adopted{Project: ws.Store.Project}
+	err := ws.Visit(ctx, clone, func(there *workspace.Workspace) (err error) {
+		out.Adopted = there.Store.Project
+		if out.Adopted == out.Project {
+			return fault.Issues{{Path: "other", Message: "is this same project; `belay sync` joins its clones"}}.Err()
 		}
-		adoptedAlready, _ := tx.IsKin(given) // a failure has shown above
-		switch project = given; {
-		case err != nil || kinErr != nil:
-			return cmp.Or(err, kinErr)
-		case given == "" && len(met) == 1:
-			project = met[0]
-		case given == "" && len(met) == 0:
-			return fault.New(fault.NotFound, "neither the config nor a sync has brought another project").WithHint("Give its id, or the folder of a clone that has it.")
-		case given == "":
-			return fault.Issues{{Path: "other", Message: "is needed to choose among " + text.Some(met, 5)}}.Err()
-		case !slices.Contains(met, given) && !adoptedAlready:
-			return fault.New(fault.NotFound, "%s is neither a folder nor a project that the config or a sync has brought%s", schema.Quote(given), text.Suggest(given, met)).
-				WithHint("Run `belay sync` first, or give the folder of a clone that has it.")
-		}
-		return nil
+
+		out.Copied, err = absorb(ctx, ws, ws.Store, there.Store)
+		return err
 	})
-	return project, err
+	return out, err
 }
 
-// joinOnServer gathers both projects in the one that the config names, since every clone looks there.
-func joinOnServer(ctx context.Context, ws *workspace.Workspace, other *store.Store) (int, error) {
+// adoptProject adopts a project by its id. An adoption cannot be taken back, so the id must be one that the store's
+// server has, or that the config or a sync has brought.
+func adoptProject(ctx context.Context, ws *workspace.Workspace, id string) (adopted, error) {
+	var candidates []string
+	var isAdoptedAlready bool
+	err := ws.View(ctx, func(tx *store.Tx) (err error) {
+		candidates, err = adoptionCandidates(tx, ws.Config.Project)
+		if err != nil {
+			return err
+		}
+		isAdoptedAlready, err = tx.IsKin(id)
+		return err
+	})
+	if err != nil {
+		return adopted{}, err
+	}
+
+	if id == "" {
+		id, err = onlyCandidate(candidates)
+		if err != nil {
+			return adopted{}, err
+		}
+	}
+	out := adopted{Project: ws.Store.Project, Adopted: id}
+
+	if ws.Store.Server != "" && id != ws.Store.Project {
+		out.Copied, err = joinOnServer(ctx, ws, id)
+		isNotOnServer := fault.Is(err, fault.NotInitialised)
+		if !isNotOnServer {
+			return out, err
+		}
+	}
+
+	if !isAdoptedAlready && !slices.Contains(candidates, id) {
+		const unknown = "%s is neither a folder nor a project that the config or a sync has brought%s"
+		return adopted{}, fault.New(fault.NotFound, unknown, schema.Quote(id), text.Suggest(id, candidates)).
+			WithHint("Run `belay sync` first, or give the folder of a clone that has it.")
+	}
+	return out, ws.Update(ctx, func(tx *store.Tx) error {
+		return newClaimWatcher(ws).around(tx, func() error { return tx.Adopt(id) })
+	})
+}
+
+// adoptionCandidates returns the other projects that a sync has brought, or that the config names.
+func adoptionCandidates(tx *store.Tx, configured string) ([]string, error) {
+	candidates, err := foreignProjects(tx)
+	if err != nil {
+		return nil, err
+	}
+	isKin, err := tx.IsKin(configured)
+	if err != nil {
+		return nil, err
+	}
+
+	if configured != "" && !isKin && !slices.Contains(candidates, configured) {
+		candidates = append(candidates, configured)
+	}
+	return candidates, nil
+}
+
+func onlyCandidate(candidates []string) (string, error) {
+	switch len(candidates) {
+	case 0:
+		return "", fault.New(fault.NotFound, "neither the config nor a sync has brought another project").
+			WithHint("Give its id, or the folder of a clone that has it.")
+	case 1:
+		return candidates[0], nil
+	default:
+		message := "is needed to choose among " + text.Some(candidates, 5)
+		return "", fault.Issues{{Path: "other", Message: message}}.Err()
+	}
+}
+
+// joinOnServer gathers both projects in the one that the config names, since every clone looks there. It returns the
+// number of ops that it copied.
+func joinOnServer(ctx context.Context, ws *workspace.Workspace, project string) (int, error) {
+	other, err := ws.Home.Connect(ctx, project)
+	if err != nil {
+		return 0, err
+	}
+	defer other.Close()
+
 	if other.Project != ws.Config.Project {
 		return absorb(ctx, ws, ws.Store, other)
 	}
+
 	copied, err := absorb(ctx, ws, other, ws.Store)
-	if err != nil || ws.DryRun {
-		return copied, err
+	if err != nil {
+		return 0, err
+	}
+	if ws.DryRun {
+		return copied, nil
 	}
 	return copied, ws.Home.Settle(other.Project)
 }
 
-func absorb(ctx context.Context, ws *workspace.Workspace, into, from *store.Store) (copied int, err error) {
-	err = from.View(ctx, func(source *store.Tx) error {
+// absorb copies one store's ops into another, apart from the private ones, and returns their number.
+func absorb(ctx context.Context, ws *workspace.Workspace, into, from *store.Store) (int, error) {
+	copied := 0
+	err := from.View(ctx, func(source *store.Tx) error {
 		return into.Update(ctx, ws.Writer(ctx), func(tx *store.Tx) error {
-			return newLosers(ctx, ws).tell(tx, func() (err error) {
-				copied, _, err = tx.Absorb(source) // the other store keeps its private ops
+			return newClaimWatcher(ws).around(tx, func() (err error) {
+				copied, _, err = tx.Absorb(source)
 				return err
 			})
 		})
 	})
-	if err != nil || ws.DryRun {
-		return copied, err
+	if err != nil {
+		return 0, err
+	}
+
+	if ws.DryRun {
+		return copied, nil
 	}
 	return copied, into.Scrub(ctx)
 }

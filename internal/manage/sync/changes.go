@@ -3,6 +3,7 @@ package sync
 import (
 	"cmp"
 	"context"
+	"math"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -14,6 +15,12 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
+const (
+	servedFollowTime = 50 * time.Second // a harness gives up on a tool after about a minute
+	endlessFollow    = time.Duration(math.MaxInt64)
+	reconnectPause   = time.Second / 4
+)
+
 type changesInput struct {
 	Since   string        `json:"since" is:"word" doc:"The cursor of an earlier reply. Default: the start or, with follow, now"`
 	Follow  bool          `json:"follow" doc:"Wait for changes"`
@@ -23,11 +30,15 @@ type changesInput struct {
 
 // Check implements action.Checker.
 func (in *changesInput) Check(issues *fault.Issues) {
-	if _, ok := store.ParseCursor(in.Since); !ok && in.Since != "" && in.Since != "0" {
+	if in.Since == "" || in.Since == "0" {
+		return
+	}
+	if _, ok := store.ParseCursor(in.Since); !ok {
 		issues.Add("since", "is not a cursor that changes, start or context returned")
 	}
 }
 
+// change is a record that changed, with who changed it last.
 type change struct {
 	record.Item
 	By string    `json:"by"`
@@ -39,12 +50,13 @@ func (c change) Print(p *term.Page) {
 	c.Item.Print(p)
 }
 
+// feed is a page of changes, and the place from which the next page is read.
 type feed struct {
 	action.List[change]
 	Cursor string `json:"cursor"`
 
 	at  store.Cursor
-	seq int64 // of the log, when the feed was read
+	seq int64 // of the log, when the page was read
 }
 
 func (f feed) Print(p *term.Page) {
@@ -54,70 +66,123 @@ func (f feed) Print(p *term.Page) {
 	p.Aside("Go on with --since %s.", f.Cursor)
 }
 
-func changes(c *action.Call, in changesInput) (out feed, err error) {
-	out.at, _ = store.ParseCursor(in.Since)
-	if in.Since == "" && in.Follow {
-		err = c.View(c.Ctx, func(tx *store.Tx) (err error) {
-			out.at, err = tx.Latest()
-			return err
-		})
+func changes(c *action.Call, in changesInput) (feed, error) {
+	start, err := startingCursor(c.Ctx, c.Store, in)
+	if err != nil {
+		return feed{}, err
 	}
-	if err != nil || !in.Follow {
-		err = cmp.Or(err, out.read(c.Ctx, c.Workspace, in.Paging))
-		return out, err
+
+	out := feed{at: start}
+	if in.Follow {
+		err = out.follow(c.Ctx, c.Workspace, in.Paging, followTime(c.Origin, in.Timeout))
+	} else {
+		err = out.read(c.Ctx, c.Store, in.Paging)
 	}
-	if c.Origin.IsServed() { // a harness gives up on a tool after about a minute
-		in.Timeout = cmp.Or(in.Timeout, 50*time.Second)
+	return out, err
+}
+
+func startingCursor(ctx context.Context, s *store.Store, in changesInput) (store.Cursor, error) {
+	cursor, _ := store.ParseCursor(in.Since) // Check has refused a faulty one; "" and "0" give the log's start
+	if in.Since != "" || !in.Follow {
+		return cursor, nil
 	}
-	ctx, cancel := context.WithTimeout(c.Ctx, cmp.Or(in.Timeout, 1<<63-1))
+
+	err := s.View(ctx, func(tx *store.Tx) (err error) {
+		cursor, err = tx.Latest()
+		return err
+	})
+	return cursor, err
+}
+
+func followTime(origin workspace.Origin, given time.Duration) time.Duration {
+	if origin.IsServed() {
+		return cmp.Or(given, servedFollowTime)
+	}
+	return cmp.Or(given, endlessFollow)
+}
+
+// follow shows changes as they come, until the time is up. For a caller that sees only the reply, it ends at the first.
+func (f *feed) follow(ctx context.Context, ws *workspace.Workspace, page action.Paging, limit time.Duration) error {
+	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
+
 	for {
-		switch err = out.read(c.Ctx, c.Workspace, in.Paging); {
-		case err == nil && len(out.Items) > 0 && !c.Streams():
-			return out, nil
-		case err == nil && len(out.Items) > 0:
-			c.Emit(out.List)
-			out.Items, in.Offset = nil, 0
-		case err == nil:
-			stop := projects.Watch(ctx, c.Workspace)
-			err = c.Store.Await(ctx, out.seq)
-			stop()
-		}
-		switch {
-		case fault.Is(err, fault.Unreachable): // the cursor holds across a restart
-			select {
-			case <-ctx.Done():
-				return out, err
-			case <-time.After(time.Second / 4):
+		err := f.read(ctx, ws.Store, page)
+		if err == nil {
+			switch {
+			case len(f.Items) == 0:
+				err = awaitChange(bounded, ws, f.seq)
+			case !ws.Streams():
+				return nil
+			default:
+				ws.Emit(f.List)
+				f.Items = nil
+				page.Offset = 0
 			}
-		case ctx.Err() != nil:
-			return out, nil
+		}
+
+		switch {
+		case fault.Is(err, fault.Unreachable): // the cursor stays valid while a server restarts
+			select {
+			case <-bounded.Done():
+				return err
+			case <-time.After(reconnectPause):
+			}
+		case bounded.Err() != nil:
+			return nil
 		case err != nil:
-			return out, err
+			return err
 		}
 	}
 }
 
-// read moves the feed on by one page.
-func (f *feed) read(ctx context.Context, ws *workspace.Workspace, page action.Paging) error {
-	return ws.View(ctx, func(tx *store.Tx) (err error) {
-		most := max(store.CountCap, page.Offset+page.Limit)
-		changed, err := tx.After(f.at, most+1)
+// awaitChange waits until the log has grown past seq. Changes in linked projects are taken over meanwhile.
+func awaitChange(ctx context.Context, ws *workspace.Workspace, seq int64) error {
+	stop := projects.Watch(ctx, ws)
+	defer stop()
+
+	return ws.Store.Await(ctx, seq)
+}
+
+// read moves the feed on by one page. After an error, the feed is as it was.
+func (f *feed) read(ctx context.Context, s *store.Store, page action.Paging) error {
+	return s.View(ctx, func(tx *store.Tx) error {
+		next, err := feedAfter(tx, f.at, page)
 		if err != nil {
 			return err
 		}
-		list, at := action.List[change]{Items: []change{}, Total: min(len(changed), most), TotalCapped: len(changed) > most}, f.at
-		for _, next := range changed[min(page.Offset, len(changed)):min(page.Offset+page.Limit, len(changed))] {
-			r, err := tx.Load(next.ID)
-			if err != nil {
-				return err
-			}
-			last := r.Entries[len(r.Entries)-1]
-			list.Items, at = append(list.Items, change{r.Item(tx.Now), last.Actor.Name, last.Time}), next.Cursor
-		}
-		if f.seq, err = tx.Seq(); err == nil {
-			f.List, f.at, f.Cursor = list, at, at.String()
-		}
-		return err
+		*f = next
+		return nil
 	})
+}
+
+func feedAfter(tx *store.Tx, cursor store.Cursor, page action.Paging) (feed, error) {
+	mostCounted := max(store.CountCap, page.Offset+page.Limit)
+	changed, err := tx.After(cursor, mostCounted+1)
+	if err != nil {
+		return feed{}, err
+	}
+	list := action.List[change]{
+		Items:       []change{},
+		Total:       min(len(changed), mostCounted),
+		TotalCapped: len(changed) > mostCounted,
+	}
+
+	start := min(page.Offset, len(changed))
+	end := min(page.Offset+page.Limit, len(changed))
+	for _, next := range changed[start:end] {
+		r, err := tx.Load(next.ID)
+		if err != nil {
+			return feed{}, err
+		}
+		last := r.Entries[len(r.Entries)-1]
+		list.Items = append(list.Items, change{Item: r.Item(tx.Now), By: last.Actor.Name, At: last.Time})
+		cursor = next.Cursor
+	}
+
+	seq, err := tx.Seq()
+	if err != nil {
+		return feed{}, err
+	}
+	return feed{List: list, Cursor: cursor.String(), at: cursor, seq: seq}, nil
 }

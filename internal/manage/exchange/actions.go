@@ -1,0 +1,37 @@
+// Package exchange moves records between Belay and other tools, and writes and restores backups.
+//
+// An import has three steps. A reader turns each record of a file or folder into an incoming one, with the help of a
+// builder; each format has a file of its own here. Then load checks them, resolves their links and creates them, all in
+// one transaction. Last, summarise tells the user what became of them.
+package exchange
+
+import "github.com/belay-dev/belay/internal/action"
+
+// Actions returns import and export.
+func Actions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec{
+			Name:    "import",
+			Summary: "Bring in records from another tool, a file or a backup. Safe to repeat.",
+			Help: `jsonl takes one object on each line: {"kind", "title", "body", "ref", …}, ` +
+				"with any field of its kind. " +
+				"Links may name the refs of other lines. What cannot be imported is skipped and reported.",
+			Category:   action.Setup,
+			Tier:       action.Admin,
+			Effect:     action.Adds,
+			Args:       []string{"format", "path"},
+			Idempotent: true,
+		}, runImport),
+		action.Define(action.Spec{
+			Name:    "export",
+			Summary: "Write the records as a backup, as JSONL, or as a folder of Markdown notes.",
+			Help: "A backup holds every op. " +
+				"The other formats hold the present state of tasks, notes and handoffs.",
+			Category:   action.Setup,
+			Tier:       action.Admin,
+			Effect:     action.Adds,
+			Args:       []string{"format", "path"},
+			Idempotent: true,
+		}, runExport),
+	}
+}

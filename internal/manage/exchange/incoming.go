@@ -1,0 +1,129 @@
+package exchange
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+)
+
+// position is where a record stands in what is imported.
+type position struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (p position) String() string { return fmt.Sprintf("%s, line %d", p.File, p.Line) }
+
+// incoming is one record on its way into the store.
+type incoming struct {
+	position
+
+	// What its reader found.
+	kind          *record.Kind
+	id, ref       string
+	qualifiedRef  string        // names it among several projects, and becomes its ref if the plain one is taken
+	aliases       []string      // other names by which links may mean it
+	values        record.Values // a link holds names until it is resolved, and then ids
+	statements    []statement   // values that it gives to other records
+	unknownValues []string      // those that were not understood, in words
+	isForeign     bool          // it is another tool's, so a link that cannot be made costs only that link
+	isReadable    bool          // it is in the format that the user named
+	isLeftOut     bool          // it is skipped by design, as an index is, and that is no fault
+
+	// What becomes of it.
+	skipReason   string
+	fingerprint  string
+	sameName     *incoming     // an earlier one in this import that has its id or ref
+	isPresent    bool          // the store, or an earlier one in this import, has it already
+	droppedLinks []string      // in words
+	lateLinks    record.Values // links that an earlier import could not make
+}
+
+// statement is a value that one record gives to another, as when a note says which one has superseded it.
+type statement struct {
+	about string // the other record's name
+	field *record.Field
+	value string
+}
+
+// unreadable stands for a record that could not be parsed.
+func unreadable(why string) *incoming { return &incoming{skipReason: why} }
+
+// leftOut stands for something that its format holds, and that is no record to import.
+func leftOut(ref, why string) *incoming {
+	return &incoming{ref: ref, skipReason: why, isLeftOut: true, isReadable: true}
+}
+
+func (rec *incoming) isSkipped() bool { return rec.skipReason != "" }
+
+// isNew reports whether the record is to be created.
+func (rec *incoming) isNew() bool { return !rec.isSkipped() && !rec.isPresent }
+
+func (rec *incoming) isPrivate() bool { return slices.Contains(rec.valuesOf(record.Private), "true") }
+
+func (rec *incoming) indexOf(f *record.Field) int {
+	return slices.IndexFunc(rec.values, func(v record.Value) bool { return v.Field == f })
+}
+
+func (rec *incoming) valuesOf(f *record.Field) []string {
+	i := rec.indexOf(f)
+	if i < 0 {
+		return nil
+	}
+	return rec.values[i].Values
+}
+
+func (rec *incoming) has(f *record.Field) bool { return len(rec.valuesOf(f)) > 0 }
+
+// valueOf returns a field's first value, or "".
+func (rec *incoming) valueOf(f *record.Field) string {
+	values := rec.valuesOf(f)
+	if len(values) == 0 {
+		return ""
+	}
+	return values[0]
+}
+
+// add gives a field one more value, unchecked.
+func (rec *incoming) add(f *record.Field, value string) {
+	i := rec.indexOf(f)
+	if i >= 0 {
+		rec.values[i].Values = append(rec.values[i].Values, value)
+	} else if value != "" {
+		rec.values = append(rec.values, f.Given(value))
+	}
+}
+
+func (rec *incoming) state(about string, f *record.Field, value string) {
+	rec.statements = append(rec.statements, statement{about: about, field: f, value: value})
+}
+
+func (rec *incoming) draft() *record.Draft {
+	d := record.Create(rec.id, rec.kind)
+	for _, v := range rec.values {
+		d.Replace(v.Field, v.Values...)
+	}
+	d.Set(record.Imported, rec.fingerprint)
+	return d
+}
+
+// fingerprintOf sums up what a record says, apart from the order of its fields. The sum is stored, and a repeated
+// import compares it, so it must stay the same from release to release.
+func fingerprintOf(rec *incoming) string {
+	parts := []string{rec.kind.Name}
+	for _, v := range rec.values {
+		if len(v.Values) > 0 {
+			parts = append(parts, v.Field.Name+"\x00"+strings.Join(v.Values, "\x00"))
+		}
+	}
+	slices.Sort(parts)
+	return shortSum(parts...)
+}
+
+func shortSum(parts ...string) string {
+	return fsx.Sum([]byte(strings.Join(parts, "\x00\x00")))[:store.IDLength]
+}

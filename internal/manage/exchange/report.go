@@ -1,0 +1,119 @@
+package exchange
+
+import (
+	"slices"
+
+	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/secret"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+// How many skipped records are listed.
+const (
+	maxSkippedInJSON = 1000
+	maxSkippedInText = 20
+)
+
+// report says what an import did.
+type report struct {
+	Created      int       `json:"created"`
+	Unchanged    int       `json:"unchanged"`
+	Skipped      []skipped `json:"skipped"`
+	SkippedTotal int       `json:"skipped_total"`
+	LinksDropped int       `json:"links_dropped"`
+}
+
+type skipped struct {
+	position
+	Ref    string `json:"ref,omitempty"`
+	Reason string `json:"reason"`
+}
+
+func newReport() report { return report{Skipped: []skipped{}} }
+
+func (r *report) skip(at position, ref, reason string) {
+	r.SkippedTotal++
+	if len(r.Skipped) < maxSkippedInJSON {
+		r.Skipped = append(r.Skipped, skipped{position: at, Ref: secret.Redact(ref), Reason: secret.Redact(reason)})
+	}
+}
+
+func (r report) Print(p *term.Page) {
+	p.Line("%d created, %d unchanged, %d skipped.", r.Created, r.Unchanged, r.SkippedTotal)
+	for i, s := range r.Skipped {
+		if i == maxSkippedInText {
+			p.Aside("--json lists up to %d of the skipped.", maxSkippedInJSON)
+			return
+		}
+		p.Line("%s: %s", s.position, s.Reason)
+	}
+}
+
+// summarise reports on records that have been loaded. It fails if none of them could even be read.
+func summarise(console *workspace.Console, in importInput, records []*incoming) (report, error) {
+	out := newReport()
+	var faults fault.Issues
+	var created, leftOut []*incoming
+	for _, rec := range records {
+		switch {
+		case rec.isLeftOut:
+			leftOut = append(leftOut, rec)
+		case rec.isSkipped():
+			out.skip(rec.position, rec.ref, rec.skipReason)
+			faults.Add(rec.position.String(), "%s", rec.skipReason)
+		case rec.isPresent:
+			out.Unchanged++
+		default:
+			created = append(created, rec)
+			out.Created++
+			out.LinksDropped += len(rec.droppedLinks)
+		}
+	}
+	for _, rec := range leftOut { // these come last, so that they crowd out no fault
+		out.skip(rec.position, rec.ref, rec.skipReason)
+	}
+
+	expects := importers[in.Format].expects
+	anyIsReadable := slices.ContainsFunc(records, func(rec *incoming) bool { return rec.isReadable })
+	switch {
+	case len(faults) > 0 && !anyIsReadable:
+		shown := faults[:min(len(faults), maxSkippedInText)]
+		err := shown.As(fault.Invalid).WithHint("The format %s is %s.", in.Format, expects)
+		err.Message = in.Path + " holds no valid record: " + err.Message
+		return report{}, err
+	case len(faults) > 0:
+		console.Warn("%s could not be imported; the first is %s", text.Count(len(faults), "record"), faults[0])
+	case out.Created+out.Unchanged == 0:
+		console.Warn("%s holds no records; the format %s is %s", in.Path, in.Format, expects)
+	}
+
+	warnOfOmissions(console, created)
+	return out, nil
+}
+
+// warnOfOmissions tells of the values and links that new records have only in their extra.
+func warnOfOmissions(console *workspace.Console, created []*incoming) {
+	var values, links []string
+	for _, rec := range created {
+		for _, value := range rec.unknownValues {
+			values = append(values, rec.position.String()+": "+value)
+		}
+		for _, link := range rec.droppedLinks {
+			links = append(links, rec.position.String()+": "+link)
+		}
+	}
+
+	if len(values) > 0 {
+		console.Warn(
+			"%s not understood, and kept in extra; the first is %s",
+			text.Count(len(values), "value"),
+			values[0],
+		)
+	}
+	if len(links) > 0 {
+		console.Warn("%s could not be made, and stay only in their records' extra; the first is %s",
+			text.Count(len(links), "link"), links[0])
+	}
+}

@@ -1,0 +1,190 @@
+package exchange
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+// Restore reads a backup into an empty store, and fails unless that then has the state which the backup names.
+func Restore(tx *store.Tx, file io.Reader) error {
+	r := restorer{tx: tx, name: "the backup", watcher: workspace.Unwatched{}}
+	if err := r.restore(file); err != nil {
+		return err
+	}
+	if len(r.report.Skipped) > 0 {
+		first := r.report.Skipped[0]
+		return fault.New(fault.Damaged, "%s: %s", first.position, first.Reason)
+	}
+
+	digest, err := tx.Digest()
+	if err != nil {
+		return err
+	}
+	if digest != r.cover.StateDigest {
+		return fault.New(fault.Damaged, "the backup's ops do not give the state that its cover names")
+	}
+	return nil
+}
+
+// importBackup adds a backup's ops to the store. Of a damaged backup it takes what it can.
+func importBackup(ctx context.Context, ws *workspace.Workspace, path string) (report, error) {
+	file, err := ws.Origin.Open("path", path)
+	if err != nil {
+		return report{}, err
+	}
+	defer file.Close()
+
+	var r restorer
+	err = ws.Update(ctx, func(tx *store.Tx) error {
+		r = restorer{tx: tx, name: filepath.Base(path), watcher: ws.Watcher, onServer: ws.Store.Server != ""}
+		return r.restore(file)
+	})
+	if err != nil {
+		return report{}, err
+	}
+
+	if r.isOtherProject {
+		ws.Warn("the backup is of the project %s, which this makes one with yours for good", r.cover.Project)
+	}
+	if r.report.SkippedTotal > 0 {
+		first := r.report.Skipped[0]
+		ws.Warn("the restore is not whole: %s skipped; the first is %s: %s",
+			text.Count(r.report.SkippedTotal, "line"), first.position, first.Reason)
+	}
+
+	if ws.DryRun {
+		return r.report, nil
+	}
+	return r.report, ws.Store.Scrub(ctx)
+}
+
+// restorer reads one backup into a store.
+type restorer struct {
+	tx       *store.Tx
+	name     string // of the backup, for messages
+	watcher  workspace.Watcher
+	onServer bool
+
+	cover          cover
+	hasCover       bool
+	isOtherProject bool
+	opsRead        int
+	records        map[string]bool // the ids of those that the ops change
+	report         report
+}
+
+func (r *restorer) restore(file io.Reader) error {
+	r.records = map[string]bool{}
+	r.report = newReport()
+
+	before, err := countRecords(r.tx)
+	if err != nil {
+		return err
+	}
+	if err := r.readLines(file); err != nil {
+		return err
+	}
+	after, err := countRecords(r.tx)
+	if err != nil {
+		return err
+	}
+
+	r.report.Created = after - before
+	r.report.Unchanged = max(len(r.records)-r.report.Created, 0)
+	return nil
+}
+
+func (r *restorer) readLines(file io.Reader) error {
+	at := position{File: r.name}
+	size := sizeOf(file)
+	bytesRead := 0
+	err := eachLine(file, maxOpSize, func(number int, line []byte) error {
+		at.Line = number
+		bytesRead += len(line)
+		if !r.hasCover {
+			return r.readCover(line)
+		}
+		r.watcher.Progress("writing", bytesRead, size)
+		return r.readOp(at, line)
+	})
+	if err != nil {
+		return err
+	}
+	if !r.hasCover {
+		return noBackup(r.name)
+	}
+
+	missing := r.cover.Ops - r.opsRead
+	if missing > 0 {
+		at.Line++
+		r.report.skip(
+			at,
+			"",
+			fmt.Sprintf("the backup is cut short: %d of its %d ops are missing", missing, r.cover.Ops),
+		)
+	}
+	return nil
+}
+
+// readCover adopts the backup's project: to import a backup is to say that its project is this one.
+func (r *restorer) readCover(line []byte) error {
+	r.cover, r.hasCover = parseCover(line)
+	if !r.hasCover || r.cover.Project == "" {
+		return noBackup(r.name)
+	}
+	if r.cover.Version > backupVersion {
+		const tooNew = "%s has format %d, and this Belay knows formats up to %d"
+		return fault.New(fault.TooNew, tooNew, r.name, r.cover.Version, backupVersion).WithHint("Upgrade Belay.")
+	}
+
+	isKin, err := r.tx.IsKin(r.cover.Project)
+	if err != nil {
+		return err
+	}
+	r.isOtherProject = !isKin
+	return r.tx.Adopt(r.cover.Project)
+}
+
+func noBackup(name string) error {
+	return fault.New(fault.Invalid, "%s is no backup of Belay's: its first line is not a backup's cover", name).
+		WithHint("`belay export backup FILE` writes one.")
+}
+
+func (r *restorer) readOp(at position, line []byte) error {
+	r.opsRead++
+	if r.onServer && isPrivateOp(line) {
+		r.report.skip(at, "", privateOnServer)
+		return nil
+	}
+
+	arrival, err := r.tx.Ingest(slices.Clone(line))
+	if err != nil {
+		return err
+	}
+	if arrival.Malformed != nil {
+		r.report.skip(at, "", "it is no op: "+arrival.Malformed.Error())
+		return nil
+	}
+
+	if arrival.Op != nil {
+		for _, change := range arrival.Op.Header.Changes {
+			r.records[change.Record] = true
+		}
+	}
+	return nil
+}
+
+func isPrivateOp(line []byte) bool {
+	var op struct{ Header struct{ Private bool } }
+	err := json.Unmarshal(line, &op)
+	return err == nil && op.Header.Private
+}
