@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
@@ -128,14 +129,18 @@ func TestWhatAnImportCreates(t *testing.T) {
 	}
 }
 
-func TestAChangedSequenceIsSkipped(t *testing.T) {
+func TestALineWithTheIDOfAToolIsSkipped(t *testing.T) {
 	c := newCall(t)
-	const file = ".brainclaw/sequences/s.json"
-	wstest.WriteFile(t, c.Workspace, file, `{"id":"seq_1","name":"Launch"}`)
-	mustImport(t, c, "brainclaw", ".")
+	var id string
+	wstest.Update(t, c.Workspace, func(tx *store.Tx) error {
+		tool := tx.Create(record.Tool)
+		tool.Set(record.Title, "lint")
+		id = tool.Base.ID
+		return nil
+	})
 
-	wstest.WriteFile(t, c.Workspace, file, `{"id":"seq_1","name":"Relaunch"}`)
-	if got := countsOf(mustImport(t, c, "brainclaw", ".")); got != (counts{skipped: 1}) {
+	out := importLines(t, c, "jsonl", fmt.Sprintf(`{"id":%q,"kind":"task","title":"Task"}`, id))
+	if got := countsOf(out); got != (counts{skipped: 1}) {
 		t.Errorf("got %+v", got)
 	}
 }

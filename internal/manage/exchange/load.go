@@ -163,7 +163,7 @@ func isExportOf(tx *store.Tx, stored *record.Record, rec *incoming) bool {
 	}
 
 	exported := parseLine(line, unknownFields{})
-	if exported.kind == nil { // no export holds its kind, as with a sequence
+	if exported.kind == nil { // no export holds its kind, as with a tool
 		return false
 	}
 	return fingerprintOf(exported) == rec.fingerprint

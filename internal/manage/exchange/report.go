@@ -106,11 +106,8 @@ func warnOfOmissions(console *workspace.Console, created []*incoming) {
 	}
 
 	if len(values) > 0 {
-		console.Warn(
-			"%s not understood, and kept in extra; the first is %s",
-			text.Count(len(values), "value"),
-			values[0],
-		)
+		console.Warn("%s not understood, and kept in extra; the first is %s",
+			text.Count(len(values), "value"), values[0])
 	}
 	if len(links) > 0 {
 		console.Warn("%s could not be made, and stay only in their records' extra; the first is %s",

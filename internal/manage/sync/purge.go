@@ -65,10 +65,8 @@ func (r purged) Print(p *term.Page) {
 	p.Line("Rotate the secret, if you have not: erasing it does not make it safe again.")
 	p.Line("Erased %s, in %s.", text.Count(r.Erased, "text"), cmp.Or(text.Some(ids, 20), "no record"))
 	if r.Copies > 0 {
-		p.Line(
-			"Erased %s of files that held it, which can no longer be restored.",
-			text.Count(r.Copies, "kept version"),
-		)
+		p.Line("Erased %s of files that held it, which can no longer be restored.",
+			text.Count(r.Copies, "kept version"))
 	}
 	for _, remote := range r.Published {
 		p.Line("The log on %s holds none of them, in any commit.", remote)

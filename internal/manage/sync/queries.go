@@ -13,9 +13,6 @@ func repeatedRefs(tx *store.Tx) ([]string, error) {
 
 // foreignProjects returns the other projects whose ops a sync has brought.
 func foreignProjects(tx *store.Tx) ([]string, error) {
-	return store.Column[string](
-		tx,
-		"SELECT DISTINCT detail FROM unapplied WHERE reason = ? ORDER BY detail",
-		store.Foreign,
-	)
+	const query = "SELECT DISTINCT detail FROM unapplied WHERE reason = ? ORDER BY detail"
+	return store.Column[string](tx, query, store.Foreign)
 }
