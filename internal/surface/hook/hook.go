@@ -16,7 +16,7 @@ import (
 // A hook ends itself before its harness would, so that it leaves no process and can log why.
 const (
 	workTime  = 7 * time.Second
-	graceTime = time.Second
+	graceTime = time.Second // for work that has been cancelled to return
 )
 
 // Hook is one run of belay hook.
@@ -28,66 +28,83 @@ type Hook struct {
 	Getenv  func(string) string
 }
 
-// Answer reads an event and returns the reply, which is empty if Belay has no part in it. It never fails.
+// Answer reads an event and returns the reply, which is empty if Belay has no part in it. It never fails, since that
+// could block the harness; it logs what went wrong for `belay doctor`.
 func (h Hook) Answer(ctx context.Context, in io.Reader) []byte {
 	ctx, cancel := context.WithTimeout(ctx, workTime)
 	defer cancel()
-	done := make(chan []byte, 1)
+
+	replies := make(chan []byte, 1)
 	go func() {
-		defer close(done)
-		defer func() {
-			if cause := recover(); cause != nil {
-				app.HookFailed(h.Dir, h.Harness.Name, fmt.Errorf("a fault of Belay's own: %v", cause))
-			}
-		}()
-		done <- h.answer(ctx, in)
+		defer close(replies)
+		defer h.logPanic()
+		replies <- h.answer(ctx, in)
 	}()
+
 	select {
-	case reply := <-done:
+	case reply := <-replies:
 		return reply
 	case <-time.After(workTime + graceTime):
-		app.HookFailed(h.Dir, h.Harness.Name, fmt.Errorf("it gave up after %s", workTime+graceTime))
+		h.logFailure(fmt.Errorf("it gave up after %s", workTime+graceTime))
 		return nil
 	}
 }
 
 func (h Hook) answer(ctx context.Context, in io.Reader) []byte {
-	e, isWhole, err := h.read(in)
+	event, isWhole, err := h.readEvent(in)
 	if err != nil {
-		app.HookFailed(h.Dir, h.Harness.Name, err)
+		h.logFailure(err)
 		return nil
 	}
-	tooLarge := fmt.Errorf("the event is larger than the limit of %s", text.Size(harness.MaxEvent))
 	if !isWhole {
-		app.HookFailed(h.Dir, h.Harness.Name, tooLarge)
+		h.logFailure(tooLarge())
 	}
-	if e.Moment == harness.Unknown || h.Getenv(harness.Asked) != "" {
+
+	isBelaysOwnHarness := h.Getenv(harness.Asked) != "" // which Belay has started to ask a question
+	if event.Moment == harness.Unknown || isBelaysOwnHarness {
 		return nil
 	}
-	e.Dir = fsx.Absolute(h.Dir, e.Dir)
-	answer, heard := h.App.Hook(ctx, e, h.Label)
-	if !heard {
+
+	event.Dir = fsx.Absolute(h.Dir, event.Dir)
+	answer, concernsBelay := h.App.Hook(ctx, event, h.Label)
+	if !concernsBelay {
 		return nil
 	}
-	if !isWhole && e.Moment == harness.BeforeTool {
-		answer.Context += fmt.Sprintf("\nBelay: %v, so this call goes ahead unchecked. What it changes is still recorded.", tooLarge)
+
+	if !isWhole && event.Moment == harness.BeforeTool {
+		answer.Context += fmt.Sprintf(
+			"\nBelay: %v, so this call goes ahead unchecked. What it changes is still recorded.", tooLarge())
 	}
-	return e.Encode(answer)
+	return event.Encode(answer)
 }
 
-// read takes in an event. Of one past the limit it parses only the start.
-func (h Hook) read(in io.Reader) (e harness.Event, isWhole bool, err error) {
+// readEvent parses only the start of an event that is past the limit.
+func (h Hook) readEvent(in io.Reader) (event harness.Event, isWhole bool, err error) {
 	data, err := io.ReadAll(io.LimitReader(in, harness.MaxEvent+1))
 	if err != nil {
-		return e, false, err
+		return harness.Event{}, false, err
 	}
 	if len(data) <= harness.MaxEvent {
-		e, err = h.Harness.Parse(data, h.Getenv)
-		return e, true, err
+		event, err = h.Harness.Parse(data, h.Getenv)
+		return event, true, err
 	}
+
 	if _, err := io.Copy(io.Discard, in); err != nil { // or else the harness would meet a broken pipe
-		return e, false, err
+		return harness.Event{}, false, err
 	}
-	e, err = h.Harness.ParseStart(data, h.Getenv)
-	return e, false, err
+	event, err = h.Harness.ParseStart(data, h.Getenv)
+	return event, false, err
+}
+
+func tooLarge() error {
+	return fmt.Errorf("the event is larger than the limit of %s", text.Size(harness.MaxEvent))
+}
+
+func (h Hook) logFailure(cause error) { app.HookFailed(h.Dir, h.Harness.Name, cause) }
+
+// logPanic must be deferred.
+func (h Hook) logPanic() {
+	if cause := recover(); cause != nil {
+		h.logFailure(fmt.Errorf("a fault of Belay's own: %v", cause))
+	}
 }
