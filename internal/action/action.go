@@ -47,7 +47,7 @@ func Define[In any, Out term.Printer](spec Spec, handle func(*Call, In) (Out, er
 			checker.Check(&issues)
 		}
 		if len(issues) > 0 {
-			return nil, issues.As(fault.Invalid).WithHint("%s", spec.InputHint())
+			return nil, issues.As(fault.Invalid).WithHint("`belay schema %s` describes the input.", spec.Name)
 		}
 
 		c.takeInput(checked)

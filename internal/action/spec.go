@@ -88,9 +88,6 @@ func (s Spec) Command() []string { return strings.Split(s.Name, ".") }
 // Tool returns the action's name as an MCP tool.
 func (s Spec) Tool() string { return strings.ReplaceAll(s.Name, ".", "_") }
 
-// InputHint is the hint for input that is not valid.
-func (s Spec) InputHint() string { return "`belay schema " + s.Name + "` describes the input." }
-
 // Description returns the summary and the help.
 func (s Spec) Description() string { return strings.TrimSpace(s.Summary + "\n\n" + s.Help) }
 

@@ -9,10 +9,11 @@ import (
 
 // Request asks for one run of an action.
 type Request struct {
-	Action *action.Action
-	Input  schema.Object
-	Faults fault.Issues // that the surface found in the input
-	Who    Identity
+	Action    *action.Action
+	Input     schema.Object
+	Faults    fault.Issues // that the surface found in the input
+	InputHint string       // for input that is not valid, if the surface has a better one than the action
+	Who       Identity
 
 	Dir     string
 	Roams   bool // Dir is only a default, for a caller whose hook does not say where it is
@@ -34,6 +35,13 @@ func (req Request) watcher() workspace.Watcher {
 		return workspace.Unwatched{}
 	}
 	return req.Watcher
+}
+
+func (req Request) withInputHint(invalid error) error {
+	if req.InputHint == "" {
+		return invalid
+	}
+	return fault.From(invalid).WithHint("%s", req.InputHint)
 }
 
 // isSignOfLife reports whether the request shows that its caller is at work.

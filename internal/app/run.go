@@ -103,7 +103,7 @@ func prepare(c *action.Call, req Request) (func() (term.Printer, error), error) 
 		return nil, err
 	}
 	if invalid != nil {
-		return nil, invalid
+		return nil, req.withInputHint(invalid)
 	}
 
 	if !req.Who.Remote {

@@ -175,7 +175,8 @@ func buildSequence(b *builder) {
 	for i, item := range b.peekObjects("items") {
 		plan := item.peekText("planid")
 		rank := item.peekText("rank")
-		if n, err := strconv.Atoi(rank); err != nil || n < 0 {
+		n, err := strconv.Atoi(rank)
+		if err != nil || n < 0 {
 			rank = strconv.Itoa(i + 1)
 		}
 

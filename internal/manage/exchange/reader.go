@@ -136,7 +136,8 @@ func (r reader) readFolder(ctx context.Context, path string, format folderFormat
 	if err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+	info, err := os.Stat(root)
+	if err != nil || !info.IsDir() {
 		return nil, fault.Issues{{Path: "path", Message: "there is no folder " + schema.Quote(path)}}.Err()
 	}
 

@@ -25,7 +25,7 @@ Every command takes:
 )
 
 // purposes groups the first words of all commands for the root's help, which fits one screen.
-var purposes = [][2]string{
+var purposes = []struct{ name, commands string }{
 	{"Get started", "demo init doctor trust"},
 	{"A turn at work", "start context finish"},
 	{"Plan", "task sequence vocabulary"},
@@ -42,49 +42,68 @@ var purposes = [][2]string{
 func rootHelp() string {
 	var b strings.Builder
 	b.WriteString(tagline + "\n\nUsage: belay COMMAND [--json] [-C DIR] [--agent NAME] [flags]\n\n")
-	for _, p := range purposes {
-		fmt.Fprintf(&b, "  %-15s %s\n", p[0], strings.ReplaceAll(wrap(p[1], 60), "\n", "\n"+strings.Repeat(" ", 18)))
+
+	indent := strings.Repeat(" ", 18)
+	for _, purpose := range purposes {
+		commands := strings.ReplaceAll(wrap(purpose.commands, 60), "\n", "\n"+indent)
+		fmt.Fprintf(&b, "  %-15s %s\n", purpose.name, commands)
 	}
-	return b.String() + "\n`belay COMMAND --help` says more, and `belay schema` sums up every action.\n"
+
+	b.WriteString("\n`belay COMMAND --help` says more, and `belay schema` sums up every action.\n")
+	return b.String()
 }
 
-// groupHelp lists a group's commands, in the catalogue's order.
 func (r *run) groupHelp(group *cobra.Command) string {
 	if !group.HasParent() {
 		return rootHelp()
-	} else if !group.HasAvailableSubCommands() { // cobra's own commands
+	}
+	if !group.HasAvailableSubCommands() { // cobra's own commands
 		return cmp.Or(group.Long, group.Short) + "\n"
 	}
+
 	var b strings.Builder
 	fmt.Fprintf(&b, "Usage: %s COMMAND [flags]\n\n", group.CommandPath())
-	rank := func(cmd *cobra.Command) int { return slices.Index(r.App.Actions.Names(), group.Name()+"."+cmd.Name()) }
+
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, cmd := range slices.SortedStableFunc(slices.Values(group.Commands()), func(a, b *cobra.Command) int { return rank(a) - rank(b) }) {
+	for _, cmd := range r.inCatalogueOrder(group) {
 		fmt.Fprintf(table, "  %s\t%s\n", cmd.Name(), cmd.Short)
 	}
 	_ = table.Flush() // a Builder takes everything
+
 	if usesRecordVerbs(group) {
 		b.WriteString("\n`belay record get`, `update` and `remove` show, edit and remove one.\n")
 	}
-	return b.String() + globalHelp + "\n`" + group.CommandPath() + " COMMAND --help` says more.\n"
+	b.WriteString(globalHelp)
+	fmt.Fprintf(&b, "\n`%s COMMAND --help` says more.\n", group.CommandPath())
+	return b.String()
+}
+
+func (r *run) inCatalogueOrder(group *cobra.Command) []*cobra.Command {
+	names := r.App.Actions.Names()
+	rank := func(cmd *cobra.Command) int { return slices.Index(names, group.Name()+"."+cmd.Name()) }
+
+	commands := slices.Clone(group.Commands())
+	slices.SortStableFunc(commands, func(a, b *cobra.Command) int { return rank(a) - rank(b) })
+	return commands
 }
 
 func usage(spec action.Spec, input schema.Type) string {
 	words := append([]string{"belay"}, spec.Command()...)
 	for _, name := range spec.Args {
-		f, _ := input.Field(name)
+		field, _ := input.Field(name)
 		arg := strings.ToUpper(name)
-		if f.Kind == schema.Array {
+		if field.Kind == schema.Array {
 			arg += "..."
 		}
-		if !f.Required {
+		if !field.Required {
 			arg = "[" + arg + "]"
 		}
 		words = append(words, arg)
 	}
-	for _, f := range input.Fields {
-		if f.Required && !slices.Contains(spec.Args, f.Name) {
-			words = append(words, flagOf(f), placeholder(f.Type))
+
+	for _, field := range input.Fields {
+		if field.Required && !slices.Contains(spec.Args, field.Name) {
+			words = append(words, flagOf(field), placeholder(field.Type))
 		}
 	}
 	return strings.Join(words, " ") + " [flags]"
@@ -96,19 +115,25 @@ func commandHelp(spec action.Spec, input schema.Type) string {
 	if len(input.Fields) > 0 {
 		b.WriteString("\n")
 	}
+
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, f := range input.Fields {
-		doc := f.Doc
-		if choices := choicesOf(f); len(choices) > 0 {
-			doc += ": " + strings.Join(choices, ", ")
-		}
-		if f.Default != "" {
-			doc += " (default " + f.Default + ")"
-		}
-		fmt.Fprintf(table, "  %s %s\t%s\n", flagOf(f), placeholder(f.Type), doc)
+	for _, field := range input.Fields {
+		fmt.Fprintf(table, "  %s %s\t%s\n", flagOf(field), placeholder(field.Type), fieldHelp(field))
 	}
 	_ = table.Flush() // a Builder takes everything
+
 	return b.String() + globalHelp
+}
+
+func fieldHelp(field schema.Field) string {
+	help := field.Doc
+	if choices := choicesOf(field); len(choices) > 0 {
+		help += ": " + strings.Join(choices, ", ")
+	}
+	if field.Default != "" {
+		help += " (default " + field.Default + ")"
+	}
+	return help
 }
 
 func flagOf(f schema.Field) string { return "--" + strings.ReplaceAll(f.Name, "_", "-") }
@@ -144,46 +169,10 @@ func wrap(s string, width int) string {
 	for line := range strings.SplitSeq(s, "\n") {
 		for len(line) > width && strings.Contains(line[:width], " ") {
 			cut := strings.LastIndexByte(line[:width], ' ')
-			lines, line = append(lines, line[:cut]), line[cut+1:]
+			lines = append(lines, line[:cut])
+			line = line[cut+1:]
 		}
 		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n")
-}
-
-// complete offers a command's flags, and the choices of a flag or an argument.
-func complete(spec action.Spec, input schema.Type, args []string, word string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
-	if strings.HasPrefix(word, "-") {
-		for _, f := range input.Fields {
-			if strings.HasPrefix(flagOf(f), word) {
-				offers = append(offers, cobra.CompletionWithDesc(flagOf(f), f.Doc))
-			}
-		}
-		return offers, cobra.ShellCompDirectiveNoFileComp
-	}
-	const mark = "\x00" // no real word holds it
-	for _, given := range parse(spec, input, append(args, mark), new(globals)).fields {
-		if typed, _ := given.Value.(schema.Typed); slices.Contains(typed, mark) {
-			f, _ := input.Field(given.Name)
-			offers = slices.DeleteFunc(choicesOf(f), func(choice string) bool { return !strings.HasPrefix(choice, word) })
-		}
-	}
-	if len(offers) > 0 {
-		return offers, cobra.ShellCompDirectiveNoFileComp
-	}
-	return nil, cobra.ShellCompDirectiveDefault
-}
-
-// completeCommand offers a group's commands after global flags, where cobra itself offers none.
-func completeCommand(group *cobra.Command, args []string, word string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
-	line := parse(action.Spec{}, schema.Type{}, args, new(globals))
-	if len(line.faults) > 0 { // as when the word is a flag's value
-		return nil, cobra.ShellCompDirectiveDefault
-	}
-	for _, cmd := range group.Commands() {
-		if len(args) > 0 && cmd.IsAvailableCommand() && strings.HasPrefix(cmd.Name(), word) {
-			offers = append(offers, cobra.CompletionWithDesc(cmd.Name(), cmd.Short))
-		}
-	}
-	return offers, cobra.ShellCompDirectiveNoFileComp
 }

@@ -16,8 +16,10 @@ import (
 )
 
 var hookSpec = action.Spec{
-	Name: "hook", Args: []string{"harness"}, Summary: "Answer one event of a harness, read from stdin.",
-	Help: "`belay init` installs it. It always exits 0, since any other status could block the harness.",
+	Name:    "hook",
+	Summary: "Answer one event of a harness, read from stdin.",
+	Help:    "`belay init` installs it. It always exits 0, since any other status could block the harness.",
+	Args:    []string{"harness"},
 }
 
 type hookInput struct {
@@ -25,39 +27,63 @@ type hookInput struct {
 }
 
 func (r *run) hook(cmd *cobra.Command, line commandLine) error {
-	r.acted = true
-	given, _ := line.fields.Get("harness")
-	name, _ := given.(schema.Typed)
-	h := harness.Find(cmp.Or(name...))
-	if h == nil || isTerminal(r.In) {
+	r.recovered = true // the hook sees to that, within its deadline
+
+	name := cmp.Or(line.words("harness")...)
+	speaker := harness.Find(name)
+	if speaker == nil || isTerminal(r.In) {
 		fmt.Fprintln(r.Err, "belay: hook takes a harness's name, and its event on stdin. `belay init` installs it.")
 		return nil
 	}
-	reply := hook.Hook{App: r.App, Harness: h, Dir: r.dir, Label: cmp.Or(r.agent, r.Getenv("BELAY_AGENT")), Getenv: r.Getenv}.Answer(cmd.Context(), r.In)
-	_, _ = r.Out.Write(reply) // the harness has gone
+
+	h := hook.Hook{
+		App:     r.App,
+		Harness: speaker,
+		Dir:     r.dir,
+		Label:   cmp.Or(r.agent, r.Getenv("BELAY_AGENT")),
+		Getenv:  r.Getenv,
+	}
+	answer := h.Answer(cmd.Context(), r.In)
+	_, _ = r.Out.Write(answer) // it fails only if the harness has gone
 	return nil
 }
 
-// takePipedSession reads what Claude Code pipes to a status line. A pipe that stays silent is not waited for.
+// pipedSession is what Claude Code pipes to a status line.
+type pipedSession struct {
+	ID  string `json:"session_id"`
+	Cwd string `json:"cwd"`
+}
+
+// takePipedSession takes the folder and the session from stdin, unless flags give them.
 func (r *run) takePipedSession() {
-	type piped struct {
-		Session string `json:"session_id"`
-		Cwd     string `json:"cwd"`
-	}
 	if isTerminal(r.In) {
 		return
 	}
-	read := make(chan piped, 1)
+
+	piped := readPipedSession(r.In)
+	if r.dir == "" {
+		r.dir = piped.Cwd
+	}
+	if r.session == "" && piped.ID != "" {
+		r.session = harness.Session{Harness: "claude", ID: piped.ID}.Stamp()
+	}
+}
+
+// readPipedSession does not wait for a pipe that stays silent.
+func readPipedSession(in io.Reader) pipedSession {
+	const patience = 200 * time.Millisecond
+
+	read := make(chan pipedSession, 1)
 	go func() {
-		var p piped
-		_ = json.NewDecoder(io.LimitReader(r.In, schema.MaxText)).Decode(&p) // anything else says nothing
-		read <- p
+		var piped pipedSession
+		_ = json.NewDecoder(io.LimitReader(in, schema.MaxText)).Decode(&piped) // anything else says nothing
+		read <- piped
 	}()
+
 	select {
-	case p := <-read:
-		if r.dir = cmp.Or(r.dir, p.Cwd); p.Session != "" {
-			r.session = cmp.Or(r.session, harness.Session{Harness: "claude", ID: p.Session}.Stamp())
-		}
-	case <-time.After(200 * time.Millisecond):
+	case piped := <-read:
+		return piped
+	case <-time.After(patience):
+		return pipedSession{}
 	}
 }

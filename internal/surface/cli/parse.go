@@ -26,57 +26,195 @@ type commandLine struct {
 	faults    fault.Issues
 }
 
-// parse reads the words of one command. A flag parser would stop at the first
-// fault; here an unknown flag becomes an unknown field and a bad value stays
-// text, so that validation can name every fault at once.
-func parse(spec action.Spec, input schema.Type, words []string, g *globals) (line commandLine) {
-	var args []string
-	for len(words) > 0 {
-		word := words[0]
-		words = words[1:]
-		if word == "--" {
-			args = append(args, words...)
-			break
+func (l *commandLine) has(name string) bool {
+	_, given := l.fields.Get(name)
+	return given
+}
+
+func (l *commandLine) words(name string) schema.Typed {
+	value, _ := l.fields.Get(name)
+	words, _ := value.(schema.Typed)
+	return words
+}
+
+func (l *commandLine) first(name string) (word string, given bool) {
+	words := l.words(name)
+	if len(words) == 0 {
+		return "", false
+	}
+	return words[0], true
+}
+
+func (l *commandLine) add(name string, words ...string) {
+	l.fields = l.fields.With(name, append(l.words(name), words...))
+}
+
+// parse reads the words of one command. A flag parser would stop at the first fault. Here an unknown flag becomes an
+// unknown field and a bad value stays text, so that validation can name every fault at once.
+func parse(spec action.Spec, input schema.Type, words []string, g *globals) commandLine {
+	p := parser{spec: spec, input: input, globals: g, rest: words}
+	for len(p.rest) > 0 {
+		p.readWord(p.next())
+	}
+
+	p.placeArguments()
+	return p.commandLine
+}
+
+type parser struct {
+	spec    action.Spec
+	input   schema.Type
+	globals *globals
+
+	rest []string // the words still to be read
+	args []string // those that were neither a flag nor its value
+	commandLine
+}
+
+func (p *parser) next() string {
+	word := p.rest[0]
+	p.rest = p.rest[1:]
+	return word
+}
+
+func (p *parser) readWord(word string) {
+	if word == "--" {
+		p.args = append(p.args, p.rest...)
+		p.rest = nil
+		return
+	}
+
+	name, value, hasValue := splitFlag(word)
+	field, isKnown := fieldFor(p.input, name)
+	if name == "" || !isKnown && p.lacksPhrase() {
+		p.args = append(p.args, word)
+		return
+	}
+
+	switch {
+	case hasValue:
+	case p.standsAlone(field, isKnown):
+		value = "true"
+	case len(p.rest) == 0 || isFlagOf(p.input, p.rest[0]): // an empty variable must not swallow --dry-run
+		p.faults.Add(name, "needs a value; write one that looks like a flag as --%s=VALUE", name)
+		return
+	default:
+		value = p.next()
+	}
+	p.setFlag(name, field, value)
+}
+
+// lacksPhrase reports whether the command would have no phrase unless this word is one, as in a search for --force.
+func (p *parser) lacksPhrase() bool {
+	return p.spec.Phrase && len(p.args) == 0 && !slices.ContainsFunc(p.rest, isArgument)
+}
+
+// standsAlone reports whether the next word is not the flag's value.
+func (p *parser) standsAlone(field schema.Field, isKnown bool) bool {
+	isSwitch := field.Kind == schema.Boolean
+	if len(p.rest) == 0 {
+		return isSwitch || !isKnown
+	}
+
+	next := p.rest[0]
+	if isKnown {
+		return isSwitch && next != "true" && next != "false"
+	}
+
+	// An unknown flag is one fault. It should not cause another by taking the argument that the command needs.
+	isNeeded := len(p.rest) == 1 && len(p.args) < len(p.spec.Args)
+	return !isArgument(next) || isNeeded
+}
+
+func (p *parser) setFlag(name string, field schema.Field, value string) {
+	switch name {
+	case "json":
+		p.globals.json = value != "false"
+		if value != "true" && value != "false" {
+			p.faults.Add(name, "must be true or false")
 		}
-		name, value, hasValue := splitFlag(word)
-		field, isKnown := fieldFor(input, name)
-		isSwitch := field.Kind == schema.Boolean
-		if name == "" || !isKnown && spec.Phrase && len(args) == 0 && !slices.ContainsFunc(words, isArgument) {
-			args = append(args, word) // such as a search for --force
-			continue
-		}
-		switch {
-		case hasValue:
-		case isSwitch && (len(words) == 0 || words[0] != "true" && words[0] != "false"),
-			!isKnown && (len(words) == 0 || !isArgument(words[0]) || len(args) < len(spec.Args) && len(words) == 1):
-			value = "true"
-		case len(words) == 0 || isFlagOf(input, words[0]): // an empty variable must not swallow --dry-run
-			line.faults.Add(name, "needs a value; write one that looks like a flag as --%s=VALUE", name)
-			continue
-		default:
-			value, words = words[0], words[1:]
-		}
-		switch name {
-		case "json":
-			if g.json = value != "false"; value != "true" && g.json {
-				line.faults.Add(name, "must be true or false")
-			}
-		case "help":
-			line.help = true
-		case "C":
-			g.dir = value
-		case "agent":
-			g.agent = value
-		case "session":
-			g.session = value
-		case "input":
-			line.inputFile = value
-		default:
-			line.add(field.Name, value)
+	case "help":
+		p.help = true
+	case "C":
+		p.globals.dir = value
+	case "agent":
+		p.globals.agent = value
+	case "session":
+		p.globals.session = value
+	case "input":
+		p.inputFile = value
+	default:
+		p.add(field.Name, value)
+	}
+}
+
+// placeArguments gives the arguments to the fields that take them and have no flag yet.
+func (p *parser) placeArguments() {
+	args := p.args
+	if p.spec.Document && len(args) > 0 && p.inputFile == "" {
+		last := len(args) - 1
+		if p.takeFile(args[last]) {
+			args = args[:last]
 		}
 	}
-	line.place(spec, input, args)
-	return line
+
+	for _, name := range p.spec.Args {
+		if len(args) > 0 {
+			args = p.fill(name, args)
+		}
+	}
+	if len(args) == 0 {
+		return
+	}
+
+	isShortFlag := len(args[0]) == 2 && args[0][0] == '-'
+	if isShortFlag {
+		p.faults.Add("arguments", "there is no flag %s; flags are spelled out, after two dashes", args[0])
+		return
+	}
+	extra := schema.Quote(strings.Join(args, " "))
+	p.faults.Add("arguments", "%s is one too many; put text of several words in quotes", extra)
+}
+
+// fill gives a field the arguments that it takes, and returns the others.
+func (p *parser) fill(name string, args []string) []string {
+	field, _ := p.input.Field(name)
+	switch {
+	case field.Kind == schema.Array:
+		p.add(name, args...)
+		return nil
+	case p.has(name):
+		return args
+	case p.spec.Phrase:
+		p.add(name, strings.Join(args, " "))
+		return nil
+	default:
+		p.add(name, args[0])
+		return args[1:]
+	}
+}
+
+// takeFile takes an argument if it is the name of a file, and not a title or an id.
+func (p *parser) takeFile(arg string) bool {
+	switch strings.ToLower(filepath.Ext(arg)) {
+	case ".json", ".yaml", ".yml":
+		p.inputFile = arg
+		return true
+	case ".diff", ".patch":
+		_, takesPatch := p.input.Field("patch")
+		if takesPatch {
+			p.add("patch", arg)
+		}
+		return takesPatch
+	case ".toml", ".md", ".txt", ".csv":
+		if strings.Contains(arg, " ") {
+			return false
+		}
+		p.faults.Add("arguments", "%s looks like a file, but only JSON and YAML are read", schema.Quote(arg))
+		return true
+	default:
+		return false
+	}
 }
 
 func isArgument(word string) bool {
@@ -86,91 +224,47 @@ func isArgument(word string) bool {
 
 func isFlagOf(input schema.Type, word string) bool {
 	name, _, _ := splitFlag(word)
-	_, known := fieldFor(input, name)
-	return known
+	_, isKnown := fieldFor(input, name)
+	return isKnown
 }
 
-// splitFlag takes a flag apart. The name is empty for any other word, also
-// for text that merely starts with a dash.
+// splitFlag takes a flag apart. The name is empty for any other word, also for text that merely starts with a dash.
 func splitFlag(word string) (name, value string, hasValue bool) {
 	switch {
 	case word == "-h":
 		return "help", "", false
-	case word == "-C" || strings.HasPrefix(word, "-C/") || strings.HasPrefix(word, "-C="):
-		return "C", strings.TrimPrefix(word[len("-C"):], "="), word != "-C"
+	case word == "-C":
+		return "C", "", false
+	case strings.HasPrefix(word, "-C="):
+		return "C", word[len("-C="):], true
+	case strings.HasPrefix(word, "-C/"):
+		return "C", word[len("-C"):], true
 	}
-	flag, dashed := strings.CutPrefix(word, "--")
+
+	flag, isDashed := strings.CutPrefix(word, "--")
 	name, value, hasValue = strings.Cut(flag, "=")
-	if !dashed || strings.HasPrefix(name, "-") || strings.ContainsAny(name, " \t\n") {
+	if !isDashed || strings.HasPrefix(name, "-") || strings.ContainsAny(name, " \t\n") {
 		return "", "", false
 	}
 	return name, value, hasValue
 }
 
-// fieldFor returns the field that a flag sets. A list's flag may be singular.
-// For an unknown flag, only the Name is set.
-func fieldFor(input schema.Type, flag string) (schema.Field, bool) {
+// fieldFor returns the field that a flag sets. A list's flag may be singular. For an unknown flag, only the Name is set.
+func fieldFor(input schema.Type, flag string) (field schema.Field, isKnown bool) {
 	name := strings.ReplaceAll(flag, "-", "_")
-	if f, ok := input.Field(name); ok {
-		return f, true
+	if field, ok := input.Field(name); ok {
+		return field, true
 	}
-	if f, ok := input.Field(name + "s"); ok && f.Kind == schema.Array {
-		return f, true
+	if list, ok := input.Field(name + "s"); ok && list.Kind == schema.Array {
+		return list, true
 	}
-	if name == "json" || name == "help" {
+
+	switch name {
+	case "json", "help":
 		return schema.Field{Name: name, Type: schema.Type{Kind: schema.Boolean}}, true
-	}
-	return schema.Field{Name: name}, slices.Contains([]string{"C", "agent", "session", "input"}, name)
-}
-
-func (l *commandLine) add(name string, words ...string) {
-	earlier, _ := l.fields.Get(name)
-	typed, _ := earlier.(schema.Typed)
-	l.fields = l.fields.With(name, append(typed, words...))
-}
-
-// place gives the arguments to the fields that take them and have no flag yet.
-func (l *commandLine) place(spec action.Spec, input schema.Type, args []string) {
-	if last := len(args) - 1; spec.Document && last >= 0 && l.inputFile == "" && l.takeFile(input, args[last]) {
-		args = args[:last]
-	}
-	for _, name := range spec.Args {
-		field, _ := input.Field(name)
-		switch _, flagged := l.fields.Get(name); {
-		case len(args) == 0:
-		case field.Kind == schema.Array:
-			l.add(name, args...)
-			args = nil
-		case flagged:
-		case spec.Phrase:
-			l.add(name, strings.Join(args, " "))
-			args = nil
-		default:
-			l.add(name, args[0])
-			args = args[1:]
-		}
-	}
-	switch {
-	case len(args) == 0:
-	case len(args[0]) == 2 && args[0][0] == '-':
-		l.faults.Add("arguments", "there is no flag %s; flags are spelled out, after two dashes", args[0])
+	case "C", "agent", "session", "input":
+		return schema.Field{Name: name}, true
 	default:
-		l.faults.Add("arguments", "%s is one too many; put text of several words in quotes", schema.Quote(strings.Join(args, " ")))
+		return schema.Field{Name: name}, false
 	}
-}
-
-// takeFile reports whether an argument is the name of a file, and not a title or an id.
-func (l *commandLine) takeFile(input schema.Type, arg string) bool {
-	_, takesPatch := input.Field("patch")
-	switch ext := strings.ToLower(filepath.Ext(arg)); {
-	case ext == ".json", ext == ".yaml", ext == ".yml":
-		l.inputFile = arg
-	case takesPatch && (ext == ".diff" || ext == ".patch"):
-		l.add("patch", arg)
-	case slices.Contains([]string{".toml", ".md", ".txt", ".csv"}, ext) && !strings.Contains(arg, " "):
-		l.faults.Add("arguments", "%s looks like a file, but only JSON and YAML are read", schema.Quote(arg))
-	default:
-		return false
-	}
-	return true
 }

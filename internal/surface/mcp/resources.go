@@ -20,17 +20,15 @@ const jsonType = "application/json"
 // reader runs reading actions for one request.
 type reader struct {
 	server *Server
-	ctx    context.Context
 	who    app.Identity
 }
 
-// read returns an action's data. The input is names and values, in turn.
-func (r reader) read(name string, input ...string) (term.Printer, error) {
-	req := app.Request{Action: r.server.app.Actions.Find(name), Who: r.who}
-	for i := 0; i < len(input); i += 2 {
-		req.Input = req.Input.With(input[i], input[i+1])
-	}
-	reply := r.server.run(r.ctx, req)
+// with returns an input of one field.
+func with(name, value string) schema.Object { return schema.Object{{Name: name, Value: value}} }
+
+// read returns an action's data.
+func (r reader) read(ctx context.Context, name string, input schema.Object) (term.Printer, error) {
+	reply := r.server.run(ctx, app.Request{Action: r.server.app.Actions.Find(name), Input: input, Who: r.who})
 	if !reply.OK {
 		return nil, reply.Error
 	}
@@ -45,46 +43,138 @@ type board struct {
 	Leases     term.Printer `json:"leases"`
 }
 
-func (r reader) board() (b board, err error) {
-	read := func(name string, input ...string) (data term.Printer) {
-		if err == nil {
-			data, err = r.read(name, input...)
-		}
-		return data
+func (r reader) board(ctx context.Context) (board, error) {
+	ready, err := r.read(ctx, "task.ready", nil)
+	if err != nil {
+		return board{}, err
 	}
-	b = board{read("task.ready"), read("record.find", "status", record.InProgress), read("record.find", "status", record.Blocked), read("lease.list")}
-	return b, err
+	inProgress, err := r.read(ctx, "record.find", with("status", record.InProgress))
+	if err != nil {
+		return board{}, err
+	}
+	blocked, err := r.read(ctx, "record.find", with("status", record.Blocked))
+	if err != nil {
+		return board{}, err
+	}
+	leases, err := r.read(ctx, "lease.list", nil)
+	if err != nil {
+		return board{}, err
+	}
+	return board{Ready: ready, InProgress: inProgress, Blocked: blocked, Leases: leases}, nil
+}
+
+// resource is the reply of an action, under an address.
+type resource struct {
+	name        string
+	uri         string
+	description string
+	action      string
+	field       string // of the action's input; the rest of the address gives it
+}
+
+var resources = []resource{
+	{
+		name:        "schemas",
+		uri:         "belay://schemas",
+		description: "The actions and kinds of record",
+		action:      "schema",
+	},
+	{
+		name:        "records",
+		uri:         "belay://records",
+		description: "The latest records",
+		action:      "record.find",
+	},
+	{
+		name:        "schema",
+		uri:         "belay://schemas/",
+		description: "The JSON Schema of an action or a kind of record",
+		action:      "schema",
+		field:       "name",
+	},
+	{
+		name:        "record",
+		uri:         "belay://records/",
+		description: "One record, by its id or ref",
+		action:      "record.get",
+		field:       "id",
+	},
 }
 
 func (s *Server) addResources() {
-	s.sdk.AddResource(&sdk.Resource{URI: "belay://board", Name: "board", MIMEType: jsonType, Description: "Ready, claimed and blocked tasks, and the leases"},
-		s.resource("belay://board", func(r reader, _ string) (any, error) { return r.board() }))
-	s.sdk.AddResource(&sdk.Resource{URI: "belay://schemas", Name: "schemas", MIMEType: jsonType, Description: "The actions and kinds of record"},
-		s.resource("belay://schemas", func(r reader, _ string) (any, error) { return r.read("schema") }))
-	s.sdk.AddResource(&sdk.Resource{URI: "belay://records", Name: "records", MIMEType: jsonType, Description: "The latest records"},
-		s.resource("belay://records", func(r reader, _ string) (any, error) { return r.read("record.find") }))
-	s.sdk.AddResourceTemplate(&sdk.ResourceTemplate{URITemplate: "belay://schemas/{name}", Name: "schema", MIMEType: jsonType, Description: "The JSON Schema of an action or a kind of record"},
-		s.resource("belay://schemas/", func(r reader, name string) (any, error) { return r.read("schema", "name", name) }))
-	s.sdk.AddResourceTemplate(&sdk.ResourceTemplate{URITemplate: "belay://records/{id}", Name: "record", MIMEType: jsonType, Description: "One record, by its id or ref"},
-		s.resource("belay://records/", func(r reader, id string) (any, error) { return r.read("record.get", "id", id) }))
+	s.sdk.AddResource(&sdk.Resource{
+		Name:        "board",
+		URI:         "belay://board",
+		MIMEType:    jsonType,
+		Description: "Ready, claimed and blocked tasks, and the leases",
+	}, s.readBoard)
+
+	for _, res := range resources {
+		if res.field == "" {
+			s.sdk.AddResource(&sdk.Resource{
+				Name:        res.name,
+				URI:         res.uri,
+				MIMEType:    jsonType,
+				Description: res.description,
+			}, s.resourceHandler(res))
+			continue
+		}
+
+		s.sdk.AddResourceTemplate(&sdk.ResourceTemplate{
+			Name:        res.name,
+			URITemplate: res.uri + "{" + res.field + "}",
+			MIMEType:    jsonType,
+			Description: res.description,
+		}, s.resourceHandler(res))
+	}
 }
 
-func (s *Server) resource(prefix string, get func(r reader, rest string) (any, error)) sdk.ResourceHandler {
+func (s *Server) readBoard(ctx context.Context, req *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
+	r := reader{server: s, who: identify(s, req)}
+	b, err := r.board(ctx)
+	if err != nil {
+		return nil, resourceError(req.Params.URI, err)
+	}
+	return contents(req.Params.URI, b)
+}
+
+func (s *Server) resourceHandler(res resource) sdk.ResourceHandler {
 	return func(ctx context.Context, req *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
 		uri := req.Params.URI
-		rest, err := url.PathUnescape(strings.TrimPrefix(uri, prefix))
+
+		var input schema.Object
+		if res.field != "" {
+			value, err := url.PathUnescape(strings.TrimPrefix(uri, res.uri))
+			if err != nil {
+				return nil, sdk.ResourceNotFoundError(uri)
+			}
+			input = with(res.field, value)
+		}
+
+		r := reader{server: s, who: identify(s, req)}
+		data, err := r.read(ctx, res.action, input)
 		if err != nil {
-			return nil, sdk.ResourceNotFoundError(uri)
+			return nil, resourceError(uri, err)
 		}
-		value, err := get(reader{s, ctx, identify(s, req)}, rest)
-		if fault.Is(err, fault.NotFound) {
-			return nil, sdk.ResourceNotFoundError(uri)
-		} else if err != nil {
-			return nil, protocolError(err)
-		}
-		data, err := schema.Marshal(value)
-		return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{URI: uri, MIMEType: jsonType, Text: string(data)}}}, err
+		return contents(uri, data)
 	}
+}
+
+func contents(uri string, value any) (*sdk.ReadResourceResult, error) {
+	data, err := schema.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+
+	content := &sdk.ResourceContents{URI: uri, MIMEType: jsonType, Text: string(data)}
+	return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{content}}, nil
+}
+
+func resourceError(uri string, err error) error {
+	if fault.Is(err, fault.NotFound) {
+		return sdk.ResourceNotFoundError(uri)
+	}
+	return protocolError(err)
 }
 
 // protocolError is a failure where the protocol has no room for an envelope.

@@ -18,24 +18,37 @@ type roots struct {
 	given []string // with none, the repository at home and its worktrees
 }
 
-func newRoots(dir string, given []string) (r roots, err error) {
-	if r.home, err = resolve("", dir); err != nil {
-		return r, fault.New(fault.NoRepository, "cannot enter %s: %v", dir, err)
+func newRoots(dir string, given []string) (roots, error) {
+	home, err := resolve("", dir)
+	if err != nil {
+		return roots{}, fault.New(fault.NoRepository, "cannot enter %s: %v", dir, err)
 	}
+
+	r := roots{home: home}
 	var issues fault.Issues
 	for _, name := range given {
-		root, err := resolve(r.home, name)
-		if info, _ := os.Stat(root); err != nil || info == nil || !info.IsDir() {
+		root, err := resolve(home, name)
+		if err != nil || !isFolder(root) {
 			issues.Add("root", "there is no folder %s", schema.Quote(name))
 		}
 		r.given = append(r.given, root)
 	}
-	if len(given) > 0 && !r.Hold(r.home) {
+	if len(issues) > 0 {
+		return roots{}, issues.Err()
+	}
+
+	if len(given) > 0 && !r.Hold(home) {
 		r.home = r.given[0]
 	}
-	return r, issues.Err()
+	return r, nil
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// resolve returns an absolute path without symlinks.
 func resolve(from, path string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(from, path)
@@ -53,6 +66,7 @@ func (r roots) Hold(path string) bool {
 	if len(r.given) > 0 {
 		return slices.ContainsFunc(r.given, func(root string) bool { return fsx.Inside(root, path) })
 	}
+
 	home, err := git.Find(r.home)
 	if err != nil {
 		return path == r.home
@@ -68,13 +82,16 @@ func (r roots) Hold(path string) bool {
 // must lie inside the roots, since actions name paths from there.
 func (r roots) enter(cwd string) (string, error) {
 	dir, err := resolve(r.home, cwd)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", fault.Issues{{Path: "cwd", Message: "there is no folder " + schema.Quote(cwd)}}.Err()
-	case !r.Hold(dir):
+	}
+	if !r.Hold(dir) {
 		return "", workspace.OutOfReach("cwd", cwd)
 	}
-	if repo, err := git.Find(dir); err == nil && !r.Hold(repo.Root) {
+
+	repo, err := git.Find(dir)
+	isInRepository := err == nil
+	if isInRepository && !r.Hold(repo.Root) {
 		return "", workspace.OutOfReach("worktree", repo.Root)
 	}
 	return dir, nil

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -18,10 +19,13 @@ import (
 
 // Some harnesses show only the first 240 characters, so those carry the essence.
 const instructions = "Other agents share this repository. Call start first: it briefs you and can claim a task. " +
-	"Write files with change_apply, so nothing is overwritten. Call remember for decisions, search before deciding, and finish at the end.\n\n" +
-	envelope + " `describe` lists the other actions and `do` runs them. In a worktree other than the one this server started in, pass cwd."
+	"Write files with change_apply, so nothing is overwritten. " +
+	"Call remember for decisions, search before deciding, and finish at the end.\n\n" +
+	envelope + " `describe` lists the other actions and `do` runs them. " +
+	"In a worktree other than the one this server started in, pass cwd."
 
-const envelope = "Every result is one JSON envelope. On failure, error.issues lists each fault and error.hint gives a safe next step."
+const envelope = "Every result is one JSON envelope. " +
+	"On failure, error.issues lists each fault and error.hint gives a safe next step."
 
 // maxRunning bounds the calls that hold a store open at once.
 const maxRunning = 8
@@ -51,30 +55,57 @@ func New(a *app.App, dir string, who app.Identity, options Options) (*Server, er
 	if err != nil {
 		return nil, err
 	}
-	who.Connection, who.Label, who.Name = rand.Text(), cmp.Or(who.Name, who.Label), ""
+
+	// A name given to the server only labels its connection, since one server may serve several agents.
+	who.Connection = rand.Text()
+	who.Label = cmp.Or(who.Name, who.Label)
+	who.Name = ""
+
 	s := &Server{app: a, roots: roots, who: who, parent: harness.Parent(), running: make(chan struct{}, maxRunning)}
-	return s, s.offer(options)
+	if len(options.Only) == 0 {
+		s.offerSets(options.Tools)
+		return s, nil
+	}
+	if err := s.offerOnly(options.Only); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
-func (s *Server) offer(options Options) error {
-	told := instructions
-	if len(options.Only) > 0 {
-		told = "Belay has this project's memory and tasks. " + envelope
-	}
-	s.sdk = sdk.NewServer(&sdk.Implementation{Name: "belay", Title: "Belay", Version: app.Version()}, &sdk.ServerOptions{
-		Instructions: told,
-		CompletionHandler: func(context.Context, *sdk.CompleteRequest) (*sdk.CompleteResult, error) { // each argument is free text
-			return &sdk.CompleteResult{Completion: sdk.CompletionResultDetails{Values: []string{}}}, nil
-		},
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{}},
-	})
-	if len(options.Only) > 0 {
-		return s.addOnly(options.Only)
-	}
-	s.addTools(options.Tools)
+// offerSets lists some actions as tools, and offers the rest through do.
+func (s *Server) offerSets(sets []toolSet) {
+	s.sdk = newSDKServer(instructions)
+	s.addTools(sets)
 	s.addResources()
 	s.addPrompts()
+}
+
+// offerOnly offers the named tools, and no way to any other action.
+func (s *Server) offerOnly(names []string) error {
+	s.sdk = newSDKServer("Belay has this project's memory and tasks. " + envelope)
+	for name := range strings.SplitSeq(strings.Join(names, ","), ",") {
+		if err := s.addConfinedTool(name); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+func newSDKServer(instructions string) *sdk.Server {
+	return sdk.NewServer(&sdk.Implementation{Name: "belay", Title: "Belay", Version: app.Version()}, &sdk.ServerOptions{
+		Instructions:      instructions,
+		CompletionHandler: completeNothing,
+		Capabilities: &sdk.ServerCapabilities{
+			Tools:     &sdk.ToolCapabilities{},
+			Resources: &sdk.ResourceCapabilities{},
+			Prompts:   &sdk.PromptCapabilities{},
+		},
+	})
+}
+
+// completeNothing offers no completions, since each argument is free text.
+func completeNothing(context.Context, *sdk.CompleteRequest) (*sdk.CompleteResult, error) {
+	return &sdk.CompleteResult{Completion: sdk.CompletionResultDetails{Values: []string{}}}, nil
 }
 
 // Serve answers requests until in ends or ctx does.
@@ -88,15 +119,19 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 
 // run answers one request, from the folder that the caller named or else the server's own.
 func (s *Server) run(ctx context.Context, req app.Request) action.Reply {
-	var err error
 	if req.Who.Remote && req.Dir != "" {
 		return action.Failure(workspace.OutOfReach("cwd", req.Dir), nil)
 	}
-	req.Roams = req.Dir == ""
-	if req.Dir, err = s.roots.enter(req.Dir); err != nil {
+	dir, err := s.roots.enter(req.Dir)
+	if err != nil {
 		return action.Failure(err, nil)
 	}
-	req.Surface, req.Roots = workspace.MCP, s.roots
+
+	req.Roams = req.Dir == ""
+	req.Dir = dir
+	req.Surface = workspace.MCP
+	req.Roots = s.roots
+
 	select {
 	case s.running <- struct{}{}:
 		defer func() { <-s.running }()
@@ -104,31 +139,4 @@ func (s *Server) run(ctx context.Context, req app.Request) action.Reply {
 	case <-ctx.Done():
 		return action.Failure(ctx.Err(), nil)
 	}
-}
-
-// identify works out who makes one request. One server may serve many agents,
-// and its environment may be that of another harness above this one.
-func identify[P sdk.Params](s *Server, req *sdk.ServerRequest[P]) app.Identity {
-	who := s.who
-	if who.Remote { // no hook of this machine has seen its session
-		return who
-	}
-	if client := req.ClientInfo(); client != nil {
-		if name := harness.FromClient(client.Name); name != "" && (name != who.Harness || name == "codex") {
-			who.Session = harness.Session{Harness: name, Model: who.Model}
-		}
-	}
-	meta := req.Params.GetMeta()
-	if who.Call, _ = meta["claudecode/toolUseId"].(string); who.Call != "" || who.Harness == "claude" {
-		who.Harness, who.Process = "claude", s.parent // the id in the environment goes stale
-	}
-	thread, _ := meta["threadId"].(string)
-	session, _ := meta["sessionId"].(string)
-	if thread != "" || session != "" && who.Harness == "codex" {
-		turn, _ := meta["x-codex-turn-metadata"].(map[string]any)
-		parent, _ := turn["parent_thread_id"].(string)
-		who.Session = harness.Codex(thread, session, parent)
-		who.Model = s.who.Model
-	}
-	return who
 }

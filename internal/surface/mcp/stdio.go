@@ -33,7 +33,13 @@ type stdio struct {
 }
 
 func newStdio(in io.Reader, out io.Writer) *stdio {
-	s := &stdio{in: bufio.NewReader(in), out: out, incoming: make(chan jsonrpc.Message), closed: make(chan struct{}), pending: map[jsonrpc.ID]bool{}}
+	s := &stdio{
+		in:       bufio.NewReader(in),
+		out:      out,
+		incoming: make(chan jsonrpc.Message),
+		closed:   make(chan struct{}),
+		pending:  map[jsonrpc.ID]bool{},
+	}
 	s.idle = sync.NewCond(&s.mu)
 	return s
 }
@@ -47,30 +53,86 @@ func (s *stdio) Connect(context.Context) (sdk.Connection, error) {
 // pump reads apart from Read, because nothing can interrupt a read of stdin.
 func (s *stdio) pump() {
 	defer close(s.incoming)
-	for more := true; more; {
+	for {
 		line, err := s.readLine()
-		more = err == nil || errors.Is(err, errTooLong)
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(text.BOM)))
-		if len(line) == 0 && !errors.Is(err, errTooLong) {
+		if errors.Is(err, errTooLong) {
+			s.refuse(nil, jsonrpc.CodeParseError, err.Error())
 			continue
 		}
-		message, malformed := jsonrpc.DecodeMessage(line)
-		if malformed != nil {
-			s.refuse(line, err)
-			continue
+
+		isOpen := s.deliver(line) // the last line may lack its newline
+		if !isOpen {
+			return
 		}
-		// A listener is answered only when it is cancelled, so nothing waits for it.
-		if req, ok := message.(*jsonrpc.Request); ok && req.IsCall() && req.Method != "subscriptions/listen" {
-			s.mu.Lock()
-			s.pending[req.ID] = true
-			s.mu.Unlock()
-		}
-		select {
-		case s.incoming <- message:
-		case <-s.closed:
+		if err != nil {
+			s.awaitAnswers()
 			return
 		}
 	}
+}
+
+var errTooLong = errors.New("the message is longer than the limit of " + text.Size(schema.MaxInput))
+
+// readLine reads a line that is too long to its end, without keeping it.
+func (s *stdio) readLine() ([]byte, error) {
+	var (
+		line []byte
+		size int
+	)
+	for {
+		part, err := s.in.ReadSlice('\n')
+		size += len(part)
+		if size <= schema.MaxInput {
+			line = append(line, part...)
+		}
+
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if size > schema.MaxInput {
+			return nil, errTooLong
+		}
+		return line, err
+	}
+}
+
+// deliver hands a line's message to Read, and reports whether the connection is still open.
+func (s *stdio) deliver(line []byte) bool {
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(text.BOM)))
+	if len(line) == 0 {
+		return true
+	}
+
+	message, err := jsonrpc.DecodeMessage(line)
+	if err != nil {
+		s.refuseMalformed(line)
+		return true
+	}
+	s.expectAnswer(message)
+
+	select {
+	case s.incoming <- message:
+		return true
+	case <-s.closed:
+		return false
+	}
+}
+
+func (s *stdio) expectAnswer(message jsonrpc.Message) {
+	req, ok := message.(*jsonrpc.Request)
+	if !ok || !req.IsCall() {
+		return
+	}
+	if req.Method == "subscriptions/listen" { // it is answered only when it is cancelled
+		return
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pending[req.ID] = true
+}
+
+func (s *stdio) awaitAnswers() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for len(s.pending) > 0 {
@@ -78,40 +140,28 @@ func (s *stdio) pump() {
 	}
 }
 
-var errTooLong = errors.New("the message is longer than the limit of " + text.Size(schema.MaxInput))
-
-func (s *stdio) readLine() (line []byte, err error) {
-	for size := 0; ; {
-		part, err := s.in.ReadSlice('\n')
-		if size += len(part); size <= schema.MaxInput {
-			line = append(line, part...)
-		}
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-		case size > schema.MaxInput:
-			return nil, errTooLong
-		default:
-			return line, err
-		}
+// refuseMalformed answers a line that is no message, by its id if it has one. It does not quote the line, which may
+// hold anything.
+func (s *stdio) refuseMalformed(line []byte) {
+	if !json.Valid(line) {
+		s.refuse(nil, jsonrpc.CodeParseError, "the line is not JSON")
+		return
 	}
+
+	var request struct{ ID json.RawMessage }
+	_ = json.Unmarshal(line, &request) // what is no object has no id
+	why := fmt.Sprintf("the line is not one JSON-RPC 2.0 message, at most %d levels deep", schema.MaxDepth)
+	s.refuse(request.ID, jsonrpc.CodeInvalidRequest, why)
 }
 
-// refuse answers a line that is no message, by its id if it has one. It does
-// not quote the line, which may hold anything.
-func (s *stdio) refuse(line []byte, readErr error) {
-	var request struct{ ID json.RawMessage }
-	code, why := jsonrpc.CodeParseError, "the line is not JSON"
-	if errors.Is(readErr, errTooLong) {
-		why = readErr.Error()
-	} else if json.Valid(line) {
-		code, why = jsonrpc.CodeInvalidRequest, fmt.Sprintf("the line is not one JSON-RPC 2.0 message, at most %d levels deep", schema.MaxDepth)
+func (s *stdio) refuse(id json.RawMessage, code int, why string) {
+	if id == nil {
+		id = json.RawMessage("null")
 	}
-	if json.Unmarshal(line, &request) != nil || request.ID == nil {
-		request.ID = json.RawMessage("null")
-	}
+
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	fmt.Fprintf(s.out, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", request.ID, code, why)
+	fmt.Fprintf(s.out, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", id, code, why)
 }
 
 // Read implements sdk.Connection.
@@ -130,17 +180,29 @@ func (s *stdio) Read(ctx context.Context) (jsonrpc.Message, error) {
 
 // Write implements sdk.Connection.
 func (s *stdio) Write(_ context.Context, message jsonrpc.Message) error {
+	defer s.markAnswered(message) // also if it fails, or the end of the input would wait for ever
+
 	data, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err == nil {
-		_, err = s.out.Write(append(data, '\n'))
-	}
-	if response, ok := message.(*jsonrpc.Response); ok {
-		delete(s.pending, response.ID)
-		s.idle.Broadcast()
-	}
+	_, err = s.out.Write(append(data, '\n'))
 	return err
+}
+
+func (s *stdio) markAnswered(message jsonrpc.Message) {
+	response, ok := message.(*jsonrpc.Response)
+	if !ok {
+		return
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.pending, response.ID)
+	s.idle.Broadcast()
 }
 
 // Close implements sdk.Connection.

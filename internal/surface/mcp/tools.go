@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"slices"
-	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -20,10 +19,14 @@ type toolSet string
 // Choices implements schema.Chooser.
 func (toolSet) Choices() []string {
 	return []string{
-		"all", string(action.Core), string(action.Standard), string(action.Admin),
-		string(action.Session), string(action.Tasks), string(action.Team), string(action.Files), string(action.Memory), string(action.Setup),
+		"all",
+		string(action.Core), string(action.Standard), string(action.Admin),
+		string(action.Session), string(action.Tasks), string(action.Team),
+		string(action.Files), string(action.Memory), string(action.Setup),
 	}
 }
+
+var defaultTools = []toolSet{toolSet(action.Core)}
 
 func (t toolSet) has(a *action.Action) bool {
 	return t == "all" || t == toolSet(a.Tier) || t == toolSet(a.Category)
@@ -48,50 +51,65 @@ type describeInput struct {
 // route turns a tool's own arguments into a request for an action.
 type route func(schema.Object) (*action.Action, schema.Object, error)
 
+var (
+	doSpec = action.Spec{
+		Name:    "do",
+		Summary: "Run any other action, such as task.ready, task.comment, timeline or restore.",
+		Effect:  action.Replaces,
+	}
+	describeSpec = action.Spec{
+		Name:    "describe",
+		Summary: "Get an action's input schema, or list all actions.",
+	}
+)
+
 func (s *Server) addTools(sets []toolSet) {
+	isDefault := slices.Equal(sets, defaultTools)
 	for _, a := range s.app.Actions {
-		if !slices.ContainsFunc(sets, func(set toolSet) bool { return set.has(a) }) {
+		isListed := slices.ContainsFunc(sets, func(set toolSet) bool { return set.has(a) })
+		if !isListed {
 			continue
 		}
+
 		tool := newTool(a.Spec, a.Input())
-		if !slices.Equal(sets, []toolSet{toolSet(action.Core)}) { // the default list is kept small
-			tool.Description, tool.Meta = a.Description(), sdk.Meta{"belay/tier": a.Tier, "belay/category": a.Category}
+		if !isDefault { // the default list is kept small
+			tool.Description = a.Description()
+			tool.Meta = sdk.Meta{"belay/tier": a.Tier, "belay/category": a.Category}
 		}
-		s.sdk.AddTool(tool, s.handler(func(input schema.Object) (*action.Action, schema.Object, error) { return a, input, nil }))
+		s.sdk.AddTool(tool, s.handler(routeTo(a)))
 	}
-	s.sdk.AddTool(newTool(action.Spec{
-		Name: "do", Effect: action.Replaces,
-		Summary: "Run any other action, such as task.ready, task.comment, timeline or restore.",
-	}, schema.For[doInput]()), s.handler(s.do))
-	s.sdk.AddTool(newTool(action.Spec{
-		Name: "describe", Summary: "Get an action's input schema, or list all actions.",
-	}, schema.For[describeInput]()), s.handler(s.describe))
+
+	s.sdk.AddTool(newTool(doSpec, schema.For[doInput]()), s.handler(s.do))
+	s.sdk.AddTool(newTool(describeSpec, schema.For[describeInput]()), s.handler(s.describe))
 }
 
-// addOnly leaves out do, and so offers no way to any other action.
-func (s *Server) addOnly(names []string) error {
-	for name := range strings.SplitSeq(strings.Join(names, ","), ",") {
-		a := s.app.Actions.Find(name)
-		if a == nil {
-			return fault.Issues{{Path: "only", Message: "there is no tool " + schema.Quote(name) + text.Suggest(name, s.app.Actions.Names())}}.Err()
-		}
-		input := a.Input()
-		input.Fields = slices.DeleteFunc(slices.Clone(input.Fields), func(f schema.Field) bool { return f.Name == "project" })
-		s.sdk.AddTool(newTool(a.Spec, input), s.handler(func(input schema.Object) (*action.Action, schema.Object, error) {
-			if _, leaves := input.Get("project"); leaves {
-				return nil, nil, fault.New(fault.Refused, "this server works in one project alone").WithHint("Leave project out.")
-			}
-			return a, input, nil
-		}))
+// addConfinedTool offers an action that cannot be sent to another project.
+func (s *Server) addConfinedTool(name string) error {
+	a := s.app.Actions.Find(name)
+	if a == nil {
+		message := "there is no tool " + schema.Quote(name) + text.Suggest(name, s.app.Actions.Names())
+		return fault.Issues{{Path: "only", Message: message}}.Err()
 	}
+
+	input := a.Input()
+	input.Fields = slices.DeleteFunc(slices.Clone(input.Fields), func(f schema.Field) bool {
+		return f.Name == "project"
+	})
+	s.sdk.AddTool(newTool(a.Spec, input), s.handler(routeWithinProject(a)))
 	return nil
 }
 
 func newTool(spec action.Spec, input schema.Type) *sdk.Tool {
-	hints := &sdk.ToolAnnotations{ReadOnlyHint: spec.Effect == action.Reads, IdempotentHint: spec.Idempotent || spec.Effect == action.Reads, OpenWorldHint: new(false)}
-	if spec.Effect != action.Reads {
+	onlyReads := spec.Effect == action.Reads
+	hints := &sdk.ToolAnnotations{
+		ReadOnlyHint:   onlyReads,
+		IdempotentHint: onlyReads || spec.Idempotent,
+		OpenWorldHint:  new(false),
+	}
+	if !onlyReads {
 		hints.DestructiveHint = new(spec.Effect == action.Replaces)
 	}
+
 	input.Fields = slices.Concat(input.Fields, schema.For[caller]().Fields)
 	return &sdk.Tool{Name: spec.Tool(), Description: spec.Summary, InputSchema: input.Short(), Annotations: hints}
 }
@@ -99,41 +117,70 @@ func newTool(spec action.Spec, input schema.Type) *sdk.Tool {
 func (s *Server) handler(to route) sdk.ToolHandler {
 	return func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		reply := s.call(ctx, req, to)
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(reply.JSON())}}, IsError: !reply.OK}, nil
+		envelope := &sdk.TextContent{Text: string(reply.JSON())}
+		return &sdk.CallToolResult{Content: []sdk.Content{envelope}, IsError: !reply.OK}, nil
 	}
 }
 
 func (s *Server) call(ctx context.Context, call *sdk.CallToolRequest, to route) action.Reply {
-	var (
-		arguments, common schema.Object
-		err               error
-	)
-	if raw := call.Params.Arguments; len(raw) > 0 && string(raw) != "null" {
-		if arguments, err = schema.ParseObject(raw); err != nil {
-			return action.Failure(err, nil)
-		}
-	}
-	for _, name := range schema.For[caller]().Names() {
-		if value, given := arguments.Get(name); given {
-			arguments, common = arguments.Without(name), common.With(name, value)
-		}
-	}
-	req := app.Request{Who: identify(s, call)}
-	from := bind[caller](common, &req.Faults)
-	req.Action, req.Input, err = to(arguments.Without("wait_for_previous")) // Gemini CLI adds that one
+	own, common, err := splitArguments(call.Params.Arguments)
 	if err != nil {
 		return action.Failure(err, nil)
 	}
-	if req.Dir = from.Cwd; from.Agent != "" {
+	a, input, err := to(own)
+	if err != nil {
+		return action.Failure(err, nil)
+	}
+
+	req := app.Request{Action: a, Input: input, Who: identify(s, call)}
+	from := bind[caller](common, &req.Faults)
+	req.Dir = from.Cwd
+	if from.Agent != "" {
 		req.Who = req.Who.Named(from.Agent)
 	}
 	return s.run(ctx, req)
 }
 
-func bind[In any](arguments schema.Object, issues *fault.Issues) (in In) {
+// splitArguments parts a tool's own arguments from those that every tool takes.
+func splitArguments(raw []byte) (own, common schema.Object, err error) {
+	if len(raw) == 0 || string(raw) == "null" {
+		return nil, nil, nil
+	}
+	own, err = schema.ParseObject(raw)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	for _, name := range schema.For[caller]().Names() {
+		if value, given := own.Get(name); given {
+			own = own.Without(name)
+			common = common.With(name, value)
+		}
+	}
+	return own.Without("wait_for_previous"), common, nil // Gemini CLI adds that one
+}
+
+func bind[In any](arguments schema.Object, issues *fault.Issues) In {
 	t := schema.For[In]()
-	t.Fill(&in, t.Check("", arguments, issues))
+	checked := t.Check("", arguments, issues)
+
+	var in In
+	t.Fill(&in, checked)
 	return in
+}
+
+func routeTo(a *action.Action) route {
+	return func(input schema.Object) (*action.Action, schema.Object, error) { return a, input, nil }
+}
+
+func routeWithinProject(a *action.Action) route {
+	return func(input schema.Object) (*action.Action, schema.Object, error) {
+		if _, leaves := input.Get("project"); leaves {
+			return nil, nil, fault.New(fault.Refused, "this server works in one project alone").
+				WithHint("Leave project out.")
+		}
+		return a, input, nil
+	}
 }
 
 func (s *Server) do(arguments schema.Object) (*action.Action, schema.Object, error) {
@@ -142,15 +189,17 @@ func (s *Server) do(arguments schema.Object) (*action.Action, schema.Object, err
 	if encoded, ok := input.(string); ok {
 		arguments = arguments.With("input", schema.Typed{encoded})
 	}
+
 	var issues fault.Issues
 	in := bind[doInput](arguments, &issues)
 	if len(issues) > 0 {
 		return nil, nil, issues.As(fault.Invalid).WithHint("Put the action's own fields inside input.")
 	}
+
 	a := s.app.Actions.Find(in.Action)
 	if a == nil {
-		return nil, nil, fault.Issues{{Path: "action", Message: "unknown action" + text.Suggest(in.Action, s.app.Actions.Names())}}.As(fault.Invalid).
-			WithHint("describe, with no arguments, lists the actions.")
+		issues.Add("action", "unknown action%s", text.Suggest(in.Action, s.app.Actions.Names()))
+		return nil, nil, issues.As(fault.Invalid).WithHint("describe, with no arguments, lists the actions.")
 	}
 	return a, in.Input, nil
 }
@@ -158,5 +207,8 @@ func (s *Server) do(arguments schema.Object) (*action.Action, schema.Object, err
 func (s *Server) describe(arguments schema.Object) (*action.Action, schema.Object, error) {
 	var issues fault.Issues
 	in := bind[describeInput](arguments, &issues)
-	return s.app.Actions.Find("schema"), schema.Object{{Name: "name", Value: in.Action}}, issues.Err()
+	if len(issues) > 0 {
+		return nil, nil, issues.Err()
+	}
+	return s.app.Actions.Find("schema"), with("name", in.Action), nil
 }
