@@ -1,16 +1,12 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/worktree"
@@ -18,9 +14,9 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/supervisor"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -43,6 +39,25 @@ const (
 func (Intent) Choices() []string {
 	return []string{string(Assign), string(Consult), string(Review), string(Summarize)}
 }
+
+// isExclusive reports whether no other worker may start on the task meanwhile.
+func (i Intent) isExclusive() bool { return i == Assign || i == Review }
+
+// isQuestion reports whether all that is wanted is an answer.
+func (i Intent) isQuestion() bool { return i == Consult || i == Summarize }
+
+// worksInCopy reports whether the worker gets a copy of its own, which is thrown away afterwards.
+func (i Intent) worksInCopy() bool { return i != Assign && i != Phase }
+
+const (
+	// grace is the time for a checkout before a worker's own, and for the checks after it.
+	grace = 5 * time.Minute
+
+	briefFile = "brief.md"
+
+	// shortSummary bounds a summary that is part of a line.
+	shortSummary = 300
+)
 
 // order is the terms of an assignment, which a retry takes over.
 type order struct {
@@ -82,64 +97,123 @@ func (a Assignment) Print(p *term.Page) {
 	if a.Attempt > 1 {
 		line += fmt.Sprintf(" (attempt %d)", a.Attempt)
 	}
-	if a.excludes() || a.Intent == Phase || a.Status != record.Succeeded {
-		p.Row(record.Short(a.ID), a.Status, strings.TrimSuffix(line+": "+text.Clip(a.Summary, 300), ": "))
-	} else {
+
+	if a.Intent.isQuestion() && a.Status == record.Succeeded {
 		p.Row(record.Short(a.ID), a.Status, line)
-		p.Text(a.Summary)
+		p.Text(a.Summary) // the whole answer
+	} else {
+		p.Row(record.Short(a.ID), a.Status, withDetail(line, text.Clip(a.Summary, shortSummary)))
 	}
+
 	if a.order.Manual && a.isLive() {
 		p.Field("  brief", a.Brief)
 		p.Field("  result", a.Result)
 	}
 }
 
+// withDetail puts a detail after a colon, if there is one.
+func withDetail(head, detail string) string {
+	return strings.TrimSuffix(head+": "+detail, ": ")
+}
+
 // Of reads an assignment.
 func Of(ws *workspace.Workspace, tx *store.Tx, r *record.Record) Assignment {
-	a := Assignment{Item: r.Item(tx.Now), Task: r.Get(record.ForTask), Intent: Intent(r.Get(record.Intent)), Attempt: r.Int(record.Attempt), At: r.CreatedAt(), Summary: r.Get(record.Summary), record: r}
-	_ = cmp.Or(r.Decode(record.Order, &a.order), r.Decode(record.Worker, &a.actor), r.Decode(record.Usage, &a.Usage)) // a purge may have erased them
-	a.Worker, a.Agent = a.order.To, a.actor.Name
-	if name := r.Get(record.Worktree); name != "" && a.isOf(ws) {
-		a.Worktree = worktree.Place(ws.Repo, filepath.Base(name))
-		if a.isLive() {
-			a.Brief, a.Result = filepath.Join(a.Worktree, worktree.Exchange, briefFile), a.resultFile()
-		}
+	a := Assignment{
+		Item:    r.Item(tx.Now),
+		Task:    r.Get(record.ForTask),
+		Intent:  intentOf(r),
+		Attempt: r.Int(record.Attempt),
+		At:      r.CreatedAt(),
+		Summary: r.Get(record.Summary),
+		record:  r,
+	}
+
+	// A purge may have erased any of these.
+	_ = r.Decode(record.Order, &a.order)
+	_ = r.Decode(record.Worker, &a.actor)
+	_ = r.Decode(record.Usage, &a.Usage)
+	a.Worker = a.order.To
+	a.Agent = a.actor.Name
+
+	name := r.Get(record.Worktree)
+	if name == "" || !a.isInClone(ws.Clone) {
+		return a
+	}
+	a.Worktree = worktree.Place(ws.Repo, filepath.Base(name))
+	if a.isLive() {
+		a.Brief = filepath.Join(a.Worktree, worktree.Exchange, briefFile)
+		a.Result = a.resultFile()
 	}
 	return a
 }
 
-func load(ctx context.Context, ws *workspace.Workspace, id string) (a Assignment, err error) {
-	err = ws.View(ctx, func(tx *store.Tx) error {
-		r, err := find(tx, id)
-		if err == nil {
-			a = Of(ws, tx, r)
+func intentOf(assignment *record.Record) Intent { return Intent(assignment.Get(record.Intent)) }
+
+// Live returns the assignments that have not ended, oldest first.
+func Live(ws *workspace.Workspace, tx *store.Tx) ([]Assignment, error) {
+	records, err := tx.Records(store.Of(record.Assignment, record.Offered, record.Running))
+	if err != nil {
+		return nil, err
+	}
+
+	var live []Assignment
+	for _, r := range records {
+		a := Of(ws, tx, r)
+		// Another clone's may never be heard of again.
+		if a.isInClone(ws.Clone) || !a.isOverdue(tx.Now) {
+			live = append(live, a)
 		}
-		return err
+	}
+	return live, nil
+}
+
+// load reads the assignment that a name means, as for find.
+func load(ctx context.Context, ws *workspace.Workspace, name string) (Assignment, error) {
+	var a Assignment
+	err := ws.View(ctx, func(tx *store.Tx) error {
+		r, err := find(tx, name)
+		if err != nil {
+			return err
+		}
+		a = Of(ws, tx, r)
+		return nil
 	})
 	return a, err
 }
 
-// find takes a task for its latest assignment.
-func find(tx *store.Tx, id string) (*record.Record, error) {
-	r, err := tx.Get(id, record.Assignments)
-	if task, _ := tx.Get(id, record.Tasks); err != nil && task != nil {
-		if r, err = tx.First(store.Belonging(task.ID, record.Assignment)); r == nil && err == nil {
-			err = fault.New(fault.NotFound, "task %s has never been dispatched", task.Item(tx.Now))
-		}
+// find returns the assignment of a name, or else the latest assignment of the task of that name.
+func find(tx *store.Tx, name string) (*record.Record, error) {
+	r, notFound := tx.Get(name, record.Assignments)
+	if notFound == nil {
+		return r, nil
 	}
-	return r, err
+	t, err := tx.Get(name, record.Tasks)
+	if err != nil {
+		return nil, notFound
+	}
+
+	latest, err := tx.First(store.Belonging(t.ID, record.Assignment))
+	if err != nil {
+		return nil, err
+	}
+	if latest == nil {
+		return nil, fault.New(fault.NotFound, "task %s has never been dispatched", t.Item(tx.Now))
+	}
+	return latest, nil
 }
 
-// Live returns the assignments that have not ended, oldest first.
-func Live(ws *workspace.Workspace, tx *store.Tx) (live []Assignment, err error) {
-	records, err := tx.Records(store.Of(record.Assignment, record.Offered, record.Running))
-	for _, r := range records {
-		// Another clone's may never be heard of again.
-		if a := Of(ws, tx, r); a.isOf(ws) || !a.isOverdue(tx.Now) {
-			live = append(live, a)
+// latestOfIntent returns a task's latest assignment with an intent, or nil.
+func latestOfIntent(tx *store.Tx, taskID string, intent Intent) (*record.Record, error) {
+	all, err := tx.Records(store.Belonging(taskID, record.Assignment))
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range all {
+		if intentOf(r) == intent {
+			return r, nil
 		}
 	}
-	return live, err
+	return nil, nil
 }
 
 // Actor returns the agent that its worker is.
@@ -147,119 +221,94 @@ func (a Assignment) Actor() oplog.Actor { return a.actor }
 
 func (a Assignment) isLive() bool { return !record.Assignment.Finished(a.Status) }
 
-func (a Assignment) isOf(ws *workspace.Workspace) bool { return a.record.Get(record.Clone) == ws.Clone }
-
-// grace is the time for a checkout before a worker's own, and for the checks after it.
-const grace = 5 * time.Minute
+func (a Assignment) isInClone(clone string) bool { return a.record.Get(record.Clone) == clone }
 
 func (a Assignment) isOverdue(now time.Time) bool {
 	return now.After(a.At.Add(a.order.Timeout + grace))
 }
 
-// excludes reports whether no other worker may start on its task.
-func (a Assignment) excludes() bool { return a.Intent == Assign || a.Intent == Review }
-
-// folder has an assignment's brief, log and result.
-func folder(repo git.Repo, id string) string {
-	return statedir.Of(repo).Run(id)
+// resultFile is named after its attempt, so that an earlier one's can never pass for it.
+func (a Assignment) resultFile() string {
+	return filepath.Join(a.Worktree, worktree.Exchange, "result-"+a.ID+".json")
 }
 
-// watch takes the lock that says that some process looks after an assignment. Without it, a running one has lost its dispatcher.
-func watch(ctx context.Context, repo git.Repo, id string, patience time.Duration) (unlock func(), err error) {
-	return fsx.Lock(ctx, statedir.Of(repo).RunLock(id), fsx.For(patience))
+// copyName names the worktree of an assignment that works in a copy.
+func (a Assignment) copyName() string { return string(a.Intent) + "-" + record.Short(a.ID) }
+
+// runLock is held by the process that looks after an assignment.
+func runLock(repo git.Repo, id string) supervisor.Lock {
+	return supervisor.Lock(statedir.Of(repo).RunLock(id))
 }
 
-func (a Assignment) place() agent.Station {
+// runFile names the brief, the log or the result that is kept of an assignment.
+func runFile(repo git.Repo, id, name string) string {
+	return filepath.Join(statedir.Of(repo).Run(id), name)
+}
+
+// identity is what makes a caller the assignment's worker.
+func (a Assignment) identity() agent.Station {
 	return agent.Station{Assignment: a.ID, Worker: a.actor, Role: a.order.Role, Skills: a.order.Skills}
 }
 
-// asWorker returns a call on which the assignment's worker acts.
-func (a Assignment) asWorker(ctx context.Context, ws *workspace.Workspace) *action.Call {
-	own := action.Shim(ctx, ws).Copy(ctx)
-	own.Caller = a.place().Admit(workspace.Caller{})
-	if repo, ok := ws.Repo.Sibling(a.record.Get(record.Worktree)); ok && a.Worktree != "" {
-		own.Repo, own.Origin.Dir = repo, repo.Root
+// asWorker returns a workspace in which the assignment's worker acts.
+func (a Assignment) asWorker(ws *workspace.Workspace) *workspace.Workspace {
+	own := ws.Fork()
+	own.Caller = a.identity().Admit(workspace.Caller{})
+	if a.Worktree == "" {
+		return own
+	}
+
+	if repo, ok := ws.Repo.Sibling(a.record.Get(record.Worktree)); ok {
+		own.Repo = repo
+		own.Origin.Dir = repo.Root
 	}
 	return own
 }
 
-// job is an assignment that is yet to be made.
-type job struct {
-	intent   Intent
-	task     *record.Record // nil for a plain question
-	question string
-	worker   worker.Worker
-	order    order
-}
-
-func (j job) draft(ws *workspace.Workspace, tx *store.Tx) *record.Draft {
-	d := tx.Create(record.Assignment)
-	actor := j.worker.Actor(d.Base.ID)
-	j.order.To = j.worker.Name
-	d.Set(record.Status, record.Offered)
-	d.Set(record.Intent, string(j.intent))
-	d.Set(record.Clone, ws.Clone)
-	d.SetJSON(record.Order, j.order)
-	d.SetJSON(record.Worker, actor)
-	d.Add(record.Comments, "Offered to "+actor.Name+".")
-	return d
-}
-
-// write makes the assignment, and for work on a task claims that in its worker's name.
-func (j job) write(ws *workspace.Workspace, tx *store.Tx) (Assignment, error) {
-	d, attempt := j.draft(ws, tx), 1
-	d.SetText(cmp.Or(j.question, "The thread "+record.Short(j.order.Thread)))
-	if j.task != nil {
-		d.Set(record.ForTask, j.task.ID)
-		d.Set(record.Title, j.task.Get(record.Title))
-		d.Set(record.Body, j.question)
-		earlier, err := tx.Records(store.Belonging(j.task.ID, record.Assignment))
-		if err != nil {
-			return Assignment{}, err
-		}
-		if i := slices.IndexFunc(earlier, func(r *record.Record) bool { return r.Get(record.Intent) == string(j.intent) }); i >= 0 {
-			attempt = earlier[i].Int(record.Attempt) + 1
-			d.Set(record.Retries, earlier[i].ID)
-		}
-	}
-	d.Set(record.Attempt, strconv.Itoa(attempt))
-	if j.intent == Assign {
-		task := tx.Edit(j.task)
-		task.Set(record.Status, record.Open)
-		task.Set(record.NeedsReview, "true")
-		task.Hold(j.worker.Actor(d.Base.ID), tx.Now, j.order.Timeout+grace)
-	}
-	r, err := tx.Saved(d)
-	if err != nil {
-		return Assignment{}, err
-	}
-	return Of(ws, tx, r), nil
-}
-
-// edit changes an assignment as it now is, and returns the result.
-func (a Assignment) edit(ctx context.Context, ws *workspace.Workspace, change func(tx *store.Tx, d *record.Draft) error) (Assignment, error) {
+// edit changes an assignment as it is in the store, and returns the result. After a failure it returns it as it was.
+func (a Assignment) edit(
+	ctx context.Context, ws *workspace.Workspace, change func(*store.Tx, *record.Draft) error,
+) (Assignment, error) {
+	var edited Assignment
 	err := ws.Update(ctx, func(tx *store.Tx) error {
 		r, err := tx.Load(a.ID)
 		if err != nil {
 			return err
 		}
 		d := tx.Edit(r)
-		if err = change(tx, d); err == nil {
-			r, err = tx.Saved(d)
+		if err := change(tx, d); err != nil {
+			return err
 		}
-		if err == nil {
-			a = Of(ws, tx, r)
+
+		r, err = tx.Saved(d)
+		if err != nil {
+			return err
 		}
-		return err
+		edited = Of(ws, tx, r)
+		return nil
 	})
-	return a, err
+	if err != nil {
+		return a, err
+	}
+	return edited, nil
 }
 
-// end gives a live assignment its last status. One that was cancelled meanwhile keeps that.
-func end(d *record.Draft, status, summary string) {
-	if summary = worker.Clean(summary); !record.Assignment.Finished(d.Get(record.Status)) {
-		d.Set(record.Status, status)
-		d.Set(record.Summary, summary)
-		d.Add(record.Comments, strings.TrimSuffix("Ended as "+status+": "+text.Clip(summary, 300), ": "))
+// markEnded gives a live assignment its last status. One that was cancelled meanwhile keeps that.
+func markEnded(d *record.Draft, status, summary string) {
+	if record.Assignment.Finished(d.Get(record.Status)) {
+		return
 	}
+
+	summary = worker.Clean(summary)
+	d.Set(record.Status, status)
+	d.Set(record.Summary, summary)
+	d.Add(record.Comments, withDetail("Ended as "+status, text.Clip(summary, shortSummary)))
+}
+
+// failure is the error for an assignment that has not succeeded.
+func (a Assignment) failure() error {
+	id := record.Short(a.ID)
+	summary := text.Clip(a.Summary, shortSummary)
+	return fault.New(fault.Failed, "%s's assignment %s ended as %s: %s", a.Worker, id, a.Status, summary).
+		WithHint("`belay dispatch show %s` has its log. `belay dispatch retry` and `reroute` try again.", id)
 }

@@ -3,9 +3,7 @@ package dispatch
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -13,7 +11,6 @@ import (
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -23,102 +20,163 @@ type cleanInput struct {
 	Shelve bool `json:"shelve" doc:"Also remove the folders of unmerged lanes that nobody works on, after committing their files to their branches"`
 }
 
-type cleaned struct {
+// cleanOutcome is what a clean-up did with a lane.
+type cleanOutcome string
+
+const (
+	laneRemoved cleanOutcome = "removed"
+	laneShelved cleanOutcome = "shelved"
+	laneKept    cleanOutcome = "kept"
+)
+
+type cleanedLane struct {
 	worktree.Lane
-	Outcome string `json:"status"` // removed, shelved or kept
-	Why     string `json:"why,omitempty"`
+	Outcome cleanOutcome `json:"status"`
+	Why     string       `json:"why,omitempty"`
 }
 
-func (item cleaned) Print(p *term.Page) {
-	if item.Why != "" && item.Outcome == "kept" && item.Exists() {
-		item.Why += "; it is in " + item.Dir
+func (l cleanedLane) Print(p *term.Page) {
+	why := l.Why
+	if why != "" && l.Outcome == laneKept && l.Exists() {
+		why += "; it is in " + l.Dir
 	}
-	p.Row(record.Short(item.Task), item.Outcome, strings.TrimSuffix(item.Branch+": "+item.Why, ": "))
+	p.Row(record.Short(l.Task), string(l.Outcome), withDetail(l.Branch, why))
 }
 
-func (d desk) clean(c *action.Call, in cleanInput) (list action.List[cleaned], err error) {
-	if _, err := d.reap(c.Ctx, c.Workspace, "", false); err != nil {
-		return list, err
+func clean(c *action.Call, in cleanInput) (action.List[cleanedLane], error) {
+	var none action.List[cleanedLane]
+	if err := Reap(c.Ctx, c.Workspace); err != nil {
+		return none, err
 	}
 	branches, err := c.Repo.Branches(c.Ctx, worktree.Prefix)
 	if err != nil {
-		return list, err
+		return none, err
 	}
-	list.Items = []cleaned{}
+
 	var live []Assignment
+	var lanes []cleanedLane
 	err = c.View(c.Ctx, func(tx *store.Tx) error {
-		lanes, err := worktree.Find(c.Workspace, tx, store.Of(record.Lane))
-		if err == nil {
-			live, err = Live(c.Workspace, tx)
+		var err error
+		live, err = Live(c.Workspace, tx)
+		if err != nil {
+			return err
 		}
-		for _, l := range lanes {
-			if err == nil && (l.Exists() || slices.Contains(branches, l.Branch)) {
-				item := cleaned{Lane: l, Outcome: "kept"}
-				item.Why, err = inUse(c.Repo, tx, l, live)
-				list.Items = append(list.Items, item)
-			}
-		}
+		lanes, err = lanesToClean(c.Workspace, tx, branches, live)
 		return err
 	})
-	for i := range list.Items {
-		if item := &list.Items[i]; item.Why == "" && err == nil {
-			err = item.remove(c.Ctx, c.Workspace, in.Shelve)
-		}
-	}
-	if list.Total = len(list.Items); err == nil && !c.DryRun {
-		pruneLogs(c.Repo, c.Config, live)
-	}
-	return list, err
-}
-
-func inUse(repo git.Repo, tx *store.Tx, l worktree.Lane, live []Assignment) (why string, err error) {
-	task, err := tx.Load(l.Task)
-	switch {
-	case l.Worktree == repo.Worktree:
-		return "you are in it", err
-	case task == nil || l.Status != record.Active:
-		return "", err
-	case task.IsInReview():
-		return "it is in review", nil
-	case task.Standing() == record.InProgress:
-		return "it is in progress", nil
-	case slices.ContainsFunc(live, func(a Assignment) bool { return a.Task == l.Task }):
-		return "a worker has it", nil
-	}
-	if held, isHeld := task.LiveClaim(tx.Now); isHeld {
-		why = held.Name + " works in it"
-	}
-	return why, nil
-}
-
-// remove keeps a lane that cannot be judged, and says why.
-func (item *cleaned) remove(ctx context.Context, ws *workspace.Workspace, shelve bool) (err error) {
-	item.Why, err = item.Remove(ctx, ws)
-	switch {
-	case err == nil && item.Why == "":
-		if item.Outcome = "removed"; item.Status == record.Active {
-			return ws.Update(ctx, func(tx *store.Tx) error { return item.End(tx, record.Discarded, "") })
-		}
-	case err == nil && shelve && item.Exists():
-		if err = item.Shelve(ctx, ws); err == nil {
-			item.Outcome, item.Why = "shelved", "all its work is on that branch"
-		}
-	case err == nil:
-		item.Why = "it has " + item.Why
-	}
 	if err != nil {
-		item.Why = err.Error()
+		return none, err
 	}
+
+	for i := range lanes {
+		isInUse := lanes[i].Why != ""
+		if isInUse {
+			continue
+		}
+		if err := lanes[i].clean(c.Ctx, c.Workspace, in.Shelve); err != nil {
+			return none, err
+		}
+	}
+
+	if !c.DryRun {
+		pruneLogs(c.Repo, c.Config.Gate.Keep, live)
+	}
+	return action.List[cleanedLane]{Items: lanes, Total: len(lanes)}, nil
+}
+
+// lanesToClean returns the lanes that still have a folder or a branch, as kept. One that is in use says why.
+func lanesToClean(ws *workspace.Workspace, tx *store.Tx, branches []string, live []Assignment) ([]cleanedLane, error) {
+	all, err := worktree.Lanes(ws, tx)
+	if err != nil {
+		return nil, err
+	}
+
+	lanes := []cleanedLane{}
+	for _, l := range all {
+		if !l.Exists() && !slices.Contains(branches, l.Branch) {
+			continue
+		}
+		why, err := whyInUse(ws.Repo, tx, l, live)
+		if err != nil {
+			return nil, err
+		}
+		lanes = append(lanes, cleanedLane{Lane: l, Outcome: laneKept, Why: why})
+	}
+	return lanes, nil
+}
+
+// whyInUse says why a lane must be left alone, or returns "".
+func whyInUse(repo git.Repo, tx *store.Tx, l worktree.Lane, live []Assignment) (string, error) {
+	if l.Worktree == repo.Worktree {
+		return "you are in it", nil
+	}
+	t, err := tx.Load(l.Task)
+	if err != nil {
+		return "", err
+	}
+	if t == nil || l.Status != record.Active {
+		return "", nil
+	}
+
+	hasWorker := slices.ContainsFunc(live, func(a Assignment) bool { return a.Task == l.Task })
+	claim, isClaimed := t.LiveClaim(tx.Now)
+	switch {
+	case t.IsInReview():
+		return "it is in review", nil
+	case t.Standing() == record.InProgress:
+		return "it is in progress", nil
+	case hasWorker:
+		return "a worker has it", nil
+	case isClaimed:
+		return claim.Name + " works in it", nil
+	default:
+		return "", nil
+	}
+}
+
+// clean removes or shelves the lane. One that git fails on is kept, and says why, so that the others are still tried.
+func (l *cleanedLane) clean(ctx context.Context, ws *workspace.Workspace, shelve bool) error {
+	unmerged, err := l.Remove(ctx, ws)
+	if err != nil {
+		l.Why = err.Error()
+		return ctx.Err()
+	}
+
+	if unmerged == "" {
+		l.Outcome = laneRemoved
+		if l.Status != record.Active {
+			return ctx.Err()
+		}
+		return ws.Update(ctx, func(tx *store.Tx) error { return l.End(tx, record.Discarded, "") })
+	}
+
+	if !shelve || !l.Exists() {
+		l.Why = "it has " + unmerged
+		return ctx.Err()
+	}
+
+	if err := l.Shelve(ctx, ws); err != nil {
+		l.Why = err.Error()
+		return ctx.Err()
+	}
+	l.Outcome = laneShelved
+	l.Why = "all its work is on that branch"
 	return ctx.Err()
 }
 
-// pruneLogs keeps a run's brief and log for as long as the gate keeps its copies.
-func pruneLogs(repo git.Repo, cfg config.Config, live []Assignment) {
-	entries, _ := os.ReadDir(statedir.Of(repo).Runs()) // there may be none
+// pruneLogs deletes the briefs and logs of ended runs that are older than keep.
+func pruneLogs(repo git.Repo, keep time.Duration, live []Assignment) {
+	dir := statedir.Of(repo)
+	entries, _ := os.ReadDir(dir.Runs()) // there may be none
+
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err == nil && time.Since(info.ModTime()) > cfg.Gate.Keep && !slices.ContainsFunc(live, func(a Assignment) bool { return a.ID == entry.Name() }) {
-			_ = os.RemoveAll(filepath.Join(statedir.Of(repo).Runs(), entry.Name())) // or else the next clean-up does
+		if err != nil || time.Since(info.ModTime()) <= keep {
+			continue
+		}
+		isLive := slices.ContainsFunc(live, func(a Assignment) bool { return a.ID == entry.Name() })
+		if !isLive {
+			_ = os.RemoveAll(dir.Run(entry.Name())) // or else the next clean-up does
 		}
 	}
 }

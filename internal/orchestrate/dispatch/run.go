@@ -3,30 +3,23 @@ package dispatch
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
-	"github.com/belay-dev/belay/internal/core/mail"
-	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/supervisor"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
-	"github.com/belay-dev/belay/internal/platform/proc"
 	"github.com/belay-dev/belay/internal/platform/schema"
-	"github.com/belay-dev/belay/internal/platform/statedir"
-	"github.com/belay-dev/belay/internal/platform/term"
-	"github.com/belay-dev/belay/internal/platform/text"
 )
+
+// manualWorker names the worker of an assignment that a person hands on.
+const manualWorker = "manual"
 
 // terms is the input of all that starts workers.
 type terms struct {
@@ -53,198 +46,140 @@ type runInput struct {
 
 // Check implements action.Checker.
 func (in *runInput) Check(issues *fault.Issues) {
-	asks := in.Intent == Consult || in.Intent == Summarize
+	needsNoTask := in.Intent == Consult || in.Intent == Summarize && in.Thread != ""
 	switch {
 	case in.All && len(in.IDs) > 0:
 		issues.Add("all", "cannot be given with ids")
 	case in.Intent == Consult && strings.TrimSpace(in.Question) == "":
 		issues.Add("question", "is required to consult")
-	case !in.All && len(in.IDs) == 0 && in.Intent != Consult && (in.Thread == "" || !asks) && !issues.Has("ids"):
+	case !in.namesTasks() && !needsNoTask && !issues.Has("ids"):
 		issues.Add("ids", "are required: name a sequence or some tasks, or give all")
-	case in.Thread != "" && !asks:
+	case in.Thread != "" && !in.Intent.isQuestion():
 		issues.Add("thread", "goes only with the intents consult and summarize")
 	}
 }
 
-// report is what a dispatch did, and what it left.
-type report struct {
-	action.List[Assignment]
-	Waiting    []placed       `json:"waiting"`
-	Collisions []collision    `json:"collisions"`
-	Usage      harness.Usage  `json:"usage"`
-	Mail       []mail.Message `json:"mail,omitempty"`
-	Detached   bool           `json:"detached,omitempty"`
+func (in *runInput) namesTasks() bool { return in.All || len(in.IDs) > 0 }
 
-	told bool // its assignments were shown as they ended
+// tasks returns what the dispatch is about. A plain question has one task, which is nil.
+func (in *runInput) tasks(tx *store.Tx) ([]*record.Record, error) {
+	if !in.namesTasks() {
+		return []*record.Record{nil}, nil
+	}
+	return tasksNamed(tx, in.IDs)
 }
 
-func newReport() report {
-	return report{List: action.List[Assignment]{Items: []Assignment{}}, Waiting: []placed{}, Collisions: []collision{}}
-}
-
-func (r report) Print(p *term.Page) {
-	for _, m := range r.Mail {
-		m.Print(p)
-	}
-	if r.Detached {
-		p.Line("It goes on in the background. `belay dispatch list` shows how far it is, and the outcome comes as mail.")
-		return
-	}
-	if !r.told {
-		for _, a := range r.Items {
-			a.Print(p)
-		}
-	}
-	term.Group(p, "Where the tasks stand", r.Waiting)
-	term.Group(p, "Lanes that touch the same lines", r.Collisions)
-	if r.Usage != (harness.Usage{}) {
-		p.Aside("That used %d tokens of input and %d of output.", r.Usage.Input, r.Usage.Output)
-	}
-	if slices.ContainsFunc(r.Waiting, func(t placed) bool { return t.Status == record.InHumanReview || t.Status == record.InReview }) {
-		p.Aside("`belay task review ID` shows a task's work, and `belay dispatch land --accept` merges what has passed.")
-	}
-}
-
-func (d desk) run(c *action.Call, in runInput) (report, error) {
+func run(c *action.Call, in runInput) (report, error) {
 	if c.InLinked {
-		return action.Writing(writeToInbox)(c, in)
+		return writeToInbox(c.Ctx, c.Workspace, in)
 	}
+
 	if in.To == nil && in.Intent == Review {
-		in.To, in.ReviewBy = in.ReviewBy, nil
+		in.To = in.ReviewBy
+		in.ReviewBy = nil
 	}
-	return d.dispatch(c, in, nil)
-}
-
-// dispatch checks that workers can be started, calls first, and then starts them: here, or in the background.
-func (d desk) dispatch(c *action.Call, in runInput, first func() error) (report, error) {
-	if err := MayStart(c.Caller); err != nil {
-		return report{}, err
-	}
-	r := &round{desk: d, c: c, in: in, tried: map[attempt]int{}, running: map[string]func(){}, ended: make(chan ended), report: newReport()}
-	if err := r.hire(); err != nil {
-		return report{}, err
-	}
-	detaches := (in.Detach || c.Origin.IsServed() && !in.Manual) && !c.DryRun
-	if detaches {
-		r.c = c.Copy(c.Ctx)
-		r.c.DryRun, r.c.Watcher = true, workspace.Unwatched{}
-	} else if first != nil {
-		if err := first(); err != nil {
-			return report{}, err
-		}
-	}
-	var err error
-	if first == nil || !r.c.DryRun { // what a rehearsal has not stopped still stands in its way
-		err = r.play()
-	}
-	if detaches && err == nil {
-		r.report.Detached = true
-		return r.report, Detach(c.Caller, c.Repo, c.Terms.Action, c.Input.Without("detach").With("notify", true))
-	}
-	if in.Notify && !c.DryRun {
-		err = cmp.Or(err, notify(c.Ctx, c.Workspace, r.report, err))
-	}
-	if err != nil && r.report.Total > 0 {
-		err = action.Partial{Done: r.report, Cause: err}
-	}
-	return r.report, err
-}
-
-// MayStart refuses a caller that was itself dispatched.
-func MayStart(caller workspace.Caller) error {
-	if caller.Assigned != "" {
-		return fault.New(fault.Refused, "a dispatched worker cannot start others").WithHint("File what is left with `belay task add`.")
-	}
-	return nil
-}
-
-// hire finds the workers and the reviewers.
-func (r *round) hire() (err error) {
-	settings, to, reviewers := r.c.Config.Dispatch, r.in.To, r.in.ReviewBy
-	r.in.Parallel, r.in.Timeout = cmp.Or(r.in.Parallel, settings.Parallel), cmp.Or(r.in.Timeout, settings.Timeout)
-	if to == nil && r.in.Intent == Review {
-		to = settings.Review
-	}
-	if to == nil {
-		to = settings.To
-	}
-	if reviewers == nil {
-		reviewers = settings.Review
-	}
-	if len(to) == 0 && r.in.Manual {
-		r.workers = []worker.Worker{{Worker: config.Worker{Name: manual}}}
-	} else if r.workers, err = worker.Chosen(r.c.Repo, r.c.Config, to); err != nil {
-		return err
-	}
-	if r.in.Intent == Review {
-		r.reviewers = r.workers
-	} else if r.in.Intent == Assign && !r.in.Manual {
-		r.reviewers, err = worker.Named(r.c.Repo, r.c.Config, reviewers...)
-	}
-	return err
-}
-
-// manual names the worker of an assignment that a person hands on.
-const manual = "manual"
-
-// Detach runs an action for the caller in a process of its own.
-func Detach(caller workspace.Caller, repo git.Repo, act string, fields schema.Object) error {
-	input, err := schema.Marshal(fields)
-	self, selfErr := os.Executable()
-	name := filepath.Join(statedir.Of(repo).Runs(), store.NewID()+".json")
-	if err = cmp.Or(err, selfErr); err == nil {
-		err = fsx.Save(name, input)
-	}
+	req, err := newRequest(c.Workspace, in)
 	if err != nil {
-		return err
+		return report{}, err
 	}
-	args := slices.Concat([]string{self}, strings.Split(act, "."), []string{"--input", name})
-	if !caller.Person {
-		args = append(args, "--agent="+caller.Name)
+
+	if !req.detaches(c.Workspace) {
+		out, err := req.dispatch(c.Ctx, c.Workspace)
+		return req.conclude(c.Ctx, c.Workspace, out, err)
 	}
-	return proc.Detach(repo.Root, args...)
+
+	// A dry run comes first, so that the caller hears of a refusal at once.
+	rehearsal := c.Fork()
+	rehearsal.DryRun = true
+	rehearsal.Watcher = workspace.Unwatched{}
+	out, err := req.dispatch(c.Ctx, rehearsal)
+	if err != nil {
+		return req.conclude(c.Ctx, c.Workspace, out, err)
+	}
+	out.Detached = true
+	return out, inBackground(c.Spec.Name, c.Input).Detach(c.Caller, c.Repo)
 }
 
-func notify(ctx context.Context, ws *workspace.Workspace, r report, failure error) error {
-	var page term.Page
-	if page.Line("Your dispatch has ended, after %s.", text.Count(r.Total, "assignment")); failure != nil {
-		page.Line("%v", failure)
-	}
-	r.told = false
-	r.Print(&page)
-	return action.Shim(ctx, ws).Copy(context.WithoutCancel(ctx)).Update(action.Shim(ctx, ws).Copy(context.WithoutCancel(ctx)).Ctx, func(tx *store.Tx) error {
-		mail.Post(tx, mail.Letter{To: ws.Caller.Name, Body: worker.Clean(page.String())})
-		return nil
-	})
+// inBackground returns the command with which another process goes on with a call.
+func inBackground(name string, input schema.Object) supervisor.Command {
+	return supervisor.Command{Action: name, Input: input.Without("detach").With("notify", true)}
 }
 
-// writeToInbox is all that dispatch does in another project: what runs there is for those who work there to say.
-func writeToInbox(c *action.Call, tx *store.Tx, in runInput) (report, error) {
-	out, tasks := newReport(), []*record.Record{nil}
-	if in.All || len(in.IDs) > 0 {
-		var err error
-		if tasks, err = scope(tx, in.IDs); err != nil {
-			return out, err
+// request is a dispatch that may start, with the project's defaults filled in and its workers found.
+type request struct {
+	runInput
+	workers   []worker.Worker
+	reviewers []worker.Worker
+}
+
+func newRequest(ws *workspace.Workspace, in runInput) (request, error) {
+	if err := supervisor.MayStart(ws.Caller); err != nil {
+		return request{}, err
+	}
+	in.Parallel = cmp.Or(in.Parallel, ws.Config.Dispatch.Parallel)
+	in.Timeout = cmp.Or(in.Timeout, ws.Config.Dispatch.Timeout)
+
+	workers, err := chooseWorkers(ws.Repo, ws.Config, in)
+	if err != nil {
+		return request{}, err
+	}
+	if in.Intent == Review {
+		return request{runInput: in, workers: workers, reviewers: workers}, nil
+	}
+
+	reviewers, err := chooseReviewers(ws.Repo, ws.Config, in)
+	if err != nil {
+		return request{}, err
+	}
+	return request{runInput: in, workers: workers, reviewers: reviewers}, nil
+}
+
+// chooseWorkers takes the project's list only if none was given. An empty list is a choice.
+func chooseWorkers(repo git.Repo, cfg config.Config, in runInput) ([]worker.Worker, error) {
+	names := in.To
+	if names == nil && in.Intent == Review {
+		names = cfg.Dispatch.Review
+	}
+	if names == nil {
+		names = cfg.Dispatch.To
+	}
+
+	if len(names) == 0 && in.Manual {
+		return []worker.Worker{{Worker: config.Worker{Name: manualWorker}}}, nil
+	}
+	return worker.Chosen(repo, cfg, names)
+}
+
+// chooseReviewers returns those who review what the workers hand in. There may be none.
+func chooseReviewers(repo git.Repo, cfg config.Config, in runInput) ([]worker.Worker, error) {
+	if in.Intent != Assign || in.Manual {
+		return nil, nil
+	}
+
+	names := in.ReviewBy
+	if names == nil {
+		names = cfg.Dispatch.Review
+	}
+	return worker.Named(repo, cfg, names...)
+}
+
+// detaches reports whether the dispatch goes on in the background. A server's client waits only so long.
+func (r request) detaches(ws *workspace.Workspace) bool {
+	isTooLongForCaller := ws.Origin.IsServed() && !r.Manual
+	return (r.Detach || isTooLongForCaller) && !ws.DryRun
+}
+
+// conclude makes the reply of a dispatch that has ended, and mails it if that was asked for.
+func (r request) conclude(ctx context.Context, ws *workspace.Workspace, out report, failure error) (report, error) {
+	if r.Notify && !ws.DryRun {
+		err := supervisor.Notify(ctx, ws, "", out.letter(failure))
+		if failure == nil {
+			failure = err
 		}
-		tasks = slices.DeleteFunc(tasks, func(t *record.Record) bool { return in.Intent == Assign && record.Task.Finished(t.Standing()) })
 	}
-	if len(in.To) == 0 {
-		in.To = []string{mail.Anyone}
+
+	if failure != nil && out.Total > 0 {
+		return out, action.Partial{Done: out, Cause: failure}
 	}
-	for i, task := range tasks {
-		l := mail.Letter{Body: map[Intent]string{Assign: "Please take", Review: "Please review", Summarize: "Please summarize", Consult: "Please advise on"}[in.Intent]}
-		var err error
-		if l.To, err = mail.Recipient(tx, in.To[i%len(in.To)]); err != nil {
-			return out, fault.From(err).WithHint("In a linked project, dispatch only sends mail. Without --to, it goes to whoever works there.")
-		}
-		if l.Body += " this."; task != nil {
-			l.Task, l.Body = task.ID, fmt.Sprintf("%s task %s.", strings.TrimSuffix(l.Body, " this."), task.Item(tx.Now))
-		}
-		l.Body = strings.TrimSpace(l.Body + " " + in.Question)
-		out.Mail = append(out.Mail, mail.Post(tx, l))
-	}
-	if c.Warn("in a linked project, dispatch only sends mail; nothing was claimed or started"); len(out.Mail) == 0 {
-		return out, fault.New(fault.NotFound, "there is no task to dispatch")
-	}
-	return out, nil
+	return out, failure
 }

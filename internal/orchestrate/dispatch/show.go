@@ -1,25 +1,21 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
-	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
-	"github.com/belay-dev/belay/internal/session/review"
 )
 
 type listInput struct {
@@ -28,16 +24,13 @@ type listInput struct {
 	action.Paging
 }
 
-func list(c *action.Call, tx *store.Tx, in listInput) (out action.List[Assignment], err error) {
-	q := store.Of(record.Assignment)
-	if task, err := tx.TaskInHand(in.Task, ""); err != nil {
-		return out, err
-	} else if task != "" {
-		q = store.Belonging(task, record.Assignment)
+func list(c *action.Call, tx *store.Tx, in listInput) (action.List[Assignment], error) {
+	taskID, err := tx.TaskInHand(in.Task, "")
+	if err != nil {
+		return action.List[Assignment]{}, err
 	}
-	if q.Order = "born DESC"; in.Live {
-		q = q.And("status IN (?, ?)", record.Offered, record.Running)
-	}
+
+	q := assignmentsNewestFirst(taskID, in.Live)
 	return action.ListRecords(tx, q, in.Paging, func(r *record.Record) (Assignment, error) {
 		a := Of(c.Workspace, tx, r)
 		a.Summary = text.Clip(a.Summary, 500)
@@ -46,16 +39,16 @@ func list(c *action.Call, tx *store.Tx, in listInput) (out action.List[Assignmen
 	})
 }
 
-// WarnIfLost says so if no dispatcher looks after an assignment that reads as running.
+// WarnIfLost warns of an assignment that reads as running, and is known to have no dispatcher.
 func (a Assignment) WarnIfLost(ctx context.Context, ws *workspace.Workspace) {
-	if !a.isLive() || !a.isOf(ws) || a.order.Manual {
+	needsDispatcher := a.isLive() && a.isInClone(ws.Clone) && !a.order.Manual
+	if !needsDispatcher || !runLock(ws.Repo, a.ID).IsFree(ctx) {
 		return
 	}
-	if unlock, _ := watch(ctx, ws.Repo, a.ID, 0); unlock != nil { // what cannot be told is not said
-		unlock()
-		if now, _ := load(ctx, ws, a.ID); now.isLive() {
-			ws.Warn("assignment %s has lost its dispatcher; `belay dispatch harvest` settles it", record.Short(a.ID))
-		}
+
+	current, err := load(ctx, ws, a.ID) // it may have ended just now
+	if err == nil && current.isLive() {
+		ws.Warn("assignment %s has lost its dispatcher; `belay dispatch harvest` settles it", record.Short(a.ID))
 	}
 }
 
@@ -64,7 +57,7 @@ type showInput struct {
 	Log int `json:"log" is:"min=0 max=1000000 default=2000" doc:"How many bytes of the end of its log to show"`
 }
 
-type shown struct {
+type shownAssignment struct {
 	Assignment
 	Model   string           `json:"model,omitempty"`
 	Events  []record.Comment `json:"events"`
@@ -72,14 +65,16 @@ type shown struct {
 	Log     string           `json:"log"`
 }
 
-func (s shown) Print(p *term.Page) {
+func (s shownAssignment) Print(p *term.Page) {
 	s.Assignment.Print(p)
 	p.Field("task", record.Short(s.Task))
 	p.Field("agent", s.Agent)
 	p.Field("model", s.Model)
-	if p.Field("worktree", s.Worktree); s.Usage != nil {
-		p.Field("tokens", fmt.Sprintf("%d in, %d of them cached; %d out", s.Usage.Input, s.Usage.Cached, s.Usage.Output))
+	p.Field("worktree", s.Worktree)
+	if u := s.Usage; u != nil {
+		p.Field("tokens", fmt.Sprintf("%d in, %d of them cached; %d out", u.Input, u.Cached, u.Output))
 	}
+
 	for _, e := range s.Events {
 		p.Field(e.At.Local().Format(time.TimeOnly), e.Body)
 	}
@@ -89,51 +84,27 @@ func (s shown) Print(p *term.Page) {
 	}
 }
 
-func show(c *action.Call, tx *store.Tx, in showInput) (out shown, err error) {
+func show(c *action.Call, tx *store.Tx, in showInput) (shownAssignment, error) {
 	r, err := find(tx, in.ID)
 	if err != nil {
-		return out, err
+		return shownAssignment{}, err
 	}
-	out = shown{Assignment: Of(c.Workspace, tx, r), Events: r.Comments()}
-	out.Model = out.actor.Model
-	out.WarnIfLost(c.Ctx, c.Workspace)
-	f, err := os.Open(filepath.Join(folder(c.Repo, r.ID), worker.LogFile))
-	if err != nil { // it ran elsewhere, never started, or was cleaned up
-		return out, nil
-	}
-	defer f.Close()
-	_, _ = f.Seek(-int64(in.Log), io.SeekEnd) // a shorter one is read whole
-	end, err := io.ReadAll(io.LimitReader(f, int64(in.Log)))
-	out.LogFile, out.Log = f.Name(), secret.Redact(strings.ToValidUTF8(string(end), ""))
-	return out, err
-}
+	a := Of(c.Workspace, tx, r)
+	a.WarnIfLost(c.Ctx, c.Workspace)
+	out := shownAssignment{Assignment: a, Model: a.actor.Model, Events: r.Comments()}
 
-type described struct {
-	Name      string   `json:"name"`
-	Command   []string `json:"command"`
-	Model     string   `json:"model,omitempty"`
-	Vendor    string   `json:"vendor,omitempty"`
-	Origin    string   `json:"origin"`
-	Installed bool     `json:"installed"`
-	Trusted   bool     `json:"trusted"`
-}
-
-func (d described) Print(p *term.Page) {
-	standing := "ready"
-	if !d.Trusted {
-		standing = "untrusted"
-	} else if !d.Installed {
-		standing = "missing"
+	log, err := os.Open(runFile(c.Repo, a.ID, worker.LogFile))
+	if err != nil {
+		return out, nil // it ran elsewhere, never started, or was cleaned up
 	}
-	p.Row(fmt.Sprintf("%-10s", d.Name), standing, fmt.Sprintf("%s (%s; vendor %s)", text.Clip(guard.Spell(d.Command), 100), d.Origin, cmp.Or(d.Vendor, "unknown")))
-}
+	defer log.Close()
 
-func workers(c *action.Call, in action.Paging) (action.List[described], error) {
-	all, err := worker.All(c.Repo, c.Config)
-	items := make([]described, len(all))
-	for i, w := range all {
-		program, _ := w.Program()
-		items[i] = described{w.Name, program.Command, w.Model, review.Vendor(w.Actor(store.NewID()).Model), w.Origin, w.IsInstalled(), w.Trusted}
+	_, _ = log.Seek(-int64(in.Log), io.SeekEnd) // a shorter one is read whole
+	end, err := io.ReadAll(io.LimitReader(log, int64(in.Log)))
+	if err != nil {
+		return shownAssignment{}, err
 	}
-	return action.PageOf(items, in), err
+	out.LogFile = log.Name()
+	out.Log = secret.Redact(strings.ToValidUTF8(string(end), ""))
+	return out, nil
 }

@@ -83,7 +83,7 @@ func (a *attempt) exec(command []string, stdout *strings.Builder) (exit int, sai
 	if a.m.isInPlace(a.step) { // what a test leaves behind is no part of the work
 		defer func() { err = cmp.Or(err, a.tidy()) }()
 	}
-	out, err := worker.Exec(a.ctx, command, stdout, worker.Job{ID: a.phase.ID, Dir: a.repo.Root, Git: a.repo.CommonDir, Prompt: a.phase.Answer, Env: a.variables(), Timeout: a.timeout(), Runner: where})
+	out, err := worker.Exec(a.ctx, command, stdout, worker.Job{ID: a.phase.ID, Dir: a.repo.Root, GitDir: a.repo.CommonDir, Prompt: a.phase.Answer, Env: a.variables(), Timeout: a.timeout(), Runner: where})
 	switch said = strings.TrimSpace(string(out.Output)); {
 	case err != nil:
 		err = fmt.Errorf("%s could not be run: %w", guard.Spell(command), err)

@@ -17,6 +17,7 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
+	"github.com/belay-dev/belay/internal/orchestrate/supervisor"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -147,7 +148,7 @@ func (ms Missions) goOn(statuses ...string) func(*action.Call, resumeInput) (Mis
 }
 
 func mayStart(c *action.Call) error {
-	if err := dispatch.MayStart(c.Caller); err != nil {
+	if err := supervisor.MayStart(c.Caller); err != nil {
 		return err
 	} else if c.InLinked {
 		return fault.New(fault.Refused, "a mission runs only in your own project").WithHint("Someone in that project runs %s there.", c.Terms.Action)
@@ -224,7 +225,7 @@ func isOrphan(ctx context.Context, ws *workspace.Workspace, id string) bool {
 
 // detach starts an engine in the background, and waits until that has the mission, which else would seem to have lost it.
 func detach(ctx context.Context, ws *workspace.Workspace, id string) error {
-	if err := dispatch.Detach(ws.Caller, ws.Repo, "mission.resume", schema.Object{}.With("id", id).With("wait", true).With("notify", true)); err != nil {
+	if err := (supervisor.Command{Action: "mission.resume", Input: schema.Object{}.With("id", id).With("wait", true).With("notify", true)}).Detach(ws.Caller, ws.Repo); err != nil {
 		return err
 	}
 	for patient := fsx.For(store.LockWait); isOrphan(ctx, ws, id); time.Sleep(20 * time.Millisecond) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,6 +36,22 @@ const (
 	briefBudget = 12_000
 	recalled    = 8
 )
+
+// Write implements dispatch.Briefing.
+func (p prompt) Write(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, resultFile string) (string, error) {
+	p.result = resultFile
+	return p.write(ctx, ws, tx)
+}
+
+// Unpack implements dispatch.Briefing.
+func (p prompt) Unpack(dir string) error {
+	for _, s := range p.skills {
+		if err := s.Unpack(filepath.Join(dir, skillsFolder)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // write quotes what agents have said, so that it cannot pass for these instructions.
 func (p prompt) write(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) (string, error) {

@@ -1,7 +1,6 @@
 package mission
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -94,14 +93,14 @@ func (a *attempt) ownCopy(writes bool) (git.Repo, error) {
 
 // newCopy checks the phase's work out, in the place of any copy of that name.
 func (a *attempt) newCopy(name string) (git.Repo, error) {
-	if err := cmp.Or(fetch(a.c.Ctx, a.c.Repo, a.c.Config, a.m.ID, a.head()), worktree.Discard(a.c.Ctx, a.c.Workspace, name)); err != nil {
+	if err := fetch(a.c.Ctx, a.c.Repo, a.c.Config, a.m.ID, a.head()); err != nil {
 		return git.Repo{}, err
 	}
-	return worktree.Scratch(a.c.Ctx, a.c.Workspace, name, a.head())
+	return worktree.NewCopy(a.c.Ctx, a.c.Workspace, name, a.head())
 }
 
 func (a *attempt) discard(scratch git.Repo) {
-	if err := worktree.Discard(a.c.Ctx, a.c.Workspace, filepath.Base(scratch.Root)); err != nil {
+	if err := worktree.RemoveCopy(a.c.Ctx, a.c.Workspace, filepath.Base(scratch.Root)); err != nil {
 		a.c.Warn("a copy of the work could not be removed: %v", err)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -39,7 +38,7 @@ func (a *attempt) work() (failure error) {
 	case byHand:
 		a.phase.Awaits, a.notes = "", markers(a.phase.Answer)
 	default:
-		var back dispatch.Return
+		var back dispatch.PhaseResult
 		if back, failure = a.send(a.step.Role, false, a.repo); back.ID != "" {
 			a.phase.Answer, a.phase.Author = text.Clip(back.Answer, 32<<10), new(back.Actor())
 		}
@@ -132,7 +131,7 @@ func (a *attempt) variables() []string {
 }
 
 // send runs a role, or else the step's command, and books what it was given and has used.
-func (a *attempt) send(name string, judges bool, repo git.Repo) (back dispatch.Return, err error) {
+func (a *attempt) send(name string, judges bool, repo git.Repo) (back dispatch.PhaseResult, err error) {
 	role, w := a.m.terms.Roles[name], worker.Worker{Worker: config.Worker{Name: a.step.Name, Command: a.step.Command}}
 	if name != "" {
 		w, err = player(a.c.Repo, a.c.Config, role, judges)
@@ -152,26 +151,18 @@ func (a *attempt) send(name string, judges bool, repo git.Repo) (back dispatch.R
 		spent.add(run)
 		return a.m.terms.Budget.exceeded(spent) != ""
 	}
-	errand := dispatch.Errand{
+	errand := dispatch.PhaseRun{
 		Title: a.step.Name + " of " + a.m.Title, Task: a.m.Task, Role: name, Skills: role.Skills, Attempt: a.phase.Attempt, Worker: w, Repo: repo,
 		Job: worker.Job{
-			Timeout: a.timeout(), Runner: where, Tools: run.Tools, Enough: use,
+			Timeout: a.timeout(), Runner: where, LimitsTools: true, Tools: run.Tools, Enough: use,
 			Env: append(a.variables(), "BELAY_ROLE="+name, "BELAY_SKILLS="+filepath.Join(repo.Root, worktree.Exchange, skillsFolder)),
 		},
-		Brief: func(own *action.Call, tx *store.Tx, assignment dispatch.Assignment) (string, error) {
-			return prompt{a.m, a.phase, role, judges, skills, run.Tools, assignment.Result}.write(own.Ctx, own.Workspace, tx)
-		},
-		Equip: func(dir string) (err error) {
-			for _, s := range skills {
-				err = cmp.Or(err, s.Unpack(filepath.Join(dir, skillsFolder)))
-			}
-			return err
-		},
+		Briefing: prompt{m: a.m, phase: a.phase, role: role, judges: judges, skills: skills, tools: run.Tools},
 	}
 	if !judges && a.m.writes(a.step) {
 		errand.Before = before
 	}
-	if back, err = dispatch.Send(a.ctx, a.c, errand); err != nil {
+	if back, err = errand.Run(a.ctx, a.c.Workspace); err != nil {
 		return back, err
 	}
 	run.Assignment, run.Agent, run.Model, run.At = back.ID, back.Agent, back.Actor().Model, time.Now().UTC()
@@ -190,8 +181,8 @@ func (a *attempt) send(name string, judges bool, repo git.Repo) (back dispatch.R
 	case back.Status == record.Blocked:
 		return back, blockedError{fmt.Errorf("%s says: %s", who, back.Summary)}
 	}
-	if how, found := strings.CutPrefix(back.Summary, "its worker "); found {
-		return back, fmt.Errorf("%s %s", who, how)
+	if back.WorkerFault != "" {
+		return back, fmt.Errorf("%s %s", who, back.WorkerFault)
 	}
 	return back, fmt.Errorf("%s failed: %s", who, back.Summary)
 }

@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -12,34 +11,39 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
-	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/proc"
-	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Job is one run of a worker.
+// LogFile is the name of a job's output in its LogDir.
+const LogFile = "log"
+
+// Job is one run of a worker, or of a plain command.
 type Job struct {
 	ID      string // marks its processes
 	Dir     string // where it works
-	Keep    string // the folder for its log
-	Prompt  string
+	GitDir  string // the repository's own folder
+	Runner  runner.Runner
+	Prompt  string // goes to its stdin
 	Env     []string
 	Timeout time.Duration
-	Started func(pid int)
 
-	Git    string                    // the repository's own folder
-	Runner runner.Runner             // nil for a plain process with all of Belay's tools
-	Tools  []string                  // in a runner, the only ones that it gets
-	Enough func(harness.Report) bool // stops it, by what it has used so far
+	// The rest is only for a worker.
+	LogDir      string
+	LimitsTools bool     // it gets only Tools, through a socket, and not all of Belay's
+	Tools       []string // by their MCP names
+	Started     func(pid int)
+	Enough      func(harness.Report) bool // stops it, by what it has used so far
 }
+
+// NeverEnough is the Job.Enough of a job that has no budget.
+func NeverEnough(harness.Report) bool { return false }
 
 // Outcome is how a job ended.
 type Outcome struct {
@@ -47,179 +51,188 @@ type Outcome struct {
 	TimedOut       bool
 }
 
-// LogFile is the name of a job's output in its folder.
-const LogFile = "log"
+// Failed returns the outcome of a worker that did not run well. The words go after "its worker".
+func Failed(how string) Outcome {
+	return Outcome{Report: harness.Report{Fault: how}}
+}
 
-const (
-	maxLog    = 64 << 20
-	maxLine   = 8 << 20
-	maxAnswer = 64 << 10
-	keptEnd   = 4000
-)
-
-func mark(id string) string { return agent.AssignmentVariable + "=" + id }
+// NeverStarted returns the outcome of a worker that could not be started.
+func NeverStarted(cause error) Outcome {
+	return Failed("never started: " + cause.Error())
+}
 
 // Stop ends whatever is left of a job.
 func Stop(id string) {
-	proc.KillMarked(mark(id))
-	_ = os.RemoveAll(scratch(id)) // or else the system does
+	proc.KillMarked(processMark(id))
+	_ = os.RemoveAll(scratchDir(id)) // or else the system does
+}
+
+// processMark is the variable by which a job's processes are found.
+func processMark(id string) string { return agent.AssignmentVariable + "=" + id }
+
+// scratchDir is a job's own folder. It holds a socket, whose path must be short.
+func scratchDir(id string) string {
+	dir := os.TempDir()
+	if len(dir) > 60 {
+		dir = "/tmp"
+	}
+	return filepath.Join(dir, "belay-run-"+filepath.Base(id))
 }
 
 // Run runs the worker until it ends, its time is up or ctx ends. No process of it is left.
-func (w Worker) Run(ctx context.Context, j Job) (out Outcome) {
-	file, err := os.OpenFile(filepath.Join(j.Keep, LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+func (w Worker) Run(ctx context.Context, j Job) Outcome {
+	file, err := os.OpenFile(filepath.Join(j.LogDir, LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
-		out.Fault = "has no log: " + err.Error()
-		return out
+		return Failed("has no log: " + err.Error())
 	}
 	defer file.Close()
+
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	hear := w.hear(&out.Report)
-	log, complained, said := &bounded{to: file, room: maxLog}, &ending{}, &listener{hear: func(line []byte) {
-		if hear(line); j.Enough != nil && j.Enough(out.Report) {
+
+	var report harness.Report
+	hear := w.listener()
+	stdout := &lineWriter{onLine: func(line []byte) {
+		hear(line, &report)
+		if j.Enough(report) {
 			stop()
 		}
 	}}
-	ended, err := w.start(ctx, j, io.MultiWriter(log, said), io.MultiWriter(log, complained))
+	stderr := &tailWriter{}
+	log := &limitedWriter{to: file, room: maxLog}
+
+	ended, err := w.execute(ctx, j, io.MultiWriter(log, stdout), io.MultiWriter(log, stderr))
 	Stop(j.ID)
-	said.flush()
-	out.Answer, out.TimedOut = strings.TrimSpace(strings.ToValidUTF8(out.Answer, "")), ended.TimedOut && ctx.Err() == nil
-	why := cmp.Or(out.Fault, complained.words())
+	stdout.flush()
+
+	report.Answer = strings.TrimSpace(strings.ToValidUTF8(report.Answer, ""))
 	switch {
 	case ctx.Err() != nil:
-		out.Fault = "was stopped"
+		report.Fault = "was stopped"
+		return Outcome{Report: report}
 	case err != nil:
-		out.Fault = "never started: " + cmp.Or(errors.Unwrap(err), err).Error()
-	case ended.TimedOut:
-		out.Fault = "was stopped at its limit of " + j.Timeout.String()
-	case ended.Exit < 0:
-		out.Fault = "was ended by a signal"
-	case ended.Exit > 0 || out.Fault != "":
-		out.Fault = strings.TrimSuffix(fmt.Sprintf("ended with status %d: %s", ended.Exit, text.Clip(text.Line(why), 300)), ": ")
+		report.Fault = NeverStarted(causeOf(err)).Fault
+	default:
+		report.Fault = describeEnd(ended, j.Timeout, report.Fault, stderr.lastLines())
 	}
-	return out
+	return Outcome{Report: report, TimedOut: ended.TimedOut}
 }
 
-func (w Worker) start(ctx context.Context, j Job, stdout, stderr io.Writer) (_ proc.Outcome, err error) {
-	run := runner.Job{ID: j.ID, Host: harness.Apart(), Git: j.Git, Scratch: scratch(j.ID), Command: proc.Command{
-		Args: w.Command, Dir: j.Dir, Input: []byte(j.Prompt), Timeout: j.Timeout, Started: j.Started, Stdout: stdout, Stderr: stderr,
-	}}
+// describeEnd says what went wrong with a program that ran, or returns "". What its harness has reported counts for
+// more than its stderr, and is a fault even with the status 0.
+func describeEnd(ended proc.Outcome, timeout time.Duration, reported, stderr string) string {
+	switch {
+	case ended.TimedOut:
+		return "was stopped at its limit of " + timeout.String()
+	case ended.Exit < 0:
+		return "was ended by a signal"
+	case ended.Exit == 0 && reported == "":
+		return ""
+	}
+
+	why := text.Clip(text.Line(cmp.Or(reported, stderr)), maxComplaint)
+	return strings.TrimSuffix(fmt.Sprintf("ended with status %d: %s", ended.Exit, why), ": ")
+}
+
+func causeOf(err error) error {
+	if cause := errors.Unwrap(err); cause != nil {
+		return cause
+	}
+	return err
+}
+
+// listener returns what takes a line of output into a report. A plain command's answer is the end of what it prints.
+func (w Worker) listener() func(line []byte, r *harness.Report) {
+	if h := harness.Find(string(w.Harness)); h != nil {
+		return h.Hear
+	}
+	return func(line []byte, r *harness.Report) {
+		r.Answer = lastBytes(r.Answer+string(line), maxAnswer)
+	}
+}
+
+func (w Worker) execute(ctx context.Context, j Job, stdout, stderr io.Writer) (proc.Outcome, error) {
+	run := j.forRunner(w.Command, stdout, stderr)
+	run.Started = j.Started
+
 	server := []string{runner.Self(), "mcp"}
-	if j.Runner == nil {
-		j.Runner = runner.New(runner.Local, config.Runners{}, "")
-	} else {
+	var socketEnv []string
+	if j.LimitsTools {
 		run.Socket = filepath.Join(run.Scratch, "mcp")
-		server, j.Env = append(server, "--relay", run.Socket), append(j.Env, SocketVariable+"="+run.Socket)
 		stop, err := serveTools(ctx, run.Socket, j)
 		if err != nil {
 			return proc.Outcome{}, err
 		}
 		defer stop()
+
+		server = append(server, "--relay", run.Socket)
+		socketEnv = []string{SocketVariable + "=" + run.Socket}
 	}
+
+	var harnessEnv []string
 	if w.Harness != "" {
-		run.Args, run.Env, err = harness.Find(string(w.Harness)).Headless(harness.Job{Model: w.Model, Args: w.Args, Server: server, Worktree: j.Dir, Keep: filepath.Join(j.Dir, worktree.Exchange)})
+		var err error
+		run.Args, harnessEnv, err = harness.Find(string(w.Harness)).Headless(harness.Job{
+			Model:    w.Model,
+			Args:     w.Args,
+			Server:   server,
+			Worktree: j.Dir,
+			Keep:     filepath.Join(j.Dir, worktree.Exchange),
+		})
 		if err != nil {
 			return proc.Outcome{}, err
 		}
 	}
-	run.Env = slices.Concat(run.Env, w.Env, j.Env, j.variables())
+
+	run.Env = slices.Concat(harnessEnv, w.Env, j.Env, socketEnv, j.variables())
 	return j.Runner.Run(ctx, run)
 }
 
-// Exec runs a plain command in a job's runner, with no log and no tools. Its outcome has the end of its output, and stdout, if given, the start of that stream.
+// Exec runs a plain command in a job's runner, with no log and no tools. Its outcome has the end of its output. If
+// stdout is given, it gets the start of that stream alone.
 func Exec(ctx context.Context, command []string, stdout *strings.Builder, j Job) (proc.Outcome, error) {
+	Stop(j.ID) // an earlier run may have been cut short
 	defer Stop(j.ID)
-	Stop(j.ID)
-	end := &ending{}
-	both := &bounded{to: end, room: math.MaxInt}
-	run := runner.Job{ID: j.ID, Host: harness.Apart(), Git: j.Git, Scratch: scratch(j.ID), Command: proc.Command{
-		Args: command, Dir: j.Dir, Input: []byte(j.Prompt), Timeout: j.Timeout, Stdout: both, Stderr: both, Env: append(j.Env, j.variables()...),
-	}}
+
+	tail := &tailWriter{}
+	both := &limitedWriter{to: tail, room: math.MaxInt}
+	run := j.forRunner(command, both, both)
+	run.Env = slices.Concat(j.Env, j.variables())
 	if stdout != nil {
-		run.Stdout = io.MultiWriter(both, &bounded{to: stdout, room: maxLog})
+		run.Stdout = io.MultiWriter(both, &limitedWriter{to: stdout, room: maxLog})
 	}
+
 	if err := os.Mkdir(run.Scratch, 0o700); err != nil {
 		return proc.Outcome{}, err
 	}
 	out, err := j.Runner.Run(ctx, run)
-	out.Output = end.data[max(len(end.data)-keptEnd, 0):]
+	out.Output = lastBytes(tail.data, maxTail)
 	return out, err
 }
 
-// If a job breaks its worktree, git must not find the user's own above it.
+func (j Job) forRunner(command []string, stdout, stderr io.Writer) runner.Job {
+	return runner.Job{
+		ID:      j.ID,
+		Host:    harness.Apart(),
+		Git:     j.GitDir,
+		Scratch: scratchDir(j.ID),
+		Command: proc.Command{
+			Args:    command,
+			Dir:     j.Dir,
+			Input:   []byte(j.Prompt),
+			Timeout: j.Timeout,
+			Stdout:  stdout,
+			Stderr:  stderr,
+		},
+	}
+}
+
+// variables are those that every job gets.
 func (j Job) variables() []string {
-	return []string{mark(j.ID), "PWD=" + j.Dir, "GIT_CEILING_DIRECTORIES=" + filepath.Dir(j.Dir)}
-}
-
-// hear returns what takes a line of output into a report. A plain command's answer is the end of what it prints.
-func (w Worker) hear(r *harness.Report) func(line []byte) {
-	if h := harness.Find(string(w.Harness)); h != nil {
-		return func(line []byte) { h.Hear(line, r) }
+	return []string{
+		processMark(j.ID),
+		"PWD=" + j.Dir,
+		// If a job breaks its worktree, git must not find the user's own above it.
+		"GIT_CEILING_DIRECTORIES=" + filepath.Dir(j.Dir),
 	}
-	return func(line []byte) {
-		r.Answer += string(line)
-		r.Answer = r.Answer[max(len(r.Answer)-maxAnswer, 0):]
-	}
-}
-
-// listener passes on what is written to it, line by line.
-type listener struct {
-	hear func(line []byte)
-	rest []byte
-}
-
-func (l *listener) Write(p []byte) (int, error) {
-	for line := range bytes.Lines(p) {
-		if l.rest = append(l.rest, line...); line[len(line)-1] == '\n' || len(l.rest) > maxLine {
-			l.flush()
-		}
-	}
-	return len(p), nil
-}
-
-func (l *listener) flush() {
-	l.hear(l.rest)
-	l.rest = l.rest[:0]
-}
-
-// bounded is a log that two streams share. Neither its limit nor a full disk stops the worker.
-type bounded struct {
-	mu   sync.Mutex
-	to   io.Writer
-	room int
-}
-
-func (b *bounded) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.room > 0 {
-		_, _ = b.to.Write(p[:min(len(p), b.room)])
-		if b.room -= len(p); b.room <= 0 {
-			_, _ = fmt.Fprintf(b.to, "\n(The log ends at its limit of %s.)\n", text.Size(maxLog))
-		}
-	}
-	return len(p), nil
-}
-
-// ending keeps the end of a stream.
-type ending struct{ data []byte }
-
-func (e *ending) Write(p []byte) (int, error) {
-	e.data = append(e.data[max(len(e.data)-keptEnd, 0):], p...)
-	return len(p), nil
-}
-
-// words returns the last lines that fit in a message.
-func (e *ending) words() string {
-	said := bytes.TrimSpace(e.data)
-	for i := bytes.IndexByte(said, '\n'); len(said) > 300 && i >= 0; i = bytes.IndexByte(said, '\n') {
-		said = said[i+1:]
-	}
-	return string(said)
-}
-
-// Clean makes what a worker has said fit to be stored.
-func Clean(said string) string {
-	return text.Clip(secret.Redact(strings.ReplaceAll(strings.ToValidUTF8(strings.TrimSpace(said), "\uFFFD"), "\x00", "")), maxAnswer)
 }

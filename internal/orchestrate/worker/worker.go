@@ -4,7 +4,6 @@ package worker
 import (
 	"cmp"
 	"os/exec"
-	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/core/agent"
@@ -26,60 +25,54 @@ type Worker struct {
 }
 
 // All returns the project's workers, the user's, and the plain harnesses. The first of a name counts.
-func All(repo git.Repo, cfg config.Config) (all []Worker, err error) {
-	add := func(w config.Worker, origin string, trusted bool) {
-		if !slices.ContainsFunc(all, func(other Worker) bool { return strings.EqualFold(other.Name, w.Name) }) {
-			all = append(all, Worker{w, origin, trusted})
+func All(repo git.Repo, cfg config.Config) ([]Worker, error) {
+	user, err := config.LoadUser()
+	if err != nil {
+		return nil, err
+	}
+
+	var all []Worker
+	add := func(w Worker) {
+		if _, isTaken := byName(all, w.Name); !isTaken {
+			all = append(all, w)
 		}
 	}
 	for _, w := range cfg.Workers {
 		program, needsTrust := w.Program()
-		add(w, "project", !needsTrust || guard.Trusted(repo, program))
+		add(Worker{Worker: w, Origin: "project", Trusted: !needsTrust || guard.Trusted(repo, program)})
 	}
-	user, err := config.LoadUser()
 	for _, w := range user.Workers {
-		add(w, "user", true)
+		add(Worker{Worker: w, Origin: "user", Trusted: true})
 	}
 	for _, name := range config.Headless("").Choices() {
-		add(config.Worker{Name: name, Harness: config.Headless(name)}, "built in", true)
+		plain := config.Worker{Name: name, Harness: config.Headless(name)}
+		add(Worker{Worker: plain, Origin: "built in", Trusted: true})
 	}
-	return all, err
+	return all, nil
 }
 
-// Named returns workers that may be run.
-func Named(repo git.Repo, cfg config.Config, names ...string) (workers []Worker, err error) {
+// Named returns the workers of some names. It refuses one that is unknown or not trusted.
+func Named(repo git.Repo, cfg config.Config, names ...string) ([]Worker, error) {
 	all, err := All(repo, cfg)
 	if err != nil {
 		return nil, err
 	}
-	var known []string
-	for _, w := range all {
-		known = append(known, w.Name)
-	}
+
+	var workers []Worker
 	for _, name := range names {
-		i := slices.IndexFunc(all, func(w Worker) bool { return strings.EqualFold(w.Name, name) })
-		if i < 0 {
-			return nil, fault.New(fault.NotFound, "there is no worker %s%s", schema.Quote(name), text.Suggest(name, known)).
+		w, found := byName(all, name)
+		if !found {
+			suggestion := text.Suggest(name, Names(all))
+			return nil, fault.New(fault.NotFound, "there is no worker %s%s", schema.Quote(name), suggestion).
 				WithHint("`belay dispatch workers` lists them, and a [[worker]] in %s adds one.", config.Path)
-		} else if !all[i].Trusted {
-			return nil, fault.New(fault.Refused, "the command of the worker %s is not trusted", all[i].Name).WithHint("A person approves it with `belay trust`.")
 		}
-		workers = append(workers, all[i])
+		if !w.Trusted {
+			return nil, fault.New(fault.Refused, "the command of the worker %s is not trusted", w.Name).
+				WithHint("A person approves it with `belay trust`.")
+		}
+		workers = append(workers, w)
 	}
 	return workers, nil
-}
-
-// IsInstalled reports whether the worker's program is on PATH. One with a path is looked for only in its worktree.
-func (w Worker) IsInstalled() bool {
-	program, _ := w.Program()
-	_, err := exec.LookPath(program.Command[0])
-	return err == nil || strings.ContainsAny(program.Command[0], `/\`)
-}
-
-// Actor returns the agent that the worker is for one run. Until a harness names its model, its own name stands for its maker's.
-func (w Worker) Actor(run string) oplog.Actor {
-	name := w.Name + "-" + record.Short(run)[:6]
-	return oplog.Actor{ID: agent.ID("name", name), Name: name, Harness: string(w.Harness), Model: cmp.Or(w.Model, string(w.Harness))}
 }
 
 // Chosen returns the named workers, or else the first harness that is installed.
@@ -87,9 +80,59 @@ func Chosen(repo git.Repo, cfg config.Config, names []string) ([]Worker, error) 
 	if len(names) > 0 {
 		return Named(repo, cfg, names...)
 	}
+
 	all, err := All(repo, cfg)
-	if i := slices.IndexFunc(all, func(w Worker) bool { return w.Harness != "" && w.Trusted && w.IsInstalled() }); i >= 0 {
-		return all[i : i+1], err
+	if err != nil {
+		return nil, err
 	}
-	return nil, cmp.Or(err, error(fault.New(fault.NotFound, "no harness that Belay can run is on PATH").WithHint("Name a worker with --to. `belay dispatch workers` lists them.")))
+	for _, w := range all {
+		if w.Harness != "" && w.Trusted && w.IsInstalled() {
+			return []Worker{w}, nil
+		}
+	}
+	return nil, fault.New(fault.NotFound, "no harness that Belay can run is on PATH").
+		WithHint("Name a worker with --to. `belay dispatch workers` lists them.")
+}
+
+// Names returns the names of some workers.
+func Names(workers []Worker) []string {
+	var names []string
+	for _, w := range workers {
+		names = append(names, w.Name)
+	}
+	return names
+}
+
+func byName(workers []Worker, name string) (Worker, bool) {
+	for _, w := range workers {
+		if strings.EqualFold(w.Name, name) {
+			return w, true
+		}
+	}
+	return Worker{}, false
+}
+
+// IsInstalled reports whether the worker's program is on PATH. One with a path counts as installed, since it is looked
+// for only in its worktree.
+func (w Worker) IsInstalled() bool {
+	program, _ := w.Program()
+	name := program.Command[0]
+	if strings.ContainsAny(name, `/\`) {
+		return true
+	}
+
+	_, err := exec.LookPath(name)
+	return err == nil
+}
+
+// Actor returns the agent that the worker is for one run. Until a harness names its model, the harness's own name
+// stands in for it, which still tells the vendor.
+func (w Worker) Actor(run string) oplog.Actor {
+	name := w.Name + "-" + record.Short(run)[:6]
+	return oplog.Actor{
+		ID:      agent.ID("name", name),
+		Name:    name,
+		Harness: string(w.Harness),
+		Model:   cmp.Or(w.Model, string(w.Harness)),
+	}
 }

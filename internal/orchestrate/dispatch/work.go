@@ -1,0 +1,83 @@
+package dispatch
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/runner"
+	"github.com/belay-dev/belay/internal/orchestrate/worker"
+	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/statedir"
+)
+
+// carryOut takes an assignment from its offer to its end. Ending ctx stops only the worker, which is still accounted
+// for. Also after a failure, it returns the assignment as it stands.
+func (o offer) carryOut(ctx context.Context, ws *workspace.Workspace) (Assignment, error) {
+	uninterrupted := context.WithoutCancel(ctx)
+
+	a, prompt, err := prepare(uninterrupted, ws, o.Assignment)
+	if err != nil {
+		return settle(uninterrupted, ws, a, worker.NeverStarted(err))
+	}
+	if a.order.Manual {
+		return a, nil
+	}
+
+	out := a.runWorker(ctx, ws, o.worker, worker.Job{
+		Runner: runner.New(runner.Local, config.Runners{}, ""),
+		Prompt: prompt,
+		Enough: worker.NeverEnough,
+	})
+	if ctx.Err() == nil {
+		return settle(uninterrupted, ws, a, out)
+	}
+
+	a, cancelErr := a.edit(uninterrupted, ws, func(_ *store.Tx, d *record.Draft) error {
+		markEnded(d, record.Cancelled, "its dispatcher was stopped")
+		return nil
+	})
+	a, err = settle(uninterrupted, ws, a, out) // what the worker holds is freed in any case
+	if err != nil {
+		return a, err
+	}
+	return a, cancelErr
+}
+
+// runWorker runs the worker in the assignment's worktree. It adds to the job what each assignment has of its own.
+func (a Assignment) runWorker(
+	ctx context.Context, ws *workspace.Workspace, w worker.Worker, j worker.Job,
+) worker.Outcome {
+	j.ID = a.ID
+	j.Dir = a.Worktree
+	j.GitDir = ws.Repo.CommonDir
+	j.LogDir = statedir.Of(ws.Repo).Run(a.ID)
+	j.Timeout = a.order.Timeout
+	j.Env = append(j.Env,
+		"BELAY_AGENT="+a.Agent,
+		"BELAY_MODEL="+a.actor.Model,
+		"BELAY_TASK="+a.Task,
+		"BELAY_INTENT="+string(a.Intent),
+		"BELAY_ATTEMPT="+strconv.Itoa(a.Attempt),
+		"BELAY_BRIEF="+a.Brief,
+		"BELAY_RESULT="+a.Result,
+	)
+	j.Started = func(pid int) { a.markStarted(context.WithoutCancel(ctx), ws, pid) }
+	return w.Run(ctx, j)
+}
+
+func (a Assignment) markStarted(ctx context.Context, ws *workspace.Workspace, pid int) {
+	_, err := a.edit(ctx, ws, func(_ *store.Tx, d *record.Draft) error {
+		if d.Get(record.Status) == record.Offered {
+			d.Set(record.Status, record.Running)
+			d.Add(record.Comments, fmt.Sprintf("Started as process %d.", pid))
+		}
+		return nil
+	})
+	if err != nil {
+		ws.Warn("its start was not recorded: %v", err)
+	}
+}
