@@ -14,8 +14,9 @@ const (
 	refuse  = "refuse"
 )
 
-// AskApproval files a request that a person decides once. Unless it is decided and used in time, it expires.
-func AskApproval(tx *store.Tx, title, body, task string, ttl time.Duration) (id string) {
+// AskApproval files a request that a person decides once, and returns its id. Unless it is decided and used in time, it
+// expires.
+func AskApproval(tx *store.Tx, title, body, task string, ttl time.Duration) string {
 	d := tx.Create(record.Request)
 	d.Set(record.Title, title)
 	d.Set(record.Body, body)
@@ -34,25 +35,39 @@ type Approval struct {
 	request *record.Record
 }
 
-// ApprovalOf reads one. If two clones have decided it differently, it still waits.
+// ApprovalOf reads a request for approval. One that is not in the store counts as expired.
 func ApprovalOf(tx *store.Tx, id string) (Approval, error) {
 	r, err := tx.Load(id)
-	if r == nil {
+	if err != nil || r == nil {
 		return Approval{Status: record.Expired}, err
 	}
-	a := Approval{Status: record.Waiting, By: questionOf(tx, r).ResolvedBy, request: r}
+
+	note := ""
 	for _, comment := range r.Comments() {
-		a.Note = strings.TrimSpace(a.Note + " " + comment.Body)
+		note = strings.TrimSpace(note + " " + comment.Body)
 	}
-	switch answer := r.Get(record.Answer); {
-	case answer == refuse && !r.Conflicted:
-		a.Status = record.Rejected
-	case hasExpired(tx, r) || r.Get(record.Used) != "" || r.Standing() == record.Withdrawn || r.IsRemoved():
-		a.Status = record.Expired
-	case answer == approve && !r.Conflicted:
-		a.Status = record.Accepted
+	return Approval{Status: approvalStatus(r, tx.Now), By: answeredBy(r), Note: note, request: r}, nil
+}
+
+// approvalStatus lets a refusal stand for good, and an approval only until it is used or expires.
+func approvalStatus(r *record.Record, now time.Time) string {
+	answer := r.Get(record.Answer)
+	if r.Conflicted { // two clones have decided it differently, so it still waits
+		answer = ""
 	}
-	return a, nil
+	isTakenBack := r.Standing() == record.Withdrawn || r.IsRemoved()
+	isUsed := r.Get(record.Used) != ""
+
+	switch {
+	case answer == refuse:
+		return record.Rejected
+	case hasExpired(r, now) || isUsed || isTakenBack:
+		return record.Expired
+	case answer == approve:
+		return record.Accepted
+	default:
+		return record.Waiting
+	}
 }
 
 // Use spends an approval that was given.
@@ -63,14 +78,4 @@ func (a Approval) Withdraw(tx *store.Tx) {
 	if a.request != nil && a.request.Standing() == record.Waiting {
 		tx.Edit(a.request).Set(record.Status, record.Withdrawn)
 	}
-}
-
-func hasExpired(tx *store.Tx, request *record.Record) bool {
-	at := request.ExpiresAt()
-	return !at.IsZero() && !at.After(tx.Now)
-}
-
-// Undecided selects the requests that a person can still decide, oldest first.
-func Undecided(tx *store.Tx) store.Query {
-	return store.Of(record.Request, record.Waiting).And("expires > ?", tx.Micros())
 }

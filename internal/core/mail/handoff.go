@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -12,14 +14,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
-
-func handoffActions() []*action.Action {
-	return []*action.Action{
-		action.Define(spec("handoff.add", action.Adds, "Leave word for whoever goes on: files, open questions and tests to run.", "summary"), action.Writing(addHandoff)),
-		action.Define(spec("handoff.correct", action.Adds, "Supersede a handoff with a corrected one. What you leave out is carried over.", "id", "summary"), action.Writing(correctHandoff)),
-		action.Define(spec("handoff.list", action.Reads, "List the handoffs that still stand, newest first.", "task"), action.Reading(listHandoffs)),
-	}
-}
 
 // Handoff is what an agent leaves for the next. It is both input and reply.
 type Handoff struct {
@@ -31,7 +25,18 @@ type Handoff struct {
 	Tests     []string `json:"tests" doc:"The tests to run; repeat the flag for each"`
 }
 
-// Leave stores the handoff, whose Task is an id, and returns its draft.
+func handoffOf(r *record.Record) Handoff {
+	return Handoff{
+		Summary:   r.Text(),
+		Task:      r.Get(record.ForTask),
+		To:        r.Get(record.To),
+		Files:     r.List(record.Paths),
+		Questions: r.List(record.Questions),
+		Tests:     r.List(record.Tests),
+	}
+}
+
+// Leave stores the handoff, mails whoever it is for, and returns its draft. Its Task must be an id.
 func (h Handoff) Leave(tx *store.Tx) *record.Draft {
 	d := tx.Create(record.Handoff)
 	d.SetText(h.Summary)
@@ -40,20 +45,50 @@ func (h Handoff) Leave(tx *store.Tx) *record.Draft {
 	d.Add(record.Paths, h.Files...)
 	d.Add(record.Questions, h.Questions...)
 	d.Add(record.Tests, h.Tests...)
+
 	if h.To != "" {
-		Post(tx, Letter{To: h.To, Task: h.Task, Body: fmt.Sprintf("Handoff %s is for you: %s", record.Short(d.Base.ID), d.Get(record.Title))})
+		body := fmt.Sprintf("Handoff %s is for you: %s", record.Short(d.Base.ID), d.Get(record.Title))
+		Post(tx, Letter{To: h.To, Task: h.Task, Body: body})
 	}
 	return d
 }
 
-type handedOver struct {
+// filledFrom returns the handoff with all that it leaves out taken from an older one. A list that is given, but empty,
+// stays empty.
+func (h Handoff) filledFrom(old Handoff) Handoff {
+	h.Summary = cmp.Or(h.Summary, old.Summary)
+	h.Task = cmp.Or(h.Task, old.Task)
+	h.To = cmp.Or(h.To, old.To)
+	if h.Files == nil {
+		h.Files = old.Files
+	}
+	if h.Questions == nil {
+		h.Questions = old.Questions
+	}
+	if h.Tests == nil {
+		h.Tests = old.Tests
+	}
+	return h
+}
+
+// storedHandoff is a handoff as replies show it.
+type storedHandoff struct {
 	record.Item
 	Handoff
 	From       string   `json:"from"`
 	Supersedes []string `json:"supersedes"`
 }
 
-func (h handedOver) Print(p *term.Page) {
+func storedHandoffOf(r *record.Record, now time.Time) storedHandoff {
+	return storedHandoff{
+		Item:       r.Item(now),
+		Handoff:    handoffOf(r),
+		From:       r.AuthorName(),
+		Supersedes: r.List(record.Corrects),
+	}
+}
+
+func (h storedHandoff) Print(p *term.Page) {
 	p.Row(record.Short(h.ID), h.From, h.Title)
 	p.Field("  for", h.To)
 	p.Field("  files", text.Some(h.Files, 10))
@@ -65,33 +100,14 @@ func (h handedOver) Print(p *term.Page) {
 	}
 }
 
-func handoffOf(tx *store.Tx, r *record.Record) handedOver {
-	h := Handoff{r.Text(), r.Get(record.ForTask), r.Get(record.To), r.List(record.Paths), r.List(record.Questions), r.List(record.Tests)}
-	return handedOver{r.Item(tx.Now), h, r.AuthorName(), r.List(record.Corrects)}
-}
-
-func addHandoff(c *action.Call, tx *store.Tx, in Handoff) (out handedOver, err error) {
-	if in.Task, err = tx.TaskInHand(in.Task, c.Caller.ID); err != nil {
-		return out, err
-	}
-	return saveHandoff(tx, in)
-}
-
-func saveHandoff(tx *store.Tx, h Handoff, corrects ...string) (out handedOver, err error) {
-	var issues fault.Issues
-	if notBlank(&issues, "summary", h.Summary); h.To != "" {
-		h.To, err = Recipient(tx, h.To)
-	}
-	if err := cmp.Or(issues.Err(), err); err != nil {
-		return out, err
-	}
-	d := h.Leave(tx)
-	d.Add(record.Corrects, corrects...)
-	r, err := tx.Saved(d)
+func addHandoff(c *action.Call, tx *store.Tx, in Handoff) (storedHandoff, error) {
+	task, err := tx.TaskInHand(in.Task, c.Caller.ID)
 	if err != nil {
-		return out, err
+		return storedHandoff{}, err
 	}
-	return handoffOf(tx, r), nil
+
+	in.Task = task
+	return saveHandoff(tx, in)
 }
 
 type correctInput struct {
@@ -99,27 +115,54 @@ type correctInput struct {
 	Handoff
 }
 
-func correctHandoff(_ *action.Call, tx *store.Tx, in correctInput) (out handedOver, err error) {
-	r, err := tx.Get(in.ID, record.Handoffs)
+func correctHandoff(_ *action.Call, tx *store.Tx, in correctInput) (storedHandoff, error) {
+	old, err := tx.Get(in.ID, record.Handoffs)
 	if err != nil {
-		return out, err
+		return storedHandoff{}, err
 	}
-	if newer, err := tx.Items(store.Linking(r.ID, record.Corrects)); err != nil {
-		return out, err
-	} else if len(newer) > 0 {
-		return out, fault.New(fault.Stale, "handoff %s was already corrected by %s", record.Short(r.ID), newer[0]).WithHint("Read that one, and correct it if it is wrong.")
+	if err := checkNotCorrected(tx, old.ID); err != nil {
+		return storedHandoff{}, err
 	}
-	h, old := in.Handoff, handoffOf(tx, r).Handoff
-	for list, was := range map[*[]string][]string{&h.Files: old.Files, &h.Questions: old.Questions, &h.Tests: old.Tests} {
-		if *list == nil {
-			*list = was
+
+	corrected := in.filledFrom(handoffOf(old))
+	corrected.Task, err = tx.TaskInHand(corrected.Task, "")
+	if err != nil {
+		return storedHandoff{}, err
+	}
+	if err := old.CheckPresent(); err != nil {
+		return storedHandoff{}, err
+	}
+	return saveHandoff(tx, corrected, old.ID)
+}
+
+func checkNotCorrected(tx *store.Tx, id string) error {
+	corrections, err := tx.Items(store.Linking(id, record.Corrects))
+	if err != nil || len(corrections) == 0 {
+		return err
+	}
+	return fault.New(fault.Stale, "handoff %s was already corrected by %s", record.Short(id), corrections[0]).
+		WithHint("Read that one, and correct it if it is wrong.")
+}
+
+func saveHandoff(tx *store.Tx, h Handoff, corrects ...string) (storedHandoff, error) {
+	if strings.TrimSpace(h.Summary) == "" {
+		return storedHandoff{}, fault.Issues{{Path: "summary", Message: "is empty"}}.Err()
+	}
+	if h.To != "" {
+		to, err := Recipient(tx, h.To)
+		if err != nil {
+			return storedHandoff{}, err
 		}
+		h.To = to
 	}
-	h.Summary, h.To = cmp.Or(h.Summary, old.Summary), cmp.Or(h.To, old.To)
-	if h.Task, err = tx.TaskInHand(cmp.Or(h.Task, old.Task), ""); cmp.Or(err, r.CheckPresent()) != nil {
-		return out, cmp.Or(err, r.CheckPresent())
+
+	d := h.Leave(tx)
+	d.Add(record.Corrects, corrects...)
+	r, err := tx.Saved(d)
+	if err != nil {
+		return storedHandoff{}, err
 	}
-	return saveHandoff(tx, h, r.ID)
+	return storedHandoffOf(r, tx.Now), nil
 }
 
 type listHandoffsInput struct {
@@ -127,26 +170,33 @@ type listHandoffsInput struct {
 	action.Paging
 }
 
-func listHandoffs(_ *action.Call, tx *store.Tx, in listHandoffsInput) (list action.List[handedOver], err error) {
-	q := store.Of(record.Handoff)
-	if task, err := tx.TaskInHand(in.Task, ""); err != nil {
-		return list, err
-	} else if task != "" {
-		q = store.Belonging(task, record.Handoff)
+func listHandoffs(_ *action.Call, tx *store.Tx, in listHandoffsInput) (action.List[storedHandoff], error) {
+	task, err := tx.TaskInHand(in.Task, "")
+	if err != nil {
+		return action.List[storedHandoff]{}, err
 	}
-	q.Order = "born DESC"
-	return action.ListRecords(tx, q.And("status = ?", record.Active), in.Paging, func(r *record.Record) (handedOver, error) {
-		h := handoffOf(tx, r)
+
+	return action.ListRecords(tx, standingHandoffs(task), in.Paging, func(r *record.Record) (storedHandoff, error) {
+		h := storedHandoffOf(r, tx.Now)
 		h.Summary = text.Clip(h.Summary, maxShown)
 		return h, nil
 	})
 }
 
-// HandoffsStand is the rule that nothing edits what a handoff says, since someone may have acted on it.
+// HandoffsStand is the rule that nothing edits what a handoff says, since someone may have acted on it. It may still
+// move to another project, and have a conflict settled.
 func HandoffsStand(_ *store.Tx, d *record.Draft) error {
-	said := []*record.Field{record.Title, record.Body, record.Paths, record.Questions, record.Tests}
-	if d.Base.Kind != record.Handoff || d.IsNew() || d.Touches(record.Home) || d.Base.Conflicted || !slices.ContainsFunc(said, d.Touches) {
+	if d.Base.Kind != record.Handoff || d.IsNew() {
 		return nil
 	}
-	return fault.New(fault.Refused, "a handoff is never edited").WithHint("`belay handoff correct %s` supersedes it.", record.Short(d.Base.ID))
+	if d.Touches(record.Home) || d.Base.Conflicted {
+		return nil
+	}
+
+	content := []*record.Field{record.Title, record.Body, record.Paths, record.Questions, record.Tests}
+	if !slices.ContainsFunc(content, d.Touches) {
+		return nil
+	}
+	return fault.New(fault.Refused, "a handoff is never edited").
+		WithHint("`belay handoff correct %s` supersedes it.", record.Short(d.Base.ID))
 }

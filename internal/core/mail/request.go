@@ -16,19 +16,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-func requestActions() []*action.Action {
-	resolving := spec("request.resolve", action.Replaces, "Decide a request, once. For people only.", "id", "answer")
-	resolving.PersonOnly = true
-	return []*action.Action{
-		action.Define(spec("request.add", action.Adds, "Ask a person to decide something. The answer comes as mail.", "title"), action.Writing(addRequest)),
-		action.Define(spec("request.list", action.Reads, "List the requests that wait for a person, oldest first."), action.Reading(listRequests)),
-		action.Define(resolving, action.Writing(resolve)),
-		action.Define(spec("request.withdraw", action.Replaces, "Take back a request of yours.", "id"), action.Writing(withdrawRequest)),
-	}
-}
-
-// Question is a request for a person's decision.
-type Question struct {
+// request is a question that a person is to decide, as replies show it.
+type request struct {
 	record.Item
 	Body       string    `json:"body,omitempty"` // its start
 	From       string    `json:"from"`
@@ -40,35 +29,56 @@ type Question struct {
 	ExpiresAt  time.Time `json:"expires_at,omitzero"`
 }
 
-// Print implements term.Printer.
-func (q Question) Print(p *term.Page) {
-	line := q.From + ": " + q.Title
-	if q.Answer != "" {
-		line += " " + q.ResolvedBy + ": " + q.Answer
-	} else if len(q.Options) > 0 {
-		line += " [" + strings.Join(q.Options, " | ") + "]"
+func requestOf(r *record.Record, now time.Time) request {
+	item := r.Item(now)
+	if item.Status == record.Waiting && hasExpired(r, now) {
+		item.Status = record.Expired
 	}
-	p.Row(record.Short(q.ID), q.Status, line)
+
+	return request{
+		Item:       item,
+		Body:       text.Clip(r.Get(record.Body), maxShown),
+		From:       r.AuthorName(),
+		At:         r.CreatedAt(),
+		Task:       r.Get(record.ForTask),
+		Options:    r.List(record.Options),
+		Answer:     r.Get(record.Answer),
+		ResolvedBy: answeredBy(r),
+		ExpiresAt:  r.ExpiresAt(),
+	}
 }
 
-// questionOf reads a request.
-func questionOf(tx *store.Tx, r *record.Record) Question {
-	q := Question{Item: r.Item(tx.Now), Body: text.Clip(r.Get(record.Body), 2000), From: r.AuthorName(), At: r.CreatedAt(), Task: r.Get(record.ForTask), Options: r.List(record.Options), Answer: r.Get(record.Answer)}
-	if q.ExpiresAt = r.ExpiresAt(); q.Status == record.Waiting && hasExpired(tx, r) {
-		q.Status = record.Expired
+func (r request) Print(p *term.Page) {
+	line := r.From + ": " + r.Title
+	switch {
+	case r.Answer != "":
+		line += " " + r.ResolvedBy + ": " + r.Answer
+	case len(r.Options) > 0:
+		line += " [" + strings.Join(r.Options, " | ") + "]"
 	}
-	if by, answered := r.Shown(record.Answer); answered {
-		q.ResolvedBy = by.Actor.Name
-	}
-	return q
+	p.Row(record.Short(r.ID), r.Status, line)
 }
 
-func savedQuestion(tx *store.Tx, d *record.Draft) (Question, error) {
+// answeredBy returns the name of whoever has answered a request, or "".
+func answeredBy(r *record.Record) string {
+	answer, isAnswered := r.Shown(record.Answer)
+	if !isAnswered {
+		return ""
+	}
+	return answer.Actor.Name
+}
+
+func hasExpired(r *record.Record, now time.Time) bool {
+	at := r.ExpiresAt()
+	return !at.IsZero() && !at.After(now)
+}
+
+func saveRequest(tx *store.Tx, d *record.Draft) (request, error) {
 	r, err := tx.Saved(d)
 	if err != nil {
-		return Question{}, err
+		return request{}, err
 	}
-	return questionOf(tx, r), nil
+	return requestOf(r, tx.Now), nil
 }
 
 type addRequestInput struct {
@@ -78,17 +88,18 @@ type addRequestInput struct {
 	Task    string   `json:"task" is:"word" doc:"Default: your claimed task"`
 }
 
-func addRequest(c *action.Call, tx *store.Tx, in addRequestInput) (Question, error) {
+func addRequest(c *action.Call, tx *store.Tx, in addRequestInput) (request, error) {
 	task, err := tx.TaskInHand(in.Task, c.Caller.ID)
 	if err != nil {
-		return Question{}, err
+		return request{}, err
 	}
+
 	d := tx.Create(record.Request)
 	d.Set(record.Title, in.Title)
 	d.Set(record.Body, in.Body)
 	d.Set(record.ForTask, task)
 	d.Add(record.Options, in.Options...)
-	return savedQuestion(tx, d)
+	return saveRequest(tx, d)
 }
 
 type listRequestsInput struct {
@@ -96,26 +107,35 @@ type listRequestsInput struct {
 	action.Paging
 }
 
-func listRequests(_ *action.Call, tx *store.Tx, in listRequestsInput) (action.List[Question], error) {
+func listRequests(_ *action.Call, tx *store.Tx, in listRequestsInput) (action.List[request], error) {
 	q := Undecided(tx)
 	if in.All {
 		q = store.Of(record.Request)
 	}
-	return action.ListRecords(tx, q, in.Paging, func(r *record.Record) (Question, error) { return questionOf(tx, r), nil })
+
+	return action.ListRecords(tx, q, in.Paging, func(r *record.Record) (request, error) {
+		return requestOf(r, tx.Now), nil
+	})
 }
 
 type requestInput struct {
 	ID string `json:"id" is:"required word" doc:"The request"`
 }
 
-// waiting returns a request that can still be settled. One that two clones have both settled can be once more.
-func (in requestInput) waiting(tx *store.Tx) (*record.Record, error) {
-	r, err := tx.Get(in.ID, record.Requests)
-	if err != nil || r.Standing() == record.Waiting || r.Conflicted {
-		return r, err
+// findUnsettled returns the named request, and refuses one that is settled. One that two clones have both settled can
+// be settled once more.
+func findUnsettled(tx *store.Tx, name string) (*record.Record, error) {
+	r, err := tx.Get(name, record.Requests)
+	if err != nil {
+		return nil, err
 	}
-	by, _ := r.Shown(record.Status)
-	return nil, fault.New(fault.Conflict, "request %s was already %s by %s", r.Item(tx.Now), r.Standing(), by.Actor.Name).
+	if r.Standing() == record.Waiting || r.Conflicted {
+		return r, nil
+	}
+
+	status, _ := r.Shown(record.Status)
+	settler := status.Actor.Name
+	return nil, fault.New(fault.Conflict, "request %s was already %s by %s", r.Item(tx.Now), r.Standing(), settler).
 		WithHint("`belay record get %s` shows how.", record.Short(r.ID))
 }
 
@@ -125,45 +145,69 @@ type resolveInput struct {
 	Note   string `json:"note" doc:"Why"`
 }
 
-func resolve(_ *action.Call, tx *store.Tx, in resolveInput) (Question, error) {
-	r, err := in.waiting(tx)
+func resolveRequest(_ *action.Call, tx *store.Tx, in resolveInput) (request, error) {
+	r, err := findUnsettled(tx, in.ID)
 	if err != nil {
-		return Question{}, err
+		return request{}, err
 	}
-	if hasExpired(tx, r) {
-		return Question{}, fault.New(fault.Conflict, "request %s has expired", r.Item(tx.Now)).WithHint("Resuming its mission asks anew.")
+	if hasExpired(r, tx.Now) {
+		return request{}, fault.New(fault.Conflict, "request %s has expired", r.Item(tx.Now)).
+			WithHint("Resuming its mission asks anew.")
 	}
-	if options := r.List(record.Options); len(options) > 0 {
-		i := slices.IndexFunc(options, func(option string) bool { return fsx.Fold(option) == fsx.Fold(in.Answer) })
-		if exact := slices.Index(options, in.Answer); exact >= 0 {
-			i = exact
-		} else if n, err := strconv.Atoi(in.Answer); i < 0 && err == nil && n <= len(options) {
-			i = n - 1
-		}
-		if i < 0 {
-			return Question{}, fault.Issues{{Path: "answer", Message: "must be one of: " + strings.Join(options, ", ")}}.Err()
-		}
-		in.Answer = options[i]
+	answer, err := chooseOption(r.List(record.Options), in.Answer)
+	if err != nil {
+		return request{}, err
 	}
+
 	d := tx.Edit(r)
 	d.Set(record.Status, record.Resolved)
-	d.Set(record.Answer, in.Answer)
+	d.Set(record.Answer, answer)
 	d.Add(record.Comments, in.Note)
-	if r.ExpiresAt().IsZero() { // an engine waits for an approval, and reads no mail
-		Post(tx, Letter{To: r.AuthorName(), Task: r.Get(record.ForTask), Body: fmt.Sprintf("Request %s is decided: %s\n%s", r.Item(tx.Now), in.Answer, in.Note)})
+
+	// Only a request for approval expires. A mission's engine waits for that, and reads no mail.
+	isForApproval := !r.ExpiresAt().IsZero()
+	if !isForApproval {
+		Post(tx, Letter{
+			To:   r.AuthorName(),
+			Task: r.Get(record.ForTask),
+			Body: fmt.Sprintf("Request %s is decided: %s\n%s", r.Item(tx.Now), answer, in.Note),
+		})
 	}
-	return savedQuestion(tx, d)
+	return saveRequest(tx, d)
 }
 
-func withdrawRequest(c *action.Call, tx *store.Tx, in requestInput) (Question, error) {
-	r, err := in.waiting(tx)
+// chooseOption returns the option that an answer means: by its exact words, by its words in any letter case, or by its
+// number, in that order. Without options, any answer will do.
+func chooseOption(options []string, answer string) (string, error) {
+	if len(options) == 0 || slices.Contains(options, answer) {
+		return answer, nil
+	}
+
+	for _, option := range options {
+		if fsx.Fold(option) == fsx.Fold(answer) {
+			return option, nil
+		}
+	}
+
+	number, err := strconv.Atoi(answer)
+	if err == nil && number >= 1 && number <= len(options) {
+		return options[number-1], nil
+	}
+	return "", fault.Issues{{Path: "answer", Message: "must be one of: " + strings.Join(options, ", ")}}.Err()
+}
+
+func withdrawRequest(c *action.Call, tx *store.Tx, in requestInput) (request, error) {
+	r, err := findUnsettled(tx, in.ID)
 	if err != nil {
-		return Question{}, err
+		return request{}, err
 	}
-	if !c.Caller.Under(r.First.Actor.ID) && !c.Caller.Person {
-		return Question{}, fault.New(fault.Conflict, "request %s is %s's", record.Short(r.ID), r.AuthorName())
+
+	mayWithdraw := c.Caller.Person || c.Caller.Under(r.First.Actor.ID)
+	if !mayWithdraw {
+		return request{}, fault.New(fault.Conflict, "request %s is %s's", record.Short(r.ID), r.AuthorName())
 	}
+
 	d := tx.Edit(r)
 	d.Set(record.Status, record.Withdrawn)
-	return savedQuestion(tx, d)
+	return saveRequest(tx, d)
 }

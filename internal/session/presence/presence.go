@@ -15,104 +15,136 @@ import (
 )
 
 const (
-	// Presence is coarse so that most calls need not write it.
-	presenceGrain = time.Minute
+	// precision is how far the stored time of an agent's last call may lag. It is coarse so that most calls need not
+	// write.
+	precision = time.Minute
 
 	// UsualWait is how long a command queues behind a long writer only to say that it is here.
 	UsualWait = 2 * time.Second
 )
 
-// Touch notes that the caller is active, and renews its claims and leases and those of its ancestors.
-// It waits only so long for another writer, and never fails the call.
+// Touch notes that the caller is active, and renews its claims and leases and those of its ancestors. It waits only so
+// long for another writer, and never fails the call.
 func Touch(ctx context.Context, ws *workspace.Workspace, wait time.Duration) {
-	touch(ctx, ws, wait, false)
+	touch(ctx, ws, wait, leaveNotices)
 }
 
-// Attend is Touch for a caller that can pass on the word that was left for it, which it returns.
+// Attend is Touch for a caller that can pass notices on. It returns those that were left for it.
 func Attend(ctx context.Context, ws *workspace.Workspace, wait time.Duration) []string {
-	return touch(ctx, ws, wait, true)
+	return touch(ctx, ws, wait, takeNotices)
 }
 
-// WarnOfWord is Attend for an action, whose reply passes that word on.
+// WarnOfWord is Touch for an action. It adds the caller's notices to the reply, as warnings.
 func WarnOfWord(ctx context.Context, ws *workspace.Workspace) {
-	for _, said := range Attend(ctx, ws, UsualWait) {
-		ws.Warn("%s", said)
-	}
+	ws.AddWarnings(Attend(ctx, ws, UsualWait)...)
 }
 
-func touch(ctx context.Context, ws *workspace.Workspace, wait time.Duration, takesWord bool) (notices []string) {
-	var (
-		isCurrent bool
-		due, free []*record.Record
-	)
-	err := ws.View(ctx, func(tx *store.Tx) (err error) {
-		const query = `SELECT seen_at FROM agents
-			WHERE id = ? AND name = ? AND worktree = ? AND model = ? AND heard_at >= ? AND (notice = '' OR ?)`
-		heardSince := max(heardAt(ws.Origin, tx)-presenceGrain.Microseconds(), 0)
-		seenAt, err := store.One[int64](tx, query, ws.Caller.ID, ws.Caller.Name, ws.Place().String(), ws.Caller.Model, heardSince, !takesWord)
-		if err != nil {
-			return err
-		}
-		isCurrent = tx.Now.Sub(time.UnixMicro(seenAt)) <= presenceGrain
-		if due, err = dueForRenewal(tx, ws.Caller); err != nil {
-			return err
-		}
-		free, err = lease.Freed(ws, tx)
-		return err
-	})
-	if len(free) > 0 {
+// noticeMode says what a call does with the notices that wait for its caller.
+type noticeMode int
+
+const (
+	leaveNotices noticeMode = iota
+	takeNotices
+)
+
+// dueWrites is what a call has to write. Most have nothing, which a read can tell without waiting for a writer.
+type dueWrites struct {
+	presence bool // the caller's row is out of date, or has notices to take
+	renewals bool
+	freed    bool // paths that the caller has asked for are free
+}
+
+func touch(ctx context.Context, ws *workspace.Workspace, wait time.Duration, mode noticeMode) []string {
+	due, err := findDueWrites(ctx, ws, mode)
+	if due.freed {
 		_ = lease.TellOfFreed(ctx, ws, wait) // or else the next call does
 	}
-	if err == nil && (len(due) > 0 || !isCurrent) {
-		writer := store.Writer{Actor: ws.Caller.Actor, Action: oplog.Renewal}
-		err = ws.Store.UpdateWithin(ctx, wait, writer, func(tx *store.Tx) (err error) {
-			if err = renew(ws, tx); err == nil && takesWord {
-				notices, err = agent.Notices(ws.Caller, tx)
-			}
-			return err
-		})
+
+	var notices []string
+	if err == nil && (due.presence || due.renewals) {
+		notices, err = writePresence(ctx, ws, wait, mode)
 	}
-	if len(due) > 0 {
+
+	if due.renewals {
 		lease.RememberLeases(ctx, ws)
-	}
-	if err != nil && len(due) > 0 {
-		ws.Warn("your claims and leases were not renewed: %v", err)
-	}
-	if err != nil {
-		return nil
+		if err != nil {
+			ws.Warn("your claims and leases were not renewed: %v", err)
+		}
 	}
 	return notices
 }
 
-func renew(ws *workspace.Workspace, tx *store.Tx) error {
-	due, err := dueForRenewal(tx, ws.Caller)
-	if err != nil {
-		return err
-	}
-	for _, r := range due {
-		claim, _ := r.Claim()
-		tx.Edit(r).Hold(oplog.Actor{ID: claim.Agent, Name: claim.Name}, tx.Now, claim.TTL)
-	}
-	me := ws.Caller
-	return tx.Exec(`INSERT INTO agents (id, name, person, harness, model, worktree, parent, seen_at, heard_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET name = excluded.name, model = excluded.model, worktree = excluded.worktree, seen_at = excluded.seen_at,
-		heard_at = CASE WHEN excluded.heard_at > 0 THEN excluded.heard_at ELSE agents.heard_at END`,
-		me.ID, me.Name, me.Person, me.Harness, me.Model, ws.Place().String(), me.Parent, tx.Micros(), heardAt(ws.Origin, tx))
+// findDueWrites returns, with an error, what it had found until then.
+func findDueWrites(ctx context.Context, ws *workspace.Workspace, mode noticeMode) (dueWrites, error) {
+	var due dueWrites
+	err := ws.View(ctx, func(tx *store.Tx) error {
+		heardSince := max(hookTime(ws.Origin, tx)-precision.Microseconds(), 0)
+		seenAt, err := lastSeenUnchanged(tx, ws.Caller, ws.Place(), heardSince, mode)
+		if err != nil {
+			return err
+		}
+		due.presence = tx.Now.Sub(seenAt) > precision
+
+		holds, err := dueForRenewal(tx, ws.Caller)
+		if err != nil {
+			return err
+		}
+		due.renewals = len(holds) > 0
+
+		freed, err := lease.Freed(ws, tx)
+		if err != nil {
+			return err
+		}
+		due.freed = len(freed) > 0
+		return nil
+	})
+	return due, err
 }
 
-// heardAt is the time if the call is a hook's, and else 0.
-func heardAt(origin workspace.Origin, tx *store.Tx) int64 {
+// writePresence renews what is due, updates the caller's row, and returns the notices that it took.
+func writePresence(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	wait time.Duration,
+	mode noticeMode,
+) ([]string, error) {
+	var notices []string
+	writer := store.Writer{Actor: ws.Caller.Actor, Action: oplog.Renewal}
+	err := ws.Store.UpdateWithin(ctx, wait, writer, func(tx *store.Tx) error {
+		holds, err := dueForRenewal(tx, ws.Caller)
+		if err != nil {
+			return err
+		}
+		for _, r := range holds {
+			renew(tx, r)
+		}
+
+		if err := saveAgent(tx, ws.Caller, ws.Place(), hookTime(ws.Origin, tx)); err != nil {
+			return err
+		}
+
+		if mode == takeNotices {
+			notices, err = agent.Notices(ws.Caller, tx)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return notices, nil
+}
+
+// renew starts the time of a claim or a lease again, for the agent that holds it.
+func renew(tx *store.Tx, r *record.Record) {
+	claim, _ := r.Claim()
+	holder := oplog.Actor{ID: claim.Agent, Name: claim.Name}
+	tx.Edit(r).Hold(holder, tx.Now, claim.TTL)
+}
+
+// hookTime is the transaction's time in microseconds if the call is a hook's, and else 0.
+func hookTime(origin workspace.Origin, tx *store.Tx) int64 {
 	if origin.Surface == workspace.Hook {
 		return tx.Micros()
 	}
 	return 0
-}
-
-// dueForRenewal returns the live holds that have reached their time to be
-// renewed. A lapsed hold is never revived.
-func dueForRenewal(tx *store.Tx, caller workspace.Caller) ([]*record.Record, error) {
-	holders, args := store.In(append([]string{caller.ID}, caller.Ancestors...))
-	return tx.Records(store.Query{}.
-		And("kind IN ('task', 'lease') AND held_until > ? AND renew_at <= ?", tx.Micros(), tx.Micros()).
-		And("holder IN "+holders, args...))
 }
