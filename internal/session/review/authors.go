@@ -3,165 +3,151 @@ package review
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
-func (w *work) credit(a oplog.Actor) {
-	if i := slices.IndexFunc(w.authors, func(b oplog.Actor) bool {
-		return a.ID == b.ID && (a.Model == b.Model || a.Model == "" || b.Model == "")
-	}); i >= 0 {
-		w.authors[i].Model = cmp.Or(w.authors[i].Model, a.Model)
-	} else if a.ID != "" {
+// addAuthor adds an actor once for each model that it is known to have worked with.
+func (w *work) addAuthor(a oplog.Actor) {
+	for i, known := range w.authors {
+		mayBeSameModel := a.Model == known.Model || a.Model == "" || known.Model == ""
+		if a.ID == known.ID && mayBeSameModel {
+			w.authors[i].Model = cmp.Or(known.Model, a.Model)
+			return
+		}
+	}
+
+	if a.ID != "" {
 		w.authors = append(w.authors, a)
 	}
 }
 
-// creditWorkers adds all who have claimed the task, written a change for it, or changed files on an assignment to it.
-func (w *work) creditWorkers(tx *store.Tx, task *record.Record) error {
-	ops, _, err := tx.History(task.ID, store.CountCap, 0)
+// addTasksAuthors adds all who have claimed a task, written a change for it, or changed files on an assignment to it.
+func (w *work) addTasksAuthors(tx *store.Tx, task string) error {
+	ops, _, err := tx.History(task, store.CountCap, 0)
+	if err != nil {
+		return err
+	}
 	for _, op := range slices.Backward(ops) {
-		// A dispatcher claims for its worker, and a subagent renews for its ancestor.
-		if held, claimed := record.ClaimIn(op, task.ID); claimed && held.Agent == op.Header.Actor.ID && op.Header.Action != oplog.Renewal {
-			w.credit(op.Stamp().Actor)
+		if isOwnClaim(op, task) {
+			w.addAuthor(op.Stamp().Actor)
 		}
 	}
-	changes, changesErr := tx.Records(store.Belonging(task.ID, record.Change))
+
+	changes, err := tx.Records(store.Belonging(task, record.Change))
+	if err != nil {
+		return err
+	}
 	for _, change := range changes {
 		if history.Authored(change) {
-			w.credit(change.First.Actor)
+			w.addAuthor(change.First.Actor)
 		}
 	}
-	runs, runsErr := tx.Records(store.Belonging(task.ID, record.Assignment))
-	for _, run := range runs {
-		var worker oplog.Actor
-		if run.Get(record.Worked) != "" && run.Decode(record.Worker, &worker) == nil {
-			w.credit(worker)
-		}
-	}
-	return cmp.Or(err, changesErr, runsErr)
-}
 
-// creditWriters adds those who are known to have written some of the files since a time, such as a reviewer who mended one.
-// Until the task is in review, work for another task does not count.
-func (w *work) creditWriters(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record, paths []string, since time.Time) error {
-	there := action.Shim(ctx, ws).Copy(ctx)
-	there.Repo = w.repo
-	past := history.New(there.Ctx, there.Workspace, tx)
-	defer past.Close()
-	for _, path := range paths {
-		writes, err := past.Writes(path)
-		for _, write := range writes {
-			if write.At.Before(since) || write.Agent == "" || err != nil {
-				continue
-			}
-			author := oplog.Actor{ID: write.Agent, Name: write.Name}
-			if change, _ := tx.Load(write.Change); change != nil { // the name alone still counts
-				if other := change.Get(record.ForTask); other != "" && other != task.ID && !task.IsInReview() {
-					continue
-				}
-				author = change.First.Actor
-			} else {
-				author.Model, err = store.One[string](tx, "SELECT model FROM agents WHERE id = ?", author.ID)
-			}
-			w.credit(author)
+	assignments, err := tx.Records(store.Belonging(task, record.Assignment))
+	if err != nil {
+		return err
+	}
+	for _, assignment := range assignments {
+		if assignment.Get(record.Worked) == "" {
+			continue
 		}
-		if err != nil {
-			return err
+		var worker oplog.Actor
+		if err := assignment.Decode(record.Worker, &worker); err == nil {
+			w.addAuthor(worker)
 		}
 	}
 	return nil
 }
 
-// checkStranger refuses an author, one of an author's family, and another session under an author's name.
-func checkStranger(caller workspace.Caller, tx *store.Tx, authors []oplog.Actor) error {
+// isOwnClaim reports whether an op's actor claims a task for itself. A dispatcher claims for its worker, and a subagent
+// renews for its ancestor.
+func isOwnClaim(op *oplog.Op, task string) bool {
+	claim, isWritten := record.ClaimIn(op, task)
+	return isWritten && claim.Agent == op.Header.Actor.ID && op.Header.Action != oplog.Renewal
+}
+
+// addWriters adds those who are known to have written some of the files since a time, such as a reviewer who mended
+// one.
+func (w *work) addWriters(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	tx *store.Tx,
+	task *record.Record,
+	paths []string,
+	since time.Time,
+) error {
+	there := ws.Fork()
+	there.Repo = w.repo
+	past := history.New(ctx, there, tx)
+	defer past.Close()
+
+	for _, path := range paths {
+		writes, err := past.Writes(path)
+		if err != nil {
+			return err
+		}
+
+		for _, write := range writes {
+			if write.Agent == "" || write.At.Before(since) {
+				continue
+			}
+			if err := w.addWriter(tx, task, write); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// addWriter adds the author of one write. Until the task is in review, a change for another task does not count.
+func (w *work) addWriter(tx *store.Tx, task *record.Record, write history.Write) error {
+	change, _ := tx.Load(write.Change) // without it, the writer's name alone still counts
+	if change == nil {
+		model, err := modelOfAgent(tx, write.Agent)
+		if err != nil {
+			return err
+		}
+		w.addAuthor(oplog.Actor{ID: write.Agent, Name: write.Name, Model: model})
+		return nil
+	}
+
+	changesTask := change.Get(record.ForTask)
+	isForOtherTask := changesTask != "" && changesTask != task.ID
+	if !isForOtherTask || task.IsInReview() {
+		w.addAuthor(change.First.Actor)
+	}
+	return nil
+}
+
+// checkNotAuthor refuses an author, an agent above or below one, and another session under an author's name.
+func checkNotAuthor(caller workspace.Caller, tx *store.Tx, authors []oplog.Actor) error {
 	family, err := agent.Family(caller, tx)
-	for _, a := range authors {
-		if caller.Under(a.ID) || slices.Contains(family, a.ID) || a.Person == caller.Person && fsx.Fold(a.Name) == fsx.Fold(caller.Name) {
-			e := fault.New(fault.Refused, "the reviewer is never an author, and %s worked on this task", a.Name).WithHint("Leave it to someone else.")
-			if caller.Person {
-				return e.WithHint("Leave it to someone else, or waive the review with `belay task attest`.")
-			}
-			return e
+	if err != nil {
+		return err
+	}
+
+	for _, author := range authors {
+		isRelated := caller.Under(author.ID) || slices.Contains(family, author.ID)
+		hasSameName := author.Person == caller.Person && fsx.Fold(author.Name) == fsx.Fold(caller.Name)
+		if !isRelated && !hasSameName {
+			continue
 		}
-	}
-	return err
-}
 
-// SameVendor says why a reviewer is not known to be of another vendor than all the authors, or returns "".
-func SameVendor(reviewer oplog.Actor, authors []oplog.Actor) string {
-	if reviewer.Person {
-		return ""
-	}
-	own := Vendor(reviewer.Model)
-	if own == "" {
-		return "the vendor of " + describe(reviewer) + " is not known"
-	}
-	for _, a := range authors {
-		switch theirs := Vendor(a.Model); {
-		case a.Person:
-		case theirs == "":
-			return "the vendor of the author " + describe(a) + " is not known"
-		case theirs == own:
-			return describe(reviewer) + " and the author " + describe(a) + " are both " + own + "'s"
+		refusal := fault.New(fault.Refused, "the reviewer is never an author, and %s worked on this task", author.Name)
+		if caller.Person {
+			return refusal.WithHint("Leave it to someone else, or waive the review with `belay task attest`.")
 		}
+		return refusal.WithHint("Leave it to someone else.")
 	}
-	return ""
-}
-
-func describe(a oplog.Actor) string { return a.Name + " (" + cmp.Or(a.Model, "no model named") + ")" }
-
-// WantsOtherVendor reports whether the policy asks for that. HEAD's counts too, so that editing the file lifts nothing.
-func WantsOtherVendor(ctx context.Context, ws *workspace.Workspace) bool {
-	objects := ws.Repo.Objects(ctx)
-	defer objects.Close()
-	if ws.Config.Review.OtherVendor || ws.Nested != "" {
-		return ws.Config.Review.OtherVendor
-	}
-	committed, _, _ := config.At(objects, "HEAD") // a faulty one asks for nothing
-	return committed.Review.OtherVendor
-}
-
-// Each vendor, and the words that start the names of its models.
-const vendors = `anthropic claude opus sonnet haiku
-openai gpt chatgpt codex o
-google gemini gemma codegemma palm
-meta llama codellama
-mistral mistralai mixtral codestral devstral magistral ministral pixtral
-deepseek
-alibaba qwen qwq
-xai grok
-moonshot moonshotai kimi
-zhipu glm
-minimax
-cohere command
-amazon nova titan
-microsoft phi
-ibm granite
-nvidia nemotron`
-
-// Vendor returns who makes a model, or "". The model's own name counts before the path of whoever serves it.
-func Vendor(model string) string {
-	parts := strings.Split(strings.ToLower(model), "/")
-	for _, word := range regexp.MustCompile(`([a-z]+)(\d*)`).FindAllStringSubmatch(parts[len(parts)-1], -1) {
-		for line := range strings.Lines(vendors) {
-			if names := strings.Fields(line); slices.Contains(names, word[1]) && (word[1] != "o" || word[2] != "") {
-				return names[0]
-			}
-		}
-	}
-	return ""
+	return nil
 }

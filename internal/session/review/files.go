@@ -1,13 +1,10 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -31,109 +28,136 @@ type File struct {
 // work is what there is to judge of a task.
 type work struct {
 	repo     git.Repo
-	base     string // the commit from which all that differs is the task's; only in its own worktree
+	base     string // all that differs from this commit is the task's; it is set only in the task's own worktree
 	patterns []string
 	files    []File
 	authors  []oplog.Actor
 }
 
-func (w work) digest() string {
+// digest names the exact bytes and modes of all the files.
+func (w *work) digest() string {
 	data, _ := json.Marshal(w.files) // text always encodes
 	return fsx.Sum(data)
 }
 
-// Where returns the worktree that a round was of, if this clone still has it.
-func (r Round) Where(ws *workspace.Workspace) (git.Repo, bool) {
-	if r.Record == nil || r.Get(record.Clone) != ws.Clone {
-		return git.Repo{}, false
-	}
-	return ws.Repo.Sibling(r.Get(record.Worktree))
-}
+// readFiles finds the task's files, adds some further paths, and hashes them all.
+func (w *work) readFiles(ctx context.Context, tx *store.Tx, task *record.Record, further []string) error {
+	w.patterns = sortedOnce(w.patterns, task.List(record.Paths))
 
-// now returns a round's work as it is at present. Without its worktree, the caller's stands in.
-func (r Round) now(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record) (w work, err error) {
-	w = work{repo: ws.Repo, authors: r.Authors}
-	if r.Record != nil {
-		w.patterns = r.List(record.Paths)
-	}
-	if repo, ok := r.Where(ws); ok {
-		w.repo, w.base = repo, r.Get(record.Base)
-	}
-	return w, w.hash(ctx, tx, task, r.Files)
-}
-
-// hash finds the task's files, beside those that are named, and reads them.
-func (w *work) hash(ctx context.Context, tx *store.Tx, task *record.Record, named []File) error {
-	w.patterns = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.patterns, task.List(record.Paths)))))
-	paths, err := w.find(ctx, tx, task)
+	matching, err := filesMatching(ctx, w.repo, w.patterns)
 	if err != nil {
 		return err
 	}
-	for _, f := range named {
-		paths[f.Path] = true
+	written, err := filesWrittenFor(tx, task.ID)
+	if err != nil {
+		return err
 	}
+	changed, err := filesChangedSince(ctx, w.repo, w.base)
+	if err != nil {
+		return err
+	}
+
+	paths := sortedOnce(matching, written, changed, further)
 	if len(paths) > maxFiles {
-		return fault.New(fault.Invalid, "task %s has %d files; the limit of a review is %d", task.Item(tx.Now), len(paths), maxFiles).WithHint("Narrow its paths.")
+		const format = "task %s has %d files; the limit of a review is %d"
+		return fault.New(fault.Invalid, format, task.Item(tx.Now), len(paths), maxFiles).WithHint("Narrow its paths.")
 	}
-	t := tree.At(w.repo.Root)
-	w.files = []File{}
-	for _, name := range slices.Sorted(maps.Keys(paths)) {
-		if _, outside := fsx.Relative(name); outside != nil {
-			continue
-		}
-		file, err := t.Observe(name)
-		if err != nil {
-			return fault.Issues{{Path: name, Message: err.Error()}}.As(fault.From(err).Code)
-		}
-		if manifest.IsNew(tree.Step{Path: name}) { // it follows from the other files, and may be written after them
-			if _, err := manifest.Parse(file.Data); err == nil {
-				continue
-			}
-		}
-		w.files = append(w.files, File{name, file.SHA256, tree.GitMode(file.Image)})
-	}
-	return nil
+
+	w.files, err = hashFiles(w.repo, paths)
+	return err
 }
 
-func (w work) find(ctx context.Context, tx *store.Tx, task *record.Record) (map[string]bool, error) {
-	paths := map[string]bool{}
-	for _, pattern := range w.patterns {
-		files, err := w.repo.Files(ctx, glob.Stem(pattern))
+func filesMatching(ctx context.Context, repo git.Repo, patterns []string) ([]string, error) {
+	var paths []string
+	for _, pattern := range patterns {
+		files, err := repo.Files(ctx, glob.Stem(pattern))
 		if err != nil {
 			return nil, err
 		}
 		for _, file := range files {
 			if glob.Covers(pattern, file) {
-				paths[file] = true
+				paths = append(paths, file)
 			}
 		}
 	}
-	changes, err := tx.Records(store.Belonging(task.ID, record.Change).And("status IN ('applied', 'interrupted')"))
+	return paths, nil
+}
+
+func filesWrittenFor(tx *store.Tx, task string) ([]string, error) {
+	changes, err := tx.Records(changesThatWrote(task))
+	if err != nil {
+		return nil, err
+	}
+
+	var paths []string
 	for _, change := range changes {
 		for _, f := range change.Files() {
-			paths[f.Path] = true
+			paths = append(paths, f.Path)
 		}
 	}
-	if w.base == "" || err != nil {
-		return paths, err
+	return paths, nil
+}
+
+// filesChangedSince returns all that differs from a commit, committed or not. Without a commit it returns none.
+func filesChangedSince(ctx context.Context, repo git.Repo, base string) ([]string, error) {
+	if base == "" {
+		return nil, nil
 	}
-	committed, err := w.repo.Diff(ctx, w.base, "HEAD")
-	dirty, dirtyErr := w.repo.Dirty(ctx)
-	for _, d := range committed {
-		paths[d.To.Path] = true
+	committed, err := repo.Diff(ctx, base, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	dirty, err := repo.Dirty(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	var paths []string
+	for _, difference := range committed {
+		paths = append(paths, difference.To.Path)
 	}
 	for _, entry := range dirty {
-		paths[entry.Path] = true
+		paths = append(paths, entry.Path)
 	}
-	return paths, cmp.Or(err, dirtyErr)
+	return paths, nil
+}
+
+func hashFiles(repo git.Repo, paths []string) ([]File, error) {
+	worktree := tree.At(repo.Root)
+	files := []File{}
+	for _, path := range paths {
+		if _, err := fsx.Relative(path); err != nil {
+			continue // it is outside the worktree
+		}
+
+		file, err := worktree.Observe(path)
+		if err != nil {
+			return nil, fault.Issues{{Path: path, Message: err.Error()}}.As(fault.From(err).Code)
+		}
+		if isManifest(path, file.Data) {
+			continue // it follows from the other files, and may be written after them
+		}
+		files = append(files, File{Path: path, SHA256: file.SHA256, Mode: tree.GitMode(file.Image)})
+	}
+	return files, nil
+}
+
+func isManifest(path string, data []byte) bool {
+	if !manifest.IsNew(tree.Step{Path: path}) {
+		return false
+	}
+	_, err := manifest.Parse(data)
+	return err == nil
 }
 
 // differing lists the files that are not as a round named them.
-func differing(now, then []File) (paths []string) {
+func differing(now, then []File) []string {
 	was := map[string]File{}
 	for _, f := range then {
 		was[f.Path] = f
 	}
+
+	var paths []string
 	for _, f := range now {
 		if was[f.Path] != f {
 			paths = append(paths, f.Path)
@@ -142,8 +166,16 @@ func differing(now, then []File) (paths []string) {
 	return paths
 }
 
-// Changed lists the task's files that are no longer as a round named them. With any, that round has lapsed.
-func Changed(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record, r Round) ([]string, error) {
-	w, err := r.now(ctx, ws, tx, task)
-	return differing(w.files, r.Files), err
+func pathsOf(files []File) []string {
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.Path
+	}
+	return paths
+}
+
+func sortedOnce(lists ...[]string) []string {
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
 }

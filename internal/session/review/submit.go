@@ -3,6 +3,8 @@ package review
 import (
 	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -12,8 +14,6 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/term"
-	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 type submitInput struct {
@@ -22,113 +22,178 @@ type submitInput struct {
 	Paths   []string `json:"paths" is:"pattern" doc:"Further files, folders or globs that are part of the work"`
 }
 
-// Outcome is where a round leaves a task.
-type Outcome struct {
-	ID        string        `json:"id"`
-	Status    string        `json:"status"`
-	Review    string        `json:"review"`
-	Digest    string        `json:"digest"`
-	Files     int           `json:"file_count"`
-	Unblocked []record.Item `json:"unblocked,omitempty"`
-}
-
-// Print implements term.Printer.
-func (o Outcome) Print(p *term.Page) {
-	p.Line("Task %s is %s. The review is of %s, with the digest %.12s.", record.Short(o.ID), o.Status, text.Count(o.Files, "file"), o.Digest)
-	for _, task := range o.Unblocked {
-		p.Line("Task %s is now ready.", task)
-	}
-}
-
-func submit(c *action.Call, in submitInput) (out Outcome, err error) {
-	err = c.Update(c.Ctx, func(tx *store.Tx) error {
-		task, err := tx.Get(in.ID, record.Tasks)
-		if err == nil {
-			out, err = Submit(c.Ctx, c.Workspace, tx, task, in.Summary, in.Paths)
-		}
-		return err
-	})
-	return out, err
-}
-
-// Submit hands a task in as the caller's work. Once its files have changed, a repeat starts the review again.
-func Submit(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record, summary string, paths []string) (Outcome, error) {
-	if status := task.Standing(); status != record.Open && status != record.InProgress && !task.IsInReview() {
-		return Outcome{}, cmp.Or(task.CheckPresent(), error(fault.New(fault.Conflict, "task %s is %s, so it cannot be submitted", task.Item(tx.Now), status).
-			WithHint("`belay task reopen %s` opens it.", record.Short(task.ID))))
-	}
-	w, err := gather(ctx, ws, tx, task, paths)
+func submit(c *action.Call, tx *store.Tx, in submitInput) (Outcome, error) {
+	task, err := tx.Get(in.ID, record.Tasks)
 	if err != nil {
 		return Outcome{}, err
 	}
-	// Nobody voids a pass by handing in the same bytes.
-	if last, err := Latest(tx, task); err != nil || task.IsInReview() && last.Record != nil && last.Get(record.Digest) == w.digest() {
-		tx.Edit(task).Set(record.Summary, cmp.Or(summary, task.Get(record.Summary)))
-		return Outcome{ID: task.ID, Status: task.Standing(), Review: task.Get(record.LastReview), Digest: w.digest(), Files: len(w.files)}, err
+	return Submit(c.Ctx, c.Workspace, tx, task, in.Summary, in.Paths)
+}
+
+// Submit hands a task in as the caller's work. Once its files have changed, a repeat starts the review again.
+func Submit(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	tx *store.Tx,
+	task *record.Record,
+	summary string,
+	paths []string,
+) (Outcome, error) {
+	if err := checkSubmittable(task, tx.Now); err != nil {
+		return Outcome{}, err
 	}
+	last, err := Latest(tx, task)
+	if err != nil {
+		return Outcome{}, err
+	}
+	w, err := collectWork(ctx, ws, tx, task, last, paths)
+	if err != nil {
+		return Outcome{}, err
+	}
+	tasksSummary := cmp.Or(summary, task.Get(record.Summary))
+
+	// Handing in the same bytes again adds no round, so that nobody can void a pass that way.
+	isRepeat := task.IsInReview() && last.exists() && last.Get(record.Digest) == w.digest()
+	if isRepeat {
+		tx.Edit(task).Set(record.Summary, tasksSummary)
+		return outcomeOf(task.ID, task.Standing(), last.ID, w), nil
+	}
+
 	if len(w.files) == 0 {
 		ws.Warn("the task has no files, so its verdict cannot lapse; `belay task submit --paths` names them")
 	}
-	w.credit(ws.Caller.Actor)
-	d := write(ws, tx, task, w, record.Submitted, record.InReview)
-	d.Set(record.Body, summary)
-	tx.Edit(task).Set(record.Summary, cmp.Or(summary, task.Get(record.Summary)))
-	return Outcome{ID: task.ID, Status: record.InReview, Review: d.Base.ID, Digest: w.digest(), Files: len(w.files)}, nil
+	w.addAuthor(ws.Caller.Actor)
+
+	round := addRound(tx, ws.Clone, task, w, record.Submitted, record.InReview)
+	round.Set(record.Body, summary)
+	tx.Edit(task).Set(record.Summary, tasksSummary)
+	return outcomeOf(task.ID, record.InReview, round.Base.ID, w), nil
 }
 
-// gather finds a task's work: in its lane, or else in the caller's worktree.
-func gather(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record, paths []string) (w work, err error) {
-	last, err := Latest(tx, task)
-	l, laneErr := worktree.Of(ws, tx, task.ID)
-	if err := cmp.Or(err, laneErr); err != nil {
-		return w, err
+func checkSubmittable(task *record.Record, now time.Time) error {
+	status := task.Standing()
+	if status == record.Open || status == record.InProgress || task.IsInReview() {
+		return nil
 	}
-	w = work{repo: ws.Repo, patterns: paths, authors: last.Authors}
-	if last.Record != nil {
+
+	if err := task.CheckPresent(); err != nil {
+		return err
+	}
+	return fault.New(fault.Conflict, "task %s is %s, so it cannot be submitted", task.Item(now), status).
+		WithHint("`belay task reopen %s` opens it.", record.Short(task.ID))
+}
+
+// collectWork finds the files and the authors of a task that is being handed in. They build on those of its last round.
+func collectWork(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	tx *store.Tx,
+	task *record.Record,
+	last Round,
+	paths []string,
+) (work, error) {
+	w := work{repo: ws.Repo, patterns: slices.Clone(paths), authors: last.Authors}
+	if last.exists() {
 		w.patterns = append(w.patterns, last.List(record.Paths)...)
 	}
-	var named []File
-	if l != nil {
-		if w.repo, err = l.Repo(ws); err != nil {
-			return w, err
-		}
-		w.base = l.Start(ctx, ws.Repo)
-	} else if named, err = w.addOwn(ctx, ws, tx, task); err != nil {
-		return w, err
+
+	if err := w.locate(ctx, ws, tx, task); err != nil {
+		return work{}, err
 	}
-	spells, err := tx.Spells(task.ID)
-	if err := cmp.Or(err, w.hash(ctx, tx, task, named), w.creditWorkers(tx, task)); err != nil {
-		return w, err
+	if err := w.addTasksAuthors(tx, task.ID); err != nil {
+		return work{}, err
 	}
-	since := task.CreatedAt()
-	if last.Record != nil {
-		since = last.CreatedAt()
-	} else if len(spells) > 0 {
-		since = spells[0].From
+
+	since, err := workBegan(tx, task, last)
+	if err != nil {
+		return work{}, err
 	}
-	return w, w.creditWriters(ctx, ws, tx, task, differing(w.files, last.Files), since)
+	if err := w.addWriters(ctx, ws, tx, task, differing(w.files, last.Files), since); err != nil {
+		return work{}, err
+	}
+	return w, nil
 }
 
-// addOwn takes in what the caller leases for the task, and returns the files that hooks saw it write since it took the task.
-func (w *work) addOwn(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record) (named []File, err error) {
+// locate reads the task's files from its own worktree, or else from the caller's.
+func (w *work) locate(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task *record.Record) error {
+	own, err := worktree.Of(ws, tx, task.ID)
+	if err != nil {
+		return err
+	}
+	if own != nil {
+		w.repo, err = own.Repo(ws)
+		if err != nil {
+			return err
+		}
+		w.base = own.Start(ctx, ws.Repo)
+		return w.readFiles(ctx, tx, task, nil)
+	}
+
+	// The worktree may hold others' work too, so only the caller's leases and edits say what is the task's.
 	leases, err := lease.Held(ws, tx)
+	if err != nil {
+		return err
+	}
 	for _, l := range leases {
 		if l.Task == task.ID {
 			w.patterns = append(w.patterns, l.Path)
 		}
 	}
-	held, _ := task.Claim()
-	if held.Agent != ws.Caller.ID || err != nil {
+
+	edited, err := editedSinceClaim(ctx, ws, tx, task)
+	if err != nil {
+		return err
+	}
+	return w.readFiles(ctx, tx, task, edited)
+}
+
+// editedSinceClaim returns the files that hooks saw the caller write, and that were written since it claimed the task.
+func editedSinceClaim(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	tx *store.Tx,
+	task *record.Record,
+) ([]string, error) {
+	claim, _ := task.Claim()
+	if claim.Agent != ws.Caller.ID {
+		return nil, nil
+	}
+	claims, err := tx.Spells(task.ID)
+	if err != nil || len(claims) == 0 {
 		return nil, err
 	}
-	spans, err := tx.Spells(task.ID)
+	claimedAt := claims[len(claims)-1].From
+
 	past := history.New(ctx, ws, tx)
 	defer past.Close()
-	written, writtenErr := past.Timeline.EditedBy(ctx, []string{ws.Caller.ID}, maxFiles)
-	for _, path := range written {
-		if last, _ := past.Last(path); len(spans) > 0 && last.At.After(spans[len(spans)-1].From) { // EditedBy has read the same store
-			named = append(named, File{Path: path})
+	edited, err := past.Timeline.EditedBy(ctx, []string{ws.Caller.ID}, maxFiles)
+	if err != nil {
+		return nil, err
+	}
+
+	var paths []string
+	for _, path := range edited {
+		write, _ := past.Last(path) // EditedBy has read the same store
+		if write.At.After(claimedAt) {
+			paths = append(paths, path)
 		}
 	}
-	return named, cmp.Or(err, writtenErr)
+	return paths, nil
+}
+
+// workBegan returns the time from which a write counts as part of what is being handed in: that of the last round, or
+// else of the task's first claim, or else of its filing.
+func workBegan(tx *store.Tx, task *record.Record, last Round) (time.Time, error) {
+	if last.exists() {
+		return last.CreatedAt(), nil
+	}
+
+	claims, err := tx.Spells(task.ID)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if len(claims) > 0 {
+		return claims[0].From, nil
+	}
+	return task.CreatedAt(), nil
 }

@@ -2,9 +2,9 @@ package review
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -18,7 +18,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Ruling is input that says what a reviewer decides.
+// Ruling is what a reviewer decides.
 type Ruling string
 
 // The rulings.
@@ -48,6 +48,8 @@ func (r Ruling) Effect() (round, task string) {
 	}
 }
 
+func (r Ruling) sendsBack() bool { return r == RequestChanges || r == Reject }
+
 // Judgement is a verdict that is yet to be given.
 type Judgement struct {
 	ID      string `json:"id" is:"required word" doc:"The task"`
@@ -59,130 +61,102 @@ type Judgement struct {
 
 // Check implements action.Checker.
 func (in *Judgement) Check(issues *fault.Issues) {
-	if in.Verdict == "" && in.Note+in.Reason != "" && !issues.Has("verdict") {
+	saysSomething := in.Note != "" || in.Reason != ""
+	if in.Verdict == "" && saysSomething && !issues.Has("verdict") {
 		issues.Add("verdict", "is required with a note or a reason")
 	}
 }
 
-// Verdict is a round as replies show it.
-type Verdict struct {
-	ID     string    `json:"id"`
-	Status string    `json:"status"`
-	By     string    `json:"by"`
-	Person bool      `json:"person"`
-	Model  string    `json:"model,omitempty"`
-	At     time.Time `json:"at"`
-	Digest string    `json:"digest"`
-	Note   string    `json:"note,omitempty"`
-	Reason string    `json:"reason,omitempty"`
-}
-
-func verdictOf(r *record.Record) Verdict {
-	by := r.First.Actor
-	return Verdict{r.ID, r.Standing(), by.Name, by.Person, by.Model, r.CreatedAt(), r.Get(record.Digest), text.Clip(r.Get(record.Body), 2000), r.Get(record.Reason)}
-}
-
-func (v Verdict) String() string {
-	role := cmp.Or(v.Model, "an agent")
-	if v.Person {
-		role = "a person"
-	}
-	s := fmt.Sprintf("%s by %s (%s)", strings.ReplaceAll(v.Status, "_", " "), v.By, role)
-	if v.Reason != "" {
-		s += ", because: " + v.Reason
-	}
-	return strings.TrimSuffix(s+": "+v.Note, ": ")
-}
-
-func review(c *action.Call, in Judgement) (term.Printer, error) {
+func showOrJudge(c *action.Call, in Judgement) (term.Printer, error) {
 	if in.Verdict == "" {
 		return action.Reading(Show)(c, in.ID)
 	}
 	return action.Writing(Judge)(c, in)
 }
 
-// Judge gives the caller's verdict.
+// Judge is the handler of `task review` with a verdict.
 func Judge(c *action.Call, tx *store.Tx, in Judgement) (Outcome, error) {
+	return GiveVerdict(c.Ctx, c.Workspace, tx, in)
+}
+
+// GiveVerdict records the caller's verdict on a task in review, and moves the task on.
+func GiveVerdict(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, in Judgement) (Outcome, error) {
 	task, err := tx.Get(in.ID, record.Tasks)
 	if err != nil {
 		return Outcome{}, err
 	}
-	d, err := open(c.Ctx, c.Workspace, tx, task)
-	if err == nil {
-		in.Digest, err = pinned(c.Caller, tx, task, in.Digest)
-	}
-	if err == nil {
-		err = cmp.Or(d.allows(c.Ctx, c.Workspace, tx, in.Verdict, in.Reason), d.checkBytes(c.Workspace, in))
-	}
+	s, err := loadSubmission(ctx, ws, tx, task)
 	if err != nil {
 		return Outcome{}, err
 	}
-	status, moveTo := in.Verdict.Effect()
-	round := write(c.Workspace, tx, task, d.work, status, moveTo)
+	assigned, err := assignedDigest(ws.Caller, tx, task.ID)
+	if err != nil {
+		return Outcome{}, err
+	}
+
+	if err := s.checkReviewer(ctx, ws, tx, in.Verdict, in.Reason); err != nil {
+		return Outcome{}, err
+	}
+	if err := s.checkBytes(ws, in.Verdict, cmp.Or(assigned, in.Digest)); err != nil {
+		return Outcome{}, err
+	}
+
+	status, taskStatus := in.Verdict.Effect()
+	round := addRound(tx, ws.Clone, task, s.work, status, taskStatus)
 	round.Set(record.Body, in.Note)
 	round.Set(record.Reason, in.Reason)
-	if moveTo == record.Open {
-		if err := sendBack(c.Workspace, tx, d, in); err != nil {
+
+	if taskStatus == record.Open {
+		s.tellAuthors(tx, status, in.Note)
+	}
+	if in.Verdict == Reject {
+		if err := worktree.SetAside(ws, tx, task.ID); err != nil {
 			return Outcome{}, err
 		}
 	}
-	return conclude(tx, task, round, d.work)
+	return saveRound(tx, task, round, s.work)
 }
 
-// pinned returns the digest of what a dispatched reviewer was given, whatever it says itself.
-func pinned(caller workspace.Caller, tx *store.Tx, task *record.Record, given string) (string, error) {
-	run, err := tx.Load(caller.Assigned)
-	if run == nil || run.Get(record.ForTask) != task.ID {
-		return given, err
+// assignedDigest returns the digest of the files that a dispatched reviewer was given, or "" for any other caller. It
+// counts before whatever digest that reviewer names itself.
+func assignedDigest(caller workspace.Caller, tx *store.Tx, task string) (string, error) {
+	assignment, err := tx.Load(caller.Assigned)
+	if err != nil {
+		return "", err
 	}
-	return cmp.Or(run.Get(record.Digest), given), nil
-}
-
-func sendBack(ws *workspace.Workspace, tx *store.Tx, d docket, in Judgement) error {
-	status, _ := in.Verdict.Effect()
-	said := strings.TrimSuffix("Review: "+strings.ReplaceAll(status, "_", " ")+". "+in.Note, " ")
-	tx.Edit(d.task).Add(record.Comments, said)
-	for _, a := range d.authors {
-		mail.Post(tx, mail.Letter{To: a.Name, Task: d.task.ID, Body: fmt.Sprintf("Task %s is open again. %s", d.task.Item(tx.Now), text.Clip(said, 2000))})
+	if assignment == nil || assignment.Get(record.ForTask) != task {
+		return "", nil
 	}
-	if in.Verdict != Reject {
-		return nil
+	return assignment.Get(record.Digest), nil
+}
+
+// tellAuthors says why a task is open again, in a comment and in mail to each author.
+func (s *submission) tellAuthors(tx *store.Tx, status, note string) {
+	comment := strings.TrimSuffix("Review: "+inWords(status)+". "+note, " ")
+	tx.Edit(s.task).Add(record.Comments, comment)
+
+	body := fmt.Sprintf("Task %s is open again. %s", s.task.Item(tx.Now), text.Clip(comment, maxNoteShown))
+	for _, author := range s.authors {
+		mail.Post(tx, mail.Letter{To: author.Name, Task: s.task.ID, Body: body})
 	}
-	return worktree.SetAside(ws, tx, d.task.ID)
 }
 
-func conclude(tx *store.Tx, task *record.Record, round *record.Draft, w work) (out Outcome, err error) {
-	out = Outcome{ID: task.ID, Status: tx.Edit(task).Get(record.Status), Review: round.Base.ID, Digest: w.digest(), Files: len(w.files)}
-	if err = tx.Seal(); err == nil && out.Status == record.Done && task.Standing() != record.Done {
-		out.Unblocked, err = tasks.Unblocked(tx, task)
+// saveRound writes a round and its task. If that closes the task, it finds the tasks that are ready as a result.
+func saveRound(tx *store.Tx, task *record.Record, round *record.Draft, w work) (Outcome, error) {
+	out := outcomeOf(task.ID, tx.Edit(task).Get(record.Status), round.Base.ID, w)
+	if err := tx.Seal(); err != nil {
+		return Outcome{}, err
 	}
-	return out, err
-}
 
-type attestInput struct {
-	ID     string `json:"id" is:"required word" doc:"The task"`
-	Reason string `json:"reason" is:"required line" doc:"Why it needs no further review"`
-}
+	closes := out.Status == record.Done && task.Standing() != record.Done
+	if !closes {
+		return out, nil
+	}
 
-func attest(c *action.Call, in attestInput) (out Outcome, err error) {
-	err = c.Update(c.Ctx, func(tx *store.Tx) error {
-		task, err := tx.Get(in.ID, record.Tasks)
-		if err != nil {
-			return err
-		}
-		w, err := gather(c.Ctx, c.Workspace, tx, task, nil)
-		if task.IsInReview() {
-			var d docket
-			d, err = open(c.Ctx, c.Workspace, tx, task)
-			w = d.work
-		}
-		if err := cmp.Or(task.CheckPresent(), err); err != nil {
-			return err
-		}
-		round := write(c.Workspace, tx, task, w, record.Waived, record.Done)
-		round.Set(record.Reason, in.Reason)
-		out, err = conclude(tx, task, round, w)
-		return err
-	})
-	return out, err
+	unblocked, err := tasks.Unblocked(tx, task)
+	if err != nil {
+		return Outcome{}, err
+	}
+	out.Unblocked = unblocked
+	return out, nil
 }

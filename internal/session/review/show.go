@@ -1,0 +1,143 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+const (
+	maxRoundsShown  = 20
+	maxFilesPrinted = 100
+	maxNoteShown    = 2000 // bytes
+)
+
+// Case is all that a reviewer needs to know of a task.
+type Case struct {
+	Entry
+	Summary  string    `json:"summary"`
+	Worktree string    `json:"worktree"`
+	Base     string    `json:"base,omitempty"`
+	Files    []File    `json:"files"`
+	Rounds   []Verdict `json:"rounds"`
+}
+
+// Print implements term.Printer.
+func (c Case) Print(p *term.Page) {
+	c.Entry.Print(p)
+	p.Field("summary", c.Summary)
+	p.Field("worktree", c.Worktree)
+	if c.Base != "" {
+		p.Field("to read", fmt.Sprintf("git -C %s diff %.12s", c.Worktree, c.Base))
+	}
+	p.Field("digest", c.Digest)
+	p.Field("changed since", text.Some(c.Changed, 10))
+	p.Field("barred", c.Barred)
+
+	for _, f := range c.Files[:min(len(c.Files), maxFilesPrinted)] {
+		p.Field("file", fmt.Sprintf("%.12s %s", cmp.Or(f.SHA256, "deleted"), f.Path))
+	}
+	for _, round := range c.Rounds {
+		p.Field("round", round.String())
+	}
+}
+
+// Show is the handler of `task review` without a verdict.
+func Show(c *action.Call, tx *store.Tx, id string) (Case, error) {
+	return CaseOf(c.Ctx, c.Workspace, tx, id)
+}
+
+// CaseOf returns what there is to judge of the named task, which must be in review.
+func CaseOf(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, name string) (Case, error) {
+	task, err := tx.Get(name, record.Tasks)
+	if err != nil {
+		return Case{}, err
+	}
+	s, err := loadSubmission(ctx, ws, tx, task)
+	if err != nil {
+		return Case{}, err
+	}
+	rounds, err := latestRounds(tx, task.ID)
+	if err != nil {
+		return Case{}, err
+	}
+
+	return Case{
+		Entry:    s.entry(ctx, ws, tx),
+		Summary:  task.Get(record.Summary),
+		Worktree: s.repo.Root,
+		Base:     s.base,
+		Files:    s.files,
+		Rounds:   rounds,
+	}, nil
+}
+
+// latestRounds returns a task's last few rounds, oldest first.
+func latestRounds(tx *store.Tx, task string) ([]Verdict, error) {
+	q := store.Belonging(task, record.Review)
+	q.Limit = maxRoundsShown
+	records, err := tx.Records(q)
+	if err != nil {
+		return nil, err
+	}
+
+	rounds := []Verdict{}
+	for _, r := range slices.Backward(records) {
+		rounds = append(rounds, verdictOf(r))
+	}
+	return rounds, nil
+}
+
+// Verdict is a round as replies show it.
+type Verdict struct {
+	ID     string    `json:"id"`
+	Status string    `json:"status"`
+	By     string    `json:"by"`
+	Person bool      `json:"person"`
+	Model  string    `json:"model,omitempty"`
+	At     time.Time `json:"at"`
+	Digest string    `json:"digest"`
+	Note   string    `json:"note,omitempty"`
+	Reason string    `json:"reason,omitempty"`
+}
+
+func verdictOf(r *record.Record) Verdict {
+	by := r.First.Actor
+	return Verdict{
+		ID:     r.ID,
+		Status: r.Standing(),
+		By:     by.Name,
+		Person: by.Person,
+		Model:  by.Model,
+		At:     r.CreatedAt(),
+		Digest: r.Get(record.Digest),
+		Note:   text.Clip(r.Get(record.Body), maxNoteShown),
+		Reason: r.Get(record.Reason),
+	}
+}
+
+func (v Verdict) String() string {
+	role := cmp.Or(v.Model, "an agent")
+	if v.Person {
+		role = "a person"
+	}
+
+	s := fmt.Sprintf("%s by %s (%s)", inWords(v.Status), v.By, role)
+	if v.Reason != "" {
+		s += ", because: " + v.Reason
+	}
+	return strings.TrimSuffix(s+": "+v.Note, ": ")
+}
+
+// inWords spells a status such as changes_requested for a sentence.
+func inWords(status string) string { return strings.ReplaceAll(status, "_", " ") }
