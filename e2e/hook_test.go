@@ -362,7 +362,7 @@ func TestHookRenewsAndThenReleases(t *testing.T) {
 		t.Errorf("%d leases and %d handoffs are left", leases, handoffs)
 	}
 	p.says(p.ok("status").raw, `"total":0`)
-	p.says(blue.ok("start", task).Data.Brief, "ended its session without finishing", "not sealed: a.txt")
+	p.says(blue.ok("start", task).Data.Brief, "ended its session without finishing", "not recorded: a.txt")
 }
 
 func TestFinishSealsWhatHooksSawEachAgentWrite(t *testing.T) {

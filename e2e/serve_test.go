@@ -26,7 +26,7 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/belay-dev/belay/internal/app"
-	"github.com/belay-dev/belay/internal/manage/webhook"
+	"github.com/belay-dev/belay/internal/manage/event"
 )
 
 // site is a running belay serve, as one caller sees it.
@@ -426,7 +426,7 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 		got = nil
 		for _, d := range r.all() {
 			var batch struct {
-				Data struct{ Events []webhook.Event }
+				Data struct{ Events []event.Event }
 			}
 			check(t, verifier.Verify(d.body, d.Header))
 			check(t, json.Unmarshal(d.body, &batch))

@@ -46,6 +46,8 @@ func New() *App {
 	a.Worker = missions.Worker()
 	a.Actions = slices.Concat(
 		brief.Actions(),
+		report.StatusActions(),
+		brief.EmitActions(),
 		task.Actions(),
 		review.Actions(),
 		dispatch.Actions(),
@@ -66,6 +68,7 @@ func New() *App {
 		sync.Actions(),
 		projects.Actions(),
 		webhook.Actions(),
+		report.DigestActions(),
 		token.Actions(),
 		exchange.Actions(),
 		setup.Actions(Version),

@@ -1,23 +1,113 @@
-// Package report answers a person's questions about the whole team. It only reads, and keeps no figures of its own: all follows from the log.
+// Package report answers questions about the whole team: who is doing what, what waits for a person, and what has
+// happened. It keeps no figures of its own, since all follows from the log and the timeline.
+//
+// One model, in the files model*.go, reads who is doing what. status, statusline, who, board and digest are views of
+// it, each in the file of its name, and the dashboard shows the replies of those views. To show something new, give the
+// model a method that reads it, and call that from the view.
 package report
 
-import (
-	"github.com/belay-dev/belay/internal/action"
-)
+import "github.com/belay-dev/belay/internal/action"
 
-// Actions returns the views for onlookers.
-func Actions() []*action.Action {
-	spec := func(name, summary string, args ...string) action.Spec {
-		return action.Spec{Name: name, Summary: summary, Category: action.Team, Tier: action.Standard, Args: args}
-	}
+// StatusActions returns status and statusline, which the catalogue lists with the actions of a session.
+func StatusActions() []*action.Action {
 	return []*action.Action{
-		action.Define(spec("who", "List who is at work, in any clone, or who holds and last changed some paths.", "paths"), action.Reading(who)),
-		action.Define(spec("board", "Show the tasks by status, the workers that run, and what needs a person."), action.Reading(board)),
-		action.Define(spec("audit", "List who did what, newest first.", "id"), action.Reading(audit)),
-		action.Define(spec("denials", "List what agents in this clone were lately not let do, and why."), denials),
-		action.Define(spec("policy.check", "Say what binds work on some paths: checks, rules, leases and claims.", "paths"), action.Reading(checkScope)),
-		action.Define(spec("lease.conflicts", "List leases that overlap, who waits for whom, and writes that went against a lease."), action.Reading(conflicts)),
-		action.Define(spec("stats.estimates", "Compare finished tasks' estimates with how long they were held."), action.Reading(estimates)),
-		action.Define(spec("stats.agents", "Show each agent's record of accepted and rejected work."), action.Reading(records)),
+		action.Define(action.Spec{
+			Name:     "status",
+			Summary:  "Show lost work, and who is at work, on what, and holding what.",
+			Category: action.Session,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Passive:  true,
+		}, showStatus),
+		action.Define(action.Spec{
+			Name:     "statusline",
+			Summary:  "Print one line for a harness's status bar or a shell's prompt.",
+			Help:     "It prints nothing where Belay is not set up. Claude Code's JSON on stdin says whose line it is.",
+			Category: action.Session,
+			Tier:     action.Admin,
+			Effect:   action.Reads,
+			Piped:    true,
+			Anywhere: true,
+			Passive:  true,
+		}, showStatusLine),
+	}
+}
+
+// Actions returns the reports on the team.
+func Actions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec{
+			Name:     "who",
+			Summary:  "List who is at work, in any clone, or who holds and last changed some paths.",
+			Category: action.Team,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"paths"},
+		}, action.Reading(showWho)),
+		action.Define(action.Spec{
+			Name:     "board",
+			Summary:  "Show the tasks by status, the workers that run, and what needs a person.",
+			Category: action.Team,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(showBoard)),
+		action.Define(action.Spec{
+			Name:     "audit",
+			Summary:  "List who did what, newest first.",
+			Category: action.Team,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"id"},
+		}, action.Reading(audit)),
+		action.Define(action.Spec{
+			Name:     "denials",
+			Summary:  "List what agents in this clone were lately not let do, and why.",
+			Category: action.Team,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, listDenials),
+		action.Define(action.Spec{
+			Name:     "policy.check",
+			Summary:  "Say what binds work on some paths: checks, rules, leases and claims.",
+			Category: action.Team,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"paths"},
+		}, action.Reading(checkPolicy)),
+		action.Define(action.Spec{
+			Name:     "lease.conflicts",
+			Summary:  "List leases that overlap, who waits for whom, and writes that went against a lease.",
+			Category: action.Team,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(listConflicts)),
+		action.Define(action.Spec{
+			Name:     "stats.estimates",
+			Summary:  "Compare finished tasks' estimates with how long they were held.",
+			Category: action.Team,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(compareEstimates)),
+		action.Define(action.Spec{
+			Name:     "stats.agents",
+			Summary:  "Show each agent's record of accepted and rejected work.",
+			Category: action.Team,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(showAgentStats)),
+	}
+}
+
+// DigestActions returns digest, which the catalogue lists after the webhooks.
+func DigestActions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec{
+			Name:     "digest",
+			Summary:  "Say what has happened since a time, as Markdown or as speech.",
+			Category: action.Team,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"since"},
+		}, showDigest),
 	}
 }

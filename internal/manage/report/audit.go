@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +15,10 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// lookBack bounds the ops that one audit reads.
-const lookBack = 50_000
+const (
+	maxAuditOps     = 50_000 // that one audit reads
+	maxRecordsPerOp = 10     // that an entry names
+)
 
 type auditInput struct {
 	ID        string       `json:"id" is:"word" doc:"Only what touched this record"`
@@ -31,7 +32,8 @@ type auditInput struct {
 // Check implements action.Checker.
 func (in *auditInput) Check(issues *fault.Issues) { in.Since.Check("since", issues) }
 
-type deed struct {
+// auditEntry is one op of the log.
+type auditEntry struct {
 	Op       string        `json:"op"`
 	At       time.Time     `json:"at"`
 	Action   string        `json:"action"`
@@ -45,83 +47,164 @@ type deed struct {
 	More     int           `json:"more_records,omitempty"`
 }
 
-func (d deed) Print(p *term.Page) {
-	var about []string
-	for _, r := range d.Records[:min(len(d.Records), 2)] {
-		about = append(about, r.Kind+" "+r.String())
+func (e auditEntry) Print(p *term.Page) {
+	var named []string
+	for _, r := range firstFew(e.Records, 2) {
+		named = append(named, r.Kind+" "+r.String())
 	}
-	line := d.Action + " " + strings.Join(about, ", ")
-	if more := len(d.Records) + d.More - len(about); more > 0 {
-		line += " and " + text.Count(more, "other")
+	line := e.Action + " " + strings.Join(named, ", ")
+
+	unnamed := len(e.Records) + e.More - len(named)
+	if unnamed > 0 {
+		line += " and " + text.Count(unnamed, "other")
 	}
-	if d.Reason != "" {
-		line += ", because: " + d.Reason
+	if e.Reason != "" {
+		line += ", because: " + e.Reason
 	}
-	if d.Person {
-		d.Author += " (person)"
+
+	author := e.Author
+	if e.Person {
+		author += " (person)"
 	}
-	p.Row(d.At.Local().Format(time.DateTime), d.Author, line)
+	p.Row(e.At.Local().Format(time.DateTime), author, line)
 }
 
-func deedOf(op *oplog.Op) deed {
-	by := op.Stamp()
-	d := deed{Op: op.ID, At: by.Time, Action: op.Header.Action, Author: by.Actor.Name, Person: by.Actor.Person, Harness: by.Actor.Harness, Model: by.Actor.Model}
+// auditEntryOf describes an op, apart from its records.
+func auditEntryOf(op *oplog.Op) auditEntry {
+	stamp := op.Stamp()
+	reason := reasonIn(op)
+	breaksHold := strings.HasSuffix(op.Header.Action, ".break") // the log has no other sign of that
+	purges := len(op.Header.Erases) > 0
+
+	return auditEntry{
+		Op:       op.ID,
+		At:       stamp.Time,
+		Action:   op.Header.Action,
+		Author:   stamp.Actor.Name,
+		Person:   stamp.Actor.Person,
+		Harness:  stamp.Actor.Harness,
+		Model:    stamp.Actor.Model,
+		Override: reason != "" || breaksHold || purges,
+		Reason:   reason,
+	}
+}
+
+// reasonIn returns the reason that an op gives for going round a rule, or "".
+func reasonIn(op *oplog.Op) string {
+	reason := ""
 	for _, change := range op.Header.Changes {
-		for _, w := range change.Writes {
-			if w.Field == record.Reason.Name {
-				d.Reason = text.Clip(op.Value(w), 500)
+		for _, write := range change.Writes {
+			if write.Field == record.Reason.Name {
+				reason = text.Clip(op.Value(write), 500)
 			}
 		}
 	}
-	d.Override = d.Reason != "" || strings.HasSuffix(d.Action, ".break") || len(op.Header.Erases) > 0
-	return d
+	return reason
 }
 
-func (in auditInput) takes(d deed, since time.Time) bool {
-	name := strings.NewReplacer(" ", ".", "_", ".").Replace(strings.ToLower(in.Action))
-	return (d.Action != oplog.Renewal || name == oplog.Renewal) && !d.At.Before(since) && (d.Override || !in.Overrides) &&
-		(in.By == "" || fsx.Fold(in.By) == fsx.Fold(d.Author)) && (name == "" || strings.HasPrefix(d.Action+".", name+"."))
+// auditFilter picks the entries that an audit asks for.
+type auditFilter struct {
+	author        string // folded, or empty for anyone
+	action        string // dotted, or empty for any
+	since         time.Time
+	onlyOverrides bool
 }
 
-func audit(c *action.Call, tx *store.Tx, in auditInput) (list action.List[deed], err error) {
-	about := ""
+func (in *auditInput) filter(now time.Time) auditFilter {
+	return auditFilter{
+		author:        fsx.Fold(in.By),
+		action:        strings.NewReplacer(" ", ".", "_", ".").Replace(strings.ToLower(in.Action)),
+		since:         in.Since.At(now),
+		onlyOverrides: in.Overrides,
+	}
+}
+
+func (f auditFilter) takes(e auditEntry) bool {
+	switch {
+	case e.Action == oplog.Renewal && f.action != oplog.Renewal: // they would drown the rest
+		return false
+	case e.At.Before(f.since):
+		return false
+	case f.onlyOverrides && !e.Override:
+		return false
+	case f.author != "" && f.author != fsx.Fold(e.Author):
+		return false
+	default:
+		return f.action == "" || strings.HasPrefix(e.Action+".", f.action+".")
+	}
+}
+
+func audit(c *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry], error) {
+	recordID := ""
 	if in.ID != "" {
 		r, err := tx.Get(in.ID, "")
 		if err != nil {
-			return list, err
+			return action.List[auditEntry]{}, err
 		}
-		about = r.ID
+		recordID = r.ID
 	}
-	var (
-		shown []*oplog.Op
-		read  int
-		since = in.Since.At(tx.Now)
-	)
-	err = tx.Back(about, func(op *oplog.Op) (enough bool) {
-		if in.takes(deedOf(op), since) {
-			if list.Total++; list.Total > in.Offset && len(shown) < in.Limit {
-				shown = append(shown, op)
+
+	found, err := searchLog(tx, recordID, in.filter(tx.Now), in.Paging)
+	if err != nil {
+		return action.List[auditEntry]{}, err
+	}
+	if found.opsRead == maxAuditOps {
+		c.Warn("only the latest %d ops were read", maxAuditOps)
+	}
+
+	entries := make([]auditEntry, len(found.page))
+	for i, op := range found.page {
+		entries[i], err = auditEntryWithRecords(tx, op)
+		if err != nil {
+			return action.List[auditEntry]{}, err
+		}
+	}
+
+	// The log is in the order of arrival, and a sync brings ops late.
+	slices.SortStableFunc(entries, func(a, b auditEntry) int { return b.At.Compare(a.At) })
+	return action.List[auditEntry]{Items: entries, Total: found.total, TotalCapped: found.isCapped}, nil
+}
+
+// logSearch is what searchLog has found.
+type logSearch struct {
+	page     []*oplog.Op
+	total    int
+	opsRead  int
+	isCapped bool // it stopped before the start of the log
+}
+
+// searchLog reads the log backwards, or only the ops on one record, for those that pass a filter.
+func searchLog(tx *store.Tx, recordID string, filter auditFilter, page action.Paging) (logSearch, error) {
+	countTo := max(store.CountCap, page.Offset+page.Limit)
+
+	var found logSearch
+	err := tx.Back(recordID, func(op *oplog.Op) bool {
+		found.opsRead++
+		if filter.takes(auditEntryOf(op)) {
+			found.total++
+			if found.total > page.Offset && len(found.page) < page.Limit {
+				found.page = append(found.page, op)
 			}
 		}
-		read++
-		list.TotalCapped = read == lookBack || list.Total == max(store.CountCap, in.Offset+in.Limit)
-		return list.TotalCapped
+
+		found.isCapped = found.opsRead == maxAuditOps || found.total == countTo
+		return found.isCapped
 	})
-	if read == lookBack {
-		c.Warn("only the latest %d ops were read", lookBack)
+	return found, err
+}
+
+func auditEntryWithRecords(tx *store.Tx, op *oplog.Op) (auditEntry, error) {
+	var ids []string
+	for _, change := range firstFew(op.Header.Changes, maxRecordsPerOp) {
+		ids = append(ids, change.Record)
 	}
-	list.Items = []deed{}
-	for _, op := range shown {
-		const most = 10
-		d := deedOf(op)
-		var ids []string
-		for _, change := range op.Header.Changes[:min(len(op.Header.Changes), most)] {
-			ids = append(ids, change.Record)
-		}
-		items, itemsErr := tx.ItemsOf(ids)
-		d.Records, d.More, err = items, len(op.Header.Changes)-len(ids), cmp.Or(err, itemsErr)
-		list.Items = append(list.Items, d)
+	items, err := tx.ItemsOf(ids)
+	if err != nil {
+		return auditEntry{}, err
 	}
-	slices.SortStableFunc(list.Items, func(a, b deed) int { return b.At.Compare(a.At) }) // a sync brings ops late
-	return list, err
+
+	e := auditEntryOf(op)
+	e.Records = items
+	e.More = len(op.Header.Changes) - len(ids)
+	return e, nil
 }

@@ -1,12 +1,11 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
+	"strconv"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/mail"
-	"github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
@@ -18,17 +17,49 @@ type boardInput struct {
 	Limit   int `json:"limit" is:"min=1 max=1000 default=10" doc:"The most records in each column"`
 }
 
-type card struct {
-	record.Item
-	Priority int    `json:"priority"`
-	Holder   string `json:"holder,omitempty"`
+// board is the reply of `belay board`.
+type board struct {
+	NeedsPerson []column              `json:"needs_person"`
+	Columns     []column              `json:"columns"`
+	Assignments []dispatch.Assignment `json:"assignments"`
 }
 
-func (c card) Print(p *term.Page) {
-	if c.Holder != "" {
-		c.Title += " (" + c.Holder + ")"
+func (b board) Print(p *term.Page) {
+	for _, c := range b.NeedsPerson {
+		c.Name = "For a person: " + c.Name
+		c.Print(p)
 	}
-	c.Item.Print(p)
+	term.Group(p, "Workers", b.Assignments)
+	for _, c := range b.Columns {
+		c.Print(p)
+	}
+
+	if p.String() == "" {
+		p.Aside("There is no task yet. `belay task add` files one.")
+	}
+}
+
+func showBoard(c *action.Call, tx *store.Tx, in boardInput) (board, error) {
+	m := newModel(c.Workspace, tx)
+
+	needsPerson, err := readColumns(tx, m.pendingDecisions(personAtHand), in)
+	if err != nil {
+		return board{}, err
+	}
+	columns, err := readColumns(tx, m.tasksByStatus(), in)
+	if err != nil {
+		return board{}, err
+	}
+
+	assignments, err := m.assignments()
+	if err != nil {
+		return board{}, err
+	}
+	for _, a := range assignments {
+		a.WarnIfLost(c.Ctx, c.Workspace)
+	}
+
+	return board{NeedsPerson: needsPerson, Columns: columns, Assignments: firstFew(assignments, in.Limit)}, nil
 }
 
 type column struct {
@@ -36,73 +67,51 @@ type column struct {
 	action.List[card]
 }
 
+func readColumns(tx *store.Tx, groups []group, in boardInput) ([]column, error) {
+	show := func(r *record.Record) (card, error) { return cardOf(r, tx.Now), nil }
+
+	columns := make([]column, len(groups))
+	for i, g := range groups {
+		g.query.Cap = in.CountTo
+		cards, err := action.ListRecords(tx, g.query, action.Paging{Limit: in.Limit}, show)
+		if err != nil {
+			return nil, err
+		}
+		columns[i] = column{Name: g.name, List: cards}
+	}
+	return columns, nil
+}
+
 func (c column) Print(p *term.Page) {
 	if c.Total == 0 {
 		return
 	}
-	total := fmt.Sprint(c.Total)
+
+	total := strconv.Itoa(c.Total)
 	if c.TotalCapped {
 		total += "+"
 	}
 	term.Group(p, fmt.Sprintf("%s (%s)", c.Name, total), c.Items)
 }
 
-type wall struct {
-	NeedsPerson []column              `json:"needs_person"`
-	Columns     []column              `json:"columns"`
-	Assignments []dispatch.Assignment `json:"assignments"`
+// card is a record in a column.
+type card struct {
+	record.Item
+	Priority int    `json:"priority"`
+	Holder   string `json:"holder,omitempty"`
 }
 
-func (w wall) Print(p *term.Page) {
-	for _, c := range w.NeedsPerson {
-		c.Name = "For a person: " + c.Name
-		c.Print(p)
+func cardOf(r *record.Record, now time.Time) card {
+	c := card{Item: r.Item(now), Priority: r.Int(record.Priority)}
+	if claim, isLive := r.LiveClaim(now); isLive {
+		c.Holder = claim.Name
 	}
-	term.Group(p, "Workers", w.Assignments)
-	for _, c := range w.Columns {
-		c.Print(p)
-	}
-	if p.String() == "" {
-		p.Aside("There is no task yet. `belay task add` files one.")
-	}
+	return c
 }
 
-func board(c *action.Call, tx *store.Tx, in boardInput) (w wall, err error) {
-	fill := func(name string, q store.Query) column {
-		q.Cap = in.CountTo
-		list, listErr := action.ListRecords(tx, q, action.Paging{Limit: in.Limit}, func(r *record.Record) (card, error) {
-			held, live := r.LiveClaim(tx.Now)
-			if !live {
-				held.Name = ""
-			}
-			return card{r.Item(tx.Now), r.Int(record.Priority), held.Name}, nil
-		})
-		err = cmp.Or(err, listErr)
-		return column{name, list}
+func (c card) Print(p *term.Page) {
+	if c.Holder != "" {
+		c.Title += " (" + c.Holder + ")"
 	}
-	having := func(status string) store.Query { return store.Of(record.Task, status) }
-	done := having(record.Done)
-	done.Order = "born DESC"
-	w.NeedsPerson = []column{
-		fill("requests", mail.Undecided(tx)),
-		fill("proposals", store.Of(record.Proposal, record.Waiting)),
-		fill("reviews", having(record.InHumanReview)),
-		fill("notes", store.Query{Where: "status = ?", Args: []any{record.Pending}, Order: "born"}),
-		fill("conflicts", store.InConflict()),
-	}
-	w.Columns = []column{
-		fill("ready", task.Ready(tx)),
-		fill(record.InProgress, task.InProgress(tx)),
-		fill(record.InReview, having(record.InReview)),
-		fill("waiting", tx.WithStatus(having(record.Open), record.Open).And("queue IS NULL")),
-		fill(record.Blocked, having(record.Blocked)),
-		fill(record.Deferred, having(record.Deferred)),
-		fill(record.Done, done),
-	}
-	live, liveErr := dispatch.Live(c.Workspace, tx)
-	for _, a := range live {
-		a.WarnIfLost(c.Ctx, c.Workspace)
-	}
-	w.Assignments = append([]dispatch.Assignment{}, live[:min(len(live), in.Limit)]...)
-	return w, cmp.Or(err, liveErr)
+	c.Item.Print(p)
 }

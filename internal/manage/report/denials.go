@@ -25,7 +25,7 @@ func (d denial) Print(p *term.Page) {
 	p.Row(d.At.Local().Format(time.DateTime), d.Agent, d.Action+": "+d.Why)
 }
 
-// Denied notes one. A failure to do so must not change the answer.
+// Denied notes that the caller was not let do something. A failure to note it must not change the caller's answer.
 func Denied(ws *workspace.Workspace, why string) {
 	line, err := json.Marshal(denial{
 		At:     time.Now().UTC(),
@@ -33,12 +33,13 @@ func Denied(ws *workspace.Workspace, why string) {
 		Action: ws.Terms.Action,
 		Why:    text.Clip(text.Line(secret.Redact(why)), 400),
 	})
-	if err == nil {
-		_ = statedir.Of(ws.Repo).Denials().Append(string(line))
+	if err != nil {
+		return
 	}
+	_ = statedir.Of(ws.Repo).Denials().Append(string(line))
 }
 
-func denials(c *action.Call, in action.Paging) (action.List[denial], error) {
+func listDenials(c *action.Call, page action.Paging) (action.List[denial], error) {
 	lines, err := statedir.Of(c.Repo).Denials().Lines()
 	if err != nil {
 		return action.List[denial]{}, err
@@ -47,9 +48,10 @@ func denials(c *action.Call, in action.Paging) (action.List[denial], error) {
 	var all []denial
 	for _, line := range slices.Backward(lines) {
 		var d denial
-		if json.Unmarshal([]byte(line), &d) == nil { // a crash may have cut one short
-			all = append(all, d)
+		if err := json.Unmarshal([]byte(line), &d); err != nil {
+			continue // a crash may have cut it short
 		}
+		all = append(all, d)
 	}
-	return action.PageOf(all, in), nil
+	return action.PageOf(all, page), nil
 }

@@ -2,30 +2,29 @@ package webhook
 
 import (
 	"context"
-	"crypto/hmac"
 	"encoding/json"
 	"fmt"
-	"net/url"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/manage/event"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-const replayWindow = 5 * time.Minute
+// These keep a message within Slack's limits.
+const (
+	maxButtons     = 25
+	maxButtonLabel = 70
+	maxButtonValue = 1900
+	maxSectionText = 2900
+)
 
-type slackText struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
-}
-
-// plain is text in which Slack reads no markup and no mention.
-func plain(s string, most int) *slackText {
-	return &slackText{"plain_text", text.Clip(text.Safe(s), most)}
+type slackMessage struct {
+	Text   string       `json:"text"` // of the notification, where markup is read, so no agent's text goes there
+	Blocks []slackBlock `json:"blocks"`
 }
 
 type slackBlock struct {
@@ -36,62 +35,57 @@ type slackBlock struct {
 	Elements []slackBlock `json:"elements,omitempty"`
 }
 
-type slackMessage struct {
-	Text   string       `json:"text"` // of the notification, where markup is read, so no agent's text goes there
-	Blocks []slackBlock `json:"blocks"`
+type slackText struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
 }
 
-// ask posts a request that still waits, with a button for each answer.
-func (w webhook) ask(ctx context.Context, e Event) error {
-	if at := e.record.ExpiresAt(); e.Type != requested || e.record.Standing() != record.Waiting || !at.IsZero() && at.Before(time.Now()) {
+// plainText is text in which Slack reads no markup and no mention.
+func plainText(s string, most int) *slackText {
+	return &slackText{Type: "plain_text", Text: text.Clip(text.Safe(s), most)}
+}
+
+// sendToSlack posts a new request, if it still waits. Slack hears of no other event.
+func (w webhook) sendToSlack(ctx context.Context, e event.Event) error {
+	if e.Type != event.RequestCreated || !stillWaits(e.Subject) {
 		return nil
 	}
-	short, options := record.Short(e.Record), e.record.List(record.Options)
-	answering := slackBlock{Type: "section", Text: plain("Answer with: belay request resolve "+short+" ANSWER", 200)}
-	if len(options) > 0 && len(options) <= 25 {
-		answering = slackBlock{Type: "actions"}
-		for i, option := range options {
-			answering.Elements = append(answering.Elements, slackBlock{Type: "button", Text: plain(option, 70), ActionID: strconv.Itoa(i), Value: e.Record + " " + text.Clip(option, 1900)})
-		}
+
+	question := fmt.Sprintf("%s asks: %s\n%s", e.By, e.Title, e.Subject.Get(record.Body))
+	body, err := json.Marshal(slackMessage{
+		Text: "Request " + record.Short(e.Record) + " waits for a decision.",
+		Blocks: []slackBlock{
+			{Type: "section", Text: plainText(strings.TrimSpace(question), maxSectionText)},
+			answerBlock(e.Record, e.Subject.List(record.Options)),
+		},
+	})
+	if err != nil {
+		return err
 	}
-	said := strings.TrimSpace(fmt.Sprintf("%s asks: %s\n%s", e.By, e.Title, e.record.Get(record.Body)))
-	body, _ := json.Marshal(slackMessage{"Request " + short + " waits for a decision.", []slackBlock{{Type: "section", Text: plain(said, 2900)}, answering}}) // it always encodes
-	return w.post(ctx, body)
+	return post(ctx, w.To, http.Header{}, body)
 }
 
-// Answer is a person's click in Slack.
-type Answer struct{ Person, Request, Option string }
-
-// ReadAnswer checks that Slack has sent a body just now, and that the click in it is from someone who may decide.
-func ReadAnswer(repo git.Repo, timestamp, signature string, body []byte) (Answer, error) {
-	seconds, err := strconv.ParseInt(timestamp, 10, 40)
-	if err != nil || time.Since(time.Unix(seconds, 0)).Abs() > replayWindow {
-		return Answer{}, fault.New(fault.Unauthorized, "its timestamp is missing, or more than five minutes off")
-	}
-	for _, name := range names(repo) {
-		if w, _ := read(repo, name); w.Format == slack && hmac.Equal([]byte(signature), []byte("v0="+mac(w.Secret, "v0:", timestamp, ":", string(body)))) { // a damaged one signs nothing
-			return w.answerIn(body)
-		}
-	}
-	return Answer{}, fault.New(fault.Unauthorized, "it is not signed by Slack")
+func stillWaits(request *record.Record) bool {
+	expiresAt := request.ExpiresAt()
+	hasExpired := !expiresAt.IsZero() && expiresAt.Before(time.Now())
+	return request.Standing() == record.Waiting && !hasExpired
 }
 
-func (w webhook) answerIn(body []byte) (a Answer, err error) {
-	var click struct {
-		Type    string
-		User    struct{ ID string }
-		Actions []struct{ Value string }
+// answerBlock has a button for each of a request's options. Where buttons will not do, it gives the command.
+func answerBlock(request string, options []string) slackBlock {
+	if len(options) == 0 || len(options) > maxButtons {
+		command := "Answer with: belay request resolve " + record.Short(request) + " ANSWER"
+		return slackBlock{Type: "section", Text: plainText(command, maxSectionText)}
 	}
-	form, err := url.ParseQuery(string(body))
-	if err != nil || json.Unmarshal([]byte(form.Get("payload")), &click) != nil || click.Type != "block_actions" || len(click.Actions) != 1 {
-		return a, fault.New(fault.Invalid, "it is no click on one button")
+
+	block := slackBlock{Type: "actions"}
+	for i, option := range options {
+		block.Elements = append(block.Elements, slackBlock{
+			Type:     "button",
+			Text:     plainText(option, maxButtonLabel),
+			ActionID: strconv.Itoa(i),
+			Value:    request + " " + text.Clip(option, maxButtonValue), // ReadAnswer gets this back
+		})
 	}
-	a.Request, a.Option, _ = strings.Cut(click.Actions[0].Value, " ")
-	for _, person := range w.People {
-		if id, name, _ := strings.Cut(person, "="); id == click.User.ID {
-			a.Person = name
-			return a, nil
-		}
-	}
-	return a, fault.New(fault.Refused, "the Slack member %s is not among the people of the webhook %s", text.Clip(click.User.ID, 40), w.Name)
+	return block
 }

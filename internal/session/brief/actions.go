@@ -1,39 +1,53 @@
-// Package brief opens and closes an agent's turn at work: start, context and
-// finish. It combines tasks, leases and notes into what matters here and now.
+// Package brief opens and closes an agent's turn at work: start, context and finish. A brief combines tasks, leases and
+// notes into what matters here and now, within a budget of bytes.
 package brief
 
-import (
-	"github.com/belay-dev/belay/internal/action"
-)
+import "github.com/belay-dev/belay/internal/action"
 
-// Actions returns start, context, finish, which seals through the gate, and the views for onlookers.
+// Actions returns start, context and finish.
 func Actions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
-			Name: "start", Category: action.Session, Tier: action.Core, Effect: action.Adds, Args: []string{"task"}, Idempotent: true,
+			Name:    "start",
 			Summary: "Call this first. Get a brief, and claim a task and lease its paths.",
-			Help:    "With neither task nor next, it claims nothing. With next, it resumes the task that you hold, or else claims the best ready one.",
+			Help: "With neither task nor next, it claims nothing. " +
+				"With next, it resumes the task that you hold, or else claims the best ready one.",
+			Category:   action.Session,
+			Tier:       action.Core,
+			Effect:     action.Adds,
+			Args:       []string{"task"},
+			Idempotent: true,
 		}, start),
 		action.Define(action.Spec{
-			Name: "context", Category: action.Session, Tier: action.Core, Args: []string{"paths"},
-			Summary: "Get the notes and leases on some paths, or what is new since a cursor.",
-		}, action.Reading(briefOnly)),
+			Name:     "context",
+			Summary:  "Get the notes and leases on some paths, or what is new since a cursor.",
+			Category: action.Session,
+			Tier:     action.Core,
+			Effect:   action.Reads,
+			Args:     []string{"paths"},
+		}, action.Reading(showContext)),
 		action.Define(action.Spec{
-			Name: "finish", Category: action.Session, Tier: action.Core, Effect: action.Replaces, Args: []string{"summary"},
-			Summary: "Call this last. Seal your edits, close or hand over your task, and release all you hold.",
+			Name:     "finish",
+			Summary:  "Call this last. Record your edits, close or hand over your task, and release all you hold.",
+			Category: action.Session,
+			Tier:     action.Core,
+			Effect:   action.Replaces,
+			Args:     []string{"summary"},
 		}, finish),
+	}
+}
+
+// EmitActions returns emit, which the catalogue lists after status.
+func EmitActions() []*action.Action {
+	return []*action.Action{
 		action.Define(action.Spec{
-			Name: "status", Category: action.Session, Tier: action.Standard, Passive: true,
-			Summary: "Show lost work, and who is at work, on what, and holding what.",
-		}, status),
-		action.Define(action.Spec{
-			Name: "statusline", Category: action.Session, Tier: action.Admin, Passive: true, Piped: true, Anywhere: true,
-			Summary: "Print one line for a harness's status bar or a shell's prompt.",
-			Help:    "It prints nothing where Belay is not set up. Claude Code's JSON on stdin says whose line it is.",
-		}, oneLine),
-		action.Define(action.Spec{
-			Name: "emit", Category: action.Session, Tier: action.Standard, Args: []string{"paths"}, Passive: true,
-			Summary: "Print a bounded digest in Markdown, for a tool without MCP or hooks.",
+			Name:     "emit",
+			Summary:  "Print a bounded digest in Markdown, for a tool without MCP or hooks.",
+			Category: action.Session,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"paths"},
+			Passive:  true,
 		}, action.Reading(emit)),
 	}
 }

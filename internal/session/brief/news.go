@@ -18,53 +18,80 @@ const (
 	moreNotice = "(More follows this cursor.)\n"
 )
 
-// news lists what changed after a cursor, oldest first. The new cursor passes
-// only what was shown, so a caller that follows it misses nothing.
-func news(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, since store.Cursor, paths []string, budget int) (briefing, error) {
-	changes, err := tx.After(since, maxNews)
+// news lists what changed after a cursor, oldest first. The new cursor passes only what was shown or does not concern
+// the paths, so a caller that follows it misses nothing.
+func news(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	tx *store.Tx,
+	cursor store.Cursor,
+	paths []string,
+	budget int,
+) (briefing, error) {
+	changes, err := tx.After(cursor, maxNews)
 	if err != nil {
 		return briefing{}, err
 	}
-	out := briefing{Cut: len(changes) == maxNews}
-	b, bears := newComposer(ctx, ws, tx, budget), bearsOn(ws.Repo, paths)
-	for _, changed := range changes {
-		r, err := tx.Load(changed.ID)
+
+	concerns := concernsPaths(ws.Repo, paths)
+	isCut := len(changes) == maxNews
+	page := ""
+	for _, change := range changes {
+		r, err := tx.Load(change.ID)
 		if err != nil {
-			return out, err
+			return briefing{}, err
 		}
-		if bears(r) {
-			line, room := b.entryOf(r).full(), budget-len(moreNotice)-len(out.Brief)
-			if len(line) > room && out.Brief != "" {
-				out.Cut = true
-				break
-			} else if len(line) > room { // the first entry always goes out, or the cursor would stick
-				line = text.Clip(line, room-1) + "\n"
-			}
-			out.Brief += line
+		if !concerns(r) {
+			cursor = change.Cursor
+			continue
 		}
-		since = changed.Cursor
+
+		line := entryOf(ctx, ws, r, tx.Now).full()
+		room := budget - len(moreNotice) - len(page)
+		if len(line) > room && page != "" {
+			isCut = true
+			break
+		}
+		if len(line) > room { // the first entry always goes out, or the cursor would stick
+			line = text.Clip(line, room-1) + "\n"
+		}
+		page += line
+		cursor = change.Cursor
 	}
-	if out.Cursor = since.String(); out.Cut {
-		out.Brief += moreNotice
-	} else if out.Brief == "" {
-		out.Brief = "Nothing is new.\n"
+
+	switch {
+	case isCut:
+		page += moreNotice
+	case page == "":
+		page = "Nothing is new.\n"
 	}
-	return out, nil
+	return briefing{Brief: page, Cursor: cursor.String(), Cut: isCut}, nil
 }
 
-// bearsOn returns a test for the records that name one of the paths, or no path at all.
-func bearsOn(repo git.Repo, paths []string) func(*record.Record) bool {
+// concernsPaths returns a test for the records that name one of the paths, or no path at all. Without paths, every
+// record passes.
+func concernsPaths(repo git.Repo, paths []string) func(*record.Record) bool {
 	overlap := glob.Overlapper(os.DirFS(repo.Root))
-	return func(r *record.Record) bool {
-		named := r.List(record.Paths)
-		if r.Kind == record.Lease {
-			named = r.List(record.Title)
-		}
-		for _, f := range r.Files() {
-			named = append(named, f.Path)
-		}
-		return len(paths) == 0 || len(named) == 0 || slices.ContainsFunc(named, func(name string) bool {
-			return slices.ContainsFunc(paths, func(p string) bool { return overlap(p, record.FileOf(name)) })
-		})
+	overlapsAny := func(name string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return overlap(path, record.FileOf(name)) })
 	}
+
+	return func(r *record.Record) bool {
+		if len(paths) == 0 {
+			return true
+		}
+		named := pathsNamedBy(r)
+		return len(named) == 0 || slices.ContainsFunc(named, overlapsAny)
+	}
+}
+
+func pathsNamedBy(r *record.Record) []string {
+	named := r.List(record.Paths)
+	if r.Kind == record.Lease {
+		named = r.List(record.Title) // a lease's title is its path
+	}
+	for _, f := range r.Files() {
+		named = append(named, f.Path)
+	}
+	return named
 }

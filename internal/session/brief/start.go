@@ -10,7 +10,6 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/term"
 )
 
 type startInput struct {
@@ -27,99 +26,87 @@ func (in *startInput) Check(issues *fault.Issues) {
 	}
 }
 
-type briefing struct {
-	Brief  string `json:"brief"`
-	Cursor string `json:"cursor"`
-	Cut    bool   `json:"cut"`
-}
-
-func (b briefing) Print(p *term.Page) { p.Text(b.Brief) }
+func (in *startInput) asksForTask() bool { return in.Next || in.Task != "" }
 
 type started struct {
 	briefing
 	Task *record.Item `json:"task"`
 }
 
-func start(c *action.Call, in startInput) (out started, err error) {
+func start(c *action.Call, in startInput) (started, error) {
 	transact := c.View
-	if in.Next || in.Task != "" {
+	if in.asksForTask() {
 		transact = c.Update
 	}
-	err = transact(c.Ctx, func(tx *store.Tx) error {
-		task, err := takeUp(c.Workspace, tx, in)
-		if len(in.Paths) > 0 && (task == nil || !in.Next && in.Task == "") {
+
+	var out started
+	err := transact(c.Ctx, func(tx *store.Tx) error {
+		t, err := taskToStart(c.Workspace, tx, in)
+		hasClaimed := t != nil && in.asksForTask()
+		if len(in.Paths) > 0 && !hasClaimed { // this holds for a claim that failed, too
 			c.Warn("paths are leased only when start claims a task; `belay lease take` leases them without one")
 		}
 		if err != nil {
 			return err
 		}
-		if task != nil {
-			out.Task = new(task.Item(tx.Now))
+
+		if t != nil {
+			out.Task = new(t.Item(tx.Now))
 		}
-		out.briefing, err = compose(c.Ctx, c.Workspace, tx, task, in.Paths, in.Budget)
+		out.briefing, err = compose(c.Ctx, c.Workspace, tx, t, in.Paths, in.Budget)
 		return err
 	})
-	if err == nil {
-		lease.Arrive(c.Workspace)
+	if err != nil {
+		return started{}, err
 	}
-	return out, err
+
+	lease.Arrive(c.Workspace)
+	return out, nil
 }
 
-// takeUp returns the task that the caller will work on, or nil. It claims one,
-// and leases its paths, only if the caller asked for one.
-func takeUp(ws *workspace.Workspace, tx *store.Tx, in startInput) (t *record.Record, err error) {
-	if t, err = inHand(ws.Caller, tx, in.Task); err != nil || !in.Next && in.Task == "" {
+// taskToStart returns the task that the caller will work on, or nil if there is none. It claims one, and leases its
+// paths, only if the caller asked for one.
+func taskToStart(ws *workspace.Workspace, tx *store.Tx, in startInput) (*record.Record, error) {
+	t, err := namedOrHeldTask(ws.Caller, tx, in.Task)
+	if err != nil || !in.asksForTask() {
 		return t, err
 	}
+
 	if t == nil {
-		if t, err = task.Best(tx); err == nil && t == nil {
-			ws.Warn("no task is ready; `belay task ready --explain` says what the others wait for")
+		t, err = task.Best(tx)
+		if err != nil {
+			return nil, err
 		}
 	}
 	if t == nil {
-		return nil, err
+		ws.Warn("no task is ready; `belay task ready --explain` says what the others wait for")
+		return nil, nil
 	}
+	return claimWithPaths(ws, tx, t, in.Paths)
+}
+
+// claimWithPaths claims a task, leases what is free of its own paths and some others, and returns it as it then is.
+func claimWithPaths(ws *workspace.Workspace, tx *store.Tx, t *record.Record, paths []string) (*record.Record, error) {
 	if _, err := task.Claim(ws.Caller, ws.Config, tx, t, 0); err != nil {
 		return nil, err
 	}
-	if err := lease.TakeFree(ws, tx, lease.Request{Paths: slices.Concat(t.List(record.Paths), in.Paths), Task: t.ID}); err != nil {
+
+	want := lease.Request{Paths: slices.Concat(t.List(record.Paths), paths), Task: t.ID}
+	if err := lease.TakeFree(ws, tx, want); err != nil {
 		return nil, err
 	}
+
 	if err := tx.Seal(); err != nil {
 		return nil, err
 	}
 	return tx.Load(t.ID)
 }
 
-// inHand returns the named task, or else the one that the caller holds, or nil.
-func inHand(caller workspace.Caller, tx *store.Tx, name string) (*record.Record, error) {
+// namedOrHeldTask returns the named task, or else the one that the caller holds, or nil.
+func namedOrHeldTask(caller workspace.Caller, tx *store.Tx, name string) (*record.Record, error) {
 	id, err := tx.TaskInHand(name, caller.ID)
-	if id == "" {
+	if err != nil || id == "" {
 		return nil, err
 	}
 	return tx.Load(id)
-}
-
-type contextInput struct {
-	Paths  []string `json:"paths" is:"pattern" doc:"Files, folders or globs. Default: your task's"`
-	Since  string   `json:"since" is:"word" doc:"The cursor of an earlier reply"`
-	Budget int      `json:"budget" is:"min=100 max=1000000 default=6000" doc:"The most bytes in the brief"`
-}
-
-// Check implements action.Checker.
-func (in *contextInput) Check(issues *fault.Issues) {
-	if _, ok := store.ParseCursor(in.Since); in.Since != "" && !ok {
-		issues.Add("since", "is not a cursor that start or context returned")
-	}
-}
-
-func briefOnly(c *action.Call, tx *store.Tx, in contextInput) (briefing, error) {
-	if since, ok := store.ParseCursor(in.Since); ok {
-		return news(c.Ctx, c.Workspace, tx, since, in.Paths, in.Budget)
-	}
-	task, err := inHand(c.Caller, tx, "")
-	if err != nil {
-		return briefing{}, err
-	}
-	return compose(c.Ctx, c.Workspace, tx, task, in.Paths, in.Budget)
 }

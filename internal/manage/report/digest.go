@@ -1,0 +1,141 @@
+package report
+
+import (
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/manage/event"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/term"
+)
+
+type digestInput struct {
+	Since action.Since `json:"since" is:"word default=24h" doc:"A date, or a time ago like 2h"`
+	Audio string       `json:"audio" is:"line" doc:"Also speak it into this new file, with the command in your own settings"`
+}
+
+// Check implements action.Checker.
+func (in *digestInput) Check(issues *fault.Issues) { in.Since.Check("since", issues) }
+
+type digestReply struct {
+	Since    time.Time `json:"since"`
+	Markdown string    `json:"markdown"`
+	Audio    string    `json:"audio,omitempty"`
+}
+
+func (d digestReply) Print(p *term.Page) { p.Text(d.Markdown) }
+
+func showDigest(c *action.Call, in digestInput) (digestReply, error) {
+	d := newDigest(in.Since.At(time.Now()))
+	err := c.View(c.Ctx, func(tx *store.Tx) error {
+		m := newModel(c.Workspace, tx)
+		if err := d.addEvents(m); err != nil {
+			return err
+		}
+		return d.addPendingDecisions(m)
+	})
+	if err != nil {
+		return digestReply{}, err
+	}
+
+	reply := digestReply{Since: d.since, Markdown: d.markdown()}
+	if in.Audio == "" {
+		return reply, nil
+	}
+	reply.Audio, err = speak(c.Ctx, c.Origin, d.spoken(), in.Audio)
+	return reply, err
+}
+
+// heading names a section of the digest.
+type heading string
+
+const (
+	forPerson    heading = "Waiting for a person"
+	doneTasks    heading = "Done"
+	blockedTasks heading = "Blocked"
+	missions     heading = "Missions"
+	newChanges   heading = "Changes"
+	newTasks     heading = "New tasks"
+	newNotes     heading = "New notes"
+	newHandoffs  heading = "Handoffs"
+)
+
+// headings is the order of the sections.
+var headings = []heading{forPerson, doneTasks, blockedTasks, missions, newChanges, newTasks, newNotes, newHandoffs}
+
+// digest is what has happened since a time, and what waits for a person now.
+type digest struct {
+	since    time.Time
+	sections map[heading][]digestEntry
+}
+
+type digestEntry struct {
+	record *record.Record
+	by     string
+}
+
+func newDigest(since time.Time) digest {
+	return digest{since: since, sections: map[heading][]digestEntry{}}
+}
+
+func (d digest) add(h heading, r *record.Record, by string) {
+	d.sections[h] = append(d.sections[h], digestEntry{record: r, by: by})
+}
+
+// addEvents lists each record once, under its latest event that has a heading.
+func (d digest) addEvents(m *model) error {
+	isListed := map[string]bool{}
+
+	return m.eachEventSince(d.since, func(e event.Event) {
+		h, hasHeading := headingOf(e)
+		if hasHeading && !isListed[e.Record] {
+			isListed[e.Record] = true
+			d.add(h, e.Subject, e.By)
+		}
+	})
+}
+
+// headingOf places an event that is worth telling, and that nothing has undone since.
+func headingOf(e event.Event) (heading, bool) {
+	r := e.Subject
+	if r.IsRemoved() {
+		return "", false
+	}
+	stillHolds := e.Verb == r.Standing()
+	isNew := e.Verb == event.Created
+
+	switch {
+	case r.Kind == record.Mission && stillHolds:
+		return missions, true
+	case r.Kind.Family == record.Notes && isNew && r.Standing() == record.Active:
+		return newNotes, true
+	case r.Kind == record.Change && isNew:
+		return newChanges, true
+	case r.Kind == record.Task && isNew:
+		return newTasks, true
+	case r.Kind == record.Handoff && isNew:
+		return newHandoffs, true
+	case e.Type == event.TaskDone && stillHolds:
+		return doneTasks, true
+	case e.Type == event.TaskBlocked && stillHolds:
+		return blockedTasks, true
+	default:
+		return "", false
+	}
+}
+
+func (d digest) addPendingDecisions(m *model) error {
+	for _, g := range m.pendingDecisions(personCatchingUp) {
+		g.query.Limit = store.CountCap
+		records, err := m.tx.Records(g.query)
+		if err != nil {
+			return err
+		}
+		for _, r := range records {
+			d.add(forPerson, r, r.AuthorName())
+		}
+	}
+	return nil
+}

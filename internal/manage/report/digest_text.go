@@ -1,0 +1,85 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/text"
+)
+
+// maxPerSection is how many entries a section of the digest names. It counts the rest.
+const maxPerSection = 15
+
+func (d digest) markdown() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Since %s\n", d.since.Local().Format("2006-01-02 15:04"))
+	if len(d.sections) == 0 {
+		b.WriteString("\nNothing has happened, and nothing waits for a person.\n")
+	}
+
+	for _, h := range headings {
+		entries := d.sections[h]
+		if len(entries) == 0 {
+			continue
+		}
+
+		fmt.Fprintf(&b, "\n## %s (%d)\n\n", h, len(entries))
+		for _, e := range firstFew(entries, maxPerSection) {
+			id := record.Short(e.record.ID)
+			fmt.Fprintf(&b, "- `%s` %s (%s)\n", id, escapeMarkdown(e.title(h)), escapeMarkdown(e.by))
+		}
+		if len(entries) > maxPerSection {
+			fmt.Fprintf(&b, "- and %d more\n", len(entries)-maxPerSection)
+		}
+	}
+	return b.String()
+}
+
+// spoken returns the digest as sentences for a speech engine.
+func (d digest) spoken() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Since %s.\n", d.since.Local().Format("Monday, January 2, 15:04"))
+	if len(d.sections) == 0 {
+		b.WriteString("Nothing has happened.\n")
+	}
+
+	for _, h := range headings {
+		entries := d.sections[h]
+		if len(entries) == 0 {
+			continue
+		}
+
+		fmt.Fprintf(&b, "%s: %d.\n", h, len(entries))
+		for _, e := range firstFew(entries, maxPerSection) {
+			fmt.Fprintf(&b, "%s, by %s.\n", speakable(e.title(h)), speakable(e.by))
+		}
+	}
+	return b.String()
+}
+
+// title names the entry in a section. The heading of missions does not say how one went, so its title does.
+func (e digestEntry) title(section heading) string {
+	title := text.Clip(e.record.Get(record.Title), 200)
+	if section == missions {
+		title += ": " + e.record.Standing()
+	}
+	return title
+}
+
+// escapeMarkdown keeps a line of text from being read as Markdown, HTML or a link.
+func escapeMarkdown(s string) string {
+	markup := regexp.MustCompile("[\\\\`*_\\[\\]<>&!|~#@$]|://|(?i:www)\\.")
+	return markup.ReplaceAllStringFunc(text.Line(s), func(found string) string {
+		if www, ok := strings.CutSuffix(found, "."); ok {
+			return www + `\.`
+		}
+		return `\` + found
+	})
+}
+
+// speakable takes out the brackets that a speech engine may read as commands.
+func speakable(s string) string {
+	return strings.NewReplacer("[", " ", "]", " ", "<", " ", ">", " ").Replace(text.Line(s))
+}
