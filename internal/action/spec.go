@@ -63,6 +63,7 @@ type Spec struct {
 	Idempotent     bool
 	Passive        bool   // it only looks on: it is no sign of life, and renews nothing
 	Queues         bool   // it only adds, so it can wait on this machine while a server is down
+	Waits          bool   // it may sleep until something happens, so a server does not count it as running
 	NeedsWorktree  bool   // it concerns files, though its category is another, and so refuses a nested project
 	ShowsTasks     bool   // it can show a task, though its category is another, so linked projects are asked first
 	PicksReady     bool   // it says what is ready, and so warns of a linked project that cannot be asked

@@ -56,6 +56,7 @@ func Actions() []*action.Action {
 			Category: action.Session,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			Waits:    true,
 		}, changes),
 	}
 }

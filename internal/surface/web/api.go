@@ -2,7 +2,6 @@ package web
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,109 +15,98 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-func statusOf(reply action.Reply) int {
-	if reply.OK {
-		return http.StatusOK
+// agentField is the member of a body by which a caller names itself. It is no part of the action's input.
+const agentField = "agent"
+
+// serveAction runs the action that the path names, as task.add or as task/add. The body is its input.
+func (s *Server) serveAction(w http.ResponseWriter, r *http.Request) {
+	name := strings.ReplaceAll(r.PathValue("action"), "/", ".")
+	found := s.site.Actions.Find(name)
+	if found == nil {
+		suggestion := text.Suggest(name, s.site.Actions.Names())
+		writeError(w, fault.New(fault.NotFound, "there is no action %s%s", schema.Quote(name), suggestion).
+			WithHint("GET /openapi.json lists them."))
+		return
 	}
-	return Status(reply.Error.Code)
+
+	body, ok := readBody(w, r)
+	if !ok {
+		return
+	}
+	req, err := newRequest(found, callerOf(r.Context()).identity, body)
+	if err != nil {
+		writeError(w, err)
+		return
+	}
+
+	writeReply(w, s.run(r.Context(), req))
 }
 
-// Status returns the HTTP status of a failure.
-func Status(code fault.Code) int {
-	switch code {
-	case fault.Unauthorized:
-		return http.StatusUnauthorized
-	case fault.Unreachable:
-		return http.StatusServiceUnavailable
+// newRequest takes an empty body for empty input.
+func newRequest(a *action.Action, who app.Identity, body []byte) (app.Request, error) {
+	var input schema.Object
+	if len(bytes.TrimSpace(body)) > 0 {
+		parsed, err := schema.ParseObject(text.Decode(body))
+		if err != nil {
+			return app.Request{}, err
+		}
+		input = parsed
 	}
-	return cmp.Or(map[int]int{2: http.StatusBadRequest, 3: http.StatusNotFound, 4: http.StatusConflict, 5: http.StatusForbidden}[code.Exit()], http.StatusInternalServerError)
+	req := app.Request{Action: a, Who: who, Input: input.Without(agentField)}
+
+	agent, isGiven := input.Get(agentField)
+	name, isText := agent.(string)
+	if isGiven && !isText {
+		req.Faults.Add(agentField, "must be text")
+	}
+	if name != "" {
+		req.Who = who.Named(name)
+	}
+	return req, nil
 }
 
-func send(w http.ResponseWriter, status int, body []byte) {
-	if w.Header().Set("Content-Type", "application/json"); status == http.StatusUnauthorized {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-	}
-	w.WriteHeader(status)
-	_, _ = w.Write(append(body, '\n')) // the caller may have gone
-}
-
-func answer(w http.ResponseWriter, reply action.Reply) { send(w, statusOf(reply), reply.JSON()) }
-
-func fail(w http.ResponseWriter, err error) { answer(w, action.Failure(err, nil)) }
-
-// bodyOf answers the request itself if there is none to be had.
-func bodyOf(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
+// readBody returns the request's body. If it cannot, it has answered the request.
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 	body, err := io.ReadAll(r.Body)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		send(w, http.StatusRequestEntityTooLarge, action.Failure(fault.New(fault.Invalid, "the body is larger than the limit of %s", text.Size(maxBody)).WithHint("Send a large change in pieces."), nil).JSON())
-	} else if err != nil {
-		fail(w, fault.New(fault.Invalid, "the body did not arrive whole: %v", err))
+	if err == nil {
+		return body, true
 	}
-	return body, err == nil
+
+	if _, isTooLarge := errors.AsType[*http.MaxBytesError](err); isTooLarge {
+		refusal := fault.New(fault.Invalid, "the body is larger than the limit of %s", text.Size(maxBody)).
+			WithHint("Send a large change in pieces.")
+		writeJSON(w, http.StatusRequestEntityTooLarge, action.Failure(refusal, nil).JSON())
+		return nil, false
+	}
+
+	writeError(w, fault.New(fault.Invalid, "the body did not arrive whole: %v", err))
+	return nil, false
 }
 
-// run bounds the stores that are open. An action that only waits takes no turn, and ends with the server.
+// run runs an action in the server's worktree, once fewer than maxRunning others are running.
 func (s *Server) run(ctx context.Context, req app.Request) action.Reply {
-	if req.Dir = s.site.Repo.Root; req.Action.Name == "mail.wait" || req.Action.Name == "changes" {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(s.closing, cancel)()
-		return s.site.Run(ctx, req)
+	req.Dir = s.site.Repo.Root
+	if req.Action.Waits {
+		return s.runWaiting(ctx, req)
 	}
+
 	select {
-	case s.running <- struct{}{}:
-		defer func() { <-s.running }()
+	case s.runningActions <- struct{}{}:
+		defer func() { <-s.runningActions }()
 		return s.site.Run(ctx, req)
 	case <-ctx.Done():
 		return action.Failure(ctx.Err(), nil)
 	}
 }
 
-func (s *Server) act(w http.ResponseWriter, r *http.Request) {
-	name := strings.ReplaceAll(r.PathValue("action"), "/", ".")
-	req := app.Request{Action: s.site.Actions.Find(name), Who: callerOf(r.Context()).who}
-	if req.Action == nil {
-		fail(w, fault.New(fault.NotFound, "there is no action %s%s", schema.Quote(name), text.Suggest(name, s.site.Actions.Names())).WithHint("GET /openapi.json lists them."))
-		return
-	}
-	body, ok := bodyOf(w, r)
-	if !ok {
-		return
-	} else if len(bytes.TrimSpace(body)) > 0 {
-		var err error
-		if req.Input, err = schema.ParseObject(text.Decode(body)); err != nil {
-			fail(w, err)
-			return
-		}
-	}
-	agent, given := req.Input.Get("agent")
-	if name, isText := agent.(string); given && !isText {
-		req.Faults.Add("agent", "must be text")
-	} else if name != "" {
-		req.Who = req.Who.Named(name)
-	}
-	req.Input = req.Input.Without("agent")
-	answer(w, s.run(r.Context(), req))
-}
+// runWaiting runs an action that mostly sleeps. It is not counted, since a few such would hold up the very writes that
+// they wait for, and it ends as soon as the server begins to stop.
+func (s *Server) runWaiting(ctx context.Context, req app.Request) action.Reply {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 
-// health says nothing of the project, since anyone may ask.
-func (s *Server) health(w http.ResponseWriter, r *http.Request) {
-	if _, err := s.site.Site(r.Context(), s.site.Repo.Root); err != nil {
-		fail(w, fault.New(fault.Unreachable, "the store cannot be opened").WithHint("`belay doctor` says why."))
-		return
-	}
-	answer(w, action.Success(nil, nil))
-}
+	unregister := context.AfterFunc(s.serving, cancel)
+	defer unregister()
 
-func (s *Server) slack(w http.ResponseWriter, r *http.Request) {
-	body, ok := bodyOf(w, r)
-	if !ok {
-		return
-	}
-	req, err := s.site.SlackAnswer(r.Header.Get("X-Slack-Request-Timestamp"), r.Header.Get("X-Slack-Signature"), body)
-	if req.Who.Remote, req.Who.ReadOnly = true, s.ReadOnly; err != nil {
-		fail(w, err)
-		return
-	}
-	answer(w, s.run(r.Context(), req))
+	return s.site.Run(ctx, req)
 }

@@ -3,127 +3,141 @@ package web
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/belay-dev/belay/internal/app"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-type caller struct {
-	who   app.Identity
-	known bool
-}
+// noSources is the Content-Security-Policy under which a browser loads and runs nothing.
+const noSources = "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-type callerKey struct{}
+// guard is what every request goes through. It identifies the caller, refuses what another site has sent, and bounds
+// the number, the size and the time of requests.
+func (s *Server) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(original http.ResponseWriter, r *http.Request) {
+		began := time.Now()
+		w := &statusRecorder{ResponseWriter: original, status: http.StatusOK}
+		c := s.identify(r)
+		defer func() { s.logRequest(r, c, w.status, time.Since(began)) }()
 
-func callerOf(ctx context.Context) caller {
-	c, _ := ctx.Value(callerKey{}).(caller)
-	return c
-}
-
-// identify looks a token up anew each time, so that revoking it works at once.
-func (s *Server) identify(r *http.Request) caller {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") {
-		token = ""
-	}
-	given, own := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(s.token))
-	who, found := s.site.Holder(token)
-	if !found && (s.token != "" && subtle.ConstantTimeCompare(given[:], own[:]) == 1 || s.token == "" && s.loopback && !s.site.HasTokens()) {
-		who, found = s.owner, true
-	}
-	who.Remote, who.ReadOnly = true, who.ReadOnly || s.ReadOnly
-	return caller{who, found}
-}
-
-func known(next http.HandlerFunc) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if callerOf(r.Context()).known {
-			next(w, r)
-		} else {
-			fail(w, fault.New(fault.Unauthorized, "this server needs a token that it knows").WithHint("Send it as Authorization: Bearer TOKEN. `belay token add NAME` makes one."))
+		setSecurityHeaders(w.Header())
+		if err := s.checkHost(r.Host); err != nil {
+			writeError(w, err)
+			return
 		}
+		if err := checkOrigin(r); err != nil {
+			writeError(w, err)
+			return
+		}
+
+		select {
+		case s.openRequests <- struct{}{}:
+			defer func() { <-s.openRequests }()
+		default:
+			writeError(
+				w,
+				fault.New(fault.Unreachable, "this server has %d requests open", maxOpen).WithHint("Try again."),
+			)
+			return
+		}
+
+		ctx := withCaller(r.Context(), c)
+		if r.URL.Path != eventsPath {
+			limited, cancel := context.WithTimeout(ctx, timeLimit)
+			defer cancel()
+			ctx = limited
+		}
+		r.Body = http.MaxBytesReader(original, r.Body, maxBody)
+
+		next.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
 
-// isOwn refuses a name that someone else may have pointed at this machine. An address cannot be such a name.
-func (s *Server) isOwn(hostPort string) bool {
+// logRequest leaves out the query and the body, which may hold anything.
+func (s *Server) logRequest(r *http.Request, c caller, status int, took time.Duration) {
+	s.log.Info("request",
+		"method", r.Method,
+		"path", text.Clip(r.URL.Path, 100),
+		"status", status,
+		"ms", took.Milliseconds(),
+		"caller", cmp.Or(c.identity.Name, c.identity.Label),
+	)
+}
+
+func setSecurityHeaders(header http.Header) {
+	header.Set("Content-Security-Policy", noSources)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("Cache-Control", "no-store")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+}
+
+// checkHost refuses a name that the server was not given. Someone else may have pointed it at this machine, so that a
+// browser takes the server for part of their site.
+func (s *Server) checkHost(hostPort string) error {
+	if s.goesBy(hostPort) {
+		return nil
+	}
+	return fault.New(fault.Refused, "this server does not go by that name").
+		WithHint("Start it with --host NAME if it should.")
+}
+
+func (s *Server) goesBy(hostPort string) bool {
 	host := (&url.URL{Host: hostPort}).Hostname()
-	if ip := net.ParseIP(host); ip != nil && (ip.IsLoopback() || !s.loopback) {
+	if host == "" {
+		return false
+	}
+
+	// Unlike a name, an IP address cannot be pointed elsewhere.
+	ip := net.ParseIP(host)
+	if ip != nil && (ip.IsLoopback() || !s.isLoopback) {
 		return true
 	}
-	listening, _, _ := net.SplitHostPort(s.Addr) // it was resolved
-	return host != "" && slices.ContainsFunc(append([]string{"localhost", listening}, s.Host...), func(name string) bool {
-		return strings.EqualFold(name, host) || strings.EqualFold(name, hostPort)
-	})
+
+	listeningOn, _, _ := net.SplitHostPort(s.Addr) // Listen has resolved it
+	for _, name := range append([]string{"localhost", listeningOn}, s.Host...) {
+		if strings.EqualFold(name, host) || strings.EqualFold(name, hostPort) {
+			return true
+		}
+	}
+	return false
 }
 
-func (s *Server) checkPlace(r *http.Request) error {
-	if !s.isOwn(r.Host) {
-		return fault.New(fault.Refused, "this server does not go by that name").WithHint("Start it with --host NAME if it should.")
-	}
-	if origin := r.Header.Get("Origin"); origin != "" {
-		if u, err := url.Parse(origin); err != nil || !strings.EqualFold(u.Host, r.Host) {
-			return fault.New(fault.Refused, "a page of another origin may not call this server").WithHint("Use the dashboard, or send no Origin.")
+// checkOrigin refuses what a browser sends for another site's page, unless it follows a link to the dashboard.
+func checkOrigin(r *http.Request) error {
+	origin := r.Header.Get("Origin")
+	if origin != "" {
+		u, err := url.Parse(origin)
+		if err != nil || !strings.EqualFold(u.Host, r.Host) {
+			return fault.New(fault.Refused, "a page of another origin may not call this server").
+				WithHint("Use the dashboard, or send no Origin.")
 		}
-	} else if site := r.Header.Get("Sec-Fetch-Site"); strings.HasSuffix(site, "-site") && r.URL.Path != "/" {
-		return fault.New(fault.Refused, "a page of another site may only link to the dashboard").WithHint("Use the dashboard.")
+		return nil
+	}
+
+	isFromOtherPage := strings.HasSuffix(r.Header.Get("Sec-Fetch-Site"), "-site") // same-site or cross-site
+	if isFromOtherPage && r.URL.Path != "/" {
+		return fault.New(fault.Refused, "a page of another site may only link to the dashboard").
+			WithHint("Use the dashboard.")
 	}
 	return nil
 }
 
-// recorder notes a reply's status for the log.
-type recorder struct {
+// statusRecorder notes a reply's status for the log.
+type statusRecorder struct {
 	http.ResponseWriter
 	status int
 }
 
-func (r *recorder) WriteHeader(status int) {
+func (r *statusRecorder) WriteHeader(status int) {
 	r.status = status
 	r.ResponseWriter.WriteHeader(status)
 }
 
 // Unwrap serves http.ResponseController.
-func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }
-
-// guard is what every request goes through. Its log has no query and no body, which may hold anything.
-func (s *Server) guard(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(plain http.ResponseWriter, r *http.Request) {
-		w, began, c := &recorder{plain, http.StatusOK}, time.Now(), s.identify(r)
-		defer func() {
-			s.log.Info("request", "method", r.Method, "path", text.Clip(r.URL.Path, 100), "status", w.status, "ms", time.Since(began).Milliseconds(), "caller", cmp.Or(c.who.Name, c.who.Label))
-		}()
-		for name, value := range map[string]string{
-			"Content-Security-Policy": noSources, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer", "Cache-Control": "no-store", "Cross-Origin-Resource-Policy": "same-origin",
-		} {
-			w.Header().Set(name, value)
-		}
-		if err := s.checkPlace(r); err != nil {
-			fail(w, err)
-			return
-		}
-		select {
-		case s.open <- struct{}{}:
-			defer func() { <-s.open }()
-		default:
-			fail(w, fault.New(fault.Unreachable, "this server has %d requests open", maxOpen).WithHint("Try again."))
-			return
-		}
-		ctx := context.WithValue(r.Context(), callerKey{}, c)
-		if r.URL.Path != "/events" {
-			var cancel func()
-			ctx, cancel = context.WithTimeout(ctx, timeLimit)
-			defer cancel()
-		}
-		r.Body = http.MaxBytesReader(plain, r.Body, maxBody)
-		next.ServeHTTP(w, r.WithContext(ctx))
-	})
-}
+func (r *statusRecorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }

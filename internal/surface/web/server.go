@@ -1,4 +1,7 @@
 // Package web serves the dashboard, the catalogue's actions over HTTP, and MCP for remote agents.
+//
+// Each request passes guard.go, which checks where it comes from, and auth.go, which says who is calling. routes.go
+// lists where it goes from there.
 package web
 
 import (
@@ -14,7 +17,6 @@ import (
 	"github.com/belay-dev/belay/internal/app"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
-	"github.com/belay-dev/belay/internal/surface/mcp"
 )
 
 // Options are the flags of belay serve.
@@ -25,26 +27,27 @@ type Options struct {
 }
 
 const (
-	maxBody    = 8 << 20
-	maxRunning = 8   // actions with a store open
-	maxOpen    = 512 // requests, streams included
-	timeLimit  = time.Minute
-	grace      = 10 * time.Second
+	maxBody       = 8 << 20
+	maxRunning    = 8   // actions with a store open
+	maxOpen       = 512 // requests, streams included
+	timeLimit     = time.Minute
+	shutdownGrace = 10 * time.Second // for the requests that have begun
 )
 
 // Server serves one project.
 type Server struct {
 	Options
-	site     app.Site
-	owner    app.Identity // who started it
-	token    string       // the owner's, if there is one
-	listener net.Listener
-	loopback bool
-	log      *slog.Logger
+	site       app.Site
+	owner      app.Identity // who started it
+	ownerToken string       // empty if the owner has set none
+	listener   net.Listener
+	isLoopback bool
+	log        *slog.Logger
 
-	running, open chan struct{}
-	bell          bell
-	closing       context.Context
+	runningActions chan struct{} // has an element for each, which bounds them
+	openRequests   chan struct{} // likewise
+	changes        changeSignal
+	serving        context.Context // it ends when the server begins to stop
 }
 
 // Listening says where a server is.
@@ -55,68 +58,88 @@ type Listening struct {
 // Print implements term.Printer.
 func (l Listening) Print(p *term.Page) { p.Line("Belay is at %s. Ctrl-C stops it.", l.URL) }
 
-// Listen takes the address. It logs to logs, as JSON.
-func Listen(site app.Site, owner app.Identity, token string, options Options, logs io.Writer) (*Server, Listening, error) {
-	s := &Server{
-		Options: options, site: site, owner: owner, token: token, log: slog.New(slog.NewJSONHandler(logs, nil)),
-		running: make(chan struct{}, maxRunning), open: make(chan struct{}, maxOpen),
-	}
-	addr, err := net.ResolveTCPAddr("tcp", s.Addr)
+// Listen takes the address. The token, which may be empty, is the owner's. The server logs to logs, as JSON.
+func Listen(
+	site app.Site,
+	owner app.Identity,
+	token string,
+	options Options,
+	logs io.Writer,
+) (*Server, Listening, error) {
+	addr, err := net.ResolveTCPAddr("tcp", options.Addr)
 	if err != nil {
-		return nil, Listening{}, fault.Issues{{Path: "addr", Message: "must be like 127.0.0.1:8765: " + err.Error()}}.Err()
-	} else if s.loopback = addr.IP.IsLoopback(); !s.loopback && token == "" && !site.HasTokens() {
-		return nil, Listening{}, fault.New(fault.Refused, "%s can be reached from other machines, so it needs a token", s.Addr).WithHint("Make one with `belay token add NAME`, or set BELAY_TOKEN.")
+		issues := fault.Issues{{Path: "addr", Message: "must be like 127.0.0.1:8765: " + err.Error()}}
+		return nil, Listening{}, issues.Err()
 	}
-	if s.listener, err = net.ListenTCP("tcp", addr); err != nil {
-		return nil, Listening{}, fault.New(fault.IO, "%v", err).WithHint("Choose another with --addr. The port 0 is any that is free.")
+
+	isLoopback := addr.IP.IsLoopback()
+	if !isLoopback && token == "" && !site.HasTokens() {
+		const format = "%s can be reached from other machines, so it needs a token"
+		return nil, Listening{}, fault.New(fault.Refused, format, options.Addr).
+			WithHint("Make one with `belay token add NAME`, or set BELAY_TOKEN.")
 	}
-	return s, Listening{"http://" + s.listener.Addr().String()}, nil
+
+	listener, err := net.ListenTCP("tcp", addr)
+	if err != nil {
+		return nil, Listening{}, fault.New(fault.IO, "%v", err).
+			WithHint("Choose another with --addr. The port 0 is any that is free.")
+	}
+
+	s := &Server{
+		Options:        options,
+		site:           site,
+		owner:          owner,
+		ownerToken:     token,
+		listener:       listener,
+		isLoopback:     isLoopback,
+		log:            slog.New(slog.NewJSONHandler(logs, nil)),
+		runningActions: make(chan struct{}, maxRunning),
+		openRequests:   make(chan struct{}, maxOpen),
+	}
+	return s, Listening{URL: "http://" + listener.Addr().String()}, nil
 }
 
 // Serve answers until ctx ends, and then lets the requests that have begun finish.
 func (s *Server) Serve(ctx context.Context) error {
-	ctx, stop := context.WithCancel(ctx)
 	var background sync.WaitGroup
 	defer background.Wait()
+
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s.closing = ctx
-	failed := func(job string) func(error) {
-		return func(err error) { s.log.Warn(job, "error", err.Error()) }
-	}
-	background.Go(func() { s.site.Watch(ctx, s.bell.ring, failed("watch")) })
-	background.Go(func() { s.site.Deliver(ctx, failed("webhook")) })
+	s.serving = ctx
+
+	background.Go(func() { s.site.Watch(ctx, s.changes.broadcast, s.logFailuresOf("watch")) })
+	background.Go(func() { s.site.Deliver(ctx, s.logFailuresOf("webhook")) })
+
 	server := &http.Server{
-		Handler: s.guard(s.routes()), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: timeLimit + grace, IdleTimeout: time.Minute, MaxHeaderBytes: 32 << 10,
+		Handler:           s.guard(s.routes()),
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 5 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      timeLimit + shutdownGrace,
+		IdleTimeout:       time.Minute,
+		MaxHeaderBytes:    32 << 10,
 	}
-	background.Go(func() {
-		<-ctx.Done()
-		finishing, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
-		defer cancel()
-		s.log.Info("stopped", "clean", server.Shutdown(finishing) == nil)
-	})
+	background.Go(func() { s.shutDownAfter(ctx, server) })
+
 	s.log.Info("listening", "addr", s.listener.Addr().String(), "read_only", s.ReadOnly)
-	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
+	err := server.Serve(s.listener)
+	if errors.Is(err, http.ErrServerClosed) {
+		return nil
 	}
-	return nil
+	return err
 }
 
-// routes has every route. Only /healthz needs no token, and /slack has a signature instead.
-func (s *Server) routes() http.Handler {
-	mux, shell := http.NewServeMux(), newShell()
-	agents := mcp.Handler(s.site, func(ctx context.Context) app.Identity { return callerOf(ctx).who })
-	mux.HandleFunc("GET /healthz", s.health)
-	mux.HandleFunc("POST /slack", s.slack)
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { shell.serve(w, callerOf(r.Context()).known) })
-	mux.Handle("GET /view/{page}", known(s.view))
-	mux.Handle("GET /events", known(s.events))
-	mux.Handle("GET /api/v1/openapi.json", known(s.openAPI))
-	mux.Handle("GET /openapi.json", known(s.openAPI))
-	mux.Handle("POST /api/v1/{action...}", known(s.act))
-	mux.Handle("/mcp", known(agents.ServeHTTP))
-	mux.Handle("/", known(func(w http.ResponseWriter, _ *http.Request) {
-		fail(w, fault.New(fault.NotFound, "there is no such route").WithHint("An action is POST /api/v1/ACTION, and GET /openapi.json lists them."))
-	}))
-	return mux
+func (s *Server) shutDownAfter(ctx context.Context, server *http.Server) {
+	<-ctx.Done()
+
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+
+	err := server.Shutdown(grace)
+	s.log.Info("stopped", "clean", err == nil)
+}
+
+func (s *Server) logFailuresOf(job string) func(error) {
+	return func(err error) { s.log.Warn(job, "error", err.Error()) }
 }

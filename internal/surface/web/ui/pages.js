@@ -66,8 +66,8 @@ const pages = {
   },
 
   changes: (view, query) => [title("Changes"), search("changes", "Why is a file as it is? Give its path", query),
-    listing("Why " + query.get("q"), view.why, changeLine, "No change through the gate has touched it.")
-      ?? listing("Timeline", view["change.list"], changeLine, "No change has gone through the gate yet. `belay change seal` records edits.")],
+    listing("Why " + query.get("q"), view.why, changeLine, "No recorded change has touched it.")
+      ?? listing("Timeline", view["change.list"], changeLine, "No change is recorded yet. `belay change seal` records edits.")],
 
   change(view) {
     const reply = view["change.show"], c = dataOf(reply);

@@ -1,0 +1,67 @@
+package web
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/app"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/surface/mcp"
+)
+
+// eventsPath is the one route that has no time limit.
+const eventsPath = "/events"
+
+func (s *Server) routes() http.Handler {
+	mux := http.NewServeMux()
+
+	// These need no token. Slack signs its requests, and the others say nothing of the project.
+	mux.HandleFunc("GET /healthz", s.serveHealth)
+	mux.HandleFunc("POST /slack", s.serveSlackAnswer)
+	mux.Handle("GET /{$}", newDashboard())
+
+	agents := mcp.Handler(s.site, func(ctx context.Context) app.Identity { return callerOf(ctx).identity })
+	mux.Handle("GET /view/{page}", authenticated(s.servePageData))
+	mux.Handle("GET "+eventsPath, authenticated(s.serveEvents))
+	mux.Handle("GET /api/v1/openapi.json", authenticated(s.serveOpenAPI))
+	mux.Handle("GET /openapi.json", authenticated(s.serveOpenAPI))
+	mux.Handle("POST /api/v1/{action...}", authenticated(s.serveAction))
+	mux.Handle("/mcp", authenticated(agents.ServeHTTP))
+	mux.Handle("/", authenticated(serveNotFound))
+	return mux
+}
+
+// serveHealth keeps the cause of a failure to itself, since anyone may ask.
+func (s *Server) serveHealth(w http.ResponseWriter, r *http.Request) {
+	if _, err := s.site.Site(r.Context(), s.site.Repo.Root); err != nil {
+		writeError(w, fault.New(fault.Unreachable, "the store cannot be opened").WithHint("`belay doctor` says why."))
+		return
+	}
+	writeReply(w, action.Success(nil, nil))
+}
+
+// serveSlackAnswer decides a request as the person who has clicked a button in Slack.
+func (s *Server) serveSlackAnswer(w http.ResponseWriter, r *http.Request) {
+	body, ok := readBody(w, r)
+	if !ok {
+		return
+	}
+
+	timestamp := r.Header.Get("X-Slack-Request-Timestamp")
+	signature := r.Header.Get("X-Slack-Signature")
+	req, err := s.site.SlackAnswer(timestamp, signature, body)
+	if err != nil {
+		writeError(w, err)
+		return
+	}
+
+	req.Who.Remote = true
+	req.Who.ReadOnly = s.ReadOnly
+	writeReply(w, s.run(r.Context(), req))
+}
+
+func serveNotFound(w http.ResponseWriter, _ *http.Request) {
+	writeError(w, fault.New(fault.NotFound, "there is no such route").
+		WithHint("An action is POST /api/v1/ACTION, and GET /openapi.json lists them."))
+}
