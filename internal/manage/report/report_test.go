@@ -1,0 +1,124 @@
+package report
+
+import (
+	"testing"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/platform/config"
+)
+
+func TestStoredTextIsNoMarkupInADigest(t *testing.T) {
+	for given, want := range map[string]string{
+		"Fix the login.":           "Fix the login.",
+		"[a](https://example.com)": `\[a\](https\://example.com)`,
+		"WWW.example.com":          `WWW\.example.com`,
+		"<b> @all":                 `\<b\> \@all`,
+		"one\n# two":               `one \# two`,
+	} {
+		if got := escapeMarkdown(given); got != want {
+			t.Errorf("%q becomes %q, want %q", given, got, want)
+		}
+	}
+}
+
+func TestWhichEntriesAnAuditTakes(t *testing.T) {
+	now := time.Now()
+	claim := auditEntry{Action: "task.claim", Author: "Red", At: now.Add(-time.Hour)}
+	renewal := auditEntry{Action: oplog.Renewal, At: now}
+
+	tests := []struct {
+		in    auditInput
+		entry auditEntry
+		want  bool
+	}{
+		{entry: claim, want: true},
+		{in: auditInput{By: "red"}, entry: claim, want: true},
+		{in: auditInput{By: "blue"}, entry: claim},
+		{in: auditInput{Action: "task"}, entry: claim, want: true},
+		{in: auditInput{Action: "Task_Claim"}, entry: claim, want: true},
+		{in: auditInput{Action: "tas"}, entry: claim},
+		{in: auditInput{Since: "2h"}, entry: claim, want: true},
+		{in: auditInput{Since: "30m"}, entry: claim},
+		{in: auditInput{Overrides: true}, entry: claim},
+		{entry: renewal},
+		{in: auditInput{Action: oplog.Renewal}, entry: renewal, want: true},
+	}
+	for _, tt := range tests {
+		if got := tt.in.filter(now).takes(tt.entry); got != tt.want {
+			t.Errorf("%+v takes %s: %t, want %t", tt.in, tt.entry.Action, got, tt.want)
+		}
+	}
+}
+
+func TestWhichChecksBindWorkOnAPath(t *testing.T) {
+	overlaps := func(path string) bool { return path == "src" }
+
+	tests := []struct {
+		check config.Check
+		want  bool
+	}{
+		{check: config.Check{Kind: config.Guard}, want: true},
+		{check: config.Check{Kind: config.Guard, Paths: []string{"docs", "src"}}, want: true},
+		{check: config.Check{Kind: config.Guard, Paths: []string{"docs"}}},
+		{check: config.Check{Kind: config.PathAllow, Paths: []string{"docs"}}, want: true},
+		{check: config.Check{When: "src", Paths: []string{"docs"}}, want: true},
+		{check: config.Check{When: "docs", Paths: []string{"src"}}},
+	}
+	for _, tt := range tests {
+		if got := mayRun(tt.check, overlaps); got != tt.want {
+			t.Errorf("%+v: %t, want %t", tt.check, got, tt.want)
+		}
+	}
+}
+
+func TestHowGoodEstimatesWere(t *testing.T) {
+	tests := []struct {
+		ratios        []float64
+		median        float64
+		withinTwofold int
+	}{
+		{ratios: []float64{3}, median: 3},
+		{ratios: []float64{2, 0.25, 0.5}, median: 0.5, withinTwofold: 2},
+		{ratios: []float64{8, 1, 2, 0.25}, median: 1.5, withinTwofold: 2},
+	}
+	for _, tt := range tests {
+		var estimates []estimate
+		for _, ratio := range tt.ratios {
+			estimates = append(estimates, estimate{Ratio: ratio})
+		}
+
+		got := accuracyOf(estimates, action.Paging{Limit: 1})
+		if *got.Median != tt.median || got.WithinTwofold != tt.withinTwofold {
+			t.Errorf("%v: the median is %v with %d close, want %v with %d",
+				tt.ratios, *got.Median, got.WithinTwofold, tt.median, tt.withinTwofold)
+		}
+	}
+}
+
+func TestWhichRowAnActorCountsIn(t *testing.T) {
+	run := oplog.Actor{Name: "coder-1a2b", Model: "claude-opus"}
+	unnamed := oplog.Actor{Name: "grey"}
+	person := oplog.Actor{Name: "ann", Person: true}
+
+	tests := []struct {
+		by    grouping
+		actor oplog.Actor
+		want  string
+	}{
+		{by: byName, actor: run, want: "coder"},
+		{by: byName, actor: unnamed, want: "grey"},
+		{by: byName, actor: person, want: "ann (person)"},
+		{by: byModel, actor: run, want: "claude-opus"},
+		{by: byModel, actor: unnamed, want: "unknown"},
+		{by: byVendor, actor: run, want: "anthropic"},
+		{by: byVendor, actor: person, want: "people"},
+	}
+	for _, tt := range tests {
+		rows := tally{by: tt.by, workerOf: map[string]string{"coder-1a2b": "coder"}}
+		if got := rows.rowName(tt.actor); got != tt.want {
+			t.Errorf("by %s, %s is in %q, want %q", tt.by, tt.actor.Name, got, tt.want)
+		}
+	}
+}
