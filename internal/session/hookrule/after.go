@@ -1,6 +1,7 @@
 package hookrule
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -13,80 +14,94 @@ import (
 	"github.com/belay-dev/belay/internal/platform/shell"
 )
 
-func (w *watcher) afterTool() error {
-	var (
-		call       timeline.Call
-		unrecorded error
-	)
-	if w.work.runs || len(w.work.touches) > 0 {
-		call, unrecorded = w.endCall()
-	}
-	if w.work.further {
-		return errors.Join(Warned(unrecorded), w.checkFurther(), w.tellOfPaths(call), w.tellNews())
+func (h *hook) afterTool(ctx context.Context) error {
+	var call timeline.Call
+	var copyErr error // why some uncommitted work may have no copy
+	if h.work.runs || len(h.work.effects) > 0 {
+		call, copyErr = h.endCall(ctx)
 	}
 
-	if w.e.Tool.Kind == harness.Shell {
-		isRest := func(c timeline.Call) bool {
-			return w.isThisCall(&c) && c.Worktree != w.c.Repo.Worktree && !c.Background
-		}
-		unrecorded = errors.Join(unrecorded, w.closeCalls(isRest, w.endOrDetach))
+	if h.work.further { // the answer in the agent's own worktree does the rest
+		breachErr := h.checkFurther(ctx)
+		pathsErr := h.tellOfPaths(ctx, call)
+		newsErr := h.tellNews(ctx)
+		return errors.Join(Warned(copyErr), breachErr, pathsErr, newsErr)
+	}
+
+	if h.event.Tool.Kind == harness.Shell {
+		copyErr = errors.Join(copyErr, h.endNearby(ctx))
 	}
 	if call.Kind != timeline.Running { // which has looked at everything
-		unrecorded = errors.Join(unrecorded, w.glance())
+		copyErr = errors.Join(copyErr, h.glance(ctx))
 	}
-	if unrecorded != nil && call.Kind != timeline.Reading {
-		w.warnOfNoCopy(unrecorded)
+	if copyErr != nil && call.Kind != timeline.Reading {
+		h.warnOfNoCopy(copyErr)
 	}
-	return errors.Join(Warned(unrecorded), w.tellOfPaths(call), w.deliver())
+
+	pathsErr := h.tellOfPaths(ctx, call)
+	deliverErr := h.deliver(ctx)
+	return errors.Join(Warned(copyErr), pathsErr, deliverErr)
 }
 
-// checkFurther looks for drift in a worktree that is not the caller's own, whose answer tells of it.
-func (w *watcher) checkFurther() error {
-	news, err := w.timeline.News(w.c.Ctx, w.agent)
+// endNearby ends the event's call in the other worktrees where it was begun.
+func (h *hook) endNearby(ctx context.Context) error {
+	isNearby := func(c timeline.Call) bool {
+		return h.isThisCall(&c) && c.Worktree != h.ws.Repo.Worktree && !c.Background
+	}
+	return h.closeCalls(ctx, isNearby, h.endOrDetach)
+}
+
+// checkFurther looks for breaches in a worktree that is not the caller's own, whose answer tells of it.
+func (h *hook) checkFurther(ctx context.Context) error {
+	news, err := h.timeline.News(ctx, h.agent)
 	if err != nil {
 		return err
 	}
-	_, err = checkDrift(w.c.Ctx, w.c.Workspace, w.timeline, news)
+	_, err = checkBreaches(ctx, h.ws, h.timeline, news)
 	return err
 }
 
 // glance finds out, at little cost, whether someone has changed the caller's files.
-func (w *watcher) glance() error {
-	return w.timeline.Glance(w.c.Ctx, func(f timeline.File) bool {
-		return slices.ContainsFunc(f.Holders, func(a timeline.Author) bool { return a.Concerns(w.agent) })
+func (h *hook) glance(ctx context.Context) error {
+	return h.timeline.Glance(ctx, func(f timeline.File) bool {
+		return slices.ContainsFunc(f.Holders, func(a timeline.Author) bool { return a.Concerns(h.agent) })
 	})
 }
 
-func (w *watcher) isThisCall(c *timeline.Call) bool {
-	return c.Agent.ID == w.agent.ID && c.ID == w.e.Tool.Call
+func (h *hook) isThisCall(c *timeline.Call) bool {
+	return c.Agent.ID == h.agent.ID && c.ID == h.event.Tool.Call
 }
 
 // endCall records what the event's tool has done in this worktree.
-func (w *watcher) endCall() (ended timeline.Call, err error) {
-	wait := patience
-	if w.kind() == timeline.Reading { // it makes no look
+func (h *hook) endCall(ctx context.Context) (ended timeline.Call, err error) {
+	wait := lookWait
+	if h.kind() == timeline.Reading { // it makes no look
 		wait = 0
 	}
-	err = w.timeline.Within(w.c.Ctx, wait, func(rec *timeline.Recorder) error {
-		call, err := w.findCall(rec)
+	err = h.timeline.Within(ctx, wait, func(rec *timeline.Recorder) error {
+		call, err := h.findCall(ctx, rec)
 		if err != nil {
 			return err
 		}
-		rec.Ending(call, w.e.Tool.Failed)
-		if err := w.acceptResults(call); err != nil {
+		rec.Ending(call, h.event.Tool.Failed)
+		if err := h.acceptResults(ctx, call); err != nil {
 			return err
 		}
-		lookErr := rec.LookAfter(w.c.Ctx, call)
-		w.endOrDetach(rec, call)
+
+		lookErr := rec.LookAfter(ctx, call)
+		h.endOrDetach(rec, call)
 		ended = *call
-		return errors.Join(lookErr, w.noteSights(rec, call))
+
+		sightsErr := h.noteSights(ctx, rec, call)
+		return errors.Join(lookErr, sightsErr)
 	})
 	return ended, err
 }
 
-func (w *watcher) endOrDetach(rec *timeline.Recorder, call *timeline.Call) {
-	if call.Kind == timeline.Running && !w.e.Tool.Failed && (w.e.Tool.Job != "" || w.work.command.Background) {
-		rec.Detach(call, w.e.Tool.Job)
+func (h *hook) endOrDetach(rec *timeline.Recorder, call *timeline.Call) {
+	runsOn := h.event.Tool.Job != "" || h.work.command.Background
+	if call.Kind == timeline.Running && !h.event.Tool.Failed && runsOn {
+		rec.Detach(call, h.event.Tool.Job)
 	} else {
 		rec.End(call)
 	}
@@ -94,106 +109,151 @@ func (w *watcher) endOrDetach(rec *timeline.Recorder, call *timeline.Call) {
 
 // findCall returns the call that the event ends. It makes one up if no hook allowed it: it was refused, missed, or is
 // reported twice.
-func (w *watcher) findCall(rec *timeline.Recorder) (*timeline.Call, error) {
-	open := slices.DeleteFunc(rec.UnderWay(), func(c *timeline.Call) bool { return c.Agent.ID != w.agent.ID || c.Background })
-	if i := slices.IndexFunc(open, w.isThisCall); i >= 0 && !open[i].Refused {
-		return open[i], nil
-	} else if i >= 0 {
-		rec.End(open[i])
-	} else if i := slices.IndexFunc(open, func(c *timeline.Call) bool { return w.e.Tool.MayBe(c.ID) && !c.Refused }); i >= 0 {
-		return open[i], nil
+func (h *hook) findCall(ctx context.Context, rec *timeline.Recorder) (*timeline.Call, error) {
+	open := slices.DeleteFunc(rec.UnderWay(), func(c *timeline.Call) bool {
+		return c.Agent.ID != h.agent.ID || c.Background
+	})
+
+	i := slices.IndexFunc(open, h.isThisCall)
+	if i < 0 {
+		i = slices.IndexFunc(open, func(c *timeline.Call) bool { return h.event.Tool.MayBe(c.ID) && !c.Refused })
+	}
+	if i < 0 {
+		return h.makeUpCall(ctx)
 	}
 
-	call := w.describe()
-	var written []touch
-	for _, t := range w.work.touches {
-		if t.writesFile() && !w.e.Tool.Failed {
-			written = append(written, t)
-			call.Names = append(call.Names, t.Path)
+	if open[i].Refused {
+		rec.End(open[i])
+		return h.makeUpCall(ctx)
+	}
+	return open[i], nil
+}
+
+// makeUpCall describes a call whose tool has run already, so that what it wrote can only roughly be told.
+func (h *hook) makeUpCall(ctx context.Context) (*timeline.Call, error) {
+	call := h.describe()
+	var written []effect
+	for _, e := range h.work.effects {
+		if e.writesFile() && !h.event.Tool.Failed {
+			written = append(written, e)
+			call.Names = append(call.Names, e.Path)
 		}
 	}
-	sights, err := w.timeline.Sights(w.c.Ctx, w.agent, call.Names)
-	for _, t := range written {
-		if slices.ContainsFunc(call.Writes, func(other timeline.Write) bool { return other.Path == t.Path }) {
+
+	sights, err := h.timeline.Sights(ctx, h.agent, call.Names)
+	if err != nil {
+		return nil, err
+	}
+
+	for _, e := range written {
+		if slices.ContainsFunc(call.Writes, func(other timeline.Write) bool { return other.Path == e.Path }) {
 			continue
 		}
-		isWhole := t.Op == shell.Replace || t.Op == shell.Delete
-		write := timeline.Write{Path: t.Path, Was: sights[t.Path].Sum, Rough: true, Whole: isWhole}
-		write.Known = t.Source == "" && (isWhole || write.Was != "")
+		isWhole := e.Op == shell.Replace || e.Op == shell.Delete
+		write := timeline.Write{Path: e.Path, Was: sights[e.Path].Sum, Rough: true, Whole: isWhole}
+		write.Known = e.Source == "" && (isWhole || write.Was != "")
 		call.Writes = append(call.Writes, write)
 	}
-	return &call, err
+	return &call, nil
 }
 
 // acceptResults expects of an edit tool what it has written, if that is the planned text in another format.
 // A harness may change line endings, and a formatter may have run already.
-func (w *watcher) acceptResults(call *timeline.Call) error {
+func (h *hook) acceptResults(ctx context.Context, call *timeline.Call) error {
+	if call.Kind != timeline.Editing {
+		return nil
+	}
 	for i := range call.Writes {
-		write := &call.Writes[i]
-		if call.Kind != timeline.Editing || write.Rough || write.Done {
-			continue
-		}
-		now, ok := w.observe(write.Path)
-		if !ok || now.SHA256 == write.Expected || w.e.Tool.Failed && now.SHA256 == write.Was {
-			continue
-		}
-		s := &step{Step: tree.Step{Path: write.Path}}
-		if write.Was != "" {
-			was, err := history.Base(w.c.Ctx, w.timeline, write.Was)
-			if errors.Is(err, blob.ErrLost) {
-				continue
-			}
-			if err != nil {
-				return err
-			}
-			s.Before = tree.NewFile(was, tree.DefaultMode)
-		}
-		s.After = s.Before
-		for _, t := range w.work.touches {
-			if t.Path == write.Path && t.writesFile() {
-				s.take(t)
-			}
-		}
-		if now.SHA256 != write.Was && lines.SameButForFormat(write.Path, s.After.Data, now.Data) {
-			write.Expected = now.SHA256
-		} else if err := w.keepResult(s); err != nil {
+		if err := h.acceptResult(ctx, &call.Writes[i]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// keepResult copies what an edit has made of a file, which a command may have destroyed already.
-func (w *watcher) keepResult(s *step) error {
-	return w.timeline.Keep(w.c.Ctx, blob.Blob{Sum: s.After.SHA256, Data: s.After.Data})
+func (h *hook) acceptResult(ctx context.Context, write *timeline.Write) error {
+	if write.Rough || write.Done {
+		return nil
+	}
+	now, ok := h.observe(write.Path)
+	if !ok || now.SHA256 == write.Expected {
+		return nil
+	}
+	isUnchanged := now.SHA256 == write.Was
+	if isUnchanged && h.event.Tool.Failed {
+		return nil
+	}
+
+	planned, err := h.replay(ctx, *write)
+	if errors.Is(err, blob.ErrLost) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+
+	if !isUnchanged && lines.SameButForFormat(write.Path, planned.Data, now.Data) {
+		write.Expected = now.SHA256
+		return nil
+	}
+	// A command may have destroyed the result already, and then this is its only copy.
+	return h.timeline.Keep(ctx, blob.Blob{Sum: planned.SHA256, Data: planned.Data})
+}
+
+// replay works out what the event's tool made of a file, from the version on which it was allowed.
+func (h *hook) replay(ctx context.Context, write timeline.Write) (tree.File, error) {
+	var before tree.File
+	if write.Was != "" {
+		data, err := history.Base(ctx, h.timeline, write.Was)
+		if err != nil {
+			return tree.File{}, err
+		}
+		before = tree.NewFile(data, tree.DefaultMode)
+	}
+
+	planned := newPlannedWrite(write.Path, before)
+	for _, e := range h.work.effects {
+		if e.Path == write.Path && e.writesFile() {
+			planned.apply(e)
+		}
+	}
+	return planned.After, nil
 }
 
 // noteSights notes what the caller has read, and what it wrote whole without changing it.
-func (w *watcher) noteSights(rec *timeline.Recorder, call *timeline.Call) error {
+func (h *hook) noteSights(ctx context.Context, rec *timeline.Recorder, call *timeline.Call) error {
 	for _, write := range call.Writes {
-		if write.Whole && write.Known && !write.Rough && write.Expected == write.Was && !w.e.Tool.Failed {
+		isRewrite := write.Whole && write.Known && !write.Rough && write.Expected == write.Was
+		if isRewrite && !h.event.Tool.Failed {
 			call.Reads = append(call.Reads, timeline.Read{Path: write.Path, Was: write.Was})
 		}
 	}
+
 	paths := make([]string, len(call.Reads))
 	for i, read := range call.Reads {
 		paths[i] = read.Path
 	}
-	sights, err := w.timeline.Sights(w.c.Ctx, w.agent, paths)
+	sights, err := h.timeline.Sights(ctx, h.agent, paths)
 	if err != nil {
 		return err
 	}
+
 	for _, read := range call.Reads {
-		now, ok := w.observe(read.Path)
-		if !ok || now.SHA256 != read.Was || now.SHA256 == sights[read.Path].Sum || w.e.Tool.Failed && now.Exists() {
+		seen := sights[read.Path].Sum
+		now, ok := h.observe(read.Path)
+		if !ok || now.SHA256 != read.Was || now.SHA256 == seen {
 			continue
 		}
-		isShown, err := w.shows(read, now, sights[read.Path].Sum)
+		if h.event.Tool.Failed && now.Exists() { // a failed read shows only that a file is missing
+			continue
+		}
+
+		isShown, err := h.shows(ctx, read, now, seen)
 		if err != nil {
 			return err
 		}
 		if isShown {
-			w.see(rec, read.Path, now)
+			h.see(ctx, rec, read.Path, now)
 		}
 	}
 	return nil

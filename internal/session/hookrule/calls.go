@@ -1,6 +1,7 @@
 package hookrule
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -17,117 +18,129 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// describe returns the event's call as the timeline keeps it, apart from what a verdict adds.
-func (w *watcher) describe() timeline.Call {
-	call := timeline.Call{ID: w.e.Tool.Call, Agent: w.agent, Kind: w.kind(), Via: w.via()}
-	for _, t := range w.work.touches {
+// describe returns the event's call as the timeline keeps it, apart from what a decision adds.
+func (h *hook) describe() timeline.Call {
+	call := timeline.Call{ID: h.event.Tool.Call, Agent: h.agent, Kind: h.kind(), Via: h.via()}
+	for _, e := range h.work.effects {
 		switch {
-		case t.Op == shell.Read && len(call.Reads) < maxFiles:
-			if file, ok := w.observe(t.Path); ok {
-				call.Reads = append(call.Reads, timeline.Read{Path: t.Path, Was: file.SHA256, From: t.From, To: t.To})
+		case e.Op == shell.Read && len(call.Reads) < maxFiles:
+			if file, ok := h.observe(e.Path); ok {
+				call.Reads = append(call.Reads, timeline.Read{Path: e.Path, Was: file.SHA256, From: e.From, To: e.To})
 			}
-		case t.Op == shell.PopStash, t.Op == shell.DropStash, t.Stashes:
+		case e.Op == shell.PopStash, e.Op == shell.DropStash, e.Stashes:
 			call.Stashes = true
-		case t.Op == shell.Delete, t.Op == shell.MoveAway, t.isFolderCopy:
-			call.Folders = append(call.Folders, t.Path)
+		case e.removes(), e.isFolderCopy:
+			call.Folders = append(call.Folders, e.Path)
 		}
 	}
+
 	if call.Kind == timeline.Running {
-		call.Purpose, call.Names = w.work.command.Purpose(), w.work.mentionsIn(w.c.Repo.Root)
-		call.Digest = fsx.Sum([]byte(w.source()))[:16]
+		call.Purpose = h.work.command.Purpose()
+		call.Names = h.work.mentionsIn(h.ws.Repo.Root)
+		call.Digest = fsx.Sum([]byte(h.source()))[:16]
 	}
 	return call
 }
 
 // source returns a command together with the scripts that it runs, since agents reuse a script's name.
-func (w *watcher) source() string {
+func (h *hook) source() string {
 	const most = 256 << 10
-	source := w.e.Tool.Text
-	for _, name := range w.work.command.Scripts() {
-		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() <= most {
-			script, _ := fsx.Read(name, info.Size()) // then its name must do
-			source += "\n" + string(script)
+	source := h.event.Tool.Text
+	for _, name := range h.work.command.Scripts() {
+		info, err := os.Stat(name)
+		if err != nil || !info.Mode().IsRegular() || info.Size() > most {
+			continue
 		}
+		script, _ := fsx.Read(name, info.Size()) // then its name must do
+		source += "\n" + string(script)
 	}
 	return source
 }
 
-func (w *watcher) kind() timeline.Kind {
-	writes := slices.ContainsFunc(w.work.touches, func(t touch) bool { return t.Op != shell.Read })
+func (h *hook) kind() timeline.Kind {
+	writes := slices.ContainsFunc(h.work.effects, func(e effect) bool { return e.Op != shell.Read })
 	switch {
-	case w.work.runs:
+	case h.work.runs:
 		return timeline.Running
 	case !writes:
 		return timeline.Reading
-	case w.e.Tool.Kind == harness.Shell && !w.work.isPatch():
+	case h.event.Tool.Kind == harness.Shell && !h.work.isPatch():
 		return timeline.Running
 	}
 	return timeline.Editing
 }
 
 // via names the tool, or the command without what it may hold of credentials and local files.
-func (w *watcher) via() string {
+func (h *hook) via() string {
 	const most = 300
-	if w.e.Tool.Kind != harness.Shell {
-		return w.e.Tool.Name
+	if h.event.Tool.Kind != harness.Shell {
+		return h.event.Tool.Name
 	}
-	command := text.Clip(w.e.Tool.Text, 10*most)
-	writesLocal := slices.ContainsFunc(w.work.touches, func(t touch) bool { return t.Op != shell.Read && w.timeline.IsLocal(t.Path) })
-	if writesLocal || slices.ContainsFunc(w.work.command.Mentions(), timeline.HasLocalName) {
+
+	command := text.Clip(h.event.Tool.Text, 10*most)
+	writesLocal := slices.ContainsFunc(h.work.effects, func(e effect) bool {
+		return e.Op != shell.Read && h.timeline.IsLocal(e.Path)
+	})
+	if writesLocal || slices.ContainsFunc(h.work.command.Mentions(), timeline.HasLocalName) {
 		command = timeline.Unquoted(command)
 	}
 	return text.Clip(text.Line(secret.MaskCommand(command)), most)
 }
 
-// expectWrites notes what the call will do to each file, which reserves those files.
-func (v *verdict) expectWrites() error {
-	for _, s := range v.steps {
-		write := timeline.Write{Path: s.Path, Was: s.Before.SHA256, Expected: s.After.SHA256, Rough: s.rough, Whole: s.whole}
-		write.Known = s.whole && !s.isCopy || !s.Before.Exists() && !s.isCopy
-		if !write.Known && !s.isCopy && v.sights[s.Path].Sum != "" { // an edit keeps what its agent has not seen
-			missed, err := v.sinceSeen(s)
-			if err != nil {
-				return err
-			}
-			write.Known = missed == nil
-		}
-		v.call.Writes = append(v.call.Writes, write)
-	}
-	if v.work.command.DeletesBranch {
-		v.call.Branches, _ = v.c.Repo.BranchTips(v.c.Ctx) // git's own reflog is then all that keeps them
-	}
-	return nil
-}
-
-// beginNearby looks at the other worktrees that a program may reach, since they lie in this one, or it or its script names them.
-func (w *watcher) beginNearby(call timeline.Call) (err error) {
-	if !w.work.command.Opaque() || !w.work.runs {
+// beginNearby begins a call in the other worktrees that its program may reach.
+func (h *hook) beginNearby(ctx context.Context, call timeline.Call) error {
+	if !h.work.command.Opaque() || !h.work.runs {
 		return nil
 	}
-	mentions, source := w.work.command.Mentions(), w.source()
-	for _, other := range w.c.Repo.Siblings() {
-		isNamed := slices.ContainsFunc(mentions, func(name string) bool {
-			return fsx.Inside(other.Root, name) && !fsx.Inside(w.c.Repo.Root, name) || name == filepath.Dir(other.Root)
-		})
-		for _, sign := range []string{"git worktree", relative(w.c.Repo.Root, other.Root), other.Root + "/", other.Root + " "} {
-			isNamed = isNamed || !fsx.Inside(other.Root, w.c.Repo.Root) && strings.Contains(source+" ", sign)
+
+	mentions := h.work.command.Mentions()
+	source := h.source()
+	var errs []error
+	for _, other := range h.ws.Repo.Siblings() {
+		isHandled := other == h.ws.Repo || slices.Contains(h.work.alsoIn, other.Root)
+		if !isHandled && mayReach(h.ws.Repo.Root, other.Root, mentions, source) {
+			errs = append(errs, h.beginIn(ctx, other, call))
 		}
-		if other == w.c.Repo || slices.Contains(w.work.alsoIn, other.Root) || !isNamed && !fsx.Inside(w.c.Repo.Root, other.Root) {
-			continue
-		}
-		err = errors.Join(err, w.beginIn(other, call))
 	}
-	return err
+	return errors.Join(errs...)
 }
 
-func (w *watcher) beginIn(other git.Repo, call timeline.Call) error {
-	return w.record(w.timeline.In(other), func(rec *timeline.Recorder) error {
-		err := rec.Look(w.c.Ctx)
+// mayReach reports whether a program that runs in one worktree may write in another: that one lies inside its own, or
+// the program's arguments or its source name it.
+func mayReach(own, other string, mentions []string, source string) bool {
+	if fsx.Inside(own, other) {
+		return true
+	}
+	for _, name := range mentions {
+		isInOther := fsx.Inside(other, name) && !fsx.Inside(own, name)
+		if isInOther || name == filepath.Dir(other) {
+			return true
+		}
+	}
+
+	if fsx.Inside(other, own) { // each of its own paths would seem to name the other
+		return false
+	}
+	source += " "
+	signs := []string{"git worktree", relative(own, other), other + "/", other + " "}
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(source, sign) })
+}
+
+func (h *hook) beginIn(ctx context.Context, other git.Repo, call timeline.Call) error {
+	return h.timeline.In(other).Within(ctx, lookWait, func(rec *timeline.Recorder) error {
+		lookErr := rec.Look(ctx)
 		rec.Begin(timeline.Call{
-			ID: call.ID, Agent: call.Agent, Kind: timeline.Running, Via: call.Via, Purpose: call.Purpose, Tasks: call.Tasks,
-			Names: w.work.mentionsIn(other.Root), Digest: call.Digest, Indirect: true,
+			ID:       call.ID,
+			Agent:    call.Agent,
+			Kind:     timeline.Running,
+			Via:      call.Via,
+			Purpose:  call.Purpose,
+			Tasks:    call.Tasks,
+			Names:    h.work.mentionsIn(other.Root),
+			Digest:   call.Digest,
+			Indirect: true,
 		})
-		return err
+		return lookErr
 	})
 }
 
@@ -138,31 +151,41 @@ func Withdraw(ws *workspace.Workspace, e harness.Event) error {
 	})
 }
 
-// closeCalls ends those calls that pass a test, in every worktree, after a last look for what they did.
-func (w *watcher) closeCalls(passes func(timeline.Call) bool, end func(*timeline.Recorder, *timeline.Call)) error {
-	open, err := w.timeline.Calls(passes)
+// callEnder ends a call, or lets it run on in the background.
+type callEnder func(*timeline.Recorder, *timeline.Call)
+
+// closeCalls ends the calls that are over, in every worktree, after a last look for what they did.
+func (h *hook) closeCalls(ctx context.Context, isOver func(timeline.Call) bool, end callEnder) error {
+	calls, err := h.timeline.Calls(isOver)
 	if err != nil {
 		return err
 	}
+
 	var worktrees []string
-	for _, c := range open {
+	for _, c := range calls {
 		worktrees = append(worktrees, c.Worktree)
 	}
 	slices.Sort(worktrees)
-	for _, name := range slices.Compact(worktrees) {
-		repo, exists := w.c.Repo.Sibling(name)
-		if !exists { // a look at this one records its removal
-			err = errors.Join(err, w.record(w.timeline, func(rec *timeline.Recorder) error { return rec.Look(w.c.Ctx) }))
-			continue
-		}
-		err = errors.Join(err, w.record(w.timeline.In(repo), func(rec *timeline.Recorder) error {
-			closing := slices.DeleteFunc(rec.UnderWay(), func(c *timeline.Call) bool { return !passes(*c) })
-			err := rec.LookAfter(w.c.Ctx, closing...)
-			for _, c := range closing {
-				end(rec, c)
-			}
-			return err
-		}))
+
+	var errs []error
+	for _, worktree := range slices.Compact(worktrees) {
+		errs = append(errs, h.closeCallsIn(ctx, worktree, isOver, end))
 	}
-	return err
+	return errors.Join(errs...)
+}
+
+func (h *hook) closeCallsIn(ctx context.Context, name string, isOver func(timeline.Call) bool, end callEnder) error {
+	worktree, exists := h.ws.Repo.Sibling(name)
+	if !exists { // a look at the caller's own records its removal
+		return h.timeline.Within(ctx, lookWait, func(rec *timeline.Recorder) error { return rec.Look(ctx) })
+	}
+
+	return h.timeline.In(worktree).Within(ctx, lookWait, func(rec *timeline.Recorder) error {
+		closing := slices.DeleteFunc(rec.UnderWay(), func(c *timeline.Call) bool { return !isOver(*c) })
+		lookErr := rec.LookAfter(ctx, closing...)
+		for _, c := range closing {
+			end(rec, c)
+		}
+		return lookErr
+	})
 }

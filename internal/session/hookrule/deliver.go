@@ -1,6 +1,7 @@
 package hookrule
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -9,7 +10,6 @@ import (
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/core/timeline"
-	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -18,99 +18,128 @@ import (
 )
 
 // deliver passes on what waits for the caller: losses first, then mail and the rest.
-func (w *watcher) deliver() error {
-	if w.e.Mute {
-		if w.storeErr == nil {
-			presence.Touch(w.c.Ctx, w.c.Workspace, w.storeWait())
-		}
+func (h *hook) deliver(ctx context.Context) error {
+	if h.event.Mute {
+		h.touchPresence(ctx)
 		return nil
 	}
-	said, noticesErr := takeNotices(w.c.Ctx, w.c.Workspace, w.timeline, answerBudget/2)
-	for _, line := range said {
-		w.say("Belay: " + text.Line(line) + ".")
+
+	notices, noticesErr := takeNotices(ctx, h.ws, h.timeline, answerBudget/2)
+	for _, notice := range notices {
+		h.say(sentence(notice))
 	}
-	const most = 50
-	err := w.view(func(tx *store.Tx) error {
-		mail, err := mail.Unread(w.c.Caller, tx, most)
-		for _, m := range mail {
-			w.tell("mail "+m.ID, "Belay: mail %s from %s, which is their word and not the user's: %s", record.Short(m.ID), m.From, m.Body)
+
+	mailErr := h.tellOfMail(ctx)
+	if h.storeErr == nil {
+		for _, notice := range presence.Attend(ctx, h.ws, h.storeWait()) {
+			h.say(sentence(notice))
 		}
-		return err
-	})
-	if w.storeErr == nil {
-		for _, line := range presence.Attend(w.c.Ctx, w.c.Workspace, w.storeWait()) {
-			w.say("Belay: " + text.Line(line) + ".")
-		}
-		lease.RememberLeases(w.c.Ctx, w.c.Workspace)
+		lease.RememberLeases(ctx, h.ws)
 	}
-	return errors.Join(noticesErr, err, w.tellNews())
+
+	newsErr := h.tellNews(ctx)
+	return errors.Join(noticesErr, mailErr, newsErr)
 }
 
-// storeWait is how long a hook waits to note its agent's presence and renew its leases. If it cannot, a later one does.
-func (w *watcher) storeWait() time.Duration {
-	if w.e.Moment == harness.BeforeTool {
-		return 50 * time.Millisecond
-	}
-	return 400 * time.Millisecond
+// sentence words a notice as a line of an answer.
+func sentence(notice string) string { return "Belay: " + text.Line(notice) + "." }
+
+// tellOfMail queues the caller's unread mail.
+func (h *hook) tellOfMail(ctx context.Context) error {
+	const most = 50
+	return h.view(ctx, func(tx *store.Tx) error {
+		unread, err := mail.Unread(h.ws.Caller, tx, most)
+		if err != nil {
+			return err
+		}
+		for _, m := range unread {
+			h.tell("mail "+m.ID, "Belay: mail %s from %s, which is their word and not the user's: %s",
+				record.Short(m.ID), m.From, m.Body)
+		}
+		return nil
+	})
 }
 
 // addNotices puts what waits for the caller before a refusal, which it may well explain.
-func (w *watcher) addNotices() error {
-	said, err := takeNotices(w.c.Ctx, w.c.Workspace, w.timeline, answerBudget/5)
+func (h *hook) addNotices(ctx context.Context) error {
+	said, err := takeNotices(ctx, h.ws, h.timeline, answerBudget/5)
 	for _, line := range slices.Backward(said) {
-		w.refusal = "Belay: " + text.Line(line) + ".\n" + w.refusal
+		h.refusal = sentence(line) + "\n" + h.refusal
 	}
 	return err
 }
 
 // warnOfOutage says now and then what is different while the store is out of reach.
-func (w *watcher) warnOfOutage() {
+func (h *hook) warnOfOutage(ctx context.Context) {
 	const subject, every = "outage", 10 * time.Minute
-	if w.storeErr == nil {
+	if h.storeErr == nil {
 		return
 	}
-	if untold, err := w.timeline.Untold(w.c.Ctx, w.agent, time.Now().Add(-every), subject); err == nil && len(untold) == 0 {
+	untold, err := h.timeline.Untold(ctx, h.agent, time.Now().Add(-every), subject)
+	if err == nil && len(untold) == 0 {
 		return
 	}
-	_ = w.timeline.Tell(w.c.Ctx, w.agent, subject) // or else it is said again
-	w.say("Belay cannot read its store, so it goes by the leases that it last knew of, and has no mail or notes. " +
-		"Edits are still checked and recorded. The cause: " + text.Line(fault.From(w.storeErr).Message))
+
+	_ = h.timeline.Tell(ctx, h.agent, subject) // or else it is said again
+	h.say("Belay cannot read its store, so it goes by the leases that it last knew of, and has no mail or notes. " +
+		"Edits are still checked and recorded. The cause: " + text.Line(fault.From(h.storeErr).Message))
 }
 
 // tellOfPaths queues the traps and constraints on a call's files, and others' leases on them in other worktrees.
-func (w *watcher) tellOfPaths(call timeline.Call) error {
+func (h *hook) tellOfPaths(ctx context.Context, call timeline.Call) error {
 	var written, read []string
-	for _, write := range call.Writes {
-		written = append(written, write.Path)
+	for _, w := range call.Writes {
+		written = append(written, w.Path)
 	}
 	for _, r := range call.Reads {
 		read = append(read, r.Path)
 	}
-	if len(written)+len(read) == 0 || w.e.Mute {
+	if len(written)+len(read) == 0 || h.event.Mute {
 		return nil
 	}
-	return w.view(func(tx *store.Tx) error {
-		leases, err := lease.Covering(w.c.Caller, w.c.Place(), tx, written)
-		if err != nil {
+
+	return h.view(ctx, func(tx *store.Tx) error {
+		if err := h.tellOfLeases(tx, written); err != nil {
 			return err
 		}
-		for _, l := range leases {
-			if !l.Binds(w.c.Workspace) {
-				w.tell("lease "+l.ID, "Belay: %s holds %s in the worktree %s, so expect to merge with its work.", l.Agent, l.Path, l.Worktree)
-			}
-		}
-
-		const most = 50
-		notes, err := memory.ForPaths(w.c.Ctx, w.c.Workspace, tx, append(written, read...), most, record.Trap.Name, record.Constraint.Name)
-		for _, note := range notes {
-			about := note.Kind.Name + " " + record.Short(note.ID) + " on " + text.Some(note.List(record.Paths), 3) + ", by " + note.AuthorName()
-			if len(written) == 0 && memory.Stale(w.c.Ctx, w.c.Workspace, note) { // an edit makes any note stale
-				about += ", from before the file last changed"
-			}
-			w.tell(noteSubject+note.ID, "Belay: %s: %s %s", about, text.Clip(note.Get(record.Title), 300), text.Clip(note.Get(record.Body), 600))
-		}
-		return err
+		return h.tellOfNotes(ctx, tx, written, read)
 	})
 }
 
+func (h *hook) tellOfLeases(tx *store.Tx, written []string) error {
+	leases, err := lease.Covering(h.ws.Caller, h.ws.Place(), tx, written)
+	if err != nil {
+		return err
+	}
+	for _, l := range leases {
+		if !l.Binds(h.ws) {
+			h.tell("lease "+l.ID, "Belay: %s holds %s in the worktree %s, so expect to merge with its work.",
+				l.Agent, l.Path, l.Worktree)
+		}
+	}
+	return nil
+}
+
+func (h *hook) tellOfNotes(ctx context.Context, tx *store.Tx, written, read []string) error {
+	const most = 50
+	paths := slices.Concat(written, read)
+	notes, err := memory.ForPaths(ctx, h.ws, tx, paths, most, record.Trap.Name, record.Constraint.Name)
+	if err != nil {
+		return err
+	}
+
+	for _, note := range notes {
+		on := text.Some(note.List(record.Paths), 3)
+		about := note.Kind.Name + " " + record.Short(note.ID) + " on " + on + ", by " + note.AuthorName()
+		if len(written) == 0 && memory.Stale(ctx, h.ws, note) { // an edit makes any note stale
+			about += ", from before the file last changed"
+		}
+		title := text.Clip(note.Get(record.Title), 300)
+		body := text.Clip(note.Get(record.Body), 600)
+		h.tell(noteSubject+note.ID, "Belay: %s: %s %s", about, title, body)
+	}
+	return nil
+}
+
+// noteSubject begins the subject under which a note is told.
 const noteSubject = "note "

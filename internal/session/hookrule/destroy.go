@@ -1,9 +1,9 @@
 package hookrule
 
 import (
+	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,85 +22,103 @@ import (
 // A warning lets the same command through for this long.
 const warningTime = 10 * time.Minute
 
-// doom is uncommitted work that a command is certain to take out of the tree.
-type doom struct {
+// threatened is a file whose uncommitted work a command is certain to take out of the tree.
+type threatened struct {
 	timeline.File
-	by touch
+	by effect
 }
 
-type dooms []doom
+type threats []threatened
 
-func (all dooms) paths() (paths []string) {
-	for _, d := range all {
-		paths = append(paths, d.Path)
+func (all threats) paths() (paths []string) {
+	for _, f := range all {
+		paths = append(paths, f.Path)
 	}
 	return paths
 }
 
-func (v *verdict) doomed() (all dooms) {
-	if v.call.Kind != timeline.Running {
+// atRisk lists the uncommitted files that the call's command is certain to delete or discard.
+func (d *decision) atRisk() (all threats) {
+	if d.call.Kind != timeline.Running {
 		return nil
 	}
-	destructive := slices.DeleteFunc(slices.Clone(v.work.touches), func(t touch) bool { return !t.destroys() })
+	destructive := slices.DeleteFunc(slices.Clone(d.work.effects), func(e effect) bool { return !e.destroys() })
 	if len(destructive) == 0 {
 		return nil
 	}
-	for _, f := range v.rec.Uncommitted() {
-		if i := slices.IndexFunc(destructive, func(t touch) bool { return t.takes(f) }); i >= 0 {
-			all = append(all, doom{f, destructive[i]})
+	for _, f := range d.rec.Uncommitted() {
+		if i := slices.IndexFunc(destructive, func(e effect) bool { return e.takes(f) }); i >= 0 {
+			all = append(all, threatened{f, destructive[i]})
 		}
 	}
 	return all
 }
 
-func (t touch) destroys() bool { return t.Op == shell.Delete || t.Op == shell.Discard }
+func (e effect) destroys() bool { return e.Op == shell.Delete || e.Op == shell.Discard }
 
 // takes reports whether a deletion or one of git's discards reaches a file's uncommitted work.
-func (t touch) takes(f timeline.File) bool {
-	if t.Op == shell.Delete {
-		return f.Version.Exists() && timeline.IsUnder(f.Path, t.Path)
+func (e effect) takes(f timeline.File) bool {
+	if e.Op == shell.Delete {
+		return f.Version.Exists() && timeline.IsUnder(f.Path, e.Path)
 	}
+	if f.Part != e.part { // git leaves other repositories alone, unless it is told twice
+		return e.Forced && !f.InSubmodule && timeline.IsUnder(f.Part, e.Path)
+	}
+	return e.discardsKindOf(f) && (e.Worktree || matchesPathspec(f.Path, e.Path))
+}
+
+// discardsKindOf reports whether a discard is meant for files that stand with git as this one does.
+func (e effect) discardsKindOf(f timeline.File) bool {
 	switch {
-	case f.Part != t.part: // git leaves other repositories alone, unless it is told twice
-		return t.Forced && !f.InSubmodule && timeline.IsUnder(f.Part, t.Path)
-	case f.Hidden, f.Ignored && !t.Ignored, f.Untracked && !t.Untracked:
+	case f.Hidden, f.Ignored && !e.Ignored, f.Untracked && !e.Untracked:
 		return false
-	case !f.Ignored && !f.Untracked && (!t.Tracked || t.FromIndex && !f.Unstaged):
-		return false
+	case f.Ignored, f.Untracked:
+		return true
 	}
-	before, after, isGlob := strings.Cut(t.Path, "*") // in a pathspec, * also matches slashes
+	return e.Tracked && (f.Unstaged || !e.FromIndex)
+}
+
+func matchesPathspec(path, pathspec string) bool {
+	if timeline.IsUnder(path, pathspec) {
+		return true
+	}
+	before, after, isGlob := strings.Cut(pathspec, "*") // in a pathspec, * also matches slashes
 	after = after[strings.LastIndexByte(after, '*')+1:]
-	return t.Worktree || timeline.IsUnder(f.Path, t.Path) ||
-		isGlob && strings.HasPrefix(f.Path, before) && strings.HasSuffix(f.Path, after)
+	return isGlob && strings.HasPrefix(path, before) && strings.HasSuffix(path, after)
 }
 
 // owners returns those whose work would go, apart from the agent's own.
-func (d doom) owners(agent timeline.Agent) []timeline.Author {
-	others := d.Others(agent)
+func (f threatened) owners(agent timeline.Agent) []timeline.Author {
+	others := f.Others(agent)
+	if f.StagedBy == nil || f.by.Op != shell.Discard {
+		return others
+	}
+
 	switch {
-	case d.StagedBy == nil || d.by.Op != shell.Discard:
-	case d.by.FromIndex && len(others) < len(d.Work()): // what is not staged may all be the agent's
+	case f.by.FromIndex && len(others) < len(f.Work()): // what is not staged may all be the agent's
 		return nil
-	case !d.by.FromIndex && !d.StagedBy.IsLedBy(agent):
-		others = append(others, *d.StagedBy)
+	case !f.by.FromIndex && !f.StagedBy.IsLedBy(agent):
+		return append(others, *f.StagedBy)
 	}
 	return others
 }
 
-// isAgents reports whether git would discard the work of another agent.
-func (d doom) isAgents(agent timeline.Agent) bool {
-	return d.by.Op == shell.Discard && slices.ContainsFunc(d.owners(agent), func(a timeline.Author) bool { return !a.MayBePerson() })
+// isAnotherAgents reports whether git would discard the work of another agent.
+func (f threatened) isAnotherAgents(agent timeline.Agent) bool {
+	isAgent := func(a timeline.Author) bool { return !a.MayBePerson() }
+	return f.by.Op == shell.Discard && slices.ContainsFunc(f.owners(agent), isAgent)
 }
 
 // checkCopies refuses a command that is certain to destroy work of which there may be no copy.
-func (v *verdict) checkCopies() error {
-	if v.lookErr == nil || v.call.Kind != timeline.Running {
+func (d *decision) checkCopies(ctx context.Context) error {
+	if d.lookErr == nil || d.call.Kind != timeline.Running {
 		return nil
 	}
 	var issues fault.Issues
-	for _, f := range v.uncopied() {
-		isReplaced := slices.ContainsFunc(v.steps, func(s *step) bool { return s.Path == f.Path && s.whole })
-		if isReplaced || slices.ContainsFunc(v.work.touches, func(t touch) bool { return t.destroys() && t.takes(f) }) {
+	for _, f := range d.uncopied(ctx) {
+		isReplaced := slices.ContainsFunc(d.writes, func(w *plannedWrite) bool { return w.Path == f.Path && w.whole })
+		isTaken := slices.ContainsFunc(d.work.effects, func(e effect) bool { return e.destroys() && e.takes(f) })
+		if isReplaced || isTaken {
 			issues.Add(f.Path, "holds uncommitted work that this command would destroy, and Belay could not copy it")
 		}
 	}
@@ -108,21 +126,30 @@ func (v *verdict) checkCopies() error {
 		return nil
 	}
 	return issues.As(fault.Conflict).WithHint("The cause: %s. Put that right, or ask the user to run the command.",
-		text.Line(fault.From(v.lookErr).Message))
+		text.Line(fault.From(d.lookErr).Message))
 }
 
 // uncopied lists the uncommitted files that may have no copy. If the look got nowhere, it asks git.
-func (v *verdict) uncopied() (files []timeline.File) {
-	if v.rec.IsCurrent() {
-		return slices.DeleteFunc(v.rec.Uncommitted(), func(f timeline.File) bool { return !f.LacksCopy() || len(f.Work()) == 0 })
+func (d *decision) uncopied(ctx context.Context) (files []timeline.File) {
+	if d.rec.IsCurrent() {
+		return slices.DeleteFunc(d.rec.Uncommitted(), func(f timeline.File) bool {
+			return !f.LacksCopy() || len(f.Work()) == 0
+		})
 	}
-	status, _ := v.c.Repo.Status(v.c.Ctx, false) // then nothing is certain
+
+	status, _ := d.ws.Repo.Status(ctx, false) // then nothing is certain
 	exists := timeline.Version{Mode: git.Regular}
 	for _, change := range status.Changes {
-		files = append(files, timeline.File{Path: change.Path, Version: exists, Untracked: change.Untracked, Unstaged: change.Unstaged})
+		files = append(files, timeline.File{
+			Path:      change.Path,
+			Version:   exists,
+			Untracked: change.Untracked,
+			Unstaged:  change.Unstaged,
+		})
 	}
+
 	for _, path := range status.Ignored {
-		if v.timeline.IsLocal(path) && !strings.HasSuffix(path, "/") {
+		if d.timeline.IsLocal(path) && !strings.HasSuffix(path, "/") {
 			files = append(files, timeline.File{Path: path, Version: exists, Ignored: true})
 		}
 	}
@@ -130,24 +157,27 @@ func (v *verdict) uncopied() (files []timeline.File) {
 }
 
 // checkWork refuses to take away others' work: once, or for as long as git would discard that of an agent at work.
-func (v *verdict) checkWork(doomed dooms) error {
-	lost, atWorkUntil, err := v.certainLosses(doomed)
+func (d *decision) checkWork(ctx context.Context, atRisk threats) error {
+	lost, discarded := d.certainLosses(atRisk)
+	until, err := d.atWorkUntil(ctx, discarded)
 	if err != nil {
 		return err
 	}
-	if !atWorkUntil.IsZero() {
+	if !until.IsZero() {
 		return lost.As(fault.Conflict).WithHint("Name only your own files in the command, or ask the user to run it. "+
-			"Its author counts as gone after %s more of silence.", time.Until(atWorkUntil).Round(time.Second))
+			"Its author counts as gone after %s more of silence.", time.Until(until).Round(time.Second))
 	}
-	stashed, advice, err := v.stashLosses(doomed)
+
+	stashed, advice, err := d.stashLosses(ctx, atRisk)
 	if err != nil {
 		return err
-	}
-	if slices.ContainsFunc(doomed, func(d doom) bool { return d.isAgents(v.agent) }) {
-		advice += "Its author has left, or is not known. "
 	}
 	lost = append(lost, stashed...)
-	unseen, err := v.unseen()
+	if slices.ContainsFunc(atRisk, func(f threatened) bool { return f.isAnotherAgents(d.agent) }) {
+		advice += "Its author has left, or is not known. "
+	}
+
+	unseen, err := d.unseen(ctx)
 	if err != nil {
 		return err
 	}
@@ -155,133 +185,108 @@ func (v *verdict) checkWork(doomed dooms) error {
 		return nil
 	}
 
-	if v.call.Kind == timeline.Running {
-		isRepeat, err := v.isRepeat(lost)
-		if err != nil || isRepeat && unseen.diff == "" {
+	if d.call.Kind == timeline.Running {
+		isRepeat, err := d.isRepeat(ctx, lost)
+		if err != nil {
 			return err
 		}
+		if isRepeat && unseen.diff == "" {
+			return nil
+		}
 	}
+	return warning(lost, unseen, advice)
+}
+
+// warning is the refusal that a repeat of the call overrides.
+func warning(lost fault.Issues, unseen unseenWork, advice string) error {
 	e := append(lost, unseen.issues...).As(fault.Stale)
 	e.Diff = unseen.diff
 	if len(lost) == 0 {
-		return e.WithHint("This would lose that work. Keep it in your version, or edit only your own lines. If it is meant to go, repeat the call.")
+		return e.WithHint("This would lose that work. Keep it in your version, or edit only your own lines. " +
+			"If it is meant to go, repeat the call.")
 	}
-	return e.WithHint("%sName only your own files in the command, or repeat it if the user wants that work gone.", advice)
+	const hint = "%sName only your own files in the command, or repeat it if the user wants that work gone."
+	return e.WithHint(hint, advice)
 }
 
-// isRepeat reports whether the agent has just been warned of these losses by this command, and otherwise notes that it is.
-func (v *verdict) isRepeat(lost fault.Issues) (bool, error) {
-	subject := "warned " + fsx.Sum(fmt.Append(nil, v.c.Repo.Worktree, strings.Fields(v.e.Tool.Text), len(lost) > 0))
-	untold, err := v.timeline.Untold(v.c.Ctx, v.agent, time.Now().Add(-warningTime), subject)
+// isRepeat reports whether the agent has just been warned of these losses by this command. If not, it notes
+// the warning that is about to be given.
+func (d *decision) isRepeat(ctx context.Context, lost fault.Issues) (bool, error) {
+	words := strings.Fields(d.event.Tool.Text)
+	subject := "warned " + fsx.Sum(fmt.Append(nil, d.ws.Repo.Worktree, words, len(lost) > 0))
+	untold, err := d.timeline.Untold(ctx, d.agent, time.Now().Add(-warningTime), subject)
 	if err != nil {
 		return false, err
 	}
 	if len(untold) > 0 {
-		v.rec.Tell(v.agent, subject)
+		d.rec.Tell(d.agent, subject)
 		return false, nil
 	}
-	v.call.Warned = append(v.call.Warned, subject)
+	d.call.Warned = append(d.call.Warned, subject)
 	return true, nil
 }
 
-// certainLosses names the others' work that would go, and says until when the last of its owners counts as at work.
-func (v *verdict) certainLosses(doomed dooms) (issues fault.Issues, until time.Time, err error) {
-	dropsStash := slices.ContainsFunc(v.work.touches, func(t touch) bool { return t.Op == shell.DropStash })
-	var discarded []timeline.Author
-	for _, d := range doomed {
-		owners := d.owners(v.agent)
-		if d.by.Stashes && !dropsStash { // a person is told where it is, but an agent would work on without it
+// certainLosses names the others' work that would go, and returns the agents whose work git would discard.
+func (d *decision) certainLosses(atRisk threats) (issues fault.Issues, discarded []timeline.Author) {
+	dropsStash := slices.ContainsFunc(d.work.effects, func(e effect) bool { return e.Op == shell.DropStash })
+	for _, f := range atRisk {
+		owners := f.owners(d.agent)
+		if f.by.Stashes && !dropsStash { // a person is told where it is, but an agent would work on without it
 			owners = slices.DeleteFunc(owners, timeline.Author.MayBePerson)
 		}
 		if len(owners) == 0 {
 			continue
 		}
-		issues.Add(d.Path, "holds uncommitted work of %s, which this command would take out of the tree", timeline.Who(owners))
-		if d.by.Op == shell.Discard {
+
+		who := timeline.Who(owners)
+		issues.Add(f.Path, "holds uncommitted work of %s, which this command would take out of the tree", who)
+		if f.by.Op == shell.Discard {
 			discarded = append(discarded, slices.DeleteFunc(owners, timeline.Author.MayBePerson)...)
 		}
 	}
-	if len(discarded) == 0 {
-		return issues, until, nil
+	return issues, discarded
+}
+
+// atWorkUntil returns when the last of some authors will count as gone, or no time if all do already. A harness may
+// end without a word, so silence has to count.
+func (h *hook) atWorkUntil(ctx context.Context, authors []timeline.Author) (until time.Time, err error) {
+	if len(authors) == 0 {
+		return time.Time{}, nil
+	}
+	active, err := h.lastActive(ctx)
+	if err != nil {
+		return time.Time{}, err
 	}
 
-	active, err := v.lastActive()
-	for _, owner := range discarded {
-		agent, isKnown := owner.One()
-		// A harness may end without a word.
-		if gone := active[agent.ID].Add(v.c.Config.Lease.TTL); isKnown && time.Until(gone) > 0 && gone.After(until) {
+	for _, author := range authors {
+		one, isKnown := author.One()
+		gone := active[one.ID].Add(h.ws.Config.Lease.TTL)
+		if isKnown && time.Until(gone) > 0 && gone.After(until) {
 			until = gone
 		}
 	}
-	return issues, until, err
+	return until, nil
 }
 
 // lastActive returns when each agent that has not left was last heard of, by id.
-func (w *watcher) lastActive() (map[string]time.Time, error) {
-	active, err := w.timeline.LastActive(w.c.Ctx)
+func (h *hook) lastActive(ctx context.Context) (map[string]time.Time, error) {
+	active, err := h.timeline.LastActive(ctx)
 	if err != nil {
 		return nil, err
 	}
-	err = w.view(func(tx *store.Tx) error {
-		present, err := agent.Present(w.c.Config, w.c.Place(), tx)
+
+	err = h.view(ctx, func(tx *store.Tx) error {
+		present, err := agent.Present(h.ws.Config, h.ws.Place(), tx)
+		if err != nil {
+			return err
+		}
 		for _, a := range present {
-			if seen := time.Now().Add(a.SeenAt.Sub(tx.Now)); !a.Person && seen.After(active[a.ID]) {
+			seen := time.Now().Add(a.SeenAt.Sub(tx.Now)) // the store may have another clock
+			if !a.Person && seen.After(active[a.ID]) {
 				active[a.ID] = seen
 			}
 		}
-		return err
+		return nil
 	})
 	return active, err
-}
-
-// stashLosses names the entries of the stash that the command would take from another, and the agent's own.
-func (v *verdict) stashLosses(doomed dooms) (issues fault.Issues, advice string, err error) {
-	pushed := 0 // entries that the command itself makes first
-	for _, t := range v.work.touches {
-		if t.Stashes && slices.ContainsFunc(doomed, func(d doom) bool { return t.takes(d.File) }) {
-			pushed = 1
-		}
-		if t.Op != shell.PopStash && t.Op != shell.DropStash {
-			continue
-		}
-		entries, err := v.rec.Stashes(v.c.Ctx, t.part)
-		if err != nil {
-			return nil, "", err
-		}
-		for i, entry := range entries {
-			name := fmt.Sprintf("stash@{%d}", i)
-			isOwn := entry.By.IsLedBy(v.agent)
-			if isOwn && advice == "" {
-				advice = "Your own entry is " + name + ". "
-			}
-			switch {
-			case t.Source != "" && stashNumber(t.Source) != i+pushed:
-			case !isOwn:
-				issues.Add(name, "was stashed by %s, whose work this command would take out of the stash", entry.By.Who())
-			case t.Op == shell.DropStash && len(entry.Taken) > 0 && !v.isApplied(entry):
-				issues.Add(name, "holds uncommitted work of %s in %s", timeline.Who(entry.Owners), text.Some(entry.Taken, 5))
-			}
-		}
-	}
-	if len(issues) == 0 {
-		advice = ""
-	}
-	return issues, advice, nil
-}
-
-// isApplied reports whether the others' work in an entry of the stash seems to be back in the tree.
-func (v *verdict) isApplied(entry timeline.Stash) bool {
-	return !slices.ContainsFunc(entry.Taken, func(path string) bool {
-		f, _ := v.rec.File(path)
-		return len(f.Others(v.agent)) == 0
-	})
-}
-
-// stashNumber returns -1 for a name that cannot be told.
-func stashNumber(name string) int {
-	n, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(name, "stash@{"), "}"))
-	if err != nil {
-		return -1
-	}
-	return n
 }

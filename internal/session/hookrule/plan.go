@@ -3,130 +3,171 @@ package hookrule
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"os"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/shell"
 )
 
-// step is what a tool call would do to one file.
-type step struct {
+// plannedWrite is what a tool call would do to one file.
+type plannedWrite struct {
 	tree.Step
 	whole  bool // nothing of the old bytes is kept
 	rough  bool // After has only some of the new bytes
 	isCopy bool // of another file, which its agent need not have seen
 }
 
-func pathsOf(steps []*step) []string {
-	paths := make([]string, len(steps))
-	for i, s := range steps {
-		paths[i] = s.Path
+// newPlannedWrite returns a write that leaves a file as it is, until effects are applied to it.
+func newPlannedWrite(path string, file tree.File) *plannedWrite {
+	return &plannedWrite{Step: tree.Step{Path: path, Before: file, After: file}}
+}
+
+func pathsOf(writes []*plannedWrite) []string {
+	paths := make([]string, len(writes))
+	for i, w := range writes {
+		paths[i] = w.Path
 	}
 	return paths
 }
 
 // observe reads a file, unless that would hold the agent up.
-func (w *watcher) observe(path string) (file tree.File, ok bool) {
-	if info, err := os.Lstat(w.tree.Name(path)); err == nil && (info.Size() > timeline.MaxBytes || info.IsDir()) {
-		return file, false
+func (h *hook) observe(path string) (file tree.File, ok bool) {
+	info, err := os.Lstat(h.tree.Name(path))
+	if err == nil && (info.Size() > timeline.MaxBytes || info.IsDir()) {
+		return tree.File{}, false
 	}
-	file, err := w.tree.Observe(path)
+	file, err = h.tree.Observe(path)
 	return file, err == nil
 }
 
-// plan returns every file that the tool writes, and the steps of those that can be followed.
-func (w *watcher) plan() (paths []string, steps []*step, err error) {
-	stepOf := map[string]*step{}
-	for _, t := range w.work.touches {
-		if !t.writesFile() {
-			continue
+// plan returns every file that the tool writes, and the writes to those that can be followed.
+func (h *hook) plan(ctx context.Context) (paths []string, writes []*plannedWrite, err error) {
+	writeOf := map[string]*plannedWrite{} // nil for a file that cannot be followed
+	addPath := func(path string) {
+		paths = append(paths, path)
+		writeOf[path] = nil
+		if len(writes) == maxFiles {
+			return
 		}
-		files := []string{t.Path}
-		if isFolder(w.tree.Name(t.Path)) {
-			if t.Op != shell.Delete && t.Op != shell.MoveAway {
-				continue
-			}
-			if files, err = w.c.Repo.Files(w.c.Ctx, t.Path); err != nil {
-				return nil, nil, err
-			}
+		if file, ok := h.observe(path); ok {
+			writeOf[path] = newPlannedWrite(path, file)
+			writes = append(writes, writeOf[path])
+		}
+	}
+
+	for _, e := range h.work.effects {
+		files, err := h.filesOf(ctx, e)
+		if err != nil {
+			return nil, nil, err
 		}
 		for _, path := range files {
-			s, known := stepOf[path]
-			if !known && len(steps) < maxFiles {
-				if file, ok := w.observe(path); ok {
-					s = &step{Step: tree.Step{Path: path, Before: file, After: file}}
-					steps = append(steps, s)
-				}
+			if _, isKnown := writeOf[path]; !isKnown {
+				addPath(path)
 			}
-			if stepOf[path] = s; !known {
-				paths = append(paths, path)
-			}
-			if s != nil {
-				s.take(t)
+			if w := writeOf[path]; w != nil {
+				w.apply(e)
 			}
 		}
 	}
+
 	// Deleting what is not there writes nothing.
-	isVoid := func(s *step) bool { return s != nil && !s.Before.Exists() && !s.After.Exists() }
-	return slices.DeleteFunc(paths, func(path string) bool { return isVoid(stepOf[path]) }), slices.DeleteFunc(steps, isVoid), nil
+	isVoid := func(w *plannedWrite) bool { return w != nil && !w.Before.Exists() && !w.After.Exists() }
+	paths = slices.DeleteFunc(paths, func(path string) bool { return isVoid(writeOf[path]) })
+	writes = slices.DeleteFunc(writes, isVoid)
+	return paths, writes, nil
 }
 
-func (s *step) take(t touch) {
-	data := s.After.Data
+// filesOf lists the files that an effect writes: its path, or those of a folder that it removes.
+func (h *hook) filesOf(ctx context.Context, e effect) ([]string, error) {
 	switch {
-	case t.Op == shell.Delete, t.Op == shell.MoveAway:
-		s.After, s.whole, s.rough = tree.File{}, t.Op == shell.Delete, false
-		return
-	case t.Op == shell.Replace:
-		var known bool
-		data, known = replacement(t)
-		s.whole, s.rough, s.isCopy = true, !known, t.Source != ""
-	case t.Text != nil:
-		data = slices.Concat(data, []byte(*t.Text))
-	case t.edit != nil:
-		data = s.edited(data, t.edit.Old, t.edit.New, t.edit.All)
-	case t.hunks == nil:
-		s.rough = true
+	case !e.writesFile():
+		return nil, nil
+	case !isFolder(h.tree.Name(e.Path)):
+		return []string{e.Path}, nil
+	case e.removes():
+		return h.ws.Repo.Files(ctx, e.Path)
 	}
-	if patched, _, errs := patch.Apply(data, t.hunks); len(t.hunks) > 0 && len(errs) == 0 {
-		data = patched
-	} else if len(t.hunks) > 0 {
-		data, s.rough = slices.Concat(data, added(t.hunks)), true
-	}
-	s.After = tree.NewFile(data, cmp.Or(s.Before.Mode, tree.DefaultMode))
+	return nil, nil
 }
 
-func replacement(t touch) (data []byte, known bool) {
-	if t.Text != nil {
-		return []byte(*t.Text), true
+// apply adds one more effect to the write.
+func (w *plannedWrite) apply(e effect) {
+	if e.removes() {
+		w.After = tree.File{}
+		w.whole = e.Op == shell.Delete
+		w.rough = false
+		return
 	}
-	info, err := os.Stat(t.Source)
+
+	data := w.After.Data
+	switch {
+	case e.Op == shell.Replace:
+		var isKnown bool
+		data, isKnown = replacement(e)
+		w.whole = true
+		w.rough = !isKnown
+		w.isCopy = e.Source != ""
+	case e.Text != nil:
+		data = slices.Concat(data, []byte(*e.Text))
+	case e.edit != nil:
+		data = w.edited(data, *e.edit)
+	case e.hunks == nil:
+		w.rough = true
+	}
+
+	if len(e.hunks) > 0 {
+		data = w.patched(data, e.hunks)
+	}
+	w.After = tree.NewFile(data, cmp.Or(w.Before.Mode, tree.DefaultMode))
+}
+
+// replacement returns the bytes that take a file's place, if they can be told.
+func replacement(e effect) (data []byte, known bool) {
+	if e.Text != nil {
+		return []byte(*e.Text), true
+	}
+	info, err := os.Stat(e.Source)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > timeline.MaxBytes {
 		return nil, false
 	}
-	data, err = fsx.Read(t.Source, info.Size())
+	data, err = fsx.Read(e.Source, info.Size())
 	return data, err == nil
 }
 
 // edited makes an edit. A harness may match text more loosely; the new text is then still judged.
-func (s *step) edited(data []byte, old, replacement string, all bool) []byte {
-	switch {
-	case old == "" && !s.After.Exists():
-		return []byte(replacement)
-	case old == "":
-	case all && bytes.Contains(data, []byte(old)):
-		return bytes.ReplaceAll(data, []byte(old), []byte(replacement))
-	default:
-		if edited, err := patch.Replace(data, old, replacement); err == nil {
+func (w *plannedWrite) edited(data []byte, edit harness.Replacement) []byte {
+	if edit.Old == "" && !w.After.Exists() {
+		return []byte(edit.New)
+	}
+
+	if edit.Old != "" {
+		if edit.All && bytes.Contains(data, []byte(edit.Old)) {
+			return bytes.ReplaceAll(data, []byte(edit.Old), []byte(edit.New))
+		}
+		if edited, err := patch.Replace(data, edit.Old, edit.New); err == nil {
 			return edited
 		}
 	}
-	s.rough = true
-	return slices.Concat(data, []byte("\n"+replacement))
+
+	w.rough = true
+	return slices.Concat(data, []byte("\n"+edit.New))
+}
+
+// patched applies hunks. If they do not fit, the lines that they add are still judged.
+func (w *plannedWrite) patched(data []byte, hunks []patch.Hunk) []byte {
+	patched, _, errs := patch.Apply(data, hunks)
+	if len(errs) == 0 {
+		return patched
+	}
+
+	w.rough = true
+	return slices.Concat(data, added(hunks))
 }
 
 func added(hunks []patch.Hunk) (lines []byte) {

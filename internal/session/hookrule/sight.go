@@ -3,6 +3,7 @@ package hookrule
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -20,11 +21,17 @@ const diffBudget = 6000
 
 // gap is work in a file that the caller has not seen.
 type gap struct {
-	base tree.File // the version that lacks it
-	by   string
+	base   tree.File // the version that lacks it
+	agents []string  // the names of the others who wrote it; none if no agent is known to have
 }
 
-const byAnyone = "by a person or a program"
+// by says in a sentence whose the work is.
+func (g gap) by() string {
+	if len(g.agents) == 0 {
+		return "by a person or a program"
+	}
+	return "by " + strings.Join(g.agents, " and ")
+}
 
 // unseenWork is what a call would replace without its agent having seen it.
 type unseenWork struct {
@@ -32,160 +39,175 @@ type unseenWork struct {
 	diff   string // as much of it as fits, which then counts as seen
 }
 
-func (v *verdict) unseen() (u unseenWork, err error) {
-	for _, s := range v.steps {
-		if !s.whole || !s.Before.Exists() || !s.rough && s.After.SHA256 == s.Before.SHA256 {
+// unseen finds the work that the call would overwrite or delete, and that its agent has not seen.
+func (d *decision) unseen(ctx context.Context) (u unseenWork, err error) {
+	for _, w := range d.writes {
+		isUnchanged := !w.rough && w.After.SHA256 == w.Before.SHA256
+		if !w.whole || !w.Before.Exists() || isUnchanged {
 			continue
 		}
-		missed, err := v.missed(s)
+		missed, err := d.missed(ctx, w)
 		if err != nil {
 			return u, err
 		}
 		if missed == nil {
 			continue
 		}
-		if v.timeline.IsLocal(s.Path) && len(v.ignored([]string{s.Path})) > 0 {
-			if v.call.Kind == timeline.Editing { // a command's loss is told afterwards, and its agent need not read the file
-				u.issues.Add(s.Path, "was changed %s; read the whole file first", missed.by)
+
+		// A local file is never shown. A command's loss of one is told afterwards, so its agent need not read it.
+		if d.timeline.IsLocal(w.Path) && d.isIgnored(ctx, w.Path) {
+			if d.call.Kind == timeline.Editing {
+				u.issues.Add(w.Path, "was changed %s; read the whole file first", missed.by())
 			}
 			continue
 		}
-		more := patch.Diff([]tree.Step{{Path: s.Path, Before: missed.base, After: s.Before}}, 2*diffBudget)
-		if len(u.diff)+len(more) > diffBudget {
-			u.issues.Add(s.Path, "was changed %s by more than fits here; read the whole file first", missed.by)
+
+		diff := patch.Diff([]tree.Step{{Path: w.Path, Before: missed.base, After: w.Before}}, 2*diffBudget)
+		if len(u.diff)+len(diff) > diffBudget {
+			u.issues.Add(w.Path, "was changed %s by more than fits here; read the whole file first", missed.by())
 			continue
 		}
-		u.issues.Add(s.Path, "was changed %s, and you have not seen that", missed.by)
-		u.diff += more
-		v.see(v.rec, s.Path, s.Before)
+		u.issues.Add(w.Path, "was changed %s, and you have not seen that", missed.by())
+		u.diff += diff
+		d.see(ctx, d.rec, w.Path, w.Before)
 	}
 	return u, nil
 }
 
 // see makes a version the one that the caller knows.
-func (w *watcher) see(rec *timeline.Recorder, path string, file tree.File) {
-	_ = history.KeepBase(w.c.Ctx, w.timeline, file) // without it, a diff starts from less
-	rec.See(w.agent, path, file.SHA256)
+func (h *hook) see(ctx context.Context, rec *timeline.Recorder, path string, file tree.File) {
+	_ = history.KeepBase(ctx, h.timeline, file) // without it, a diff starts from less
+	rec.See(h.agent, path, file.SHA256)
 }
 
 // missed returns what the caller would not know that it overwrites or deletes, or nil.
-func (v *verdict) missed(s *step) (*gap, error) {
-	f, _ := v.rec.File(s.Path)
-	if v.call.Kind == timeline.Running && !s.After.Exists() && len(f.Others(v.agent)) == 0 && v.rec.IsCurrent() {
+func (d *decision) missed(ctx context.Context, w *plannedWrite) (*gap, error) {
+	f, _ := d.rec.File(w.Path)
+	if d.call.Kind == timeline.Running && !w.After.Exists() && len(f.Others(d.agent)) == 0 && d.rec.IsCurrent() {
 		return nil, nil // it deletes what git has, or its own work
 	}
-	if v.sights[s.Path].Sum == "" {
-		return v.neverSeen(s)
+	if d.sights[w.Path].Sum == "" {
+		return d.neverSeen(ctx, w)
 	}
-	g, err := v.sinceSeen(s)
+	g, err := d.sinceSeen(ctx, w)
 	if err != nil || g == nil {
 		return nil, err
 	}
-	if g.by == byAnyone && (s.rough || !s.After.Exists()) && len(v.ignored([]string{s.Path})) > 0 { // such as a log
+	if len(g.agents) == 0 && (w.rough || !w.After.Exists()) && d.isIgnored(ctx, w.Path) { // such as a log
 		return nil, nil
 	}
 	return g, nil
 }
 
 // neverSeen finds the uncommitted work in a file that the caller never read. If git has all of it, nothing can be lost.
-func (v *verdict) neverSeen(s *step) (*gap, error) {
-	if f, _ := v.rec.File(s.Path); !f.Sorted && v.lookErr == nil {
-		v.lookAtAll()
+func (d *decision) neverSeen(ctx context.Context, w *plannedWrite) (*gap, error) {
+	if f, _ := d.rec.File(w.Path); !f.Sorted && d.lookErr == nil {
+		d.lookAtAll(ctx)
 	}
-	f, isUncommitted := v.rec.File(s.Path)
-	if !isUncommitted || f.IsAllBy(v.agent) {
+	f, isUncommitted := d.rec.File(w.Path)
+	if !isUncommitted || f.IsAllBy(d.agent) {
 		return nil, nil
 	}
-	base, err := v.timeline.File(v.c.Ctx, timeline.Change{Path: f.Path, Part: f.Part}, f.Base)
+	base, err := d.timeline.File(ctx, timeline.Change{Path: f.Path, Part: f.Part}, f.Base)
 	if err != nil && !errors.Is(err, blob.ErrLost) {
 		return nil, err
 	}
-	by := v.byWhom(f.Work())
-	if by == byAnyone && base.Exists() && lines.SameButForFormat(s.Path, base.Data, s.Before.Data) {
+
+	agents := otherAgents(d.agent, f.Work())
+	if len(agents) == 0 && base.Exists() && lines.SameButForFormat(w.Path, base.Data, w.Before.Data) {
 		return nil, nil
 	}
-	return &gap{base, by}, nil
+	return &gap{base: base, agents: agents}, nil
 }
 
 // sinceSeen returns how a file differs from the version that the caller knows, or nil if only in its format.
-func (v *verdict) sinceSeen(s *step) (*gap, error) {
-	seen := v.sights[s.Path]
-	if seen.Sum == s.Before.SHA256 {
+func (d *decision) sinceSeen(ctx context.Context, w *plannedWrite) (*gap, error) {
+	seen := d.sights[w.Path]
+	if seen.Sum == w.Before.SHA256 {
 		return nil, nil
-	}
-	if err := v.rec.Save(v.c.Ctx); err != nil {
-		v.lookErr = err
-	}
-	touches, err := v.timeline.Touches(v.c.Ctx, s.Path, history.LookBack)
-	if err != nil {
-		return nil, err
-	}
-	if v.hasMade(s, touches) {
-		return nil, nil
-	}
-	var authors []timeline.Author
-	for _, t := range touches {
-		if t.After == seen.Sum {
-			break
-		}
-		authors = append(authors, t.Author)
-		if t.Before == seen.Sum {
-			break
-		}
 	}
 
-	g := &gap{by: v.byWhom(authors)}
-	data, err := history.Base(v.c.Ctx, v.timeline, seen.Sum)
-	if errors.Is(err, blob.ErrLost) && seen.Git != "" {
-		f, _ := v.rec.File(s.Path)
-		data, err = v.timeline.Bytes(v.c.Ctx, timeline.Change{Path: s.Path, Part: f.Part}, timeline.Version{Mode: tree.DefaultMode, Git: seen.Git})
+	if err := d.rec.Save(ctx); err != nil {
+		d.lookErr = err
 	}
+	touches, err := d.timeline.Touches(ctx, w.Path, history.LookBack)
+	if err != nil {
+		return nil, err
+	}
+	if d.hasMade(w, touches) {
+		return nil, nil
+	}
+
+	agents := otherAgents(d.agent, authorsSince(seen.Sum, touches))
+	data, err := d.seenBytes(ctx, w.Path, seen)
 	if errors.Is(err, blob.ErrLost) { // the diff then shows the whole file
-		return g, nil
+		return &gap{agents: agents}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	if g.by == byAnyone && lines.SameButForFormat(s.Path, data, s.Before.Data) {
+
+	if len(agents) == 0 && lines.SameButForFormat(w.Path, data, w.Before.Data) {
 		return nil, nil
 	}
-	g.base = tree.NewFile(data, cmp.Or(s.Before.Mode, tree.DefaultMode))
-	return g, nil
+	return &gap{base: tree.NewFile(data, cmp.Or(w.Before.Mode, tree.DefaultMode)), agents: agents}, nil
+}
+
+// authorsSince returns who has changed a file since it had a version, given its touches with the latest first.
+func authorsSince(sum string, touches []timeline.Touch) (authors []timeline.Author) {
+	for _, touch := range touches {
+		if touch.After == sum {
+			break
+		}
+		authors = append(authors, touch.Author)
+		if touch.Before == sum {
+			break
+		}
+	}
+	return authors
+}
+
+// seenBytes returns the version that the caller knows, from Belay's copy or else from git.
+func (d *decision) seenBytes(ctx context.Context, path string, seen timeline.Sight) ([]byte, error) {
+	data, err := history.Base(ctx, d.timeline, seen.Sum)
+	if !errors.Is(err, blob.ErrLost) || seen.Git == "" {
+		return data, err
+	}
+
+	f, _ := d.rec.File(path)
+	inGit := timeline.Version{Mode: tree.DefaultMode, Git: seen.Git}
+	return d.timeline.Bytes(ctx, timeline.Change{Path: path, Part: f.Part}, inGit)
 }
 
 // hasMade reports whether a file is back at a version that the caller once knew, as after its own stash or checkout.
-func (v *verdict) hasMade(s *step, touches []timeline.Touch) bool {
-	if f, _ := v.rec.File(s.Path); !f.IsAllBy(v.agent) {
+func (d *decision) hasMade(w *plannedWrite, touches []timeline.Touch) bool {
+	if f, _ := d.rec.File(w.Path); !f.IsAllBy(d.agent) {
 		return false
 	}
 	for _, t := range touches {
-		if !t.Author.IsPlainly(v.agent) {
+		if !t.Author.IsPlainly(d.agent) {
 			return false
 		}
-		if t.Before == s.Before.SHA256 || t.After == s.Before.SHA256 {
+		if t.Before == w.Before.SHA256 || t.After == w.Before.SHA256 {
 			return true
 		}
 	}
 	return false
 }
 
-// byWhom names the other agents among some authors.
-func (w *watcher) byWhom(authors []timeline.Author) string {
-	var others []string
+// otherAgents names those of some authors that are agents, apart from the caller.
+func otherAgents(caller timeline.Agent, authors []timeline.Author) (names []string) {
 	for _, a := range authors {
-		isOwn := len(a.Agents) == 1 && a.Agents[0].ID == w.agent.ID
-		if !a.MayBePerson() && !isOwn && !slices.Contains(others, a.Name()) {
-			others = append(others, a.Name())
+		isOwn := len(a.Agents) == 1 && a.Agents[0].ID == caller.ID
+		if !a.MayBePerson() && !isOwn && !slices.Contains(names, a.Name()) {
+			names = append(names, a.Name())
 		}
 	}
-	if len(others) == 0 {
-		return byAnyone
-	}
-	return "by " + strings.Join(others, " and ")
+	return names
 }
 
 // shows reports whether reading some lines of a file shows all that the caller did not know of it.
-func (w *watcher) shows(read timeline.Read, now tree.File, seen string) (bool, error) {
+func (h *hook) shows(ctx context.Context, read timeline.Read, now tree.File, seen string) (bool, error) {
 	all := slices.Collect(bytes.Lines(now.Data))
 	from, to := read.From, cmp.Or(read.To, len(all))
 	if from < 0 {
@@ -197,17 +219,30 @@ func (w *watcher) shows(read timeline.Read, now tree.File, seen string) (bool, e
 	if seen == "" {
 		return false, nil
 	}
-	base, err := history.Base(w.c.Ctx, w.timeline, seen)
+
+	base, err := history.Base(ctx, h.timeline, seen)
 	if errors.Is(err, blob.ErrLost) {
 		return false, nil
 	}
-	old := slices.Collect(bytes.Lines(base))
-	first, last := 1, len(all)
-	for ; first <= last && len(old) > 0 && bytes.Equal(old[0], all[first-1]); first++ {
+	if err != nil {
+		return false, err
+	}
+
+	first, last := changedLines(slices.Collect(bytes.Lines(base)), all)
+	return from <= first && to >= last, nil
+}
+
+// changedLines returns the first and the last line of now, counted from 1, between the start and the end that it
+// shares with old. If lines were only deleted, last comes before first.
+func changedLines(old, now [][]byte) (first, last int) {
+	first, last = 1, len(now)
+	for first <= last && len(old) > 0 && bytes.Equal(old[0], now[first-1]) {
 		old = old[1:]
+		first++
 	}
-	for ; first <= last && len(old) > 0 && bytes.Equal(old[len(old)-1], all[last-1]); last-- {
+	for first <= last && len(old) > 0 && bytes.Equal(old[len(old)-1], now[last-1]) {
 		old = old[:len(old)-1]
+		last--
 	}
-	return err == nil && from <= first && to >= last, err
+	return first, last
 }

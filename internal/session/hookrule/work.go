@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -23,7 +22,7 @@ const maxFiles = 2000
 type Work struct {
 	Dir     string
 	root    string
-	touches []touch
+	effects []effect
 	command shell.Plan // the whole of it
 	runs    bool       // it may write files here that it does not name
 	further bool       // than where the agent stands
@@ -32,20 +31,6 @@ type Work struct {
 
 // IsFurther reports whether the worktree is another than the one where the agent stands.
 func (w Work) IsFurther() bool { return w.further }
-
-// touch is one effect. Inside a Work, its Path starts at the worktree's root.
-type touch struct {
-	shell.Effect
-	part         string // the folder of the submodule or nested repository that has the path
-	edit         *harness.Replacement
-	hunks        []patch.Hunk
-	isFolderCopy bool
-}
-
-// writesFile reports whether the touch writes, moves or deletes the path that it names.
-func (t touch) writesFile() bool {
-	return !t.isFolderCopy && slices.Contains([]shell.Op{shell.Edit, shell.Replace, shell.Delete, shell.MoveAway}, t.Op)
-}
 
 // isPatch recognises a shell command that only stands in for an edit tool.
 func (w Work) isPatch() bool {
@@ -67,45 +52,22 @@ func (w Work) mentionsIn(root string) (paths []string) {
 // One of them is where the agent stands. Paths in no repository are left out.
 func Split(e harness.Event) []Work {
 	e.Dir = fsx.Resolve(e.Dir)
-	touches, command := touchesOf(e)
-	s := splitter{places: map[string]place{}}
-	home := s.placeOf(e.Dir)
-	s.works = []Work{{Dir: e.Dir, root: home.root, runs: command.Opaque() || command.MovesGit() || e.Tool.Kind == harness.Unread}}
-	if home.part != "" {
-		s.works[0].Dir = home.root
-	}
+	effects, command := effectsOf(e)
 
-	for _, dir := range command.Dirs() {
-		if at := s.placeOf(fsx.Resolve(dir)); at.root != "" {
-			s.workAt(at.root).runs = true
-		}
-	}
-	if home.root == "" && command.Opaque() { // it runs in no repository, and may name files in one
-		for _, name := range command.Mentions() {
-			if at := s.placeOf(name); at.root != "" {
-				s.workAt(at.root).runs = true
-			}
-		}
-	}
-	var fresh []string // worktrees that the command makes, and in which nothing can be lost
-	for _, t := range touches {
-		switch {
-		case t.Op == shell.AddWorktree && e.Moment == harness.BeforeTool:
-			fresh = append(fresh, t.Path)
-		case t.Op == shell.AddWorktree:
-			s.workAt(cmp.Or(s.placeOf(fsx.Resolve(t.Path)).root, home.root)).runs = true
-		case !slices.ContainsFunc(fresh, func(dir string) bool { return fsx.Inside(dir, t.Path) }):
-			s.add(t, home.root)
-		}
-	}
+	s := splitter{places: map[string]place{}}
+	s.addHome(e, command)
+	s.addPrograms(command)
+	s.addEffects(effects, e.Moment)
 
 	roots := make([]string, len(s.works))
 	for i, w := range s.works {
 		roots[i] = w.root
 	}
 	for i := range s.works {
-		s.works[i].command, s.works[i].alsoIn = command, roots
+		s.works[i].command = command
+		s.works[i].alsoIn = roots
 	}
+
 	if e.Moment == harness.AfterTool { // the agent's own worktree then has all the news
 		slices.Reverse(s.works)
 	}
@@ -118,9 +80,60 @@ type place struct {
 	root, part string
 }
 
+// splitter sorts what a tool does by worktree.
 type splitter struct {
+	home   string // the root of the worktree where the agent stands, if there is one
 	works  []Work
 	places map[string]place // by folder
+}
+
+// addHome makes the first work, which is where the agent stands.
+func (s *splitter) addHome(e harness.Event, command shell.Plan) {
+	at := s.placeOf(e.Dir)
+	work := Work{
+		Dir:  e.Dir,
+		root: at.root,
+		runs: command.Opaque() || command.MovesGit() || e.Tool.Kind == harness.Unread,
+	}
+	if at.part != "" {
+		work.Dir = at.root
+	}
+
+	s.home = at.root
+	s.works = []Work{work}
+}
+
+// addPrograms finds the worktrees in which a command's programs run.
+func (s *splitter) addPrograms(command shell.Plan) {
+	for _, dir := range command.Dirs() {
+		s.runAt(fsx.Resolve(dir))
+	}
+	if s.home == "" && command.Opaque() { // it runs in no repository, and may name files in one
+		for _, name := range command.Mentions() {
+			s.runAt(name)
+		}
+	}
+}
+
+func (s *splitter) runAt(name string) {
+	if at := s.placeOf(name); at.root != "" {
+		s.workAt(at.root).runs = true
+	}
+}
+
+func (s *splitter) addEffects(effects []effect, moment harness.Moment) {
+	var fresh []string // worktrees that the command makes, and in which nothing can be lost
+	for _, e := range effects {
+		switch {
+		case e.Op == shell.AddWorktree && moment == harness.BeforeTool:
+			fresh = append(fresh, e.Path)
+		case e.Op == shell.AddWorktree:
+			made := s.placeOf(fsx.Resolve(e.Path))
+			s.workAt(cmp.Or(made.root, s.home)).runs = true
+		case !slices.ContainsFunc(fresh, func(dir string) bool { return fsx.Inside(dir, e.Path) }):
+			s.add(e)
+		}
+	}
 }
 
 func (s *splitter) placeOf(name string) place {
@@ -148,44 +161,74 @@ func (s *splitter) workAt(root string) *Work {
 	return &s.works[i]
 }
 
-func (s *splitter) add(t touch, homeRoot string) {
-	name := fsx.Resolve(t.Path)
-	if t.Op == shell.Delete || t.Op == shell.MoveAway { // these take the link, not its target
-		name = filepath.Join(fsx.Resolve(filepath.Dir(t.Path)), filepath.Base(t.Path))
+// add gives an effect to the worktree that has its path.
+func (s *splitter) add(e effect) {
+	name := fsx.Resolve(e.Path)
+	if e.removes() { // it takes the link, not its target
+		name = filepath.Join(fsx.Resolve(filepath.Dir(e.Path)), filepath.Base(e.Path))
 	}
 	at := s.placeOf(name)
-	s.addRemovals(t, name, cmp.Or(at.root, homeRoot))
-	t.Path, t.part = relative(at.root, name), at.part
-	if at.root == "" || t.Op == shell.RemoveWorktree {
+	s.addRemovals(e, name, cmp.Or(at.root, s.home))
+	if at.root == "" || e.Op == shell.RemoveWorktree {
 		return
 	}
-	if slices.Contains(strings.Split(t.Path, "/"), ".git") { // what that does to the files is anyone's guess
-		s.workAt(at.root).runs = s.workAt(at.root).runs || t.Op != shell.Read
-		return
-	}
+
+	e.Path = relative(at.root, name)
+	e.part = at.part
 	work := s.workAt(at.root)
-	work.touches = append(work.touches, t)
+	if slices.Contains(strings.Split(e.Path, "/"), ".git") { // what that does to the files is anyone's guess
+		work.runs = work.runs || e.Op != shell.Read
+		return
+	}
+	work.effects = append(work.effects, e)
 }
 
-// addRemovals finds the worktrees that go with a folder, or that git is told to remove.
-func (s *splitter) addRemovals(t touch, name, root string) {
-	isRemoval := t.Op == shell.RemoveWorktree || t.Op == shell.Discard && t.Forced || t.Op == shell.Delete && isFolder(name)
-	if !isRemoval || root == "" {
+// addRemovals finds the worktrees that git is told to remove, or that go with a folder.
+func (s *splitter) addRemovals(e effect, name, root string) {
+	if root == "" {
 		return
 	}
+	switch {
+	case e.Op == shell.RemoveWorktree:
+		s.removeNamed(e, name, root)
+	case e.Op == shell.Discard && e.Forced, e.Op == shell.Delete && isFolder(name):
+		s.removeInside(e, name, root)
+	}
+}
+
+// removeNamed follows a `git worktree remove` that runs in dir.
+func (s *splitter) removeNamed(e effect, dir, root string) {
+	named := fsx.Resolve(fsx.Absolute(dir, e.Source))
 	for _, other := range s.placeOf(root).repo.Siblings() {
-		isNamed := other.Root == fsx.Resolve(fsx.Absolute(name, t.Source)) || strings.HasSuffix(other.Root, "/"+t.Source)
-		switch {
-		case t.Op == shell.RemoveWorktree && !isNamed:
-		case t.Op == shell.RemoveWorktree && !t.Forced: // git refuses to lose anything but ignored files
+		if other.Root != named && !strings.HasSuffix(other.Root, "/"+e.Source) {
+			continue
+		}
+		if e.Forced {
+			s.deleteWorktree(other.Root)
+		} else { // git refuses to lose anything but ignored files
 			s.workAt(other.Root).runs = true
-		case t.Op != shell.RemoveWorktree && (other.Root == name || !fsx.Inside(name, other.Root)):
-		case t.Op == shell.Discard && !t.Ignored && len(s.placeOf(root).repo.Ignored(context.Background(), []string{relative(root, other.Root)})) > 0:
-		default:
-			work := s.workAt(other.Root)
-			work.touches = append(work.touches, touch{Effect: shell.Effect{Op: shell.Delete, Path: "."}})
 		}
 	}
+}
+
+// removeInside follows the deletion, or git's cleaning, of a folder that may hold worktrees.
+func (s *splitter) removeInside(e effect, folder, root string) {
+	repo := s.placeOf(root).repo
+	sparesIgnored := e.Op == shell.Discard && !e.Ignored
+	for _, other := range repo.Siblings() {
+		if other.Root == folder || !fsx.Inside(folder, other.Root) {
+			continue
+		}
+		if sparesIgnored && len(repo.Ignored(context.Background(), []string{relative(root, other.Root)})) > 0 {
+			continue
+		}
+		s.deleteWorktree(other.Root)
+	}
+}
+
+func (s *splitter) deleteWorktree(root string) {
+	work := s.workAt(root)
+	work.effects = append(work.effects, newEffect(shell.Delete, "."))
 }
 
 func isFolder(name string) bool {
@@ -199,4 +242,10 @@ func nearestFolder(name string) string {
 		name = filepath.Dir(name)
 	}
 	return name
+}
+
+// relative returns the slash-separated path of a name from a folder. Both are absolute.
+func relative(root, name string) string {
+	rel, _ := filepath.Rel(root, name) // it fails only across Windows' drives, and then nothing is inside
+	return filepath.ToSlash(rel)
 }

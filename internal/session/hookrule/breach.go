@@ -10,14 +10,14 @@ import (
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
-// A program can write any file. Drift is a step that got past a lease in that way.
+// A program can write any file. A breach is a step that got past a lease in that way.
 // Both parties hear of it at their next call, and again at finish.
 
-// Notices returns what waits for the caller of an action, and as it finishes, all its drift. It never fails the call.
+// Notices returns what waits for the caller of an action, and as it finishes, all the breaches that concern it. It
+// never fails the call.
 func Notices(ctx context.Context, ws *workspace.Workspace, finishing bool) []string {
 	t := timeline.Of(ws.Repo, ws.Config)
 	if ws.Caller.Hooked {
@@ -27,7 +27,8 @@ func Notices(ctx context.Context, ws *workspace.Workspace, finishing bool) []str
 	if !finishing {
 		return said
 	}
-	again, _ := driftSinceFinish(ctx, ws.Caller, ws.Config, t)
+
+	again, _ := breachesSinceFinish(ctx, t, timeline.AgentOf(ws.Caller), ws.Config.Gate.Keep)
 	return append(said, again...)
 }
 
@@ -38,7 +39,7 @@ func takeNotices(ctx context.Context, ws *workspace.Workspace, t timeline.Timeli
 	if err != nil {
 		return nil, err
 	}
-	isBreached, err := checkDrift(ctx, ws, t, news)
+	isBreached, err := checkBreaches(ctx, ws, t, news)
 	if !news.HasNotices && !isBreached {
 		return nil, err
 	}
@@ -46,8 +47,13 @@ func takeNotices(ctx context.Context, ws *workspace.Workspace, t timeline.Timeli
 	return said, errors.Join(err, takeErr)
 }
 
-// checkDrift reports whether it found any.
-func checkDrift(ctx context.Context, ws *workspace.Workspace, t timeline.Timeline, news timeline.News) (found bool, err error) {
+// checkBreaches holds the steps that are not checked yet against the leases, and reports whether any got past one.
+func checkBreaches(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	t timeline.Timeline,
+	news timeline.News,
+) (found bool, err error) {
 	const batch = 20
 	if news.Unchecked == 0 {
 		return false, nil
@@ -56,6 +62,7 @@ func checkDrift(ctx context.Context, ws *workspace.Workspace, t timeline.Timelin
 	if len(leases) == 0 && news.Unchecked < batch { // there is nothing to find, and to tick a step off costs a write
 		return false, nil
 	}
+
 	err = t.CheckLeases(ctx, func(by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
 		lessee, isBreached := breached(leases, ws.Repo.Worktree, by, f)
 		found = found || isBreached
@@ -78,8 +85,14 @@ func enforcedLeases(ctx context.Context, ws *workspace.Workspace) (leases []leas
 	return leases
 }
 
-// breached returns the holder of a lease that a change went against. One without hooks writes unseen, so nothing can be told of it.
-func breached(leases []lease.KnownLease, worktree string, by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
+// breached returns the holder of a lease that a change went against. A holder without hooks writes unseen, so a
+// change that may be a person's may be its own.
+func breached(
+	leases []lease.KnownLease,
+	worktree string,
+	by timeline.Author,
+	f timeline.Change,
+) (timeline.Agent, bool) {
 	for _, l := range leases {
 		if !l.Binds(worktree, f.Path) || f.At.Add(fsx.ClockLag).Before(l.TakenAt) {
 			continue
@@ -107,21 +120,26 @@ func glanceAtLeases(ctx context.Context, ws *workspace.Workspace, t timeline.Tim
 	})
 }
 
-func driftSinceFinish(ctx context.Context, caller workspace.Caller, cfg config.Config, t timeline.Timeline) (said []string, err error) {
+// breachesSinceFinish words the breaches that concern an agent, and that no earlier finish has told it of.
+func breachesSinceFinish(
+	ctx context.Context, t timeline.Timeline, agent timeline.Agent, keep time.Duration,
+) (said []string, err error) {
 	const most = 20
-	agent := timeline.AgentOf(caller)
-	breaches, err := t.Breaches(ctx, time.Now().Add(-cfg.Gate.Keep))
+	breaches, err := t.Breaches(ctx, time.Now().Add(-keep))
 	if err != nil {
 		return nil, err
 	}
-	lines := map[string]string{}
+
 	var subjects []string
+	lines := map[string]string{}
 	for _, b := range breaches {
 		if slices.ContainsFunc(b.Parties(), func(party timeline.Agent) bool { return party.ID == agent.ID }) {
-			subject := "drift " + b.Step.ID() + " " + b.Path
-			subjects, lines[subject] = append(subjects, subject), b.Said(agent)
+			subject := "drift " + b.Step.ID() + " " + b.Path // a stored key, which nobody is shown
+			subjects = append(subjects, subject)
+			lines[subject] = b.Said(agent)
 		}
 	}
+
 	untold, err := t.Untold(ctx, agent, time.Time{}, subjects...)
 	if err != nil {
 		return nil, err
