@@ -40,6 +40,7 @@ func (l *look) attribute(d *diff) cause {
 	return c
 }
 
+// authorOf judges who changed a file, and returns the calls that may have done it.
 func (l *look) authorOf(d *diff) (Author, []*Call) {
 	if c := l.expecting(d); c != nil {
 		return Author{Agents: []Agent{c.Agent}, Certainty: Sure, Tool: true}, []*Call{c}
@@ -47,17 +48,22 @@ func (l *look) authorOf(d *diff) (Author, []*Call) {
 
 	var editing, running, refused []*Call
 	for _, c := range l.calls {
+		// An earlier look ran out of time before it came to the file, which is older than the call.
+		if l.tree.Behind && !d.isKnown && d.Stamp.Changed != 0 && d.Stamp.Changed < c.At.UnixNano() {
+			continue
+		}
+
 		w := c.write(d.Path)
 		switch {
-		case l.tree.Behind && !d.isKnown && d.Stamp.Changed != 0 && d.Stamp.Changed < c.At.UnixNano():
 		case c.Refused && w != nil && d.after.Exists() && w.yields(d.after.Version):
 			refused = append(refused, c)
 		case c.runsCommand() && c.mayReach(d):
 			running = append(running, c)
-		case c.Kind != Running && !c.Refused && w != nil && !w.Done && (w.Rough && !c.isOverdue() || c.ending && !c.failed):
+		case w != nil && c.mayHaveMade(w):
 			editing = append(editing, c)
 		}
 	}
+
 	naming := pick(running, func(c *Call) bool { return c.names(d.Path) })
 	switch {
 	case len(editing) > 0:
@@ -68,6 +74,15 @@ func (l *look) authorOf(d *diff) (Author, []*Call) {
 	author, candidates := runBy(running, naming)
 	author.Doubtful = author.Purpose == shell.Test && !author.Named && !d.after.isBinary && isHandwritten(d.File)
 	return author, candidates
+}
+
+// mayHaveMade reports whether an edit tool may have made one of its writes, though the result is not the expected one.
+func (c *Call) mayHaveMade(w *Write) bool {
+	if c.Kind == Running || c.Refused || w.Done {
+		return false
+	}
+	hasSucceeded := c.ending && !c.failed
+	return hasSucceeded || w.Rough && !c.isOverdue()
 }
 
 // mayReach keeps a command that runs in another worktree from being blamed for the everyday edits in this one.
@@ -101,7 +116,9 @@ func runBy(running, naming []*Call) (Author, []*Call) {
 	if len(running) == 0 {
 		return outside(), nil
 	}
-	strong, strongNaming := pick(running, isStrong), pick(naming, isStrong)
+
+	strong := pick(running, isStrong)
+	strongNaming := pick(naming, isStrong)
 	if direct := pick(strong, func(c *Call) bool { return !c.Indirect }); len(direct) > 0 {
 		strong = direct
 	}
@@ -118,21 +135,29 @@ func runBy(running, naming []*Call) (Author, []*Call) {
 	default:
 		author.Background, candidates = true, running
 	}
-	if author.Agents = agentsOf(candidates); len(author.Agents) > 1 {
+
+	author.Agents = agentsOf(candidates)
+	if len(author.Agents) > 1 {
 		author.Certainty = Unknown
 	}
 	if !author.Named {
 		author.Command = digestOf(candidates)
 		author.Slow = slices.ContainsFunc(candidates, func(c *Call) bool { return c.age() > slowCommand })
 	}
-	busy := agentsOf(busiest(candidates))
-	for _, agent := range author.Agents {
-		if !slices.ContainsFunc(busy, func(other Agent) bool { return other.ID == agent.ID }) {
-			author.Idle = append(author.Idle, agent.ID)
-		}
-	}
+	author.Idle = idleAmong(author.Agents, candidates)
 	author.Purpose = purposeOf(candidates)
 	return author, candidates
+}
+
+// idleAmong returns the ids of the agents that only ran tests, while another did more.
+func idleAmong(candidates []Agent, commands []*Call) (idle []string) {
+	busy := busiest(commands)
+	for _, agent := range candidates {
+		if !slices.ContainsFunc(busy, func(c *Call) bool { return c.Agent.ID == agent.ID }) {
+			idle = append(idle, agent.ID)
+		}
+	}
+	return idle
 }
 
 // digestOf stands for the commands that may have written a file. Tests that run beside another do not count.
@@ -218,7 +243,9 @@ func (l *look) stepFor(author Author, candidates []*Call) *Step {
 			return s
 		}
 	}
-	wanted.Seq, wanted.At = l.nextSeq(), time.Now()
+
+	wanted.Seq = l.nextSeq()
+	wanted.At = time.Now()
 	l.steps = append(l.steps, &wanted)
 	return &wanted
 }

@@ -53,7 +53,7 @@ type Author struct {
 	Slow       bool          `cbor:"9,keyasint,omitempty"` // the command ran long enough for a person to save the file
 
 	Doubtful bool     `cbor:"10,keyasint,omitempty"` // only tests ran, and the file is none that tests write
-	Idle     []string `cbor:"11,keyasint,omitempty"` // the ids of the candidates that only ran tests, while another did more
+	Idle     []string `cbor:"11,keyasint,omitempty"` // ids of the candidates that only tested, while another did more
 }
 
 func outside() Author { return Author{Certainty: Unknown} }
@@ -66,7 +66,9 @@ func (a Author) MayBePerson() bool { return a.IsOutside() || a.Doubtful || a.Bac
 
 // suspects returns the candidates that had any business with the file.
 func (a Author) suspects() []Agent {
-	return slices.DeleteFunc(slices.Clone(a.Agents), func(agent Agent) bool { return slices.Contains(a.Idle, agent.ID) })
+	return slices.DeleteFunc(slices.Clone(a.Agents), func(agent Agent) bool {
+		return slices.Contains(a.Idle, agent.ID)
+	})
 }
 
 // One returns the author, unless that is not known.
@@ -110,7 +112,8 @@ func (a Author) IsLedBy(agent Agent) bool {
 	return !a.MayBePerson() && !slices.ContainsFunc(a.suspects(), func(other Agent) bool { return !agent.Leads(other) })
 }
 
-// IsPlainly reports whether the agent itself is the author, beyond reasonable doubt. People save files while builds and tests run.
+// IsPlainly reports whether the agent itself is the author, beyond reasonable doubt.
+// People save files while builds and tests run.
 func (a Author) IsPlainly(agent Agent) bool {
 	one, isKnown := a.One()
 	isPlain := a.Certainty == Sure || a.Purpose == shell.Format || a.Purpose == shell.Anything && !a.Slow && !a.Tool
@@ -128,10 +131,18 @@ func (a Author) isOwnTo(step Author) bool {
 func (a Author) builds() bool { return a.Purpose == shell.Build || a.Purpose == shell.Test }
 
 func (a Author) equal(b Author) bool {
-	sameAgents := slices.EqualFunc(a.Agents, b.Agents, func(x, y Agent) bool { return x.ID == y.ID && x.Name == y.Name })
-	return sameAgents && a.Doubtful == b.Doubtful && slices.Equal(a.Idle, b.Idle) &&
-		a.Certainty == b.Certainty && a.Tool == b.Tool && a.Background == b.Background &&
-		a.Named == b.Named && a.Command == b.Command && a.Purpose == b.Purpose && a.Cosmetic == b.Cosmetic && a.Slow == b.Slow
+	isSameAgent := func(x, y Agent) bool { return x.ID == y.ID && x.Name == y.Name }
+	return slices.EqualFunc(a.Agents, b.Agents, isSameAgent) &&
+		a.Certainty == b.Certainty &&
+		a.Tool == b.Tool &&
+		a.Background == b.Background &&
+		a.Named == b.Named &&
+		a.Command == b.Command &&
+		a.Purpose == b.Purpose &&
+		a.Cosmetic == b.Cosmetic &&
+		a.Slow == b.Slow &&
+		a.Doubtful == b.Doubtful &&
+		slices.Equal(a.Idle, b.Idle)
 }
 
 // Who names some authors in a sentence.

@@ -21,11 +21,12 @@ type Breach struct {
 func (b Breach) Said(to Agent) string {
 	switch {
 	case to.ID != b.Lessee.ID:
-		return "drift: your call changed " + b.Path + ", which another agent leases; leave it now, and tell its holder with mail.send"
+		return "your call changed " + b.Path +
+			", which another agent leases; leave it now, and tell its holder with mail.send"
 	case b.By.Certainty == Unknown:
-		return "drift: " + b.Path + ", which you lease, was changed outside the gate and its hooks; read it again"
+		return b.Path + ", which you lease, was changed by something other than Belay or an edit tool; read it again"
 	}
-	return "drift: " + b.Path + ", which you lease, was changed during a call of " + b.By.Name() + "; read it again"
+	return b.Path + ", which you lease, was changed during a call of " + b.By.Name() + "; read it again"
 }
 
 // Parties returns the holder, and the writer if that is known.
@@ -93,10 +94,13 @@ func (t Timeline) postBreach(tx *kv.Tx, b Breach, result string) error {
 		isTold := slices.ContainsFunc([]string{"lost", "changed", "stashed"}, func(subject string) bool {
 			return notices.Has(tx, kv.Key(party.ID, b.Step.key(), subject))
 		})
-		if isTold || party.ID == b.Lessee.ID && seen.Sum != "" && seen.Sum == result {
+		hasRead := party.ID == b.Lessee.ID && seen.Sum != "" && seen.Sum == result
+		if isTold || hasRead {
 			continue
 		}
-		if err := post(tx, party, notice{Step: b.Step, Subject: "drift " + b.Path, Text: b.Said(party)}); err != nil {
+
+		subject := "drift " + b.Path // a stored key, which nobody is shown
+		if err := post(tx, party, notice{Step: b.Step, Subject: subject, Text: b.Said(party)}); err != nil {
 			return err
 		}
 	}

@@ -117,7 +117,9 @@ func (c *Call) runsCommand() bool {
 func (c *Call) isWeak() bool { return c.Background || c.isOverdue() }
 
 func (c *Call) write(path string) *Write {
-	i, found := slices.BinarySearchFunc(c.Writes, path, func(w Write, path string) int { return strings.Compare(w.Path, path) })
+	i, found := slices.BinarySearchFunc(c.Writes, path, func(w Write, path string) int {
+		return strings.Compare(w.Path, path)
+	})
 	if !found {
 		return nil
 	}
@@ -154,4 +156,12 @@ func (c *Call) reservedFor() time.Duration {
 func (c *Call) sort() {
 	slices.SortFunc(c.Writes, func(a, b Write) int { return strings.Compare(a.Path, b.Path) })
 	slices.Sort(c.Names)
+}
+
+func (c *Call) paths() []string {
+	paths := make([]string, len(c.Writes))
+	for i, w := range c.Writes {
+		paths[i] = w.Path
+	}
+	return paths
 }

@@ -47,15 +47,18 @@ func (t Timeline) keep(ctx context.Context, versions []blob.Blob, replaced []str
 			fresh = append(fresh, v)
 		}
 	}
+
 	for _, sum := range replaced {
 		if !t.cache.kept[sum] {
 			aging = append(aging, sum)
 		}
 	}
+
 	used, err := t.copies.Put(ctx, fresh, aging...)
 	if err != nil {
 		return err
 	}
+
 	for _, v := range fresh {
 		t.cache.kept[v.Sum] = true
 	}
@@ -96,6 +99,7 @@ func (t Timeline) Bytes(ctx context.Context, f Change, v Version) ([]byte, error
 	case v.Git == "":
 		return t.Copy(ctx, v.Sum)
 	}
+
 	if data, err := t.Copy(ctx, v.Sum); v.Sum != "" && err == nil {
 		return data, nil
 	}
@@ -162,7 +166,8 @@ func contentOf(v Version, data []byte) content {
 		return c
 	}
 	if c.Sum == "" {
-		c.Sum, c.Size = fsx.Sum(data), int64(len(data))
+		c.Sum = fsx.Sum(data)
+		c.Size = int64(len(data))
 	}
 	c.isBinary = lines.IsBinary(data)
 	c.isWhole = c.isBinary || len(data) == 0 || v.Mode == git.Symlink
@@ -210,6 +215,7 @@ func (l *loader) load(ctx context.Context, part string, v Version) (content, err
 	if v.Sum == "" || v.IsLarge() {
 		return unread(v), ctx.Err()
 	}
+
 	data, err := l.copies.Get(ctx, v.Sum)
 	if errors.Is(err, blob.ErrLost) {
 		return unread(v), nil

@@ -58,16 +58,19 @@ func (l *look) statAll() ([]*sighting, error) {
 		}
 		s.Stamp = stampOf(info)
 	}
+
 	rank := func(s *sighting) int {
 		if s.Untracked && len(l.files[s.Path].Work()) == 0 {
 			return 1
 		}
 		return 0
 	}
+
 	ranks := make(map[*sighting]int, len(queue))
 	for _, s := range queue {
 		ranks[s] = rank(s)
 	}
+
 	slices.SortFunc(queue, func(a, b *sighting) int {
 		return cmp.Or(ranks[a]-ranks[b], cmp.Compare(a.Stamp.Size, b.Stamp.Size), strings.Compare(a.Path, b.Path))
 	})
@@ -134,6 +137,7 @@ func (l *look) observe(d *diff, hasRoom bool) error {
 			d.Version.Unkept = true
 		}
 	}
+
 	if d.isClean && d.Version.Exists() {
 		d.Version.Git, d.Version.Unkept = d.Base.Git, false
 	}
@@ -155,8 +159,12 @@ func (l *look) isAsRecorded(d *diff) bool {
 
 // restamp keeps the record of an unchanged file current.
 func (l *look) restamp(d *diff) {
-	d.Version.Git, d.Staged, d.StagedBy = d.was.Version.Git, d.was.Staged, d.was.StagedBy
-	d.IsSecret, d.BaseCopy = d.was.IsSecret, d.was.BaseCopy
+	d.Version.Git = d.was.Version.Git
+	d.Staged = d.was.Staged
+	d.StagedBy = d.was.StagedBy
+	d.IsSecret = d.was.IsSecret
+	d.BaseCopy = d.was.BaseCopy
+
 	if !reflect.DeepEqual(d.File, d.was) {
 		l.files[d.Path] = d.File
 		files.Set(&l.batch, l.key(d.Path), d.File)
@@ -203,7 +211,8 @@ func (l *look) loadVersions(ctx context.Context, d *diff) error {
 	if base, isRead := l.loadBase(ctx, d); isRead {
 		loaded[d.Base] = base
 	}
-	d.base, d.wasBase = load(d.Base), load(d.oldBase)
+	d.base = load(d.Base)
+	d.wasBase = load(d.oldBase)
 	d.isMerged = d.Base.Git != d.oldBase.Git
 	if d.was.Opening != nil {
 		d.opened = load(d.was.Opening.Version)
@@ -230,10 +239,12 @@ func (l *look) loadBase(ctx context.Context, d *diff) (base content, isRead bool
 	if !d.Base.Exists() || d.isClean || len(l.diffs) >= mostFiles || d.Stamp.Size > mostBytes {
 		return base, false
 	}
+
 	data, found := l.loader.fromGit(ctx, d.Part, d.Base.Git)
 	if !found {
 		return base, false
 	}
+
 	base = contentOf(d.Base, data)
 	if len(data) <= mostBytes {
 		d.BaseCopy, d.copies = base.Sum, append(d.copies, blob.Blob{Sum: base.Sum, Data: data})
@@ -277,6 +288,7 @@ func (l *look) copyPending(ctx context.Context) {
 			replaced = append(replaced, d.was.Version.Sum)
 		}
 	}
+
 	err := l.keep(ctx, versions, replaced)
 	for _, d := range l.pending {
 		for _, b := range d.copies {

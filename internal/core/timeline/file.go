@@ -104,15 +104,8 @@ type File struct {
 	Holders     []Author `cbor:"15,keyasint,omitempty"` // of its uncommitted lines and deletions
 	InSubmodule bool     `cbor:"17,keyasint,omitempty"`
 	IsSecret    bool     `cbor:"18,keyasint,omitempty"` // it began as a copy of a local file
-	BaseCopy    string   `cbor:"19,keyasint,omitempty"` // the hash of Base, if that has a copy which spares starting git
+	BaseCopy    string   `cbor:"19,keyasint,omitempty"` // the hash of a copy of Base, which spares starting git
 	Opening     *opening `cbor:"16,keyasint,omitempty"`
-}
-
-// opening is a file as it was first met, before git was asked whether that was committed.
-type opening struct {
-	Step    Seq     `cbor:"1,keyasint"`
-	Version Version `cbor:"2,keyasint,omitempty"`
-	At      int64   `cbor:"3,keyasint,omitempty"` // when it was written, in Unix nanoseconds
 }
 
 // Work returns the owners of what would be lost with the file. It leaves out what any build makes again.

@@ -99,6 +99,7 @@ func (l *look) goneFrom(d *diff) (gone missing) {
 			gone.lines = append(gone.lines, i)
 		}
 	}
+
 	if !l.isWhole || d.isMerged || !d.after.Exists() {
 		return gone
 	}
@@ -107,6 +108,7 @@ func (l *look) goneFrom(d *diff) (gone missing) {
 			gone.cuts = append(gone.cuts, c)
 		}
 	}
+
 	if d.isClean && gone.isEmpty() { // all that the work was is an order of lines
 		for i, m := range d.before.marks {
 			if m.uncommitted && m.author != nil && slices.Contains(d.trace.Same, i) {
@@ -135,7 +137,8 @@ func (d *diff) ofSubstance(gone missing) missing {
 	keepsBrackets := d.isClean && !d.isMerged && !slices.ContainsFunc(gone.lines, hasSubstance)
 	gone.lines = slices.DeleteFunc(slices.Clone(gone.lines), func(i int) bool {
 		isBlank := strings.TrimSpace(d.before.lines[i]) == ""
-		return wasEmpty && d.after.Exists() || isBlank || isConflictMarker(d.before.lines[i]) || !keepsBrackets && !hasSubstance(i)
+		return wasEmpty && d.after.Exists() || isBlank || isConflictMarker(d.before.lines[i]) ||
+			!keepsBrackets && !hasSubstance(i)
 	})
 	return gone
 }
@@ -159,6 +162,7 @@ func (l *look) notCommitted(ctx context.Context, d *diff, gone missing) missing 
 	if d.part == nil {
 		return gone
 	}
+
 	for _, commit := range slices.Concat(d.part.visited, d.part.was.Incoming) {
 		if gone.isEmpty() {
 			break
@@ -207,27 +211,32 @@ func (d *diff) byOwner(gone missing) (all []Author, parts map[string]*missing) {
 	parts = map[string]*missing{}
 	file := d.was
 	if !file.Sorted {
-		file.Untracked, file.Ignored, file.Local = d.Sorted && !d.oldBase.Exists() && !d.Ignored, d.Ignored, d.Local
+		file.Untracked = d.Sorted && !d.oldBase.Exists() && !d.Ignored
+		file.Ignored = d.Ignored
+		file.Local = d.Local
 	}
 	made := d.after.content
 	if d.isClean {
 		made = content{}
 	}
-	verdicts := map[*Author]*missing{}
+
+	judged := map[*Author]*missing{}
 	partOf := func(owner *Author) *missing {
-		if part, known := verdicts[owner]; known {
+		if part, known := judged[owner]; known {
 			return part
 		}
 		part := &missing{} // that nobody reads, unless it is work
 		if isWork(file, *owner) && !isRebuilt(file, *owner, d.step.Author, made) {
 			if parts[owner.Who()] == nil {
-				all, parts[owner.Who()] = append(all, *owner), part
+				all = append(all, *owner)
+				parts[owner.Who()] = part
 			}
 			part = parts[owner.Who()]
 		}
-		verdicts[owner] = part
+		judged[owner] = part
 		return part
 	}
+
 	for _, i := range gone.lines {
 		part := partOf(d.before.marks[i].author)
 		part.lines = append(part.lines, i)
@@ -348,54 +357,4 @@ func (p *partLook) keepers() []string {
 		keepers = append(keepers, commit+"^2")
 	}
 	return keepers
-}
-
-// noteWritten ends a file's reservation, and moves its writer's knowledge of it along.
-func (l *look) noteWritten(d *diff) {
-	agent, isKnown := d.step.Author.One()
-	if !isKnown {
-		return
-	}
-	if d.write != nil && d.write.yields(d.after.Version) {
-		d.write.Done = true
-		if !slices.Contains(l.progressed, d.call) {
-			l.progressed = append(l.progressed, d.call)
-		}
-	}
-
-	by := d.step.Author
-	switch {
-	case by.Certainty == Sure && d.write != nil && d.write.Sent != "":
-		l.See(agent, d.Path, d.write.Sent)
-	case d.isKnownTo(agent):
-		l.see(&l.batch, agent, d.Path, d.after.Version)
-	}
-}
-
-// isKnownTo reports whether the agent that changed a file knows all of the result.
-func (d *diff) isKnownTo(agent Agent) bool {
-	by := d.step.Author
-	switch {
-	case by.Certainty == Sure && d.write != nil && d.write.Known:
-		return d.write.Whole || d.write.Was == d.before.Sum
-	case by.Tool:
-		return false
-	case !d.before.Exists():
-		return by.IsPlainly(agent) && d.IsAllBy(agent)
-	case d.sight.Sum != d.before.Sum:
-		return false
-	case d.isMerged && !d.part.authored[inPart(d.Part, d.Path)]: // others' commits have come in
-		return false
-	}
-	return by.IsPlainly(agent) && d.isOnlyCarried() || d.after.isBinary
-}
-
-// isOnlyCarried reports whether the result holds no line of others' that the file lacked before, as a popped stash may bring.
-func (d *diff) isOnlyCarried() bool {
-	for j, m := range d.after.marks {
-		if d.trace.From[j] == lines.None && m.author != nil && !m.author.Concerns(d.step.Author.Agents[0]) {
-			return false
-		}
-	}
-	return true
 }

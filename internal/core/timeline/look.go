@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
-	"github.com/belay-dev/belay/internal/platform/kv"
 )
 
 // look is one comparison of a worktree, or of some of its files, with what the timeline knows.
@@ -158,9 +156,15 @@ func (r *Recorder) open(ctx context.Context, paths []string) error {
 
 func (r *Recorder) newLook(isWhole bool) *look {
 	return &look{
-		Recorder: r, isWhole: isWhole, began: fsx.Now(), disk: tree.At(r.repo.Root), loader: r.newLoader(),
-		parts: map[string]*partLook{}, sightings: map[string]*sighting{},
-		claims: map[string]*Stash{}, sources: map[Seq]Step{},
+		Recorder:  r,
+		isWhole:   isWhole,
+		began:     fsx.Now(),
+		disk:      tree.At(r.repo.Root),
+		loader:    r.newLoader(),
+		parts:     map[string]*partLook{},
+		sightings: map[string]*sighting{},
+		claims:    map[string]*Stash{},
+		sources:   map[Seq]Step{},
 	}
 }
 
@@ -172,9 +176,12 @@ func (l *look) needsGit(ctx context.Context) bool {
 	if l.tree.Parts == nil && l.repo.Worktree != git.MainWorktree { // to make it again takes its branch
 		return true
 	}
+
 	isRunning := slices.ContainsFunc(l.calls, (*Call).runsCommand)
 	for _, d := range l.diffs {
-		isWritten := slices.ContainsFunc(l.calls, func(c *Call) bool { return c.Kind != Running && c.write(d.Path) != nil })
+		isWritten := slices.ContainsFunc(l.calls, func(c *Call) bool {
+			return c.Kind != Running && c.write(d.Path) != nil
+		})
 		switch {
 		case !d.isKnown && isWritten:
 			return true
@@ -196,7 +203,8 @@ func (l *look) hasGitMoved(ctx context.Context, folder string) bool {
 // shortfall says why some file may have no copy.
 func (l *look) shortfall() error {
 	if l.isBehind {
-		return fault.New(fault.Cancelled, "there were too many new files to copy at once; the next look goes on with them")
+		const why = "there were too many new files to copy at once; the next look goes on with them"
+		return fault.New(fault.Cancelled, why)
 	}
 	return l.copyErr
 }
@@ -221,103 +229,10 @@ func (l *look) record(ctx context.Context, began time.Duration) error {
 	if err := l.followCommits(ctx); err != nil {
 		return err
 	}
+
 	l.store(began)
 	l.isUnsaved = l.isUnsaved || len(l.diffs)+len(l.steps) > 0
 	return nil
-}
-
-// store adds all that the look has found to the Recorder's batch.
-func (l *look) store(began time.Duration) {
-	for _, d := range l.diffs {
-		l.storeFile(d)
-	}
-	l.steps = slices.DeleteFunc(l.steps, func(s *Step) bool { return s.isEmpty() })
-	if len(l.openings) > 0 {
-		l.steps = append(l.steps, &Step{Seq: l.openedAt, At: l.openedAt.Time(), Worktree: l.repo.Worktree, Author: outside(), Files: l.openings})
-	}
-	for _, s := range l.steps {
-		l.storeStep(s)
-	}
-	l.storeLosses()
-	for _, c := range l.changed {
-		l.batch.Add(func(tx *kv.Tx) error { return l.postChange(tx, c) })
-	}
-	for _, c := range l.progressed {
-		l.update(c)
-	}
-	was := l.tree
-	if l.isWhole {
-		l.advance(began)
-	}
-	l.tree.Name = l.repo.Worktree
-	switch {
-	case l.isGone:
-		worktrees.Unset(&l.batch, l.key())
-	case len(l.diffs)+len(l.steps) > 0, l.isWhole && (was.Root != l.repo.Root || !reflect.DeepEqual(was, l.tree)):
-		l.tree.Root = l.repo.Root
-		worktrees.Set(&l.batch, l.key(), l.tree)
-	}
-}
-
-// advance makes a whole look the last one.
-func (l *look) advance(began time.Duration) {
-	l.looked, l.tree.Behind = moment{began, l.began, fsx.Uptime() - began}, l.isBehind
-	l.afterward = append(l.afterward, func() error {
-		l.noteLook(l.looked)
-		return nil
-	})
-	l.tree.Parts = map[string]part{}
-	for folder, p := range l.parts {
-		if !p.isGone {
-			l.tree.Parts[folder] = p.now
-		}
-	}
-	for _, c := range l.UnderWay() {
-		if c.isOverdue() || l.isGone {
-			l.End(c)
-		}
-	}
-}
-
-func (l *look) storeFile(d *diff) {
-	if !l.keeps(d) {
-		delete(l.files, d.Path)
-		if d.isKnown {
-			files.Unset(&l.batch, l.key(d.Path))
-			owners.Unset(&l.batch, l.key(d.Path))
-		}
-		return
-	}
-	l.files[d.Path] = d.File
-	files.Set(&l.batch, l.key(d.Path), d.File)
-	owners.Set(&l.batch, l.key(d.Path), pack(d.after.marks, d.after.cuts))
-}
-
-// keeps reports whether a file is still to be watched.
-func (l *look) keeps(d *diff) bool {
-	switch {
-	case l.isGone:
-		return false
-	case !l.isWhole, l.isAboutToBeEdited(d.Path):
-		return true
-	case d.isClean:
-		return false
-	case !d.Version.Exists():
-		return d.Base.Exists() || d.Staged.Exists()
-	}
-	return !d.Ignored || d.Local || slices.ContainsFunc(d.Holders, func(a Author) bool { return a.Tool }) || d.wasWork()
-}
-
-// wasWork recognises a file that someone wrote before git was told to ignore it.
-func (d *diff) wasWork() bool {
-	isKept := d.was.Sorted && d.was.Version.Sum == d.Version.Sum && !isScratch(d.Path) && !isOutput(d.Path)
-	return isKept && slices.ContainsFunc(d.Holders, func(a Author) bool { return !a.builds() })
-}
-
-func (l *look) isAboutToBeEdited(path string) bool {
-	return slices.ContainsFunc(l.calls, func(c *Call) bool {
-		return c.Kind != Running && !c.isOverdue() && c.write(path) != nil
-	})
 }
 
 // nextSeq gives out a place in the order of steps.
@@ -326,44 +241,10 @@ func (l *look) nextSeq() Seq {
 	return l.tree.LastStep
 }
 
-func (l *look) storeStep(s *Step) {
-	isRunning := slices.ContainsFunc(l.calls, (*Call).runsCommand)
-	for _, p := range l.sortedParts() {
-		if p.was.Head != p.now.Head && !p.isGone && (s.Kind == Running || !isRunning && s.Author.IsOutside()) {
-			s.Moves = append(s.Moves, Move{Part: p.folder, From: p.was.Head, To: p.now.Head, Branch: p.now.Branch})
-		}
-	}
-	if slices.ContainsFunc(s.Files, func(f Change) bool { return f.Local }) {
-		s.Via = Unquoted(s.Via)
-	}
-	s.index(&l.batch)
-	if agent, isKnown := s.Author.One(); isKnown && s.Via != "" {
-		agents.Set(&l.batch, agent.ID, presence{Agent: agent, At: s.At})
-	}
-	if s.IsEdit() {
-		unchecked.Set(&l.batch, l.key(s.Seq.key()), s.Seq)
-	}
-}
-
 func (l *look) sortedParts() []*partLook {
 	sorted := make([]*partLook, 0, len(l.parts))
 	for _, folder := range slices.Sorted(maps.Keys(l.parts)) {
 		sorted = append(sorted, l.parts[folder])
 	}
 	return sorted
-}
-
-// sweepRemoved records the worktrees that have gone since their last look.
-func (r *Recorder) sweepRemoved(ctx context.Context) error {
-	for _, w := range r.others {
-		if r.isGone || w.exists(r.repo) {
-			continue
-		}
-		gone := r.In(git.Repo{Root: r.repo.Root, CommonDir: r.repo.CommonDir, Worktree: w.Name})
-		if err := gone.recordRemoval(ctx, r.calls); err != nil {
-			return err
-		}
-	}
-	r.others = nil
-	return nil
 }

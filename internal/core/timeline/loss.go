@@ -104,28 +104,36 @@ func (l *look) storeLosses() {
 	for _, loss := range l.found {
 		losses.Set(&l.batch, loss.key(), loss)
 	}
+
 	for _, step := range l.steps {
 		lost := slices.DeleteFunc(slices.Clone(l.found), func(loss Loss) bool { return loss.Step != step.Seq })
-		if len(lost) == 0 {
-			continue
+		if len(lost) > 0 {
+			l.tellOfLosses(step, lost)
 		}
-		told := map[string]bool{}
-		if author, isKnown := step.Author.One(); isKnown { // who hears of all the files, even if it may own some
-			told[author.ID] = true
-			l.leave(author, notice{Step: step.Seq, Subject: "lost", IsLoss: true, Text: toAuthor(step, lost)})
-		}
-		for _, loss := range lost {
-			for _, owner := range loss.Owner.suspects() {
-				if !told[owner.ID] && !loss.Owner.MayBePerson() {
-					told[owner.ID] = true
-					l.leave(owner, notice{Step: step.Seq, Subject: "lost", IsLoss: true, Text: toOwner(step, owner, lost)})
-				}
+	}
+}
+
+// tellOfLosses leaves one notice for each agent that a step's losses concern.
+func (l *look) tellOfLosses(step *Step, lost []Loss) {
+	isTold := map[string]bool{}
+	tell := func(agent Agent, said string) {
+		isTold[agent.ID] = true
+		l.leave(agent, notice{Step: step.Seq, Subject: "lost", IsLoss: true, Text: said})
+	}
+
+	if author, isKnown := step.Author.One(); isKnown { // who hears of all the files, even if it may own some
+		tell(author, toAuthor(step, lost))
+	}
+	for _, loss := range lost {
+		for _, owner := range loss.Owner.suspects() {
+			if !isTold[owner.ID] && !loss.Owner.MayBePerson() {
+				tell(owner, toOwner(step, owner, lost))
 			}
 		}
-		for _, agent := range step.Author.suspects() {
-			if !told[agent.ID] {
-				l.leave(agent, notice{Step: step.Seq, Subject: "lost", IsLoss: true, Text: toAuthor(step, lost)})
-			}
+	}
+	for _, suspect := range step.Author.suspects() {
+		if !isTold[suspect.ID] {
+			tell(suspect, toAuthor(step, lost))
 		}
 	}
 }
@@ -163,7 +171,8 @@ func wayBack(step Seq, lost []Loss) string {
 	case len(unkept) == 0:
 		return back
 	case len(unkept) == len(lost):
-		return fmt.Sprintf("It was not kept, being over %d MiB or for lack of room, so Belay cannot bring it back", MaxBytes>>20)
+		const gone = "It was not kept, being over %d MiB or for lack of room, so Belay cannot bring it back"
+		return fmt.Sprintf(gone, MaxBytes>>20)
 	}
 	return fmt.Sprintf("%s, apart from %s, which was not kept", back, pathsOf(unkept))
 }
@@ -199,7 +208,8 @@ func ByStep(all []Loss) (groups [][]Loss) {
 		if end < 0 {
 			end = len(all)
 		}
-		groups, all = append(groups, all[:end]), all[end:]
+		groups = append(groups, all[:end])
+		all = all[end:]
 	}
 	return groups
 }
@@ -224,20 +234,26 @@ func (t Timeline) CheckNoLoss(ctx context.Context, concerns func(Loss) bool) err
 	if err := t.Refresh(ctx); err != nil && !fault.Is(err, fault.DiskFull) {
 		return err
 	}
+
 	open, err := t.Losses(ctx)
 	if err != nil {
 		return err
 	}
+
 	open = slices.DeleteFunc(open, func(l Loss) bool { return !l.HoldsUp() || !concerns(l) })
 	if len(open) == 0 {
 		return nil
 	}
+
 	const most = 5
 	groups := ByStep(open)
 	var said []string
 	for _, lost := range groups[:min(len(groups), most)] {
 		said = append(said, Describe(lost))
 	}
-	return fault.New(fault.Conflict, "the task cannot be closed over lost work. %s", strings.TrimSuffix(strings.Join(said, " "), ".")).
-		WithHint("Run `belay restore %s`. If that work is not wanted, `belay timeline dismiss %[1]s` says so.", open[0].Step.ID())
+
+	const hint = "Run `belay restore %s`. If that work is not wanted, `belay timeline dismiss %[1]s` says so."
+	what := strings.TrimSuffix(strings.Join(said, " "), ".")
+	return fault.New(fault.Conflict, "the task cannot be closed over lost work. %s", what).
+		WithHint(hint, open[0].Step.ID())
 }

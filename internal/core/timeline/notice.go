@@ -92,6 +92,7 @@ func (t Timeline) postChange(tx *kv.Tx, c changedLines) error {
 		}
 		paths = append(paths, text.Clip(path, 200))
 	}
+
 	if len(paths) == 0 {
 		return nil
 	}
@@ -100,9 +101,10 @@ func (t Timeline) postChange(tx *kv.Tx, c changedLines) error {
 	if !c.step.Author.IsOutside() {
 		who = c.step.Author.Name() + " took back"
 	}
-	return post(tx, c.owner, notice{Step: c.step.Seq, Subject: "changed", Text: fmt.Sprintf(
-		"%s lines of yours in %s. Read that again before you go on; `belay timeline show %s` has the diff",
-		who, text.Some(paths, 5), c.step.Seq.ID())})
+
+	const format = "%s lines of yours in %s. Read that again before you go on; `belay timeline show %s` has the diff"
+	said := fmt.Sprintf(format, who, text.Some(paths, 5), c.step.Seq.ID())
+	return post(tx, c.owner, notice{Step: c.step.Seq, Subject: "changed", Text: said})
 }
 
 // News is what waits to be done at an agent's call.
@@ -121,27 +123,9 @@ func (t Timeline) News(ctx context.Context, agent Agent) (News, error) {
 // TakeNotices returns the word that was left for an agent, as much as fits in so many bytes, and forgets it.
 // If it cannot forget, as on a full disk, it still returns it.
 func (t Timeline) TakeNotices(ctx context.Context, agent Agent, room int) (said []string, err error) {
-	take := func(tx *kv.Tx) (keys []string, err error) {
-		said = nil
-		open, err := stepsWithLosses(tx)
-		if err != nil {
-			return nil, err
-		}
-		left := room
-		err = notices.Each(tx, kv.Key(agent.ID), func(key string, n notice) error {
-			if left -= len(n.Text); left < 0 && len(said) > 0 {
-				return kv.Stop
-			}
-			keys = append(keys, key)
-			if (!n.IsLoss || open[n.Step]) && (n.Stash == "" || stashes.Has(tx, n.Stash)) && !slices.Contains(said, n.Text) {
-				said = append(said, n.Text)
-			}
-			return nil
-		})
-		return keys, err
-	}
-	err = t.db.Update(ctx, func(tx *kv.Tx) error {
-		keys, err := take(tx)
+	err = t.db.Update(ctx, func(tx *kv.Tx) (err error) {
+		var keys []string
+		said, keys, err = readNotices(tx, agent, room)
 		if err != nil {
 			return err
 		}
@@ -152,10 +136,38 @@ func (t Timeline) TakeNotices(ctx context.Context, agent Agent, room int) (said 
 		}
 		return nil
 	})
-	if err != nil {
-		_, err = read(ctx, t, take)
+	if err == nil {
+		return said, nil
 	}
+
+	err = t.db.View(ctx, func(tx *kv.Tx) (err error) {
+		said, _, err = readNotices(tx, agent, room)
+		return err
+	})
 	return said, err
+}
+
+// readNotices returns the texts that still hold, and the keys of all the notices that it has read.
+func readNotices(tx *kv.Tx, agent Agent, room int) (said, keys []string, err error) {
+	open, err := stepsWithLosses(tx)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	err = notices.Each(tx, kv.Key(agent.ID), func(key string, n notice) error {
+		room -= len(n.Text)
+		if room < 0 && len(said) > 0 {
+			return kv.Stop
+		}
+
+		keys = append(keys, key)
+		isPutRight := n.IsLoss && !open[n.Step] || n.Stash != "" && !stashes.Has(tx, n.Stash)
+		if !isPutRight && !slices.Contains(said, n.Text) {
+			said = append(said, n.Text)
+		}
+		return nil
+	})
+	return said, keys, err
 }
 
 // Untold returns those of some subjects of which an agent has not been told since a time.

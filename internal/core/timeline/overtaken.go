@@ -47,6 +47,7 @@ func (r *Recorder) findOvertaken(ctx context.Context, c *Call) (found []overtake
 	if c.Kind != Editing || !c.ending || c.failed {
 		return nil, nil
 	}
+
 	for i := range c.Writes {
 		w := &c.Writes[i]
 		commands := r.commandsBeside(c, w.Path)
@@ -58,7 +59,9 @@ func (r *Recorder) findOvertaken(ctx context.Context, c *Call) (found []overtake
 			return nil, err
 		}
 		if len(o.added) > 0 {
-			w.Done, o.call, o.commands = true, c, commands
+			w.Done = true
+			o.call = c
+			o.commands = commands
 			found = append(found, o)
 		}
 	}
@@ -86,13 +89,16 @@ func (r *Recorder) holdAgainstFile(ctx context.Context, w Write) (o overtaken, e
 	o.path = w.Path
 	o.now = contentOf(Version{Sum: file.SHA256, Mode: file.Mode, Size: int64(len(file.Data))}, file.Data)
 
-	loader, mode := r.newLoader(), cmp.Or(file.Mode, tree.DefaultMode)
+	loader := r.newLoader()
 	defer loader.close()
-	if o.made, err = loader.load(ctx, "", Version{Sum: w.Expected, Mode: mode}); err != nil || o.made.isUnread {
+	mode := cmp.Or(file.Mode, tree.DefaultMode)
+	o.made, err = loader.load(ctx, "", Version{Sum: w.Expected, Mode: mode})
+	if err != nil || o.made.isUnread {
 		return o, err
 	}
 	if w.Was != "" {
-		if o.was, err = loader.load(ctx, "", Version{Sum: w.Was, Mode: mode}); err != nil || o.was.isUnread {
+		o.was, err = loader.load(ctx, "", Version{Sum: w.Was, Mode: mode})
+		if err != nil || o.was.isUnread {
 			return o, err
 		}
 	}
@@ -129,8 +135,11 @@ func (r *Recorder) recordOvertaken(all []overtaken) {
 		for _, i := range o.added {
 			marks[i] = mark{author: &edit.Author, step: edit.Seq, uncommitted: true}
 		}
-		end := l.stepFor(runBy(o.commands, pick(o.commands, func(c *Call) bool { return c.names(o.path) })))
-		change.Before, change.After, change.Gone = o.made.Version, o.now.Version, pack(marks, nil)
+
+		naming := pick(o.commands, func(c *Call) bool { return c.names(o.path) })
+		end := l.stepFor(runBy(o.commands, naming))
+		change.Before, change.After = o.made.Version, o.now.Version
+		change.Gone = pack(marks, nil)
 		end.Files = append(end.Files, change)
 		if !edit.Author.isOwnTo(end.Author) {
 			l.lose(end, change, edit.Author, missing{lines: o.added})

@@ -75,6 +75,7 @@ func pack(marks []mark, cuts []cut) (o ownership) {
 		numbers[a] = i + 1
 		return i + 1
 	}
+
 	for i, m := range marks {
 		if i > 0 && m == marks[i-1] {
 			o.Runs[len(o.Runs)-1].Lines++
@@ -82,6 +83,7 @@ func pack(marks []mark, cuts []cut) (o ownership) {
 		}
 		o.Runs = append(o.Runs, run{Lines: 1, Author: number(m.author), Step: m.step, Uncommitted: m.uncommitted})
 	}
+
 	for _, c := range cuts {
 		o.Cuts = append(o.Cuts, storedCut{Line: c.line, Author: number(c.author)})
 	}
@@ -169,21 +171,25 @@ func (t *ownedText) settle(base content) {
 		t.cuts = nil
 		return
 	}
+
 	missing := map[uint64]int{}
 	for _, line := range base.lines {
 		missing[hashOf(line)]++
 	}
+
 	for j, m := range t.marks {
 		if !m.uncommitted {
 			missing[hashOf(t.lines[j])]--
 		}
 	}
+
 	for j, i := range lines.Align(base.lines, t.lines) {
 		if i != lines.None && t.marks[j].uncommitted && missing[hashOf(t.lines[j])] > 0 {
 			missing[hashOf(t.lines[j])]--
 			t.marks[j] = mark{}
 		}
 	}
+
 	if !t.Exists() {
 		missing = map[uint64]int{wholeFile: 1}
 	}

@@ -20,6 +20,7 @@ func (t Timeline) Steps(ctx context.Context, visit func(Step) bool) error {
 	if err != nil {
 		return err
 	}
+
 	slices.Reverse(keys)
 	for some := range slices.Chunk(keys, page) {
 		found, err := read(ctx, t, func(tx *kv.Tx) ([]Step, error) { return stepsAt(tx, some) })
@@ -68,6 +69,7 @@ func (t Timeline) Find(ctx context.Context, id string) (Step, error) {
 	if err != nil {
 		return Step{}, err
 	}
+
 	var found []Seq
 	for _, key := range keys {
 		seq, _ := strconv.ParseInt(key, 16, 64) // Seq.key spelled it
@@ -75,11 +77,14 @@ func (t Timeline) Find(ctx context.Context, id string) (Step, error) {
 			found = append(found, Seq(seq))
 		}
 	}
+
 	switch {
 	case len(found) == 0:
-		return Step{}, fault.New(fault.NotFound, "no step has the id %s", id).WithHint("`belay timeline` lists the steps that are kept.")
+		return Step{}, fault.New(fault.NotFound, "no step has the id %s", id).
+			WithHint("`belay timeline` lists the steps that are kept.")
 	case len(found) > 1:
-		return Step{}, fault.New(fault.Invalid, "%s is the start of several steps' ids", id).WithHint("Give more of it.")
+		return Step{}, fault.New(fault.Invalid, "%s is the start of several steps' ids", id).
+			WithHint("Give more of it.")
 	}
 	return t.step(ctx, found[0])
 }
@@ -88,7 +93,8 @@ func (t Timeline) Find(ctx context.Context, id string) (Step, error) {
 func (t Timeline) Touches(ctx context.Context, path string, most int) (found []Touch, err error) {
 	err = t.db.View(ctx, func(tx *kv.Tx) error {
 		return touches.Backward(tx, t.key(path), func(_ string, touch Touch) error {
-			if found = append(found, touch); len(found) == most {
+			found = append(found, touch)
+			if len(found) == most {
 				return kv.Stop
 			}
 			return nil
@@ -109,7 +115,9 @@ func (t Timeline) MovedTo(ctx context.Context, path string) (string, error) {
 		if err != nil {
 			return path, err
 		}
-		i := slices.IndexFunc(step.Files, func(f Change) bool { return !f.Before.Exists() && f.After.Sum == last[0].Before })
+		i := slices.IndexFunc(step.Files, func(f Change) bool {
+			return !f.Before.Exists() && f.After.Sum == last[0].Before
+		})
 		if i < 0 {
 			break
 		}
@@ -118,7 +126,7 @@ func (t Timeline) MovedTo(ctx context.Context, path string) (string, error) {
 	return path, nil
 }
 
-// EditedBy returns the files that some agents have written in the worktree without the gate, the latest first.
+// EditedBy returns the files that some agents have written in the worktree with their own tools, the latest first.
 func (t Timeline) EditedBy(ctx context.Context, agentIDs []string, most int) ([]string, error) {
 	latest := map[string]Seq{}
 	err := t.db.View(ctx, func(tx *kv.Tx) error {
@@ -138,7 +146,10 @@ func (t Timeline) EditedBy(ctx context.Context, agentIDs []string, most int) ([]
 	for path := range latest {
 		paths = append(paths, path)
 	}
-	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(cmp.Compare(latest[b], latest[a]), strings.Compare(a, b)) })
+
+	slices.SortFunc(paths, func(a, b string) int {
+		return cmp.Or(cmp.Compare(latest[b], latest[a]), strings.Compare(a, b))
+	})
 	return paths[:min(len(paths), most)], err
 }
 
@@ -154,6 +165,7 @@ func (t Timeline) Glance(ctx context.Context, matters func(File) bool) error {
 	if err != nil {
 		return err
 	}
+
 	disk := tree.At(t.repo.Root)
 	var changed []string
 	for _, f := range recorded {
@@ -164,6 +176,7 @@ func (t Timeline) Glance(ctx context.Context, matters func(File) bool) error {
 			changed = append(changed, f.Path)
 		}
 	}
+
 	if len(changed) == 0 {
 		return nil
 	}
@@ -186,10 +199,12 @@ func (t Timeline) Owners(ctx context.Context, path string, data []byte) ([]Line,
 		known  []owned
 	)
 	err := t.db.View(ctx, func(tx *kv.Tx) (err error) {
-		if file, _, err = files.Get(tx, t.key(path)); err != nil {
+		file, _, err = files.Get(tx, t.key(path))
+		if err != nil {
 			return err
 		}
-		if stored, _, err = owners.Get(tx, t.key(path)); err != nil {
+		stored, _, err = owners.Get(tx, t.key(path))
+		if err != nil {
 			return err
 		}
 		known, _, err = committed.Get(tx, kv.Key(path))

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay-dev/belay/internal/platform/failpoint"
-	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/kv"
 	"github.com/belay-dev/belay/internal/platform/statedir"
@@ -27,7 +25,7 @@ type worktree struct {
 }
 
 // Recorder is the one that looks at a worktree now. Its lock protects correctness: no other look, and no other
-// verdict, comes between what it sees and what it allows. What it notes is stored by Commit.
+// decision, comes between what it sees and what it allows. What it notes is stored by Commit.
 type Recorder struct {
 	Timeline
 	arrived time.Duration
@@ -90,10 +88,12 @@ func (r *Recorder) loadState(tx *kv.Tx) error {
 	if r.hasState {
 		return nil
 	}
+
 	all, err := worktrees.All(tx, "")
 	if err != nil {
 		return err
 	}
+
 	for _, w := range all {
 		if w.Name == r.repo.Worktree {
 			r.tree, r.looked = w, r.lastLook()
@@ -101,6 +101,7 @@ func (r *Recorder) loadState(tx *kv.Tx) error {
 			r.others = append(r.others, w)
 		}
 	}
+
 	r.stashes, err = stashes.All(tx, "")
 	r.hasState = err == nil
 	return err
@@ -154,6 +155,7 @@ func (r *Recorder) loadFiles(ctx context.Context, paths []string) error {
 	if r.hasAll || r.hasState && len(paths) == 0 {
 		return nil
 	}
+
 	return r.db.View(ctx, func(tx *kv.Tx) error {
 		if err := r.loadState(tx); err != nil {
 			return err
@@ -203,8 +205,11 @@ func (r *Recorder) Uncommitted() []File {
 
 // Begin notes that a call is under way.
 func (r *Recorder) Begin(c Call) {
-	c.Worktree, c.Began, c.At = r.repo.Worktree, fsx.Uptime(), fsx.Now()
+	c.Worktree = r.repo.Worktree
+	c.Began = fsx.Uptime()
+	c.At = fsx.Now()
 	c.sort()
+
 	r.calls = append(slices.DeleteFunc(r.calls, c.is), &c)
 	r.begun = append(r.begun, &c)
 }
@@ -230,8 +235,10 @@ func (r *Recorder) LookAfter(ctx context.Context, ended ...*Call) error {
 		if err != nil {
 			return err
 		}
-		paths, wiped = append(paths, c.paths()...), append(wiped, found...)
+		paths = append(paths, c.paths()...)
+		wiped = append(wiped, found...)
 	}
+
 	if len(paths) == 0 {
 		return nil
 	}
@@ -252,7 +259,10 @@ func (r *Recorder) Ending(c *Call, failed bool) {
 		c.sort()
 		r.calls = append(r.calls, c)
 	}
-	c.ending, c.failed, c.Refused = true, failed, false
+
+	c.ending = true
+	c.failed = failed
+	c.Refused = false
 }
 
 // End notes that a call is over.
@@ -269,7 +279,9 @@ func (r *Recorder) End(c *Call) {
 
 // Detach notes that a call's command runs on in the background.
 func (r *Recorder) Detach(c *Call, job string) {
-	c.Background, c.Job, c.ending = true, job, false
+	c.Background = true
+	c.Job = job
+	c.ending = false
 	r.update(c)
 }
 
@@ -280,41 +292,6 @@ func (r *Recorder) update(c *Call) {
 		}
 		return r.saveCall(c)
 	})
-}
-
-// CheckFree refuses files that a call of another agent is writing.
-func (r *Recorder) CheckFree(agent Agent, paths []string) error {
-	if failpoint.Hit("lock") != nil { // the swarm shows that its checker notices
-		return nil
-	}
-	for _, c := range r.calls {
-		if c.Agent.ID == agent.ID || len(c.Writes) == 0 {
-			continue
-		}
-		left := c.reservedFor()
-		for _, path := range paths {
-			if w := c.write(path); w != nil && !w.Done && left > 0 {
-				return reserved(path, c.Agent, left)
-			}
-		}
-	}
-	return nil
-}
-
-func reserved(path string, by Agent, left time.Duration) error {
-	e := fault.Issues{{Path: path, Message: "is being written by " + by.Name + " right now"}}.As(fault.Locked).
-		WithHint("Read it again in a moment, then repeat your edit. This lasts %s at most.", left.Round(time.Second))
-	e.Holder = &fault.Holder{Agent: by.Name, ExpiresAt: time.Now().Add(left).UTC()}
-	return e
-}
-
-// CheckFree is the Recorder's, for a caller that does not go on to reserve the files.
-func (t Timeline) CheckFree(agent Agent, paths []string) error {
-	r := &Recorder{Timeline: t}
-	if err := r.loadCalls(); err != nil {
-		return err
-	}
-	return r.CheckFree(agent, paths)
 }
 
 // turnWait is how long a command of Belay's own waits for another's look.
@@ -352,44 +329,4 @@ func (t Timeline) Refresh(ctx context.Context) error {
 		return err
 	}
 	return t.Look(ctx)
-}
-
-// BeginWrite makes a write of Belay's own a call: it copies the files as they are, and reserves them.
-func (t Timeline) BeginWrite(ctx context.Context, c Call) error {
-	return t.With(ctx, func(r *Recorder) error {
-		paths := c.paths()
-		if err := r.LookAt(ctx, paths); err != nil {
-			return err
-		}
-		if err := r.CheckFree(c.Agent, paths); err != nil {
-			return err
-		}
-		r.Begin(c)
-		return nil
-	})
-}
-
-// EndWrite records what such a call has done, whoever began it. isWhole says that it wrote all its files.
-func (t Timeline) EndWrite(ctx context.Context, id string, isWhole bool) error {
-	return t.With(ctx, func(r *Recorder) error {
-		i := slices.IndexFunc(r.calls, func(c *Call) bool { return c.ID == id })
-		if i < 0 {
-			return nil
-		}
-		c := r.calls[i]
-		r.Ending(c, !isWhole)
-		if err := r.LookAfter(ctx, c); err != nil {
-			return err
-		}
-		r.End(c)
-		return nil
-	})
-}
-
-func (c *Call) paths() []string {
-	paths := make([]string, len(c.Writes))
-	for i, w := range c.Writes {
-		paths[i] = w.Path
-	}
-	return paths
 }

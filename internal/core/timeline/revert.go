@@ -106,7 +106,8 @@ func (t Timeline) leftBy(ctx context.Context, step Step, f Change) (Version, err
 	return left, err
 }
 
-// RevertedMode returns the mode that a file gets when a change is taken back: the one that it has, unless the change set it.
+// RevertedMode returns the mode that a file gets when a change is taken back: the one that it has, unless the change
+// set it.
 func RevertedMode(f Change, now tree.File) string {
 	isKept := now.Exists() && f.After.Exists() && f.Before.gitMode() == f.After.gitMode()
 	if isKept && f.Before.Exists() && (now.Mode == git.Symlink) == (f.Before.Mode == git.Symlink) {

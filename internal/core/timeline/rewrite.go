@@ -77,6 +77,7 @@ func (t Timeline) replace(staging string, edits []tree.Step) error {
 	if err := t.checkUnchanged(edits); err != nil {
 		return err
 	}
+
 	folders := map[string]bool{}
 	for _, e := range edits { // a deletion may free the name that another file needs
 		if e.After.Exists() {
@@ -91,6 +92,7 @@ func (t Timeline) replace(staging string, edits []tree.Step) error {
 		}
 		folders[dir] = true
 	}
+
 	for i, e := range edits {
 		if !e.After.Exists() {
 			continue
@@ -103,6 +105,7 @@ func (t Timeline) replace(staging string, edits []tree.Step) error {
 		}
 		folders[path.Dir(e.Path)] = true
 	}
+
 	for dir := range folders {
 		if err := fsx.SyncDir(t.repo.Path(dir)); err != nil && !fsx.Missing(err) {
 			return err
@@ -133,14 +136,17 @@ func put(staged, target string, file tree.File) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err
 	}
+
 	_ = syscall.Rmdir(target) // an empty folder may have taken the name
 	if file.Mode != git.Symlink {
 		fsx.TakeOwner(staged, target)
 	}
+
 	err := os.Rename(staged, target)
 	if !errors.Is(err, syscall.EXDEV) {
 		return err
 	}
+
 	// The worktree is on another file system than .git.
 	beside := filepath.Join(filepath.Dir(target), ".belay-"+rand.Text())
 	if err := Create(beside, file); err != nil {
@@ -159,6 +165,7 @@ func Obstacles(root string, edits []tree.Step) (found fault.Issues) {
 	for _, e := range edits {
 		deleted[disk.Name(e.Path)] = !e.After.Exists()
 	}
+
 	for _, e := range slices.DeleteFunc(slices.Clone(edits), func(e tree.Step) bool { return !e.After.Exists() }) {
 		for dir := path.Dir(e.Path); dir != "."; dir = path.Dir(dir) {
 			if info, err := os.Lstat(disk.Name(dir)); err == nil && !info.IsDir() && !deleted[disk.Name(dir)] {
@@ -168,13 +175,21 @@ func Obstacles(root string, edits []tree.Step) (found fault.Issues) {
 		if e.Before.Exists() {
 			continue
 		}
-		_ = filepath.WalkDir(disk.Name(e.Path), func(name string, entry fs.DirEntry, err error) error { // usually nothing is there
-			if err != nil || entry.IsDir() || deleted[name] {
-				return nil
-			}
+		if holdsOtherFiles(disk.Name(e.Path), deleted) {
 			found.Add(e.Path, "is now a folder with other files")
-			return filepath.SkipAll
-		})
+		}
 	}
 	return found
+}
+
+// holdsOtherFiles reports whether there is a file at or under a name that is not about to be deleted.
+func holdsOtherFiles(name string, deleted map[string]bool) (holds bool) {
+	_ = filepath.WalkDir(name, func(name string, entry fs.DirEntry, err error) error { // usually nothing is there
+		if err != nil || entry.IsDir() || deleted[name] {
+			return nil
+		}
+		holds = true
+		return filepath.SkipAll
+	})
+	return holds
 }

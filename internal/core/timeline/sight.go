@@ -42,7 +42,8 @@ func (t Timeline) Sights(ctx context.Context, agent Agent, paths []string) (map[
 	}
 	err := t.db.View(ctx, func(tx *kv.Tx) (err error) {
 		for _, path := range paths {
-			if known[path], _, err = sights.Get(tx, t.key(agent.ID, path)); err != nil {
+			known[path], _, err = sights.Get(tx, t.key(agent.ID, path))
+			if err != nil {
 				return err
 			}
 		}

@@ -3,13 +3,9 @@ package timeline
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
-	"time"
 
-	"github.com/belay-dev/belay/internal/core/gate/tree"
-	"github.com/belay-dev/belay/internal/core/timeline/lines"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/kv"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -71,7 +67,8 @@ func (l *look) listStashes(ctx context.Context) (err error) {
 		if p.isGone {
 			continue
 		}
-		if p.now.Stashes, err = p.repo.Stashes(ctx); err != nil {
+		p.now.Stashes, err = p.repo.Stashes(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -79,7 +76,9 @@ func (l *look) listStashes(ctx context.Context) (err error) {
 }
 
 func (p *partLook) newStashes() []string {
-	return slices.DeleteFunc(slices.Clone(p.now.Stashes), func(commit string) bool { return slices.Contains(p.was.Stashes, commit) })
+	return slices.DeleteFunc(slices.Clone(p.now.Stashes), func(commit string) bool {
+		return slices.Contains(p.was.Stashes, commit)
+	})
 }
 
 // isStashed reports whether an entry of the stash has all that is gone from a file, and notes which.
@@ -88,6 +87,7 @@ func (l *look) isStashed(ctx context.Context, d *diff, gone missing) bool {
 	if d.part == nil {
 		return false
 	}
+
 	for _, commit := range d.part.now.Stashes[:min(len(d.part.now.Stashes), most)] {
 		isNew := !slices.Contains(d.part.was.Stashes, commit)
 		if !l.holds(ctx, d, gone, commit, isNew) {
@@ -98,33 +98,47 @@ func (l *look) isStashed(ctx context.Context, d *diff, gone missing) bool {
 			entry.By = d.step.Author
 		}
 		entry.Files[d.Path] = d.step.Seq
-		all, _ := d.byOwner(gone)
-		for _, owner := range all {
-			if owner.isOwnTo(d.step.Author) && !d.step.Author.IsOutside() || owner.IsOutside() && d.step.Author.IsOutside() {
-				continue
-			}
-			entry.Owners = append(entry.Owners, owner)
-			if !slices.Contains(entry.Taken, d.Path) {
-				entry.Taken = append(entry.Taken, d.Path)
-			}
-		}
+		entry.noteOwners(d, gone)
 		return true
 	}
 	return false
 }
 
+// noteOwners adds those whose work the entry has taken from a file, apart from its maker.
+func (s *Stash) noteOwners(d *diff, gone missing) {
+	maker := d.step.Author
+	all, _ := d.byOwner(gone)
+	for _, owner := range all {
+		isMaker := owner.isOwnTo(maker)
+		if maker.IsOutside() {
+			isMaker = owner.IsOutside()
+		}
+		if isMaker {
+			continue
+		}
+
+		s.Owners = append(s.Owners, owner)
+		if !slices.Contains(s.Taken, d.Path) {
+			s.Taken = append(s.Taken, d.Path)
+		}
+	}
+}
+
+// holds reports whether one entry of the stash has all that is gone from a file.
+// Its third parent has the untracked files.
 func (l *look) holds(ctx context.Context, d *diff, gone missing, commit string, isNew bool) bool {
 	if len(gone.cuts) > 0 && !isNew {
 		return false
 	}
 	for _, holder := range []string{commit, commit + "^3"} {
 		version, holds := l.heldBy(ctx, d, d.before.content, holder)
+		lacks := func(line int) bool { return !holds[line] }
 		switch {
 		case holds == nil && holder == commit && !d.before.Exists(): // the work was the file's deletion
 			return true
 		case d.before.IsLarge() && isNew && l.isCommittedAt(ctx, d, holder):
 			return true
-		case holds != nil && version.Sum != d.wasBase.Sum && !slices.ContainsFunc(gone.lines, func(i int) bool { return !holds[i] }):
+		case holds != nil && version.Sum != d.wasBase.Sum && !slices.ContainsFunc(gone.lines, lacks):
 			return true
 		}
 	}
@@ -152,7 +166,8 @@ func (l *look) followStashes(ctx context.Context) error {
 			l.noteStash(p, commit)
 		}
 		for _, entry := range slices.Clone(l.stashes) {
-			if entry.Repo != l.repoName(p.repo) || slices.Contains(p.now.Stashes, entry.Commit) || l.isAnothersToFind() {
+			if entry.Repo != l.repoName(p.repo) || slices.Contains(p.now.Stashes, entry.Commit) ||
+				l.isAnothersToFind() {
 				continue
 			}
 			if err := l.noteDrop(ctx, p, entry); err != nil {
@@ -160,6 +175,7 @@ func (l *look) followStashes(ctx context.Context) error {
 			}
 		}
 	}
+
 	for _, entry := range l.claims {
 		l.stashes = append(slices.DeleteFunc(l.stashes, func(s Stash) bool { return s.key() == entry.key() }), *entry)
 		stashes.Set(&l.batch, entry.key(), *entry)
@@ -192,151 +208,6 @@ func (l *look) noteStash(p *partLook, commit string) {
 func (l *look) isAnothersToFind() bool {
 	return !slices.ContainsFunc(l.calls, usesStash) &&
 		slices.ContainsFunc(l.elsewhere, func(c Call) bool { return usesStash(&c) && !c.isWeak() })
-}
-
-// noteDrop records an entry that has left the stash. What is not back in a worktree is lost.
-func (l *look) noteDrop(ctx context.Context, p *partLook, entry Stash) error {
-	stashes.Unset(&l.batch, entry.key())
-	l.stashes = slices.DeleteFunc(l.stashes, func(s Stash) bool { return s.key() == entry.key() })
-	held, err := l.heldIn(ctx, p, entry)
-	if err != nil {
-		return err
-	}
-	step := l.stepOfEvent(usesStash)
-	for _, file := range held {
-		change, work, err := l.droppedFrom(ctx, p, entry, file)
-		if err != nil {
-			return err
-		}
-		if len(work) == 0 {
-			continue
-		}
-		step.Files = append(step.Files, change)
-		for _, w := range work {
-			if !step.Author.IsOutside() && !w.owner.isOwnTo(step.Author) {
-				l.lose(step, change, w.owner, w.gone)
-			}
-		}
-	}
-	if slices.ContainsFunc(step.Files, func(f Change) bool { return f.Place == InStash }) {
-		l.pin(ctx, step, p, entry.Commit)
-	}
-	return ctx.Err()
-}
-
-// heldIn lists an entry's files. If git has collected it already, the steps that filled it still know them.
-func (l *look) heldIn(ctx context.Context, p *partLook, entry Stash) (held []Change, err error) {
-	differences, _ := p.repo.Stashed(ctx, entry.Commit)
-	for _, d := range differences {
-		held = append(held, Change{Path: folderOf(p.folder) + d.To.Path, Before: versionOf(d.To), Base: versionOf(d.From)})
-	}
-	if len(held) > 0 {
-		return held, nil
-	}
-	for _, path := range slices.Sorted(maps.Keys(entry.Files)) {
-		f, isKept, err := l.takenBy(ctx, entry.Files[path], path)
-		if err != nil {
-			return nil, err
-		}
-		if isKept {
-			held = append(held, f)
-		}
-	}
-	return held, nil
-}
-
-// takenBy returns the change with which a step took a file's work out of the tree.
-func (l *look) takenBy(ctx context.Context, seq Seq, path string) (f Change, found bool, err error) {
-	step, isRead := l.sources[seq]
-	if !isRead {
-		if step, err = l.step(ctx, seq); err != nil {
-			return f, false, err
-		}
-		l.sources[seq] = step
-	}
-	i := slices.IndexFunc(step.Files, func(f Change) bool { return f.Path == path && f.Place == InTree })
-	if i < 0 {
-		return f, false, nil
-	}
-	return step.Files[i], true, nil
-}
-
-type ownersWork struct {
-	owner Author
-	gone  missing
-}
-
-// droppedFrom returns the work in one file of a dropped entry that no worktree has.
-func (l *look) droppedFrom(ctx context.Context, p *partLook, entry Stash, held Change) (Change, []ownersWork, error) {
-	change := Change{Path: held.Path, Part: p.folder, Place: InStash, At: time.Now()}
-	change.Local = held.Local || l.local.matches(change.Path) && !held.Base.Exists()
-	version, err := l.loader.load(ctx, p.folder, held.Before)
-	if err != nil {
-		return change, nil, err
-	}
-	base, err := l.loader.load(ctx, p.folder, held.Base)
-	if err != nil {
-		return change, nil, err
-	}
-	change.Before, change.After, change.Base = version.Version, base.Version, base.Version
-
-	stashed := ownedText{content: version, marks: make([]mark, len(version.lines))}
-	if seq, isKnown := entry.Files[change.Path]; isKnown {
-		if err := l.ownStashed(ctx, &stashed, seq, change.Path); err != nil {
-			return change, nil, err
-		}
-	}
-	stashed.rebase(base, mark{author: &entry.By, uncommitted: true})
-	change.Gone = pack(stashed.marks, nil)
-
-	isBack := inSomeWorktree(p.repo, inPart(p.folder, held.Path), version)
-	var work []ownersWork
-	for i, m := range stashed.marks {
-		if !m.uncommitted || isBack[i] || !lines.HasSubstance(stashed.lines[i]) || m.author.Cosmetic {
-			continue
-		}
-		at := slices.IndexFunc(work, func(w ownersWork) bool { return w.owner.Who() == m.author.Who() })
-		if at < 0 {
-			at, work = len(work), append(work, ownersWork{owner: *m.author})
-		}
-		work[at].gone.lines = append(work[at].gone.lines, i)
-	}
-	return change, work, nil
-}
-
-// ownStashed gives a stashed version's lines the owners that they had in the step that took them.
-func (l *look) ownStashed(ctx context.Context, stashed *ownedText, seq Seq, path string) error {
-	taken, found, err := l.takenBy(ctx, seq, path)
-	if err != nil || !found {
-		return err
-	}
-	source, err := l.loader.load(ctx, taken.Part, taken.Before)
-	if err != nil {
-		return err
-	}
-	marks := taken.Gone.marks(len(source.lines))
-	for j, from := range lines.Align(source.lines, stashed.lines) {
-		if from != lines.None {
-			stashed.marks[j] = marks[from]
-		}
-	}
-	return nil
-}
-
-// inSomeWorktree says which lines of a version any of a repository's worktrees has at a path.
-func inSomeWorktree(repo git.Repo, path string, version content) []bool {
-	has := make([]bool, len(version.lines))
-	for _, sibling := range append(repo.Siblings(), repo) {
-		file, err := tree.At(sibling.Root).Observe(path)
-		if err != nil || !file.Exists() {
-			continue
-		}
-		now := contentOf(Version{Sum: file.SHA256, Mode: file.Mode}, file.Data)
-		for i, stays := range lines.Follow(path, lines.Version{Lines: version.lines}, lines.Version{Lines: now.lines}).Stays {
-			has[i] = has[i] || stays || version.isUnread
-		}
-	}
-	return has
 }
 
 // tellOfStash tells the owners of stashed work where it is, and the one who took it whose it is.

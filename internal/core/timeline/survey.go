@@ -58,6 +58,7 @@ func (l *look) survey(ctx context.Context) error {
 	for folder := range l.tree.Parts {
 		queue = append(queue, folder)
 	}
+
 	for _, f := range l.files {
 		queue = append(queue, f.Part)
 	}
@@ -71,6 +72,7 @@ func (l *look) survey(ctx context.Context) error {
 		}
 		queue = append(queue, inner...)
 	}
+
 	for _, folder := range slices.Sorted(maps.Keys(l.parts)) {
 		if err := l.addUnlisted(ctx, l.parts[folder]); err != nil {
 			return err
@@ -90,12 +92,14 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 	if folder != "" {
 		var isPart bool
 		p.repo, isPart = l.partAt(folder)
-		if p.isGone = !isPart; p.isGone {
+		if !isPart {
+			p.isGone = true
 			return nil, nil
 		}
 	}
 
-	p.now.Mark, p.now.Incoming = p.repo.Mark(), p.repo.Incoming()
+	p.now.Mark = p.repo.Mark()
+	p.now.Incoming = p.repo.Incoming()
 	status, err := p.repo.Status(ctx, l.looked.wasQuick())
 	if err != nil && folder != "" && ctx.Err() == nil { // a broken repository must not blind the look at the rest
 		p.isGone = true
@@ -112,6 +116,15 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 		return nil, err
 	}
 
+	l.sightListed(p, status)
+	for _, name := range slices.Concat(status.Nested, p.now.Submodules) {
+		inner = append(inner, folderOf(folder)+name)
+	}
+	return inner, nil
+}
+
+// sightListed adds a part's changed files to the look, with those that git passes over and the local ones.
+func (l *look) sightListed(p *partLook, status git.Status) {
 	for _, change := range status.Changes {
 		s := l.sight(p, change.Path)
 		if change.Mode != "" {
@@ -123,18 +136,16 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 			s.Staged = versionOf(change.Index)
 		}
 	}
+
 	for name, base := range p.now.Hidden {
 		s := l.sight(p, name)
 		s.Base, s.Hidden = base, true
 	}
+
 	for _, name := range l.local.among(p, status.Ignored) {
 		s := l.sight(p, name)
 		s.Ignored, s.Local = true, true
 	}
-	for _, name := range slices.Concat(status.Nested, p.now.Submodules) {
-		inner = append(inner, folderOf(folder)+name)
-	}
-	return inner, nil
 }
 
 // partAt returns the repository in a folder, unless it has a timeline of its own or shares this one's.
@@ -164,10 +175,12 @@ func (p *partLook) listUnwatched(ctx context.Context) error {
 		p.now.Submodules, p.now.Hidden = p.was.Submodules, p.was.Hidden
 		return nil
 	}
+
 	submodules, hidden, err := p.repo.Unwatched(ctx)
 	if err != nil {
 		return err
 	}
+
 	p.now.Submodules, p.now.Hidden = submodules, nil
 	for _, entry := range hidden {
 		if len(p.now.Hidden) == mostHidden {
@@ -205,6 +218,7 @@ func (l *look) addUnlisted(ctx context.Context, p *partLook) error {
 			names = append(names, inPart(p.folder, f.Path))
 		}
 	}
+
 	// An ignored file that an edit tool has written is in no commit, and asking again at each look would start git.
 	asked := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		f := l.files[folderOf(p.folder)+name]
@@ -214,6 +228,7 @@ func (l *look) addUnlisted(ctx context.Context, p *partLook) error {
 	if err != nil {
 		return err
 	}
+
 	for _, name := range names {
 		s := l.sight(p, name)
 		was := l.files[s.Path]
@@ -243,9 +258,11 @@ func (l *look) followHead(ctx context.Context, p *partLook) error {
 	if err != nil {
 		return err
 	}
-	if p.authored, err = p.listAuthored(ctx); err != nil {
+	p.authored, err = p.listAuthored(ctx)
+	if err != nil {
 		return err
 	}
+
 	for _, d := range differences {
 		s := l.sightings[folderOf(p.folder)+d.To.Path]
 		if s == nil && p.authored[d.To.Path] {
@@ -273,7 +290,9 @@ func (p *partLook) retrace(ctx context.Context) (err error) {
 	been = slices.DeleteFunc(been, func(commit string) bool { return commit == "" || commit == p.now.Head })
 	slices.Sort(been)
 	been = slices.Compact(been)
-	if p.dropped, err = p.repo.Unreachable(ctx, been); err != nil {
+
+	p.dropped, err = p.repo.Unreachable(ctx, been)
+	if err != nil {
 		return err
 	}
 	p.visited = slices.DeleteFunc(been, func(commit string) bool { return slices.Contains(p.dropped, commit) })

@@ -52,8 +52,8 @@ type Timeline struct {
 	cache    *cache
 }
 
-// At returns the timeline of a worktree.
-func At(repo git.Repo, settings config.Config) Timeline {
+// Of returns the timeline of a worktree.
+func Of(repo git.Repo, settings config.Config) Timeline {
 	return Timeline{
 		repo:     repo,
 		settings: settings,
@@ -63,11 +63,8 @@ func At(repo git.Repo, settings config.Config) Timeline {
 	}
 }
 
-// Of returns the timeline of a caller's worktree.
-func Of(repo git.Repo, cfg config.Config) Timeline { return At(repo, cfg) }
-
 // Anew returns the same timeline without the versions that this one holds in memory.
-func (t Timeline) Anew() Timeline { return At(t.repo, t.settings) }
+func (t Timeline) Anew() Timeline { return Of(t.repo, t.settings) }
 
 // In returns the same timeline as another of the repository's worktrees sees it.
 func (t Timeline) In(repo git.Repo) Timeline {

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/kv"
 	"github.com/belay-dev/belay/internal/platform/statedir"
@@ -67,9 +66,11 @@ type Pruned struct {
 func (t Timeline) Prune(ctx context.Context, age time.Duration, thorough, dryRun bool) (pruned Pruned, err error) {
 	const quick = 64 << 20 // bytes to rewrite
 	since := time.Now().Add(-age)
-	if pruned.Steps, err = t.pruneSteps(ctx, since, dryRun); err != nil {
+	pruned.Steps, err = t.pruneSteps(ctx, since, dryRun)
+	if err != nil {
 		return pruned, err
 	}
+
 	worth, err := t.worth(ctx)
 	if err != nil {
 		return pruned, err
@@ -77,7 +78,8 @@ func (t Timeline) Prune(ctx context.Context, age time.Duration, thorough, dryRun
 	if !dryRun {
 		t.removeStaging()
 	}
-	trimmed, err := t.copies.Trim(ctx, blob.Policy{Since: since, Bytes: t.budget() * 9 / 10, Worth: worth, DryRun: dryRun})
+	policy := blob.Policy{Since: since, Bytes: t.budget() * 9 / 10, Worth: worth, DryRun: dryRun}
+	trimmed, err := t.copies.Trim(ctx, policy)
 	pruned.Copies, pruned.Bytes = trimmed.Versions, trimmed.Bytes
 	if err != nil || dryRun {
 		return pruned, err
@@ -93,11 +95,15 @@ func (t Timeline) Prune(ctx context.Context, age time.Duration, thorough, dryRun
 
 // removeStaging clears away what a restore that was killed has left.
 func (t Timeline) removeStaging() {
-	entries, _ := os.ReadDir(statedir.Of(t.repo).Timeline().String()) // there may be no folder yet
+	dir := statedir.Of(t.repo).Timeline().String()
+	entries, _ := os.ReadDir(dir) // there may be no folder yet
 	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), stagingPrefix) {
+			continue
+		}
 		info, err := entry.Info()
-		if err == nil && strings.HasPrefix(entry.Name(), stagingPrefix) && time.Since(info.ModTime()) > longestCall {
-			_ = os.RemoveAll(filepath.Join(statedir.Of(t.repo).Timeline().String(), entry.Name())) // or else the next pruning does
+		if err == nil && time.Since(info.ModTime()) > longestCall {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // or else the next pruning does
 		}
 	}
 }
@@ -106,10 +112,12 @@ func (t Timeline) pruneSteps(ctx context.Context, since time.Time, dryRun bool) 
 	if t.db.Size() == 0 {
 		return 0, nil
 	}
+
 	old, err := read(ctx, t, func(tx *kv.Tx) ([]Step, error) { return t.oldSteps(tx, since) })
 	if err != nil || dryRun {
 		return len(old), err
 	}
+
 	for _, s := range old {
 		t.unpin(ctx, s)
 	}
@@ -177,6 +185,8 @@ func (t Timeline) forget(tx *kv.Tx, since time.Time) error {
 		since = kept
 	}
 	seq := Seq(since.UnixNano())
+
+	// No table depends on another, so each is tried.
 	return errors.Join(
 		sights.DeleteFunc(tx, "", func(_ string, s Sight) bool { return s.At.Before(since) }),
 		told.DeleteFunc(tx, "", func(_ string, at time.Time) bool { return at.Before(since) }),
@@ -187,108 +197,4 @@ func (t Timeline) forget(tx *kv.Tx, since time.Time) error {
 		breaches.DeleteFunc(tx, "", func(_ string, b Breach) bool { return b.At.Before(since) }),
 		t.Withdraw(func(c Call) bool { return c.age() > longestBackground }),
 	)
-}
-
-// Purge erases a secret: every copy that holds it, and its text in the commands. It returns how many copies went.
-func (t Timeline) Purge(ctx context.Context, secret string, dryRun bool) (int, error) {
-	sums, err := t.copies.Holding(ctx, secret)
-	if err != nil || dryRun {
-		return len(sums), err
-	}
-	if t.db.Size() > 0 {
-		if err := t.db.Update(ctx, func(tx *kv.Tx) error { return purgeTables(tx, secret, sums) }); err != nil {
-			return 0, err
-		}
-	}
-	if err := t.purgeCalls(secret); err != nil {
-		return 0, err
-	}
-	for _, db := range []kv.DB{t.db, t.copies.DB} {
-		if err := os.RemoveAll(db.SetAside()); err != nil {
-			return 0, err
-		}
-	}
-	return len(sums), errors.Join(t.copies.Erase(ctx, sums), t.db.Compact(ctx))
-}
-
-func (t Timeline) purgeCalls(secret string) error {
-	holds := func(c *Call) bool { return strings.Contains(c.Via, secret) }
-	holding, err := t.Calls(func(c Call) bool { return holds(&c) || slices.ContainsFunc(c.Beside, holds) })
-	for _, c := range holding {
-		c.Beside = slices.DeleteFunc(c.Beside, holds)
-		c.Via = strings.ReplaceAll(c.Via, secret, oplog.Erased)
-		c.Names = slices.DeleteFunc(c.Names, func(name string) bool { return strings.Contains(name, secret) })
-		err = errors.Join(err, t.saveCall(&c))
-	}
-	return err
-}
-
-func purgeTables(tx *kv.Tx, secret string, sums []string) error {
-	erase := func(via *string) bool {
-		holds := strings.Contains(*via, secret)
-		*via = strings.ReplaceAll(*via, secret, oplog.Erased)
-		return holds
-	}
-	unkeep := func(v *Version) bool { // so that the next look copies the file again, if it is still there
-		goes := v.Exists() && slices.Contains(sums, v.Sum)
-		v.Unkept = v.Unkept || goes
-		return goes
-	}
-	return errors.Join(
-		rewrite(tx, steps, func(s *Step) bool { return erase(&s.Via) }),
-		rewrite(tx, files, func(f *File) bool {
-			inTree, inIndex := unkeep(&f.Version), unkeep(&f.Staged)
-			return inTree || inIndex
-		}),
-		rewrite(tx, losses, func(l *Loss) bool { return unkeep(&l.Version) }),
-	)
-}
-
-// rewrite stores the values of a table that an edit says it has changed.
-func rewrite[V any](tx *kv.Tx, table kv.Table[V], edit func(*V) bool) error {
-	changed := map[string]V{}
-	err := table.Each(tx, "", func(key string, value V) error {
-		if edit(&value) {
-			changed[key] = value
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for key, value := range changed {
-		if err := table.Put(tx, key, value); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Health is what doctor says of the timeline.
-type Health struct {
-	Steps   int
-	Bytes   int64
-	Budget  int64
-	Unkept  []string // the worktree's files that have no copy
-	Damaged []string // the files that were set aside
-}
-
-// Health reads every table that a look needs.
-func (t Timeline) Health(ctx context.Context) (Health, error) {
-	h := Health{Bytes: t.db.Size() + t.copies.Size(), Budget: t.budget()}
-	for _, db := range []kv.DB{t.db, t.copies.DB} {
-		if _, err := os.Lstat(db.SetAside()); err == nil {
-			h.Damaged = append(h.Damaged, db.SetAside())
-		}
-	}
-	err := t.db.View(ctx, func(tx *kv.Tx) error {
-		h.Steps = len(steps.Keys(tx, ""))
-		return files.Each(tx, t.key(), func(_ string, f File) error {
-			if f.Version.Unkept || f.Staged.Unkept {
-				h.Unkept = append(h.Unkept, f.Path)
-			}
-			return nil
-		})
-	})
-	return h, err
 }

@@ -25,7 +25,8 @@ func isWork(f File, owner Author) bool {
 	return !isLoose || !owner.builds() || !isOutput(f.Path)
 }
 
-// isRebuilt reports whether a step only made anew what a program had made. after is missing if the file is back at HEAD.
+// isRebuilt reports whether a step only made anew what a program had made.
+// after is missing if the file is back at HEAD.
 func isRebuilt(before File, owner, step Author, after content) bool {
 	isRerun := owner.Command != "" && owner.Command == step.Command
 	switch {
@@ -67,16 +68,23 @@ func isHandwritten(f File) bool {
 }
 
 func hasFolder(file string, names ...string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(name string) bool { return slices.Contains(names, name) })
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(name string) bool {
+		return slices.Contains(names, name)
+	})
 }
 
 // isScratch recognises caches, logs and editors' own files.
 func isScratch(file string) bool {
+	caches := []string{
+		"__pycache__", "node_modules", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".gradle", ".venv",
+	}
+	endings := []string{".pyc", ".o", ".class", ".log", ".swp", ".swo", ".pid", ".tsbuildinfo"}
+	names := []string{".DS_Store", ".coverage", "nohup.out"}
+
 	name := path.Base(file)
-	return hasFolder(file, "__pycache__", "node_modules", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".gradle", ".venv") ||
-		slices.Contains([]string{".pyc", ".o", ".class", ".log", ".swp", ".swo", ".pid", ".tsbuildinfo"}, path.Ext(name)) ||
-		slices.Contains([]string{".DS_Store", ".coverage", "nohup.out"}, name) ||
-		strings.HasSuffix(name, "~") || strings.HasPrefix(name, ".#")
+	isEditors := strings.HasSuffix(name, "~") || strings.HasPrefix(name, ".#")
+	return isEditors || hasFolder(file, caches...) || slices.Contains(endings, path.Ext(name)) ||
+		slices.Contains(names, name)
 }
 
 func isOutput(file string) bool {
@@ -95,7 +103,8 @@ func isManifest(file string) bool {
 }
 
 func isConflictMarker(line string) bool {
-	return line == "=======" || strings.HasPrefix(line, "<<<<<<< ") || strings.HasPrefix(line, ">>>>>>> ") || strings.HasPrefix(line, "||||||| ")
+	return line == "=======" || strings.HasPrefix(line, "<<<<<<< ") || strings.HasPrefix(line, ">>>>>>> ") ||
+		strings.HasPrefix(line, "||||||| ")
 }
 
 // isBackup recognises the copy that a tool leaves beside a file. Lines that are only there are gone.

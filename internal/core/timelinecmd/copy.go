@@ -1,6 +1,7 @@
 package timelinecmd
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -13,13 +14,13 @@ import (
 )
 
 // copyTo puts the chosen files, as they were before the step, in a folder. It replaces nothing there.
-func (r *restorer) copyTo(to string) error {
-	folder, err := r.c.Origin.Locate("to", to)
+func (r *restorer) copyTo(ctx context.Context, to string) error {
+	folder, err := r.ws.Origin.Locate("to", to)
 	if err != nil {
 		return err
 	}
 	r.out.Folder = folder
-	files, err := r.oldFiles()
+	files, err := r.oldFiles(ctx)
 	if err != nil {
 		return err
 	}
@@ -38,12 +39,16 @@ func (r *restorer) copyTo(to string) error {
 		}
 		r.out.Files = append(r.out.Files, restoredFile{f.Path, "create"})
 	}
+
 	r.problems = append(r.problems, timeline.Obstacles(folder, missing)...)
 	if len(r.problems) > 0 {
 		return r.problems.As(fault.Conflict).WithHint("Nothing was written. Give a new folder.")
 	}
-	if err := r.reportUnkept(); err != nil || r.c.DryRun {
+	if err := r.reportUnkept(); err != nil {
 		return err
+	}
+	if r.ws.DryRun {
+		return nil
 	}
 
 	for _, f := range missing {
@@ -58,10 +63,10 @@ func (r *restorer) copyTo(to string) error {
 	return nil
 }
 
-// oldFiles names a version that only the index had PATH.staged, if the worktree had another.
-func (r *restorer) oldFiles() (files []tree.Step, err error) {
+// oldFiles returns the chosen files as they were before the step.
+func (r *restorer) oldFiles(ctx context.Context) (files []tree.Step, err error) {
 	for _, f := range r.chosen {
-		old, err := r.timeline.File(r.c.Ctx, f, f.Before)
+		old, err := r.timeline.File(ctx, f, f.Before)
 		if errors.Is(err, blob.ErrLost) {
 			r.unkept.Add(f.Path, "cannot be restored: %v", err)
 			continue
@@ -69,21 +74,27 @@ func (r *restorer) oldFiles() (files []tree.Step, err error) {
 		if err != nil {
 			return nil, err
 		}
-		name := f.Path
-		isInTree := func(other timeline.Change) bool {
-			return other.Path == f.Path && other.Place == timeline.InTree && other.Before.Exists()
-		}
-		if f.Place == timeline.InIndex && slices.ContainsFunc(r.chosen, isInTree) {
-			name += ".staged"
-		} else if f.Place == timeline.InStash && slices.ContainsFunc(r.chosen, isInTree) {
-			name += ".stashed"
-		}
 		if old.Exists() {
-			files = append(files, tree.Step{Path: name, After: old})
+			files = append(files, tree.Step{Path: nameOfCopy(f, r.chosen), After: old})
 		}
 	}
+
 	if len(files)+len(r.unkept) == 0 {
-		r.c.Warn("step %s only created files, so there are no old ones", r.out.ID)
+		r.ws.Warn("step %s only created files, so there are no old ones", r.out.ID)
 	}
 	return files, nil
+}
+
+// nameOfCopy keeps a version from the index or the stash apart from the one that the worktree had.
+func nameOfCopy(f timeline.Change, chosen []timeline.Change) string {
+	isInTree := func(other timeline.Change) bool {
+		return other.Path == f.Path && other.Place == timeline.InTree && other.Before.Exists()
+	}
+	switch {
+	case f.Place == timeline.InIndex && slices.ContainsFunc(chosen, isInTree):
+		return f.Path + ".staged"
+	case f.Place == timeline.InStash && slices.ContainsFunc(chosen, isInTree):
+		return f.Path + ".stashed"
+	}
+	return f.Path
 }

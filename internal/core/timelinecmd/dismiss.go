@@ -16,12 +16,14 @@ type dismissed struct {
 	Open      int    `json:"open"`      // that are others' to dismiss
 }
 
+// Print implements term.Printer.
 func (d dismissed) Print(p *term.Page) {
-	p.Line("Closed the loss in %s. `belay restore %s` still works while the step is kept.", text.Count(d.Dismissed, "file"), d.ID)
+	files := text.Count(d.Dismissed, "file")
+	p.Line("Closed the loss in %s. `belay restore %s` still works while the step is kept.", files, d.ID)
 }
 
 func dismiss(c *action.Call, in stepInput) (out dismissed, err error) {
-	t, err := open(c)
+	t, err := open(c.Ctx, c.Workspace, c.Unready)
 	if err != nil {
 		return out, err
 	}
@@ -33,6 +35,7 @@ func dismiss(c *action.Call, in stepInput) (out dismissed, err error) {
 	if err != nil {
 		return out, err
 	}
+
 	own := slices.DeleteFunc(slices.Clone(lost), func(l timeline.Loss) bool {
 		return !c.Caller.Person && !l.IsOf(timeline.AgentOf(c.Caller))
 	})
@@ -41,11 +44,13 @@ func dismiss(c *action.Call, in stepInput) (out dismissed, err error) {
 	case len(lost) == 0:
 		c.Warn("step %s has no open loss", out.ID)
 	case len(own) == 0:
-		return out, fault.New(fault.Refused, "the lost work is that of %s, and only its owner or a person may dismiss it", lost[0].Owner.Who()).
+		const why = "the lost work is that of %s, and only its owner or a person may dismiss it"
+		return out, fault.New(fault.Refused, why, lost[0].Owner.Who()).
 			WithHint("`belay restore %s` brings it back.", out.ID)
 	case out.Open > 0:
 		c.Warn("the loss of others' work in %s stays open", text.Count(out.Open, "file"))
 	}
+
 	if c.DryRun {
 		return out, nil
 	}

@@ -1,21 +1,11 @@
 package timelinecmd
 
 import (
-	"context"
-	"errors"
-	"os"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/action/workspace"
-	"github.com/belay-dev/belay/internal/core/gate/tree"
-	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
-	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -51,6 +41,7 @@ func (r restored) Print(p *term.Page) {
 	default:
 		p.Line("Restored %s in %s.", text.Count(len(r.Files), "file"), r.Folder)
 	}
+
 	for _, f := range r.Files[:min(len(r.Files), most)] {
 		p.Line("%-6s  %s", f.Op, f.Path)
 	}
@@ -62,239 +53,80 @@ func (r restored) Print(p *term.Page) {
 	}
 }
 
-func restore(c *action.Call, input restoreInput) (restored, error) {
-	t, err := open(c)
+func restore(c *action.Call, in restoreInput) (restored, error) {
+	t, err := open(c.Ctx, c.Workspace, c.Unready)
 	if err != nil {
 		return restored{}, err
 	}
-	step, err := t.Find(c.Ctx, input.ID)
+	step, err := t.Find(c.Ctx, in.ID)
 	if err != nil {
 		return restored{}, err
-	}
-	r := &restorer{c: c, step: step}
-	r.out = restored{ID: step.Seq.ID(), Files: []restoredFile{}, Left: []string{}, isDryRun: c.DryRun}
-	if err := r.choose(input.Paths); err != nil {
-		return restored{}, err
-	}
-	for _, pin := range step.Dropped {
-		c.Warn("the step also dropped %.12s, which is kept; `git branch NAME %.12s` gives it a branch", pin.Commit, pin.Commit)
 	}
 
-	var exists bool
-	r.timeline, exists = in(c.Workspace, t, step)
+	chosen := choose(step, in.Paths)
+	onlyMakesWorktree := step.Removed != nil && len(in.Paths) == 0
+	if len(chosen) == 0 && !onlyMakesWorktree {
+		return restored{}, nothingToRestore(step, in.Paths)
+	}
+	for _, pin := range step.Dropped {
+		c.Warn("the step also dropped %.12s, which is kept; `git branch NAME %.12s` gives it a branch",
+			pin.Commit, pin.Commit)
+	}
+
+	there, exists := timelineOf(step, t)
+	r := &restorer{ws: c.Workspace, timeline: there, step: step, chosen: chosen}
+	r.out = restored{ID: step.Seq.ID(), Files: []restoredFile{}, Left: []string{}, isDryRun: c.DryRun}
 	switch {
-	case input.To != "":
-		err = r.copyTo(input.To)
+	case in.To != "":
+		err = r.copyTo(c.Ctx, in.To)
 	case step.Removed != nil:
-		err = r.inRemovedWorktree()
+		err = r.inRemovedWorktree(c.Ctx)
 	case !exists:
 		err = fault.New(fault.NotFound, "the worktree %s of step %s is gone", step.Worktree, r.out.ID).
 			WithHint("`belay restore %s --to FOLDER` gives the old files.", r.out.ID)
 	default:
-		err = r.inWorktree()
+		err = r.inWorktree(c.Ctx)
 	}
 	return r.out, err
 }
 
-// restorer takes one step back.
-type restorer struct {
-	c        *action.Call
-	timeline timeline.Timeline // of the step's worktree
-	step     timeline.Step
-	chosen   []timeline.Change
-	out      restored
+// choose returns the files to take back: those at some paths, or else those that lost work, or else all.
+func choose(step timeline.Step, paths []string) (chosen []timeline.Change) {
+	hasLost := slices.ContainsFunc(step.Files, func(f timeline.Change) bool { return f.Lost })
+	takesAll := !hasLost || step.Removed != nil
+	for _, f := range step.Files {
+		if covers(paths, f.Path) || len(paths) == 0 && (takesAll || f.Lost) {
+			chosen = append(chosen, f)
+		}
+	}
 
-	edits    []tree.Step
-	staged   []timeline.Change
-	problems fault.Issues
-	unkept   fault.Issues
+	// A new file may stand where a folder was, or the reverse, and then has to go too.
+	for _, f := range step.Files {
+		if f.Before.Exists() || hasPath(chosen, f.Path) {
+			continue
+		}
+		collides := func(other timeline.Change) bool {
+			return timeline.IsUnder(other.Path, f.Path) || timeline.IsUnder(f.Path, other.Path)
+		}
+		if slices.ContainsFunc(chosen, collides) {
+			chosen = append(chosen, f)
+		}
+	}
+	return chosen
 }
 
-func (r *restorer) choose(paths []string) error {
-	hasLost := slices.ContainsFunc(r.step.Files, func(f timeline.Change) bool { return f.Lost })
-	for _, f := range r.step.Files {
-		if len(paths) == 0 && (f.Lost || !hasLost || r.step.Removed != nil) || covers(paths, f.Path) {
-			r.chosen = append(r.chosen, f)
-		}
-	}
-	for _, f := range r.step.Files { // a file may stand where a folder was, or the reverse
-		isInTheWay := func(other timeline.Change) bool {
-			return other.Path != f.Path && (timeline.IsUnder(other.Path, f.Path) || timeline.IsUnder(f.Path, other.Path))
-		}
-		isChosen := func(other timeline.Change) bool { return other.Path == f.Path }
-		if !f.Before.Exists() && slices.ContainsFunc(r.chosen, isInTheWay) && !slices.ContainsFunc(r.chosen, isChosen) {
-			r.chosen = append(r.chosen, f)
-		}
-	}
-	switch {
-	case len(r.chosen) > 0, r.step.Removed != nil && len(paths) == 0:
-		return nil
-	case len(paths) == 0 && len(r.step.Dropped) > 0:
-		return fault.New(fault.Conflict, "step %s changed no file, but dropped the commit %.12s", r.out.ID, r.step.Dropped[0].Commit).
-			WithHint("That commit is kept: `git branch NAME %.12s` gives it a branch.", r.step.Dropped[0].Commit)
-	}
-	return fault.New(fault.NotFound, "step %s changed none of %s", r.out.ID, text.Some(paths, 5)).
-		WithHint("`belay timeline show %s` lists its files. Paths start at the worktree's root.", r.out.ID)
+func hasPath(changes []timeline.Change, path string) bool {
+	return slices.ContainsFunc(changes, func(f timeline.Change) bool { return f.Path == path })
 }
 
-func (r *restorer) inWorktree() error {
-	root := r.timeline.Repo().Root
-	r.out.Folder = root
-	if !r.c.Origin.MayName(root) {
-		return workspace.OutOfReach("id", root)
+// nothingToRestore says why no file was chosen.
+func nothingToRestore(step timeline.Step, paths []string) error {
+	id := step.Seq.ID()
+	if len(paths) == 0 && len(step.Dropped) > 0 {
+		commit := step.Dropped[0].Commit
+		return fault.New(fault.Conflict, "step %s changed no file, but dropped the commit %.12s", id, commit).
+			WithHint("That commit is kept: `git branch NAME %.12s` gives it a branch.", commit)
 	}
-	if err := r.plan(); err != nil {
-		return err
-	}
-	if err := r.checkLeases(); err != nil || r.c.DryRun {
-		return err
-	}
-	if len(r.edits) > 0 {
-		made, err := r.timeline.Rewrite(r.c.Ctx, timeline.AgentOf(r.c.Caller), "restore "+r.out.ID, []timeline.Seq{r.step.Seq}, r.edits)
-		if err != nil {
-			return err
-		}
-		r.out.Step = made
-	}
-	for _, f := range r.staged {
-		if err := r.timeline.Stage(r.c.Ctx, f); err != nil {
-			return err
-		}
-	}
-	return r.closeLosses()
-}
-
-// plan works out every file's new version, or else all that stands in the way.
-func (r *restorer) plan() error {
-	disk := tree.At(r.timeline.Repo().Root)
-	for _, f := range r.chosen {
-		if err := r.planFile(disk, f); err != nil {
-			return err
-		}
-	}
-	r.problems = append(r.problems, timeline.Obstacles(r.timeline.Repo().Root, r.edits)...)
-	if len(r.problems) > 0 {
-		return r.problems.As(fault.Conflict).WithHint("Nothing was written. `belay restore %s --to FOLDER` gives the old files, "+
-			"to merge by hand; with paths, it takes only those.", r.out.ID)
-	}
-	for _, e := range r.edits {
-		r.out.Files = append(r.out.Files, restoredFile{e.Path, record.File{Before: e.Before.Image, After: e.After.Image}.Op()})
-	}
-	return r.reportUnkept()
-}
-
-func (r *restorer) planFile(disk *tree.Tree, f timeline.Change) error {
-	now, err := disk.Observe(f.Path)
-	if obstacle, isObstacle := errors.AsType[tree.Obstacle](err); isObstacle {
-		r.problems.Add(f.Path, "%v", obstacle)
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	isPlanned := slices.ContainsFunc(r.edits, func(e tree.Step) bool { return e.Path == f.Path })
-	if f.Place == timeline.InIndex {
-		r.staged = append(r.staged, f)
-		r.out.Files = append(r.out.Files, restoredFile{f.Path, "stage"})
-		isInTree := slices.ContainsFunc(r.chosen, func(other timeline.Change) bool { return other.Path == f.Path && other.Place != f.Place })
-		if isInTree || !f.Lost {
-			return nil
-		}
-	}
-	if isPlanned {
-		return nil
-	}
-
-	reverted, err := r.timeline.Reverted(r.c.Ctx, r.step, f, now)
-	switch {
-	case errors.Is(err, timeline.ErrConflict) && f.Place == timeline.InIndex: // the index gets it all the same
-	case errors.Is(err, timeline.ErrConflict):
-		r.problems.Add(f.Path, "%v", err)
-	case errors.Is(err, blob.ErrLost):
-		r.unkept.Add(f.Path, "cannot be restored: %v", err)
-	case err != nil:
-		return err
-	case reverted.Image != now.Image:
-		r.edits = append(r.edits, tree.Step{Path: f.Path, Before: now, After: reverted})
-	}
-	return nil
-}
-
-// reportUnkept lets the files that have a copy come back without those that have none.
-func (r *restorer) reportUnkept() error {
-	if len(r.unkept) > 0 && len(r.out.Files) == 0 {
-		return r.unkept.As(fault.Conflict).WithHint("Nothing was written. `belay timeline dismiss %s` closes a loss.", r.out.ID)
-	}
-	for _, issue := range r.unkept {
-		r.out.Left = append(r.out.Left, issue.Path)
-		r.c.Warn("%s", issue)
-	}
-	return nil
-}
-
-// checkLeases lets lost work come back under any lease, since that is what its holder wants too.
-func (r *restorer) checkLeases() error {
-	var paths []string
-	for _, e := range r.edits {
-		if !slices.ContainsFunc(r.chosen, func(f timeline.Change) bool { return f.Path == e.Path && f.Lost }) {
-			paths = append(paths, e.Path)
-		}
-	}
-	there := r.c.Copy(r.c.Ctx)
-	there.Repo = r.timeline.Repo()
-	if there.Store == nil {
-		return lease.MayWriteAsKnown(there.Caller, there.Repo, paths)
-	}
-	return there.View(there.Ctx, func(tx *store.Tx) error { return lease.MayWrite(there.Workspace, tx, paths) })
-}
-
-// closeLosses closes those of the files that are back, also where a merge has changed their lines.
-func (r *restorer) closeLosses() error {
-	lost, err := lossesOf(r.c.Ctx, r.timeline, r.step)
-	if err != nil {
-		return err
-	}
-	lost = slices.DeleteFunc(lost, func(l timeline.Loss) bool {
-		isChosen := slices.ContainsFunc(r.chosen, func(f timeline.Change) bool { return f.Path == l.Path })
-		return !isChosen || slices.Contains(r.out.Left, l.Path)
-	})
-	return r.timeline.Close(r.c.Ctx, lost)
-}
-
-// inRemovedWorktree makes the step's worktree again, unless it is back. If its files then conflict, it goes again.
-func (r *restorer) inRemovedWorktree() error {
-	was := r.step.Removed
-	if repo, err := git.Find(was.Root); err == nil && repo.Root == was.Root && repo.CommonDir == r.c.Repo.CommonDir {
-		r.timeline = r.timeline.In(repo)
-		return r.inWorktree()
-	}
-	if _, err := r.c.Origin.Locate("id", was.Root); err != nil {
-		return err
-	}
-	if entries, _ := os.ReadDir(was.Root); len(entries) > 0 {
-		return fault.New(fault.Conflict, "the worktree cannot be made again, since %s now holds something else", was.Root).
-			WithHint("`belay restore %s --to FOLDER` gives its files.", r.out.ID)
-	}
-	if r.c.DryRun {
-		r.out.Folder = was.Root
-		for _, f := range r.chosen {
-			r.out.Files = append(r.out.Files, restoredFile{f.Path, "create"})
-		}
-		return nil
-	}
-
-	commit := was.Head
-	if _, err := r.c.Repo.Commit(r.c.Ctx, "refs/heads/"+was.Branch); err == nil {
-		commit = ""
-	}
-	repo, err := r.c.Repo.AddWorktree(r.c.Ctx, was.Root, was.Branch, commit)
-	if err != nil {
-		return err
-	}
-	r.timeline = r.timeline.In(repo)
-	if err := r.inWorktree(); err != nil {
-		return errors.Join(err, r.c.Repo.RemoveWorktree(context.WithoutCancel(r.c.Ctx), was.Root, true))
-	}
-	r.c.Warn("the worktree %s was made again", was.Root)
-	return nil
+	return fault.New(fault.NotFound, "step %s changed none of %s", id, text.Some(paths, 5)).
+		WithHint("`belay timeline show %s` lists its files. Paths start at the worktree's root.", id)
 }

@@ -45,13 +45,13 @@ func (s shown) Print(p *term.Page) {
 	}
 }
 
-func show(c *action.Call, input showInput) (out shown, err error) {
-	const mostFiles, budget = 300, 24 << 10
-	t, err := open(c)
+func show(c *action.Call, in showInput) (out shown, err error) {
+	const mostFiles = 300
+	t, err := open(c.Ctx, c.Workspace, c.Unready)
 	if err != nil {
 		return out, err
 	}
-	step, err := t.Find(c.Ctx, input.ID)
+	step, err := t.Find(c.Ctx, in.ID)
 	if err != nil {
 		return out, err
 	}
@@ -59,36 +59,45 @@ func show(c *action.Call, input showInput) (out shown, err error) {
 	if err != nil {
 		return out, err
 	}
+
 	out.item = itemOf(step, lost, mostFiles)
 	for _, m := range step.Moves {
-		out.Head = append(out.Head, move{m.Part, m.From, m.To, m.Branch})
+		out.Head = append(out.Head, move{Folder: m.Part, From: m.From, To: m.To, Branch: m.Branch})
 	}
 
-	there, _ := in(c.Workspace, t, step)
+	there, _ := timelineOf(step, t)
+	out.Diff, err = stepDiff(c.Ctx, there, step, in.Paths)
+	return out, err
+}
+
+// stepDiff returns the diff of some of a step's files, or of all, as far as it fits in a reply.
+func stepDiff(ctx context.Context, t timeline.Timeline, step timeline.Step, paths []string) (string, error) {
+	const budget = 24 << 10
 	var diff strings.Builder
 	for i, f := range step.Files {
-		if len(input.Paths) > 0 && !covers(input.Paths, f.Path) {
+		if len(paths) > 0 && !covers(paths, f.Path) {
 			continue
 		}
 		if diff.Len() >= budget {
 			fmt.Fprintf(&diff, "(cut here, with %s to go; paths picks some)\n", text.Count(len(step.Files)-i, "file"))
 			break
 		}
-		one, err := diffOf(c.Ctx, there, f, budget-diff.Len())
+
+		one, err := fileDiff(ctx, t, f, budget-diff.Len())
 		if err != nil {
-			return out, err
+			return "", err
 		}
 		diff.WriteString(one)
 	}
-	out.Diff = secret.Redact(diff.String())
-	return out, nil
+	return secret.Redact(diff.String()), nil
 }
 
-func diffOf(ctx context.Context, t timeline.Timeline, f timeline.Change, budget int) (string, error) {
+func fileDiff(ctx context.Context, t timeline.Timeline, f timeline.Change, budget int) (string, error) {
 	name := strings.ToValidUTF8(f.Path, "\uFFFD")
 	if (f.Local || t.IsLocal(f.Path)) && !t.Repo().Tracks(ctx, f.Path) {
 		return fmt.Sprintf("%s %s: it is a local file, whose content is not shown\n", f.Op(), name), nil
 	}
+
 	before, beforeErr := t.File(ctx, f, f.Before)
 	after, afterErr := t.File(ctx, f, f.After)
 	err := errors.Join(beforeErr, afterErr)
@@ -98,6 +107,7 @@ func diffOf(ctx context.Context, t timeline.Timeline, f timeline.Change, budget 
 	if err != nil {
 		return "", err
 	}
+
 	if before.Exists() && after.Exists() && tree.GitMode(before.Image) == tree.GitMode(after.Image) {
 		before.Mode = after.Mode
 	}

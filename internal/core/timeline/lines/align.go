@@ -41,7 +41,8 @@ func align(before, after []string, offset int, from []int, depth int) {
 	const deepest = 8
 	for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
 		from[0] = offset
-		before, after, from = before[1:], after[1:], from[1:]
+		before, after = before[1:], after[1:]
+		from = from[1:]
 		offset++
 	}
 	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
@@ -62,7 +63,8 @@ func align(before, after []string, offset int, from []int, depth int) {
 	}
 	var start pair
 	for _, p := range pairs {
-		align(before[start.before:p.before], after[start.after:p.after], offset+start.before, from[start.after:], depth+1)
+		was, now := before[start.before:p.before], after[start.after:p.after]
+		align(was, now, offset+start.before, from[start.after:], depth+1)
 		from[p.after] = offset + p.before
 		start = pair{p.before + 1, p.after + 1}
 	}
@@ -88,6 +90,7 @@ func anchors(before, after []string) (run []pair, isShared bool) {
 	for i, line := range before {
 		counts[line] = count{before: counts[line].before + 1, place: i}
 	}
+
 	for _, line := range after {
 		if c, found := counts[line]; found {
 			c.after++
@@ -95,6 +98,7 @@ func anchors(before, after []string) (run []pair, isShared bool) {
 			isShared = true
 		}
 	}
+
 	var unique []pair
 	for j, line := range after {
 		if c := counts[line]; c.before == 1 && c.after == 1 {
@@ -117,6 +121,7 @@ func longestAscending(pairs []pair) []pair {
 		}
 		ends[length] = i
 	}
+
 	if len(ends) == 0 {
 		return nil
 	}
@@ -128,7 +133,8 @@ func longestAscending(pairs []pair) []pair {
 	return run
 }
 
-// Hunk is a place where two versions differ: the lines of before from From to To became those of after from Start to End.
+// Hunk is a place where two versions differ: the lines of before from From to To became those of after from Start to
+// End.
 type Hunk struct{ From, To, Start, End int }
 
 // Hunks lists the differences in an alignment with a version of so many lines.

@@ -226,6 +226,7 @@ func (t *Trace) IsRewritten(hunks []Hunk, line int) (rewritten, alike bool) {
 	if !found {
 		return false, false
 	}
+
 	const reach = 200
 	h := hunks[at]
 	isWhole := h.To-h.From == len(t.before.Lines)
@@ -243,7 +244,8 @@ func (t *Trace) IsRewritten(hunks []Hunk, line int) (rewritten, alike bool) {
 
 // isAlike reports whether a line's start and end, as another has them too, make up most of it.
 func isAlike(line, other string) bool {
-	line, other = strings.TrimSpace(line), strings.TrimSpace(other)
+	line = strings.TrimSpace(line)
+	other = strings.TrimSpace(other)
 	most := min(len(line), len(other))
 	start, end := 0, 0
 	for start < most && line[start] == other[start] {
@@ -263,7 +265,8 @@ func words(line string) []string {
 	return strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return !isWordPart(r) })
 }
 
-// HasSubstance tells a line that says something from a blank one or a lone bracket, which a diff may pair with any other.
+// HasSubstance tells a line that says something from a blank one or a lone bracket, which a diff may pair with any
+// other.
 func HasSubstance(line string) bool { return strings.ContainsFunc(line, isWordPart) }
 
 // Gist returns a line without the spacing, quotes, separators and brackets that formatters change.

@@ -35,6 +35,7 @@ func essence(name string, data []byte) (imports []string, rest string) {
 	if prose {
 		idle += `*_-+\`
 	}
+
 	for line := range bytes.Lines(data) {
 		bare := strings.Map(func(r rune) rune {
 			if unicode.IsSpace(r) || strings.ContainsRune(idle, r) {
@@ -55,7 +56,7 @@ func essence(name string, data []byte) (imports []string, rest string) {
 			indents = append(slices.DeleteFunc(indents, func(w int) bool { return w >= width }), width)
 			kept = append(kept, strings.Repeat("\t", len(indents))...)
 		}
-		open += strings.Count(bare, "(") + strings.Count(bare, "[") + strings.Count(bare, "{") - strings.Count(bare, ")") - strings.Count(bare, "]") - strings.Count(bare, "}")
+		open += bracketBalance(bare)
 		kept = append(kept, bare...)
 	}
 	return imports, withoutIdleBrackets(kept)
@@ -70,7 +71,8 @@ func isProse(name string) bool {
 func isImport(ext, first, bare string, inBlock bool) bool {
 	switch {
 	case inBlock, first == "import":
-		return !strings.HasPrefix(strings.TrimPrefix(bare, "import"), "_") && !strings.HasPrefix(bare, "/") // a blank import or a comment is someone's own
+		return !strings.HasPrefix(strings.TrimPrefix(bare, "import"), "_") &&
+			!strings.HasPrefix(bare, "/") // a blank import or a comment is someone's own
 	case first == "from":
 		return strings.Contains(bare, "import")
 	case first == "use":
@@ -92,4 +94,11 @@ func withoutIdleBrackets(code []byte) string {
 		}
 	}
 	return b.String()
+}
+
+// bracketBalance returns how many more brackets a line opens than it closes.
+func bracketBalance(line string) int {
+	opened := strings.Count(line, "(") + strings.Count(line, "[") + strings.Count(line, "{")
+	closed := strings.Count(line, ")") + strings.Count(line, "]") + strings.Count(line, "}")
+	return opened - closed
 }

@@ -58,7 +58,8 @@ func TestFollowFindsWhatIsGone(t *testing.T) {
 }
 
 func TestALineThatIsBackAsGitHasItIsNotAReformat(t *testing.T) {
-	trace := Follow("a.py", Version{Lines: []string{"    f()"}}, Version{Lines: []string{"f()"}, Committed: []bool{true}})
+	mended := Version{Lines: []string{"f()"}, Committed: []bool{true}}
+	trace := Follow("a.py", Version{Lines: []string{"    f()"}}, mended)
 	if trace.Stays[0] {
 		t.Error("the mended indentation is said to stay")
 	}
@@ -127,7 +128,8 @@ func TestRevertKeepsEveryLaterLine(t *testing.T) {
 			t.Fatalf("with nothing later, the result is %q", got)
 		}
 		current := slices.Insert(slices.Clone(after), rapid.IntRange(0, len(after)).Draw(t, "place"), "theirs")
-		if got, _ := Revert("f", spell(before), spell(after), spell(current)); strings.Count(string(got), "theirs\n") != 1 {
+		got, _ := Revert("f", spell(before), spell(after), spell(current))
+		if strings.Count(string(got), "theirs\n") != 1 {
 			t.Fatalf("the result is %q", got)
 		}
 	})

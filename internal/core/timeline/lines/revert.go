@@ -25,7 +25,8 @@ func Revert(name string, before, after, current []byte) (reverted []byte, rewrit
 		insert[at] = append(insert[at], r.returning(h)...)
 	}
 
-	was, now := slices.Collect(strings.Lines(string(before))), slices.Collect(strings.Lines(string(current)))
+	was := withEndings(before)
+	now := withEndings(current)
 	var out []string
 	for k := 0; k <= len(now); k++ {
 		for _, i := range insert[k] {
@@ -118,7 +119,8 @@ func join(all []string) []byte {
 
 // Keep puts back into a result those lines of the version before it that must stay.
 func Keep(name string, before, result []byte, mustStay func(line int) bool) []byte {
-	was, now := slices.Collect(strings.Lines(string(before))), slices.Collect(strings.Lines(string(result)))
+	was := withEndings(before)
+	now := withEndings(result)
 	trace := Follow(name, Version{Lines: Split(before)}, Version{Lines: Split(result)})
 	var out []string
 	done := 0
@@ -133,3 +135,6 @@ func Keep(name string, before, result []byte, mustStay func(line int) bool) []by
 	}
 	return join(append(out, now[done:]...))
 }
+
+// withEndings splits a text into lines that keep their endings.
+func withEndings(data []byte) []string { return slices.Collect(strings.Lines(string(data))) }
