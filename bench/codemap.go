@@ -19,12 +19,17 @@ const (
 
 // standardLibrary is a repository with Go's own source.
 func standardLibrary(b *bench) (project, error) {
-	root, rootErr := exec.Command("go", "env", "GOROOT").Output()
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		return project{}, err
+	}
+	source := filepath.Join(strings.TrimSpace(string(root)), "src")
+
 	p, err := b.newProject("std", sqlite)
-	if err := errors.Join(rootErr, err); err != nil {
+	if err != nil {
 		return p, err
 	}
-	if err := os.CopyFS(p.dir, os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src"))); err != nil {
+	if err := os.CopyFS(p.dir, os.DirFS(source)); err != nil {
 		return p, err
 	}
 	return p, exec.Command("git", "-C", p.dir, "add", "--all").Run()
@@ -33,31 +38,60 @@ func standardLibrary(b *bench) (project, error) {
 // codeMap measures, by the clock, a whole build of the map and then refreshes after one edit.
 func codeMap(b *bench) error {
 	p, err := standardLibrary(b)
-	var (
-		wall  []time.Duration
-		built struct{ Files, Bytes int }
-	)
-	for i := 0; i <= largeRuns && err == nil; i++ {
-		editErr := os.WriteFile(filepath.Join(p.dir, "sort", "search.go"), fmt.Appendf(nil, "package sort\n\nfunc Search%d() {}\n", i), 0o600)
-		used, runErr := measure(p.belay("code", "refresh", "--json"))
-		var reply struct {
-			Data struct{ Parsed, Bytes int }
-		}
-		if wall, err = append(wall, used.wall), errors.Join(editErr, runErr, json.Unmarshal([]byte(used.said), &reply)); i == 0 {
-			built.Files, built.Bytes = reply.Data.Parsed, reply.Data.Bytes
-		} else if reply.Data.Parsed != 1 {
-			err = errors.Join(err, errors.New("code refresh said "+used.said))
-		}
-	}
 	if err != nil {
 		return err
 	}
-	megabytes, seconds := float64(built.Bytes)/1e6, wall[0].Seconds()
-	speed, share := megabytes/seconds/float64(runtime.GOMAXPROCS(0)), median(wall[1:])/1000/seconds
-	fmt.Printf("\nThe code map: %d files, %.0f MB in %.1f s, %.1f MB/s per core (goal %d); a refresh takes %.1f%% of that (goal %.0f%%)\n",
-		built.Files, megabytes, seconds, speed, mapSpeedMin, 100*share, 100*refreshMax)
+	built, err := p.editAndRefresh(0)
+	if err != nil {
+		return err
+	}
+
+	var refreshes []time.Duration
+	for run := range largeRuns {
+		again, err := p.editAndRefresh(run + 1)
+		if err != nil {
+			return err
+		}
+		if again.Parsed != 1 {
+			return fmt.Errorf("after one edit, code refresh parsed %d files", again.Parsed)
+		}
+		refreshes = append(refreshes, again.wall)
+	}
+
+	megabytes := float64(built.Bytes) / 1e6
+	seconds := built.wall.Seconds()
+	speed := megabytes / seconds / float64(runtime.GOMAXPROCS(0))
+	share := median(refreshes) / 1000 / seconds
+	fmt.Printf("\nThe code map: %d files, %.0f MB in %.1f s, ", built.Parsed, megabytes, seconds)
+	fmt.Printf("%.1f MB/s per core (goal %d); ", speed, mapSpeedMin)
+	fmt.Printf("a refresh takes %.1f%% of that (goal %.0f%%)\n", 100*share, 100*refreshMax)
+
 	if speed < mapSpeedMin || share >= refreshMax {
 		return errors.New("the code map misses its goal")
 	}
 	return nil
+}
+
+// refresh is what one run of code refresh says that it did, and how long that took.
+type refresh struct {
+	Parsed, Bytes int
+	wall          time.Duration
+}
+
+func (p project) editAndRefresh(version int) (refresh, error) {
+	content := fmt.Appendf(nil, "package sort\n\nfunc Search%d() {}\n", version)
+	if err := os.WriteFile(filepath.Join(p.dir, "sort", "search.go"), content, 0o600); err != nil {
+		return refresh{}, err
+	}
+	used, err := measure(p.belay("code", "refresh", "--json"))
+	if err != nil {
+		return refresh{}, err
+	}
+
+	var reply struct{ Data refresh }
+	if err := json.Unmarshal([]byte(used.said), &reply); err != nil {
+		return refresh{}, fmt.Errorf("code refresh said %s: %w", used.said, err)
+	}
+	reply.Data.wall = used.wall
+	return reply.Data, nil
 }

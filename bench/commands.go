@@ -8,25 +8,34 @@ import (
 )
 
 // How much more a command may cost with ten times the records.
-const plain, searching = 1.5, 3
+const (
+	plain     = 1.5
+	searching = 3
+)
 
 // call makes a row's command from its arguments.
 func call(args func(t turn) []string) func(turn) (*exec.Cmd, error) {
 	return func(t turn) (*exec.Cmd, error) { return t.belay(append(args(t), "--json")...), nil }
 }
 
+// fixed is call for arguments that are the same in each turn.
 func fixed(args ...string) func(turn) (*exec.Cmd, error) {
 	return call(func(turn) []string { return args })
 }
 
+// agent is the flag that names an agent of this run's own.
 func (t turn) agent() string { return fmt.Sprint("--agent=agent-", t.run) }
 
 // task is one of the seeded tasks.
 func (t turn) task() string { return ref(2 * t.IntN(few/2)) }
 
 var (
-	search   = row{name: "search", goal: 12, growth: searching, command: call(func(t turn) []string { return []string{"search", t.text(3)} })}
-	remember = row{name: "remember", growth: searching, command: call(func(t turn) []string { return []string{"remember", t.text(9), t.text(60)} })}
+	search = row{name: "search", goal: 12, growth: searching, command: call(func(t turn) []string {
+		return []string{"search", t.text(3)}
+	})}
+	remember = row{name: "remember", growth: searching, command: call(func(t turn) []string {
+		return []string{"remember", t.text(9), t.text(60)}
+	})}
 )
 
 // commands measures what agents do all day.
@@ -36,8 +45,25 @@ func commands(b *bench, on backend) error {
 		return err
 	}
 	settle()
-	missed := b.bySize(string(on), stores, slices.Concat([]row{
-		{name: "record get", goal: 8, growth: plain, command: call(func(t turn) []string { return []string{"record", "get", ref(t.IntN(t.records))} })},
+
+	// It ends the sessions that the last of sessionRows has started, and that are at work during the hooks.
+	finish := row{name: "finish", growth: plain, command: call(func(t turn) []string {
+		return []string{"finish", "--done", t.text(20), t.agent()}
+	})}
+	rows := slices.Concat(readingRows(), writingRows(), sessionRows(), hookRows(), []row{finish})
+
+	missed := b.bySize(string(on), stores, rows)
+	for _, p := range stores {
+		missed = errors.Join(missed, p.hookFailures())
+	}
+	return missed
+}
+
+func readingRows() []row {
+	return []row{
+		{name: "record get", goal: 8, growth: plain, command: call(func(t turn) []string {
+			return []string{"record", "get", ref(t.IntN(t.records))}
+		})},
 		{name: "task ready", goal: 8, growth: plain, command: fixed("task", "ready")},
 		{name: "task list", growth: plain, command: fixed("task", "list")},
 		{name: "task list --status all", growth: plain, command: fixed("task", "list", "--status=all")},
@@ -45,28 +71,43 @@ func commands(b *bench, on backend) error {
 		{name: "memory list", growth: plain, command: fixed("memory", "list")},
 		{name: "status", growth: plain, command: fixed("status")},
 		search,
+	}
+}
+
+func writingRows() []row {
+	return []row{
 		remember,
-		{name: "task add", goal: 12, growth: searching, command: call(func(t turn) []string { return []string{"task", "add", t.text(7), "--body", t.text(60)} })},
-		{name: "task comment", growth: plain, command: call(func(t turn) []string { return []string{"task", "comment", t.task(), t.text(20)} })},
-		{name: "mail send", growth: plain, command: call(func(t turn) []string { return []string{"mail", "send", "anyone", t.text(20)} })},
-		change(10),
+		{name: "task add", goal: 12, growth: searching, command: call(func(t turn) []string {
+			return []string{"task", "add", t.text(7), "--body", t.text(60)}
+		})},
+		{name: "task comment", growth: plain, command: call(func(t turn) []string {
+			return []string{"task", "comment", t.task(), t.text(20)}
+		})},
+		{name: "mail send", growth: plain, command: call(func(t turn) []string {
+			return []string{"mail", "send", "anyone", t.text(20)}
+		})},
+		changeRow(10),
+	}
+}
+
+func sessionRows() []row {
+	return []row{
 		{name: "task next", goal: 12, growth: plain, command: fixed("task", "next", "--ttl=1h")},
 		{name: "start", goal: 12, growth: plain, command: fixed("start")},
-		{name: "start --next", goal: 12, growth: searching, command: call(func(t turn) []string { return []string{"start", "--next", t.agent()} })},
-	}, hooks(), []row{
-		{name: "finish", growth: plain, command: call(func(t turn) []string { return []string{"finish", "--done", t.text(20), t.agent()} })},
-	}))
-	for _, p := range stores {
-		missed = errors.Join(missed, p.hookFailures())
+		{name: "start --next", goal: 12, growth: searching, command: call(func(t turn) []string {
+			return []string{"start", "--next", t.agent()}
+		})},
 	}
-	return missed
 }
 
 // notes measures a memory that holds nothing else.
 func notes(b *bench) error {
-	small, smallErr := b.seed("notes", sqlite, usual, false)
-	large, largeErr := b.seed("more-notes", sqlite, many, false)
-	if err := errors.Join(smallErr, largeErr); err != nil {
+	small, err := b.seed("notes", sqlite, usual, false)
+	if err != nil {
+		return err
+	}
+	large, err := b.seed("more-notes", sqlite, many, false)
+	if err != nil {
 		return err
 	}
 	return b.bySize("Notes alone", []project{small, large}, []row{remember, search})

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,7 +16,8 @@ func contenders() []contender { return slices.Concat(editors(), memories(), trac
 func belayServer(p project) *exec.Cmd { return p.belay("mcp") }
 
 func npmServer(p project, name string, args ...string) *exec.Cmd {
-	return p.command("node", append([]string{filepath.Join(p.bin, ".peers/node_modules/@modelcontextprotocol", name, "dist/index.js")}, args...)...)
+	script := filepath.Join(p.bin, ".peers/node_modules/@modelcontextprotocol", name, "dist/index.js")
+	return p.command("node", append([]string{script}, args...)...)
 }
 
 func contentOf(name string) func(project) (string, error) {
@@ -27,6 +27,7 @@ func contentOf(name string) func(project) (string, error) {
 	}
 }
 
+// exported returns all of Belay's records.
 func exported(p project) (string, error) {
 	if err := succeed(p.belay("export", "jsonl", "all.jsonl")); err != nil {
 		return "", err
@@ -35,99 +36,180 @@ func exported(p project) (string, error) {
 	return contentOf("all.jsonl")(p)
 }
 
+// sharedFile has a line for each slot.
+const sharedFile = "shared.txt"
+
+func freeLine(slot int) string { return fmt.Sprintf("slot %d is free", slot) }
+
 // editors each replace a line of their own in one file.
 func editors() []contender {
-	const name = "shared.txt"
-	free := func(slot int) string { return fmt.Sprintf("slot %d is free", slot) }
-	input := func(slot int) changeInput {
-		return changeInput{[]file{{Path: name, Edits: []edit{{free(slot), mark(slot)}}}}}
-	}
-	type replacement struct {
-		Old string `json:"oldText"`
-		New string `json:"newText"`
-	}
+	filesystemServer := func(p project) *exec.Cmd { return npmServer(p, "server-filesystem", p.dir) }
 	all := []contender{
-		{tool: "belay, over MCP", server: belayServer, act: func(w writer, slot int) error { return w.call("change_apply", input(slot)) }},
-		{tool: "server-filesystem", server: func(p project) *exec.Cmd { return npmServer(p, "server-filesystem", p.dir) }, act: func(w writer, slot int) error {
-			return w.call("edit_file", struct {
-				Path  string        `json:"path"`
-				Edits []replacement `json:"edits"`
-			}{filepath.Join(w.dir, name), []replacement{{free(slot), mark(slot)}}})
-		}},
-		{tool: "belay change apply", act: func(w writer, slot int) error {
-			data, err := json.Marshal(input(slot))
-			return errors.Join(err, succeed(fed(w.belay("change", "apply", "--input=-"), string(data))))
-		}},
-		{tool: "git apply", act: func(w writer, slot int) error {
-			patch := fmt.Sprintf("--- a/%s\n+++ b/%[1]s\n@@ -%[2]d +%[2]d @@\n-%s\n+%s\n", name, slot+1, free(slot), mark(slot))
-			return succeed(fed(w.command("git", "apply", "--unidiff-zero"), patch))
-		}},
+		{tool: "belay, over MCP", isBelay: true, server: belayServer, act: editOverMCP},
+		{tool: "server-filesystem", server: filesystemServer, act: editWithFilesystemServer},
+		{tool: "belay change apply", isBelay: true, act: editWithCommand},
+		{tool: "git apply", act: editWithGit},
 	}
+
 	for i := range all {
-		all[i].job, all[i].held, all[i].prepare = "edit a line", contentOf(name), func(p project, slots int) error {
-			var lines strings.Builder
-			for slot := range slots {
-				lines.WriteString(free(slot) + "\n")
-			}
-			return os.WriteFile(filepath.Join(p.dir, name), []byte(lines.String()), 0o666)
-		}
+		all[i].job = "edit a line"
+		all[i].prepare = writeFreeLines
+		all[i].held = contentOf(sharedFile)
 	}
 	return all
 }
 
+func writeFreeLines(p project, slots int) error {
+	var lines strings.Builder
+	for slot := range slots {
+		lines.WriteString(freeLine(slot) + "\n")
+	}
+	return p.write(sharedFile, lines.String())
+}
+
+func slotChange(slot int) changeInput {
+	return changeInput{Files: []file{{Path: sharedFile, Edits: []edit{{Old: freeLine(slot), New: mark(slot)}}}}}
+}
+
+func editOverMCP(w writer, slot int) error { return w.call("change_apply", slotChange(slot)) }
+
+func editWithFilesystemServer(w writer, slot int) error {
+	return w.call("edit_file", map[string]any{
+		"path":  filepath.Join(w.dir, sharedFile),
+		"edits": []map[string]string{{"oldText": freeLine(slot), "newText": mark(slot)}},
+	})
+}
+
+func editWithCommand(w writer, slot int) error {
+	data, err := json.Marshal(slotChange(slot))
+	if err != nil {
+		return err
+	}
+	return succeed(withInput(w.belay("change", "apply", "--input=-"), string(data)))
+}
+
+func editWithGit(w writer, slot int) error {
+	const format = "--- a/%s\n+++ b/%[1]s\n@@ -%[2]d +%[2]d @@\n-%s\n+%s\n"
+	patch := fmt.Sprintf(format, sharedFile, slot+1, freeLine(slot), mark(slot))
+	return succeed(withInput(w.command("git", "apply", "--unidiff-zero"), patch))
+}
+
 // convert writes the project's seeded records in a peer's format.
 func convert[T any](p project, name string, as func(line) T) error {
-	data, err := os.ReadFile(p.dir + ".jsonl")
-	var converted bytes.Buffer
+	data, err := os.ReadFile(p.seedFile())
+	if err != nil {
+		return err
+	}
+
+	var converted strings.Builder
 	for text := range bytes.Lines(data) {
-		var l line
-		err = errors.Join(err, json.Unmarshal(text, &l))
-		err = errors.Join(err, json.NewEncoder(&converted).Encode(as(l)))
+		var record line
+		if err := json.Unmarshal(text, &record); err != nil {
+			return err
+		}
+		if err := json.NewEncoder(&converted).Encode(as(record)); err != nil {
+			return err
+		}
 	}
-	return errors.Join(err, os.WriteFile(filepath.Join(p.dir, name), converted.Bytes(), 0o666))
+	return p.write(name, converted.String())
 }
 
+// memoryFile is where server-memory keeps its entities.
+const memoryFile = "memory.jsonl"
+
+// entity is server-memory's note.
+type entity struct {
+	Type         string   `json:"type,omitempty"`
+	Name         string   `json:"name"`
+	Kind         string   `json:"entityType"`
+	Observations []string `json:"observations"`
+}
+
+// memories keep notes and search them.
 func memories() []contender {
-	const name = "memory.jsonl"
-	type entity struct {
-		Type         string   `json:"type,omitempty"`
-		Name         string   `json:"name"`
-		Kind         string   `json:"entityType"`
-		Observations []string `json:"observations"`
-	}
-	fill := func(p project, _ int) error {
-		return convert(p, name, func(l line) entity { return entity{"entity", l.Title, l.Kind, []string{l.Body}} })
-	}
-	server := func(p project) *exec.Cmd {
-		p.env = append(p.env, "MEMORY_FILE_PATH="+filepath.Join(p.dir, name))
-		return npmServer(p, "server-memory")
-	}
-	// server-memory looks for the query as it stands and returns every match, so a rare word is kind to it.
-	query := func(slot int) map[string]string { return map[string]string{"query": word(5000 + slot)} }
 	return []contender{
-		{job: "keep a note", tool: "belay, over MCP", server: belayServer, held: exported, act: func(w writer, slot int) error {
-			return w.call("remember", map[string]string{"title": mark(slot) + " " + w.text(8), "body": w.text(60)})
-		}},
-		{job: "keep a note", tool: "server-memory", prepare: fill, server: server, held: contentOf(name), act: func(w writer, slot int) error {
-			return w.call("create_entities", map[string][]entity{"entities": {{Name: mark(slot) + " " + w.text(8), Kind: "fact", Observations: []string{w.text(60)}}}})
-		}},
-		{job: "search", tool: "belay, over MCP", server: belayServer, act: func(w writer, slot int) error { return w.call("search", query(slot)) }},
-		{job: "search", tool: "server-memory", prepare: fill, server: server, act: func(w writer, slot int) error { return w.call("search_nodes", query(slot)) }},
+		{
+			job:     "keep a note",
+			tool:    "belay, over MCP",
+			isBelay: true,
+			server:  belayServer,
+			act:     rememberOverMCP,
+			held:    exported,
+		},
+		{
+			job:     "keep a note",
+			tool:    "server-memory",
+			prepare: writeEntities,
+			server:  memoryServer,
+			act:     createEntity,
+			held:    contentOf(memoryFile),
+		},
+		{
+			job:     "search",
+			tool:    "belay, over MCP",
+			isBelay: true,
+			server:  belayServer,
+			act:     searchWith("search"),
+		},
+		{
+			job:     "search",
+			tool:    "server-memory",
+			prepare: writeEntities,
+			server:  memoryServer,
+			act:     searchWith("search_nodes"),
+		},
 	}
 }
 
+func writeEntities(p project, _ int) error {
+	return convert(p, memoryFile, func(l line) entity {
+		return entity{Type: "entity", Name: l.Title, Kind: l.Kind, Observations: []string{l.Body}}
+	})
+}
+
+func memoryServer(p project) *exec.Cmd {
+	return npmServer(p.withEnv("MEMORY_FILE_PATH="+filepath.Join(p.dir, memoryFile)), "server-memory")
+}
+
+func rememberOverMCP(w writer, slot int) error {
+	return w.call("remember", map[string]string{"title": mark(slot) + " " + w.text(8), "body": w.text(60)})
+}
+
+func createEntity(w writer, slot int) error {
+	note := entity{Name: mark(slot) + " " + w.text(8), Kind: "fact", Observations: []string{w.text(60)}}
+	return w.call("create_entities", map[string][]entity{"entities": {note}})
+}
+
+// searchWith asks for a rare word. That is kind to server-memory, which looks for the query as it stands and returns
+// every match.
+func searchWith(tool string) func(writer, int) error {
+	return func(w writer, slot int) error {
+		return w.call(tool, map[string]string{"query": word(5000 + slot)})
+	}
+}
+
+// trackers add tasks.
 func trackers() []contender {
-	all := []contender{{job: "add a task", tool: "belay task add", held: exported, act: func(w writer, slot int) error {
-		return succeed(w.belay("task", "add", mark(slot)+" "+w.text(6), "--body", w.text(60)))
-	}}}
+	all := []contender{{job: "add a task", tool: "belay task add", isBelay: true, act: addTask, held: exported}}
 	if _, err := exec.LookPath("bd"); err != nil {
 		fmt.Println("\nbd is not on PATH, so it is left out.")
 		return all
 	}
-	bd := func(p project, args ...string) *exec.Cmd {
-		p.env = append(slices.Clip(p.env), "BEADS_NO_DAEMON=1") // nothing may outlive the run
-		return p.command("bd", args...)
-	}
+
+	beads := contender{job: "add a task", tool: "bd create", prepare: importIssues, act: createIssue, held: listIssues}
+	return append(all, beads)
+}
+
+func addTask(w writer, slot int) error {
+	return succeed(w.belay("task", "add", mark(slot)+" "+w.text(6), "--body", w.text(60)))
+}
+
+// bd runs Beads without its daemon, since nothing may outlive the run.
+func (p project) bd(args ...string) *exec.Cmd {
+	return p.withEnv("BEADS_NO_DAEMON=1").command("bd", args...)
+}
+
+func importIssues(p project, _ int) error {
 	type issue struct {
 		ID          string `json:"id"`
 		Title       string `json:"title"`
@@ -135,18 +217,20 @@ func trackers() []contender {
 		Status      string `json:"status"`
 		Type        string `json:"issue_type"`
 	}
-	return append(all, contender{
-		job: "add a task", tool: "bd create",
-		prepare: func(p project, _ int) error {
-			err := convert(p, "issues.jsonl", func(l line) issue { return issue{strings.ToLower(l.Ref), l.Title, l.Body, "open", "task"} })
-			return errors.Join(err, succeed(bd(p, "init", "--quiet", "--prefix=r"), bd(p, "import", "-i", "issues.jsonl")))
-		},
-		act: func(w writer, slot int) error {
-			return succeed(bd(w.project, "create", mark(slot)+" "+w.text(6), "--description", w.text(60)))
-		},
-		held: func(p project) (string, error) {
-			listed, err := measure(bd(p, "list", "--json", "--limit=0"))
-			return listed.said, err
-		},
+	err := convert(p, "issues.jsonl", func(l line) issue {
+		return issue{ID: strings.ToLower(l.Ref), Title: l.Title, Description: l.Body, Status: "open", Type: "task"}
 	})
+	if err != nil {
+		return err
+	}
+	return succeed(p.bd("init", "--quiet", "--prefix=r"), p.bd("import", "-i", "issues.jsonl"))
+}
+
+func createIssue(w writer, slot int) error {
+	return succeed(w.bd("create", mark(slot)+" "+w.text(6), "--description", w.text(60)))
+}
+
+func listIssues(p project) (string, error) {
+	listed, err := measure(p.bd("list", "--json", "--limit=0"))
+	return listed.said, err
 }

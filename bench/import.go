@@ -17,20 +17,28 @@ func imports(b *bench, on backend) error {
 	if err != nil {
 		return err
 	}
-	floor := make([]time.Duration, b.runs)
-	for i := range floor {
-		used, err := measure(stores[0].empty())
-		if floor[i] = used.cpu; err != nil {
+
+	var emptyCPU []time.Duration
+	for range b.runs {
+		empty, err := measure(stores[0].empty())
+		if err != nil {
 			return err
 		}
+		emptyCPU = append(emptyCPU, empty.cpu)
 	}
-	out := newTable(fmt.Sprintf("Import into %s; the goals are %d times the empty program and %d MiB", on, importGoal, importMiB), "records", "CPU s", "times the empty program", "wall s", "peak MiB")
+
+	const title = "Import into %s; the goals are %d times the empty program and %d MiB"
+	out := newTable(fmt.Sprintf(title, on, importGoal, importMiB),
+		"records", "CPU s", "times the empty program", "wall s", "peak MiB")
+	var missed error
 	for _, p := range stores {
-		ratio := p.imported.cpu.Seconds() * 1000 / median(floor)
-		fmt.Fprintf(out, "%d\t%.1f\t%.0f\t%.1f\t%.0f\t\n", p.records, p.imported.cpu.Seconds(), ratio, p.imported.wall.Seconds(), p.imported.peakMiB)
-		if ratio > importGoal || p.imported.peakMiB > importMiB {
-			err = fmt.Errorf("the import into %s misses its goal", on)
+		used := p.imported
+		ratio := used.cpu.Seconds() * 1000 / median(emptyCPU)
+		fmt.Fprintf(out, "%d\t%.1f\t%.0f\t", p.records, used.cpu.Seconds(), ratio)
+		fmt.Fprintf(out, "%.1f\t%.0f\t\n", used.wall.Seconds(), used.peakMiB)
+		if ratio > importGoal || used.peakMiB > importMiB {
+			missed = fmt.Errorf("the import into %s misses its goal", on)
 		}
 	}
-	return errors.Join(err, out.Flush())
+	return errors.Join(missed, out.Flush())
 }

@@ -14,11 +14,19 @@ import (
 	"github.com/belay-dev/belay/internal/platform/pgtest"
 )
 
-const few, usual, many = 1000, 10_000, 100_000 // records
+// The sizes of the stores, in records.
+const (
+	few   = 1000
+	usual = 10_000
+	many  = 100_000
+)
 
 type backend string
 
-const sqlite, postgres backend = "SQLite", "PostgreSQL"
+const (
+	sqlite   backend = "SQLite"
+	postgres backend = "PostgreSQL"
+)
 
 // bench holds what its parts share.
 type bench struct {
@@ -29,6 +37,7 @@ type bench struct {
 	turns     uint64 // seeds the words of the next one
 }
 
+// part is a measurement that can be asked for by name. It prints its figures, and fails if one misses its goal.
 type part struct {
 	name    string
 	measure func(*bench) error
@@ -37,47 +46,80 @@ type part struct {
 // The clients leave their agents in one store, so they follow the parts that compare agents' work across sizes.
 // Peers come last: they make this process large, and a child's peak memory starts at its parent's.
 var parts = []part{
-	{"import", onBoth(imports)}, {"dashboard", onBoth(dashboard)}, {"commands", onBoth(commands)}, {"clients", onBoth(crowd)},
-	{"sync", syncs}, {"notes", notes}, {"changes", changes}, {"timeline", timeline}, {"code", codeMap}, {"peers", peers},
+	{"import", onBoth(imports)},
+	{"dashboard", onBoth(dashboard)},
+	{"commands", onBoth(commands)},
+	{"clients", onBoth(manyClients)},
+	{"sync", syncs},
+	{"notes", notes},
+	{"changes", changes},
+	{"timeline", timeline},
+	{"code", codeMap},
+	{"peers", peers},
 }
 
+// onBoth measures on each backend, even if the first misses a goal.
 func onBoth(measure func(*bench, backend) error) func(*bench) error {
-	return func(b *bench) error { return errors.Join(measure(b, sqlite), measure(b, postgres)) }
+	return func(b *bench) error {
+		sqliteErr := measure(b, sqlite)
+		postgresErr := measure(b, postgres)
+		return errors.Join(sqliteErr, postgresErr)
+	}
 }
 
 func main() {
 	runs := flag.Int("runs", 100, "processes for each row")
 	bin := flag.String("bin", "bin", "the folder with belay, empty and .peers")
 	flag.Parse()
+
 	if err := run(*bin, *runs, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "\nbench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(bin string, runs int, only []string) (err error) {
+// run measures the parts that are named, or all. A part that fails does not stop the others.
+func run(bin string, runs int, only []string) error {
+	if err := checkArguments(runs, only); err != nil {
+		return err
+	}
+
+	bin, err := filepath.Abs(bin)
+	if err != nil {
+		return err
+	}
+	home, err := os.MkdirTemp("", "belay-bench-")
+	if err != nil {
+		return err
+	}
+	b := &bench{bin: bin, home: home, runs: runs, seeded: map[string]project{}, turns: 1}
+	defer b.remove()
+
+	var errs []error
+	for _, p := range parts {
+		if len(only) == 0 || slices.Contains(only, p.name) {
+			errs = append(errs, p.measure(b))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func checkArguments(runs int, only []string) error {
 	var names []string
 	for _, p := range parts {
 		names = append(names, p.name)
 	}
-	if runs < 1 || slices.ContainsFunc(only, func(name string) bool { return !slices.Contains(names, name) }) {
+
+	isUnknown := func(name string) bool { return !slices.Contains(names, name) }
+	if runs < 1 || slices.ContainsFunc(only, isUnknown) {
 		return fmt.Errorf("give at least one run, and any of the parts %s", strings.Join(names, ", "))
 	}
-	b := &bench{runs: runs, seeded: map[string]project{}, turns: 1}
-	if b.bin, err = filepath.Abs(bin); err != nil {
-		return err
-	}
-	if b.home, err = os.MkdirTemp("", "belay-bench-"); err != nil {
-		return err
-	}
-	defer os.RemoveAll(b.home)
-	for _, p := range parts {
-		if len(only) == 0 || slices.Contains(only, p.name) {
-			err = errors.Join(err, p.measure(b))
-		}
-	}
+	return nil
+}
+
+func (b *bench) remove() {
 	if b.server != nil {
 		b.server.Remove()
 	}
-	return err
+	_ = os.RemoveAll(b.home) // the system clears what stays
 }

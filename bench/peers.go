@@ -13,20 +13,26 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-const writers, writesEach = 8, 25
+const (
+	writers    = 8
+	writesEach = 25
+)
 
 // contender is one tool at one job. It gets a project of its own, with the usual number of records.
 type contender struct {
 	job, tool string
-	prepare   func(p project, slots int) error
-	server    func(project) *exec.Cmd // each writer starts its own, as each agent does; nil for a command
-	act       func(w writer, slot int) error
-	held      func(project) (string, error) // all that it has kept; nil if the job only reads
+	isBelay   bool // so it may lose no write
+
+	prepare func(p project, slots int) error // nil if the project needs nothing more
+	server  func(project) *exec.Cmd          // each writer starts its own, as each agent does; nil for a command
+	act     func(w writer, slot int) error
+	held    func(project) (string, error) // all that it has kept; nil if the job only reads
 }
 
 // mark is what the write of one slot must leave behind.
 func mark(slot int) string { return fmt.Sprintf("mark%dx", slot) }
 
+// writer is one agent that uses a contender.
 type writer struct {
 	project
 	prose
@@ -34,20 +40,25 @@ type writer struct {
 }
 
 func (c contender) writer(p project, n int) (w writer, err error) {
-	p.env = append(slices.Clip(p.env), fmt.Sprint("BELAY_AGENT=writer-", n))
-	if w = (writer{project: p, prose: newProse(uint64(100 + n))}); c.server != nil {
-		client := sdk.NewClient(&sdk.Implementation{Name: "bench", Version: "1"}, nil)
-		w.session, err = client.Connect(context.Background(), &sdk.CommandTransport{Command: c.server(p)}, nil)
+	w = writer{project: p.withEnv(fmt.Sprint("BELAY_AGENT=writer-", n)), prose: newProse(uint64(100 + n))}
+	if c.server == nil {
+		return w, nil
 	}
+
+	client := sdk.NewClient(&sdk.Implementation{Name: "bench", Version: "1"}, nil)
+	w.session, err = client.Connect(context.Background(), &sdk.CommandTransport{Command: c.server(w.project)}, nil)
 	return w, err
 }
 
 func (w writer) call(tool string, input any) error {
 	result, err := w.session.CallTool(context.Background(), &sdk.CallToolParams{Name: tool, Arguments: input})
-	if err == nil && result.IsError {
-		err = fmt.Errorf("%s said %v", tool, result.Content[0])
+	if err != nil {
+		return err
 	}
-	return err
+	if result.IsError {
+		return fmt.Errorf("%s said %v", tool, result.Content[0])
+	}
+	return nil
 }
 
 func (w writer) close() {
@@ -56,34 +67,52 @@ func (w writer) close() {
 	}
 }
 
+// tally is what became of some writes.
+type tally struct{ acknowledged, lost int }
+
 // peers times each contender alone, and then counts what it loses when several write at once.
 func peers(b *bench) (missed error) {
-	out := newTable(fmt.Sprintf("Peers, by the clock; then %d writers make %d writes each", writers, writesEach), "job", "tool", "ms", "acknowledged", "refused", "lost")
+	out := newTable(fmt.Sprintf("Peers, by the clock; then %d writers make %d writes each", writers, writesEach),
+		"job", "tool", "ms", "acknowledged", "refused", "lost")
 	for i, c := range contenders() {
-		p, err := b.seed(fmt.Sprint("peer-", i), sqlite, usual, true)
-		if err == nil && c.prepare != nil {
-			err = c.prepare(p, b.runs+writers*writesEach)
-		}
-		var took float64
-		if err == nil {
-			settle()
-			took, err = c.alone(p, b.runs)
-		}
-		counts := "-\t-\t-"
-		if err == nil && c.held != nil {
-			var acknowledged, lost int
-			acknowledged, lost, err = c.together(p, b.runs)
-			if counts = fmt.Sprintf("%d\t%d\t%d", acknowledged, writers*writesEach-acknowledged, lost); lost > 0 && strings.HasPrefix(c.tool, "belay") {
-				missed = errors.Join(missed, fmt.Errorf("%s has lost writes", c.tool))
-			}
-		}
+		took, writes, err := c.measure(b, fmt.Sprint("peer-", i))
 		if err != nil {
 			missed = errors.Join(missed, fmt.Errorf("%s: %w", c.tool, err))
 			continue
 		}
+
+		counts := "-\t-\t-"
+		if c.held != nil {
+			refused := writers*writesEach - writes.acknowledged
+			counts = fmt.Sprintf("%d\t%d\t%d", writes.acknowledged, refused, writes.lost)
+		}
 		fmt.Fprintf(out, "%s\t%s\t%.1f\t%s\t\n", c.job, c.tool, took, counts)
+		if c.isBelay && writes.lost > 0 {
+			missed = errors.Join(missed, fmt.Errorf("%s has lost writes", c.tool))
+		}
 	}
 	return errors.Join(missed, out.Flush())
+}
+
+// measure runs the contender in a new project: alone, and then with several writers if its job is to write.
+func (c contender) measure(b *bench, name string) (milliseconds float64, writes tally, err error) {
+	p, err := b.seed(name, sqlite, usual, true)
+	if err != nil {
+		return 0, tally{}, err
+	}
+	if c.prepare != nil {
+		if err := c.prepare(p, b.runs+writers*writesEach); err != nil {
+			return 0, tally{}, err
+		}
+	}
+	settle()
+
+	milliseconds, err = c.alone(p, b.runs)
+	if err != nil || c.held == nil {
+		return milliseconds, tally{}, err
+	}
+	writes, err = c.together(p, b.runs)
+	return milliseconds, writes, err
 }
 
 // alone also shows that the tool is used rightly, since it must keep every write of a single writer.
@@ -93,54 +122,70 @@ func (c contender) alone(p project, runs int) (milliseconds float64, err error) 
 		return 0, err
 	}
 	defer w.close()
-	times, acknowledged := make([]time.Duration, runs), make([]bool, runs)
+
+	times := make([]time.Duration, runs)
 	for slot := range runs {
 		began := time.Now()
 		if err := c.act(w, slot); err != nil {
 			return 0, err
 		}
-		times[slot], acknowledged[slot] = time.Since(began), true
+		times[slot] = time.Since(began)
 	}
-	if c.held != nil {
-		if _, lost, err := c.count(p, acknowledged); err != nil || lost > 0 {
-			return 0, errors.Join(err, fmt.Errorf("a single writer lost %d writes", lost))
-		}
+	if c.held == nil {
+		return median(times), nil
+	}
+
+	writes, err := c.count(p, slices.Repeat([]bool{true}, runs))
+	if err != nil {
+		return 0, err
+	}
+	if writes.lost > 0 {
+		return 0, fmt.Errorf("a single writer lost %d writes", writes.lost)
 	}
 	return median(times), nil
 }
 
 // together has several writers fill the slots from the first free one.
-func (c contender) together(p project, first int) (acknowledged, lost int, err error) {
-	crew := make([]writer, writers)
-	for n := range crew {
-		if crew[n], err = c.writer(p, n); err != nil {
-			return 0, 0, err
+func (c contender) together(p project, first int) (tally, error) {
+	var all []writer
+	for n := range writers {
+		w, err := c.writer(p, n)
+		if err != nil {
+			return tally{}, err
 		}
-		defer crew[n].close()
+		defer w.close()
+		all = append(all, w)
 	}
-	var all sync.WaitGroup
-	landed := make([]bool, first+writers*writesEach)
-	for n, w := range crew {
-		all.Go(func() {
+
+	isAcknowledged := make([]bool, first+writers*writesEach)
+	var running sync.WaitGroup
+	for n, w := range all {
+		running.Go(func() {
 			for i := range writesEach {
 				slot := first + n*writesEach + i
-				landed[slot] = c.act(w, slot) == nil
+				isAcknowledged[slot] = c.act(w, slot) == nil
 			}
 		})
 	}
-	all.Wait()
-	return c.count(p, landed)
+	running.Wait()
+	return c.count(p, isAcknowledged)
 }
 
-func (c contender) count(p project, landed []bool) (acknowledged, lost int, err error) {
+// count looks for the mark of each slot whose write was acknowledged.
+func (c contender) count(p project, isAcknowledged []bool) (writes tally, err error) {
 	held, err := c.held(p)
-	for slot, ok := range landed {
+	if err != nil {
+		return tally{}, err
+	}
+
+	for slot, ok := range isAcknowledged {
 		if !ok {
 			continue
 		}
-		if acknowledged++; !strings.Contains(held, mark(slot)) {
-			lost++
+		writes.acknowledged++
+		if !strings.Contains(held, mark(slot)) {
+			writes.lost++
 		}
 	}
-	return acknowledged, lost, err
+	return writes, nil
 }

@@ -1,15 +1,13 @@
 package main
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/belay-dev/belay/internal/platform/pgtest"
 )
@@ -23,20 +21,39 @@ type project struct {
 	imported usage
 }
 
-func (b *bench) newProject(name string, on backend) (p project, err error) {
-	p = project{bin: b.bin, dir: filepath.Join(b.home, name), backend: on, env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.home, "BELAY_AGENT=bench"}}
+func (b *bench) newProject(name string, on backend) (project, error) {
+	p := project{
+		bin:     b.bin,
+		dir:     filepath.Join(b.home, name),
+		env:     []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.home, "BELAY_AGENT=bench"},
+		backend: on,
+	}
 	if on == postgres {
-		if b.server == nil {
-			if b.server, err = pgtest.Launch(); err != nil {
-				return p, err
-			}
+		if err := b.startServer(); err != nil {
+			return p, err
 		}
 		p.env = append(p.env, "BELAY_DATABASE_URL="+b.server.URL)
 	}
-	if out, err := exec.Command("git", "init", "--quiet", p.dir).CombinedOutput(); err != nil {
+
+	out, err := exec.Command("git", "init", "--quiet", p.dir).CombinedOutput()
+	if err != nil {
 		return p, fmt.Errorf("git init: %w: %s", err, out)
 	}
 	return p, succeed(p.belay("init", "none"))
+}
+
+// startServer launches PostgreSQL, unless it runs already.
+func (b *bench) startServer() (err error) {
+	if b.server == nil {
+		b.server, err = pgtest.Launch()
+	}
+	return err
+}
+
+// withEnv returns the project for commands that get one more variable.
+func (p project) withEnv(variable string) project {
+	p.env = append(slices.Clip(p.env), variable)
+	return p
 }
 
 func (p project) command(program string, args ...string) *exec.Cmd {
@@ -51,52 +68,32 @@ func (p project) belay(args ...string) *exec.Cmd {
 
 func (p project) empty() *exec.Cmd { return p.command(filepath.Join(p.bin, "empty")) }
 
-func fed(cmd *exec.Cmd, input string) *exec.Cmd {
+// withInput gives a command its stdin.
+func withInput(cmd *exec.Cmd, input string) *exec.Cmd {
 	cmd.Stdin = strings.NewReader(input)
 	return cmd
 }
 
-type usage struct {
-	cpu, wall time.Duration // cpu is user and system time, children included
-	peakMiB   float64
-	said      string
+func (p project) write(path, content string) error {
+	name := filepath.Join(p.dir, path)
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(name, []byte(content), 0o666)
 }
 
-// measure runs a command, which must succeed.
-func measure(cmd *exec.Cmd) (usage, error) {
-	var out bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &out, &out
-	began := time.Now()
-	if err := cmd.Run(); err != nil {
-		return usage{}, fmt.Errorf("%.200s: %w: %s", cmd, err, &out)
+func (p project) append(path, content string) error {
+	f, err := os.OpenFile(filepath.Join(p.dir, path), os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
 	}
-	return usage{cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), time.Since(began), peakMiB(cmd.ProcessState), out.String()}, nil
+	_, err = f.WriteString(content)
+	return errors.Join(err, f.Close())
 }
 
-func peakMiB(ended *os.ProcessState) float64 {
-	counts, ok := ended.SysUsage().(*syscall.Rusage)
-	if !ok {
-		return 0
-	}
-	if runtime.GOOS == "darwin" { // which counts bytes
-		return float64(counts.Maxrss) / (1 << 20)
-	}
-	return float64(counts.Maxrss) / (1 << 10)
-}
-
-// succeed runs commands whose cost does not count.
-func succeed(cmds ...*exec.Cmd) error {
-	for _, cmd := range cmds {
-		if _, err := measure(cmd); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// settle keeps a run from paying for those before it. For five seconds, ext4
-// without a journal searches past each deleted file whenever it creates one.
-func settle() {
-	syscall.Sync()
-	time.Sleep(6 * time.Second)
+func (p project) commit() error {
+	add := p.command("git", "add", "--all")
+	commit := p.command("git", "-c", "user.name=bench", "-c", "user.email=bench@localhost", "-c", "gc.auto=0",
+		"commit", "--quiet", "--message=Files")
+	return succeed(add, commit)
 }

@@ -5,43 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"strings"
 )
 
-// prose makes seeded text whose words are as unevenly common as a language's.
-type prose struct {
-	*rand.Rand
-	rank *rand.Zipf
-}
-
-func newProse(seed uint64) prose {
-	const vocabulary = 20_000
-	random := rand.New(rand.NewPCG(seed, 2))
-	return prose{random, rand.NewZipf(random, 1.1, 2, vocabulary)}
-}
-
-var syllables = strings.Fields("ba co du fi ga ho ju ka lo mi nu po qua ri so tu vo wa xi zo")
-
-// word returns the vocabulary's word of some rank.
-func word(rank int) (w string) {
-	for n := rank + len(syllables); n > 0; n /= len(syllables) {
-		w += syllables[n%len(syllables)]
-	}
-	return w
-}
-
-func (p prose) text(length int) string {
-	words := make([]string, length)
-	for i := range words {
-		words[i] = word(int(p.rank.Uint64()))
-	}
-	return strings.Join(words, " ")
-}
-
+// ref names the seeded record with some number.
 func ref(i int) string { return fmt.Sprint("R-", i) }
 
+// line is a record as import reads it.
 type line struct {
 	Kind     string   `json:"kind"`
 	Ref      string   `json:"ref"`
@@ -54,17 +25,18 @@ type line struct {
 }
 
 // stores returns a project of each size, which all parts share.
-func (b *bench) stores(on backend, sizes ...int) (all []project, err error) {
+func (b *bench) stores(on backend, sizes ...int) ([]project, error) {
+	var all []project
 	for _, n := range sizes {
 		name := fmt.Sprint(on, "-", n)
-		p, ok := b.seeded[name]
-		if !ok {
-			if p, err = b.seed(name, on, n, true); err != nil {
+		if _, isSeeded := b.seeded[name]; !isSeeded {
+			p, err := b.seed(name, on, n, true)
+			if err != nil {
 				return nil, err
 			}
 			b.seeded[name] = p
 		}
-		all = append(all, p)
+		all = append(all, b.seeded[name])
 	}
 	return all, nil
 }
@@ -72,45 +44,82 @@ func (b *bench) stores(on backend, sizes ...int) (all []project, err error) {
 // seed makes a project of n records.
 func (b *bench) seed(name string, on backend, n int, withTasks bool) (project, error) {
 	p, err := b.newProject(name, on)
-	if p.records = n; err == nil {
-		err = writeRecords(p.dir+".jsonl", n, withTasks)
+	if err != nil {
+		return p, err
 	}
-	if err == nil {
-		p.imported, err = measure(p.belay("import", "jsonl", p.dir+".jsonl"))
+	p.records = n
+	if err := writeRecords(p.seedFile(), n, withTasks); err != nil {
+		return p, err
 	}
-	if err == nil && !strings.HasPrefix(p.imported.said, fmt.Sprint(n, " created")) {
-		err = errors.New("import said " + p.imported.said)
+
+	p.imported, err = measure(p.belay("import", "jsonl", p.seedFile()))
+	if err != nil {
+		return p, err
 	}
-	if err == nil && on == postgres { // or the server would do this by itself, during a measurement
-		err = errors.Join(b.server.Exec("VACUUM ANALYZE"), b.server.Exec("CHECKPOINT"))
+	if !strings.HasPrefix(p.imported.said, fmt.Sprint(n, " created")) {
+		return p, errors.New("import said " + p.imported.said)
 	}
-	return p, err
+
+	if on != postgres {
+		return p, nil
+	}
+	// The server would otherwise do these by itself, during a measurement.
+	if err := b.server.Exec("VACUUM ANALYZE"); err != nil {
+		return p, err
+	}
+	return p, b.server.Exec("CHECKPOINT")
 }
 
-// writeRecords writes notes. With tasks, every second record is one, and of those some are done and some wait for others.
+// seedFile holds the records that the project was seeded with.
+func (p project) seedFile() string { return p.dir + ".jsonl" }
+
+// writeRecords writes notes. With tasks, every second record is one.
 func writeRecords(name string, n int, withTasks bool) error {
 	f, err := os.Create(name)
 	if err != nil {
 		return err
 	}
+	defer f.Close()
+
 	words := newProse(1)
 	w := bufio.NewWriter(f)
-	notes := []string{"fact", "decision", "constraint", "trap", "fact"}
 	for i := range n {
-		l := line{
-			Kind: notes[i/2%len(notes)], Ref: ref(i), Title: words.text(7), Body: words.text(60),
-			Paths: []string{fmt.Sprintf("pkg%d/file%d.go", words.IntN(100), words.IntN(20))},
-		}
+		record := words.note(i)
 		if withTasks && i%2 == 0 {
-			l.Kind, l.Priority = "task", new(words.IntN(5))
-			if words.IntN(3) == 0 {
-				l.Status = "done"
-			}
-			if i > 0 && words.IntN(3) == 0 {
-				l.After = []string{ref(2 * words.IntN(i/2))}
-			}
+			record = words.asTask(record, i)
 		}
-		err = errors.Join(err, json.NewEncoder(w).Encode(l))
+		if err := json.NewEncoder(w).Encode(record); err != nil {
+			return err
+		}
 	}
-	return errors.Join(err, w.Flush(), f.Close())
+
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+// note makes the record with some number.
+func (p prose) note(i int) line {
+	kinds := []string{"fact", "decision", "constraint", "trap", "fact"}
+	return line{
+		Kind:  kinds[i/2%len(kinds)],
+		Ref:   ref(i),
+		Title: p.text(7),
+		Body:  p.text(60),
+		Paths: []string{fmt.Sprintf("pkg%d/file%d.go", p.IntN(100), p.IntN(20))},
+	}
+}
+
+// asTask makes a task of the record with some number. Some tasks are done, and some wait for an earlier one.
+func (p prose) asTask(record line, i int) line {
+	record.Kind = "task"
+	record.Priority = new(p.IntN(5))
+	if p.IntN(3) == 0 {
+		record.Status = "done"
+	}
+	if i > 0 && p.IntN(3) == 0 {
+		record.After = []string{ref(2 * p.IntN(i/2))}
+	}
+	return record
 }

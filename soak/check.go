@@ -4,31 +4,10 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
-
-// remains is what the clones hold once all has settled.
-type remains struct {
-	Source   map[string]string
-	Fragile  []string
-	Replicas []replica
-}
-
-type replica struct {
-	Name, Digest string
-	Records      []record
-	Tree         map[string]string
-	Restorable   string   // the old versions of the fragile files that restore gives
-	Ailments     []string // by doctor
-}
-
-// record is a line of an export.
-type record struct {
-	ID, Title, Status string
-	Comments          []struct{ Body string }
-	Line              string `json:"-"`
-}
 
 const (
 	lostWrite  = "acknowledged writes that are lost"
@@ -46,8 +25,26 @@ func (f findings) add(rule, format string, args ...any) {
 	f[rule] = append(f[rule], fmt.Sprintf(format, args...))
 }
 
+// hasDamage reports whether records or files are harmed.
+func (f findings) hasDamage() bool {
+	return len(f[lostWrite])+len(f[strayWrite])+len(f[tornTree]) > 0
+}
+
+// print shows a few details of each broken rule.
+func (f findings) print() {
+	for _, rule := range slices.Sorted(maps.Keys(f)) {
+		details := f[rule]
+		fmt.Printf("%s: %d, such as:\n", rule, len(details))
+		for _, detail := range details[:min(len(details), 3)] {
+			fmt.Printf("  %.700s\n", detail)
+		}
+	}
+}
+
+// check holds what the agents were told against what is left.
 func check(told history, left remains) findings {
-	f, writes := findings{}, told.writes()
+	f := findings{}
+	writes := told.writes()
 	for _, r := range left.Replicas {
 		f.checkRecords(told, writes, r)
 		f.checkTree(writes, left, r)
@@ -55,17 +52,22 @@ func check(told history, left remains) findings {
 		f.checkAgreement(left.Replicas[0], r)
 	}
 	f.checkClaims(told)
-	expected := strings.Fields("claimed conflict stale leased locked denied disk_full unreachable outcome_unknown killed unchecked")
-	for _, e := range told {
-		if e.Code != "" && !slices.Contains(expected, e.Code) && (e.Kind != sync || e.Code != "io") { // git does not always say that the disk is full
-			f.add(oddError, "%s", e)
-		}
-	}
+	f.checkErrors(told)
 	return f
 }
 
-func (e event) String() string {
-	return fmt.Sprintf("the %s %s of %s over %s in %s (%s %s %s)", e.Kind, e.Mark+e.Task, e.Agent, e.Surface, e.Clone, e.Answer, e.Code, e.Said)
+// checkErrors wants no error but those that contention and the faults cause.
+func (f findings) checkErrors(told history) {
+	expected := []string{
+		"claimed", "conflict", "stale", "leased", "locked", "denied",
+		"disk_full", "unreachable", "outcome_unknown", killed, unchecked,
+	}
+	for _, e := range told {
+		mayBeFullDisk := e.Kind == sync && e.Code == "io" // git does not always say so
+		if e.Code != "" && !slices.Contains(expected, e.Code) && !mayBeFullDisk {
+			f.add(oddError, "%s", e)
+		}
+	}
 }
 
 // judge compares an answer with how often its write is there.
@@ -78,8 +80,10 @@ func (f findings) judge(e event, times int, where string) {
 	}
 }
 
+// checkRecords wants each acknowledged note, task and comment once, and each closed task closed.
 func (f findings) checkRecords(told history, writes map[string]event, r replica) {
-	times, status := map[string]int{}, map[string]string{}
+	times := map[string]int{}     // by mark
+	status := map[string]string{} // by id
 	for _, held := range r.Records {
 		times[held.Title]++
 		status[held.ID] = held.Status
@@ -87,6 +91,7 @@ func (f findings) checkRecords(told history, writes map[string]event, r replica)
 			times[c.Body]++
 		}
 	}
+
 	for mark, e := range writes {
 		if e.Kind != edit {
 			f.judge(e, times[mark], r.Name)
@@ -99,44 +104,67 @@ func (f findings) checkRecords(told history, writes map[string]event, r replica)
 	}
 }
 
-func markLine(mark string) string { return "// soak " + mark + "\n" }
+const markPrefix = "// soak "
+
+// markLine is what an edit puts into a file.
+func markLine(mark string) string { return markPrefix + mark + "\n" }
+
+// spot is a mark in a file.
+type spot struct{ mark, path string }
 
 // checkTree wants each edit in all of its files or in none, and nothing else changed.
 func (f findings) checkTree(writes map[string]event, left remains, r replica) {
-	type spot struct{ mark, path string }
-	source := left.Source
 	times := map[spot]int{}
 	for path, text := range r.Tree {
-		var rest strings.Builder
-		for line := range strings.Lines(text) {
-			if e := writes[strings.TrimSpace(strings.TrimPrefix(line, "// soak "))]; line == markLine(e.Mark) && e.Clone == r.Name && slices.Contains(e.Files, path) {
-				times[spot{e.Mark, path}]++
-			} else {
-				rest.WriteString(line)
-			}
+		marks, rest := splitMarks(writes, r.Name, path, text)
+		for _, mark := range marks {
+			times[spot{mark, path}]++
 		}
-		if was, isOld := source[path]; rest.String() != was || !isOld && text == "" {
+		was, isOld := left.Source[path]
+		if rest != was || !isOld && text == "" {
 			f.add(tornTree, "%s in %s holds what nobody wrote there", path, r.Name)
 		}
 	}
-	for path := range source {
+
+	for path := range left.Source {
 		if _, ok := r.Tree[path]; !ok {
 			f.add(tornTree, "%s is gone from %s", path, r.Name)
 		}
 	}
-	for mark, e := range writes {
-		if e.Kind != edit || e.Clone != r.Name || slices.Contains(left.Fragile, e.Files[0]) {
-			continue
+
+	for _, e := range writes {
+		if e.Kind == edit && e.Clone == r.Name && !left.isFragile(e) {
+			f.checkEdit(e, times)
 		}
-		var in []string
-		for _, path := range e.Files {
-			if f.judge(e, times[spot{mark, path}], path); times[spot{mark, path}] > 0 {
-				in = append(in, path)
-			}
+	}
+}
+
+// splitMarks parts a clone's file into the marks that were meant for it, and the rest of its text.
+func splitMarks(writes map[string]event, clone, path, text string) (marks []string, rest string) {
+	var others strings.Builder
+	for line := range strings.Lines(text) {
+		e := writes[strings.TrimSpace(strings.TrimPrefix(line, markPrefix))]
+		if line == markLine(e.Mark) && e.Clone == clone && slices.Contains(e.Files, path) {
+			marks = append(marks, e.Mark)
+		} else {
+			others.WriteString(line)
 		}
-		if len(in) > 0 && len(in) < len(e.Files) {
-			f.add(tornTree, "%s is in %v, but was for %v", e, in, e.Files)
+	}
+	return marks, others.String()
+}
+
+func (f findings) checkEdit(e event, times map[spot]int) {
+	var in []string
+	for _, path := range e.Files {
+		n := times[spot{e.Mark, path}]
+		f.judge(e, n, path)
+		if n > 0 {
+			in = append(in, path)
 		}
+	}
+
+	if len(in) > 0 && len(in) < len(e.Files) {
+		f.add(tornTree, "%s is in %v, but was for %v", e, in, e.Files)
 	}
 }
 
@@ -144,10 +172,11 @@ func (f findings) checkTree(writes map[string]event, left remains, r replica) {
 // An edit whose last hook was killed or had no room may have gone before anything could record it.
 func (f findings) checkWrecks(writes map[string]event, left remains, r replica) {
 	for mark, e := range writes {
-		if e.Kind != edit || e.Clone != r.Name || !slices.Contains(left.Fragile, e.Files[0]) || e.Answer != landed || e.Code != "" {
+		if e.Kind != edit || e.Clone != r.Name || !left.isFragile(e) {
 			continue
 		}
-		if !strings.Contains(r.Tree[e.Files[0]]+r.Restorable, markLine(mark)) {
+		isRecorded := e.Answer == landed && e.Code == ""
+		if isRecorded && !strings.Contains(r.Tree[e.Files[0]]+r.Restorable, markLine(mark)) {
 			f.add(lostWrite, "%s is not in %s, and no restore gives it", e, e.Files[0])
 		}
 	}
@@ -159,7 +188,8 @@ func (f findings) checkClaims(told history) {
 	type claimed struct{ database, task string }
 	holders := map[claimed]string{}
 	for _, e := range told {
-		switch c := (claimed{e.Database, e.Task}); {
+		c := claimed{e.Database, e.Task}
+		switch {
 		case e.Kind == claim && e.Answer == landed:
 			if holders[c] != "" && holders[c] != e.Agent {
 				f.add(twoHolders, "%s came while %s held it", e, holders[c])
@@ -171,18 +201,21 @@ func (f findings) checkClaims(told history) {
 	}
 }
 
+// checkAgreement wants the same records in each clone as in the first, and doctor content with each.
 func (f findings) checkAgreement(first, r replica) {
-	lines := func(r replica) (all []string) {
-		for _, held := range r.Records {
-			all = append(all, held.Line)
-		}
-		slices.Sort(all)
-		return all
+	if r.Digest != first.Digest || !slices.Equal(r.sortedLines(), first.sortedLines()) {
+		f.add(diverged, "%s has %d records and the digest %.12s, and %s has %d and %.12s",
+			first.Name, len(first.Records), first.Digest, r.Name, len(r.Records), r.Digest)
 	}
-	if r.Digest != first.Digest || !slices.Equal(lines(r), lines(first)) {
-		f.add(diverged, "%s has %d records and the digest %.12s, and %s has %d and %.12s", first.Name, len(first.Records), first.Digest, r.Name, len(r.Records), r.Digest)
+	for _, failed := range r.FailedChecks {
+		f.add(diverged, "%s: %s", r.Name, failed)
 	}
-	for _, ailment := range r.Ailments {
-		f.add(diverged, "%s: %s", r.Name, ailment)
+}
+
+func (r replica) sortedLines() (lines []string) {
+	for _, held := range r.Records {
+		lines = append(lines, held.Line)
 	}
+	slices.Sort(lines)
+	return lines
 }

@@ -23,6 +23,12 @@ type event struct {
 	Said   string
 }
 
+func (e event) String() string {
+	return fmt.Sprintf("the %s %s of %s over %s in %s (%s %s %s)",
+		e.Kind, e.Mark+e.Task, e.Agent, e.Surface, e.Clone, e.Answer, e.Code, e.Said)
+}
+
+// kind is what an agent does, or a fault that the conductor causes.
 type kind string
 
 const (
@@ -52,6 +58,7 @@ const (
 	unknown answer = "unknown"
 )
 
+// history is all events, in the order in which they happened.
 type history []event
 
 // writes returns the last word on each marked write.
@@ -65,34 +72,41 @@ func (h history) writes() map[string]event {
 	return last
 }
 
+// summary counts the writes by their answers, the faults, and the errors by their codes.
 func (h history) summary() string {
 	type cell struct {
 		kind
 		surface string
 		answer
 	}
-	counts, codes := map[cell]int{}, map[string]int{}
+	counts := map[cell]int{}
+	codes := map[string]int{}
 	for _, e := range h {
 		counts[cell{e.Kind, e.Surface, e.Answer}]++
 		if e.Code != "" {
 			codes[e.Code]++
 		}
 	}
+
 	var b strings.Builder
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(table, "write\tover\t%s\t%s\t%s\t\n", landed, refused, unknown)
 	for _, k := range []kind{edit, wreck, note, task, comment, done, claim, sync} {
 		for _, surface := range surfaces {
-			asked, yes, no := counts[cell{k, surface, asking}], counts[cell{k, surface, landed}], counts[cell{k, surface, refused}]
+			asked := counts[cell{k, surface, asking}]
+			yes := counts[cell{k, surface, landed}]
+			no := counts[cell{k, surface, refused}]
 			if asked > 0 {
 				fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t\n", k, surface, yes, no, asked-yes-no)
 			}
 		}
 	}
 	_ = table.Flush() // a builder takes everything
+
 	for _, k := range []kind{kill, fullDisk, crash} {
 		fmt.Fprintf(&b, "%s: %d\n", k, counts[cell{k, "", landed}])
 	}
+
 	b.WriteString("errors:")
 	for _, code := range slices.Sorted(maps.Keys(codes)) {
 		fmt.Fprintf(&b, " %s %d", code, codes[code])

@@ -11,10 +11,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
-	"slices"
 	"syscall"
 )
 
@@ -35,8 +33,10 @@ func main() {
 	flag.IntVar(&o.Rounds, "rounds", 10, "how often each fault strikes")
 	flag.BoolVar(&o.Unlocked, "unlocked", false, "take Belay's locks away, and fail unless the checker notices")
 	flag.Parse()
+
 	var err error
-	switch role := os.Getenv(roleVariable); role {
+	role := os.Getenv(roleVariable)
+	switch role {
 	case "":
 		err = isolate()
 	case conductor:
@@ -58,45 +58,57 @@ const (
 
 // isolate gives the conductor mounts of its own, which vanish with it.
 func isolate() error {
-	cmd := exec.Command("/proc/self/exe", os.Args[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), roleVariable+"="+conductor), os.Stdout, os.Stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS, Pdeathsig: syscall.SIGKILL}
-	if user, group := os.Geteuid(), os.Getegid(); user != 0 { // who stays itself, since PostgreSQL refuses root
+	attributes := &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS, Pdeathsig: syscall.SIGKILL}
+
+	// Any other user than root needs a user namespace for that. It stays itself there, since PostgreSQL refuses root.
+	user := os.Geteuid()
+	group := os.Getegid()
+	if user != 0 {
 		const capSysAdmin = 21
-		cmd.SysProcAttr.Cloneflags, cmd.SysProcAttr.AmbientCaps = syscall.CLONE_NEWUSER, []uintptr{capSysAdmin}
-		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{ContainerID: user, HostID: user, Size: 1}}
-		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{ContainerID: group, HostID: group, Size: 1}}
+		attributes.Cloneflags = syscall.CLONE_NEWUSER
+		attributes.AmbientCaps = []uintptr{capSysAdmin}
+		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: user, HostID: user, Size: 1}}
+		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: group, HostID: group, Size: 1}}
 	}
+
+	cmd := exec.Command("/proc/self/exe", os.Args[1:]...)
+	cmd.Env = append(os.Environ(), roleVariable+"="+conductor)
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
+	cmd.SysProcAttr = attributes
 	return cmd.Run()
 }
 
+// run is the conductor's part: it sets the clones up, lets the swarm work, and checks what is left.
 func run(o options) error {
-	w, err := newWorld(o)
+	w := &world{options: o}
 	defer w.remove()
-	if err != nil {
+	if err := w.setUp(); err != nil {
 		return err
 	}
+
+	// Even a run that went wrong is checked, since what it left shows why.
 	told, swarmErr := w.swarm()
 	left, lookErr := w.look()
+	runErr := errors.Join(swarmErr, lookErr)
+
 	fmt.Print(told.summary())
 	found := check(told, left)
-	for _, rule := range slices.Sorted(maps.Keys(found)) {
-		fmt.Printf("%s: %d, such as:\n", rule, len(found[rule]))
-		for _, detail := range found[rule][:min(len(found[rule]), 3)] {
-			fmt.Printf("  %.700s\n", detail)
-		}
-	}
+	found.print()
+
 	switch {
-	case o.Unlocked && len(found[lostWrite])+len(found[strayWrite])+len(found[tornTree]) == 0:
-		return errors.Join(swarmErr, lookErr, errors.New("the locks were gone, and the checker found no damage"))
+	case o.Unlocked && !found.hasDamage():
+		return errors.Join(runErr, errors.New("the locks were gone, and the checker found no damage"))
 	case o.Unlocked:
 		fmt.Println("Without the locks the checker fails, as it should.")
 		return nil
 	case len(found) > 0:
-		return errors.Join(swarmErr, lookErr, errors.New("a promise was broken"))
-	case swarmErr != nil || lookErr != nil:
-		return errors.Join(swarmErr, lookErr)
+		return errors.Join(runErr, errors.New("a promise was broken"))
+	case runErr != nil:
+		return runErr
 	}
-	fmt.Printf("No write is lost, no tree is torn, no task had two holders, and %d clones agree on %d records.\n", len(left.Replicas), len(left.Replicas[0].Records))
+
+	fmt.Printf("No write is lost, no tree is torn, no task had two holders, and %d clones agree on %d records.\n",
+		len(left.Replicas), len(left.Replicas[0].Records))
 	return nil
 }

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,8 +14,8 @@ import (
 	"time"
 )
 
-// patience is how long the swarm may take to show what is awaited. It ends a run that hangs.
-const patience = 3 * time.Minute
+// timeout is how long the swarm may take to show what is awaited. It ends a run that hangs.
+const timeout = 3 * time.Minute
 
 // swarm is the running agents. They all report into one pipe, so its order is that of the events.
 type swarm struct {
@@ -30,104 +29,165 @@ type swarm struct {
 	told    history
 }
 
-// swarm runs the rounds, and returns what the agents were told. Each step
-// waits for its effect and not for the clock, so a slow machine meets every fault too.
+// swarm runs the rounds, and returns what the agents were told.
 func (w *world) swarm() (history, error) {
 	stop, stopping, err := os.Pipe()
-	heard, reports, pipeErr := os.Pipe()
-	if err := cmp.Or(err, pipeErr); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	s := &swarm{world: w, random: rand.New(rand.NewPCG(w.Seed, 0)), agents: make([]*exec.Cmd, w.Agents), stop: stop, reports: reports, events: make(chan event)}
+	heard, reports, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+
+	s := &swarm{
+		world:   w,
+		random:  rand.New(rand.NewPCG(w.Seed, 0)),
+		agents:  make([]*exec.Cmd, w.Agents),
+		stop:    stop,
+		reports: reports,
+		events:  make(chan event),
+	}
 	go s.listen(heard)
-	for i := 0; i < w.Agents && err == nil; i++ {
-		err = s.start(i)
-	}
-	faults := []func() error{s.killSome, s.fillDisk, s.crashServer}
-	for i := 0; i < w.Rounds*len(faults) && err == nil; i++ {
-		if err = s.awaitWork(); err == nil && !w.Unlocked { // so that only the locks' absence can do harm
-			err = faults[i%len(faults)]()
-		}
-	}
-	if err == nil {
-		err = s.awaitWork()
-	}
-	if err == nil && !w.Unlocked {
-		err = s.await("destructive commands", "", 2, func(e event) bool { return e.Kind == wreck && e.Answer == landed })
-	}
-	err = errors.Join(err, stopping.Close(), s.finish())
-	return s.told, err
+	runErr := s.runRounds()
+
+	// The agents are stopped however the rounds went.
+	stopErr := stopping.Close()
+	finishErr := s.finish()
+	return s.told, errors.Join(runErr, stopErr, finishErr)
 }
 
+// runRounds starts the agents, and has each fault strike once in each round. Each step waits for its effect and not
+// for the clock, so a slow machine meets every fault too.
+func (s *swarm) runRounds() error {
+	for i := range s.agents {
+		if err := s.start(i); err != nil {
+			return err
+		}
+	}
+
+	for range s.Rounds {
+		for _, strike := range []func() error{s.killSome, s.fillDisk, s.crashServer} {
+			if err := s.awaitWork(); err != nil {
+				return err
+			}
+			if s.Unlocked { // so that only the locks' absence can do harm
+				continue
+			}
+			if err := strike(); err != nil {
+				return err
+			}
+		}
+	}
+
+	if err := s.awaitWork(); err != nil {
+		return err
+	}
+	if s.Unlocked {
+		return nil
+	}
+	return s.await("destructive commands", anyDatabase, 2, func(e event) bool {
+		return e.Kind == wreck && e.Answer == landed
+	})
+}
+
+// listen passes the agents' reports on, until their pipe ends.
 func (s *swarm) listen(from io.Reader) {
 	defer close(s.events)
-	for lines := json.NewDecoder(from); ; {
+
+	reports := json.NewDecoder(from)
+	for {
 		var e event
-		if lines.Decode(&e) != nil {
+		if err := reports.Decode(&e); err != nil {
 			return
 		}
 		s.events <- e
 	}
 }
 
+// start gives an agent a new process. The agents are spread evenly over the clones and the surfaces.
 func (s *swarm) start(i int) error {
 	s.lives++
-	c := s.clones[i%len(s.clones)]
 	role, err := json.Marshal(agent{
-		options: s.options, Name: fmt.Sprintf("agent-%02d", i), Life: s.lives, Clone: c, Hot: s.hot, Fragile: s.fragile,
+		options: s.options,
+		Name:    fmt.Sprintf("agent-%02d", i),
 		Surface: surfaces[i/len(s.clones)%len(surfaces)],
+		Life:    s.lives,
+		Clone:   s.clones[i%len(s.clones)],
+		Hot:     s.hot,
+		Fragile: s.fragile,
 	})
+	if err != nil {
+		return err
+	}
+
 	cmd := exec.Command("/proc/self/exe")
 	cmd.Env = []string{roleVariable + "=" + string(role), "PATH=" + os.Getenv("PATH")}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.stop, s.reports, os.Stderr
+	cmd.Stdin = s.stop
+	cmd.Stdout = s.reports
+	cmd.Stderr = os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err = cmp.Or(err, cmd.Start()); err == nil {
-		s.agents[i] = cmd
+	if err := cmd.Start(); err != nil {
+		return err
 	}
-	return err
+	s.agents[i] = cmd
+	return nil
 }
 
 // kill ends an agent and all that it started, with no time to clean up.
 func (s *swarm) kill(i int) { _ = syscall.Kill(-s.agents[i].Process.Pid, syscall.SIGKILL) } // it may have ended
 
-// finish hears the agents out.
+// finish takes the agents' last reports, until all have ended.
 func (s *swarm) finish() error {
 	ended := make(chan error)
 	go func() {
-		var err error
-		for i, cmd := range s.agents {
-			if cmd != nil {
-				late := time.AfterFunc(patience, func() { s.kill(i) })
-				err = errors.Join(err, cmd.Wait())
-				late.Stop()
-			}
-		}
+		err := s.waitForAgents()
 		_ = s.reports.Close() // a pipe's end always closes
 		ended <- err
 	}()
+
 	for e := range s.events {
 		s.told = append(s.told, e)
 	}
 	return <-ended
 }
 
-// await listens until each clone of the database, or of any, has reported n events that match.
+// waitForAgents kills any that takes too long to end.
+func (s *swarm) waitForAgents() error {
+	var errs []error
+	for i, cmd := range s.agents {
+		if cmd == nil { // it never started
+			continue
+		}
+		late := time.AfterFunc(timeout, func() { s.kill(i) })
+		errs = append(errs, cmd.Wait())
+		late.Stop()
+	}
+	return errors.Join(errs...)
+}
+
+// await listens until each clone of the database has reported n events that match.
 func (s *swarm) await(what, database string, n int, matches func(event) bool) error {
 	due := map[string]int{}
 	for _, c := range s.clones {
-		if database == "" || c.Database == database {
+		if database == anyDatabase || c.Database == database {
 			due[c.Name] = n
 		}
 	}
-	for late := time.After(patience); len(due) > 0; {
+
+	late := time.After(timeout)
+	for len(due) > 0 {
 		select {
 		case <-late:
-			return fmt.Errorf("after %s, these clones still owed %s: %v", patience, what, due)
+			return fmt.Errorf("after %s, these clones still owed %s: %v", timeout, what, due)
 		case e := <-s.events:
-			if s.told = append(s.told, e); matches(e) {
-				if due[e.Clone]--; due[e.Clone] <= 0 {
-					delete(due, e.Clone)
-				}
+			s.told = append(s.told, e)
+			if !matches(e) {
+				continue
+			}
+			due[e.Clone]--
+			if due[e.Clone] <= 0 {
+				delete(due, e.Clone)
 			}
 		}
 	}
@@ -141,36 +201,7 @@ func (s *swarm) awaitWork() error {
 	if s.Unlocked { // damage takes a race, so it needs more tries
 		edits = 20
 	}
-	return s.await("edits", "", edits, func(e event) bool {
+	return s.await("edits", anyDatabase, edits, func(e event) bool {
 		return e.Kind == edit && (e.Answer == landed || s.Unlocked && e.Answer != "")
 	})
-}
-
-func (s *swarm) note(k kind) { s.told = append(s.told, event{Kind: k, Answer: landed}) }
-
-func (s *swarm) killSome() error {
-	for _, i := range s.random.Perm(len(s.agents))[:len(s.agents)/4] {
-		s.kill(i)
-		_ = s.agents[i].Wait() // it says "killed"
-		s.note(kill)
-		if err := s.start(i); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// fillDisk leaves a little room, so that it runs out in the middle of someone's write.
-func (s *swarm) fillDisk() error {
-	if err := s.disk.shrink(s.random.Int64N(256 << 10)); err != nil {
-		return err
-	}
-	s.note(fullDisk)
-	return errors.Join(s.await("a full disk's errors", "", 5, func(e event) bool { return e.Code == "disk_full" }), s.disk.restore())
-}
-
-func (s *swarm) crashServer() error {
-	s.server.Crash()
-	s.note(crash)
-	return errors.Join(s.await("a lost server's errors", "postgres", 10, func(e event) bool { return e.Code == "unreachable" }), s.server.Start())
 }

@@ -3,9 +3,6 @@
 package main
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -18,45 +15,24 @@ var wrecks = []string{
 
 // wreck runs a destructive command as a harness would, and repeats it if it is denied.
 func (a *agent) wreck() {
-	e := event{Kind: wreck, Files: []string{a.Fragile[a.random.IntN(len(a.Fragile))]}}
+	path := a.pick(a.Fragile)
+	e := event{Kind: wreck, Files: []string{path}}
 	a.report(e)
-	fill := strings.NewReplacer("FILE", e.Files[0], "TEMP", filepath.Join(filepath.Dir(a.Clone.Dir), a.Name+".tmp"))
-	in := toolInput{Command: fill.Replace(wrecks[a.random.IntN(len(wrecks))])}
+
+	fill := strings.NewReplacer("FILE", path, "TEMP", a.tempFile())
+	in := toolInput{Command: fill.Replace(a.pick(wrecks))}
 	e.Answer = refused
 	run := func() error {
-		err := a.Clone.command("sh", "-c", in.Command).Run()
-		if err == nil {
-			e.Answer = landed
+		if err := a.Clone.command("sh", "-c", in.Command).Run(); err != nil {
+			return err
 		}
-		return err
+		e.Answer = landed
+		return nil
 	}
+
 	r := a.useTool("Bash", in, a.mark(), run)
-	if r.Error.Code == "denied" {
+	if r.Error.Code == denied {
 		r = a.useTool("Bash", in, a.mark(), run)
 	}
-	e.Code, e.Said = r.Error.Code, r.Error.Message
-	a.report(e)
-}
-
-// restorable returns, joined, each fragile file as it was before each step that changed it.
-func (w *world) restorable(c clone) (string, error) {
-	var all strings.Builder
-	for _, path := range w.fragile {
-		listed := w.belay(c, "timeline", path, "--limit=1000")
-		if !listed.OK {
-			return "", fmt.Errorf("the timeline of %s: %w", c.Name, listed.Error)
-		}
-		for _, step := range listed.Data.Items {
-			folder := filepath.Join(w.home, "restored", c.Name, path, step.ID)
-			if r := w.belay(c, "restore", step.ID, path, "--to", folder); !r.OK {
-				continue // on a full disk it got no copy; the checker says whether that cost an edit
-			}
-			old, err := os.ReadFile(filepath.Join(folder, path))
-			if err != nil {
-				return "", err
-			}
-			all.Write(old)
-		}
-	}
-	return all.String(), nil
+	a.reportEnd(e, r)
 }
