@@ -1,50 +1,169 @@
-// Package memory keeps notes true: it curates what comes in, ties notes to the
-// code, and finds records.
+// Package memory keeps a project's notes, and searches its records.
+//
+// A new note is curated (curate.go): it is stored, waits for a person, confirms a note that says the same, or is
+// dropped with a receipt. A note that names code is anchored to hashes of that code (anchor.go), and reads as stale
+// once they differ. The other files hold one action each, or what several of them share.
 package memory
 
-import "github.com/belay-dev/belay/internal/action"
+import (
+	"github.com/belay-dev/belay/internal/action"
+)
 
 // Actions returns remember, search, ask and the actions that look after notes.
 func Actions() []*action.Action {
-	spec := func(name string, effect action.Effect, summary string, args ...string) action.Spec {
-		return action.Spec{Name: "memory." + name, Summary: summary, Category: action.Memory, Tier: action.Standard, Effect: effect, Args: args}
-	}
 	return []*action.Action{
 		action.Define(action.Spec{
-			Name: "remember", Category: action.Memory, Tier: action.Core, Effect: action.Adds, Args: []string{"title", "body"}, Idempotent: true, Queues: true,
+			Name:    "remember",
 			Summary: "Keep a fact, decision, constraint or trap for later agents. Never a credential.",
-			Help:    "A note with paths comes up when an agent works there, and reads as stale once that code changes. FILE#SYMBOL ties it to one definition.",
+			Help: "A note with paths comes up when an agent works there, and reads as stale once that code " +
+				"changes. FILE#SYMBOL ties it to one definition.",
+			Category:   action.Memory,
+			Tier:       action.Core,
+			Effect:     action.Adds,
+			Args:       []string{"title", "body"},
+			Idempotent: true,
+			Queues:     true,
 		}, remember),
 		action.Define(action.Spec{
-			Name: "instruction.add", Category: action.Memory, Tier: action.Standard, Effect: action.Adds, Args: []string{"text"}, Idempotent: true,
-			Summary: "Tell agents how to work: in all your projects, in this one, or one agent alone.",
-		}, instruct),
+			Name:       "instruction.add",
+			Summary:    "Tell agents how to work: in all your projects, in this one, or one agent alone.",
+			Category:   action.Memory,
+			Tier:       action.Standard,
+			Effect:     action.Adds,
+			Args:       []string{"text"},
+			Idempotent: true,
+		}, addInstruction),
 		action.Define(action.Spec{
-			Name: "instruction.list", Category: action.Memory, Tier: action.Standard,
-			Summary: "List an agent's instructions: global, project, then its own. The later ones win.",
-		}, action.Reading(instructions)),
+			Name:     "instruction.list",
+			Summary:  "List an agent's instructions: global, project, then its own. The later ones win.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(listInstructions)),
 		action.Define(action.Spec{
-			Name: "search", Category: action.Memory, Tier: action.Core, Args: []string{"query"}, Phrase: true,
+			Name:    "search",
 			Summary: "Search notes, tasks and changes, best match first.",
-			Help:    "Any text is a valid query. Word order, case, accents and English endings do not matter, and parseConfig matches \"parse config\".",
+			Help: "Any text is a valid query. Word order, case, accents and English endings do not matter, and " +
+				"parseConfig matches \"parse config\".",
+			Category: action.Memory,
+			Tier:     action.Core,
+			Effect:   action.Reads,
+			Args:     []string{"query"},
+			Phrase:   true,
 		}, search),
 		action.Define(action.Spec{
-			Name: "ask", Category: action.Memory, Tier: action.Standard, Args: []string{"question"}, Phrase: true,
-			Summary: "Get the passages that bear on a question, with their sources, and how well they cover it.",
+			Name:     "ask",
+			Summary:  "Get the passages that bear on a question, with their sources, and how well they cover it.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"question"},
+			Phrase:   true,
 		}, ask),
-		action.Define(spec("pending", action.Reads, "List the notes, and the checks of constraints, that wait for a person."), action.Reading(pending)),
-		action.Define(spec("promote", action.Adds, "Let a waiting note in, and write its check into the policy. For people, unless the policy says otherwise.", "id"), action.Writing(promote)),
-		action.Define(spec("reject", action.Replaces, "Turn a waiting note down.", "id", "reason"), action.Writing(reject)),
-		action.Define(spec("confirm", action.Adds, "Say that a note still holds, as the code is now.", "id"), action.Writing(confirm)),
-		action.Define(spec("receipts", action.Reads, "List the notes that were dropped, each with its cause and next step."), action.Reading(receipts)),
-		action.Define(spec("policy", action.Replaces, "Show the policy for notes. A person can change it with set."), policy),
-		action.Define(spec("consolidate", action.Replaces, "Supersede notes that nearly repeat another. Nothing is deleted."), consolidate),
-		action.Define(spec("reclassify", action.Replaces, "Give a note another kind or, without an id, each fact that reads like another kind.", "id", "kind"), action.Writing(reclassify)),
-		action.Define(spec("compact", action.Replaces, "Replace several notes by one. The first call returns them and a token; the second takes your summary.", "ids"), compact),
-		action.Define(spec("graduate", action.Adds, "Stage the notes that recur across linked projects in the organisation's memory."), graduate),
-		action.Define(spec("list", action.Reads, "List the active notes, newest first."), action.Reading(listNotes)),
-		action.Define(spec("health", action.Reads, "List the notes that are stale, contradicted, orphaned or expired."), action.Reading(health)),
-		action.Define(spec("map", action.Reads, "Show what the notes are about, by kind, tag and folder."), action.Reading(overview)),
-		action.Define(spec("embed", action.Adds, "Get vectors for all records from your embeddings endpoint."), embedAll),
+		action.Define(action.Spec{
+			Name:     "memory.pending",
+			Summary:  "List the notes, and the checks of constraints, that wait for a person.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(listPending)),
+		action.Define(action.Spec{
+			Name: "memory.promote",
+			Summary: "Let a waiting note in, and write its check into the policy. For people, unless the policy " +
+				"says otherwise.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+			Args:     []string{"id"},
+		}, action.Writing(promote)),
+		action.Define(action.Spec{
+			Name:     "memory.reject",
+			Summary:  "Turn a waiting note down.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id", "reason"},
+		}, action.Writing(reject)),
+		action.Define(action.Spec{
+			Name:     "memory.confirm",
+			Summary:  "Say that a note still holds, as the code is now.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+			Args:     []string{"id"},
+		}, action.Writing(confirm)),
+		action.Define(action.Spec{
+			Name:     "memory.receipts",
+			Summary:  "List the notes that were dropped, each with its cause and next step.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(listReceipts)),
+		action.Define(action.Spec{
+			Name:     "memory.policy",
+			Summary:  "Show the policy for notes. A person can change it with set.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+		}, policy),
+		action.Define(action.Spec{
+			Name:     "memory.consolidate",
+			Summary:  "Supersede notes that nearly repeat another. Nothing is deleted.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+		}, consolidate),
+		action.Define(action.Spec{
+			Name:     "memory.reclassify",
+			Summary:  "Give a note another kind or, without an id, each fact that reads like another kind.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id", "kind"},
+		}, action.Writing(reclassify)),
+		action.Define(action.Spec{
+			Name: "memory.compact",
+			Summary: "Replace several notes by one. The first call returns them and a token; the second takes your " +
+				"summary.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"ids"},
+		}, compact),
+		action.Define(action.Spec{
+			Name:     "memory.graduate",
+			Summary:  "Stage the notes that recur across linked projects in the organisation's memory.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+		}, graduate),
+		action.Define(action.Spec{
+			Name:     "memory.list",
+			Summary:  "List the active notes, newest first.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(listNotes)),
+		action.Define(action.Spec{
+			Name:     "memory.health",
+			Summary:  "List the notes that are stale, contradicted, orphaned or expired.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(health)),
+		action.Define(action.Spec{
+			Name:     "memory.map",
+			Summary:  "Show what the notes are about, by kind, tag and folder.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(mapTopics)),
+		action.Define(action.Spec{
+			Name:     "memory.embed",
+			Summary:  "Get vectors for all records from your embeddings endpoint.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+		}, embedAll),
 	}
 }

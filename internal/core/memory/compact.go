@@ -2,7 +2,6 @@ package memory
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +14,12 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
+const (
+	maxCompacted  = 20     // notes at once
+	maxShownBody  = 20_000 // bytes of each
+	tokenIDDigits = 10
+)
+
 type compactInput struct {
 	IDs       []string      `json:"ids" is:"word" doc:"The notes"`
 	Tag       string        `json:"tag" is:"word" doc:"Or those with this tag"`
@@ -25,9 +30,14 @@ type compactInput struct {
 
 // Check implements action.Checker.
 func (in *compactInput) Check(issues *fault.Issues) {
-	if (in.Token == "") != (strings.TrimSpace(in.Summary) == "") {
+	hasToken := in.Token != ""
+	hasSummary := strings.TrimSpace(in.Summary) != ""
+	namesNotes := len(in.IDs) > 0 || in.Tag != "" || in.OlderThan != 0
+
+	switch {
+	case hasToken != hasSummary:
 		issues.Add("token", "and summary go together; the first call takes neither")
-	} else if in.Token == "" && len(in.IDs) == 0 && in.Tag == "" && in.OlderThan == 0 {
+	case !hasToken && !namesNotes:
 		issues.Add("ids", "is needed, or tag or older_than")
 	}
 }
@@ -38,6 +48,7 @@ type fullNote struct {
 	Stale bool   `json:"stale"`
 }
 
+// compaction has a Token after the first call, and an Outcome after the second.
 type compaction struct {
 	Notes []fullNote `json:"notes"`
 	Token string     `json:"token,omitempty"`
@@ -49,9 +60,11 @@ func (r compaction) Print(p *term.Page) {
 		r.Outcome.Print(p)
 		return
 	}
-	for _, n := range r.Notes {
-		p.Heading(record.Short(n.ID) + " " + n.Title)
-		if p.Text(n.Body); n.Stale {
+
+	for _, note := range r.Notes {
+		p.Heading(record.Short(note.ID) + " " + note.Title)
+		p.Text(note.Body)
+		if note.Stale {
 			p.Line("This one is STALE: check it against the code.")
 		}
 	}
@@ -59,87 +72,161 @@ func (r compaction) Print(p *term.Page) {
 	p.Line("belay memory compact --token %s --summary TEXT", r.Token)
 }
 
-// A token names the notes and their versions, so a summary cannot replace what its writer has not read.
-const (
-	maxCompacted = 20 // notes at once
-	tokenPrefix  = 10 // digits of each id
-)
+func compact(c *action.Call, in compactInput) (compaction, error) {
+	var out compaction
+	var notes []*record.Record
+	err := c.View(c.Ctx, func(tx *store.Tx) error {
+		var err error
+		notes, err = notesToCompact(tx, in)
+		if err != nil {
+			return err
+		}
 
-func tokenOf(records []*record.Record) (token string) {
-	var versions []byte
-	for _, r := range records {
-		token, versions = token+r.ID[:min(len(r.ID), tokenPrefix)]+"-", fmt.Append(versions, r.ID, r.Get(record.Title), r.Get(record.Body), r.Standing())
+		for _, note := range notes {
+			out.Notes = append(out.Notes, fullNote{
+				Item:  note.Item(tx.Now),
+				Body:  text.Clip(note.Get(record.Body), maxShownBody),
+				Stale: Stale(c.Ctx, c.Workspace, note),
+			})
+		}
+		return nil
+	})
+	if err != nil {
+		return compaction{}, err
 	}
-	return token + fsx.Sum(versions)[:tokenPrefix]
+
+	if in.Token == "" {
+		out.Token = tokenOf(notes)
+		return out, nil
+	}
+
+	// The token is checked again under the write lock. The new note is only a draft at that point, so the old ones
+	// still read as they were.
+	checkToken := func(tx *store.Tx, _ Outcome) error {
+		_, err := notesToCompact(tx, in)
+		return err
+	}
+	outcome, err := OfferThen(c.Ctx, c.Workspace, summaryOf(notes, in.Summary), checkToken)
+	if err != nil {
+		return compaction{}, err
+	}
+	out.Outcome = &outcome
+	return out, nil
 }
 
-func (in compactInput) choose(tx *store.Tx) (records []*record.Record, err error) {
-	if parts := strings.Split(in.Token, "-"); in.Token != "" {
-		in.IDs = parts[:len(parts)-1]
+// tokenOf names the notes and their contents, so that a summary cannot replace what its writer has not read. A token
+// is the start of each id and then a hash, with "-" between them.
+func tokenOf(notes []*record.Record) string {
+	var parts []string
+	var contents []byte
+	for _, note := range notes {
+		parts = append(parts, note.ID[:min(len(note.ID), tokenIDDigits)])
+		contents = fmt.Append(contents, note.ID, note.Get(record.Title), note.Get(record.Body), note.Standing())
 	}
-	for _, id := range in.IDs {
-		r, err := tx.Get(id, record.Notes)
+
+	parts = append(parts, fsx.Sum(contents)[:tokenIDDigits])
+	return strings.Join(parts, "-")
+}
+
+// idsInToken returns the starts of ids that tokenOf wrote.
+func idsInToken(token string) []string {
+	parts := strings.Split(token, "-")
+	return parts[:len(parts)-1]
+}
+
+// notesToCompact returns the notes that the input names, if one note can replace them.
+func notesToCompact(tx *store.Tx, in compactInput) ([]*record.Record, error) {
+	notes, err := namedNotes(tx, in)
+	if err != nil {
+		return nil, err
+	}
+
+	if in.Token != "" && in.Token != tokenOf(notes) {
+		return nil, fault.New(fault.Stale, "those notes have changed since that token was given").
+			WithHint("Make the first call again, and read them.")
+	}
+	if len(notes) < 2 || len(notes) > maxCompacted {
+		count := text.Count(len(notes), "note")
+		return nil, fault.New(fault.Invalid, "that is %s, and compact takes 2 to %d", count, maxCompacted)
+	}
+
+	for _, note := range notes {
+		sameReaders := note.Get(record.Private) == notes[0].Get(record.Private) && sameAudience(note, notes[0])
+		if note.Standing() != record.Active || !sameReaders {
+			return nil, fault.New(fault.Invalid,
+				"the notes must all be active, for the same agents, and all shared or all private")
+		}
+	}
+	return notes, nil
+}
+
+func namedNotes(tx *store.Tx, in compactInput) ([]*record.Record, error) {
+	switch {
+	case in.Token != "":
+		return getNotes(tx, idsInToken(in.Token))
+	case len(in.IDs) > 0:
+		return getNotes(tx, in.IDs)
+	default:
+		q := compactableNotes(tx, in.OlderThan, in.Tag)
+		q.Limit = maxCompacted
+		return tx.Records(q)
+	}
+}
+
+// getNotes returns each note once, however often it is named.
+func getNotes(tx *store.Tx, names []string) ([]*record.Record, error) {
+	var notes []*record.Record
+	for _, name := range names {
+		note, err := tx.Get(name, record.Notes)
 		if err != nil {
 			return nil, err
-		} else if !slices.ContainsFunc(records, func(have *record.Record) bool { return have.ID == r.ID }) {
-			records = append(records, r)
+		}
+		if !containsRecord(notes, note.ID) {
+			notes = append(notes, note)
 		}
 	}
-	if len(in.IDs) == 0 && in.Token == "" {
-		before := tx.Now.Add(time.Millisecond - in.OlderThan) // born also counts a record's place in its op
-		q := liveNotes(tx).And("born <= ? AND num NOT IN (SELECT num FROM labels WHERE name IN (?, ?, ?))", before.UnixMicro(), store.LabelPrivate, store.LabelCheck, store.LabelFor)
-		if q.Limit = maxCompacted; in.Tag != "" {
-			q = q.And("num IN (SELECT num FROM labels WHERE name = ? AND value = ?)", store.LabelTag, fsx.Fold(in.Tag))
-		}
-		records, err = tx.Records(q)
-	}
-	switch unfit := func(r *record.Record) bool {
-		return r.Standing() != record.Active || r.Get(record.Private) != records[0].Get(record.Private) || !sameAudience(r, records[0])
-	}; {
-	case err != nil:
-	case in.Token != "" && in.Token != tokenOf(records):
-		err = fault.New(fault.Stale, "those notes have changed since that token was given").WithHint("Make the first call again, and read them.")
-	case len(records) < 2 || len(records) > maxCompacted:
-		err = fault.New(fault.Invalid, "that is %s, and compact takes 2 to %d", text.Count(len(records), "note"), maxCompacted)
-	case slices.ContainsFunc(records, unfit):
-		err = fault.New(fault.Invalid, "the notes must all be active, for the same agents, and all shared or all private")
-	}
-	return records, err
+	return notes, nil
 }
 
-func compact(c *action.Call, in compactInput) (out compaction, err error) {
-	var records []*record.Record
-	err = c.View(c.Ctx, func(tx *store.Tx) (err error) {
-		records, err = in.choose(tx)
-		for _, r := range records {
-			out.Notes = append(out.Notes, fullNote{r.Item(tx.Now), text.Clip(r.Get(record.Body), 20_000), Stale(c.Ctx, c.Workspace, r)})
-		}
-		return err
-	})
-	if err != nil || in.Token == "" {
-		out.Token = tokenOf(records)
-		return out, err
-	}
-	title, body := text.Headline(in.Summary, record.TitleLength)
-	p := Proposal{Kind: records[0].Kind}
+// summaryOf proposes the note that replaces the others. It has their kind if they agree on one, and all their tags
+// and paths.
+func summaryOf(notes []*record.Record, summary string) Proposal {
+	kind := notes[0].Kind
 	var ids, tags, paths []string
-	for _, r := range records {
-		if ids, tags, paths = append(ids, r.ID), append(tags, r.List(record.Tags)...), append(paths, r.List(record.Paths)...); r.Kind != p.Kind {
-			p.Kind = record.KindOf("fact")
+	for _, note := range notes {
+		ids = append(ids, note.ID)
+		tags = append(tags, note.List(record.Tags)...)
+		paths = append(paths, note.List(record.Paths)...)
+		if note.Kind != kind {
+			kind = record.KindOf(factKind)
 		}
 	}
-	var expires string // with the last of them, if they all do
-	if !slices.ContainsFunc(records, func(r *record.Record) bool { return r.ExpiresAt().IsZero() }) {
-		expires = slices.MaxFunc(records, func(a, b *record.Record) int { return a.ExpiresAt().Compare(b.ExpiresAt()) }).Get(record.Expires)
+
+	title, body := text.Headline(summary, record.TitleLength)
+	body = strings.TrimSpace(strings.TrimPrefix(body, title))
+
+	proposal := Proposal{Kind: kind, Values: record.Values{
+		record.Title.Given(title),
+		record.Body.Given(body),
+		record.Supersedes.Given(ids...),
+		record.Tags.Given(tags...),
+		record.Paths.Given(paths...),
+		record.Private.Given(notes[0].Get(record.Private)),
+		record.Expires.Given(lastExpiry(notes)),
+	}}
+	return proposal.forAudienceOf(notes[0])
+}
+
+// lastExpiry returns when the last of the notes expires, or "" if one never does.
+func lastExpiry(notes []*record.Record) string {
+	last := notes[0]
+	for _, note := range notes {
+		if note.ExpiresAt().IsZero() {
+			return ""
+		}
+		if note.ExpiresAt().After(last.ExpiresAt()) {
+			last = note
+		}
 	}
-	p.Values = record.Values{
-		record.Title.Given(title), record.Body.Given(strings.TrimSpace(strings.TrimPrefix(body, title))), record.Supersedes.Given(ids...),
-		record.Tags.Given(tags...), record.Paths.Given(paths...), record.Private.Given(records[0].Get(record.Private)), record.Expires.Given(expires),
-	}
-	outcome, err := Offer(c.Ctx, c.Workspace, p.forAudienceOf(records[0]), func(tx *store.Tx, _ Outcome) error { // the drafts are not sealed yet
-		_, err := in.choose(tx)
-		return err
-	})
-	out.Outcome = &outcome
-	return out, err
+	return last.Get(record.Expires)
 }

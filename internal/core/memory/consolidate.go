@@ -1,62 +1,14 @@
 package memory
 
 import (
-	"cmp"
-	"context"
-	"slices"
-	"strings"
-
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// said is a note with what it claims.
-type said struct {
-	*record.Record
-	claim
-	project string
-}
-
-func saidIn(ctx context.Context, ws *workspace.Workspace, project string) (all []said, err error) {
-	const compared = 4000 // bytes; of a longer note, a repeated start proves nothing
-	err = ws.View(ctx, func(tx *store.Tx) error {
-		records, err := tx.Records(liveNotes(tx))
-		for _, r := range records {
-			if whole := strings.TrimRight(r.Get(record.Title), ".") + ". " + strings.TrimRight(r.Get(record.Body), ". \n") + "."; len(whole) <= compared {
-				all = append(all, said{r, claimOf(whole), project})
-			}
-		}
-		return err
-	})
-	return all, err
-}
-
-// cluster groups notes under the fullest one that each repeats. Only those that share a note's rarest word are compared with it.
-func cluster(all []said, together func(a, b said) bool) (groups [][]said) {
-	slices.SortStableFunc(all, func(a, b said) int { return cmp.Or(len(b.words)-len(a.words), b.Confirmations()-a.Confirmations()) })
-	having := map[string][]int{} // groups, by their heads' words
-	for _, note := range all {
-		if len(note.words) == 0 {
-			continue
-		}
-		rarest := slices.MinFunc(note.words, func(a, b string) int { return len(having[a]) - len(having[b]) })
-		i := slices.IndexFunc(having[rarest], func(g int) bool { return together(groups[g][0], note) && note.repeats(groups[g][0].claim) })
-		if i >= 0 {
-			groups[having[rarest][i]] = append(groups[having[rarest][i]], note)
-			continue
-		}
-		for _, word := range set(note.words) {
-			having[word] = append(having[word], len(groups))
-		}
-		groups = append(groups, []said{note})
-	}
-	return slices.DeleteFunc(groups, func(g []said) bool { return len(g) == 1 })
-}
-
+// merger is a note with those that it has taken the place of.
 type merger struct {
 	record.Item
 	Supersedes []record.Item `json:"supersedes"`
@@ -69,48 +21,81 @@ func (m merger) Print(p *term.Page) {
 	}
 }
 
-func consolidate(c *action.Call, _ struct{}) (out action.List[merger], err error) {
-	if err := may(c.Caller, c.Config, "consolidate"); err != nil && !c.DryRun {
-		return out, err
+func consolidate(c *action.Call, _ struct{}) (action.List[merger], error) {
+	if !c.DryRun {
+		if err := checkPrivilege(c.Caller, c.Config.Memory, mayConsolidate); err != nil {
+			return action.List[merger]{}, err
+		}
 	}
-	all, err := saidIn(c.Ctx, c.Workspace, "")
+
+	notes, err := parseLiveNotes(c.Ctx, c.Workspace, thisProject)
 	if err != nil {
-		return out, err
+		return action.List[merger]{}, err
 	}
-	groups := cluster(all, func(a, b said) bool {
-		return a.Kind == b.Kind && sameAudience(a.Record, b.Record) && b.Get(record.Rule) == "" && !a.IsWeak() && !Stale(c.Ctx, c.Workspace, a.Record) && !Stale(c.Ctx, c.Workspace, b.Record) &&
-			!slices.ContainsFunc([]*record.Field{record.Private, record.Expires}, func(f *record.Field) bool { return a.Get(f) != b.Get(f) })
+	groups := cluster(notes, func(head, note parsedNote) bool {
+		return canStandFor(head, note) &&
+			!Stale(c.Ctx, c.Workspace, head.Record) &&
+			!Stale(c.Ctx, c.Workspace, note.Record)
 	})
+
 	var mergers []merger
 	err = c.Update(c.Ctx, func(tx *store.Tx) error {
 		for _, group := range groups {
-			if m, err := merge(tx, group); err != nil {
+			merged, err := merge(tx, group[0], group[1:])
+			if err != nil {
 				return err
-			} else if len(m.Supersedes) > 0 {
-				mergers = append(mergers, m)
+			}
+			if len(merged.Supersedes) > 0 {
+				mergers = append(mergers, merged)
 			}
 		}
 		return nil
 	})
-	return action.PageOf(mergers, action.Paging{Limit: store.CountCap}), err
+	if err != nil {
+		return action.List[merger]{}, err
+	}
+	return action.PageOf(mergers, action.Paging{Limit: store.CountCap}), nil
 }
 
-// merge passes over a note that has changed since it was compared.
-func merge(tx *store.Tx, group []said) (m merger, err error) {
-	var d *record.Draft
-	for _, note := range group {
-		r, err := tx.Load(note.ID)
-		switch same := err == nil && r.Version == note.Version && r.Standing() == record.Active; {
-		case !same && d == nil, err != nil:
-			return m, err
-		case d == nil:
-			d, m.Item = tx.Edit(r), r.Item(tx.Now)
-		case same:
-			d.Add(record.Supersedes, r.ID)
-			d.Add(record.Tags, r.List(record.Tags)...)
-			d.Add(record.Paths, r.List(record.Paths)...)
-			m.Supersedes = append(m.Supersedes, r.Item(tx.Now))
-		}
+// canStandFor reports whether nothing but words would be lost if the head superseded the note.
+func canStandFor(head, note parsedNote) bool {
+	if !sameKindAndAudience(head, note) || head.IsWeak() || note.Get(record.Rule) != "" {
+		return false
 	}
-	return m, nil
+	return head.Get(record.Private) == note.Get(record.Private) && head.Get(record.Expires) == note.Get(record.Expires)
+}
+
+// merge has the head supersede its repeats, and take their tags and paths. It passes over a note that has changed
+// since they were compared.
+func merge(tx *store.Tx, head parsedNote, repeats []parsedNote) (merger, error) {
+	kept, err := tx.Load(head.ID)
+	if err != nil {
+		return merger{}, err
+	}
+	if !head.isStill(kept) {
+		return merger{}, nil
+	}
+
+	d := tx.Edit(kept)
+	merged := merger{Item: kept.Item(tx.Now)}
+	for _, repeat := range repeats {
+		note, err := tx.Load(repeat.ID)
+		if err != nil {
+			return merger{}, err
+		}
+		if !repeat.isStill(note) {
+			continue
+		}
+
+		d.Add(record.Supersedes, note.ID)
+		d.Add(record.Tags, note.List(record.Tags)...)
+		d.Add(record.Paths, note.List(record.Paths)...)
+		merged.Supersedes = append(merged.Supersedes, note.Item(tx.Now))
+	}
+	return merged, nil
+}
+
+// isStill reports whether the note, read again, is unchanged and active.
+func (n parsedNote) isStill(reread *record.Record) bool {
+	return reread.Version == n.Version && reread.Standing() == record.Active
 }

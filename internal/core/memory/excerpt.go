@@ -12,44 +12,53 @@ import (
 )
 
 const (
-	excerptSize = 200
-	excerptLead = 40 // bytes kept before the first match
+	excerptSize = 200 // bytes
+	excerptLead = 40  // bytes kept before the first match
 )
 
-// excerpt returns the text around the first match outside the title, or else
-// the start of the body, or else the title.
+// excerpt returns the text around the first match outside the title, or else the start of the body, or else the title.
 func excerpt(r *record.Record, wanted []string, stemmer *terms.Stemmer) string {
-	for _, part := range r.Searchable() {
-		for at, word := range terms.Words(part) {
+	for _, prose := range r.Searchable() {
+		for at, word := range terms.Words(prose) {
 			if mayMatch(word, wanted) && slices.Contains(wanted, stemmer.Term(word)) {
-				return around(part, at)
+				return around(prose, at)
 			}
 		}
 	}
+
 	if body := r.Get(record.Body); strings.TrimSpace(body) != "" {
-		return around(body, 0)
+		return oneLine(body, excerptSize)
 	}
-	return around(r.Get(record.Title), 0)
+	return oneLine(r.Get(record.Title), excerptSize)
 }
 
-// mayMatch saves stemming most words: a stem keeps its word's first letter.
+// mayMatch saves stemming most words: one that starts with an ASCII letter or digit has a stem that starts the same.
 func mayMatch(word string, wanted []string) bool {
 	first := rune(word[0])
-	return first >= utf8.RuneSelf || first == '_' ||
-		slices.ContainsFunc(wanted, func(t string) bool { return rune(t[0]) == unicode.ToLower(first) })
+	if first >= utf8.RuneSelf || first == '_' {
+		return true
+	}
+	return slices.ContainsFunc(wanted, func(stem string) bool { return rune(stem[0]) == unicode.ToLower(first) })
 }
 
-func around(s string, at int) string {
-	lead := ""
-	if at > excerptLead {
-		start := at - excerptLead
-		if space := strings.IndexAny(s[start:at], " \n"); space >= 0 {
-			start += space + 1
-		}
-		for !utf8.RuneStart(s[start]) {
-			start++
-		}
-		s, lead = s[start:], "…"
+// around returns an excerpt that begins shortly before an offset, with a whole word if it can.
+func around(prose string, at int) string {
+	if at <= excerptLead {
+		return oneLine(prose, excerptSize)
 	}
-	return lead + text.Clip(strings.Join(strings.Fields(text.Clip(s, 4*excerptSize)), " "), excerptSize)
+
+	start := at - excerptLead
+	if space := strings.IndexAny(prose[start:at], " \n"); space >= 0 {
+		start += space + 1
+	}
+	for !utf8.RuneStart(prose[start]) {
+		start++
+	}
+	return "…" + oneLine(prose[start:], excerptSize)
+}
+
+// oneLine returns the start of a text, with one space between its words.
+func oneLine(prose string, size int) string {
+	start := text.Clip(prose, 4*size) // so that a long text is not split whole
+	return text.Clip(strings.Join(strings.Fields(start), " "), size)
 }

@@ -1,7 +1,7 @@
 package memory
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -14,6 +14,10 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
+// thisProject is how a reply names the caller's own project among the linked ones.
+const thisProject = "this project"
+
+// graduated is a note that was proposed to the organisation's memory.
 type graduated struct {
 	Outcome
 	Title    string   `json:"title"`
@@ -24,60 +28,138 @@ func (g graduated) Print(p *term.Page) {
 	p.Row(record.Short(g.ID), g.Outcome.Outcome, fmt.Sprintf("%s (in %s)", g.Title, text.Some(g.Projects, 5)))
 }
 
-func graduate(c *action.Call, _ struct{}) (out action.List[graduated], err error) {
+func graduate(c *action.Call, _ struct{}) (action.List[graduated], error) {
+	var none action.List[graduated]
+
 	links, err := c.AllLinks(c.Ctx)
-	org := slices.IndexFunc(links, func(l workspace.Link) bool { return l.Org })
-	if refusal := may(c.Caller, c.Config, "graduate"); err != nil || refusal != nil && !c.DryRun {
-		return out, cmp.Or(err, refusal)
-	} else if org < 0 {
-		return out, fault.New(fault.NotFound, "no project is linked as the organisation's memory").WithHint("`belay link add FOLDER --org` links one.")
-	}
-	all, err := saidIn(c.Ctx, c.Workspace, "this project")
-	for _, l := range links {
-		err = cmp.Or(err, c.VisitCall(l, func(other *action.Call) error {
-			theirs, err := saidIn(other.Ctx, other.Workspace, l.Name)
-			all = append(all, theirs...)
-			return err
-		}))
-	}
 	if err != nil {
-		return out, err
+		return none, err
 	}
-	all = slices.DeleteFunc(all, func(s said) bool { return s.Get(record.Private) != "" || s.IsWeak() })
+	if !c.DryRun {
+		if err := checkPrivilege(c.Caller, c.Config.Memory, mayGraduate); err != nil {
+			return none, err
+		}
+	}
+	org, err := orgLink(links)
+	if err != nil {
+		return none, err
+	}
+
+	notes, err := sharedNotes(c.Ctx, c.Workspace, links)
+	if err != nil {
+		return none, err
+	}
+	groups := cluster(notes, sameKindAndAudience)
+
 	var staged []graduated
-	orgName := links[org].Name
-	err = c.VisitCall(links[org], func(org *action.Call) error {
-		return org.Update(org.Ctx, func(tx *store.Tx) error {
-			for _, group := range cluster(all, func(a, b said) bool { return a.Kind == b.Kind && sameAudience(a.Record, b.Record) }) {
-				if g, err := stage(org.Workspace, tx, group, orgName); err != nil {
-					return err
-				} else if g.Title != "" {
-					staged = append(staged, g)
-				}
-			}
-			return nil
+	err = c.Visit(c.Ctx, org, func(there *workspace.Workspace) error {
+		return there.Update(c.Ctx, func(tx *store.Tx) error {
+			var err error
+			staged, err = stageRecurring(there, tx, groups, org.Name)
+			return err
 		})
 	})
-	return action.PageOf(staged, action.Paging{Limit: store.CountCap}), err
+	if err != nil {
+		return none, err
+	}
+	return action.PageOf(staged, action.Paging{Limit: store.CountCap}), nil
 }
 
-// stage leaves out what is in one project only, and what the organisation has seen already, also if it said no.
-func stage(ws *workspace.Workspace, tx *store.Tx, group []said, orgName string) (g graduated, err error) {
-	for _, note := range group {
-		met, err := tx.IDs(store.Labelled(store.LabelGist, store.GistLabel(note.Get(record.Title), note.Get(record.Body))))
-		if len(met) > 0 || note.project == orgName || err != nil {
-			return graduated{}, err
+func orgLink(links []workspace.Link) (workspace.Link, error) {
+	for _, l := range links {
+		if l.Org {
+			return l, nil
 		}
-		g.Projects = append(g.Projects, note.project)
 	}
-	if g.Projects = set(g.Projects); len(g.Projects) < 2 {
-		return graduated{}, nil
+	return workspace.Link{}, fault.New(fault.NotFound, "no project is linked as the organisation's memory").
+		WithHint("`belay link add FOLDER --org` links one.")
+}
+
+// sharedNotes returns the live notes of this project and the linked ones, except those that are private or weak.
+func sharedNotes(ctx context.Context, ws *workspace.Workspace, links []workspace.Link) ([]parsedNote, error) {
+	notes, err := parseLiveNotes(ctx, ws, thisProject)
+	if err != nil {
+		return nil, err
 	}
-	head := group[0]
-	g.Title = head.Get(record.Title)
-	g.Outcome, err = Curate(ws, tx, Proposal{Kind: head.Kind, Staged: true, Values: record.Values{
-		record.Title.Given(g.Title), record.Body.Given(head.Get(record.Body)), record.Tags.Given(append(head.List(record.Tags), "graduated")...),
-		record.Author.Given(head.AuthorName()), record.Source.Given(head.Provenance()),
-	}}.forAudienceOf(head.Record))
-	return g, err
+
+	for _, l := range links {
+		err := ws.Visit(ctx, l, func(there *workspace.Workspace) error {
+			theirs, err := parseLiveNotes(ctx, there, l.Name)
+			if err != nil {
+				return err
+			}
+			notes = append(notes, theirs...)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	return slices.DeleteFunc(notes, func(note parsedNote) bool {
+		return note.Get(record.Private) != "" || note.IsWeak()
+	}), nil
+}
+
+// stageRecurring proposes to the organisation's memory the head of each group that spans several projects.
+func stageRecurring(
+	org *workspace.Workspace, tx *store.Tx, groups [][]parsedNote, orgName string,
+) ([]graduated, error) {
+	var staged []graduated
+	for _, group := range groups {
+		projects := projectsOf(group)
+		if len(projects) < 2 || slices.Contains(projects, orgName) {
+			continue
+		}
+		seen, err := hasSeenAny(tx, group)
+		if err != nil {
+			return nil, err
+		}
+		if seen {
+			continue
+		}
+
+		head := group[0].Record
+		outcome, err := Curate(org, tx, graduateOf(head))
+		if err != nil {
+			return nil, err
+		}
+		staged = append(staged, graduated{Outcome: outcome, Title: head.Get(record.Title), Projects: projects})
+	}
+	return staged, nil
+}
+
+func projectsOf(group []parsedNote) []string {
+	var projects []string
+	for _, note := range group {
+		projects = append(projects, note.project)
+	}
+	return distinct(projects)
+}
+
+// hasSeenAny reports whether a store has had one of the notes before, even if it turned that down.
+func hasSeenAny(tx *store.Tx, notes []parsedNote) (bool, error) {
+	for _, note := range notes {
+		ids, err := tx.IDs(notesSaying(note.Get(record.Title), note.Get(record.Body)))
+		if err != nil {
+			return false, err
+		}
+		if len(ids) > 0 {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// graduateOf proposes a copy of a note, without the paths and links that mean something only in its project.
+func graduateOf(note *record.Record) Proposal {
+	tags := append(note.List(record.Tags), "graduated")
+	proposal := Proposal{Kind: note.Kind, Staged: true, Values: record.Values{
+		record.Title.Given(note.Get(record.Title)),
+		record.Body.Given(note.Get(record.Body)),
+		record.Tags.Given(tags...),
+		record.Author.Given(note.AuthorName()),
+		record.Source.Given(note.Provenance()),
+	}}
+	return proposal.forAudienceOf(note)
 }

@@ -16,6 +16,10 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
+// latestPerTopic is how many notes a topic shows.
+const latestPerTopic = 2
+
+// topic is a kind, a tag or a folder, with its notes.
 type topic struct {
 	Name   string        `json:"name"`
 	Notes  int           `json:"notes"`
@@ -30,46 +34,73 @@ func (t topic) Print(p *term.Page) {
 	p.Row(fmt.Sprintf("%5d", t.Notes), t.Name, strings.Join(titles, " · "))
 }
 
-type atlas struct {
+type topicMap struct {
 	Kinds   action.List[topic] `json:"kinds"`
 	Tags    action.List[topic] `json:"tags"`
 	Folders action.List[topic] `json:"folders"`
 }
 
-func (a atlas) Print(p *term.Page) {
-	for i, list := range []action.List[topic]{a.Kinds, a.Tags, a.Folders} {
-		if list.Total > 0 || i == 0 {
-			p.Heading([]string{"Kinds", "Tags", "Folders"}[i])
-			list.Print(p)
+func (m topicMap) Print(p *term.Page) {
+	p.Heading("Kinds")
+	m.Kinds.Print(p)
+	printUnlessEmpty(p, "Tags", m.Tags)
+	printUnlessEmpty(p, "Folders", m.Folders)
+}
+
+func mapTopics(_ *action.Call, tx *store.Tx, in surveyInput) (topicMap, error) {
+	kinds := topicsByName{}
+	tags := topicsByName{}
+	folders := topicsByName{}
+
+	err := eachActiveNote(tx, in.Latest, func(note *record.Record) error {
+		if note.StatusAt(tx.Now) != record.Active { // it has expired
+			return nil
 		}
+
+		item := note.Item(tx.Now)
+		kinds.add(item, note.Kind.Name)
+		tags.add(item, note.List(record.Tags)...)
+		folders.add(item, foldersOf(note.List(record.Paths))...)
+		return nil
+	})
+	if err != nil {
+		return topicMap{}, err
+	}
+	return topicMap{Kinds: kinds.page(in.Paging), Tags: tags.page(in.Paging), Folders: folders.page(in.Paging)}, nil
+}
+
+// foldersOf returns the distinct folders that paths name or lie in. A name with an extension is taken for a file.
+func foldersOf(paths []string) []string {
+	var folders []string
+	for _, pattern := range paths {
+		folder := glob.Stem(record.FileOf(pattern))
+		if path.Ext(folder) != "" {
+			folder = path.Dir(folder)
+		}
+		folders = append(folders, folder)
+	}
+	return distinct(folders)
+}
+
+type topicsByName map[string]topic
+
+// add counts a note under each of the names. Notes must come newest first.
+func (topics topicsByName) add(note record.Item, names ...string) {
+	for _, name := range names {
+		t := topics[name]
+		t.Name = name
+		t.Notes++
+		if len(t.Latest) < latestPerTopic {
+			t.Latest = append(t.Latest, note)
+		}
+		topics[name] = t
 	}
 }
 
-func overview(_ *action.Call, tx *store.Tx, in surveyInput) (atlas, error) {
-	by := [3]map[string]topic{{}, {}, {}}
-	err := eachActive(tx, in.Latest, func(r *record.Record) error {
-		var folders []string
-		for _, p := range r.List(record.Paths) {
-			if p = glob.Stem(record.FileOf(p)); path.Ext(p) != "" {
-				p = path.Dir(p)
-			}
-			folders = append(folders, p)
-		}
-		for i, names := range [][]string{{r.Kind.Name}, r.List(record.Tags), set(folders)} {
-			for _, name := range names {
-				t := by[i][name]
-				if t.Name, t.Notes = name, t.Notes+1; len(t.Latest) < 2 {
-					t.Latest = append(t.Latest, r.Item(tx.Now))
-				}
-				if r.StatusAt(tx.Now) == record.Active {
-					by[i][name] = t
-				}
-			}
-		}
-		return nil
+// page lists the topics with the most notes first.
+func (topics topicsByName) page(paging action.Paging) action.List[topic] {
+	sorted := slices.SortedFunc(maps.Values(topics), func(a, b topic) int {
+		return cmp.Or(b.Notes-a.Notes, strings.Compare(a.Name, b.Name))
 	})
-	page := func(topics map[string]topic) action.List[topic] {
-		return action.PageOf(slices.SortedFunc(maps.Values(topics), func(a, b topic) int { return cmp.Or(b.Notes-a.Notes, strings.Compare(a.Name, b.Name)) }), in.Paging)
-	}
-	return atlas{page(by[0]), page(by[1]), page(by[2])}, err
+	return action.PageOf(sorted, paging)
 }

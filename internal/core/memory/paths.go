@@ -12,117 +12,179 @@ import (
 	"github.com/belay-dev/belay/internal/platform/glob"
 )
 
-// ForPaths returns at most limit live notes whose paths overlap the patterns,
-// the nearest first, and among those the latest, with the stale ones last. It may be limited to some kinds.
-func ForPaths(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, patterns []string, limit int, kinds ...string) ([]*record.Record, error) {
-	const maxQueries = 64
+const (
+	maxPatterns       = 64      // that are looked up in one call
+	maxPages          = 10      // that are read of one query
+	maxFilesTraced    = 8       // whose former names are looked for
+	maxTracedSize     = 1 << 20 // of such a file
+	maxNotesOnContent = 8       // that are read to find the former names of one file
+	maxNotesBehind    = 10
+)
+
+// ForPaths returns at most limit live notes whose paths overlap the patterns. The nearest come first, and among those
+// the latest, but the stale ones come last. If kinds are given, it returns only notes of those.
+func ForPaths(
+	ctx context.Context, ws *workspace.Workspace, tx *store.Tx, patterns []string, limit int, kinds ...string,
+) ([]*record.Record, error) {
 	patterns, err := withFormerNames(ctx, ws, tx, patterns)
 	if err != nil {
 		return nil, err
 	}
-	var exact, inside, above []store.Query
-	asked := map[string]bool{}
-	for _, pattern := range patterns[:min(len(patterns), maxQueries)] {
-		stem := glob.Stem(pattern)
-		exact = append(exact, store.Labelled(store.LabelStem, stem))
-		under := store.Labels(store.LabelStem)
-		if stem != "." {
-			under = under.And("value > ? AND value < ?", stem+"/", stem+"0") // 0 follows /
-		}
-		inside = append(inside, under)
-		for dir := path.Dir(stem); !asked[dir]; dir = path.Dir(dir) {
-			above, asked[dir] = append(above, store.Labelled(store.LabelStem, dir)), true
-		}
-	}
 
 	overlap := glob.Overlapper(os.DirFS(ws.Repo.Root))
-	bears := func(named string) bool {
-		return slices.ContainsFunc(patterns, func(p string) bool { return overlap(p, record.FileOf(named)) })
+	overlapsAny := func(notePath string) bool {
+		file := record.FileOf(notePath)
+		return slices.ContainsFunc(patterns, func(pattern string) bool { return overlap(pattern, file) })
 	}
+
 	var notes []*record.Record
-	for _, q := range slices.Concat(exact, inside, above) {
-		if q = tx.Current(q); len(kinds) > 0 {
-			among, args := store.In(kinds)
-			q = q.And("kind IN "+among, args...)
+	for _, q := range nearestFirst(firstN(patterns, maxPatterns)) {
+		q = tx.Current(q)
+		if len(kinds) > 0 {
+			q = ofKinds(q, kinds)
 		}
-		// Notes on globs may share a stem without bearing on the paths, so read on a little.
-		for q.Limit = limit; q.Offset < 10*limit && len(notes) < limit; q.Offset += limit {
-			found, err := tx.Records(q)
-			if err != nil {
-				return nil, err
-			}
-			for _, note := range found {
-				listed := slices.ContainsFunc(notes, func(n *record.Record) bool { return n.ID == note.ID })
-				if !listed && slices.ContainsFunc(note.List(record.Paths), bears) {
-					notes = append(notes, note)
-				}
-			}
-			if len(found) < limit {
-				break
-			}
+		notes, err = appendNotes(notes, tx, q, limit, overlapsAny)
+		if err != nil {
+			return nil, err
 		}
 	}
+	return staleLast(ctx, ws, firstN(notes, limit)), nil
+}
+
+// nearestFirst returns queries for the notes on the patterns themselves, then on what is inside them, and then on the
+// folders above them.
+func nearestFirst(patterns []string) []store.Query {
+	var exact, inside, above []store.Query
+	seen := map[string]bool{}
+	for _, pattern := range patterns {
+		stem := glob.Stem(pattern)
+		exact = append(exact, notesOn(stem))
+		inside = append(inside, notesInside(stem))
+
+		for dir := path.Dir(stem); !seen[dir]; dir = path.Dir(dir) {
+			seen[dir] = true
+			above = append(above, notesOn(dir))
+		}
+	}
+	return slices.Concat(exact, inside, above)
+}
+
+// appendNotes adds the query's notes that have a wanted path, until there are at least limit. A note on a glob can
+// have the right stem without being wanted, so this reads several pages.
+func appendNotes(
+	notes []*record.Record, tx *store.Tx, q store.Query, limit int, isWanted func(path string) bool,
+) ([]*record.Record, error) {
+	q.Limit = limit
+	for page := 0; page < maxPages && len(notes) < limit; page++ {
+		q.Offset = page * limit
+		found, err := tx.Records(q)
+		if err != nil {
+			return nil, err
+		}
+
+		for _, note := range found {
+			if !containsRecord(notes, note.ID) && slices.ContainsFunc(note.List(record.Paths), isWanted) {
+				notes = append(notes, note)
+			}
+		}
+		if len(found) < limit {
+			break
+		}
+	}
+	return notes, nil
+}
+
+func staleLast(ctx context.Context, ws *workspace.Workspace, notes []*record.Record) []*record.Record {
 	var fresh, stale []*record.Record
-	for _, note := range notes[:min(len(notes), limit)] {
+	for _, note := range notes {
 		if Stale(ctx, ws, note) {
 			stale = append(stale, note)
 		} else {
 			fresh = append(fresh, note)
 		}
 	}
-	return append(fresh, stale...), nil
+	return append(fresh, stale...)
 }
 
-// withFormerNames adds what the first few files were called when notes were written on them. It also drops symbols.
-func withFormerNames(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, patterns []string) (all []string, err error) {
-	const looked = 8
-	for _, pattern := range patterns {
-		all = append(all, record.FileOf(pattern))
-	}
-	if len(all) == 0 {
+// withFormerNames returns the patterns without their symbols, followed by what the first few files were called when
+// notes were written on them.
+func withFormerNames(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, patterns []string) ([]string, error) {
+	if len(patterns) == 0 {
 		return nil, nil
 	}
-	if anchored, err := store.One[bool](tx, "SELECT TRUE FROM labels WHERE name = ? LIMIT 1", store.LabelAnchor); !anchored {
-		return all, err
+	names := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		names[i] = record.FileOf(pattern)
 	}
-	for _, file := range all[:min(len(all), looked)] {
-		if info, err := os.Lstat(ws.Repo.Path(file)); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
+
+	anchored, err := hasAnchors(tx)
+	if err != nil {
+		return nil, err
+	}
+	if !anchored {
+		return names, nil
+	}
+
+	for _, file := range firstN(names, maxFilesTraced) {
+		info, err := os.Lstat(ws.Repo.Path(file))
+		if err != nil || !info.Mode().IsRegular() || info.Size() > maxTracedSize {
 			continue
 		}
-		all = append(all, former(ctx, ws, file)...)
-		q := store.Labelled(store.LabelAnchor, sumOf(ctx, ws, file)) // git does not know of a plain mv
-		q.Limit = looked
-		notes, err := tx.Records(q)
+		names = append(names, formerNames(ws.Repo, renames(ctx, ws), file)...)
+
+		// Git does not know of a plain mv, but the content does.
+		anchoredAs, err := filesAnchoredWith(tx, hashPath(ctx, ws, file).sum)
 		if err != nil {
 			return nil, err
 		}
-		for _, note := range notes {
-			for _, a := range note.Anchors() {
-				if was := record.FileOf(a.Path); a.File == sumOf(ctx, ws, file) && was != file && isMissing(ws.Repo, was) && !slices.Contains(all, was) {
-					all = append(all, was)
-				}
+		for _, name := range anchoredAs {
+			if !slices.Contains(names, name) && isMissing(ws.Repo, name) {
+				names = append(names, name)
 			}
 		}
 	}
-	return all, nil
+	return names, nil
 }
 
-// Behind returns the notes that explain a change to a file: those written for
-// its task, which may be "", and then those on the file.
+// filesAnchoredWith returns the files that had this hash when the latest notes on them were written.
+func filesAnchoredWith(tx *store.Tx, sum string) ([]string, error) {
+	q := store.Labelled(store.LabelAnchor, sum)
+	q.Limit = maxNotesOnContent
+	notes, err := tx.Records(q)
+	if err != nil {
+		return nil, err
+	}
+
+	var files []string
+	for _, note := range notes {
+		for _, anchor := range note.Anchors() {
+			if anchor.File == sum {
+				files = append(files, record.FileOf(anchor.Path))
+			}
+		}
+	}
+	return files, nil
+}
+
+// Behind returns the notes that explain a change to a file: those written for its task, which may be "", and then
+// those on the file.
 func Behind(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, file, task string) ([]record.Item, error) {
-	const most = 10
-	kinds, args := store.In(record.NoteKind("").Choices())
-	q := store.Linking(task, record.ForTask).And("status IN ('active', 'superseded') AND kind IN "+kinds, args...)
-	q.Limit = most
+	q := notesOfTask(task)
+	q.Limit = maxNotesBehind
 	items, err := tx.Items(q)
 	if err != nil {
 		return nil, err
 	}
-	notes, err := ForPaths(ctx, ws, tx, []string{file}, most)
-	for _, note := range notes {
-		if item := note.Item(tx.Now); len(items) < most && !slices.Contains(items, item) {
+
+	onFile, err := ForPaths(ctx, ws, tx, []string{file}, maxNotesBehind)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range onFile {
+		item := note.Item(tx.Now)
+		if !slices.Contains(items, item) {
 			items = append(items, item)
 		}
 	}
-	return items, err
+	return firstN(items, maxNotesBehind), nil
 }

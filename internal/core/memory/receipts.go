@@ -15,6 +15,16 @@ import (
 
 const receiptsKept = 1000
 
+// The causes that a receipt can give.
+const (
+	causeSecret    = "secret"
+	causeInvalid   = "invalid"
+	causeTooThin   = "too_thin"
+	causeBarred    = "barred" // by the policy's paths
+	causeDuplicate = "duplicate"
+	causeRejected  = "rejected"
+)
+
 // Receipt says why a note was dropped, and what to do about it.
 type Receipt struct {
 	At       time.Time `json:"at"`
@@ -28,31 +38,55 @@ type Receipt struct {
 
 // Print implements term.Printer.
 func (r Receipt) Print(p *term.Page) {
-	p.Row(r.At.Local().Format(time.DateTime), r.Cause, cmp.Or(r.Title, "(not kept)")+": "+r.Detail+". "+r.Next)
+	title := cmp.Or(r.Title, "(not kept)")
+	p.Row(r.At.Local().Format(time.DateTime), r.Cause, title+": "+r.Detail+". "+r.Next)
 }
 
-// leaveReceipt quotes no title that may hold a credential, or that was to stay private or unwritten.
-func leaveReceipt(caller workspace.Caller, tx *store.Tx, d *record.Draft, r Receipt) (*Receipt, error) {
-	if r.At, r.By = tx.Now, caller.Name; r.Cause != "secret" && r.Cause != "barred" && !d.IsPrivate() {
-		r.Title = text.Clip(d.Get(record.Title), record.TitleLength)
+// leaveReceipt fills in a receipt's time, author and title, and stores it. It quotes no title that may hold a
+// credential, or that was to stay private or unwritten.
+func leaveReceipt(caller workspace.Caller, tx *store.Tx, note *record.Draft, receipt Receipt) (*Receipt, error) {
+	receipt.At = tx.Now
+	receipt.By = caller.Name
+	mayQuote := receipt.Cause != causeSecret && receipt.Cause != causeBarred && !note.IsPrivate()
+	if mayQuote {
+		receipt.Title = text.Clip(note.Get(record.Title), record.TitleLength)
 	}
-	data, _ := json.Marshal(r) // text and a clock's time always encode
-	return &r, cmp.Or(
-		tx.Exec("INSERT INTO receipts (num, at, receipt) VALUES ((SELECT COALESCE(MAX(num), 0) + 1 FROM receipts), ?, ?)", tx.Micros(), string(data)),
-		tx.Exec("DELETE FROM receipts WHERE num <= (SELECT MAX(num) FROM receipts) - ?", receiptsKept))
+
+	data, err := json.Marshal(receipt)
+	if err != nil {
+		return nil, err
+	}
+	if err := insertReceipt(tx, string(data)); err != nil {
+		return nil, err
+	}
+	return &receipt, nil
 }
 
-// Drop leaves a receipt for a proposal that could not even be read.
+// Drop leaves a receipt for a proposal that could not be curated, such as one that could not be read.
 func Drop(caller workspace.Caller, tx *store.Tx, detail string) (Outcome, error) {
-	receipt, err := leaveReceipt(caller, tx, record.Create("", record.Trap), Receipt{Cause: "invalid", Detail: detail, Next: "If it matters, write it with `belay remember`."})
-	return Outcome{Outcome: Dropped, Receipt: receipt}, err
+	untitled := record.Create("", record.Trap) // of any kind
+	receipt, err := leaveReceipt(caller, tx, untitled, Receipt{
+		Cause:  causeInvalid,
+		Detail: detail,
+		Next:   "If it matters, write it with `belay remember`.",
+	})
+	if err != nil {
+		return Outcome{}, err
+	}
+	return Outcome{Outcome: Dropped, Receipt: receipt}, nil
 }
 
-func receipts(_ *action.Call, tx *store.Tx, in action.Paging) (action.List[Receipt], error) {
-	rows, err := store.Column[string](tx, "SELECT receipt FROM receipts ORDER BY num DESC")
-	all := make([]Receipt, len(rows))
-	for i, row := range rows {
-		err = cmp.Or(err, json.Unmarshal([]byte(row), &all[i]))
+func listReceipts(_ *action.Call, tx *store.Tx, in action.Paging) (action.List[Receipt], error) {
+	rows, err := storedReceipts(tx)
+	if err != nil {
+		return action.List[Receipt]{}, err
 	}
-	return action.PageOf(all, in), err
+
+	receipts := make([]Receipt, len(rows))
+	for i, row := range rows {
+		if err := json.Unmarshal([]byte(row), &receipts[i]); err != nil {
+			return action.List[Receipt]{}, err
+		}
+	}
+	return action.PageOf(receipts, in), nil
 }

@@ -1,8 +1,6 @@
 package memory
 
 import (
-	"cmp"
-
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -31,25 +29,44 @@ func (r reclassified) Print(p *term.Page) {
 	p.Row(record.Short(r.ID), r.Kind, r.Title+" (was a "+r.Was+")")
 }
 
-func reclassify(_ *action.Call, tx *store.Tx, in reclassifyInput) (out action.List[reclassified], err error) {
-	records := make([]*record.Record, 1)
-	if in.ID != "" {
-		records[0], err = tx.Get(in.ID, record.Notes)
-	} else {
-		records, err = tx.Records(liveNotes(tx).And("kind = 'fact'"))
-	}
+func reclassify(_ *action.Call, tx *store.Tx, in reclassifyInput) (action.List[reclassified], error) {
+	notes, err := notesToReclassify(tx, in.ID)
 	if err != nil {
-		return out, err
+		return action.List[reclassified]{}, err
 	}
-	var all []reclassified
-	for _, r := range records {
-		kind := cmp.Or(string(in.Kind), Classify(r.Get(record.Title)).Name)
-		if kind != r.Kind.Name && record.KindOf(kind).Family == record.Notes && (in.Kind != "" || kind != "fact") {
-			item := r.Item(tx.Now)
-			item.Kind = kind
-			all = append(all, reclassified{item, r.Kind.Name})
-			tx.Edit(r).Set(record.KindField, kind)
+
+	var changed []reclassified
+	for _, note := range notes {
+		kind := string(in.Kind)
+		if kind == "" {
+			kind = guessKind(note)
 		}
+		if kind == note.Kind.Name {
+			continue
+		}
+
+		item := note.Item(tx.Now)
+		item.Kind = kind
+		changed = append(changed, reclassified{Item: item, Was: note.Kind.Name})
+		tx.Edit(note).Set(record.KindField, kind)
 	}
-	return action.PageOf(all, action.Paging{Limit: store.CountCap}), nil
+	return action.PageOf(changed, action.Paging{Limit: store.CountCap}), nil
+}
+
+// notesToReclassify returns the named note or, without a name, all live facts.
+func notesToReclassify(tx *store.Tx, name string) ([]*record.Record, error) {
+	if name == "" {
+		return tx.Records(liveFacts(tx))
+	}
+	return getNotes(tx, []string{name})
+}
+
+// guessKind returns the kind of note that a note's title reads like. If the title has no cue, or reads like a task,
+// that is the kind which the note has.
+func guessKind(note *record.Record) string {
+	guess := Classify(note.Get(record.Title))
+	if guess.Family != record.Notes || guess.Name == factKind {
+		return note.Kind.Name
+	}
+	return guess.Name
 }

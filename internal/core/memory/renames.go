@@ -17,36 +17,79 @@ import (
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
-// A note keeps the path that it was given, which may still be right on another branch. Renames are followed as it is read.
+// A note keeps the path that it was given, which may still be right on another branch. Renames are followed each time
+// that the note is read.
 
-// renameCache spares asking git until HEAD or the index has changed, and then reads only the new commits.
+const (
+	renamesKept     = 5000            // of the committed ones, in the cache
+	renamesWait     = 2 * time.Second // for git to read the history
+	dirtyFilesTried = 1000            // when looking for a file that was moved without git
+)
+
+// renameCache is the file that spares asking git until HEAD or the index has changed. Each rename is a pair of the
+// old path and the new one.
 type renameCache struct {
-	Stamp, Head       string
-	Committed, Staged [][2]string
+	Stamp     string
+	Head      string
+	Committed [][2]string
+	Staged    [][2]string
 }
 
-func renames(ctx context.Context, ws *workspace.Workspace) (pairs [][2]string) {
-	const kept = 5000
-	_ = json.Unmarshal([]byte(once(ws, "renames", func() string { // it holds what it was given
+// renames returns the committed and staged renames, oldest first. The workspace remembers them, so callers must not
+// change the list.
+func renames(ctx context.Context, ws *workspace.Workspace) [][2]string {
+	type key struct{}
+
+	return workspace.Once(ws, key{}, func() [][2]string {
 		name := statedir.Of(ws.Repo).RenamesCache(ws.Repo.Worktree)
-		var cache renameCache
-		data, _ := os.ReadFile(name)
-		if _ = json.Unmarshal(data, &cache); cache.Stamp != ws.Repo.Stamp() { // a cache that cannot be read is empty
-			bounded, cancel := context.WithTimeout(ctx, 2*time.Second)
-			defer cancel()
-			head, _ := ws.Repo.Commit(bounded, "HEAD")
-			all := cache.Committed
-			if head != cache.Head {
-				all = append(all, ws.Repo.Renames(bounded, cache.Head)...)
-			}
-			cache = renameCache{ws.Repo.Stamp(), head, all[max(len(all)-kept, 0):], ws.Repo.StagedRenames(ctx)}
-			data, _ = json.Marshal(cache)
-			_ = os.WriteFile(name, data, 0o666) // it only saves work
+		cache := readRenameCache(name)
+		if cache.Stamp != ws.Repo.Stamp() {
+			cache = cache.refreshed(ctx, ws.Repo)
+			cache.write(name)
 		}
-		data, _ = json.Marshal(append(cache.Committed, cache.Staged...))
-		return string(data)
-	})), &pairs)
-	return pairs
+		return append(cache.Committed, cache.Staged...)
+	})
+}
+
+// readRenameCache returns an empty cache if the file cannot be read.
+func readRenameCache(name string) renameCache {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return renameCache{}
+	}
+
+	var cache renameCache
+	if err := json.Unmarshal(data, &cache); err != nil {
+		return renameCache{}
+	}
+	return cache
+}
+
+func (c renameCache) write(name string) {
+	data, _ := json.Marshal(c)          // text always encodes
+	_ = os.WriteFile(name, data, 0o666) // the cache only saves work
+}
+
+// refreshed asks git about the commits that the cache has not seen, and about the index.
+func (c renameCache) refreshed(ctx context.Context, repo git.Repo) renameCache {
+	bounded, cancel := context.WithTimeout(ctx, renamesWait)
+	defer cancel()
+
+	head, _ := repo.Commit(bounded, "HEAD") // there is none before the first commit
+	committed := c.Committed
+	if head != c.Head {
+		committed = append(committed, repo.Renames(bounded, c.Head)...)
+	}
+	if extra := len(committed) - renamesKept; extra > 0 {
+		committed = committed[extra:]
+	}
+
+	return renameCache{
+		Stamp:     repo.Stamp(),
+		Head:      head,
+		Committed: committed,
+		Staged:    repo.StagedRenames(ctx),
+	}
 }
 
 func isMissing(repo git.Repo, file string) bool {
@@ -54,50 +97,83 @@ func isMissing(repo git.Repo, file string) bool {
 	return fsx.Missing(err)
 }
 
-// present returns an anchor's path as it is called now.
-func present(ctx context.Context, ws *workspace.Workspace, a record.Anchor) string {
-	file, _ := split(a.Path)
-	if sumOf(ctx, ws, file) != "" {
-		return a.Path
+// currentPath returns an anchor's path as it is called now, with its symbol.
+func currentPath(ctx context.Context, ws *workspace.Workspace, anchor record.Anchor) string {
+	type key struct{ file, sum string }
+
+	file := record.FileOf(anchor.Path)
+	if hashPath(ctx, ws, file).exists() {
+		return anchor.Path
 	}
-	return once(ws, "present "+a.File+file, func() string {
-		now := glob.Stem(file)
-		for _, pair := range renames(ctx, ws) {
-			if pair[0] == now {
-				now = pair[1]
-			} else if rest, ok := strings.CutPrefix(pair[0], now+"/"); ok && isMissing(ws.Repo, now) && strings.HasSuffix(pair[1], "/"+rest) { // its folder was renamed
-				now = strings.TrimSuffix(pair[1], "/"+rest)
-			}
-		}
-		if now != glob.Stem(file) && !isMissing(ws.Repo, now) {
-			return now + strings.TrimPrefix(file, glob.Stem(file))
-		}
-		untracked := once(ws, "untracked", func() string { // it may have been moved without git
-			dirty, _ := ws.Repo.Dirty(ctx)
-			var names []string
-			for _, e := range dirty[:min(len(dirty), 1000)] {
-				if e.Mode == "" {
-					names = append(names, e.Path)
-				}
-			}
-			return strings.Join(names, "\x00")
-		})
-		for name := range strings.SplitSeq(untracked, "\x00") {
-			if name != "" && filepath.Ext(name) == filepath.Ext(file) && sumOf(ctx, ws, name) == a.File {
-				return name
-			}
-		}
-		return file
-	}) + a.Path[len(file):]
+
+	moved := workspace.Once(ws, key{file: file, sum: anchor.File}, func() string {
+		return findMoved(ctx, ws, file, anchor.File)
+	})
+	return moved + strings.TrimPrefix(anchor.Path, file)
 }
 
-// former returns the names that a file had before, and that no file has now.
-func former(ctx context.Context, ws *workspace.Workspace, file string) []string {
-	names := []string{file}
-	for _, pair := range slices.Backward(renames(ctx, ws)) {
-		if slices.Contains(names, pair[1]) && !slices.Contains(names, pair[0]) && isMissing(ws.Repo, pair[0]) {
-			names = append(names, pair[0])
+// findMoved returns where a missing file, folder or glob with the given hash has gone, or else its old name.
+func findMoved(ctx context.Context, ws *workspace.Workspace, pattern, sum string) string {
+	stem := glob.Stem(pattern)
+	renamed := followRenames(ws.Repo, renames(ctx, ws), stem)
+	if renamed != stem && !isMissing(ws.Repo, renamed) {
+		return renamed + strings.TrimPrefix(pattern, stem)
+	}
+
+	// It may have been moved without git.
+	for _, file := range untrackedFiles(ctx, ws) {
+		if filepath.Ext(file) == filepath.Ext(pattern) && hashPath(ctx, ws, file).equals(sum) {
+			return file
 		}
 	}
-	return names[1:]
+	return pattern
+}
+
+// followRenames returns the name that a file or folder has after the renames.
+func followRenames(repo git.Repo, pairs [][2]string, name string) string {
+	for _, pair := range pairs {
+		from, to := pair[0], pair[1]
+		if from == name {
+			name = to
+			continue
+		}
+
+		// Git knows only files. A folder was renamed if it is missing, and a file of it kept the rest of its path.
+		rest, wasInside := strings.CutPrefix(from, name+"/")
+		if wasInside && isMissing(repo, name) && strings.HasSuffix(to, "/"+rest) {
+			name = strings.TrimSuffix(to, "/"+rest)
+		}
+	}
+	return name
+}
+
+// untrackedFiles lists new files that git has not been told of. The workspace remembers them.
+func untrackedFiles(ctx context.Context, ws *workspace.Workspace) []string {
+	type key struct{}
+
+	return workspace.Once(ws, key{}, func() []string {
+		dirty, _ := ws.Repo.Dirty(ctx) // then a moved file is not found, and its notes read as stale
+
+		var files []string
+		for _, entry := range firstN(dirty, dirtyFilesTried) {
+			if entry.Mode == "" {
+				files = append(files, entry.Path)
+			}
+		}
+		return files
+	})
+}
+
+// formerNames returns the names that git says a file had before, and that no file has now.
+func formerNames(repo git.Repo, pairs [][2]string, file string) []string {
+	var former []string
+	hadName := func(name string) bool { return name == file || slices.Contains(former, name) }
+
+	for _, pair := range slices.Backward(pairs) {
+		from, to := pair[0], pair[1]
+		if hadName(to) && !hadName(from) && isMissing(repo, from) {
+			former = append(former, from)
+		}
+	}
+	return former
 }

@@ -15,71 +15,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
-// may refuses an agent what the policy leaves to people.
-func may(caller workspace.Caller, cfg config.Config, what config.Privilege) error {
-	if caller.Person || slices.Contains(cfg.Memory.AgentsMay, what) {
-		return nil
-	}
-	return fault.New(fault.Refused, "%s is a person's to do, and you are the agent %s", what, caller.Name).WithHint("Ask a person. `belay memory policy` shows what agents may do.")
-}
-
-// NotesAreReviewed returns the rule that no action takes a note past the person who is to see it first.
-func NotesAreReviewed(ws *workspace.Workspace, isUpkeep bool) store.Rule {
-	return func(_ *store.Tx, d *record.Draft) error {
-		switch elsewhere := d.Get(record.Home) != ""; {
-		case d.Base.Kind.Family != record.Notes, elsewhere && (d.IsNew() || d.Base.Get(record.Home) != ""): // a stand-in is not served
-			return nil
-		case !elsewhere && (d.IsNew() || d.Touches(record.Home)):
-			admit(ws, d)
-			return nil
-		}
-		if refusal := barred(ws.Config.Memory, d.Written(record.Paths)); refusal != nil {
-			return refusal
-		}
-		from, to := d.Base.Get(record.Status), d.Get(record.Status)
-		waited := from == record.Pending || from == record.Rejected
-		if waited && to == record.Active {
-			d.Add(record.Supersedes, d.Base.List(record.Proposes)...)
-			d.Replace(record.Proposes)
-			return may(ws.Caller, ws.Config, "promote")
-		}
-		if waited && len(d.Written(record.Supersedes)) > 0 {
-			return fault.New(fault.Refused, "note %s has not been let in, so it cannot supersede another", record.Short(d.Base.ID))
-		}
-		served := []*record.Field{record.Status, record.Title, record.Body, record.Supersedes, record.KindField, record.Paths, record.Expires, record.Removed, record.Audience, record.Home}
-		changesMemory := (from == record.Active || to == record.Active) && slices.ContainsFunc(served, d.Touches)
-		if ws.Config.Memory.AutoPromote || !changesMemory || isUpkeep || may(ws.Caller, ws.Config, "promote") == nil {
-			return nil
-		}
-		return fault.New(fault.Refused, "notes wait for a person here, and so do changes to note %s", record.Short(d.Base.ID)).
-			WithHint("Propose a new one with `belay remember`, and have it supersede this.")
-	}
-}
-
-// admit keeps a note that an agent brings in without curation, as by an import or a move, from passing a person by.
-// What it imports is not known to be a person's either.
-func admit(ws *workspace.Workspace, d *record.Draft) {
-	if ws.Caller.Person {
-		return
-	}
-	if d.Touches(record.Imported) && d.Get(record.Source) == record.ByPerson {
-		d.Set(record.Source, record.ByAgent)
-	}
-	if !ws.Config.Memory.AutoPromote && d.Get(record.Status) == record.Active && may(ws.Caller, ws.Config, "promote") != nil {
-		hold(d)
-		ws.Warn("the notes wait for a person: `belay memory pending`")
-	}
-}
-
-// hold makes a new note wait, and what it supersedes with it.
-func hold(d *record.Draft) {
-	older := d.Written(record.Supersedes)
-	d.Set(record.Status, record.Pending)
-	d.Replace(record.Supersedes)
-	d.Add(record.Proposes, older...)
-}
-
-type waiting struct {
+// pendingNote is a note that waits for a person, or whose check does.
+type pendingNote struct {
 	record.Item
 	Author      string          `json:"author"`
 	Provenance  string          `json:"provenance"`
@@ -88,47 +25,89 @@ type waiting struct {
 	Check       json.RawMessage `json:"check,omitempty"`
 }
 
-func (w waiting) Print(p *term.Page) {
-	w.Title += " (by " + w.Author + ")"
-	for _, id := range w.Proposes {
-		w.Title += ", replacing " + record.Short(id)
+func (n pendingNote) Print(p *term.Page) {
+	n.Title += " (by " + n.Author + ")"
+	for _, id := range n.Proposes {
+		n.Title += ", replacing " + record.Short(id)
 	}
-	if w.Check != nil {
-		w.Title += ", with the check " + string(w.Check)
+	if n.Check != nil {
+		n.Title += ", with the check " + string(n.Check)
 	}
-	w.Item.Print(p)
+	n.Item.Print(p)
 }
 
-// checkOf returns a note's check as the policy would have it, or nil if it has none or the policy has it already.
-func checkOf(cfg config.Config, r *record.Record) (id string, check json.RawMessage) {
-	fields, err := schema.ParseObject([]byte(r.Get(record.Rule)))
+func listPending(c *action.Call, tx *store.Tx, in action.Paging) (action.List[pendingNote], error) {
+	waiting, err := tx.Records(pendingNotes())
 	if err != nil {
-		return "", nil
+		return action.List[pendingNote]{}, err
 	}
-	given, _ := fields.Get("id")
-	id, _ = given.(string)
-	id = cmp.Or(id, "note-"+record.Short(r.ID))
-	if _, has := fields.Get("message"); !has {
-		fields = fields.With("message", r.Get(record.Title))
+	withChecks, err := tx.Records(notesWithChecks(tx))
+	if err != nil {
+		return action.List[pendingNote]{}, err
 	}
-	check, _ = schema.Marshal(append(schema.Object{{Name: "id", Value: id}}, fields.Without("id")...)) // it was parsed
-	file, _ := config.WithCheck(nil, "", check)
-	if alone, err := config.Parse(file); err == nil && len(alone.Checks) == 1 && slices.ContainsFunc(cfg.Checks, alone.Checks[0].Equal) {
-		return id, nil
+
+	var all []pendingNote
+	for _, note := range append(waiting, withChecks...) {
+		check, hasCheck := pendingCheck(c.Config.Checks, note)
+		if !hasCheck && note.Standing() != record.Pending {
+			continue
+		}
+
+		all = append(all, pendingNote{
+			Item:        note.Item(tx.Now),
+			Author:      note.AuthorName(),
+			Provenance:  note.Provenance(),
+			Proposes:    note.List(record.Proposes),
+			Contradicts: note.List(record.Contradicts),
+			Check:       check.definition,
+		})
 	}
-	return id, check
+	return action.PageOf(all, in), nil
 }
 
-func pending(c *action.Call, tx *store.Tx, in action.Paging) (action.List[waiting], error) {
-	staged, stagedErr := tx.Records(store.Query{Where: "status = 'pending'", Order: "born"})
-	checked, err := tx.Records(tx.Current(store.Labelled(store.LabelCheck, "")))
-	var all []waiting
-	for _, r := range append(staged, checked...) {
-		if _, check := checkOf(c.Config, r); check != nil || r.Standing() == record.Pending {
-			all = append(all, waiting{r.Item(tx.Now), r.AuthorName(), r.Provenance(), r.List(record.Proposes), r.List(record.Contradicts), check})
-		}
+// noteCheck is a note's check, as the policy would have it.
+type noteCheck struct {
+	id         string
+	definition json.RawMessage
+}
+
+// pendingCheck returns the check that a note carries, unless the policy has it already. The note gives the check an
+// id and a message if it lacks them.
+func pendingCheck(inPolicy []config.Check, note *record.Record) (noteCheck, bool) {
+	fields, err := schema.ParseObject([]byte(note.Get(record.Rule)))
+	if err != nil {
+		return noteCheck{}, false // it carries none
 	}
-	return action.PageOf(all, in), cmp.Or(stagedErr, err)
+
+	given, _ := fields.Get("id")
+	id, _ := given.(string)
+	if id == "" {
+		id = "note-" + record.Short(note.ID)
+	}
+	if _, ok := fields.Get("message"); !ok {
+		fields = fields.With("message", note.Get(record.Title))
+	}
+
+	idFirst := append(schema.Object{{Name: "id", Value: id}}, fields.Without("id")...)
+	definition, _ := schema.Marshal(idFirst) // what was parsed encodes
+	if hasEqualCheck(inPolicy, definition) {
+		return noteCheck{}, false
+	}
+	return noteCheck{id: id, definition: definition}, true
+}
+
+// hasEqualCheck compares checks as the policy reads them, so it writes the definition into an empty settings file and
+// reads that back.
+func hasEqualCheck(checks []config.Check, definition json.RawMessage) bool {
+	file, err := config.WithCheck(nil, "", definition)
+	if err != nil {
+		return false
+	}
+	alone, err := config.Parse(file)
+	if err != nil || len(alone.Checks) != 1 {
+		return false
+	}
+	return slices.ContainsFunc(checks, alone.Checks[0].Equal)
 }
 
 type noteInput struct {
@@ -137,46 +116,75 @@ type noteInput struct {
 
 type reviewed struct {
 	record.Item
-	Check string `json:"check,omitempty"` // the id of the one that was written
+	Check string `json:"check,omitempty"` // the id of the check that was written into the policy
 }
 
 func (r reviewed) Print(p *term.Page) {
-	if p.Line("Note %s is %s.", r.Item, r.Status); r.Check != "" {
-		p.Line("Its check is now %s in %s. Commit that file, so that `belay verify` enforces it too.", r.Check, config.Path)
+	p.Line("Note %s is %s.", r.Item, r.Status)
+	if r.Check != "" {
+		p.Line("Its check is now %s in %s. Commit that file, so that `belay verify` enforces it too.",
+			r.Check, config.Path)
 	}
 }
 
 func promote(c *action.Call, tx *store.Tx, in noteInput) (reviewed, error) {
-	r, err := tx.Get(in.ID, record.Notes)
+	note, err := tx.Get(in.ID, record.Notes)
 	if err != nil {
 		return reviewed{}, err
 	}
-	id, check := checkOf(c.Config, r)
-	out := reviewed{Item: r.Item(tx.Now)}
-	switch err = cmp.Or(may(c.Caller, c.Config, "promote"), r.CheckPresent(), checkCurrent(tx, r.List(record.Proposes))); {
-	case err != nil:
-		return out, err
-	case check != nil && !c.Caller.Person:
-		return out, fault.New(fault.Refused, "note %s carries a check, which only a person can put into the policy", record.Short(r.ID)).WithHint("Ask a person.")
-	case r.Retired:
-		return out, fault.New(fault.Conflict, "note %s is superseded", record.Short(r.ID))
-	case check != nil && slices.ContainsFunc(c.Config.Checks, func(other config.Check) bool { return other.ID == id }):
-		return out, fault.New(fault.Conflict, "the policy has another check called %s", id).WithHint("Rename or remove that one in %s.", config.Path)
+	check, hasCheck := pendingCheck(c.Config.Checks, note)
+	if err := checkPromotable(c.Caller, c.Config.Memory, tx, note, hasCheck); err != nil {
+		return reviewed{}, err
 	}
-	d := tx.Edit(r)
-	if d.Set(record.Status, record.Active); r.IsWeak() {
+	hasSameID := func(other config.Check) bool { return other.ID == check.id }
+	if hasCheck && slices.ContainsFunc(c.Config.Checks, hasSameID) {
+		return reviewed{}, fault.New(fault.Conflict, "the policy has another check called %s", check.id).
+			WithHint("Rename or remove that one in %s.", config.Path)
+	}
+
+	d := tx.Edit(note)
+	d.Set(record.Status, record.Active)
+	if note.IsWeak() {
 		d.Set(record.Confidence, "medium")
 	}
-	if out.Status = record.Active; check == nil {
+
+	out := reviewed{Item: note.Item(tx.Now), Check: check.id}
+	out.Status = record.Active
+	if !hasCheck {
 		return out, nil
 	}
+
+	// The rules must accept the note before the file is changed, since a rollback would not undo that.
 	if err := tx.Seal(); err != nil {
-		return out, err
+		return reviewed{}, err
 	}
-	out.Check = id
-	return out, editPolicy(c.Workspace, func(file []byte) ([]byte, error) {
-		return config.WithCheck(file, "From Belay's note "+record.Short(r.ID)+".", check)
+	return out, editConfig(c.Workspace, func(file []byte) ([]byte, error) {
+		return config.WithCheck(file, "From Belay's note "+record.Short(note.ID)+".", check.definition)
 	})
+}
+
+func checkPromotable(
+	caller workspace.Caller, policy config.Memory, tx *store.Tx, note *record.Record, hasCheck bool,
+) error {
+	if err := checkPrivilege(caller, policy, mayPromote); err != nil {
+		return err
+	}
+	if err := note.CheckPresent(); err != nil {
+		return err
+	}
+	if err := checkNotSuperseded(tx, note.List(record.Proposes)); err != nil {
+		return err
+	}
+
+	id := record.Short(note.ID)
+	if hasCheck && !caller.Person {
+		return fault.New(fault.Refused, "note %s carries a check, which only a person can put into the policy", id).
+			WithHint("Ask a person.")
+	}
+	if note.Retired {
+		return fault.New(fault.Conflict, "note %s is superseded", id)
+	}
+	return nil
 }
 
 type rejectInput struct {
@@ -185,19 +193,32 @@ type rejectInput struct {
 }
 
 func reject(c *action.Call, tx *store.Tx, in rejectInput) (reviewed, error) {
-	r, err := tx.Get(in.ID, record.Notes)
+	note, err := tx.Get(in.ID, record.Notes)
 	if err != nil {
 		return reviewed{}, err
 	}
-	out := reviewed{Item: r.Item(tx.Now)}
-	if out.Status = record.Rejected; r.Standing() == record.Rejected {
+	out := reviewed{Item: note.Item(tx.Now)}
+	out.Status = record.Rejected
+
+	status := note.Standing()
+	if status == record.Rejected {
 		return out, nil
-	} else if r.Standing() != record.Pending {
-		return out, fault.New(fault.Conflict, "note %s is %s, not pending", r.Item(tx.Now), r.Standing()).WithHint("`belay memory pending` lists those that wait.")
 	}
-	d, why := tx.Edit(r), "rejected by "+c.Caller.Name+": "+cmp.Or(in.Reason, "no reason given")
+	if status != record.Pending {
+		return reviewed{}, fault.New(fault.Conflict, "note %s is %s, not pending", note.Item(tx.Now), status).
+			WithHint("`belay memory pending` lists those that wait.")
+	}
+
+	why := "rejected by " + c.Caller.Name + ": " + cmp.Or(in.Reason, "no reason given")
+	d := tx.Edit(note)
 	d.Set(record.Status, record.Rejected)
 	d.Add(record.Comments, why)
-	_, err = leaveReceipt(c.Caller, tx, d, Receipt{Cause: record.Rejected, Detail: why, Existing: r.ID, Next: "A person can still promote it."})
+
+	_, err = leaveReceipt(c.Caller, tx, d, Receipt{
+		Cause:    causeRejected,
+		Detail:   why,
+		Existing: note.ID,
+		Next:     "A person can still promote it.",
+	})
 	return out, err
 }

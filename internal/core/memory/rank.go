@@ -1,0 +1,134 @@
+package memory
+
+import (
+	"context"
+	"slices"
+
+	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/terms"
+)
+
+const (
+	// doubtfulFactor scales the score of a note that is stale, or a weak guess.
+	doubtfulFactor = 0.5
+	// spareCandidates is how many more records are ranked than are wanted, since that factor may push some down.
+	spareCandidates = 100
+)
+
+// query is a search as each project runs it.
+type query struct {
+	terms     []terms.Term
+	kinds     []string
+	want      int // how many of the best hits are needed
+	explain   bool
+	byMeaning bool // an embeddings endpoint gave the meaning
+	meaning   meaning
+}
+
+// results holds the hits of the projects that have been searched.
+type results struct {
+	hits  []hit
+	total int // of the records that match, also those that were not read
+}
+
+// candidates are one project's records that match a query.
+type candidates struct {
+	best    []store.Scored
+	total   int
+	byWords *store.Ranking
+	cosines map[int]float64 // of those that are near in meaning, by their numbers
+}
+
+// run adds one project's best hits to the results. If a record cannot be read, the hits before it are added all the
+// same. The project is "" for the caller's own.
+func (q query) run(ctx context.Context, ws *workspace.Workspace, project string, found *results) error {
+	if q.byMeaning {
+		embedLatest(ctx, ws, q.meaning.client)
+	}
+
+	var best []hit
+	err := ws.View(ctx, func(tx *store.Tx) error {
+		ranked, err := q.rank(tx)
+		if err != nil {
+			return err
+		}
+		found.total += ranked.total
+
+		for _, candidate := range ranked.best {
+			// Reading a record can only lower its score, so neither this one nor a later one can get in.
+			if len(best) >= q.want && candidate.Score <= best[q.want-1].Score {
+				break
+			}
+
+			r, err := tx.Numbered(candidate.Num)
+			if err != nil {
+				return err
+			}
+			if r == nil || r.StatusAt(tx.Now) == record.Expired {
+				found.total--
+				continue
+			}
+
+			h := hit{Item: r.Item(tx.Now), Stale: Stale(ctx, ws, r), Project: project, record: r}
+			best = insertByScore(best, q.scored(h, candidate, ranked))
+		}
+		return nil
+	})
+
+	found.hits = append(found.hits, best...)
+	return err
+}
+
+// rank orders the records by their words and, if the query has one, by their meaning too.
+func (q query) rank(tx *store.Tx) (candidates, error) {
+	byWords, err := tx.Rank(q.terms, q.kinds, q.want+spareCandidates)
+	if err != nil {
+		return candidates{}, err
+	}
+	ranked := candidates{best: byWords.Top, total: byWords.Total, byWords: byWords}
+	if !q.byMeaning {
+		return ranked, nil
+	}
+
+	near, err := q.meaning.nearest(tx, q.kinds)
+	if err != nil {
+		return candidates{}, err
+	}
+	ranked.best = fuse(byWords.Top, near)
+	ranked.cosines = map[int]float64{}
+	for _, s := range near {
+		ranked.cosines[s.Num] = s.Score
+		countedByWords := slices.ContainsFunc(byWords.Parts(s.Num), func(score float64) bool { return score > 0 })
+		if !countedByWords {
+			ranked.total++
+		}
+	}
+	return ranked, nil
+}
+
+// scored returns the hit with its final score, and with an explanation of that if the query asks for one.
+func (q query) scored(h hit, candidate store.Scored, ranked candidates) hit {
+	factor := 1.0
+	if h.Stale || h.record.IsWeak() {
+		factor = doubtfulFactor
+	}
+
+	h.Score = candidate.Score * factor
+	if q.explain {
+		h.Explain = explain(ranked.byWords, candidate.Num, ranked.cosines[candidate.Num], factor)
+	}
+	return h
+}
+
+// insertByScore keeps the hits in order, best first. A new hit goes after those with the same score.
+func insertByScore(hits []hit, h hit) []hit {
+	at, _ := slices.BinarySearchFunc(hits, h.Score, func(earlier hit, score float64) int {
+		if earlier.Score >= score {
+			return -1
+		}
+		return +1
+	})
+	return slices.Insert(hits, at, h)
+}
