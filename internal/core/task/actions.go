@@ -1,4 +1,5 @@
-// Package task keeps tasks: their dependencies, the ready queue, claims, sequences and the project's words for them.
+// Package task keeps tasks: their statuses and dependencies, the queue of those that are ready, the claims that agents
+// hold on them, the sequences that order them, and the project's own words for them.
 package task
 
 import (
@@ -9,57 +10,219 @@ import (
 
 // Actions returns the actions on tasks, sequences and the vocabulary.
 func Actions() []*action.Action {
-	return slices.Concat(taskActions(), statusActions(), sequenceActions(), vocabularyActions())
-}
-
-func spec(name string, effect action.Effect, summary string, args ...string) action.Spec {
-	return action.Spec{Name: name, Summary: summary, Category: action.Tasks, Tier: action.Standard, Effect: effect, Args: args}
+	return slices.Concat(taskActions(), sequenceActions(), vocabularyActions())
 }
 
 func taskActions() []*action.Action {
-	task := func(s action.Spec) action.Spec {
-		s.Category = action.Tasks
-		return s
-	}
-	id := []string{"id"}
 	return []*action.Action{
-		action.Define(task(action.Spec{
-			Name: "task.add", Tier: action.Core, Effect: action.Adds, Args: []string{"title"},
-			Summary: "File a task. The reply lists similar ones.",
-		}), action.Writing(add)),
-		action.Define(task(action.Spec{
-			Name: "task.ready", Tier: action.Standard,
+		action.Define(action.Spec{
+			Name:     "task.add",
+			Summary:  "File a task. The reply lists similar ones.",
+			Category: action.Tasks,
+			Tier:     action.Core,
+			Effect:   action.Adds,
+			Args:     []string{"title"},
+		}, action.Writing(add)),
+		action.Define(action.Spec{
+			Name:    "task.ready",
 			Summary: "List the tasks that can be claimed now, best first.",
-			Help:    "A task is ready when it is open, its prerequisites are finished and nobody holds it. The order is by priority, then age.",
-		}), action.Reading(ready)),
-		action.Define(task(action.Spec{
-			Name: "task.next", Tier: action.Standard, Effect: action.Adds,
-			Summary: "Claim the best ready task.",
-		}), next),
-		action.Define(task(action.Spec{
-			Name: "task.claim", Tier: action.Standard, Effect: action.Adds, Args: id, Idempotent: true,
+			Help: "A task is ready when it is open, its prerequisites are finished and nobody holds it. The " +
+				"order is by priority, then age.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(ready)),
+		action.Define(action.Spec{
+			Name:     "task.next",
+			Summary:  "Claim the best ready task.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+		}, next),
+		action.Define(action.Spec{
+			Name:    "task.claim",
 			Summary: "Claim a task, so that no other agent takes it.",
-			Help:    "Once half its time is over, any call that you make renews a claim. A claim that lapses makes its task ready again.",
-		}), claim),
-		action.Define(task(action.Spec{
-			Name: "task.heartbeat", Tier: action.Standard, Effect: action.Adds, Args: id, Idempotent: true,
-			Summary: "Renew your claim on a task.",
-		}), action.Writing(heartbeat)),
-		action.Define(task(action.Spec{
-			Name: "task.release", Tier: action.Standard, Effect: action.Replaces, Args: id, Idempotent: true,
-			Summary: "Give up your claim on a task, and your leases for it.",
-		}), action.Writing(release)),
-		action.Define(task(action.Spec{
-			Name: "task.break", Tier: action.Admin, Effect: action.Replaces, Args: id, PersonOnly: true,
-			Summary: "End another agent's claim on a task. For people only; it is recorded.",
-		}), action.Writing(breakClaim)),
-		action.Define(task(action.Spec{
-			Name: "task.comment", Tier: action.Standard, Effect: action.Adds, Args: []string{"id", "body"}, Queues: true,
-			Summary: "Add a comment to a task.",
-		}), action.Writing(comment)),
-		action.Define(task(action.Spec{
-			Name: "task.done", Tier: action.Standard, Effect: action.Replaces, Args: []string{"id", "summary"},
-			Summary: "Mark a task done. The reply lists the tasks that this unblocks.",
-		}), action.Writing(done)),
+			Help: "Once half its time is over, any call that you make renews a claim. A claim that lapses makes " +
+				"its task ready again.",
+			Category:   action.Tasks,
+			Tier:       action.Standard,
+			Effect:     action.Adds,
+			Args:       []string{"id"},
+			Idempotent: true,
+		}, claim),
+		action.Define(action.Spec{
+			Name:       "task.heartbeat",
+			Summary:    "Renew your claim on a task.",
+			Category:   action.Tasks,
+			Tier:       action.Standard,
+			Effect:     action.Adds,
+			Args:       []string{"id"},
+			Idempotent: true,
+		}, action.Writing(heartbeat)),
+		action.Define(action.Spec{
+			Name:       "task.release",
+			Summary:    "Give up your claim on a task, and your leases for it.",
+			Category:   action.Tasks,
+			Tier:       action.Standard,
+			Effect:     action.Replaces,
+			Args:       []string{"id"},
+			Idempotent: true,
+		}, action.Writing(release)),
+		action.Define(action.Spec{
+			Name:       "task.break",
+			Summary:    "End another agent's claim on a task. For people only; it is recorded.",
+			Category:   action.Tasks,
+			Tier:       action.Admin,
+			Effect:     action.Replaces,
+			Args:       []string{"id"},
+			PersonOnly: true,
+		}, action.Writing(breakClaim)),
+		action.Define(action.Spec{
+			Name:     "task.comment",
+			Summary:  "Add a comment to a task.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+			Args:     []string{"id", "body"},
+			Queues:   true,
+		}, action.Writing(comment)),
+		action.Define(action.Spec{
+			Name:     "task.done",
+			Summary:  "Mark a task done. The reply lists the tasks that this unblocks.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id", "summary"},
+		}, action.Writing(done)),
+		action.Define(action.Spec{
+			Name:     "task.block",
+			Summary:  "Mark a task blocked, and say why. It is not ready until it is reopened.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id", "reason"},
+		}, action.Writing(block)),
+		action.Define(action.Spec{
+			Name:     "task.defer",
+			Summary:  "Put a task off. It is not ready until it is reopened.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id", "reason"},
+		}, action.Writing(deferTask)),
+		action.Define(action.Spec{
+			Name:     "task.drop",
+			Summary:  "Give a task up. Those that wait for it become ready.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id", "reason"},
+		}, action.Writing(drop)),
+		action.Define(action.Spec{
+			Name:     "task.reopen",
+			Summary:  "Make a blocked, deferred, dropped or done task open again.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id", "reason"},
+		}, action.Writing(reopen)),
+		action.Define(action.Spec{
+			Name:     "task.step",
+			Summary:  "Add steps to a task's checklist, tick them off, or show them.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id", "add"},
+		}, action.Writing(step)),
+		action.Define(action.Spec{
+			Name:     "task.list",
+			Summary:  "List tasks, the most urgent first.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(list)),
+		action.Define(action.Spec{
+			Name:     "task.graph",
+			Summary:  "Draw what waits for what, as text or for Mermaid.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"id"},
+		}, action.Reading(graph)),
+		action.Define(action.Spec{
+			Name:     "task.reconcile",
+			Summary:  "Find the unfinished tasks that commit messages say are fixed, and close them on request.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+		}, reconcile),
+	}
+}
+
+func sequenceActions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec{
+			Name:     "sequence.add",
+			Summary:  "Make a plan of ranked lanes, each a new or an existing task.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+			Args:     []string{"title"},
+			Document: true,
+		}, action.Writing(addSequence)),
+		action.Define(action.Spec{
+			Name:     "sequence.update",
+			Summary:  "Add lanes to a sequence, change them, or take them out.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id"},
+			Document: true,
+		}, action.Writing(updateSequence)),
+		action.Define(action.Spec{
+			Name:     "sequence.show",
+			Summary:  "Show a sequence's lanes, by rank.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"id"},
+		}, action.Reading(showSequence)),
+		action.Define(action.Spec{
+			Name:     "sequence.list",
+			Summary:  "List the sequences that are not archived.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(listSequences)),
+	}
+}
+
+func vocabularyActions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec{
+			Name:     "vocabulary.list",
+			Summary:  "List the project's types, severities and status names.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"of"},
+		}, action.Reading(listWords)),
+		action.Define(action.Spec{
+			Name: "vocabulary.add",
+			Summary: "Add a type, a severity or a name for a status. From then on, only that list's words are " +
+				"taken.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+			Args:     []string{"of", "name"},
+		}, action.Writing(addWord)),
+		action.Define(action.Spec{
+			Name:     "vocabulary.archive",
+			Summary:  "Retire a word. Tasks that have it keep it.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"of", "name"},
+		}, action.Writing(archiveWord)),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -23,7 +24,8 @@ type reconcileInput struct {
 	Apply   bool   `json:"apply" doc:"Close the tasks that are found"`
 }
 
-type fixed struct {
+// fixedTask is an unfinished task that a commit says it fixes.
+type fixedTask struct {
 	record.Item
 	Commit  string `json:"commit"`
 	Subject string `json:"subject"`
@@ -31,93 +33,144 @@ type fixed struct {
 	Kept    string `json:"kept,omitempty"` // why it cannot be closed this way
 }
 
-func (f fixed) Print(p *term.Page) {
-	if f.Title += fmt.Sprintf(", by %.8s %q", f.Commit, f.Subject); f.Kept != "" {
+func (f fixedTask) Print(p *term.Page) {
+	f.Title += fmt.Sprintf(", by %.8s %q", f.Commit, f.Subject)
+	if f.Kept != "" {
 		f.Title += "; left as it is: " + f.Kept
 	}
 	f.Item.Print(p)
 }
 
-func reconcile(c *action.Call, in reconcileInput) (list action.List[fixed], err error) {
-	messages, err := c.Repo.Messages(c.Ctx, in.Base, in.Commits)
+func (f fixedTask) canClose() bool { return f.Kept == "" }
+
+func reconcile(c *action.Call, in reconcileInput) (action.List[fixedTask], error) {
+	commits, err := c.Repo.Messages(c.Ctx, in.Base, in.Commits)
 	if err != nil {
-		return list, err
+		return action.List[fixedTask]{}, err
 	}
+
 	transact := c.View
 	if in.Apply {
 		transact = c.Update
 	}
-	list.Items = []fixed{}
+	var found []fixedTask
 	err = transact(c.Ctx, func(tx *store.Tx) error {
-		for _, m := range standing(messages) {
-			for _, name := range saidToBeFixed(m.Text) {
-				task, err := mentioned(tx, name)
-				if err != nil {
-					return err
-				}
-				if task != nil && isNews(task, m) && !slices.ContainsFunc(list.Items, func(f fixed) bool { return f.ID == task.ID }) {
-					f, err := settle(c.Caller, c.Console, tx, task, m, in.Apply)
-					if list.Items = append(list.Items, f); err != nil {
-						return err
-					}
-				}
-			}
-		}
-		return nil
+		var err error
+		found, err = reconcileCommits(c.Caller, c.Console, tx, withoutReverted(commits), in.Apply)
+		return err
 	})
-	if list.Total = len(list.Items); !in.Apply && slices.ContainsFunc(list.Items, func(f fixed) bool { return f.Kept == "" }) {
+	if err != nil {
+		return action.List[fixedTask]{}, err
+	}
+
+	if !in.Apply && slices.ContainsFunc(found, fixedTask.canClose) {
 		c.Warn("nothing was closed; `belay task reconcile --apply` does that")
 	}
-	return list, err
+	return action.List[fixedTask]{Items: found, Total: len(found)}, nil
 }
 
-// isNews passes over a task that is finished, or was reopened after the commit.
-func isNews(task *record.Record, m git.Message) bool {
-	moved, has := task.Shown(record.Status)
-	reopened := has && moved.Op != task.First.Op && moved.Value == record.Open && moved.Time.Unix() > m.At.Unix()
-	return !task.IsAbsent() && !record.Task.Finished(task.Standing()) && !reopened
-}
+// reconcileCommits returns each task that the commits fix, once. With apply, it closes those that it can.
+func reconcileCommits(
+	caller workspace.Caller, console *workspace.Console, tx *store.Tx, commits []git.Message, apply bool,
+) ([]fixedTask, error) {
+	found := []fixedTask{}
+	listed := map[string]bool{}
+	for _, commit := range commits {
+		for _, name := range saidToBeFixed(commit.Text) {
+			task, err := mentionedTask(tx, name)
+			if err != nil {
+				return nil, err
+			}
+			if task == nil || listed[task.ID] || !isOpenSince(task, commit.At) {
+				continue
+			}
 
-func settle(caller workspace.Caller, console *workspace.Console, tx *store.Tx, task *record.Record, m git.Message, apply bool) (out fixed, err error) {
-	subject, _, _ := strings.Cut(m.Text, "\n")
-	out = fixed{Item: task.Item(tx.Now), Commit: m.ID, Subject: text.Clip(secret.Redact(text.Line(subject)), record.TitleLength)}
-	switch held, live := task.LiveClaim(tx.Now); {
-	case task.NeedsReview():
-		out.Kept = "only a review closes it"
-	case live && !caller.Under(held.Agent):
-		out.Kept = held.Name + " holds it"
-	case apply:
-		out.Closed, out.Status = true, record.Done
-		_, err = Close(caller, console, tx, task, fmt.Sprintf("Fixed by commit %.12s: %s", m.ID, out.Subject))
+			fixed := describeFix(caller, task, commit, tx.Now)
+			if apply && fixed.canClose() {
+				summary := fmt.Sprintf("Fixed by commit %.12s: %s", commit.ID, fixed.Subject)
+				if _, err := Close(caller, console, tx, task, summary); err != nil {
+					return nil, err
+				}
+				fixed.Closed = true
+				fixed.Status = record.Done
+			}
+			listed[task.ID] = true
+			found = append(found, fixed)
+		}
 	}
-	return out, err
+	return found, nil
 }
 
-// mentioned returns the task that a word names, or nil. An id needs the digits that people see.
-func mentioned(tx *store.Tx, word string) (*record.Record, error) {
+// isOpenSince reports whether a task is unfinished, and was not reopened after the time of a commit.
+func isOpenSince(task *record.Record, committed time.Time) bool {
+	if task.IsAbsent() || record.Task.Finished(task.Standing()) {
+		return false
+	}
+
+	status, isWritten := task.Shown(record.Status)
+	wasReopened := isWritten && status.Value == record.Open && status.Op != task.First.Op
+	return !wasReopened || status.Time.Unix() <= committed.Unix() // git's times are whole seconds
+}
+
+func describeFix(caller workspace.Caller, task *record.Record, commit git.Message, now time.Time) fixedTask {
+	subject, _, _ := strings.Cut(commit.Text, "\n")
+	fixed := fixedTask{
+		Item:    task.Item(now),
+		Commit:  commit.ID,
+		Subject: text.Clip(secret.Redact(text.Line(subject)), record.TitleLength),
+	}
+
+	held, live := task.LiveClaim(now)
+	switch {
+	case task.NeedsReview():
+		fixed.Kept = "only a review closes it"
+	case live && !caller.Under(held.Agent):
+		fixed.Kept = held.Name + " holds it"
+	}
+	return fixed
+}
+
+// mentionedTask returns the task that a word names, or nil. The start of an id must have as many digits as lists show.
+func mentionedTask(tx *store.Tx, word string) (*record.Record, error) {
 	for _, name := range []string{word, strings.TrimPrefix(word, "#")} {
 		task, err := tx.Get(name, record.Tasks)
-		if err != nil && !fault.Is(err, fault.NotFound) && !fault.Is(err, fault.Invalid) {
+		if namesNoTask(err) {
+			continue
+		}
+		if err != nil {
 			return nil, err
-		} else if err == nil && (task.Get(record.Ref) == name || len(name) >= len(record.Short(task.ID))) {
+		}
+
+		if task.Get(record.Ref) == name || len(name) >= len(record.Short(task.ID)) {
 			return task, nil
 		}
 	}
 	return nil, nil
 }
 
-// standing leaves out the commits that a later one has reverted. Both lists are newest first.
-func standing(messages []git.Message) (kept []git.Message) {
-	reverts := regexp.MustCompile(`(?m)^This reverts commit ([0-9a-f]{7,})`)
-	var reverted []string
-	for _, m := range messages {
-		if slices.ContainsFunc(reverted, func(id string) bool { return strings.HasPrefix(m.ID, id) }) {
+// namesNoTask reports whether an error of Tx.Get means that the name is unknown or ambiguous.
+func namesNoTask(err error) bool {
+	return fault.Is(err, fault.NotFound) || fault.Is(err, fault.Invalid)
+}
+
+// withoutReverted leaves out the commits that a later one has reverted. Both lists are newest first.
+func withoutReverted(commits []git.Message) []git.Message {
+	revertLine := regexp.MustCompile(`(?m)^This reverts commit ([0-9a-f]{7,})`)
+
+	var kept []git.Message
+	var reverted []string // starts of ids
+	for _, commit := range commits {
+		isReverted := slices.ContainsFunc(reverted, func(start string) bool {
+			return strings.HasPrefix(commit.ID, start)
+		})
+		if isReverted {
 			continue
 		}
-		for _, match := range reverts.FindAllStringSubmatch(m.Text, -1) {
+
+		for _, match := range revertLine.FindAllStringSubmatch(commit.Text, -1) {
 			reverted = append(reverted, match[1])
 		}
-		kept = append(kept, m)
+		kept = append(kept, commit)
 	}
 	return kept
 }
