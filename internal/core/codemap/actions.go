@@ -1,4 +1,7 @@
 // Package codemap keeps a map of a worktree's definitions and imports, and makes reading lists from it.
+//
+// The map is a cache in an SQLite file of its own, apart from the store. It is never synced and never migrated: another
+// layout gets another file name. Each search first brings it up to date.
 package codemap
 
 import (
@@ -7,13 +10,41 @@ import (
 
 // Actions returns the actions on the code map.
 func Actions() []*action.Action {
-	spec := func(name string, effect action.Effect, summary string, args ...string) action.Spec {
-		return action.Spec{Name: "code." + name, Summary: summary, Category: action.Files, Tier: action.Standard, Effect: effect, Args: args, Phrase: name == "find", Idempotent: true}
-	}
 	return []*action.Action{
-		action.Define(spec("refresh", action.Adds, "Bring the map of the code up to date. find and brief do so themselves."), refresh),
-		action.Define(spec("status", action.Reads, "Say what the map of the code holds, and how fresh it is."), status),
-		action.Define(spec("find", action.Reads, "Find where a function, type or other symbol is defined.", "query"), using(find)),
-		action.Define(spec("brief", action.Reads, "Get a ranked reading list for a symbol or a path, with its notes and leases.", "target"), using(brief)),
+		action.Define(action.Spec{
+			Name:       "code.refresh",
+			Summary:    "Bring the map of the code up to date. find and brief do so themselves.",
+			Category:   action.Files,
+			Tier:       action.Standard,
+			Effect:     action.Adds,
+			Idempotent: true,
+		}, refresh),
+		action.Define(action.Spec{
+			Name:       "code.status",
+			Summary:    "Say what the map of the code holds, and how fresh it is.",
+			Category:   action.Files,
+			Tier:       action.Standard,
+			Effect:     action.Reads,
+			Idempotent: true,
+		}, status),
+		action.Define(action.Spec{
+			Name:       "code.find",
+			Summary:    "Find where a function, type or other symbol is defined.",
+			Category:   action.Files,
+			Tier:       action.Standard,
+			Effect:     action.Reads,
+			Args:       []string{"query"},
+			Phrase:     true,
+			Idempotent: true,
+		}, find),
+		action.Define(action.Spec{
+			Name:       "code.brief",
+			Summary:    "Get a ranked reading list for a symbol or a path, with its notes and leases.",
+			Category:   action.Files,
+			Tier:       action.Standard,
+			Effect:     action.Reads,
+			Args:       []string{"target"},
+			Idempotent: true,
+		}, brief),
 	}
 }

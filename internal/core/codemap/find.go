@@ -2,8 +2,8 @@ package codemap
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -24,77 +24,113 @@ type definition struct {
 	Path string `json:"path"`
 	Line int    `json:"line"`
 
-	fit int // lower is better
+	fit fit
 }
 
 func (d definition) Print(p *term.Page) {
 	p.Row(fmt.Sprintf("%s:%d", d.Path, d.Line), d.Kind, strings.TrimPrefix(d.In+"."+d.Name, "."))
 }
 
-func find(_ *action.Call, x index, in findInput) (action.List[definition], error) {
-	found, err := x.find(in.Query)
-	return action.PageOf(found, in.Paging), err
+// penalty counts the reasons to list a definition after others that fit as well.
+func (d definition) penalty() int {
+	penalty := 0
+	if isTest(d.Path) {
+		penalty++
+	}
+	if d.Kind == "declaration" || d.Kind == "variable" {
+		penalty++
+	}
+	if symbols.IsVendored(d.Path) {
+		penalty++
+	}
+	return penalty
 }
 
-// How well a name fits a query.
+func find(c *action.Call, in findInput) (action.List[definition], error) {
+	x, err := openFreshIndex(c.Ctx, c.Repo, c.Console)
+	if err != nil {
+		return action.List[definition]{}, err
+	}
+	defer x.close()
+
+	found, err := x.find(c.Ctx, in.Query)
+	if err != nil {
+		return action.List[definition]{}, err
+	}
+	return action.PageOf(found, in.Paging), c.Ctx.Err() // an interrupted refresh leaves the answer incomplete
+}
+
+// find returns the definitions that fit a query, best first.
+func (x index) find(ctx context.Context, query string) ([]definition, error) {
+	wanted := parseNameQuery(query)
+
+	var found []definition
+	err := x.eachSymbolNear(ctx, wanted.lastWord(), func(file string, s symbols.Symbol) {
+		if fit := wanted.fitOf(s); fit != noFit {
+			found = append(found, definition{Name: s.Name, Kind: s.Kind, In: s.In, Path: file, Line: s.Line, fit: fit})
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	slices.SortStableFunc(found, func(a, b definition) int {
+		return cmp.Or(cmp.Compare(a.fit, b.fit), a.penalty()-b.penalty(), len(a.Name)-len(b.Name))
+	})
+	return found, nil
+}
+
+// fit is how well a symbol's name fits a query. Lower is better.
+type fit int
+
 const (
-	exact = iota
-	butForCase
-	starts
-	holds
+	exactFit    fit = iota
+	spellingFit     // the same but for letter case and what parts the words
+	prefixFit       // it starts with the query
+	wordsFit        // its full name holds each word of the query
+	noFit
 )
 
-func (x index) find(query string) (found []definition, err error) {
-	query = strings.TrimSuffix(query, "()")
-	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return strings.ContainsRune(" ._:#-", r) })
+// nameQuery is what someone typed to find a symbol.
+type nameQuery struct {
+	name   string
+	words  []string // in lower case; there is at least one
+	joined string   // the words, with nothing between them
+}
+
+func parseNameQuery(query string) nameQuery {
+	name := strings.TrimSuffix(query, "()")
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(" ._:#-", r) })
 	if len(words) == 0 {
-		words = []string{query}
+		words = []string{name}
 	}
-	joined := strings.Join(words, "")
-	err = x.definitions(words[len(words)-1], func(file string, s symbols.Symbol) {
-		d := definition{Name: s.Name, Kind: s.Kind, In: s.In, Path: file, Line: s.Line}
-		lower := strings.ToLower(s.Name)
-		if !strings.Contains(lower, words[len(words)-1]) {
-			return
+	return nameQuery{name: name, words: words, joined: strings.Join(words, "")}
+}
+
+// lastWord must be in the symbol's own name. The others may be in the name of what it is in.
+func (q nameQuery) lastWord() string { return q.words[len(q.words)-1] }
+
+func (q nameQuery) fitOf(s symbols.Symbol) fit {
+	lower := strings.ToLower(s.Name)
+	if !strings.Contains(lower, q.lastWord()) {
+		return noFit
+	}
+
+	joined := strings.ReplaceAll(lower, "_", "")
+	switch {
+	case s.Is(q.name):
+		return exactFit
+	case joined == q.joined:
+		return spellingFit
+	case strings.HasPrefix(joined, q.joined):
+		return prefixFit
+	}
+
+	full := strings.ToLower(s.Full())
+	for _, word := range q.words {
+		if !strings.Contains(full, word) {
+			return noFit
 		}
-		switch plain, full := strings.ReplaceAll(lower, "_", ""), strings.ToLower(s.Full()); {
-		case s.Is(query):
-			d.fit = exact
-		case plain == joined:
-			d.fit = butForCase
-		case strings.HasPrefix(plain, joined):
-			d.fit = starts
-		case !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(full, word) }):
-			d.fit = holds
-		default:
-			return
-		}
-		found = append(found, d)
-	})
-	minor := func(d definition) int { // a definition comes before its declaration, and before tests and others' code
-		return count(isTest(d.Path), d.Kind == "declaration" || d.Kind == "variable", symbols.IsVendored(d.Path))
 	}
-	slices.SortStableFunc(found, func(a, b definition) int { return cmp.Or(a.fit-b.fit, minor(a)-minor(b), len(a.Name)-len(b.Name)) })
-	return found, err
-}
-
-func count(facts ...bool) int {
-	return len(slices.DeleteFunc(facts, func(is bool) bool { return !is }))
-}
-
-// subject returns a file's name without what marks it as a test.
-func subject(file string) (name string, marked bool) {
-	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	name = strings.TrimPrefix(stem, "test_")
-	for _, mark := range []string{"_test", ".test", "_spec", ".spec", "Tests", "Test"} {
-		name = strings.TrimSuffix(name, mark)
-	}
-	return name, name != stem
-}
-
-func isTest(file string) bool {
-	_, marked := subject(file)
-	return marked || slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool {
-		return slices.Contains([]string{"test", "tests", "__tests__", "spec", "testdata"}, dir)
-	})
+	return wordsFit
 }

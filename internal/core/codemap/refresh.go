@@ -1,16 +1,11 @@
 package codemap
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"os"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -20,50 +15,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
-
-// survey is how the worktree differs from the map.
-type survey struct {
-	known   map[string]entry
-	changed []entry
-	gone    []string
-	unread  map[string]int // files by language, which this build cannot parse
-}
-
-func (x index) survey(ctx context.Context, repo git.Repo) (s survey, err error) {
-	began := fsx.Now()
-	paths, gitErr := repo.Files(ctx, ".")
-	if s.known, err = x.entries(); cmp.Or(gitErr, err) != nil {
-		return s, cmp.Or(gitErr, err)
-	}
-	s.unread = map[string]int{}
-	present := make(map[string]bool, len(paths))
-	for _, path := range paths {
-		language := symbols.Language(path)
-		if language == "" {
-			continue
-		}
-		info, err := os.Lstat(repo.Path(path))
-		if err != nil || !info.Mode().IsRegular() {
-			continue
-		} else if !symbols.CanParse(language) {
-			s.unread[language]++
-			continue
-		}
-		e := entry{path: path, size: int(info.Size()), stamp: fmt.Sprint(info.Size(), " ", fsx.Changed(info).UnixNano())}
-		if present[path] = true; s.known[path].stamp != e.stamp {
-			if fsx.Changed(info).Equal(began) { // it could change again under the same stamp
-				time.Sleep(10 * time.Millisecond)
-			}
-			s.changed = append(s.changed, e)
-		}
-	}
-	for path := range s.known {
-		if !present[path] {
-			s.gone = append(s.gone, path)
-		}
-	}
-	return s, nil
-}
 
 type refreshed struct {
 	Files   int `json:"files"`
@@ -77,75 +28,114 @@ func (r refreshed) Print(p *term.Page) {
 }
 
 func refresh(c *action.Call, _ struct{}) (refreshed, error) {
-	x, err := open(c.Ctx, c.Repo)
+	x, err := openIndex(c.Ctx, c.Repo)
 	if err != nil {
 		return refreshed{}, err
 	}
-	defer x.Close()
+	defer x.close()
+
 	return x.refresh(c.Ctx, c.Repo, c.Console, c.DryRun)
 }
 
-func (x index) refresh(ctx context.Context, repo git.Repo, console *workspace.Console, dry bool) (refreshed, error) {
-	s, err := x.survey(ctx, repo)
-	out := refreshed{Files: len(s.known) - len(s.gone), Parsed: len(s.changed), Removed: len(s.gone)}
-	for _, e := range s.changed {
-		if out.Bytes += e.size; s.known[e.path].path == "" {
+// refresh parses the files that have changed, and forgets those that are gone.
+func (x index) refresh(ctx context.Context, repo git.Repo, console *workspace.Console, dryRun bool) (refreshed, error) {
+	diff, err := x.compare(ctx, repo)
+	if err != nil {
+		return refreshed{}, err
+	}
+	diff.warnOfUnparsable(console)
+
+	out := summarize(diff)
+	if dryRun || diff.outdated() == 0 {
+		return out, nil
+	}
+
+	parsed := parseAll(ctx, repo, diff.changed)
+	defer drain(parsed)
+	if err := x.save(ctx, parsed, diff.gone); err != nil {
+		return refreshed{}, err
+	}
+	return out, ctx.Err()
+}
+
+// summarize counts what a refresh does about a difference.
+func summarize(diff difference) refreshed {
+	out := refreshed{
+		Files:   len(diff.known) - len(diff.gone),
+		Parsed:  len(diff.changed),
+		Removed: len(diff.gone),
+	}
+	for _, e := range diff.changed {
+		out.Bytes += e.size
+		if _, wasKnown := diff.known[e.path]; !wasKnown {
 			out.Files++
 		}
 	}
-	if s.warn(console); err != nil || dry || len(s.changed)+len(s.gone) == 0 {
-		return out, err
-	}
-	var (
-		workers sync.WaitGroup
-		next    atomic.Int64
-		fresh   = make(chan entry, 64)
-	)
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; int(i) < len(s.changed) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				fresh <- read(repo.Path(s.changed[i].path), s.changed[i])
+	return out
+}
+
+// parseAll parses files on all processors, until they are done or ctx ends. It then closes the channel, which the
+// caller must read to its end.
+func parseAll(ctx context.Context, repo git.Repo, entries []entry) <-chan entry {
+	parsed := make(chan entry, 64)
+	var taken atomic.Int64
+	work := func() {
+		for ctx.Err() == nil {
+			i := int(taken.Add(1)) - 1
+			if i >= len(entries) {
+				return
 			}
-		})
+			parsed <- parseEntry(repo, entries[i])
+		}
+	}
+
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(work)
 	}
 	go func() {
 		workers.Wait()
-		close(fresh)
+		close(parsed)
 	}()
-	err = x.save(fresh, s.gone)
-	for range fresh {
-		continue // the workers must end, also after a failure
-	}
-	return out, cmp.Or(err, ctx.Err())
+	return parsed
 }
 
-func (s survey) warn(console *workspace.Console) {
-	if len(s.unread) > 0 {
-		console.Warn("this Belay was built without cgo, so the map lacks %s", text.Some(slices.Sorted(maps.Keys(s.unread)), 10))
+// drain lets the workers of parseAll end, if saving stopped early.
+func drain(parsed <-chan entry) {
+	for range parsed {
+		continue
 	}
 }
 
-// read never fails: what is wrong with a file is part of its entry.
-func read(name string, e entry) (parsed entry) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			e.fault = fmt.Sprint("its parser failed: ", cause)
-			parsed = e
-		}
-	}()
-	var (
-		source []byte
-		err    error
-	)
-	if e.size > symbols.MaxFile {
-		err = fmt.Errorf("it is larger than the limit of %s", text.Size(symbols.MaxFile))
-	} else if source, err = fsx.Read(name, int64(e.size)); err == nil {
-		e.File, err = symbols.Parse(e.path, text.Decode(source))
-	}
-	if err != nil {
+// parseEntry never fails: what is wrong with a file is part of its entry.
+func parseEntry(repo git.Repo, e entry) entry {
+	parsed, err := parseFile(repo, e.path, e.size)
+	e.parsed = parsed
+	e.symbolCount = len(parsed.Symbols)
+
+	switch {
+	case err != nil:
 		e.fault = err.Error()
-	} else if e.Partial {
+	case parsed.Partial:
 		e.fault = "it does not wholly parse, so some symbols may be missing"
 	}
 	return e
+}
+
+// parseFile turns a parser's panic into an error, so that one odd file does not cost the whole map.
+func parseFile(repo git.Repo, file string, size int) (_ symbols.File, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("its parser failed: %v", cause)
+		}
+	}()
+
+	if size > symbols.MaxFile {
+		return symbols.File{}, fmt.Errorf("it is larger than the limit of %s", text.Size(symbols.MaxFile))
+	}
+	source, err := fsx.Read(repo.Path(file), int64(size))
+	if err != nil {
+		return symbols.File{}, err
+	}
+	return symbols.Parse(file, text.Decode(source))
 }

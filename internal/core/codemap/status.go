@@ -11,29 +11,32 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-type state struct {
-	Fresh     bool           `json:"fresh"`
-	Outdated  int            `json:"outdated"`
-	Files     int            `json:"files"`
-	Symbols   int            `json:"symbols"`
-	Languages map[string]int `json:"languages"`
-	Missing   map[string]int `json:"missing"` // files that this build cannot read, by language
-	Faults    []faulty       `json:"faults"`
-	FaultsAll int            `json:"faults_total"`
+const maxFaultsListed = 20
+
+type mapStatus struct {
+	Fresh       bool           `json:"fresh"`
+	Outdated    int            `json:"outdated"`
+	Files       int            `json:"files"`
+	Symbols     int            `json:"symbols"`
+	Languages   map[string]int `json:"languages"`
+	Missing     map[string]int `json:"missing"` // files that this build cannot parse, by language
+	Faults      []faultyFile   `json:"faults"`
+	FaultsTotal int            `json:"faults_total"`
 }
 
-type faulty struct {
+type faultyFile struct {
 	Path  string `json:"path"`
 	Fault string `json:"fault"`
 }
 
-func (s state) Print(p *term.Page) {
+func (s mapStatus) Print(p *term.Page) {
 	var languages []string
 	for _, name := range slices.Sorted(maps.Keys(s.Languages)) {
-		languages = append(languages, fmt.Sprint(s.Languages[name], " ", name))
+		languages = append(languages, fmt.Sprintf("%d %s", s.Languages[name], name))
 	}
 	p.Line("The map has %s in %s.", text.Count(s.Symbols, "symbol"), text.Count(s.Files, "file"))
 	p.Field("languages", text.Some(languages, 20))
+
 	if s.Fresh {
 		p.Line("It is fresh.")
 	} else {
@@ -44,25 +47,43 @@ func (s state) Print(p *term.Page) {
 	}
 }
 
-func status(c *action.Call, _ struct{}) (state, error) {
-	x, err := open(c.Ctx, c.Repo)
+func status(c *action.Call, _ struct{}) (mapStatus, error) {
+	x, err := openIndex(c.Ctx, c.Repo)
 	if err != nil {
-		return state{}, err
+		return mapStatus{}, err
 	}
-	defer x.Close()
-	s, err := x.survey(c.Ctx, c.Repo)
-	s.warn(c.Console)
-	out := state{Outdated: len(s.changed) + len(s.gone), Files: len(s.known), Languages: map[string]int{}, Missing: s.unread, Faults: []faulty{}}
-	for _, path := range slices.Sorted(maps.Keys(s.known)) {
-		e := s.known[path]
-		out.Symbols += e.count
-		if out.Languages[symbols.Language(path)]++; e.fault == "" {
+	defer x.close()
+
+	diff, err := x.compare(c.Ctx, c.Repo)
+	if err != nil {
+		return mapStatus{}, err
+	}
+	diff.warnOfUnparsable(c.Console)
+	return statusOf(diff), nil
+}
+
+func statusOf(diff difference) mapStatus {
+	out := mapStatus{
+		Fresh:     diff.outdated() == 0,
+		Outdated:  diff.outdated(),
+		Files:     len(diff.known),
+		Languages: map[string]int{},
+		Missing:   diff.unparsable,
+		Faults:    []faultyFile{},
+	}
+
+	for _, file := range slices.Sorted(maps.Keys(diff.known)) {
+		e := diff.known[file]
+		out.Symbols += e.symbolCount
+		out.Languages[symbols.Language(file)]++
+		if e.fault == "" {
 			continue
 		}
-		if out.FaultsAll++; len(out.Faults) < 20 {
-			out.Faults = append(out.Faults, faulty{path, e.fault})
+
+		out.FaultsTotal++
+		if len(out.Faults) < maxFaultsListed {
+			out.Faults = append(out.Faults, faultyFile{Path: file, Fault: e.fault})
 		}
 	}
-	out.Fresh = out.Outdated == 0
-	return out, err
+	return out
 }
