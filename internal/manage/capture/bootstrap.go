@@ -1,25 +1,36 @@
 package capture
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/secret"
+	"github.com/belay-dev/belay/internal/platform/symbols"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-const tag = "bootstrap"
-
+// step is input that says how far bootstrap goes.
 type step string
 
-func (step) Choices() []string { return []string{"plan", "preview", "apply", "uninstall"} }
+const (
+	planStep      step = "plan"
+	previewStep   step = "preview"
+	applyStep     step = "apply"
+	uninstallStep step = "uninstall"
+)
+
+// Choices implements schema.Chooser.
+func (step) Choices() []string {
+	return []string{string(planStep), string(previewStep), string(applyStep), string(uninstallStep)}
+}
 
 type answers struct {
 	Decisions    bool `json:"decisions" is:"default=true"`
@@ -40,169 +51,171 @@ type question struct {
 	Answer   bool   `json:"answer"`
 }
 
-type planned struct {
-	finding
+// suggestion is a note that the repository suggests, and what has become of it.
+type suggestion struct {
+	Kind    string `json:"kind"`
+	Title   string `json:"title"` // without any credential
+	Source  string `json:"source"`
 	ID      string `json:"id,omitempty"`
-	Outcome string `json:"outcome,omitempty"`
+	Outcome string `json:"outcome,omitempty"` // one of memory's, or one of those below
+
+	values     record.Values
+	ref        string   // by which other decision records name it
+	supersedes []string // refs
 }
 
-func (n planned) Print(p *term.Page) {
-	p.Row(fmt.Sprintf("%-9s", n.Outcome), n.Kind, n.Title+" ("+n.Source+")")
+// The outcomes that bootstrap has beside those of curation.
+const (
+	outcomeKnown   = "known" // the store has had it before
+	outcomeKept    = "kept"  // by uninstall
+	outcomeRemoved = "removed"
+)
+
+func (s suggestion) Print(p *term.Page) {
+	p.Row(fmt.Sprintf("%-9s", s.Outcome), s.Kind, s.Title+" ("+s.Source+")")
 }
 
-func (n planned) isNew() bool { return n.Outcome == memory.Stored || n.Outcome == memory.Pending }
+func (s suggestion) isNew() bool { return s.Outcome == memory.Stored || s.Outcome == memory.Pending }
 
-// replace has a new note supersede an older one, or propose to while it waits.
-func (n planned) replace(tx *store.Tx, older string) {
-	link := record.Supersedes
-	if n.Outcome == memory.Pending {
-		link = record.Proposes
-	}
-	tx.Drafted(n.ID).Add(link, older)
-}
-
-type plan struct {
+type bootstrapReply struct {
 	Step      step       `json:"step"`
 	Questions []question `json:"questions"`
-	action.List[planned]
+	action.List[suggestion]
 	Created int `json:"created"`
 	Removed int `json:"removed"`
 }
 
-func (r plan) Print(p *term.Page) {
+func newBootstrapReply(step step, questions []question, notes []suggestion) bootstrapReply {
+	reply := bootstrapReply{
+		Step:      step,
+		Questions: questions,
+		List:      action.PageOf(notes, action.Paging{Limit: store.CountCap}),
+	}
+	for _, note := range notes {
+		if note.isNew() {
+			reply.Created++
+		}
+		if note.Outcome == outcomeRemoved {
+			reply.Removed++
+		}
+	}
+	return reply
+}
+
+func (r bootstrapReply) Print(p *term.Page) {
 	switch r.Step {
-	case "plan":
+	case planStep:
 		p.Line("The repository suggests %s.", text.Count(r.Total, "note"))
 		for _, q := range r.Questions {
 			p.Field(q.ID, fmt.Sprintf("%s Now: %v.", q.Question, q.Answer))
 		}
 		p.Aside("`belay bootstrap preview` lists them, and `apply` stores them. Answer like --answers history=false.")
-	case "uninstall":
+	case previewStep:
+		r.List.Print(p)
+		p.Line("It would store: %s.", text.Count(r.Created, "note"))
+	case applyStep:
+		r.List.Print(p)
+		p.Line("Stored: %s.", text.Count(r.Created, "note"))
+	case uninstallStep:
 		r.List.Print(p)
 		p.Line("Removed %s.", text.Count(r.Removed, "note"))
-	default:
-		r.List.Print(p)
-		p.Line("%s: %s.", map[step]string{"preview": "It would store", "apply": "Stored"}[r.Step], text.Count(r.Created, "note"))
 	}
 }
 
-func bootstrap(c *action.Call, in bootstrapInput) (out plan, err error) {
-	out = plan{Step: in.Step, Questions: []question{}}
-	var all []planned
-	if in.Step == "uninstall" {
-		err = c.Update(c.Ctx, func(tx *store.Tx) (err error) {
-			all, out.Removed, err = uninstall(tx)
-			return err
-		})
-	} else if all, err = out.gather(c.Ctx, c.Workspace, in); err == nil && in.Step != "plan" {
-		c.DryRun = c.DryRun || in.Step == "preview"
-		err = c.Update(c.Ctx, func(tx *store.Tx) (err error) {
-			out.Created, err = apply(c.Workspace, tx, all, in.Answers.Review)
-			return err
-		})
+func bootstrap(c *action.Call, in bootstrapInput) (bootstrapReply, error) {
+	if in.Step == uninstallStep {
+		return uninstall(c.Ctx, c.Workspace)
 	}
-	out.List = action.PageOf(all, action.Paging{Limit: store.CountCap})
-	return out, err
+
+	found, err := makePlan(c.Ctx, c.Workspace, in.Answers, in.Path)
+	if err != nil {
+		return bootstrapReply{}, err
+	}
+	if in.Step == planStep {
+		return newBootstrapReply(in.Step, found.questions, found.notes), nil
+	}
+
+	if in.Step == previewStep {
+		c.DryRun = true
+	}
+	err = c.Update(c.Ctx, func(tx *store.Tx) error {
+		return storeSuggestions(c.Workspace, tx, found.notes, in.Answers.Review)
+	})
+	if err != nil {
+		return bootstrapReply{}, err
+	}
+	return newBootstrapReply(in.Step, found.questions, found.notes), nil
 }
 
-// gather asks only about the sources that have something.
-func (r *plan) gather(ctx context.Context, ws *workspace.Workspace, in bootstrapInput) (all []planned, err error) {
+// plan is the questions to ask, and the notes that their present answers let through.
+type plan struct {
+	questions []question
+	notes     []suggestion
+}
+
+// makePlan reads all sources. If a folder of decision records is given, it looks for no other.
+func makePlan(ctx context.Context, ws *workspace.Workspace, given answers, decisionFolder string) (plan, error) {
 	files, err := ws.Repo.Files(ctx, ".")
 	if err != nil {
-		return nil, err
+		return plan{}, err
 	}
-	files = slices.DeleteFunc(files, isOthers)
-	records, err := decisions(ctx, ws, files, in.Path)
-	for _, source := range []struct {
-		question
-		findings []finding
-	}{
-		{question{"decisions", "Keep %s from decision records?", in.Answers.Decisions}, records},
-		{question{"instructions", "Keep %s from instruction files, so that every harness gets them?", in.Answers.Instructions}, instructions(ws.Repo, files)},
-		{question{"history", "Keep %s guessed from git's history?", in.Answers.History}, history(ctx, ws.Repo, files)},
-	} {
-		if source.Question = fmt.Sprintf(source.Question, text.Count(len(source.findings), "note")); len(source.findings) > 0 {
-			r.Questions = append(r.Questions, source.question)
-		}
-		for _, f := range source.findings {
-			if source.Answer {
-				all = append(all, planned{finding: f})
-			}
-		}
+	files = slices.DeleteFunc(files, isForeign)
+
+	decisions, err := fromDecisionRecords(ctx, ws, files, decisionFolder)
+	if err != nil {
+		return plan{}, err
 	}
-	r.Questions = append(r.Questions, question{"review", "Should they wait until a person promotes each?", in.Answers.Review})
-	return all, err
+	instructions := fromInstructionFiles(ws.Repo, files)
+	history := fromHistory(ws.Repo.Commits(ctx, commitsRead), files)
+
+	var p plan
+	p.addSource("decisions", "from decision records", given.Decisions, decisions)
+	p.addSource("instructions", "from instruction files, so that every harness gets them",
+		given.Instructions, instructions)
+	p.addSource("history", "guessed from git's history", given.History, history)
+	p.questions = append(p.questions, question{
+		ID:       "review",
+		Question: "Should they wait until a person promotes each?",
+		Answer:   given.Review,
+	})
+	return p, nil
 }
 
-func apply(ws *workspace.Workspace, tx *store.Tx, all []planned, review bool) (created int, err error) {
-	byRef, byGist := map[string]string{}, map[string]string{}
-	for i := range all {
-		if err := all[i].store(ws, tx, review, byGist); err != nil {
-			return 0, err
-		}
-		if byRef[all[i].ref] = all[i].ID; all[i].isNew() {
-			created++
-		}
+// addSource asks about a source, unless that has nothing, and takes its notes if the answer is yes.
+func (p *plan) addSource(id, origin string, answer bool, notes []suggestion) {
+	if len(notes) == 0 {
+		return
 	}
-	for _, n := range all {
-		for _, ref := range n.replaces {
-			if older := byRef[ref]; older != "" && older != n.ID && n.isNew() {
-				n.replace(tx, older)
-			}
-		}
+
+	asked := fmt.Sprintf("Keep %s %s?", text.Count(len(notes), "note"), origin)
+	p.questions = append(p.questions, question{ID: id, Question: asked, Answer: answer})
+	if answer {
+		p.notes = append(p.notes, notes...)
 	}
-	return created, nil
 }
 
-// store passes over what the memory has had before, so that a note which was superseded or turned down does not come back.
-func (n *planned) store(ws *workspace.Workspace, tx *store.Tx, review bool, byGist map[string]string) error {
-	d := record.Create("", record.KindOf(n.Kind))
-	for _, v := range n.values {
-		d.Replace(v.Field, v.Values...)
-	}
-	gist := store.GistLabel(d.Get(record.Title), d.Get(record.Body))
-	had, err := tx.IDs(store.Labelled(store.LabelGist, gist).And("status <> 'removed'"))
-	if id := cmp.Or(append(had, byGist[gist])...); id != "" || err != nil {
-		n.ID, n.Outcome = id, "known"
-		return err
-	}
-	values := append(slices.Clone(n.values), record.Source.Given(record.Automatic), record.Tags.Given(append(d.List(record.Tags), tag)...))
-	outcome, err := memory.Curate(ws, tx, memory.Proposal{Kind: d.Base.Kind, Values: values, Staged: review})
-	n.ID, n.Outcome, byGist[gist] = outcome.ID, outcome.Outcome, outcome.ID
-	if err != nil || n.ref == "" || !n.isNew() {
-		return err
-	}
-	return n.retireEarlier(tx)
+// isForeign reports whether a file says nothing about the project itself: it is vendored, test data, or Belay's own.
+func isForeign(file string) bool {
+	parts := strings.Split(file, "/")
+	return symbols.IsVendored(file) || slices.Contains(parts, "testdata") || slices.Contains(parts, ".belay")
 }
 
-// retireEarlier has a decision replace what was read from its file before.
-func (n *planned) retireEarlier(tx *store.Tx) error {
-	earlier, err := tx.Records(store.Labelled(store.LabelStem, n.Source).And("kind = 'decision' AND status IN ('active', 'proposed')"))
-	for _, r := range earlier {
-		switch {
-		case !slices.Contains(r.List(record.Tags), tag):
-		case n.Outcome == memory.Pending || tx.Drafted(n.ID).Get(record.Status) == record.Active:
-			n.replace(tx, r.ID)
-		default:
-			tx.Edit(r).Set(record.Status, record.Archived)
-		}
+// suggest makes a suggestion of a note that no other one refers to.
+func suggest(kind *record.Kind, title, body, source, confidence string, paths ...string) suggestion {
+	shownTitle := title
+	if len(secret.Find(title+"\n"+body)) > 0 {
+		shownTitle = "(it holds a credential)"
 	}
-	return err
-}
 
-// uninstall keeps a note that anyone has edited, confirmed or promoted since.
-func uninstall(tx *store.Tx) (all []planned, removed int, err error) {
-	notes, err := tx.Records(store.Labelled(store.LabelTag, tag).And("status <> 'removed'"))
-	for _, r := range notes {
-		if r.Provenance() != record.Automatic {
-			continue
-		}
-		n := planned{finding{Kind: r.Kind.Name, Title: r.Get(record.Title), Source: "touched since"}, r.ID, "kept"}
-		if r.Version == 1 {
-			n.Source, n.Outcome, removed = tag, "removed", removed+1
-			tx.Edit(r).Set(record.Removed, "true")
-		}
-		all = append(all, n)
+	return suggestion{
+		Kind:   kind.Name,
+		Title:  shownTitle,
+		Source: source,
+		values: record.Values{
+			record.Title.Given(title),
+			record.Body.Given(body),
+			record.Paths.Given(paths...),
+			record.Confidence.Given(confidence),
+		},
 	}
-	return all, removed, err
 }

@@ -1,13 +1,14 @@
-// Package capture gets notes in that nobody wrote as notes: from a quick line, a
-// session's transcript, or what a repository has already. All go through curation.
 package capture
 
 import (
+	"context"
 	"os"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -16,26 +17,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
-
-// Actions returns capture, bootstrap and memory.extract.
-func Actions() []*action.Action {
-	return []*action.Action{
-		action.Define(action.Spec{
-			Name: "capture", Category: action.Memory, Tier: action.Standard, Effect: action.Adds, Args: []string{"text"}, Phrase: true, Queues: true,
-			Summary: "Keep a quick line as the kind of note, or the task, that it reads like.",
-			Help:    "A start such as \"trap:\" names the kind. #words become tags, and the files that it names its paths.",
-		}, capture),
-		action.Define(action.Spec{
-			Name: "bootstrap", Category: action.Setup, Tier: action.Admin, Effect: action.Replaces, Args: []string{"step"}, Idempotent: true,
-			Summary: "Make first notes of the repository's decision records, instruction files and history.",
-			Help:    "plan asks a few questions, preview lists the notes, apply stores them, and uninstall removes those that nobody has touched since.",
-		}, bootstrap),
-		action.Define(action.Spec{
-			Name: "memory.extract", Category: action.Memory, Tier: action.Admin, Effect: action.Adds, Args: []string{"harness", "transcript"},
-			Summary: "Have your harness propose notes from a session's transcript. With your opt-in, the hook does so as each session ends.",
-		}, extract),
-	}
-}
 
 type captureInput struct {
 	Text    string `json:"text" is:"required" doc:"The line"`
@@ -52,54 +33,117 @@ func (c captured) Print(p *term.Page) {
 		p.Line("Added task %s.", record.Short(c.ID))
 		return
 	}
+
 	c.Outcome.Print(p)
 	p.Aside("It reads like a %s; `belay memory reclassify %s KIND` changes that.", c.Kind, record.Short(c.ID))
 }
 
-func capture(c *action.Call, in captureInput) (out captured, err error) {
-	line := strings.TrimSpace(in.Text)
-	kind := memory.Classify(line)
-	if label, rest, ok := strings.Cut(line, ": "); ok {
-		named := record.KindOf(strings.NewReplacer("todo", "task", "gotcha", "trap", "rule", "constraint", "lesson", "reflection").Replace(strings.ToLower(label)))
-		if named == record.Task || named.Family == record.Notes {
-			kind, line = named, rest
-		}
-	}
-	var tags []string
-	for word := range strings.FieldsSeq(line) {
-		if tag, ok := strings.CutPrefix(strings.TrimRight(word, ".,;"), "#"); ok && tag != "" && unicode.IsLetter([]rune(tag)[0]) {
-			tags = append(tags, tag)
-		}
-	}
+func capture(c *action.Call, in captureInput) (captured, error) {
+	kind, line := kindOfLine(strings.TrimSpace(in.Text))
 	title, body := text.Headline(line, record.TitleLength)
-	values := record.Values{record.Title.Given(title), record.Body.Given(body), record.Tags.Given(tags...), record.Paths.Given(pathsIn(c.Repo, line)...)}
+	values := record.Values{
+		record.Title.Given(title),
+		record.Body.Given(body),
+		record.Tags.Given(tagsIn(line)...),
+		record.Paths.Given(pathsIn(c.Repo, line)...),
+	}
 	if in.Private {
 		values = append(values, record.Private.Given("true"))
 	}
-	if out.Kind = kind.Name; kind != record.Task {
-		out.Outcome, err = memory.Offer(c.Ctx, c.Workspace, memory.Proposal{Kind: kind, Values: values}, nil)
-		return out, err
+
+	if kind == record.Task {
+		return captureTask(c.Ctx, c.Workspace, values)
 	}
-	err = c.Update(c.Ctx, func(tx *store.Tx) error {
-		d := tx.Create(record.Task)
-		out.Outcome = memory.Outcome{ID: d.Base.ID, Outcome: memory.Stored}
-		return tx.Fill(d, values)
-	})
-	return out, err
+	outcome, err := memory.Offer(c.Ctx, c.Workspace, memory.Proposal{Kind: kind, Values: values})
+	if err != nil {
+		return captured{}, err
+	}
+	return captured{Outcome: outcome, Kind: kind.Name}, nil
 }
 
-// pathsIn returns the words of a text that name files or folders of the worktree.
-func pathsIn(repo git.Repo, line string) (paths []string) {
-	const most = 10
-	for word := range strings.FieldsSeq(text.Clip(line, 4000)) {
+func captureTask(ctx context.Context, ws *workspace.Workspace, values record.Values) (captured, error) {
+	var id string
+	err := ws.Update(ctx, func(tx *store.Tx) error {
+		d := tx.Create(record.Task)
+		id = d.Base.ID
+		return tx.Fill(d, values)
+	})
+	if err != nil {
+		return captured{}, err
+	}
+	return captured{Outcome: memory.Outcome{ID: id, Outcome: memory.Stored}, Kind: record.Task.Name}, nil
+}
+
+// kindOfLine returns the kind that a start such as "trap: " names, and the line without that start. Of any other line,
+// it guesses the kind.
+func kindOfLine(line string) (kind *record.Kind, rest string) {
+	if label, rest, ok := strings.Cut(line, ": "); ok {
+		named := record.KindOf(kindNameOf(label))
+		if named == record.Task || named.Family == record.Notes {
+			return named, rest
+		}
+	}
+	return memory.Classify(line), line
+}
+
+// kindNameOf knows the everyday words for some kinds.
+func kindNameOf(label string) string {
+	label = strings.ToLower(label)
+	switch label {
+	case "todo":
+		return "task"
+	case "gotcha":
+		return "trap"
+	case "rule":
+		return "constraint"
+	case "lesson":
+		return "reflection"
+	default:
+		return label
+	}
+}
+
+// tagsIn returns a line's #words. Something like #12 is a number, not a tag.
+func tagsIn(line string) []string {
+	var tags []string
+	for word := range strings.FieldsSeq(line) {
+		tag, isMarked := strings.CutPrefix(strings.TrimRight(word, ".,;"), "#")
+		first, _ := utf8.DecodeRuneInString(tag)
+		if isMarked && unicode.IsLetter(first) {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+// pathsIn returns the first few words of a text that name files or folders of the worktree. A word needs a dot or a
+// slash for that, or "docs" in a sentence would be a path.
+func pathsIn(repo git.Repo, line string) []string {
+	const (
+		maxPaths = 10
+		maxBytes = 4000 // of the text
+	)
+
+	var paths []string
+	for word := range strings.FieldsSeq(text.Clip(line, maxBytes)) {
 		word = strings.TrimRight(strings.Trim(word, "`\"'(),;:"), ".`")
-		path, err := glob.Clean(word)
-		if err != nil || path == "." || !strings.ContainsAny(word, "./") || len(paths) == most {
+		if !strings.ContainsAny(word, "./") {
 			continue
 		}
-		if _, err := os.Lstat(repo.Path(record.FileOf(path))); err == nil {
-			paths = append(paths, path)
+		path, err := glob.Clean(word)
+		if err != nil || path == "." || !exists(repo, record.FileOf(path)) {
+			continue
+		}
+
+		paths = append(paths, path)
+		if len(paths) == maxPaths {
+			break
 		}
 	}
 	return paths
+}
+
+func exists(repo git.Repo, path string) bool {
+	_, err := os.Lstat(repo.Path(path))
+	return err == nil
 }
