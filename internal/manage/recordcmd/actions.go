@@ -1,4 +1,6 @@
-// Package recordcmd holds the verbs that work on every kind of record.
+// Package recordcmd holds the `belay record` actions, which read, write and link records of any kind.
+//
+// They go through the same rules as a kind's own actions, so a claim or a person's review cannot be bypassed here.
 package recordcmd
 
 import (
@@ -7,22 +9,93 @@ import (
 
 // Actions returns the record actions.
 func Actions() []*action.Action {
-	verb := func(name string, effect action.Effect, summary string, args ...string) action.Spec {
-		return action.Spec{Name: "record." + name, Summary: summary, Category: action.Memory, Tier: action.Standard, Effect: effect, Args: args}
-	}
-	getSpec := verb("get", action.Reads, "Read one record in full, with its comments and links.", "id")
-	getSpec.Tier = action.Core
 	return []*action.Action{
-		action.Define(getSpec, action.Reading(get)),
-		action.Define(verb("find", action.Reads, "List records by kind, status, tag, author or provenance, newest first."), action.Reading(find)),
-		action.Define(verb("create", action.Adds, "Create a record of any kind.", "kind", "title"), create),
-		action.Define(verb("update", action.Replaces, "Set fields of a record, or append to its body.", "id"), action.Writing(update)),
-		action.Define(verb("transition", action.Replaces, "Move a record to another status.", "id", "status"), action.Writing(transition)),
-		action.Define(verb("remove", action.Replaces, "Take a record out of lists and search. It can be restored.", "id"), action.Writing(remove)),
-		action.Define(verb("restore", action.Adds, "Bring back a removed record.", "id"), action.Writing(restore)),
-		action.Define(verb("link", action.Adds, "Link one record to another, such as a task to its prerequisite.", "id", "to"), action.Writing(link)),
-		action.Define(verb("unlink", action.Replaces, "Remove a link between two records.", "id", "to"), action.Writing(unlink)),
-		action.Define(verb("history", action.Reads, "List every write to a record, newest first.", "id"), action.Reading(history)),
-		action.Define(verb("trace", action.Reads, "Follow a record's links, in both directions.", "id"), action.Reading(trace)),
+		action.Define(action.Spec{
+			Name:     "record.get",
+			Summary:  "Read one record in full, with its comments and links.",
+			Category: action.Memory,
+			Tier:     action.Core,
+			Effect:   action.Reads,
+			Args:     []string{"id"},
+		}, action.Reading(get)),
+		action.Define(action.Spec{
+			Name:     "record.find",
+			Summary:  "List records by kind, status, tag, author or provenance, newest first.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+		}, action.Reading(find)),
+		action.Define(action.Spec{
+			Name:     "record.create",
+			Summary:  "Create a record of any kind.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+			Args:     []string{"kind", "title"},
+		}, create),
+		action.Define(action.Spec{
+			Name:     "record.update",
+			Summary:  "Set fields of a record, or append to its body.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id"},
+		}, action.Writing(update)),
+		action.Define(action.Spec{
+			Name:     "record.transition",
+			Summary:  "Move a record to another status.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id", "status"},
+		}, action.Writing(transition)),
+		action.Define(action.Spec{
+			Name:     "record.remove",
+			Summary:  "Take a record out of lists and search. It can be restored.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id"},
+		}, action.Writing(remove)),
+		action.Define(action.Spec{
+			Name:     "record.restore",
+			Summary:  "Bring back a removed record.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+			Args:     []string{"id"},
+		}, action.Writing(restore)),
+		action.Define(action.Spec{
+			Name:     "record.link",
+			Summary:  "Link one record to another, such as a task to its prerequisite.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+			Args:     []string{"id", "to"},
+		}, action.Writing(link)),
+		action.Define(action.Spec{
+			Name:     "record.unlink",
+			Summary:  "Remove a link between two records.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Replaces,
+			Args:     []string{"id", "to"},
+		}, action.Writing(unlink)),
+		action.Define(action.Spec{
+			Name:     "record.history",
+			Summary:  "List every write to a record, newest first.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"id"},
+		}, action.Reading(history)),
+		action.Define(action.Spec{
+			Name:     "record.trace",
+			Summary:  "Follow a record's links, in both directions.",
+			Category: action.Memory,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"id"},
+		}, action.Reading(trace)),
 	}
 }
