@@ -1,7 +1,8 @@
 package projects
 
 import (
-	"cmp"
+	"context"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -24,90 +25,137 @@ type moved struct {
 
 func (m moved) Print(p *term.Page) { p.Line("The %s %s is now in %s.", m.Kind, m.Item, m.Project) }
 
-// move writes the record in the target before it leaves the source, whose lock it holds
-// throughout. A crash between the two leaves it in both, and a repeat completes the move.
-func move(c *action.Call, in moveInput) (out moved, err error) {
-	l, err := c.FindLink(c.Ctx, in.To)
+// move commits the record in the target before it commits the stand-in in the source, whose lock it holds throughout.
+// A crash between the two leaves the record in both, and a repeat completes the move.
+func move(c *action.Call, in moveInput) (moved, error) {
+	target, err := c.FindLink(c.Ctx, in.To)
 	if err != nil {
-		return out, err
+		return moved{}, err
 	}
+
+	out := moved{Project: target.Name}
 	err = c.Update(c.Ctx, func(tx *store.Tx) error {
 		r, err := tx.Get(in.ID, "")
 		if err != nil {
 			return err
 		}
-		if out = (moved{r.Item(tx.Now), l.Name}); r.Get(record.Home) == l.Project {
+		out.Item = r.Item(tx.Now)
+		if r.Get(record.Home) == target.Project { // it is there already
 			return nil
 		}
-		if err := mayMove(c.Caller, tx, r); err != nil {
-			return err
-		}
-		out.Status = r.Standing()
-		d := tx.Edit(r)
-		d.Set(record.Home, l.Project)
-		if d.Set(record.Ended, ending(r)); r.Kind == record.Task {
-			d.Set(record.ClaimField, "")
-		}
-		if err := tx.Seal(); err != nil { // so that the rules have their say before the target is written
-			return err
-		}
-		err = c.VisitCall(l, func(other *action.Call) error {
-			if _, unlinked := other.FindLink(other.Ctx, c.ProjectID()); unlinked != nil && len(r.List(record.After)) > 0 {
-				other.Warn("it learns that its prerequisites have ended only after `belay -C %s link add %s`", l.Path, c.Repo.Path(c.Nested))
-			}
-			return other.Update(other.Ctx, func(target *store.Tx) error { return arrive(tx, target, r, c.ProjectID()) })
-		})
-		return cmp.Or(err, failpoint.Hit("arrived"))
+
+		out.Status = r.Standing() // its claim stays behind
+		return moveRecord(c.Ctx, c.Workspace, tx, r, target)
 	})
 	return out, err
 }
 
-func mayMove(caller workspace.Caller, tx *store.Tx, r *record.Record) error {
-	held, live := r.LiveClaim(tx.Now)
-	switch {
-	case r.Kind.Managed:
+func moveRecord(
+	ctx context.Context, ws *workspace.Workspace, source *store.Tx, r *record.Record, target workspace.Link,
+) error {
+	if err := checkMovable(ws.Caller, r, source.Now); err != nil {
+		return err
+	}
+
+	d := source.Edit(r)
+	d.Set(record.Home, target.Project)
+	d.Set(record.Ended, endedValue(r))
+	if r.Kind == record.Task {
+		d.Set(record.ClaimField, "")
+	}
+	// The source's rules must accept this before the target is written, since a rollback would not undo that.
+	if err := source.Seal(); err != nil {
+		return err
+	}
+
+	err := ws.Visit(ctx, target, func(there *workspace.Workspace) error {
+		if len(r.List(record.After)) > 0 && !isLinked(ctx, there, ws.ProjectID()) {
+			there.Warn("it learns that its prerequisites have ended only after `belay -C %s link add %s`",
+				target.Path, ws.Repo.Path(ws.Nested))
+		}
+		return there.Update(ctx, func(tx *store.Tx) error { return copyRecord(source, tx, r, ws.ProjectID()) })
+	})
+	if err != nil {
+		return err
+	}
+	return failpoint.Hit("arrived")
+}
+
+func isLinked(ctx context.Context, ws *workspace.Workspace, project string) bool {
+	_, err := ws.FindLink(ctx, project)
+	return err == nil
+}
+
+func checkMovable(caller workspace.Caller, r *record.Record, now time.Time) error {
+	if r.Kind.Managed {
 		return fault.New(fault.Refused, "a %s belongs to its repository, and cannot move", r.Kind.Name)
-	case live && !caller.Under(held.Agent):
-		e := fault.New(fault.Claimed, "task %s is claimed by %s %s", r.Item(tx.Now), held.Name, held.Until(tx.Now)).WithHint("Move it once that claim has ended.")
-		e.Holder = &fault.Holder{Agent: held.Name, Task: r.ID, ExpiresAt: held.ExpiresAt}
-		return e
-	case r.Retired:
-		return fault.New(fault.Conflict, "note %s is superseded, and would come back to life there", r.Item(tx.Now)).WithHint("Move the note that replaced it.")
-	case len(r.Conflicts()) > 0:
-		return fault.New(fault.Conflict, "%s %s has a conflict, and only one side would move", r.Kind.Name, r.Item(tx.Now)).
+	}
+
+	item := r.Item(now)
+	if held, live := r.LiveClaim(now); live && !caller.Under(held.Agent) {
+		err := fault.New(fault.Claimed, "task %s is claimed by %s %s", item, held.Name, held.Until(now))
+		err.Holder = &fault.Holder{Agent: held.Name, Task: r.ID, ExpiresAt: held.ExpiresAt}
+		return err.WithHint("Move it once that claim has ended.")
+	}
+	if r.Retired {
+		return fault.New(fault.Conflict, "note %s is superseded, and would come back to life there", item).
+			WithHint("Move the note that replaced it.")
+	}
+	if len(r.Conflicts()) > 0 {
+		return fault.New(fault.Conflict, "%s %s has a conflict, and only one side would move", r.Kind.Name, item).
 			WithHint("`belay record get %s` shows both, and `belay record update` settles it.", record.Short(r.ID))
 	}
 	return r.CheckPresent()
 }
 
-// arrive writes a snapshot. The target may have the id already, as a stand-in or from a move that was cut short.
-func arrive(source, target *store.Tx, r *record.Record, from string) error {
-	d := record.Create(r.ID, r.Kind)
-	there, err := target.Load(r.ID)
+// copyRecord writes a record's present fields to the target, with stand-ins for the records that it links to. The
+// target may have the id already, as a stand-in or from a move that was cut short.
+func copyRecord(source, target *store.Tx, r *record.Record, sourceProject string) error {
+	existing, err := target.Load(r.ID)
 	if err != nil {
 		return err
 	}
-	if there == nil {
-		target.Add(d)
-	} else if d = target.Edit(there); there.Get(record.Home) == "" && there.Updated.After(r.Updated) {
-		return nil // it has lived on there since
+
+	var d *record.Draft
+	if existing == nil {
+		d = target.Add(record.Create(r.ID, r.Kind))
+	} else {
+		isNewerCopy := existing.Get(record.Home) == "" && existing.Updated.After(r.Updated)
+		if isNewerCopy { // what was written there since the interrupted move must not be lost
+			return nil
+		}
+		d = target.Edit(existing)
 	}
-	for _, f := range []*record.Field{record.Home, record.Ended, record.Removed, record.Comments} {
-		d.Replace(f)
+
+	// The snapshot does not cover these. It brings the comments as quotes.
+	for _, field := range []*record.Field{record.Home, record.Ended, record.Removed, record.Comments} {
+		d.Replace(field)
 	}
 	for _, v := range r.Snapshot() {
 		d.Replace(v.Field, v.Values...)
-		for _, id := range v.Values {
-			if !v.Field.Link {
-				break
-			}
-			linked, err := source.Load(id)
-			if linked != nil {
-				err = standIn(target, linked, from)
-			}
-			if err != nil {
-				return err
-			}
+		if !v.Field.Link {
+			continue
+		}
+		if err := addStandIns(source, target, v.Values, sourceProject); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addStandIns makes sure that the target has the ids of some of the source's records.
+func addStandIns(source, target *store.Tx, ids []string, sourceProject string) error {
+	for _, id := range ids {
+		linked, err := source.Load(id)
+		if err != nil {
+			return err
+		}
+		if linked == nil {
+			continue
+		}
+
+		if err := addStandIn(target, linked, sourceProject); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -11,13 +11,9 @@ import (
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
-func switchFile(caller workspace.Caller, repo git.Repo) string {
-	return statedir.Of(repo).Switched(caller.ID)
-}
-
-// Switched returns the project that the caller has switched to, or "".
+// Switched returns the name of the project that the caller has switched to, or "".
 func Switched(caller workspace.Caller, repo git.Repo) string {
-	name, _ := os.ReadFile(switchFile(caller, repo)) // usually there is none
+	name, _ := os.ReadFile(statedir.Of(repo).Switched(caller.ID)) // usually there is none
 	return string(name)
 }
 
@@ -33,26 +29,35 @@ type switched struct {
 func (s switched) Print(p *term.Page) {
 	if s.Home {
 		p.Line("You work in this project.")
-	} else {
-		p.Line("Your calls on tasks, notes and mail now go to %s. `belay project switch` brings you back.", s.Name)
+		return
 	}
+	p.Line("Your calls on tasks, notes and mail now go to %s. `belay project switch` brings you back.", s.Name)
 }
 
-func switchTo(c *action.Call, in switchInput) (out switched, err error) {
+func switchTo(c *action.Call, in switchInput) (switched, error) {
 	if c.Unready != nil {
-		return out, c.Unready
+		return switched{}, c.Unready
 	}
-	if in.Name == "" || in.Name == "." || in.Name == c.ProjectID() {
-		if out = (switched{workspace.Link{Name: ".", Path: c.Repo.Root, Project: c.ProjectID()}, true}); !c.DryRun {
-			err = os.RemoveAll(switchFile(c.Caller, c.Repo))
+	file := statedir.Of(c.Repo).Switched(c.Caller.ID)
+
+	comesBack := in.Name == "" || in.Name == "." || in.Name == c.ProjectID()
+	if comesBack {
+		out := switched{Link: workspace.Link{Name: ".", Path: c.Repo.Root, Project: c.ProjectID()}, Home: true}
+		if c.DryRun {
+			return out, nil
 		}
-		return out, err
+		return out, os.RemoveAll(file)
 	}
-	if out.Link, err = c.FindLink(c.Ctx, in.Name); err == nil {
-		err = c.VisitCall(out.Link, func(*action.Call) error { return nil })
+
+	l, err := c.FindLink(c.Ctx, in.Name)
+	if err != nil {
+		return switched{}, err
 	}
-	if err != nil || c.DryRun {
-		return out, err
+	if err := checkOpens(c.Ctx, c.Workspace, l); err != nil {
+		return switched{}, err
 	}
-	return out, fsx.Save(switchFile(c.Caller, c.Repo), []byte(out.Name))
+	if c.DryRun {
+		return switched{Link: l}, nil
+	}
+	return switched{Link: l}, fsx.Save(file, []byte(l.Name))
 }
