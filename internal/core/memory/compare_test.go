@@ -41,7 +41,7 @@ func TestTextsAreComparedByWhatTheyClaim(t *testing.T) {
 			got = same
 		case mayContradict(c.a, "", c.b, ""):
 			got = contrary
-		case claimOf(c.a).repeats(claimOf(c.b)):
+		case parseStatement(c.a).isRepeatedBy(parseStatement(c.b)):
 			got = near
 		}
 		if got != c.want {
@@ -50,13 +50,33 @@ func TestTextsAreComparedByWhatTheyClaim(t *testing.T) {
 	}
 }
 
-func TestOneSentenceInAnyScriptIsNotThin(t *testing.T) {
-	for title, thin := range map[string]bool{
-		"x": true, "TODO": true, "fixed it": true, "???": true, "👍👍": true,
-		"Use Postgres": false, "認証は失効する": false, "ใช้ฐานข้อมูล": false, "Не используйте кэш": false, "Fix the test first": false,
+func TestNotesWithOneTitleAreComparedByTheirBodies(t *testing.T) {
+	const title = "The ledger's database"
+	for _, c := range []struct {
+		a, b string
+		want bool
+	}{
+		{"It listens on port 5432", "It listens on port 6543", true},
+		{"It is backed up nightly", "It is not backed up nightly", true},
+		{"It is backed up nightly", "It is backed up nightly", false},
+		{"It is backed up nightly", "Migrations run from the deploy script", false},
 	} {
-		if isThin(title, "") != thin {
-			t.Errorf("%q is thin: %v", title, !thin)
+		if got := mayContradict(title, c.a, title, c.b); got != c.want {
+			t.Errorf("%q may contradict %q: %v, want %v", c.a, c.b, got, c.want)
 		}
 	}
+}
+
+func FuzzStatement(f *testing.F) {
+	f.Add("Use Postgres for the ledger", "Don’t use `pg_dump -F`. 不使用")
+	f.Add("", "! . ` -")
+
+	f.Fuzz(func(t *testing.T, a, b string) {
+		if mayContradict(a, b, a, b) {
+			t.Errorf("the note %q, %q contradicts itself", a, b)
+		}
+		if Negates(a) != Negates(b) && parseStatement(a).isRepeatedBy(parseStatement(b)) {
+			t.Errorf("%q repeats %q, although only one has a negation", b, a)
+		}
+	})
 }
