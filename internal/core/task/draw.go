@@ -121,7 +121,8 @@ func mermaidArrow(e edge) string {
 func escapeMermaid(label string) string {
 	var escaped strings.Builder
 	for _, r := range label {
-		isSafe := r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" ,.()_-", r)
+		isSafe := r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) ||
+			strings.ContainsRune(" ,.()_-", r)
 		if isSafe {
 			escaped.WriteRune(r)
 		} else {

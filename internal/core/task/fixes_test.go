@@ -43,3 +43,16 @@ func TestWhatAMessageSaysIsFixed(t *testing.T) {
 		}
 	}
 }
+
+func FuzzSaidToBeFixed(f *testing.F) {
+	f.Add("Closes: WI-1, WI-2 and #bd-x3.1.\nWI-3 isn’t done")
+
+	f.Fuzz(func(t *testing.T, message string) {
+		written := strings.ReplaceAll(message, "’", "'")
+		for _, name := range saidToBeFixed(message) {
+			if name == "" || !strings.Contains(written, name) {
+				t.Errorf("%q does not have the name %q", message, name)
+			}
+		}
+	})
+}
