@@ -28,7 +28,7 @@ func TestAddingALink(t *testing.T) {
 		if codeOf(err) != c.code {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.code)
 		}
-		if want := append(c.kept, c.added); err == nil && !slices.Equal(got, want) {
+		if want := slices.Concat(c.kept, []workspace.Link{c.added}); err == nil && !slices.Equal(got, want) {
 			t.Errorf("%s: got %+v, want %+v", c.name, got, want)
 		}
 	}
