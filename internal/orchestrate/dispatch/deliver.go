@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/worktree"
@@ -63,7 +62,7 @@ func (s *settlement) deliverVerdict(ctx context.Context, ws *workspace.Workspace
 
 	judgement := review.Judgement{ID: a.Task, Verdict: verdict, Note: note, Reason: a.order.Reason}
 	err = ws.Update(ctx, func(tx *store.Tx) error {
-		_, err := review.Judge(action.Shim(ctx, ws), tx, judgement)
+		_, err := review.GiveVerdict(ctx, ws, tx, judgement)
 		return err
 	})
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/lease"
@@ -331,7 +330,7 @@ func acceptTask(ctx context.Context, ws *workspace.Workspace, t *record.Record) 
 		if t.Standing() == record.Done {
 			return nil
 		}
-		_, err := review.Judge(action.Shim(ctx, ws), tx, review.Judgement{ID: t.ID, Verdict: review.Accept})
+		_, err := review.GiveVerdict(ctx, ws, tx, review.Judgement{ID: t.ID, Verdict: review.Accept})
 		return err
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -217,7 +216,7 @@ func (d *dispatcher) reviewersFor(ctx context.Context, tx *store.Tx, t *record.R
 		return nil, nil
 	}
 
-	work, err := review.Show(action.Shim(ctx, d.ws), tx, t.ID)
+	work, err := review.CaseOf(ctx, d.ws, tx, t.ID)
 	if err != nil {
 		return nil, err
 	}

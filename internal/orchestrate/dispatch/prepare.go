@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -99,7 +98,7 @@ func openSite(ctx context.Context, ws *workspace.Workspace, a Assignment) (site,
 		if err != nil || a.Intent != Review {
 			return err
 		}
-		underReview, err = review.Show(action.Shim(ctx, ws), tx, a.Task)
+		underReview, err = review.CaseOf(ctx, ws, tx, a.Task)
 		return err
 	})
 	if err != nil {

@@ -43,7 +43,7 @@ func submitted(t *testing.T) (*workspace.Workspace, string) {
 	return ws, id
 }
 
-func judge(t *testing.T, ws *workspace.Workspace, in Judgement) (Outcome, error) {
+func tryVerdict(t *testing.T, ws *workspace.Workspace, in Judgement) (Outcome, error) {
 	var out Outcome
 	err := ws.Update(t.Context(), func(tx *store.Tx) (err error) {
 		out, err = GiveVerdict(t.Context(), ws, tx, in)
@@ -80,7 +80,7 @@ func TestWhoMayGiveWhichVerdict(t *testing.T) {
 		ws := wstest.As(red, tt.caller)
 		ws.DryRun = true
 
-		got, err := judge(t, ws, Judgement{ID: id, Verdict: tt.verdict, Digest: tt.digest})
+		got, err := tryVerdict(t, ws, Judgement{ID: id, Verdict: tt.verdict, Digest: tt.digest})
 		if got.Status != tt.status || codeOf(err) != tt.code {
 			t.Errorf("%s: the task is %q with the error %v, want %q with the code %q",
 				tt.name, got.Status, err, tt.status, tt.code)
@@ -90,13 +90,13 @@ func TestWhoMayGiveWhichVerdict(t *testing.T) {
 
 func TestAPassLapsesWhenAFileChanges(t *testing.T) {
 	red, id := submitted(t)
-	if _, err := judge(t, wstest.As(red, wstest.Agent("blue")), Judgement{ID: id, Verdict: Pass}); err != nil {
+	if _, err := tryVerdict(t, wstest.As(red, wstest.Agent("blue")), Judgement{ID: id, Verdict: Pass}); err != nil {
 		t.Fatal(err)
 	}
 
 	wstest.WriteFile(t, red, "a.go", "package changed\n")
 
-	_, err := judge(t, wstest.As(red, wstest.Person("ann")), Judgement{ID: id, Verdict: Accept})
+	_, err := tryVerdict(t, wstest.As(red, wstest.Person("ann")), Judgement{ID: id, Verdict: Accept})
 	if !fault.Is(err, fault.Refused) {
 		t.Errorf("accepting it: %v", err)
 	}
@@ -106,7 +106,7 @@ func TestARefusedReviewerHearsNothingOfItsVerdict(t *testing.T) {
 	red, id := submitted(t)
 	wstest.WriteFile(t, red, "a.go", "package changed\n")
 
-	_, err := judge(t, red, Judgement{ID: id, Verdict: Pass})
+	_, err := tryVerdict(t, red, Judgement{ID: id, Verdict: Pass})
 
 	if !fault.Is(err, fault.Refused) || len(red.Warnings()) > 0 {
 		t.Errorf("the error is %v, with the warnings %q", err, red.Warnings())

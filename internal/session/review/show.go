@@ -52,8 +52,7 @@ func (c Case) Print(p *term.Page) {
 	}
 }
 
-// Show is the handler of `task review` without a verdict.
-func Show(c *action.Call, tx *store.Tx, id string) (Case, error) {
+func show(c *action.Call, tx *store.Tx, id string) (Case, error) {
 	return CaseOf(c.Ctx, c.Workspace, tx, id)
 }
 

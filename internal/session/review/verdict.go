@@ -69,13 +69,12 @@ func (in *Judgement) Check(issues *fault.Issues) {
 
 func showOrJudge(c *action.Call, in Judgement) (term.Printer, error) {
 	if in.Verdict == "" {
-		return action.Reading(Show)(c, in.ID)
+		return action.Reading(show)(c, in.ID)
 	}
-	return action.Writing(Judge)(c, in)
+	return action.Writing(judge)(c, in)
 }
 
-// Judge is the handler of `task review` with a verdict.
-func Judge(c *action.Call, tx *store.Tx, in Judgement) (Outcome, error) {
+func judge(c *action.Call, tx *store.Tx, in Judgement) (Outcome, error) {
 	return GiveVerdict(c.Ctx, c.Workspace, tx, in)
 }
 
