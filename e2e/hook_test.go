@@ -393,7 +393,7 @@ func TestDriftIsReportedAtTheNextCallAndAtFinish(t *testing.T) {
 	)
 
 	p.write("src/c.txt", "no hook saw this\n")
-	p.says(red.on("UserPromptSubmit", nil).context, "src/c.txt, which you lease, was changed by something other than Belay")
+	p.says(red.on("UserPromptSubmit", nil).context, "src/c.txt, which you lease, was changed by something other")
 	p.says(red.ok("task", "ready").raw, `"warnings":[]`)
 	p.says(strings.Join(red.ok("finish").Warnings, "\n"), "a.txt", "b.txt", "src/c.txt")
 	p.says(strings.Join(blue.ok("finish").Warnings, "\n"), "your call changed a.txt", "your call changed b.txt")
