@@ -55,6 +55,7 @@ type Spec struct {
 
 	// Who may run it, and where.
 	PersonOnly  bool
+	NotForRoles bool     // it starts, stops or lands work, so no role of a mission may have it as a tool
 	Anywhere    bool     // it runs without a project, and looks at Call.Unready itself
 	OverHTTP    bool     // it is served over HTTP, so it runs no command and takes no path outside the worktree
 	LocalFields []string // the fields that lead out of the project, which are refused over HTTP

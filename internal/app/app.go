@@ -26,6 +26,7 @@ import (
 	"github.com/belay-dev/belay/internal/manage/webhook"
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
 	"github.com/belay-dev/belay/internal/orchestrate/mission"
+	"github.com/belay-dev/belay/internal/orchestrate/proposal"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/session/brief"
 	"github.com/belay-dev/belay/internal/session/presence"
@@ -35,24 +36,20 @@ import (
 // App is Belay apart from its surfaces. It holds no state between requests, so it may run several at once.
 type App struct {
 	Actions action.Catalogue
-	Worker  *action.Action // only a command, since it does not end
 }
 
 // New returns the application. It opens nothing.
 func New() *App {
-	a := &App{}
-	missions := mission.Missions{Crew: role.Crew{Catalogue: func() action.Catalogue { return a.Actions }}}
-	missions.Crew.Adopt = missions.Adopt
-	a.Worker = missions.Worker()
-	a.Actions = slices.Concat(
+	actions := slices.Concat(
 		brief.Actions(),
 		report.StatusActions(),
 		brief.EmitActions(),
 		task.Actions(),
 		review.Actions(),
 		dispatch.Actions(),
-		missions.Actions(),
-		missions.Crew.Actions(),
+		mission.Actions(),
+		role.Actions(),
+		proposal.Actions(),
 		lease.Actions(),
 		mail.MessageActions(),
 		presence.Actions(),
@@ -76,8 +73,8 @@ func New() *App {
 		ownActions(),
 		doctor.Actions(),
 	)
-	declareTraits(a.Actions)
-	return a
+	declareTraits(actions)
+	return &App{Actions: actions}
 }
 
 func ownActions() []*action.Action {

@@ -1,48 +1,47 @@
 package mission
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strconv"
-	"sync"
-	"time"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/core/mail"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
+	"github.com/belay-dev/belay/internal/orchestrate/supervisor"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
-// post is who takes a phase on, and where they run it.
-type post struct {
-	holder oplog.Actor
-	runner runner.Name
-	remote bool // the mission's worktree is on another machine
+// performer is who takes phases on: an engine, or a `belay worker`.
+type performer struct {
+	holder   oplog.Actor
+	runner   runner.Name
+	isRemote bool // the mission's worktree is on another machine
+	tools    action.Catalogue
 }
 
 // attempt is one try at a phase, under a lease.
+//
+// The context that its methods take never ends, so that whatever has been done is also written down. Its programs run
+// under held instead.
 type attempt struct {
-	Missions
-	post
-	ctx   context.Context // ends its programs; c outlasts it
-	c     *action.Call
-	m     Mission
-	step  Step
-	phase Phase
-	repo  git.Repo
-	notes []string // to be filed as tasks with the next write
+	performer
+	held context.Context // ends with an interrupt, or once the lease is lost
+	ws   *workspace.Workspace
+
+	mission Mission
+	step    Step
+	phase   Phase
+	repo    git.Repo // where it works
+	toFile  []string // the titles of tasks that its agents have asked for
 }
 
 // The ways in which an attempt ends with no verdict on its phase.
 var (
-	errLost   = errors.New("its lease has gone to another")
 	errWaits  = errors.New("it waits")
 	errHalted = errors.New("it was stopped")
 )
@@ -50,153 +49,118 @@ var (
 // blockedError is an agent's word that it needs someone else.
 type blockedError struct{ error }
 
-// perform takes a phase as far as it can go. It does nothing if another has the phase.
-func (ms Missions) perform(ctx context.Context, c *action.Call, at post, mission, id string) error {
-	ctx, stop := context.WithCancel(ctx)
-	var keeping sync.WaitGroup
-	defer keeping.Wait()
-	defer stop()
-	a := &attempt{Missions: ms, post: at, ctx: ctx, c: c}
-	if err := c.Update(c.Ctx, func(tx *store.Tx) error { return a.claim(tx, mission, id) }); err != nil {
-		return ignore(errLost, err)
-	}
-	lease := &attempt{post: at, c: c.Copy(c.Ctx), phase: a.phase, m: a.m}
-	keeping.Go(func() { lease.keep(ctx, stop) })
-	status, failure := record.Passed, a.carryOut()
-	switch _, isBlocked := errors.AsType[blockedError](failure); {
-	case failure == nil:
-	case errors.Is(failure, errWaits):
-		status = record.Waiting
-	case errors.Is(failure, errHalted) || ctx.Err() != nil:
-		status = record.Open
-	case isBlocked:
-		status, a.phase.Why = record.Blocked, worker.Clean(failure.Error())
-	default:
-		status, a.phase.Why = record.Failed, worker.Clean(failure.Error())
-	}
-	return ignore(errLost, a.save(status, nil))
+func isBlocked(err error) bool {
+	_, found := errors.AsType[blockedError](err)
+	return found
 }
 
-func ignore(expected, err error) error {
-	if errors.Is(err, expected) {
+// perform takes a phase as far as it can go. It does nothing if another has the phase.
+func (p performer) perform(ctx context.Context, ws *workspace.Workspace, missionID, phaseID string) error {
+	uninterrupted := context.WithoutCancel(ctx)
+
+	a := &attempt{performer: p, ws: ws}
+	err := ws.Update(uninterrupted, func(tx *store.Tx) error { return a.claim(tx, missionID, phaseID) })
+	if err != nil {
+		return unlessLost(err)
+	}
+
+	// The lease is kept in another goroutine, which needs a workspace of its own.
+	lease := a.lease()
+	lease.ws = ws.Fork()
+	held, release := supervisor.Keep(ctx, lease, ws.Config.Mission.Lease)
+	defer release()
+	a.held = held
+
+	failure := a.carryOut(uninterrupted)
+	return unlessLost(a.finish(uninterrupted, failure))
+}
+
+// unlessLost drops the error of a phase that has gone to another, since the mission goes on without this attempt.
+func unlessLost(err error) error {
+	if errors.Is(err, supervisor.ErrLost) {
 		return nil
 	}
 	return err
 }
 
-func (a *attempt) claim(tx *store.Tx, mission, id string) (err error) {
-	if a.m, err = Load(a.c, tx, mission); err != nil {
+func (a *attempt) carryOut(ctx context.Context) error {
+	hasBegun := a.phase.Worked || a.phase.Awaits == handWork
+	if a.step.Risky && !hasBegun {
+		if err := a.getApproval(ctx, riskApproval, "Run the risky phase "+a.step.Name, a.step.Task); err != nil {
+			return err
+		}
+	}
+
+	if !a.step.hasWork() {
+		a.phase.Worked = true
+	}
+	if a.mission.isInPlace(a.step) {
+		return a.inPlace(ctx)
+	}
+	return a.inCopy(ctx)
+}
+
+// finish gives the phase its status, which ends the lease.
+func (a *attempt) finish(ctx context.Context, failure error) error {
+	status := a.statusAfter(failure)
+	if status == record.Blocked || status == record.Failed {
+		a.phase.Why = worker.Clean(failure.Error())
+	}
+
+	return a.update(ctx, func(tx *store.Tx) error {
+		if err := a.fileRequested(tx); err != nil {
+			return err
+		}
+		a.phase.write(tx, status)
+		return nil
+	})
+}
+
+func (a *attempt) statusAfter(failure error) string {
+	switch {
+	case failure == nil:
+		return record.Passed
+	case errors.Is(failure, errWaits):
+		return record.Waiting
+	case a.wasStopped(failure):
+		return record.Open
+	case isBlocked(failure):
+		return record.Blocked
+	default:
+		return record.Failed
+	}
+}
+
+// wasStopped reports whether a failure says nothing of the phase, since the attempt was cut short.
+func (a *attempt) wasStopped(failure error) bool {
+	return errors.Is(failure, errHalted) || a.held.Err() != nil
+}
+
+// checkpoint stores the evidence so far, so that a later attempt does not repeat what it has cost.
+func (a *attempt) checkpoint(ctx context.Context) error {
+	return a.update(ctx, a.saveEvidence)
+}
+
+func (a *attempt) saveEvidence(tx *store.Tx) error {
+	if err := a.fileRequested(tx); err != nil {
 		return err
 	}
-	a.phase = a.m.find(func(p Phase) bool { return p.ID == id && !p.Redone && p.record.Standing() == record.Open })
-	if a.phase.ID == "" || a.m.Status != record.Running {
-		return errLost
-	} else if held, live := a.phase.record.LiveClaim(tx.Now); live && (a.remote || held.Agent != a.holder.ID) {
-		return errLost
-	}
-	if a.step = a.m.recipe.step(a.phase.Name); a.phase.Awaits == "" {
-		a.phase.Attempt++
-	}
-	a.phase.Runner, a.phase.Holder = a.runner, a.holder.Name
-	d := tx.Edit(a.phase.record)
-	d.Set(record.Attempt, strconv.Itoa(a.phase.Attempt))
-	d.SetJSON(record.Evidence, a.phase.Evidence)
-	d.Hold(a.holder, tx.Now, a.c.Config.Mission.Lease)
+	tx.Edit(a.phase.record).SetJSON(record.Evidence, a.phase.Evidence)
 	return nil
 }
 
-// held returns the phase's record if this attempt still has it.
-func (a *attempt) held(tx *store.Tx) (*record.Record, error) {
-	r, err := tx.Load(a.phase.ID)
-	if r == nil {
-		return nil, cmp.Or(err, errLost)
-	} else if claim, _ := r.Claim(); claim.Agent != a.holder.ID || r.Int(record.Attempt) != a.phase.Attempt {
-		return nil, errLost
-	}
-	return r, nil
-}
-
-// keep renews the lease. It stops the attempt once that is lost, or may be, or the mission has stopped.
-func (a *attempt) keep(ctx context.Context, stop func()) {
-	defer stop()
-	ttl, renewed := a.c.Config.Mission.Lease, time.Now()
-	for time.Since(renewed) < ttl {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(min(ttl/4, time.Second)):
-		}
-		transact, renews := a.c.View, time.Since(renewed) > ttl/3
-		if renews {
-			transact = a.c.Update
-		}
-		err := transact(a.c.Ctx, func(tx *store.Tx) error {
-			r, err := a.held(tx)
-			mission, missionErr := tx.Load(a.m.ID)
-			if err = cmp.Or(err, missionErr); err == nil && mission.Standing() != record.Running {
-				return errLost
-			} else if err == nil && renews {
-				tx.Edit(r).Hold(a.holder, tx.Now, ttl)
-			}
-			return err
-		})
-		if errors.Is(err, errLost) {
-			return
-		} else if err == nil && renews {
-			renewed = time.Now()
-		}
-	}
-}
-
-// save stores the evidence. With the status running, the attempt goes on.
-func (a *attempt) save(status string, also func(*store.Tx) error) error {
-	err := a.c.Update(a.c.Ctx, func(tx *store.Tx) (err error) {
-		if a.phase.record, err = a.held(tx); err == nil && also != nil {
-			err = also(tx)
-		}
-		if err := cmp.Or(err, a.fileMarkers(tx)); err != nil {
+// update writes to the store, if the attempt still has its phase.
+func (a *attempt) update(ctx context.Context, write func(*store.Tx) error) error {
+	err := a.ws.Update(ctx, func(tx *store.Tx) error {
+		r, err := a.lease().phaseRecord(tx)
+		if err != nil {
 			return err
 		}
-		if status == record.Running {
-			tx.Edit(a.phase.record).SetJSON(record.Evidence, a.phase.Evidence)
-		} else {
-			a.phase.write(tx, status)
-		}
-		return nil
+		a.phase.record = r
+		return write(tx)
 	})
-	return cmp.Or(err, failpoint.Hit("phase"))
-}
-
-func (a *attempt) carryOut() error {
-	if a.step.Risky && !a.phase.Worked && a.phase.Awaits != handwork {
-		if err := a.approval(leave, "Run the risky phase "+a.step.Name, a.step.Task); err != nil {
-			return err
-		}
-	}
-	a.phase.Worked = !a.needsWork()
-	if a.m.isInPlace(a.step) {
-		return a.inPlace()
-	}
-	return a.inCopy()
-}
-
-// approval uses a person's approval, or asks for one and waits.
-func (a *attempt) approval(sort awaited, title, body string) (outcome error) {
-	err := a.save(record.Running, func(tx *store.Tx) error {
-		approval, err := mail.ApprovalOf(tx, a.phase.Request)
-		switch outcome = errWaits; approval.Status {
-		case record.Accepted:
-			approval.Use(tx)
-			a.phase.Proofs = append(a.phase.Proofs, Proof{string(sort), true, "approved by " + approval.By})
-			outcome, a.phase.Awaits, a.phase.Request = nil, "", ""
-		case record.Rejected:
-			outcome, a.phase.Awaits, a.phase.Final = fmt.Errorf("%s refused it: %s", approval.By, cmp.Or(approval.Note, "no reason was given")), "", sort == leave
-		case record.Expired: // or there is none yet
-			approval.Withdraw(tx)
-			title = fmt.Sprintf("%s of mission %s?", title, a.m.Item)
-			a.phase.Awaits, a.phase.Request = sort, mail.AskApproval(tx, title, body, a.m.Task, a.c.Config.Mission.ApprovalTTL)
-		}
+	if err != nil {
 		return err
-	})
-	return cmp.Or(err, outcome)
+	}
+	return failpoint.Hit("phase")
 }

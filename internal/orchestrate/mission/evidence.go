@@ -1,7 +1,7 @@
 package mission
 
 import (
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/belay-dev/belay/internal/harness"
@@ -9,23 +9,22 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
 	"github.com/belay-dev/belay/internal/platform/config"
-	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
-// Evidence is what ran in a phase, and how that was judged. It is stored after each costly step, so that none is repeated.
+// Evidence is what ran in a phase, and how that was judged. It is stored after each costly step, so that none is
+// repeated.
 type Evidence struct {
 	Number int         `json:"number"` // among the mission's phases
 	Start  string      `json:"start"`  // the commit that the mission's work starts from
 	Base   string      `json:"base"`   // and the phase's own
 	Commit string      `json:"commit,omitempty"`
 	Merged bool        `json:"merged,omitempty"` // the mission's branch has that commit
-	Merge  string      `json:"merge,omitempty"`  // by this one, or not at all since it is "conflict"
+	Merge  string      `json:"merge,omitempty"`  // the commit that merged it, if one was needed, or mergeConflict
 	Runner runner.Name `json:"runner,omitempty"`
 	Holder string      `json:"holder,omitempty"` // the engine or the worker that last had it
 
 	Awaits  awaited `json:"awaits,omitempty"`
-	Request string  `json:"request,omitempty"`
+	Request string  `json:"request,omitempty"` // for an approval
 
 	Worked  bool         `json:"worked,omitempty"` // only its done_when is left
 	Author  *oplog.Actor `json:"author,omitempty"`
@@ -41,23 +40,46 @@ type Evidence struct {
 	Stands  bool         `json:"stands,omitempty"` // the next cycle only judges its work again
 }
 
-const conflict = "conflict"
+// mergeConflict is the Merge of a phase that could not be merged.
+const mergeConflict = "conflict"
 
-// awaited is what a phase needs from outside.
+// awaited is what a phase needs from outside. The values are stored.
 type awaited string
 
 const (
-	leave    awaited = "leave"
-	signOff  awaited = "approval"
-	handwork awaited = "work"
-	ruling   awaited = "verdict"
+	riskApproval   awaited = "leave"
+	resultApproval awaited = "approval"
+	handWork       awaited = "work"
+	handVerdict    awaited = "verdict"
 )
 
 // Proof is the outcome of one part of a done_when.
 type Proof struct {
-	Test   string `json:"test"`
+	Test   string `json:"test"` // one of the names below, a Chore, or the approval that was awaited
 	Passed bool   `json:"passed"`
 	Detail string `json:"detail"`
+}
+
+// The names of proofs.
+const (
+	gateProof    = "gate"
+	commandProof = "command"
+	judgeProof   = "judge"
+)
+
+func (e Evidence) proof(test string) (Proof, bool) {
+	for _, p := range e.Proofs {
+		if p.Test == test {
+			return p, true
+		}
+	}
+	return Proof{}, false
+}
+
+// setProof adds a proof, in the place of any of the same test.
+func (e *Evidence) setProof(proof Proof) {
+	e.Proofs = slices.DeleteFunc(e.Proofs, func(p Proof) bool { return p.Test == proof.Test })
+	e.Proofs = append(e.Proofs, proof)
 }
 
 // Run is one assignment of a phase.
@@ -80,71 +102,4 @@ type Given struct {
 	Digest  string `json:"digest"`
 	role.Bounds
 	Strayed []string `json:"strayed,omitempty"` // some files that the run changed outside them
-}
-
-// Budget bounds a mission. What is not set has no bound.
-type Budget struct {
-	Time   time.Duration `json:"max_time,omitempty" doc:"How long phases may run, over all resumes"`
-	Tokens int           `json:"max_tokens,omitempty" is:"min=1" doc:"The most tokens, in and out together"`
-	Cost   schema.Value  `json:"max_cost,omitempty" doc:"The most money, by the prices in the project's settings"`
-}
-
-// Check implements action.Checker.
-func (b Budget) Check(issues *fault.Issues) {
-	if amount, err := config.ParseMoney(b.Cost); err != nil {
-		issues.Add("max_cost", "%v", err)
-	} else if amount == 0 && b.Cost != "" {
-		issues.Add("max_cost", "must be more than 0")
-	}
-}
-
-// Spent is what a mission has used.
-type Spent struct {
-	Millis int           `json:"time_ms"`
-	Usage  harness.Usage `json:"usage"`
-	Cost   config.Money  `json:"cost"`
-}
-
-func (s *Spent) add(runs ...Run) {
-	for _, r := range runs {
-		s.Usage.Add(r.Usage)
-		s.Cost = s.Cost.Plus(r.Cost)
-	}
-}
-
-func (s Spent) time() time.Duration { return time.Duration(s.Millis) * time.Millisecond }
-
-func (s Spent) String() string {
-	said := s.time().Round(100 * time.Millisecond).String()
-	if s.Usage.Tokens() > 0 {
-		said += fmt.Sprintf(", %d tokens", s.Usage.Tokens())
-	}
-	if s.Cost > 0 {
-		said += ", cost " + s.Cost.String()
-	}
-	return said
-}
-
-// exceeded names the bound that has been passed, or returns "".
-func (b Budget) exceeded(s Spent) string {
-	cost, _ := config.ParseMoney(b.Cost) // it was checked
-	switch {
-	case b.Time > 0 && s.time() >= b.Time:
-		return fmt.Sprintf("it has used up its time of %s", b.Time)
-	case b.Tokens > 0 && s.Usage.Tokens() > b.Tokens:
-		return fmt.Sprintf("it has used %d tokens, and may use %d", s.Usage.Tokens(), b.Tokens)
-	case cost > 0 && s.Cost > cost:
-		return fmt.Sprintf("it has cost %s, and may cost %s", s.Cost, cost)
-	}
-	return ""
-}
-
-// costOf prices some use by the first of its model's names that has a price.
-func costOf(settings config.Config, u harness.Usage, models ...string) (cost config.Money, priced bool) {
-	for _, model := range models {
-		if price, found := settings.PriceOf(model); found {
-			return price.Cost(u.Input, u.Cached, u.Output), true
-		}
-	}
-	return 0, false
 }

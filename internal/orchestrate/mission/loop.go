@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -12,8 +13,11 @@ import (
 	"github.com/belay-dev/belay/internal/session/review"
 )
 
-func (ms Missions) openLoop(c *action.Call, in draftInput) (Mission, error) {
-	return ms.launch(c, options{}, pacing{}, func(c *action.Call, tx *store.Tx) (Mission, error) { return ms.write(c.Ctx, c.Workspace, tx, in, true) })
+func openLoop(c *action.Call, in draftInput) (Mission, error) {
+	l := launch{tools: c.Catalogue}
+	return l.run(c.Ctx, c.Workspace, func(ws *workspace.Workspace, tx *store.Tx) (Mission, error) {
+		return in.write(ws, tx, l.tools, true)
+	})
 }
 
 type turnInput struct {
@@ -21,44 +25,40 @@ type turnInput struct {
 	Phase string `json:"phase" is:"word" doc:"Which one, if several wait. Default: the first"`
 }
 
-// takeTurn hands something to a phase that waits for it, and lets the engine go on.
-func (ms Missions) takeTurn(c *action.Call, in turnInput, sort awaited, give func(*Phase) error) (Mission, error) {
-	return ms.launch(c, options{}, pacing{}, func(c *action.Call, tx *store.Tx) (Mission, error) {
-		m, err := Load(c, tx, in.ID)
-		p := m.find(func(p Phase) bool {
-			return p.Status == record.Waiting && p.Awaits == sort && (in.Phase == "" || strings.EqualFold(in.Phase, p.Name))
-		})
-		switch waiting := m.now(record.Waiting); {
-		case err != nil:
-			return m, err
-		case !m.terms.ByHand || m.Status != record.Running:
-			return m, fault.New(fault.Conflict, "%s is no open loop: it is a mission that is %s", m.Item, m.Status).WithHint("`belay mission resume` continues one that has stopped.")
-		case p.ID == "" && sort == handwork && in.Phase == "" && (len(waiting) == 0 || waiting[0].Request != ""):
-			return m, nil // its engine was killed, or an approval may have come
-		case p.ID == "":
-			return m, fault.New(fault.Conflict, "no such phase of %s waits for its %s", m.Item, sort).WithHint("`belay mission show %s` says what is next.", record.Short(m.ID))
-		}
-		if err := give(&p); err != nil {
-			return m, err
-		}
-		p.write(tx, record.Open)
-		if err := tx.Seal(); err != nil {
-			return m, err
-		}
-		return Load(c, tx, m.ID)
-	})
-}
-
 type stepInput struct {
 	turnInput
 	Summary string `json:"summary" doc:"Your answer, which later phases get"`
 }
 
-func (ms Missions) step(c *action.Call, in stepInput) (Mission, error) {
-	return ms.takeTurn(c, in.turnInput, handwork, func(p *Phase) error {
-		p.Answer, p.Author = text.Clip(strings.TrimSpace(in.Summary), 32<<10), &c.Caller.Actor
-		return nil
-	})
+func stepLoop(c *action.Call, in stepInput) (Mission, error) {
+	return launch{tools: c.Catalogue}.run(c.Ctx, c.Workspace, in.handIn)
+}
+
+// handIn gives the phase that waits for its work the caller's answer, and opens it for the engine.
+func (in stepInput) handIn(ws *workspace.Workspace, tx *store.Tx) (Mission, error) {
+	m, err := readOpenLoop(ws, tx, in.ID)
+	if err != nil {
+		return Mission{}, err
+	}
+
+	p, err := m.phaseAwaiting(handWork, in.Phase)
+	if err != nil && in.Phase == "" && m.mayGoOnByItself() {
+		return m, nil
+	}
+	if err != nil {
+		return Mission{}, err
+	}
+
+	p.Answer = text.Clip(strings.TrimSpace(in.Summary), maxAnswer)
+	p.Author = &ws.Caller.Actor
+	p.write(tx, record.Open)
+	return readSaved(ws, tx, m.ID)
+}
+
+// mayGoOnByItself reports whether a loop needs only an engine: its last one was killed, or an approval may have come.
+func (m Mission) mayGoOnByItself() bool {
+	waiting := m.withStatus(record.Waiting)
+	return len(waiting) == 0 || waiting[0].awaitsApproval()
 }
 
 // verdict is input that passes a phase, or does not.
@@ -80,13 +80,58 @@ func (in *judgeInput) Check(issues *fault.Issues) {
 	}
 }
 
-func (ms Missions) rule(c *action.Call, in judgeInput) (Mission, error) {
-	return ms.takeTurn(c, in.turnInput, ruling, func(p *Phase) error {
-		if author := p.Author; author != nil && c.Caller.Under(author.ID) {
-			return fault.New(fault.Refused, "you did the phase %s, so you cannot judge it", p.Name).WithHint("Another agent or person does, or a worker that is named with --cast.")
+func judgeLoop(c *action.Call, in judgeInput) (Mission, error) {
+	return launch{tools: c.Catalogue}.run(c.Ctx, c.Workspace, in.handIn)
+}
+
+// handIn gives the phase that waits for a verdict the caller's, and opens it for the engine.
+func (in *judgeInput) handIn(ws *workspace.Workspace, tx *store.Tx) (Mission, error) {
+	m, err := readOpenLoop(ws, tx, in.ID)
+	if err != nil {
+		return Mission{}, err
+	}
+	p, err := m.phaseAwaiting(handVerdict, in.Phase)
+	if err != nil {
+		return Mission{}, err
+	}
+	if p.Author != nil && ws.Caller.Under(p.Author.ID) {
+		return Mission{}, fault.New(fault.Refused, "you did the phase %s, so you cannot judge it", p.Name).
+			WithHint("Another agent or person does, or a worker that is named with --cast.")
+	}
+
+	p.Proofs = append(p.Proofs, in.proof(ws.Caller.Name))
+	p.write(tx, record.Open)
+	return readSaved(ws, tx, m.ID)
+}
+
+func (in *judgeInput) proof(judge string) Proof {
+	note := cmp.Or(text.Clip(in.Note, maxDetail), "no note")
+	if in.Verdict == verdict(review.Pass) {
+		return Proof{Test: judgeProof, Passed: true, Detail: judge + " passes it: " + note}
+	}
+	return Proof{Test: judgeProof, Detail: judge + " rejects it: " + note}
+}
+
+func readOpenLoop(ws *workspace.Workspace, tx *store.Tx, id string) (Mission, error) {
+	m, err := read(ws, tx, id)
+	if err != nil {
+		return Mission{}, err
+	}
+	if !m.terms.ByHand || m.Status != record.Running {
+		return Mission{}, fault.New(fault.Conflict, "%s is no open loop: it is a mission that is %s", m.Item, m.Status).
+			WithHint("`belay mission resume` continues one that has stopped.")
+	}
+	return m, nil
+}
+
+// phaseAwaiting returns the first phase that waits for something. If a name is given, it must have that.
+func (m Mission) phaseAwaiting(what awaited, name string) (Phase, error) {
+	for _, p := range m.Phases {
+		isMeant := name == "" || strings.EqualFold(name, p.Name)
+		if isMeant && p.Status == record.Waiting && p.Awaits == what {
+			return p, nil
 		}
-		passed := in.Verdict == verdict(review.Pass)
-		p.Proofs = append(p.Proofs, Proof{byJudge, passed, c.Caller.Name + map[bool]string{true: " passes", false: " rejects"}[passed] + " it: " + cmp.Or(text.Clip(in.Note, 8000), "no note")})
-		return nil
-	})
+	}
+	return Phase{}, fault.New(fault.Conflict, "no such phase of %s waits for its %s", m.Item, what).
+		WithHint("`belay mission show %s` says what is next.", record.Short(m.ID))
 }

@@ -13,9 +13,11 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
-	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
+
+// recentPhases bounds a report on skills that names no mission.
+const recentPhases = 1000
 
 type usageInput struct {
 	Name    string `json:"name" is:"word" doc:"Only this skill"`
@@ -23,8 +25,8 @@ type usageInput struct {
 	action.Paging
 }
 
-// use is what one run made of one skill. Each answer is yes, no or unknown.
-type use struct {
+// skillUse is what one run made of one skill. Each answer is yes, no or unknown.
+type skillUse struct {
 	Skill      string    `json:"skill"`
 	Version    int       `json:"version"`
 	Mission    string    `json:"mission"`
@@ -35,70 +37,114 @@ type use struct {
 	Followed   string    `json:"followed"`
 	InBounds   string    `json:"in_bounds"`
 	Strayed    []string  `json:"strayed,omitempty"`
+
+	evidence string // as in role.Bounds
 }
 
-func (u use) Print(p *term.Page) {
-	p.Row(record.Short(u.Assignment), role.Skill{Name: u.Skill, Version: u.Version}.String(),
-		strings.TrimSpace(fmt.Sprintf("%s: triggered %s, followed %s, in bounds %s %s", u.Phase, u.Triggered, u.Followed, u.InBounds, strings.Join(u.Strayed, " "))))
-}
+const unknown = "unknown"
 
-func usage(c *action.Call, tx *store.Tx, in usageInput) (action.List[use], error) {
-	q := store.Of(record.Phase)
-	if q.Order, q.Limit = "born DESC", 1000; in.Mission != "" {
-		m, err := tx.Get(in.Mission, record.Missions)
-		if err != nil {
-			return action.List[use]{}, err
-		}
-		q = store.Linking(m.ID, record.ForMission).And("kind = ?", record.Phase.Name)
-	}
-	phases, err := tx.Records(q)
-	var (
-		uses   []use
-		bounds []role.Bounds
-	)
-	for _, r := range phases {
-		for _, run := range slices.Backward(phaseOf(tx, r).Runs) {
-			for _, s := range run.Skills {
-				if in.Name == "" || strings.EqualFold(in.Name, s.Name) {
-					uses = append(uses, use{s.Name, s.Version, r.Get(record.ForMission), r.Get(record.Title), run.Assignment, run.At, "", "", answer(len(s.Paths) > 0, len(s.Strayed) == 0), s.Strayed})
-					bounds = append(bounds, s.Bounds)
-				}
-			}
-		}
-	}
-	page := action.PageOf(uses, in.Paging)
-	for i := range page.Items {
-		page.Items[i].read(c.Repo, bounds[in.Offset+i])
-	}
-	return page, err
-}
-
-// read looks only at what the agent itself said and did, since its prompt has the skill's own words.
-func (u *use) read(repo git.Repo, b role.Bounds) {
-	brief, output, found := dispatch.Log(repo, u.Assignment)
-	var deeds strings.Builder
-	told := map[string]bool{}
-	for line := range strings.Lines(brief) {
-		told[strings.TrimSpace(line)] = true
-	}
-	for event := range strings.Lines(output) {
-		for line := range strings.Lines(harness.Deeds(event)) {
-			if !told[strings.TrimSpace(line)] {
-				deeds.WriteString(line)
-			}
-		}
-	}
-	name := regexp.QuoteMeta(u.Skill)
-	u.Triggered = answer(found, regexp.MustCompile(`(?im)(skill\W{0,4}|skills/)`+name+`([^\w-]|$)`).MatchString(deeds.String()))
-	followed, err := regexp.MatchString(b.Evidence, deeds.String())
-	u.Followed = answer(found && b.Evidence != "" && err == nil, followed)
-}
-
-func answer(known, yes bool) string {
-	if !known {
-		return "unknown"
-	} else if yes {
+func yesOrNo(isSo bool) string {
+	if isSo {
 		return "yes"
 	}
 	return "no"
+}
+
+func (u skillUse) Print(p *term.Page) {
+	const format = "%s: triggered %s, followed %s, in bounds %s %s"
+	line := fmt.Sprintf(format, u.Phase, u.Triggered, u.Followed, u.InBounds, strings.Join(u.Strayed, " "))
+	skill := role.Skill{Name: u.Skill, Version: u.Version}
+	p.Row(record.Short(u.Assignment), skill.String(), strings.TrimSpace(line))
+}
+
+func usage(c *action.Call, tx *store.Tx, in usageInput) (action.List[skillUse], error) {
+	q := latestPhases(recentPhases)
+	if in.Mission != "" {
+		m, err := tx.Get(in.Mission, record.Missions)
+		if err != nil {
+			return action.List[skillUse]{}, err
+		}
+		q = phasesOf(m.ID)
+	}
+	records, err := tx.Records(q)
+	if err != nil {
+		return action.List[skillUse]{}, err
+	}
+
+	var uses []skillUse
+	for _, r := range records {
+		uses = append(uses, phaseOf(tx, r).skillUses(in.Name)...)
+	}
+
+	// Only the logs of one page are read.
+	page := action.PageOf(uses, in.Paging)
+	for i := range page.Items {
+		u := &page.Items[i]
+		if prompt, output, found := dispatch.Log(c.Repo, u.Assignment); found {
+			u.judgeBy(ownWords(prompt, output))
+		}
+	}
+	return page, nil
+}
+
+// skillUses returns what the evidence alone says of one skill, or with "" of all. The latest run comes first.
+func (p Phase) skillUses(name string) []skillUse {
+	var uses []skillUse
+	for _, r := range slices.Backward(p.Runs) {
+		for _, s := range r.Skills {
+			if name != "" && !strings.EqualFold(name, s.Name) {
+				continue
+			}
+
+			inBounds := unknown
+			if len(s.Paths) > 0 {
+				inBounds = yesOrNo(len(s.Strayed) == 0)
+			}
+			uses = append(uses, skillUse{
+				Skill:      s.Name,
+				Version:    s.Version,
+				Mission:    p.record.Get(record.ForMission),
+				Phase:      p.Name,
+				Assignment: r.Assignment,
+				At:         r.At,
+				Triggered:  unknown,
+				Followed:   unknown,
+				InBounds:   inBounds,
+				Strayed:    s.Strayed,
+				evidence:   s.Evidence,
+			})
+		}
+	}
+	return uses
+}
+
+// ownWords returns what an agent itself said and did. It leaves out the prompt, which has the skill's own words.
+func ownWords(prompt, output string) string {
+	wasTold := map[string]bool{}
+	for line := range strings.Lines(prompt) {
+		wasTold[strings.TrimSpace(line)] = true
+	}
+
+	var own strings.Builder
+	for event := range strings.Lines(output) {
+		for line := range strings.Lines(harness.Deeds(event)) {
+			if !wasTold[strings.TrimSpace(line)] {
+				own.WriteString(line)
+			}
+		}
+	}
+	return own.String()
+}
+
+// judgeBy says whether an agent's own words name the skill, and have its evidence.
+func (u *skillUse) judgeBy(words string) {
+	mention := regexp.MustCompile(`(?im)(skill\W{0,4}|skills/)` + regexp.QuoteMeta(u.Skill) + `([^\w-]|$)`)
+	u.Triggered = yesOrNo(mention.MatchString(words))
+	if u.evidence == "" {
+		return
+	}
+
+	if isFollowed, err := regexp.MatchString(u.evidence, words); err == nil {
+		u.Followed = yesOrNo(isFollowed)
+	}
 }

@@ -3,15 +3,10 @@ package role
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
+	"regexp"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/action/workspace"
-	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -33,166 +28,68 @@ func (r Role) IsWriter() bool { return r.Writes == nil || *r.Writes }
 
 // Print implements term.Printer.
 func (r Role) Print(p *term.Page) {
-	p.Row(fmt.Sprintf("%-12s", r.Name), cmp.Or(r.Harness, "any worker"), fmt.Sprintf("%s; skills: %s; tools: %s",
-		map[bool]string{true: "writes", false: "only reads"}[r.IsWriter()], cmp.Or(strings.Join(r.Skills, ", "), "none"), cmp.Or(strings.Join(r.Tools, ", "), "none")))
+	access := "only reads"
+	if r.IsWriter() {
+		access = "writes"
+	}
+	skills := cmp.Or(strings.Join(r.Skills, ", "), "none")
+	tools := cmp.Or(strings.Join(r.Tools, ", "), "none")
+
+	about := fmt.Sprintf("%s; skills: %s; tools: %s", access, skills, tools)
+	p.Row(fmt.Sprintf("%-12s", r.Name), cmp.Or(r.Harness, "any worker"), about)
 }
 
-// Team is a template of roles, as its file has it.
-type Team struct {
-	Name        string `json:"name" is:"word" doc:"Its file's name is the one that counts"`
-	Description string `json:"description" is:"line" doc:"What it is for"`
-	Roles       []Role `json:"role" is:"required" doc:"New roles, and changes to the default ones"`
-}
-
-// Teams is where team templates are found.
-func Teams() Shelf { return Shelf{"team", within(shipped, "shipped/teams")} }
-
-// ParseTeam reads a team's file.
-func ParseTeam(origin, source string) (t Team, err error) {
-	var issues fault.Issues
-	config.Decode([]byte(source), &t, &issues)
-	for i, r := range t.Roles {
-		if slices.ContainsFunc(t.Roles[:i], func(other Role) bool { return strings.EqualFold(other.Name, r.Name) }) {
-			issues.Add(fmt.Sprintf("role[%d].name", i), "is that of an earlier role")
-		}
+// with returns the role after a change. An empty list takes all away, and one that is not given changes nothing.
+func (r Role) with(change Role) Role {
+	r.Name = strings.ToLower(change.Name)
+	r.Harness = cmp.Or(change.Harness, r.Harness)
+	r.Prompt = cmp.Or(strings.TrimSpace(change.Prompt), r.Prompt)
+	r.Writes = cmp.Or(change.Writes, r.Writes)
+	if change.Skills != nil {
+		r.Skills = change.Skills
 	}
-	return t, Faulty(origin, issues)
-}
-
-// Roster is the roles in force, by name.
-type Roster map[string]Role
-
-// Apply lays roles over the roster.
-func (all Roster) Apply(changes ...Role) {
-	for _, change := range changes {
-		r := all[strings.ToLower(change.Name)]
-		r.Name, r.Harness, r.Prompt, r.Writes = strings.ToLower(change.Name), cmp.Or(change.Harness, r.Harness), cmp.Or(strings.TrimSpace(change.Prompt), r.Prompt), cmp.Or(change.Writes, r.Writes)
-		if change.Skills != nil {
-			r.Skills = change.Skills
-		}
-		if change.Tools != nil {
-			r.Tools = change.Tools
-		}
-		all[r.Name] = r
+	if change.Tools != nil {
+		r.Tools = change.Tools
 	}
-}
-
-// Names lists the roles.
-func (all Roster) Names() []string { return slices.Sorted(maps.Keys(all)) }
-
-// Get returns a role, or says which ones are near.
-func (all Roster) Get(name string) (Role, error) {
-	if r, ok := all[strings.ToLower(name)]; ok {
-		return r, nil
-	}
-	return Role{}, fault.New(fault.NotFound, "there is no role %s%s", schema.Quote(name), text.Suggest(name, all.Names())).WithHint("`belay role list` lists them.")
-}
-
-const defaultTeam = "default"
-
-// Roles returns the shipped roles, under the project's own, under its default team, under a team if one is named.
-func Roles(ws *workspace.Workspace, tx *store.Tx, team string) (Roster, error) {
-	base, _ := shipped.ReadFile("shipped/teams/" + defaultTeam + ".toml") // it is embedded
-	t, err := ParseTeam(Shipped, string(base))
-	records, readErr := tx.Records(store.Of(record.Role))
-	if err := cmp.Or(err, readErr); err != nil {
-		return nil, err
-	}
-	all := Roster{}
-	all.Apply(t.Roles...)
-	for _, r := range records {
-		var role Role
-		if r.Decode(record.Content, &role) == nil && role.Name != "" { // a purge may have erased it
-			all.Apply(role)
-		}
-	}
-	for _, name := range []string{defaultTeam, cmp.Or(team, defaultTeam)} {
-		e, err := Teams().Find(ws, name)
-		if err != nil {
-			return nil, err
-		} else if e.Name == defaultTeam && e.Origin == Shipped {
-			continue
-		}
-		source, err := e.Read()
-		if err == nil {
-			t, err = ParseTeam(e.Origin, source)
-		}
-		if all.Apply(t.Roles...); err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
+	return r
 }
 
 // Check reports the names in a role that lead nowhere, and the tools that no role may have.
-func (cr Crew) Check(r Role, skills Library, issues *fault.Issues) {
+func (r Role) Check(tools action.Catalogue, skills Library, issues *fault.Issues) {
 	at := "role " + r.Name
 	if !IsName(r.Name) {
 		issues.Add(at, "its name "+NotAName)
 	}
+
 	for _, name := range r.Skills {
 		if _, err := skills.Get(name); err != nil {
 			issues.Add(at, "%v (`belay skill add` takes one in)", err)
 		}
 	}
+
 	for _, name := range r.Tools {
-		switch a := cr.Catalogue().Find(name); {
-		case a == nil:
-			issues.Add(at, "there is no tool %s%s", schema.Quote(name), text.Suggest(name, cr.Catalogue().Names()))
-		case !mayBeGiven(a):
-			issues.Add(at, "the tool %s is not one for a mission's agents", a.Tool())
+		tool := tools.Find(name)
+		if tool == nil {
+			issues.Add(at, "there is no tool %s%s", schema.Quote(name), text.Suggest(name, tools.Names()))
+			continue
+		}
+		if !mayBeGiven(tool.Spec) {
+			issues.Add(at, "the tool %s is not one for a mission's agents", tool.Tool())
 		}
 	}
 }
 
-// Tools run outside the runner, so none may start programs or reach past the project.
-func mayBeGiven(a *action.Action) bool {
-	group := a.Command()[0]
-	return !a.PersonOnly && a.Tier != action.Admin && a.Category != action.Setup && !a.Piped &&
-		(a.Effect == action.Reads || a.Name == "mission.propose" || !slices.Contains([]string{"dispatch", "mission", "loop", "digest"}, group))
+// mayBeGiven reports whether a role may have a tool. Tools run outside the runner, so none may start programs or reach
+// past the project.
+func mayBeGiven(tool action.Spec) bool {
+	isAdministration := tool.PersonOnly || tool.Tier == action.Admin || tool.Category == action.Setup
+	return !isAdministration && !tool.Piped && !tool.NotForRoles
 }
 
-type rolesInput struct {
-	Team string `json:"team" is:"line" doc:"A team's name, or its file. Default: the default team"`
-	action.Paging
-}
+// NotAName is the fault of a word that IsName refuses.
+const NotAName = "may hold up to 64 small letters and digits, with single dashes between them"
 
-func (cr Crew) listRoles(c *action.Call, tx *store.Tx, in rolesInput) (action.List[Role], error) {
-	all, err := Roles(c.Workspace, tx, in.Team)
-	skills, skillsErr := Skills(tx)
-	var (
-		roles  []Role
-		issues fault.Issues
-	)
-	for _, name := range all.Names() {
-		roles = append(roles, all[name])
-		cr.Check(all[name], skills, &issues)
-	}
-	return action.PageOf(roles, in.Paging), cmp.Or(err, skillsErr, Faulty("the team", issues))
-}
-
-// keepRole makes a change to a role the project's.
-func (cr Crew) keepRole(ws *workspace.Workspace, tx *store.Tx, change Role) (Role, error) {
-	r, err := cr.changed(ws, tx, change)
-	if err == nil {
-		d := tx.Create(record.Role)
-		d.Set(record.Title, r.Name)
-		d.Set(record.Approver, ws.Caller.Name)
-		d.SetJSON(record.Content, change)
-	}
-	return r, err
-}
-
-// changed returns a role as it would be after a change.
-func (cr Crew) changed(ws *workspace.Workspace, tx *store.Tx, change Role) (Role, error) {
-	all, err := Roles(ws, tx, "")
-	skills, skillsErr := Skills(tx)
-	if err := cmp.Or(err, skillsErr); err != nil {
-		return Role{}, err
-	}
-	var issues fault.Issues
-	all.Apply(change)
-	r := all[strings.ToLower(change.Name)]
-	cr.Check(r, skills, &issues)
-	return r, issues.Err()
+// IsName reports whether a word can name a skill, a role or a phase. Each is also a file's name.
+func IsName(word string) bool {
+	return len(word) <= 64 && regexp.MustCompile(`^[a-z0-9]+([-_][a-z0-9]+)*$`).MatchString(word)
 }

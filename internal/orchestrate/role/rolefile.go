@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -28,6 +29,7 @@ type packedSkill struct {
 	Files []File `json:"files" is:"required"`
 }
 
+// moved is the reply to an export or an import.
 type moved struct {
 	Role   string `json:"role"`
 	Path   string `json:"path"`
@@ -36,18 +38,9 @@ type moved struct {
 }
 
 func (m moved) Print(p *term.Page) {
-	p.Line("The role %s, with %s and %s: %s", m.Role, text.Count(m.Skills, "skill"), text.Count(m.Notes, "note"), m.Path)
-}
-
-// notesFor returns the instructions for a role. A private one never leaves this machine.
-func notesFor(tx *store.Tx, role string) (notes []string, err error) {
-	records, err := tx.Records(tx.Current(store.Labelled(store.LabelFor, role)))
-	for _, r := range slices.Backward(records) {
-		if r.Get(record.Private) == "" {
-			notes = append(notes, r.Text())
-		}
-	}
-	return notes, err
+	skills := text.Count(m.Skills, "skill")
+	notes := text.Count(m.Notes, "note")
+	p.Line("The role %s, with %s and %s: %s", m.Role, skills, notes, m.Path)
 }
 
 type exportInput struct {
@@ -57,27 +50,78 @@ type exportInput struct {
 	Force bool   `json:"force" doc:"Replace the file if it is there"`
 }
 
-func (Crew) exportRole(c *action.Call, tx *store.Tx, in exportInput) (out moved, err error) {
+func exportRole(c *action.Call, tx *store.Tx, in exportInput) (moved, error) {
 	all, err := Roles(c.Workspace, tx, in.Team)
-	skills, skillsErr := Skills(tx)
-	role, missing := all.Get(in.Name)
-	notes, notesErr := notesFor(tx, role.Name)
-	name, nameErr := c.Origin.Locate("path", cmp.Or(in.Path, role.Name+".role.json"))
-	err = cmp.Or(err, skillsErr, missing, notesErr, nameErr)
-	role.Skills, role.Tools, role.Writes = append([]string{}, role.Skills...), append([]string{}, role.Tools...), new(role.IsWriter())
-	file := roleFile{1, role, []packedSkill{}, append([]string{}, notes...)}
-	for _, name := range role.Skills {
-		s, missing := skills.Get(name)
-		file.Skills, err = append(file.Skills, packedSkill{s.Files}), cmp.Or(err, missing)
+	if err != nil {
+		return moved{}, err
 	}
-	out = moved{role.Name, name, len(file.Skills), len(notes)}
-	if _, absent := os.Lstat(name); err == nil && absent == nil && (!in.Force || c.Origin.IsServed()) {
-		return out, fault.New(fault.Conflict, "%s is there already", name).WithHint("Name another file. On the command line, --force replaces it.")
-	} else if err != nil || c.DryRun {
-		return out, err
+	r, err := all.Get(in.Name)
+	if err != nil {
+		return moved{}, err
+	}
+	name, err := c.Origin.Locate("path", cmp.Or(in.Path, r.Name+".role.json"))
+	if err != nil {
+		return moved{}, err
+	}
+	file, err := pack(tx, r)
+	if err != nil {
+		return moved{}, err
+	}
+
+	mayReplace := in.Force && !c.Origin.IsServed()
+	if _, err := os.Lstat(name); err == nil && !mayReplace {
+		return moved{}, fault.New(fault.Conflict, "%s is there already", name).
+			WithHint("Name another file. On the command line, --force replaces it.")
+	}
+
+	out := moved{Role: r.Name, Path: name, Skills: len(file.Skills), Notes: len(file.Notes)}
+	if c.DryRun {
+		return out, nil
 	}
 	data, _ := json.MarshalIndent(file, "", "  ") // text always encodes
 	return out, fsx.Save(name, append(data, '\n'))
+}
+
+func pack(tx *store.Tx, r Role) (roleFile, error) {
+	library, err := Skills(tx)
+	if err != nil {
+		return roleFile{}, err
+	}
+	skills, err := library.Of(r)
+	if err != nil {
+		return roleFile{}, err
+	}
+	notes, err := notesFor(tx, r.Name)
+	if err != nil {
+		return roleFile{}, err
+	}
+
+	// A field that is left out would keep whatever value the other project has.
+	r.Skills = append([]string{}, r.Skills...)
+	r.Tools = append([]string{}, r.Tools...)
+	r.Writes = new(r.IsWriter())
+
+	file := roleFile{Format: 1, Role: r, Skills: []packedSkill{}, Notes: append([]string{}, notes...)}
+	for _, s := range skills {
+		file.Skills = append(file.Skills, packedSkill{Files: s.Files})
+	}
+	return file, nil
+}
+
+// notesFor returns the instructions for a role. A private one never leaves this machine.
+func notesFor(tx *store.Tx, name string) ([]string, error) {
+	records, err := tx.Records(tx.Current(store.Labelled(store.LabelFor, name)))
+	if err != nil {
+		return nil, err
+	}
+
+	var notes []string
+	for _, r := range slices.Backward(records) {
+		if r.Get(record.Private) == "" {
+			notes = append(notes, r.Text())
+		}
+	}
+	return notes, nil
 }
 
 type importInput struct {
@@ -85,42 +129,69 @@ type importInput struct {
 }
 
 // importRole adds versions, so whatever it replaces can be brought back.
-func (cr Crew) importRole(c *action.Call, tx *store.Tx, in importInput) (out moved, err error) {
-	f, err := c.Origin.Open("path", in.Path)
+func importRole(c *action.Call, tx *store.Tx, in importInput) (moved, error) {
+	file, err := readRoleFile(c.Origin, in.Path)
 	if err != nil {
-		return out, err
+		return moved{}, err
+	}
+
+	for _, packed := range file.Skills {
+		s, err := parseSkill(packed.Files)
+		if err != nil {
+			return moved{}, err
+		}
+		if _, err := saveSkill(tx, s, c.Caller.Name, "imported with the role "+file.Role.Name); err != nil {
+			return moved{}, err
+		}
+	}
+
+	r, err := saveRole(c.Workspace, tx, c.Catalogue, file.Role)
+	if err != nil {
+		return moved{}, err
+	}
+	if err := addNotes(tx, r.Name, file.Notes); err != nil {
+		return moved{}, err
+	}
+	return moved{Role: r.Name, Path: in.Path, Skills: len(file.Skills), Notes: len(file.Notes)}, nil
+}
+
+func readRoleFile(origin workspace.Origin, name string) (roleFile, error) {
+	f, err := origin.Open("path", name)
+	if err != nil {
+		return roleFile{}, err
 	}
 	defer f.Close()
-	object, err := schema.Read(f, in.Path)
+
+	object, err := schema.Read(f, name)
 	if err != nil {
-		return out, err
+		return roleFile{}, err
 	}
-	var (
-		file   roleFile
-		issues fault.Issues
-		t      = schema.For[roleFile]()
-	)
-	if t.Fill(&file, t.Check("", object, &issues)); len(issues) > 0 {
-		return out, issues.As(fault.Invalid).WithHint("%s must be a file that `belay role export` wrote.", in.Path)
+
+	var file roleFile
+	var issues fault.Issues
+	fileType := schema.For[roleFile]()
+	fileType.Fill(&file, fileType.Check("", object, &issues))
+	if len(issues) > 0 {
+		return roleFile{}, issues.As(fault.Invalid).WithHint("%s must be a file that `belay role export` wrote.", name)
 	}
-	for _, packed := range file.Skills {
-		s, err := skillOf(packed.Files)
-		if err == nil {
-			_, err = keep(tx, s, c.Caller.Name, "imported with the role "+file.Role.Name)
+	return file, nil
+}
+
+// addNotes gives a role the instructions that it lacks.
+func addNotes(tx *store.Tx, name string, notes []string) error {
+	known, err := notesFor(tx, name)
+	if err != nil {
+		return err
+	}
+
+	for _, note := range notes {
+		if slices.Contains(known, note) {
+			continue
 		}
-		if err != nil {
-			return out, err
-		}
+		d := tx.Create(record.Instruction)
+		d.SetText(note)
+		d.Set(record.Audience, name)
+		known = append(known, note)
 	}
-	role, err := cr.keepRole(c.Workspace, tx, file.Role)
-	has, hasErr := notesFor(tx, role.Name)
-	for _, note := range file.Notes {
-		if !slices.Contains(has, note) {
-			d := tx.Create(record.Instruction)
-			d.SetText(note)
-			d.Set(record.Audience, role.Name)
-			has = append(has, note)
-		}
-	}
-	return moved{role.Name, in.Path, len(file.Skills), len(file.Notes)}, cmp.Or(err, hasErr)
+	return nil
 }
