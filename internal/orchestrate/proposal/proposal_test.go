@@ -1,0 +1,49 @@
+package proposal
+
+import (
+	"testing"
+
+	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace/wstest"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/role"
+	"github.com/belay-dev/belay/internal/platform/fault"
+)
+
+func TestAProposalIsDecidedOnce(t *testing.T) {
+	rejectIt := func(c *action.Call, tx *store.Tx, in proposalInput) (role.Proposal, error) {
+		return reject(c, tx, rejectInput{proposalInput: in, Reason: "No."})
+	}
+
+	for _, tt := range []struct {
+		decide     func(*action.Call, *store.Tx, proposalInput) (role.Proposal, error)
+		wantStatus string
+		wantRole   bool
+	}{{approve, record.Accepted, true}, {rejectIt, record.Rejected, false}} {
+		ws := wstest.New(t)
+		var in proposalInput
+		wstest.Update(t, ws, func(tx *store.Tx) error {
+			pr, err := role.Propose(tx, "a role", "", "", role.Content{Role: &role.Role{Name: "scribe"}})
+			in.ID = pr.ID
+			return err
+		})
+
+		c := &action.Call{Ctx: t.Context(), Workspace: wstest.As(ws, wstest.Person("ann"))}
+		pr, err := action.Writing(tt.decide)(c, in)
+		if err != nil || pr.Status != tt.wantStatus {
+			t.Fatalf("got %+v, %v; want it %s", pr, err, tt.wantStatus)
+		}
+		if _, err := action.Writing(approve)(c, in); !fault.Is(err, fault.Conflict) {
+			t.Errorf("deciding it again gives %v", err)
+		}
+
+		wstest.View(t, ws, func(tx *store.Tx) error {
+			all, err := role.Roles(ws, tx, "")
+			if _, found := all["scribe"]; found != tt.wantRole {
+				t.Errorf("once it is %s, the role is in force: %t", tt.wantStatus, found)
+			}
+			return err
+		})
+	}
+}
