@@ -17,9 +17,15 @@ type Claim struct {
 }
 
 // Claim returns the record's claim, lapsed or not.
-func (r *Record) Claim() (claim Claim, ok bool) {
+func (r *Record) Claim() (Claim, bool) {
 	value := r.Get(ClaimField)
-	return claim, value != "" && json.Unmarshal([]byte(value), &claim) == nil
+	if value == "" {
+		return Claim{}, false
+	}
+
+	var claim Claim
+	err := json.Unmarshal([]byte(value), &claim) // it may have been erased
+	return claim, err == nil
 }
 
 // LiveClaim returns the record's claim if it has not lapsed.
@@ -39,7 +45,8 @@ func (c Claim) RenewAt() time.Time {
 
 // Until says how long the claim lasts, for a message.
 func (c Claim) Until(now time.Time) string {
-	return fmt.Sprintf("until %s (%s from now)", c.ExpiresAt.Format("15:04:05 UTC"), c.ExpiresAt.Sub(now).Round(time.Second))
+	left := c.ExpiresAt.Sub(now).Round(time.Second)
+	return fmt.Sprintf("until %s (%s from now)", c.ExpiresAt.Format("15:04:05 UTC"), left)
 }
 
 // Hold gives the record's claim to the actor, from now.
@@ -52,31 +59,38 @@ func (d *Draft) Hold(actor oplog.Actor, now time.Time, ttl time.Duration) Claim 
 // Wind makes the record's claim run out at the given time, whatever its holder does.
 func (d *Draft) Wind(at time.Time) {
 	claim, _ := d.Base.Claim()
-	claim.ExpiresAt, claim.TTL = at, 0
+	claim.ExpiresAt = at
+	claim.TTL = 0
 	d.SetJSON(ClaimField, claim)
 }
 
 // Move takes the record to a status as readers see it. Any move ends a claim.
 func (d *Draft) Move(to string, now time.Time) {
-	if _, claimed := d.Base.LiveClaim(now); claimed && to == d.Base.StatusAt(now) {
+	_, claimed := d.Base.LiveClaim(now)
+	if claimed && to == d.Base.StatusAt(now) {
 		d.Set(Status, d.Base.Get(Status)) // no move, but it may end a conflict
 		return
 	}
+
 	d.Set(Status, to)
 	if d.Base.Kind.Field(ClaimField.Name) != nil {
 		d.Set(ClaimField, "")
 	}
 }
 
-// ClaimIn returns the claim that an op gave a record. written is false if it left that field alone, and a release has no Agent.
+// ClaimIn returns the claim that an op gave a record. written is false if it left that field alone, and a release
+// has no Agent.
 func ClaimIn(op *oplog.Op, id string) (claim Claim, written bool) {
 	for _, change := range op.Header.Changes {
+		if change.Record != id {
+			continue
+		}
 		for _, w := range change.Writes {
-			if change.Record == id && w.Field == ClaimField.Name {
+			if w.Field == ClaimField.Name {
 				_ = json.Unmarshal([]byte(op.Value(w)), &claim) // it may be empty, or erased
 				return claim, true
 			}
 		}
 	}
-	return claim, false
+	return Claim{}, false
 }

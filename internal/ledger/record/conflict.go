@@ -23,7 +23,7 @@ type Rival struct {
 	At     time.Time `json:"at"`
 }
 
-func rival(value string, by *oplog.Stamp) Rival {
+func newRival(value string, by *oplog.Stamp) Rival {
 	return Rival{Value: value, Author: by.Actor.Name, At: by.Time}
 }
 
@@ -33,42 +33,66 @@ func (r *Record) Conflicts() []Conflict {
 	if len(r.Entries) < 2 {
 		return conflicts
 	}
+
 	for _, f := range r.Kind.Fields {
-		if f.Many || f.Managed && f != Removed && f != ClaimField && f != Home {
+		if !canConflict(f) {
 			continue
 		}
-		var rivals []Rival
-		for _, head := range r.Heads(f.Name) {
-			if !slices.ContainsFunc(rivals, func(other Rival) bool { return other.Value == shown(f, head) }) {
-				rivals = append(rivals, rival(shown(f, head), head.Stamp))
-			}
-		}
-		if f == Removed && len(rivals) == 1 && r.IsRemoved() {
-			rivals = append(rivals, r.editsBesideRemoval()...)
-		}
+		rivals := r.rivalsIn(f)
 		if len(rivals) > 1 {
 			head, _ := r.Shown(f)
-			conflicts = append(conflicts, Conflict{Field: f.Name, Shown: shown(f, head), Values: rivals})
+			conflicts = append(conflicts, Conflict{Field: f.Name, Shown: rivalValue(f, head), Values: rivals})
 		}
 	}
 	return conflicts
 }
 
-// shown gives a claim as its holder, since one agent's two renewals do not disagree.
-func shown(f *Field, head oplog.Head) string {
-	var claim Claim
-	if f == ClaimField && json.Unmarshal([]byte(head.Value), &claim) == nil {
-		return claim.Name + " (" + Short(claim.Agent) + ")"
+// canConflict reports whether a field has one value, which a caller has a way to choose.
+func canConflict(f *Field) bool {
+	if f.Many {
+		return false
 	}
-	return head.Value
+	return !f.Managed || f == Removed || f == ClaimField || f == Home
 }
 
-// editsBesideRemoval finds the edits that no removal saw. Nothing edits a
-// record that it knows to be removed, so they are the tips that remove nothing.
-func (r *Record) editsBesideRemoval() (edits []Rival) {
+// rivalsIn returns the distinct values that a field has.
+func (r *Record) rivalsIn(f *Field) []Rival {
+	var rivals []Rival
+	for _, head := range r.Heads(f.Name) {
+		value := rivalValue(f, head)
+		isListed := slices.ContainsFunc(rivals, func(other Rival) bool { return other.Value == value })
+		if !isListed {
+			rivals = append(rivals, newRival(value, head.Stamp))
+		}
+	}
+
+	if f == Removed && len(rivals) == 1 && r.IsRemoved() {
+		rivals = append(rivals, r.editsBesideRemoval()...)
+	}
+	return rivals
+}
+
+// rivalValue gives a claim as its holder, since one agent's two renewals do not disagree.
+func rivalValue(f *Field, head oplog.Head) string {
+	if f != ClaimField {
+		return head.Value
+	}
+
+	var claim Claim
+	if err := json.Unmarshal([]byte(head.Value), &claim); err != nil {
+		return head.Value // a release, or an erased claim
+	}
+	return claim.Name + " (" + Short(claim.Agent) + ")"
+}
+
+// editsBesideRemoval finds the edits that no removal saw. Nothing edits a record that it knows to be removed, so they
+// are the tips that remove nothing.
+func (r *Record) editsBesideRemoval() []Rival {
+	var edits []Rival
 	for _, tip := range r.Tips() {
-		if !slices.ContainsFunc(tip.Writes, func(w oplog.Survivor) bool { return w.Field == Removed.Name }) {
-			edits = append(edits, rival("edited", &tip.Stamp))
+		removes := slices.ContainsFunc(tip.Writes, func(w oplog.Survivor) bool { return w.Field == Removed.Name })
+		if !removes {
+			edits = append(edits, newRival("edited", &tip.Stamp))
 		}
 	}
 	return edits

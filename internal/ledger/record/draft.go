@@ -7,9 +7,6 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
-	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/schema"
-	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -35,6 +32,7 @@ func (d *Draft) Edit() oplog.Edit {
 	return oplog.Edit{Record: d.Base.ID, Base: &d.Base.State, Puts: d.puts}
 }
 
+// put adds a write that takes the place of some heads.
 func (d *Draft) put(f *Field, value string, replaced []oplog.Head) {
 	put := oplog.Put{Field: f.Name, Value: value, Free: !f.Structural}
 	for _, head := range replaced {
@@ -43,6 +41,7 @@ func (d *Draft) put(f *Field, value string, replaced []oplog.Head) {
 	d.puts = append(d.puts, put)
 }
 
+// forget takes back the draft's writes to a field.
 func (d *Draft) forget(f *Field) {
 	d.puts = slices.DeleteFunc(d.puts, func(p oplog.Put) bool { return p.Field == f.Name })
 }
@@ -50,9 +49,13 @@ func (d *Draft) forget(f *Field) {
 // Set gives a single-valued field a value; "" clears it.
 func (d *Draft) Set(f *Field, value string) {
 	d.forget(f)
+
 	heads := d.Base.Heads(f.Name)
 	differs := slices.ContainsFunc(heads, func(h oplog.Head) bool { return h.Value != value })
-	if differs || len(heads) == 0 && value != "" || f == Removed && len(d.Base.Tips()) > 1 {
+	isFirstValue := len(heads) == 0 && value != ""
+	// A removal is in conflict with any edit that it did not see. Writing the field again settles that.
+	settlesRemoval := f == Removed && len(d.Base.Tips()) > 1
+	if differs || isFirstValue || settlesRemoval {
 		d.put(f, value, heads)
 	}
 }
@@ -75,16 +78,20 @@ func (d *Draft) SetJSON(f *Field, value any) {
 
 // Add puts values in a set.
 func (d *Draft) Add(f *Field, values ...string) {
-	have := map[string]bool{"": true}
+	present := map[string]bool{}
 	if !f.Repeats {
 		for _, value := range d.List(f) {
-			have[value] = true
+			present[value] = true
 		}
 	}
+
 	for _, value := range values {
-		if !have[value] {
-			d.put(f, value, nil)
-			have[value] = !f.Repeats
+		if value == "" || present[value] {
+			continue
+		}
+		d.put(f, value, nil)
+		if !f.Repeats {
+			present[value] = true
 		}
 	}
 }
@@ -93,16 +100,22 @@ func (d *Draft) Add(f *Field, values ...string) {
 // only what the draft's base shows, so a concurrent addition survives.
 func (d *Draft) Replace(f *Field, values ...string) {
 	if !f.Many {
-		d.Set(f, strings.Join(values, ""))
+		d.Set(f, strings.Join(values, "")) // there is one, or none
 		return
 	}
 	d.forget(f)
-	dropped := slices.DeleteFunc(d.Base.Heads(f.Name), func(h oplog.Head) bool {
-		return h.Value == "" || !f.Repeats && slices.Contains(values, h.Value)
-	})
+
+	var dropped []oplog.Head
+	for _, head := range d.Base.Heads(f.Name) {
+		stays := !f.Repeats && slices.Contains(values, head.Value)
+		if head.Value != "" && !stays {
+			dropped = append(dropped, head)
+		}
+	}
 	if len(dropped) > 0 {
 		d.put(f, "", dropped)
 	}
+
 	d.Add(f, values...)
 }
 
@@ -112,7 +125,8 @@ func (d *Draft) Touches(f *Field) bool {
 }
 
 // Written returns the values that the draft gives or adds to the field.
-func (d *Draft) Written(f *Field) (values []string) {
+func (d *Draft) Written(f *Field) []string {
+	var values []string
 	for _, p := range d.puts {
 		if p.Field == f.Name && p.Value != "" {
 			values = append(values, p.Value)
@@ -130,13 +144,15 @@ func (d *Draft) Get(f *Field) string {
 }
 
 // List returns what a set will hold.
-func (d *Draft) List(f *Field) (values []string) {
+func (d *Draft) List(f *Field) []string {
 	replaced := map[oplog.WriteID]bool{}
 	for _, p := range d.puts {
 		for _, id := range p.Replaces {
 			replaced[id] = true
 		}
 	}
+
+	var values []string
 	for _, head := range d.Base.Heads(f.Name) {
 		if head.Value != "" && !replaced[head.ID()] {
 			values = append(values, head.Value)
@@ -147,68 +163,3 @@ func (d *Draft) List(f *Field) (values []string) {
 
 // IsPrivate reports whether the draft's record never leaves this machine.
 func (d *Draft) IsPrivate() bool { return d.Get(Private) == "true" }
-
-// CheckPresent refuses a removed record, and a stand-in.
-func (r *Record) CheckPresent() error {
-	if home := r.Get(Home); home != "" && !r.IsRemoved() {
-		return fault.New(fault.NotFound, "%s %s is in another project", r.Kind.Name, Short(r.ID)).
-			WithHint("Give `--project %s`. `belay link list` shows the projects that can be reached.", home)
-	}
-	if !r.IsRemoved() {
-		return nil
-	}
-	return fault.New(fault.NotFound, "%s %s was removed", r.Kind.Name, Short(r.ID)).
-		WithHint("`belay record restore %s` brings it back.", Short(r.ID))
-}
-
-// Check applies the kind's rules for a local write: no credentials, values
-// within their limits, and only the moves that the state machine has.
-func (d *Draft) Check() error {
-	var secrets, issues fault.Issues
-	kind := d.Base.Kind
-	if err := d.Base.CheckPresent(); err != nil && !slices.ContainsFunc([]*Field{Removed, Home, Ended}, d.Touches) {
-		return err
-	}
-	for _, p := range d.puts {
-		f := kind.Field(p.Field)
-		if f == nil {
-			issues.Add(p.Field, "a %s has no such field", kind.Name)
-			continue
-		}
-		if p.Free {
-			for _, found := range secret.Find(p.Value) {
-				secrets.Add(f.Name, "line %d looks like a credential (%s)", found.Line, found.Kind)
-			}
-		}
-		if _, err := f.Format.Clean(p.Value); err != nil && !f.JSON {
-			issues.Add(f.Name, "%v", err)
-		}
-	}
-	if len(secrets) > 0 {
-		return secrets.As(fault.Secret).WithHint("Nothing was stored. Say where the credential is kept instead of its value, and rotate it if it has leaked.")
-	}
-	for _, f := range kind.Fields {
-		switch {
-		case f.Required && d.Get(f) == "":
-			issues.Add(f.Name, "is required")
-		case f.Many && d.Touches(f) && len(d.List(f)) > Ceiling:
-			issues.Add(f.Name, "would have more than the limit of %d", Ceiling)
-		}
-	}
-	d.checkMove(&issues)
-	return issues.Err()
-}
-
-func (d *Draft) checkMove(issues *fault.Issues) {
-	kind, from, to := d.Base.Kind, d.Base.Get(Status), d.Get(Status)
-	// Choosing either side of a conflict is no move.
-	stays := slices.ContainsFunc(d.Base.Heads(Status.Name), func(h oplog.Head) bool { return h.Value == to })
-	next := kind.State(from).Next
-	switch {
-	case from == to, stays, slices.Contains(next, to), (d.IsNew() || d.Touches(Home)) && kind.rank(to) >= 0:
-	case len(next) == 0:
-		issues.Add(Status.Name, "a %s that is %s cannot be moved", kind.Name, from)
-	default:
-		issues.Add(Status.Name, "a %s cannot go from %s to %s; it can go to %s", kind.Name, from, schema.Quote(to), strings.Join(next, ", "))
-	}
-}

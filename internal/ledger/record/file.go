@@ -1,11 +1,5 @@
 package record
 
-import (
-	"encoding/json"
-	"path"
-	"strings"
-)
-
 // File is one path of a change. Contents stay out of the log.
 type File struct {
 	Path   string `json:"path"`
@@ -39,26 +33,11 @@ type Image struct {
 // Exists reports whether the image is of a file.
 func (i Image) Exists() bool { return i.SHA256 != "" }
 
-// Decode reads a JSON field into v, and leaves v alone if the field is empty.
-func (r *Record) Decode(f *Field, v any) error {
-	if value := r.Get(f); value != "" {
-		return json.Unmarshal([]byte(value), v)
-	}
-	return nil
-}
-
 // Files returns the paths of a change, or none if they were erased.
-func (r *Record) Files() (files []File) {
-	if r.Decode(Files, &files) != nil {
+func (r *Record) Files() []File {
+	var files []File
+	if err := r.Decode(Files, &files); err != nil {
 		return nil
 	}
 	return files
-}
-
-// FileOf drops the symbol from a note's path such as pkg/auth.go#Refresh.
-func FileOf(pattern string) string {
-	if i := strings.LastIndexByte(pattern, '#'); i > 0 && path.Ext(pattern[:i]) != "" && !strings.Contains(pattern[i:], "/") {
-		return pattern[:i]
-	}
-	return pattern
 }

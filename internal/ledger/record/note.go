@@ -2,10 +2,9 @@ package record
 
 import (
 	"cmp"
-	"slices"
+	"path"
 	"strings"
 	"time"
-	"unicode"
 )
 
 // Provenance is input that says who or what a record came from.
@@ -44,10 +43,12 @@ func (r *Record) IsWeak() bool {
 func (r *Record) Confirmations() int { return len(r.Heads(Confirmed.Name)) }
 
 // ExpiresAt returns when a note stops holding, or the zero time.
-func (r *Record) ExpiresAt() (at time.Time) {
-	if given := r.Get(Expires); given != "" {
-		at, _ = time.Parse(time.RFC3339Nano, given) // a foreign op's nonsense reads as never
+func (r *Record) ExpiresAt() time.Time {
+	given := r.Get(Expires)
+	if given == "" {
+		return time.Time{}
 	}
+	at, _ := time.Parse(time.RFC3339Nano, given) // a foreign op's nonsense reads as never
 	return at
 }
 
@@ -58,38 +59,36 @@ type Anchor struct {
 	Symbol string // of the symbol that it names, if any
 }
 
-func (a Anchor) String() string { return strings.TrimSuffix(a.File+"+"+a.Symbol, "+") + " " + a.Path }
+// String spells the anchor as a value of the field Anchors: "FILE+SYMBOL PATH", or "FILE PATH".
+func (a Anchor) String() string {
+	if a.Symbol == "" {
+		return a.File + " " + a.Path
+	}
+	return a.File + "+" + a.Symbol + " " + a.Path
+}
 
 // Anchors returns a note's anchors.
-func (r *Record) Anchors() (anchors []Anchor) {
+func (r *Record) Anchors() []Anchor {
+	var anchors []Anchor
 	for _, value := range r.List(Anchors) {
 		sums, path, _ := strings.Cut(value, " ")
 		file, symbol, _ := strings.Cut(sums, "+")
-		anchors = append(anchors, Anchor{path, file, symbol})
+		anchors = append(anchors, Anchor{Path: path, File: file, Symbol: symbol})
 	}
 	return anchors
 }
 
-// Gist returns a note's words apart from case, spacing, sentence marks and articles. Two notes with one gist say
-// the same: every negation, number, name and operator is kept, in its order, and so is the case of code.
-func Gist(title, body string) string {
-	words := strings.Fields(title + " " + body)
-	var kept []string
-	for i, word := range words {
-		plain := cmp.Or(strings.TrimLeft(strings.TrimRight(word, `.,;:!"'”’。`), `"'“‘`), word)
-		if !KeepsCase(plain) {
-			plain = strings.ToLower(plain)
-		}
-		isArticle := slices.Contains([]string{"the", "a", "an", "we", "our"}, plain) && (word == plain || i == 0) && i < len(words)-1
-		if !isArticle {
-			kept = append(kept, plain)
-		}
+// FileOf drops the symbol from a note's path such as pkg/auth.go#Refresh.
+func FileOf(pattern string) string {
+	i := strings.LastIndexByte(pattern, '#')
+	if i <= 0 {
+		return pattern
 	}
-	return strings.Join(kept, " ")
-}
 
-// KeepsCase reports whether a word looks like a flag, a path or an identifier, in which case counts.
-func KeepsCase(word string) bool {
-	afterLower := strings.TrimLeftFunc(word, func(r rune) bool { return !unicode.IsLower(r) })
-	return strings.HasPrefix(word, "-") || strings.ContainsAny(word, "`_/") || strings.ContainsFunc(afterLower, unicode.IsUpper)
+	// Otherwise the # is part of a file's or a folder's name.
+	file, symbol := pattern[:i], pattern[i+1:]
+	if path.Ext(file) != "" && !strings.Contains(symbol, "/") {
+		return file
+	}
+	return pattern
 }

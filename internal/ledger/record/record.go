@@ -1,14 +1,17 @@
+// Package record defines the kinds of record, their fields and their state machines as data, and reads and edits
+// records by them. It is pure: it reads no clock, file or network.
+//
+// A Record is read, and a Draft collects the writes to one. The kinds are listed in kinds.go. They are defined there
+// and in kinds_*.go, with their fields in fields.go and fields_*.go.
 package record
 
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
-	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 // Record is the state of one record, read by its kind's rules.
@@ -41,24 +44,33 @@ func (r *Record) Shown(f *Field) (oplog.Head, bool) {
 	if len(heads) == 0 {
 		return oplog.Head{}, false
 	}
-	slices.Reverse(heads)
-	return slices.MinFunc(heads, func(a, b oplog.Head) int {
-		switch f {
-		case Status:
-			return r.Kind.rank(a.Value) - r.Kind.rank(b.Value)
-		case Removed:
-			return len(b.Value) - len(a.Value)
-		default:
-			return 0
+
+	shown := heads[0]
+	for _, later := range heads[1:] {
+		if !r.outranks(f, shown.Value, later.Value) {
+			shown = later
 		}
-	}), true
+	}
+	return shown, true
+}
+
+// outranks reports whether an earlier value of a field is shown rather than a later one.
+func (r *Record) outranks(f *Field, earlier, later string) bool {
+	switch f {
+	case Status:
+		return r.Kind.rank(earlier) < r.Kind.rank(later)
+	case Removed:
+		return len(earlier) > len(later) // a restore writes the empty value
+	default:
+		return false
+	}
 }
 
 // Get returns a single-valued field, or its default.
 func (r *Record) Get(f *Field) string {
 	head, _ := r.Shown(f)
 	if f == Status {
-		return cmp.Or(head.Value, r.Kind.States[0].Name)
+		return cmp.Or(head.Value, r.Kind.firstStatus())
 	}
 	return cmp.Or(head.Value, f.Default)
 }
@@ -80,20 +92,35 @@ func (r *Record) Duration(f *Field) time.Duration {
 
 // List returns a field's values, oldest first.
 func (r *Record) List(f *Field) []string {
-	values := []string{}
 	if !f.Many {
-		if value := r.Get(f); value != "" {
-			values = append(values, value)
+		value := r.Get(f)
+		if value == "" {
+			return []string{}
 		}
-		return values
+		return []string{value}
 	}
-	listed := map[string]bool{"": true}
+
+	values := []string{}
+	listed := map[string]bool{}
 	for _, head := range r.Heads(f.Name) {
-		if !listed[head.Value] {
-			values, listed[head.Value] = append(values, head.Value), !f.Repeats
+		if head.Value == "" || listed[head.Value] {
+			continue
+		}
+		values = append(values, head.Value)
+		if !f.Repeats {
+			listed[head.Value] = true
 		}
 	}
 	return values
+}
+
+// Decode reads a JSON field into v, and leaves v alone if the field is empty.
+func (r *Record) Decode(f *Field, v any) error {
+	value := r.Get(f)
+	if value == "" {
+		return nil
+	}
+	return json.Unmarshal([]byte(value), v)
 }
 
 // IsRemoved reports whether the record was removed.
@@ -104,41 +131,32 @@ func (r *Record) IsAbsent() bool { return r.IsRemoved() || r.Get(Home) != "" }
 
 // Standing returns the status apart from any claim, which does not depend on the time.
 func (r *Record) Standing() string {
-	status := r.Get(Status)
+	isStandIn := r.Get(Home) != ""
 	switch {
 	case r.IsRemoved():
 		return Gone
-	case r.Get(Home) != "" && r.Get(Ended) != "":
+	case isStandIn && r.Get(Ended) != "":
 		return EndedElsewhere
-	case r.Get(Home) != "":
+	case isStandIn:
 		return Elsewhere
 	case r.Retired:
 		return Superseded
 	default:
-		return status
+		return r.Get(Status)
 	}
 }
 
 // StatusAt returns the status as a reader sees it at the given time.
 func (r *Record) StatusAt(now time.Time) string {
-	if at := r.ExpiresAt(); !at.IsZero() && !at.After(now) && r.Standing() == Active {
+	standing := r.Standing()
+	expiresAt := r.ExpiresAt()
+	hasExpired := !expiresAt.IsZero() && !expiresAt.After(now)
+	if standing == Active && hasExpired {
 		return Expired
 	}
+
 	_, claimed := r.LiveClaim(now)
-	return r.Kind.Show(r.Standing(), claimed)
-}
-
-// Show returns the status that a standing reads as.
-func (k *Kind) Show(standing string, claimed bool) string {
-	if claimed {
-		return cmp.Or(k.State(standing).Claimed, standing)
-	}
-	return standing
-}
-
-// Finished reports whether a standing ends the waiting of those that come after.
-func (k *Kind) Finished(standing string) bool {
-	return standing == Gone || standing == EndedElsewhere || k.State(standing).Final
+	return r.Kind.Show(standing, claimed)
 }
 
 // AuthorName returns who first wrote the record.
@@ -146,64 +164,37 @@ func (r *Record) AuthorName() string { return cmp.Or(r.Get(Author), r.First.Acto
 
 // CreatedAt returns when the record was first written.
 func (r *Record) CreatedAt() time.Time {
-	if t, err := time.Parse(time.RFC3339Nano, r.Get(Created)); err == nil {
-		return t
+	imported, err := time.Parse(time.RFC3339Nano, r.Get(Created))
+	if err != nil {
+		return r.First.Time
 	}
-	return r.First.Time
+	return imported
 }
 
 // UpdatedAt returns when the record was last changed.
 func (r *Record) UpdatedAt() time.Time {
-	if t, err := time.Parse(time.RFC3339Nano, cmp.Or(r.Get(Updated), r.Get(Created))); err == nil && r.Version == 1 {
-		return t
+	if r.Version != 1 {
+		return r.Updated
 	}
-	return r.Updated
-}
 
-// Comment is one remark on a record.
-type Comment struct {
-	Author string    `json:"author"`
-	At     time.Time `json:"at"`
-	Body   string    `json:"body"`
-}
-
-// Quote spells a comment as a value of the field Quotes.
-func (c Comment) Quote() string {
-	data, _ := schema.Marshal(c) // its time was parsed or read from a clock
-	return string(data)
-}
-
-// Comments returns those that came with the record, and then those written here, oldest first.
-func (r *Record) Comments() []Comment {
-	comments := []Comment{}
-	for _, head := range r.Heads(Quotes.Name) {
-		c := Comment{head.Actor.Name, head.Time, head.Value}
-		_ = json.Unmarshal([]byte(head.Value), &c) // it may have been erased
-		// Two clones may each have imported it.
-		if head.Value != "" && (head.Op == r.First.Op || !slices.Contains(comments, c)) {
-			comments = append(comments, c)
-		}
+	// An imported record keeps its source's time until it is changed here.
+	imported, err := time.Parse(time.RFC3339Nano, cmp.Or(r.Get(Updated), r.Get(Created)))
+	if err != nil {
+		return r.Updated
 	}
-	quoted := len(comments)
-	for _, head := range r.Heads(Comments.Name) {
-		// A record that moved, between two projects that were then joined, also has it as a quote.
-		if c := (Comment{head.Actor.Name, head.Time, head.Value}); head.Value != "" && !slices.Contains(comments[:quoted], c) {
-			comments = append(comments, c)
-		}
-	}
-	return comments
+	return imported
 }
 
 // Searchable returns the text, apart from the title, by which search finds the record.
-func (r *Record) Searchable() (texts []string) {
-	for _, f := range []*Field{Body, Summary, Comments, Tags, Paths, Ref, Steps, Questions} {
-		if f != Comments {
-			texts = append(texts, r.List(f)...)
-			continue
-		}
-		for _, c := range r.Comments() {
-			texts = append(texts, c.Body)
-		}
+func (r *Record) Searchable() []string {
+	var texts []string
+	texts = append(texts, r.List(Body)...)
+	texts = append(texts, r.List(Summary)...)
+	for _, c := range r.Comments() {
+		texts = append(texts, c.Body)
+	}
+	for _, f := range []*Field{Tags, Paths, Ref, Steps, Questions} {
+		texts = append(texts, r.List(f)...)
 	}
 	return texts
 }
