@@ -1,6 +1,8 @@
-// Package oplog defines ops, their ids and the fold that turns a set of ops
-// into state. It is pure: it reads no clock, file or network. docs/log.md
-// specifies the format.
+// Package oplog defines ops, their ids and the fold that turns a set of ops into state. It is pure: it reads no clock,
+// file or network. docs/log.md specifies the format.
+//
+// An op is one line of JSON, with a header and bodies. The header says what changes, and its hash is the op's id. Free
+// text is in the bodies, which the header names by their digests, so a text can be erased while the id stays.
 package oplog
 
 import (
@@ -132,6 +134,7 @@ func (o *Op) Needs() []string {
 			}
 		}
 	}
+
 	slices.Sort(needs)
 	return slices.Compact(needs)
 }

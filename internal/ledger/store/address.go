@@ -2,13 +2,16 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"math"
 	"net/url"
 	"regexp"
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
@@ -16,37 +19,58 @@ import (
 // URLVariable names the environment variable that holds a PostgreSQL server's address.
 const URLVariable = "BELAY_DATABASE_URL"
 
-// A hook must have time left to say that the server is down.
-const connectTime = 3 * time.Second
+// connectTimeout is short, since a hook must have time left to say that the server is down.
+const connectTimeout = 3 * time.Second
 
-// address is where a server is. Nothing that it prints holds the password.
-type address struct{ config *pgconn.Config }
+// address is where a server is, and how to connect to it. Nothing that it prints holds the password.
+type address struct{ config *pgxpool.Config }
 
 // parseAddress never quotes its input, since in a malformed one any part may be the password.
 func parseAddress(given string) (address, error) {
 	given = strings.TrimSpace(given)
-	config, err := pgconn.ParseConfig(given)
-	_, rest, isURL := strings.Cut(given, "://")
-	if end := strings.IndexAny(rest, "/?#"); err != nil || given == "" || isURL && end >= 0 && strings.Contains(rest[end:], "@") {
+	config, err := pgxpool.ParseConfig(given)
+	if err != nil || given == "" || hasUnescapedPassword(given) {
 		return address{}, fault.New(fault.Invalid, "%s is not a PostgreSQL address that can be used", URLVariable).
-			WithHint("Write it like postgres://USER:PASSWORD@HOST:5432/DATABASE, with characters such as @ / ? # percent-encoded. Files that it names must exist.")
+			WithHint("Write it like postgres://USER:PASSWORD@HOST:5432/DATABASE, " +
+				"with characters such as @ / ? # percent-encoded. Files that it names must exist.")
 	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTime)
-	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "belay")
-	config.RuntimeParams["client_encoding"] = "UTF8"
-	return address{config}, nil
+
+	// Transactions wait for the project's lock, never for a connection.
+	config.MaxConns = math.MaxInt32
+	// A ping would cost a round trip, and begin tries again if a connection has gone stale.
+	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
+
+	conn := config.ConnConfig
+	conn.DefaultQueryExecMode = pgx.QueryExecModeExec // which uses neither cache; see postgresSession
+	conn.StatementCacheCapacity = 0
+	conn.DescriptionCacheCapacity = 0
+	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
+	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "belay")
+	conn.RuntimeParams["client_encoding"] = "UTF8"
+	return address{config: config}, nil
+}
+
+// hasUnescapedPassword reports whether a URL has an @ after the end of its host. A part of the password would then be
+// taken for the host or the database, and be shown in messages.
+func hasUnescapedPassword(given string) bool {
+	_, rest, isURL := strings.Cut(given, "://")
+	endOfHost := strings.IndexAny(rest, "/?#")
+	return isURL && endOfHost >= 0 && strings.Contains(rest[endOfHost:], "@")
 }
 
 func (a address) String() string {
-	return fmt.Sprintf("%s:%d/%s", a.config.Host, a.config.Port, cmp.Or(a.config.Database, a.config.User))
+	conn := a.config.ConnConfig
+	return fmt.Sprintf("%s:%d/%s", conn.Host, conn.Port, cmp.Or(conn.Database, conn.User))
 }
 
-// withoutPassword returns a valid address as it can be kept on disk.
+// withoutPassword returns a valid address as it can be kept on disk. It is a URL, or a list of keyword=value.
 func withoutPassword(given string) string {
 	given = strings.TrimSpace(given)
 	if !strings.Contains(given, "://") {
-		return regexp.MustCompile(`\b(ssl)?password\s*=\s*('(\\.|[^'])*'|(\\.|\S)*)`).ReplaceAllString(given, "")
+		password := regexp.MustCompile(`\b(ssl)?password\s*=\s*('(\\.|[^'])*'|(\\.|\S)*)`)
+		return password.ReplaceAllString(given, "")
 	}
+
 	u, err := url.Parse(given)
 	if err != nil {
 		return ""
@@ -54,6 +78,7 @@ func withoutPassword(given string) string {
 	if u.User != nil {
 		u.User = url.User(u.User.Username())
 	}
+
 	query := u.Query()
 	query.Del("password")
 	query.Del("sslpassword")

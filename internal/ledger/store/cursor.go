@@ -12,14 +12,16 @@ type Cursor struct{ seq, num int64 }
 func (c Cursor) String() string { return fmt.Sprintf("%d.%d", c.seq, c.num) }
 
 // ParseCursor reads what String wrote.
-func ParseCursor(s string) (c Cursor, ok bool) {
+func ParseCursor(s string) (Cursor, bool) {
+	var c Cursor
 	_, err := fmt.Sscanf(s, "%d.%d", &c.seq, &c.num)
 	return c, err == nil && c.String() == s
 }
 
 // Latest returns the cursor that nothing follows yet.
-func (tx *Tx) Latest() (c Cursor, err error) {
-	err = tx.Each("SELECT seq, num FROM records ORDER BY seq DESC, num DESC LIMIT 1", nil, []any{&c.seq, &c.num}, func() error { return nil })
+func (tx *Tx) Latest() (Cursor, error) {
+	var c Cursor
+	err := tx.Scan("SELECT seq, num FROM records ORDER BY seq DESC, num DESC LIMIT 1", nil, &c.seq, &c.num)
 	return c, err
 }
 
@@ -30,15 +32,34 @@ type Changed struct {
 }
 
 // After lists the records that changed after a cursor, oldest first.
-func (tx *Tx) After(since Cursor, limit int) (all []Changed, err error) {
+func (tx *Tx) After(since Cursor, limit int) ([]Changed, error) {
+	const query = "SELECT seq, num, id FROM records WHERE seq >= ? AND (seq > ? OR num > ?) ORDER BY seq, num LIMIT ?"
+
+	var all []Changed
 	var c Changed
-	err = tx.Each("SELECT seq, num, id FROM records WHERE seq >= ? AND (seq > ? OR num > ?) ORDER BY seq, num LIMIT ?",
-		[]any{since.seq, since.seq, since.num, limit}, []any{&c.seq, &c.num, &c.ID}, func() error {
-			all = append(all, c)
-			return nil
-		})
-	if last, _ := tx.Seq(); err == nil && len(all) == 0 && since.seq > last {
-		err = fault.Issues{{Path: "since", Message: "is past the end of this store's log, so it is of another store"}}.As(fault.Invalid).WithHint("Begin again without it.")
+	err := tx.Each(query, []any{since.seq, since.seq, since.num, limit}, []any{&c.seq, &c.num, &c.ID}, func() error {
+		all = append(all, c)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	if len(all) == 0 {
+		return nil, tx.checkCursor(since)
+	}
+	return all, nil
+}
+
+func (tx *Tx) checkCursor(c Cursor) error {
+	last, err := tx.Seq()
+	if err != nil {
+		return err
+	}
+	if c.seq > last {
+		issues := fault.Issues{
+			{Path: "since", Message: "is past the end of this store's log, so it is of another store"},
+		}
+		return issues.As(fault.Invalid).WithHint("Begin again without it.")
+	}
+	return nil
 }

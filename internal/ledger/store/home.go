@@ -21,29 +21,39 @@ type Home struct {
 	Project string // as the settings name it
 }
 
+// serverNote says where a clone's store is, if it is on a server.
 type serverNote struct {
 	URL     string `json:"url"`
 	Project string `json:"project"`
 }
 
-func (h Home) notePath() string { return h.Dir.Server() }
-
-func (h Home) note() (n serverNote, found bool, err error) {
-	data, err := os.ReadFile(h.notePath())
+// readNote returns the server's note. One that cannot be read still says that the store is on a server.
+func (h Home) readNote() (note serverNote, onServer bool, err error) {
+	data, err := os.ReadFile(h.Dir.Server())
 	if fsx.Missing(err) {
-		return n, false, nil
+		return note, false, nil
 	}
-	if err == nil && json.Unmarshal(data, &n) != nil {
-		err = fault.New(fault.Damaged, "%s is damaged", h.notePath()).WithHint("Move it aside, set %s, and run `belay init`.", URLVariable)
+	if err != nil {
+		return note, true, err
 	}
-	return n, true, err
+
+	if json.Unmarshal(data, &note) != nil {
+		return note, true, fault.New(fault.Damaged, "%s is damaged", h.Dir.Server()).
+			WithHint("Move it aside, set %s, and run `belay init`.", URLVariable)
+	}
+	return note, true, nil
 }
 
 // Settle notes that the store is a project on the server.
 func (h Home) Settle(project string) error {
-	known, _, _ := h.note()                                                                 // one that cannot be read is replaced
-	data, _ := json.Marshal(serverNote{withoutPassword(cmp.Or(h.URL, known.URL)), project}) // text always encodes
-	return fsx.Save(h.notePath(), data)
+	known, _, _ := h.readNote() // one that cannot be read is replaced
+	note := serverNote{URL: withoutPassword(cmp.Or(h.URL, known.URL)), Project: project}
+
+	data, err := json.Marshal(note)
+	if err != nil {
+		return err
+	}
+	return fsx.Save(h.Dir.Server(), data)
 }
 
 // Queue names the folder where writes wait while the server is down.
@@ -51,10 +61,14 @@ func (h Home) Queue() string { return h.Dir.Queue() }
 
 // Nested returns the home of another project of the same repository, which is on a server if this one is.
 func (h Home) Nested(project string) Home {
-	nested := Home{Dir: h.Dir.Nested(fsx.Sum([]byte(project))[:IDLength]), URL: h.URL, Project: project}
-	if note, onServer, _ := h.note(); onServer {
+	nested := Home{Dir: h.Dir.Nested(shortSum(project)), URL: h.URL, Project: project}
+
+	note, onServer, _ := h.readNote() // Open reports one that cannot be read
+	if onServer {
 		nested.URL = cmp.Or(h.URL, note.URL)
-	} else if !nested.IsSetUp() {
+		return nested
+	}
+	if !nested.IsSetUp() {
 		nested.URL = ""
 	}
 	return nested
@@ -62,49 +76,66 @@ func (h Home) Nested(project string) Home {
 
 // IsSetUp reports whether the clone has a store, here or on a server.
 func (h Home) IsSetUp() bool {
-	_, onServer, _ := h.note()
+	_, onServer, _ := h.readNote() // Open reports one that cannot be read
 	return onServer || Exists(h.Dir.String())
 }
 
 // Open opens the store, wherever it is.
-func (h Home) Open(ctx context.Context) (s *Store, err error) {
-	note, onServer, err := h.note()
-	switch {
-	case err != nil:
-	case onServer:
-		s, err = h.Connect(ctx, note.Project)
-	default:
+func (h Home) Open(ctx context.Context) (*Store, error) {
+	note, onServer, err := h.readNote()
+	if err != nil {
+		return nil, err
+	}
+
+	var s *Store
+	if onServer {
+		s, err = connect(ctx, cmp.Or(h.URL, note.URL), note.Project)
+	} else {
 		s, err = Open(ctx, h.Dir.String())
 	}
 	if err != nil {
 		return nil, err
 	}
-	s.fence = func() error {
-		if _, err := os.Stat(h.notePath()); (err == nil) != onServer {
-			return fault.New(fault.Locked, "the store was moved while this command ran").WithHint("Run it again.")
-		}
+	s.home = &h
+	return s, nil
+}
+
+// checkNotMoved refuses a write to a store that its clone has left since it was opened.
+func (s *Store) checkNotMoved() error {
+	if s.home == nil {
 		return nil
 	}
-	return s, nil
+
+	_, err := os.Stat(s.home.Dir.Server())
+	hasNote := err == nil
+	if hasNote != s.isOnServer() {
+		return fault.New(fault.Locked, "the store was moved while this command ran").WithHint("Run it again.")
+	}
+	return nil
 }
 
 // Connect opens a project on the clone's server.
 func (h Home) Connect(ctx context.Context, project string) (*Store, error) {
-	note, _, err := h.note()
+	note, _, err := h.readNote()
 	if err != nil {
 		return nil, err
 	}
-	return Connect(ctx, cmp.Or(h.URL, note.URL), project)
+	return connect(ctx, cmp.Or(h.URL, note.URL), project)
 }
 
 // Create makes the store, which the clone must lack. The caller keeps creators apart.
 func (h Home) Create(ctx context.Context) error {
 	if h.URL == "" {
-		return errors.Join(os.MkdirAll(h.Dir.String(), 0o777), Create(ctx, h.Dir.String(), h.Project))
+		if err := os.MkdirAll(h.Dir.String(), 0o777); err != nil {
+			return err
+		}
+		return Create(ctx, h.Dir.String(), h.Project)
 	}
-	s, err := Establish(ctx, h.URL, h.Project)
+
+	s, err := connectOrCreate(ctx, h.URL, h.Project)
 	if err != nil {
 		return err
 	}
-	return errors.Join(h.Settle(s.Project), s.Close())
+	err = h.Settle(s.Project)
+	return errors.Join(err, s.Close())
 }

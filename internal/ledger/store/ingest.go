@@ -4,15 +4,6 @@ import (
 	"errors"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
-	"github.com/belay-dev/belay/internal/platform/fsx"
-)
-
-// Why an op is kept without being applied.
-const (
-	Held        = "held"        // an op that it needs is missing
-	Newer       = "newer"       // it has a later format
-	Foreign     = "foreign"     // its project has not been adopted
-	Quarantined = "quarantined" // it is no op
 )
 
 // Arrival is what Ingest made of a line.
@@ -27,142 +18,151 @@ type Arrival struct {
 // Ingest adds an op that was written elsewhere. Ops may come in any order and
 // more than once. None is dropped: local rules do not apply to them, and one
 // that cannot be applied is kept aside.
-func (tx *Tx) Ingest(line []byte) (a Arrival, err error) {
-	op, parseErr := oplog.Parse(line)
-	if parseErr != nil && !errors.Is(parseErr, oplog.ErrNewer) {
-		return Arrival{Malformed: parseErr}, nil
+func (tx *Tx) Ingest(line []byte) (Arrival, error) {
+	op, err := oplog.Parse(line)
+	isNewer := errors.Is(err, oplog.ErrNewer)
+	if err != nil && !isNewer {
+		return Arrival{Malformed: err}, nil
 	}
-	if line, a.Tainted, err = tx.withoutErased(op.ID, line); err != nil {
-		return a, err
-	} else if a.Tainted {
-		op, parseErr = oplog.Parse(line)
+
+	op, tainted, err := tx.withoutErased(op)
+	if err != nil {
+		return Arrival{}, err
 	}
-	if a.ID = op.ID; parseErr == nil {
-		a.Op = op
+	const isKept = "SELECT TRUE FROM ops WHERE id = ? UNION ALL SELECT TRUE FROM unapplied WHERE id = ?"
+	isKnown, err := One[bool](tx, isKept, op.ID, op.ID)
+	if err != nil {
+		return Arrival{}, err
 	}
-	known, err := One[bool](tx, "SELECT TRUE FROM ops WHERE id = ? UNION ALL SELECT TRUE FROM unapplied WHERE id = ?", op.ID, op.ID)
-	switch a.IsNew = !known; {
-	case known || err != nil:
-		return a, err
-	case a.Op == nil:
-		return a, tx.setAside(op, Newer, "")
+
+	arrival := Arrival{ID: op.ID, IsNew: !isKnown, Tainted: tainted}
+	if !isNewer {
+		arrival.Op = op
 	}
-	return a, tx.admit(op)
+	switch {
+	case isKnown:
+		return arrival, nil
+	case isNewer:
+		return arrival, tx.setAside(op, Newer, "")
+	default:
+		return arrival, tx.admit(op)
+	}
 }
 
-// admit applies an op, and those that waited for it.
+// withoutErased strips an arriving op of the bodies that have been purged, and reports whether it had any.
+func (tx *Tx) withoutErased(op *oplog.Op) (*oplog.Op, bool, error) {
+	digests, err := tx.erasedIn(op.ID)
+	if err != nil {
+		return nil, false, err
+	}
+	if len(digests) == 0 {
+		return op, false, nil
+	}
+
+	line, removed := oplog.Strip(op.Line, digests...)
+	if len(removed) == 0 {
+		return op, false, nil
+	}
+	stripped, err := oplog.Parse(line)
+	if err != nil && !errors.Is(err, oplog.ErrNewer) {
+		return nil, false, err
+	}
+	return stripped, true, nil
+}
+
+// admit applies an op, and those that waited for it. It sets aside any that cannot be applied yet.
 func (tx *Tx) admit(first *oplog.Op) error {
 	for queue := []*oplog.Op{first}; len(queue) > 0; queue = queue[1:] {
-		op := queue[0]
-		reason, detail, err := tx.obstacle(op)
-		if err == nil && reason != "" {
-			err = tx.setAside(op, reason, detail)
-		} else if err == nil {
-			var freed []*oplog.Op
-			if err = tx.append(op); err == nil {
-				freed, err = tx.release(op)
-			}
-			queue = append(queue, freed...)
-		}
+		freed, err := tx.admitOne(queue[0])
 		if err != nil {
 			return err
 		}
+		queue = append(queue, freed...)
 	}
 	return nil
 }
 
-// obstacle says why an op cannot be applied now. An erasure is obeyed whatever its project.
-func (tx *Tx) obstacle(op *oplog.Op) (reason, detail string, err error) {
-	ours, err := tx.IsKin(op.Header.Project)
-	if !ours && err == nil {
-		ours, err = tx.IsKin(op.Header.Adopts)
+// admitOne returns the ops that may have waited for this one.
+func (tx *Tx) admitOne(op *oplog.Op) ([]*oplog.Op, error) {
+	isForeign, err := tx.isForeign(op.Header)
+	if err != nil {
+		return nil, err
 	}
-	if err != nil || !ours && len(op.Header.Erases) == 0 {
-		return Foreign, op.Header.Project, err
+	if isForeign {
+		return nil, tx.setAside(op, Foreign, op.Header.Project)
 	}
-	for _, need := range op.Needs() {
-		if known, err := tx.has(need); !known {
-			return Held, need, err
-		}
-	}
-	return "", "", nil
-}
 
-func (tx *Tx) has(op string) (bool, error) {
-	return One[bool](tx, "SELECT TRUE FROM ops WHERE id = ?", op)
-}
-
-// setAside also marks the op as unsent, since it gets no place in the log by which a sync could tell.
-func (tx *Tx) setAside(op *oplog.Op, reason, detail string) error {
-	if err := tx.Exec("INSERT INTO unapplied (id, reason, detail, sort, line) VALUES (?, ?, ?, ?, ?)", op.ID, reason, detail, sortOf(op), op.Line); err != nil || op.Header.Private {
-		return err
+	missing, err := tx.firstMissing(op.Needs())
+	if err != nil {
+		return nil, err
 	}
-	return tx.Exec("INSERT INTO unsent (remote, op) SELECT name, ? FROM remotes WHERE TRUE ON CONFLICT DO NOTHING", op.ID)
-}
+	if missing != "" {
+		return nil, tx.setAside(op, Held, missing)
+	}
 
-// release carries out what an op says beyond its records, and takes out the ops that it may have freed.
-func (tx *Tx) release(op *oplog.Op) (freed []*oplog.Op, err error) {
-	if len(op.Header.Erases) > 0 {
+	if err := tx.append(op); err != nil {
+		return nil, err
+	}
+	switch {
+	case len(op.Header.Erases) > 0:
 		return nil, tx.obey(op.Header.Erases)
+	case op.Header.Adopts != "":
+		return tx.takeForeign()
+	default:
+		return tx.takeHeldFor(op.ID)
 	}
-	query, args := "DELETE FROM unapplied WHERE detail = ? AND reason = ? RETURNING line", []any{op.ID, Held}
-	if op.Header.Adopts != "" {
-		query, args = "DELETE FROM unapplied WHERE reason = ? RETURNING line", []any{Foreign}
+}
+
+// isForeign reports whether an op has to wait for its project's adoption. An erasure is obeyed whatever its project.
+func (tx *Tx) isForeign(h oplog.Header) (bool, error) {
+	if len(h.Erases) > 0 {
+		return false, nil
 	}
-	lines, err := Column[[]byte](tx, query, args...)
-	for _, line := range lines {
-		waiting, err := oplog.Parse(line)
-		if err != nil {
-			return nil, damagedOp("that was set aside", err)
+
+	for _, project := range []string{h.Project, h.Adopts} {
+		isKin, err := tx.IsKin(project)
+		if err != nil || isKin {
+			return false, err
 		}
-		freed = append(freed, waiting)
 	}
-	return freed, err
+	return true, nil
 }
 
-// Quarantine keeps the start of bytes that should have been ops, and reports whether they are new.
-func (tx *Tx) Quarantine(data []byte, why string) (bool, error) {
-	const most = 1 << 20
-	return One[bool](tx, "INSERT INTO unapplied (id, reason, detail, sort, line) VALUES (?, ?, ?, '', ?) ON CONFLICT DO NOTHING RETURNING TRUE",
-		fsx.Sum(append([]byte(why), data...)), Quarantined, key(why), append([]byte{}, data[:min(len(data), most)]...))
-}
-
-// ClearQuarantine forgets what was quarantined.
-func (tx *Tx) ClearQuarantine() error {
-	return tx.Exec("DELETE FROM unapplied WHERE reason = ?", Quarantined)
-}
-
-// Aside counts the ops that are not applied for one reason.
-type Aside struct {
-	Reason string
-	Count  int
-	Detail string // of one of them: a project, an op that is missing, or a fault
-}
-
-// Unapplied sums up what is kept aside.
-func (tx *Tx) Unapplied() (all []Aside, err error) {
-	var a Aside
-	err = tx.Each("SELECT reason, COUNT(*), MIN(detail) FROM unapplied GROUP BY reason ORDER BY reason", nil, []any{&a.Reason, &a.Count, &a.Detail}, func() error {
-		all = append(all, a)
-		return nil
-	})
-	return all, err
+// firstMissing returns the first of some ops that has not been applied, or "".
+func (tx *Tx) firstMissing(ops []string) (string, error) {
+	for _, id := range ops {
+		isHere, err := tx.hasOp(id)
+		if err != nil {
+			return "", err
+		}
+		if !isHere {
+			return id, nil
+		}
+	}
+	return "", nil
 }
 
 // IsKin reports whether a project is the store's own, or was joined to it.
 func (tx *Tx) IsKin(project string) (bool, error) {
-	if project == "" || project == tx.store.Project {
-		return project != "", nil
+	if project == "" {
+		return false, nil
+	}
+	if project == tx.store.Project {
+		return true, nil
 	}
 	return One[bool](tx, "SELECT TRUE FROM kin WHERE project = ?", project)
 }
 
 // Adopt says, in an op, that another project and this one are the same.
 func (tx *Tx) Adopt(project string) error {
-	if isKin, err := tx.IsKin(project); isKin || err != nil {
+	isKin, err := tx.IsKin(project)
+	if err != nil || isKin {
 		return err
 	}
-	origin := tx.origin()
-	origin.Adopts = project
-	return tx.write(origin, nil)
+
+	op, err := tx.newOp(oplog.Terms{Adopts: project}, nil)
+	if err != nil {
+		return err
+	}
+	return tx.admit(op) // which frees that project's ops
 }

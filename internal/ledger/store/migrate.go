@@ -12,47 +12,78 @@ import (
 // reads its project. Given a project, it sets up an empty database for it.
 func (s *Store) migrate(ctx context.Context, newProject string) error {
 	steps := s.engine.migrations()
-	var format int
-	inspect := func(tx *Tx) (err error) {
-		switch format, err = s.engine.format(tx); {
-		case err != nil:
-		case format > len(steps):
-			err = fault.New(fault.TooNew, "the store has format %d, and this Belay knows formats up to %d", format, len(steps)).
-				WithHint("Upgrade Belay. The store was not changed.")
-		case format == 0 && newProject == "" && s.Server != "":
-			err = fault.New(fault.NotInitialised, "PostgreSQL at %s does not have this project", s.Server).WithHint("Check %s, or run `belay init`.", URLVariable)
-		case format == 0 && newProject == "":
-			err = fault.New(fault.Damaged, "the store's database is empty, or is not Belay's").
-				WithHint("Restore the folder belay in .git from a backup.")
-		case format == len(steps):
-			s.Project, err = One[string](tx, "SELECT id FROM project")
-		}
-		return err
-	}
-	if err := s.View(ctx, inspect); err != nil || format == len(steps) {
-		return err
-	}
-	return s.Update(ctx, Writer{Action: "migrate"}, func(tx *Tx) error {
-		if err := inspect(tx); err != nil { // another process may have been first
+
+	// Nearly always there is nothing to do, and a snapshot finds that out without waiting for a writer.
+	var isCurrent bool
+	err := s.View(ctx, func(tx *Tx) error {
+		format, err := s.readFormat(tx, len(steps), newProject)
+		if err != nil || format < len(steps) {
 			return err
 		}
-		for _, step := range steps[format:] {
-			if err := tx.session.script(step); err != nil {
-				return err
-			}
-		}
-		if format == 0 {
-			if err := tx.Exec("INSERT INTO project (id) VALUES (?)", newProject); err != nil {
-				return err
-			}
-		} else if err := tx.Rebuild(); err != nil {
-			return err
-		}
-		if err := s.engine.setFormat(tx, len(steps)); err != nil {
-			return err
-		}
-		return inspect(tx)
+		isCurrent = true
+		return s.readProject(tx)
 	})
+	if err != nil || isCurrent {
+		return err
+	}
+
+	return s.Update(ctx, Writer{Action: "migrate"}, func(tx *Tx) error {
+		format, err := s.readFormat(tx, len(steps), newProject) // another process may have been first
+		if err != nil {
+			return err
+		}
+		if err := s.upgrade(tx, steps, format, newProject); err != nil {
+			return err
+		}
+		return s.readProject(tx)
+	})
+}
+
+// readFormat refuses a format that is too new, and an empty database for which no project is given.
+func (s *Store) readFormat(tx *Tx, latest int, newProject string) (int, error) {
+	format, err := s.engine.format(tx)
+	if err != nil {
+		return 0, err
+	}
+
+	isMissing := format == 0 && newProject == ""
+	switch {
+	case format > latest:
+		return 0, fault.New(fault.TooNew, "the store has format %d, and this Belay knows formats up to %d", format, latest).
+			WithHint("Upgrade Belay. The store was not changed.")
+	case isMissing && s.isOnServer():
+		return 0, fault.New(fault.NotInitialised, "PostgreSQL at %s does not have this project", s.Server).
+			WithHint("Check %s, or run `belay init`.", URLVariable)
+	case isMissing:
+		return 0, fault.New(fault.Damaged, "the store's database is empty, or is not Belay's").
+			WithHint("Restore the folder belay in .git from a backup.")
+	default:
+		return format, nil
+	}
+}
+
+// upgrade runs the steps that follow a format, and fills the tables that they leave.
+func (s *Store) upgrade(tx *Tx, steps []string, format int, newProject string) error {
+	if format == len(steps) {
+		return nil
+	}
+	for _, step := range steps[format:] {
+		if err := tx.session.script(step); err != nil {
+			return err
+		}
+	}
+	if err := s.engine.setFormat(tx, len(steps)); err != nil {
+		return err
+	}
+
+	if format == 0 {
+		return tx.Exec("INSERT INTO project (id) VALUES (?)", newProject)
+	}
+	return tx.Rebuild()
+}
+
+func (s *Store) readProject(tx *Tx) error {
+	return tx.Scan("SELECT id FROM project", nil, &s.Project)
 }
 
 func readMigrations(files embed.FS, dir string) []string {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -24,14 +25,33 @@ func (q Query) And(where string, args ...any) Query {
 	if q.Where != "" {
 		where = q.Where + " AND " + where
 	}
-	q.Where, q.Args = where, slices.Concat(q.Args, args)
+	q.Where = where
+	q.Args = slices.Concat(q.Args, args)
 	return q
+}
+
+// sql spells the query for some columns.
+func (q Query) sql(columns string) string {
+	s := "SELECT " + columns + " FROM " + cmp.Or(q.From, "records")
+	if q.Where != "" {
+		s += " WHERE " + q.Where
+	}
+	if q.Order != "" {
+		s += " ORDER BY " + q.Order
+	}
+	if q.Limit > 0 {
+		s += fmt.Sprintf(" LIMIT %d OFFSET %d", q.Limit, q.Offset)
+	}
+	return s
 }
 
 // Among returns queries that together select the rows whose column has one of
 // some values. Asking for many at once saves the round trips to a server.
-func Among(column string, values []string) (queries []Query) {
-	for some := range slices.Chunk(values, 500) {
+func Among(column string, values []string) []Query {
+	const valuesPerQuery = 500
+
+	var queries []Query
+	for some := range slices.Chunk(values, valuesPerQuery) {
 		list, args := In(some)
 		queries = append(queries, Query{Where: column + " IN " + list, Args: args})
 	}
@@ -42,7 +62,7 @@ func Among(column string, values []string) (queries []Query) {
 func Labelled(name string, values ...string) Query {
 	among, args := In(values)
 	for i, value := range values {
-		args[i] = key(value)
+		args[i] = indexable(value)
 	}
 	q := Labels(name).And("value IN "+among, args...)
 	q.Order = "labels.num DESC"
@@ -51,15 +71,23 @@ func Labelled(name string, values ...string) Query {
 
 // WithLabel narrows a query to the records with a label, in any letter case. An empty value narrows nothing.
 func (q Query) WithLabel(name, value string) Query {
-	switch value = fsx.Fold(value); {
+	value = fsx.Fold(value)
+	switch {
 	case value == "":
 		return q
 	case q.From != "":
-		return q.And("EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)", name, key(value))
+		const hasLabel = "EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)"
+		return q.And(hasLabel, name, indexable(value))
 	case q.Where == "":
 		return Labelled(name, value)
+	default:
+		return Labelled(name, value).And(q.Where, q.Args...) // so that the cost follows the label's records
 	}
-	return Labelled(name, value).And(q.Where, q.Args...) // so that the cost follows the label's records
+}
+
+// present leaves out the removed records, and the stand-ins.
+func (q Query) present() Query {
+	return q.And("status NOT IN (?, ?, ?)", record.Gone, record.Elsewhere, record.EndedElsewhere)
 }
 
 // Labels selects a record for each label of a name that it has, whose value the query can test.
@@ -67,7 +95,8 @@ func Labels(name string) Query {
 	return Query{From: "labels CROSS JOIN records", Where: "records.num = labels.num AND name = ?", Args: []any{name}}
 }
 
-// Current narrows a query to what an agent is told unasked: the active notes and handoffs, but for the expired and the weak.
+// Current narrows a query to what an agent is told unasked: the active notes and handoffs, but for the expired and
+// the weak.
 func (tx *Tx) Current(q Query) Query {
 	return q.And("status = 'active' AND expires > ? AND provenance <> 'weak'", tx.Micros())
 }
@@ -76,7 +105,7 @@ func (tx *Tx) Current(q Query) Query {
 func Of(kind *record.Kind, statuses ...string) Query {
 	q := Query{Where: "kind = ?", Args: []any{kind.Name}, Order: "born"}
 	if len(statuses) == 0 {
-		return q.And("status NOT IN (?, ?, ?)", record.Gone, record.Elsewhere, record.EndedElsewhere)
+		return q.present()
 	}
 	among, args := In(statuses)
 	return q.And("status IN "+among, args...)
@@ -85,7 +114,8 @@ func Of(kind *record.Kind, statuses ...string) Query {
 // Urgency orders tasks.
 const Urgency = "priority, born"
 
-// ByUrgency selects the tasks of some statuses, the most urgent first. SQLite uses their index only if the kind is spelt out.
+// ByUrgency selects the tasks of some statuses, the most urgent first. SQLite uses their index only if the kind is
+// spelt out.
 func ByUrgency(statuses ...string) Query {
 	among, args := In(statuses)
 	return Query{Where: "kind = 'task' AND status IN " + among, Args: args, Order: Urgency}
@@ -100,18 +130,21 @@ func Belonging(task string, kind *record.Kind) Query {
 func (tx *Tx) WithStatus(q Query, status string) Query {
 	switch status {
 	case "":
-		return q.And("status NOT IN (?, ?, ?)", record.Gone, record.Elsewhere, record.EndedElsewhere)
+		return q.present()
 	case record.Active:
 		return q.And("status = ? AND expires > ?", status, tx.Micros())
 	case record.Expired:
 		return q.And("status = ? AND expires <= ?", record.Active, tx.Micros())
 	}
+
+	// The table has a status apart from any claim. An open task that is claimed reads as in progress, and not as open.
 	for _, kind := range record.Kinds() {
-		for _, s := range kind.States {
+		for _, state := range kind.States {
 			switch {
-			case s.Claimed == status:
-				return q.And("(status = ? OR kind = ? AND held_until > ? AND status = ?)", status, kind.Name, tx.Micros(), s.Name)
-			case s.Name == status && s.Claimed != "":
+			case state.Claimed == status:
+				const isOrReadsAs = "(status = ? OR kind = ? AND held_until > ? AND status = ?)"
+				return q.And(isOrReadsAs, status, kind.Name, tx.Micros(), state.Name)
+			case state.Name == status && state.Claimed != "":
 				return q.And("status = ? AND COALESCE(held_until, 0) <= ?", status, tx.Micros())
 			}
 		}
@@ -127,26 +160,14 @@ func (tx *Tx) Held(kind *record.Kind) Query {
 	return Query{Where: "kind = ? AND held_until > ?", Args: []any{kind.Name, tx.Micros()}, Order: "held_until"}
 }
 
-func (q Query) sql(columns string) string {
-	s := "SELECT " + columns + " FROM records"
-	if q.From != "" {
-		s = "SELECT " + columns + " FROM " + q.From
-	}
-	if q.Where != "" {
-		s += " WHERE " + q.Where
-	}
-	if q.Order != "" {
-		s += " ORDER BY " + q.Order
-	}
-	if q.Limit > 0 {
-		s += fmt.Sprintf(" LIMIT %d OFFSET %d", q.Limit, q.Offset)
-	}
-	return s
-}
-
 // Linking selects the records that link to id through a field, newest first.
 func Linking(id string, f *record.Field) Query {
-	return Query{From: "links CROSS JOIN records", Where: "dst = ? AND type = ? AND id = src", Args: []any{id, f.Name}, Order: "born DESC"}
+	return Query{
+		From:  "links CROSS JOIN records",
+		Where: "dst = ? AND type = ? AND id = src",
+		Args:  []any{id, f.Name},
+		Order: "born DESC",
+	}
 }
 
 // Digested selects the changes whose digests start with a prefix.

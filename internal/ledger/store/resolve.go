@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,66 +12,127 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
+const (
+	// maxMatches is how many ids with one start are read. With so many, there may be more.
+	maxMatches = 50
+
+	// shortestDigest is the least of a change's digest that names it.
+	shortestDigest = 8
+)
+
 // Get returns the record that a caller means by an id, a ref or a unique start
 // of an id. With a family, the record must be of it.
 func (tx *Tx) Get(name string, family record.Family) (*record.Record, error) {
-	noun := string(family)
-	if family == "" {
-		noun = "record"
-	}
-	prefix := strings.ToLower(name)
-	queries := []Query{
-		{Where: "ref = ?", Args: []any{name}},
-		{Where: "id >= ? AND id < ?", Args: []any{prefix, prefix + "~"}, Order: "id", Limit: 50},
-	}
+	// A ref goes before the start of an id, but not before a whole id.
+	lookUps := []func(string, record.Family) (*record.Record, error){tx.byRef, tx.byID, tx.byDigest}
 	if len(name) == IDLength {
-		slices.Reverse(queries)
+		lookUps[0], lookUps[1] = lookUps[1], lookUps[0]
 	}
-	for _, q := range queries {
-		found, err := tx.Items(q)
-		if err != nil {
-			return nil, err
-		}
-		fitting := slices.DeleteFunc(slices.Clone(found), func(i record.Item) bool {
-			return family != "" && record.KindOf(i.Kind).Family != family
-		})
-		if present := slices.DeleteFunc(slices.Clone(fitting), func(i record.Item) bool { return i.Status == record.Gone }); q.Limit == 0 && len(present) == 1 {
-			fitting = present // two joined projects may each have had the ref
-		}
-		switch {
-		case len(found) == 0:
-		case len(fitting) == 1 && len(found) != q.Limit:
-			return tx.Load(fitting[0].ID)
-		case len(found) == 1:
-			return nil, fault.New(fault.Invalid, "%s is a %s, not a %s", schema.Quote(name), found[0].Kind, noun)
-		default:
-			var matches []string
-			for _, i := range found {
-				matches = append(matches, fmt.Sprintf("%s (%s %q)", i.ID, i.Kind, text.Clip(i.Title, 40)))
-			}
-			return nil, fault.New(fault.Invalid, "%s is ambiguous: %s", schema.Quote(name), text.Some(matches, 5)).WithHint("Give more of the id.")
+
+	for _, lookUp := range lookUps {
+		r, err := lookUp(name, family)
+		if err != nil || r != nil {
+			return r, err
 		}
 	}
-	if family == "" && len(name) >= 8 { // replies name a change by its digest
-		if changes, err := tx.Records(Digested(prefix)); err != nil || len(changes) == 1 {
-			return append(changes, nil)[0], err
+	return nil, fault.New(fault.NotFound, "no %s has the id or ref %s", nounOf(family), schema.Quote(name)).
+		WithHint("Look for it with `belay search`.")
+}
+
+// byRef returns nil if no record has the ref.
+func (tx *Tx) byRef(ref string, family record.Family) (*record.Record, error) {
+	found, err := tx.Items(Query{Where: "ref = ?", Args: []any{ref}})
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+
+	fitting := ofFamily(found, family)
+	if len(fitting) == 1 {
+		return tx.Load(fitting[0].ID)
+	}
+
+	// Two joined projects may each have had the ref.
+	present := slices.DeleteFunc(fitting, func(item record.Item) bool { return item.Status == record.Gone })
+	if len(present) == 1 {
+		return tx.Load(present[0].ID)
+	}
+	return nil, unclearName(ref, family, found)
+}
+
+// byID returns nil if no id has that start.
+func (tx *Tx) byID(start string, family record.Family) (*record.Record, error) {
+	prefix := strings.ToLower(start)
+	q := Query{Where: "id >= ? AND id < ?", Args: []any{prefix, prefix + "~"}, Order: "id", Limit: maxMatches}
+	found, err := tx.Items(q)
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+
+	fitting := ofFamily(found, family)
+	if len(fitting) == 1 && len(found) < maxMatches {
+		return tx.Load(fitting[0].ID)
+	}
+	return nil, unclearName(start, family, found)
+}
+
+// byDigest finds a change by the name that replies give it. It returns nil unless there is exactly one.
+func (tx *Tx) byDigest(start string, family record.Family) (*record.Record, error) {
+	if family != "" || len(start) < shortestDigest {
+		return nil, nil
+	}
+
+	changes, err := tx.Records(Digested(strings.ToLower(start)))
+	if err != nil || len(changes) != 1 {
+		return nil, err
+	}
+	return changes[0], nil
+}
+
+// ofFamily returns the items of a family, or all if that is empty.
+func ofFamily(items []record.Item, family record.Family) []record.Item {
+	var fitting []record.Item
+	for _, item := range items {
+		if family == "" || record.KindOf(item.Kind).Family == family {
+			fitting = append(fitting, item)
 		}
 	}
-	return nil, fault.New(fault.NotFound, "no %s has the id or ref %s", noun, schema.Quote(name)).WithHint("Look for it with `belay search`.")
+	return fitting
+}
+
+func nounOf(family record.Family) string { return cmp.Or(string(family), "record") }
+
+// unclearName says why a name means none of the records that have it.
+func unclearName(name string, family record.Family, found []record.Item) error {
+	if len(found) == 1 {
+		return fault.New(fault.Invalid, "%s is a %s, not a %s", schema.Quote(name), found[0].Kind, nounOf(family))
+	}
+
+	var matches []string
+	for _, item := range found {
+		matches = append(matches, fmt.Sprintf("%s (%s %q)", item.ID, item.Kind, text.Clip(item.Title, 40)))
+	}
+	return fault.New(fault.Invalid, "%s is ambiguous: %s", schema.Quote(name), text.Some(matches, 5)).
+		WithHint("Give more of the id.")
 }
 
 // Target returns the id that a link to a name must hold. The name may be of a record in another project.
 func (tx *Tx) Target(name string, family record.Family) (string, error) {
-	r, err := tx.Get(name, family)
-	if err == nil {
+	r, errHere := tx.Get(name, family)
+	if errHere == nil {
 		return r.ID, nil
 	}
-	if fault.Is(err, fault.NotFound) && tx.writer != nil && tx.writer.Elsewhere != nil {
-		if id, err := tx.writer.Elsewhere(tx, name, family); id != "" || err != nil {
-			return id, err
-		}
+	if !fault.Is(errHere, fault.NotFound) || tx.writer == nil || tx.writer.Elsewhere == nil {
+		return "", errHere
 	}
-	return "", err
+
+	id, err := tx.writer.Elsewhere(tx, name, family)
+	if err != nil {
+		return "", err
+	}
+	if id == "" {
+		return "", errHere
+	}
+	return id, nil
 }
 
 // Resolve turns the names in link fields into ids, and reports all that it cannot find.
@@ -78,31 +140,37 @@ func (tx *Tx) Resolve(values record.Values) error {
 	var issues fault.Issues
 	code := fault.NotFound
 	for _, v := range values {
+		if !v.Field.Link {
+			continue
+		}
 		for i, name := range v.Values {
-			if !v.Field.Link {
-				break
-			}
 			id, err := tx.Target(name, v.Field.Target)
 			switch {
 			case err == nil:
 				v.Values[i] = id
-				continue
 			case fault.Is(err, fault.Invalid):
 				code = fault.Invalid
-			case !fault.Is(err, fault.NotFound):
+				issues.Add(pathOf(v.Field, i), "%v", err)
+			case fault.Is(err, fault.NotFound):
+				issues.Add(pathOf(v.Field, i), "%v", err)
+			default:
 				return err
-			}
-			if v.Field.Many {
-				issues.Add(fmt.Sprintf("%s[%d]", v.Field.Name, i), "%v", err)
-			} else {
-				issues.Add(v.Field.Name, "%v", err)
 			}
 		}
 	}
+
 	if len(issues) > 0 {
 		return issues.As(code).WithHint("Look for the ids with `belay search`.")
 	}
 	return nil
+}
+
+// pathOf names one of a field's values in a message.
+func pathOf(f *record.Field, i int) string {
+	if f.Many {
+		return fmt.Sprintf("%s[%d]", f.Name, i)
+	}
+	return f.Name
 }
 
 // Fill resolves values and writes them to a draft.

@@ -6,13 +6,10 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
-	"syscall"
 
-	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -23,6 +20,14 @@ import (
 //go:embed sqlite/*.sql
 var sqliteMigrations embed.FS
 
+// The ways to open a file, as the driver spells them.
+const (
+	modeReadWrite = "mode=rw"
+	modeReadOnly  = "mode=ro&immutable=1"
+	modeCreate    = "mode=rwc&_pragma=journal_mode(wal)"
+)
+
+// sqlite is the engine for a file.
 type sqlite struct {
 	path string
 	db   *sql.DB
@@ -36,24 +41,32 @@ func Exists(dir string) bool {
 
 // Open opens the store in dir and brings it to the current format.
 func Open(ctx context.Context, dir string) (*Store, error) {
-	path := statedir.Store(dir).Database()
 	if !Exists(dir) {
-		return nil, fault.New(fault.NotInitialised, "Belay is not set up in this repository").WithHint("Run `belay init`.")
+		return nil, fault.New(fault.NotInitialised, "Belay is not set up in this repository").
+			WithHint("Run `belay init`.")
 	}
-	s, err := openSQLite(ctx, path, "mode=rw", "")
-	if !fault.Is(err, fault.ReadOnly) && !fault.Is(err, fault.DiskFull) {
-		return s, err
+
+	path := statedir.Store(dir).Database()
+	s, err := openSQLite(ctx, path, modeReadWrite, "")
+	if fault.Is(err, fault.ReadOnly) || fault.Is(err, fault.DiskFull) {
+		return openUnwritable(ctx, path, err)
 	}
-	// Even a reader needs to write beside the file. Without a write-ahead log
-	// the file alone is the whole store, so it can still be read.
-	if wal, statErr := os.Stat(path + "-wal"); statErr == nil && wal.Size() > 0 {
-		return nil, err
+	return s, err
+}
+
+// openUnwritable opens a store beside which nothing can be written, as even a reader needs to. Without a write-ahead
+// log the file alone is the whole store, so it can still be read. Otherwise it returns why.
+func openUnwritable(ctx context.Context, path string, why error) (*Store, error) {
+	wal, err := os.Stat(path + "-wal")
+	if err == nil && wal.Size() > 0 {
+		return nil, why
 	}
-	s, readErr := openSQLite(ctx, path, "mode=ro&immutable=1", "")
-	if readErr != nil {
-		return nil, err
+
+	s, err := openSQLite(ctx, path, modeReadOnly, "")
+	if err != nil {
+		return nil, why
 	}
-	s.unwritable = err
+	s.unwritable = why
 	return s, nil
 }
 
@@ -65,30 +78,24 @@ func Create(ctx context.Context, dir, project string) error {
 	if err := removeAll(temp, temp+"-journal", temp+"-wal", temp+"-shm", path+"-wal", path+"-shm"); err != nil {
 		return err
 	}
-	s, err := openSQLite(ctx, temp, "mode=rwc&_pragma=journal_mode(wal)", project)
+
+	s, err := openSQLite(ctx, temp, modeCreate, project)
 	if err != nil {
 		return err
 	}
-	// Closing would move the log into the file too, but hides a failure to.
-	if err := errors.Join(s.engine.explain(s.engine.scrub(ctx)), s.Close()); err != nil {
+	// Closing would move the write-ahead log into the file too, but hides a failure to.
+	err = s.engine.explain(s.engine.scrub(ctx))
+	if err := errors.Join(err, s.Close()); err != nil {
 		return err
 	}
+
 	if err := os.Rename(temp, path); err != nil {
 		return err
 	}
-	return errors.Join(fsx.SyncDir(dir), fsx.SyncDir(filepath.Dir(dir)))
-}
-
-func removeAll(names ...string) (err error) {
-	for _, name := range names {
-		err = errors.Join(err, os.RemoveAll(name))
+	if err := fsx.SyncDir(dir); err != nil {
+		return err
 	}
-	return err
-}
-
-func removeSQLite(dir string) error {
-	path := statedir.Store(dir).Database()
-	return removeAll(path, path+"-wal", path+"-shm")
+	return fsx.SyncDir(filepath.Dir(dir))
 }
 
 // Scratch returns an empty store in a temporary folder, and the function that removes it.
@@ -97,24 +104,44 @@ func Scratch(ctx context.Context, project string) (s *Store, discard func(), err
 	if err != nil {
 		return nil, nil, err
 	}
-	if s, err = openSQLite(ctx, statedir.Store(dir).Database(), "mode=rwc&_pragma=journal_mode(wal)", project); err != nil {
+	s, err = openSQLite(ctx, statedir.Store(dir).Database(), modeCreate, project)
+	if err != nil {
 		return nil, nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	return s, func() { _, _ = s.Close(), os.RemoveAll(dir) }, nil // the system clears what stays
+
+	discard = func() {
+		_ = s.Close()
+		_ = os.RemoveAll(dir) // the system clears what stays
+	}
+	return s, discard, nil
 }
 
-func openSQLite(ctx context.Context, path, options, newProject string) (*Store, error) {
-	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: fmt.Sprintf(
-		"_pragma=busy_timeout(%d)&_pragma=synchronous(full)&%s", LockWait.Milliseconds(), options)}
+func openSQLite(ctx context.Context, path, mode, newProject string) (*Store, error) {
+	options := fmt.Sprintf("_pragma=busy_timeout(%d)&_pragma=synchronous(full)&%s", LockWait.Milliseconds(), mode)
+	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: options}
 	db, err := driver.Open(name.String())
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{engine: sqlite{path, db}}
+
+	s := &Store{engine: sqlite{path: path, db: db}}
 	if err := s.migrate(ctx, newProject); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+func removeSQLite(dir string) error {
+	path := statedir.Store(dir).Database()
+	return removeAll(path, path+"-wal", path+"-shm")
+}
+
+func removeAll(names ...string) error {
+	var errs []error
+	for _, name := range names {
+		errs = append(errs, os.RemoveAll(name))
+	}
+	return errors.Join(errs...)
 }
 
 func (sqlite) migrations() []string { return readMigrations(sqliteMigrations, "sqlite") }
@@ -133,50 +160,16 @@ func (d sqlite) scrub(ctx context.Context) error {
 	if _, err := d.db.ExecContext(ctx, "VACUUM"); err != nil {
 		return err
 	}
+
 	var busy, frames, moved int
-	if err := d.db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil || busy == 0 {
-		return err
-	}
-	return lockedOut()
-}
-
-func (d sqlite) close() error { return d.db.Close() }
-
-func (d sqlite) explain(err error) error {
-	var code sqlite3.ErrorCode
-	if !errors.As(err, &code) {
-		return err
-	}
-	cause := fmt.Errorf("the store at %s: %w", d.path, err)
-	if code == sqlite3.IOERR || code == sqlite3.CANTOPEN {
-		if why := probe(filepath.Dir(d.path)); why != nil {
-			err, cause = why, fmt.Errorf("the store at %s: %w", d.path, errors.Unwrap(why))
-		}
-	}
-	switch {
-	case code == sqlite3.BUSY, code == sqlite3.LOCKED:
-		return lockedOut()
-	case code == sqlite3.FULL, errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		return fault.NoSpace(cause)
-	case code == sqlite3.READONLY, code == sqlite3.PERM, errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
-		return fault.NoAccess(cause)
-	case code == sqlite3.CORRUPT, code == sqlite3.NOTADB:
-		return fault.New(fault.Damaged, "%v", cause).WithHint("Keep a copy of that folder, then run `belay doctor`.")
-	case code == sqlite3.INTERRUPT:
-		return context.Canceled
-	default:
-		return fault.New(fault.IO, "%v", cause).WithHint("Check the disk's free space and the folder's permissions, then run `belay doctor`.")
-	}
-}
-
-// probe tries a small write in dir, since SQLite does not always pass on why its own failed.
-func probe(dir string) error {
-	f, err := os.CreateTemp(dir, "probe-")
+	err := d.db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(f.Name())
-	defer f.Close()
-	_, err = f.Write(make([]byte, 64<<10))
-	return err
+	if busy != 0 {
+		return lockTimedOut()
+	}
+	return nil
 }
+
+func (d sqlite) close() error { return d.db.Close() }

@@ -1,10 +1,13 @@
-// Package store keeps the op log and the tables that answer queries about it.
-// Update is the one write path: an op and its effect on those tables commit
-// together. What differs between databases stays behind the engine type.
+// Package store keeps the op log, and the tables that answer queries about it.
+//
+// Update is the one write path. Its function edits drafts, Seal turns them into an op (write.go), and the op is
+// appended to the log and applied to the query tables (apply.go). All of that commits together. An op from another
+// clone joins the same path through Ingest. The query tables follow from the log alone, so Rebuild can make them again.
+//
+// What differs between SQLite and PostgreSQL stays behind the interfaces in engine.go.
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -23,49 +26,16 @@ type Store struct {
 	Project string
 	Server  string // the one that has it, without a password; empty for a file
 
-	engine     engine
-	unwritable error        // why the store could be opened only for reading
-	fence      func() error // says that the store has moved since it was opened
-
+	engine       engine
+	home         *Home // from which it was opened, or nil
+	unwritable   error // why it could be opened only for reading
 	hidesPrivate bool
-}
-
-// engine is all that a database supplies. Queries elsewhere are plain SQL with
-// ? for parameters, and never read an engine's own tables.
-type engine interface {
-	// migrations returns the statements that lead from each format to the next.
-	migrations() []string
-	// begin opens a snapshot, or waits to be the only writer. It then reads the engine's clock.
-	begin(ctx context.Context, writing bool) (session, time.Time, error)
-	format(tx *Tx) (int, error)
-	setFormat(tx *Tx, format int) error
-	// integrity returns what the engine's own check finds wrong.
-	integrity(tx *Tx) ([]string, error)
-	// scrub rewrites the engine's files so that they hold nothing that was deleted.
-	scrub(ctx context.Context) error
-	// await calls done at once and again whenever the log may have grown, until it says so.
-	await(ctx context.Context, done func() (bool, error)) error
-	// explain gives the engine's errors a code and a hint.
-	explain(err error) error
-	close() error
-}
-
-// bulk is the number of writes from which a session tunes its database for many more.
-const bulk = 2000
-
-// session is one open transaction of an engine.
-type session interface {
-	// exec may report a failure only at a later statement.
-	exec(query string, args []any) error
-	each(query string, args, dest []any, visit func() error) error
-	script(statements string) error
-	commit(logGrew bool) error
-	// end rolls back what was not committed. It fails only where there is nothing left to undo.
-	end()
 }
 
 // Close releases the database.
 func (s *Store) Close() error { return s.engine.close() }
+
+func (s *Store) isOnServer() bool { return s.Server != "" }
 
 // Writer says who is writing, and under which rules.
 type Writer struct {
@@ -90,16 +60,16 @@ type Rule func(*Tx, *record.Draft) error
 
 // View runs fn on one consistent snapshot. It never waits for writers.
 func (s *Store) View(ctx context.Context, fn func(*Tx) error) error {
-	return s.transact(ctx, nil, fn)
+	return s.engine.explain(s.transact(ctx, nil, fn))
 }
 
 // Settled is View once no commit can still be on its way. A server may
 // complete one after its client has died; a file cannot.
 func (s *Store) Settled(ctx context.Context, fn func(*Tx) error) error {
-	if s.Server == "" {
+	if !s.isOnServer() {
 		return s.View(ctx, fn)
 	}
-	return s.transact(ctx, &Writer{DryRun: true}, fn)
+	return s.engine.explain(s.transact(ctx, &Writer{DryRun: true}, fn))
 }
 
 // Update runs fn, once, as the only writer, and commits all that it did or
@@ -109,12 +79,11 @@ func (s *Store) Update(ctx context.Context, w Writer, fn func(*Tx) error) error 
 	if s.unwritable != nil {
 		return s.unwritable
 	}
+
 	var afterCommit []func()
 	err := s.transact(ctx, &w, func(tx *Tx) error {
-		if s.fence != nil {
-			if err := s.fence(); err != nil {
-				return err
-			}
+		if err := s.checkNotMoved(); err != nil {
+			return err
 		}
 		if err := fn(tx); err != nil {
 			return err
@@ -125,8 +94,11 @@ func (s *Store) Update(ctx context.Context, w Writer, fn func(*Tx) error) error 
 		afterCommit = tx.afterCommit
 		return tx.index.flush(tx)
 	})
-	if err != nil || w.DryRun {
-		return err
+	if err != nil {
+		return s.engine.explain(err)
+	}
+	if w.DryRun {
+		return nil
 	}
 
 	for _, fn := range afterCommit {
@@ -141,6 +113,7 @@ func (s *Store) UpdateWithin(ctx context.Context, wait time.Duration, w Writer, 
 	defer cancel()
 	timer := time.AfterFunc(wait, cancel)
 	defer timer.Stop()
+
 	err := s.Update(limited, w, func(tx *Tx) error {
 		timer.Stop()
 		return fn(tx)
@@ -151,55 +124,97 @@ func (s *Store) UpdateWithin(ctx context.Context, wait time.Duration, w Writer, 
 	return err
 }
 
-func (s *Store) transact(ctx context.Context, w *Writer, fn func(*Tx) error) (err error) {
-	defer func() { err = s.engine.explain(err) }()
+// transact runs fn in a transaction. Without a writer, that is a snapshot.
+func (s *Store) transact(ctx context.Context, w *Writer, fn func(*Tx) error) error {
 	session, now, err := s.engine.begin(ctx, w != nil)
 	if err != nil {
-		return cmp.Or(ctx.Err(), err) // SQLite calls a wait that was cut short "busy"
+		return endedOr(ctx, err)
 	}
 	defer session.end()
+
 	tx := &Tx{Now: now.UTC().Truncate(time.Microsecond), store: s, ctx: ctx, session: session, writer: w}
-	if err := cmp.Or(tx.findHidden(), tx.once()); err != nil {
+	if err := tx.findHidden(); err != nil {
 		return err
 	}
-	if err := fn(tx); err != nil || w == nil || w.DryRun {
+	if err := tx.recordRequest(); err != nil {
 		return err
 	}
-	if err := errors.Join(ctx.Err(), failpoint.Hit("commit:"+w.Action)); err != nil {
+	if err := fn(tx); err != nil {
 		return err
 	}
-	if err = session.commit(tx.lastOp != ""); fault.Is(err, fault.Unreachable) && tx.lastOp != "" {
-		return s.inquire(context.WithoutCancel(ctx), tx.lastOp, err)
+
+	if w == nil || w.DryRun {
+		return nil
+	}
+	return s.commit(ctx, tx)
+}
+
+// endedOr returns the context's error if that has ended, and otherwise err. An engine has errors of its own for a wait
+// that was cut short: SQLite calls it "busy", and a dial calls it a timeout.
+func endedOr(ctx context.Context, err error) error {
+	// A dial copies the deadline into a timer of its own, which may fire just before the context's.
+	deadline, hasDeadline := ctx.Deadline()
+	if hasDeadline && !time.Now().Before(deadline) {
+		<-ctx.Done()
+	}
+
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
 	return err
 }
 
-func (tx *Tx) once() error {
+// recordRequest notes that the writer's request has landed, or returns ErrRepeat if it had before.
+func (tx *Tx) recordRequest() error {
 	if tx.writer == nil || tx.writer.Request == "" {
 		return nil
 	}
-	tx.nextID = tx.writer.Request
-	isNew, err := One[bool](tx, "INSERT INTO requests (id) VALUES (?) ON CONFLICT DO NOTHING RETURNING TRUE", tx.writer.Request)
-	if err == nil && !isNew {
+
+	const insert = "INSERT INTO requests (id) VALUES (?) ON CONFLICT DO NOTHING RETURNING TRUE"
+	isNew, err := One[bool](tx, insert, tx.writer.Request)
+	if err != nil {
+		return err
+	}
+	if !isNew {
 		return ErrRepeat
+	}
+	tx.nextID = tx.writer.Request
+	return nil
+}
+
+func (s *Store) commit(ctx context.Context, tx *Tx) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := failpoint.Hit("commit:" + tx.writer.Action); err != nil {
+		return err
+	}
+
+	logGrew := tx.lastOp != ""
+	err := tx.session.commit(logGrew)
+	if logGrew && fault.Is(err, fault.Unreachable) {
+		return s.confirmLanded(context.WithoutCancel(ctx), tx.lastOp, err)
 	}
 	return err
 }
 
-// inquire finds out whether an op landed, after the connection was lost during its commit.
-func (s *Store) inquire(ctx context.Context, op string, lost error) error {
+// confirmLanded finds out whether an op landed, after the connection was lost during its commit.
+func (s *Store) confirmLanded(ctx context.Context, op string, lost error) error {
 	const patience = 2 * time.Second
+
 	for began := time.Now(); time.Since(began) < patience; time.Sleep(patience / 20) {
 		var landed bool
 		err := s.Settled(ctx, func(tx *Tx) (err error) {
-			landed, err = tx.has(op)
+			landed, err = tx.hasOp(op)
 			return err
 		})
-		if err == nil && landed {
-			return nil
-		} else if err == nil {
+		if err != nil {
+			continue // the server is not back yet
+		}
+		if !landed {
 			return lost
 		}
+		return nil
 	}
 	return fault.New(fault.Uncertain, "the write may or may not have landed: %v", lost).
 		WithHint("Once the server is back, look at `belay changes` before you repeat it.")
@@ -207,12 +222,13 @@ func (s *Store) inquire(ctx context.Context, op string, lost error) error {
 
 // Await returns once the log is longer than seq, or ctx ends.
 func (s *Store) Await(ctx context.Context, seq int64) error {
-	return s.engine.explain(s.engine.await(ctx, func() (grown bool, err error) {
-		err = s.View(ctx, func(tx *Tx) error {
-			last, err := tx.Seq()
-			grown = last > seq
+	hasGrown := func() (bool, error) {
+		var last int64
+		err := s.View(ctx, func(tx *Tx) (err error) {
+			last, err = tx.Seq()
 			return err
 		})
-		return grown, err
-	}))
+		return last > seq, err
+	}
+	return s.engine.explain(s.engine.await(ctx, hasGrown))
 }

@@ -8,8 +8,6 @@ import (
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -21,14 +19,16 @@ type Tx struct {
 	ctx     context.Context // checked between statements
 	session session
 	writer  *Writer // nil in a View
-	drafts  []*record.Draft
-	draftOf map[string]*record.Draft
-	nextID  string // for the next new record, unless it is empty
-	lastOp  string
-	lastNum int64 // of a record that it has made
+	hidden  []int   // the numbers of the private records, if the store hides them
+
+	drafts  []*record.Draft          // that are not sealed yet
+	draftOf map[string]*record.Draft // the same, by id
+	nextID  string                   // for the next new record, unless it is empty
+
+	lastOp  string // the id of the last op that it has appended
+	lastNum int64  // the number of the last record that it has made
 	index   indexBuffer
-	erased  map[string][]string // bodies by op, read on first use
-	hidden  []int               // the numbers of the private records, if the store hides them
+	erased  map[string][]string // the digests of purged bodies by op, read on first use
 
 	afterCommit []func()
 }
@@ -51,8 +51,10 @@ func (tx *Tx) Exec(query string, args ...any) error {
 	return tx.session.exec(query, args)
 }
 
-// Each scans every row of a query into dest and then calls visit, which must
-// not run the same query.
+// Each scans every row of a query into dest and then calls visit, which must not run the same query.
+//
+// Here and in Exec, Go's types must fit the columns': a string for text, []byte for bytes, an integer for a number and
+// a bool for a truth. SQLite would convert between them, but PostgreSQL does not.
 func (tx *Tx) Each(query string, args []any, dest []any, visit func() error) error {
 	if err := tx.ctx.Err(); err != nil {
 		return err
@@ -60,23 +62,7 @@ func (tx *Tx) Each(query string, args []any, dest []any, visit func() error) err
 	return tx.session.each(tx.hiding(query), args, dest, visit)
 }
 
-// Column returns the values of a query with one column.
-func Column[T any](tx *Tx, query string, args ...any) (values []T, err error) {
-	var value T
-	err = tx.Each(query, args, []any{&value}, func() error {
-		values = append(values, value)
-		return nil
-	})
-	return values, err
-}
-
-// One returns the first value of a query with one column, or the zero value
-// if there is none.
-func One[T any](tx *Tx, query string, args ...any) (value T, err error) {
-	err = tx.Until(query, args, []any{&value}, func() bool { return true })
-	return value, err
-}
-
+// errEnough stops Each on behalf of Until.
 var errEnough = errors.New("enough rows")
 
 // Until is Each for a visit that says when it has had enough.
@@ -93,6 +79,30 @@ func (tx *Tx) Until(query string, args, dest []any, enough func() bool) error {
 	return err
 }
 
+// Scan reads the first row of a query into dest. It leaves dest alone if there is none.
+func (tx *Tx) Scan(query string, args []any, dest ...any) error {
+	return tx.Until(query, args, dest, func() bool { return true })
+}
+
+// One returns the first value of a query with one column, or the zero value
+// if there is none.
+func One[T any](tx *Tx, query string, args ...any) (T, error) {
+	var value T
+	err := tx.Scan(query, args, &value)
+	return value, err
+}
+
+// Column returns the values of a query with one column.
+func Column[T any](tx *Tx, query string, args ...any) ([]T, error) {
+	var values []T
+	var value T
+	err := tx.Each(query, args, []any{&value}, func() error {
+		values = append(values, value)
+		return nil
+	})
+	return values, err
+}
+
 // In returns "(?, ?, …)" and its arguments. values must not be empty.
 func In[T any](values []T) (string, []any) {
 	args := make([]any, len(values))
@@ -107,15 +117,11 @@ func storable(s string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
 }
 
-// key returns text as every engine can index it.
-func key(s string) string {
-	const most = 1000
-	if len(s) > most {
-		s = text.Clip(s, most-IDLength) + fsx.Sum([]byte(s))[:IDLength]
+// indexable returns text as every engine can index it. Long text ends in its hash, so it still differs from all other.
+func indexable(s string) string {
+	const maxBytes = 1000
+	if len(s) > maxBytes {
+		s = text.Clip(s, maxBytes-IDLength) + shortSum(s)
 	}
 	return storable(s)
-}
-
-func lockedOut() error {
-	return fault.New(fault.Locked, "another process has held the store's lock for %s", LockWait).WithHint("Try again; a large import may be running.")
 }

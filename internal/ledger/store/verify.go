@@ -1,64 +1,118 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-
-	"github.com/belay-dev/belay/internal/ledger/oplog"
 )
+
+// Integrity returns what the database engine finds wrong with its file.
+func (tx *Tx) Integrity() ([]string, error) { return tx.store.engine.integrity(tx) }
+
+// MatchesLog verifies every op, replays them into a scratch store, and
+// reports whether the query tables are what the ops call for.
+func (tx *Tx) MatchesLog(ctx context.Context) (bool, error) {
+	scratch, discard, err := Scratch(ctx, tx.store.Project)
+	if err != nil {
+		return false, err
+	}
+	defer discard()
+
+	var want tableSums
+	err = scratch.Update(ctx, Writer{DryRun: true}, func(fresh *Tx) (err error) {
+		if err := fresh.replay(tx); err != nil {
+			return err
+		}
+		if err := fresh.index.flush(fresh); err != nil {
+			return err
+		}
+		want, err = fresh.sumTables()
+		return err
+	})
+	if err != nil {
+		return false, err
+	}
+
+	have, err := tx.sumTables()
+	if err != nil {
+		return false, err
+	}
+	return have == want, nil
+}
+
+// tableSums sums up the query tables. All but the state depend on the order in which the ops arrived.
+type tableSums struct{ state, index, history string }
+
+func (tx *Tx) sumTables() (tableSums, error) {
+	state, err := tx.Digest()
+	if err != nil {
+		return tableSums{}, err
+	}
+	index, err := tx.sumIndex()
+	if err != nil {
+		return tableSums{}, err
+	}
+	history, err := tx.sum(
+		selection{columns: 2, query: "SELECT CAST(documents AS TEXT), CAST(words AS TEXT) FROM project"},
+		selection{columns: 2, query: `SELECT CAST(h.num AS TEXT), CAST(h.seq AS TEXT) FROM history h
+			ORDER BY h.num, h.seq`},
+	)
+	return tableSums{state: state, index: index, history: history}, err
+}
 
 // Digest sums up the state. It is equal on stores that hold the same ops,
 // in whatever order they came.
 func (tx *Tx) Digest() (string, error) {
 	return tx.sum(
-		table{11, `SELECT id, kind, status, COALESCE(ref, ''), author, born, COALESCE(queue, -1),
-			COALESCE(held_until, 0), conflicted, title, state FROM records ORDER BY id`},
-		table{3, "SELECT src, type, dst FROM links ORDER BY src, type, dst"},
-		table{3, "SELECT name, value, id FROM labels JOIN records USING (num) ORDER BY name, value, id"},
+		selection{columns: 11, query: `SELECT id, kind, status, COALESCE(ref, ''), author, CAST(born AS TEXT),
+			CAST(COALESCE(queue, -1) AS TEXT), CAST(COALESCE(held_until, 0) AS TEXT), CAST(conflicted AS TEXT),
+			title, state FROM records ORDER BY id`},
+		selection{columns: 3, query: "SELECT src, type, dst FROM links ORDER BY src, type, dst"},
+		selection{
+			columns: 3,
+			query:   "SELECT name, value, id FROM labels JOIN records USING (num) ORDER BY name, value, id",
+		},
 	)
 }
 
-// localDigest sums up the query tables that depend on the order of arrival.
-func (tx *Tx) localDigest() (string, error) {
-	var (
-		h          = sha256.New()
-		name, last string
-		list       []byte
-	)
-	// Where a list is cut into rows depends on how its writes were batched.
-	postingsErr := tx.Each("SELECT term || ' ' || kind, list FROM postings ORDER BY term, kind, start", nil, []any{&name, &list}, func() error {
-		if name != last {
-			fmt.Fprintf(h, "%q", name)
+// sumIndex hashes each list as a whole, since where it is cut into rows depends on how its writes were batched.
+func (tx *Tx) sumIndex() (string, error) {
+	const query = "SELECT term || ' ' || kind, list FROM postings ORDER BY term, kind, start"
+
+	hash := sha256.New()
+	var name, lastName string
+	var row []byte
+	err := tx.Each(query, nil, []any{&name, &row}, func() error {
+		if name != lastName {
+			fmt.Fprintf(hash, "%q", name)
+			lastName = name
 		}
-		last = name
-		_, err := h.Write(list)
+		_, err := hash.Write(row)
 		return err
 	})
-	rest, err := tx.sum(
-		table{2, "SELECT documents, words FROM project"},
-		table{2, "SELECT num, seq FROM history ORDER BY num, seq"},
-	)
-	return hex.EncodeToString(h.Sum(nil)) + rest, cmp.Or(postingsErr, err)
+	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-type table struct {
+// selection is a query, and the number of its columns.
+type selection struct {
 	columns int
 	query   string
 }
 
-func (tx *Tx) sum(tables ...table) (string, error) {
-	h := sha256.New()
-	for _, t := range tables {
-		values, dest := make([][]byte, t.columns), make([]any, t.columns)
+// sum hashes every value of some queries. Their columns are text or bytes, which every engine gives alike.
+func (tx *Tx) sum(selections ...selection) (string, error) {
+	hash := sha256.New()
+	for _, s := range selections {
+		values := make([][]byte, s.columns)
+		dest := make([]any, s.columns)
 		for i := range dest {
 			dest[i] = &values[i]
 		}
-		err := tx.Each(t.query, nil, dest, func() error {
+
+		err := tx.Each(s.query, nil, dest, func() error {
 			for _, value := range values {
-				fmt.Fprintf(h, "%d:%s", len(value), value)
+				fmt.Fprintf(hash, "%d:%s", len(value), value)
 			}
 			return nil
 		})
@@ -66,38 +120,5 @@ func (tx *Tx) sum(tables ...table) (string, error) {
 			return "", err
 		}
 	}
-	return hex.EncodeToString(h.Sum(nil)), nil
-}
-
-// Integrity returns what the database engine finds wrong with its file.
-func (tx *Tx) Integrity() ([]string, error) { return tx.store.engine.integrity(tx) }
-
-// MatchesLog verifies every op, replays them into a scratch store, and
-// reports whether the query tables are what the ops call for.
-func (tx *Tx) MatchesLog(ctx context.Context) (same bool, err error) {
-	scratch, discard, err := Scratch(ctx, tx.store.Project)
-	if err != nil {
-		return false, err
-	}
-	defer discard()
-	err = scratch.Update(ctx, Writer{DryRun: true}, func(replay *Tx) error {
-		if err := tx.Ops(func(seq int64, op *oplog.Op) error { return replay.apply(op, seq) }); err != nil {
-			return err
-		}
-		if err := replay.index.flush(replay); err != nil {
-			return err
-		}
-		for _, digest := range []func(*Tx) (string, error){(*Tx).Digest, (*Tx).localDigest} {
-			have, err := digest(tx)
-			if err != nil {
-				return err
-			}
-			if want, err := digest(replay); err != nil || have != want {
-				return err
-			}
-		}
-		same = true
-		return nil
-	})
-	return same, err
+	return hex.EncodeToString(hash.Sum(nil)), nil
 }

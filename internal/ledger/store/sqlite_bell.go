@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -22,39 +23,48 @@ func (b bell) ring() {
 	_ = os.Chtimes(string(b), now, now) // usually nobody listens
 }
 
-// listen returns nil where the system cannot watch the bell.
-func (b bell) listen() *fsnotify.Watcher {
+// listen fails where the system cannot watch the bell.
+func (b bell) listen() (*fsnotify.Watcher, error) {
 	f, err := os.OpenFile(string(b), os.O_CREATE|os.O_RDONLY, 0o666)
-	if err != nil || f.Close() != nil {
-		return nil
+	if err != nil {
+		return nil, err
 	}
+	if err := f.Close(); err != nil {
+		return nil, err
+	}
+
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	if watcher.Add(string(b)) != nil {
-		_ = watcher.Close() // it watches nothing
-		return nil
+	if err := watcher.Add(string(b)); err != nil {
+		return nil, errors.Join(err, watcher.Close())
 	}
-	return watcher
+	return watcher, nil
 }
 
-func (d sqlite) await(ctx context.Context, done func() (bool, error)) error {
+func (d sqlite) await(ctx context.Context, isDone func() (bool, error)) error {
+	// Without a bell, it polls. With one it still does, since a writer may die between its commit and the bell.
 	var rung <-chan fsnotify.Event
-	anyway := time.Second / 4
-	if watcher := d.bell().listen(); watcher != nil {
+	interval := time.Second / 4
+	watcher, err := d.bell().listen()
+	if err == nil {
 		defer watcher.Close()
-		rung, anyway = watcher.Events, 10*time.Second // a writer may die between its commit and the bell
+		rung = watcher.Events
+		interval = 10 * time.Second
 	}
+
 	for {
-		if is, err := done(); is || err != nil {
+		done, err := isDone()
+		if err != nil || done {
 			return err
 		}
+
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-rung:
-		case <-time.After(anyway):
+		case <-time.After(interval):
 		}
 	}
 }

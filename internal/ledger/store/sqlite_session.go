@@ -6,52 +6,67 @@ import (
 	"time"
 )
 
-// sqliteSession spells out its own BEGIN and COMMIT, because a sql.Tx starts a
+// sqliteSession is one transaction on a file. It spells out its own BEGIN and COMMIT, because a sql.Tx starts a
 // goroutine for each query, which costs more than most of the queries.
 type sqliteSession struct {
 	ctx        context.Context // never cancelled, so that the driver need not watch it
 	conn       *sql.Conn
-	statements map[string]*sql.Stmt
+	bell       bell
+	statements map[string]*sql.Stmt // by query
 	writes     int
 	committed  bool
-	bell       bell
 }
 
-func (d sqlite) begin(ctx context.Context, writing bool) (_ session, now time.Time, err error) {
+func (d sqlite) begin(ctx context.Context, writing bool) (session, time.Time, error) {
 	conn, err := d.db.Conn(ctx)
 	if err != nil {
-		return nil, now, err
+		return nil, time.Time{}, err
 	}
-	s, opening := &sqliteSession{ctx: context.WithoutCancel(ctx), conn: conn, statements: map[string]*sql.Stmt{}, bell: d.bell()}, "BEGIN"
+	s := &sqliteSession{
+		ctx:        context.WithoutCancel(ctx),
+		conn:       conn,
+		bell:       d.bell(),
+		statements: map[string]*sql.Stmt{},
+	}
+
+	opening := "BEGIN"
 	if writing {
 		opening = "BEGIN IMMEDIATE"
 	}
 	if _, err := conn.ExecContext(ctx, opening); err != nil {
 		s.end()
-		return nil, now, err
+		return nil, time.Time{}, err
 	}
 	return s, time.Now(), nil
 }
 
-func (s *sqliteSession) prepare(query string) (stmt *sql.Stmt, err error) {
-	if stmt = s.statements[query]; stmt == nil {
-		if stmt, err = s.conn.PrepareContext(s.ctx, query); err == nil {
-			s.statements[query] = stmt
-		}
+func (s *sqliteSession) prepare(query string) (*sql.Stmt, error) {
+	if stmt, ok := s.statements[query]; ok {
+		return stmt, nil
 	}
-	return stmt, err
+
+	stmt, err := s.conn.PrepareContext(s.ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	s.statements[query] = stmt
+	return stmt, nil
 }
 
 func (s *sqliteSession) exec(query string, args []any) error {
-	if s.writes++; s.writes == bulk { // or else it would write the same index pages again and again
+	// With the usual cache, a bulk write would write the same index pages again and again.
+	s.writes++
+	if s.writes == bulkWrites {
 		if err := s.script("PRAGMA cache_size = -49152"); err != nil {
 			return err
 		}
 	}
+
 	stmt, err := s.prepare(query) //nolint:sqlclosecheck // closed with the transaction
-	if err == nil {
-		_, err = stmt.ExecContext(s.ctx, args...)
+	if err != nil {
+		return err
 	}
+	_, err = stmt.ExecContext(s.ctx, args...)
 	return err
 }
 
@@ -65,6 +80,7 @@ func (s *sqliteSession) each(query string, args, dest []any, visit func() error)
 		return err
 	}
 	defer rows.Close()
+
 	for rows.Next() {
 		if err := rows.Scan(dest...); err != nil {
 			return err
@@ -82,11 +98,15 @@ func (s *sqliteSession) script(statements string) error {
 }
 
 func (s *sqliteSession) commit(logGrew bool) error {
-	err := s.script("COMMIT")
-	if s.committed = err == nil; s.committed && logGrew {
+	if err := s.script("COMMIT"); err != nil {
+		return err
+	}
+	s.committed = true
+
+	if logGrew {
 		s.bell.ring()
 	}
-	return err
+	return nil
 }
 
 func (s *sqliteSession) end() {

@@ -1,0 +1,115 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A list of postings is cut into rows, each of which is named by the number of its first record.
+
+const (
+	postingsPerRow = 150 // which SQLite still keeps within one page
+	listsPerQuery  = 250
+)
+
+// writeLists merges their updates into some lists.
+func writeLists(tx *Tx, lists []pendingList) error {
+	for some := range slices.Chunk(lists, listsPerQuery) {
+		last, err := lastRows(tx, some)
+		if err != nil {
+			return err
+		}
+		for _, l := range some {
+			if err := l.write(tx, last[l.listName]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// lastRows reads the ends of some lists in one round trip. A new record needs no other row.
+func lastRows(tx *Tx, lists []pendingList) (map[listName]postings, error) {
+	args := make([]any, 0, 2*len(lists))
+	for _, l := range lists {
+		args = append(args, l.term, l.kind)
+	}
+	query := "WITH wanted (term, kind) AS (VALUES (?, ?)" + strings.Repeat(", (?, ?)", len(lists)-1) + `)
+		SELECT term, kind,
+			(SELECT list FROM postings WHERE term = wanted.term AND kind = wanted.kind ORDER BY start DESC LIMIT 1)
+		FROM wanted`
+
+	last := make(map[listName]postings, len(lists))
+	var name listName
+	var row []byte
+	err := tx.Each(query, args, []any{&name.term, &name.kind, &row}, func() error {
+		last[name] = row
+		return nil
+	})
+	return last, err
+}
+
+// write merges the updates into the rows that they touch, and cuts those anew. last is the list's last row.
+func (l pendingList) write(tx *Tx, last postings) error {
+	slices.SortStableFunc(l.updates, func(a, b posting) int { return cmp.Compare(a.num, b.num) })
+	touched, err := l.touchedRows(tx, last)
+	if err != nil {
+		return err
+	}
+
+	stale := map[uint32]postings{} // by start
+	for _, row := range touched {
+		stale[row.start()] = row
+	}
+	merged := slices.Concat(touched...).merged(l.updates)
+	for row := range slices.Chunk(merged, postingsPerRow*postingSize) {
+		if err := l.saveRow(tx, stale[row.start()], row); err != nil {
+			return err
+		}
+		delete(stale, row.start())
+	}
+
+	for start := range stale {
+		err := tx.Exec("DELETE FROM postings WHERE term = ? AND kind = ? AND start = ?", l.term, l.kind, int64(start))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// touchedRows returns the rows in which the sorted updates fall, in their order.
+func (l pendingList) touchedRows(tx *Tx, last postings) ([]postings, error) {
+	lowest := l.updates[0].num
+	highest := l.updates[len(l.updates)-1].num
+	if len(last) == 0 {
+		return nil, nil
+	}
+	if last.start() <= lowest {
+		return []postings{last}, nil
+	}
+
+	const query = "SELECT list FROM postings WHERE term = ? AND kind = ? AND start <= ? ORDER BY start DESC"
+	var rows []postings
+	var row []byte
+	err := tx.Until(query, []any{l.term, l.kind, int64(highest)}, []any{&row}, func() bool {
+		rows = append(rows, row)
+		return postings(row).start() <= lowest
+	})
+	slices.Reverse(rows)
+	return rows, err
+}
+
+// saveRow writes a row. old is the one with the same start, or nil.
+func (l pendingList) saveRow(tx *Tx, old, row postings) error {
+	if slices.Equal(old, row) {
+		return nil
+	}
+
+	statement := "UPDATE postings SET list = ? WHERE term = ? AND kind = ? AND start = ?"
+	if old == nil {
+		statement = "INSERT INTO postings (list, term, kind, start) VALUES (?, ?, ?, ?)"
+	}
+	return tx.Exec(statement, []byte(row), l.term, l.kind, int64(row.start()))
+}
