@@ -5,120 +5,148 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
-	"strings"
 
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
+// maxSegment is the number of bytes beyond which a segment is quarantined unread.
 const maxSegment = 512 << 20
 
-// intake is the reading of a commit's segments.
+// intake reads a commit's segments into a store. It can stop after any line, and go on in another transaction.
 type intake struct {
-	objects  *git.Objects
-	segments []git.Entry // that are left
-	whole    bool        // they are all that the commit has
-	first    reading     // how far the first of them is read
+	objects *git.Objects
+	isWhole bool        // the segments are all that the commit has
+	waiting []git.Entry // the segments that it has not begun
+	current openSegment
 
-	arrived map[string]bool
-	tainted bool
+	seen    map[string]bool // the ids of the ops
+	tainted bool            // the commit may hold purged text
 	report  *Report
 }
 
-type reading struct {
-	data, rest    []byte
-	lines, faults int
+// openSegment is a segment that is being read.
+type openSegment struct {
+	name      string
+	data      []byte
+	rest      []byte
+	lines     int // read so far
+	malformed bool
 }
 
-// open lists what tip has and since, which may be "", lacks. Erasures come first.
-func open(ctx context.Context, r Remote, since, tip string, report *Report) (*intake, error) {
-	in := &intake{objects: r.Repo.Objects(ctx), whole: since == "" || tip == "", arrived: map[string]bool{}, report: report}
-	if !in.whole && since != tip {
-		differences, err := r.Repo.Diff(ctx, since, tip) // git may have dropped the older one
-		in.whole = err != nil
-		for _, d := range differences {
-			in.segments, in.whole = append(in.segments, d.To), in.whole || d.From.Mode != ""
-		}
+// openIntake begins to read what tip has and since lacks. Either may be "".
+func openIntake(ctx context.Context, r Remote, since, tip string, report *Report) (*intake, error) {
+	segments, isWhole, err := listSegments(ctx, r, since, tip)
+	if err != nil {
+		return nil, err
 	}
-	if in.whole && tip != "" {
-		all, err := r.Repo.Tree(ctx, tip, ".")
-		if err != nil {
-			return nil, err
-		}
-		if in.segments = slices.DeleteFunc(slices.Clone(all), func(e git.Entry) bool { return e.Path == marker }); len(in.segments) == len(all) {
-			return nil, fault.New(fault.Refused, "%s on %s is not a log of Belay's, and was left alone", r.Ref, r.Name).WithHint("Name another ref under [sync].")
-		}
-	} else if in.whole {
-		in.segments = nil
-	}
-	rank := func(e git.Entry) int { return len(e.Path) - len(strings.TrimPrefix(e.Path, erasures+"/")) }
-	slices.SortStableFunc(in.segments, func(a, b git.Entry) int { return rank(b) - rank(a) })
-	return in, nil
+	return &intake{
+		objects: r.Repo.Objects(ctx),
+		isWhole: isWhole,
+		waiting: erasuresFirst(segments),
+		seen:    map[string]bool{},
+		report:  report,
+	}, nil
 }
 
-// some ingests at least one line if any is left, and then goes on while it may.
-func (in *intake) some(tx *store.Tx, may func() bool) (err error) {
-	for more := true; more && err == nil && len(in.segments) > 0; more = may() {
-		if in.first.data == nil {
-			err = in.begin(tx)
+func (in *intake) close() { in.objects.Close() }
+
+func (in *intake) isDone() bool { return len(in.waiting) == 0 && len(in.current.rest) == 0 }
+
+// ingestWhile takes at least one step if any is left, and then goes on while it may.
+func (in *intake) ingestWhile(tx *store.Tx, mayGoOn func() bool) error {
+	for !in.isDone() {
+		if len(in.current.rest) == 0 {
+			if err := in.openNext(tx); err != nil {
+				return err
+			}
 		}
-		if err == nil && len(in.first.rest) > 0 {
-			err = in.line(tx)
+		if err := in.ingestLine(tx); err != nil {
+			return err
 		}
-		if len(in.first.rest) == 0 {
-			in.segments, in.first = in.segments[1:], reading{}
+		if !mayGoOn() {
+			break
 		}
 	}
-	return err
+	return nil
 }
 
-func always() bool { return true }
+// openNext reads the next segment, unless it has to be quarantined whole.
+func (in *intake) openNext(tx *store.Tx) error {
+	next := in.waiting[0]
+	in.waiting = in.waiting[1:]
 
-// begin reads the first segment, unless it has to be quarantined whole.
-func (in *intake) begin(tx *store.Tx) error {
-	name := in.segments[0].Path
-	switch data, err := in.objects.Read(in.segments[0].ID, maxSegment); {
-	case fault.Is(err, fault.Invalid), fault.Is(err, fault.NotFound):
-		return in.quarantine(tx, name, nil, err.Error())
-	case err != nil:
+	data, err := in.objects.Read(next.ID, maxSegment)
+	if fault.Is(err, fault.Invalid) || fault.Is(err, fault.NotFound) {
+		return in.quarantine(tx, next.Path, nil, err.Error())
+	}
+	if err != nil {
 		return err
-	case path.Base(name) != fsx.Sum(data)+extension:
-		return in.quarantine(tx, name, data, "its bytes do not match its name")
-	default:
-		in.first = reading{data: data, rest: data}
-		return nil
 	}
+	if path.Base(next.Path) != segmentName(data) {
+		return in.quarantine(tx, next.Path, data, "its bytes do not match its name")
+	}
+
+	in.current = openSegment{name: next.Path, data: data, rest: data}
+	return nil
 }
 
-func (in *intake) line(tx *store.Tx) error {
-	r := &in.first
-	line, rest, _ := bytes.Cut(r.rest, []byte("\n"))
-	if r.rest, r.lines, line = rest, r.lines+1, bytes.TrimSpace(line); len(line) == 0 {
+// ingestLine takes in the next line of the current segment, if there is one.
+func (in *intake) ingestLine(tx *store.Tx) error {
+	line := in.current.nextLine()
+	if len(line) == 0 {
 		return nil
 	}
-	a, err := tx.Ingest(line)
-	if a.Malformed != nil {
-		if r.faults++; r.faults == 1 {
-			err = in.quarantine(tx, in.segments[0].Path, r.data, fmt.Sprintf("line %d is no op: %v", r.lines, a.Malformed))
-		}
+
+	arrival, err := tx.Ingest(line)
+	if err != nil {
+		return err
 	}
-	if a.IsNew {
+	if arrival.Malformed != nil {
+		return in.quarantineCurrent(tx, arrival.Malformed)
+	}
+
+	in.seen[arrival.ID] = true
+	if arrival.IsNew {
 		in.report.Received++
 	}
+
 	// An erasure that comes without a rewrite leaves its text in the older segments.
-	in.arrived[a.ID], in.tainted = true, in.tainted || a.Tainted || !in.whole && a.Op != nil && len(a.Op.Header.Erases) > 0
-	return err
+	isErasure := arrival.Op != nil && len(arrival.Op.Header.Erases) > 0
+	if arrival.Tainted || (isErasure && !in.isWhole) {
+		in.tainted = true
+	}
+	return nil
+}
+
+func (s *openSegment) nextLine() []byte {
+	line, rest, _ := bytes.Cut(s.rest, []byte("\n"))
+	s.rest = rest
+	s.lines++
+	return bytes.TrimSpace(line)
+}
+
+// quarantineCurrent keeps a copy of the current segment, for its first line that is no op. The others are still read.
+func (in *intake) quarantineCurrent(tx *store.Tx, why error) error {
+	s := &in.current
+	if s.malformed {
+		return nil
+	}
+	s.malformed = true
+	return in.quarantine(tx, s.name, s.data, fmt.Sprintf("line %d is no op: %v", s.lines, why))
 }
 
 func (in *intake) quarantine(tx *store.Tx, name string, data []byte, why string) error {
 	why = text.Line(text.Clip(name, 200) + ": " + text.Clip(why, 200))
 	isNew, err := tx.Quarantine(data, why)
+	if err != nil {
+		return err
+	}
+
 	if isNew {
 		in.report.Quarantined = append(in.report.Quarantined, why)
 	}
-	return err
+	return nil
 }

@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -11,84 +10,125 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
-// A transaction takes in ops for so long, and then other writers get their turns.
-// No number of bytes would do, since an op costs round trips to a server that may be far.
-const turn = 500 * time.Millisecond
+// batchTime is how long a transaction takes in ops before other writers get their turns. No number of bytes would do,
+// since an op costs round trips to a server that may be far.
+const batchTime = 500 * time.Millisecond
 
 // pull ingests what is new at tip, and works out which ops tip lacks.
-func (s Sync) pull(ctx context.Context, from place, tip string, report *Report) (to place, unsent []string, err error) {
-	in, err := open(ctx, s.Remote, from.tip, tip, report)
+func (s Sync) pull(ctx context.Context, from checkpoint, tip string, report *Report) (checkpoint, []string, error) {
+	in, err := openIntake(ctx, s.Remote, from.tip, tip, report)
 	if err != nil {
-		return to, nil, err
+		return checkpoint{}, nil, err
 	}
-	defer in.objects.Close()
-	report.replaced = report.replaced || in.whole
-	ingest := func(tx *store.Tx) error {
-		if s.Writer.DryRun { // which keeps nothing between transactions
-			return in.some(tx, always)
-		}
-		return in.some(tx, fsx.For(turn))
-	}
-	for first := true; err == nil && (first || len(in.segments) > 0); first = false {
-		kept := *report
-		err = s.Store.Update(ctx, s.Writer, func(tx *store.Tx) error {
-			now, err := placeOf(tx, s.Remote)
-			if err == nil && now != from {
-				return fault.New(fault.Locked, "another clone is syncing this store")
+	defer in.close()
+	report.readWhole = report.readWhole || in.isWhole
+
+	var to checkpoint
+	var unsent []string
+	for isFirst := true; isFirst || !in.isDone(); isFirst = false {
+		committed := *report
+		err := s.Store.Update(ctx, s.Writer, func(tx *store.Tx) (err error) {
+			if err := s.pullBatch(tx, in, from, isFirst); err != nil {
+				return err
 			}
-			if err == nil && first && in.whole && from.tip != "" { // what is still malformed comes again
-				err = tx.ClearQuarantine()
-			}
-			if err == nil && s.Around != nil && len(in.segments) > 0 {
-				err = s.Around(tx, func() error { return ingest(tx) })
-			} else if err == nil {
-				err = ingest(tx)
-			}
-			if err == nil && len(in.segments) == 0 {
-				to, unsent, err = in.compare(tx, s.Remote, from, tip)
+			if in.isDone() {
+				to, unsent, err = s.compare(tx, in, from, tip)
 			}
 			return err
 		})
 		if err != nil {
-			*report = kept
+			*report = committed
+			return checkpoint{}, nil, err
 		}
 	}
-	return to, unsent, cmp.Or(err, failpoint.Hit("pulled"))
+	return to, unsent, failpoint.Hit("pulled")
 }
 
-// compare moves the place on to tip, now that all of its segments have been read.
-func (in *intake) compare(tx *store.Tx, r Remote, from place, tip string) (to place, unsent []string, err error) {
-	to = place{tip: tip, tainted: in.tainted || from.tainted}
-	query, args := "SELECT op, '' FROM unsent WHERE remote = ?", []any{r.key()}
-	if in.whole {
-		query, args = "SELECT id, sort FROM unapplied WHERE reason <> ?", []any{store.Quarantined}
-		from.seq = 0
+// pullBatch ingests as much as one transaction should.
+func (s Sync) pullBatch(tx *store.Tx, in *intake, from checkpoint, isFirst bool) error {
+	now, err := loadCheckpoint(tx, s.Remote)
+	if err != nil {
+		return err
 	}
-	var id, sort string
-	note := func() error {
-		if !in.arrived[id] && sort != "private" {
-			unsent, in.arrived[id], to.tainted = append(unsent, id), true, to.tainted || sort == "erasure"
+	if now != from {
+		return fault.New(fault.Locked, "another clone is syncing this store")
+	}
+
+	// When the log is read again from its start, what is still malformed comes again.
+	if isFirst && in.isWhole && from.tip != "" {
+		if err := tx.ClearQuarantine(); err != nil {
+			return err
 		}
+	}
+	if in.isDone() {
 		return nil
 	}
-	var seqErr error
-	to.seq, seqErr = tx.Seq()
-	err = cmp.Or(seqErr, tx.Each(query, args, []any{&id, &sort}, note),
-		tx.Each("SELECT id, sort FROM ops WHERE seq > ? ORDER BY seq", []any{from.seq}, []any{&id, &sort}, note),
-		tx.Exec("DELETE FROM unsent WHERE remote = ?", r.key()), to.save(tx, r))
-	for _, id := range unsent {
-		err = cmp.Or(err, tx.Exec("INSERT INTO unsent (remote, op) VALUES (?, ?)", r.key(), id))
+
+	ingest := func() error {
+		if s.Writer.DryRun { // which keeps nothing between transactions
+			return in.ingestWhile(tx, fsx.Forever)
+		}
+		return in.ingestWhile(tx, fsx.For(batchTime))
 	}
-	return to, unsent, err
+	if s.Around == nil {
+		return ingest()
+	}
+	return s.Around(tx, ingest)
+}
+
+// compare moves the checkpoint on to tip, now that all of its segments have been read. It also returns the ops that
+// tip lacks.
+func (s Sync) compare(tx *store.Tx, in *intake, from checkpoint, tip string) (checkpoint, []string, error) {
+	seq, err := tx.Seq()
+	if err != nil {
+		return checkpoint{}, nil, err
+	}
+	to := checkpoint{tip: tip, seq: seq, tainted: in.tainted || from.tainted}
+
+	var unsent []string
+	err = s.eachUnconfirmed(tx, from, in.isWhole, func(op sharedOp) {
+		if in.seen[op.id] {
+			return
+		}
+		in.seen[op.id] = true
+		unsent = append(unsent, op.id)
+		to.tainted = to.tainted || op.isErasure
+	})
+	if err != nil {
+		return checkpoint{}, nil, err
+	}
+
+	if err := setUnsent(tx, s.Remote, unsent); err != nil {
+		return checkpoint{}, nil, err
+	}
+	return to, unsent, saveCheckpoint(tx, s.Remote, to)
+}
+
+// eachUnconfirmed visits the ops that the remote is not known to have had at a checkpoint. If its log has been
+// replaced since, that is all of them.
+func (s Sync) eachUnconfirmed(tx *store.Tx, at checkpoint, isReplaced bool, visit func(sharedOp)) error {
+	if isReplaced {
+		if err := eachSetAside(tx, visit); err != nil {
+			return err
+		}
+		return eachAppliedAfter(tx, 0, visit)
+	}
+
+	if err := eachUnsent(tx, s.Remote, visit); err != nil {
+		return err
+	}
+	return eachAppliedAfter(tx, at.seq, visit)
 }
 
 // Load ingests a whole log into a store, as a fresh clone's first sync would.
-func Load(ctx context.Context, tx *store.Tx, r Remote, tip string) (report Report, err error) {
-	in, err := open(ctx, r, "", tip, &report)
+func Load(ctx context.Context, tx *store.Tx, r Remote, tip string) (Report, error) {
+	var report Report
+	in, err := openIntake(ctx, r, "", tip, &report)
 	if err != nil {
 		return report, err
 	}
-	defer in.objects.Close()
-	err = in.some(tx, always)
+	defer in.close()
+
+	err = in.ingestWhile(tx, fsx.Forever)
 	return report, err
 }

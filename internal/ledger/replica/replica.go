@@ -4,38 +4,19 @@
 package replica
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
-	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
-
-// DefaultRef is where the log lives, unless the settings say otherwise.
-const DefaultRef = "refs/belay/log"
-
-// Remote is a log in another repository.
-type Remote struct {
-	Repo      git.Repo // that knows it
-	Name, Ref string
-}
-
-func (r Remote) key() string { return r.Name + " " + r.Ref }
-
-// tracking is outside refs/remotes, where fetch --prune would delete it.
-func (r Remote) tracking() string {
-	return "refs/belay/remotes/" + r.Name + "/" + strings.TrimPrefix(strings.TrimPrefix(r.Ref, "refs/"), "belay/")
-}
 
 // Sync is one exchange with a remote.
 type Sync struct {
@@ -56,92 +37,127 @@ type Report struct {
 	Created        bool
 	Rewritten      bool
 
-	rewriting bool // or trying to
-	replaced  bool // another clone had
+	triedRewrite bool // the last push was to replace the remote's log
+	readWhole    bool // the remote's log was new to this store, or another clone had replaced it
 }
 
 // ErrNoLog says that a remote has no log, and none was to be created.
 var ErrNoLog = errors.New("the remote has no log")
 
 // Run exchanges ops. What it received before a failure stays, and is in the report.
-func (s Sync) Run(ctx context.Context) (report Report, err error) {
+func (s Sync) Run(ctx context.Context) (Report, error) {
 	unlock, err := fsx.Lock(ctx, statedir.Of(s.Remote.Repo).SyncLock(), fsx.Forever)
 	if err != nil {
-		return report, err
+		return Report{}, err
 	}
 	defer unlock()
+
 	// A git that was killed with an earlier sync leaves its own lock, which would stop every later fetch.
-	_ = os.Remove(filepath.Join(s.Remote.Repo.CommonDir, s.Remote.tracking()+".lock"))
+	_ = os.Remove(filepath.Join(s.Remote.Repo.CommonDir, s.Remote.trackingRef()+".lock"))
+
+	var report Report
+	err = s.retryRounds(ctx, &report)
+	return report, err
+}
+
+// retryRounds goes on for as long as a round fails because another clone was first.
+func (s Sync) retryRounds(ctx context.Context, report *Report) error {
 	const patience = 3 // rounds that fail without anyone else having pushed
-	for try, stuck, last := 1, 0, ""; ; try++ {
-		tip, err := s.round(ctx, &report)
-		if tip == last {
+
+	stuck := 0
+	lastTip := ""
+	for try := 1; ; try++ {
+		tip, err := s.round(ctx, report)
+		if !fault.Is(err, fault.Conflict) && !fault.Is(err, fault.Locked) {
+			return err
+		}
+
+		if tip == lastTip {
 			stuck++
 		}
-		switch last = tip; {
-		case !fault.Is(err, fault.Conflict) && !fault.Is(err, fault.Locked):
-			return report, err
-		case stuck > patience && report.rewriting:
-			return report, fault.New(fault.IO, "%v", err).
-				WithHint("Nothing can be sent until the log there is replaced, as a purge needs. Have the host allow one forced push to %s, and sync again.", s.Remote.Ref)
-		case stuck > patience:
-			return report, fault.New(fault.IO, "%v", err).
-				WithHint("Nothing is lost. If the host takes only branches, set ref = \"refs/heads/belay-log\" under [sync].")
+		lastTip = tip
+		if stuck > patience {
+			return s.refusedByHost(err, report.triedRewrite)
 		}
+
+		pause := rand.N(time.Duration(min(try, 10)) * 50 * time.Millisecond)
 		select {
 		case <-ctx.Done():
-			return report, ctx.Err()
-		case <-time.After(rand.N(time.Duration(min(try, 10)) * 50 * time.Millisecond)):
+			return ctx.Err()
+		case <-time.After(pause):
 		}
 	}
 }
 
-// round holds no transaction while it is on the network.
-func (s Sync) round(ctx context.Context, report *Report) (tip string, err error) {
-	var at place
-	err = s.Store.View(ctx, func(tx *store.Tx) (err error) {
-		at, err = placeOf(tx, s.Remote)
+func (s Sync) refusedByHost(err error, triedRewrite bool) error {
+	refused := fault.New(fault.IO, "%v", err)
+	if triedRewrite {
+		return refused.WithHint("Nothing can be sent until the log there is replaced, as a purge needs. "+
+			"Have the host allow one forced push to %s, and sync again.", s.Remote.Ref)
+	}
+	return refused.WithHint(
+		`Nothing is lost. If the host takes only branches, set ref = "refs/heads/belay-log" under [sync].`)
+}
+
+// round fetches, pulls and pushes, and returns the tip that it fetched. It holds no transaction while it is on the
+// network.
+func (s Sync) round(ctx context.Context, report *Report) (string, error) {
+	var from checkpoint
+	err := s.Store.View(ctx, func(tx *store.Tx) (err error) {
+		from, err = loadCheckpoint(tx, s.Remote)
 		return err
 	})
 	if err != nil {
 		return "", err
 	}
-	switch tip, err = s.Remote.Fetch(ctx); {
-	case err != nil:
+
+	tip, err := s.fetch(ctx, from)
+	if err != nil {
 		return "", err
-	case tip != "", s.Restore:
-	case at.tip != "":
-		return "", fault.New(fault.NotFound, "%s no longer has %s; a mirror push may have deleted it", s.Remote.Name, s.Remote.Ref).
-			WithHint("Nothing here is lost. `belay sync --restore` publishes the log again.")
-	case !s.MayCreate:
-		return "", ErrNoLog
 	}
 	if err := failpoint.Hit("fetched"); err != nil {
 		return tip, err
 	}
-	at, unsent, err := s.pull(ctx, at, tip, report)
+
+	at, unsent, err := s.pull(ctx, from, tip, report)
 	if err != nil {
 		return tip, err
 	}
-	var scrubErr error
-	if !s.Writer.DryRun {
-		scrubErr = s.Store.Scrub(ctx)
+	if s.Writer.DryRun {
+		return tip, s.push(ctx, at, unsent, report)
 	}
-	err = s.push(ctx, at, unsent, report)
-	// Git keeps its own copy of a branch, with a reflog, which would still reach purged text.
-	if branch, isBranch := strings.CutPrefix(s.Remote.Ref, "refs/heads/"); isBranch && (report.Rewritten || report.replaced) && !s.Writer.DryRun {
-		scrubErr = cmp.Or(scrubErr, s.Remote.Repo.SetRef(ctx, "refs/remotes/"+s.Remote.Name+"/"+branch, ""))
+
+	// Each of these removes purged text from one place, so none waits for another to succeed.
+	scrubErr := s.Store.Scrub(ctx)
+	pushErr := s.push(ctx, at, unsent, report)
+	var dropErr error
+	if report.Rewritten || report.readWhole {
+		dropErr = s.Remote.dropGitsCopy(ctx)
 	}
-	return tip, cmp.Or(err, scrubErr)
+
+	if pushErr != nil {
+		return tip, pushErr
+	}
+	return tip, errors.Join(scrubErr, dropErr)
 }
 
-// WasFetched reports whether this clone has had the remote's log, with any store.
-func (r Remote) WasFetched(ctx context.Context) bool {
-	_, err := r.Repo.Commit(ctx, r.tracking())
-	return err == nil
-}
+// fetch returns the remote's tip, or "" if it has no log and this sync may publish one.
+func (s Sync) fetch(ctx context.Context, from checkpoint) (string, error) {
+	tip, err := s.Remote.Fetch(ctx)
+	if err != nil {
+		return "", err
+	}
 
-// Fetch returns the remote's tip, or "" if it has no log.
-func (r Remote) Fetch(ctx context.Context) (string, error) {
-	return r.Repo.Fetch(ctx, r.Name, r.Ref, r.tracking())
+	switch {
+	case tip != "", s.Restore:
+		return tip, nil
+	case from.tip != "":
+		return "", fault.New(fault.NotFound, "%s no longer has %s; a mirror push may have deleted it",
+			s.Remote.Name, s.Remote.Ref).
+			WithHint("Nothing here is lost. `belay sync --restore` publishes the log again.")
+	case s.MayCreate:
+		return "", nil
+	default:
+		return "", ErrNoLog
+	}
 }

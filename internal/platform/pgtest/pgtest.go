@@ -25,47 +25,73 @@ type Server struct {
 
 	bin      string
 	settings []string
-	process  *exec.Cmd
+	process  *exec.Cmd // nil unless it runs
 }
 
 // ErrMissing says that PostgreSQL is not installed.
 var ErrMissing = errors.New("PostgreSQL's initdb is neither on PATH nor under /usr/lib/postgresql")
 
+// nobody is the user who runs a server for root, as which PostgreSQL refuses to run.
+const nobody = 65534
+
 // Launch makes a cluster and starts it. The caller removes it.
 func Launch(settings ...string) (*Server, error) {
-	candidates, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // the pattern is valid
-	if onPath, err := exec.LookPath("initdb"); err == nil {
-		candidates = append(candidates, onPath)
-	}
-	if len(candidates) == 0 {
-		return nil, ErrMissing
+	bin, err := findPrograms()
+	if err != nil {
+		return nil, err
 	}
 	dir, err := os.MkdirTemp("/tmp", "belay-pg-") // a socket's path must be short
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Dir: dir, URL: "postgres://belay@/postgres?host=" + dir, bin: filepath.Dir(candidates[len(candidates)-1]), settings: settings}
-	if os.Geteuid() == 0 {
-		err = os.Chown(dir, nobody, nobody)
+
+	s := &Server{Dir: dir, URL: "postgres://belay@/postgres?host=" + dir, bin: bin, settings: settings}
+	if err := s.makeCluster(); err != nil {
+		s.Remove()
+		return nil, err
 	}
-	if out, initErr := s.command("initdb", "--no-sync", "--username=belay", "--encoding=UTF8", "--locale=C").CombinedOutput(); initErr != nil {
-		err = fmt.Errorf("initdb: %w: %s", initErr, out)
-	}
-	if err == nil {
-		err = errors.Join(os.WriteFile(filepath.Join(dir, "data", "pg_hba.conf"), []byte("local all belay trust\nlocal all all scram-sha-256\n"), 0o600), s.Start())
-	}
-	if err != nil {
+	if err := s.Start(); err != nil {
 		s.Remove()
 		return nil, err
 	}
 	return s, nil
 }
 
-const nobody = 65534 // PostgreSQL refuses to run as root
+// findPrograms returns the folder that holds PostgreSQL's programs. Debian keeps them off PATH.
+func findPrograms() (string, error) {
+	onPath, err := exec.LookPath("initdb")
+	if err == nil {
+		return filepath.Dir(onPath), nil
+	}
+
+	versions, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // the pattern is valid
+	if len(versions) == 0 {
+		return "", ErrMissing
+	}
+	return filepath.Dir(versions[len(versions)-1]), nil
+}
+
+func (s *Server) makeCluster() error {
+	if os.Geteuid() == 0 {
+		if err := os.Chown(s.Dir, nobody, nobody); err != nil {
+			return err
+		}
+	}
+
+	out, err := s.command("initdb", "--no-sync", "--username=belay", "--encoding=UTF8", "--locale=C").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("initdb: %w: %s", err, out)
+	}
+
+	const access = "local all belay trust\nlocal all all scram-sha-256\n"
+	return os.WriteFile(filepath.Join(s.Dir, "data", "pg_hba.conf"), []byte(access), 0o600)
+}
 
 func (s *Server) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(s.bin, program), append(args, "-D", filepath.Join(s.Dir, "data"))...)
-	cmd.Dir, cmd.Env = s.Dir, []string{}
+	args = append(args, "-D", filepath.Join(s.Dir, "data"))
+	cmd := exec.Command(filepath.Join(s.bin, program), args...)
+	cmd.Dir = s.Dir
+	cmd.Env = []string{}
 	if os.Geteuid() == 0 {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
@@ -74,31 +100,42 @@ func (s *Server) command(program string, args ...string) *exec.Cmd {
 
 // Start starts the server, and waits until it answers.
 func (s *Server) Start() error {
-	s.process = s.command("postgres", "-k", s.Dir, "--listen_addresses=", "--max_connections=200")
-	s.process.Args = append(s.process.Args, s.settings...)
-	err := s.process.Start()
-	for began := time.Now(); err == nil; time.Sleep(20 * time.Millisecond) {
-		if err := s.Exec("SELECT 1"); err == nil || time.Since(began) > time.Minute {
+	cmd := s.command("postgres", "-k", s.Dir, "--listen_addresses=", "--max_connections=200")
+	cmd.Args = append(cmd.Args, s.settings...)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	s.process = cmd
+
+	deadline := time.Now().Add(time.Minute)
+	for {
+		err := s.Exec("SELECT 1")
+		if err == nil || time.Now().After(deadline) {
 			return err
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
-	return err
 }
 
 // Exec runs statements as the superuser.
 func (s *Server) Exec(statements string) error {
-	conn, err := pgconn.Connect(context.Background(), s.URL)
+	ctx := context.Background()
+	conn, err := pgconn.Connect(ctx, s.URL)
 	if err != nil {
 		return err
 	}
-	return errors.Join(conn.Exec(context.Background(), statements).Close(), conn.Close(context.Background()))
+
+	err = conn.Exec(ctx, statements).Close()
+	return errors.Join(err, conn.Close(ctx))
 }
 
 // Crash stops the server at once, so that its next start has to recover.
 func (s *Server) Crash() {
-	if s.process != nil && s.process.Process != nil {
-		_, _ = s.process.Process.Signal(syscall.SIGQUIT), s.process.Wait() // it may have ended already
+	if s.process == nil {
+		return
 	}
+	_ = s.process.Process.Signal(syscall.SIGQUIT) // it may have ended already
+	_ = s.process.Wait()
 	s.process = nil
 }
 
@@ -108,22 +145,23 @@ func (s *Server) Remove() {
 	_ = os.RemoveAll(s.Dir) // the system clears what stays
 }
 
-// need skips a test where PostgreSQL is missing, unless that is CI.
-func need(t testing.TB, s *Server, err error) *Server {
+// checkLaunch ends a test whose server could not be launched. Where PostgreSQL is missing it skips it, unless in CI.
+func checkLaunch(t testing.TB, err error) {
 	t.Helper()
 	if errors.Is(err, ErrMissing) && os.Getenv("CI") == "" {
 		t.Skip(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
-	return s
 }
 
 // Own returns a server for one test, which may crash it.
 func Own(t testing.TB) *Server {
 	t.Helper()
 	s, err := Launch()
-	t.Cleanup(need(t, s, err).Remove)
+	checkLaunch(t, err)
+	t.Cleanup(s.Remove)
 	return s
 }
 
@@ -140,7 +178,8 @@ type Shared struct {
 func (s *Shared) Get(t testing.TB) *Server {
 	t.Helper()
 	s.once.Do(func() { s.server, s.err = Launch(s.Settings...) })
-	return need(t, s.server, s.err)
+	checkLaunch(t, s.err)
+	return s.server
 }
 
 // Remove ends the server, if it was started.
