@@ -15,6 +15,9 @@ const Asked = "BELAY_ASKED"
 
 const maxModelAnswer = 256 << 10 // bytes
 
+// CanBeAsked reports whether Answer knows a way to run the harness.
+func (h *Harness) CanBeAsked() bool { return len(h.ask) > 0 }
+
 // Answer runs the user's harness headless, in an empty folder, and returns what its model says to a prompt.
 func (h *Harness) Answer(ctx context.Context, prompt string, moreArgs []string, limit time.Duration) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "belay-ask-")
@@ -24,7 +27,7 @@ func (h *Harness) Answer(ctx context.Context, prompt string, moreArgs []string, 
 	defer os.RemoveAll(dir)
 
 	command := proc.Command{
-		Args:       slices.Concat(h.Ask, moreArgs),
+		Args:       slices.Concat(h.ask, moreArgs),
 		Dir:        dir,
 		Env:        slices.Concat(Apart(), []string{Asked + "=1"}, h.askEnv),
 		Input:      []byte(prompt),

@@ -37,7 +37,7 @@ var claude = Harness{
 		{Event: "SubagentStop", Moment: Stop},
 		{Event: "SessionEnd", Moment: End},
 	},
-	Ask: []string{"claude", "--print", "--tools=", "--strict-mcp-config", "--no-session-persistence"},
+	ask: []string{"claude", "--print", "--tools=", "--strict-mcp-config", "--no-session-persistence"},
 
 	variables:         []string{"CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR"},
 	editTool:          "Write",

@@ -34,7 +34,9 @@ var codex = Harness{
 		{Event: "SubagentStop", Moment: Stop},
 		{Event: "SessionEnd", Moment: End},
 	},
-	Ask: []string{"codex", "exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only"},
+	HooksInMainWorktree: true,
+
+	ask: []string{"codex", "exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only"},
 
 	variables:      []string{"CODEX_THREAD_ID"},
 	editTool:       "apply_patch",

@@ -37,7 +37,7 @@ var gemini = Harness{
 		{Event: "AfterAgent", Moment: Stop},
 		{Event: "SessionEnd", Moment: End},
 	},
-	Ask:    []string{"gemini", "--prompt", "Answer as the text above asks."},
+	ask:    []string{"gemini", "--prompt", "Answer as the text above asks."},
 	askEnv: []string{geminiTrustsFolder},
 
 	variables: []string{"GEMINI_CLI"},

@@ -6,8 +6,10 @@
 package harness
 
 import (
+	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/belay-dev/belay/internal/harness/settings"
 )
@@ -37,7 +39,9 @@ type Harness struct {
 	Project  Files    // from the worktree's root
 	Events   []Subscription
 
-	Ask    []string // a command, if it has one, that prints its model's answer to stdin and changes no file
+	HooksInMainWorktree bool // it reads hooks only there, also while it works in another
+
+	ask    []string // a command, if it has one, that prints its model's answer to stdin and changes no file
 	askEnv []string // more variables for that command
 
 	variables []string // by which it marks the processes of a session, other than those that end in _SESSION_ID
@@ -97,6 +101,18 @@ func Find(name string) *Harness {
 		}
 	}
 	return nil
+}
+
+// IsInstructionFile reports whether some harness reads its instructions from a file of this name, in any letter case.
+func IsInstructionFile(name string) bool {
+	for _, h := range All() {
+		for _, file := range h.Project.Instructions {
+			if strings.EqualFold(path.Base(file), name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Name is input that names a harness, or none.

@@ -33,6 +33,8 @@ type lostFile struct {
 	Path  string `json:"path"`
 	Owner string `json:"owner"`
 	Kept  bool   `json:"kept"` // or else there is no copy
+
+	who string // the owner, for a sentence
 }
 
 func itemOf(step timeline.Step, lost []timeline.Loss, most int) item {
@@ -55,7 +57,7 @@ func itemOf(step timeline.Step, lost []timeline.Loss, most int) item {
 		it.Candidates = step.Author.Names()
 	}
 	for _, l := range lost[:min(len(lost), most)] {
-		it.Lost = append(it.Lost, lostFile{l.Path, l.Owner.Name(), l.IsKept()})
+		it.Lost = append(it.Lost, lostFile{Path: l.Path, Owner: l.Owner.Name(), Kept: l.IsKept(), who: l.Owner.Who()})
 	}
 	for _, pin := range step.Dropped {
 		it.Dropped = append(it.Dropped, pin.Commit)
@@ -78,7 +80,7 @@ func (it item) Print(p *term.Page) {
 		if !l.Kept {
 			way = "it was not kept"
 		}
-		p.Text(text.Line(fmt.Sprintf("LOST in %s, owned by %s; %s", l.Path, l.Owner, way)))
+		p.Text(text.Line(fmt.Sprintf("LOST in %s, owned by %s; %s", l.Path, l.who, way)))
 	}
 	if it.LostCount > few {
 		p.Line("LOST in %d more.", it.LostCount-few)

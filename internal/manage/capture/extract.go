@@ -38,7 +38,7 @@ func AtSessionEnd(repo git.Repo, e harness.Event) error {
 	if err != nil {
 		return err
 	}
-	if !user.Capture.AtSessionEnd || e.Transcript == "" || harness.Find(e.Session.Harness).Ask == nil {
+	if !user.Capture.AtSessionEnd || e.Transcript == "" || !harness.Find(e.Session.Harness).CanBeAsked() {
 		return nil
 	}
 
@@ -57,7 +57,7 @@ type askableHarness string
 func (askableHarness) Choices() []string {
 	var names []string
 	for _, h := range harness.All() {
-		if h.Ask != nil {
+		if h.CanBeAsked() {
 			names = append(names, h.Name)
 		}
 	}

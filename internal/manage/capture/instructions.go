@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/core/memory"
+	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -29,12 +30,9 @@ func fromInstructionFiles(repo git.Repo, files []string) []suggestion {
 }
 
 func isInstructionFile(file string) bool {
-	switch strings.ToLower(path.Base(file)) {
-	case "claude.md", "agents.md", "gemini.md", ".cursorrules", "copilot-instructions.md", ".hermes.md":
-		return true
-	default:
-		return strings.HasPrefix(file, ".cursor/rules/")
-	}
+	name := path.Base(file)
+	isCursorRule := strings.EqualFold(name, ".cursorrules") || strings.HasPrefix(file, ".cursor/rules/")
+	return isCursorRule || harness.IsInstructionFile(name)
 }
 
 // readInstructionFile returns "" for a file that cannot be read or is too large. It does so for a symbolic link too,

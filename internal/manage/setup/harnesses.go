@@ -45,11 +45,10 @@ func userFiles(h *harness.Harness) (harness.Files, error) {
 // projectFiles names a harness's files for the caller's worktree.
 func projectFiles(repo git.Repo, h *harness.Harness) harness.Files {
 	files := preferJSONC(h.In(repo.Root))
-	if h.Name != "codex" {
+	if !h.HooksInMainWorktree {
 		return files
 	}
 
-	// Codex reads hooks only from the main worktree.
 	if main, ok := repo.Sibling(git.MainWorktree); ok {
 		files.Hooks = h.In(main.Root).Hooks
 	}

@@ -15,7 +15,7 @@ import (
 type Config struct {
 	Project  string   `json:"project" is:"word" doc:"The project's id, the same in every clone"`
 	Lease    Lease    `json:"lease" is:"default={}" doc:"How long holds last"`
-	Gate     Gate     `json:"gate" is:"default={}" doc:"What the gate keeps and allows"`
+	Gate     Gate     `json:"gate" is:"default={}" doc:"How changes are recorded, and for how long"`
 	Timeline Timeline `json:"timeline" is:"default={}" doc:"What the timeline copies"`
 	Verify   Verify   `json:"verify" doc:"What belay verify asks of a branch"`
 	Sync     Sync     `json:"sync" is:"default={}" doc:"Where and when the log is exchanged"`
