@@ -73,7 +73,6 @@ func New() *App {
 		ownActions(),
 		doctor.Actions(),
 	)
-	declareTraits(actions)
 	return &App{Actions: actions}
 }
 
@@ -85,6 +84,7 @@ func ownActions() []*action.Action {
 			Category: action.Setup,
 			Tier:     action.Standard,
 			Anywhere: true,
+			OverHTTP: true,
 		}, whoami),
 		action.Define(action.Spec{
 			Name:     "schema",
@@ -94,6 +94,7 @@ func ownActions() []*action.Action {
 			Args:     []string{"name"},
 			Phrase:   true,
 			Anywhere: true,
+			OverHTTP: true,
 		}, showSchema),
 	}
 }

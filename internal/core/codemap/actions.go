@@ -26,6 +26,7 @@ func Actions() []*action.Action {
 			Tier:       action.Standard,
 			Effect:     action.Reads,
 			Idempotent: true,
+			OverHTTP:   true,
 		}, status),
 		action.Define(action.Spec{
 			Name:       "code.find",
@@ -36,6 +37,7 @@ func Actions() []*action.Action {
 			Args:       []string{"query"},
 			Phrase:     true,
 			Idempotent: true,
+			OverHTTP:   true,
 		}, find),
 		action.Define(action.Spec{
 			Name:       "code.brief",
@@ -45,6 +47,7 @@ func Actions() []*action.Action {
 			Effect:     action.Reads,
 			Args:       []string{"target"},
 			Idempotent: true,
+			OverHTTP:   true,
 		}, brief),
 	}
 }

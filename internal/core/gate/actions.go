@@ -19,6 +19,7 @@ func Actions() []*action.Action {
 			Effect:   action.Replaces,
 			Args:     []string{"id"},
 			Document: true,
+			OverHTTP: true,
 		}, handleApply),
 
 		action.Define(action.Spec{
@@ -28,6 +29,7 @@ func Actions() []*action.Action {
 			Category: action.Files,
 			Tier:     action.Standard,
 			Effect:   action.Adds,
+			OverHTTP: true,
 		}, handleBegin),
 
 		action.Define(action.Spec{
@@ -39,6 +41,7 @@ func Actions() []*action.Action {
 			Effect:   action.Adds,
 			Args:     []string{"id"},
 			Document: true,
+			OverHTTP: true,
 		}, handleAdd),
 
 		action.Define(action.Spec{
@@ -48,6 +51,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, handleCheck),
 
 		action.Define(action.Spec{
@@ -57,6 +61,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, handleAbort),
 
 		action.Define(action.Spec{
@@ -68,6 +73,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"paths"},
+			OverHTTP: true,
 		}, handleSeal),
 
 		action.Define(action.Spec{
@@ -78,6 +84,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"digest"},
+			OverHTTP: true,
 		}, handleRollback),
 
 		action.Define(action.Spec{
@@ -88,6 +95,7 @@ func Actions() []*action.Action {
 			Category: action.Files,
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
+			OverHTTP: true,
 		}, handleUndo),
 
 		action.Define(action.Spec{
@@ -96,6 +104,7 @@ func Actions() []*action.Action {
 			Category: action.Files,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, handleStatus),
 
 		action.Define(action.Spec{
@@ -104,6 +113,7 @@ func Actions() []*action.Action {
 			Category: action.Files,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(handleList)),
 
 		action.Define(action.Spec{
@@ -113,6 +123,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"digest"},
+			OverHTTP: true,
 		}, action.Reading(handleShow)),
 
 		action.Define(action.Spec{
@@ -130,6 +141,7 @@ func Actions() []*action.Action {
 			Tier:     action.Core,
 			Effect:   action.Reads,
 			Args:     []string{"path"},
+			OverHTTP: true,
 		}, handleRead),
 
 		action.Define(action.Spec{
@@ -139,6 +151,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"path", "line"},
+			OverHTTP: true,
 		}, action.Reading(handleWhy)),
 
 		action.Define(action.Spec{

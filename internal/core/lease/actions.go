@@ -14,6 +14,7 @@ func Actions() []*action.Action {
 			Effect:     action.Adds,
 			Args:       []string{"paths"},
 			Idempotent: true,
+			OverHTTP:   true,
 		}, action.Writing(take)),
 		action.Define(action.Spec{
 			Name:       "lease.release",
@@ -23,6 +24,7 @@ func Actions() []*action.Action {
 			Effect:     action.Replaces,
 			Args:       []string{"paths"},
 			Idempotent: true,
+			OverHTTP:   true,
 		}, action.Writing(release)),
 		action.Define(action.Spec{
 			Name:     "lease.list",
@@ -31,6 +33,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"paths"},
+			OverHTTP: true,
 		}, action.Reading(list)),
 		action.Define(action.Spec{
 			Name:       "lease.break",
@@ -40,6 +43,7 @@ func Actions() []*action.Action {
 			Effect:     action.Replaces,
 			Args:       []string{"paths"},
 			PersonOnly: true,
+			OverHTTP:   true,
 		}, action.Writing(breakLeases)),
 		action.Define(action.Spec{
 			Name:       "lease.ask",
@@ -50,6 +54,7 @@ func Actions() []*action.Action {
 			Effect:     action.Adds,
 			Args:       []string{"paths"},
 			Idempotent: true,
+			OverHTTP:   true,
 		}, action.Writing(ask)),
 	}
 }

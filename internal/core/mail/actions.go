@@ -13,6 +13,7 @@ func MessageActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"to", "body"},
+			OverHTTP: true,
 		}, action.Writing(send)),
 		action.Define(action.Spec{
 			Name:     "mail.reply",
@@ -21,6 +22,7 @@ func MessageActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"id", "body"},
+			OverHTTP: true,
 		}, action.Writing(reply)),
 		action.Define(action.Spec{
 			Name:     "mail.broadcast",
@@ -29,6 +31,7 @@ func MessageActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"body"},
+			OverHTTP: true,
 		}, action.Writing(broadcast)),
 		action.Define(action.Spec{
 			Name:     "mail.inbox",
@@ -36,6 +39,7 @@ func MessageActions() []*action.Action {
 			Category: action.Session,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(inbox)),
 		action.Define(action.Spec{
 			Name:     "mail.ack",
@@ -44,6 +48,7 @@ func MessageActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Writing(acknowledge)),
 		action.Define(action.Spec{
 			Name:     "mail.thread",
@@ -52,6 +57,7 @@ func MessageActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Reading(showThread)),
 	}
 }
@@ -66,6 +72,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"summary"},
+			OverHTTP: true,
 		}, action.Writing(addHandoff)),
 		action.Define(action.Spec{
 			Name:     "handoff.correct",
@@ -74,6 +81,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"id", "summary"},
+			OverHTTP: true,
 		}, action.Writing(correctHandoff)),
 		action.Define(action.Spec{
 			Name:     "handoff.list",
@@ -82,6 +90,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"task"},
+			OverHTTP: true,
 		}, action.Reading(listHandoffs)),
 		action.Define(action.Spec{
 			Name:     "request.add",
@@ -90,6 +99,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"title"},
+			OverHTTP: true,
 		}, action.Writing(addRequest)),
 		action.Define(action.Spec{
 			Name:     "request.list",
@@ -97,6 +107,7 @@ func Actions() []*action.Action {
 			Category: action.Team,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(listRequests)),
 		action.Define(action.Spec{
 			Name:       "request.resolve",
@@ -106,6 +117,7 @@ func Actions() []*action.Action {
 			Effect:     action.Replaces,
 			Args:       []string{"id", "answer"},
 			PersonOnly: true,
+			OverHTTP:   true,
 		}, action.Writing(resolveRequest)),
 		action.Define(action.Spec{
 			Name:     "request.withdraw",
@@ -114,6 +126,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Writing(withdrawRequest)),
 	}
 }

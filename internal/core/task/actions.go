@@ -22,33 +22,41 @@ func taskActions() []*action.Action {
 			Tier:     action.Core,
 			Effect:   action.Adds,
 			Args:     []string{"title"},
+			OverHTTP: true,
 		}, action.Writing(add)),
 		action.Define(action.Spec{
 			Name:    "task.ready",
 			Summary: "List the tasks that can be claimed now, best first.",
 			Help: "A task is ready when it is open, its prerequisites are finished and nobody holds it. The " +
 				"order is by priority, then age.",
-			Category: action.Tasks,
-			Tier:     action.Standard,
-			Effect:   action.Reads,
+			Category:   action.Tasks,
+			Tier:       action.Standard,
+			Effect:     action.Reads,
+			OverHTTP:   true,
+			PicksReady: true,
 		}, action.Reading(ready)),
 		action.Define(action.Spec{
-			Name:     "task.next",
-			Summary:  "Claim the best ready task.",
-			Category: action.Tasks,
-			Tier:     action.Standard,
-			Effect:   action.Adds,
+			Name:        "task.next",
+			Summary:     "Claim the best ready task.",
+			Category:    action.Tasks,
+			Tier:        action.Standard,
+			Effect:      action.Adds,
+			OverHTTP:    true,
+			LocalFields: []string{"worktree"},
+			PicksReady:  true,
 		}, next),
 		action.Define(action.Spec{
 			Name:    "task.claim",
 			Summary: "Claim a task, so that no other agent takes it.",
 			Help: "Once half its time is over, any call that you make renews a claim. A claim that lapses makes " +
 				"its task ready again.",
-			Category:   action.Tasks,
-			Tier:       action.Standard,
-			Effect:     action.Adds,
-			Args:       []string{"id"},
-			Idempotent: true,
+			Category:    action.Tasks,
+			Tier:        action.Standard,
+			Effect:      action.Adds,
+			Args:        []string{"id"},
+			Idempotent:  true,
+			OverHTTP:    true,
+			LocalFields: []string{"worktree"},
 		}, claim),
 		action.Define(action.Spec{
 			Name:       "task.heartbeat",
@@ -58,6 +66,7 @@ func taskActions() []*action.Action {
 			Effect:     action.Adds,
 			Args:       []string{"id"},
 			Idempotent: true,
+			OverHTTP:   true,
 		}, action.Writing(heartbeat)),
 		action.Define(action.Spec{
 			Name:       "task.release",
@@ -67,6 +76,7 @@ func taskActions() []*action.Action {
 			Effect:     action.Replaces,
 			Args:       []string{"id"},
 			Idempotent: true,
+			OverHTTP:   true,
 		}, action.Writing(release)),
 		action.Define(action.Spec{
 			Name:       "task.break",
@@ -76,6 +86,8 @@ func taskActions() []*action.Action {
 			Effect:     action.Replaces,
 			Args:       []string{"id"},
 			PersonOnly: true,
+			OverHTTP:   true,
+			Waives:     action.Claims,
 		}, action.Writing(breakClaim)),
 		action.Define(action.Spec{
 			Name:     "task.comment",
@@ -85,6 +97,7 @@ func taskActions() []*action.Action {
 			Effect:   action.Adds,
 			Args:     []string{"id", "body"},
 			Queues:   true,
+			OverHTTP: true,
 		}, action.Writing(comment)),
 		action.Define(action.Spec{
 			Name:     "task.done",
@@ -93,6 +106,7 @@ func taskActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id", "summary"},
+			OverHTTP: true,
 		}, action.Writing(done)),
 		action.Define(action.Spec{
 			Name:     "task.block",
@@ -101,6 +115,7 @@ func taskActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id", "reason"},
+			OverHTTP: true,
 		}, action.Writing(block)),
 		action.Define(action.Spec{
 			Name:     "task.defer",
@@ -109,6 +124,7 @@ func taskActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id", "reason"},
+			OverHTTP: true,
 		}, action.Writing(deferTask)),
 		action.Define(action.Spec{
 			Name:     "task.drop",
@@ -117,6 +133,7 @@ func taskActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id", "reason"},
+			OverHTTP: true,
 		}, action.Writing(drop)),
 		action.Define(action.Spec{
 			Name:     "task.reopen",
@@ -125,6 +142,7 @@ func taskActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id", "reason"},
+			OverHTTP: true,
 		}, action.Writing(reopen)),
 		action.Define(action.Spec{
 			Name:     "task.step",
@@ -133,6 +151,7 @@ func taskActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id", "add"},
+			OverHTTP: true,
 		}, action.Writing(step)),
 		action.Define(action.Spec{
 			Name:     "task.list",
@@ -140,6 +159,7 @@ func taskActions() []*action.Action {
 			Category: action.Tasks,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(list)),
 		action.Define(action.Spec{
 			Name:     "task.graph",
@@ -148,6 +168,7 @@ func taskActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Reading(graph)),
 		action.Define(action.Spec{
 			Name:     "task.reconcile",
@@ -155,6 +176,7 @@ func taskActions() []*action.Action {
 			Category: action.Tasks,
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
+			OverHTTP: true,
 		}, reconcile),
 	}
 }
@@ -169,6 +191,7 @@ func sequenceActions() []*action.Action {
 			Effect:   action.Adds,
 			Args:     []string{"title"},
 			Document: true,
+			OverHTTP: true,
 		}, action.Writing(addSequence)),
 		action.Define(action.Spec{
 			Name:     "sequence.update",
@@ -178,6 +201,7 @@ func sequenceActions() []*action.Action {
 			Effect:   action.Replaces,
 			Args:     []string{"id"},
 			Document: true,
+			OverHTTP: true,
 		}, action.Writing(updateSequence)),
 		action.Define(action.Spec{
 			Name:     "sequence.show",
@@ -186,6 +210,7 @@ func sequenceActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Reading(showSequence)),
 		action.Define(action.Spec{
 			Name:     "sequence.list",
@@ -193,6 +218,7 @@ func sequenceActions() []*action.Action {
 			Category: action.Tasks,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(listSequences)),
 	}
 }
@@ -206,6 +232,7 @@ func vocabularyActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"of"},
+			OverHTTP: true,
 		}, action.Reading(listWords)),
 		action.Define(action.Spec{
 			Name: "vocabulary.add",
@@ -215,6 +242,7 @@ func vocabularyActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"of", "name"},
+			OverHTTP: true,
 		}, action.Writing(addWord)),
 		action.Define(action.Spec{
 			Name:     "vocabulary.archive",
@@ -223,6 +251,7 @@ func vocabularyActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"of", "name"},
+			OverHTTP: true,
 		}, action.Writing(archiveWord)),
 	}
 }

@@ -20,6 +20,7 @@ func Actions() []*action.Action {
 			Args:     []string{"text"},
 			Phrase:   true,
 			Queues:   true,
+			OverHTTP: true,
 		}, capture),
 		action.Define(action.Spec{
 			Name:    "bootstrap",

@@ -21,6 +21,7 @@ func Actions() []*action.Action {
 			Effect:     action.Adds,
 			Args:       []string{"format", "path"},
 			Idempotent: true,
+			Waives:     action.Vocabulary,
 		}, runImport),
 		action.Define(action.Spec{
 			Name:    "export",

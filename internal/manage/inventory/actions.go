@@ -14,6 +14,7 @@ func Actions(version func() string) []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"of"},
+			OverHTTP: true,
 		}, action.Reading(list)),
 		action.Define(action.Spec{
 			Name:     "registry.add",

@@ -57,6 +57,7 @@ func Actions() []*action.Action {
 			Effect:     action.Replaces,
 			Args:       []string{"id", "to"},
 			Idempotent: true,
+			Waives:     action.Vocabulary,
 		}, move),
 	}
 }

@@ -11,12 +11,14 @@ import (
 func Actions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
-			Name:     "record.get",
-			Summary:  "Read one record in full, with its comments and links.",
-			Category: action.Memory,
-			Tier:     action.Core,
-			Effect:   action.Reads,
-			Args:     []string{"id"},
+			Name:       "record.get",
+			Summary:    "Read one record in full, with its comments and links.",
+			Category:   action.Memory,
+			Tier:       action.Core,
+			Effect:     action.Reads,
+			Args:       []string{"id"},
+			OverHTTP:   true,
+			ShowsTasks: true,
 		}, action.Reading(get)),
 		action.Define(action.Spec{
 			Name:     "record.find",
@@ -24,6 +26,7 @@ func Actions() []*action.Action {
 			Category: action.Memory,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(find)),
 		action.Define(action.Spec{
 			Name:     "record.create",
@@ -32,6 +35,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"kind", "title"},
+			OverHTTP: true,
 		}, create),
 		action.Define(action.Spec{
 			Name:     "record.update",
@@ -40,6 +44,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Writing(update)),
 		action.Define(action.Spec{
 			Name:     "record.transition",
@@ -48,6 +53,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id", "status"},
+			OverHTTP: true,
 		}, action.Writing(transition)),
 		action.Define(action.Spec{
 			Name:     "record.remove",
@@ -56,6 +62,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Writing(remove)),
 		action.Define(action.Spec{
 			Name:     "record.restore",
@@ -64,6 +71,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Writing(restore)),
 		action.Define(action.Spec{
 			Name:     "record.link",
@@ -72,6 +80,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"id", "to"},
+			OverHTTP: true,
 		}, action.Writing(link)),
 		action.Define(action.Spec{
 			Name:     "record.unlink",
@@ -80,6 +89,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id", "to"},
+			OverHTTP: true,
 		}, action.Writing(unlink)),
 		action.Define(action.Spec{
 			Name:     "record.history",
@@ -88,6 +98,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Reading(history)),
 		action.Define(action.Spec{
 			Name:     "record.trace",
@@ -96,6 +107,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Reading(trace)),
 	}
 }

@@ -18,6 +18,7 @@ func StatusActions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Passive:  true,
+			OverHTTP: true,
 		}, showStatus),
 		action.Define(action.Spec{
 			Name:     "statusline",
@@ -43,6 +44,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"paths"},
+			OverHTTP: true,
 		}, action.Reading(showWho)),
 		action.Define(action.Spec{
 			Name:     "board",
@@ -50,6 +52,7 @@ func Actions() []*action.Action {
 			Category: action.Team,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(showBoard)),
 		action.Define(action.Spec{
 			Name:     "audit",
@@ -58,6 +61,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Reading(audit)),
 		action.Define(action.Spec{
 			Name:     "denials",
@@ -65,6 +69,7 @@ func Actions() []*action.Action {
 			Category: action.Team,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, listDenials),
 		action.Define(action.Spec{
 			Name:     "policy.check",
@@ -73,6 +78,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"paths"},
+			OverHTTP: true,
 		}, action.Reading(checkPolicy)),
 		action.Define(action.Spec{
 			Name:     "lease.conflicts",
@@ -80,6 +86,7 @@ func Actions() []*action.Action {
 			Category: action.Team,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(listConflicts)),
 		action.Define(action.Spec{
 			Name:     "stats.estimates",
@@ -87,6 +94,7 @@ func Actions() []*action.Action {
 			Category: action.Team,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(compareEstimates)),
 		action.Define(action.Spec{
 			Name:     "stats.agents",
@@ -94,6 +102,7 @@ func Actions() []*action.Action {
 			Category: action.Team,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(showAgentStats)),
 	}
 }
@@ -102,12 +111,14 @@ func Actions() []*action.Action {
 func DigestActions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
-			Name:     "digest",
-			Summary:  "Say what has happened since a time, as Markdown or as speech.",
-			Category: action.Team,
-			Tier:     action.Standard,
-			Effect:   action.Reads,
-			Args:     []string{"since"},
+			Name:        "digest",
+			Summary:     "Say what has happened since a time, as Markdown or as speech.",
+			Category:    action.Team,
+			Tier:        action.Standard,
+			Effect:      action.Reads,
+			Args:        []string{"since"},
+			OverHTTP:    true,
+			LocalFields: []string{"audio"},
 		}, showDigest),
 	}
 }

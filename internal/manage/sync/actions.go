@@ -31,14 +31,15 @@ func Actions() []*action.Action {
 			Idempotent: true,
 		}, purge),
 		action.Define(action.Spec{
-			Name:       "migrate",
-			Summary:    "Move this clone's store to PostgreSQL, or back to SQLite.",
-			Help:       "BELAY_DATABASE_URL names the server. If it has the project already, the two logs are joined.",
-			Category:   action.Setup,
-			Tier:       action.Admin,
-			Effect:     action.Replaces,
-			Args:       []string{"to"},
-			Idempotent: true,
+			Name:           "migrate",
+			Summary:        "Move this clone's store to PostgreSQL, or back to SQLite.",
+			Help:           "BELAY_DATABASE_URL names the server. If it has the project already, the two logs are joined.",
+			Category:       action.Setup,
+			Tier:           action.Admin,
+			Effect:         action.Replaces,
+			Args:           []string{"to"},
+			Idempotent:     true,
+			ChoosesBackend: true,
 		}, migrate),
 		action.Define(action.Spec{
 			Name:       "project.adopt",
@@ -57,6 +58,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Waits:    true,
+			OverHTTP: true,
 		}, changes),
 	}
 }

@@ -19,6 +19,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"ids"},
+			OverHTTP: true,
 		}, action.Reading(analyze)),
 		action.Define(action.Spec{
 			Name:    "dispatch.run",
@@ -39,6 +40,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"task"},
+			OverHTTP: true,
 		}, action.Reading(list)),
 		action.Define(action.Spec{
 			Name:     "dispatch.show",
@@ -47,6 +49,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Reading(show)),
 		action.Define(action.Spec{
 			Name:        "dispatch.cancel",
@@ -56,6 +59,7 @@ func Actions() []*action.Action {
 			Effect:      action.Replaces,
 			Args:        []string{"id", "reason"},
 			NotForRoles: true,
+			OverHTTP:    true,
 		}, inOwnProject(cancel)),
 		action.Define(action.Spec{
 			Name:        "dispatch.retry",

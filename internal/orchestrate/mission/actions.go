@@ -43,6 +43,7 @@ func Actions() []*action.Action {
 			Effect:      action.Adds,
 			Args:        []string{"recipe", "goal"},
 			NotForRoles: true,
+			OverHTTP:    true,
 		}, action.Writing(draft)),
 		action.Define(action.Spec{
 			Name:     "mission.propose",
@@ -51,6 +52,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Writing(propose)),
 		action.Define(action.Spec{
 			Name:        "mission.start",
@@ -67,6 +69,7 @@ func Actions() []*action.Action {
 			Category: action.Team,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(list)),
 		action.Define(action.Spec{
 			Name:     "mission.show",
@@ -75,6 +78,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, show),
 		action.Define(action.Spec{
 			Name:        "mission.cancel",
@@ -84,6 +88,7 @@ func Actions() []*action.Action {
 			Effect:      action.Replaces,
 			Args:        []string{"id", "reason"},
 			NotForRoles: true,
+			OverHTTP:    true,
 		}, cancel),
 		action.Define(action.Spec{
 			Name:     "mission.preflight",
@@ -127,6 +132,7 @@ func Actions() []*action.Action {
 			Category: action.Team,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, listRecipes),
 		action.Define(action.Spec{
 			Name:     "recipe.show",
@@ -135,6 +141,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"recipe"},
+			OverHTTP: true,
 		}, action.Reading(showRecipe)),
 		action.Define(action.Spec{
 			Name:     "skill.usage",
@@ -143,6 +150,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"name"},
+			OverHTTP: true,
 		}, action.Reading(usage)),
 	}
 }

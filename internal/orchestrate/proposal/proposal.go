@@ -24,6 +24,7 @@ func Actions() []*action.Action {
 			Category: action.Team,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(list)),
 		action.Define(action.Spec{
 			Name:     "proposal.show",
@@ -32,6 +33,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"id"},
+			OverHTTP: true,
 		}, action.Reading(show)),
 		action.Define(action.Spec{
 			Name:       "proposal.approve",
@@ -41,6 +43,7 @@ func Actions() []*action.Action {
 			Effect:     action.Replaces,
 			Args:       []string{"id"},
 			PersonOnly: true,
+			OverHTTP:   true,
 		}, action.Writing(approve)),
 		action.Define(action.Spec{
 			Name:       "proposal.reject",
@@ -50,6 +53,7 @@ func Actions() []*action.Action {
 			Effect:     action.Replaces,
 			Args:       []string{"id", "reason"},
 			PersonOnly: true,
+			OverHTTP:   true,
 		}, action.Writing(reject)),
 	}
 }

@@ -21,6 +21,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Waits:    true,
+			OverHTTP: true,
 		}, waitForMail),
 	}
 }

@@ -16,6 +16,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id", "summary"},
+			OverHTTP: true,
 		}, action.Writing(submit)),
 		action.Define(action.Spec{
 			Name:     "task.queue",
@@ -23,6 +24,7 @@ func Actions() []*action.Action {
 			Category: action.Tasks,
 			Tier:     action.Standard,
 			Effect:   action.Reads,
+			OverHTTP: true,
 		}, action.Reading(listQueue)),
 		action.Define(action.Spec{
 			Name:    "task.review",
@@ -34,6 +36,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Replaces,
 			Args:     []string{"id", "verdict", "note"},
+			OverHTTP: true,
 		}, showOrJudge),
 		action.Define(action.Spec{
 			Name:       "task.attest",
@@ -43,6 +46,7 @@ func Actions() []*action.Action {
 			Effect:     action.Replaces,
 			Args:       []string{"id", "reason"},
 			PersonOnly: true,
+			OverHTTP:   true,
 		}, action.Writing(attest)),
 	}
 }
