@@ -52,7 +52,7 @@ func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harn
 }
 
 // HookFailed keeps a hook's failure for doctor.
-func HookFailed(dir, harness string, cause error) { hookrule.Failed(dir, harness, cause) }
+func HookFailed(dir, harness string, cause error) { hookrule.LogFailure(dir, harness, cause) }
 
 // logFailure keeps why a hook failed, or else why it could not open all of its project. An outage is no fault of its.
 func logFailure(p *project, e harness.Event, err error) {

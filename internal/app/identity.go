@@ -91,9 +91,9 @@ func (who Identity) caller(ctx context.Context, repo git.Repo, here workspace.Pl
 		caller.Name = agent.Nickname(who.Harness, caller.ID, 0)
 	}
 
-	station, isAssigned := agent.FindStation(who.worktree(repo), who.Assignment)
+	worker, isAssigned := agent.FindWorker(who.worktree(repo), who.Assignment)
 	if isAssigned && !who.Fixed {
-		caller = station.Admit(caller)
+		caller = worker.Admit(caller)
 	}
 	return caller, issues.Err()
 }

@@ -39,7 +39,7 @@ func (r rules) For(ctx context.Context, ws *workspace.Workspace) []store.Rule {
 		lease.LeasesEndWithClaim(ws.Place()),
 		mail.HandoffsStand,
 		memory.NotesAreReviewed(ws, r.waived == action.NoteUpkeep),
-		memory.NotesAnchor(ctx, ws),
+		memory.NotesAreAnchored(ctx, ws),
 		projects.NoCycleAcross(ctx, ws),
 		brief.NoCloseOverLoss(ctx, ws),
 		lease.KeepKnown(ctx, ws),
@@ -53,5 +53,5 @@ func (rules) StandIn(
 	name string,
 	family record.Family,
 ) (string, error) {
-	return projects.Elsewhere(ctx, ws, tx, name, family)
+	return projects.StandInFor(ctx, ws, tx, name, family)
 }

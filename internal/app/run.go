@@ -188,7 +188,7 @@ func catchUp(c *action.Call) {
 		}
 	}
 
-	presence.WarnOfWord(c.Ctx, c.Workspace)
+	presence.WarnOfNotices(c.Ctx, c.Workspace)
 	if !c.Spec.Anywhere { // a script takes the reply of whoami, and would swallow these
 		c.AddWarnings(hookrule.Notices(c.Ctx, c.Workspace, c.Spec.EndsWork)...)
 	}

@@ -66,14 +66,14 @@ func TestUsageNeitherWrapsNorFalls(t *testing.T) {
 	}
 }
 
-func TestDeeds(t *testing.T) {
+func TestOwnWords(t *testing.T) {
 	tests := map[string]string{
 		`plain output`:                                     "plain output",
 		`{"type": "user", "text": "told"}`:                 "",
 		`{"type": "call", "input": ["ls"], "output": "a"}`: "call\nls\n",
 	}
 	for line, want := range tests {
-		if got := Deeds(line); got != want {
+		if got := OwnWords(line); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}

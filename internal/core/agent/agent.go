@@ -54,8 +54,8 @@ func Family(caller workspace.Caller, tx *store.Tx) ([]string, error) {
 	return append([]string{caller.ID}, subagents...), nil
 }
 
-// Depart notes that the caller's session is over. Its next call brings it back.
-func Depart(caller workspace.Caller, tx *store.Tx) error {
+// EndSession notes that the caller's session is over. Its next call brings it back.
+func EndSession(caller workspace.Caller, tx *store.Tx) error {
 	return clearSeenAt(tx, caller.ID)
 }
 

@@ -73,7 +73,7 @@ func TestASilentAgentIsPresentOnlyWhileItHoldsSomething(t *testing.T) {
 		task := tx.Create(record.Task)
 		task.Set(record.Title, "Fix the login")
 		task.Hold(oplog.Actor{ID: "3", Name: "holding"}, tx.Now, time.Hour)
-		return Depart(workspace.Caller{Actor: oplog.Actor{ID: "4"}}, tx)
+		return EndSession(workspace.Caller{Actor: oplog.Actor{ID: "4"}}, tx)
 	})
 
 	var names []string

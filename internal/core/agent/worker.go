@@ -17,48 +17,48 @@ import (
 // AssignmentVariable is the environment variable that holds the id of a worker's assignment.
 const AssignmentVariable = "BELAY_ASSIGNMENT"
 
-// workerFile is the name of both copies of a Station: one in the assignment's folder, and one in git's folder for the
+// workerFile is the name of both copies of a Worker: one in the assignment's folder, and one in git's folder for the
 // worktree.
 const workerFile = "belay-worker"
 
-// Station says which dispatched worker a worktree belongs to for now.
+// Worker says which dispatched worker a worktree belongs to for now.
 //
 // Whoever calls from that worktree is taken for the worker: a harness makes up its own session, and may pass no
 // variable on, but it does stay in its folder. So is whoever has the worker's AssignmentVariable, in any folder.
-type Station struct {
+type Worker struct {
 	Assignment string      `json:"assignment"`
-	Worker     oplog.Actor `json:"worker"`
+	Actor      oplog.Actor `json:"worker"`
 	Role       string      `json:"role,omitempty"`
 	Skills     []string    `json:"skills,omitempty"`
 }
 
-// FindStation returns the worker that a caller is: that of the assignment in its AssignmentVariable, which may be
+// FindWorker returns the worker that a caller is: that of the assignment in its AssignmentVariable, which may be
 // empty, or else that of its worktree.
-func FindStation(repo git.Repo, assignment string) (Station, bool) {
+func FindWorker(repo git.Repo, assignment string) (Worker, bool) {
 	if repo.Root == "" {
-		return Station{}, false
+		return Worker{}, false
 	}
 
 	if assignment != "" {
-		if s, ok := readWorkerFile(assignmentsWorkerFile(repo, assignment)); ok {
-			return s, true
+		if w, ok := readWorkerFile(assignmentsWorkerFile(repo, assignment)); ok {
+			return w, true
 		}
 	}
 
 	if repo.Worktree == git.MainWorktree {
-		return Station{}, false
+		return Worker{}, false
 	}
 	return readWorkerFile(repo.Own(workerFile))
 }
 
 // Open gives a worktree to the worker.
-func (s Station) Open(repo git.Repo) error {
-	data, err := json.Marshal(s)
+func (w Worker) Open(repo git.Repo) error {
+	data, err := json.Marshal(w)
 	if err != nil {
 		return err
 	}
 
-	if err := fsx.Save(assignmentsWorkerFile(repo, s.Assignment), data); err != nil {
+	if err := fsx.Save(assignmentsWorkerFile(repo, w.Assignment), data); err != nil {
 		return err
 	}
 	return fsx.Save(repo.Own(workerFile), data)
@@ -66,33 +66,33 @@ func (s Station) Open(repo git.Repo) error {
 
 // Close frees the worktree, unless it has gone to another worker since. The assignment's copy is kept, so that a
 // process which lingers with the variable stays the worker.
-func (s Station) Close(repo git.Repo) {
+func (w Worker) Close(repo git.Repo) {
 	name := repo.Own(workerFile)
 	current, _ := readWorkerFile(name)
-	if current.Assignment == s.Assignment {
+	if current.Assignment == w.Assignment {
 		_ = os.Remove(name) // it may have gone with the worktree
 	}
 }
 
 // Admit returns a caller as the worker or, if it is a subagent, as a subagent of the worker.
-func (s Station) Admit(caller workspace.Caller) workspace.Caller {
-	caller.Assigned = s.Assignment
-	caller.Role = s.Role
-	caller.Skills = s.Skills
+func (w Worker) Admit(caller workspace.Caller) workspace.Caller {
+	caller.Assigned = w.Assignment
+	caller.Role = w.Role
+	caller.Skills = w.Skills
 
 	isSubagent := len(caller.Ancestors) > 0
 	if isSubagent {
 		// Its first ancestor is the harness's own session, which is the worker.
-		caller.Ancestors = slices.Concat([]string{s.Worker.ID}, caller.Ancestors[1:])
+		caller.Ancestors = slices.Concat([]string{w.Actor.ID}, caller.Ancestors[1:])
 		caller.Parent = caller.Ancestors[len(caller.Ancestors)-1]
 		return caller
 	}
 
 	caller.Actor = oplog.Actor{
-		ID:      s.Worker.ID,
-		Name:    s.Worker.Name,
-		Harness: cmp.Or(caller.Harness, s.Worker.Harness),
-		Model:   cmp.Or(caller.Model, s.Worker.Model),
+		ID:      w.Actor.ID,
+		Name:    w.Actor.Name,
+		Harness: cmp.Or(caller.Harness, w.Actor.Harness),
+		Model:   cmp.Or(caller.Model, w.Actor.Model),
 	}
 	caller.Basis = "the worktree that it was dispatched to"
 	return caller
@@ -102,15 +102,15 @@ func assignmentsWorkerFile(repo git.Repo, assignment string) string {
 	return filepath.Join(statedir.Of(repo).Run(assignment), workerFile)
 }
 
-func readWorkerFile(name string) (Station, bool) {
+func readWorkerFile(name string) (Worker, bool) {
 	data, err := os.ReadFile(name)
 	if err != nil {
-		return Station{}, false
+		return Worker{}, false
 	}
 
-	var s Station
-	if err := json.Unmarshal(data, &s); err != nil {
-		return Station{}, false
+	var w Worker
+	if err := json.Unmarshal(data, &w); err != nil {
+		return Worker{}, false
 	}
-	return s, true
+	return w, true
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestACallerInAWorkersWorktreeIsThatWorker(t *testing.T) {
-	station := Station{Assignment: "run", Worker: oplog.Actor{ID: "w", Name: "worker", Model: "opus"}}
+	worker := Worker{Assignment: "run", Actor: oplog.Actor{ID: "w", Name: "worker", Model: "opus"}}
 	session := oplog.Actor{ID: "s", Name: "session", Harness: "claude"}
 
 	tests := []struct {
@@ -37,7 +37,7 @@ func TestACallerInAWorkersWorktreeIsThatWorker(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			got := station.Admit(workspace.Caller{Actor: session, Ancestors: tt.ancestors})
+			got := worker.Admit(workspace.Caller{Actor: session, Ancestors: tt.ancestors})
 
 			if got.Actor != tt.wantActor || got.Assigned != "run" {
 				t.Errorf("it is %+v on %q, want %+v on run", got.Actor, got.Assigned, tt.wantActor)

@@ -95,7 +95,7 @@ func handleBegin(c *action.Call, in purpose) (begunChange, error) {
 
 func handleAdd(c *action.Call, in addInput) (begunChange, error) {
 	var out begunChange
-	err := Alone(c.Ctx, c.Workspace, func() error {
+	err := WithWorktreeLock(c.Ctx, c.Workspace, func() error {
 		begun, err := findBegun(c.Repo, c.Caller, in.ID)
 		if err != nil {
 			return err
@@ -166,7 +166,7 @@ func handleCheck(c *action.Call, in begunInput) (outcome, error) {
 
 func handleAbort(c *action.Call, in begunInput) (begunChange, error) {
 	var out begunChange
-	err := Alone(c.Ctx, c.Workspace, func() error {
+	err := WithWorktreeLock(c.Ctx, c.Workspace, func() error {
 		begun, err := findBegun(c.Repo, c.Caller, in.ID)
 		if err != nil {
 			return err

@@ -32,8 +32,8 @@ const (
 	depsUnknown    = "unknown"
 )
 
-// Audit is what is known of a worktree's dependencies.
-type Audit struct {
+// DepsAudit is what is known of a worktree's dependencies.
+type DepsAudit struct {
 	Status   string     `json:"status"` // clean, vulnerable or unknown
 	Files    []string   `json:"files"`
 	Packages int        `json:"package_count"`
@@ -55,7 +55,7 @@ type Doubt struct {
 }
 
 // Print implements term.Printer.
-func (a Audit) Print(p *term.Page) {
+func (a DepsAudit) Print(p *term.Page) {
 	for _, f := range a.Findings {
 		p.Row(f.File, cmp.Or(f.Severity, depsVulnerable), f.String())
 	}
@@ -69,7 +69,7 @@ func (a Audit) Print(p *term.Page) {
 }
 
 // Doubts says why the audit is not whole, or returns nil.
-func (a Audit) Doubts() error {
+func (a DepsAudit) Doubts() error {
 	if len(a.Unknown) == 0 {
 		return nil
 	}
@@ -82,19 +82,19 @@ func (a Audit) Doubts() error {
 }
 
 // handleDeps needs a repository, but no project.
-func handleDeps(c *action.Call, in depsInput) (Audit, error) {
+func handleDeps(c *action.Call, in depsInput) (DepsAudit, error) {
 	isFaulty := c.Unready != nil && !fault.Is(c.Unready, fault.NotInitialised)
 	if c.Repo.Root == "" || isFaulty {
-		return Audit{}, c.Unready
+		return DepsAudit{}, c.Unready
 	}
 
 	source, err := locateSource(c.Origin, in.Source)
 	if err != nil {
-		return Audit{}, err
+		return DepsAudit{}, err
 	}
 	audit, err := AuditDeps(c.Ctx, c.Repo, c.Config, source, in.Paths)
 	if err != nil {
-		return Audit{}, err
+		return DepsAudit{}, err
 	}
 
 	if len(audit.Findings) > 0 {
@@ -140,20 +140,20 @@ func advisorySource(repo git.Repo, cfg config.Config) (string, error) {
 }
 
 // AuditDeps looks up every package that the worktree's lock files pin. The source and the patterns may be empty.
-func AuditDeps(ctx context.Context, repo git.Repo, cfg config.Config, source string, patterns []string) (Audit, error) {
+func AuditDeps(ctx context.Context, repo git.Repo, cfg config.Config, source string, patterns []string) (DepsAudit, error) {
 	if source == "" {
 		var err error
 		source, err = advisorySource(repo, cfg)
 		if err != nil {
-			return Audit{}, err
+			return DepsAudit{}, err
 		}
 	}
 	files, err := repo.Files(ctx, ".")
 	if err != nil {
-		return Audit{}, err
+		return DepsAudit{}, err
 	}
 
-	audit := Audit{Files: []string{}, Findings: []Exposure{}, Unknown: []Doubt{}}
+	audit := DepsAudit{Files: []string{}, Findings: []Exposure{}, Unknown: []Doubt{}}
 	pinned := audit.readLockFiles(repo, files, patterns)
 
 	var all []osv.Package
@@ -162,7 +162,7 @@ func AuditDeps(ctx context.Context, repo git.Repo, cfg config.Config, source str
 	}
 	report := osv.Look(ctx, source, all)
 	if err := ctx.Err(); err != nil {
-		return Audit{}, err
+		return DepsAudit{}, err
 	}
 
 	for _, file := range audit.Files {
@@ -175,7 +175,7 @@ func AuditDeps(ctx context.Context, repo git.Repo, cfg config.Config, source str
 
 // readLockFiles returns the packages that each lock file pins. It lists those files in the audit, and doubts what it
 // cannot read.
-func (a *Audit) readLockFiles(repo git.Repo, files, patterns []string) map[string][]osv.Package {
+func (a *DepsAudit) readLockFiles(repo git.Repo, files, patterns []string) map[string][]osv.Package {
 	pinned := map[string][]osv.Package{}
 	for _, file := range files {
 		isAskedFor := len(patterns) == 0 || coversAny(patterns, file)
@@ -212,12 +212,12 @@ func readLockFile(repo git.Repo, file string) ([]osv.Package, error) {
 	return osv.Read(file, data)
 }
 
-func (a *Audit) doubtFile(file, reason string) {
+func (a *DepsAudit) doubtFile(file, reason string) {
 	a.Unknown = append(a.Unknown, Doubt{File: file, What: "its packages", Reason: reason})
 }
 
 // addReport takes in what a report says of one file's packages.
-func (a *Audit) addReport(file string, packages []osv.Package, report osv.Report) {
+func (a *DepsAudit) addReport(file string, packages []osv.Package, report osv.Report) {
 	for _, f := range report.Findings {
 		if slices.Contains(packages, f.Package) {
 			a.Findings = append(a.Findings, Exposure{Finding: f, File: file})
@@ -235,7 +235,7 @@ func (a *Audit) addReport(file string, packages []osv.Package, report osv.Report
 	}
 }
 
-func (a *Audit) status() string {
+func (a *DepsAudit) status() string {
 	switch {
 	case len(a.Findings) > 0:
 		return depsVulnerable

@@ -25,7 +25,7 @@ func runGuards(ctx context.Context, ws *workspace.Workspace, ch *change, guards 
 		if err := scratch.Mirror(ctx); err != nil {
 			return err
 		}
-		return Alone(ctx, ws, func() error { return scratch.Mirror(ctx) })
+		return WithWorktreeLock(ctx, ws, func() error { return scratch.Mirror(ctx) })
 	}
 
 	verdict, err := runInCopy(ctx, ws, mirror, ch.judgedSteps(), guards)

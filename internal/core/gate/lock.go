@@ -12,8 +12,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
-// Alone runs fn as the worktree's only writer, on a tree in which no change is half written.
-func Alone(ctx context.Context, ws *workspace.Workspace, fn func() error) error {
+// WithWorktreeLock runs fn as the worktree's only writer, on a tree in which no change is half written.
+func WithWorktreeLock(ctx context.Context, ws *workspace.Workspace, fn func() error) error {
 	unlock, err := lockWorktree(ctx, ws.Repo, fsx.For(store.LockWait))
 	if errors.Is(err, fsx.ErrBusy) {
 		return fault.New(fault.Locked, "another Belay process has been writing to this worktree for %s", store.LockWait).

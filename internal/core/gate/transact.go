@@ -24,7 +24,7 @@ func transact(ctx context.Context, ws *workspace.Workspace, prepare preparer) (o
 	var proof guardProof
 	for runs := 0; ; runs++ {
 		var last attempt
-		err := Alone(ctx, ws, func() error {
+		err := WithWorktreeLock(ctx, ws, func() error {
 			var err error
 			last, err = attemptChange(ctx, ws, prepare, proof)
 			return err

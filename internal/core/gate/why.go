@@ -262,7 +262,7 @@ func reasonOfStep(ctx context.Context, t timeline.Timeline, touch timeline.Touch
 
 // addContext adds a reason's notes, and what became of its task.
 func (r *reason) addContext(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, path string) error {
-	notes, err := memory.Behind(ctx, ws, tx, path, r.Task)
+	notes, err := memory.NotesBehindChange(ctx, ws, tx, path, r.Task)
 	if err != nil {
 		return err
 	}

@@ -30,9 +30,9 @@ func markTime(repo git.Repo, agent string) (time.Time, bool) {
 	return info.ModTime(), true
 }
 
-// Arrive notes that the caller has started work here, unless it had already. A failure is not reported: finish then
+// MarkStart notes that the caller has started work here, unless it had already. A failure is not reported: finish then
 // only knows less about whose an edit is.
-func Arrive(ws *workspace.Workspace) {
+func MarkStart(ws *workspace.Workspace) {
 	_, hasStarted := markTime(ws.Repo, ws.Caller.ID)
 	if hasStarted || ws.DryRun {
 		return
@@ -57,9 +57,9 @@ func Started(caller workspace.Caller, repo git.Repo) (git.Mark, bool) {
 	return mark, err == nil
 }
 
-// Leave notes that the caller has finished. Unless its files were known, any edit so far may be its own, also once it
+// MarkFinish notes that the caller has finished. Unless its files were known, any edit so far may be its own, also once it
 // is gone.
-func Leave(ws *workspace.Workspace, filesKnown bool) {
+func MarkFinish(ws *workspace.Workspace, filesKnown bool) {
 	if ws.DryRun {
 		return
 	}

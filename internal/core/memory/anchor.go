@@ -11,9 +11,9 @@ import (
 	"github.com/belay-dev/belay/internal/platform/symbols"
 )
 
-// NotesAnchor returns the rule that a note remembers the code that it is about, as that was when the note's text or
+// NotesAreAnchored returns the rule that a note remembers the code that it is about, as that was when the note's text or
 // paths were last written, or the note was confirmed.
-func NotesAnchor(ctx context.Context, ws *workspace.Workspace) store.Rule {
+func NotesAreAnchored(ctx context.Context, ws *workspace.Workspace) store.Rule {
 	return func(_ *store.Tx, d *record.Draft) error {
 		if d.Base.Kind.Family != record.Notes {
 			return nil

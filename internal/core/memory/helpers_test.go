@@ -16,7 +16,7 @@ import (
 type noteRules struct{ wstest.Rules }
 
 func (noteRules) For(ctx context.Context, ws *workspace.Workspace) []store.Rule {
-	return []store.Rule{NotesAreReviewed(ws, false), NotesAnchor(ctx, ws)}
+	return []store.Rule{NotesAreReviewed(ws, false), NotesAreAnchored(ctx, ws)}
 }
 
 func newWorkspace(t *testing.T) *workspace.Workspace {

@@ -131,8 +131,8 @@ func CheckNotLost(caller workspace.Caller, tx *store.Tx) error {
 	return checkNotClosedByOther(caller, task, tx.Now)
 }
 
-// Mine returns the tasks that the caller claimed and nobody has taken since, latest first. Their claims may have
+// ClaimedBy returns the tasks that the caller claimed and nobody has taken since, latest first. Their claims may have
 // lapsed.
-func Mine(caller workspace.Caller, tx *store.Tx) ([]*record.Record, error) {
+func ClaimedBy(caller workspace.Caller, tx *store.Tx) ([]*record.Record, error) {
 	return tx.Records(claimedBy(caller.ID))
 }

@@ -100,11 +100,14 @@ func take(
 		return out, nil
 	}
 
-	out.Worktree, out.Branch, err = worktree.Worktree(ctx, ws, task)
+	lane, err := worktree.Open(ctx, ws, task)
 	if err != nil {
 		giveBack(ctx, ws, task)
 		return claimState{}, err
 	}
+
+	out.Worktree = lane.Dir
+	out.Branch = lane.Branch
 	return out, nil
 }
 

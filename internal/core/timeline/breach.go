@@ -14,13 +14,13 @@ type Breach struct {
 	At     time.Time `cbor:"2,keyasint"`
 	Path   string    `cbor:"3,keyasint"`
 	By     Author    `cbor:"4,keyasint"`
-	Lessee Agent     `cbor:"5,keyasint"`
+	Holder Agent     `cbor:"5,keyasint"`
 }
 
 // Said words a breach for one of its parties.
 func (b Breach) Said(to Agent) string {
 	switch {
-	case to.ID != b.Lessee.ID:
+	case to.ID != b.Holder.ID:
 		return "your call changed " + b.Path +
 			", which another agent leases; leave it now, and tell its holder with mail.send"
 	case b.By.Certainty == Unknown:
@@ -32,14 +32,14 @@ func (b Breach) Said(to Agent) string {
 // Parties returns the holder, and the writer if that is known.
 func (b Breach) Parties() []Agent {
 	if writer, isKnown := b.By.One(); isKnown {
-		return []Agent{b.Lessee, writer}
+		return []Agent{b.Holder, writer}
 	}
-	return []Agent{b.Lessee}
+	return []Agent{b.Holder}
 }
 
 // CheckLeases holds the worktree's new steps against the leases, each once, and leaves word of the breaches.
-// lessee returns the agent that leased a file when it was written, unless the author may write under that lease.
-func (t Timeline) CheckLeases(ctx context.Context, lessee func(Author, Change) (Agent, bool)) error {
+// holderOf returns the agent that leased a file when it was written, unless the author may write under that lease.
+func (t Timeline) CheckLeases(ctx context.Context, holderOf func(Author, Change) (Agent, bool)) error {
 	return t.db.Update(ctx, func(tx *kv.Tx) error {
 		due, err := unchecked.All(tx, t.key())
 		if err != nil {
@@ -50,7 +50,7 @@ func (t Timeline) CheckLeases(ctx context.Context, lessee func(Author, Change) (
 			if err != nil {
 				return err
 			}
-			if err := t.checkStep(tx, step, lessee); err != nil {
+			if err := t.checkStep(tx, step, holderOf); err != nil {
 				return err
 			}
 			if err := unchecked.Delete(tx, t.key(seq.key())); err != nil {
@@ -61,19 +61,19 @@ func (t Timeline) CheckLeases(ctx context.Context, lessee func(Author, Change) (
 	})
 }
 
-func (t Timeline) checkStep(tx *kv.Tx, step Step, lessee func(Author, Change) (Agent, bool)) error {
+func (t Timeline) checkStep(tx *kv.Tx, step Step, holderOf func(Author, Change) (Agent, bool)) error {
 	const most = 20
 	found := 0
 	for _, f := range step.Files {
 		if f.Checkout || f.Cosmetic || f.Place != InTree || found == most {
 			continue
 		}
-		holder, isLeased := lessee(step.Author, f)
+		holder, isLeased := holderOf(step.Author, f)
 		if !isLeased {
 			continue
 		}
 		found++
-		b := Breach{Step: step.Seq, At: step.At, Path: f.Path, By: step.Author, Lessee: holder}
+		b := Breach{Step: step.Seq, At: step.At, Path: f.Path, By: step.Author, Holder: holder}
 		if err := breaches.Put(tx, kv.Key(step.Seq.key(), f.Path), b); err != nil {
 			return err
 		}
@@ -94,7 +94,7 @@ func (t Timeline) postBreach(tx *kv.Tx, b Breach, result string) error {
 		isTold := slices.ContainsFunc([]string{"lost", "changed", "stashed"}, func(subject string) bool {
 			return notices.Has(tx, kv.Key(party.ID, b.Step.key(), subject))
 		})
-		hasRead := party.ID == b.Lessee.ID && seen.Sum != "" && seen.Sum == result
+		hasRead := party.ID == b.Holder.ID && seen.Sum != "" && seen.Sum == result
 		if isTold || hasRead {
 			continue
 		}

@@ -124,8 +124,11 @@ func (l *look) observe(d *diff, hasRoom bool) error {
 		d.Version = d.was.Version
 	default:
 		file, err := l.disk.Observe(d.Path)
+		if tree.IsObstacle(err) {
+			return nil
+		}
 		if err != nil {
-			return tree.PassOver(err)
+			return err
 		}
 		d.Version = Version{Sum: file.SHA256, Mode: file.Mode, Size: int64(len(file.Data))}
 		d.after.content = contentOf(d.Version, file.Data)

@@ -220,8 +220,8 @@ func Describe(lost []Loss) string {
 		ownersOf(lost), pathsOf(lost), During(lost[0].By), wayBack(lost[0].Step, lost))
 }
 
-// Close closes losses.
-func (t Timeline) Close(ctx context.Context, closed []Loss) error {
+// CloseLosses ends losses, so that they hold nobody up.
+func (t Timeline) CloseLosses(ctx context.Context, closed []Loss) error {
 	var batch kv.Batch
 	for _, loss := range closed {
 		losses.Unset(&batch, loss.key())

@@ -210,8 +210,8 @@ func (t Timeline) Untell(ctx context.Context, agent Agent, start string) error {
 	})
 }
 
-// Depart notes that an agent's session is over. What waited for a subagent goes to the agent above it.
-func (t Timeline) Depart(ctx context.Context, agent Agent) error {
+// EndSession notes that an agent's session is over. What waited for a subagent goes to the agent above it.
+func (t Timeline) EndSession(ctx context.Context, agent Agent) error {
 	return t.db.Update(ctx, func(tx *kv.Tx) error {
 		if err := agents.Put(tx, agent.ID, presence{Agent: agent, At: time.Now(), Left: true}); err != nil {
 			return err

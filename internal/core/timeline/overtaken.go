@@ -83,9 +83,16 @@ func (r *Recorder) commandsBeside(edit *Call, path string) []*Call {
 // holdAgainstFile finds the lines that a write added, if its file has none of them.
 func (r *Recorder) holdAgainstFile(ctx context.Context, w Write) (o overtaken, err error) {
 	file, err := tree.At(r.repo.Root).Observe(w.Path)
-	if err != nil || file.SHA256 == w.Expected {
-		return o, tree.PassOver(err)
+	if tree.IsObstacle(err) {
+		return overtaken{}, nil
 	}
+	if err != nil {
+		return overtaken{}, err
+	}
+	if file.SHA256 == w.Expected {
+		return overtaken{}, nil
+	}
+
 	o.path = w.Path
 	o.now = contentOf(Version{Sum: file.SHA256, Mode: file.Mode, Size: int64(len(file.Data))}, file.Data)
 

@@ -49,8 +49,8 @@ func (r *Recorder) stashOf(repo git.Repo, commit string) Stash {
 	return entry
 }
 
-// Taken returns the entries of the stash that hold other work than their makers'.
-func (t Timeline) Taken(ctx context.Context) ([]Stash, error) {
+// StashesOfOthersWork returns the entries of the stash that hold other work than their makers'.
+func (t Timeline) StashesOfOthersWork(ctx context.Context) ([]Stash, error) {
 	all, err := read(ctx, t, func(tx *kv.Tx) ([]Stash, error) { return stashes.All(tx, "") })
 	return slices.DeleteFunc(all, func(s Stash) bool { return len(s.Taken) == 0 || s.By.IsOutside() }), err
 }

@@ -54,5 +54,5 @@ func dismiss(c *action.Call, in stepInput) (out dismissed, err error) {
 	if c.DryRun {
 		return out, nil
 	}
-	return out, t.Close(c.Ctx, own)
+	return out, t.CloseLosses(c.Ctx, own)
 }

@@ -168,7 +168,7 @@ func (r *restorer) closeLosses(ctx context.Context) error {
 	lost = slices.DeleteFunc(lost, func(l timeline.Loss) bool {
 		return !hasPath(r.chosen, l.Path) || slices.Contains(r.out.Left, l.Path)
 	})
-	return r.timeline.Close(ctx, lost)
+	return r.timeline.CloseLosses(ctx, lost)
 }
 
 // inRemovedWorktree makes the step's worktree again, unless it is back.

@@ -41,15 +41,6 @@ func Open(ctx context.Context, ws *workspace.Workspace, task *record.Record) (*L
 	return l, nil
 }
 
-// Worktree is Open for a caller that only needs to know where the lane is.
-func Worktree(ctx context.Context, ws *workspace.Workspace, task *record.Record) (dir, branch string, err error) {
-	l, err := Open(ctx, ws, task)
-	if err != nil {
-		return "", "", err
-	}
-	return l.Dir, l.Branch, nil
-}
-
 // restoreFolder checks the lane out unless it has a folder. A branch that is missing starts at the lane's base.
 func (l Lane) restoreFolder(ctx context.Context, repo git.Repo) error {
 	if l.Exists() {

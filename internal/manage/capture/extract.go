@@ -94,7 +94,7 @@ func extract(c *action.Call, in extractInput) (action.List[memory.Outcome], erro
 	outcomes, err := extractNotes(c.Ctx, c.Workspace, in)
 	if err != nil {
 		if !c.Caller.Person { // a hook may have started it, and then nobody sees the reply
-			hookrule.Failed(c.Repo.Root, string(in.Harness), fmt.Errorf("no notes were extracted: %w", err))
+			hookrule.LogFailure(c.Repo.Root, string(in.Harness), fmt.Errorf("no notes were extracted: %w", err))
 		}
 		return action.List[memory.Outcome]{}, err
 	}

@@ -26,7 +26,7 @@ func (linkRules) StandIn(
 	name string,
 	family record.Family,
 ) (string, error) {
-	return Elsewhere(ctx, ws, tx, name, family)
+	return StandInFor(ctx, ws, tx, name, family)
 }
 
 // linkedProjects returns two projects that know each other as "app" and "lib".

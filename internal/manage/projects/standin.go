@@ -11,9 +11,9 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
-// Elsewhere returns the id for a link to PROJECT:ID, and adds a stand-in with that id to the transaction. It returns
+// StandInFor returns the id for a link to PROJECT:ID, and adds a stand-in with that id to the transaction. It returns
 // "" if the name has another form.
-func Elsewhere(
+func StandInFor(
 	ctx context.Context, ws *workspace.Workspace, tx *store.Tx, name string, family record.Family,
 ) (string, error) {
 	project, nameThere, isQualified := strings.Cut(name, ":")

@@ -110,7 +110,7 @@ func breachConflicts(breaches []timeline.Breach) []conflict {
 	for _, b := range breaches {
 		writer, _ := b.By.One()
 		name := cmp.Or(writer.Name, "someone")
-		detail := fmt.Sprintf("wrote %s while %s leased it", b.Path, b.Lessee.Name)
+		detail := fmt.Sprintf("wrote %s while %s leased it", b.Path, b.Holder.Name)
 
 		isRepeat := slices.ContainsFunc(
 			found,
@@ -121,7 +121,7 @@ func breachConflicts(breaches []timeline.Breach) []conflict {
 		}
 		found = append(found, conflict{
 			Kind:   "breach",
-			Agents: []string{name, b.Lessee.Name},
+			Agents: []string{name, b.Holder.Name},
 			Paths:  []string{b.Path},
 			Detail: detail,
 		})

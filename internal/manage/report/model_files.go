@@ -67,7 +67,7 @@ func (f filesModel) losses(ctx context.Context) ([]lostWork, int, error) {
 
 // stashedWork says, in a sentence each, where the work is that someone else's git stash has taken out of a worktree.
 func (f filesModel) stashedWork(ctx context.Context) ([]string, error) {
-	stashes, err := f.timeline.Taken(ctx)
+	stashes, err := f.timeline.StashesOfOthersWork(ctx)
 	if err != nil {
 		return nil, err
 	}

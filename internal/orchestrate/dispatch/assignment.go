@@ -246,8 +246,8 @@ func runFile(repo git.Repo, id, name string) string {
 }
 
 // identity is what makes a caller the assignment's worker.
-func (a Assignment) identity() agent.Station {
-	return agent.Station{Assignment: a.ID, Worker: a.actor, Role: a.order.Role, Skills: a.order.Skills}
+func (a Assignment) identity() agent.Worker {
+	return agent.Worker{Assignment: a.ID, Worker: a.actor, Role: a.order.Role, Skills: a.order.Skills}
 }
 
 // asWorker returns a workspace in which the assignment's worker acts.

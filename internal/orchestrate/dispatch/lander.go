@@ -255,7 +255,7 @@ func (l *lander) advance(ctx context.Context, c candidate, commit string) error 
 	ws := l.ws.Fork() // what the call has learnt of HEAD does not hold for long
 	ws.Console = l.ws.Console
 
-	return gate.Alone(ctx, ws, func() error {
+	return gate.WithWorktreeLock(ctx, ws, func() error {
 		if err := l.checkUnmoved(ctx); err != nil {
 			return err
 		}

@@ -76,7 +76,7 @@ func (s *settlement) settle(ctx context.Context, ws *workspace.Workspace) error 
 	}
 
 	if a.isInClone(ws.Clone) {
-		lease.Leave(own, true)
+		lease.MarkFinish(own, true)
 		s.assignment.moveOut(ctx, ws)
 	}
 	return nil
@@ -167,7 +167,7 @@ func (s *settlement) write(own *workspace.Workspace, tx *store.Tx, d *record.Dra
 	if err := a.updateTask(tx, d); err != nil {
 		return err
 	}
-	return agent.Depart(own.Caller, tx)
+	return agent.EndSession(own.Caller, tx)
 }
 
 // updateTask frees the worker's claim, and tells the task what became of the attempt, whose draft is given.

@@ -127,7 +127,7 @@ func ownWords(prompt, output string) string {
 
 	var own strings.Builder
 	for event := range strings.Lines(output) {
-		for line := range strings.Lines(harness.Deeds(event)) {
+		for line := range strings.Lines(harness.OwnWords(event)) {
 			if !wasTold[strings.TrimSpace(line)] {
 				own.WriteString(line)
 			}

@@ -105,7 +105,7 @@ func finish(c *action.Call, in finishInput) (finished, error) {
 	}
 
 	filesWereKnown := len(out.Released.Paths) > 0 || c.Caller.Hooked
-	lease.Leave(c.Workspace, filesWereKnown)
+	lease.MarkFinish(c.Workspace, filesWereKnown)
 
 	_ = c.View(c.Ctx, func(tx *store.Tx) error { // the work is finished either way
 		unsent, err := replica.Unsent(tx)
@@ -130,7 +130,7 @@ func checkMayComplete(ctx context.Context, ws *workspace.Workspace, namedTask st
 // checkNotMistakenForPerson stops a person who holds no task from finishing one while someone else holds one. Most
 // likely the caller is that agent, in a shell that has lost its BELAY_AGENT.
 func checkNotMistakenForPerson(caller workspace.Caller, tx *store.Tx) error {
-	own, err := task.Mine(caller, tx)
+	own, err := task.ClaimedBy(caller, tx)
 	if err != nil || len(own) > 0 {
 		return err
 	}
@@ -181,7 +181,7 @@ func withFindingsHint(err error) error {
 // Abandon finishes for a session that ended without doing so. It leaves a handoff if the session held a task, or had
 // edited files that no change records.
 func Abandon(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, unrecorded []string) error {
-	own, err := task.Mine(ws.Caller, tx)
+	own, err := task.ClaimedBy(ws.Caller, tx)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ const repeatWindow = 5
 // handOver is the part of finish that writes records. It closes, submits or hands back the caller's tasks, releases its
 // leases, and leaves its summary.
 func handOver(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, in finishInput) (finished, error) {
-	own, err := task.Mine(ws.Caller, tx)
+	own, err := task.ClaimedBy(ws.Caller, tx)
 	if err != nil {
 		return finished{}, err
 	}

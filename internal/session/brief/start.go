@@ -60,7 +60,7 @@ func start(c *action.Call, in startInput) (started, error) {
 		return started{}, err
 	}
 
-	lease.Arrive(c.Workspace)
+	lease.MarkStart(c.Workspace)
 	return out, nil
 }
 

@@ -64,9 +64,9 @@ func checkBreaches(
 	}
 
 	err = t.CheckLeases(ctx, func(by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
-		lessee, isBreached := breached(leases, ws.Repo.Worktree, by, f)
+		holder, isBreached := breached(leases, ws.Repo.Worktree, by, f)
 		found = found || isBreached
-		return lessee, isBreached
+		return holder, isBreached
 	})
 	return found, err
 }

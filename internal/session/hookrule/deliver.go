@@ -31,7 +31,7 @@ func (h *hook) deliver(ctx context.Context) error {
 
 	mailErr := h.tellOfMail(ctx)
 	if h.storeErr == nil {
-		for _, notice := range presence.Attend(ctx, h.ws, h.storeWait()) {
+		for _, notice := range presence.TakeNotices(ctx, h.ws, h.storeWait()) {
 			h.say(sentence(notice))
 		}
 		lease.RememberLeases(ctx, h.ws)

@@ -12,8 +12,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Failed logs a hook's failure, if Belay is set up at dir. There is nobody to tell if that fails too.
-func Failed(dir, harness string, cause error) {
+// LogFailure logs a hook's failure, if Belay is set up at dir. There is nobody to tell if that fails too.
+func LogFailure(dir, harness string, cause error) {
 	repo, err := git.Find(dir)
 	if err != nil || !(store.Home{Dir: statedir.Of(repo).Store()}).IsSetUp() {
 		return

@@ -52,7 +52,7 @@ func (h *hook) lookAround(ctx context.Context) error {
 }
 
 func (h *hook) brief(ctx context.Context) error {
-	lease.Arrive(h.ws)
+	lease.MarkStart(h.ws)
 	h.touchPresence(ctx)
 
 	budget := briefBudget
@@ -126,17 +126,17 @@ func (h *hook) end(ctx context.Context) error {
 // leave releases what the caller holds. That is a write to the store, and no decision waits for it.
 func (h *hook) leave(ctx context.Context, unrecorded []string) error {
 	const wait = 3 * time.Second
-	lease.Leave(h.ws, true)
-	departErr := h.timeline.Depart(ctx, h.agent)
+	lease.MarkFinish(h.ws, true)
+	endErr := h.timeline.EndSession(ctx, h.agent)
 	if h.storeErr != nil { // its leases lapse instead
-		return departErr
+		return endErr
 	}
 	err := h.ws.Store.UpdateWithin(ctx, wait, h.ws.Writer(ctx), func(tx *store.Tx) error {
 		if err := brief.Abandon(ctx, h.ws, tx, unrecorded); err != nil {
 			return err
 		}
-		return agent.Depart(h.ws.Caller, tx)
+		return agent.EndSession(h.ws.Caller, tx)
 	})
 	lease.RememberLeases(ctx, h.ws)
-	return errors.Join(departErr, err)
+	return errors.Join(endErr, err)
 }

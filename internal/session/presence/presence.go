@@ -29,14 +29,14 @@ func Touch(ctx context.Context, ws *workspace.Workspace, wait time.Duration) {
 	touch(ctx, ws, wait, leaveNotices)
 }
 
-// Attend is Touch for a caller that can pass notices on. It returns those that were left for it.
-func Attend(ctx context.Context, ws *workspace.Workspace, wait time.Duration) []string {
+// TakeNotices is Touch for a caller that can pass notices on. It returns those that were left for it.
+func TakeNotices(ctx context.Context, ws *workspace.Workspace, wait time.Duration) []string {
 	return touch(ctx, ws, wait, takeNotices)
 }
 
-// WarnOfWord is Touch for an action. It adds the caller's notices to the reply, as warnings.
-func WarnOfWord(ctx context.Context, ws *workspace.Workspace) {
-	ws.AddWarnings(Attend(ctx, ws, UsualWait)...)
+// WarnOfNotices is Touch for an action. It adds the caller's notices to the reply, as warnings.
+func WarnOfNotices(ctx context.Context, ws *workspace.Workspace) {
+	ws.AddWarnings(TakeNotices(ctx, ws, UsualWait)...)
 }
 
 // noticeMode says what a call does with the notices that wait for its caller.

@@ -66,7 +66,7 @@ func TestOnlyACallThatCanPassNoticesOnTakesThem(t *testing.T) {
 	Touch(t.Context(), ws, UsualWait)
 
 	for _, want := range [][]string{{"your claim is gone"}, nil} {
-		if got := Attend(t.Context(), ws, UsualWait); !slices.Equal(got, want) {
+		if got := TakeNotices(t.Context(), ws, UsualWait); !slices.Equal(got, want) {
 			t.Errorf("the notices are %q, want %q", got, want)
 		}
 	}

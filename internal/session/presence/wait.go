@@ -66,7 +66,7 @@ func waitForMail(c *action.Call, in waitInput) (arrived, error) {
 		if err := sleepUntilWrite(c.Ctx, c.Store, state.seq, min(left, state.quietFor)); err != nil {
 			return arrived{}, err
 		}
-		WarnOfWord(c.Ctx, c.Workspace)
+		WarnOfNotices(c.Ctx, c.Workspace)
 	}
 }
 

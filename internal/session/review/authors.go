@@ -88,11 +88,11 @@ func (w *work) addWriters(
 ) error {
 	there := ws.Fork()
 	there.Repo = w.repo
-	past := history.New(ctx, there, tx)
+	past := history.NewReader(ctx, there, tx)
 	defer past.Close()
 
 	for _, path := range paths {
-		writes, err := past.Writes(path)
+		writes, err := past.Writes(ctx, path)
 		if err != nil {
 			return err
 		}

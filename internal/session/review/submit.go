@@ -164,7 +164,7 @@ func editedSinceClaim(
 	}
 	claimedAt := claims[len(claims)-1].From
 
-	past := history.New(ctx, ws, tx)
+	past := history.NewReader(ctx, ws, tx)
 	defer past.Close()
 	edited, err := past.Timeline.EditedBy(ctx, []string{ws.Caller.ID}, maxFiles)
 	if err != nil {
@@ -173,7 +173,7 @@ func editedSinceClaim(
 
 	var paths []string
 	for _, path := range edited {
-		write, _ := past.Last(path) // EditedBy has read the same store
+		write, _ := past.LastWrite(ctx, path) // EditedBy has read the same store
 		if write.At.After(claimedAt) {
 			paths = append(paths, path)
 		}

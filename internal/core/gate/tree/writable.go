@@ -25,14 +25,6 @@ func IsObstacle(err error) bool {
 	return ok
 }
 
-// PassOver returns err unless it is an Obstacle.
-func PassOver(err error) error {
-	if IsObstacle(err) {
-		return nil
-	}
-	return err
-}
-
 // folder is what was found at a folder's path.
 type folder struct {
 	exists bool

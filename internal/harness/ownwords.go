@@ -6,9 +6,9 @@ import (
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
-// Deeds returns what a line of a headless run's output has of the agent's own words and calls. What it was told,
+// OwnWords returns what a line of a headless run's output has of the agent's own words and calls. What it was told,
 // and what its tools answered, is left out. A line that is no event is all the agent's own.
-func Deeds(line string) string {
+func OwnWords(line string) string {
 	event, err := schema.ParseObject([]byte(line))
 	if err != nil {
 		return line
