@@ -23,7 +23,10 @@ func run(t *testing.T, a *app.App, name, input string) action.Reply {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return a.Run(t.Context(), app.Request{Action: a.Actions.Find(name), Input: object, Dir: t.TempDir(), Who: app.Identity{Name: "red"}})
+	return a.Run(
+		t.Context(),
+		app.Request{Action: a.Actions.Find(name), Input: object, Dir: t.TempDir(), Who: app.Identity{Name: "red"}},
+	)
 }
 
 // compile has an independent validator read one of Belay's schemas.
@@ -70,7 +73,14 @@ func TestSchemaAndValidationAgree(t *testing.T) {
 				t.Fatal(err)
 			}
 			// Outside a repository, valid input fails for that reason instead.
-			if reply, verdict := run(t, a, name, input), compiled.Validate(value); (reply.Error.Code == fault.Invalid) != (verdict != nil) {
+			if reply, verdict := run(
+				t,
+				a,
+				name,
+				input,
+			), compiled.Validate(
+				value,
+			); (reply.Error.Code == fault.Invalid) != (verdict != nil) {
 				t.Errorf("%s %s: Belay says %q, and its schema says %v", name, input, reply.Error.Message, verdict)
 			}
 		}
@@ -81,7 +91,10 @@ func TestDefinitionsAreComplete(t *testing.T) {
 	for _, a := range app.New().Actions {
 		input := a.Input()
 		isUpkeep := a.Name == "memory.health" || a.Name == "memory.map" // these only read, but all upkeep takes dry_run
-		if _, dry := input.Field("dry_run"); dry != (a.Effect != action.Reads || isUpkeep) || a.Summary == "" || a.Tier == "" || a.Category == "" {
+		if _, dry := input.Field(
+			"dry_run",
+		); dry != (a.Effect != action.Reads || isUpkeep) || a.Summary == "" || a.Tier == "" ||
+			a.Category == "" {
 			t.Errorf("%s is incomplete: %+v", a.Name, a.Spec)
 		}
 		for _, name := range a.Args {

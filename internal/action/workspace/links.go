@@ -158,7 +158,13 @@ func (w *Workspace) FindLink(ctx context.Context, name string) (Link, error) {
 	case 1:
 		return found[0], nil
 	default:
-		return Link{}, fault.New(fault.Invalid, "%s could be %s or %s", schema.Quote(name), found[0].Name, found[1].Name)
+		return Link{}, fault.New(
+			fault.Invalid,
+			"%s could be %s or %s",
+			schema.Quote(name),
+			found[0].Name,
+			found[1].Name,
+		)
 	}
 }
 
@@ -181,6 +187,9 @@ func (w *Workspace) WarnOfNested(ctx context.Context) {
 
 	links, _ := w.nestedLinks(ctx) // it is only a reminder
 	for _, l := range links {
-		w.Warn("this leaves out the nested project %s; `belay export backup FILE --project %[1]s` saves that one", l.Name)
+		w.Warn(
+			"this leaves out the nested project %s; `belay export backup FILE --project %[1]s` saves that one",
+			l.Name,
+		)
 	}
 }

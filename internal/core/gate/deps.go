@@ -140,7 +140,13 @@ func advisorySource(repo git.Repo, cfg config.Config) (string, error) {
 }
 
 // AuditDeps looks up every package that the worktree's lock files pin. The source and the patterns may be empty.
-func AuditDeps(ctx context.Context, repo git.Repo, cfg config.Config, source string, patterns []string) (DepsAudit, error) {
+func AuditDeps(
+	ctx context.Context,
+	repo git.Repo,
+	cfg config.Config,
+	source string,
+	patterns []string,
+) (DepsAudit, error) {
 	if source == "" {
 		var err error
 		source, err = advisorySource(repo, cfg)

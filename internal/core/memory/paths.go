@@ -168,7 +168,12 @@ func filesAnchoredWith(tx *store.Tx, sum string) ([]string, error) {
 
 // NotesBehindChange returns the notes that explain a change to a file: those written for its task, which may be "", and then
 // those on the file.
-func NotesBehindChange(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, file, task string) ([]record.Item, error) {
+func NotesBehindChange(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	tx *store.Tx,
+	file, task string,
+) ([]record.Item, error) {
 	q := notesOfTask(task)
 	q.Limit = maxNotesBehind
 	items, err := tx.Items(q)

@@ -39,7 +39,11 @@ type replica struct {
 }
 
 func (r replica) try(fn func(*store.Tx) error) error {
-	return r.Update(context.Background(), store.Writer{Actor: oplog.Actor{ID: "id-" + r.name, Name: r.name}, Action: "test"}, fn)
+	return r.Update(
+		context.Background(),
+		store.Writer{Actor: oplog.Actor{ID: "id-" + r.name, Name: r.name}, Action: "test"},
+		fn,
+	)
 }
 
 func (r replica) do(fn func(*store.Tx) error) {
@@ -120,7 +124,20 @@ func scribble(t *rapid.T, tx *store.Tx, kind *record.Kind) error {
 	if kind == record.Task {
 		link = record.After
 	}
-	switch pick("title", "body", "tags", "comment", "status", "link", "link", "link", "unlink", "remove", "claim", "create") {
+	switch pick(
+		"title",
+		"body",
+		"tags",
+		"comment",
+		"status",
+		"link",
+		"link",
+		"link",
+		"unlink",
+		"remove",
+		"claim",
+		"create",
+	) {
 	case "title":
 		d.Set(record.Title, pick("red fox", "blue fox", "grey owl"))
 	case "body":

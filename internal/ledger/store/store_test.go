@@ -140,9 +140,20 @@ func TestAnyTextCanBeStored(t *testing.T) {
 			d.Add(record.Paths, path)
 			return nil
 		})
-		op, err := oplog.Seal(oplog.Origin{Project: "project", Actor: oplog.Actor{ID: "b", Name: "\x00"}}, []oplog.Edit{{
-			Record: "foreign", Base: &oplog.State{}, Puts: []oplog.Put{{Field: "title", Value: "a\x00b?", Free: true}, {Field: "ref", Value: path, Free: true}},
-		}}, rand.Reader)
+		op, err := oplog.Seal(
+			oplog.Origin{Project: "project", Actor: oplog.Actor{ID: "b", Name: "\x00"}},
+			[]oplog.Edit{
+				{
+					Record: "foreign",
+					Base:   &oplog.State{},
+					Puts: []oplog.Put{
+						{Field: "title", Value: "a\x00b?", Free: true},
+						{Field: "ref", Value: path, Free: true},
+					},
+				},
+			},
+			rand.Reader,
+		)
 		check(t, err)
 		r.ingest([]*oplog.Op{op})
 		r.do(func(tx *store.Tx) error {
@@ -176,7 +187,14 @@ func TestAWaitThatIsCutShortSaysSo(t *testing.T) {
 		r.do(func(*store.Tx) error {
 			for wait := range time.Duration(20) {
 				ctx, cancel := context.WithTimeout(t.Context(), wait*time.Millisecond)
-				if err := r.Update(ctx, store.Writer{}, func(*store.Tx) error { return nil }); !errors.Is(err, context.DeadlineExceeded) {
+				if err := r.Update(
+					ctx,
+					store.Writer{},
+					func(*store.Tx) error { return nil },
+				); !errors.Is(
+					err,
+					context.DeadlineExceeded,
+				) {
 					t.Errorf("after %d ms: %v", wait, err)
 				}
 				cancel()
@@ -193,7 +211,10 @@ func TestThePlannerSeesATableFill(t *testing.T) {
 			tx.Create(record.Task).Set(record.Title, "One of many")
 		}
 		check(t, tx.Seal())
-		rows, err := store.One[int](tx, "SELECT CAST(reltuples AS BIGINT) FROM pg_class WHERE oid = CAST('records' AS regclass)")
+		rows, err := store.One[int](
+			tx,
+			"SELECT CAST(reltuples AS BIGINT) FROM pg_class WHERE oid = CAST('records' AS regclass)",
+		)
 		if rows < 100 {
 			t.Errorf("it reckons with %d records", rows)
 		}
@@ -271,10 +292,14 @@ func TestAnErasureHoldsInEitherOrder(t *testing.T) {
 		exchange(a, fresh)
 		for _, r := range []replica{a, offline, fresh} {
 			got := r.get(id)
-			if r.digest() != a.digest() || got.Get(record.Title) != "Say [erased]" || got.Get(record.Body) != "We said [erased] twice" {
+			if r.digest() != a.digest() || got.Get(record.Title) != "Say [erased]" ||
+				got.Get(record.Body) != "We said [erased] twice" {
 				t.Errorf("%s has %+v", r.name, got.State)
 			}
-			if slices.ContainsFunc(r.ops(), func(op *oplog.Op) bool { return bytes.Contains(op.Line, []byte(secret)) }) {
+			if slices.ContainsFunc(
+				r.ops(),
+				func(op *oplog.Op) bool { return bytes.Contains(op.Line, []byte(secret)) },
+			) {
 				t.Errorf("%s still has the secret", r.name)
 			}
 		}

@@ -247,7 +247,7 @@ func runFile(repo git.Repo, id, name string) string {
 
 // identity is what makes a caller the assignment's worker.
 func (a Assignment) identity() agent.Worker {
-	return agent.Worker{Assignment: a.ID, Worker: a.actor, Role: a.order.Role, Skills: a.order.Skills}
+	return agent.Worker{Assignment: a.ID, Actor: a.actor, Role: a.order.Role, Skills: a.order.Skills}
 }
 
 // asWorker returns a workspace in which the assignment's worker acts.
