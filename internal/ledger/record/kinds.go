@@ -141,8 +141,18 @@ var noteStates = []State{
 
 // note returns a kind of note, which may have fields of its own.
 func note(name, doc string, own ...*Field) *Kind {
-	fields := append(own,
-		Supersedes, Proposes, Contradicts, Anchors, Confirmed, Expires, Source, Confidence, Rule, ForTask,
-	)
+	shared := []*Field{
+		Supersedes,
+		Proposes,
+		Contradicts,
+		Anchors,
+		Confirmed,
+		Expires,
+		Source,
+		Confidence,
+		Rule,
+		ForTask,
+	}
+	fields := slices.Concat(own, shared)
 	return &Kind{Name: name, Family: Notes, Doc: doc, Fields: common(fields...), States: noteStates}
 }

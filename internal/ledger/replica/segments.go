@@ -104,8 +104,8 @@ func (w segmentWriter) write(l store.Line) error {
 	if l.Erasure {
 		folder = erasuresFolder
 	}
-	data := append(w.pending[folder], l.Bytes...)
-	w.pending[folder] = append(data, '\n')
+	w.pending[folder] = append(w.pending[folder], l.Bytes...)
+	w.pending[folder] = append(w.pending[folder], '\n')
 
 	if len(w.pending[folder]) < segmentSize {
 		return nil
