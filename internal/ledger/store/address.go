@@ -2,16 +2,13 @@ package store
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"math"
 	"net/url"
 	"regexp"
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
@@ -23,30 +20,21 @@ const URLVariable = "BELAY_DATABASE_URL"
 const connectTimeout = 3 * time.Second
 
 // address is where a server is, and how to connect to it. Nothing that it prints holds the password.
-type address struct{ config *pgxpool.Config }
+type address struct{ config *pgconn.Config }
 
 // parseAddress never quotes its input, since in a malformed one any part may be the password.
 func parseAddress(given string) (address, error) {
 	given = strings.TrimSpace(given)
-	config, err := pgxpool.ParseConfig(given)
+	config, err := pgconn.ParseConfig(given)
 	if err != nil || given == "" || hasUnescapedPassword(given) {
 		return address{}, fault.New(fault.Invalid, "%s is not a PostgreSQL address that can be used", URLVariable).
 			WithHint("Write it like postgres://USER:PASSWORD@HOST:5432/DATABASE, " +
 				"with characters such as @ / ? # percent-encoded. Files that it names must exist.")
 	}
 
-	// Transactions wait for the project's lock, never for a connection.
-	config.MaxConns = math.MaxInt32
-	// A ping would cost a round trip, and begin tries again if a connection has gone stale.
-	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
-
-	conn := config.ConnConfig
-	conn.DefaultQueryExecMode = pgx.QueryExecModeExec // which uses neither cache; see postgresSession
-	conn.StatementCacheCapacity = 0
-	conn.DescriptionCacheCapacity = 0
-	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
-	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "belay")
-	conn.RuntimeParams["client_encoding"] = "UTF8"
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "belay")
+	config.RuntimeParams["client_encoding"] = "UTF8"
 	return address{config: config}, nil
 }
 
@@ -59,8 +47,8 @@ func hasUnescapedPassword(given string) bool {
 }
 
 func (a address) String() string {
-	conn := a.config.ConnConfig
-	return fmt.Sprintf("%s:%d/%s", conn.Host, conn.Port, cmp.Or(conn.Database, conn.User))
+	c := a.config
+	return fmt.Sprintf("%s:%d/%s", c.Host, c.Port, cmp.Or(c.Database, c.User))
 }
 
 // withoutPassword returns a valid address as it can be kept on disk. It is a URL, or a list of keyword=value.

@@ -3,14 +3,13 @@ package store
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
@@ -22,7 +21,7 @@ var postgresMigrations embed.FS
 // the project.
 type postgres struct {
 	address      address
-	pool         *pgxpool.Pool
+	pool         *pool
 	schema       string
 	schemaExists bool // false until that is known
 }
@@ -42,16 +41,11 @@ func openPostgres(ctx context.Context, url, project, newProject string) (*Store,
 	if err != nil {
 		return nil, err
 	}
-	pool, err := pgxpool.NewWithConfig(ctx, at.config)
-	if err != nil {
-		return nil, err
-	}
 
-	p := &postgres{address: at, pool: pool, schema: schemaOf(project)}
+	p := &postgres{address: at, pool: &pool{config: at.config}, schema: schemaOf(project)}
 	s := &Store{Server: at.String(), engine: p}
 	if err := s.migrate(ctx, newProject); err != nil {
-		pool.Close()
-		return nil, err
+		return nil, errors.Join(err, s.Close())
 	}
 	p.schemaExists = true
 	return s, nil
@@ -72,7 +66,7 @@ func (s *Store) Jobs() (server *pgconn.Config, schema string) {
 	if !ok {
 		return nil, ""
 	}
-	return p.address.config.ConnConfig.Config.Copy(), "jobs_" + shortSum(p.schema)
+	return p.address.config.Copy(), "jobs_" + shortSum(p.schema)
 }
 
 func (p *postgres) migrations() []string {
@@ -84,12 +78,12 @@ func (p *postgres) migrations() []string {
 func (p *postgres) begin(ctx context.Context, writing bool) (session, time.Time, error) {
 	opening := p.opening(writing)
 	for {
-		conn, err := p.pool.Acquire(ctx)
+		conn, isReused, err := p.pool.acquire(ctx)
 		if err != nil {
 			return nil, time.Time{}, p.classify(ctx, err)
 		}
 
-		s, isReused := newPostgresSession(ctx, p, conn)
+		s := &postgresSession{ctx: ctx, engine: p, conn: conn}
 		now, err := s.open(opening)
 		if err == nil {
 			return s, now, nil
@@ -189,13 +183,13 @@ func (p *postgres) scrub(ctx context.Context) error {
 
 // await listens on a connection of its own, which would be of no use to the pool afterwards.
 func (p *postgres) await(ctx context.Context, isDone func() (bool, error)) error {
-	conn, err := pgx.ConnectConfig(ctx, p.address.config.ConnConfig)
+	conn, err := pgconn.ConnectConfig(ctx, p.address.config)
 	if err != nil {
 		return endedOr(ctx, p.classify(ctx, err))
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
 
-	if _, err := conn.Exec(ctx, "LISTEN "+p.schema); err != nil {
+	if err := conn.Exec(ctx, "LISTEN "+p.schema).Close(); err != nil {
 		return p.classify(ctx, err)
 	}
 	for {
@@ -203,7 +197,7 @@ func (p *postgres) await(ctx context.Context, isDone func() (bool, error)) error
 		if err != nil || done {
 			return err
 		}
-		if _, err := conn.WaitForNotification(ctx); err != nil {
+		if err := conn.WaitForNotification(ctx); err != nil {
 			return p.classify(ctx, err)
 		}
 	}
@@ -212,7 +206,4 @@ func (p *postgres) await(ctx context.Context, isDone func() (bool, error)) error
 // explain has nothing to add: the driver's errors have been through classify.
 func (*postgres) explain(err error) error { return err }
 
-func (p *postgres) close() error {
-	p.pool.Close()
-	return nil
-}
+func (p *postgres) close() error { return p.pool.close() }

@@ -3,75 +3,99 @@ package store
 import (
 	"slices"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// answer is a query's rows. They stream from the server, unless a visit runs another statement: a connection can do
-// only one thing at a time, so the rest is then read into memory.
+// answer is the rows of a batch's last statement. They stream from the server, unless a visit runs another statement:
+// a connection can do only one thing at a time, so the rest is then read into memory.
 type answer struct {
-	results pgx.BatchResults
-	rows    pgx.Rows
-	types   *pgtype.Map
+	results     *pgconn.MultiResultReader // nil once all has been received
+	columnTypes []uint32
+	kept        [][][]byte // the rows that were read ahead
+	err         error      // of the batch, once all has been received
+}
 
-	closed bool
-	err    error
+// newAnswer passes over the results of all but the last of a batch's statements.
+func newAnswer(results *pgconn.MultiResultReader, statements int) *answer {
+	a := &answer{results: results}
+	for range statements - 1 {
+		if !results.NextResult() {
+			return a
+		}
+		_, _ = results.ResultReader().Close() // a failure ends the batch, which reports it
+	}
 
-	columns []pgconn.FieldDescription
-	kept    [][][]byte // the rows that were read ahead
+	if results.NextResult() {
+		for _, column := range results.ResultReader().FieldDescriptions() {
+			a.columnTypes = append(a.columnTypes, column.DataTypeOID)
+		}
+	}
+	return a
 }
 
 // visitRows scans each row into dest, and then calls visit.
 func (a *answer) visitRows(dest []any, visit func() error) error {
-	for a.rows.Next() {
-		if err := a.rows.Scan(dest...); err != nil {
-			return err
+	for {
+		row, ok := a.next()
+		if !ok {
+			return nil
+		}
+
+		for i, value := range row {
+			if err := decode(value, a.columnTypes[i], dest[i]); err != nil {
+				return err
+			}
 		}
 		if err := visit(); err != nil {
 			return err
 		}
+	}
+}
+
+func (a *answer) next() ([][]byte, bool) {
+	if len(a.kept) == 0 {
+		return a.receive()
+	}
+	row := a.kept[0]
+	a.kept = a.kept[1:]
+	return row, true
+}
+
+// receive returns the next row from the server. It is valid until the next call.
+func (a *answer) receive() ([][]byte, bool) {
+	if a.results == nil {
+		return nil, false
 	}
 
-	for _, row := range a.kept {
-		if err := pgx.ScanRow(a.types, a.columns, row, dest...); err != nil {
-			return err
-		}
-		if err := visit(); err != nil {
-			return err
-		}
+	rows := a.results.ResultReader()
+	if rows != nil && rows.NextRow() {
+		return rows.Values(), true
 	}
-	return nil
+	a.err = a.results.Close()
+	a.results = nil
+	return nil, false
 }
 
 // keepRest reads the rows that are still to come, which frees the connection.
 func (a *answer) keepRest() {
-	if a.closed {
-		return
-	}
-
-	a.columns = slices.Clone(a.rows.FieldDescriptions())
-	for a.rows.Next() {
-		row := slices.Clone(a.rows.RawValues())
-		for i := range row {
-			row[i] = slices.Clone(row[i])
+	for {
+		row, ok := a.receive()
+		if !ok {
+			return
 		}
-		a.kept = append(a.kept, row)
+
+		kept := make([][]byte, len(row))
+		for i, value := range row {
+			kept[i] = slices.Clone(value)
+		}
+		a.kept = append(a.kept, kept)
 	}
-	_ = a.close() // the query's own caller gets the error
 }
 
-// close drops the rows that are still to come, and returns what went wrong with the query, each time it is called.
+// close drops the rows that are still to come, and returns what went wrong with the batch.
 func (a *answer) close() error {
-	if a.closed {
-		return a.err
-	}
-	a.closed = true
-
-	a.rows.Close()
-	a.err = a.results.Close()
-	if err := a.rows.Err(); err != nil {
-		a.err = err
+	for a.results != nil {
+		a.receive()
 	}
 	return a.err
 }

@@ -2,15 +2,10 @@ package store
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
@@ -29,19 +24,16 @@ const (
 // postgresSession is one transaction on a server.
 //
 // It holds writes back in a batch until an answer is needed, and prepares only the queries that recur, since most
-// processes run each query once. Left to itself, pgx prepares every query and sends each statement alone. Measured on
-// 3,000 records, `task add` then took 116 round trips instead of 38 and a fifth more CPU, `record get` took 30 instead
-// of 20, and an import took 2.6 times the CPU.
+// processes run each query once. With every query prepared and every statement sent alone, as is pgx's default,
+// `task add` took 116 round trips instead of 38, and `record get` 30 instead of 20.
 type postgresSession struct {
-	ctx        context.Context // the transaction's
-	engine     *postgres
-	pooled     *pgxpool.Conn
-	conn       *pgx.Conn
-	statements map[string]*statement // the connection's, by the query as the caller wrote it
+	ctx    context.Context
+	engine *postgres
+	conn   *connection
 
-	batch      pgx.Batch
+	batch      pgconn.Batch
+	batchLen   int
 	batchBytes int
-	lostWrites bool    // a batch failed, perhaps before it reached the server, which then knows of no failure
 	reading    *answer // the one that occupies the connection, or nil
 	ended      bool
 
@@ -52,33 +44,18 @@ type postgresSession struct {
 // statement is a query that a connection has run.
 type statement struct {
 	sql  string // with PostgreSQL's placeholders
+	name string // once it is prepared
 	uses int
-}
-
-// newPostgresSession also reports whether an earlier session has used the connection.
-func newPostgresSession(ctx context.Context, p *postgres, pooled *pgxpool.Conn) (*postgresSession, bool) {
-	const key = "statements"
-	conn := pooled.Conn()
-	kept := conn.PgConn().CustomData()
-
-	statements, isReused := kept[key].(map[string]*statement)
-	if !isReused {
-		statements = map[string]*statement{}
-		kept[key] = statements
-	}
-	return &postgresSession{ctx: ctx, engine: p, pooled: pooled, conn: conn, statements: statements}, isReused
 }
 
 // open runs the opening statements in one round trip, and returns the time that the last of them gives.
 func (s *postgresSession) open(opening string) (time.Time, error) {
-	s.claimConnection()
-	results, err := s.conn.PgConn().Exec(s.ctx, opening).ReadAll()
+	last, err := s.run(opening)
 	if err != nil {
-		return time.Time{}, s.classify(err)
+		return time.Time{}, err
 	}
 
-	clock := results[len(results)-1].Rows[0][0]
-	micros, err := strconv.ParseInt(string(clock), 10, 64)
+	micros, err := strconv.ParseInt(string(last.Rows[0][0]), 10, 64)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -108,11 +85,7 @@ func (s *postgresSession) each(query string, args, dest []any, visit func() erro
 	if err := s.queue(query, args); err != nil {
 		return err
 	}
-	a, err := s.ask()
-	if err != nil {
-		return err
-	}
-
+	a := s.send()
 	visitErr := a.visitRows(dest, visit)
 
 	// A failure of the connection or the query counts for more than what visit made of the rows before it.
@@ -131,26 +104,19 @@ func (s *postgresSession) commit(logGrew bool) error {
 	defer s.end()
 	s.ctx = context.WithoutCancel(s.ctx) // giving up now would leave the outcome open
 
-	if s.lostWrites {
-		return s.rolledBack()
-	}
 	closing := "COMMIT"
 	if logGrew {
 		closing = "NOTIFY " + s.engine.schema + "; COMMIT"
 	}
-	tag, err := s.run(closing)
+	last, err := s.run(closing)
 	if err != nil {
 		return err
 	}
-	if tag.String() != "COMMIT" {
-		return s.rolledBack()
+	if last.CommandTag.String() != "COMMIT" {
+		return fault.New(fault.IO, "PostgreSQL at %s rolled the write back, since one of its statements failed",
+			s.engine.address)
 	}
 	return nil
-}
-
-func (s *postgresSession) rolledBack() error {
-	return fault.New(fault.IO, "PostgreSQL at %s rolled the write back, since one of its statements failed",
-		s.engine.address)
 }
 
 func (s *postgresSession) end() {
@@ -159,14 +125,13 @@ func (s *postgresSession) end() {
 	}
 	s.ended = true
 	s.ctx = context.WithoutCancel(s.ctx)
-	s.batch = pgx.Batch{}
+	s.clearBatch()
 
 	if s.rollBack() {
-		s.pooled.Release()
+		s.engine.pool.release(s.conn)
 		return
 	}
-	// The pool would wait for a broken connection's farewell when it closes, which a hook has no time for.
-	_ = s.pooled.Hijack().Close(s.ctx)
+	_ = s.conn.Close(s.ctx) // it is broken
 }
 
 // rollBack undoes what was not committed, and reports whether the connection can be used again.
@@ -177,81 +142,88 @@ func (s *postgresSession) rollBack() bool {
 	if s.conn.IsClosed() {
 		return false
 	}
-	return s.conn.PgConn().TxStatus() == idle || s.script("ROLLBACK") == nil
+	return s.conn.TxStatus() == idle || s.script("ROLLBACK") == nil
 }
 
 // queue adds a statement to the batch.
 func (s *postgresSession) queue(query string, args []any) error {
-	stmt := s.statements[query]
+	stmt, err := s.use(query)
+	if err != nil {
+		return err
+	}
+
+	values := make([][]byte, len(args))
+	formats := make([]int16, len(args))
+	for i, arg := range args {
+		values[i], formats[i] = encode(arg)
+		s.batchBytes += len(values[i])
+	}
+	s.batchBytes += len(query)
+	s.batchLen++
+
+	if stmt.name == "" {
+		s.batch.ExecParams(stmt.sql, values, nil, formats, nil)
+	} else {
+		s.batch.ExecPrepared(stmt.name, values, formats, nil)
+	}
+	return nil
+}
+
+// use counts a use of a query, and prepares it once that pays.
+func (s *postgresSession) use(query string) (*statement, error) {
+	stmt := s.conn.statements[query]
 	if stmt == nil {
 		stmt = &statement{sql: numberPlaceholders(query)}
-		s.statements[query] = stmt
+		s.conn.statements[query] = stmt
 	}
-
 	stmt.uses++
-	if stmt.uses == prepareAt {
-		s.claimConnection()
-		if _, err := s.conn.Prepare(s.ctx, stmt.sql, stmt.sql); err != nil {
-			return s.classify(err)
-		}
+	if stmt.uses != prepareAt {
+		return stmt, nil
 	}
 
-	values, size := copyArguments(args)
-	s.batch.Queue(stmt.sql, values...)
-	s.batchBytes += len(query) + size
-	return nil
-}
-
-// send empties the batch. The caller closes the results.
-func (s *postgresSession) send() pgx.BatchResults {
+	name := "belay_" + NewID()
 	s.claimConnection()
-	batch := s.batch
-	s.batch = pgx.Batch{}
+	if _, err := s.conn.Prepare(s.ctx, name, stmt.sql, nil); err != nil {
+		return nil, s.classify(err)
+	}
+	stmt.name = name
+	return stmt, nil
+}
+
+// send runs the batch, and returns the answer to its last statement. The caller closes that.
+func (s *postgresSession) send() *answer {
+	s.claimConnection()
+	s.reading = newAnswer(s.conn.ExecBatch(s.ctx, &s.batch), s.batchLen)
+	s.clearBatch()
+	return s.reading
+}
+
+func (s *postgresSession) clearBatch() {
+	s.batch = pgconn.Batch{}
+	s.batchLen = 0
 	s.batchBytes = 0
-	return s.conn.SendBatch(s.ctx, &batch)
 }
 
-// flush runs the batch.
+// flush runs the batch, unless it is empty.
 func (s *postgresSession) flush() error {
-	results := s.send()
-	if err := results.Close(); err != nil {
-		return s.failBatch(results, err)
+	if s.batchLen == 0 {
+		return nil
 	}
-	return nil
+	return s.classify(s.send().close())
 }
 
-// failBatch gives up a batch, and keeps the transaction from committing without it.
-func (s *postgresSession) failBatch(results pgx.BatchResults, err error) error {
-	_ = results.Close() // it has the same error
-	s.lostWrites = true
-	return s.classify(err)
-}
-
-// ask runs the batch, and returns the answer to its last statement.
-func (s *postgresSession) ask() (*answer, error) {
-	writes := s.batch.Len() - 1
-	results := s.send()
-	for range writes {
-		if _, err := results.Exec(); err != nil {
-			return nil, s.failBatch(results, err)
-		}
-	}
-
-	rows, err := results.Query()
-	if err != nil {
-		return nil, s.failBatch(results, err)
-	}
-	s.reading = &answer{results: results, rows: rows, types: s.conn.TypeMap()}
-	return s.reading, nil
-}
-
-// run runs the batch and then some statements without arguments, and returns the tag of the last.
-func (s *postgresSession) run(statements string) (pgconn.CommandTag, error) {
+// run runs the batch and then some statements without arguments, and returns the result of the last.
+func (s *postgresSession) run(statements string) (*pgconn.Result, error) {
 	if err := s.flush(); err != nil {
-		return pgconn.CommandTag{}, err
+		return nil, err
 	}
-	tag, err := s.conn.Exec(s.ctx, statements)
-	return tag, s.classify(err)
+
+	s.claimConnection()
+	results, err := s.conn.Exec(s.ctx, statements).ReadAll()
+	if err != nil {
+		return nil, s.classify(err)
+	}
+	return results[len(results)-1], nil
 }
 
 // claimConnection makes the connection ready for another round trip.
@@ -260,47 +232,7 @@ func (s *postgresSession) claimConnection() {
 		s.reading.keepRest()
 		s.reading = nil
 	}
-	_ = s.conn.PgConn().Conn().SetDeadline(time.Now().Add(silenceLimit)) // a closed connection fails on use
+	_ = s.conn.Conn().SetDeadline(time.Now().Add(silenceLimit)) // a closed connection fails on use
 }
 
-func (s *postgresSession) classify(err error) error {
-	// The driver closes a connection that fails. What else it reports is our mistake, such as an argument's type.
-	_, isFromServer := errors.AsType[*pgconn.PgError](err)
-	if !isFromServer && !s.conn.IsClosed() {
-		return err
-	}
-	return s.engine.classify(s.ctx, err)
-}
-
-// numberPlaceholders turns each ? into $1, $2 and so on. No query has one in a string.
-func numberPlaceholders(query string) string {
-	var b strings.Builder
-	for i, part := range strings.Split(query, "?") {
-		if i > 0 {
-			b.WriteString("$" + strconv.Itoa(i))
-		}
-		b.WriteString(part)
-	}
-	return b.String()
-}
-
-// copyArguments returns arguments that can wait in a batch while the caller reuses its own, and their size in bytes.
-func copyArguments(args []any) ([]any, int) {
-	values := slices.Clone(args)
-	size := 0
-	for i, arg := range args {
-		switch v := arg.(type) {
-		case []byte:
-			values[i] = append([]byte{}, v...)
-			size += len(v)
-		case string:
-			if clean := storable(v); clean != v {
-				values[i] = clean
-			}
-			size += len(v)
-		default:
-			size += 8
-		}
-	}
-	return values, size
-}
+func (s *postgresSession) classify(err error) error { return s.engine.classify(s.ctx, err) }

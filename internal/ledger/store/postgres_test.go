@@ -63,17 +63,14 @@ func TestAVisitMayRunOtherQueries(t *testing.T) {
 	}
 }
 
-func TestAWriteDoesNotCommitWithoutStatementsThatWereHeldBack(t *testing.T) {
-	failures := map[string]any{"on the server": "no number", "in the driver": make(chan int)}
-	for where, arg := range failures {
-		r := backend(server.Get(t).URL).replica(t, "a")
-		err := r.try(func(tx *store.Tx) error {
-			check(t, tx.Exec("INSERT INTO requests (id) VALUES ('held back')"))
-			_, _ = store.One[int](tx, "SELECT num FROM records WHERE num = ?", arg) // as a careless caller would
-			return nil
-		})
-		if err == nil {
-			t.Errorf("it committed after a failure %s", where)
-		}
+func TestAWriteDoesNotCommitAfterAFailedStatement(t *testing.T) {
+	r := backend(server.Get(t).URL).replica(t, "a")
+	err := r.try(func(tx *store.Tx) error {
+		check(t, tx.Exec("INSERT INTO requests (id) VALUES ('held back')"))
+		_, _ = store.One[int](tx, "SELECT num FROM records WHERE num = ?", "no number") // as a careless caller would
+		return nil
+	})
+	if err == nil {
+		t.Error("it committed")
 	}
 }

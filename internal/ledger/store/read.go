@@ -78,7 +78,7 @@ func (tx *Tx) IDs(q Query) ([]string, error) { return Column[string](tx, q.sql("
 func (tx *Tx) Items(q Query) ([]record.Item, error) {
 	var item record.Item
 	var heldUntil, expires int64
-	query := q.sql("id, kind, title, status, COALESCE(ref, ''), COALESCE(held_until, 0), conflicted = 1, expires")
+	query := q.sql("id, kind, title, status, COALESCE(ref, ''), COALESCE(held_until, 0), conflicted, expires")
 	dest := []any{&item.ID, &item.Kind, &item.Title, &item.Status, &item.Ref, &heldUntil, &item.Conflicted, &expires}
 
 	items := []record.Item{}

@@ -97,7 +97,7 @@ func TestACycleIsRefused(t *testing.T) {
 	})
 }
 
-// A server prepares a query that recurs, and from then on answers it in another encoding.
+// It asks often enough for a server to prepare the queries.
 func TestADigestIsTheSameOnEitherEngineEachTime(t *testing.T) {
 	inFile := backend("").replica(t, "a")
 	inFile.create(record.Task, "Same everywhere")

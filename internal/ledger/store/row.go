@@ -28,7 +28,7 @@ type rawRow struct {
 
 func (tx *Tx) eachRaw(q Query, visit func(rawRow) error) error {
 	var r rawRow
-	query := q.sql("records.num, seq, id, status, state, conflicted = 1")
+	query := q.sql("records.num, seq, id, status, state, conflicted")
 	dest := []any{&r.num, &r.seq, &r.id, &r.status, &r.state, &r.conflicted}
 	return tx.Each(query, q.Args, dest, func() error { return visit(r) })
 }

@@ -52,9 +52,6 @@ func (tx *Tx) Exec(query string, args ...any) error {
 }
 
 // Each scans every row of a query into dest and then calls visit, which must not run the same query.
-//
-// Here and in Exec, Go's types must fit the columns': a string for text, []byte for bytes, an integer for a number and
-// a bool for a truth. SQLite would convert between them, but PostgreSQL does not.
 func (tx *Tx) Each(query string, args []any, dest []any, visit func() error) error {
 	if err := tx.ctx.Err(); err != nil {
 		return err

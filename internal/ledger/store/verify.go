@@ -54,9 +54,8 @@ func (tx *Tx) sumTables() (tableSums, error) {
 		return tableSums{}, err
 	}
 	history, err := tx.sum(
-		selection{columns: 2, query: "SELECT CAST(documents AS TEXT), CAST(words AS TEXT) FROM project"},
-		selection{columns: 2, query: `SELECT CAST(h.num AS TEXT), CAST(h.seq AS TEXT) FROM history h
-			ORDER BY h.num, h.seq`},
+		selection{columns: 2, query: "SELECT documents, words FROM project"},
+		selection{columns: 2, query: "SELECT num, seq FROM history ORDER BY num, seq"},
 	)
 	return tableSums{state: state, index: index, history: history}, err
 }
@@ -65,9 +64,8 @@ func (tx *Tx) sumTables() (tableSums, error) {
 // in whatever order they came.
 func (tx *Tx) Digest() (string, error) {
 	return tx.sum(
-		selection{columns: 11, query: `SELECT id, kind, status, COALESCE(ref, ''), author, CAST(born AS TEXT),
-			CAST(COALESCE(queue, -1) AS TEXT), CAST(COALESCE(held_until, 0) AS TEXT), CAST(conflicted AS TEXT),
-			title, state FROM records ORDER BY id`},
+		selection{columns: 11, query: `SELECT id, kind, status, COALESCE(ref, ''), author, born, COALESCE(queue, -1),
+			COALESCE(held_until, 0), conflicted, title, state FROM records ORDER BY id`},
 		selection{columns: 3, query: "SELECT src, type, dst FROM links ORDER BY src, type, dst"},
 		selection{
 			columns: 3,
@@ -100,7 +98,7 @@ type selection struct {
 	query   string
 }
 
-// sum hashes every value of some queries. Their columns are text or bytes, which every engine gives alike.
+// sum hashes every value of some queries, as text.
 func (tx *Tx) sum(selections ...selection) (string, error) {
 	hash := sha256.New()
 	for _, s := range selections {
