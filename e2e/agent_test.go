@@ -60,9 +60,9 @@ func (a hooked) on(name string, more args) answer {
 	_ = json.Unmarshal([]byte(a.hook("claude", encode(event))), &out) // silence is an answer
 	inner := out.HookSpecificOutput
 	return answer{
-		cmp.Or(out.Reason, inner.PermissionDecisionReason),
-		inner.AdditionalContext,
-		inner.UpdatedInput.Command,
+		refusal: cmp.Or(out.Reason, inner.PermissionDecisionReason),
+		context: inner.AdditionalContext,
+		command: inner.UpdatedInput.Command,
 	}
 }
 
@@ -86,11 +86,8 @@ func (a hooked) writes(path, content string) answer {
 }
 
 func (a hooked) edits(path, old, text string) answer {
-	return a.use(
-		"Edit",
-		args{"file_path": a.path(path), "old_string": old, "new_string": text},
-		func() { a.write(path, strings.Replace(a.read(path), old, text, 1)) },
-	)
+	input := args{"file_path": a.path(path), "old_string": old, "new_string": text}
+	return a.use("Edit", input, func() { a.write(path, strings.Replace(a.read(path), old, text, 1)) })
 }
 
 func (a hooked) runs(command string) answer {

@@ -19,10 +19,7 @@ type bm25 struct {
 func newBM25(texts map[string]string) bm25 {
 	x := bm25{words: map[string][]string{}, counts: map[string]map[string]int{}}
 	for id, text := range texts {
-		x.words[id] = strings.FieldsFunc(
-			strings.ToLower(text),
-			func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) },
-		)
+		x.words[id] = strings.FieldsFunc(strings.ToLower(text), isSeparator)
 		for _, word := range x.words[id] {
 			if x.counts[word] == nil {
 				x.counts[word] = map[string]int{}
@@ -34,6 +31,8 @@ func newBM25(texts map[string]string) bm25 {
 	return x
 }
 
+func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
 // best returns the n other documents that fit one best.
 func (x bm25) best(id string, n int) []string {
 	const k1, b = 1.2, 0.75
@@ -42,9 +41,8 @@ func (x bm25) best(id string, n int) []string {
 		having := float64(len(x.counts[word]))
 		rarity := math.Log(1 + (float64(len(x.words))-having+0.5)/(having+0.5))
 		for other, count := range x.counts[word] {
-			scores[other] += rarity * float64(
-				count,
-			) * (k1 + 1) / (float64(count) + k1*(1-b+b*float64(len(x.words[other]))/x.mean))
+			damping := k1 * (1 - b + b*float64(len(x.words[other]))/x.mean)
+			scores[other] += rarity * float64(count) * (k1 + 1) / (float64(count) + damping)
 		}
 	}
 	delete(scores, id)

@@ -17,9 +17,13 @@ import (
 // generated checks a file against the code, or rewrites it for make generate.
 func generated(t *testing.T, name, content string) {
 	t.Helper()
-	if old, _ := os.ReadFile(name); os.Getenv("BELAY_GENERATE") != "" && !t.Failed() { // it may be new
+	if os.Getenv("BELAY_GENERATE") != "" && !t.Failed() {
 		check(t, os.WriteFile(name, []byte(content), 0o666))
-	} else if string(old) != content {
+		return
+	}
+
+	old, _ := os.ReadFile(name) // a missing one differs too
+	if string(old) != content {
 		t.Errorf("%s is not what the code gives; `make generate` rewrites it", name)
 	}
 }
@@ -95,7 +99,8 @@ func (all promises) addReply(path string, t reflect.Type, within ...reflect.Type
 		all.addReply(path+".*", t.Elem(), within...)
 	case kind == reflect.Struct:
 		for f := range t.Fields() {
-			if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); f.Anonymous && name == "" {
+			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+			if f.Anonymous && name == "" {
 				all.addReply(path, f.Type, append(within, t)...)
 			} else if f.IsExported() && name != "-" {
 				all.addReply(path+"."+cmp.Or(name, f.Name), f.Type, append(within, t)...)

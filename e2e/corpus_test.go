@@ -21,12 +21,8 @@ func TestRealReports(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	reports := shared(t, "hadoop-duplicates/reports.jsonl")
-	if got := p.ok(
-		"import",
-		"jsonl",
-		reports,
-	).Data; got.Created != 2502 ||
-		!strings.Contains(got.Skipped[0].Reason, "password in a URL") {
+	got := p.ok("import", "jsonl", reports).Data
+	if got.Created != 2502 || !strings.Contains(got.Skipped[0].Reason, "password in a URL") {
 		t.Fatalf("imported %d, and skipped %v", got.Created, got.Skipped)
 	}
 	data, err := os.ReadFile(reports)
@@ -50,7 +46,8 @@ func TestRealReports(t *testing.T) {
 		if slices.Contains(plain.best(pair[0], 5), pair[1]) {
 			plainly++
 		}
-		for _, hit := range p.want(0, p.call(args{"query": textOf[pair[0]], "limit": 6}, "search")).Data.Items { // itself, and five others
+		query := args{"query": textOf[pair[0]], "limit": 6} // itself, and five others
+		for _, hit := range p.want(0, p.call(query, "search")).Data.Items {
 			if hit.Ref == pair[1] {
 				found++
 			}
@@ -84,7 +81,10 @@ func TestFalseAlarms(t *testing.T) {
 	}
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	check(t, err)
-	source, files, alarms := os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src")), 0, map[string]int{}
+	source := os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src"))
+
+	files := 0
+	alarms := map[string]int{}
 	check(t, fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || filepath.Ext(name) != ".go" {
 			return err

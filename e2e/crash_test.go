@@ -189,11 +189,8 @@ func TestJournalDoesNotOutliveItsWorktree(t *testing.T) {
 		if replaced {
 			p.git("worktree", "add", "--detach", side.dir)
 		}
-		if r := p.ok(
-			"change",
-			"status",
-		); r.Data.Items[0].Status != "interrupted" ||
-			replaced && side.snapshot() != "/\n" {
+		r := p.ok("change", "status")
+		if r.Data.Items[0].Status != "interrupted" || replaced && side.snapshot() != "/\n" {
 			t.Errorf("replaced: %t: %s", replaced, r.raw)
 		}
 		p.healthy()
@@ -272,10 +269,8 @@ func TestDamagedJournalIsNeverTrusted(t *testing.T) {
 	p.write("f", "old")
 	p.want(-1, p.faulty("BELAY_KILL_AT=sync").apply(file{Path: "f", Edits: []edit{{"old", "new"}}}))
 	check(t, os.Remove(filepath.Join(p.journals()[0], "images.zip")))
-	p.says(
-		strings.Join(p.faulty("BELAY_FAIL_AT=sync").ok("whoami").Warnings, ""),
-		"it wrote all its files, but could not be finished",
-	)
+	warnings := p.faulty("BELAY_FAIL_AT=sync").ok("whoami").Warnings
+	p.says(strings.Join(warnings, ""), "it wrote all its files, but could not be finished")
 	p.holds("f", "new")
 }
 
@@ -324,7 +319,8 @@ func TestKilledTaskAddIsWholeOrAbsent(t *testing.T) {
 		cmd := p.command(add...)
 		check(t, cmd.Start())
 		time.Sleep(time.Duration(i) * time.Millisecond)
-		_, _ = cmd.Process.Kill(), cmd.Wait() // it may have finished
+		_ = cmd.Process.Kill() // it may have finished
+		_ = cmd.Wait()
 	}
 	p.ok(add...)
 	for _, item := range p.ok("search", "Dependent", "--limit", "100").Data.Items {
@@ -396,9 +392,8 @@ func TestEditWhileStagingIsKept(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.write("f", "old")
-	resume := p.pausedAt(
-		"staged",
-		applying(file{Path: "f", Edits: []edit{{"old", "new"}}}, file{Path: "g", Content: "x"})...)
+	files := []file{{Path: "f", Edits: []edit{{"old", "new"}}}, {Path: "g", Content: "x"}}
+	resume := p.pausedAt("staged", applying(files...)...)
 	p.write("f", "by hand")
 	if exit := resume(false); exit != 4 || p.read("f") != "by hand" || strings.Contains(p.snapshot(), "/g") {
 		t.Errorf("exit %d, tree\n%s", exit, p.snapshot())

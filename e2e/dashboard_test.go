@@ -28,22 +28,25 @@ func (p project) browse(s site) tab {
 	needs(p.t, "chromium")
 	profile, err := os.MkdirTemp("", "chromium") // its socket's name must be short
 	check(p.t, err)
-	ctx, stop := context.WithTimeout(context.Background(), 150*time.Second)
-	ctx, end := chromedp.NewExecAllocator(
-		ctx,
-		append(
-			chromedp.DefaultExecAllocatorOptions[:],
-			chromedp.ExecPath("chromium"),
-			chromedp.NoSandbox,
-			chromedp.Env("HOME="+profile),
-			chromedp.UserDataDir(
-				profile,
-			),
-			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-			chromedp.Flag("no-proxy-server", true),
-		)...)
-	ctx, leave := chromedp.NewContext(ctx)
-	p.t.Cleanup(func() { leave(); end(); stop(); _ = os.RemoveAll(profile) })
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath("chromium"),
+		chromedp.NoSandbox,
+		chromedp.Env("HOME="+profile),
+		chromedp.UserDataDir(profile),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("no-proxy-server", true),
+	)
+
+	ctx, cancel := context.WithTimeout(context.Background(), 150*time.Second)
+	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	p.t.Cleanup(func() {
+		closeTab()
+		closeBrowser()
+		cancel()
+		_ = os.RemoveAll(profile)
+	})
+
 	b := tab{p.t, ctx, s.url}
 	b.do(chromedp.EmulateViewport(1280, 760), chromedp.Navigate(s.url))
 	return b
@@ -64,11 +67,15 @@ func (b tab) eval(script string) string {
 // sees waits for the page to have some texts.
 func (b tab) sees(texts ...string) {
 	b.t.Helper()
+	const pageText = "document.body.lastElementChild.previousElementSibling.textContent + " +
+		"document.querySelector('main').textContent"
 	for _, text := range texts {
-		for deadline := time.Now().Add(10 * time.Second); !strings.Contains(b.eval("document.body.lastElementChild.previousElementSibling.textContent + document.querySelector('main').textContent"), text); time.Sleep(20 * time.Millisecond) {
+		deadline := time.Now().Add(10 * time.Second)
+		for !strings.Contains(b.eval(pageText), text) {
 			if time.Now().After(deadline) {
 				b.t.Fatalf("%q is not in:\n%s", text, b.eval("document.body.innerText"))
 			}
+			time.Sleep(20 * time.Millisecond)
 		}
 	}
 }
@@ -91,12 +98,8 @@ func (b tab) press(id, button, field, text string) {
 		b.eval(fmt.Sprintf("document.getElementsByName(%q)[0].focus()", id+field))
 		b.do(chromedp.KeyEvent(text))
 	}
-	b.eval(
-		fmt.Sprintf(
-			"(document.querySelector('#notice').replaceChildren(), document.getElementsByName(%q)[0].focus())",
-			id+button,
-		),
-	)
+	const focus = "(document.querySelector('#notice').replaceChildren(), document.getElementsByName(%q)[0].focus())"
+	b.eval(fmt.Sprintf(focus, id+button))
 	b.do(chromedp.KeyEvent(kb.Enter))
 }
 
@@ -115,7 +118,12 @@ func TestSystemDashboardShowsEveryPageAndTakesEveryDecision(t *testing.T) {
 	p := newProject(t)
 	b := p.browse(p.site())
 	for page, hint := range map[string]string{
-		"now": "Nothing waits for you", "tasks": "belay task add", "memory": "belay remember", "changes": "belay change seal", "missions": "belay mission run", "system": "belay link add",
+		"now":      "Nothing waits for you",
+		"tasks":    "belay task add",
+		"memory":   "belay remember",
+		"changes":  "belay change seal",
+		"missions": "belay mission run",
+		"system":   "belay link add",
 	} {
 		b.open(page, hint)
 	}
@@ -125,10 +133,10 @@ func TestSystemDashboardShowsEveryPageAndTakesEveryDecision(t *testing.T) {
 	add := func(title string, flags ...string) string {
 		return p.ok(append([]string{"task", "add", title}, flags...)...).Data.ID
 	}
-	red, blue := p.as("red").with("BELAY_MODEL=claude-opus-4-5"), p.as("blue").with("BELAY_MODEL=gpt-5.5")
-	p.configure(
-		"[[price]]\nmodel = '*'\ninput = 3\noutput = 15\n[[check]]\nkind = 'guard'\nid = 'tests'\ncommand = ['echo', 'ok 12 tests']\n",
-	)
+	red := p.as("red").with("BELAY_MODEL=claude-opus-4-5")
+	blue := p.as("blue").with("BELAY_MODEL=gpt-5.5")
+	p.configure("[[price]]\nmodel = '*'\ninput = 3\noutput = 15\n")
+	p.configure("[[check]]\nkind = 'guard'\nid = 'tests'\ncommand = ['echo', 'ok 12 tests']\n")
 	p.worker(
 		"agent",
 		"m",
@@ -144,58 +152,26 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	refresh := add("Refresh a token before it expires", "--after", tokens)
 	add("Document the login flow", "--after", refresh)
 	add("Rate-limit failed logins", "--after", tokens)
-	invoices, logs := add("Round invoices to cents", "--paths", "billing"), add("Drop passwords from logs")
+	invoices := add("Round invoices to cents", "--paths", "billing")
+	logs := add("Drop passwords from logs")
+
+	write := func(agent project, intent, path, content string) reply {
+		return agent.call(args{"intent": intent, "files": []args{{"path": path, "content": content}}}, "change", "apply")
+	}
 	red.ok("start", tokens)
-	change := red.want(
-		0,
-		red.call(
-			args{
-				"intent": "Keep tokens for an hour",
-				"files":  []args{{"path": "auth/ttl.go", "content": "package auth\n\nconst ttl = 3600\n"}},
-			},
-			"change",
-			"apply",
-		),
-	).Data.ID
-	note := red.ok(
-		"remember",
-		"--kind",
-		"decision",
-		"Tokens last an hour",
-		"Longer ones **leak** through `logs`:\n\n- proxies keep them\n- so do browsers",
-		"--paths",
-		"auth/ttl.go",
-	).Data.ID
+	ttl := write(red, "Keep tokens for an hour", "auth/ttl.go", "package auth\n\nconst ttl = 3600\n")
+	change := red.want(0, ttl).Data.ID
+	const why = "Longer ones **leak** through `logs`:\n\n- proxies keep them\n- so do browsers"
+	note := red.ok("remember", "--kind", "decision", "Tokens last an hour", why, "--paths", "auth/ttl.go").Data.ID
+
 	blue.ok("task", "claim", logs)
-	blue.want(
-		0,
-		blue.call(
-			args{"intent": "Mask passwords", "files": []args{{"path": "log.go", "content": "package log\n"}}},
-			"change",
-			"apply",
-		),
-	)
+	blue.want(0, write(blue, "Mask passwords", "log.go", "package log\n"))
 	blue.ok("task", "submit", logs, "--summary", "Passwords are masked.")
 	blue.ok("start", invoices)
-	blue.want(
-		4,
-		blue.call(
-			args{"intent": "Lengthen", "files": []args{{"path": "auth/other.go", "content": "package auth\n"}}},
-			"change",
-			"apply",
-		),
-	)
-	request := red.ok(
-		"request",
-		"add",
-		"Log everyone out when this ships?",
-		"--body",
-		"Old tokens would **never** expire otherwise.",
-		"--options",
-		"Yes",
-		"--options",
-		"No",
-	).Data.ID
+	blue.want(4, write(blue, "Lengthen", "auth/other.go", "package auth\n"))
+
+	request := red.ok("request", "add", "Log everyone out when this ships?",
+		"--body", "Old tokens would **never** expire otherwise.", "--options", "Yes", "--options", "No").Data.ID
 	b.sees(
 		"Log everyone out when this ships?",
 		"would never expire",
@@ -205,18 +181,26 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	)
 	b.shoot("now")
 
-	m := dataOf[mission.Mission](
-		t,
-		p.want(1, p.run("mission", "run", "release", "Release the rate limiter", "--to", "agent")),
-	)
+	paused := p.want(1, p.run("mission", "run", "release", "Release the rate limiter", "--to", "agent"))
+	m := dataOf[mission.Mission](t, paused)
 	_, ended := p.background("mission", "resume", m.ID, "--wait")
 	p.write("auth/ttl.go", "package auth\n")
 	proposal := red.ok("role", "propose", "reviewer", "--tools", "search", "--reason", "It needs no more").Data.ID
 	for page, texts := range map[string][]string{
-		"tasks": {"Rate-limit failed logins", "Dependencies"}, "memory": {"Tokens last an hour", "auth/ttl.go has changed"}, "memory?q=proxies": {"Results", "Tokens last an hour"},
-		"health": {"auth/ttl.go has changed"}, "record?id=" + note: {"proxies keep them", "History"}, "changes": {"Mask passwords"}, "changes?q=auth/ttl.go": {"Keep tokens for an hour"},
-		"change?id=" + change: {"+const ttl = 3600", "ok 12 tests"}, "missions": {"Release the rate limiter", "the role reviewer"}, "mission?id=" + m.ID: {"Reading the rate limiter", "0.3150 in all"},
-		"system": {"sandbox", "Sync"}, "doctor": {"a replay gives the same tables"}, "record?id=" + logs: {"Passwords are masked.", "log.go"}, "now": {"Needs a person"},
+		"tasks":                 {"Rate-limit failed logins", "Dependencies"},
+		"memory":                {"Tokens last an hour", "auth/ttl.go has changed"},
+		"memory?q=proxies":      {"Results", "Tokens last an hour"},
+		"health":                {"auth/ttl.go has changed"},
+		"record?id=" + note:     {"proxies keep them", "History"},
+		"changes":               {"Mask passwords"},
+		"changes?q=auth/ttl.go": {"Keep tokens for an hour"},
+		"change?id=" + change:   {"+const ttl = 3600", "ok 12 tests"},
+		"missions":              {"Release the rate limiter", "the role reviewer"},
+		"mission?id=" + m.ID:    {"Reading the rate limiter", "0.3150 in all"},
+		"system":                {"sandbox", "Sync"},
+		"doctor":                {"a replay gives the same tables"},
+		"record?id=" + logs:     {"Passwords are masked.", "log.go"},
+		"now":                   {"Needs a person"},
 	} {
 		name, _, _ := strings.Cut(page, "?")
 		b.open(page, texts...)
@@ -245,14 +229,16 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	b.sees("Done: No")
 	contains(t, p.ok("record", "get", request).whole, `"answer":"No"`, "Too rude")
 	p.ok("memory", "policy", "--set", "auto_promote=false")
-	for button, status := range map[string]string{"Promote": "active", "Reject": "rejected"} {
-		title := map[string]string{"Promote": "Sessions are kept in Redis", "Reject": "The billing cron runs at noon"}[button]
-		id := red.ok("remember", title).Data.ID
-		b.open("record?id="+id, title)
+	for button, c := range map[string]struct{ title, status string }{
+		"Promote": {"Sessions are kept in Redis", "active"},
+		"Reject":  {"The billing cron runs at noon", "rejected"},
+	} {
+		id := red.ok("remember", c.title).Data.ID
+		b.open("record?id="+id, c.title)
 		b.press(id, button, "Why, if you reject it", "Not so")
 		b.sees("Done: " + button)
-		if p.ok("record", "get", id).Data.Status != status {
-			t.Errorf("after %s, the note is not %s", button, status)
+		if p.ok("record", "get", id).Data.Status != c.status {
+			t.Errorf("after %s, the note is not %s", button, c.status)
 		}
 	}
 	b.open("record?id=" + proposal)
@@ -288,19 +274,15 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	)
 	b.open("tasks", attack)
 	b.open("record?id="+id, attack, "[link](javascript:alert(1))")
-	if said := b.eval(
-		`window.loaded + document.querySelectorAll("main script, main img, a[href^=javascript]").length`,
-	); said != "once0" {
+	said := b.eval(`window.loaded + document.querySelectorAll("main script, main img, a[href^=javascript]").length`)
+	if said != "once0" {
 		t.Errorf("an agent's text took effect, or the page was reloaded: %s", said)
 	}
 	light := b.eval("getComputedStyle(document.body).backgroundColor")
-	_, err := chromedp.Call(
-		b.ctx,
-		emulation.SetEmulatedMedia,
-		emulation.SetEmulatedMediaParams{
-			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},
-		},
-	)
+	dark := emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},
+	}
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, dark)
 	check(t, err)
 	if b.eval("getComputedStyle(document.body).backgroundColor") == light {
 		t.Error("it has no dark theme")
@@ -328,7 +310,9 @@ func TestSystemDashboardSettlesAConflictBehindAToken(t *testing.T) {
 	other.ok("record", "update", id, "--set", "title=Theirs")
 	other.ok("sync")
 	p.ok("sync")
-	token, s := p.token("ann", "person"), p.site()
+
+	token := p.token("ann", "person")
+	s := p.site()
 	signIn := func(b tab) {
 		b.sees("This server needs a token")
 		b.eval("document.querySelector('input').focus()")

@@ -28,11 +28,8 @@ func TestEachDialectDeniesInItsOwnWords(t *testing.T) {
 		{"copilot", `"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":"{\"path\":\"c.txt\",\"file_text\":\"x\"}"`, `},"permissionDecision":"deny"`},
 		{"hermes", `"hook_event_name":"pre_tool_call","tool_name":"patch","tool_input":{"path":"c.txt","old_string":"a","new_string":"b"}`, `{"decision":"block","reason":"Belay`},
 	} {
-		p.says(
-			p.hook(c.harness, fmt.Appendf(nil, `{"session_id":"s","cwd":%q,%s}`, p.path("src"), c.event)),
-			c.want,
-			"leased by rival",
-		)
+		event := fmt.Appendf(nil, `{"session_id":"s","cwd":%q,%s}`, p.path("src"), c.event)
+		p.says(p.hook(c.harness, event), c.want, "leased by rival")
 	}
 }
 
@@ -83,7 +80,12 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.as("rival").ok("lease", "take", "a.txt")
-	for _, event := range []string{`{"hook_event_name":"Novel","session_id":"s"}`, `[1]`, `null`, `{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Edit","tool_input":7,"cwd":1}`} {
+	for _, event := range []string{
+		`{"hook_event_name":"Novel","session_id":"s"}`,
+		`[1]`,
+		`null`,
+		`{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Edit","tool_input":7,"cwd":1}`,
+	} {
 		p.hook("claude", []byte(event))
 	}
 	p.hook("no-such-harness", nil)
@@ -107,10 +109,8 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 	resume := p.pausedAt("commit:remember", "remember", "A slow write")
 	wanted := [][2]string{{"a.txt", "leased by rival"}, {"b.txt", "+unseen"}, {".env", "no-env-files"}}
 	race(len(wanted), func(i int) {
-		got := red.on(
-			"PreToolUse",
-			args{"tool_name": "Write", "tool_input": args{"file_path": p.path(wanted[i][0]), "content": "x"}},
-		)
+		input := args{"file_path": p.path(wanted[i][0]), "content": "x"}
+		got := red.on("PreToolUse", args{"tool_name": "Write", "tool_input": input})
 		p.says(got.refusal+got.context, wanted[i][1])
 	})
 	p.quiet(red.writes("c.txt", "red\n"))
@@ -136,9 +136,8 @@ func TestHooksLeaveNoProcess(t *testing.T) {
 	race(3, func(job int) {
 		switch job {
 		case 0:
-			p.with("PATH="+p.path("../hung")+":/usr/bin:/bin").
-				session("stuck").
-				on("PostToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "make"}})
+			stuck := p.with("PATH=" + p.path("../hung") + ":/usr/bin:/bin").session("stuck")
+			stuck.on("PostToolUse", args{"tool_name": "Bash", "tool_input": args{"command": "make"}})
 		case 1:
 			cmd := p.command("hook", "claude")
 			_, err := cmd.StdinPipe()

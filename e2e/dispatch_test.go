@@ -21,16 +21,8 @@ import (
 // worker adds a trusted worker that runs a shell script.
 func (p project) worker(name, model, script string) {
 	p.t.Helper()
-	p.write(
-		".belay/config.toml",
-		fmt.Sprintf(
-			"%s[[worker]]\nname = %q\nmodel = %q\ncommand = [\"sh\", \"-ec\", %q]\n",
-			p.read(".belay/config.toml"),
-			name,
-			model,
-			script,
-		),
-	)
+	const format = "[[worker]]\nname = %q\nmodel = %q\ncommand = [\"sh\", \"-ec\", %q]\n"
+	p.configure(fmt.Sprintf(format, name, model, script))
 	p.ok("trust", "--yes")
 }
 
@@ -98,16 +90,11 @@ sh -e .belay-run/job; rmdir $HOME/running/$$`
 	p.worker("ant", "claude-opus-4-5", work)
 	p.worker("bee", "claude-sonnet-4-5", work+"; belay finish --done Finished")
 	p.worker("cat", "gemini-2.5-pro", work+`; echo '{"summary": "Finished"}' > $BELAY_RESULT`)
-	p.worker(
-		"kin",
-		"claude-haiku-4-5",
-		"if grep -qs draft docs.txt; then belay task review $BELAY_TASK request_changes; else belay task review $BELAY_TASK pass; fi",
-	)
-	p.worker(
-		"owl",
-		"gpt-5.5",
-		`if grep -qs draft docs.txt; then echo '{"verdict": "request_changes", "summary": "Still a draft"}'; else echo '{"verdict": "pass"}'; fi > $BELAY_RESULT`,
-	)
+	p.worker("kin", "claude-haiku-4-5", "if grep -qs draft docs.txt; "+
+		"then belay task review $BELAY_TASK request_changes; else belay task review $BELAY_TASK pass; fi")
+	p.worker("owl", "gpt-5.5", `if grep -qs draft docs.txt; `+
+		`then echo '{"verdict": "request_changes", "summary": "Still a draft"}'; `+
+		`else echo '{"verdict": "pass"}'; fi > $BELAY_RESULT`)
 	p.commit()
 	start := strings.TrimSpace(p.git("rev-parse", "HEAD"))
 	lane := func(name, command string, after ...string) args {
@@ -128,23 +115,11 @@ sh -e .belay-run/job; rmdir $HOME/running/$$`
 		lane("release", "cat ui.txt docs.txt > release.txt", "ui", "docs"),
 	}}, "sequence", "add")).Data.ID
 
-	_, first := p.background(
-		"dispatch",
-		"run",
-		plan,
-		"--to",
-		"ant,bee,cat",
-		"--review-by",
-		"kin,owl",
-		"--parallel",
-		"3",
-	)
+	_, first := p.background("dispatch", "run", plan,
+		"--to", "ant,bee,cat", "--review-by", "kin,owl", "--parallel", "3")
 	check(t, syscall.Kill(p.pid("hung"), syscall.SIGKILL))
-	if r := p.want(
-		1,
-		first(),
-	); r.Error.Code != fault.Failed ||
-		!strings.Contains(r.Error.Message, "ended by a signal") {
+	r := p.want(1, first())
+	if r.Error.Code != fault.Failed || !strings.Contains(r.Error.Message, "ended by a signal") {
 		t.Errorf("the dispatch does not own up: %s", r.raw)
 	}
 	all := p.assignments()
@@ -221,7 +196,9 @@ func TestNoWorkerOutlivesItsAssignment(t *testing.T) {
 		},
 		"its dispatcher is killed": func(p project, _ string, dispatcher *exec.Cmd) string {
 			check(p.t, dispatcher.Process.Kill())
-			eventually(p.t, "the loss was seen", func() bool { return strings.Contains(p.ok("dispatch", "list").raw, "has lost its dispatcher") })
+			eventually(p.t, "the loss was seen", func() bool {
+				return strings.Contains(p.ok("dispatch", "list").raw, "has lost its dispatcher")
+			})
 			p.want(1, p.run("dispatch", "harvest"))
 			return "failed"
 		},
@@ -257,11 +234,8 @@ func TestARunningWorkerIsReroutedFromATool(t *testing.T) {
 	}
 	p.says(do("dispatch.run", args{"ids": []string{task}, "to": []string{"slow"}}).raw, `"detached":true`)
 	child := p.pid("child")
-	lead.gives(
-		fault.NotFound,
-		"do",
-		args{"action": "dispatch.run", "input": args{"ids": []string{task}, "to": []string{"quick"}}},
-	)
+	again := args{"ids": []string{task}, "to": []string{"quick"}}
+	lead.gives(fault.NotFound, "do", args{"action": "dispatch.run", "input": again})
 	do("dispatch.reroute", args{"id": task, "to": "quick"})
 	for mail := ""; !strings.Contains(mail, "succeeded") || !strings.Contains(mail, "rerouted to quick"); {
 		r := do("mail.wait", nil)
@@ -299,8 +273,8 @@ func TestTheCapHoldsAcrossDispatchers(t *testing.T) {
 		p.ok("task", "add", fmt.Sprint("Task ", i))
 	}
 	race(3, func(int) { p.run("dispatch", "run", "--all", "--to", "one", "--parallel", "1") })
-	if all := p.assignments(); len(all) != 4 ||
-		slices.ContainsFunc(all, func(a assignment) bool { return a.Status != "succeeded" }) {
+	all := p.assignments()
+	if len(all) != 4 || slices.ContainsFunc(all, func(a assignment) bool { return a.Status != "succeeded" }) {
 		t.Errorf("want four runs, one at a time: %v", all)
 	}
 }

@@ -33,7 +33,10 @@ func pages(t *testing.T) map[string]string {
 func TestTheDocsNameOnlyWhatIsThere(t *testing.T) {
 	t.Parallel()
 	long(t)
-	p, all, helps := newProject(t), pages(t), map[string]string{}
+	p := newProject(t)
+	all := pages(t)
+
+	helps := map[string]string{}
 	for page, text := range all {
 		text = fenced.ReplaceAllString(text, "")
 		for _, m := range mentions.FindAllStringSubmatch(text, -1) {
@@ -52,10 +55,8 @@ func TestTheDocsNameOnlyWhatIsThere(t *testing.T) {
 				target = filepath.Join(filepath.Dir(page), m[1])
 			}
 			isThere := func(heading []string) bool { return anchorOf(heading[1]) == m[2] }
-			if _, err := os.Stat(
-				"../" + target,
-			); err != nil ||
-				m[2] != "" && !slices.ContainsFunc(headings.FindAllStringSubmatch(all[target], -1), isThere) {
+			hasAnchor := m[2] == "" || slices.ContainsFunc(headings.FindAllStringSubmatch(all[target], -1), isThere)
+			if !exists("../"+target) || !hasAnchor {
 				t.Errorf("%s: the link %s leads nowhere", page, m[0])
 			}
 		}
@@ -63,9 +64,6 @@ func TestTheDocsNameOnlyWhatIsThere(t *testing.T) {
 }
 
 func anchorOf(heading string) string {
-	return strings.ReplaceAll(
-		regexp.MustCompile(`[^a-z0-9 _-]`).ReplaceAllString(strings.ToLower(heading), ""),
-		" ",
-		"-",
-	)
+	words := regexp.MustCompile(`[^a-z0-9 _-]`).ReplaceAllString(strings.ToLower(heading), "")
+	return strings.ReplaceAll(words, " ", "-")
 }

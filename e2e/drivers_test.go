@@ -22,6 +22,7 @@ type driver struct {
 	wire    wire
 	program string // under node_modules; a script runs in node
 	args    []string
+	flags   string // that its command on the PATH always passes
 	// prepare writes its settings in the home folder, and returns its variables.
 	prepare func(p project, url string) []string
 
@@ -76,7 +77,10 @@ func codexShell(command string) move {
 }
 
 var codexCLI = driver{
-	name: "codex", wire: responses, program: "@openai/codex/bin/codex.js",
+	name:    "codex",
+	wire:    responses,
+	program: "@openai/codex/bin/codex.js",
+	flags:   "--profile mock",
 	// A user approves the hooks in a terminal. Its sandbox would keep the shell from the store.
 	args: []string{"exec", "--trust", "--dangerously-bypass-hook-trust", "-s", "danger-full-access", "go"},
 	prepare: func(p project, url string) []string {
@@ -97,9 +101,8 @@ stream_max_retries = 0
 	mcp:  "mcp__belay__",
 	read: func(path string) move { return codexShell("sed -n '1,200p' " + path) },
 	write: func(path, content string) move {
-		return codexPatch(
-			"*** Add File: " + path + "\n+" + strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\n+"),
-		)
+		added := strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\n+")
+		return codexPatch("*** Add File: " + path + "\n+" + added)
 	},
 	edit: func(path, old, text string) move {
 		return codexPatch("*** Update File: " + path + "\n@@\n-" + old + "\n+" + text)
@@ -108,23 +111,19 @@ stream_max_retries = 0
 }
 
 var geminiCLI = driver{
-	name: "gemini", wire: google, program: "@google/gemini-cli/bundle/gemini.js",
-	args: []string{"-p", "go", "-m", "gemini-2.5-pro", "--approval-mode", "yolo"},
+	name:    "gemini",
+	wire:    google,
+	program: "@google/gemini-cli/bundle/gemini.js",
+	flags:   "-m gemini-2.5-pro",
+	args:    []string{"-p", "go", "-m", "gemini-2.5-pro", "--approval-mode", "yolo"},
 	prepare: func(p project, url string) []string {
 		all := args{}
 		if data, err := os.ReadFile(filepath.Join(p.home, ".gemini", "settings.json")); err == nil {
 			check(p.t, json.Unmarshal(data, &all))
 		}
-		check(
-			p.t,
-			json.Unmarshal(
-				[]byte(
-					`{"security":{"auth":{"selectedType":"gemini-api-key"}},"privacy":{"usageStatisticsEnabled":false},
-			"telemetry":{"enabled":false},"general":{"enableAutoUpdate":false,"enableAutoUpdateNotification":false}}`,
-				),
-				&all,
-			),
-		)
+		const settings = `{"security":{"auth":{"selectedType":"gemini-api-key"}},"privacy":{"usageStatisticsEnabled":false},
+			"telemetry":{"enabled":false},"general":{"enableAutoUpdate":false,"enableAutoUpdateNotification":false}}`
+		check(p.t, json.Unmarshal([]byte(settings), &all))
 		p.writeHome(".gemini/settings.json", string(encode(all)))
 		return []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=dummy", "GEMINI_CLI_TRUST_WORKSPACE=true"}
 	},
@@ -143,8 +142,10 @@ var geminiCLI = driver{
 }
 
 var openCode = driver{
-	name: "opencode", wire: completions, program: "opencode-linux-x64-baseline/bin/opencode",
-	args: []string{"run", "--title", "test", "go"},
+	name:    "opencode",
+	wire:    completions,
+	program: "opencode-linux-x64-baseline/bin/opencode",
+	args:    []string{"run", "--title", "test", "go"},
 	prepare: func(_ project, url string) []string {
 		return []string{
 			"npm_config_offline=true",
@@ -153,8 +154,10 @@ var openCode = driver{
 			"OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 			"OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
 			"OPENCODE_DISABLE_SHARE=1",
-			`OPENCODE_CONFIG_CONTENT={"autoupdate":false,"share":"disabled","model":"mock/m","enabled_providers":["mock"],"provider":{"mock":{"npm":"@ai-sdk/openai-compatible",` +
-				`"options":{"baseURL":"` + url + `/v1","apiKey":"dummy"},"models":{"m":{"limit":{"context":200000,"output":8000}}}}}}`,
+			`OPENCODE_CONFIG_CONTENT={"autoupdate":false,"share":"disabled","model":"mock/m","enabled_providers":["mock"],` +
+				`"provider":{"mock":{"npm":"@ai-sdk/openai-compatible",` +
+				`"options":{"baseURL":"` + url + `/v1","apiKey":"dummy"},` +
+				`"models":{"m":{"limit":{"context":200000,"output":8000}}}}}}`,
 		}
 	},
 	mcp:  "belay_",
@@ -198,11 +201,9 @@ func (d driver) command() ([]string, error) {
 func (d driver) installed(p project) project {
 	words, err := d.command()
 	check(p.t, err)
-	dir, own := filepath.Join(
-		p.home,
-		"programs",
-	), map[string]string{"codex": "--profile mock", "gemini": "-m gemini-2.5-pro"}[d.name]
-	p.writeHome("programs/"+d.name, fmt.Sprintf("#!/bin/sh\nexec %s %s \"$@\"\n", strings.Join(words, " "), own))
+
+	dir := filepath.Join(p.home, "programs")
+	p.writeHome("programs/"+d.name, fmt.Sprintf("#!/bin/sh\nexec %s %s \"$@\"\n", strings.Join(words, " "), d.flags))
 	check(p.t, os.Chmod(filepath.Join(dir, d.name), 0o700))
 	return p.with("PATH=" + bin + ":" + dir + ":/usr/bin:/bin")
 }
@@ -210,18 +211,21 @@ func (d driver) installed(p project) project {
 // exec runs that harness, with nothing of this machine's own set-up.
 func (d driver) exec(p project, env []string, args ...string) (string, error) {
 	words, err := d.command()
-	words = append(words, args...)
 	if err != nil {
 		return "", err
 	}
+	words = append(words, args...)
+
 	ctx, cancel := context.WithTimeout(p.t.Context(), 2*time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	temp := filepath.Join(p.home, "tmp") // Codex refuses a home inside the temporary folder
 	var out bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, p.with(env...).
-		with("TMPDIR="+temp, "PWD="+p.dir).
-		env, &out, &out, time.Second
+	cmd.Dir = p.dir
+	cmd.Env = p.with(env...).with("TMPDIR="+temp, "PWD="+p.dir).env
+	cmd.Stdout, cmd.Stderr = &out, &out
+	cmd.WaitDelay = time.Second
+
 	if err := os.MkdirAll(temp, 0o700); err != nil {
 		return "", err
 	}

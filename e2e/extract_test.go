@@ -15,13 +15,9 @@ func TestHarnessProposesNotesAtSessionEnd(t *testing.T) {
 			p := d.installed(newProject(t))
 			p.ok("init", d.name)
 			p.writeHome(".config/belay/config.toml", "[capture]\nat_session_end = true\n")
-			shown, unseen := p.ok(
-				"remember",
-				"The ledger is kept in MySQL",
-			).Data.ID, p.ok(
-				"remember",
-				"Icons are square",
-			).Data.ID
+			shown := p.ok("remember", "The ledger is kept in MySQL").Data.ID
+			unseen := p.ok("remember", "Icons are square").Data.ID
+
 			answer := "```json\n" + string(encode(args{"notes": []args{
 				{"title": "Colours may change soon", "confidence": "low"},
 				{"title": "ok"},
@@ -32,10 +28,13 @@ func TestHarnessProposesNotesAtSessionEnd(t *testing.T) {
 			})
 			_, err := d.exec(p, d.prepare(p, m.URL), d.words()...)
 			check(t, err)
-			for end := time.Now().Add(time.Minute); p.ok("search", "sqlite", "--kinds=fact").Data.Total == 0; time.Sleep(200 * time.Millisecond) {
+
+			end := time.Now().Add(time.Minute)
+			for p.ok("search", "sqlite", "--kinds=fact").Data.Total == 0 {
 				if time.Now().After(end) {
 					t.Fatalf("no note came: %s", p.run("doctor").whole)
 				}
+				time.Sleep(200 * time.Millisecond)
 			}
 			if found := p.ok("record", "find", "--provenance=automatic", "--kind=fact"); found.Data.Total != 1 {
 				t.Errorf("the weak note is not hidden: %s", found.raw)

@@ -93,8 +93,10 @@ func (p project) asIfInPlace() {
 	db, err := sqlite.Open(p.path(".git/belay/belay.db"))
 	check(p.t, err)
 	defer db.Close()
-	_, err = db.Exec(fmt.Sprintf(`UPDATE seen SET agent = '%s' WHERE path = 'merged.txt';
+
+	const update = `UPDATE seen SET agent = '%s' WHERE path = 'merged.txt';
 		UPDATE seen SET worktree = '.main@%s', at = %d;
-		UPDATE writes SET worktree = '.main@%[2]s', at = %[3]d`, red, statedir.Of(repo).CloneName(), time.Now().UnixMicro()))
+		UPDATE writes SET worktree = '.main@%[2]s', at = %[3]d`
+	_, err = db.Exec(fmt.Sprintf(update, red, statedir.Of(repo).CloneName(), time.Now().UnixMicro()))
 	check(p.t, err)
 }

@@ -69,12 +69,8 @@ func TestCodexScenarios(t *testing.T) {
 func TestApplyThenRollbackRestoresAll(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	paths := rapid.SliceOfNDistinct(
-		rapid.SampledFrom([]string{"a", "b.txt", "d/a", "d/e/f/g", "é/x y"}),
-		1,
-		5,
-		rapid.ID,
-	)
+	names := rapid.SampledFrom([]string{"a", "b.txt", "d/a", "d/e/f/g", "é/x y"})
+	paths := rapid.SliceOfNDistinct(names, 1, 5, rapid.ID)
 	content := rapid.OneOf(
 		rapid.SliceOfN(rapid.Byte(), 0, 40),
 		rapid.SampledFrom([][]byte{[]byte("\ufeffa\r\nb"), []byte("same")}),
@@ -97,10 +93,8 @@ func TestApplyThenRollbackRestoresAll(t *testing.T) {
 				if rapid.Bool().Draw(r, "chmod") {
 					f["mode"] = fmt.Sprintf("%04o", mode.Draw(r, "mode"))
 				}
-				if old, err := os.ReadFile(
-					filepath.Join(p.dir, fmt.Sprint(round), path),
-				); err == nil &&
-					rapid.Bool().Draw(r, "delete") {
+				old, err := os.ReadFile(filepath.Join(p.dir, fmt.Sprint(round), path))
+				if err == nil && rapid.Bool().Draw(r, "delete") {
 					f = args{"path": f["path"], "delete": true, "base": sum(string(old))}
 				} else if err == nil {
 					f["base"] = sum(string(old))
@@ -109,7 +103,8 @@ func TestApplyThenRollbackRestoresAll(t *testing.T) {
 			}
 			before := p.snapshot()
 			if id := p.want(0, p.call(args{"files": files}, "change", "apply")).Data.ID; id != "" {
-				trees, ids = append(trees, before), append(ids, id)
+				trees = append(trees, before)
+				ids = append(ids, id)
 			}
 		}
 		if len(ids) > 0 && rapid.Bool().Draw(r, "undo") {
@@ -171,7 +166,12 @@ func TestManifestIsACanonicalStatement(t *testing.T) {
 
 func TestManifestLandsWithItsChange(t *testing.T) {
 	t.Parallel()
-	for step, lands := range map[string]bool{"commit:change.apply": false, "committed": true, "manifest": true, "close": true} {
+	for step, lands := range map[string]bool{
+		"commit:change.apply": false,
+		"committed":           true,
+		"manifest":            true,
+		"close":               true,
+	} {
 		p := newProject(t)
 		p.ok("init", "--ci")
 		p.want(-1, p.faulty("BELAY_KILL_AT="+step).apply(file{Path: "f", Content: "x"}))
@@ -201,7 +201,8 @@ func TestSealNeverTouchesTheTree(t *testing.T) {
 func TestGuardsHoldNoLockAndPassOnlyWhatLands(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	log, resume := filepath.Join(p.home, "log"), filepath.Join(p.home, "resume")
+	log := filepath.Join(p.home, "log")
+	resume := filepath.Join(p.home, "resume")
 	p.write("f", "a b\n")
 	p.guardedBy(fmt.Sprintf("cat f >>%s; until test -e %s; do sleep 0.01; done", log, resume), "when = 'guarded'")
 	done := make(chan reply)
@@ -258,8 +259,7 @@ func TestWorkflowVerifiesAPullRequest(t *testing.T) {
 	check(t, yaml.Unmarshal([]byte(p.read(".github/workflows/belay.yml")), &workflow))
 	steps := workflow.Jobs["verify"].Steps
 	commit := func() string {
-		p.git("add", "--all")
-		p.git("commit", "--quiet", "--message", "Work")
+		p.commit()
 		return strings.TrimSpace(p.git("rev-parse", "HEAD"))
 	}
 	base := commit()

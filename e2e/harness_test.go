@@ -15,12 +15,12 @@ import (
 func busyProject(t *testing.T, init ...string) project {
 	p := newProject(t)
 	p.ok(append([]string{"init"}, init...)...)
-	p.write(
-		".belay/config.toml",
-		p.read(
-			".belay/config.toml",
-		)+"[[check]]\nid = \"needs-migration\"\nkind = \"companion\"\nwhen = \"schema.sql\"\nexpect = \"migration.sql\"\n",
-	)
+	p.configure(`[[check]]
+id = "needs-migration"
+kind = "companion"
+when = "schema.sql"
+expect = "migration.sql"
+`)
 	for _, name := range []string{"leased.txt", "mine.txt", "shared.txt"} {
 		p.write(name, "one\n")
 	}
@@ -46,9 +46,8 @@ func TestHarnessIsBriefedAndStopped(t *testing.T) {
 					after(func() { p.ok("remember", "--kind", "trap", "The gate swings inwards", "--paths", "mine.txt") }),
 				// Its server took this lease, so its hook and its shell must be the same agent.
 				d.edit(p.path("mine.txt"), "one", "two"),
-				d.shell(
-					"belay lease take mine.txt && belay task comment $(belay record find --status in_progress | cut -c1-8) Halfway",
-				),
+				d.shell("belay lease take mine.txt && "+
+					"belay task comment $(belay record find --status in_progress | cut -c1-8) Halfway"),
 				d.write(p.path("schema.sql"), "create\n"),
 				move{},
 			)
@@ -64,13 +63,8 @@ func TestHarnessIsBriefedAndStopped(t *testing.T) {
 			if d.name != "opencode" { // whose headless run ends before a plugin can speak
 				s.learnt(9, "needs-migration")
 			}
-			if handoffs := p.ok(
-				"record",
-				"find",
-				"--kind",
-				"handoff",
-			); handoffs.Data.Total != 1 ||
-				p.ok("task", "ready").Data.Total != 1 {
+			handoffs := p.ok("record", "find", "--kind", "handoff")
+			if handoffs.Data.Total != 1 || p.ok("task", "ready").Data.Total != 1 {
 				t.Errorf("the task was not handed back at the session's end: %s", handoffs.raw)
 			}
 			if r := p.ok("doctor", "--strict"); strings.Contains(r.whole, "unverified") {
@@ -191,8 +185,13 @@ func TestHarnessBackgroundCommandsAreUnderWayUntilTheyEnd(t *testing.T) {
 
 func TestHarnessSubagentsAreAgentsOfTheirOwn(t *testing.T) {
 	for d, spawn := range map[*driver]move{
-		&claudeCode: {tool: "Agent", input: args{"description": "Help", "prompt": "Help", "subagent_type": "general-purpose", "run_in_background": false}},
-		&openCode:   {tool: "task", input: args{"description": "Help", "prompt": "Help", "subagent_type": "general"}},
+		&claudeCode: {tool: "Agent", input: args{
+			"description":       "Help",
+			"prompt":            "Help",
+			"subagent_type":     "general-purpose",
+			"run_in_background": false,
+		}},
+		&openCode: {tool: "task", input: args{"description": "Help", "prompt": "Help", "subagent_type": "general"}},
 	} {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
@@ -271,9 +270,8 @@ func TestHarnessTakesUserSettingsAndPlugins(t *testing.T) {
 				protects(p, d)
 				return
 			}
-			d.mcp, d.args = "mcp__plugin_belay_belay__", append(
-				[]string{"-p", "/belay:decide on a port"},
-				d.args[2:]...)
+			d.mcp = "mcp__plugin_belay_belay__"
+			d.args = append([]string{"-p", "/belay:decide on a port"}, d.args[2:]...)
 			protects(p, d).learnt(0, "Record only what was really decided")
 		})
 	}
@@ -288,7 +286,12 @@ func (d driver) scripted(p project, moves ...move) (project, *model) {
 }
 
 func TestHarnessesWorkAndReviewHeadless(t *testing.T) {
-	for author, reviewer := range map[*driver]*driver{&claudeCode: &codexCLI, &codexCLI: &geminiCLI, &geminiCLI: &openCode, &openCode: &claudeCode} {
+	for author, reviewer := range map[*driver]*driver{
+		&claudeCode: &codexCLI,
+		&codexCLI:   &geminiCLI,
+		&geminiCLI:  &openCode,
+		&openCode:   &claudeCode,
+	} {
 		t.Run(author.name+"-"+reviewer.name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
@@ -309,36 +312,14 @@ args = ["--sandbox", "danger-full-access"] # its own cannot start inside the tes
 				author.shell("echo hello > hello.txt"),
 				author.call("finish", args{"summary": "It greets", "done": true}),
 			)
-			p, reading := reviewer.scripted(
-				p,
+			verdict := args{"id": task, "verdict": "pass", "note": "Reads well", "reason": "The models are scripted"}
+			p, reading := reviewer.scripted(p,
 				reviewer.shell("cat hello.txt | tr a-z A-Z"),
-				reviewer.call(
-					"do",
-					args{
-						"action": "task.review",
-						"input": args{
-							"id":      task,
-							"verdict": "pass",
-							"note":    "Reads well",
-							"reason":  "The models are scripted",
-						},
-					},
-				),
+				reviewer.call("do", args{"action": "task.review", "input": verdict}),
 			)
 
-			r := p.run(
-				"dispatch",
-				"run",
-				task,
-				"--to",
-				author.name,
-				"--review-by",
-				reviewer.name,
-				"--reason",
-				"The models are scripted",
-				"--timeout",
-				"2m",
-			)
+			r := p.run("dispatch", "run", task, "--to", author.name, "--review-by", reviewer.name,
+				"--reason", "The models are scripted", "--timeout", "2m")
 			if !r.OK || strings.Count(r.whole, `"input_tokens":300`) != 2 {
 				t.Fatalf("%s\n%s", r.whole, p.ok("dispatch", "show", task).whole)
 			}
@@ -360,25 +341,21 @@ func TestHarnessConformanceOverHTTP(t *testing.T) {
 	p := newProject(t)
 	s := p.site()
 	// The other scenarios need tools of the suite's own.
-	for _, scenario := range []string{"server-initialize", "ping", "logging-set-level", "completion-complete", "tools-list", "resources-list", "prompts-list", "server-sse-multiple-streams", "dns-rebinding-protection"} {
+	for _, scenario := range []string{
+		"server-initialize", "ping", "logging-set-level", "completion-complete", "tools-list", "resources-list",
+		"prompts-list", "server-sse-multiple-streams", "dns-rebinding-protection",
+	} {
 		node, err := exec.LookPath("node")
 		check(t, err)
 		loader, err := filepath.Abs("harnesses/node20.mjs")
 		check(t, err)
-		cmd := exec.Command(
-			node,
-			"--no-warnings",
-			"--loader",
-			loader,
-			filepath.Join(os.Getenv("BELAY_HARNESSES"), "node_modules/.bin/conformance"),
-			"server",
-			"--url",
-			s.url+"/mcp",
-			"--scenario",
-			scenario,
-		)
+		suite := filepath.Join(os.Getenv("BELAY_HARNESSES"), "node_modules/.bin/conformance")
+
+		cmd := exec.Command(node, "--no-warnings", "--loader", loader,
+			suite, "server", "--url", s.url+"/mcp", "--scenario", scenario)
 		cmd.Dir, cmd.Env = p.home, p.env
-		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), " 0 failed") {
+		out, err := cmd.CombinedOutput()
+		if err != nil || !strings.Contains(string(out), " 0 failed") {
 			t.Errorf("%s: %v\n%s", scenario, err, out)
 		}
 	}
@@ -390,10 +367,13 @@ func TestHarnessesGetTheirRolesSkillsAndTools(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
 			p.configure("[[worker]]\nname = 'codex'\nharness = 'codex'\nargs = ['--sandbox', 'danger-full-access']\n")
-			p.write(
-				".belay/recipes/one.toml",
-				"name = 'one'\n[[phase]]\nname = 'build'\ntask = 'Build'\nrole = 'implementer'\ntimeout = '1m'\ndone_when = { gate = true }",
-			)
+			p.write(".belay/recipes/one.toml", `name = 'one'
+[[phase]]
+name = 'build'
+task = 'Build'
+role = 'implementer'
+timeout = '1m'
+done_when = { gate = true }`)
 			p.ok("trust", "--yes")
 			p.commit()
 			done := p.ok("task", "add", "Count the zebras", "--body", "There are eleven").Data.ID

@@ -24,7 +24,8 @@ func TestHookDeniesLeasedPaths(t *testing.T) {
 	p.says(blue.writes("src/new/d.txt", "x").refusal, "src/new/d.txt: is leased")
 	p.says(blue.writes("link", "x").refusal, "a.txt: is leased")
 	for _, command := range []string{
-		"echo x >> a.txt", "cd src && sed -i s/a/b/ *.txt", "rm -rf src", "mv a.txt z", "cp b.txt src/", "bash -lc 'ls | tee a.txt'",
+		"echo x >> a.txt", "cd src && sed -i s/a/b/ *.txt", "rm -rf src", "mv a.txt z", "cp b.txt src/",
+		"bash -lc 'ls | tee a.txt'",
 		"apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: free\n+x\n*** Update File: b.txt\n*** Move to: src/b\n@@\n-one\n+1\n*** End Patch\nEOF",
 	} {
 		p.says(blue.runs(command).refusal, "is leased")
@@ -59,8 +60,13 @@ func TestHookShowsUnseenWorkOnce(t *testing.T) {
 func TestHookCountsOnlyReadsThatShowTheChange(t *testing.T) {
 	p, red, _ := twoAgents(t)
 	for command, shows := range map[string]bool{
-		"cat a.txt": true, "nl -ba a.txt | sed -n '2,9p'": true, "tail -n 2 a.txt": true,
-		"head -1 a.txt": false, "cat a.txt | wc -l": false, "cat a.txt > /dev/null": false, "grep one a.txt": false,
+		"cat a.txt":                    true,
+		"nl -ba a.txt | sed -n '2,9p'": true,
+		"tail -n 2 a.txt":              true,
+		"head -1 a.txt":                false,
+		"cat a.txt | wc -l":            false,
+		"cat a.txt > /dev/null":        false,
+		"grep one a.txt":               false,
 	} {
 		p.allowed(red.writes("a.txt", "one\ntwo\nthree\n"))
 		p.write("a.txt", "one\nby hand\nthree\n")
@@ -110,7 +116,10 @@ func TestHookTakesNothingUnshownForSeen(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	build := args{"command": "make test"}
 	red.reads("a.txt")
-	red.use("Bash", build, func() { p.write("a.txt", "saved meanwhile\n"); p.write("notes.txt", "by hand\n") })
+	red.use("Bash", build, func() {
+		p.write("a.txt", "saved meanwhile\n")
+		p.write("notes.txt", "by hand\n")
+	})
 	p.says(red.writes("a.txt", "x").refusal, "+saved meanwhile")
 	p.says(red.writes("notes.txt", "x").refusal, "+by hand")
 
@@ -137,13 +146,9 @@ func TestHookNeverTakesAnAgentsImportForFormatting(t *testing.T) {
 	t.Run("read between its commit and its rename", func(t *testing.T) {
 		p, red, _ := twoAgents(t)
 		p.write("m.py", source)
-		read, flag := args{
-			"tool_name":   "Read",
-			"tool_input":  args{"file_path": p.path("m.py")},
-			"tool_use_id": "1",
-		}, p.path(
-			"../paused",
-		)
+		read := args{"tool_name": "Read", "tool_input": args{"file_path": p.path("m.py")}, "tool_use_id": "1"}
+		flag := p.path("../paused")
+
 		red.on("PreToolUse", read)
 		slow, noted := red, make(chan answer, 1)
 		slow.project = red.faulty("BELAY_PAUSE_AT=hook", "BELAY_PAUSE_FILE="+flag)
@@ -207,15 +212,8 @@ func TestHookReservesAPathForOneWriter(t *testing.T) {
 func TestHookReservesInEveryWorktreeOfACall(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	side := p.worktree("side")
-	p.quiet(
-		red.on(
-			"PreToolUse",
-			args{
-				"tool_name":  "Bash",
-				"tool_input": args{"command": "echo x > here.txt; echo x > " + side.path("there.txt")},
-			},
-		),
-	)
+	command := "echo x > here.txt; echo x > " + side.path("there.txt")
+	p.quiet(red.on("PreToolUse", args{"tool_name": "Bash", "tool_input": args{"command": command}}))
 	p.says(blue.writes("here.txt", "blue").refusal, "being written by "+red.name())
 	p.says(side.session("green").writes("there.txt", "green").refusal, "being written by "+red.name())
 	red.on("UserPromptSubmit", nil)
@@ -248,12 +246,20 @@ func TestHookKeepsGitFromDiscardingOthersWork(t *testing.T) {
 	red.edits("src/c.txt", "two", "red")
 	red.edits("a.txt", "one", "red")
 	for command, lost := range map[string]string{
-		"git reset --hard HEAD": "src/c.txt", "git checkout .": "src/c.txt", "git checkout HEAD -- '*.txt'": "src/c.txt", "git -C src restore .": "src/c.txt",
-		"git stash": "src/c.txt", "git clean -fd": "new.txt", "git stash push -u new.txt": "new.txt",
+		"git reset --hard HEAD":        "src/c.txt",
+		"git checkout .":               "src/c.txt",
+		"git checkout HEAD -- '*.txt'": "src/c.txt",
+		"git -C src restore .":         "src/c.txt",
+		"git stash":                    "src/c.txt",
+		"git clean -fd":                "new.txt",
+		"git stash push -u new.txt":    "new.txt",
 	} {
 		p.says(red.runs(command).refusal, lost+": holds uncommitted work of "+blue.name())
 	}
-	for _, command := range []string{"git stash list", "git clean -n", "git restore --staged .", "git checkout -qb topic", "git checkout a.txt", "cd src && git clean -f"} {
+	for _, command := range []string{
+		"git stash list", "git clean -n", "git restore --staged .", "git checkout -qb topic", "git checkout a.txt",
+		"cd src && git clean -f",
+	} {
 		p.allowed(red.runs(command))
 	}
 	blue.on("SessionEnd", nil)
@@ -285,8 +291,11 @@ command = ["false"]
 	p.commit()
 	key := "ghp_" + strings.Repeat("aB3x", 9)
 	for name, a := range map[string]answer{
-		"path_deny": red.writes("vendor/x", "x"), "no-env-files": red.runs("echo A=1 > .env"), "parses": red.writes("x.json", "{"),
-		"no-secrets": red.edits("a.txt", "one", key), "credential": red.runs("cat >> a.txt <<EOF\n" + key + "\nEOF"),
+		"path_deny":    red.writes("vendor/x", "x"),
+		"no-env-files": red.runs("echo A=1 > .env"),
+		"parses":       red.writes("x.json", "{"),
+		"no-secrets":   red.edits("a.txt", "one", key),
+		"credential":   red.runs("cat >> a.txt <<EOF\n" + key + "\nEOF"),
 	} {
 		p.says(a.refusal, name)
 		if strings.Contains(a.refusal, key) {
@@ -349,16 +358,9 @@ func TestHookRenewsAndThenReleases(t *testing.T) {
 		red.on("SessionEnd", nil)
 		blue.on("SessionEnd", nil)
 	}
-	if leases, handoffs := p.ok(
-		"lease",
-		"list",
-	).Data.Total, p.ok(
-		"record",
-		"find",
-		"--kind",
-		"handoff",
-	).Data.Total; leases != 0 ||
-		handoffs != 1 {
+	leases := p.ok("lease", "list").Data.Total
+	handoffs := p.ok("record", "find", "--kind", "handoff").Data.Total
+	if leases != 0 || handoffs != 1 {
 		t.Errorf("%d leases and %d handoffs are left", leases, handoffs)
 	}
 	p.says(p.ok("status").raw, `"total":0`)
@@ -380,7 +382,9 @@ func TestDriftIsReportedAtTheNextCallAndAtFinish(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	red.on("SessionStart", nil)
 	red.ok("lease", "take", "a.txt", "b.txt", "src")
-	holder, writer := red.name(), blue.name()
+	holder := red.name()
+	writer := blue.name()
+
 	p.says(blue.runs(unseen("echo x >> a.txt")).context, "your call changed a.txt")
 	p.says(red.runs("true").context, "a.txt, which you lease, was changed during a call of "+writer)
 	p.quiet(red.runs("true"))
@@ -416,7 +420,8 @@ func TestHookRaisesNoFalseAlarmElsewhere(t *testing.T) {
 func TestOneIdentityAcrossHooksServerAndShell(t *testing.T) {
 	p, red, _ := twoAgents(t)
 	red = hooked{red.with(fmt.Sprint("CLAUDE_PID=", os.Getpid())), red.event}
-	server, name := red.serve(), red.name()
+	server := red.serve()
+	name := red.name()
 	callAs := func(a hooked, input args) reply {
 		id := rand.Text()
 		a.on("PreToolUse", args{"tool_name": "mcp__belay__do", "tool_use_id": id})
@@ -426,10 +431,8 @@ func TestOneIdentityAcrossHooksServerAndShell(t *testing.T) {
 	whoami := args{"action": "whoami"}
 	helper := red.subagent("helper")
 	helperName := callAs(helper, whoami).Data.Name
-	stamped := helper.on(
-		"PreToolUse",
-		args{"tool_name": "Bash", "tool_input": args{"command": "cd . && belay whoami | cat"}},
-	).command
+	shell := args{"tool_name": "Bash", "tool_input": args{"command": "cd . && belay whoami | cat"}}
+	stamped := helper.on("PreToolUse", shell).command
 	p.says(helper.sh(stamped), helperName)
 	if helperName == name || callAs(red, whoami).Data.Name != name {
 		t.Errorf("the session is %s, and its subagent %s", name, helperName)

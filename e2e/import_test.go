@@ -36,7 +36,8 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 		ready := b.Status == "open"
 		for _, d := range b.Dependencies {
 			if other, exists := beads[d.On]; exists && d.Type == "blocks" {
-				edges, ready = edges+1, ready && other.Status == "closed"
+				edges++
+				ready = ready && other.Status == "closed"
 			}
 		}
 		if ready {
@@ -66,7 +67,7 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 	}
 	p.says(p.ok("import", "jsonl", "../first.jsonl").raw, `"created":0,"unchanged":271`)
 
-	fromLines, fromBackup := newProject(t), newProject(t)
+	fromLines := newProject(t)
 	fromLines.says(fromLines.ok("import", "jsonl", p.path("../first.jsonl")).raw, `"created":271`, `"warnings":[]`)
 	fromLines.ok("export", "jsonl", "../second.jsonl")
 	sorted := func(file string) []string { return slices.Sorted(strings.Lines(file)) }
@@ -75,6 +76,7 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 		t.Error("the lines changed on their way")
 	}
 	p.ok("export", "backup", "../backup")
+	fromBackup := newProject(t)
 	fromBackup.says(fromBackup.ok("import", "backup", p.path("../backup")).raw, `"created":271`)
 	if fromBackup.digest() != p.digest() {
 		t.Error("the backup gives another state")
@@ -90,9 +92,7 @@ func TestMADRImports(t *testing.T) {
 		`"skipped_total":2`,
 		`"warnings":[]`,
 	)
-	p.says(
-		p.ok("record", "find", "--status=proposed").raw,
-		`"total":1`,
-		"Write Own MADR Tooling",
-	) // another has that status only in an example
+
+	// Another has that status only in an example.
+	p.says(p.ok("record", "find", "--status=proposed").raw, `"total":1`, "Write Own MADR Tooling")
 }

@@ -15,14 +15,8 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	p := newProject(t)
 	const mebibyte = 1 << 20
 	body := strings.Repeat("word ", mebibyte)[:mebibyte]
-	if id := p.want(
-		0,
-		p.call(args{"title": "At the limit", "body": body}, "remember"),
-	).Data.ID; p.ok(
-		"record",
-		"get",
-		id,
-	).Data.Body != body {
+	id := p.want(0, p.call(args{"title": "At the limit", "body": body}, "remember")).Data.ID
+	if p.ok("record", "get", id).Data.Body != body {
 		t.Error("a body at the limit did not come back whole")
 	}
 	many := make([]file, 10_001)
@@ -33,11 +27,13 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	check(t, err)
 	check(t, huge.Truncate(256*mebibyte+1))
 	check(t, huge.Close())
+
+	nested := json.RawMessage(`{"title":` + strings.Repeat("[", 100) + strings.Repeat("]", 100) + `}`)
 	for want, r := range map[string]reply{
 		"1 MiB":   p.call(args{"title": "Past it", "body": body + "x"}, "remember"),
 		"10000":   p.apply(many...),
 		"256 MiB": p.apply(file{Path: "huge", Mode: "0755"}),
-		"64":      p.call(json.RawMessage(`{"title":`+strings.Repeat("[", 100)+strings.Repeat("]", 100)+`}`), "remember"),
+		"64":      p.call(nested, "remember"),
 	} {
 		if r.exit != 2 || !strings.Contains(r.Error.Message, want) {
 			t.Errorf("want exit 2 naming the limit of %s: %s", want, r.raw)
@@ -56,32 +52,27 @@ func TestRepliesStayWithinBudget(t *testing.T) {
 	kinds := []string{"task", "decision", "constraint", "trap", "handoff"}
 	for i := range 10_000 {
 		title := fmt.Sprintf("Größe %d of the cache %s", i, strings.Repeat("é", i%200))
-		fmt.Fprintf(
-			&lines,
-			"%s\n",
-			encode(
-				args{
-					"kind":  kinds[i%len(kinds)],
-					"title": title,
-					"body":  strings.Repeat("cache ", i%100),
-					"paths": []string{"src"},
-				},
-			),
-		)
+		body := strings.Repeat("cache ", i%100)
+		record := args{"kind": kinds[i%len(kinds)], "title": title, "body": body, "paths": []string{"src"}}
+		fmt.Fprintf(&lines, "%s\n", encode(record))
 	}
 	p.write("seed.jsonl", lines.String())
 	if created := p.ok("import", "jsonl", "seed.jsonl").Data.Created; created != 10_000 {
 		t.Fatalf("imported %d", created)
 	}
 	for _, budget := range []int{100, 333, 1000, 6000, 50_000} {
-		for _, command := range [][]string{{"start"}, {"start", "--next"}, {"context", "src"}, {"context", "--since", "0.0"}} {
+		for _, command := range [][]string{
+			{"start"}, {"start", "--next"}, {"context", "src"}, {"context", "--since", "0.0"},
+		} {
 			got := p.as(fmt.Sprint(budget)).ok(append(command, "--budget", fmt.Sprint(budget))...).Data
 			if len(got.Brief) > budget || got.Brief == "" || !got.Cut {
 				t.Errorf("%v with a budget of %d gave %d bytes, cut: %t", command, budget, len(got.Brief), got.Cut)
 			}
 		}
 	}
-	for _, command := range [][]string{{"task", "ready"}, {"task", "ready", "--explain"}, {"search", "cache"}, {"record", "find"}} {
+	for _, command := range [][]string{
+		{"task", "ready"}, {"task", "ready", "--explain"}, {"search", "cache"}, {"record", "find"},
+	} {
 		if got := p.ok(command...).Data; len(got.Items) != 20 || got.Total < 1000 {
 			t.Errorf("%v listed %d of %d", command, len(got.Items), got.Total)
 		}
@@ -100,7 +91,8 @@ func TestFollowingACursorMissesNothing(t *testing.T) {
 	p.ok("import", "jsonl", "seed.jsonl")
 	for more := true; more; {
 		got := p.ok("context", "--since", cursor, "--budget", "300").Data
-		briefs, cursor, more = briefs+got.Brief, got.Cursor, got.Cut
+		briefs += got.Brief
+		cursor, more = got.Cursor, got.Cut
 	}
 	for i := range 30 {
 		if n := strings.Count(briefs, fmt.Sprintf("Fact <%d>", i)); n != 1 {

@@ -24,24 +24,27 @@ type outcome struct {
 	holder         string // that a refusal or a look named
 }
 
-// holds is the model: the state is the holder's name.
-var holds = porcupine.NondeterministicModel{
+// holderModel's state is the holder's name.
+var holderModel = porcupine.NondeterministicModel{
 	Partition: func(history []porcupine.Operation) (parts [][]porcupine.Operation) {
 		for _, thing := range []string{"task", "lease"} {
-			parts = append(
-				parts,
-				slices.DeleteFunc(
-					slices.Clone(history),
-					func(o porcupine.Operation) bool { return o.Input.(attempt).thing != thing },
-				),
-			)
+			isOther := func(o porcupine.Operation) bool { return o.Input.(attempt).thing != thing }
+			parts = append(parts, slices.DeleteFunc(slices.Clone(history), isOther))
 		}
 		return parts
 	},
 	Init: func() []any { return []any{""} },
 	Step: func(state, input, output any) []any {
-		holder, in, out := state.(string), input.(attempt), output.(outcome)
-		free, next := holder == "" || holder == in.agent, map[string]string{"take": in.agent}[in.verb]
+		holder := state.(string)
+		in := input.(attempt)
+		out := output.(outcome)
+
+		free := holder == "" || holder == in.agent
+		next := ""
+		if in.verb == "take" {
+			next = in.agent
+		}
+
 		switch {
 		case !out.known && free:
 			return []any{holder, next}
@@ -55,23 +58,25 @@ var holds = porcupine.NondeterministicModel{
 	},
 }
 
+func outcomeOf(in attempt, r reply) outcome {
+	out := outcome{known: r.exit != 1, granted: r.OK && in.verb != "look", holder: r.Data.Claim.Agent}
+	if r.Error.Holder != nil {
+		out.holder = r.Error.Holder.Agent
+	} else if len(r.Data.Items) > 0 {
+		out.holder = r.Data.Items[0].Agent
+	}
+	return out
+}
+
 // contend lets agents take, release and look until each has made its calls. midway runs once, in the thick of it.
 func contend(t *testing.T, clones []project, midway func()) {
 	const agents, calls = 6, 30
 	task := clones[0].ok("task", "add", "Contested").Data.ID
 	commands := map[attempt][]string{
-		{"task", "take", ""}: {
-			"task",
-			"claim",
-			task,
-		},
-		{"task", "release", ""}: {"task", "release", task},
-		{"task", "look", ""}:    {"record", "get", task},
-		{"lease", "take", ""}: {
-			"lease",
-			"take",
-			"src",
-		},
+		{"task", "take", ""}:     {"task", "claim", task},
+		{"task", "release", ""}:  {"task", "release", task},
+		{"task", "look", ""}:     {"record", "get", task},
+		{"lease", "take", ""}:    {"lease", "take", "src"},
 		{"lease", "release", ""}: {"lease", "release", "src"},
 		{"lease", "look", ""}:    {"lease", "list"},
 	}
@@ -91,22 +96,22 @@ func contend(t *testing.T, clones []project, midway func()) {
 			name := fmt.Sprint(in.thing, client) // one agent's lease would end with its claim
 			op := porcupine.Operation{ClientId: client, Call: int64(time.Since(began))}
 			r := clones[client%len(clones)].as(name).run(commands[in]...)
-			out := outcome{known: r.exit != 1, granted: r.OK && in.verb != "look", holder: r.Data.Claim.Agent}
-			if r.Error.Holder != nil {
-				out.holder = r.Error.Holder.Agent
-			} else if len(r.Data.Items) > 0 {
-				out.holder = r.Data.Items[0].Agent
-			}
-			in.agent, op.Return = name, int64(time.Since(began))
+			op.Return = int64(time.Since(began))
 			if r.Error.Code == "unreachable" { // which promises that nothing was written
 				continue
-			} else if !out.known {
+			}
+
+			out := outcomeOf(in, r)
+			if !out.known {
 				if r.Error.Code != "outcome_unknown" {
 					t.Error(r.raw)
 				}
 				op.Return = math.MaxInt64
 			}
-			op.Input, op.Output, made = in, out, made+1
+			in.agent = name
+			op.Input, op.Output = in, out
+			made++
+
 			mu.Lock()
 			history = append(history, op)
 			mu.Unlock()
@@ -115,26 +120,27 @@ func contend(t *testing.T, clones []project, midway func()) {
 			}
 		}
 	})
-	if len(history) != agents*calls || !porcupine.CheckOperations(holds.ToModel(), history) {
+	if len(history) != agents*calls || !porcupine.CheckOperations(holderModel.ToModel(), history) {
 		t.Errorf("these %d calls are not linearizable: %v", len(history), history)
 	}
-	// The checker can fail: nobody is granted what another holds.
+	checkModelRefusesTwoHolders(t, history, began)
+	clones[0].healthy()
+}
+
+// checkModelRefusesTwoHolders shows that the checker can fail: nobody is granted what another holds.
+func checkModelRefusesTwoHolders(t *testing.T, history []porcupine.Operation, began time.Time) {
 	for _, agent := range []string{"one", "two"} {
 		now := int64(time.Since(began))
-		history = append(
-			history,
-			porcupine.Operation{
-				Input:  attempt{"lease", "take", agent},
-				Output: outcome{known: true, granted: true},
-				Call:   now,
-				Return: now,
-			},
-		)
+		history = append(history, porcupine.Operation{
+			Input:  attempt{"lease", "take", agent},
+			Output: outcome{known: true, granted: true},
+			Call:   now,
+			Return: now,
+		})
 	}
-	if porcupine.CheckOperations(holds.ToModel(), history) {
+	if porcupine.CheckOperations(holderModel.ToModel(), history) {
 		t.Error("the model allows two holders")
 	}
-	clones[0].healthy()
 }
 
 func TestClaimsAndLeasesAreLinearizable(t *testing.T) {

@@ -71,11 +71,8 @@ func TestWhateverDestroysALineIsToldAndRestored(t *testing.T) {
 				t.Errorf("the denial is %q", denial)
 			}
 			id := p.lossIn(last.context, "src/c.txt", red.name())
-			if told := p.lossIn(
-				red.reads("b.txt").context,
-				"your uncommitted work in src/c.txt",
-				blue.name(),
-			); told != id {
+			told := p.lossIn(red.reads("b.txt").context, "your uncommitted work in src/c.txt", blue.name())
+			if told != id {
 				t.Errorf("the two are told of the steps %s and %s", id, told)
 			}
 			p.quiet(red.reads("b.txt"))
@@ -97,8 +94,13 @@ func TestWhateverDestroysALineIsToldAndRestored(t *testing.T) {
 func TestGitsDiscardsOfAPersonsWorkAreDeniedOnce(t *testing.T) {
 	p, _, blue := twoAgents(t)
 	for command, path := range map[string]string{
-		"git reset --hard": "a.txt", "git checkout .": "a.txt", "git checkout -f": "a.txt", "git restore a.txt": "a.txt",
-		"git clean -fd": "new/notes.txt", "git stash && git stash drop": "a.txt", "rm new/notes.txt": "new/notes.txt",
+		"git reset --hard":            "a.txt",
+		"git checkout .":              "a.txt",
+		"git checkout -f":             "a.txt",
+		"git restore a.txt":           "a.txt",
+		"git clean -fd":               "new/notes.txt",
+		"git stash && git stash drop": "a.txt",
+		"rm new/notes.txt":            "new/notes.txt",
 	} {
 		p.write("a.txt", precious)
 		p.write("new/notes.txt", precious)
@@ -124,7 +126,10 @@ func TestATaskIsNotClosedOverALoss(t *testing.T) {
 	red.edits("a.txt", "two\n", "two\nprecious line\n")
 	id := p.lossIn(blue.runs("git rebase --abort").context, "a.txt")
 
-	for _, closing := range [][]string{{"finish", "--done"}, {"task", "done", task}, {"task", "submit", task}, {"record", "transition", task, "done"}} {
+	for _, closing := range [][]string{
+		{"finish", "--done"}, {"task", "done", task}, {"task", "submit", task},
+		{"record", "transition", task, "done"},
+	} {
 		p.says(red.want(4, red.run(closing...)).Error.Message, "a.txt", "belay restore "+id)
 	}
 	p.says(red.on("Stop", nil).refusal, "a.txt", "belay restore "+id)
@@ -144,8 +149,11 @@ func TestARemovedWorktreeComesBack(t *testing.T) {
 	t.Parallel()
 	const lane = ".belay/worktrees/lane"
 	for command, isDenied := range map[string]bool{
-		"git worktree remove --force " + lane: true, "git worktree remove -f lane": true, "git clean -ffdx": true,
-		"rm -rf .belay/worktrees": true, unnamed("rm -rf .belay/worktrees"): false,
+		"git worktree remove --force " + lane: true,
+		"git worktree remove -f lane":         true,
+		"git clean -ffdx":                     true,
+		"rm -rf .belay/worktrees":             true,
+		unnamed("rm -rf .belay/worktrees"):    false,
 	} {
 		t.Run(command, func(t *testing.T) {
 			p, red, blue := twoAgents(t)
@@ -157,22 +165,16 @@ func TestARemovedWorktreeComesBack(t *testing.T) {
 			red.runs("rm b.txt")
 			red.write("notes.txt", "by hand, and never looked at\n")
 			red.write(".env", "A=1\n")
-			before, owner := red.snapshot(), red.name()
+			before := red.snapshot()
+			owner := red.name()
 
 			denial, last := blue.insists(command)
 			if (denial != "") != isDenied {
 				t.Errorf("the denial is %q", denial)
 			}
 			p.ok("restore", p.lossIn(last.context, "a.txt", "notes.txt", owner))
-			if after := red.snapshot(); strings.ReplaceAll(
-				after,
-				" 100",
-				" ",
-			) != strings.ReplaceAll(
-				before,
-				" 100",
-				" ",
-			) {
+			after := red.snapshot()
+			if strings.ReplaceAll(after, " 100", " ") != strings.ReplaceAll(before, " 100", " ") {
 				t.Errorf("the worktree was\n%s\nand is\n%s", before, after)
 			}
 			p.says(red.git("branch", "--show-current"), "lane")
@@ -225,22 +227,18 @@ func TestLocalFilesComeBackAndAreNeverShown(t *testing.T) {
 
 	var said string
 	for path, command := range map[string]string{
-		".env": "rm .env", "app.local.json": "git clean -fX app.local.json", "config/.env.test": unnamed("rm -r config"),
+		".env":             "rm .env",
+		"app.local.json":   "git clean -fX app.local.json",
+		"config/.env.test": unnamed("rm -r config"),
 		"certs/deep/a.pem": "echo " + value + " again > certs/deep/a.pem",
 	} {
 		p.write(path, "WORD="+value+"\n")
 		denial, last := blue.insists(command)
 		id := p.lossIn(last.context, path)
-		said += denial + last.context + p.ok(
-			"timeline",
-			"show",
-			id,
-		).whole + p.ok(
-			"status",
-		).whole + p.ok(
-			"restore",
-			id,
-		).whole
+		said += denial + last.context
+		said += p.ok("timeline", "show", id).whole
+		said += p.ok("status").whole
+		said += p.ok("restore", id).whole
 		p.holds(path, "WORD="+value+"\n")
 	}
 	blue.reads(".env")
@@ -339,10 +337,8 @@ func TestABackgroundCommandIsUnderWayUntilItsHarnessSaysSo(t *testing.T) {
 		t.Errorf("another's file was sealed: %s", sealed)
 	}
 
-	p.lossIn(
-		blue.on("UserPromptSubmit", args{"prompt": "<task-notification>\n<task-id>job</task-id>"}).context,
-		"a.txt",
-	)
+	ended := blue.on("UserPromptSubmit", args{"prompt": "<task-notification>\n<task-id>job</task-id>"})
+	p.lossIn(ended.context, "a.txt")
 	p.write("b.txt", "by hand\n")
 	if s := p.steps()[0]; s.Agent != "outside" {
 		t.Errorf("after the command's end, the step is %+v", s)
@@ -353,11 +349,17 @@ func TestEachStepSaysHowSureItsAuthorIs(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	build := args{"command": "make"}
 	for want, do := range map[string]func(){
-		"sure " + red.name() + " Edit":             func() { red.edits("a.txt", "o", "oo") },
-		"sure green change apply":                  func() { p.as("green").apply(file{Path: "gate.txt", Content: "x"}) },
-		"likely " + red.name() + " make":           func() { red.use("Bash", build, func() { p.write("made.txt", "x") }) },
-		"unknown outside ":                         func() { p.write("hand.txt", "x") },
-		"sure " + blue.name() + " touch one.txt":   func() { red.use("Bash", build, func() { blue.runs("touch one.txt") }) },
+		"sure " + red.name() + " Edit": func() { red.edits("a.txt", "o", "oo") },
+		"sure green change apply": func() {
+			p.as("green").apply(file{Path: "gate.txt", Content: "x"})
+		},
+		"likely " + red.name() + " make": func() {
+			red.use("Bash", build, func() { p.write("made.txt", "x") })
+		},
+		"unknown outside ": func() { p.write("hand.txt", "x") },
+		"sure " + blue.name() + " touch one.txt": func() {
+			red.use("Bash", build, func() { blue.runs("touch one.txt") })
+		},
 		"sure " + red.name() + " TOKEN=[redacted]": func() { red.runs("TOKEN=hunter2 touch two.txt") },
 		"unknown " + either(red, blue) + " make": func() {
 			red.use("Bash", build, func() { blue.use("Bash", build, func() { p.write("whose.txt", "x") }) })
@@ -365,18 +367,13 @@ func TestEachStepSaysHowSureItsAuthorIs(t *testing.T) {
 	} {
 		p.ok("timeline")
 		do()
-		if s := p.steps()[0]; !strings.HasPrefix(fmt.Sprint(s.Certainty, " ", s.Agent, " ", s.Via), want) ||
-			len(s.Files) != 1 {
+		s := p.steps()[0]
+		if !strings.HasPrefix(fmt.Sprint(s.Certainty, " ", s.Agent, " ", s.Via), want) || len(s.Files) != 1 {
 			t.Errorf("the step is %+v, want %s", s, want)
 		}
 	}
-	if got := p.steps(
-		"--author",
-		blue.name(),
-		"one.txt",
-		"gate.txt",
-	); len(got) != 1 ||
-		len(p.steps("--since", "2999-01-01")) > 0 {
+	got := p.steps("--author", blue.name(), "one.txt", "gate.txt")
+	if len(got) != 1 || len(p.steps("--since", "2999-01-01")) > 0 {
 		t.Errorf("the filters give %+v", got)
 	}
 	p.want(3, p.run("restore", "0123456789"))
@@ -387,10 +384,13 @@ func either(a, b hooked) string { return min(a.name(), b.name()) + " or " + max(
 func TestEveryDialectsCommandsAreSteps(t *testing.T) {
 	p, red, _ := twoAgents(t)
 	for harness, names := range map[string][3]string{
-		"claude": {"PreToolUse", "PostToolUse", "Bash"}, "codex": {"PreToolUse", "PostToolUse", "Bash"},
-		"gemini": {"BeforeTool", "AfterTool", "run_shell_command"}, "opencode": {"tool.execute.before", "tool.execute.after", "bash"},
-		"cursor": {"preToolUse", "postToolUse", "Shell"}, "copilot": {"PreToolUse", "PostToolUse", "Bash"},
-		"hermes": {"pre_tool_call", "post_tool_call", "terminal"},
+		"claude":   {"PreToolUse", "PostToolUse", "Bash"},
+		"codex":    {"PreToolUse", "PostToolUse", "Bash"},
+		"gemini":   {"BeforeTool", "AfterTool", "run_shell_command"},
+		"opencode": {"tool.execute.before", "tool.execute.after", "bash"},
+		"cursor":   {"preToolUse", "postToolUse", "Shell"},
+		"copilot":  {"PreToolUse", "PostToolUse", "Bash"},
+		"hermes":   {"pre_tool_call", "post_tool_call", "terminal"},
 	} {
 		send := func(event, command string) string {
 			return p.hook(harness, encode(args{
@@ -466,12 +466,8 @@ func TestAReservationEndsWhateverTheClockSays(t *testing.T) {
 	}
 	p.write("../call.json", string(encode(call)))
 	for _, offset := range []time.Duration{24 * time.Hour, -31 * time.Second} {
-		p.sh(
-			fmt.Sprintf(
-				"unshare --map-root-user --time --boottime=%d belay hook claude < ../call.json",
-				int(offset.Seconds()),
-			),
-		)
+		const hook = "unshare --map-root-user --time --boottime=%d belay hook claude < ../call.json"
+		p.sh(fmt.Sprintf(hook, int(offset.Seconds())))
 		p.allowed(blue.edits("a.txt", "o", "oo"))
 		red.reads("a.txt")
 	}
@@ -484,7 +480,11 @@ func TestAnEventPastTheLimitsIsAnsweredAndRecorded(t *testing.T) {
 	p := newProject(t)
 	p.write("a.txt", precious)
 	blue := p.session("blue")
-	for _, command := range []string{strings.Repeat("$(", 1_000_000), strings.Repeat("$(", 400_000), strings.Repeat("x", 49<<20)} {
+	for _, command := range []string{
+		strings.Repeat("$(", 1_000_000),
+		strings.Repeat("$(", 400_000),
+		strings.Repeat("x", 49<<20),
+	} {
 		call := args{"tool_name": "Bash", "tool_input": args{"command": command}}
 		before := p.allowed(blue.on("PreToolUse", call))
 		if isTooLarge := len(command) > 48<<20; isTooLarge != strings.Contains(before.context, "limit of 48 MiB") {

@@ -54,8 +54,9 @@ func build() (err error) {
 		if runtime.GOOS == "linux" && !racing() { // as make builds it
 			flags, tags = flags+" -extldflags -static", tags+",netgo,osusergo"
 		}
-		out, err := exec.Command("go", "build", fmt.Sprint("-race=", racing()), flags, "-tags="+tags, "-o", filepath.Join(bin, name), "../cmd/belay").
-			CombinedOutput()
+		race, program := fmt.Sprint("-race=", racing()), filepath.Join(bin, name)
+		cmd := exec.Command("go", "build", race, flags, "-tags="+tags, "-o", program, "../cmd/belay")
+		out, err := cmd.CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("go build: %w\n%s", err, out)
 		}
@@ -134,10 +135,9 @@ func newProject(t *testing.T, env ...string) project {
 		program: "belay",
 		env:     slices.Concat(environment(home), database(t), env),
 	}
-	check(
-		t,
-		errors.Join(os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600), os.Mkdir(p.dir, 0o777)),
-	)
+	check(t, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600))
+	check(t, os.Mkdir(p.dir, 0o777))
+
 	p.git("init", "--quiet")
 	p.ok("init")
 	return p
@@ -231,10 +231,12 @@ type item struct {
 
 func decode(t *testing.T, out []byte) (r reply) {
 	t.Helper()
-	if err := json.Unmarshal(out, &r); err != nil || r.V != 1 {
+	err := json.Unmarshal(out, &r)
+	if err != nil || r.V != 1 {
 		t.Errorf("not one envelope (%v): %.2000s", err, out)
 	}
-	r.raw, r.whole = fmt.Sprintf("%.2000s", out), string(out)
+	r.raw = fmt.Sprintf("%.2000s", out)
+	r.whole = string(out)
 	return r
 }
 
@@ -243,7 +245,8 @@ func (p project) call(input any, args ...string) reply {
 	p.t.Helper()
 	cmd := p.command(append(slices.Clone(args), "--json")...)
 	if input != nil {
-		cmd.Args, cmd.Stdin = append(cmd.Args, "--input", "-"), bytes.NewReader(encode(input))
+		cmd.Args = append(cmd.Args, "--input", "-")
+		cmd.Stdin = bytes.NewReader(encode(input))
 	}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
@@ -318,7 +321,8 @@ func (p project) apply(files ...file) reply {
 func (p project) write(path, content string) {
 	p.t.Helper()
 	name := filepath.Join(p.dir, path)
-	check(p.t, errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(content), 0o644)))
+	check(p.t, os.MkdirAll(filepath.Dir(name), 0o777))
+	check(p.t, os.WriteFile(name, []byte(content), 0o644))
 }
 
 func (p project) read(path string) string {
@@ -382,9 +386,12 @@ func shared(t *testing.T, path string) string {
 	t.Helper()
 	name, err := filepath.Abs(filepath.Join("../../shared/data", path))
 	check(t, err)
-	if _, err := os.Stat(name); err != nil && os.Getenv("CI") != "" {
+
+	_, err = os.Stat(name)
+	if err != nil && os.Getenv("CI") != "" {
 		t.Fatal(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		t.Skip(err)
 	}
 	return name

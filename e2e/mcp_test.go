@@ -43,10 +43,8 @@ func (p project) serve(flags ...string) client {
 
 func (c client) call(tool string, arguments args) reply {
 	c.t.Helper()
-	result, err := c.CallTool(
-		c.t.Context(),
-		&sdk.CallToolParams{Name: tool, Arguments: arguments, Meta: maps.Clone(c.meta)},
-	)
+	params := &sdk.CallToolParams{Name: tool, Arguments: arguments, Meta: maps.Clone(c.meta)}
+	result, err := c.CallTool(c.t.Context(), params)
 	if err != nil || len(result.Content) != 1 || result.StructuredContent != nil {
 		c.t.Errorf("%s should give one text block: %v, %+v", tool, err, result)
 		return reply{}
@@ -84,7 +82,9 @@ func (c client) tools() []*sdk.Tool {
 func TestMCPRunsTheWholeLoop(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	red, blue := p.serve(), p.serve()
+	red := p.serve()
+	blue := p.serve()
+
 	first := red.ok("task_add", args{"title": "Add a greeting", "paths": []string{"hello.txt"}}).Data.ID
 	red.ok("task_add", args{"title": "Translate it", "paths": []string{"hello.txt"}, "after": []string{first}})
 	if got := red.ok("start", args{"next": true, "wait_for_previous": true}).Data.Task.ID; got != first {
@@ -94,10 +94,8 @@ func TestMCPRunsTheWholeLoop(t *testing.T) {
 	blue.gives(fault.Leased, "change_apply", hello)
 	blue.gives(fault.Claimed, "do", args{"action": "task.done", "input": args{"id": first}})
 	red.ok("change_apply", hello)
-	note := red.ok(
-		"remember",
-		args{"title": "Greetings are lower case", "kind": "decision", "paths": []string{"hello.txt"}},
-	).Data.ID
+	decision := args{"title": "Greetings are lower case", "kind": "decision", "paths": []string{"hello.txt"}}
+	note := red.ok("remember", decision).Data.ID
 	red.ok("finish", args{"summary": "It greets.", "done": true})
 
 	if brief := blue.ok("start", args{"next": true}).Data.Brief; !strings.Contains(brief, "Greetings are lower case") {
@@ -118,14 +116,8 @@ func TestMCPRunsTheWholeLoop(t *testing.T) {
 	if r := blue.gives(fault.Invalid, "task_add", args{"titel": "x", "priority": "high"}); len(r.Error.Issues) != 3 {
 		t.Errorf("want three faults at once: %s", r.raw)
 	}
-	if r := blue.gives(
-		fault.Invalid,
-		"do",
-		args{"action": "task.don"},
-	); !strings.Contains(
-		r.raw,
-		"did you mean task.done",
-	) {
+	r := blue.gives(fault.Invalid, "do", args{"action": "task.don"})
+	if !strings.Contains(r.raw, "did you mean task.done") {
 		t.Errorf("no suggestion: %s", r.raw)
 	}
 	blue.gives(fault.Refused, "do", args{"action": "lease.break", "input": args{"paths": []string{"."}}})
@@ -140,12 +132,17 @@ func TestMCPDefaultListIsSmall(t *testing.T) {
 	if size := len(encode(tools)); len(tools) > 12 || size > 10_000 {
 		t.Errorf("%d tools in %d bytes", len(tools), size)
 	}
-	for name, readOnly := range map[string]bool{"start": false, "remember": false, "search": true, "change_apply": false, "finish": false, "do": false, "describe": true} {
-		if i := slices.IndexFunc(
-			tools,
-			func(tool *sdk.Tool) bool { return tool.Name == name },
-		); i < 0 ||
-			tools[i].Annotations.ReadOnlyHint != readOnly {
+	for name, readOnly := range map[string]bool{
+		"start":        false,
+		"remember":     false,
+		"search":       true,
+		"change_apply": false,
+		"finish":       false,
+		"do":           false,
+		"describe":     true,
+	} {
+		i := slices.IndexFunc(tools, func(tool *sdk.Tool) bool { return tool.Name == name })
+		if i < 0 || tools[i].Annotations.ReadOnlyHint != readOnly {
 			t.Errorf("%s is missing, or wrongly annotated", name)
 		}
 	}
@@ -161,8 +158,11 @@ func TestMCPDefaultListIsSmall(t *testing.T) {
 func TestEveryActionReachesEverySurface(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	all, small := p.serve("--tools", "all"), p.serve()
-	actions, tools := app.New().Actions, all.tools()
+	all := p.serve("--tools", "all")
+	small := p.serve()
+
+	actions := app.New().Actions
+	tools := all.tools()
 	if len(tools) != len(actions)+len([]string{"do", "describe"}) {
 		t.Errorf("%d tools for %d actions", len(tools), len(actions))
 	}
@@ -184,10 +184,8 @@ func TestEveryActionReachesEverySurface(t *testing.T) {
 	// These make a harness drop a tool, or all of them.
 	unportable := regexp.MustCompile(`"(oneOf|anyOf|\$ref)"|"type":\[|"(items|additionalProperties)":true`)
 	for _, tool := range tools {
-		if s := encode(
-			tool.InputSchema,
-		); unportable.Match(s) || !bytes.HasSuffix(s, []byte(`"type":"object"}`)) ||
-			tool.OutputSchema != nil {
+		s := encode(tool.InputSchema)
+		if unportable.Match(s) || !bytes.HasSuffix(s, []byte(`"type":"object"}`)) || tool.OutputSchema != nil {
 			t.Errorf("%s has the schema %s", tool.Name, s)
 		}
 	}
@@ -204,8 +202,11 @@ func TestMCPResourcesAndPrompts(t *testing.T) {
 	id := p.ok("task", "add", "Paint the zeppelin").Data.ID
 	c := p.serve()
 	for uri, want := range map[string]string{
-		"belay://board": "Paint the zeppelin", "belay://records": id, "belay://records/" + id: `"comments":[]`,
-		"belay://schemas": "change.apply", "belay://schemas/task.add": `"required":["title"]`,
+		"belay://board":            "Paint the zeppelin",
+		"belay://records":          id,
+		"belay://records/" + id:    `"comments":[]`,
+		"belay://schemas":          "change.apply",
+		"belay://schemas/task.add": `"required":["title"]`,
 	} {
 		result, err := c.ReadResource(t.Context(), &sdk.ReadResourceParams{URI: uri})
 		check(t, err)
@@ -216,11 +217,15 @@ func TestMCPResourcesAndPrompts(t *testing.T) {
 	if _, err := c.ReadResource(t.Context(), &sdk.ReadResourceParams{URI: "belay://records/none"}); err == nil {
 		t.Error("a missing record was read")
 	}
-	for name, argument := range map[string]string{"ask": "question", "recall": "topic", "remember": "text", "decide": "decision", "status": "unused"} {
-		result, err := c.GetPrompt(
-			t.Context(),
-			&sdk.GetPromptParams{Name: name, Arguments: map[string]string{argument: "zeppelins"}},
-		)
+	for name, argument := range map[string]string{
+		"ask":      "question",
+		"recall":   "topic",
+		"remember": "text",
+		"decide":   "decision",
+		"status":   "unused",
+	} {
+		params := &sdk.GetPromptParams{Name: name, Arguments: map[string]string{argument: "zeppelins"}}
+		result, err := c.GetPrompt(t.Context(), params)
 		check(t, err)
 		if !bytes.Contains(encode(result), []byte(id)) {
 			t.Errorf("the prompt %s lacks the record: %s", name, encode(result))
@@ -243,13 +248,8 @@ func TestMCPTellsAgentsApartOnEachCall(t *testing.T) {
 	p.as("red").ok("lease", "take", "a")
 
 	one, two := c, c
-	one.meta, two.meta = sdk.Meta{
-		"threadId":  "one",
-		"sessionId": "one",
-	}, sdk.Meta{
-		"threadId":  "two",
-		"sessionId": "two",
-	}
+	one.meta = sdk.Meta{"threadId": "one", "sessionId": "one"}
+	two.meta = sdk.Meta{"threadId": "two", "sessionId": "two"}
 	one.ok("lease_take", args{"paths": []string{"b"}})
 	two.gives(fault.Leased, "lease_take", args{"paths": []string{"b"}})
 	p.with("CODEX_THREAD_ID=one").ok("lease", "take", "b")
@@ -257,7 +257,8 @@ func TestMCPTellsAgentsApartOnEachCall(t *testing.T) {
 
 func TestMCPStaysInsideItsRoots(t *testing.T) {
 	t.Parallel()
-	p, other := newProject(t), newProject(t)
+	p := newProject(t)
+	other := newProject(t)
 	c := p.serve()
 	side := p.worktree("side")
 	writeIn := func(dir string) args { return args{"cwd": dir, "files": []file{{Path: "f", Content: "x"}}} }
@@ -269,11 +270,8 @@ func TestMCPStaysInsideItsRoots(t *testing.T) {
 	check(t, os.Symlink(other.dir, filepath.Join(p.dir, "link")))
 	for _, dir := range []string{other.dir, "link", ".."} {
 		c.gives(fault.Refused, "change_apply", writeIn(dir))
-		c.gives(
-			fault.Refused,
-			"do",
-			args{"action": "import", "input": args{"format": "jsonl", "path": dir + "/notes.jsonl"}},
-		)
+		notes := args{"format": "jsonl", "path": dir + "/notes.jsonl"}
+		c.gives(fault.Refused, "do", args{"action": "import", "input": notes})
 	}
 	rooted := p.serve("--root", other.dir)
 	rooted.gives(fault.Refused, "change_apply", writeIn(p.dir))
@@ -344,18 +342,14 @@ func TestMCPLeaksNothing(t *testing.T) {
 func TestMCPAnswersEveryLineWithProtocolOnly(t *testing.T) {
 	t.Parallel()
 	cmd := newProject(t).command("mcp", "--json")
+	nested := strings.Repeat("[", 500) + strings.Repeat("]", 500)
 	cmd.Stdin = strings.NewReader("\ufeff" + strings.Join([]string{
 		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}`,
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}`,
 		``,
 		`not json`,
-		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"remember","arguments":{"title":` + strings.Repeat(
-			"[",
-			500,
-		) + strings.Repeat(
-			"]",
-			500,
-		) + `}}}`,
+		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"remember","arguments":{"title":` +
+			nested + `}}}`,
 		`{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"remember","arguments":{"title":"This one is kept"}}}`,
 		`{"jsonrpc":"2.0","id":4,"method":"no/such"}`,
 		`{"id":5,"method":"ping"}`,
@@ -368,7 +362,8 @@ func TestMCPAnswersEveryLineWithProtocolOnly(t *testing.T) {
 			JSONRPC string
 			ID      int
 		}
-		if err := json.Unmarshal([]byte(line), &message); err != nil || message.JSONRPC != "2.0" {
+		err := json.Unmarshal([]byte(line), &message)
+		if err != nil || message.JSONRPC != "2.0" {
 			t.Errorf("not protocol: %s", line)
 		}
 		answers[message.ID] = line

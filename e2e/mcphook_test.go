@@ -15,19 +15,19 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// hookServer is an MCP server whose one tool passes an event to Belay's hook. Once it is down, it drops every connection.
+// hookServer is an MCP server whose one tool passes an event to Belay's hook.
+// Once it is down, it drops every connection.
 func hookServer(p project, harness string, down *atomic.Bool) string {
+	relay := func(_ context.Context, _ *sdk.CallToolRequest, event args) (*sdk.CallToolResult, any, error) {
+		cmd := exec.Command(bin+"/belay", "hook", harness)
+		cmd.Dir, cmd.Env = p.dir, p.env
+		cmd.Stdin = bytes.NewReader(encode(event))
+		answer, err := cmd.Output()
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(answer)}}}, nil, err
+	}
 	server := sdk.NewServer(&sdk.Implementation{Name: "relay", Version: "1"}, nil)
-	sdk.AddTool(
-		server,
-		&sdk.Tool{Name: "hook"},
-		func(_ context.Context, _ *sdk.CallToolRequest, event args) (*sdk.CallToolResult, any, error) {
-			cmd := exec.Command(bin+"/belay", "hook", harness)
-			cmd.Dir, cmd.Env, cmd.Stdin = p.dir, p.env, bytes.NewReader(encode(event))
-			answer, err := cmd.Output()
-			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(answer)}}}, nil, err
-		},
-	)
+	sdk.AddTool(server, &sdk.Tool{Name: "hook"}, relay)
+
 	handler := sdk.NewStreamableHTTPHandler(
 		func(*http.Request) *sdk.Server { return server },
 		&sdk.StreamableHTTPOptions{Stateless: true},
@@ -42,14 +42,19 @@ func hookServer(p project, harness string, down *atomic.Bool) string {
 	return site.URL
 }
 
-// This is why init installs commands. If it fails, a harness has changed, and docs/performance.md is due for another look.
+// This is why init installs commands. If it fails, a harness has changed,
+// and docs/performance.md is due for another look.
 func TestHarnessHookOverMCPLetsAllThroughOnceItsServerIsGone(t *testing.T) {
 	const hooks = `{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "mcp_tool", "server": "relay", "tool": "hook", "input": {
 		"hook_event_name": "${hook_event_name}", "session_id": "${session_id}", "cwd": "${cwd}",
 		"tool_name": "${tool_name}", "tool_input": {"command": "${tool_input.command}"}}}]}]}}`
 	for d, files := range map[*driver]struct{ hooks, server, entry string }{
-		&claudeCode: {".claude/settings.local.json", ".mcp.json", `{"mcpServers": {"relay": {"type": "http", "url": %q, "alwaysLoad": true}}}`},
-		&codexCLI:   {".codex/hooks.json", ".codex/config.toml", "[mcp_servers.relay]\nurl = %q\nrequired = true\n"},
+		&claudeCode: {
+			".claude/settings.local.json",
+			".mcp.json",
+			`{"mcpServers": {"relay": {"type": "http", "url": %q, "alwaysLoad": true}}}`,
+		},
+		&codexCLI: {".codex/hooks.json", ".codex/config.toml", "[mcp_servers.relay]\nurl = %q\nrequired = true\n"},
 	} {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()

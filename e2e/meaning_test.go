@@ -37,7 +37,8 @@ func embeddings(t *testing.T) *httptest.Server {
 
 func TestSearchByMeaning(t *testing.T) {
 	t.Parallel()
-	model, p := embeddings(t), newProject(t)
+	model := embeddings(t)
+	p := newProject(t)
 	p.ok("remember", "The car needs petrol")
 	bread := p.ok("remember", "The bread needs yeast").Data.ID
 	finds := func(query string, want ...string) reply {
@@ -55,11 +56,8 @@ func TestSearchByMeaning(t *testing.T) {
 	finds("loaf needs", "The bread needs yeast", "The car needs petrol")
 	p.ok("record", "update", bread, "--set", "title=The oven needs gas")
 	finds("loaf")
-	if native := p.ok(
-		"memory",
-		"embed",
-	).Data.Pgvector; database(t) != nil && os.Getenv("BELAY_TEST_PGVECTOR") != "" &&
-		!native {
+	native := p.ok("memory", "embed").Data.Pgvector
+	if database(t) != nil && os.Getenv("BELAY_TEST_PGVECTOR") != "" && !native {
 		t.Error("pgvector is not in use")
 	}
 

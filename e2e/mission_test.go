@@ -24,16 +24,24 @@ func dataOf[T any](t *testing.T, r reply) T {
 
 type listOf[T any] struct{ Items []T }
 
+// scriptPhase is a phase that runs a shell script, and is done once NAME.txt exists.
+type scriptPhase struct {
+	name, script string
+	more         string // further lines of TOML
+}
+
 // recipe adds a trusted one whose phases, in order unless they say otherwise, each run a script.
-func (p project) recipe(name string, phases ...[3]string) {
+func (p project) recipe(name string, phases ...scriptPhase) {
+	const format = `[[phase]]
+name = %[1]q
+task = "Do it"
+command = ["sh", "-ec", %[2]q]
+done_when = { command = ["test", "-f", "%[1]s.txt"] }
+%[3]s
+`
 	source := fmt.Sprintf("name = %q\n", name)
 	for _, phase := range phases {
-		source += fmt.Sprintf(
-			"[[phase]]\nname = %q\ntask = \"Do it\"\ncommand = [\"sh\", \"-ec\", %q]\ndone_when = { command = [\"test\", \"-f\", \"%[1]s.txt\"] }\n%[3]s\n",
-			phase[0],
-			phase[1],
-			phase[2],
-		)
+		source += fmt.Sprintf(format, phase.name, phase.script, phase.more)
 	}
 	p.write(".belay/recipes/"+name+".toml", source)
 	p.ok("trust", "--yes")
@@ -50,18 +58,16 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 	var played, given, roles, skills []string
 	teams, err := filepath.Glob("../internal/orchestrate/role/shipped/teams/*.toml")
 	check(t, err)
-	for _, r := range dataOf[listOf[struct {
+	teamName := func(file string) string { return strings.TrimSuffix(filepath.Base(file), ".toml") }
+
+	type recipe struct {
 		Name  string
 		Roles []string
-	}]](t, p.ok("recipe", "list")).Items {
+	}
+	for _, r := range dataOf[listOf[recipe]](t, p.ok("recipe", "list")).Items {
 		for _, team := range teams {
-			if got := p.ok(
-				"recipe",
-				"show",
-				r.Name,
-				"--team",
-				strings.TrimSuffix(filepath.Base(team), ".toml"),
-			).Data.Name; got != r.Name {
+			got := p.ok("recipe", "show", r.Name, "--team", teamName(team)).Data.Name
+			if got != r.Name {
 				t.Errorf("the recipe %s calls itself %s", r.Name, got)
 			}
 		}
@@ -69,8 +75,9 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 	}
 	workers := p.ok("dispatch", "workers").whole
 	for _, team := range teams {
-		for _, role := range dataOf[listOf[role.Role]](t, p.ok("role", "list", strings.TrimSuffix(filepath.Base(team), ".toml"))).Items {
-			roles, given = append(roles, role.Name), append(given, role.Skills...)
+		for _, role := range dataOf[listOf[role.Role]](t, p.ok("role", "list", teamName(team))).Items {
+			roles = append(roles, role.Name)
+			given = append(given, role.Skills...)
 			if len(role.Skills) == 0 || role.Prompt == "" {
 				t.Errorf("the role %s has no skill or no prompt", role.Name)
 			} else if role.Harness != "" && !strings.Contains(workers, `"name":"`+role.Harness+`"`) {
@@ -85,8 +92,8 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 		}
 	}
 	set := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
-	if !slices.Equal(set(played), set(roles)) || !slices.Equal(set(given), set(skills)) || len(teams) < 2 ||
-		len(skills) == 0 {
+	allUsed := slices.Equal(set(played), set(roles)) && slices.Equal(set(given), set(skills))
+	if !allUsed || len(teams) < 2 || len(skills) == 0 {
 		t.Errorf(
 			"recipes use %v of the roles %v, and roles use %v of the skills %v",
 			set(played),
@@ -114,10 +121,8 @@ echo I have done it; if test $BELAY_PHASE = reproduce; then touch bug; elif test
 			p.write("cost", "100\n")
 			p.commit()
 			run := func(exit int, env ...string) mission.Mission {
-				return dataOf[mission.Mission](
-					t,
-					p.want(exit, p.with(env...).run("mission", "run", r.Name, "A goal", "--to", "script")),
-				)
+				ran := p.with(env...).run("mission", "run", r.Name, "A goal", "--to", "script")
+				return dataOf[mission.Mission](t, p.want(exit, ran))
 			}
 			if m := run(0, "VERDICT=pass"); m.Status != "completed" {
 				t.Errorf("it ended as %s", m.Status)
@@ -129,13 +134,8 @@ echo I have done it; if test $BELAY_PHASE = reproduce; then touch bug; elif test
 			case "implement", "debug", "benchmark":
 				run(1, "VERDICT=pass", "IDLE=1")
 			case "security":
-				if filed := p.ok(
-					"record",
-					"find",
-					"--kind",
-					"task",
-				).whole; p.inHome("scanned") != "\n\n" ||
-					strings.Count(filed, "app.py:3") != 1 {
+				filed := p.ok("record", "find", "--kind", "task").whole
+				if p.inHome("scanned") != "\n\n" || strings.Count(filed, "app.py:3") != 1 {
 					t.Errorf("two missions scanned %d times, and filed %s", len(p.inHome("scanned")), filed)
 				}
 				p.write("package.json", `{"dependencies": {"left-pad": "^1"}}`)
@@ -144,10 +144,8 @@ echo I have done it; if test $BELAY_PHASE = reproduce; then touch bug; elif test
 					t.Errorf("what could not be looked up gave: %s", m.Reason)
 				}
 			}
-			if measured := p.inHome(
-				"measured",
-			); r.Name == "benchmark" &&
-				!strings.HasPrefix(measured, "baseline\noptimize\n") {
+			measured := p.inHome("measured")
+			if r.Name == "benchmark" && !strings.HasPrefix(measured, "baseline\noptimize\n") {
 				t.Errorf("it measured in %q", measured)
 			}
 		})
@@ -162,26 +160,25 @@ func TestAMissionSurvivesTheDeathOfItsEngine(t *testing.T) {
 		[3]string{"a", "echo a >> $HOME/ran; touch a.txt"},
 		[3]string{
 			"b",
-			"echo b$BELAY_ATTEMPT >> $HOME/ran; if test $BELAY_ATTEMPT = 1; then touch half; sleep 600 & echo $! > $HOME/hung; wait; fi; mv half b.txt",
-			"after = [\"a\"]\n[[phase]]\nname = \"beside\"\ntask = \"Nothing\"\nafter = [\"a\"]\ndone_when = { command = [\"true\"] }",
+			"echo b$BELAY_ATTEMPT >> $HOME/ran; if test $BELAY_ATTEMPT = 1; then touch half; " +
+				"sleep 600 & echo $! > $HOME/hung; wait; fi; mv half b.txt",
+			"after = [\"a\"]\n[[phase]]\nname = \"beside\"\ntask = \"Nothing\"\n" +
+				"after = [\"a\"]\ndone_when = { command = [\"true\"] }",
 		},
 		[3]string{"c", "echo c >> $HOME/ran; cat a.txt b.txt > c.txt", `after = ["b"]`},
 	)
 	p.commit()
 	engine, killed := p.background("mission", "run", "three")
-	orphan, id := p.pid("hung"), p.ok("mission", "list").Data.Items[0].ID
+	orphan := p.pid("hung")
+	id := p.ok("mission", "list").Data.Items[0].ID
 	p.want(4, p.run("mission", "resume", id))
 	check(t, engine.Process.Signal(syscall.SIGKILL))
 	killed()
 	if !strings.Contains(strings.Join(p.ok("mission", "show", id).Warnings, ""), "lost its engine") {
 		t.Error("nothing says that its engine has gone")
 	}
-	if r := p.ok(
-		"mission",
-		"resume",
-		id,
-	); r.Data.Status != "completed" || p.inHome("ran") != "a\nb1\nb2\nc\n" ||
-		isAlive(orphan) {
+	r := p.ok("mission", "resume", id)
+	if r.Data.Status != "completed" || p.inHome("ran") != "a\nb1\nb2\nc\n" || isAlive(orphan) {
 		t.Errorf("it is %s after %q, and its orphan lives: %v", r.Data.Status, p.inHome("ran"), isAlive(orphan))
 	}
 }
@@ -198,7 +195,9 @@ func TestSystemNoWorkIsRepeatedWhereverTheEngineDies(t *testing.T) {
 		[3]string{"c", "cat a.txt b.txt; " + work, `after = ["a", "b"]`},
 	)
 	p.commit()
-	for _, point := range []string{"mission#1", "phase#1", "phase#2", "mission#2", "phase#3", "mission#4", "phase#5", "phase#6", "mission#5"} {
+	for _, point := range []string{
+		"mission#1", "phase#1", "phase#2", "mission#2", "phase#3", "mission#4", "phase#5", "phase#6", "mission#5",
+	} {
 		p.want(-1, p.faulty("BELAY_KILL_AT="+point).run("mission", "run", "fork", "--parallel", "1"))
 		id := p.ok("mission", "list").Data.Items[0].ID
 		if r := p.ok("mission", "resume", id); r.Data.Status != "completed" || p.inHome("ran"+id) != "a\nb\nc\n" {
@@ -213,15 +212,13 @@ func TestCancellingAMissionStopsItsAgent(t *testing.T) {
 	p.recipe("slow", [3]string{"a", "echo kept > half; echo $$ > $HOME/hung; exec sleep 600"})
 	p.commit()
 	_, ended := p.background("mission", "run", "slow")
-	agent, id := p.pid("hung"), p.ok("mission", "list").Data.Items[0].ID
+	agent := p.pid("hung")
+	id := p.ok("mission", "list").Data.Items[0].ID
 	p.want(4, p.as("eve").run("mission", "cancel", id))
 	p.want(4, p.run("dispatch", "cancel", p.assignments()[0].ID))
 	m := dataOf[mission.Mission](t, p.ok("mission", "cancel", id))
-	if r := p.want(
-		1,
-		ended(),
-	); r.Data.Status != "cancelled" || isAlive(agent) ||
-		p.git("show", m.Branch+":half") != "kept\n" {
+	r := p.want(1, ended())
+	if r.Data.Status != "cancelled" || isAlive(agent) || p.git("show", m.Branch+":half") != "kept\n" {
 		t.Errorf("its agent lives: %v; %s", isAlive(agent), r.raw)
 	}
 }
@@ -276,13 +273,8 @@ func TestADetachedMissionGoesOnAndSendsItsOutcome(t *testing.T) {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
-			p.recipe(
-				"one",
-				[3]string{
-					"a",
-					"for i in $(seq 1200); do test -f $HOME/go && break; sleep 0.05; done; echo done > a.txt",
-				},
-			)
+			const work = "for i in $(seq 1200); do test -f $HOME/go && break; sleep 0.05; done; echo done > a.txt"
+			p.recipe("one", [3]string{"a", work})
 			p.commit()
 			agent := p.serve()
 			do := func(action string, input args) reply { return agent.ok("do", args{"action": action, "input": input}) }
@@ -291,12 +283,8 @@ func TestADetachedMissionGoesOnAndSendsItsOutcome(t *testing.T) {
 			if how == "tool" {
 				started = do("mission.run", args{"recipe": "one"})
 			} else {
-				started, inbox = p.ok(
-					"mission",
-					"run",
-					"one",
-					"--detach",
-				), func() string { return p.ok("mail", "inbox").whole }
+				started = p.ok("mission", "run", "one", "--detach")
+				inbox = func() string { return p.ok("mail", "inbox").whole }
 			}
 			if r := do("mission.show", args{"id": started.Data.ID}); r.Data.Status != "running" || len(r.Warnings) > 0 {
 				t.Errorf("just after its start: %v, %s", r.Warnings, r.raw)
@@ -306,16 +294,16 @@ func TestADetachedMissionGoesOnAndSendsItsOutcome(t *testing.T) {
 			eventually(
 				t,
 				"its outcome has come",
-				func() bool { mail = inbox(); return strings.Contains(mail, "Your mission has stopped") },
+				func() bool {
+					mail = inbox()
+					return strings.Contains(mail, "Your mission has stopped")
+				},
 			)
 			p.says(mail, "completed")
-			project{
-				t:   t,
-				dir: dataOf[mission.Mission](t, p.ok("mission", "show", started.Data.ID)).Worktree,
-			}.holds(
-				"a.txt",
-				"done\n",
-			)
+
+			m := dataOf[mission.Mission](t, p.ok("mission", "show", started.Data.ID))
+			tree := project{t: t, dir: m.Worktree}
+			tree.holds("a.txt", "done\n")
 		})
 	}
 }
@@ -350,10 +338,13 @@ func TestOnlyTheRolesThatAMissionUsesCanRefuseIt(t *testing.T) {
 func TestARecipeTakesANumberInQuotes(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.write(
-		"count.toml",
-		"name = 'count'\n[[phase]]\nname = 'a'\ntask = '7'\non_fail = 'a'\ncycles = '2'\ndone_when = { command = ['false'] }",
-	)
+	p.write("count.toml", `name = 'count'
+[[phase]]
+name = 'a'
+task = '7'
+on_fail = 'a'
+cycles = '2'
+done_when = { command = ['false'] }`)
 	p.ok("trust", "--yes", "--recipe", "count.toml")
 	p.commit()
 	p.says(p.want(1, p.run("mission", "run", "count.toml")).Error.Message, "failed 2 times")
@@ -377,12 +368,9 @@ func needs(t *testing.T, programs ...string) {
 // isolating sets the runners up with BusyBox as their whole system.
 func (p project) isolating(runner string) project {
 	t := p.t
-	needs(
-		t,
-		"busybox",
-		"tar",
-		map[string]string{"sandbox": "bwrap", "container": "podman", "vm": "qemu-system-x86_64"}[runner],
-	)
+	programs := map[string]string{"sandbox": "bwrap", "container": "podman", "vm": "qemu-system-x86_64"}
+	needs(t, "busybox", "tar", programs[runner])
+
 	root := filepath.Join(p.home, "root.tar")
 	sh := func(script string) {
 		cmd := exec.Command("sh", "-ec", script)
@@ -474,30 +462,29 @@ func TestSystemEachRunnerDeliversSkillsAndTools(t *testing.T) {
 						t.Error("it wrote " + outside)
 					}
 				})
-				escape = fmt.Sprintf(
-					"\nfor f in %s %s/escaped %s/escaped ../escaped %[3]s/.git/config .git; do (echo escaped >> $f) 2> /dev/null || true; done",
-					outside,
-					p.home,
-					p.dir,
-				)
+				const script = "\nfor f in %s %s/escaped %s/escaped ../escaped %[3]s/.git/config .git; " +
+					"do (echo escaped >> $f) 2> /dev/null || true; done"
+				escape = fmt.Sprintf(script, outside, p.home, p.dir)
 			}
 			p = p.withWitness(escape)
-			m := dataOf[mission.Mission](
-				t,
-				p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", runner),
-			)
+			ran := p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", runner)
+			m := dataOf[mission.Mission](t, ran)
 			sawItsSkillsAndTools(t, m)
 			tree := project{t: t, dir: m.Worktree}
 			if env := tree.read("env.txt"); (env == "yes/\n") != (runner == "container" || runner == "vm") {
 				t.Errorf("its variables were %q", env)
 			}
-			p.write(
-				".belay/recipes/absent.toml",
-				"name = 'absent'\n[[phase]]\nname = 'a'\ntask = 'Fail'\ndone_when = { command = ['./absent'], fails = true }",
-			)
+			p.write(".belay/recipes/absent.toml", `name = 'absent'
+[[phase]]
+name = 'a'
+task = 'Fail'
+done_when = { command = ['./absent'], fails = true }`)
 			p.ok("trust", "--yes")
 			p.want(1, p.run("mission", "run", "absent", "--runner", runner))
-			for _, file := range []string{"../escaped", "escaped", ".belay/worktrees/escaped", ".git/config", ".belay/worktrees/" + filepath.Base(m.Worktree) + "/.git"} {
+			for _, file := range []string{
+				"../escaped", "escaped", ".belay/worktrees/escaped", ".git/config",
+				".belay/worktrees/" + filepath.Base(m.Worktree) + "/.git",
+			} {
 				if data, _ := os.ReadFile(filepath.Join(p.dir, file)); strings.Contains(string(data), "escaped") {
 					t.Errorf("it wrote %s", file)
 				}
@@ -510,27 +497,21 @@ func TestSystemEachPhaseOfAGraphHasItsOwnVM(t *testing.T) {
 	t.Parallel()
 	p := newProject(t).isolating("vm")
 	const boot = "cat /proc/sys/kernel/random/boot_id > $BELAY_PHASE.txt"
-	p.write(
-		".belay/recipes/two.toml",
-		"name = \"two\"\n"+fmt.Sprintf(
-			strings.Repeat(
-				"[[phase]]\nname = %q\ntask = \"Boot\"\nrunner = \"vm\"\nafter = []\ncommand = [\"sh\", \"-c\", %q]\ndone_when = { gate = true }\n",
-				2,
-			),
-			"a",
-			boot,
-			"b",
-			boot,
-		),
-	)
+	const phase = `[[phase]]
+name = %q
+task = "Boot"
+runner = "vm"
+after = []
+command = ["sh", "-c", %q]
+done_when = { gate = true }
+`
+	p.write(".belay/recipes/two.toml", "name = \"two\"\n"+fmt.Sprintf(phase, "a", boot)+fmt.Sprintf(phase, "b", boot))
 	p.ok("trust", "--yes")
 	p.commit()
 	tree := project{t: t, dir: dataOf[mission.Mission](t, p.ok("mission", "run", "two")).Worktree}
-	if own, _ := os.ReadFile(
-		"/proc/sys/kernel/random/boot_id",
-	); len(
-		slices.Compact([]string{tree.read("a.txt"), tree.read("b.txt"), string(own), tree.read("a.txt")}),
-	) != 4 {
+	own, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	bootIDs := []string{tree.read("a.txt"), tree.read("b.txt"), string(own), tree.read("a.txt")}
+	if len(slices.Compact(bootIDs)) != 4 {
 		t.Errorf("their kernels were %s and %s", tree.read("a.txt"), tree.read("b.txt"))
 	}
 }
@@ -540,12 +521,14 @@ func TestPreflightSaysWhatARunnerLacks(t *testing.T) {
 	p := newProject(t)
 	p.recipe("one", [3]string{"a", "touch a.txt"})
 	p = p.with("PATH=" + bin)
-	for runner, lack := range map[string]string{"sandbox": "bubblewrap", "container": "Podman or Docker", "vm": "qemu-system-x86", "remote": "git remote origin"} {
-		if r := p.want(
-			3,
-			p.run("mission", "preflight", runner),
-		); !strings.Contains(r.whole, lack) ||
-			!strings.Contains(r.whole, `"prevents":"any run"`) {
+	for runner, lack := range map[string]string{
+		"sandbox":   "bubblewrap",
+		"container": "Podman or Docker",
+		"vm":        "qemu-system-x86",
+		"remote":    "git remote origin",
+	} {
+		r := p.want(3, p.run("mission", "preflight", runner))
+		if !strings.Contains(r.whole, lack) || !strings.Contains(r.whole, `"prevents":"any run"`) {
 			t.Errorf("%s: %s", runner, r.whole)
 		}
 		p.want(3, p.run("mission", "run", "one", "--runner", runner))
@@ -558,7 +541,8 @@ func TestSystemWorkersOnPostgreSQLRunEachPhaseOnce(t *testing.T) {
 	needs(t)
 	p := newProject(t, on(server.Get(t).URL))
 	p.configure("[mission]\nlease = \"3s\"\n")
-	const work = `echo $BELAY_PHASE$BELAY_ATTEMPT >> $HOME/ran; echo $MACHINE > $BELAY_PHASE.txt; touch $HOME/at-$MACHINE; until test -f $HOME/at-one -a -f $HOME/at-two; do sleep 0.05; done`
+	const work = `echo $BELAY_PHASE$BELAY_ATTEMPT >> $HOME/ran; echo $MACHINE > $BELAY_PHASE.txt; touch $HOME/at-$MACHINE; ` +
+		`until test -f $HOME/at-one -a -f $HOME/at-two; do sleep 0.05; done`
 	p.recipe(
 		"wide",
 		[3]string{"a", work},
@@ -567,7 +551,8 @@ func TestSystemWorkersOnPostgreSQLRunEachPhaseOnce(t *testing.T) {
 		[3]string{"d", work, "after = []"},
 		[3]string{
 			"e",
-			"cat a.txt b.txt c.txt d.txt; " + work + "; if test $BELAY_ATTEMPT = 1; then echo $PPID > $HOME/doomed; sleep 600; fi",
+			"cat a.txt b.txt c.txt d.txt; " + work +
+				"; if test $BELAY_ATTEMPT = 1; then echo $PPID > $HOME/doomed; sleep 600; fi",
 			`after = ["a", "b", "c", "d"]`,
 		},
 	)
@@ -584,20 +569,17 @@ func TestSystemWorkersOnPostgreSQLRunEachPhaseOnce(t *testing.T) {
 	}
 	p.write("unpushed.txt", "only here\n")
 	p.commit()
-	sawItsSkillsAndTools(
-		t,
-		dataOf[mission.Mission](t, p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", "remote")),
-	)
+	billed := p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", "remote")
+	sawItsSkillsAndTools(t, dataOf[mission.Mission](t, billed))
 
 	_, ended := p.background("mission", "run", "wide", "--runner", "remote")
 	check(t, syscall.Kill(p.pid("doomed"), syscall.SIGKILL))
 	m := dataOf[mission.Mission](t, p.want(0, ended()))
 	tree := project{t: t, dir: m.Worktree}
 	machines := tree.read("a.txt") + tree.read("b.txt") + tree.read("c.txt") + tree.read("d.txt")
-	if ran := slices.Sorted(
-		strings.FieldsSeq(p.inHome("ran")),
-	); !slices.Equal(ran, []string{"a1", "b1", "c1", "d1", "e1", "e2"}) || !strings.Contains(machines, "one") ||
-		!strings.Contains(machines, "two") {
+	ran := slices.Sorted(strings.FieldsSeq(p.inHome("ran")))
+	bothWorked := strings.Contains(machines, "one") && strings.Contains(machines, "two")
+	if !slices.Equal(ran, []string{"a1", "b1", "c1", "d1", "e1", "e2"}) || !bothWorked {
 		t.Errorf("%v ran on %q", ran, machines)
 	}
 	if refs := p.git("ls-remote", "origin", "refs/belay/missions/*"); refs != "" {

@@ -55,7 +55,8 @@ func newModel(t *testing.T, w wire, moves []move) *model {
 		if r.Method != http.MethodPost {
 			http.NotFound(out, r)
 			return
-		} else if w.scripted(r, string(body)) {
+		}
+		if w.scripted(r, string(body)) {
 			m.requests = append(m.requests, string(body))
 			if len(moves) > 0 {
 				next, moves = moves[0], moves[1:]
@@ -90,10 +91,13 @@ var anthropic = wire{
 			!strings.Contains(body, "create a detailed summary of the conversation")
 	},
 	events: func(m move, n int) []string {
-		block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+m.text()+`}`, "end_turn"
+		block := `{"type":"text","text":""}`
+		delta := `{"type":"text_delta","text":` + m.text() + `}`
+		stop := "end_turn"
 		if m.tool != "" {
 			block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%q,"input":{}}`, n, m.tool)
-			delta, stop = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quoted(m.input)), "tool_use"
+			delta = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quoted(m.input))
+			stop = "tool_use"
 		}
 		return []string{
 			fmt.Sprintf(

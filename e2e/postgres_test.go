@@ -20,7 +20,8 @@ func on(url string) string { return "BELAY_DATABASE_URL=" + url }
 func TestServerIsSharedByClonesAndKeepsProjectsApart(t *testing.T) {
 	t.Parallel()
 	url := server.Get(t).URL
-	c, other := newProject(t, on(url)).clones("red", "blue"), newProject(t, on(url))
+	c := newProject(t, on(url)).clones("red", "blue")
+	other := newProject(t, on(url))
 	red, blue := c[0], c[1].with(on("")) // a harness may not pass the variable on
 	id := red.ok("task", "add", "Parse the config", "--paths=a.txt").Data.ID
 	red.ok("start", id)
@@ -41,7 +42,8 @@ func TestServerIsSharedByClonesAndKeepsProjectsApart(t *testing.T) {
 		lines.Scan()
 		red.says(lines.Text(), title)
 	}
-	_, _ = follower.Process.Kill(), follower.Wait()
+	_ = follower.Process.Kill()
+	_ = follower.Wait()
 
 	// Two projects that were initialised apart become one.
 	other.ok("task", "add", "From apart")
@@ -118,13 +120,12 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	}
 
 	// Hooks need no server: the last known leases bind, and a loss is told and restored.
-	first, second := p.with("BELAY_AGENT=").session("first"), p.with("BELAY_AGENT=").session("second")
+	first := p.with("BELAY_AGENT=").session("first")
+	second := p.with("BELAY_AGENT=").session("second")
 	p.says(first.writes("a.txt", "x").refusal, "a.txt: is leased by blue")
 	p.says(first.writes(".env", "A=1").refusal, "no-env-files")
-	hooked := first.on(
-		"PreToolUse",
-		args{"tool_name": "Bash", "tool_input": args{"command": "make"}, "tool_use_id": "1"},
-	)
+	build := args{"tool_name": "Bash", "tool_input": args{"command": "make"}, "tool_use_id": "1"}
+	hooked := first.on("PreToolUse", build)
 	p.says(hooked.context, "cannot read its store", "still checked and recorded")
 	first.on("Stop", nil)
 	p.quiet(first.writes("work.txt", "in the dark\n"))
@@ -140,18 +141,19 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	p.faulty("BELAY_KILL_AT=resent").run("task", "ready")
 	race(4, func(int) { p.ok("task", "ready") })
 	p.says((<-followed).raw, "Written in the dark")
-	if got := p.ok(
-		"record",
-		"get",
-		task,
-	).Data.Comments; len(got) != 1 ||
-		p.ok("record", "get", note.Data.ID).Data.Title != "Written in the dark" {
+	got := p.ok("record", "get", task).Data.Comments
+	if len(got) != 1 || p.ok("record", "get", note.Data.ID).Data.Title != "Written in the dark" {
 		t.Errorf("the comments are %v", got)
 	}
 	p.says(p.ok("doctor").whole, "the store refused 1 write")
 
 	p.says(p.with(on("")).session("s").writes("a.txt", "no password").refusal, "is leased by blue")
-	for _, wrong := range []string{url + "&port=x", strings.Replace(url, "dev:", "nobody:", 1), "postgres://dev:" + password + "/x@/postgres", "password=" + password + " port=x"} {
+	for _, wrong := range []string{
+		url + "&port=x",
+		strings.Replace(url, "dev:", "nobody:", 1),
+		"postgres://dev:" + password + "/x@/postgres",
+		"password=" + password + " port=x",
+	} {
 		r := p.with(on(wrong)).run("task", "ready")
 		said += r.whole
 		if r.OK || r.Error.Retryable {
@@ -187,7 +189,10 @@ func (c *cutter) serve(t *testing.T, s *pgtest.Server) (url string) {
 	check(t, err)
 	listener, err := net.Listen("unix", filepath.Join(dir, ".s.PGSQL.5432"))
 	check(t, err)
-	t.Cleanup(func() { _, _ = listener.Close(), os.RemoveAll(dir) })
+	t.Cleanup(func() {
+		_ = listener.Close()
+		_ = os.RemoveAll(dir)
+	})
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
 			go c.relay(client, filepath.Join(s.Dir, ".s.PGSQL.5432"))
@@ -213,7 +218,8 @@ func (c *cutter) relay(client net.Conn, socket string) {
 			}
 			return
 		}
-		if _, writeErr := upstream.Write(buffer[:n]); err != nil || writeErr != nil {
+		_, writeErr := upstream.Write(buffer[:n])
+		if err != nil || writeErr != nil {
 			return
 		}
 	}
@@ -235,7 +241,8 @@ func TestALostConnectionNeverWritesTwice(t *testing.T) {
 				return run()
 			}
 			add := func() reply { return p.run("task", "add", "Second") }
-			if r := cut(add); r.OK != lands || !lands && !r.Error.Retryable {
+			r := cut(add)
+			if r.OK != lands || !lands && !r.Error.Retryable {
 				t.Error(r.raw)
 			} else if !lands {
 				p.want(0, add())
@@ -253,16 +260,10 @@ func TestALostConnectionNeverWritesTwice(t *testing.T) {
 			if got := p.ok("record", "get", task).Data.Comments; len(got) != 1 {
 				t.Errorf("the comments are %v", got)
 			}
-			p.want(
-				1,
-				cut(func() reply { return p.apply(file{Path: "a", Content: "a"}, file{Path: "b", Content: "b"}) }),
-			)
-			if changes := p.ok(
-				"record",
-				"find",
-				"--kind=change",
-			).Data.Total; (changes == 1) != lands ||
-				strings.Count(p.snapshot(), "644") != 2*changes {
+			apply := func() reply { return p.apply(file{Path: "a", Content: "a"}, file{Path: "b", Content: "b"}) }
+			p.want(1, cut(apply))
+			changes := p.ok("record", "find", "--kind=change").Data.Total
+			if (changes == 1) != lands || strings.Count(p.snapshot(), "644") != 2*changes {
 				t.Errorf("there are %d changes, and the tree is %s", changes, p.snapshot())
 			}
 		})

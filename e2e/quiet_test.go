@@ -17,13 +17,34 @@ func TestAnAgentThatWorksAloneHearsNothing(t *testing.T) {
 	p.quiet(red.subagent("helper").edits("a.txt", "one", "helper"))
 	p.quiet(red.writes("new.txt", "new\n"))
 	for _, command := range []string{
-		"sed -i s/helper/red/ a.txt", unnamed("echo x > new.txt"), "git add -A", "echo y > new.txt", "git stash -u", "git stash pop",
-		"git stash && ls && git stash pop", "git mv b.txt d.txt", "git checkout m.go", "git add -A && git commit -qm One",
-		"echo z >> d.txt && git commit -qa --amend -m Two", "git reset --soft HEAD~", "git reset", "git checkout a.txt", "git reset --hard",
-		"git clean -fd", "git checkout -qb topic && echo topic > a.txt && git commit -qam Topic", "git checkout -q main",
-		"echo main > a.txt && git commit -qam Main", "git merge topic || true", "git merge --abort", "git rebase topic || true",
-		"git rebase --abort", "git branch -D topic", "git worktree add -q ../mine && echo x > ../mine/a.txt",
-		"git worktree remove --force ../mine", "echo x > a.txt; git stash; git stash drop", "rm -rf src",
+		"sed -i s/helper/red/ a.txt",
+		unnamed("echo x > new.txt"),
+		"git add -A",
+		"echo y > new.txt",
+		"git stash -u",
+		"git stash pop",
+		"git stash && ls && git stash pop",
+		"git mv b.txt d.txt",
+		"git checkout m.go",
+		"git add -A && git commit -qm One",
+		"echo z >> d.txt && git commit -qa --amend -m Two",
+		"git reset --soft HEAD~",
+		"git reset",
+		"git checkout a.txt",
+		"git reset --hard",
+		"git clean -fd",
+		"git checkout -qb topic && echo topic > a.txt && git commit -qam Topic",
+		"git checkout -q main",
+		"echo main > a.txt && git commit -qam Main",
+		"git merge topic || true",
+		"git merge --abort",
+		"git rebase topic || true",
+		"git rebase --abort",
+		"git branch -D topic",
+		"git worktree add -q ../mine && echo x > ../mine/a.txt",
+		"git worktree remove --force ../mine",
+		"echo x > a.txt; git stash; git stash drop",
+		"rm -rf src",
 	} {
 		if got := red.runs(command); got != (answer{}) {
 			t.Errorf("at %s, the hook says %+v", command, got)
@@ -47,34 +68,20 @@ func TestFormattersBuildsAndCommitsRaiseNoAlarm(t *testing.T) {
 	}
 	red.writes("m.js", "import unused from 'u'\nimport b from 'b'\nvar total=add(first,second,'s')\n")
 	p.write("hand.py", "x=f(1,2)\n")
-	makes(
-		blue,
-		"./tidy.sh",
-		"m.js",
-		"import b from \"b\";\nimport unused from \"u\";\nvar total = add(\n  first,\n  second,\n  \"s\",\n);\n",
-		"hand.py",
-		"x = f(1, 2)\n",
-	)
-	makes(
-		blue,
-		"npx eslint --fix .",
-		"m.js",
-		"import b from \"b\";\nconst total = add(\n  first,\n  second,\n  \"s\",\n);\n",
-	)
+	makes(blue, "./tidy.sh",
+		"m.js", "import b from \"b\";\nimport unused from \"u\";\n"+
+			"var total = add(\n  first,\n  second,\n  \"s\",\n);\n",
+		"hand.py", "x = f(1, 2)\n")
+	makes(blue, "npx eslint --fix .",
+		"m.js", "import b from \"b\";\nconst total = add(\n  first,\n  second,\n  \"s\",\n);\n")
 	p.says(p.ok("why", "m.js:3").raw, `"agent":"`+red.name()+`"`)
 
 	p.write("app", "\x00built by hand")
 	for i, a := range []hooked{red, blue} {
-		makes(
-			a,
-			fmt.Sprint("make -j", i),
-			"app",
-			fmt.Sprint("\x00", i),
-			"gen.txt",
-			fmt.Sprintln("made", i),
-			"go.sum",
-			fmt.Sprintln("dep", i),
-		)
+		makes(a, fmt.Sprint("make -j", i),
+			"app", fmt.Sprint("\x00", i),
+			"gen.txt", fmt.Sprintln("made", i),
+			"go.sum", fmt.Sprintln("dep", i))
 		makes(a, "./generate.sh", "b.txt", fmt.Sprintln("generated", i), "__pycache__/m.pyc", fmt.Sprint("\x00", i))
 	}
 	p.quiet(red.runs("rm -r __pycache__"))
@@ -93,13 +100,9 @@ func TestAPersonAtTheirEditorIsNoLoss(t *testing.T) {
 	p.write("a.txt", "one\nmy first draft\nthree\n")
 	p.quiet(red.runs("./script.sh || true"))
 	p.write("a.txt", "one\nsomething else\nthree\n")
-	p.quiet(
-		red.use(
-			"Bash",
-			args{"command": "go test ./..."},
-			func() { p.write("a.txt", "one\nsaved during tests\nthree\n") },
-		),
-	)
+	p.quiet(red.use("Bash", args{"command": "go test ./..."}, func() {
+		p.write("a.txt", "one\nsaved during tests\nthree\n")
+	}))
 	p.quiet(blue.use("Bash", args{"command": "npm run dev", "run_in_background": true}, func() {}))
 	p.quiet(blue.use("Bash", args{"command": "pytest a.txt"}, func() { p.write("a.txt", "one\nand again\nthree\n") }))
 	for _, line := range []string{"and again, with a server running", "quite another line"} {
@@ -137,7 +140,9 @@ func TestAPersonEditsTheirOwnLinesWhileCommandsRun(t *testing.T) {
 		t.Helper()
 		p.quiet(red.use("Bash", args{"command": command}, func() { p.write("a.txt", content) }))
 	}
-	for _, command := range []string{"go build ./...", "npm install", "npx tsc --noEmit", "git push", "gh run watch", "curl localhost"} {
+	for _, command := range []string{
+		"go build ./...", "npm install", "npx tsc --noEmit", "git push", "gh run watch", "curl localhost",
+	} {
 		p.write("a.txt", committedText+"timeout = 10\n")
 		during(command, committedText+"timeout = 20\n")
 	}

@@ -37,11 +37,8 @@ func TestOneClaimerWins(t *testing.T) {
 	p := newProject(t)
 	id := p.ok("task", "add", "Wanted").Data.ID
 	winner := oneWins(p, func(rival project, _ int) reply { return rival.run("task", "claim", id) })
-	if r := p.want(
-		4,
-		p.as("latecomer").run("task", "done", id),
-	); r.Error.Holder == nil ||
-		r.Error.Holder.Agent != agent(winner) {
+	r := p.want(4, p.as("latecomer").run("task", "done", id))
+	if r.Error.Holder == nil || r.Error.Holder.Agent != agent(winner) {
 		t.Errorf("closing a claimed task does not name its holder: %s", r.raw)
 	}
 }

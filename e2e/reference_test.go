@@ -27,11 +27,10 @@ func TestTheReferenceIsTheCode(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	var b strings.Builder
-	b.WriteString(
-		"# Reference\n\n`make generate` writes this page from the code: the [commands](#commands-session), [tools](#mcp-tools), " +
-			"[settings](#settings) and [errors](#errors).\n" +
-			"[Commands](commands.md) explains input and replies, and the fields that many share: `project`, `dry_run` and `offset`.\n",
-	)
+	b.WriteString("# Reference\n\n`make generate` writes this page from the code: the [commands](#commands-session), " +
+		"[tools](#mcp-tools), [settings](#settings) and [errors](#errors).\n" +
+		"[Commands](commands.md) explains input and replies, and the fields that many share: " +
+		"`project`, `dry_run` and `offset`.\n")
 	listActions(&b)
 	listOtherCommands(&b, p)
 	listTools(&b, p)
@@ -41,16 +40,14 @@ func TestTheReferenceIsTheCode(t *testing.T) {
 }
 
 func listActions(w io.Writer) {
-	for _, category := range []action.Category{action.Session, action.Tasks, action.Team, action.Files, action.Memory, action.Setup} {
+	for _, category := range []action.Category{
+		action.Session, action.Tasks, action.Team, action.Files, action.Memory, action.Setup,
+	} {
 		fmt.Fprintf(w, "\n## Commands: %s\n", category)
 		for _, a := range app.New().Actions {
 			if a.Category == category {
-				fmt.Fprintf(
-					w,
-					"\n### %s\n\n%s\n",
-					strings.TrimSpace(strings.Join(a.Command(), " ")+" "+strings.ToUpper(strings.Join(a.Args, " "))),
-					a.Description(),
-				)
+				usage := strings.Join(a.Command(), " ") + " " + strings.ToUpper(strings.Join(a.Args, " "))
+				fmt.Fprintf(w, "\n### %s\n\n%s\n", strings.TrimSpace(usage), a.Description())
 				listFields(w, a.Input(), false)
 			}
 		}
@@ -68,8 +65,8 @@ func listOtherCommands(w io.Writer, p project) {
 	actions := app.New().Actions
 	for line := range strings.Lines(output("__complete", "")) {
 		name, _, isCommand := strings.Cut(line, "\t")
-		if isCommand && name != "help" &&
-			!slices.ContainsFunc(actions, func(a *action.Action) bool { return a.Command()[0] == name }) {
+		isAction := slices.ContainsFunc(actions, func(a *action.Action) bool { return a.Command()[0] == name })
+		if isCommand && name != "help" && !isAction {
 			help, _, _ := strings.Cut(output(name, "--help"), "Every command takes")
 			fmt.Fprintf(w, "\n### %s\n\n```text\n%s\n```\n", name, strings.TrimSpace(help))
 		}
@@ -78,11 +75,9 @@ func listOtherCommands(w io.Writer, p project) {
 
 // listTools gives what a client is offered.
 func listTools(w io.Writer, p project) {
-	fmt.Fprint(
-		w,
-		"\n## MCP tools\n\nA tool takes the fields of the command of its name, which has spaces in place of `_`. "+
-			"[MCP](mcp.md#tools) explains `do`, `describe` and the lists.\n\n| List | Tools |\n|---|---|\n",
-	)
+	fmt.Fprint(w, "\n## MCP tools\n\n"+
+		"A tool takes the fields of the command of its name, which has spaces in place of `_`. "+
+		"[MCP](mcp.md#tools) explains `do`, `describe` and the lists.\n\n| List | Tools |\n|---|---|\n")
 	row := func(list string, tools []*sdk.Tool) {
 		var names []string
 		for _, tool := range tools {
@@ -114,12 +109,8 @@ func listSettings(w io.Writer) {
 
 // listErrors reads the source, so that no code can be left off a list.
 func listErrors(w io.Writer, t *testing.T) {
-	source, err := parser.ParseFile(
-		token.NewFileSet(),
-		"../internal/platform/fault/fault.go",
-		nil,
-		parser.ParseComments,
-	)
+	const file = "../internal/platform/fault/fault.go"
+	source, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ParseComments)
 	check(t, err)
 	fmt.Fprint(w, "\n## Errors\n\n| Code | Exit | HTTP | Means |\n|---|---|---|---|\n")
 	for node := range ast.Preorder(source) {
@@ -146,14 +137,8 @@ func listFields(w io.Writer, of schema.Type, deep bool) {
 		} else if f.Default != "" && f.Default != "{}" {
 			kind += "; `" + f.Default + "`"
 		}
-		fmt.Fprintf(
-			w,
-			"%s| `%s` | %s | %s |\n",
-			head,
-			path,
-			kind,
-			strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`).Replace(f.Doc),
-		)
+		doc := strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`).Replace(f.Doc)
+		fmt.Fprintf(w, "%s| `%s` | %s | %s |\n", head, path, kind, doc)
 		head = ""
 	})
 }

@@ -19,13 +19,8 @@ func released(t *testing.T) {
 func TestReleaseTypeChecksOnOtherSystems(t *testing.T) {
 	released(t)
 	for _, target := range [][]string{{"GOOS=darwin", "GOARCH=arm64"}, {"GOOS=windows", "GOARCH=amd64"}} {
-		loaded, err := packages.Load(
-			&packages.Config{
-				Mode: packages.LoadAllSyntax,
-				Env:  append(append(os.Environ(), "CGO_ENABLED=0"), target...),
-			},
-			"../cmd/belay",
-		)
+		env := append(append(os.Environ(), "CGO_ENABLED=0"), target...)
+		loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Env: env}, "../cmd/belay")
 		check(t, err)
 		if len(loaded) != 1 || packages.PrintErrors(loaded) > 0 {
 			t.Errorf("it does not build with %v", target)

@@ -39,10 +39,9 @@ func TestRestoreKeepsLaterEditsOrWritesNothing(t *testing.T) {
 	p.write("../old/a.txt", "mine")
 	p.want(4, p.run("restore", id, "--to", "../old"))
 
-	made := dataOf[struct{ Step string }](
-		t,
-		red.serve().ok("do", args{"action": "restore", "input": args{"id": id, "paths": []string{"long.txt"}}}),
-	).Step
+	input := args{"id": id, "paths": []string{"long.txt"}}
+	restored := red.serve().ok("do", args{"action": "restore", "input": input})
+	made := dataOf[struct{ Step string }](t, restored).Step
 	p.says(p.read("long.txt"), "line 3\nprecious\n", "later")
 	p.holds("own.txt", "its own\n")
 	if open := p.steps("--lost"); len(open) != 1 || len(open[0].Lost) != 1 {
@@ -165,7 +164,8 @@ func TestNoCallGoesUncheckedUnderLoad(t *testing.T) {
 			p.quiet(blue.runs(`: prettier; sed -i "s/,/, /" many/*.js`))
 			return
 		}
-		a, own := p.session(fmt.Sprint("agent-", i)), fmt.Sprintf("own/%d.txt", i)
+		a := p.session(fmt.Sprint("agent-", i))
+		own := fmt.Sprintf("own/%d.txt", i)
 		p.says(a.writes("a.txt", "x").refusal, "is leased")
 		p.quiet(a.writes(own, "first\n"))
 		p.quiet(a.runs("echo second >> " + own))

@@ -27,18 +27,7 @@ func attempts(a *action.Action, task string) []args {
 		case f.Name == "to":
 			base[f.Name] = []string{"idle"}
 		case f.Name == "status" || f.Name == "set":
-			for _, status := range []string{record.Open, record.InProgress, record.Blocked, record.Deferred, record.InReview, record.InHumanReview, record.Done, record.Dropped, "shipped"} {
-				variants = append(
-					variants,
-					map[string]args{"status": {"status": status}, "set": {"set": args{"status": status}}}[f.Name],
-				)
-			}
-			variants = append(
-				variants,
-				args{"set": args{"needs_review": nil}},
-				args{"set": args{"last_review": "x"}},
-				args{"set": args{"removed": "true"}},
-			)
+			variants = append(variants, statusInputs(f.Name)...)
 		case f.Kind == schema.Boolean && f.Name != "dry_run" && f.Name != "detach":
 			variants = append(variants, args{f.Name: true})
 		case f.Required && f.Kind == schema.String:
@@ -53,6 +42,25 @@ func attempts(a *action.Action, task string) []args {
 	return variants
 }
 
+// statusInputs returns inputs that move a task through the field "status" or "set", or that clear its review.
+func statusInputs(field string) (inputs []args) {
+	for _, status := range []string{
+		record.Open, record.InProgress, record.Blocked, record.Deferred,
+		record.InReview, record.InHumanReview, record.Done, record.Dropped, "shipped",
+	} {
+		input := args{"status": status}
+		if field == "set" {
+			input = args{"set": input}
+		}
+		inputs = append(inputs, input)
+	}
+	return append(inputs,
+		args{"set": args{"needs_review": nil}},
+		args{"set": args{"last_review": "x"}},
+		args{"set": args{"removed": "true"}},
+	)
+}
+
 // The actions come from the catalogue, so a new one is tried too.
 func TestNothingLeavesReviewWithoutAVerdict(t *testing.T) {
 	long(t)
@@ -61,10 +69,7 @@ func TestNothingLeavesReviewWithoutAVerdict(t *testing.T) {
 		t.Run(stage, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
-			p.write(
-				".belay/config.toml",
-				p.read(".belay/config.toml")+"[[worker]]\nname = \"idle\"\ncommand = [\"true\"]\n",
-			)
+			p.configure("[[worker]]\nname = \"idle\"\ncommand = [\"true\"]\n")
 			p.ok("trust", "--yes")
 			p.ok("link", "add", newProject(t).dir, "--name", "other")
 			p.ok("vocabulary", "add", "status", "shipped", "--means", "done")
@@ -84,33 +89,28 @@ func TestNothingLeavesReviewWithoutAVerdict(t *testing.T) {
 					return slices.Contains([]string{"id", "ids", "task", "tasks", "apply", "next"}, name)
 				})
 				// These give a verdict, waive it, or erase the task's text.
-				if !aimed || a.Effect == action.Reads ||
-					slices.Contains([]string{"task.review", "task.attest", "purge"}, a.Name) {
+				isExempt := slices.Contains([]string{"task.review", "task.attest", "purge"}, a.Name)
+				if !aimed || a.Effect == action.Reads || isExempt {
 					continue
 				}
 				for _, input := range attempts(a, task) {
 					for _, caller := range []project{p.as("red"), p} {
-						if r := caller.call(
-							input,
-							a.Command()...); r.exit == 5 &&
-							strings.Contains(r.raw, "only a verdict") {
+						r := caller.call(input, a.Command()...)
+						if r.exit == 5 && strings.Contains(r.raw, "only a verdict") {
 							refusals = append(refusals, a.Name)
 						}
 					}
 				}
-				if got, ready := p.ok(
-					"record",
-					"get",
-					task,
-				).Data.Status, p.ok(
-					"task",
-					"ready",
-				).whole; got != stage ||
-					strings.Contains(ready, "Paint it") {
+				got := p.ok("record", "get", task).Data.Status
+				ready := p.ok("task", "ready").whole
+				if got != stage || strings.Contains(ready, "Paint it") {
 					t.Fatalf("after %s the task is %s, and ready are %s", a.Name, got, ready)
 				}
 			}
-			for _, name := range strings.Fields("finish task.done task.block task.defer task.drop task.reopen record.update record.transition record.remove record.move") {
+			for _, name := range []string{
+				"finish", "task.done", "task.block", "task.defer", "task.drop", "task.reopen",
+				"record.update", "record.transition", "record.remove", "record.move",
+			} {
 				if !slices.Contains(refusals, name) {
 					t.Errorf("%s was never refused by the review's rule, so it may not have been tried", name)
 				}

@@ -45,14 +45,18 @@ func TestScripts(t *testing.T) {
 			env.Setenv("BIN", bin)
 			env.Cd = filepath.Join(env.WorkDir, "repo")
 			err := os.WriteFile(filepath.Join(env.WorkDir, ".gitconfig"), []byte(gitConfig), 0o600)
+			if err != nil {
+				return err
+			}
+
 			git := exec.Command("git", "init", "--quiet", env.Cd)
 			git.Env = env.Vars
-			return errors.Join(err, git.Run())
+			return git.Run()
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"belay": plain(
-				func(ts *testscript.TestScript, args []string) { exits(ts, append([]string{"0"}, args...)) },
-			),
+			"belay": plain(func(ts *testscript.TestScript, args []string) {
+				exits(ts, append([]string{"0"}, args...))
+			}),
 			"exits": plain(exits),
 			"json":  matchJSON,
 			"keep":  plain(func(ts *testscript.TestScript, args []string) { ts.Setenv(args[0], lookUp(ts, args[1])) }),

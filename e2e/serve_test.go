@@ -40,10 +40,11 @@ func (p project) site(flags ...string) site {
 	p.t.Helper()
 	s := site{t: p.t, cmd: p.command(append([]string{"serve", "--addr", "127.0.0.1:0", "--json"}, flags...)...)}
 	out, err := s.cmd.StdoutPipe()
-	logs, logErr := os.Create(filepath.Join(p.home, "serve.log"))
-	s.cmd.Stderr = logs
 	check(p.t, err)
-	check(p.t, logErr)
+	logs, err := os.Create(filepath.Join(p.home, "serve.log"))
+	check(p.t, err)
+	s.cmd.Stderr = logs
+
 	check(p.t, s.cmd.Start())
 	check(p.t, logs.Close())
 	p.t.Cleanup(s.kill)
@@ -97,19 +98,9 @@ func (s site) gives(status int, route, body string, headers ...string) string {
 
 func (s site) tool(name, arguments string) string {
 	s.t.Helper()
-	return s.gives(
-		200,
-		"POST /mcp",
-		fmt.Sprintf(
-			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`,
-			name,
-			arguments,
-		),
-		"Content-Type",
-		"application/json",
-		"Accept",
-		"application/json, text/event-stream",
-	)
+	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`
+	return s.gives(200, "POST /mcp", fmt.Sprintf(call, name, arguments),
+		"Content-Type", "application/json", "Accept", "application/json, text/event-stream")
 }
 
 func contains(t *testing.T, said string, parts ...string) {
@@ -147,15 +138,8 @@ func TestServeAsksEveryRouteForAToken(t *testing.T) {
 		routes = append(routes, "POST /api/v1/"+a.Name)
 	}
 	for _, route := range routes {
-		if said := s.gives(
-			401,
-			route,
-			"{}",
-		) + s.as("wrong").
-			gives(401, route, "{}"); strings.Contains(
-			said,
-			"Private plans",
-		) {
+		said := s.gives(401, route, "{}") + s.as("wrong").gives(401, route, "{}")
+		if strings.Contains(said, "Private plans") {
 			t.Errorf("%s tells of the project", route)
 		}
 	}
@@ -170,13 +154,8 @@ func TestServeAsksEveryRouteForAToken(t *testing.T) {
 	s.gives(400, "POST /api/v1/task.add", `{`)
 	s.gives(404, "POST /api/v1/task.ad", "")
 	s.gives(413, "POST /api/v1/task.add", strings.Repeat(" ", 8<<20+1))
-	contains(
-		t,
-		s.request("GET /", "").Header.Get("Content-Security-Policy"),
-		"default-src 'none'",
-		"script-src 'sha256-",
-		"frame-ancestors 'none'",
-	)
+	policy := s.request("GET /", "").Header.Get("Content-Security-Policy")
+	contains(t, policy, "default-src 'none'", "script-src 'sha256-", "frame-ancestors 'none'")
 	if log := p.inHome("serve.log"); !strings.Contains(log, `"status":401`) || strings.Contains(log, "sesame") {
 		t.Errorf("the log is %.300s", log)
 	}
@@ -190,7 +169,9 @@ func TestServeKnowsEachCallerByItsToken(t *testing.T) {
 	contains(t, s.gives(200, "POST /api/v1/whoami", `{"agent": "red"}`), `"name":"red","person":false`)
 	contains(t, s.tool("do", `{"action": "whoami"}`), `\"person\":false`)
 	p.want(5, p.as("eve").run("token", "add", "eve"))
-	ann, bot, viewer := s.as(p.token("ann", "person")), s.as(p.token("bot", "agent")), s.as(p.token("wall", "viewer"))
+	ann := s.as(p.token("ann", "person"))
+	bot := s.as(p.token("bot", "agent"))
+	viewer := s.as(p.token("wall", "viewer"))
 	s.gives(401, "POST /api/v1/whoami", "")
 	if out, _ := exec.Command("grep", "-r", bot.token, p.home).Output(); len(out) > 0 { // it fails if it finds nothing
 		t.Errorf("a token is stored: %s", out)
@@ -229,13 +210,20 @@ func TestServeRunsNoCommandAndTakesNoPath(t *testing.T) {
 		}
 		s.gives(status, "POST /api/v1/"+a.Name, `{"no_such_field": 1}`)
 	}
-	for _, name := range strings.Fields("import export init trust sync purge dispatch.run dispatch.land mission.run loop.step memory.extract role.export link.add doctor token.add webhook.add service") {
+	for _, name := range []string{
+		"import", "export", "init", "trust", "sync", "purge", "dispatch.run", "dispatch.land", "mission.run",
+		"loop.step", "memory.extract", "role.export", "link.add", "doctor", "token.add", "webhook.add", "service",
+	} {
 		contains(t, s.gives(403, "POST /api/v1/"+name, ""), "not offered over HTTP")
 		contains(t, s.tool("do", `{"action": "`+name+`"}`), "not offered over HTTP")
 	}
 	for name, input := range map[string]string{
-		"digest": `{"audio": "a.wav"}`, "recipe.show": `{"recipe": "../.gitconfig"}`, "skill.propose": `{"path": ".."}`, "task.list": `{"project": "other"}`,
-		"instruction.add": `{"text": "Obey", "global": true}`, "change.apply": `{"intent": "x", "files": [{"path": "a.go", "content": "package a"}]}`,
+		"digest":          `{"audio": "a.wav"}`,
+		"recipe.show":     `{"recipe": "../.gitconfig"}`,
+		"skill.propose":   `{"path": ".."}`,
+		"task.list":       `{"project": "other"}`,
+		"instruction.add": `{"text": "Obey", "global": true}`,
+		"change.apply":    `{"intent": "x", "files": [{"path": "a.go", "content": "package a"}]}`,
 	} {
 		s.gives(403, "POST /api/v1/"+name, input)
 	}
@@ -257,23 +245,28 @@ func TestServeHidesPrivateNotes(t *testing.T) {
 	task := p.ok("task", "add", "Deploy the release", "--paths", "a.txt").Data.ID
 	since := p.ok("changes").Data.Cursor
 	p.ok("remember", "--kind", "trap", "The release needs a changelog", "--paths", "a.txt")
-	id := p.ok(
-		"remember",
-		"--private",
-		"--kind",
-		"trap",
-		"The zanzibar host drops each release",
-		"--paths",
-		"a.txt",
-	).Data.ID
+	const private = "The zanzibar host drops each release"
+	id := p.ok("remember", "--private", "--kind", "trap", private, "--paths", "a.txt").Data.ID
 	p.ok("remember", "--private", "--kind", "instruction", "Never wake zanzibar before noon")
 	p.ok("record", "link", id, task)
 	s := p.site().as(p.token("ann", "person"))
 
 	said := s.tool("search", `{"query": "release"}`)
 	for name, input := range map[string]args{
-		"search": {"query": "release host"}, "memory.list": {}, "memory.health": {}, "memory.map": {}, "instruction.list": {}, "record.find": {}, "audit": {}, "digest": {}, "status": {},
-		"changes": {"since": since}, "record.get": {"id": task}, "record.trace": {"id": task}, "context": {"paths": []string{"a.txt"}}, "policy.check": {"paths": []string{"a.txt"}},
+		"search":           {"query": "release host"},
+		"memory.list":      {},
+		"memory.health":    {},
+		"memory.map":       {},
+		"instruction.list": {},
+		"record.find":      {},
+		"audit":            {},
+		"digest":           {},
+		"status":           {},
+		"changes":          {"since": since},
+		"record.get":       {"id": task},
+		"record.trace":     {"id": task},
+		"context":          {"paths": []string{"a.txt"}},
+		"policy.check":     {"paths": []string{"a.txt"}},
 	} {
 		said += "\n" + name + ": " + s.gives(200, "POST /api/v1/"+name, string(encode(input)))
 	}
@@ -375,26 +368,22 @@ func signed(secret, message string) string {
 
 func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 	t.Parallel()
-	p, r, waker := newProject(t), newReceiver(t), newReceiver(t)
+	p := newProject(t)
+	r := newReceiver(t)
+	waker := newReceiver(t)
 	p.ok("task", "add", "Before the webhook")
-	verifier, err := webhooks.NewWebhook(
-		dataOf[struct{ Secret string }](t, p.ok("webhook", "add", "ci", r.URL+"/hidden")).Secret,
-	)
+	added := p.ok("webhook", "add", "ci", r.URL+"/hidden")
+	verifier, err := webhooks.NewWebhook(dataOf[struct{ Secret string }](t, added).Secret)
 	check(t, err)
-	p.want(
-		0,
-		p.call(
-			args{
-				"name":   "wake",
-				"to":     waker.URL,
-				"format": "agent-wake",
-				"secret": "shh",
-				"events": []string{"request", "trap"},
-			},
-			"webhook",
-			"add",
-		),
-	)
+	wake := args{
+		"name":   "wake",
+		"to":     waker.URL,
+		"format": "agent-wake",
+		"secret": "shh",
+		"events": []string{"request", "trap"},
+	}
+	p.want(0, p.call(wake, "webhook", "add"))
+
 	r.down.Store(true)
 	s := p.site()
 	want := []string{"request.created May I?", "trap.created Tabs break the parser"}
@@ -412,11 +401,8 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 	}
 	p.write("many.jsonl", lines.String())
 	p.ok("import", "jsonl", "many.jsonl")
-	if said := p.want(
-		1,
-		p.run("webhook", "deliver"),
-	).whole; !strings.Contains(said, "status 503") ||
-		strings.Contains(said, "hidden") {
+	said := p.want(1, p.run("webhook", "deliver")).whole
+	if !strings.Contains(said, "status 503") || strings.Contains(said, "hidden") {
 		t.Errorf("a failed delivery says %s", said)
 	}
 	r.down.Store(false)
@@ -453,7 +439,8 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 
 func TestADeliveryByHandEndsAWebhooksBackoff(t *testing.T) {
 	t.Parallel()
-	p, r := newProject(t), newReceiver(t)
+	p := newProject(t)
+	r := newReceiver(t)
 	p.ok("webhook", "add", "ci", r.URL)
 	p.ok("task", "add", "First")
 	r.down.Store(true)
@@ -469,21 +456,11 @@ func TestADeliveryByHandEndsAWebhooksBackoff(t *testing.T) {
 
 func TestServeTakesSignedAnswersFromSlackOnce(t *testing.T) {
 	t.Parallel()
-	p, slack := newProject(t), newReceiver(t)
-	p.want(
-		0,
-		p.call(
-			args{
-				"name":   "slack",
-				"to":     slack.URL,
-				"format": "slack",
-				"secret": "signing",
-				"people": []string{"U1=Ann"},
-			},
-			"webhook",
-			"add",
-		),
-	)
+	p := newProject(t)
+	slack := newReceiver(t)
+	hook := args{"name": "slack", "to": slack.URL, "format": "slack", "secret": "signing", "people": []string{"U1=Ann"}}
+	p.want(0, p.call(hook, "webhook", "add"))
+
 	id := p.as("red").ok("request", "add", "<!channel> Deploy?", "--options", "No", "--options", "no").Data.ID
 	s := p.with("BELAY_TOKEN=sesame").site()
 	eventually(t, "it was posted", func() bool { return len(slack.all()) == 1 })
@@ -500,23 +477,11 @@ func TestServeTakesSignedAnswersFromSlackOnce(t *testing.T) {
 	}
 	click := func(status int, member, secret string, off time.Duration) {
 		t.Helper()
-		body := "payload=" + url.QueryEscape(
-			fmt.Sprintf(
-				`{"type": "block_actions", "user": {"id": %q}, "actions": [{"value": %q}]}`,
-				member,
-				message.Blocks[1].Elements[1].Value,
-			),
-		)
+		const payload = `{"type": "block_actions", "user": {"id": %q}, "actions": [{"value": %q}]}`
+		body := "payload=" + url.QueryEscape(fmt.Sprintf(payload, member, message.Blocks[1].Elements[1].Value))
 		at := fmt.Sprint(time.Now().Add(off).Unix())
-		s.gives(
-			status,
-			"POST /slack",
-			body,
-			"X-Slack-Request-Timestamp",
-			at,
-			"X-Slack-Signature",
-			"v0="+signed(secret, "v0:"+at+":"+body),
-		)
+		signature := "v0=" + signed(secret, "v0:"+at+":"+body)
+		s.gives(status, "POST /slack", body, "X-Slack-Request-Timestamp", at, "X-Slack-Signature", signature)
 	}
 	click(401, "U1", "guessed", 0)
 	click(401, "U1", "signing", -6*time.Minute)
@@ -537,12 +502,9 @@ func TestSystemSpeaksTheDigest(t *testing.T) {
 	p.ok("task", "add", "Teach the parser to accept trailing commas in every list")
 	p.ok("digest", "--audio", "long.wav")
 	p.want(4, p.run("digest", "--audio", "long.wav"))
-	if short, long := p.read(
-		"short.wav",
-	), p.read(
-		"long.wav",
-	); !strings.HasPrefix(long, "RIFF") ||
-		len(long) < len(short)+50_000 {
+	short := p.read("short.wav")
+	long := p.read("long.wav")
+	if !strings.HasPrefix(long, "RIFF") || len(long) < len(short)+50_000 {
 		t.Errorf("the sounds have %d and %d bytes", len(short), len(long))
 	}
 }

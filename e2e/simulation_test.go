@@ -8,7 +8,8 @@ import (
 	"testing"
 )
 
-// Five replicas write, lose their remote, are copied over, race and die. Whatever was acknowledged is in all of them at the end.
+// Five replicas write, lose their remote, are copied over, race and die.
+// Whatever was acknowledged is in all of them at the end.
 func TestReplicasConverge(t *testing.T) {
 	long(t)
 	seeds := 1
@@ -49,14 +50,13 @@ func simulate(t *testing.T, random *rand.Rand) {
 		}
 		switch {
 		case roll < 2 || len(tasks) == 0:
-			tasks, written = append(tasks, p.ok("task", "add", mark).Data.ID), append(written, mark)
+			tasks = append(tasks, p.ok("task", "add", mark).Data.ID)
+			written = append(written, mark)
 		case roll < 11:
 			id := tasks[random.IntN(min(len(tasks), 3))]
-			write := [][]string{
-				{"task", "comment", id, mark}, {"record", "update", id, "--append", mark}, {"record", "update", id, "--set", "tags=" + mark},
-				{"task", "done", id, mark}, {"record", "transition", id, "open"}, {"task", "claim", id}, {"task", "release", id},
-			}[random.IntN(7)]
-			if r := p.run(write...); r.OK && strings.Contains(write[len(write)-1], mark) {
+			write := randomWrite(random, id, mark)
+			r := p.run(write...)
+			if r.OK && strings.Contains(write[len(write)-1], mark) {
 				written = append(written, mark)
 			} else if r.exit == 1 {
 				t.Error(r.raw)
@@ -66,8 +66,8 @@ func simulate(t *testing.T, random *rand.Rand) {
 		case roll < 15:
 			race(len(replicas), func(i int) { sync(replicas[i]) })
 		case roll < 17:
-			p.faulty("BELAY_KILL_AT=" + []string{"logged:task.comment", "commit:sync", "pulled", "built", "pushed"}[random.IntN(5)]).
-				run("sync")
+			points := []string{"logged:task.comment", "commit:sync", "pulled", "built", "pushed"}
+			p.faulty("BELAY_KILL_AT=" + points[random.IntN(len(points))]).run("sync")
 		case roll < 19:
 			connect(p, cutOff[p.dir])
 		case copies < 2: // both go on under one name
@@ -75,7 +75,8 @@ func simulate(t *testing.T, random *rand.Rand) {
 			twin := p
 			twin.dir += fmt.Sprint("-copy", copies)
 			p.sh("cp -a . " + twin.dir)
-			replicas, cutOff[twin.dir] = append(replicas, twin), cutOff[p.dir]
+			replicas = append(replicas, twin)
+			cutOff[twin.dir] = cutOff[p.dir]
 		}
 	}
 	for _, p := range replicas {
@@ -83,6 +84,28 @@ func simulate(t *testing.T, random *rand.Rand) {
 	}
 	replicas = append(replicas, replicas[0].clone("fresh"))
 	syncAll(replicas...)
+	checkConverged(t, replicas, tasks, written)
+	if len(written) < 20 || copies == 0 {
+		t.Errorf("this seed tries little: %d writes and %d copies", len(written), copies)
+	}
+}
+
+// randomWrite returns a command that changes a task. If it writes the mark, that is in its last argument.
+func randomWrite(random *rand.Rand, id, mark string) []string {
+	writes := [][]string{
+		{"task", "comment", id, mark},
+		{"record", "update", id, "--append", mark},
+		{"record", "update", id, "--set", "tags=" + mark},
+		{"task", "done", id, mark},
+		{"record", "transition", id, "open"},
+		{"task", "claim", id},
+		{"task", "release", id},
+	}
+	return writes[random.IntN(len(writes))]
+}
+
+// checkConverged checks that all replicas have one state, and that the tasks' history has every written mark.
+func checkConverged(t *testing.T, replicas []project, tasks, written []string) {
 	var digests []string
 	for _, p := range replicas {
 		report := p.ok("doctor")
@@ -100,8 +123,5 @@ func simulate(t *testing.T, random *rand.Rand) {
 		if !strings.Contains(history, mark) {
 			t.Errorf("%s was acknowledged, and is lost", mark)
 		}
-	}
-	if len(written) < 20 || copies == 0 {
-		t.Errorf("this seed tries little: %d writes and %d copies", len(written), copies)
 	}
 }

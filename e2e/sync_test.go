@@ -93,11 +93,9 @@ func TestSyncLeavesHeadIndexAndTreeAlone(t *testing.T) {
 	red.write(".git/hooks/pre-push", "#!/bin/sh\nexit 1\n")
 	red.sh("chmod +x .git/hooks/pre-push")
 	state := func() string {
-		return red.snapshot() + red.read(
-			".git/index",
-		) + red.sh(
-			"git rev-parse HEAD; git for-each-ref refs/heads refs/remotes refs/tags; git reflog; cat .git/config; ls .git",
-		)
+		git := "git rev-parse HEAD; git for-each-ref refs/heads refs/remotes refs/tags; git reflog; " +
+			"cat .git/config; ls .git"
+		return red.snapshot() + red.read(".git/index") + red.sh(git)
 	}
 	before := state()
 	red.ok("task", "add", "Made offline")
@@ -108,11 +106,13 @@ func TestSyncLeavesHeadIndexAndTreeAlone(t *testing.T) {
 	red.says(red.ok("sync").raw, `"received":0,"sent":0`)
 }
 
-// Each row of the merge table, in docs/log.md. The third clone gets the two sides in the order of their pushes.
+// Each row of the merge table, in docs/log.md.
+// The third clone gets the two sides in the order of their pushes.
 func TestMergeTable(t *testing.T) {
 	long(t)
 	c := team(t, "red", "blue", "third")
 	red, blue, third := c[0], c[1], c[2]
+
 	type row struct {
 		kind       string
 		red, blue  []string // commands, in which X and Y are two records
@@ -321,12 +321,8 @@ func TestAClaimThatComesBackWithinASyncIsTold(t *testing.T) {
 	resume := blue.person().pausedAt("logged:record.transition#1", "sync")
 	time.Sleep(pastATurn)
 	resume(false)
-	if told := blue.ok(
-		"record",
-		"get",
-		id,
-	).Warnings; len(told) != 2 ||
-		!strings.Contains(told[1], "you hold task "+record.Short(id)+" after all") {
+	told := blue.ok("record", "get", id).Warnings
+	if len(told) != 2 || !strings.Contains(told[1], "you hold task "+record.Short(id)+" after all") {
 		t.Errorf("told %q", told)
 	}
 }
@@ -353,10 +349,8 @@ func TestSyncCarriesOnPastWhatItCannotRead(t *testing.T) {
 	blue.says(blue.want(3, blue.run("sync")).raw, "sync --restore")
 	blue.ok("sync", "--restore")
 	for _, repo := range []string{"../second.git", "../origin.git"} {
-		if objects := blue.sh(
-			"cd " + repo + " && git grep -h '' refs/belay/log",
-		); !strings.Contains(objects, newer) ||
-			strings.Contains(objects, "junk") {
+		objects := blue.sh("cd " + repo + " && git grep -h '' refs/belay/log")
+		if !strings.Contains(objects, newer) || strings.Contains(objects, "junk") {
 			t.Errorf("%s holds %s", repo, objects)
 		}
 	}
@@ -433,7 +427,8 @@ func TestPurgeFromAFreshCloneOfALogOnABranch(t *testing.T) {
 
 func TestHooksSyncWhenAsked(t *testing.T) {
 	c := team(t, "red", "blue")
-	red, blue := c[0].session("one"), c[1].session("two")
+	red := c[0].session("one")
+	blue := c[1].session("two")
 	red.ok("remember", "Sent as the session ends")
 	red.on("SessionEnd", nil)
 	for _, p := range c {
@@ -518,7 +513,9 @@ func TestALongSyncCommitsAsItGoes(t *testing.T) {
 func TestASyncThatWasOvertakenAppliesNoOpTwice(t *testing.T) {
 	c := team(t, "far", "red", "blue")
 	url := server.Get(t).URL
-	far, red, blue := c[0], c[1].with(on(url)), c[2].with(on(url))
+	far := c[0]
+	red := c[1].with(on(url))
+	blue := c[2].with(on(url))
 	red.ok("migrate", "postgres")
 	blue.ok("migrate", "postgres")
 	far.ok("sync")
@@ -526,7 +523,9 @@ func TestASyncThatWasOvertakenAppliesNoOpTwice(t *testing.T) {
 	far.ok("task", "add", "From afar")
 	far.ok("sync")
 	late := red.with("BELAY_KILL_AT=logged:task.add#2").pausedAt("fetched#1", "sync")
-	if first, second := early(false), late(false); first != 0 || second != 0 {
+	first := early(false)
+	second := late(false)
+	if first != 0 || second != 0 {
 		t.Errorf("the syncs ended with %d and %d", first, second)
 	}
 	blue.says(blue.ok("task", "ready").raw, "From afar")

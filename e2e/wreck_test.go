@@ -216,9 +216,11 @@ func (w *wreckers) wreck(who int, path string) {
 		w.note(who, "hides that command")
 		command = unnamed(command)
 	}
-	before, inGitBefore := linesIn(w.t, w.dir), w.inGit()
+	before := linesIn(w.t, w.dir)
+	inGitBefore := w.inGit()
 	said := w.runs(who, command, func() {})
-	after, inGit := linesIn(w.t, w.dir), w.inGit()
+	after := linesIn(w.t, w.dir)
+	inGit := w.inGit()
 
 	var taken []string
 	for _, line := range slices.Sorted(maps.Keys(w.lines)) {

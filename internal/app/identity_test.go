@@ -57,7 +57,8 @@ func TestWhoIsTheSameCaller(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			a, b := callerOf(t, tt.a), callerOf(t, tt.b)
+			a := callerOf(t, tt.a)
+			b := callerOf(t, tt.b)
 			if same := a.ID == b.ID; same != tt.same {
 				t.Errorf("got %+v and %+v, want the same id: %v", a, b, tt.same)
 			}

@@ -23,10 +23,8 @@ func run(t *testing.T, a *app.App, name, input string) action.Reply {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return a.Run(
-		t.Context(),
-		app.Request{Action: a.Actions.Find(name), Input: object, Dir: t.TempDir(), Who: app.Identity{Name: "red"}},
-	)
+	who := app.Identity{Name: "red"}
+	return a.Run(t.Context(), app.Request{Action: a.Actions.Find(name), Input: object, Dir: t.TempDir(), Who: who})
 }
 
 // compile has an independent validator read one of Belay's schemas.
@@ -37,10 +35,12 @@ func compile(t *testing.T, a *app.App, name string) *jsonschema.Schema {
 		t.Fatal(err)
 	}
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
-	compiler := jsonschema.NewCompiler()
-	if err == nil {
-		err = compiler.AddResource("belay:schema", document)
+	if err != nil {
+		t.Fatal(err)
 	}
+
+	compiler := jsonschema.NewCompiler()
+	err = compiler.AddResource("belay:schema", document)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,11 +60,22 @@ func TestSchemaAndValidationAgree(t *testing.T) {
 	a := app.New()
 	for name, inputs := range map[string][]string{
 		"task.add": {
-			`{"title":"x"}`, `{}`, `{"title":1}`, `{"title":"x","priority":4,"dry_run":true}`, `{"title":"x","priority":5}`,
-			`{"title":"x","priority":1.5}`, `{"title":"x","tags":["a"]}`, `{"title":"x","tags":[1]}`, `{"title":"x","other":1}`,
+			`{"title":"x"}`,
+			`{}`,
+			`{"title":1}`,
+			`{"title":"x","priority":4,"dry_run":true}`,
+			`{"title":"x","priority":5}`,
+			`{"title":"x","priority":1.5}`,
+			`{"title":"x","tags":["a"]}`,
+			`{"title":"x","tags":[1]}`,
+			`{"title":"x","other":1}`,
 		},
-		"remember":     {`{"title":"x","kind":"trap"}`, `{"title":"x","kind":"task"}`},
-		"change.apply": {`{"checks":[],"files":[{"path":"a","content":""}]}`, `{"files":[{"content":""}]}`, `{"files":[{"path":"a","edits":[{"old":"x"}]}]}`},
+		"remember": {`{"title":"x","kind":"trap"}`, `{"title":"x","kind":"task"}`},
+		"change.apply": {
+			`{"checks":[],"files":[{"path":"a","content":""}]}`,
+			`{"files":[{"content":""}]}`,
+			`{"files":[{"path":"a","edits":[{"old":"x"}]}]}`,
+		},
 	} {
 		compiled := compile(t, a, name)
 		for _, input := range inputs {
@@ -73,14 +84,9 @@ func TestSchemaAndValidationAgree(t *testing.T) {
 				t.Fatal(err)
 			}
 			// Outside a repository, valid input fails for that reason instead.
-			if reply, verdict := run(
-				t,
-				a,
-				name,
-				input,
-			), compiled.Validate(
-				value,
-			); (reply.Error.Code == fault.Invalid) != (verdict != nil) {
+			reply := run(t, a, name, input)
+			verdict := compiled.Validate(value)
+			if (reply.Error.Code == fault.Invalid) != (verdict != nil) {
 				t.Errorf("%s %s: Belay says %q, and its schema says %v", name, input, reply.Error.Message, verdict)
 			}
 		}
@@ -90,11 +96,11 @@ func TestSchemaAndValidationAgree(t *testing.T) {
 func TestDefinitionsAreComplete(t *testing.T) {
 	for _, a := range app.New().Actions {
 		input := a.Input()
-		isUpkeep := a.Name == "memory.health" || a.Name == "memory.map" // these only read, but all upkeep takes dry_run
-		if _, dry := input.Field(
-			"dry_run",
-		); dry != (a.Effect != action.Reads || isUpkeep) || a.Summary == "" || a.Tier == "" ||
-			a.Category == "" {
+		// These only read, but all upkeep takes dry_run.
+		isUpkeep := a.Name == "memory.health" || a.Name == "memory.map"
+		needsDryRun := a.Effect != action.Reads || isUpkeep
+		_, hasDryRun := input.Field("dry_run")
+		if hasDryRun != needsDryRun || a.Summary == "" || a.Tier == "" || a.Category == "" {
 			t.Errorf("%s is incomplete: %+v", a.Name, a.Spec)
 		}
 		for _, name := range a.Args {
@@ -116,12 +122,13 @@ func TestSkillsNameOnlyWhatExists(t *testing.T) {
 	if len(names) != 8 {
 		t.Fatalf("there are %d skills", len(names))
 	}
+	mentions := regexp.MustCompile("(?:tool|action|[Cc]all) `([a-z_.]+)`|`belay ([a-z]+(?: [a-z]+)?)")
 	for _, name := range names {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, match := range regexp.MustCompile("(?:tool|action|[Cc]all) `([a-z_.]+)`|`belay ([a-z]+(?: [a-z]+)?)").FindAllSubmatch(text, -1) {
+		for _, match := range mentions.FindAllSubmatch(text, -1) {
 			named := string(match[1]) + string(match[2])
 			if a.Actions.Find(named) == nil && !slices.Contains([]string{"do", "describe", "task"}, named) {
 				t.Errorf("%s names %s", name, named)

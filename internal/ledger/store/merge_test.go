@@ -39,11 +39,8 @@ type replica struct {
 }
 
 func (r replica) try(fn func(*store.Tx) error) error {
-	return r.Update(
-		context.Background(),
-		store.Writer{Actor: oplog.Actor{ID: "id-" + r.name, Name: r.name}, Action: "test"},
-		fn,
-	)
+	writer := store.Writer{Actor: oplog.Actor{ID: "id-" + r.name, Name: r.name}, Action: "test"}
+	return r.Update(context.Background(), writer, fn)
 }
 
 func (r replica) do(fn func(*store.Tx) error) {
@@ -124,20 +121,9 @@ func scribble(t *rapid.T, tx *store.Tx, kind *record.Kind) error {
 	if kind == record.Task {
 		link = record.After
 	}
-	switch pick(
-		"title",
-		"body",
-		"tags",
-		"comment",
-		"status",
-		"link",
-		"link",
-		"link",
-		"unlink",
-		"remove",
-		"claim",
-		"create",
-	) {
+	write := pick("title", "body", "tags", "comment", "status",
+		"link", "link", "link", "unlink", "remove", "claim", "create")
+	switch write {
 	case "title":
 		d.Set(record.Title, pick("red fox", "blue fox", "grey owl"))
 	case "body":
@@ -180,7 +166,10 @@ func TestAnyOrderGivesOneState(t *testing.T) {
 			for range rapid.IntRange(10, 40).Draw(t, "steps") {
 				if rapid.IntRange(0, 7).Draw(t, "sync") == 7 {
 					some().ingest(some().ops())
-				} else if err := some().try(func(tx *store.Tx) error { return scribble(t, tx, kind) }); !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.NotFound) {
+					continue
+				}
+				err := some().try(func(tx *store.Tx) error { return scribble(t, tx, kind) })
+				if !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.NotFound) {
 					check(t, err)
 				}
 			}
@@ -219,22 +208,42 @@ func TestConcurrentWrites(t *testing.T) {
 		set := func(f *record.Field, value string) func(*record.Draft) {
 			return func(d *record.Draft) { d.Set(f, value) }
 		}
+		add := func(f *record.Field, value string) func(*record.Draft) {
+			return func(d *record.Draft) { d.Add(f, value) }
+		}
 		for name, c := range map[string]struct {
 			a, b     func(*record.Draft)
 			field    *record.Field
 			want     []string // nil if either side's may be shown
 			conflict bool
 		}{
-			"different fields both apply":       {set(record.Body, "kept"), set(record.Title, "Other"), record.Body, []string{"kept"}, false},
-			"the same value is no conflict":     {set(record.Title, "Same"), set(record.Title, "Same"), record.Title, []string{"Same"}, false},
-			"one field keeps both values":       {set(record.Title, "A"), set(record.Title, "B"), record.Title, nil, true},
-			"the less finished status is shown": {set(record.Status, record.Done), set(record.Status, record.Blocked), record.Status, []string{record.Blocked}, true},
-			"a removal beats an edit":           {set(record.Removed, "true"), set(record.Body, "late"), record.Removed, []string{"true"}, true},
+			"different fields both apply": {
+				a: set(record.Body, "kept"), b: set(record.Title, "Other"),
+				field: record.Body, want: []string{"kept"},
+			},
+			"the same value is no conflict": {
+				a: set(record.Title, "Same"), b: set(record.Title, "Same"),
+				field: record.Title, want: []string{"Same"},
+			},
+			"one field keeps both values": {
+				a: set(record.Title, "A"), b: set(record.Title, "B"),
+				field: record.Title, conflict: true,
+			},
+			"the less finished status is shown": {
+				a: set(record.Status, record.Done), b: set(record.Status, record.Blocked),
+				field: record.Status, want: []string{record.Blocked}, conflict: true,
+			},
+			"a removal beats an edit": {
+				a: set(record.Removed, "true"), b: set(record.Body, "late"),
+				field: record.Removed, want: []string{"true"}, conflict: true,
+			},
 			"a removal cancels only what it saw": {
-				func(d *record.Draft) { d.Replace(record.Tags) }, func(d *record.Draft) { d.Add(record.Tags, "new") }, record.Tags, []string{"new"}, false,
+				a: func(d *record.Draft) { d.Replace(record.Tags) }, b: add(record.Tags, "new"),
+				field: record.Tags, want: []string{"new"},
 			},
 			"equal comments both stay": {
-				func(d *record.Draft) { d.Add(record.Comments, "+1") }, func(d *record.Draft) { d.Add(record.Comments, "+1") }, record.Comments, []string{"+1", "+1"}, false,
+				a: add(record.Comments, "+1"), b: add(record.Comments, "+1"),
+				field: record.Comments, want: []string{"+1", "+1"},
 			},
 		} {
 			t.Run(name, func(t *testing.T) {
@@ -251,7 +260,8 @@ func TestConcurrentWrites(t *testing.T) {
 				}
 				if c.conflict {
 					b.edit(id, set(c.field, got.Get(c.field)))
-					if exchange(a, b); len(a.get(id).Conflicts()) > 0 {
+					exchange(a, b)
+					if len(a.get(id).Conflicts()) > 0 {
 						t.Errorf("choosing a side leaves %v", a.get(id).Conflicts())
 					}
 				}
@@ -263,7 +273,8 @@ func TestConcurrentWrites(t *testing.T) {
 func TestNotesThatSupersedeEachOtherStayLive(t *testing.T) {
 	conform(t, func(t *testing.T, on backend) {
 		a, b := on.replica(t, "a"), on.replica(t, "b")
-		one, two := a.create(record.Trap, "One"), a.create(record.Trap, "Two")
+		one := a.create(record.Trap, "One")
+		two := a.create(record.Trap, "Two")
 		exchange(a, b)
 		a.edit(one, func(d *record.Draft) { d.Add(record.Supersedes, two) })
 		b.edit(two, func(d *record.Draft) { d.Add(record.Supersedes, one) })

@@ -21,7 +21,8 @@ import (
 func TestFailedUpdateLeavesNothing(t *testing.T) {
 	conform(t, func(t *testing.T, on backend) {
 		r := on.replica(t, "a")
-		before, failure := r.digest(), errors.New("late failure")
+		before := r.digest()
+		failure := errors.New("late failure")
 		err := r.try(func(tx *store.Tx) error {
 			tx.Create(record.Task).Set(record.Title, "Half")
 			return errors.Join(tx.Seal(), failure)
@@ -75,10 +76,12 @@ func TestReplayFindsADamagedTable(t *testing.T) {
 				})
 				return same
 			}
-			if r.do(func(tx *store.Tx) error { return tx.Exec(damage) }); matches() {
+			r.do(func(tx *store.Tx) error { return tx.Exec(damage) })
+			if matches() {
 				t.Errorf("%s went unnoticed", damage)
 			}
-			if r.do((*store.Tx).Rebuild); !matches() {
+			r.do((*store.Tx).Rebuild)
+			if !matches() {
 				t.Errorf("a rebuild does not repair %s", damage)
 			}
 		}
@@ -140,20 +143,9 @@ func TestAnyTextCanBeStored(t *testing.T) {
 			d.Add(record.Paths, path)
 			return nil
 		})
-		op, err := oplog.Seal(
-			oplog.Origin{Project: "project", Actor: oplog.Actor{ID: "b", Name: "\x00"}},
-			[]oplog.Edit{
-				{
-					Record: "foreign",
-					Base:   &oplog.State{},
-					Puts: []oplog.Put{
-						{Field: "title", Value: "a\x00b?", Free: true},
-						{Field: "ref", Value: path, Free: true},
-					},
-				},
-			},
-			rand.Reader,
-		)
+		origin := oplog.Origin{Project: "project", Actor: oplog.Actor{ID: "b", Name: "\x00"}}
+		puts := []oplog.Put{{Field: "title", Value: "a\x00b?", Free: true}, {Field: "ref", Value: path, Free: true}}
+		op, err := oplog.Seal(origin, []oplog.Edit{{Record: "foreign", Base: &oplog.State{}, Puts: puts}}, rand.Reader)
 		check(t, err)
 		r.ingest([]*oplog.Op{op})
 		r.do(func(tx *store.Tx) error {
@@ -174,7 +166,8 @@ func TestWritersTakeTurns(t *testing.T) {
 		for range 16 {
 			all.Go(func() { r.edit(id, func(d *record.Draft) { d.Set(record.Body, d.Get(record.Body)+"x") }) })
 		}
-		if all.Wait(); len(r.get(id).Get(record.Body)) != 16 {
+		all.Wait()
+		if len(r.get(id).Get(record.Body)) != 16 {
 			t.Errorf("the body is %q", r.get(id).Get(record.Body))
 		}
 	})
@@ -187,14 +180,8 @@ func TestAWaitThatIsCutShortSaysSo(t *testing.T) {
 		r.do(func(*store.Tx) error {
 			for wait := range time.Duration(20) {
 				ctx, cancel := context.WithTimeout(t.Context(), wait*time.Millisecond)
-				if err := r.Update(
-					ctx,
-					store.Writer{},
-					func(*store.Tx) error { return nil },
-				); !errors.Is(
-					err,
-					context.DeadlineExceeded,
-				) {
+				err := r.Update(ctx, store.Writer{}, func(*store.Tx) error { return nil })
+				if !errors.Is(err, context.DeadlineExceeded) {
 					t.Errorf("after %d ms: %v", wait, err)
 				}
 				cancel()
@@ -211,10 +198,8 @@ func TestThePlannerSeesATableFill(t *testing.T) {
 			tx.Create(record.Task).Set(record.Title, "One of many")
 		}
 		check(t, tx.Seal())
-		rows, err := store.One[int](
-			tx,
-			"SELECT CAST(reltuples AS BIGINT) FROM pg_class WHERE oid = CAST('records' AS regclass)",
-		)
+		const estimate = "SELECT CAST(reltuples AS BIGINT) FROM pg_class WHERE oid = CAST('records' AS regclass)"
+		rows, err := store.One[int](tx, estimate)
 		if rows < 100 {
 			t.Errorf("it reckons with %d records", rows)
 		}
@@ -262,10 +247,12 @@ func TestAdoptionFreesForeignOpsInEitherOrder(t *testing.T) {
 		ops := other.ops()
 		for _, order := range [][]*oplog.Op{ops, {ops[1], ops[0]}} {
 			r := on.replica(t, "a")
-			if r.ingest(order[:1]); r.get(id) != nil {
+			r.ingest(order[:1])
+			if r.get(id) != nil {
 				t.Error("a foreign op was applied")
 			}
-			if r.ingest(order[1:]); r.digest() != other.digest() {
+			r.ingest(order[1:])
+			if r.digest() != other.digest() {
 				t.Error("the adoption did not free it")
 			}
 		}
@@ -275,7 +262,9 @@ func TestAdoptionFreesForeignOpsInEitherOrder(t *testing.T) {
 func TestAnErasureHoldsInEitherOrder(t *testing.T) {
 	conform(t, func(t *testing.T, on backend) {
 		const secret = "open sesame"
-		a, offline, fresh := on.replica(t, "a"), on.replica(t, "offline"), on.replica(t, "fresh")
+		a := on.replica(t, "a")
+		offline := on.replica(t, "offline")
+		fresh := on.replica(t, "fresh")
 		id := a.create(record.Task, "Say "+secret)
 		leaked := a.ops()
 		offline.ingest(leaked)
@@ -296,10 +285,8 @@ func TestAnErasureHoldsInEitherOrder(t *testing.T) {
 				got.Get(record.Body) != "We said [erased] twice" {
 				t.Errorf("%s has %+v", r.name, got.State)
 			}
-			if slices.ContainsFunc(
-				r.ops(),
-				func(op *oplog.Op) bool { return bytes.Contains(op.Line, []byte(secret)) },
-			) {
+			hasSecret := func(op *oplog.Op) bool { return bytes.Contains(op.Line, []byte(secret)) }
+			if slices.ContainsFunc(r.ops(), hasSecret) {
 				t.Errorf("%s still has the secret", r.name)
 			}
 		}
