@@ -57,6 +57,7 @@ func (a hooked) on(name string, more args) answer {
 			UpdatedInput                                struct{ Command string }
 		}
 	}
+
 	_ = json.Unmarshal([]byte(a.hook("claude", encode(event))), &out) // silence is an answer
 	inner := out.HookSpecificOutput
 	return answer{
@@ -155,6 +156,7 @@ func twoAgents(t *testing.T) (p project, red, blue hooked) {
 	for _, name := range []string{"a.txt", "b.txt", "src/c.txt"} {
 		p.write(name, "one\ntwo\nthree\n")
 	}
+
 	p.write(".gitignore", "*.log\n")
 	p.commit()
 	t.Cleanup(func() {

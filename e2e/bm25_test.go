@@ -45,10 +45,10 @@ func (x bm25) best(id string, n int) []string {
 			scores[other] += rarity * float64(count) * (k1 + 1) / (float64(count) + damping)
 		}
 	}
+
 	delete(scores, id)
-	ranked := slices.SortedFunc(
-		maps.Keys(scores),
-		func(a, b string) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), strings.Compare(a, b)) },
-	)
+	ranked := slices.SortedFunc(maps.Keys(scores), func(a, b string) int {
+		return cmp.Or(cmp.Compare(scores[b], scores[a]), strings.Compare(a, b))
+	})
 	return ranked[:min(n, len(ranked))]
 }

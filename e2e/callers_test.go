@@ -14,8 +14,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
-// generated checks a file against the code, or rewrites it for make generate.
-func generated(t *testing.T, name, content string) {
+// checkGenerated checks a file against the code, or rewrites it for make generate.
+func checkGenerated(t *testing.T, name, content string) {
 	t.Helper()
 	if os.Getenv("BELAY_GENERATE") != "" && !t.Failed() {
 		check(t, os.WriteFile(name, []byte(content), 0o666))
@@ -118,6 +118,7 @@ func (all promises) breaks(old promises) (broken []string) {
 			broken = append(broken, name)
 		}
 	}
+
 	for name, now := range all {
 		within, field, _ := strings.Cut(name, " ")
 		if dot := strings.LastIndexByte(field, '.'); dot >= 0 {
@@ -135,23 +136,26 @@ func TestNoActionBreaksItsCallers(t *testing.T) {
 	t.Parallel()
 	const file = "testdata/actions.txt"
 	old, all := promises{}, currentPromises()
-	data, _ := os.ReadFile(file) // generated reports that
+	data, _ := os.ReadFile(file) // checkGenerated reports that
 	for line := range strings.Lines(string(data)) {
 		var was promise
 		name, spelled, _ := strings.Cut(line, "\t")
 		check(t, json.Unmarshal([]byte(spelled), &was))
 		old[name] = was
 	}
+
 	for _, name := range all.breaks(old) {
 		t.Errorf("%s is no longer what %s promises its callers", name, file)
 	}
+
 	var snapshot strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		spelled, err := json.Marshal(all[name])
 		check(t, err)
 		snapshot.WriteString(name + "\t" + string(spelled) + "\n")
 	}
-	generated(t, file, snapshot.String())
+
+	checkGenerated(t, file, snapshot.String())
 }
 
 func TestWhatBreaksACaller(t *testing.T) {
@@ -175,6 +179,7 @@ func TestWhatBreaksACaller(t *testing.T) {
 			t.Errorf("from %+v to %+v, want a break: %t", c.was, c.now, c.breaks)
 		}
 	}
+
 	required := promise{Required: true}
 	old := promises{"a": {}, "a --x": {}, "a replies .id": {}}
 	now := promises{
@@ -187,6 +192,7 @@ func TestWhatBreaksACaller(t *testing.T) {
 		"b":        {},
 		"b --x":    required,
 	}
+
 	if got := now.breaks(old); !slices.Equal(got, []string{"a --x.in", "a --y", "a replies .id"}) {
 		t.Errorf("broken: %q", got)
 	}

@@ -17,14 +17,15 @@ import (
 // Of 2,503 real bug reports, the secret scan stops only the one that quotes
 // storage keys in a URL. Search must find the duplicates that their project marked.
 func TestRealReports(t *testing.T) {
-	long(t)
+	skipIfShort(t)
 	t.Parallel()
 	p := newProject(t)
-	reports := shared(t, "hadoop-duplicates/reports.jsonl")
+	reports := sharedData(t, "hadoop-duplicates/reports.jsonl")
 	got := p.ok("import", "jsonl", reports).Data
 	if got.Created != 2502 || !strings.Contains(got.Skipped[0].Reason, "password in a URL") {
 		t.Fatalf("imported %d, and skipped %v", got.Created, got.Skipped)
 	}
+
 	data, err := os.ReadFile(reports)
 	check(t, err)
 	textOf := map[string]string{}
@@ -33,7 +34,8 @@ func TestRealReports(t *testing.T) {
 		check(t, json.Unmarshal([]byte(line), &report))
 		textOf[report.Ref] = report.Title + "\n" + report.Body
 	}
-	pairs, err := os.ReadFile(shared(t, "hadoop-duplicates/pairs.tsv"))
+
+	pairs, err := os.ReadFile(sharedData(t, "hadoop-duplicates/pairs.tsv"))
 	check(t, err)
 	var asked, found, plainly int
 	plain := newBM25(textOf)
@@ -42,10 +44,12 @@ func TestRealReports(t *testing.T) {
 		if textOf[pair[0]] == "" {
 			continue // the header
 		}
+
 		asked++
 		if slices.Contains(plain.best(pair[0], 5), pair[1]) {
 			plainly++
 		}
+
 		query := args{"query": textOf[pair[0]], "limit": 6} // itself, and five others
 		for _, hit := range p.want(0, p.call(query, "search")).Data.Items {
 			if hit.Ref == pair[1] {
@@ -53,12 +57,9 @@ func TestRealReports(t *testing.T) {
 			}
 		}
 	}
-	t.Logf(
-		"the duplicate is among the first five for %d of %d reports, and for %d with plain BM25",
-		found,
-		asked,
-		plainly,
-	)
+
+	t.Logf("the duplicate is among the first five for %d of %d reports, and for %d with plain BM25",
+		found, asked, plainly)
 	if asked != 66 || found <= plainly || found < 45 {
 		t.Errorf("found %d of %d", found, asked)
 	}
@@ -67,7 +68,7 @@ func TestRealReports(t *testing.T) {
 func TestRealDecisionsBootstrap(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	check(t, os.CopyFS(p.dir, os.DirFS(shared(t, "madr"))))
+	check(t, os.CopyFS(p.dir, os.DirFS(sharedData(t, "madr"))))
 	p.ok("bootstrap", "apply")
 	if found := p.ok("record", "find", "--kind=decision", "--limit=50"); found.Data.Total != 19 {
 		t.Errorf("%d decisions: %s", found.Data.Total, found.raw)
@@ -79,6 +80,7 @@ func TestFalseAlarms(t *testing.T) {
 	if os.Getenv("BELAY_EVAL") == "" {
 		t.Skip("`make eval` runs it")
 	}
+
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	check(t, err)
 	source := os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src"))
@@ -101,6 +103,7 @@ func TestFalseAlarms(t *testing.T) {
 		t.Log(alarms[place], place)
 		total += alarms[place]
 	}
+
 	t.Logf("%d alarms in %d Go files", total, files)
 	if total*100 > files {
 		t.Error("that is more than one in a hundred files")

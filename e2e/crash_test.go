@@ -40,6 +40,7 @@ func newBigChange(t *testing.T, size int) bigChange {
 		}
 		b.files = append(b.files, f)
 	}
+
 	b.old = b.snapshot()
 	b.digest = b.want(0, b.apply(b.files...)).Data.Digest
 	b.new = b.snapshot()
@@ -100,11 +101,13 @@ func TestChangeKilledAtEveryStep(t *testing.T) {
 					before = append(before, "stage:"+f.Path)
 				}
 			}
+
 			for i, step := range before {
 				b.killAt(step)
 				b.anyCommand(i)
 				b.is(b.old, "killed at "+step)
 			}
+
 			for i, step := range after {
 				b.killAt(step)
 				b.anyCommand(i)
@@ -114,6 +117,7 @@ func TestChangeKilledAtEveryStep(t *testing.T) {
 				}
 				b.ok("change", "rollback", b.digest)
 			}
+
 			b.healthy()
 		})
 	}
@@ -132,6 +136,7 @@ func TestChangeKilledAtRandomTimes(t *testing.T) {
 		defer timer.Stop()
 		return cmd.Wait() == nil
 	}
+
 	// The window follows the machine's speed: it grows after a kill before the
 	// commit point, and shrinks after a run that finished.
 	window, outcomes := 100*time.Millisecond, map[string]int{}
@@ -139,6 +144,7 @@ func TestChangeKilledAtRandomTimes(t *testing.T) {
 		if round == 300 {
 			t.Fatalf("the kills never fell on both sides of the commit point: %v", outcomes)
 		}
+
 		acknowledged := kill(window, "change", "apply", "--input", "-")
 		kill(window/2, "whoami") // recovery dies too
 		recorded := b.ok("change", "status").Data.Items[0].Title
@@ -156,8 +162,10 @@ func TestChangeKilledAtRandomTimes(t *testing.T) {
 			b.is(b.old, "without the change in the log")
 			continue
 		}
+
 		b.ok("change", "rollback", b.digest)
 	}
+
 	b.healthy()
 }
 
@@ -206,6 +214,7 @@ func TestFailedRenameIsUndone(t *testing.T) {
 	if status := b.ok("change", "status").Data.Items[0].Status; status != "failed" {
 		t.Errorf("the change is %s", status)
 	}
+
 	// A crash in the middle of the undoing leaves a committed change, which is completed.
 	b.killAt("undo:"+b.files[2].Path, failing)
 	b.ok("whoami")
@@ -244,6 +253,7 @@ func TestDamagedJournalIsNeverTrusted(t *testing.T) {
 			check(b.t, os.WriteFile(name, bytes.ReplaceAll(data, []byte("new"), []byte("BAD")), 0o644))
 		}
 	}
+
 	b := newBigChange(t, 8)
 	b.killAt("committed")
 	damage(b, "[0-9a-f]*")
@@ -256,6 +266,7 @@ func TestDamagedJournalIsNeverTrusted(t *testing.T) {
 	if r := b.ok("whoami"); len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "undone") {
 		t.Errorf("the failure is not reported: %s", r.raw)
 	}
+
 	b.is(b.old, "with no good copy of the new files")
 
 	b.killAt("rename:" + b.files[4].Path)
@@ -279,7 +290,7 @@ func TestChangeThatAnotherCommandSettledIsUncertain(t *testing.T) {
 	p := newProject(t)
 	flag := filepath.Join(t.TempDir(), "paused")
 	_, finish := p.faulty("BELAY_PAUSE_AT=committed", "BELAY_PAUSE_FILE="+flag).
-		background(applying(file{Path: "f", Content: "x"})...)
+		background(applyArgs(file{Path: "f", Content: "x"})...)
 	eventually(t, "the commit", func() bool { return exists(flag) })
 	// Someone takes the locks for stale, so the next command takes the writer for dead.
 	p.sh("find .git/belay -name '*.lock' -delete")
@@ -288,6 +299,7 @@ func TestChangeThatAnotherCommandSettledIsUncertain(t *testing.T) {
 	if r := finish(); r.Error.Code != "outcome_unknown" {
 		t.Errorf("the writer reports %s", r.raw)
 	}
+
 	p.holds("f", "x")
 	p.healthy()
 }
@@ -312,9 +324,11 @@ func TestKilledTaskAddIsWholeOrAbsent(t *testing.T) {
 	for _, step := range []string{"logged:task.add", "commit:task.add"} {
 		p.want(-1, p.faulty("BELAY_KILL_AT="+step).run(add...))
 	}
+
 	if total := p.ok("record", "find").Data.Total; total != 2 {
 		t.Fatalf("%d records after two kills before the commit", total)
 	}
+
 	for i := range 30 {
 		cmd := p.command(add...)
 		check(t, cmd.Start())
@@ -322,12 +336,15 @@ func TestKilledTaskAddIsWholeOrAbsent(t *testing.T) {
 		_ = cmd.Process.Kill() // it may have finished
 		_ = cmd.Wait()
 	}
+
 	p.ok(add...)
+
 	for _, item := range p.ok("search", "Dependent", "--limit", "100").Data.Items {
 		if after := p.ok("record", "get", item.ID).Data.After; len(after) != 2 {
 			t.Errorf("task %s has the prerequisites %v", item.ID, after)
 		}
 	}
+
 	p.healthy()
 }
 
@@ -359,7 +376,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func applying(files ...file) []string {
+func applyArgs(files ...file) []string {
 	return []string{"change", "apply", "--files", string(encode(files))}
 }
 
@@ -367,7 +384,7 @@ func TestKilledLockHolderBlocksNobody(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	// At this step the process holds both the worktree's lock and the store's.
-	resume := p.pausedAt("commit:change.apply", applying(file{Path: "first", Content: "x"})...)
+	resume := p.pausedAt("commit:change.apply", applyArgs(file{Path: "first", Content: "x"})...)
 	waiter := make(chan reply)
 	go func() { waiter <- p.apply(file{Path: "second", Content: "x"}) }()
 	resume(true)
@@ -381,7 +398,7 @@ func TestLeaseTakenWhileStagingStopsTheChange(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	side := p.worktree("side") // a call in the same worktree would wait for the change
-	resume := p.as("red").pausedAt("staged", applying(file{Path: "f", Content: "x"})...)
+	resume := p.as("red").pausedAt("staged", applyArgs(file{Path: "f", Content: "x"})...)
 	side.as("blue").ok("lease", "take", "f", "--scope", "project")
 	if exit := resume(false); exit != 4 || p.snapshot() != "/\n" || len(p.journals()) > 0 {
 		t.Errorf("exit %d, journals %v, tree\n%s", exit, p.journals(), p.snapshot())
@@ -393,7 +410,7 @@ func TestEditWhileStagingIsKept(t *testing.T) {
 	p := newProject(t)
 	p.write("f", "old")
 	files := []file{{Path: "f", Edits: []edit{{"old", "new"}}}, {Path: "g", Content: "x"}}
-	resume := p.pausedAt("staged", applying(files...)...)
+	resume := p.pausedAt("staged", applyArgs(files...)...)
 	p.write("f", "by hand")
 	if exit := resume(false); exit != 4 || p.read("f") != "by hand" || strings.Contains(p.snapshot(), "/g") {
 		t.Errorf("exit %d, tree\n%s", exit, p.snapshot())

@@ -25,7 +25,7 @@ type tab struct {
 }
 
 func (p project) browse(s site) tab {
-	needs(p.t, "chromium")
+	needsSystem(p.t, "chromium")
 	profile, err := os.MkdirTemp("", "chromium") // its socket's name must be short
 	check(p.t, err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
@@ -83,11 +83,9 @@ func (b tab) sees(texts ...string) {
 func (b tab) open(page string, texts ...string) {
 	b.t.Helper()
 	b.eval(fmt.Sprintf("location.hash = %q", "#/"+page))
-	eventually(
-		b.t,
-		page+" is shown",
-		func() bool { return b.eval("document.querySelector('main').dataset.shows === location.hash") == "true" },
-	)
+	eventually(b.t, page+" is shown", func() bool {
+		return b.eval("document.querySelector('main').dataset.shows === location.hash") == "true"
+	})
 	b.sees(texts...)
 }
 
@@ -114,7 +112,7 @@ func (b tab) shoot(name string) {
 
 func TestSystemDashboardShowsEveryPageAndTakesEveryDecision(t *testing.T) {
 	t.Parallel()
-	needs(t, "chromium")
+	needsSystem(t, "chromium")
 	p := newProject(t)
 	b := p.browse(p.site())
 	for page, hint := range map[string]string{
@@ -127,12 +125,14 @@ func TestSystemDashboardShowsEveryPageAndTakesEveryDecision(t *testing.T) {
 	} {
 		b.open(page, hint)
 	}
+
 	b.open("now")
 	b.eval("window.loaded = 'once'")
 
 	add := func(title string, flags ...string) string {
 		return p.ok(append([]string{"task", "add", title}, flags...)...).Data.ID
 	}
+
 	red := p.as("red").with("BELAY_MODEL=claude-opus-4-5")
 	blue := p.as("blue").with("BELAY_MODEL=gpt-5.5")
 	p.configure("[[price]]\nmodel = '*'\ninput = 3\noutput = 15\n")
@@ -158,6 +158,7 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	write := func(agent project, intent, path, content string) reply {
 		return agent.call(args{"intent": intent, "files": []args{{"path": path, "content": content}}}, "change", "apply")
 	}
+
 	red.ok("start", tokens)
 	ttl := write(red, "Keep tokens for an hour", "auth/ttl.go", "package auth\n\nconst ttl = 3600\n")
 	change := red.want(0, ttl).Data.ID
@@ -209,8 +210,10 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 		if b.eval("document.documentElement.scrollWidth") != "375" {
 			t.Errorf("%s is wider than a phone", page)
 		}
+
 		b.do(chromedp.EmulateViewport(1280, 760))
 	}
+
 	b.open("tasks")
 	if arrows := b.eval("document.querySelectorAll('svg > path').length"); arrows != "3" {
 		t.Errorf("the graph has %s arrows", arrows)
@@ -229,6 +232,7 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	b.sees("Done: No")
 	contains(t, p.ok("record", "get", request).whole, `"answer":"No"`, "Too rude")
 	p.ok("memory", "policy", "--set", "auto_promote=false")
+
 	for button, c := range map[string]struct{ title, status string }{
 		"Promote": {"Sessions are kept in Redis", "active"},
 		"Reject":  {"The billing cron runs at noon", "rejected"},
@@ -241,6 +245,7 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 			t.Errorf("after %s, the note is not %s", button, c.status)
 		}
 	}
+
 	b.open("record?id=" + proposal)
 	b.press(proposal, "Refuse", "", "")
 	b.sees("reason: is empty")
@@ -250,11 +255,9 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	p.write("log.go", "package log // changed\n")
 	b.press(logs, "Accept", "", "")
 	b.sees("Read them again")
-	eventually(
-		t,
-		"the refusal is shown",
-		func() bool { return b.eval("document.querySelector('#notice .fault') !== null") == "true" },
-	)
+	eventually(t, "the refusal is shown", func() bool {
+		return b.eval("document.querySelector('#notice .fault') !== null") == "true"
+	})
 	p.write("log.go", "package log\n")
 	b.open("now")
 	b.open("record?id=" + logs)
@@ -265,28 +268,26 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	}
 
 	const attack = `<script>window.loaded = "never"</script><img src=x onerror="window.loaded = 0">`
-	id := add(
-		attack,
-		"--after",
-		tokens,
-		"--body",
-		attack+"\n\n[link](javascript:alert(1)) ![image](http://127.0.0.1/x)",
-	)
+	body := attack + "\n\n[link](javascript:alert(1)) ![image](http://127.0.0.1/x)"
+	id := add(attack, "--after", tokens, "--body", body)
 	b.open("tasks", attack)
 	b.open("record?id="+id, attack, "[link](javascript:alert(1))")
 	said := b.eval(`window.loaded + document.querySelectorAll("main script, main img, a[href^=javascript]").length`)
 	if said != "once0" {
 		t.Errorf("an agent's text took effect, or the page was reloaded: %s", said)
 	}
+
 	light := b.eval("getComputedStyle(document.body).backgroundColor")
 	dark := emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},
 	}
+
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, dark)
 	check(t, err)
 	if b.eval("getComputedStyle(document.body).backgroundColor") == light {
 		t.Error("it has no dark theme")
 	}
+
 	b.do(chromedp.EmulateViewport(375, 700))
 	b.open("now")
 	b.shoot("phone")
@@ -294,7 +295,7 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 
 func TestSystemDashboardSettlesAConflictBehindAToken(t *testing.T) {
 	t.Parallel()
-	needs(t, "chromium")
+	needsSystem(t, "chromium")
 	p := newProject(t)
 	id := p.ok("task", "add", "First").Data.ID
 	p.commit()
@@ -320,12 +321,14 @@ func TestSystemDashboardSettlesAConflictBehindAToken(t *testing.T) {
 		b.sees("Open it to choose a side")
 		b.open("record?id="+id, "Conflict in title", "Mine", "Theirs")
 	}
+
 	s.gives(http.StatusUnauthorized, "GET /", "")
 	b := p.browse(p.site("--read-only"))
 	signIn(b)
 	if b.eval("document.querySelectorAll('main button').length") != "0" {
 		t.Error("a read-only dashboard offers a decision")
 	}
+
 	b.do(chromedp.Navigate(s.url))
 	signIn(b)
 	kept := b.eval("document.querySelector('main .rows .line span').textContent")

@@ -37,27 +37,26 @@ func TestEachDialectDeniesInItsOwnWords(t *testing.T) {
 func TestUnstampedLeasesDoNotStopTheirHarness(t *testing.T) {
 	p, red, _ := twoAgents(t)
 	p.with("BELAY_SESSION=cursor").serve().ok("lease_take", args{"paths": []string{"a.txt"}})
-	event := encode(
-		args{
-			"hook_event_name": "preToolUse",
-			"conversation_id": "c",
-			"workspace_roots": []string{p.dir},
-			"tool_name":       "Delete",
-			"tool_input":      args{"path": "a.txt"},
-		},
-	)
+	event := encode(args{
+		"hook_event_name": "preToolUse",
+		"conversation_id": "c",
+		"workspace_roots": []string{p.dir},
+		"tool_name":       "Delete",
+		"tool_input":      args{"path": "a.txt"},
+	})
 	if reply := p.hook("cursor", event); reply != "{}\n" {
 		t.Errorf("the holder was told %s", reply)
 	}
+
 	p.says(red.edits("a.txt", "one", "1").refusal, "is leased by cursor-")
 }
 
 func TestCapturedEventsAreAnsweredByAnyHook(t *testing.T) {
-	long(t)
+	skipIfShort(t)
 	p, _, _ := twoAgents(t)
 	bare := p
 	bare.dir = p.home
-	names, _ := filepath.Glob(filepath.Join(shared(t, "../contracts/hook-payloads"), "*.json"))
+	names, _ := filepath.Glob(filepath.Join(sharedData(t, "../contracts/hook-payloads"), "*.json"))
 	answered := 0
 	for _, name := range names {
 		captured, err := os.ReadFile(name)
@@ -71,6 +70,7 @@ func TestCapturedEventsAreAnsweredByAnyHook(t *testing.T) {
 			t.Errorf("outside a project, %s got %s", name, reply)
 		}
 	}
+
 	if answered < len(names) {
 		t.Errorf("only %d answers to %d events", answered, len(names))
 	}
@@ -80,6 +80,7 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.as("rival").ok("lease", "take", "a.txt")
+
 	for _, event := range []string{
 		`{"hook_event_name":"Novel","session_id":"s"}`,
 		`[1]`,
@@ -88,6 +89,7 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 	} {
 		p.hook("claude", []byte(event))
 	}
+
 	p.hook("no-such-harness", nil)
 	p.sh("belay hook; belay hook claude --no-such-flag </dev/null")
 	check(t, os.Remove(p.path(".git/belay/hook-failures.log"))) // of the empty input
@@ -95,12 +97,8 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 
 	p.hook("claude", []byte(`{"cut`))
 	p.quiet(p.faulty("BELAY_PANIC_AT=hook").session("red").on("SessionStart", nil))
-	p.says(
-		p.want(5, p.run("doctor", "--strict")).Error.Message,
-		"2 failures",
-		"injected at hook",
-		"edits through unchecked",
-	)
+	p.says(p.want(5, p.run("doctor", "--strict")).Error.Message,
+		"2 failures", "injected at hook", "edits through unchecked")
 
 	// All rules still bind while another process holds the store, and leases with a broken config.
 	red := p.session("red")
@@ -120,12 +118,13 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 	if exit := resume(false); exit != 0 {
 		t.Errorf("the slow write ended with %d", exit)
 	}
+
 	p.write(".belay/config.toml", "[broken")
 	p.says(red.writes("a.txt", "x").refusal, "leased by rival")
 }
 
 func TestHooksLeaveNoProcess(t *testing.T) {
-	long(t)
+	skipIfShort(t)
 	t.Parallel()
 	p := newProject(t)
 	mark := "MARK=" + p.home
@@ -161,5 +160,6 @@ func TestHooksLeaveNoProcess(t *testing.T) {
 			t.Errorf("the process %s is left", filepath.Dir(name))
 		}
 	}
+
 	p.says(p.want(5, p.run("doctor", "--strict")).Error.Message, "2 failures")
 }

@@ -73,7 +73,7 @@ func (p project) assignments() []assignment {
 func TestAPlanIsDispatchedReviewedAndLanded(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.write(".belay/config.toml", p.read(".belay/config.toml")+`[gate]
+	p.configure(`[gate]
 commit_manifests = true
 [review]
 other_vendor = true
@@ -106,6 +106,7 @@ sh -e .belay-run/job; rmdir $HOME/running/$$`
 			"scope":      []string{name + ".txt"},
 		}
 	}
+
 	plan := p.want(0, p.call(args{"title": "Orders", "lanes": []args{
 		lane("schema", "echo tables > schema.txt"),
 		lane("style", "echo blue > style.txt"),
@@ -122,12 +123,14 @@ sh -e .belay-run/job; rmdir $HOME/running/$$`
 	if r.Error.Code != fault.Failed || !strings.Contains(r.Error.Message, "ended by a signal") {
 		t.Errorf("the dispatch does not own up: %s", r.raw)
 	}
+
 	all := p.assignments()
 	dead := all[slices.IndexFunc(all, func(a assignment) bool { return a.Status == "failed" })]
 	heir := "cat"
 	if dead.Worker == "cat" {
 		heir = "ant"
 	}
+
 	p.ok("dispatch", "reroute", dead.ID, heir)
 	if r := p.run("dispatch", "run", plan, "--to", "ant,bee,cat", "--review-by", "kin,owl"); !r.OK {
 		t.Fatal(r.Error.Message)
@@ -136,10 +139,12 @@ sh -e .belay-run/job; rmdir $HOME/running/$$`
 	if queue := p.ok("task", "queue"); queue.Data.Total != 6 || strings.Count(queue.whole, `"needs":"person"`) != 6 {
 		t.Fatalf("not all six have passed: %s", queue.whole)
 	}
+
 	p.write("mine.txt", "unrelated\n")
 	if landed := p.ok("dispatch", "land", plan, "--accept"); strings.Count(landed.whole, `"status":"landed"`) != 6 {
 		t.Errorf("not all six have landed: %s", landed.whole)
 	}
+
 	p.holds("release.txt", "tables\nblue\nmanual\n")
 	p.ok("verify", start)
 	p.ok("dispatch", "clean")
@@ -151,28 +156,30 @@ sh -e .belay-run/job; rmdir $HOME/running/$$`
 	all = p.assignments()
 	for i, a := range all { // newest first
 		workers[a.Intent+" "+a.Worker] = true
-		authored := slices.ContainsFunc(
-			all[i:],
-			func(b assignment) bool { return b.Title == a.Title && (b.Worker == "ant" || b.Worker == "bee") },
-		)
+		authored := slices.ContainsFunc(all[i:], func(b assignment) bool {
+			return b.Title == a.Title && (b.Worker == "ant" || b.Worker == "bee")
+		})
 		if a.Worker == "kin" && authored {
 			t.Errorf("%s was reviewed by its authors' own vendor", a.Title)
 		}
 	}
+
 	if !workers["assign ant"] || !workers["assign bee"] || !workers["assign cat"] || !workers["review owl"] {
 		t.Errorf("the work went to %v", workers)
 	}
+
 	crowd, err := os.ReadFile(filepath.Join(p.home, "crowd"))
 	check(t, err)
 	if slices.Max(strings.Fields(string(crowd))) > "3" {
 		t.Errorf("more than three ran at once: %q", crowd)
 	}
+
 	p.says(p.ok("stats", "agents").whole, `"changes_requested":1`, `"failed_runs":1`)
 	p.healthy()
 }
 
-// hanging has a task, and a worker that leaves a file and a child in a session of its own, and then hangs.
-func hanging(t *testing.T) (p project, task string) {
+// newHangingProject has a task, and a worker that leaves a file and a child in a session of its own, and then hangs.
+func newHangingProject(t *testing.T) (p project, task string) {
 	p = newProject(t)
 	p.worker("slow", "gpt-5.5", "echo half > a.txt; setsid sleep 600 & echo $! > $HOME/child; wait")
 	p.worker("quick", "gpt-5.5", "echo whole >> a.txt")
@@ -205,18 +212,15 @@ func TestNoWorkerOutlivesItsAssignment(t *testing.T) {
 	} {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
-			p, task := hanging(t)
+			p, task := newHangingProject(t)
 			dispatcher, wait := p.background("dispatch", "run", task, "--to", "slow")
 			child := p.pid("child")
 			status := stop(p, task, dispatcher)
 			if r := wait(); r.OK || isAlive(child) || p.assignments()[0].Status != status {
-				t.Errorf(
-					"the child lives: %t; the assignments are %v; the dispatcher said %s",
-					isAlive(child),
-					p.assignments(),
-					r.raw,
-				)
+				t.Errorf("the child lives: %t; the assignments are %v; the dispatcher said %s",
+					isAlive(child), p.assignments(), r.raw)
 			}
+
 			p.ok("dispatch", "reroute", task, "quick")
 			p.ok("task", "review", task, "accept")
 			p.ok("dispatch", "land")
@@ -227,16 +231,18 @@ func TestNoWorkerOutlivesItsAssignment(t *testing.T) {
 
 func TestARunningWorkerIsReroutedFromATool(t *testing.T) {
 	t.Parallel()
-	p, task := hanging(t)
+	p, task := newHangingProject(t)
 	lead := p.serve()
 	do := func(name string, input args) reply {
 		return lead.ok("do", args{"action": name, "input": input, "agent": "lead"})
 	}
+
 	p.says(do("dispatch.run", args{"ids": []string{task}, "to": []string{"slow"}}).raw, `"detached":true`)
 	child := p.pid("child")
 	again := args{"ids": []string{task}, "to": []string{"quick"}}
 	lead.gives(fault.NotFound, "do", args{"action": "dispatch.run", "input": again})
 	do("dispatch.reroute", args{"id": task, "to": "quick"})
+
 	for mail := ""; !strings.Contains(mail, "succeeded") || !strings.Contains(mail, "rerouted to quick"); {
 		r := do("mail.wait", nil)
 		mail += r.whole
@@ -245,6 +251,7 @@ func TestARunningWorkerIsReroutedFromATool(t *testing.T) {
 		}
 		do("mail.ack", args{"id": r.Data.Items[0].ID})
 	}
+
 	if status := p.ok("record", "get", task).Data.Status; isAlive(child) || status != "in_review" {
 		t.Errorf("the task is %s, and the first worker lives: %t", status, isAlive(child))
 	}
@@ -252,7 +259,7 @@ func TestARunningWorkerIsReroutedFromATool(t *testing.T) {
 
 func TestASequenceGoesOnAfterAReroute(t *testing.T) {
 	t.Parallel()
-	p, first := hanging(t)
+	p, first := newHangingProject(t)
 	p.worker("either", "gpt-5.5", "if test -f a.txt; then echo more > b.txt; else echo $$ > $HOME/child; sleep 600; fi")
 	p.worker("judge", "claude-opus-4-5", "belay task review $BELAY_TASK pass")
 	p.ok("task", "add", "Add to it", "--after", first)
@@ -281,7 +288,7 @@ func TestTheCapHoldsAcrossDispatchers(t *testing.T) {
 
 func TestALandingThatWasCutShortIsCompleted(t *testing.T) {
 	t.Parallel()
-	p, task := hanging(t)
+	p, task := newHangingProject(t)
 	p.ok("dispatch", "run", task, "--to", "quick")
 	p.ok("task", "review", task, "accept")
 	p.want(-1, p.faulty("BELAY_KILL_AT=advanced").run("dispatch", "land"))
@@ -307,6 +314,7 @@ func TestWaitingForMailSleeps(t *testing.T) {
 		}
 		return all
 	}
+
 	eventually(t, "the waiter slept for a second", func() bool {
 		before := turns()
 		time.Sleep(time.Second)
@@ -341,16 +349,19 @@ func TestHelpFitsOneScreenAndNamesEveryCommand(t *testing.T) {
 	if len(lines) > 24 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 80 }) {
 		t.Errorf("it is larger than 80 by 24:\n%s", out)
 	}
+
 	var listed []string
 	for _, line := range lines {
 		if strings.HasPrefix(line, "  ") {
 			listed = append(listed, strings.Fields(line[18:])...)
 		}
 	}
+
 	commands := []string{"demo", "mcp", "hook", "serve", "worker", "completion"}
 	for _, a := range app.New().Actions {
 		commands = append(commands, a.Command()[0])
 	}
+
 	slices.Sort(listed)
 	if !slices.Equal(listed, slices.Compact(slices.Sorted(slices.Values(commands)))) {
 		t.Errorf("it lists %v", listed)

@@ -32,7 +32,7 @@ func pages(t *testing.T) map[string]string {
 
 func TestTheDocsNameOnlyWhatIsThere(t *testing.T) {
 	t.Parallel()
-	long(t)
+	skipIfShort(t)
 	p := newProject(t)
 	all := pages(t)
 
@@ -43,17 +43,20 @@ func TestTheDocsNameOnlyWhatIsThere(t *testing.T) {
 			if helps[m[1]] == "" {
 				helps[m[1]] = p.sh("belay" + m[1] + " --help")
 			}
+
 			for _, flag := range flags.FindAllStringSubmatch(m[2], -1) {
 				if !strings.Contains(helps[m[1]], flag[1]) && flag[1] != "--help" {
 					t.Errorf("%s: %s has no flag %s", page, m[0], flag[1])
 				}
 			}
 		}
+
 		for _, m := range links.FindAllStringSubmatch(text, -1) {
 			target := page
 			if m[1] != "" {
 				target = filepath.Join(filepath.Dir(page), m[1])
 			}
+
 			isThere := func(heading []string) bool { return anchorOf(heading[1]) == m[2] }
 			hasAnchor := m[2] == "" || slices.ContainsFunc(headings.FindAllStringSubmatch(all[target], -1), isThere)
 			if !exists("../"+target) || !hasAnchor {

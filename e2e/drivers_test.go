@@ -186,13 +186,16 @@ func (d driver) command() ([]string, error) {
 			err = errors.New("the network is not isolated")
 		}
 	}
+
 	if err != nil || os.Getenv("BELAY_HARNESSES") == "" {
 		return nil, errors.Join(err, errors.New("run these tests with make test-harness"))
 	}
+
 	program := filepath.Join(os.Getenv("BELAY_HARNESSES"), "node_modules", d.program)
 	if filepath.Ext(program) != ".js" {
 		return []string{program}, nil
 	}
+
 	node, err := exec.LookPath("node")
 	return []string{node, program}, err
 }
@@ -214,6 +217,7 @@ func (d driver) exec(p project, env []string, args ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	words = append(words, args...)
 
 	ctx, cancel := context.WithTimeout(p.t.Context(), 2*time.Minute)
@@ -264,6 +268,7 @@ func (d driver) run(p project, moves ...move) session {
 // learnt checks that the model met some text first after n moves.
 func (s session) learnt(n int, text string) {
 	s.p.t.Helper()
+
 	for i, request := range s.requests {
 		if strings.Contains(request, text) {
 			if i != n {
@@ -272,6 +277,7 @@ func (s session) learnt(n int, text string) {
 			return
 		}
 	}
+
 	last := ""
 	if n < len(s.requests) {
 		last = s.requests[n]
@@ -279,11 +285,7 @@ func (s session) learnt(n int, text string) {
 			last = last[:tools]
 		}
 	}
-	s.p.t.Errorf(
-		"%s: the model never saw %q; after %d moves it had …%s",
-		s.name,
-		text,
-		n,
-		last[max(len(last)-1500, 0):],
-	)
+
+	s.p.t.Errorf("%s: the model never saw %q; after %d moves it had …%s",
+		s.name, text, n, last[max(len(last)-1500, 0):])
 }

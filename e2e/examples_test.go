@@ -26,7 +26,7 @@ var (
 // testdata/examples.txtar explains how a page becomes a script.
 func TestTheExamplesInTheDocsWork(t *testing.T) {
 	t.Parallel()
-	long(t)
+	skipIfShort(t)
 	offline := offlinePrefix(t) // the examples name addresses
 	stage, err := txtar.ParseFile("testdata/examples.txtar")
 	check(t, err)
@@ -178,6 +178,7 @@ func TestWhatCountsAsTheOutputThatAPageShows(t *testing.T) {
 		{"2 agents\n", "3 agents\n", false},
 		{"belay: it failed\n", "", false},
 	}
+
 	for _, tt := range tests {
 		if got := isShownAs(tt.printed, tt.shown); got != tt.want {
 			t.Errorf("isShownAs(%q, %q) = %v", tt.printed, tt.shown, got)

@@ -43,6 +43,7 @@ func TestHarnessProposesNotesAtSessionEnd(t *testing.T) {
 				p.ok("record", "get", unseen).Data.Status != "active" {
 				t.Error("it must supersede the note that it was shown, and no other")
 			}
+
 			p.says(p.ok("memory", "receipts").raw, "too_thin")
 			m.mu.Lock()
 			defer m.mu.Unlock()

@@ -20,12 +20,13 @@ import (
 // The files in testdata/format1 are never written again: every later release must open them.
 func TestFormatOneStillOpens(t *testing.T) {
 	t.Parallel()
-	inFiles(t)
+	skipOnServer(t)
 	const digest = "10296bcb0c3c890b7ae9afcfb7906db440bddd3d8bdb686015ec4bc2942cfc58"
 	p := newProject(t)
 	bundle, err := filepath.Abs("testdata/format1/repository.bundle")
 	check(t, err)
 	p.git("clone", "--quiet", "--mirror", bundle, "../origin.git")
+
 	for _, from := range []string{"log", "store"} {
 		p.git("clone", "--quiet", "--branch", "main", "../origin.git", "../"+from)
 		clone := p
@@ -46,6 +47,7 @@ func TestFormatOneStillOpens(t *testing.T) {
 		if got := clone.ok("doctor", "--strict").Data.StateDigest; got != digest {
 			t.Errorf("from the %s, the state is %s", from, got)
 		}
+
 		contains(t, clone.ok("task", "ready").whole, "Refresh tokens")
 		contains(t, clone.ok("search", "hour").whole, "Tokens last an hour")
 		contains(t, clone.ok("mission", "list").whole, `"recipe":"ideate"`)
@@ -59,9 +61,10 @@ func TestFormatOneStillOpens(t *testing.T) {
 // edited, and the hooks have seen green edit a third.
 func TestFormatOneCopiesStillRollBackAndMerge(t *testing.T) {
 	t.Parallel()
-	inFiles(t)
+	skipOnServer(t)
 	archive, err := filepath.Abs("testdata/format1/worktree.tar.gz")
 	check(t, err)
+
 	for _, first := range [][]string{{"whoami"}, {"change", "prune"}} { // the second moves the copies
 		p := newProject(t)
 		p.sh("rm -rf .git .belay && tar --no-same-owner -xzf " + archive)

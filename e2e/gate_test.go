@@ -30,13 +30,14 @@ func (p project) guardedBy(script, settings string) {
 }
 
 func TestCodexScenarios(t *testing.T) {
-	long(t)
+	skipIfShort(t)
 	t.Parallel()
-	scenarios, err := filepath.Glob(filepath.Join(shared(t, "codex-patches/scenarios"), "0*"))
+	scenarios, err := filepath.Glob(filepath.Join(sharedData(t, "codex-patches/scenarios"), "0*"))
 	check(t, err)
 	if len(scenarios) < 23 {
 		t.Fatalf("found %d scenarios", len(scenarios))
 	}
+
 	// Codex overwrites a file blindly in the first two, and applies half a patch in the third.
 	differs := []string{"010", "011", "015"}
 	fails := append([]string{"005", "006", "007", "008", "009", "012", "013"}, differs...)
@@ -48,15 +49,18 @@ func TestCodexScenarios(t *testing.T) {
 		}
 		return listing
 	}
+
 	for _, dir := range scenarios {
 		p, number := newProject(t), filepath.Base(dir)[:3]
 		if _, err := os.Stat(filepath.Join(dir, "input")); err == nil {
 			check(t, os.CopyFS(p.dir, os.DirFS(filepath.Join(dir, "input"))))
 		}
+
 		want := files(filepath.Join(dir, "expected"))
 		if slices.Contains(differs, number) {
 			want = files(p.dir)
 		}
+
 		r := p.run("change", "apply", "--patch", filepath.Join(dir, "patch.txt"))
 		if got := files(p.dir); got != want || r.OK == slices.Contains(fails, number) {
 			t.Errorf("%s: %s\ngave\n%swant\n%s", filepath.Base(dir), r.raw, got, want)
@@ -85,6 +89,7 @@ func TestApplyThenRollbackRestoresAll(t *testing.T) {
 			p.write(path, string(content.Draw(r, "content")))
 			check(t, os.Chmod(filepath.Join(p.dir, path), mode.Draw(r, "mode")))
 		}
+
 		var trees, ids []string
 		for range rapid.IntRange(1, 3).Draw(r, "changes") {
 			var files []args
@@ -101,6 +106,7 @@ func TestApplyThenRollbackRestoresAll(t *testing.T) {
 				}
 				files = append(files, f)
 			}
+
 			before := p.snapshot()
 			if id := p.want(0, p.call(args{"files": files}, "change", "apply")).Data.ID; id != "" {
 				trees = append(trees, before)
@@ -111,6 +117,7 @@ func TestApplyThenRollbackRestoresAll(t *testing.T) {
 			p.ok("change", "undo", "--author", agent(round))
 			trees, ids = trees[:1], []string{""}
 		}
+
 		for i, id := range slices.Backward(ids) {
 			if id != "" {
 				p.ok("change", "rollback", id)
@@ -119,6 +126,7 @@ func TestApplyThenRollbackRestoresAll(t *testing.T) {
 				r.Fatalf("got\n%swant\n%s", got, trees[i])
 			}
 		}
+
 		check(t, os.RemoveAll(filepath.Join(p.dir, fmt.Sprint(round))))
 	})
 }
@@ -145,9 +153,8 @@ func TestManifestIsACanonicalStatement(t *testing.T) {
 	if written+"\n" != canonical.String() {
 		t.Errorf("not canonical:\n%s\n%s", written, &canonical)
 	}
-	inOrder(
-		t,
-		written,
+
+	inOrder(t, written,
 		`{"_type":"https://in-toto.io/Statement/v1"`,
 		`"agent":{"model":"small-1","name":"red","person":false}`,
 		`"id":"no-secrets"`,
@@ -227,6 +234,7 @@ func TestNoGuardProcessSurvives(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("it reads /proc")
 	}
+
 	t.Parallel()
 	for name, c := range map[string]struct {
 		rest, settings string
@@ -256,12 +264,14 @@ func TestWorkflowVerifiesAPullRequest(t *testing.T) {
 	var workflow struct {
 		Jobs map[string]struct{ Steps []struct{ Run string } }
 	}
+
 	check(t, yaml.Unmarshal([]byte(p.read(".github/workflows/belay.yml")), &workflow))
 	steps := workflow.Jobs["verify"].Steps
 	commit := func() string {
 		p.commit()
 		return strings.TrimSpace(p.git("rev-parse", "HEAD"))
 	}
+
 	base := commit()
 	verdict := func() int {
 		commit()
@@ -270,6 +280,7 @@ func TestWorkflowVerifiesAPullRequest(t *testing.T) {
 		_ = cmd.Run() // the exit status says more
 		return cmd.ProcessState.ExitCode()
 	}
+
 	p.want(0, p.apply(file{Path: "f", Content: "x"}))
 	gated := verdict()
 	p.write("f", "y")
@@ -281,7 +292,7 @@ func TestWorkflowVerifiesAPullRequest(t *testing.T) {
 func TestOldCopiesArePrunedWithoutBeingAsked(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.write(".belay/config.toml", p.read(".belay/config.toml")+"[gate]\nkeep = \"3s\"\n")
+	p.configure("[gate]\nkeep = \"3s\"\n")
 	p.write("f", "first")
 	old := p.want(0, p.apply(file{Path: "f", Edits: []edit{{"first", "second"}}})).Data.Digest
 	p.commit()

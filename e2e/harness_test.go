@@ -24,6 +24,7 @@ expect = "migration.sql"
 	for _, name := range []string{"leased.txt", "mine.txt", "shared.txt"} {
 		p.write(name, "one\n")
 	}
+
 	p.commit()
 	p.ok("remember", "--kind", "decision", "Ports start at 9090")
 	p.ok("task", "add", "Mend the fence", "--paths", "mine.txt")
@@ -36,8 +37,7 @@ func TestHarnessIsBriefedAndStopped(t *testing.T) {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
 			p := busyProject(t, d.name)
-			s := d.run(
-				p,
+			s := d.run(p,
 				d.call("start", args{"next": true}),
 				d.read(p.path("leased.txt")),
 				d.edit(p.path("leased.txt"), "one", "two"),
@@ -63,6 +63,7 @@ func TestHarnessIsBriefedAndStopped(t *testing.T) {
 			if d.name != "opencode" { // whose headless run ends before a plugin can speak
 				s.learnt(9, "needs-migration")
 			}
+
 			handoffs := p.ok("record", "find", "--kind", "handoff")
 			if handoffs.Data.Total != 1 || p.ok("task", "ready").Data.Total != 1 {
 				t.Errorf("the task was not handed back at the session's end: %s", handoffs.raw)
@@ -79,8 +80,7 @@ func TestHarnessesCollide(t *testing.T) {
 	p := busyProject(t, "claude", "codex")
 	shared := p.path("shared.txt")
 	var first, second session
-	s := claudeCode.run(
-		p,
+	s := claudeCode.run(p,
 		claudeCode.read(shared),
 		// Claude Code guards its own Write against stale reads, but not its shell.
 		claudeCode.shell("printf 'one\\nclaude\\n' > shared.txt").after(func() {
@@ -215,6 +215,7 @@ func TestHarnessSubagentsAreAgentsOfTheirOwn(t *testing.T) {
 			if holder["a"] == "" || holder["a"] != holder["b"] || holder["a"] == holder["mine.txt"] {
 				t.Errorf("the leases are held by %v", holder)
 			}
+
 			s.learnt(8, `sealed\":{`)
 			if left := p.ok("lease", "list"); left.Data.Total != 1 {
 				t.Errorf("more than the rival's lease is left: %s", left.raw)
@@ -237,8 +238,7 @@ func TestHarnessIsBriefedAgainAfterCompaction(t *testing.T) {
 
 func TestHarnessTakesUserSettingsAndPlugins(t *testing.T) {
 	protects := func(p project, d driver) session {
-		s := d.run(
-			p,
+		s := d.run(p,
 			d.call("start", args{"next": true}),
 			d.read(p.path("mine.txt")),
 			d.edit(p.path("mine.txt"), "one", "two"),
@@ -250,12 +250,14 @@ func TestHarnessTakesUserSettingsAndPlugins(t *testing.T) {
 		p.holds("mine.txt", "two\n")
 		return s
 	}
+
 	for _, d := range []driver{claudeCode, codexCLI, geminiCLI, openCode} {
 		t.Run(d.name+"-user", func(t *testing.T) {
 			t.Parallel()
 			protects(busyProject(t, d.name, "--user"), d)
 		})
 	}
+
 	for d, install := range map[*driver]string{&claudeCode: "install", &codexCLI: "add"} {
 		t.Run(d.name+"-plugin", func(t *testing.T) {
 			t.Parallel()
@@ -270,6 +272,7 @@ func TestHarnessTakesUserSettingsAndPlugins(t *testing.T) {
 				protects(p, d)
 				return
 			}
+
 			d.mcp = "mcp__plugin_belay_belay__"
 			d.args = append([]string{"-p", "/belay:decide on a port"}, d.args[2:]...)
 			protects(p, d).learnt(0, "Record only what was really decided")
@@ -296,7 +299,7 @@ func TestHarnessesWorkAndReviewHeadless(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
 			p.ok("init", author.name, "--user") // with its hooks; the reviewer has only what dispatch gives it
-			p.write(".belay/config.toml", p.read(".belay/config.toml")+`[review]
+			p.configure(`[review]
 other_vendor = true
 [[worker]]
 name = "codex"
@@ -307,8 +310,7 @@ args = ["--sandbox", "danger-full-access"] # its own cannot start inside the tes
 			p.commit()
 			p.ok("remember", "--kind", "decision", "Greetings are lower case")
 			task := p.ok("task", "add", "Write a greeting").Data.ID
-			p, writing := author.scripted(
-				p,
+			p, writing := author.scripted(p,
 				author.shell("echo hello > hello.txt"),
 				author.call("finish", args{"summary": "It greets", "done": true}),
 			)
@@ -323,14 +325,12 @@ args = ["--sandbox", "danger-full-access"] # its own cannot start inside the tes
 			if !r.OK || strings.Count(r.whole, `"input_tokens":300`) != 2 {
 				t.Fatalf("%s\n%s", r.whole, p.ok("dispatch", "show", task).whole)
 			}
+
 			session{p, author.name, writing.requests}.learnt(0, "Greetings are lower case")
 			session{p, reviewer.name, reading.requests}.learnt(0, "It greets")
 			session{p, reviewer.name, reading.requests}.learnt(1, "HELLO")
-			p.says(
-				p.ok("task", "review", task).whole,
-				`"status":"passed","by":"`+reviewer.name+"-",
-				`"authors":["`+author.name+"-",
-			)
+			p.says(p.ok("task", "review", task).whole,
+				`"status":"passed","by":"`+reviewer.name+"-", `"authors":["`+author.name+"-")
 			p.ok("dispatch", "land", "--accept")
 			p.holds("hello.txt", "hello\n")
 		})
@@ -378,8 +378,7 @@ done_when = { gate = true }`)
 			p.commit()
 			done := p.ok("task", "add", "Count the zebras", "--body", "There are eleven").Data.ID
 			p.ok("task", "done", done)
-			p, model := d.scripted(
-				p,
+			p, model := d.scripted(p,
 				d.call("record_get", args{"id": done}),
 				d.shell("cp .belay-run/skills/test-first/SKILL.md seen.md"),
 			)

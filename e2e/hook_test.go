@@ -14,15 +14,11 @@ func TestHookDeniesLeasedPaths(t *testing.T) {
 	p.ok("task", "add", "Mend the fence", "--paths", "a.txt,src")
 	red.ok("start", "--next")
 	check(t, os.Symlink("a.txt", p.path("link")))
-	p.says(
-		blue.edits("a.txt", "one", "1").refusal,
-		"a.txt: is leased by "+red.name(),
-		"Mend the fence",
-		"until",
-		"Work on other files",
-	)
+	p.says(blue.edits("a.txt", "one", "1").refusal,
+		"a.txt: is leased by "+red.name(), "Mend the fence", "until", "Work on other files")
 	p.says(blue.writes("src/new/d.txt", "x").refusal, "src/new/d.txt: is leased")
 	p.says(blue.writes("link", "x").refusal, "a.txt: is leased")
+
 	for _, command := range []string{
 		"echo x >> a.txt", "cd src && sed -i s/a/b/ *.txt", "rm -rf src", "mv a.txt z", "cp b.txt src/",
 		"bash -lc 'ls | tee a.txt'",
@@ -30,6 +26,7 @@ func TestHookDeniesLeasedPaths(t *testing.T) {
 	} {
 		p.says(blue.runs(command).refusal, "is leased")
 	}
+
 	p.quiet(blue.runs("cat a.txt > copy; grep one a.txt 2>/dev/null"))
 	p.quiet(red.edits("a.txt", "one", "1"))
 	p.quiet(red.subagent("helper").edits("a.txt", "two", "2"))
@@ -75,6 +72,7 @@ func TestHookCountsOnlyReadsThatShowTheChange(t *testing.T) {
 			t.Errorf("after %s: %q", command, refusal)
 		}
 	}
+
 	// Nor does a read show what was written while it ran.
 	red.use("Read", args{"file_path": p.path("b.txt")}, func() { p.write("b.txt", "later\n") })
 	p.says(red.writes("b.txt", "x").refusal, "by a person or a program", "+later")
@@ -128,9 +126,11 @@ func TestHookTakesNothingUnshownForSeen(t *testing.T) {
 	p.says(red.writes("local.log", "b=1\n").refusal, "+a=2")
 
 	blue.writes("long.txt", strings.Repeat("a line\n", 3000))
+
 	for range 2 {
 		p.says(red.writes("long.txt", "x").refusal, "read the whole file first")
 	}
+
 	p.allowed(red.runs("mv long.txt old.txt"))
 	p.says(red.runs("rm old.txt").refusal, "old.txt: was changed")
 
@@ -154,7 +154,7 @@ func TestHookNeverTakesAnAgentsImportForFormatting(t *testing.T) {
 		slow.project = red.faulty("BELAY_PAUSE_AT=hook", "BELAY_PAUSE_FILE="+flag)
 		go func() { noted <- slow.on("PostToolUse", read) }()
 		eventually(t, "the hook's pause", func() bool { return exists(flag) })
-		rename := p.as("green").pausedAt("committed", applying(addition)...)
+		rename := p.as("green").pausedAt("committed", applyArgs(addition)...)
 		check(t, os.Remove(flag))
 		p.quiet(<-noted)
 		rename(false)
@@ -170,6 +170,7 @@ func TestHookNeverTakesAnAgentsImportForFormatting(t *testing.T) {
 		for i := range 20 {
 			side.want(0, side.apply(file{Path: "m.py", Edits: []edit{{source, fmt.Sprintln(source+"x =", i)}}}))
 		}
+
 		p.says(red.writes("m.py", source+"x = 1\n").refusal, "was changed by green", "+import sys")
 	})
 }
@@ -186,11 +187,13 @@ func TestHookReservesAPathForOneWriter(t *testing.T) {
 	if allowed.Load() != 1 {
 		t.Errorf("%d agents were allowed to write one file", allowed.Load())
 	}
+
 	call := args{
 		"tool_name":   "Write",
 		"tool_input":  args{"file_path": p.path("a.txt"), "content": "red\n"},
 		"tool_use_id": "1",
 	}
+
 	p.quiet(red.on("PreToolUse", call))
 	p.quiet(red.on("PreToolUse", call))
 	p.says(blue.edits("a.txt", "one", "1").refusal, "being written by "+red.name(), "30s at most")
@@ -245,6 +248,7 @@ func TestHookKeepsGitFromDiscardingOthersWork(t *testing.T) {
 	blue.writes("new.txt", "blue")
 	red.edits("src/c.txt", "two", "red")
 	red.edits("a.txt", "one", "red")
+
 	for command, lost := range map[string]string{
 		"git reset --hard HEAD":        "src/c.txt",
 		"git checkout .":               "src/c.txt",
@@ -256,12 +260,14 @@ func TestHookKeepsGitFromDiscardingOthersWork(t *testing.T) {
 	} {
 		p.says(red.runs(command).refusal, lost+": holds uncommitted work of "+blue.name())
 	}
+
 	for _, command := range []string{
 		"git stash list", "git clean -n", "git restore --staged .", "git checkout -qb topic", "git checkout a.txt",
 		"cd src && git clean -f",
 	} {
 		p.allowed(red.runs(command))
 	}
+
 	blue.on("SessionEnd", nil)
 	p.says(red.runs("git clean -f").refusal, "Its author has left")
 	p.allowed(red.runs("git clean -f"))
@@ -273,7 +279,7 @@ func TestHookKeepsGitFromDiscardingOthersWork(t *testing.T) {
 func TestHookAppliesPerFileChecksAtOnceAndSetChecksAtStop(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	p.write("broken.json", "{,,")
-	p.write(".belay/config.toml", p.read(".belay/config.toml")+`
+	p.configure(`
 [[check]]
 kind = "path_deny"
 paths = ["vendor"]
@@ -302,6 +308,7 @@ command = ["false"]
 			t.Errorf("the refusal repeats the key: %s", a.refusal)
 		}
 	}
+
 	p.allowed(red.edits("broken.json", ",,", ","))
 	p.allowed(red.writes("broken.json", "{}"))
 
@@ -338,6 +345,7 @@ func TestHookDeliversNotesAndMailOnce(t *testing.T) {
 	if red.ok("mail", "inbox").Data.Total != 0 {
 		t.Error("the message is still in the inbox")
 	}
+
 	p.says(blue.want(3, blue.run("mail", "send", red.name()+"x", "Hello")).Error.Message, "did you mean "+red.name())
 }
 
@@ -351,18 +359,22 @@ func TestHookRenewsAndThenReleases(t *testing.T) {
 	if !p.ok("lease", "list").Data.Items[0].ExpiresAt.After(taken) {
 		t.Error("the edit did not renew the lease")
 	}
+
 	p.says(p.ok("status").raw, red.name(), "Mend the fence", `"leases":["a.txt"],"edited":["a.txt"]`)
 	p.says(p.sh(`echo '{"session_id":"red"}' | belay statusline`), "belay "+red.name()+" · Mend the fence · 1 lease")
 	blue.on("SessionStart", nil)
+
 	for range 2 {
 		red.on("SessionEnd", nil)
 		blue.on("SessionEnd", nil)
 	}
+
 	leases := p.ok("lease", "list").Data.Total
 	handoffs := p.ok("record", "find", "--kind", "handoff").Data.Total
 	if leases != 0 || handoffs != 1 {
 		t.Errorf("%d leases and %d handoffs are left", leases, handoffs)
 	}
+
 	p.says(p.ok("status").raw, `"total":0`)
 	p.says(blue.ok("start", task).Data.Brief, "ended its session without finishing", "not recorded: a.txt")
 }
@@ -391,10 +403,8 @@ func TestDriftIsReportedAtTheNextCallAndAtFinish(t *testing.T) {
 
 	p.says(blue.writes("b.txt", "anyway\n").refusal, holder)
 	p.write("b.txt", "anyway\n")
-	p.says(
-		strings.Join(red.ok("task", "ready").Warnings, "\n"),
-		"b.txt, which you lease, was changed during a call of "+writer,
-	)
+	p.says(strings.Join(red.ok("task", "ready").Warnings, "\n"),
+		"b.txt, which you lease, was changed during a call of "+writer)
 
 	p.write("src/c.txt", "no hook saw this\n")
 	p.says(red.on("UserPromptSubmit", nil).context, "src/c.txt, which you lease, was changed by something other")
@@ -428,6 +438,7 @@ func TestOneIdentityAcrossHooksServerAndShell(t *testing.T) {
 		server.meta = map[string]any{"claudecode/toolUseId": id}
 		return server.ok("do", input)
 	}
+
 	whoami := args{"action": "whoami"}
 	helper := red.subagent("helper")
 	helperName := callAs(helper, whoami).Data.Name
@@ -437,6 +448,7 @@ func TestOneIdentityAcrossHooksServerAndShell(t *testing.T) {
 	if helperName == name || callAs(red, whoami).Data.Name != name {
 		t.Errorf("the session is %s, and its subagent %s", name, helperName)
 	}
+
 	callAs(helper, args{"action": "lease.take", "input": args{"paths": []string{"b.txt"}}})
 	p.says(red.subagent("sibling").edits("b.txt", "one", "1").refusal, helperName)
 	helper.on("SubagentStop", nil)
@@ -449,12 +461,14 @@ func TestOneIdentityAcrossHooksServerAndShell(t *testing.T) {
 
 	// A cleared session has a new id, and is still the holder.
 	red.ok("lease", "take", "a.txt")
+
 	for _, id := range []string{"second", "third"} {
 		red.on("SessionEnd", args{"reason": "clear"})
 		red = red.session(id)
 		p.says(red.on("SessionStart", args{"source": "clear"}).context, "You are "+name, "You hold a.txt")
 		p.allowed(red.edits("a.txt", "o", "0"))
 	}
+
 	if red.name() != name || callAs(red, whoami).Data.Name != name {
 		t.Errorf("%s became %s", name, red.name())
 	}

@@ -10,7 +10,7 @@ import (
 
 func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 	t.Parallel()
-	sample := shared(t, "beads/issues.jsonl")
+	sample := sharedData(t, "beads/issues.jsonl")
 	data, err := os.ReadFile(sample)
 	check(t, err)
 	type bead struct {
@@ -20,6 +20,7 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 			On   string `json:"depends_on_id"`
 		}
 	}
+
 	beads := map[string]bead{}
 	for line := range strings.Lines(string(data)) {
 		var b bead
@@ -28,6 +29,7 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 			beads[b.ID] = b
 		}
 	}
+
 	var (
 		want  []string
 		edges int
@@ -44,6 +46,7 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 			want = append(want, id)
 		}
 	}
+
 	slices.Sort(want)
 	readyIn := func(p project) (refs []string) {
 		for _, item := range p.ok("task", "ready", "--limit=1000").Data.Items {
@@ -62,9 +65,11 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 		check(t, json.Unmarshal([]byte(line), &task))
 		made += len(task.After)
 	}
+
 	if got := readyIn(p); !slices.Equal(got, want) || made != edges || len(want) == 0 {
 		t.Errorf("%d of %d dependencies; ready are %v, want %v", made, edges, got, want)
 	}
+
 	p.says(p.ok("import", "jsonl", "../first.jsonl").raw, `"created":0,"unchanged":271`)
 
 	fromLines := newProject(t)
@@ -75,6 +80,7 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 		!slices.Equal(readyIn(fromLines), want) {
 		t.Error("the lines changed on their way")
 	}
+
 	p.ok("export", "backup", "../backup")
 	fromBackup := newProject(t)
 	fromBackup.says(fromBackup.ok("import", "backup", p.path("../backup")).raw, `"created":271`)
@@ -86,12 +92,8 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 func TestMADRImports(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.says(
-		p.ok("import", "adr", shared(t, "madr/docs/decisions")).raw,
-		`"created":19`,
-		`"skipped_total":2`,
-		`"warnings":[]`,
-	)
+	p.says(p.ok("import", "adr", sharedData(t, "madr/docs/decisions")).raw,
+		`"created":19`, `"skipped_total":2`, `"warnings":[]`)
 
 	// Another has that status only in an example.
 	p.says(p.ok("record", "find", "--status=proposed").raw, `"total":1`, "Write Own MADR Tooling")

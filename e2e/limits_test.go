@@ -19,10 +19,12 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	if p.ok("record", "get", id).Data.Body != body {
 		t.Error("a body at the limit did not come back whole")
 	}
+
 	many := make([]file, 10_001)
 	for i := range many {
 		many[i] = file{Path: fmt.Sprint("f", i), Content: "x"}
 	}
+
 	huge, err := os.Create(filepath.Join(p.home, "repo", "huge"))
 	check(t, err)
 	check(t, huge.Truncate(256*mebibyte+1))
@@ -39,13 +41,14 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 			t.Errorf("want exit 2 naming the limit of %s: %s", want, r.raw)
 		}
 	}
+
 	if total := p.ok("record", "find").Data.Total; total != 1 {
 		t.Errorf("%d records, want 1", total)
 	}
 }
 
 func TestRepliesStayWithinBudget(t *testing.T) {
-	long(t)
+	skipIfShort(t)
 	t.Parallel()
 	p := newProject(t)
 	var lines strings.Builder
@@ -56,10 +59,12 @@ func TestRepliesStayWithinBudget(t *testing.T) {
 		record := args{"kind": kinds[i%len(kinds)], "title": title, "body": body, "paths": []string{"src"}}
 		fmt.Fprintf(&lines, "%s\n", encode(record))
 	}
+
 	p.write("seed.jsonl", lines.String())
 	if created := p.ok("import", "jsonl", "seed.jsonl").Data.Created; created != 10_000 {
 		t.Fatalf("imported %d", created)
 	}
+
 	for _, budget := range []int{100, 333, 1000, 6000, 50_000} {
 		for _, command := range [][]string{
 			{"start"}, {"start", "--next"}, {"context", "src"}, {"context", "--since", "0.0"},
@@ -70,6 +75,7 @@ func TestRepliesStayWithinBudget(t *testing.T) {
 			}
 		}
 	}
+
 	for _, command := range [][]string{
 		{"task", "ready"}, {"task", "ready", "--explain"}, {"search", "cache"}, {"record", "find"},
 	} {
@@ -87,13 +93,16 @@ func TestFollowingACursorMissesNothing(t *testing.T) {
 	for i := range 30 {
 		lines += fmt.Sprintf(`{"kind":"fact","title":"Fact <%d>"}`+"\n", i)
 	}
+
 	p.write("seed.jsonl", lines)
 	p.ok("import", "jsonl", "seed.jsonl")
+
 	for more := true; more; {
 		got := p.ok("context", "--since", cursor, "--budget", "300").Data
 		briefs += got.Brief
 		cursor, more = got.Cursor, got.Cut
 	}
+
 	for i := range 30 {
 		if n := strings.Count(briefs, fmt.Sprintf("Fact <%d>", i)); n != 1 {
 			t.Errorf("fact %d was shown %d times", i, n)
@@ -129,7 +138,7 @@ func inOrder(t *testing.T, out string, wanted ...string) {
 }
 
 func TestFullDisk(t *testing.T) {
-	inFiles(t)
+	skipOnServer(t)
 	t.Parallel()
 	out := newProject(t).mounted(`
 		mkdir ../small && mount -t tmpfs -o size=2m none ../small && cd ../small && git init -q && belay init >/dev/null || exit 1
@@ -144,7 +153,7 @@ func TestFullDisk(t *testing.T) {
 }
 
 func TestReadOnlyStore(t *testing.T) {
-	inFiles(t)
+	skipOnServer(t)
 	t.Parallel()
 	p := newProject(t)
 	p.ok("task", "add", "Before")
@@ -157,7 +166,7 @@ func TestReadOnlyStore(t *testing.T) {
 }
 
 func TestWorktreeOnAnotherFileSystem(t *testing.T) {
-	inFiles(t)
+	skipOnServer(t)
 	t.Parallel()
 	out := newProject(t).mounted(`
 		mkdir far && mount -t tmpfs none far && echo old >far/f || exit 1

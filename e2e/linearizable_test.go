@@ -80,6 +80,7 @@ func contend(t *testing.T, clones []project, midway func()) {
 		{"lease", "release", ""}: {"lease", "release", "src"},
 		{"lease", "look", ""}:    {"lease", "list"},
 	}
+
 	var (
 		mu      sync.Mutex
 		history []porcupine.Operation
@@ -93,6 +94,7 @@ func contend(t *testing.T, clones []project, midway func()) {
 				thing: []string{"task", "lease"}[random.IntN(2)],
 				verb:  []string{"take", "take", "release", "release", "look"}[random.IntN(5)],
 			}
+
 			name := fmt.Sprint(in.thing, client) // one agent's lease would end with its claim
 			op := porcupine.Operation{ClientId: client, Call: int64(time.Since(began))}
 			r := clones[client%len(clones)].as(name).run(commands[in]...)
@@ -108,6 +110,7 @@ func contend(t *testing.T, clones []project, midway func()) {
 				}
 				op.Return = math.MaxInt64
 			}
+
 			in.agent = name
 			op.Input, op.Output = in, out
 			made++
@@ -123,6 +126,7 @@ func contend(t *testing.T, clones []project, midway func()) {
 	if len(history) != agents*calls || !porcupine.CheckOperations(holderModel.ToModel(), history) {
 		t.Errorf("these %d calls are not linearizable: %v", len(history), history)
 	}
+
 	checkModelRefusesTwoHolders(t, history, began)
 	clones[0].healthy()
 }
@@ -144,13 +148,13 @@ func checkModelRefusesTwoHolders(t *testing.T, history []porcupine.Operation, be
 }
 
 func TestClaimsAndLeasesAreLinearizable(t *testing.T) {
-	long(t)
-	inFiles(t)
+	skipIfShort(t)
+	skipOnServer(t)
 	t.Parallel()
 	t.Run("sqlite", func(t *testing.T) { contend(t, []project{newProject(t)}, func() {}) })
 	t.Run("postgres", func(t *testing.T) {
 		s := pgtest.Own(t)
-		contend(t, newProject(t, on(s.URL)).clones("one", "two"), func() {
+		contend(t, newProject(t, onServer(s.URL)).clones("one", "two"), func() {
 			s.Crash()
 			if s.Start() != nil {
 				t.Error("the server did not come back")

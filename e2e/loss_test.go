@@ -70,11 +70,13 @@ func TestWhateverDestroysALineIsToldAndRestored(t *testing.T) {
 			if (denial != "") != isDenied {
 				t.Errorf("the denial is %q", denial)
 			}
+
 			id := p.lossIn(last.context, "src/c.txt", red.name())
 			told := p.lossIn(red.reads("b.txt").context, "your uncommitted work in src/c.txt", blue.name())
 			if told != id {
 				t.Errorf("the two are told of the steps %s and %s", id, told)
 			}
+
 			p.quiet(red.reads("b.txt"))
 			blue.ok("restore", id)
 			p.holds("src/c.txt", precious)
@@ -114,6 +116,7 @@ func TestGitsDiscardsOfAPersonsWorkAreDeniedOnce(t *testing.T) {
 		p.ok("restore", id)
 		p.holds(path, precious)
 	}
+
 	p.noLoss()
 }
 
@@ -132,6 +135,7 @@ func TestATaskIsNotClosedOverALoss(t *testing.T) {
 	} {
 		p.says(red.want(4, red.run(closing...)).Error.Message, "a.txt", "belay restore "+id)
 	}
+
 	p.says(red.on("Stop", nil).refusal, "a.txt", "belay restore "+id)
 	p.quiet(red.on("Stop", args{"stop_hook_active": true}))
 	p.says(blue.want(5, blue.run("timeline", "dismiss", id)).Error.Message, red.name())
@@ -172,11 +176,13 @@ func TestARemovedWorktreeComesBack(t *testing.T) {
 			if (denial != "") != isDenied {
 				t.Errorf("the denial is %q", denial)
 			}
+
 			p.ok("restore", p.lossIn(last.context, "a.txt", "notes.txt", owner))
 			after := red.snapshot()
 			if strings.ReplaceAll(after, " 100", " ") != strings.ReplaceAll(before, " 100", " ") {
 				t.Errorf("the worktree was\n%s\nand is\n%s", before, after)
 			}
+
 			p.says(red.git("branch", "--show-current"), "lane")
 			p.noLoss()
 		})
@@ -241,12 +247,14 @@ func TestLocalFilesComeBackAndAreNeverShown(t *testing.T) {
 		said += p.ok("restore", id).whole
 		p.holds(path, "WORD="+value+"\n")
 	}
+
 	blue.reads(".env")
 	p.write(".env", "WORD="+value+" again\n")
 	said += blue.writes(".env", "x").refusal + p.ok("denials").whole
 	for _, s := range p.steps() {
 		said += p.ok("timeline", "show", s.ID).whole
 	}
+
 	p.ok("export", "backup", "../backup")
 	said += p.read("../backup")
 	if strings.Contains(said, value) {
@@ -322,6 +330,7 @@ func TestABackgroundCommandIsUnderWayUntilItsHarnessSaysSo(t *testing.T) {
 		"tool_use_id": "1",
 		"tool_input":  args{"command": "./watch.sh", "run_in_background": true},
 	}
+
 	blue.on("PreToolUse", launch)
 	launch["tool_response"] = args{"backgroundTaskId": "job"}
 	blue.on("PostToolUse", launch)
@@ -372,10 +381,12 @@ func TestEachStepSaysHowSureItsAuthorIs(t *testing.T) {
 			t.Errorf("the step is %+v, want %s", s, want)
 		}
 	}
+
 	got := p.steps("--author", blue.name(), "one.txt", "gate.txt")
 	if len(got) != 1 || len(p.steps("--since", "2999-01-01")) > 0 {
 		t.Errorf("the filters give %+v", got)
 	}
+
 	p.want(3, p.run("restore", "0123456789"))
 }
 
@@ -401,6 +412,7 @@ func TestEveryDialectsCommandsAreSteps(t *testing.T) {
 				"tool_input":      args{"command": command},
 			}))
 		}
+
 		red.writes("a.txt", precious)
 		send(names[0], "./wipe.sh")
 		send(names[0], "./other.sh") // without ids, this one's end must not be taken for the first one's
@@ -413,6 +425,7 @@ func TestEveryDialectsCommandsAreSteps(t *testing.T) {
 		if s := p.steps()[0]; !strings.HasPrefix(s.Agent, harness+"-") || s.Via != "./wipe.sh" {
 			t.Errorf("the step of %s is %+v", harness, s)
 		}
+
 		p.ok("restore", p.lossIn(told, "a.txt"))
 	}
 }
@@ -457,6 +470,7 @@ func TestAReservationEndsWhateverTheClockSays(t *testing.T) {
 	if exec.Command("unshare", "--map-root-user", "--time", "true").Run() != nil {
 		t.Skip("there are no time namespaces")
 	}
+
 	call := args{
 		"hook_event_name": "PreToolUse",
 		"session_id":      "red",
@@ -464,13 +478,16 @@ func TestAReservationEndsWhateverTheClockSays(t *testing.T) {
 		"tool_name":       "Write",
 		"tool_input":      args{"file_path": "a.txt", "content": "x"},
 	}
+
 	p.write("../call.json", string(encode(call)))
+
 	for _, offset := range []time.Duration{24 * time.Hour, -31 * time.Second} {
 		const hook = "unshare --map-root-user --time --boottime=%d belay hook claude < ../call.json"
 		p.sh(fmt.Sprintf(hook, int(offset.Seconds())))
 		p.allowed(blue.edits("a.txt", "o", "oo"))
 		red.reads("a.txt")
 	}
+
 	p.sh("belay hook claude < ../call.json")
 	p.says(blue.edits("a.txt", "o", "oo").refusal, "being written")
 }
@@ -524,7 +541,7 @@ func TestAnEditThatIsDestroyedAsItLandsComesBack(t *testing.T) {
 	t.Run("through the gate", func(t *testing.T) {
 		p, red, blue := twoAgents(t)
 		blue.on("PreToolUse", wipe)
-		resume := red.pausedAt("sync", applying(file{Path: "new.txt", Content: precious})...)
+		resume := red.pausedAt("sync", applyArgs(file{Path: "new.txt", Content: precious})...)
 		p.sh("rm new.txt")
 		resume(false)
 		red.ok("restore", p.lossIn(blue.on("PostToolUse", wipe).context, "new.txt", red.name()))
@@ -538,7 +555,7 @@ const shellHook = `hook() { printf '{"hook_event_name": "%s", "session_id": "%s"
 `
 
 func TestAFullDiskLosesNoCopy(t *testing.T) {
-	inFiles(t)
+	skipOnServer(t)
 	t.Parallel()
 	out := newProject(t).mounted(shellHook + `
 		mkdir ../small && mount -t tmpfs -o size=4m none ../small && cd ../small && git init -q && belay init >/dev/null || exit 1

@@ -49,18 +49,20 @@ func build() (err error) {
 	if err != nil {
 		return err
 	}
+
 	for name, tags := range map[string]string{"belay": "", "belay-failpoints": "failpoints"} {
 		flags := "-ldflags=-w"
-		if runtime.GOOS == "linux" && !racing() { // as make builds it
+		if runtime.GOOS == "linux" && !hasRaceDetector() { // as make builds it
 			flags, tags = flags+" -extldflags -static", tags+",netgo,osusergo"
 		}
-		race, program := fmt.Sprint("-race=", racing()), filepath.Join(bin, name)
+		race, program := fmt.Sprint("-race=", hasRaceDetector()), filepath.Join(bin, name)
 		cmd := exec.Command("go", "build", race, flags, "-tags="+tags, "-o", program, "../cmd/belay")
 		out, err := cmd.CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("go build: %w\n%s", err, out)
 		}
 	}
+
 	git, err := exec.LookPath("git")
 	if err != nil {
 		return err
@@ -68,7 +70,7 @@ func build() (err error) {
 	return os.Symlink(git, filepath.Join(bin, "git"))
 }
 
-func racing() bool {
+func hasRaceDetector() bool {
 	info, _ := debug.ReadBuildInfo()
 	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
@@ -86,15 +88,15 @@ func database(t testing.TB) []string {
 	return []string{"BELAY_DATABASE_URL=" + server.Get(t).URL}
 }
 
-// inFiles skips a test that is about the store's own file, or about clones that each have one.
-func inFiles(t *testing.T) {
+// skipOnServer skips a test that is about the store's own file, or about clones that each have one.
+func skipOnServer(t *testing.T) {
 	if database(t) != nil {
 		t.Skip("the store is on a server")
 	}
 }
 
-// long skips a test in the runs that repeat the suite, with the race detector or on a server.
-func long(t *testing.T) {
+// skipIfShort skips a test in the runs that repeat the suite, with the race detector or on a server.
+func skipIfShort(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it is long")
 	}
@@ -135,6 +137,7 @@ func newProject(t *testing.T, env ...string) project {
 		program: "belay",
 		env:     slices.Concat(environment(home), database(t), env),
 	}
+
 	check(t, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600))
 	check(t, os.Mkdir(p.dir, 0o777))
 
@@ -248,12 +251,14 @@ func (p project) call(input any, args ...string) reply {
 		cmd.Args = append(cmd.Args, "--input", "-")
 		cmd.Stdin = bytes.NewReader(encode(input))
 	}
+
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, _ := cmd.Output() // the exit status says more
 	if cmd.ProcessState.ExitCode() == -1 {
 		return reply{exit: -1}
 	}
+
 	r := decode(p.t, out)
 	r.exit = cmd.ProcessState.ExitCode()
 	if stderr.Len() > 0 || r.OK != (r.exit == 0) {
@@ -370,19 +375,19 @@ func (p project) snapshot() string {
 // race runs n functions at once.
 func race(n int, do func(i int)) {
 	var all sync.WaitGroup
-	gun := make(chan struct{})
+	start := make(chan struct{})
 	for i := range n {
 		all.Go(func() {
-			<-gun
+			<-start
 			do(i)
 		})
 	}
-	close(gun)
+	close(start)
 	all.Wait()
 }
 
-// shared returns a path in the public data sets, which are not part of this repository.
-func shared(t *testing.T, path string) string {
+// sharedData returns a path in the public data sets, which are not part of this repository.
+func sharedData(t *testing.T, path string) string {
 	t.Helper()
 	name, err := filepath.Abs(filepath.Join("../../shared/data", path))
 	check(t, err)

@@ -49,6 +49,7 @@ func (c client) call(tool string, arguments args) reply {
 		c.t.Errorf("%s should give one text block: %v, %+v", tool, err, result)
 		return reply{}
 	}
+
 	block, _ := result.Content[0].(*sdk.TextContent)
 	r := decode(c.t, []byte(block.Text))
 	if r.OK == result.IsError {
@@ -90,6 +91,7 @@ func TestMCPRunsTheWholeLoop(t *testing.T) {
 	if got := red.ok("start", args{"next": true, "wait_for_previous": true}).Data.Task.ID; got != first {
 		t.Fatalf("start claimed %q", got)
 	}
+
 	hello := args{"intent": "Greet", "files": []file{{Path: "hello.txt", Content: "hello\n"}}}
 	blue.gives(fault.Leased, "change_apply", hello)
 	blue.gives(fault.Claimed, "do", args{"action": "task.done", "input": args{"id": first}})
@@ -104,6 +106,7 @@ func TestMCPRunsTheWholeLoop(t *testing.T) {
 	if found := blue.ok("search", args{"query": "greeting case"}).Data.Items; found[0].ID != note {
 		t.Errorf("search found %v", found)
 	}
+
 	hola := args{"files": []file{{Path: "hello.txt", Content: "hola\n"}}}
 	blue.gives(fault.Conflict, "change_apply", hola)
 	blue.ok("file_read", args{"path": "hello.txt"})
@@ -116,10 +119,12 @@ func TestMCPRunsTheWholeLoop(t *testing.T) {
 	if r := blue.gives(fault.Invalid, "task_add", args{"titel": "x", "priority": "high"}); len(r.Error.Issues) != 3 {
 		t.Errorf("want three faults at once: %s", r.raw)
 	}
+
 	r := blue.gives(fault.Invalid, "do", args{"action": "task.don"})
 	if !strings.Contains(r.raw, "did you mean task.done") {
 		t.Errorf("no suggestion: %s", r.raw)
 	}
+
 	blue.gives(fault.Refused, "do", args{"action": "lease.break", "input": args{"paths": []string{"."}}})
 	p.healthy()
 }
@@ -132,6 +137,7 @@ func TestMCPDefaultListIsSmall(t *testing.T) {
 	if size := len(encode(tools)); len(tools) > 12 || size > 10_000 {
 		t.Errorf("%d tools in %d bytes", len(tools), size)
 	}
+
 	for name, readOnly := range map[string]bool{
 		"start":        false,
 		"remember":     false,
@@ -146,6 +152,7 @@ func TestMCPDefaultListIsSmall(t *testing.T) {
 			t.Errorf("%s is missing, or wrongly annotated", name)
 		}
 	}
+
 	for _, word := range []string{"start", "change_apply", "remember", "finish"} {
 		if !strings.Contains(c.InitializeResult().Instructions[:240], word) {
 			t.Errorf("the start of the instructions lacks %s", word)
@@ -166,6 +173,7 @@ func TestEveryActionReachesEverySurface(t *testing.T) {
 	if len(tools) != len(actions)+len([]string{"do", "describe"}) {
 		t.Errorf("%d tools for %d actions", len(tools), len(actions))
 	}
+
 	probe := args{"no_such_field": true}
 	for _, a := range actions {
 		for surface, r := range map[string]reply{
@@ -181,6 +189,7 @@ func TestEveryActionReachesEverySurface(t *testing.T) {
 			t.Errorf("describe %s gave %s", a.Name, r.raw)
 		}
 	}
+
 	// These make a harness drop a tool, or all of them.
 	unportable := regexp.MustCompile(`"(oneOf|anyOf|\$ref)"|"type":\[|"(items|additionalProperties)":true`)
 	for _, tool := range tools {
@@ -189,6 +198,7 @@ func TestEveryActionReachesEverySurface(t *testing.T) {
 			t.Errorf("%s has the schema %s", tool.Name, s)
 		}
 	}
+
 	for _, tool := range p.serve("--tools", "tasks").tools() {
 		if !regexp.MustCompile(`^(task_|sequence_|vocabulary_|do$|describe$)`).MatchString(tool.Name) {
 			t.Errorf("the category tasks lists %s", tool.Name)
@@ -214,9 +224,11 @@ func TestMCPResourcesAndPrompts(t *testing.T) {
 			t.Errorf("%s lacks %s: %s", uri, want, result.Contents[0].Text)
 		}
 	}
+
 	if _, err := c.ReadResource(t.Context(), &sdk.ReadResourceParams{URI: "belay://records/none"}); err == nil {
 		t.Error("a missing record was read")
 	}
+
 	for name, argument := range map[string]string{
 		"ask":      "question",
 		"recall":   "topic",
@@ -231,6 +243,7 @@ func TestMCPResourcesAndPrompts(t *testing.T) {
 			t.Errorf("the prompt %s lacks the record: %s", name, encode(result))
 		}
 	}
+
 	if _, err := c.GetPrompt(t.Context(), &sdk.GetPromptParams{Name: "ask"}); err == nil {
 		t.Error("a prompt was given without its argument")
 	}
@@ -243,6 +256,7 @@ func TestMCPTellsAgentsApartOnEachCall(t *testing.T) {
 	if c.ok("whoami", nil).Data.Person {
 		t.Error("an MCP caller is a person")
 	}
+
 	c.ok("lease_take", args{"paths": []string{"a"}, "agent": "red"})
 	c.gives(fault.Leased, "lease_take", args{"paths": []string{"a"}, "agent": "blue"})
 	p.as("red").ok("lease", "take", "a")
@@ -266,13 +280,16 @@ func TestMCPStaysInsideItsRoots(t *testing.T) {
 	if side.read("f") != "x" || p.snapshot() != "/\n" {
 		t.Error("the change did not go to the linked worktree alone")
 	}
+
 	other.write("notes.jsonl", `{"kind":"fact","title":"Private"}`)
 	check(t, os.Symlink(other.dir, filepath.Join(p.dir, "link")))
+
 	for _, dir := range []string{other.dir, "link", ".."} {
 		c.gives(fault.Refused, "change_apply", writeIn(dir))
 		notes := args{"format": "jsonl", "path": dir + "/notes.jsonl"}
 		c.gives(fault.Refused, "do", args{"action": "import", "input": notes})
 	}
+
 	rooted := p.serve("--root", other.dir)
 	rooted.gives(fault.Refused, "change_apply", writeIn(p.dir))
 	rooted.ok("change_apply", writeIn(""))
@@ -293,9 +310,10 @@ func TestMCPKeepsParallelWrites(t *testing.T) {
 }
 
 func TestMCPLeaksNothing(t *testing.T) {
-	if runtime.GOOS != "linux" || racing() {
+	if runtime.GOOS != "linux" || hasRaceDetector() {
 		t.Skip("it reads memory use from /proc")
 	}
+
 	t.Parallel()
 	p := newProject(t)
 	c := p.serve()
@@ -311,6 +329,7 @@ func TestMCPLeaksNothing(t *testing.T) {
 				c.ok("record_get", args{"id": id})
 			}
 		}
+
 		open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", c.pid))
 		check(t, err)
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.pid))
@@ -319,22 +338,19 @@ func TestMCPLeaksNothing(t *testing.T) {
 		check(t, err)
 		return len(open), kibibytes
 	}
+
 	warmUp, calls := 300, 1000
 	if soaking() {
 		calls = 10_000
 	} else if testing.Short() { // on a server each call connects, which is slow
 		warmUp, calls = 100, 200
 	}
+
 	earlyFiles, earlyMemory := use(warmUp)
 	lateFiles, lateMemory := use(calls)
 	if lateFiles > earlyFiles || lateMemory > earlyMemory*3/2 {
-		t.Errorf(
-			"descriptors went from %d to %d, and memory from %d to %d KiB",
-			earlyFiles,
-			lateFiles,
-			earlyMemory,
-			lateMemory,
-		)
+		t.Errorf("descriptors went from %d to %d, and memory from %d to %d KiB",
+			earlyFiles, lateFiles, earlyMemory, lateMemory)
 	}
 }
 
@@ -362,12 +378,15 @@ func TestMCPAnswersEveryLineWithProtocolOnly(t *testing.T) {
 			JSONRPC string
 			ID      int
 		}
+
 		err := json.Unmarshal([]byte(line), &message)
 		if err != nil || message.JSONRPC != "2.0" {
 			t.Errorf("not protocol: %s", line)
 		}
+
 		answers[message.ID] = line
 	}
+
 	for id, want := range []string{"-32700", "serverInfo", "invalid_input", "stored", "-32601", "-32600"} {
 		if !strings.Contains(answers[id], want) {
 			t.Errorf("answer %d lacks %s: %s", id, want, answers[id])

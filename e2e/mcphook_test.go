@@ -25,6 +25,7 @@ func hookServer(p project, harness string, down *atomic.Bool) string {
 		answer, err := cmd.Output()
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(answer)}}}, nil, err
 	}
+
 	server := sdk.NewServer(&sdk.Implementation{Name: "relay", Version: "1"}, nil)
 	sdk.AddTool(server, &sdk.Tool{Name: "hook"}, relay)
 

@@ -49,6 +49,7 @@ func TestSearchByMeaning(t *testing.T) {
 		}
 		return r
 	}
+
 	finds("automobile")
 
 	p = p.with("BELAY_EMBED_URL="+model.URL+"/v1", "BELAY_EMBED_MODEL=topics", "BELAY_EMBED_KEY=dummy")

@@ -43,6 +43,7 @@ done_when = { command = ["test", "-f", "%[1]s.txt"] }
 	for _, phase := range phases {
 		source += fmt.Sprintf(format, phase.name, phase.script, phase.more)
 	}
+
 	p.write(".belay/recipes/"+name+".toml", source)
 	p.ok("trust", "--yes")
 }
@@ -64,6 +65,7 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 		Name  string
 		Roles []string
 	}
+
 	for _, r := range dataOf[listOf[recipe]](t, p.ok("recipe", "list")).Items {
 		for _, team := range teams {
 			got := p.ok("recipe", "show", r.Name, "--team", teamName(team)).Data.Name
@@ -71,8 +73,10 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 				t.Errorf("the recipe %s calls itself %s", r.Name, got)
 			}
 		}
+
 		played = append(played, r.Roles...)
 	}
+
 	workers := p.ok("dispatch", "workers").whole
 	for _, team := range teams {
 		for _, role := range dataOf[listOf[role.Role]](t, p.ok("role", "list", teamName(team))).Items {
@@ -85,28 +89,25 @@ func TestShippedNamesResolveBothWays(t *testing.T) {
 			}
 		}
 	}
+
 	for _, s := range dataOf[listOf[role.Skill]](t, p.ok("skill", "list")).Items {
 		skills = append(skills, s.Name)
 		if s.Evidence == "" {
 			t.Errorf("nothing would show that %s was followed", s.Name)
 		}
 	}
+
 	set := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 	allUsed := slices.Equal(set(played), set(roles)) && slices.Equal(set(given), set(skills))
 	if !allUsed || len(teams) < 2 || len(skills) == 0 {
-		t.Errorf(
-			"recipes use %v of the roles %v, and roles use %v of the skills %v",
-			set(played),
-			set(roles),
-			set(given),
-			skills,
-		)
+		t.Errorf("recipes use %v of the roles %v, and roles use %v of the skills %v",
+			set(played), set(roles), set(given), skills)
 	}
 }
 
 func TestSystemEachShippedRecipeCanCompleteAndCanFail(t *testing.T) {
 	t.Parallel()
-	needs(t)
+	needsSystem(t)
 	for _, r := range dataOf[listOf[struct{ Name string }]](t, newProject(t).ok("recipe", "list")).Items {
 		t.Run(r.Name, func(t *testing.T) {
 			t.Parallel()
@@ -130,6 +131,7 @@ echo I have done it; if test $BELAY_PHASE = reproduce; then touch bug; elif test
 			if m := run(1, "VERDICT=reject"); m.Status != "failed" || !strings.Contains(m.Reason, "rejects it") {
 				t.Errorf("against its judge, it ended as %s: %s", m.Status, m.Reason)
 			}
+
 			switch r.Name {
 			case "implement", "debug", "benchmark":
 				run(1, "VERDICT=pass", "IDLE=1")
@@ -144,6 +146,7 @@ echo I have done it; if test $BELAY_PHASE = reproduce; then touch bug; elif test
 					t.Errorf("what could not be looked up gave: %s", m.Reason)
 				}
 			}
+
 			measured := p.inHome("measured")
 			if r.Name == "benchmark" && !strings.HasPrefix(measured, "baseline\noptimize\n") {
 				t.Errorf("it measured in %q", measured)
@@ -155,17 +158,16 @@ echo I have done it; if test $BELAY_PHASE = reproduce; then touch bug; elif test
 func TestAMissionSurvivesTheDeathOfItsEngine(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.recipe(
-		"three",
-		[3]string{"a", "echo a >> $HOME/ran; touch a.txt"},
-		[3]string{
-			"b",
-			"echo b$BELAY_ATTEMPT >> $HOME/ran; if test $BELAY_ATTEMPT = 1; then touch half; " +
+	p.recipe("three",
+		scriptPhase{name: "a", script: "echo a >> $HOME/ran; touch a.txt"},
+		scriptPhase{
+			name: "b",
+			script: "echo b$BELAY_ATTEMPT >> $HOME/ran; if test $BELAY_ATTEMPT = 1; then touch half; " +
 				"sleep 600 & echo $! > $HOME/hung; wait; fi; mv half b.txt",
-			"after = [\"a\"]\n[[phase]]\nname = \"beside\"\ntask = \"Nothing\"\n" +
+			more: "after = [\"a\"]\n[[phase]]\nname = \"beside\"\ntask = \"Nothing\"\n" +
 				"after = [\"a\"]\ndone_when = { command = [\"true\"] }",
 		},
-		[3]string{"c", "echo c >> $HOME/ran; cat a.txt b.txt > c.txt", `after = ["b"]`},
+		scriptPhase{name: "c", script: "echo c >> $HOME/ran; cat a.txt b.txt > c.txt", more: `after = ["b"]`},
 	)
 	p.commit()
 	engine, killed := p.background("mission", "run", "three")
@@ -177,6 +179,7 @@ func TestAMissionSurvivesTheDeathOfItsEngine(t *testing.T) {
 	if !strings.Contains(strings.Join(p.ok("mission", "show", id).Warnings, ""), "lost its engine") {
 		t.Error("nothing says that its engine has gone")
 	}
+
 	r := p.ok("mission", "resume", id)
 	if r.Data.Status != "completed" || p.inHome("ran") != "a\nb1\nb2\nc\n" || isAlive(orphan) {
 		t.Errorf("it is %s after %q, and its orphan lives: %v", r.Data.Status, p.inHome("ran"), isAlive(orphan))
@@ -185,16 +188,16 @@ func TestAMissionSurvivesTheDeathOfItsEngine(t *testing.T) {
 
 func TestSystemNoWorkIsRepeatedWhereverTheEngineDies(t *testing.T) {
 	t.Parallel()
-	needs(t)
+	needsSystem(t)
 	p := newProject(t)
 	work := "echo $BELAY_PHASE >> $HOME/ran$BELAY_MISSION; touch $BELAY_PHASE.txt"
-	p.recipe(
-		"fork",
-		[3]string{"a", work},
-		[3]string{"b", work, "after = []"},
-		[3]string{"c", "cat a.txt b.txt; " + work, `after = ["a", "b"]`},
+	p.recipe("fork",
+		scriptPhase{name: "a", script: work},
+		scriptPhase{name: "b", script: work, more: "after = []"},
+		scriptPhase{name: "c", script: "cat a.txt b.txt; " + work, more: `after = ["a", "b"]`},
 	)
 	p.commit()
+
 	for _, point := range []string{
 		"mission#1", "phase#1", "phase#2", "mission#2", "phase#3", "mission#4", "phase#5", "phase#6", "mission#5",
 	} {
@@ -209,7 +212,7 @@ func TestSystemNoWorkIsRepeatedWhereverTheEngineDies(t *testing.T) {
 func TestCancellingAMissionStopsItsAgent(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.recipe("slow", [3]string{"a", "echo kept > half; echo $$ > $HOME/hung; exec sleep 600"})
+	p.recipe("slow", scriptPhase{name: "a", script: "echo kept > half; echo $$ > $HOME/hung; exec sleep 600"})
 	p.commit()
 	_, ended := p.background("mission", "run", "slow")
 	agent := p.pid("hung")
@@ -229,10 +232,9 @@ func TestAPhaseKeepsTheCopyWhoseWorkCannotBeCommitted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
-			p.recipe(
-				"fork",
-				[3]string{"a", "echo precious > a.txt; " + mishap},
-				[3]string{"b", "touch b.txt; exit 1", "after = []"},
+			p.recipe("fork",
+				scriptPhase{name: "a", script: "echo precious > a.txt; " + mishap},
+				scriptPhase{name: "b", script: "touch b.txt; exit 1", more: "after = []"},
 			)
 			p.commit()
 			m := dataOf[mission.Mission](t, p.want(1, p.run("mission", "run", "fork")))
@@ -255,8 +257,8 @@ func (p project) keptOnly(phase mission.Phase, content string) {
 
 func TestAWorkerKeepsTheCopyWhoseWorkCannotBePushed(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, on(server.Get(t).URL))
-	p.recipe("one", [3]string{"a", "echo precious > a.txt; mv $HOME/origin.git $HOME/away.git"})
+	p := newProject(t, onServer(server.Get(t).URL))
+	p.recipe("one", scriptPhase{name: "a", script: "echo precious > a.txt; mv $HOME/origin.git $HOME/away.git"})
 	p.commit()
 	p.git("clone", "--quiet", "--bare", ".", "../origin.git")
 	p.git("remote", "add", "origin", p.home+"/origin.git")
@@ -274,7 +276,7 @@ func TestADetachedMissionGoesOnAndSendsItsOutcome(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
 			const work = "for i in $(seq 1200); do test -f $HOME/go && break; sleep 0.05; done; echo done > a.txt"
-			p.recipe("one", [3]string{"a", work})
+			p.recipe("one", scriptPhase{name: "a", script: work})
 			p.commit()
 			agent := p.serve()
 			do := func(action string, input args) reply { return agent.ok("do", args{"action": action, "input": input}) }
@@ -289,16 +291,13 @@ func TestADetachedMissionGoesOnAndSendsItsOutcome(t *testing.T) {
 			if r := do("mission.show", args{"id": started.Data.ID}); r.Data.Status != "running" || len(r.Warnings) > 0 {
 				t.Errorf("just after its start: %v, %s", r.Warnings, r.raw)
 			}
+
 			p.write("../go", "")
 			var mail string
-			eventually(
-				t,
-				"its outcome has come",
-				func() bool {
-					mail = inbox()
-					return strings.Contains(mail, "Your mission has stopped")
-				},
-			)
+			eventually(t, "its outcome has come", func() bool {
+				mail = inbox()
+				return strings.Contains(mail, "Your mission has stopped")
+			})
 			p.says(mail, "completed")
 
 			m := dataOf[mission.Mission](t, p.ok("mission", "show", started.Data.ID))
@@ -320,19 +319,12 @@ func TestDispatchLeavesARunningMissionsTaskAlone(t *testing.T) {
 func TestOnlyTheRolesThatAMissionUsesCanRefuseIt(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.write(
-		".belay/teams/default.toml",
-		"[[role]]\nname = 'hardener'\nskills = ['absent']\n[[role]]\nname = 'planer'\n",
-	)
-	p.says(
-		strings.Join(p.ok("mission", "draft", "ideate", "Think").Warnings, "\n"),
-		`role hardener: there is no skill "absent"`,
-		"did you mean planner",
-	)
-	p.says(
-		p.want(2, p.run("mission", "draft", "security", "Harden")).Error.Message,
-		`role hardener: there is no skill "absent"`,
-	)
+	p.write(".belay/teams/default.toml",
+		"[[role]]\nname = 'hardener'\nskills = ['absent']\n[[role]]\nname = 'planer'\n")
+	p.says(strings.Join(p.ok("mission", "draft", "ideate", "Think").Warnings, "\n"),
+		`role hardener: there is no skill "absent"`, "did you mean planner")
+	p.says(p.want(2, p.run("mission", "draft", "security", "Harden")).Error.Message,
+		`role hardener: there is no skill "absent"`)
 }
 
 func TestARecipeTakesANumberInQuotes(t *testing.T) {
@@ -352,8 +344,8 @@ done_when = { command = ['false'] }`)
 	p.says(p.want(2, p.run("recipe", "show", "count.toml")).Error.Message, "cycles", "must be a whole number")
 }
 
-// needs skips a test that is slow, or needs other people's large programs, unless `make test-system` runs it.
-func needs(t *testing.T, programs ...string) {
+// needsSystem skips a test that is slow, or needs other people's large programs, unless `make test-system` runs it.
+func needsSystem(t *testing.T, programs ...string) {
 	t.Helper()
 	if os.Getenv("BELAY_TEST_SYSTEM") == "" {
 		t.Skip("make test-system runs it")
@@ -365,11 +357,11 @@ func needs(t *testing.T, programs ...string) {
 	}
 }
 
-// isolating sets the runners up with BusyBox as their whole system.
-func (p project) isolating(runner string) project {
+// withIsolation sets the runners up with BusyBox as their whole system.
+func (p project) withIsolation(runner string) project {
 	t := p.t
 	programs := map[string]string{"sandbox": "bwrap", "container": "podman", "vm": "qemu-system-x86_64"}
-	needs(t, "busybox", "tar", programs[runner])
+	needsSystem(t, "busybox", "tar", programs[runner])
 
 	root := filepath.Join(p.home, "root.tar")
 	sh := func(script string) {
@@ -379,11 +371,10 @@ func (p project) isolating(runner string) project {
 			t.Fatalf("%s: %v\n%s", script, err, out)
 		}
 	}
-	sh(
-		`mkdir -p root/bin root/tmp .config/belay; cp "$(command -v busybox)" root/bin; for name in $(busybox --list); do test $name = busybox || ln -s busybox root/bin/$name; done; tar -C root -cf root.tar .
+
+	sh(`mkdir -p root/bin root/tmp .config/belay; cp "$(command -v busybox)" root/bin; for name in $(busybox --list); do test $name = busybox || ln -s busybox root/bin/$name; done; tar -C root -cf root.tar .
 printf '[runner]\nnetwork = false\nenv = ["PASSED"]\n[runner.container]\nimage = "localhost/box"\n[runner.vm]\nmemory = 512\nroot = "` + root + `"\n' > .config/belay/config.toml
-touch .config/belay/kvm-does-not-work`,
-	)
+touch .config/belay/kvm-does-not-work`)
 	if runner == "container" {
 		state, err := os.MkdirTemp("", "pod") // Podman wants a short name
 		check(t, err)
@@ -393,11 +384,9 @@ touch .config/belay/kvm-does-not-work`,
 			"CONTAINERS_STORAGE_CONF="+p.home+"/storage.conf",
 			"PATH="+bin+":/usr/bin:/bin:/usr/sbin",
 		)
-		sh(
-			`printf '[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=4096:4096"]\n[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\ntmp_dir = "` + state + `/tmp"\n' > containers.conf
+		sh(`printf '[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=4096:4096"]\n[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\ntmp_dir = "` + state + `/tmp"\n' > containers.conf
 printf '[storage]\ndriver = "vfs"\ngraphroot = "` + state + `/graph"\nrunroot = "` + state + `/run"\n' > storage.conf
-podman import -q root.tar localhost/box`,
-		)
+podman import -q root.tar localhost/box`)
 	}
 	return p
 }
@@ -421,6 +410,7 @@ func sawItsSkillsAndTools(t *testing.T, m mission.Mission) {
 		!strings.Contains(tree.read("prompt.txt"), "Never weaken or delete a test") {
 		t.Errorf("its skill is not among its files and in its prompt:\n%s", tree.read("prompt.txt"))
 	}
+
 	tools := tree.read("tools.txt")
 	if !strings.Contains(tools, `"name":"skill_propose"`) || !strings.Contains(tools, "Invoices are in cents") ||
 		strings.Contains(tools, "change_apply") ||
@@ -455,7 +445,7 @@ func TestSystemEachRunnerDeliversSkillsAndTools(t *testing.T) {
 			t.Parallel()
 			p, escape := newProject(t), ""
 			if runner != "local" {
-				p = p.isolating(runner)
+				p = p.withIsolation(runner)
 				outside := filepath.Join("/var/tmp", filepath.Base(filepath.Dir(p.home)))
 				t.Cleanup(func() {
 					if os.Remove(outside) == nil {
@@ -466,6 +456,7 @@ func TestSystemEachRunnerDeliversSkillsAndTools(t *testing.T) {
 					"do (echo escaped >> $f) 2> /dev/null || true; done"
 				escape = fmt.Sprintf(script, outside, p.home, p.dir)
 			}
+
 			p = p.withWitness(escape)
 			ran := p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", runner)
 			m := dataOf[mission.Mission](t, ran)
@@ -474,6 +465,7 @@ func TestSystemEachRunnerDeliversSkillsAndTools(t *testing.T) {
 			if env := tree.read("env.txt"); (env == "yes/\n") != (runner == "container" || runner == "vm") {
 				t.Errorf("its variables were %q", env)
 			}
+
 			p.write(".belay/recipes/absent.toml", `name = 'absent'
 [[phase]]
 name = 'a'
@@ -495,7 +487,7 @@ done_when = { command = ['./absent'], fails = true }`)
 
 func TestSystemEachPhaseOfAGraphHasItsOwnVM(t *testing.T) {
 	t.Parallel()
-	p := newProject(t).isolating("vm")
+	p := newProject(t).withIsolation("vm")
 	const boot = "cat /proc/sys/kernel/random/boot_id > $BELAY_PHASE.txt"
 	const phase = `[[phase]]
 name = %q
@@ -519,7 +511,7 @@ done_when = { gate = true }
 func TestPreflightSaysWhatARunnerLacks(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.recipe("one", [3]string{"a", "touch a.txt"})
+	p.recipe("one", scriptPhase{name: "a", script: "touch a.txt"})
 	p = p.with("PATH=" + bin)
 	for runner, lack := range map[string]string{
 		"sandbox":   "bubblewrap",
@@ -533,32 +525,33 @@ func TestPreflightSaysWhatARunnerLacks(t *testing.T) {
 		}
 		p.want(3, p.run("mission", "run", "one", "--runner", runner))
 	}
+
 	p.ok("mission", "preflight", "local")
 }
 
 func TestSystemWorkersOnPostgreSQLRunEachPhaseOnce(t *testing.T) {
 	t.Parallel()
-	needs(t)
-	p := newProject(t, on(server.Get(t).URL))
+	needsSystem(t)
+	p := newProject(t, onServer(server.Get(t).URL))
 	p.configure("[mission]\nlease = \"3s\"\n")
 	const work = `echo $BELAY_PHASE$BELAY_ATTEMPT >> $HOME/ran; echo $MACHINE > $BELAY_PHASE.txt; touch $HOME/at-$MACHINE; ` +
 		`until test -f $HOME/at-one -a -f $HOME/at-two; do sleep 0.05; done`
-	p.recipe(
-		"wide",
-		[3]string{"a", work},
-		[3]string{"b", work, "after = []"},
-		[3]string{"c", work, "after = []"},
-		[3]string{"d", work, "after = []"},
-		[3]string{
-			"e",
-			"cat a.txt b.txt c.txt d.txt; " + work +
+	p.recipe("wide",
+		scriptPhase{name: "a", script: work},
+		scriptPhase{name: "b", script: work, more: "after = []"},
+		scriptPhase{name: "c", script: work, more: "after = []"},
+		scriptPhase{name: "d", script: work, more: "after = []"},
+		scriptPhase{
+			name: "e",
+			script: "cat a.txt b.txt c.txt d.txt; " + work +
 				"; if test $BELAY_ATTEMPT = 1; then echo $PPID > $HOME/doomed; sleep 600; fi",
-			`after = ["a", "b", "c", "d"]`,
+			more: `after = ["a", "b", "c", "d"]`,
 		},
 	)
 	p = p.withWitness("")
 	p.git("clone", "--quiet", "--bare", ".", "../origin.git")
 	p.git("remote", "add", "origin", "../origin.git")
+
 	for _, name := range []string{"one", "two"} {
 		machine := p.with("MACHINE=" + name)
 		p.git("clone", "--quiet", "../origin.git", "../"+name)
@@ -567,6 +560,7 @@ func TestSystemWorkersOnPostgreSQLRunEachPhaseOnce(t *testing.T) {
 		machine.ok("trust", "--yes")
 		machine.background("worker")
 	}
+
 	p.write("unpushed.txt", "only here\n")
 	p.commit()
 	billed := p.ok("mission", "run", "one", "Bill", "--to", "witness", "--runner", "remote")

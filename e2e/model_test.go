@@ -68,12 +68,14 @@ func newModel(t *testing.T, w wire, moves []move) *model {
 		if next.before != nil {
 			next.before()
 		}
+
 		next.tokens = max(next.tokens, 100)
 		out.Header().Set("Content-Type", "text/event-stream")
 		for _, event := range w.events(next, n) {
 			if kind, typed := strings.CutPrefix(event, `{"type":"`); typed {
 				fmt.Fprintf(out, "event: %s\n", kind[:strings.IndexByte(kind, '"')])
 			}
+
 			fmt.Fprintf(out, "data: %s\n\n", event)
 		}
 	}))
@@ -126,11 +128,8 @@ var responses = wire{
 			m.text(),
 		)
 		if m.tool != "" {
-			item = fmt.Sprintf(
-				`{"type":"custom_tool_call","call_id":"c%d","name":"exec","input":%s}`,
-				n,
-				encode(fmt.Sprintf("text(await tools.%s(%s))", m.tool, encode(m.input))),
-			)
+			item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"c%d","name":"exec","input":%s}`,
+				n, encode(fmt.Sprintf("text(await tools.%s(%s))", m.tool, encode(m.input))))
 		}
 		return []string{
 			fmt.Sprintf(`{"type":"response.created","response":{"id":"resp_%d"}}`, n),

@@ -15,14 +15,14 @@ import (
 	"github.com/belay-dev/belay/internal/platform/pgtest"
 )
 
-func on(url string) string { return "BELAY_DATABASE_URL=" + url }
+func onServer(url string) string { return "BELAY_DATABASE_URL=" + url }
 
 func TestServerIsSharedByClonesAndKeepsProjectsApart(t *testing.T) {
 	t.Parallel()
 	url := server.Get(t).URL
-	c := newProject(t, on(url)).clones("red", "blue")
-	other := newProject(t, on(url))
-	red, blue := c[0], c[1].with(on("")) // a harness may not pass the variable on
+	c := newProject(t, onServer(url)).clones("red", "blue")
+	other := newProject(t, onServer(url))
+	red, blue := c[0], c[1].with(onServer("")) // a harness may not pass the variable on
 	id := red.ok("task", "add", "Parse the config", "--paths=a.txt").Data.ID
 	red.ok("start", id)
 	blue.says(blue.want(4, blue.run("task", "claim", id)).raw, "claimed by red")
@@ -42,6 +42,7 @@ func TestServerIsSharedByClonesAndKeepsProjectsApart(t *testing.T) {
 		lines.Scan()
 		red.says(lines.Text(), title)
 	}
+
 	_ = follower.Process.Kill()
 	_ = follower.Wait()
 
@@ -53,11 +54,12 @@ func TestServerIsSharedByClonesAndKeepsProjectsApart(t *testing.T) {
 	if got := titles(red.ok("task", "ready").Data.Items); !slices.Equal(got, []string{"From apart", "Since then"}) {
 		t.Errorf("ready are %v", got)
 	}
+
 	other.healthy()
 }
 
 func TestMigrateMovesAStoreEitherWay(t *testing.T) {
-	c := team(t, "red", "blue")
+	c := newTeam(t, "red", "blue")
 	url := server.Get(t).URL
 	red, blue := c[0], c[1]
 	red.ok("task", "claim", red.ok("task", "add", "Red's").Data.ID)
@@ -67,21 +69,23 @@ func TestMigrateMovesAStoreEitherWay(t *testing.T) {
 	red.sh("mkdir web && belay -C web init --nested && belay task add Nested --project web")
 	before := red.digest()
 	red.want(2, red.run("migrate", "postgres"))
-	red.with(on(url)).ok("migrate", "postgres", "--dry-run")
-	red.with(on(url)).faulty("BELAY_KILL_AT=moved").run("migrate", "postgres")
-	red.says(red.with(on(url)).ok("task", "ready").raw, "store is a file")
+	red.with(onServer(url)).ok("migrate", "postgres", "--dry-run")
+	red.with(onServer(url)).faulty("BELAY_KILL_AT=moved").run("migrate", "postgres")
+	red.says(red.with(onServer(url)).ok("task", "ready").raw, "store is a file")
 
 	// A write that opened the file before the move is refused, not left behind in it.
 	late := red.pausedAt("opened", "remember", "Too late")
-	red.says(red.with(on(url)).ok("migrate", "postgres").raw, before)
+	red.says(red.with(onServer(url)).ok("migrate", "postgres").raw, before)
 	if exit := late(false); exit != 4 {
 		t.Errorf("the late write ended with %d", exit)
 	}
-	blue.says(blue.with(on(url)).ok("migrate", "postgres").raw, "private records stay")
+
+	blue.says(blue.with(onServer(url)).ok("migrate", "postgres").raw, "private records stay")
 	red.says(red.ok("search", "blue alone").raw, `"total":1`)
 	if blue.digest() != red.digest() {
 		t.Error("the clones differ")
 	}
+
 	blue.write("web/.belay/config.toml", red.read("web/.belay/config.toml"))
 	blue.says(blue.ok("task", "ready", "--project=web").raw, "Nested")
 	red.want(2, red.run("changes", "--since=999.1"))
@@ -99,7 +103,7 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	s := pgtest.Own(t)
 	check(t, s.Exec("CREATE ROLE dev SUPERUSER LOGIN PASSWORD '"+password+"'"))
 	url := strings.Replace(s.URL, "belay@", "dev:"+password+"@", 1)
-	p := newProject(t, on(url)).as("red")
+	p := newProject(t, onServer(url)).as("red")
 	task := p.ok("task", "add", "Outlast it").Data.ID
 	p.as("blue").ok("lease", "take", "a.txt")
 	cursor := p.ok("context").Data.Cursor
@@ -111,6 +115,7 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	p.says(p.ok("task", "comment", task[:8], "Still here").raw, `"queued":true`)
 	p.ok("task", "comment", "nowhere", "Misaddressed "+secret)
 	p.want(5, p.run("remember", "Key", "AKIA"+"IOSFODNN7EXAMPLQ"))
+
 	for _, command := range [][]string{{"task", "claim", task}, {"lease", "take", "b.txt"}, {"task", "ready"}} {
 		r := p.want(1, p.run(command...))
 		said += r.whole
@@ -145,21 +150,24 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	if len(got) != 1 || p.ok("record", "get", note.Data.ID).Data.Title != "Written in the dark" {
 		t.Errorf("the comments are %v", got)
 	}
+
 	p.says(p.ok("doctor").whole, "the store refused 1 write")
 
-	p.says(p.with(on("")).session("s").writes("a.txt", "no password").refusal, "is leased by blue")
+	p.says(p.with(onServer("")).session("s").writes("a.txt", "no password").refusal, "is leased by blue")
+
 	for _, wrong := range []string{
 		url + "&port=x",
 		strings.Replace(url, "dev:", "nobody:", 1),
 		"postgres://dev:" + password + "/x@/postgres",
 		"password=" + password + " port=x",
 	} {
-		r := p.with(on(wrong)).run("task", "ready")
+		r := p.with(onServer(wrong)).run("task", "ready")
 		said += r.whole
 		if r.OK || r.Error.Retryable {
 			t.Error(r.raw)
 		}
 	}
+
 	p.lacksInFiles(p.dir, password)
 	if strings.Contains(said, password) {
 		t.Errorf("the password is in %s", said)
@@ -170,6 +178,7 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 		if i == 0 {
 			p.person().ok("purge", "--text", secret)
 		}
+
 		for range 8 {
 			p.says(p.ok("task", "ready").raw, "Outlast it")
 		}
@@ -179,12 +188,12 @@ func TestWorkGoesOnWhileTheServerIsDown(t *testing.T) {
 	p.lacksInFiles(filepath.Join(s.Dir, "data", "base"), secret)
 }
 
-// cutter stands between Belay and a server, and cuts the connection around the commit of an op.
-type cutter struct {
+// cuttingProxy stands between Belay and a server, and cuts the connection around the commit of an op.
+type cuttingProxy struct {
 	armed, lands, staysDown, down atomic.Bool
 }
 
-func (c *cutter) serve(t *testing.T, s *pgtest.Server) (url string) {
+func (c *cuttingProxy) serve(t *testing.T, s *pgtest.Server) (url string) {
 	dir, err := os.MkdirTemp("/tmp", "belay-cut-") //nolint:usetesting // a socket's path must be short
 	check(t, err)
 	listener, err := net.Listen("unix", filepath.Join(dir, ".s.PGSQL.5432"))
@@ -201,12 +210,13 @@ func (c *cutter) serve(t *testing.T, s *pgtest.Server) (url string) {
 	return strings.Replace(s.URL, s.Dir, dir, 1)
 }
 
-func (c *cutter) relay(client net.Conn, socket string) {
+func (c *cuttingProxy) relay(client net.Conn, socket string) {
 	defer client.Close()
 	upstream, err := net.Dial("unix", socket)
 	if err != nil {
 		return
 	}
+
 	defer upstream.Close()
 	go func() { _, _ = io.Copy(client, upstream) }()
 	for buffer := make([]byte, 1<<20); !c.down.Load(); {
@@ -226,13 +236,13 @@ func (c *cutter) relay(client net.Conn, socket string) {
 }
 
 func TestALostConnectionNeverWritesTwice(t *testing.T) {
-	long(t)
+	skipIfShort(t)
 	t.Parallel()
 	for name, lands := range map[string]bool{"the commit lands": true, "it does not": false} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			var c cutter
-			p := newProject(t, on(c.serve(t, server.Get(t))))
+			var c cuttingProxy
+			p := newProject(t, onServer(c.serve(t, server.Get(t))))
 			task := p.ok("task", "add", "First").Data.ID
 			c.lands.Store(lands)
 			cut := func(run func() reply) reply {
@@ -240,6 +250,7 @@ func TestALostConnectionNeverWritesTwice(t *testing.T) {
 				defer c.down.Store(false)
 				return run()
 			}
+
 			add := func() reply { return p.run("task", "add", "Second") }
 			r := cut(add)
 			if r.OK != lands || !lands && !r.Error.Retryable {
@@ -256,10 +267,12 @@ func TestALostConnectionNeverWritesTwice(t *testing.T) {
 			if r := cut(add); r.Error.Code != "outcome_unknown" || r.Error.Retryable {
 				t.Error(r.raw)
 			}
+
 			p.says(cut(func() reply { return p.run("task", "comment", task, "Once") }).raw, `"queued":true`)
 			if got := p.ok("record", "get", task).Data.Comments; len(got) != 1 {
 				t.Errorf("the comments are %v", got)
 			}
+
 			apply := func() reply { return p.apply(file{Path: "a", Content: "a"}, file{Path: "b", Content: "b"}) }
 			p.want(1, cut(apply))
 			changes := p.ok("record", "find", "--kind=change").Data.Total

@@ -16,6 +16,7 @@ func TestAnAgentThatWorksAloneHearsNothing(t *testing.T) {
 	p.quiet(red.edits("m.go", fmt.Sprintf(function, "a"), ""))
 	p.quiet(red.subagent("helper").edits("a.txt", "one", "helper"))
 	p.quiet(red.writes("new.txt", "new\n"))
+
 	for _, command := range []string{
 		"sed -i s/helper/red/ a.txt",
 		unnamed("echo x > new.txt"),
@@ -50,6 +51,7 @@ func TestAnAgentThatWorksAloneHearsNothing(t *testing.T) {
 			t.Errorf("at %s, the hook says %+v", command, got)
 		}
 	}
+
 	p.quiet(red.on("Stop", nil))
 	p.noLoss()
 	p.sh("git reflog expire --expire=now --all && git gc -q --prune=now")
@@ -66,6 +68,7 @@ func TestFormattersBuildsAndCommitsRaiseNoAlarm(t *testing.T) {
 			}
 		}))
 	}
+
 	red.writes("m.js", "import unused from 'u'\nimport b from 'b'\nvar total=add(first,second,'s')\n")
 	p.write("hand.py", "x=f(1,2)\n")
 	makes(blue, "./tidy.sh",
@@ -77,6 +80,7 @@ func TestFormattersBuildsAndCommitsRaiseNoAlarm(t *testing.T) {
 	p.says(p.ok("why", "m.js:3").raw, `"agent":"`+red.name()+`"`)
 
 	p.write("app", "\x00built by hand")
+
 	for i, a := range []hooked{red, blue} {
 		makes(a, fmt.Sprint("make -j", i),
 			"app", fmt.Sprint("\x00", i),
@@ -84,6 +88,7 @@ func TestFormattersBuildsAndCommitsRaiseNoAlarm(t *testing.T) {
 			"go.sum", fmt.Sprintln("dep", i))
 		makes(a, "./generate.sh", "b.txt", fmt.Sprintln("generated", i), "__pycache__/m.pyc", fmt.Sprint("\x00", i))
 	}
+
 	p.quiet(red.runs("rm -r __pycache__"))
 
 	// Lines that move, or that a commit takes, are not lost.
@@ -105,10 +110,12 @@ func TestAPersonAtTheirEditorIsNoLoss(t *testing.T) {
 	}))
 	p.quiet(blue.use("Bash", args{"command": "npm run dev", "run_in_background": true}, func() {}))
 	p.quiet(blue.use("Bash", args{"command": "pytest a.txt"}, func() { p.write("a.txt", "one\nand again\nthree\n") }))
+
 	for _, line := range []string{"and again, with a server running", "quite another line"} {
 		p.write("a.txt", "one\n"+line+"\nthree\n")
 		p.quiet(red.runs("true; git add -n ."))
 	}
+
 	p.quiet(blue.on("Stop", args{"background_tasks": []args{}}))
 	p.noLoss()
 
@@ -140,12 +147,14 @@ func TestAPersonEditsTheirOwnLinesWhileCommandsRun(t *testing.T) {
 		t.Helper()
 		p.quiet(red.use("Bash", args{"command": command}, func() { p.write("a.txt", content) }))
 	}
+
 	for _, command := range []string{
 		"go build ./...", "npm install", "npx tsc --noEmit", "git push", "gh run watch", "curl localhost",
 	} {
 		p.write("a.txt", committedText+"timeout = 10\n")
 		during(command, committedText+"timeout = 20\n")
 	}
+
 	during("npm test", committedText)
 	p.noLoss()
 }
@@ -156,6 +165,7 @@ func TestToolsThatKeepFilesInOrderRaiseNoAlarm(t *testing.T) {
 	p.write("go.mod", "module m\n")
 	p.write("gen.go", mark)
 	p.commit()
+
 	for _, c := range []struct {
 		agent                  hooked
 		command, path, content string

@@ -23,11 +23,13 @@ func oneWins(p project, contest func(rival project, i int) reply) (winner int) {
 	if winner < 0 {
 		p.t.Fatalf("nobody won: %s", replies[0].raw)
 	}
+
 	for i, r := range replies {
 		if i != winner && (r.exit != 4 || !strings.Contains(r.Error.Message, agent(winner))) {
 			p.t.Errorf("%s won, and %s got exit %d: %s", agent(winner), agent(i), r.exit, r.raw)
 		}
 	}
+
 	p.healthy()
 	return winner
 }
@@ -46,10 +48,9 @@ func TestOneClaimerWins(t *testing.T) {
 func TestOneLeaseWins(t *testing.T) {
 	t.Parallel()
 	patterns := []string{"src", "src/a/b.go", "**/*.go", "src/*/b.*"}
-	oneWins(
-		newProject(t),
-		func(rival project, i int) reply { return rival.run("lease", "take", patterns[i%len(patterns)]) },
-	)
+	oneWins(newProject(t), func(rival project, i int) reply {
+		return rival.run("lease", "take", patterns[i%len(patterns)])
+	})
 }
 
 func TestOneWriterOfALineWins(t *testing.T) {
@@ -57,10 +58,9 @@ func TestOneWriterOfALineWins(t *testing.T) {
 	p := newProject(t)
 	p.write("f", "old\n")
 	base := p.ok("file", "read", "f").Data.SHA256
-	winner := oneWins(
-		p,
-		func(rival project, i int) reply { return rival.apply(file{Path: "f", Content: agent(i), Base: base}) },
-	)
+	winner := oneWins(p, func(rival project, i int) reply {
+		return rival.apply(file{Path: "f", Content: agent(i), Base: base})
+	})
 	if got := p.read("f"); got != agent(winner) {
 		t.Errorf("%s won, but the file holds %q", agent(winner), got)
 	}
@@ -94,6 +94,7 @@ func TestWritersOfDifferentLinesLoseNothing(t *testing.T) {
 	for i := range crowd {
 		before, after = before+line(i, "old"), after+line(i, "new")
 	}
+
 	p.write("f", before)
 	base := p.ok("file", "read", "f").Data.SHA256
 	race(crowd, func(i int) {
@@ -106,6 +107,7 @@ func TestWritersOfDifferentLinesLoseNothing(t *testing.T) {
 	if got := p.read("f"); got != after {
 		t.Errorf("edits were lost:\n%s", got)
 	}
+
 	p.healthy()
 }
 
@@ -124,6 +126,7 @@ func TestCommentsAndAppendsAllLand(t *testing.T) {
 	if len(got.Comments) != crowd || strings.Count(got.Body, "agent-") != crowd {
 		t.Errorf("%d comments and the body %q", len(got.Comments), got.Body)
 	}
+
 	p.healthy()
 }
 
@@ -147,6 +150,7 @@ func TestWorktreesShareTasks(t *testing.T) {
 	ids := make([]string, crowd)
 	race(crowd, func(i int) { ids[i] = trees[i%2].ok("task", "add", "Same title").Data.ID })
 	slices.Sort(ids)
+
 	for _, tree := range trees {
 		var seen []string
 		for _, item := range tree.ok("task", "ready").Data.Items {
@@ -180,12 +184,14 @@ func TestActivityRenewsALease(t *testing.T) {
 	expiry := func() time.Time {
 		return p.ok("lease", "list").Data.Items[0].ExpiresAt
 	}
+
 	p.as("red").ok("lease", "take", "f", "--ttl", "1m")
 	taken := expiry()
 	p.as("blue").ok("task", "ready")
 	if !expiry().Equal(taken) {
 		t.Error("another agent's activity renewed the lease")
 	}
+
 	p.as("red").ok("task", "ready")
 	if !expiry().After(taken) {
 		t.Error("its holder's activity did not renew the lease")

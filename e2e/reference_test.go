@@ -36,7 +36,7 @@ func TestTheReferenceIsTheCode(t *testing.T) {
 	listTools(&b, p)
 	listSettings(&b)
 	listErrors(&b, t)
-	generated(t, "../docs/reference.md", b.String())
+	checkGenerated(t, "../docs/reference.md", b.String())
 }
 
 func listActions(w io.Writer) {
@@ -61,6 +61,7 @@ func listOtherCommands(w io.Writer, p project) {
 		check(p.t, err)
 		return string(out)
 	}
+
 	fmt.Fprint(w, "\n## Commands that are no actions\n")
 	actions := app.New().Actions
 	for line := range strings.Lines(output("__complete", "")) {
@@ -85,7 +86,9 @@ func listTools(w io.Writer, p project) {
 		}
 		fmt.Fprintf(w, "| %s | %s |\n", list, strings.Join(names, ", "))
 	}
+
 	row("The default, `--tools core`", p.serve().tools())
+
 	for _, tier := range []action.Tier{action.Standard, action.Admin} {
 		row(fmt.Sprintf("`--tools %s`", tier), p.serve("--tools", string(tier)).tools())
 	}
@@ -93,6 +96,7 @@ func listTools(w io.Writer, p project) {
 
 func listSettings(w io.Writer) {
 	fmt.Fprint(w, "\n## Settings\n")
+
 	for _, file := range []struct {
 		name string
 		of   schema.Type
@@ -113,6 +117,7 @@ func listErrors(w io.Writer, t *testing.T) {
 	source, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ParseComments)
 	check(t, err)
 	fmt.Fprint(w, "\n## Errors\n\n| Code | Exit | HTTP | Means |\n|---|---|---|---|\n")
+
 	for node := range ast.Preorder(source) {
 		if spec, ok := node.(*ast.ValueSpec); ok && fmt.Sprint(spec.Type) == "Code" {
 			code := fault.Code(strings.Trim(spec.Values[0].(*ast.BasicLit).Value, `"`))

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-func released(t *testing.T) {
+func needsRelease(t *testing.T) {
 	if os.Getenv("BELAY_TEST_RELEASE") == "" {
 		t.Skip("make test-release builds what it needs")
 	}
@@ -17,7 +17,7 @@ func released(t *testing.T) {
 
 // This takes seconds, where a cross-compilation takes minutes.
 func TestReleaseTypeChecksOnOtherSystems(t *testing.T) {
-	released(t)
+	needsRelease(t)
 	for _, target := range [][]string{{"GOOS=darwin", "GOARCH=arm64"}, {"GOOS=windows", "GOARCH=amd64"}} {
 		env := append(append(os.Environ(), "CGO_ENABLED=0"), target...)
 		loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Env: env}, "../cmd/belay")
@@ -30,11 +30,12 @@ func TestReleaseTypeChecksOnOtherSystems(t *testing.T) {
 
 // Each way installs into an empty home folder, far from the checkout.
 func TestReleaseRunsTheDemo(t *testing.T) {
-	released(t)
+	needsRelease(t)
 	root, err := filepath.Abs("..")
 	check(t, err)
 	tools, err := exec.Command("go", "env", "GOROOT", "GOCACHE", "GOMODCACHE", "GOFLAGS").Output()
 	check(t, err)
+
 	for way, install := range map[string]string{
 		"archive": `
 			(cd "$ROOT/dist" && sha256sum --check SHA256SUMS && test "$(ls | wc -l)" = $(($(wc -l <SHA256SUMS) + 1)))
@@ -73,6 +74,7 @@ func TestReleaseRunsTheDemo(t *testing.T) {
 				dir:  home,
 				env:  []string{"PATH=/usr/bin:/bin", "HOME=" + home, "ROOT=" + root},
 			}
+
 			p.write("tools", string(tools))
 			p.says(p.sh("set -eux\n"+install+`
 				case $(command -v belay) in "$HOME"/*) ;; *) exit 1 ;; esac

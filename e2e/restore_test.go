@@ -35,6 +35,7 @@ func TestRestoreKeepsLaterEditsOrWritesNothing(t *testing.T) {
 	if p.snapshot() != before {
 		t.Error("the worktree was written")
 	}
+
 	p.holds("../old/a.txt", "one\nprecious\nthree\n")
 	p.write("../old/a.txt", "mine")
 	p.want(4, p.run("restore", id, "--to", "../old"))
@@ -47,6 +48,7 @@ func TestRestoreKeepsLaterEditsOrWritesNothing(t *testing.T) {
 	if open := p.steps("--lost"); len(open) != 1 || len(open[0].Lost) != 1 {
 		t.Errorf("these losses are open: %+v", open)
 	}
+
 	p.ok("restore", made)
 	p.holds("long.txt", strings.Replace(numbered(20), "line 18", "later", 1))
 }
@@ -86,6 +88,7 @@ func TestUndoLeavesEveryoneElsesLines(t *testing.T) {
 	if exists(p.path("new")) {
 		t.Error("the folder stays")
 	}
+
 	p.ok("change", "rollback", out.Data.Digest)
 	p.holds("a.txt", "red\nblue\nred too\ngate\nby hand\n")
 
@@ -99,7 +102,7 @@ func TestUndoLeavesEveryoneElsesLines(t *testing.T) {
 
 func TestCopiesKeepToTheirBudgetAndLostWorkGoesLast(t *testing.T) {
 	p, red, blue := twoAgents(t)
-	p.write(".belay/config.toml", p.read(".belay/config.toml")+"[timeline]\nbudget_mib = 2\n")
+	p.configure("[timeline]\nbudget_mib = 2\n")
 	p.commit()
 	red.writes("a.txt", precious)
 	id := p.lossIn(blue.runs(unnamed("git checkout a.txt")).context)
@@ -109,6 +112,7 @@ func TestCopiesKeepToTheirBudgetAndLostWorkGoesLast(t *testing.T) {
 		p.write("noise.bin", string(noise))
 		p.ok("timeline")
 	}
+
 	info, err := os.Stat(p.path(".git/belay/timeline/copies.db"))
 	check(t, err)
 	folder, err := os.Stat(p.path(".git/belay/timeline"))
@@ -116,6 +120,7 @@ func TestCopiesKeepToTheirBudgetAndLostWorkGoesLast(t *testing.T) {
 	if info.Size() > 4<<20 || folder.Mode().Perm() != 0o700 {
 		t.Errorf("the copies take %d bytes, in a folder with the mode %o", info.Size(), folder.Mode().Perm())
 	}
+
 	steps := p.steps("noise.bin")
 	p.ok("restore", steps[0].ID, "--to", "../recent")
 	p.says(p.want(4, p.run("restore", steps[15].ID, "--to", "../old")).Error.Message, "pruned")
@@ -151,12 +156,13 @@ func TestADamagedTimelineBeginsAnew(t *testing.T) {
 }
 
 func TestNoCallGoesUncheckedUnderLoad(t *testing.T) {
-	long(t)
+	skipIfShort(t)
 	p, red, blue := twoAgents(t)
 	const files, agents = 2000, 32
 	for i := range files {
 		p.write(fmt.Sprintf("many/%d.js", i), fmt.Sprintf("f(%d,'x')\n", i))
 	}
+
 	p.commit()
 	red.ok("lease", "take", "a.txt")
 	race(agents+1, func(i int) {
@@ -175,6 +181,7 @@ func TestNoCallGoesUncheckedUnderLoad(t *testing.T) {
 			t.Errorf("a step is %+v", s)
 		}
 	}
+
 	if got := len(p.steps("own")); got < 2*agents {
 		t.Errorf("%d steps of %d agents", got, agents)
 	}

@@ -34,6 +34,7 @@ func attempts(a *action.Action, task string) []args {
 			base[f.Name] = append(f.Choices, "Some words")[0]
 		}
 	}
+
 	for _, v := range variants {
 		for name, value := range base {
 			v[name] = value
@@ -63,7 +64,7 @@ func statusInputs(field string) (inputs []args) {
 
 // The actions come from the catalogue, so a new one is tried too.
 func TestNothingLeavesReviewWithoutAVerdict(t *testing.T) {
-	long(t)
+	skipIfShort(t)
 	t.Parallel()
 	for _, stage := range []string{record.InReview, record.InHumanReview} {
 		t.Run(stage, func(t *testing.T) {
@@ -80,6 +81,7 @@ func TestNothingLeavesReviewWithoutAVerdict(t *testing.T) {
 			if stage == record.InHumanReview {
 				p.as("blue").ok("task", "review", task, "pass")
 			}
+
 			p.write("../done.jsonl", `{"id":"`+task+`","kind":"task","title":"Mend the fence","status":"done"}`)
 			p.run("import", "jsonl", "../done.jsonl")
 
@@ -107,6 +109,7 @@ func TestNothingLeavesReviewWithoutAVerdict(t *testing.T) {
 					t.Fatalf("after %s the task is %s, and ready are %s", a.Name, got, ready)
 				}
 			}
+
 			for _, name := range []string{
 				"finish", "task.done", "task.block", "task.defer", "task.drop", "task.reopen",
 				"record.update", "record.transition", "record.remove", "record.move",

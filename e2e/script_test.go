@@ -54,39 +54,41 @@ func TestScripts(t *testing.T) {
 			return git.Run()
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"belay": plain(func(ts *testscript.TestScript, args []string) {
+			"belay": withoutNegation(func(ts *testscript.TestScript, args []string) {
 				exits(ts, append([]string{"0"}, args...))
 			}),
-			"exits": plain(exits),
+			"exits": withoutNegation(exits),
 			"json":  matchJSON,
-			"keep":  plain(func(ts *testscript.TestScript, args []string) { ts.Setenv(args[0], lookUp(ts, args[1])) }),
-			"sha": plain(func(ts *testscript.TestScript, args []string) {
+			"keep": withoutNegation(func(ts *testscript.TestScript, args []string) {
+				ts.Setenv(args[0], lookUp(ts, args[1]))
+			}),
+			"sha": withoutNegation(func(ts *testscript.TestScript, args []string) {
 				ts.Setenv(args[0], fsx.Sum([]byte(ts.ReadFile(args[1]))))
 			}),
-			"write": plain(func(ts *testscript.TestScript, args []string) {
+			"write": withoutNegation(func(ts *testscript.TestScript, args []string) {
 				ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[0])), 0o777))
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(unescape(ts, args[1])), 0o644))
 			}),
-			"holds": plain(func(ts *testscript.TestScript, args []string) {
+			"holds": withoutNegation(func(ts *testscript.TestScript, args []string) {
 				if got := ts.ReadFile(args[0]); got != unescape(ts, args[1]) {
 					ts.Fatalf("%s holds %q", args[0], got)
 				}
 			}),
-			"mode": plain(func(ts *testscript.TestScript, args []string) {
+			"mode": withoutNegation(func(ts *testscript.TestScript, args []string) {
 				info, err := os.Stat(ts.MkAbs(args[0]))
 				ts.Check(err)
 				if fmt.Sprintf("%04o", info.Mode().Perm()) != args[1] {
 					ts.Fatalf("%s has mode %04o", args[0], info.Mode().Perm())
 				}
 			}),
-			"append": plain(func(ts *testscript.TestScript, args []string) {
+			"append": withoutNegation(func(ts *testscript.TestScript, args []string) {
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(ts.ReadFile(args[0])+ts.ReadFile(args[1])), 0o644))
 			}),
-			"commit": plain(func(ts *testscript.TestScript, _ []string) {
+			"commit": withoutNegation(func(ts *testscript.TestScript, _ []string) {
 				ts.Check(ts.Exec("git", "add", "--all"))
 				ts.Check(ts.Exec("git", "commit", "--quiet", "--message", "Work"))
 			}),
-			"nap": plain(func(ts *testscript.TestScript, args []string) {
+			"nap": withoutNegation(func(ts *testscript.TestScript, args []string) {
 				d, err := time.ParseDuration(args[0])
 				ts.Check(err)
 				time.Sleep(d)
@@ -95,8 +97,8 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// plain makes a command that cannot be negated.
-func plain(run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
+// withoutNegation makes a command that cannot be negated.
+func withoutNegation(run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
 	return func(ts *testscript.TestScript, negated bool, args []string) {
 		if negated {
 			ts.Fatalf("this command takes no !")
@@ -143,6 +145,7 @@ func lookUp(ts *testscript.TestScript, path string) string {
 			ts.Fatalf("the reply has no %s in %s", step, path)
 		}
 	}
+
 	if s := ""; raw[0] == '"' && json.Unmarshal(raw, &s) == nil {
 		return s
 	}

@@ -53,6 +53,7 @@ func (p project) site(flags ...string) site {
 	if said.Data.URL == "" {
 		p.t.Fatal("it does not listen")
 	}
+
 	s.url = said.Data.URL
 	return s
 }
@@ -75,9 +76,11 @@ func (s site) request(route, body string, headers ...string) *http.Response {
 	if s.token != "" {
 		req.Header.Set("Authorization", "Bearer "+s.token)
 	}
+
 	for pair := range slices.Chunk(headers, 2) {
 		req.Header.Set(pair[0], pair[1])
 	}
+
 	req.Host = cmp.Or(req.Header.Get("Host"), req.Host)
 	reply, err := (&http.Client{Timeout: 30 * time.Second}).Do(req)
 	check(s.t, err)
@@ -134,15 +137,18 @@ func TestServeAsksEveryRouteForAToken(t *testing.T) {
 		"POST /slack",
 		"GET /other",
 	}
+
 	for _, a := range app.New().Actions {
 		routes = append(routes, "POST /api/v1/"+a.Name)
 	}
+
 	for _, route := range routes {
 		said := s.gives(401, route, "{}") + s.as("wrong").gives(401, route, "{}")
 		if strings.Contains(said, "Private plans") {
 			t.Errorf("%s tells of the project", route)
 		}
 	}
+
 	s.gives(200, "GET /healthz", "")
 	s = s.as("sesame")
 	contains(t, s.gives(200, "POST /api/v1/task.list", ""), "Private plans")
@@ -176,6 +182,7 @@ func TestServeKnowsEachCallerByItsToken(t *testing.T) {
 	if out, _ := exec.Command("grep", "-r", bot.token, p.home).Output(); len(out) > 0 { // it fails if it finds nothing
 		t.Errorf("a token is stored: %s", out)
 	}
+
 	contains(t, bot.gives(200, "POST /api/v1/whoami", `{"agent": "ann"}`), `"name":"bot","person":false`)
 	contains(t, bot.tool("task_add", `{"title": "From afar", "agent": "ann"}`), `\"ok\":true`)
 	contains(t, p.ok("audit", "--by", "bot").whole, "From afar")
@@ -188,9 +195,11 @@ func TestServeKnowsEachCallerByItsToken(t *testing.T) {
 	contains(t, ann.gives(200, "POST /api/v1/request.resolve", decision), `"resolved_by":"ann"`)
 	ann.gives(409, "POST /api/v1/request.resolve", decision)
 	p.site("--read-only").as(ann.token).gives(403, "POST /api/v1/task.add", `{"title": "No"}`)
+
 	for _, name := range []string{"ann", "bot", "wall"} {
 		p.ok("token", "revoke", name)
 	}
+
 	ann.gives(401, "POST /api/v1/whoami", "")
 	s.gives(401, "POST /api/v1/whoami", "")
 }
@@ -202,14 +211,17 @@ func TestServeRunsNoCommandAndTakesNoPath(t *testing.T) {
 	s := p.site()
 	var document struct{ Paths map[string]json.RawMessage }
 	check(t, json.Unmarshal([]byte(s.gives(200, "GET /openapi.json", "")), &document))
+
 	for _, a := range app.New().Actions {
 		_, listed := document.Paths["/api/v1/"+a.Name]
 		status := http.StatusForbidden
 		if listed {
 			status = http.StatusBadRequest
 		}
+
 		s.gives(status, "POST /api/v1/"+a.Name, `{"no_such_field": 1}`)
 	}
+
 	for _, name := range []string{
 		"import", "export", "init", "trust", "sync", "purge", "dispatch.run", "dispatch.land", "mission.run",
 		"loop.step", "memory.extract", "role.export", "link.add", "doctor", "token.add", "webhook.add", "service",
@@ -217,6 +229,7 @@ func TestServeRunsNoCommandAndTakesNoPath(t *testing.T) {
 		contains(t, s.gives(403, "POST /api/v1/"+name, ""), "not offered over HTTP")
 		contains(t, s.tool("do", `{"action": "`+name+`"}`), "not offered over HTTP")
 	}
+
 	for name, input := range map[string]string{
 		"digest":          `{"audio": "a.wav"}`,
 		"recipe.show":     `{"recipe": "../.gitconfig"}`,
@@ -227,6 +240,7 @@ func TestServeRunsNoCommandAndTakesNoPath(t *testing.T) {
 	} {
 		s.gives(403, "POST /api/v1/"+name, input)
 	}
+
 	p.write(".gitignore", ".env\n")
 	p.write(".env", "KEY=1\n")
 	s.gives(403, "POST /api/v1/file.read", `{"path": ".env"}`)
@@ -239,7 +253,7 @@ func TestServeRunsNoCommandAndTakesNoPath(t *testing.T) {
 
 func TestServeHidesPrivateNotes(t *testing.T) {
 	t.Parallel()
-	inFiles(t)
+	skipOnServer(t)
 	p := newProject(t)
 	p.write("a.txt", "a\n")
 	task := p.ok("task", "add", "Deploy the release", "--paths", "a.txt").Data.ID
@@ -270,17 +284,21 @@ func TestServeHidesPrivateNotes(t *testing.T) {
 	} {
 		said += "\n" + name + ": " + s.gives(200, "POST /api/v1/"+name, string(encode(input)))
 	}
+
 	said += s.gives(200, "GET /view/memory?q=release", "") + s.gives(200, "POST /api/v1/start", `{"next": true}`)
 	for line := range strings.Lines(said) {
 		if strings.Contains(line, "zanzibar") || strings.Contains(line, id[:8]) {
 			t.Errorf("a private note shows in %.600s", line)
 		}
 	}
+
 	contains(t, said, "needs a changelog")
 	contains(t, s.gives(200, "POST /api/v1/search", `{"query": "zanzibar"}`), `"total":0`)
+
 	for _, name := range []string{"record.get", "record.history", "record.remove", "memory.confirm"} {
 		s.gives(404, "POST /api/v1/"+name, `{"id": "`+id+`"}`)
 	}
+
 	s.gives(403, "POST /api/v1/remember", `{"title": "The other host is slow on Fridays", "private": true}`)
 	s.gives(200, "POST /api/v1/remember", `{"title": "The other host is slow on Fridays"}`)
 	contains(t, s.gives(200, "GET /view/doctor", ""), `"doctor":{"v":1,"ok":true`)
@@ -298,8 +316,10 @@ func TestAHooksDenialIsListedAndOnTheDashboard(t *testing.T) {
 	if listed.Data.Total != 1 {
 		t.Errorf("one write was denied: %s", listed.raw)
 	}
+
 	var view struct{ Denials json.RawMessage }
 	check(t, json.Unmarshal([]byte(s.gives(200, "GET /view/now", "")), &view))
+
 	for _, said := range []string{listed.whole, string(view.Denials)} {
 		contains(t, said, `"agent":"`+blue.name()+`","action":"hook"`, "a.txt", red.name())
 	}
@@ -318,6 +338,7 @@ func TestServeStreamsChangesAndStopsCleanly(t *testing.T) {
 		}
 		p.ok("task", "add", "Another")
 	}
+
 	check(t, s.cmd.Process.Signal(syscall.SIGTERM))
 	check(t, s.cmd.Wait())
 	contains(t, p.inHome("serve.log"), `"msg":"stopped","clean":true`)
@@ -360,7 +381,7 @@ func (r *receiver) all() []delivery {
 	return slices.Clone(r.got)
 }
 
-func signed(secret, message string) string {
+func signatureOf(secret, message string) string {
 	h := hmac.New(sha256.New, []byte(secret))
 	h.Write([]byte(message))
 	return hex.EncodeToString(h.Sum(nil))
@@ -382,6 +403,7 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 		"secret": "shh",
 		"events": []string{"request", "trap"},
 	}
+
 	p.want(0, p.call(wake, "webhook", "add"))
 
 	r.down.Store(true)
@@ -392,6 +414,7 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 	if database(t) == nil { // a server takes no private note
 		p.ok("remember", "--private", "The staging host is flaky on Mondays")
 	}
+
 	eventually(t, "it was tried twice", func() bool { return r.refused.Load() >= 2 && len(waker.all()) == 2 })
 	s.kill()
 	var lines strings.Builder
@@ -399,12 +422,14 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 		fmt.Fprintf(&lines, `{"kind": "task", "title": "Task %d"}`+"\n", i)
 		want = append(want, fmt.Sprint("task.created Task ", i))
 	}
+
 	p.write("many.jsonl", lines.String())
 	p.ok("import", "jsonl", "many.jsonl")
 	said := p.want(1, p.run("webhook", "deliver")).whole
 	if !strings.Contains(said, "status 503") || strings.Contains(said, "hidden") {
 		t.Errorf("a failed delivery says %s", said)
 	}
+
 	r.down.Store(false)
 	p.site()
 	var got []string
@@ -414,6 +439,7 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 			var batch struct {
 				Data struct{ Events []event.Event }
 			}
+
 			check(t, verifier.Verify(d.body, d.Header))
 			check(t, json.Unmarshal(d.body, &batch))
 			for _, e := range batch.Data.Events {
@@ -425,15 +451,12 @@ func TestServeDeliversEveryEventToAReceiverThatWasDown(t *testing.T) {
 	if !slices.Equal(got, want) || len(r.all()) > 3 {
 		t.Errorf("%d deliveries had %q", len(r.all()), got)
 	}
+
 	for i, d := range waker.all() {
-		contains(
-			t,
-			string(d.body),
-			[]string{`"wake":true`, `"kind":"note-change"`}[i%2],
-			`"event_id":"`+d.Get("X-AgentWake-Event-Id"),
-			`"source":"`+d.Get("X-AgentWake-Source"),
-		)
-		contains(t, d.Get("X-AgentWake-Signature"), "sha256="+signed("shh", string(d.body)))
+		kind := []string{`"wake":true`, `"kind":"note-change"`}[i%2]
+		contains(t, string(d.body),
+			kind, `"event_id":"`+d.Get("X-AgentWake-Event-Id"), `"source":"`+d.Get("X-AgentWake-Source"))
+		contains(t, d.Get("X-AgentWake-Signature"), "sha256="+signatureOf("shh", string(d.body)))
 	}
 }
 
@@ -444,9 +467,11 @@ func TestADeliveryByHandEndsAWebhooksBackoff(t *testing.T) {
 	p.ok("webhook", "add", "ci", r.URL)
 	p.ok("task", "add", "First")
 	r.down.Store(true)
+
 	for range 8 { // the next try is then two minutes away
 		p.want(1, p.run("webhook", "deliver"))
 	}
+
 	r.down.Store(false)
 	p.ok("webhook", "deliver")
 	p.ok("task", "add", "Second")
@@ -471,18 +496,21 @@ func TestServeTakesSignedAnswersFromSlackOnce(t *testing.T) {
 			Elements []struct{ Value string }
 		}
 	}
+
 	check(t, json.Unmarshal(slack.all()[0].body, &message))
 	if strings.Contains(message.Text, "channel") || message.Blocks[0].Text.Type != "plain_text" {
 		t.Errorf("an agent's text is markup in %s", slack.all()[0].body)
 	}
+
 	click := func(status int, member, secret string, off time.Duration) {
 		t.Helper()
 		const payload = `{"type": "block_actions", "user": {"id": %q}, "actions": [{"value": %q}]}`
 		body := "payload=" + url.QueryEscape(fmt.Sprintf(payload, member, message.Blocks[1].Elements[1].Value))
 		at := fmt.Sprint(time.Now().Add(off).Unix())
-		signature := "v0=" + signed(secret, "v0:"+at+":"+body)
+		signature := "v0=" + signatureOf(secret, "v0:"+at+":"+body)
 		s.gives(status, "POST /slack", body, "X-Slack-Request-Timestamp", at, "X-Slack-Signature", signature)
 	}
+
 	click(401, "U1", "guessed", 0)
 	click(401, "U1", "signing", -6*time.Minute)
 	click(401, "U1", "signing", 6*time.Minute)
@@ -494,7 +522,7 @@ func TestServeTakesSignedAnswersFromSlackOnce(t *testing.T) {
 
 func TestSystemSpeaksTheDigest(t *testing.T) {
 	t.Parallel()
-	needs(t, "espeak-ng")
+	needsSystem(t, "espeak-ng")
 	p := newProject(t)
 	p.want(2, p.run("digest", "--audio", "none.wav"))
 	p.write("../.config/belay/config.toml", "[digest]\nspeak = ['espeak-ng', '--stdin', '-w', '{file}']\n")

@@ -11,7 +11,7 @@ import (
 // Five replicas write, lose their remote, are copied over, race and die.
 // Whatever was acknowledged is in all of them at the end.
 func TestReplicasConverge(t *testing.T) {
-	long(t)
+	skipIfShort(t)
 	seeds := 1
 	if soaking() {
 		seeds = 3
@@ -22,7 +22,7 @@ func TestReplicasConverge(t *testing.T) {
 }
 
 func simulate(t *testing.T, random *rand.Rand) {
-	replicas := team(t, "r0", "r1", "r2", "r3", "r4")
+	replicas := newTeam(t, "r0", "r1", "r2", "r3", "r4")
 	var (
 		tasks, written []string
 		cutOff         = map[string]bool{}
@@ -34,13 +34,16 @@ func simulate(t *testing.T, random *rand.Rand) {
 		if on {
 			url = p.origin()
 		}
+
 		p.git("remote", "set-url", "origin", url)
 	}
+
 	sync := func(p project) {
 		if r := p.run("sync"); r.OK == cutOff[p.dir] {
 			t.Errorf("cut off: %v, but %s", cutOff[p.dir], r.raw)
 		}
 	}
+
 	for step := range 120 {
 		i := random.IntN(len(replicas))
 		p, mark := replicas[i], fmt.Sprintf("mark%03d", step)
@@ -48,6 +51,7 @@ func simulate(t *testing.T, random *rand.Rand) {
 		if step == 40 { // every seed makes a copy
 			roll = 19
 		}
+
 		switch {
 		case roll < 2 || len(tasks) == 0:
 			tasks = append(tasks, p.ok("task", "add", mark).Data.ID)
@@ -79,9 +83,11 @@ func simulate(t *testing.T, random *rand.Rand) {
 			cutOff[twin.dir] = cutOff[p.dir]
 		}
 	}
+
 	for _, p := range replicas {
 		connect(p, true)
 	}
+
 	replicas = append(replicas, replicas[0].clone("fresh"))
 	syncAll(replicas...)
 	checkConverged(t, replicas, tasks, written)
@@ -112,13 +118,16 @@ func checkConverged(t *testing.T, replicas []project, tasks, written []string) {
 		digests = append(digests, report.Data.StateDigest)
 		p.says(report.whole, "a replay gives the same tables", "every op is applied", `"0 ops unsent"`)
 	}
+
 	if len(slices.Compact(digests)) != 1 {
 		t.Errorf("the digests differ: %v", digests)
 	}
+
 	var history string
 	for _, id := range tasks {
 		history += replicas[len(replicas)-1].ok("record", "history", id, "--limit=1000").whole
 	}
+
 	for _, mark := range written {
 		if !strings.Contains(history, mark) {
 			t.Errorf("%s was acknowledged, and is lost", mark)

@@ -17,10 +17,10 @@ import (
 // pastATurn is a pause after which a sync commits what it has received.
 const pastATurn = time.Second
 
-// team returns clones of one project that share a bare remote, each used by an agent of its name.
-func team(t *testing.T, names ...string) (clones []project) {
+// newTeam returns clones of one project that share a bare remote, each used by an agent of its name.
+func newTeam(t *testing.T, names ...string) (clones []project) {
 	t.Helper()
-	inFiles(t)
+	skipOnServer(t)
 	t.Parallel()
 	return newProject(t).clones(names...)
 }
@@ -85,7 +85,7 @@ func (p project) lacksInFiles(dir, secret string) {
 }
 
 func TestSyncLeavesHeadIndexAndTreeAlone(t *testing.T) {
-	c := team(t, "red", "blue")
+	c := newTeam(t, "red", "blue")
 	red, blue := c[0], c[1]
 	blue.ok("remember", "From blue")
 	blue.ok("sync")
@@ -97,11 +97,13 @@ func TestSyncLeavesHeadIndexAndTreeAlone(t *testing.T) {
 			"cat .git/config; ls .git"
 		return red.snapshot() + red.read(".git/index") + red.sh(git)
 	}
+
 	before := state()
 	red.ok("task", "add", "Made offline")
 	if r := red.ok("sync"); r.Data.Received != 1 || r.Data.Sent != 1 || state() != before {
 		t.Errorf("%s\nbefore: %s\nafter: %s", r.raw, before, state())
 	}
+
 	red.git("fetch", "--prune")
 	red.says(red.ok("sync").raw, `"received":0,"sent":0`)
 }
@@ -109,8 +111,8 @@ func TestSyncLeavesHeadIndexAndTreeAlone(t *testing.T) {
 // Each row of the merge table, in docs/log.md.
 // The third clone gets the two sides in the order of their pushes.
 func TestMergeTable(t *testing.T) {
-	long(t)
-	c := team(t, "red", "blue", "third")
+	skipIfShort(t)
+	c := newTeam(t, "red", "blue", "third")
 	red, blue, third := c[0], c[1], c[2]
 
 	type row struct {
@@ -120,104 +122,93 @@ func TestMergeTable(t *testing.T) {
 		conflicted bool
 		settle     string
 	}
+
 	rows := map[string]row{
 		"different fields": {
-			"task",
-			[]string{"record update X --set title=Red"},
-			[]string{"record update X --set priority=0"},
-			[]string{`"title":"Red"`, `"priority":0`},
-			false,
-			"",
+			kind: "task",
+			red:  []string{"record update X --set title=Red"},
+			blue: []string{"record update X --set priority=0"},
+			want: []string{`"title":"Red"`, `"priority":0`},
 		},
 		"the same field": {
-			"task",
-			[]string{"record update X --set title=Red"},
-			[]string{"record update X --set title=Blue"},
-			[]string{`"value":"Red"`, `"value":"Blue"`},
-			true,
-			"record update X --set title=Red",
+			kind:       "task",
+			red:        []string{"record update X --set title=Red"},
+			blue:       []string{"record update X --set title=Blue"},
+			want:       []string{`"value":"Red"`, `"value":"Blue"`},
+			conflicted: true,
+			settle:     "record update X --set title=Red",
 		},
 		"status": {
-			"task",
-			[]string{"task done X"},
-			[]string{"record transition X blocked"},
-			[]string{`"status":"blocked"`},
-			true,
-			"record transition X done",
+			kind:       "task",
+			red:        []string{"task done X"},
+			blue:       []string{"record transition X blocked"},
+			want:       []string{`"status":"blocked"`},
+			conflicted: true,
+			settle:     "record transition X done",
 		},
 		"a reopening": {
-			"task",
-			[]string{"task done X", "record transition X open"},
-			nil,
-			[]string{`"status":"open"`},
-			false,
-			"",
+			kind: "task",
+			red:  []string{"task done X", "record transition X open"},
+			want: []string{`"status":"open"`},
 		},
 		"tags": {
-			"task",
-			[]string{"record update X --set tags=[]"},
-			[]string{"record update X --set tags=[]", "record update X --set tags=old"},
-			[]string{`"tags":["old"]`},
-			false,
-			"",
+			kind: "task",
+			red:  []string{"record update X --set tags=[]"},
+			blue: []string{"record update X --set tags=[]", "record update X --set tags=old"},
+			want: []string{`"tags":["old"]`},
 		},
 		"links": {
-			"task",
-			[]string{"record link X Y", "record unlink X Y"},
-			[]string{"record link X Y"},
-			[]string{`"type":"related"`},
-			false,
-			"",
+			kind: "task",
+			red:  []string{"record link X Y", "record unlink X Y"},
+			blue: []string{"record link X Y"},
+			want: []string{`"type":"related"`},
 		},
 		"comments": {
-			"task",
-			[]string{"task comment X first"},
-			[]string{"task comment X second"},
-			[]string{`"body":"first"`, `"body":"second"`},
-			false,
-			"",
+			kind: "task",
+			red:  []string{"task comment X first"},
+			blue: []string{"task comment X second"},
+			want: []string{`"body":"first"`, `"body":"second"`},
 		},
 		"remove and edit": {
-			"task",
-			[]string{"record remove X"},
-			[]string{"record update X --set body=kept"},
-			[]string{`"status":"removed"`, `"body":"kept"`},
-			true,
-			"record restore X",
+			kind:       "task",
+			red:        []string{"record remove X"},
+			blue:       []string{"record update X --set body=kept"},
+			want:       []string{`"status":"removed"`, `"body":"kept"`},
+			conflicted: true,
+			settle:     "record restore X",
 		},
 		"rivals": {
-			"fact",
-			[]string{"remember Red-Y --supersedes Y --tags rival"},
-			[]string{"record link X Y --type supersedes"},
-			[]string{`"status":"active"`, `"status":"superseded"`},
-			true,
-			"record transition X archived",
+			kind:       "fact",
+			red:        []string{"remember Red-Y --supersedes Y --tags rival"},
+			blue:       []string{"record link X Y --type supersedes"},
+			want:       []string{`"status":"active"`, `"status":"superseded"`},
+			conflicted: true,
+			settle:     "record transition X archived",
 		},
 		"a ring": {
-			"fact",
-			[]string{"record link X Y --type supersedes"},
-			[]string{"record link Y X --type supersedes"},
-			[]string{`"status":"active"`, `!"superseded"`},
-			true,
-			"record unlink X Y --type supersedes",
+			kind:       "fact",
+			red:        []string{"record link X Y --type supersedes"},
+			blue:       []string{"record link Y X --type supersedes"},
+			want:       []string{`"status":"active"`, `!"superseded"`},
+			conflicted: true,
+			settle:     "record unlink X Y --type supersedes",
 		},
 		"a cycle": {
-			"task",
-			[]string{"record link X Y --type after"},
-			[]string{"record link Y X --type after"},
-			[]string{`"direction":"out"`, `"direction":"in"`},
-			false,
-			"",
+			kind: "task",
+			red:  []string{"record link X Y --type after"},
+			blue: []string{"record link Y X --type after"},
+			want: []string{`"direction":"out"`, `"direction":"in"`},
 		},
 		"two claims": {
-			"task",
-			[]string{"task claim X"},
-			[]string{"task claim X"},
-			[]string{`"field":"claim"`, `"status":"in_progress"`},
-			true,
-			"task break X",
+			kind:       "task",
+			red:        []string{"task claim X"},
+			blue:       []string{"task claim X"},
+			want:       []string{`"field":"claim"`, `"status":"in_progress"`},
+			conflicted: true,
+			settle:     "task break X",
 		},
 	}
+
 	for order, pushers := range [][]project{{red, blue}, {blue, red}} {
 		var lines string
 		ref := func(name, which string) string { return fmt.Sprint(strings.ReplaceAll(name, " ", "-"), order, which) }
@@ -226,11 +217,13 @@ func TestMergeTable(t *testing.T) {
 				p.ok(strings.Fields(strings.NewReplacer("X", ref(name, "x"), "Y", ref(name, "y")).Replace(command))...)
 			}
 		}
+
 		for name, r := range rows {
 			for _, which := range []string{"x", "y"} {
 				lines += fmt.Sprintf(`{"kind":%q,"ref":%q,"title":%[2]q,"tags":["old"]}`+"\n", r.kind, ref(name, which))
 			}
 		}
+
 		red.write("../rows.jsonl", lines)
 		red.ok("import", "jsonl", "../rows.jsonl")
 		syncAll(red, blue, third)
@@ -238,10 +231,12 @@ func TestMergeTable(t *testing.T) {
 			do(red, name, r.red...)
 			do(blue, name, r.blue...)
 		}
+
 		syncAll(pushers[0], third, pushers[1])
 		if red.digest() != blue.digest() || red.digest() != third.digest() {
 			t.Errorf("order %d: the clones differ", order)
 		}
+
 		listed := third.ok("record", "find", "--limit=99").Data.Items
 		listed = append(listed, third.ok("record", "find", "--status=removed").Data.Items...)
 		for name, r := range rows {
@@ -251,11 +246,13 @@ func TestMergeTable(t *testing.T) {
 					t.Errorf("%s, order %d: want %s in %s", name, order, want, got.whole)
 				}
 			}
+
 			flagged := slices.ContainsFunc(listed, func(i item) bool { return i.ID == got.Data.ID && i.Conflicted })
 			if flagged != r.conflicted || (string(got.Data.Conflicts) != "[]") != r.conflicted {
 				t.Errorf("%s, order %d: listed as in conflict: %v; %s", name, order, flagged, got.whole)
 			}
 		}
+
 		third.says(third.ok("start").Data.Brief, "## In conflict", "CONFLICT")
 		third.says(third.ok("task", "ready", "--explain", "--limit=99").whole, "is blocked by the cycle")
 		for name, r := range rows {
@@ -263,27 +260,31 @@ func TestMergeTable(t *testing.T) {
 				do(third.person(), name, r.settle)
 			}
 		}
+
 		syncAll(third, red, blue)
 		red.healthy()
 	}
 }
 
 func TestTheLoserOfAClaimIsTold(t *testing.T) {
-	c := team(t, "red", "blue")
+	c := newTeam(t, "red", "blue")
 	id := c[0].ok("task", "add", "Contested", "--paths=a.txt").Data.ID
 	syncAll(c...)
 	c[1].ok("task", "comment", id, "So that its claim is the later one")
 	for _, p := range c {
 		p.ok("start", id)
 	}
+
 	syncAll(c[0].person(), c[1].person())
 	var told []string
 	for _, p := range c {
 		told = append(told, p.ok("record", "get", id).Warnings...)
 	}
+
 	if len(told) != 1 || !strings.Contains(told[0], "now holds it instead of you") {
 		t.Errorf("told %q", told)
 	}
+
 	// Across clones a lease only warns, and a change is not taken for one's own.
 	c[0].says(c[0].want(0, c[0].apply(file{Path: "a.txt", Edits: []edit{{"one", "red"}}})).raw, "expect to merge")
 	syncAll(c...)
@@ -292,7 +293,7 @@ func TestTheLoserOfAClaimIsTold(t *testing.T) {
 }
 
 func TestALostClaimTakesItsLeasesAlong(t *testing.T) {
-	c := team(t, "red", "blue")
+	c := newTeam(t, "red", "blue")
 	red, blue := c[0], c[1]
 	id := red.ok("task", "add", "Contested", "--paths=a.txt").Data.ID
 	syncAll(c...)
@@ -310,7 +311,7 @@ func TestALostClaimTakesItsLeasesAlong(t *testing.T) {
 }
 
 func TestAClaimThatComesBackWithinASyncIsTold(t *testing.T) {
-	c := team(t, "red", "blue")
+	c := newTeam(t, "red", "blue")
 	red, blue := c[0], c[1]
 	id := red.ok("task", "add", "Dropped by mistake").Data.ID
 	syncAll(c...)
@@ -328,7 +329,7 @@ func TestAClaimThatComesBackWithinASyncIsTold(t *testing.T) {
 }
 
 func TestSyncCarriesOnPastWhatItCannotRead(t *testing.T) {
-	c := team(t, "red", "blue")
+	c := newTeam(t, "red", "blue")
 	red, blue := c[0], c[1]
 	red.ok("sync")
 	const newer = `{"header":{"v":99,"anything":true},"bodies":[]}` + "\n"
@@ -348,12 +349,14 @@ func TestSyncCarriesOnPastWhatItCannotRead(t *testing.T) {
 	blue.sh("git push --quiet --mirror ../origin.git && git -C ../origin.git update-ref -d refs/belay/log")
 	blue.says(blue.want(3, blue.run("sync")).raw, "sync --restore")
 	blue.ok("sync", "--restore")
+
 	for _, repo := range []string{"../second.git", "../origin.git"} {
 		objects := blue.sh("cd " + repo + " && git grep -h '' refs/belay/log")
 		if !strings.Contains(objects, newer) || strings.Contains(objects, "junk") {
 			t.Errorf("%s holds %s", repo, objects)
 		}
 	}
+
 	if r := red.ok("sync"); len(r.Warnings) != 1 || red.digest() != blue.digest() {
 		t.Error(r.raw)
 	}
@@ -361,7 +364,7 @@ func TestSyncCarriesOnPastWhatItCannotRead(t *testing.T) {
 
 func TestPurgeReachesAReplicaThatWasOffline(t *testing.T) {
 	const secret = "swordfishtrombone"
-	c := team(t, "red", "blue", "offline")
+	c := newTeam(t, "red", "blue", "offline")
 	red, blue, offline := c[0], c[1], c[2]
 	note := red.ok("remember", "The door code", "It is "+secret+", as ever.", "--tags", secret).Data.ID
 	task := red.ok("task", "add", "Kept").Data.ID
@@ -380,18 +383,22 @@ func TestPurgeReachesAReplicaThatWasOffline(t *testing.T) {
 	if r := red.person().ok("purge", "--text", secret); strings.Contains(r.whole+red.reachable(red.origin()), secret) {
 		t.Errorf("the remote or the reply has the secret: %s", r.raw)
 	}
+
 	for _, p := range []project{offline, blue, red} {
 		p.ok("sync")
 		if strings.Contains(p.reachable(p.origin())+p.reachable(p.dir), secret) {
 			t.Errorf("the secret is reachable after the sync of %s", p.dir)
 		}
+
 		p.lacksInFiles(p.path(".git/belay"), secret)
 	}
+
 	fresh := red.clone("fresh")
 	syncAll(fresh, offline, blue)
 	if fresh.digest() != red.digest() || offline.digest() != red.digest() {
 		t.Error("the clones differ")
 	}
+
 	fresh.says(fresh.ok("record", "get", note).whole, "It is [erased], as ever.", "Written offline.")
 	fresh.says(fresh.ok("search", "repeats").raw, "Repeats [erased]")
 
@@ -408,10 +415,11 @@ func TestPurgeReachesAReplicaThatWasOffline(t *testing.T) {
 
 func TestPurgeFromAFreshCloneOfALogOnABranch(t *testing.T) {
 	const secret = "swordfishtrombone"
-	c := team(t, "red", "blue")
+	c := newTeam(t, "red", "blue")
 	for _, p := range c {
-		p.write(".belay/config.toml", p.read(".belay/config.toml")+"[sync]\nref = \"refs/heads/log\"\n")
+		p.configure("[sync]\nref = \"refs/heads/log\"\n")
 	}
+
 	red, blue := c[0], c[1].person()
 	red.ok("remember", "It is "+secret)
 	red.ok("sync")
@@ -426,14 +434,16 @@ func TestPurgeFromAFreshCloneOfALogOnABranch(t *testing.T) {
 }
 
 func TestHooksSyncWhenAsked(t *testing.T) {
-	c := team(t, "red", "blue")
+	c := newTeam(t, "red", "blue")
 	red := c[0].session("one")
 	blue := c[1].session("two")
 	red.ok("remember", "Sent as the session ends")
 	red.on("SessionEnd", nil)
+
 	for _, p := range c {
-		p.write(".belay/config.toml", p.read(".belay/config.toml")+"[sync]\nhooks = true\ndeadline = \"5s\"\n")
+		p.configure("[sync]\nhooks = true\ndeadline = \"5s\"\n")
 	}
+
 	blue.says(blue.on("SessionStart", nil).context, "has no log yet")
 	blue.ok("sync")
 	red.on("SessionEnd", nil)
@@ -448,7 +458,7 @@ func TestHooksSyncWhenAsked(t *testing.T) {
 }
 
 func TestAdoptJoinsStoresThatWereInitialisedApart(t *testing.T) {
-	c := team(t, "red")
+	c := newTeam(t, "red")
 	red, blue := c[0], c[0].clone("blue")
 	blue.sh("rm -r .git/belay .belay")
 	blue.ok("init", "none")
@@ -462,6 +472,7 @@ func TestAdoptJoinsStoresThatWereInitialisedApart(t *testing.T) {
 	blue.ok("project", "adopt")
 	fresh := red.clone("fresh")
 	syncAll(blue, red, fresh)
+
 	for _, p := range []project{red, blue, fresh} {
 		p.healthy()
 		if p.ok("task", "ready").Data.Total != 2 || p.ok("record", "history", id).whole != history {
@@ -481,7 +492,7 @@ func titles(items []item) (all []string) {
 }
 
 func TestSyncGetsPastTheLockOfAKilledGit(t *testing.T) {
-	c := team(t, "red", "blue")
+	c := newTeam(t, "red", "blue")
 	c[0].ok("remember", "From red")
 	c[0].ok("sync")
 	c[1].write(".git/refs/belay/remotes/origin/log.lock", "")
@@ -489,11 +500,12 @@ func TestSyncGetsPastTheLockOfAKilledGit(t *testing.T) {
 }
 
 func TestALongSyncCommitsAsItGoes(t *testing.T) {
-	c := team(t, "red", "blue")
+	c := newTeam(t, "red", "blue")
 	red, blue := c[0], c[1]
 	for _, title := range []string{"First", "Second", "Third"} {
 		red.ok("task", "add", title)
 	}
+
 	red.ok("sync") // as one segment
 	resume := blue.with("BELAY_KILL_AT=logged:task.add#2").pausedAt("logged:task.add#1", "sync")
 	time.Sleep(pastATurn)
@@ -504,6 +516,7 @@ func TestALongSyncCommitsAsItGoes(t *testing.T) {
 	if r := blue.want(1, blue.faulty("BELAY_FAIL_AT=commit:sync").run("sync")); strings.Contains(r.whole, "came in") {
 		t.Errorf("it counts what was rolled back: %s", r.whole)
 	}
+
 	blue.says(blue.ok("sync").raw, `"received":2,"sent":0`)
 	if blue.digest() != red.digest() {
 		t.Error("the clones differ")
@@ -511,11 +524,11 @@ func TestALongSyncCommitsAsItGoes(t *testing.T) {
 }
 
 func TestASyncThatWasOvertakenAppliesNoOpTwice(t *testing.T) {
-	c := team(t, "far", "red", "blue")
+	c := newTeam(t, "far", "red", "blue")
 	url := server.Get(t).URL
 	far := c[0]
-	red := c[1].with(on(url))
-	blue := c[2].with(on(url))
+	red := c[1].with(onServer(url))
+	blue := c[2].with(onServer(url))
 	red.ok("migrate", "postgres")
 	blue.ok("migrate", "postgres")
 	far.ok("sync")
@@ -528,5 +541,6 @@ func TestASyncThatWasOvertakenAppliesNoOpTwice(t *testing.T) {
 	if first != 0 || second != 0 {
 		t.Errorf("the syncs ended with %d and %d", first, second)
 	}
+
 	blue.says(blue.ok("task", "ready").raw, "From afar")
 }

@@ -70,21 +70,19 @@ func TestNoLineIsLostWhateverRuns(t *testing.T) {
 	if soaking() {
 		seeds = 40
 	}
+
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			w := newWreckers(t, seed, true)
 			w.play(50)
 			if gone := w.gone(); len(gone)+len(w.untold) > 0 {
-				t.Errorf(
-					"gone for good: %q\ndestroyed, and not told: %q\n%s",
-					gone,
-					w.untold,
-					strings.Join(w.story, "\n"),
-				)
+				t.Errorf("gone for good: %q\ndestroyed, and not told: %q\n%s",
+					gone, w.untold, strings.Join(w.story, "\n"))
 			}
 		})
 	}
+
 	t.Run("but not with the recorder off", func(t *testing.T) {
 		t.Parallel()
 		w := newWreckers(t, 0, false)
@@ -100,13 +98,17 @@ func newWreckers(t *testing.T, seed int, isOn bool) *wreckers {
 		project: newProject(t), random: random.New(random.NewPCG(uint64(seed), 0)),
 		lines: map[string]writtenLine{}, killed: map[int]bool{},
 	}
+
 	if !isOn {
 		w.project = w.faulty("BELAY_FAIL_AT=look")
 	}
+
 	for _, path := range wreckFiles[:3] {
 		w.write(path, numbered(4))
 	}
+
 	w.commit()
+
 	for _, name := range []string{"red", "green", "blue"} {
 		w.agents = append(w.agents, w.session(name))
 	}
@@ -159,6 +161,7 @@ func (w *wreckers) edited(who int, path string) string {
 		delete(w.lines, lines[own])
 		lines = slices.Delete(lines, own, own+1)
 	}
+
 	line := fmt.Sprintf("turn%d w%x w%x\n", len(w.story), w.random.Uint32(), w.random.Uint32())
 	w.lines[line] = writtenLine{owner: who, isDoubtful: len(w.killed) > 0}
 	return strings.Join(slices.Insert(lines, w.random.IntN(len(lines)+1), line), "")
@@ -191,6 +194,7 @@ func (w *wreckers) runs(who int, command string, also func()) (said string) {
 		w.note(who, "is denied twice")
 		return ""
 	}
+
 	w.sh("(" + command + ") 2>/dev/null; true")
 	also()
 	if w.random.IntN(6) > 0 {
@@ -216,6 +220,7 @@ func (w *wreckers) wreck(who int, path string) {
 		w.note(who, "hides that command")
 		command = unnamed(command)
 	}
+
 	before := linesIn(w.t, w.dir)
 	inGitBefore := w.inGit()
 	said := w.runs(who, command, func() {})
@@ -233,9 +238,11 @@ func (w *wreckers) wreck(who int, path string) {
 			taken = append(taken, line)
 		}
 	}
+
 	if len(taken) == 0 || len(w.killed) > 0 {
 		return
 	}
+
 	said = toldOfItsCall.FindString(said)
 	if said == "" {
 		w.untold = append(w.untold, taken...)
@@ -273,6 +280,7 @@ func (w *wreckers) gone() (gone []string) {
 		}
 		maps.Copy(found, linesIn(w.t, folder))
 	}
+
 	for line := range w.lines {
 		if !found[line] {
 			gone = append(gone, line)

@@ -55,6 +55,7 @@ func TestWhoIsTheSameCaller(t *testing.T) {
 			false,
 		},
 	}
+
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			a := callerOf(t, tt.a)
@@ -118,6 +119,7 @@ func TestCheckAllowed(t *testing.T) {
 			input:  schema.Object{}.With("linked", false),
 		},
 	}
+
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			err := Request{Action: actions.Find(tt.action), Who: tt.who}.checkAllowed(tt.input)

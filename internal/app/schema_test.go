@@ -34,6 +34,7 @@ func compile(t *testing.T, a *app.App, name string) *jsonschema.Schema {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
 	if err != nil {
 		t.Fatal(err)
@@ -83,6 +84,7 @@ func TestSchemaAndValidationAgree(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+
 			// Outside a repository, valid input fails for that reason instead.
 			reply := run(t, a, name, input)
 			verdict := compiled.Validate(value)
@@ -122,6 +124,7 @@ func TestSkillsNameOnlyWhatExists(t *testing.T) {
 	if len(names) != 8 {
 		t.Fatalf("there are %d skills", len(names))
 	}
+
 	mentions := regexp.MustCompile("(?:tool|action|[Cc]all) `([a-z_.]+)`|`belay ([a-z]+(?: [a-z]+)?)")
 	for _, name := range names {
 		text, err := os.ReadFile(name)

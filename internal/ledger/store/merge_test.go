@@ -109,18 +109,20 @@ func exchange(a, b replica) {
 	b.ingest(a.ops())
 }
 
-// scribble makes one random write. Local rules may refuse it.
-func scribble(t *rapid.T, tx *store.Tx, kind *record.Kind) error {
+// writeAtRandom makes one random write. Local rules may refuse it.
+func writeAtRandom(t *rapid.T, tx *store.Tx, kind *record.Kind) error {
 	all, err := tx.Records(store.Query{Where: "kind = ?", Args: []any{kind.Name}, Order: "num"})
 	if err != nil {
 		return err
 	}
+
 	pick := func(values ...string) string { return rapid.SampledFrom(values).Draw(t, "value") }
 	one := func() *record.Record { return all[rapid.IntRange(0, len(all)-1).Draw(t, "record")] }
 	d, link := tx.Edit(one()), record.Supersedes
 	if kind == record.Task {
 		link = record.After
 	}
+
 	write := pick("title", "body", "tags", "comment", "status",
 		"link", "link", "link", "unlink", "remove", "claim", "create")
 	switch write {
@@ -160,6 +162,7 @@ func TestAnyOrderGivesOneState(t *testing.T) {
 			for i := range 3 {
 				replicas[0].create(kind, fmt.Sprint("seed ", i))
 			}
+
 			exchange(replicas[0], replicas[1])
 			exchange(replicas[0], replicas[2])
 			some := func() replica { return replicas[rapid.IntRange(0, 2).Draw(t, "replica")] }
@@ -168,7 +171,7 @@ func TestAnyOrderGivesOneState(t *testing.T) {
 					some().ingest(some().ops())
 					continue
 				}
-				err := some().try(func(tx *store.Tx) error { return scribble(t, tx, kind) })
+				err := some().try(func(tx *store.Tx) error { return writeAtRandom(t, tx, kind) })
 				if !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.NotFound) {
 					check(t, err)
 				}
@@ -180,6 +183,7 @@ func TestAnyOrderGivesOneState(t *testing.T) {
 			if len(held) > 0 {
 				t.Fatalf("the fold held %v", held)
 			}
+
 			var digests []string
 			for _, r := range append(replicas, on.replica(t, "fresh")) {
 				r.ingest(shuffled())
@@ -190,6 +194,7 @@ func TestAnyOrderGivesOneState(t *testing.T) {
 				}
 				digests = append(digests, r.digest())
 			}
+
 			replicas[0].do(func(tx *store.Tx) error {
 				if same, err := tx.MatchesLog(context.Background()); !same {
 					t.Fatalf("a replay gives other tables or another index: %v", err)
@@ -208,9 +213,11 @@ func TestConcurrentWrites(t *testing.T) {
 		set := func(f *record.Field, value string) func(*record.Draft) {
 			return func(d *record.Draft) { d.Set(f, value) }
 		}
+
 		add := func(f *record.Field, value string) func(*record.Draft) {
 			return func(d *record.Draft) { d.Add(f, value) }
 		}
+
 		for name, c := range map[string]struct {
 			a, b     func(*record.Draft)
 			field    *record.Field

@@ -285,6 +285,7 @@ func TestAnErasureHoldsInEitherOrder(t *testing.T) {
 				got.Get(record.Body) != "We said [erased] twice" {
 				t.Errorf("%s has %+v", r.name, got.State)
 			}
+
 			hasSecret := func(op *oplog.Op) bool { return bytes.Contains(op.Line, []byte(secret)) }
 			if slices.ContainsFunc(r.ops(), hasSecret) {
 				t.Errorf("%s still has the secret", r.name)
