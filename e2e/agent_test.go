@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -95,17 +94,6 @@ func (a hooked) runs(command string) answer {
 	return a.use("Bash", args{"command": command}, func() { a.sh(command) })
 }
 
-func (p project) sh(command string) string {
-	p.t.Helper()
-	cmd := exec.Command("sh", "-c", command)
-	cmd.Dir, cmd.Env = p.dir, p.env
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		p.t.Errorf("%s: %v\n%s", command, err, out)
-	}
-	return string(out)
-}
-
 // unseen wraps a command so that its hook cannot tell what it does.
 func unseen(command string) string { return "eval '" + command + "'" }
 
@@ -165,4 +153,13 @@ func twoAgents(t *testing.T) (p project, red, blue hooked) {
 		}
 	})
 	return p, p.session("red"), p.session("blue")
+}
+
+// insists runs a command, and repeats it if it is denied. It returns the denial, and what came of the run.
+func (a hooked) insists(command string) (denial string, last answer) {
+	last = a.runs(command)
+	if last.refusal == "" {
+		return "", last
+	}
+	return last.refusal, a.allowed(a.runs(command))
 }

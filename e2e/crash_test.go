@@ -348,38 +348,6 @@ func TestKilledTaskAddIsWholeOrAbsent(t *testing.T) {
 	p.healthy()
 }
 
-// pausedAt starts a command and waits until it stands at a step. resume lets it
-// go on, or kills it, and returns its exit status.
-func (p project) pausedAt(step string, args ...string) (resume func(kill bool) int) {
-	p.t.Helper()
-	flag := filepath.Join(p.t.TempDir(), "paused")
-	cmd := p.faulty("BELAY_PAUSE_AT="+step, "BELAY_PAUSE_FILE="+flag).command(args...)
-	check(p.t, cmd.Start())
-	p.t.Cleanup(func() { _ = cmd.Process.Kill() })
-	eventually(p.t, "the pause at "+step, func() bool { return exists(flag) })
-	return func(kill bool) int {
-		if kill {
-			check(p.t, cmd.Process.Kill())
-		}
-		check(p.t, os.Remove(flag))
-		_ = cmd.Wait() // the exit status says more
-		return cmd.ProcessState.ExitCode()
-	}
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for " + what)
-		}
-	}
-}
-
-func applyArgs(files ...file) []string {
-	return []string{"change", "apply", "--files", string(encode(files))}
-}
-
 func TestKilledLockHolderBlocksNobody(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

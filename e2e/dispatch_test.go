@@ -1,20 +1,16 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
-	"github.com/belay-dev/belay/internal/app"
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
@@ -24,41 +20,6 @@ func (p project) worker(name, model, script string) {
 	const format = "[[worker]]\nname = %q\nmodel = %q\ncommand = [\"sh\", \"-ec\", %q]\n"
 	p.configure(fmt.Sprintf(format, name, model, script))
 	p.ok("trust", "--yes")
-}
-
-// background starts a command, and returns a function that waits for its reply.
-func (p project) background(args ...string) (*exec.Cmd, func() reply) {
-	p.t.Helper()
-	var out bytes.Buffer
-	cmd := p.command(append(args, "--json")...)
-	cmd.Stdout = &out
-	check(p.t, cmd.Start())
-	p.t.Cleanup(func() { _ = cmd.Process.Kill() })
-	return cmd, func() reply {
-		_ = cmd.Wait()
-		if cmd.ProcessState.ExitCode() == -1 {
-			return reply{exit: -1}
-		}
-		r := decode(p.t, out.Bytes())
-		r.exit = cmd.ProcessState.ExitCode()
-		return r
-	}
-}
-
-// pid waits for a worker to write a process's id into a file in the home folder.
-func (p project) pid(file string) (pid int) {
-	p.t.Helper()
-	eventually(p.t, file+" was written", func() bool {
-		data, _ := os.ReadFile(filepath.Join(p.home, file))
-		pid, _ = strconv.Atoi(strings.TrimSpace(string(data)))
-		return pid > 0
-	})
-	return pid
-}
-
-func isAlive(pid int) bool {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	return err == nil && !bytes.Contains(stat, []byte(") Z "))
 }
 
 type assignment struct{ ID, Title, Status, Intent, Worker string }
@@ -297,73 +258,5 @@ func TestALandingThatWasCutShortIsCompleted(t *testing.T) {
 	p.holds("a.txt", "whole\n")
 	if p.git("rev-parse", "HEAD") != head {
 		t.Error("it was merged twice")
-	}
-}
-
-func TestWaitingForMailSleeps(t *testing.T) {
-	t.Parallel()
-	p := newProject(t)
-	p.as("red").ok("task", "ready")
-	waiter, wait := p.as("red").background("mail", "wait", "--timeout", "1m")
-	turns := func() (all string) { // that its threads have had on a processor
-		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", waiter.Process.Pid))
-		for _, name := range threads {
-			status, _ := os.ReadFile(name)
-			_, switches, _ := strings.Cut(string(status), "voluntary_ctxt_switches:")
-			all += switches
-		}
-		return all
-	}
-
-	eventually(t, "the waiter slept for a second", func() bool {
-		before := turns()
-		time.Sleep(time.Second)
-		return before != "" && turns() == before
-	})
-	began := time.Now()
-	p.ok("mail", "send", "red", "Wake up")
-	p.says(p.want(0, wait()).raw, "Wake up")
-	if time.Since(began) > 8*time.Second {
-		t.Error("only the fallback woke it")
-	}
-}
-
-func TestSetUpRunsThroughMCP(t *testing.T) {
-	t.Parallel()
-	p := newProject(t)
-	p.dir = filepath.Join(p.home, "fresh")
-	check(t, os.Mkdir(p.dir, 0o777))
-	p.git("init", "--quiet")
-	c := p.serve()
-	c.gives(fault.NotInitialised, "start", nil)
-	c.ok("do", args{"action": "init", "input": args{"harness": []string{"claude"}}})
-	c.ok("start", nil)
-	p.says(c.ok("do", args{"action": "registry.list"}).whole, `"name":"belay"`)
-}
-
-func TestHelpFitsOneScreenAndNamesEveryCommand(t *testing.T) {
-	t.Parallel()
-	out, err := newProject(t).command("--help").Output()
-	check(t, err)
-	lines := strings.Split(string(out), "\n")
-	if len(lines) > 24 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 80 }) {
-		t.Errorf("it is larger than 80 by 24:\n%s", out)
-	}
-
-	var listed []string
-	for _, line := range lines {
-		if strings.HasPrefix(line, "  ") {
-			listed = append(listed, strings.Fields(line[18:])...)
-		}
-	}
-
-	commands := []string{"demo", "mcp", "hook", "serve", "worker", "completion"}
-	for _, a := range app.New().Actions {
-		commands = append(commands, a.Command()[0])
-	}
-
-	slices.Sort(listed)
-	if !slices.Equal(listed, slices.Compact(slices.Sorted(slices.Values(commands)))) {
-		t.Errorf("it lists %v", listed)
 	}
 }

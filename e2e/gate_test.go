@@ -17,11 +17,6 @@ import (
 	"pgregory.net/rapid"
 )
 
-func (p project) configure(toml string) {
-	p.t.Helper()
-	p.write(".belay/config.toml", p.read(".belay/config.toml")+toml)
-}
-
 // guardedBy makes a shell script the project's one trusted guard.
 func (p project) guardedBy(script, settings string) {
 	p.t.Helper()
@@ -223,11 +218,6 @@ func TestGuardsHoldNoLockAndPassOnlyWhatLands(t *testing.T) {
 	if p.read("../log") != "A b\nA B\n" || p.read("f") != "A B\n" {
 		t.Errorf("the guard saw %q, and the file holds %q", p.read("../log"), p.read("f"))
 	}
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }
 
 func TestNoGuardProcessSurvives(t *testing.T) {

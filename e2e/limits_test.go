@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -106,33 +105,6 @@ func TestFollowingACursorMissesNothing(t *testing.T) {
 	for i := range 30 {
 		if n := strings.Count(briefs, fmt.Sprintf("Fact <%d>", i)); n != 1 {
 			t.Errorf("fact %d was shown %d times", i, n)
-		}
-	}
-}
-
-// mounted runs a shell script that may mount file systems, in namespaces of its own.
-func (p project) mounted(script string) string {
-	p.t.Helper()
-	if out, err := exec.Command("unshare", "--map-root-user", "--mount", "true").CombinedOutput(); err != nil {
-		p.t.Skipf("no mount namespace: %v %s", err, out)
-	}
-	cmd := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", script)
-	cmd.Dir, cmd.Env = p.dir, p.env
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		p.t.Fatalf("%v\n%s", err, out)
-	}
-	return string(out)
-}
-
-func inOrder(t *testing.T, out string, wanted ...string) {
-	t.Helper()
-	rest := out
-	for _, want := range wanted {
-		var found bool
-		_, rest, found = strings.Cut(rest, want)
-		if !found {
-			t.Fatalf("%q is missing or out of order in:\n%s", want, out)
 		}
 	}
 }

@@ -9,12 +9,6 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-func needsRelease(t *testing.T) {
-	if os.Getenv("BELAY_TEST_RELEASE") == "" {
-		t.Skip("make test-release builds what it needs")
-	}
-}
-
 // This takes seconds, where a cross-compilation takes minutes.
 func TestReleaseTypeChecksOnOtherSystems(t *testing.T) {
 	needsRelease(t)

@@ -1,0 +1,90 @@
+package e2e
+
+import (
+	"fmt"
+	"os/exec"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+func TestHookReservesAPathForOneWriter(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	var allowed atomic.Int32
+	race(8, func(i int) {
+		call := args{"tool_name": "Write", "tool_input": args{"file_path": p.path("new.txt"), "content": "x"}}
+		if p.session(fmt.Sprint("racer-", i)).on("PreToolUse", call).refusal == "" {
+			allowed.Add(1)
+		}
+	})
+	if allowed.Load() != 1 {
+		t.Errorf("%d agents were allowed to write one file", allowed.Load())
+	}
+
+	call := args{
+		"tool_name":   "Write",
+		"tool_input":  args{"file_path": p.path("a.txt"), "content": "red\n"},
+		"tool_use_id": "1",
+	}
+
+	p.quiet(red.on("PreToolUse", call))
+	p.quiet(red.on("PreToolUse", call))
+	p.says(blue.edits("a.txt", "one", "1").refusal, "being written by "+red.name(), "30s at most")
+	blue.want(4, blue.apply(file{Path: "a.txt", Edits: []edit{{"one", "1"}}}))
+
+	// The reservation is the call's, so the agent's other calls leave it be.
+	p.allowed(red.writes("b.txt", "another write\n"))
+	red.reads("b.txt")
+	p.says(blue.edits("a.txt", "one", "1").refusal, "being written by "+red.name())
+	red.on("Stop", nil)
+	p.allowed(blue.edits("a.txt", "one", "blue"))
+
+	// If the first write lands after all, what it replaced is a loss.
+	p.write("a.txt", "red\n")
+	red.ok("restore", p.lossIn(red.on("PostToolUse", call).context, "a.txt", blue.name()))
+	p.holds("a.txt", "blue\ntwo\nthree\n")
+}
+
+func TestHookReservesInEveryWorktreeOfACall(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	side := p.worktree("side")
+	command := "echo x > here.txt; echo x > " + side.path("there.txt")
+	p.quiet(red.on("PreToolUse", args{"tool_name": "Bash", "tool_input": args{"command": command}}))
+	p.says(blue.writes("here.txt", "blue").refusal, "being written by "+red.name())
+	p.says(side.session("green").writes("there.txt", "green").refusal, "being written by "+red.name())
+	red.on("UserPromptSubmit", nil)
+	p.allowed(side.session("green").writes("there.txt", "green"))
+
+	// A call that one worktree refuses reserves nothing in another.
+	side.as("rival").ok("lease", "take", "leased.txt")
+	p.says(red.runs("echo x > here.txt; echo x > "+side.path("leased.txt")).refusal, "is leased")
+	p.allowed(blue.writes("here.txt", "blue"))
+}
+
+func TestAReservationEndsWhateverTheClockSays(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	// A time namespace moves the clock that times reservations, as only a new boot otherwise does.
+	if exec.Command("unshare", "--map-root-user", "--time", "true").Run() != nil {
+		t.Skip("there are no time namespaces")
+	}
+
+	call := args{
+		"hook_event_name": "PreToolUse",
+		"session_id":      "red",
+		"cwd":             p.dir,
+		"tool_name":       "Write",
+		"tool_input":      args{"file_path": "a.txt", "content": "x"},
+	}
+
+	p.write("../call.json", string(encode(call)))
+
+	for _, offset := range []time.Duration{24 * time.Hour, -31 * time.Second} {
+		const hook = "unshare --map-root-user --time --boottime=%d belay hook claude < ../call.json"
+		p.sh(fmt.Sprintf(hook, int(offset.Seconds())))
+		p.allowed(blue.edits("a.txt", "o", "oo"))
+		red.reads("a.txt")
+	}
+
+	p.sh("belay hook claude < ../call.json")
+	p.says(blue.edits("a.txt", "o", "oo").refusal, "being written")
+}
