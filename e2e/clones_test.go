@@ -62,9 +62,8 @@ func segment(content string) string { return "ops/" + sum(content)[:2] + "/" + s
 
 // reachable returns the bytes of every object that a repository's refs and reflogs reach.
 func (p project) reachable(repo string) string {
-	return p.sh(
-		fmt.Sprintf("cd %q && git rev-list --all --reflog --objects --no-object-names | git cat-file --batch", repo),
-	)
+	const script = "cd %q && git rev-list --all --reflog --objects --no-object-names | git cat-file --batch"
+	return p.sh(fmt.Sprintf(script, repo))
 }
 
 func (p project) lacksInFiles(dir, secret string) {

@@ -60,11 +60,8 @@ phase = [{name = "code", role = "implementer", task = "Build", done_when = {gate
 	logs := add("Drop passwords from logs")
 
 	write := func(agent project, intent, path, content string) reply {
-		return agent.call(
-			args{"intent": intent, "files": []args{{"path": path, "content": content}}},
-			"change",
-			"apply",
-		)
+		input := args{"intent": intent, "files": []args{{"path": path, "content": content}}}
+		return agent.call(input, "change", "apply")
 	}
 
 	red.ok("start", tokens)

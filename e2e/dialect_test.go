@@ -17,16 +17,56 @@ func TestEachDialectDeniesInItsOwnWords(t *testing.T) {
 		patch  = `"*** Begin Patch\n*** Add File: ../free\n+x\n*** Delete File: c.txt\n*** End Patch"`
 	)
 	for _, c := range []struct{ harness, event, want string }{
-		{"codex", `"hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":` + patch + `}`, nested},
-		{"codex", `"hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":"*** Update File: c.txt\nnonsense"}`, nested},
-		{"claude", `"hook_event_name":"PreToolUse","tool_name":"NotebookEdit","tool_input":{"notebook_path":"n.ipynb","new_source":"x"}`, nested},
-		{"gemini", `"hook_event_name":"BeforeTool","tool_name":"replace","tool_input":{"file_path":"c.txt","old_string":"a","new_string":"b"}`, `{"decision":"deny","reason":"Belay`},
-		{"opencode", `"hook_event_name":"tool.execute.before","tool_name":"apply_patch","tool_input":{"patchText":` + patch + `}`, `{"refusal":"Belay`},
-		{"cursor", `"hook_event_name":"preToolUse","conversation_id":"c","tool_name":"Delete","tool_input":{"file_path":"c.txt"}`, `{"permission":"deny","agent_message":"Belay`},
-		{"claude", `"hook_event_name":"preToolUse","conversation_id":"c","tool_name":"Shell","tool_input":{"command":"rm c.txt"}`, `{"permission":"deny","agent_message":"Belay`},
-		{"copilot", `"hookEventName":"PreToolUse","tool_name":"multi_replace_string_in_file","tool_input":{"replacements":[{"filePath":"c.txt"}]}`, nested},
-		{"copilot", `"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":"{\"path\":\"c.txt\",\"file_text\":\"x\"}"`, `},"permissionDecision":"deny"`},
-		{"hermes", `"hook_event_name":"pre_tool_call","tool_name":"patch","tool_input":{"path":"c.txt","old_string":"a","new_string":"b"}`, `{"decision":"block","reason":"Belay`},
+		{
+			"codex",
+			`"hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":` + patch + `}`,
+			nested,
+		},
+		{
+			"codex",
+			`"hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":"*** Update File: c.txt\nnonsense"}`,
+			nested,
+		},
+		{
+			"claude",
+			`"hook_event_name":"PreToolUse","tool_name":"NotebookEdit","tool_input":{"notebook_path":"n.ipynb","new_source":"x"}`,
+			nested,
+		},
+		{
+			"gemini",
+			`"hook_event_name":"BeforeTool","tool_name":"replace","tool_input":{"file_path":"c.txt","old_string":"a","new_string":"b"}`,
+			`{"decision":"deny","reason":"Belay`,
+		},
+		{
+			"opencode",
+			`"hook_event_name":"tool.execute.before","tool_name":"apply_patch","tool_input":{"patchText":` + patch + `}`,
+			`{"refusal":"Belay`,
+		},
+		{
+			"cursor",
+			`"hook_event_name":"preToolUse","conversation_id":"c","tool_name":"Delete","tool_input":{"file_path":"c.txt"}`,
+			`{"permission":"deny","agent_message":"Belay`,
+		},
+		{
+			"claude",
+			`"hook_event_name":"preToolUse","conversation_id":"c","tool_name":"Shell","tool_input":{"command":"rm c.txt"}`,
+			`{"permission":"deny","agent_message":"Belay`,
+		},
+		{
+			"copilot",
+			`"hookEventName":"PreToolUse","tool_name":"multi_replace_string_in_file","tool_input":{"replacements":[{"filePath":"c.txt"}]}`,
+			nested,
+		},
+		{
+			"copilot",
+			`"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":"{\"path\":\"c.txt\",\"file_text\":\"x\"}"`,
+			`},"permissionDecision":"deny"`,
+		},
+		{
+			"hermes",
+			`"hook_event_name":"pre_tool_call","tool_name":"patch","tool_input":{"path":"c.txt","old_string":"a","new_string":"b"}`,
+			`{"decision":"block","reason":"Belay`,
+		},
 	} {
 		event := fmt.Appendf(nil, `{"session_id":"s","cwd":%q,%s}`, p.path("src"), c.event)
 		p.says(p.hook(c.harness, event), c.want, "leased by rival")

@@ -154,7 +154,8 @@ var openCode = driver{
 			"OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 			"OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
 			"OPENCODE_DISABLE_SHARE=1",
-			`OPENCODE_CONFIG_CONTENT={"autoupdate":false,"share":"disabled","model":"mock/m","enabled_providers":["mock"],` +
+			`OPENCODE_CONFIG_CONTENT={"autoupdate":false,"share":"disabled","model":"mock/m",` +
+				`"enabled_providers":["mock"],` +
 				`"provider":{"mock":{"npm":"@ai-sdk/openai-compatible",` +
 				`"options":{"baseURL":"` + url + `/v1","apiKey":"dummy"},` +
 				`"models":{"m":{"limit":{"context":200000,"output":8000}}}}}}`,

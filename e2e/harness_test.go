@@ -43,7 +43,9 @@ func TestHarnessIsBriefedAndStopped(t *testing.T) {
 				d.edit(p.path("leased.txt"), "one", "two"),
 				d.shell("echo two > leased.txt"),
 				d.read(p.path("mine.txt")).
-					after(func() { p.ok("remember", "--kind", "trap", "The gate swings inwards", "--paths", "mine.txt") }),
+					after(func() {
+						p.ok("remember", "--kind", "trap", "The gate swings inwards", "--paths", "mine.txt")
+					}),
 				// Its server took this lease, so its hook and its shell must be the same agent.
 				d.edit(p.path("mine.txt"), "one", "two"),
 				d.shell("belay lease take mine.txt && "+
@@ -264,7 +266,10 @@ func TestHarnessTakesUserSettingsAndPlugins(t *testing.T) {
 			p, d := busyProject(t, "none"), *d
 			market := filepath.Join(p.home, "market")
 			p.ok("plugin", market)
-			for _, args := range [][]string{{"plugin", "marketplace", "add", market}, {"plugin", install, "belay@belay"}} {
+			for _, args := range [][]string{
+				{"plugin", "marketplace", "add", market},
+				{"plugin", install, "belay@belay"},
+			} {
 				_, err := d.exec(p, nil, args...)
 				check(t, err)
 			}

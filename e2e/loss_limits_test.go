@@ -85,9 +85,8 @@ func TestARestoreInASandboxPointsToTheServer(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	red.edits("a.txt", "two", "precious")
 	id := p.lossIn(blue.runs(unnamed("git checkout a.txt")).context)
-	out := p.mounted(
-		`mount --bind .git .git && mount -o remount,bind,ro .git && belay restore ` + id + ` --json; echo "exit $?"`,
-	)
+	const readOnly = "mount --bind .git .git && mount -o remount,bind,ro .git"
+	out := p.mounted(readOnly + ` && belay restore ` + id + ` --json; echo "exit $?"`)
 	inOrder(t, out, `"read_only"`, "MCP tool", "exit 1")
 	p.holds("a.txt", committedText)
 }

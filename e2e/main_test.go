@@ -46,7 +46,8 @@ func build() (err error) {
 		if runtime.GOOS == "linux" && !hasRaceDetector() { // as make builds it
 			flags, tags = flags+" -extldflags -static", tags+",netgo,osusergo"
 		}
-		race, program := fmt.Sprint("-race=", hasRaceDetector()), filepath.Join(bin, name)
+		race := fmt.Sprint("-race=", hasRaceDetector())
+		program := filepath.Join(bin, name)
 		cmd := exec.Command("go", "build", race, flags, "-tags="+tags, "-o", program, "../cmd/belay")
 		out, err := cmd.CombinedOutput()
 		if err != nil {

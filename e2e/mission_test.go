@@ -158,7 +158,9 @@ func TestADetachedMissionGoesOnAndSendsItsOutcome(t *testing.T) {
 			p.recipe("one", scriptPhase{name: "a", script: work})
 			p.commit()
 			agent := p.serve()
-			do := func(action string, input args) reply { return agent.ok("do", args{"action": action, "input": input}) }
+			do := func(action string, input args) reply {
+				return agent.ok("do", args{"action": action, "input": input})
+			}
 			inbox := func() string { return do("mail.inbox", args{}).whole }
 			var started reply
 			if how == "tool" {

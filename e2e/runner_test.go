@@ -194,8 +194,8 @@ func TestSystemWorkersOnPostgreSQLRunEachPhaseOnce(t *testing.T) {
 	needsSystem(t)
 	p := newProject(t, onServer(server.Get(t).URL))
 	p.configure("[mission]\nlease = \"3s\"\n")
-	const work = `echo $BELAY_PHASE$BELAY_ATTEMPT >> $HOME/ran; echo $MACHINE > $BELAY_PHASE.txt; touch $HOME/at-$MACHINE; ` +
-		`until test -f $HOME/at-one -a -f $HOME/at-two; do sleep 0.05; done`
+	const work = `echo $BELAY_PHASE$BELAY_ATTEMPT >> $HOME/ran; echo $MACHINE > $BELAY_PHASE.txt; ` +
+		`touch $HOME/at-$MACHINE; until test -f $HOME/at-one -a -f $HOME/at-two; do sleep 0.05; done`
 	p.recipe("wide",
 		scriptPhase{name: "a", script: work},
 		scriptPhase{name: "b", script: work, more: "after = []"},

@@ -30,12 +30,7 @@ func simulate(t *testing.T, random *rand.Rand) {
 	)
 	connect := func(p project, on bool) {
 		cutOff[p.dir] = !on
-		url := "../gone.git"
-		if on {
-			url = p.origin()
-		}
-
-		p.git("remote", "set-url", "origin", url)
+		p.setReachable(on)
 	}
 
 	sync := func(p project) {
@@ -94,6 +89,15 @@ func simulate(t *testing.T, random *rand.Rand) {
 	if len(written) < 20 || copies == 0 {
 		t.Errorf("this seed tries little: %d writes and %d copies", len(written), copies)
 	}
+}
+
+// setReachable points a clone at its remote, or at one that does not exist.
+func (p project) setReachable(on bool) {
+	url := "../gone.git"
+	if on {
+		url = p.origin()
+	}
+	p.git("remote", "set-url", "origin", url)
 }
 
 // randomWrite returns a command that changes a task. If it writes the mark, that is in its last argument.

@@ -15,7 +15,8 @@ import (
 func TestMergeTable(t *testing.T) {
 	skipIfShort(t)
 	c := newTeam(t, "red", "blue", "third")
-	red, blue, third := c[0], c[1], c[2]
+	red, blue := c[0], c[1]
+	third := c[2]
 
 	type row struct {
 		kind       string

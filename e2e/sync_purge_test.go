@@ -8,7 +8,9 @@ import (
 func TestPurgeReachesAReplicaThatWasOffline(t *testing.T) {
 	const secret = "swordfishtrombone"
 	c := newTeam(t, "red", "blue", "offline")
-	red, blue, offline := c[0], c[1], c[2]
+	red, blue := c[0], c[1]
+	offline := c[2]
+
 	note := red.ok("remember", "The door code", "It is "+secret+", as ever.", "--tags", secret).Data.ID
 	task := red.ok("task", "add", "Kept").Data.ID
 	syncAll(c...)

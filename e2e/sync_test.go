@@ -87,9 +87,8 @@ func TestHooksSyncWhenAsked(t *testing.T) {
 	blue.says(blue.on("SessionStart", nil).context, "Sent as the session ends")
 
 	// A remote that never answers costs the deadline, and leaves no process.
-	blue.sh(
-		`sed -i s/5s/300ms/ .belay/config.toml; git config remote.origin.uploadpack 'echo $$ > ../pid; exec sleep 60 #'`,
-	)
+	blue.sh(`sed -i s/5s/300ms/ .belay/config.toml; ` +
+		`git config remote.origin.uploadpack 'echo $$ > ../pid; exec sleep 60 #'`)
 	blue.says(blue.on("SessionStart", nil).context, "Sent as the session ends", "was not done after 300ms")
 	blue.sh(`! grep -qs 'State:.[RS]' /proc/$(cat ../pid)/status`)
 }

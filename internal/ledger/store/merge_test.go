@@ -161,7 +161,8 @@ func TestConcurrentWrites(t *testing.T) {
 			},
 		} {
 			t.Run(name, func(t *testing.T) {
-				a, b := on.replica(t, "a"), on.replica(t, "b")
+				a := on.replica(t, "a")
+				b := on.replica(t, "b")
 				id := a.create(record.Task, "Start")
 				a.edit(id, func(d *record.Draft) { d.Add(record.Tags, "old") })
 				exchange(a, b)
@@ -186,7 +187,8 @@ func TestConcurrentWrites(t *testing.T) {
 
 func TestNotesThatSupersedeEachOtherStayLive(t *testing.T) {
 	conform(t, func(t *testing.T, on backend) {
-		a, b := on.replica(t, "a"), on.replica(t, "b")
+		a := on.replica(t, "a")
+		b := on.replica(t, "b")
 		one := a.create(record.Trap, "One")
 		two := a.create(record.Trap, "Two")
 		exchange(a, b)

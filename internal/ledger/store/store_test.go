@@ -35,7 +35,8 @@ func TestFailedUpdateLeavesNothing(t *testing.T) {
 
 func TestOpsThatCannotApplyAreKept(t *testing.T) {
 	conform(t, func(t *testing.T, on backend) {
-		a, b := on.replica(t, "a"), on.replica(t, "b")
+		a := on.replica(t, "a")
+		b := on.replica(t, "b")
 		id := a.create(record.Task, "First")
 		a.edit(id, func(d *record.Draft) { d.Set(record.Title, "Second") })
 		ops := a.ops()
@@ -48,7 +49,8 @@ func TestOpsThatCannotApplyAreKept(t *testing.T) {
 		}
 		b.do(func(tx *store.Tx) error {
 			_, err := tx.Quarantine([]byte("junk"), "it is no op")
-			for _, line := range [][]byte{ops[1].Line, bytes.Replace(ops[0].Line, []byte(`"v":1`), []byte(`"v":2`), 1)} {
+			newer := bytes.Replace(ops[0].Line, []byte(`"v":1`), []byte(`"v":2`), 1)
+			for _, line := range [][]byte{ops[1].Line, newer} {
 				_, ingestErr := tx.Ingest(line)
 				err = errors.Join(err, ingestErr)
 			}
