@@ -119,7 +119,8 @@ func prepare(c *action.Call, req Request) (func() (term.Printer, error), error) 
 		doubtPaths(c.Workspace, req.Action.Input(), c.Input)
 	}
 	if c.Spec.PersonOnly && !c.Caller.Person {
-		return nil, fault.New(fault.Refused, "only a person may run %s, and you are the agent %s", c.Spec.Name, c.Caller.Name).
+		return nil, fault.New(fault.Refused, "only a person may run %s, and you are the agent %s",
+			c.Spec.Name, c.Caller.Name).
 			WithHint("Ask a person.")
 	}
 	return handler, nil
@@ -158,7 +159,8 @@ func turn(c *action.Call) error {
 		return nil
 	}
 	if c.Nested != "" {
-		return fault.New(fault.Refused, "%s concerns files, and a nested project has only records: one worktree has one set of leases", c.Spec.Name).
+		const why = "a nested project has only records: one worktree has one set of leases"
+		return fault.New(fault.Refused, "%s concerns files, and %s", c.Spec.Name, why).
 			WithHint("Leave out project. `belay task next --project %s` claims one of its tasks.", link.Name)
 	}
 	if !c.Origin.MayName(c.Repo.Root) {

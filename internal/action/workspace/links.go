@@ -153,18 +153,14 @@ func (w *Workspace) FindLink(ctx context.Context, name string) (Link, error) {
 
 	switch len(found) {
 	case 0:
-		return Link{}, fault.New(fault.NotFound, "the project %s is not linked%s", schema.Quote(name), text.Suggest(name, names)).
+		return Link{}, fault.New(fault.NotFound, "the project %s is not linked%s",
+			schema.Quote(name), text.Suggest(name, names)).
 			WithHint("`belay link list` shows those that are, and `belay link add FOLDER` links another.")
 	case 1:
 		return found[0], nil
 	default:
-		return Link{}, fault.New(
-			fault.Invalid,
-			"%s could be %s or %s",
-			schema.Quote(name),
-			found[0].Name,
-			found[1].Name,
-		)
+		return Link{}, fault.New(fault.Invalid, "%s could be %s or %s",
+			schema.Quote(name), found[0].Name, found[1].Name)
 	}
 }
 

@@ -47,7 +47,8 @@ func newResolver(repo git.Repo, files []string) resolver {
 	return r
 }
 
-// importPathOf returns a file's path as an import has it: without the extension, or as its folder if it stands for that.
+// importPathOf returns a file's path as an import has it: without the extension, or as its folder if it stands for
+// that.
 func importPathOf(file string) string {
 	name := strings.TrimSuffix(file, path.Ext(file))
 	switch path.Base(name) {
@@ -82,7 +83,8 @@ func withoutSourceExtension(spelled string) string {
 	return strings.TrimSuffix(spelled, path.Ext(spelled))
 }
 
-// resolvePython takes a dotted name. One leading dot means the file's own folder, and each further one the folder above.
+// resolvePython takes a dotted name. One leading dot means the file's own folder, and each further one the folder
+// above.
 func (r resolver) resolvePython(from, spelled string) []string {
 	name := strings.TrimLeft(spelled, ".")
 	dots := len(spelled) - len(name)

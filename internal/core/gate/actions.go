@@ -23,9 +23,10 @@ func Actions() []*action.Action {
 		}, handleApply),
 
 		action.Define(action.Spec{
-			Name:     "change.begin",
-			Summary:  "Begin a large change, to be sent in pieces.",
-			Help:     "Send them with change.add, and end with change.apply or change.abort. The pieces are kept on disk.",
+			Name:    "change.begin",
+			Summary: "Begin a large change, to be sent in pieces.",
+			Help: "Send them with change.add, and end with change.apply or change.abort. " +
+				"The pieces are kept on disk.",
 			Category: action.Files,
 			Tier:     action.Standard,
 			Effect:   action.Adds,
@@ -145,8 +146,9 @@ func Actions() []*action.Action {
 		}, handleRead),
 
 		action.Define(action.Spec{
-			Name:     "why",
-			Summary:  "List the changes and steps behind a file or one of its lines, with their agents, tasks and notes.",
+			Name: "why",
+			Summary: "List the changes and steps behind a file or one of its lines, with their agents, " +
+				"tasks and notes.",
 			Category: action.Files,
 			Tier:     action.Standard,
 			Effect:   action.Reads,

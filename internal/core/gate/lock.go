@@ -16,7 +16,8 @@ import (
 func WithWorktreeLock(ctx context.Context, ws *workspace.Workspace, fn func() error) error {
 	unlock, err := lockWorktree(ctx, ws.Repo, fsx.For(store.LockWait))
 	if errors.Is(err, fsx.ErrBusy) {
-		return fault.New(fault.Locked, "another Belay process has been writing to this worktree for %s", store.LockWait).
+		return fault.New(fault.Locked, "another Belay process has been writing to this worktree for %s",
+			store.LockWait).
 			WithHint("Try again.")
 	}
 	if err != nil {

@@ -17,8 +17,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
-// Policy returns the checks that bind the caller. For an agent those include HEAD's, so that editing the policy frees no
-// change from it.
+// Policy returns the checks that bind the caller. For an agent those include HEAD's, so that editing the policy frees
+// no change from it.
 func Policy(ctx context.Context, ws *workspace.Workspace) ([]config.Check, error) {
 	checks := check.Policy(ws.Config)
 	if ws.Caller.Person {
@@ -96,7 +96,9 @@ func idlePatterns(c config.Check, files []string) []string {
 			continue
 		}
 
-		coversInAnyCase := func(file string) bool { return glob.Covers(strings.ToLower(pattern), strings.ToLower(file)) }
+		coversInAnyCase := func(file string) bool {
+			return glob.Covers(strings.ToLower(pattern), strings.ToLower(file))
+		}
 		similar := slices.IndexFunc(files, coversInAnyCase)
 		message := fmt.Sprintf("in %s, %q matches no file", c.Name(), pattern)
 		switch {

@@ -64,7 +64,8 @@ func findPreview(repo git.Repo, digest string) (*unapplied.Change, error) {
 	return saved, nil
 }
 
-// addPreview plans exactly the change that a dry run showed. If the tree has its files already, there is nothing to plan.
+// addPreview plans exactly the change that a dry run showed. If the tree has its files already, there is nothing to
+// plan.
 func (p *plan) addPreview(ctx context.Context, ch *change, digest string) error {
 	saved, err := findPreview(p.ws.Repo, digest)
 	if errors.Is(err, unapplied.ErrNotFound) {
@@ -104,6 +105,7 @@ func (p *plan) requireApplied(ch *change, digest string) error {
 }
 
 func noPreviewError(digest string) error {
-	return fault.New(fault.NotFound, "no preview has the digest %s; one is kept for a day, in its own worktree", digest).
+	return fault.New(fault.NotFound, "no preview has the digest %s; one is kept for a day, in its own worktree",
+		digest).
 		WithHint("Send the change again.")
 }

@@ -180,8 +180,8 @@ func (p *plan) refuseChangedSince(ctx context.Context, r *record.Record, s *step
 	return nil
 }
 
-// checkSpanned looks at the changes that lie inside a seal, and so go with it. Another author's is a conflict, unless it
-// is among those that are to be taken back anyway.
+// checkSpanned looks at the changes that lie inside a seal, and so go with it. Another author's is a conflict, unless
+// it is among those that are to be taken back anyway.
 func (p *plan) checkSpanned(seal *record.Record, asked []*record.Record) error {
 	for _, id := range seal.List(record.Spans) {
 		inner, err := p.tx.Load(id)

@@ -64,7 +64,8 @@ func Seal(
 	return sealed, nil
 }
 
-// SealAll records as the caller's whatever a worktree of its own has changed since a commit, and no change accounts for.
+// SealAll records as the caller's whatever a worktree of its own has changed since a commit, and no change accounts
+// for.
 func SealAll(ctx context.Context, ws *workspace.Workspace, since, intent, task string) error {
 	_, err := seal(ctx, ws, sealRequest{
 		sealInput:   sealInput{purpose: purpose{Intent: intent, Task: task}, Paths: []string{"."}},
@@ -114,8 +115,8 @@ func (p *plan) addSeal(ctx context.Context, req sealRequest) (*change, error) {
 	return ch, nil
 }
 
-// Inspect returns the unrecorded edits that mine accepts and, if they are to be judged, what the checks make of them. It
-// runs no guard, and records nothing.
+// Inspect returns the unrecorded edits that mine accepts and, if they are to be judged, what the checks make of them.
+// It runs no guard, and records nothing.
 func Inspect(
 	ctx context.Context, ws *workspace.Workspace, judged bool, mine func(file, writer string) bool,
 ) ([]tree.Step, []fault.Finding, error) {

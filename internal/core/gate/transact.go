@@ -110,7 +110,8 @@ func planChange(ctx context.Context, ws *workspace.Workspace, prepare preparer) 
 		return ch, nil
 	}
 	if !strings.HasPrefix(ch.digest, ch.expectedDigest) {
-		return nil, fault.New(fault.Stale, "the change now has the digest %.12s, not %.12s", ch.digest, ch.expectedDigest).
+		return nil, fault.New(fault.Stale, "the change now has the digest %.12s, not %.12s",
+			ch.digest, ch.expectedDigest).
 			WithHint("Nothing was written. Preview it again.")
 	}
 	return ch, nil

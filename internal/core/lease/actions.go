@@ -6,9 +6,10 @@ import "github.com/belay-dev/belay/internal/action"
 func Actions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
-			Name:       "lease.take",
-			Summary:    "Reserve files, folders or globs so that other agents cannot change them.",
-			Help:       "You get all the paths or none. Once half its time is over, any call that you make renews a lease.",
+			Name:    "lease.take",
+			Summary: "Reserve files, folders or globs so that other agents cannot change them.",
+			Help: "You get all the paths or none. " +
+				"Once half its time is over, any call that you make renews a lease.",
 			Category:   action.Files,
 			Tier:       action.Core,
 			Effect:     action.Adds,

@@ -1,6 +1,7 @@
 // Package lease lets an agent reserve paths, so that others cannot change them.
 //
-// It also keeps track of who waits for whose lease, and works out from the leases whose an edit in a shared worktree is.
+// It also keeps track of who waits for whose lease, and works out from the leases whose an edit in a shared worktree
+// is.
 package lease
 
 import (

@@ -57,8 +57,8 @@ func Started(caller workspace.Caller, repo git.Repo) (git.Mark, bool) {
 	return mark, err == nil
 }
 
-// MarkFinish notes that the caller has finished. Unless its files were known, any edit so far may be its own, also once it
-// is gone.
+// MarkFinish notes that the caller has finished. Unless its files were known, any edit so far may be its own, also once
+// it is gone.
 func MarkFinish(ws *workspace.Workspace, filesKnown bool) {
 	if ws.DryRun {
 		return

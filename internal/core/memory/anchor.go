@@ -11,8 +11,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/symbols"
 )
 
-// NotesAreAnchored returns the rule that a note remembers the code that it is about, as that was when the note's text or
-// paths were last written, or the note was confirmed.
+// NotesAreAnchored returns the rule that a note remembers the code that it is about, as that was when the note's text
+// or paths were last written, or the note was confirmed.
 func NotesAreAnchored(ctx context.Context, ws *workspace.Workspace) store.Rule {
 	return func(_ *store.Tx, d *record.Draft) error {
 		if d.Base.Kind.Family != record.Notes {

@@ -166,8 +166,8 @@ func filesAnchoredWith(tx *store.Tx, sum string) ([]string, error) {
 	return files, nil
 }
 
-// NotesBehindChange returns the notes that explain a change to a file: those written for its task, which may be "", and then
-// those on the file.
+// NotesBehindChange returns the notes that explain a change to a file: those written for its task, which may be "", and
+// then those on the file.
 func NotesBehindChange(
 	ctx context.Context,
 	ws *workspace.Workspace,

@@ -40,7 +40,8 @@ func listSegments(ctx context.Context, r Remote, since, tip string) (segments []
 	}
 	marker := slices.IndexFunc(files, func(e git.Entry) bool { return e.Path == markerFile })
 	if marker < 0 {
-		return nil, false, fault.New(fault.Refused, "%s on %s is not a log of Belay's, and was left alone", r.Ref, r.Name).
+		return nil, false, fault.New(fault.Refused, "%s on %s is not a log of Belay's, and was left alone",
+			r.Ref, r.Name).
 			WithHint("Name another ref under [sync].")
 	}
 	return slices.Delete(files, marker, marker+1), true, nil

@@ -49,7 +49,8 @@ func (s *Store) readFormat(tx *Tx, latest int, newProject string) (int, error) {
 	isMissing := format == 0 && newProject == ""
 	switch {
 	case format > latest:
-		return 0, fault.New(fault.TooNew, "the store has format %d, and this Belay knows formats up to %d", format, latest).
+		return 0, fault.New(fault.TooNew, "the store has format %d, and this Belay knows formats up to %d",
+			format, latest).
 			WithHint("Upgrade Belay. The store was not changed.")
 	case isMissing && s.isOnServer():
 		return 0, fault.New(fault.NotInitialised, "PostgreSQL at %s does not have this project", s.Server).

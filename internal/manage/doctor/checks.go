@@ -91,7 +91,8 @@ func checkDatabase(tx *store.Tx) (string, error) {
 	}
 	if len(faults) > 0 {
 		return "", fault.New(fault.Damaged, "%s", text.Some(faults, 3)).WithHint(
-			"`belay export backup FILE` saves what can be read. Then mend the database, or import a backup into a new one.")
+			"`belay export backup FILE` saves what can be read. " +
+				"Then mend the database, or import a backup into a new one.")
 	}
 	return "the engine finds nothing wrong", nil
 }
@@ -191,7 +192,8 @@ func (r *report) checkTimeline(ctx context.Context, t timeline.Timeline) {
 	}
 
 	if len(health.Damaged) > 0 {
-		err = fault.New(fault.Damaged, "%s could not be opened, so the timeline began anew", text.Some(health.Damaged, 2)).
+		err = fault.New(fault.Damaged, "%s could not be opened, so the timeline began anew",
+			text.Some(health.Damaged, 2)).
 			WithHint("Earlier steps cannot be restored. Delete that file once you no longer want it.")
 	}
 	const mebibyte = 1 << 20
@@ -209,7 +211,8 @@ func (r *report) checkTimeline(ctx context.Context, t timeline.Timeline) {
 func checkOutbox(home store.Home) error {
 	if refused := outbox.Refused(home); len(refused) > 0 {
 		writes := text.Count(len(refused), "write")
-		return fault.New(fault.Conflict, "the store refused %s that had been queued: %s", writes, text.Some(refused, 3)).
+		return fault.New(fault.Conflict, "the store refused %s that had been queued: %s",
+			writes, text.Some(refused, 3)).
 			WithHint("Each file holds what was to be written. Write it again, and then delete the file.")
 	}
 	if waiting := outbox.Waiting(home); len(waiting) > 0 {

@@ -31,9 +31,10 @@ func Actions() []*action.Action {
 			Idempotent: true,
 		}, purge),
 		action.Define(action.Spec{
-			Name:           "migrate",
-			Summary:        "Move this clone's store to PostgreSQL, or back to SQLite.",
-			Help:           "BELAY_DATABASE_URL names the server. If it has the project already, the two logs are joined.",
+			Name:    "migrate",
+			Summary: "Move this clone's store to PostgreSQL, or back to SQLite.",
+			Help: "BELAY_DATABASE_URL names the server. " +
+				"If it has the project already, the two logs are joined.",
 			Category:       action.Setup,
 			Tier:           action.Admin,
 			Effect:         action.Replaces,

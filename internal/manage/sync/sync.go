@@ -85,7 +85,8 @@ func findRemote(ctx context.Context, ws *workspace.Workspace, name string) (repl
 
 	if !slices.Contains(names, name) {
 		suggestion := text.Suggest(name, names)
-		return replica.Remote{}, fault.New(fault.NotFound, "this clone has no remote %s%s", schema.Quote(name), suggestion).
+		return replica.Remote{}, fault.New(fault.NotFound, "this clone has no remote %s%s",
+			schema.Quote(name), suggestion).
 			WithHint("`git remote -v` lists them.")
 	}
 	return replica.Remote{Repo: ws.Repo, Name: name, Ref: logRef(ws)}, nil

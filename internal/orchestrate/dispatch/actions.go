@@ -80,8 +80,9 @@ func Actions() []*action.Action {
 			NotForRoles: true,
 		}, inOwnProject(reroute)),
 		action.Define(action.Spec{
-			Name:        "dispatch.harvest",
-			Summary:     "Read the result files of workers that no dispatcher watches, and settle those that have died.",
+			Name: "dispatch.harvest",
+			Summary: "Read the result files of workers that no dispatcher watches, " +
+				"and settle those that have died.",
 			Category:    action.Team,
 			Tier:        action.Standard,
 			Effect:      action.Replaces,

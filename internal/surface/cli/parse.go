@@ -249,7 +249,8 @@ func splitFlag(word string) (name, value string, hasValue bool) {
 	return name, value, hasValue
 }
 
-// fieldFor returns the field that a flag sets. A list's flag may be singular. For an unknown flag, only the Name is set.
+// fieldFor returns the field that a flag sets. A list's flag may be singular. For an unknown flag, only the Name is
+// set.
 func fieldFor(input schema.Type, flag string) (field schema.Field, isKnown bool) {
 	name := strings.ReplaceAll(flag, "-", "_")
 	if field, ok := input.Field(name); ok {

@@ -1,4 +1,5 @@
-// Package manifest states a change as an unsigned in-toto Statement, and accounts for a branch by such statements alone.
+// Package manifest states a change as an unsigned in-toto Statement, and accounts for a branch by such statements
+// alone.
 package manifest
 
 import (
