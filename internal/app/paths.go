@@ -13,19 +13,19 @@ import (
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
-// doubtPaths warns of paths in the input that were plainly meant otherwise. A path that names nothing is valid, so a
-// lease on it would silently protect nothing.
-func doubtPaths(ws *workspace.Workspace, t schema.Type, value any) {
+// warnOfMistakenPaths warns of paths in the input that were plainly meant otherwise. A path that names nothing is
+// valid, so a lease on it would silently protect nothing.
+func warnOfMistakenPaths(ws *workspace.Workspace, t schema.Type, value any) {
 	switch v := value.(type) {
 	case schema.Object:
 		for _, member := range v {
 			if field, known := t.Field(member.Name); known {
-				doubtPaths(ws, field.Type, member.Value)
+				warnOfMistakenPaths(ws, field.Type, member.Value)
 			}
 		}
 	case []any:
 		for _, item := range v {
-			doubtPaths(ws, *t.Elem, item)
+			warnOfMistakenPaths(ws, *t.Elem, item)
 		}
 	case string:
 		if t.Format == schema.Pattern || t.Format == schema.File {

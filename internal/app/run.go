@@ -107,7 +107,7 @@ func prepare(c *action.Call, req Request) (func() (term.Printer, error), error) 
 	}
 
 	if !req.Who.Remote {
-		if err := turn(c); err != nil {
+		if err := switchProject(c); err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +116,7 @@ func prepare(c *action.Call, req Request) (func() (term.Printer, error), error) 
 	}
 
 	if !c.InLinked && !req.Who.Remote {
-		doubtPaths(c.Workspace, req.Action.Input(), c.Input)
+		warnOfMistakenPaths(c.Workspace, req.Action.Input(), c.Input)
 	}
 	if c.Spec.PersonOnly && !c.Caller.Person {
 		return nil, fault.New(fault.Refused, "only a person may run %s, and you are the agent %s",
@@ -126,8 +126,8 @@ func prepare(c *action.Call, req Request) (func() (term.Printer, error), error) 
 	return handler, nil
 }
 
-// turn sends a call to the project that its input names, or that its caller has switched to.
-func turn(c *action.Call) error {
+// switchProject sends a call to the project that its input names, or that its caller has switched to.
+func switchProject(c *action.Call) error {
 	if c.Repo.Root == "" {
 		return nil
 	}

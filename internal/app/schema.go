@@ -32,9 +32,7 @@ type Described struct {
 // Print implements term.Printer.
 func (d Described) Print(p *term.Page) { p.Line("%-18s  %-6s  %s", d.Name, d.Kind, d.Title) }
 
-// Schemas lists all that has a schema.
-func (a *App) Schemas() []Described { return describe(a.Actions) }
-
+// describe lists all that has a schema.
 func describe(actions action.Catalogue) []Described {
 	var all []Described
 	for _, act := range actions {

@@ -50,7 +50,12 @@ func compile(t *testing.T, a *app.App, name string) *jsonschema.Schema {
 
 func TestEverySchemaIsValid(t *testing.T) {
 	a := app.New()
-	for _, described := range a.Schemas() {
+	listed, ok := run(t, a, "schema", `{"limit":1000}`).Data.(action.List[app.Described])
+	if !ok || len(listed.Items) <= len(a.Actions) {
+		t.Fatalf("the list of schemas is %+v", listed)
+	}
+
+	for _, described := range listed.Items {
 		if compiled := compile(t, a, described.Name); compiled.Title != described.Name {
 			t.Errorf("the name %s gives the schema of %s", described.Name, compiled.Title)
 		}

@@ -55,7 +55,7 @@ func apply(ctx context.Context, ws *workspace.Workspace, in applyInput) (outcome
 			return nil, err
 		}
 
-		ch.task, err = p.tx.TaskInHand(ch.task, ws.Caller.ID)
+		ch.task, err = p.tx.CurrentTask(ch.task, ws.Caller.ID)
 		if err != nil {
 			return nil, err
 		}

@@ -77,7 +77,7 @@ func handleBegin(c *action.Call, in purpose) (begunChange, error) {
 	ch := newChange(history.Apply, in)
 	err := c.View(c.Ctx, func(tx *store.Tx) error {
 		var err error
-		ch.task, err = tx.TaskInHand(in.Task, c.Caller.ID)
+		ch.task, err = tx.CurrentTask(in.Task, c.Caller.ID)
 		return err
 	})
 	if err != nil {

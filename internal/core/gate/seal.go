@@ -79,7 +79,7 @@ func seal(ctx context.Context, ws *workspace.Workspace, req sealRequest) (outcom
 }
 
 func (p *plan) addSeal(ctx context.Context, req sealRequest) (*change, error) {
-	task, err := p.tx.TaskInHand(req.Task, p.ws.Caller.ID)
+	task, err := p.tx.CurrentTask(req.Task, p.ws.Caller.ID)
 	if err != nil {
 		return nil, err
 	}

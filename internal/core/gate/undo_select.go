@@ -30,7 +30,7 @@ func selectWork(
 ) (selection, error) {
 	s := selection{author: in.Author, description: "the changes"}
 	if in.Task != "" {
-		task, err := tx.TaskInHand(in.Task, "")
+		task, err := tx.CurrentTask(in.Task, "")
 		if err != nil {
 			return selection{}, err
 		}

@@ -48,7 +48,7 @@ func release(c *action.Call, tx *store.Tx, in releaseInput) (released, error) {
 	endsAt := tx.Now.Add(in.TTL)
 	for _, l := range leases {
 		if in.TTL > 0 {
-			tx.Edit(l.record).Wind(endsAt)
+			tx.Edit(l.record).ExpireAt(endsAt)
 		} else {
 			tx.Edit(l.record).Move(record.Released, tx.Now)
 		}

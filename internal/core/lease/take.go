@@ -31,7 +31,7 @@ func (t taken) Print(p *term.Page) {
 }
 
 func take(c *action.Call, tx *store.Tx, in takeInput) (taken, error) {
-	task, err := tx.TaskInHand(in.Task, c.Caller.ID)
+	task, err := tx.CurrentTask(in.Task, c.Caller.ID)
 	if err != nil {
 		return taken{}, err
 	}

@@ -101,7 +101,7 @@ func (h storedHandoff) Print(p *term.Page) {
 }
 
 func addHandoff(c *action.Call, tx *store.Tx, in Handoff) (storedHandoff, error) {
-	task, err := tx.TaskInHand(in.Task, c.Caller.ID)
+	task, err := tx.CurrentTask(in.Task, c.Caller.ID)
 	if err != nil {
 		return storedHandoff{}, err
 	}
@@ -125,7 +125,7 @@ func correctHandoff(_ *action.Call, tx *store.Tx, in correctInput) (storedHandof
 	}
 
 	corrected := in.filledFrom(handoffOf(old))
-	corrected.Task, err = tx.TaskInHand(corrected.Task, "")
+	corrected.Task, err = tx.CurrentTask(corrected.Task, "")
 	if err != nil {
 		return storedHandoff{}, err
 	}
@@ -171,7 +171,7 @@ type listHandoffsInput struct {
 }
 
 func listHandoffs(_ *action.Call, tx *store.Tx, in listHandoffsInput) (action.List[storedHandoff], error) {
-	task, err := tx.TaskInHand(in.Task, "")
+	task, err := tx.CurrentTask(in.Task, "")
 	if err != nil {
 		return action.List[storedHandoff]{}, err
 	}

@@ -89,7 +89,7 @@ type addRequestInput struct {
 }
 
 func addRequest(c *action.Call, tx *store.Tx, in addRequestInput) (request, error) {
-	task, err := tx.TaskInHand(in.Task, c.Caller.ID)
+	task, err := tx.CurrentTask(in.Task, c.Caller.ID)
 	if err != nil {
 		return request{}, err
 	}

@@ -37,7 +37,7 @@ func send(_ *action.Call, tx *store.Tx, in sendInput) (Message, error) {
 	if err != nil {
 		return Message{}, err
 	}
-	task, err := tx.TaskInHand(in.Task, "")
+	task, err := tx.CurrentTask(in.Task, "")
 	if err != nil {
 		return Message{}, err
 	}

@@ -126,7 +126,7 @@ func createNote(
 	if err != nil {
 		return Outcome{}, err
 	}
-	task, err := tx.TaskInHand("", caller.ID)
+	task, err := tx.CurrentTask("", caller.ID)
 	if err != nil {
 		return Outcome{}, err
 	}

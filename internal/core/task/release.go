@@ -34,7 +34,7 @@ func releaseTask(
 	switch {
 	case live && in.TTL > 0:
 		end := tx.Now.Add(in.TTL)
-		tx.Edit(task).Wind(end)
+		tx.Edit(task).ExpireAt(end)
 		return claimState{Item: task.Item(tx.Now), ExpiresAt: end}, nil
 	case live || last.Agent == caller.ID:
 		return endClaim(tx, task), nil

@@ -156,7 +156,7 @@ func (l *look) isAsRecorded(d *diff) bool {
 		return true
 	}
 	d.Holders = d.was.Holders
-	return d.was.Sorted && d.Base.Git == d.was.Base.Git && d.Staged.Git == d.was.Staged.Git && !d.was.Staged.Unkept &&
+	return d.was.Compared && d.Base.Git == d.was.Base.Git && d.Staged.Git == d.was.Staged.Git && !d.was.Staged.Unkept &&
 		!d.isClean && l.keeps(d)
 }
 

@@ -90,7 +90,7 @@ type File struct {
 	Young   bool    `cbor:"5,keyasint,omitempty"` // its stamp cannot be trusted
 
 	// A look at a few files does not ask git, and leaves these to the next look at the whole worktree.
-	Sorted    bool    `cbor:"6,keyasint,omitempty"` // its lines have been held against Base
+	Compared  bool    `cbor:"6,keyasint,omitempty"` // its lines have been held against Base
 	Base      Version `cbor:"7,keyasint,omitempty"` // in HEAD
 	Untracked bool    `cbor:"8,keyasint,omitempty"`
 	Ignored   bool    `cbor:"9,keyasint,omitempty"`

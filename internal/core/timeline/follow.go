@@ -48,7 +48,7 @@ func (l *look) ownBefore(ctx context.Context, d *diff) (err error) {
 		d.before.cuts = d.stored.cuts()
 	}
 
-	if !l.isWhole || d.was.Sorted {
+	if !l.isWhole || d.was.Compared {
 		return nil
 	}
 	if d.was.Opening != nil {
@@ -200,7 +200,7 @@ func (d *diff) isGone(line int) bool {
 // holdAgainstBase says which of the new lines are committed, and keeps the owners of those that have just become so.
 func (l *look) holdAgainstBase(d *diff) {
 	if !l.isWhole {
-		d.Sorted = d.Sorted && !d.isChanged
+		d.Compared = d.Compared && !d.isChanged
 		return
 	}
 	if d.isMerged && !d.base.isUnread {

@@ -210,8 +210,8 @@ func (l *look) notMeant(ctx context.Context, d *diff, gone missing) (missing, er
 func (d *diff) byOwner(gone missing) (all []Author, parts map[string]*missing) {
 	parts = map[string]*missing{}
 	file := d.was
-	if !file.Sorted {
-		file.Untracked = d.Sorted && !d.oldBase.Exists() && !d.Ignored
+	if !file.Compared {
+		file.Untracked = d.Compared && !d.oldBase.Exists() && !d.Ignored
 		file.Ignored = d.Ignored
 		file.Local = d.Local
 	}

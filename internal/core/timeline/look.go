@@ -105,7 +105,7 @@ func (r *Recorder) Look(ctx context.Context) error {
 	return errors.Join(l.shortfall(), r.sweepRemoved(ctx))
 }
 
-func (f File) needsLook() bool { return !f.Sorted || f.LacksCopy() }
+func (f File) needsLook() bool { return !f.Compared || f.LacksCopy() }
 
 // LookAt is Look for some files, and starts no process. Where only git can explain what it finds, it looks at all.
 func (r *Recorder) LookAt(ctx context.Context, paths []string) error {

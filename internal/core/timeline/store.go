@@ -108,7 +108,7 @@ func (l *look) keeps(d *diff) bool {
 
 // wasWork recognises a file that someone wrote before git was told to ignore it.
 func (d *diff) wasWork() bool {
-	isKept := d.was.Sorted && d.was.Version.Sum == d.Version.Sum && !isScratch(d.Path) && !isOutput(d.Path)
+	isKept := d.was.Compared && d.was.Version.Sum == d.Version.Sum && !isScratch(d.Path) && !isOutput(d.Path)
 	return isKept && slices.ContainsFunc(d.Holders, func(a Author) bool { return !a.builds() })
 }
 

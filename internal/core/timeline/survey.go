@@ -200,7 +200,7 @@ func (p *partLook) listUnwatched(ctx context.Context) error {
 func (l *look) sight(p *partLook, name string) *sighting {
 	file := folderOf(p.folder) + name
 	if l.sightings[file] == nil {
-		s := &sighting{File: File{Path: file, Part: p.folder, Sorted: true}, part: p}
+		s := &sighting{File: File{Path: file, Part: p.folder, Compared: true}, part: p}
 		s.InSubmodule = p.folder != "" && fsx.Inside(l.repo.CommonDir, p.repo.CommonDir)
 		if path.Dir(file) == manifest.Dir { // it follows from its change's op
 			return s
@@ -222,7 +222,7 @@ func (l *look) addUnlisted(ctx context.Context, p *partLook) error {
 	// An ignored file that an edit tool has written is in no commit, and asking again at each look would start git.
 	asked := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		f := l.files[folderOf(p.folder)+name]
-		return f.Sorted && f.Ignored && p.was.Index == p.now.Index
+		return f.Compared && f.Ignored && p.was.Index == p.now.Index
 	})
 	inHead, err := p.repo.EntriesAt(ctx, p.now.Head, asked)
 	if err != nil {

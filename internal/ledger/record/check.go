@@ -10,8 +10,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/secret"
 )
 
-// Ceiling is the most members that a local write may give a set.
-const Ceiling = 10_000
+// MaxMembers is the most members that a local write may give a set.
+const MaxMembers = 10_000
 
 // CheckPresent refuses a removed record, and a stand-in.
 func (r *Record) CheckPresent() error {
@@ -90,8 +90,8 @@ func (d *Draft) checkSizes(issues *fault.Issues) {
 		switch {
 		case f.Required && d.Get(f) == "":
 			issues.Add(f.Name, "is required")
-		case f.Many && d.Touches(f) && len(d.List(f)) > Ceiling:
-			issues.Add(f.Name, "would have more than the limit of %d", Ceiling)
+		case f.Many && d.Touches(f) && len(d.List(f)) > MaxMembers:
+			issues.Add(f.Name, "would have more than the limit of %d", MaxMembers)
 		}
 	}
 }

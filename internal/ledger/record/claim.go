@@ -56,8 +56,8 @@ func (d *Draft) Hold(actor oplog.Actor, now time.Time, ttl time.Duration) Claim 
 	return claim
 }
 
-// Wind makes the record's claim run out at the given time, whatever its holder does.
-func (d *Draft) Wind(at time.Time) {
+// ExpireAt makes the record's claim run out at the given time, whatever its holder does.
+func (d *Draft) ExpireAt(at time.Time) {
 	claim, _ := d.Base.Claim()
 	claim.ExpiresAt = at
 	claim.TTL = 0

@@ -29,45 +29,45 @@ func (tx *Tx) opsOn(id string, limit, offset int) ([]*oplog.Op, error) {
 	return parseAll(lines, "on record "+id)
 }
 
-// Spell is a stretch of time for which one agent held a record.
-type Spell struct {
+// ClaimPeriod is a stretch of time for which one agent held a record.
+type ClaimPeriod struct {
 	Agent    string
 	From, To time.Time
 }
 
-// Spells returns a record's claims as its history has them, oldest first. One that lapsed ends with its last renewal's
-// term.
-func (tx *Tx) Spells(id string) ([]Spell, error) {
-	ops, err := tx.opsOn(id, record.Ceiling, 0)
+// ClaimPeriods returns a record's claims as its history has them, oldest first. One that lapsed ends with its last
+// renewal's term.
+func (tx *Tx) ClaimPeriods(id string) ([]ClaimPeriod, error) {
+	ops, err := tx.opsOn(id, record.MaxMembers, 0)
 	if err != nil {
 		return nil, err
 	}
 
-	var spells []Spell
+	var periods []ClaimPeriod
 	for _, op := range slices.Backward(ops) {
 		claim, isWritten := record.ClaimIn(op, id)
 		if isWritten {
-			spells = withClaim(spells, claim, op.Header.Time)
+			periods = withClaim(periods, claim, op.Header.Time)
 		}
 	}
-	return spells, nil
+	return periods, nil
 }
 
-// withClaim extends some spells by a claim that was taken, renewed or released at some time.
-func withClaim(spells []Spell, claim record.Claim, at time.Time) []Spell {
-	last := len(spells) - 1
-	isLive := last >= 0 && spells[last].To.After(at)
-	if isLive && spells[last].Agent == claim.Agent {
-		spells[last].To = claim.ExpiresAt
-		return spells
+// withClaim extends some periods by a claim that was taken, renewed or released at some time.
+func withClaim(periods []ClaimPeriod, claim record.Claim, at time.Time) []ClaimPeriod {
+	last := len(periods) - 1
+	isLive := last >= 0 && periods[last].To.After(at)
+	if isLive && periods[last].Agent == claim.Agent {
+		periods[last].To = claim.ExpiresAt
+		return periods
 	}
 
 	if isLive {
-		spells[last].To = at
+		periods[last].To = at
 	}
 	isRelease := claim.Agent == ""
 	if isRelease {
-		return spells
+		return periods
 	}
-	return append(spells, Spell{Agent: claim.Agent, From: at, To: claim.ExpiresAt})
+	return append(periods, ClaimPeriod{Agent: claim.Agent, From: at, To: claim.ExpiresAt})
 }

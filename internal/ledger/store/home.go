@@ -44,8 +44,8 @@ func (h Home) readNote() (note serverNote, onServer bool, err error) {
 	return note, true, nil
 }
 
-// Settle notes that the store is a project on the server.
-func (h Home) Settle(project string) error {
+// NoteServer notes that the store is a project on the server.
+func (h Home) NoteServer(project string) error {
 	known, _, _ := h.readNote() // one that cannot be read is replaced
 	note := serverNote{URL: withoutPassword(cmp.Or(h.URL, known.URL)), Project: project}
 
@@ -136,6 +136,6 @@ func (h Home) Create(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = h.Settle(s.Project)
+	err = h.NoteServer(s.Project)
 	return errors.Join(err, s.Close())
 }

@@ -36,7 +36,7 @@ func (h Home) MoveToServer(ctx context.Context, from *Store, w Writer) (Moved, e
 		if err := h.savePrivateOps(private); err != nil {
 			return err
 		}
-		return h.Settle(project)
+		return h.NoteServer(project)
 	})
 	if err != nil || w.DryRun {
 		return moved, err

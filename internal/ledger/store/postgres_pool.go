@@ -11,7 +11,8 @@ import (
 // The engine uses pgx's lower layer, pgconn, and so has a small pool and conversions (postgres_values.go) of its own.
 //
 // Nearly every process runs one command on one connection, and pgx.Conn first builds its registry of all types. With
-// pgx.Conn and pgxpool, and the same round trips, a command took 1.0 to 2.0 ms more CPU: `record get` 12% more, `search`
+// pgx.Conn and pgxpool, and the same round trips, a command took 1.0 to 2.0 ms more CPU: `record get` 12% more,
+// `search`
 // 10% and `task add` 6% (medians of 100 runs, on 3,000 records).
 
 // connection is a connection to a server, with the queries that it has run.

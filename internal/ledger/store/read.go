@@ -133,9 +133,9 @@ func (tx *Tx) HeldBy(kind *record.Kind, agent string, limit int) ([]*record.Reco
 	return tx.Records(q)
 }
 
-// TaskInHand returns the id of the named task, or else of the one that the
+// CurrentTask returns the id of the named task, or else of the one that the
 // agent works on, or "".
-func (tx *Tx) TaskInHand(name, agent string) (string, error) {
+func (tx *Tx) CurrentTask(name, agent string) (string, error) {
 	if name != "" {
 		task, err := tx.Get(name, record.Tasks)
 		if err != nil {

@@ -80,7 +80,7 @@ func compareEstimates(c *action.Call, tx *store.Tx, page action.Paging) (accurac
 		if estimated <= 0 {
 			continue
 		}
-		claims, err := tx.Spells(task.ID)
+		claims, err := tx.ClaimPeriods(task.ID)
 		if err != nil {
 			return accuracy{}, err
 		}

@@ -186,7 +186,7 @@ func joinOnServer(ctx context.Context, ws *workspace.Workspace, project string) 
 	if ws.DryRun {
 		return copied, nil
 	}
-	return copied, ws.Home.Settle(other.Project)
+	return copied, ws.Home.NoteServer(other.Project)
 }
 
 // absorb copies one store's ops into another, apart from the private ones, and returns their number.

@@ -25,7 +25,7 @@ type listInput struct {
 }
 
 func list(c *action.Call, tx *store.Tx, in listInput) (action.List[Assignment], error) {
-	taskID, err := tx.TaskInHand(in.Task, "")
+	taskID, err := tx.CurrentTask(in.Task, "")
 	if err != nil {
 		return action.List[Assignment]{}, err
 	}

@@ -104,7 +104,7 @@ func claimWithPaths(ws *workspace.Workspace, tx *store.Tx, t *record.Record, pat
 
 // namedOrHeldTask returns the named task, or else the one that the caller holds, or nil.
 func namedOrHeldTask(caller workspace.Caller, tx *store.Tx, name string) (*record.Record, error) {
-	id, err := tx.TaskInHand(name, caller.ID)
+	id, err := tx.CurrentTask(name, caller.ID)
 	if err != nil || id == "" {
 		return nil, err
 	}

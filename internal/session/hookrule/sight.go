@@ -101,7 +101,7 @@ func (d *decision) missed(ctx context.Context, w *plannedWrite) (*gap, error) {
 
 // neverSeen finds the uncommitted work in a file that the caller never read. If git has all of it, nothing can be lost.
 func (d *decision) neverSeen(ctx context.Context, w *plannedWrite) (*gap, error) {
-	if f, _ := d.rec.File(w.Path); !f.Sorted && d.lookErr == nil {
+	if f, _ := d.rec.File(w.Path); !f.Compared && d.lookErr == nil {
 		d.lookAtAll(ctx)
 	}
 	f, isUncommitted := d.rec.File(w.Path)

@@ -158,7 +158,7 @@ func editedSinceClaim(
 	if claim.Agent != ws.Caller.ID {
 		return nil, nil
 	}
-	claims, err := tx.Spells(task.ID)
+	claims, err := tx.ClaimPeriods(task.ID)
 	if err != nil || len(claims) == 0 {
 		return nil, err
 	}
@@ -188,7 +188,7 @@ func workBegan(tx *store.Tx, task *record.Record, last Round) (time.Time, error)
 		return last.CreatedAt(), nil
 	}
 
-	claims, err := tx.Spells(task.ID)
+	claims, err := tx.ClaimPeriods(task.ID)
 	if err != nil {
 		return time.Time{}, err
 	}

@@ -12,7 +12,6 @@ func TestAnUnknownCommandSuggestsWhatWasMeant(t *testing.T) {
 		"taks":        "did you mean task?",
 		"plan":        "did you mean belay sequence add?",
 		"dashboard":   "did you mean belay serve?",
-		"mail_thread": "did you mean belay mail thread?",
 		"reroute":     "did you mean belay dispatch reroute?",
 		"task close":  "did you mean belay task done?",
 		"task show":   "did you mean belay record get?",
