@@ -21,7 +21,6 @@ type adrParser struct {
 	field        *regexp.Regexp // a status or a date, in a line, a list or a table
 	link         *regexp.Regexp // a Markdown link to another record, or "ADR-5"
 	remarkedDate *regexp.Regexp // a date in numbers, followed by words or by a later date
-	yearLastDate *regexp.Regexp // a date in numbers that begins with the day or the month
 }
 
 func newADRParser() adrParser {
@@ -31,7 +30,6 @@ func newADRParser() adrParser {
 		field:        regexp.MustCompile(`(?i)^[-*#|\s]*(status|date)[*\s]*[:|][*\s]*(.*[^|\s])`),
 		link:         regexp.MustCompile(`(?i)\]\(([^)#\s]+)\.md[^)]*\)|\badr[- ]?0*(\d+)`),
 		remarkedDate: regexp.MustCompile(`^(\d+[-/.]\d+[-/.]\d+(?:T\S+Z)?)[,; ]+($|[^\d,; ]|\d+[-/.])`),
-		yearLastDate: regexp.MustCompile(`^\d\d?[-/.]\d\d?[-/.]\d\d`),
 	}
 }
 
@@ -66,11 +64,7 @@ func (p adrParser) parse(name string, data []byte) *incoming {
 	b.takeListInto(record.Tags, "tags")
 	b.takeInto(record.Author, "author")
 
-	date := cmp.Or(b.peekText("date"), parts.date)
-	if err := p.takeDate(b, date); err != nil {
-		b.issues.Add("date", "%v", err)
-		b.Line = lineOfDate(data, date)
-	}
+	p.takeDate(b, cmp.Or(b.peekText("date"), parts.date))
 
 	statusLines := parts.statusLines
 	if inFront := b.takeText("status"); inFront != "" {
@@ -104,24 +98,20 @@ func (p adrParser) numberOf(stem string) string {
 // numberAlias is the name by which a link like "ADR-5" finds its record.
 func numberAlias(number string) string { return "adr-" + number }
 
-// takeDate reads a record's date. People write prose there too, such as "TBD", which costs only a warning. A date whose
-// day and month cannot be told apart is an error.
-func (p adrParser) takeDate(b *builder, written string) error {
+// takeDate reads a record's date. People write prose there too, such as "TBD". A decision matters more than its date,
+// so one that cannot be read costs only a warning.
+func (p adrParser) takeDate(b *builder, written string) {
 	date := p.withoutRemark(written)
 	created, err := schema.Time.Clean(date)
-	if err != nil && p.yearLastDate.MatchString(date) {
-		return err
-	}
 	if err != nil {
 		b.noteUnknown("date", written, "today")
-		return nil
+		return
 	}
 
 	b.set(record.Created, created)
 	if date == written { // else the remark stays in extra
 		b.take("date")
 	}
-	return nil
 }
 
 // withoutRemark cuts off what follows the date in "2020-03-04, revised in May" or "4 March 2020 (draft)".
@@ -131,16 +121,6 @@ func (p adrParser) withoutRemark(written string) string {
 	}
 	date, _, _ := strings.Cut(written, "(")
 	return date
-}
-
-// lineOfDate returns the number of the line that gives a date, in the front matter or below it, or else 1.
-func lineOfDate(data []byte, date string) int {
-	for i, line := range strings.Split(string(data), "\n") {
-		if strings.Contains(line, date) && strings.Contains(strings.ToLower(line), "date") {
-			return i + 1
-		}
-	}
-	return 1
 }
 
 // takeStatus reads lines such as "Accepted" and "Superseded by [5. Title](0005-title.md)".

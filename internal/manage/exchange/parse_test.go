@@ -68,8 +68,8 @@ func TestBeadsFields(t *testing.T) {
 func TestADRDates(t *testing.T) {
 	const day = "2020-03-04T00:00:00Z"
 	tests := []struct {
-		written, want      string
-		isProse, isRefused bool
+		written, want string
+		isUnread      bool
 	}{
 		{written: "2020-03-04", want: day},
 		{written: "2020-03-04 10:30", want: "2020-03-04T10:30:00Z"},
@@ -78,10 +78,12 @@ func TestADRDates(t *testing.T) {
 		{written: "2020-03-04, 2021-01-01", want: day},
 		{written: "2020-03-04 by Ada", want: day},
 		{written: "2020-03-04T10:30:00Z, revised", want: "2020-03-04T10:30:00Z"},
-		{written: "TBD", isProse: true},
-		{written: "Spring 2020", isProse: true},
-		{written: "03/04/2020", isRefused: true},
-		{written: "03/04/20 (draft)", isRefused: true},
+		{written: "Mar 4 2020", want: day},
+		{written: "14-03-2020", want: "2020-03-14T00:00:00Z"},
+		{written: "TBD", isUnread: true},
+		{written: "Spring 2020", isUnread: true},
+		{written: "03/04/2020", isUnread: true},
+		{written: "03/04/20 (draft)", isUnread: true},
 	}
 	parser := newADRParser()
 	for _, tt := range tests {
@@ -91,11 +93,8 @@ func TestADRDates(t *testing.T) {
 			if got := rec.valueOf(record.Created); got != tt.want {
 				t.Errorf("created = %q, want %q", got, tt.want)
 			}
-			if (len(rec.unknownValues) > 0) != tt.isProse || rec.isSkipped() != tt.isRefused {
+			if (len(rec.unknownValues) > 0) != tt.isUnread || rec.isSkipped() {
 				t.Errorf("unknown values: %q; skipped: %q", rec.unknownValues, rec.skipReason)
-			}
-			if tt.isRefused && rec.Line != 3 {
-				t.Errorf("refused at line %d, want 3", rec.Line)
 			}
 		})
 	}

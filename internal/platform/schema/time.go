@@ -10,18 +10,19 @@ import (
 // A time is a date, which a clock and then a zone may follow. The layouts are tried on text in upper case.
 var (
 	dateLayouts = []string{
-		"2006-1-2",
-		"2006/1/2",
-		"2.1.2006",
-		"2 Jan 2006", "2 January 2006",
-		"Jan 2, 2006", "January 2, 2006",
+		"2006-1-2", "2006/1/2", "2006.1.2",
+		"2.1.2006", "2. 1. 2006",
+		"2 Jan 2006", "2 January 2006", "2-Jan-2006",
+		"Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006",
 		"January 2ST, 2006", "January 2ND, 2006", "January 2RD, 2006", "January 2TH, 2006",
+		"Monday, January 2, 2006",
 		"Mon, 2 Jan 2006", // mail
 	}
 	clockLayouts = []string{
 		"T15:04:05", "T15:04",
 		" 15:04:05", " 15:04",
 		" 3:04:05 PM", " 3:04 PM", " 3:04PM",
+		", 15:04:05", ", 3:04:05 PM", // browsers
 	}
 
 	// A zone's name counts only beside its offset, since names such as CST mean several.
@@ -34,14 +35,8 @@ var (
 	}
 )
 
-const (
-	// git puts the year after the clock.
-	gitLayout = "Mon Jan 2 15:04:05 2006"
-
-	// With slashes, only a number past 12 tells the day from the month.
-	dayFirstLayout   = "2/1/2006"
-	monthFirstLayout = "1/2/2006"
-)
+// git and date(1) put the year after the clock.
+var yearLastLayouts = []string{"Mon Jan 2 15:04:05 2006", "Mon Jan 2 15:04:05 UTC 2006"}
 
 func cleanTime(s string) (string, error) {
 	t, err := parseTime(s)
@@ -63,12 +58,23 @@ func parseTime(s string) (time.Time, error) {
 			return t, nil
 		}
 	}
-	if t, ok := parseWithAnyZone(gitLayout, s); ok {
-		return t, nil
+	for _, layout := range yearLastLayouts {
+		if t, ok := parseWithAnyZone(layout, s); ok {
+			return t, nil
+		}
 	}
+	return parseDayOrMonthFirst(s)
+}
 
-	dayFirst, isDayFirst := parseWithAnyClock(dayFirstLayout, s)
-	monthFirst, isMonthFirst := parseWithAnyClock(monthFirstLayout, s)
+// parseDayOrMonthFirst reads 14/3/2026 and 3-14-2026, where only a number past 12 tells the day from the month.
+func parseDayOrMonthFirst(s string) (time.Time, error) {
+	layouts := [2]string{"2/1/2006", "1/2/2006"}
+	if !strings.Contains(s, "/") {
+		layouts = [2]string{"2-1-2006", "1-2-2006"}
+	}
+	dayFirst, isDayFirst := parseWithAnyClock(layouts[0], s)
+	monthFirst, isMonthFirst := parseWithAnyClock(layouts[1], s)
+
 	switch {
 	case isDayFirst && isMonthFirst && !dayFirst.Equal(monthFirst):
 		return time.Time{}, fmt.Errorf("%w; write %s or %s",
@@ -83,8 +89,14 @@ func parseTime(s string) (time.Time, error) {
 }
 
 func parseWithAnyClock(dateLayout, s string) (time.Time, bool) {
-	if t, err := time.Parse(dateLayout, s); err == nil {
+	t, err := time.Parse(dateLayout, s)
+	if err == nil {
 		return t, true
+	}
+
+	// Unless the layout ran out before the text did, no clock would help. That spares an import most of the tries.
+	if mismatch, ok := errors.AsType[*time.ParseError](err); ok && mismatch.LayoutElem != "" {
+		return time.Time{}, false
 	}
 
 	for _, clock := range clockLayouts {

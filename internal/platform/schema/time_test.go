@@ -47,7 +47,7 @@ func TestRefusedMomentsShowAGoodForm(t *testing.T) {
 		"-1d":                  "no duration up to 365d",
 		"days":                 "no duration up to 365d",
 		"13/13/2026":           anyForm,
-		"03-04-2026":           anyForm,
+		"03-04-2026":           "two ways; write 2026-04-03 or 2026-03-04",
 		"3/14/26":              anyForm,
 		"14 Mar":               anyForm,
 		"16:05":                anyForm,
@@ -78,6 +78,9 @@ func TestTimesAsProgramsAndPeopleSpellThem(t *testing.T) {
 			"2026/03/14 16:05:00",
 			"Sat Mar 14 21:35:00 2026 +0530",
 			"Sat Mar 14 16:05:00 2026",
+			"Sat Mar 14 16:05:00 UTC 2026",
+			"3/14/2026, 4:05:00 PM",
+			"14-03-2026 16:05",
 			"Sat, 14 Mar 2026 16:05:00 GMT",
 			"Sat, 14 Mar 2026 17:05:00 +0100 (CET)",
 			"3/14/2026 4:05 PM",
@@ -87,7 +90,10 @@ func TestTimesAsProgramsAndPeopleSpellThem(t *testing.T) {
 		},
 		"2026-03-14T00:05:00.25Z": {"2026-03-14 00:05:00,250", "14 Mar 2026 12:05:00.25 AM"},
 		"2026-08-01T00:00:00Z":    {"2026-08-01", "1.8.2026", "1 aug 2026", "Aug 1, 2026", "August 1st, 2026"},
-		"2026-05-05T00:00:00Z":    {"5/5/2026"},
+		"2026-03-14T00:00:00Z": {
+			"Mar 14 2026", "14-Mar-2026", "2026.03.14", "14. 3. 2026", "Saturday, March 14, 2026",
+		},
+		"2026-05-05T00:00:00Z": {"5/5/2026"},
 	}
 	for want, spellings := range tests {
 		for _, given := range spellings {
