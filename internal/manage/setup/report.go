@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"fmt"
 	"path"
 
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -30,13 +29,8 @@ type fileReport struct {
 }
 
 func (r report) Print(p *term.Page) {
-	previous := ""
-	for _, f := range r.Files {
-		line := f.line()
-		if line != previous {
-			p.Line("%s", line)
-		}
-		previous = line
+	for _, f := range withSkillsJoined(r.Files) {
+		p.Line("%-9s  %s", f.Status, f.Path)
 	}
 
 	if len(r.Next) > 0 {
@@ -47,11 +41,21 @@ func (r report) Print(p *term.Page) {
 	}
 }
 
-// line is the same for all the skills in a folder, so that they are shown once.
-func (f fileReport) line() string {
-	shown := f.Path
-	if path.Base(shown) == "SKILL.md" {
-		shown = path.Dir(path.Dir(shown)) + "/belay-*"
+// withSkillsJoined gives all the skills of a folder one entry. They are unchanged only if each of them is.
+func withSkillsJoined(files []fileReport) []fileReport {
+	var joined []fileReport
+	for _, f := range files {
+		if path.Base(f.Path) == "SKILL.md" {
+			f.Path = path.Dir(path.Dir(f.Path)) + "/belay-*"
+		}
+
+		last := len(joined) - 1
+		switch {
+		case last < 0 || joined[last].Path != f.Path:
+			joined = append(joined, f)
+		case joined[last].Status == unchanged:
+			joined[last].Status = f.Status
+		}
 	}
-	return fmt.Sprintf("%-9s  %s", f.Status, shown)
+	return joined
 }
