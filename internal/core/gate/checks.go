@@ -47,6 +47,12 @@ func runChecks(ctx context.Context, ws *workspace.Workspace, ch *change) (check.
 	return check.Run(ctx, snapshot, withChecks(policy, ch.checks)), nil
 }
 
+// FindingsAfter returns what some checks that are data would find in the worktree after some steps.
+func FindingsAfter(ctx context.Context, repo git.Repo, steps []tree.Step, checks []config.Check) []fault.Finding {
+	source := worktreeSource{repo: repo, tree: tree.At(repo.Root)}
+	return check.Run(ctx, check.NewSnapshot(steps, source), checks).Findings
+}
+
 // newSnapshot returns a snapshot on which checks of every kind can run.
 func newSnapshot(repo git.Repo, cfg config.Config, steps []tree.Step, source check.Source) *check.Snapshot {
 	snapshot := check.NewSnapshot(steps, source)

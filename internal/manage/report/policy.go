@@ -120,25 +120,11 @@ func checkPolicy(c *action.Call, tx *store.Tx, in policyInput) (policyReport, er
 func checksThatApply(policy []config.Check, overlaps func(path string) bool) []policyCheck {
 	checks := []policyCheck{}
 	for _, c := range policy {
-		if mayRun(c, overlaps) {
+		if check.BearsOn(c, overlaps) {
 			checks = append(checks, policyCheck{Check: c})
 		}
 	}
 	return checks
-}
-
-// mayRun reports whether a change to the paths that pass overlaps can set a check off.
-func mayRun(c config.Check, overlaps func(path string) bool) bool {
-	switch {
-	case c.When != "":
-		return overlaps(c.When)
-	case len(c.Paths) == 0:
-		return true
-	case c.Kind == config.PathAllow: // it is about the files outside its paths
-		return true
-	default:
-		return slices.ContainsFunc(c.Paths, overlaps)
-	}
 }
 
 // foreseeFindings returns what would stop a change to some paths, whatever it writes there.
@@ -158,13 +144,22 @@ func foreseeFindings(
 		writes[i] = tree.Step{Path: path, After: tree.NewFile(nil, tree.DefaultMode)}
 	}
 
-	var guards []config.Check
+	overlaps := lease.Overlaps(repo, patterns)
+	var guards, onOtherFiles []config.Check
 	for _, c := range applying {
-		if c.Kind == config.Guard {
+		switch {
+		case c.Kind == config.Guard:
 			guards = append(guards, c.Check)
+		case check.JudgesOnlyOthers(c.Check, overlaps):
+			onOtherFiles = append(onOtherFiles, c.Check)
 		}
 	}
-	return slices.Concat(check.PerFile(writes, paths, policy), guard.Untrusted(repo, guards)), nil
+
+	return slices.Concat(
+		check.PerFile(writes, paths, policy),
+		gate.FindingsAfter(ctx, repo, writes, onOtherFiles),
+		guard.Untrusted(repo, guards),
+	), nil
 }
 
 // filesIn returns, in order, the files that some patterns cover. A plain path that covers none is taken for a new file.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
-	"github.com/belay-dev/belay/internal/platform/config"
 )
 
 func TestStoredTextIsNoMarkupInADigest(t *testing.T) {
@@ -48,27 +47,6 @@ func TestWhichEntriesAnAuditTakes(t *testing.T) {
 	for _, tt := range tests {
 		if got := tt.in.filter(now).takes(tt.entry); got != tt.want {
 			t.Errorf("%+v takes %s: %t, want %t", tt.in, tt.entry.Action, got, tt.want)
-		}
-	}
-}
-
-func TestWhichChecksBindWorkOnAPath(t *testing.T) {
-	overlaps := func(path string) bool { return path == "src" }
-
-	tests := []struct {
-		check config.Check
-		want  bool
-	}{
-		{check: config.Check{Kind: config.Guard}, want: true},
-		{check: config.Check{Kind: config.Guard, Paths: []string{"docs", "src"}}, want: true},
-		{check: config.Check{Kind: config.Guard, Paths: []string{"docs"}}},
-		{check: config.Check{Kind: config.PathAllow, Paths: []string{"docs"}}, want: true},
-		{check: config.Check{When: "src", Paths: []string{"docs"}}, want: true},
-		{check: config.Check{When: "docs", Paths: []string{"src"}}},
-	}
-	for _, tt := range tests {
-		if got := mayRun(tt.check, overlaps); got != tt.want {
-			t.Errorf("%+v: %t, want %t", tt.check, got, tt.want)
 		}
 	}
 }

@@ -41,7 +41,7 @@ type Test struct {
 	Run      config.ProjectCommand `json:"run" doc:"Or else this command of the project's does"`
 	Fails    bool                  `json:"fails" doc:"That program must run, and fail"`
 	Gate     bool                  `json:"gate" doc:"The phase changed files, and the mission's work passes the project's checks"`
-	Checks   []config.Check        `json:"checks" doc:"As gate, with these checks too"`
+	Checks   []config.Check        `json:"checks" doc:"More checks that the work must pass, beside the project's"`
 	Engine   Chore                 `json:"engine" doc:"The engine scans, takes the benchmark's baseline, or sees it improved"`
 	By       int                   `json:"by" is:"min=1 max=99" doc:"The percentage by which it must have improved. Default: 2"`
 	Judge    string                `json:"judge" is:"word" doc:"This role passes it"`

@@ -106,9 +106,10 @@ func (c Check) validateFields(at string, issues *fault.Issues) {
 		return // the schema has reported that
 	}
 
-	given := schema.For[Check]().Given(c)
+	t := schema.For[Check]()
+	given := t.Given(c)
 	isAccountedFor := func(name string) bool {
-		hasValue := slices.Contains(given, name) && !c.isEmptyList(name)
+		hasValue := slices.Contains(given, name) && !t.IsEmptyList(c, name)
 		return hasValue || issues.Has(at+"."+name) // a faulty field is not also missing
 	}
 	for _, name := range fields.required {
@@ -125,20 +126,6 @@ func (c Check) validateFields(at string, issues *fault.Issues) {
 		if !slices.Contains(own, name) && !slices.Contains(commonFields, name) {
 			issues.Add(at+"."+name, "means nothing to a %s check, which takes %s", c.Kind, strings.Join(own, ", "))
 		}
-	}
-}
-
-// isEmptyList reports whether the named field is a list that some kind requires, and has no items.
-func (c Check) isEmptyList(name string) bool {
-	switch name {
-	case "paths":
-		return len(c.Paths) == 0
-	case "names":
-		return len(c.Names) == 0
-	case "command":
-		return len(c.Command) == 0
-	default:
-		return false
 	}
 }
 

@@ -65,3 +65,9 @@ func (t Type) Given(value any) []string {
 	}
 	return names
 }
+
+// IsEmptyList reports whether a field of such a struct is a list without items.
+func (t Type) IsEmptyList(value any, name string) bool {
+	f, ok := t.Field(name)
+	return ok && f.Kind == Array && reflect.ValueOf(value).FieldByIndex(f.index).Len() == 0
+}

@@ -16,33 +16,33 @@ import (
 // After the first step, TestEveryKindIsComplete says which of the others are left.
 var kinds = map[config.CheckKind]kind{
 	// paths.go
-	config.PathAllow:  {run: pathAllow, perFile: byEdit},
-	config.PathDeny:   {run: pathDeny, perFile: byEdit},
-	config.FileExists: {run: fileExists, perFile: needsWholeChange},
-	config.FileAbsent: {run: fileAbsent, perFile: byResult},
-	config.GlobCount:  {run: globCount, perFile: needsWholeChange},
-	config.Companion:  {run: companion, perFile: needsWholeChange},
-	config.NoDeletes:  {run: noDeletes, perFile: byEdit},
-	config.Limit:      {run: limit, perFile: byResult},
+	config.PathAllow:  {run: pathAllow, perFile: byEdit, judges: touchedFiles},
+	config.PathDeny:   {run: pathDeny, perFile: byEdit, judges: touchedPaths},
+	config.FileExists: {run: fileExists, perFile: needsWholeChange, judges: wholeTree},
+	config.FileAbsent: {run: fileAbsent, perFile: byResult, judges: wholeTree},
+	config.GlobCount:  {run: globCount, perFile: needsWholeChange, judges: wholeTree},
+	config.Companion:  {run: companion, perFile: needsWholeChange, judges: touchedPaths},
+	config.NoDeletes:  {run: noDeletes, perFile: byEdit, judges: touchedPaths},
+	config.Limit:      {run: limit, perFile: byResult, judges: touchedPaths},
 
 	// secrets.go
-	config.NoSecrets:  {run: noSecrets, perFile: byEdit},
-	config.NoEnvFiles: {run: noEnvFiles, perFile: byEdit},
+	config.NoSecrets:  {run: noSecrets, perFile: byEdit, judges: touchedPaths},
+	config.NoEnvFiles: {run: noEnvFiles, perFile: byEdit, judges: touchedPaths},
 
 	// text.go
-	config.RegexPresent: {run: regexPresent, perFile: byResult},
-	config.RegexAbsent:  {run: regexAbsent, perFile: byScope},
-	config.Reference:    {run: reference, perFile: needsWholeChange},
+	config.RegexPresent: {run: regexPresent, perFile: byResult, judges: itsScope},
+	config.RegexAbsent:  {run: regexAbsent, perFile: byScope, judges: itsScope},
+	config.Reference:    {run: reference, perFile: needsWholeChange, judges: touchedPaths},
 
 	// syntax.go
-	config.Parses: {run: parses, perFile: byResult},
+	config.Parses: {run: parses, perFile: byResult, judges: touchedPaths},
 
 	// jsonpath.go
-	config.JSONPathEquals: {run: jsonPathEquals, perFile: byResult},
+	config.JSONPathEquals: {run: jsonPathEquals, perFile: byResult, judges: wholeTree},
 
 	// dependencies.go
-	config.DependencyDeny: {run: dependencyDeny, perFile: byResult},
-	config.NoVulnerable:   {run: noVulnerable, perFile: needsWholeChange},
+	config.DependencyDeny: {run: dependencyDeny, perFile: byResult, judges: touchedPaths},
+	config.NoVulnerable:   {run: noVulnerable, perFile: needsWholeChange, judges: touchedPaths},
 }
 
 // kind is how checks of one kind are evaluated.
@@ -51,6 +51,7 @@ type kind struct {
 	// the change too.
 	run     func(context.Context, *evaluation) error
 	perFile perFileRule
+	judges  extent
 }
 
 // perFileRule says how a kind judges the edit of one file, as a hook asks before the edit is made. See PerFile.
@@ -67,4 +68,14 @@ const (
 	byResult
 	// byScope is byEdit if the check's scope is the added lines, and otherwise byResult.
 	byScope
+)
+
+// extent says which files a kind judges, and so which work it bears on. See BearsOn.
+type extent int
+
+const (
+	touchedPaths extent = iota + 1 // those among the check's paths that a change touches
+	touchedFiles                   // all that a change touches, whatever the check's paths
+	wholeTree                      // those among the check's paths, whether a change touches them or not
+	itsScope                       // wholeTree, unless the check has a narrower scope
 )

@@ -407,8 +407,8 @@ func TestEveryKindIsComplete(t *testing.T) {
 	isGuard := func(name string) bool { return name == string(config.Guard) }
 	for _, name := range slices.DeleteFunc(config.CheckKind("").Choices(), isGuard) {
 		kind := config.CheckKind(name)
-		if kinds[kind].run == nil || kinds[kind].perFile == 0 {
-			t.Errorf("%s needs a row in kinds.go, with both run and perFile", kind)
+		if kinds[kind].run == nil || kinds[kind].perFile == 0 || kinds[kind].judges == 0 {
+			t.Errorf("%s needs a row in kinds.go, with run, perFile and judges", kind)
 		}
 		if !passes[kind] || !refuses[kind] {
 			t.Errorf("%s needs a case that passes and one that is refused in kinds_test.go", kind)
