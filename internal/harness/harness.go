@@ -6,6 +6,7 @@
 package harness
 
 import (
+	"os/exec"
 	"path"
 	"reflect"
 	"slices"
@@ -101,6 +102,14 @@ func Find(name string) *Harness {
 		}
 	}
 	return nil
+}
+
+// IsOnPath reports whether any of the harness's programs is installed.
+func (h *Harness) IsOnPath() bool {
+	return slices.ContainsFunc(h.Programs, func(program string) bool {
+		_, err := exec.LookPath(program)
+		return err == nil
+	})
 }
 
 // IsInstructionFile reports whether some harness reads its instructions from a file of this name, in any letter case.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -194,5 +195,22 @@ func TestAHookCountsOnlyIfEveryWatchedToolWaitsForIt(t *testing.T) {
 				t.Errorf("got %v, %v", wiring.Hooks, err)
 			}
 		})
+	}
+}
+
+func TestAHarnessIsFoundByAnyOfItsPrograms(t *testing.T) {
+	for _, program := range cursor.Programs {
+		dir := t.TempDir()
+		t.Setenv("PATH", dir)
+		if cursor.IsOnPath() {
+			t.Fatal("it is found on an empty PATH")
+		}
+
+		if err := os.WriteFile(filepath.Join(dir, program), nil, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if !cursor.IsOnPath() {
+			t.Errorf("it is not found by %s", program)
+		}
 	}
 }

@@ -125,7 +125,7 @@ func describeEnvironment(
 func findHarnesses() []string {
 	names := []string{}
 	for _, h := range harness.All() {
-		if _, err := exec.LookPath(cmp.Or(h.Programs...)); err == nil {
+		if h.IsOnPath() {
 			names = append(names, h.Name)
 		}
 	}

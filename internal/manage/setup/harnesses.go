@@ -25,8 +25,7 @@ func detectedHarnesses(repo git.Repo) []*harness.Harness {
 	var detected []*harness.Harness
 	for _, h := range harness.All() {
 		user, _ := userFiles(h) // without a home, the other signs remain
-		if exists(user.Home) || slices.ContainsFunc(h.Programs, isOnPath) ||
-			slices.ContainsFunc(h.Signs, isInWorktree) {
+		if exists(user.Home) || h.IsOnPath() || slices.ContainsFunc(h.Signs, isInWorktree) {
 			detected = append(detected, h)
 		}
 	}
