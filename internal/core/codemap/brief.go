@@ -77,6 +77,7 @@ func brief(c *action.Call, in briefInput) (readingList, error) {
 	if err != nil {
 		return readingList{}, err
 	}
+	c.AddWarnings(ranking.gaps...)
 
 	out := readingList{List: action.PageOf(ranking.sorted(), in.Paging)}
 	err = c.View(c.Ctx, func(tx *store.Tx) error {

@@ -45,6 +45,7 @@ type ranking struct {
 	targets []string // the files that were asked for, or that define the symbol
 	symbol  string   // if one was asked for
 	files   map[string]*reading
+	gaps    []string // what git could not say, so that the list may lack files
 }
 
 // rankFiles finds the files that a target means, and those that bear on them.
@@ -245,7 +246,12 @@ func (r *ranking) addMentions(ctx context.Context, repo git.Repo) {
 		return
 	}
 
-	for _, file := range repo.Mentioning(ctx, r.symbol) {
+	mentioning, err := repo.Mentioning(ctx, r.symbol)
+	if err != nil {
+		r.gaps = append(r.gaps, fmt.Sprintf("files that name it may be missing: %v", err))
+	}
+
+	for _, file := range mentioning {
 		if symbols.Language(file) == "" {
 			continue
 		}
@@ -263,9 +269,14 @@ func (r *ranking) addMentions(ctx context.Context, repo git.Repo) {
 
 // addChangedTogether adds the files that were committed with the targets at least twice.
 func (r *ranking) addChangedTogether(ctx context.Context, repo git.Repo) {
+	history, err := repo.Commits(ctx, commitsRead, r.targets...)
+	if err != nil {
+		r.gaps = append(r.gaps, fmt.Sprintf("files that changed with it may be missing: %v", err))
+	}
+
 	commits := 0
 	commitsWith := map[string]int{}
-	for _, commit := range repo.Commits(ctx, commitsRead, r.targets...) {
+	for _, commit := range history {
 		if len(commit.Paths) > maxCommitFiles {
 			continue
 		}

@@ -166,7 +166,12 @@ func makePlan(ctx context.Context, ws *workspace.Workspace, given answers, decis
 		return plan{}, err
 	}
 	instructions := fromInstructionFiles(ws.Repo, files)
-	history := fromHistory(ws.Repo.Commits(ctx, commitsRead), files)
+
+	commits, err := ws.Repo.Commits(ctx, commitsRead)
+	if err != nil {
+		ws.Warn("notes from git's history may be missing: %v", err)
+	}
+	history := fromHistory(commits, files)
 
 	var p plan
 	p.addSource("decisions", "from decision records", given.Decisions, decisions)

@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"errors"
+	"os/exec"
 	"slices"
 	"strings"
 )
@@ -65,8 +67,10 @@ func (r Repo) Tracks(ctx context.Context, path string) bool {
 }
 
 // Mentioning lists the files that hold a word.
-func (r Repo) Mentioning(ctx context.Context, word string) []string {
-	// It fails if there are none.
-	files, _ := r.runFields(ctx, "grep", "-z", "-l", "-I", "-w", "-F", "--untracked", "-e", word)
-	return files
+func (r Repo) Mentioning(ctx context.Context, word string) ([]string, error) {
+	files, err := r.runFields(ctx, "grep", "-z", "-l", "-I", "-w", "-F", "--untracked", "-e", word)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 { // there are none
+		return nil, nil
+	}
+	return files, err
 }

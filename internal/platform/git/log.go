@@ -17,13 +17,14 @@ type Commit struct {
 	Paths       []string
 }
 
-// Commits returns the latest commits, or those that changed some paths, each with all its files.
-func (r Repo) Commits(ctx context.Context, limit int, paths ...string) []Commit {
+// Commits returns the latest commits, or those that changed some paths, each with all its files. After a failure, as in
+// a partial clone, it still returns those that git had given.
+func (r Repo) Commits(ctx context.Context, limit int, paths ...string) ([]Commit, error) {
 	args := []string{
 		"log", fmt.Sprint("-", limit), "--format=%x01%h %s", "-z", "--name-only", "--full-diff",
-		"--no-merges", "--no-renames", "--no-show-signature", "HEAD", "--",
+		"--no-merges", "--no-renames", "--no-show-signature", "--ignore-missing", "HEAD", "--",
 	}
-	fields, _ := r.runFields(ctx, append(args, paths...)...)
+	fields, err := r.runFields(ctx, append(args, paths...)...)
 
 	var commits []Commit
 	for _, field := range fields {
@@ -37,7 +38,7 @@ func (r Repo) Commits(ctx context.Context, limit int, paths ...string) []Commit 
 			current.Paths = append(current.Paths, strings.TrimPrefix(field, "\n"))
 		}
 	}
-	return commits
+	return commits, err
 }
 
 // Message is what a commit says.

@@ -3,6 +3,7 @@ package hookrule
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -28,7 +29,10 @@ func Notices(ctx context.Context, ws *workspace.Workspace, finishing bool) []str
 		return said
 	}
 
-	again, _ := breachesSinceFinish(ctx, t, timeline.AgentOf(ws.Caller), ws.Config.Gate.Keep)
+	again, err := breachesSinceFinish(ctx, t, timeline.AgentOf(ws.Caller), ws.Config.Gate.Keep)
+	if err != nil {
+		said = append(said, fmt.Sprintf("writes to leased files could not be looked up: %v", err))
+	}
 	return append(said, again...)
 }
 
