@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/blob"
@@ -202,18 +203,14 @@ func (r *restorer) inRemovedWorktree(ctx context.Context) error {
 
 // inNewWorktree makes a worktree as it was. If its files then conflict, it goes again.
 func (r *restorer) inNewWorktree(ctx context.Context, was timeline.Removal) error {
-	commit := was.Head
-	if _, err := r.ws.Repo.Commit(ctx, "refs/heads/"+was.Branch); err == nil { // its branch is still there
-		commit = ""
-	}
-	repo, err := r.ws.Repo.AddWorktree(ctx, was.Root, was.Branch, commit)
+	repo, err := worktree.Recreate(ctx, r.ws, was.Root, was.Branch, was.Head)
 	if err != nil {
 		return err
 	}
 
 	r.timeline = r.timeline.In(repo)
 	if err := r.inWorktree(ctx); err != nil {
-		return errors.Join(err, r.ws.Repo.RemoveWorktree(context.WithoutCancel(ctx), was.Root, true))
+		return errors.Join(err, worktree.UndoRecreate(context.WithoutCancel(ctx), r.ws, was.Root))
 	}
 	r.ws.Warn("the worktree %s was made again", was.Root)
 	return nil
