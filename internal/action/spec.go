@@ -54,11 +54,13 @@ type Spec struct {
 	Piped    bool     // a harness may pipe its session to it
 
 	// Who may run it, and where.
-	PersonOnly  bool
-	NotForRoles bool     // it starts, stops or lands work, so no role of a mission may have it as a tool
-	Anywhere    bool     // it runs without a project, and looks at Call.Unready itself
-	OverHTTP    bool     // it is served over HTTP, so it runs no command and takes no path outside the worktree
-	LocalFields []string // the fields that lead out of the project, which are refused over HTTP
+	PersonOnly    bool
+	NotForRoles   bool     // it starts, stops or lands work, so no role of a mission may have it as a tool
+	NotForWorkers bool     // it starts other agents, so one that was itself dispatched may not run it
+	NotInLinked   bool     // it starts, stops or deletes work, so it is refused in a linked project
+	Anywhere      bool     // it runs without a project, and looks at Call.Unready itself
+	OverHTTP      bool     // it is served over HTTP, so it runs no command and takes no path outside the worktree
+	LocalFields   []string // the fields that lead out of the project, which are refused over HTTP
 
 	// What is done around it.
 	Idempotent     bool

@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/manage/outbox"
 	"github.com/belay-dev/belay/internal/manage/projects"
 	"github.com/belay-dev/belay/internal/manage/report"
+	"github.com/belay-dev/belay/internal/orchestrate/supervisor"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -118,12 +119,29 @@ func prepare(c *action.Call, req Request) (func() (term.Printer, error), error) 
 	if !c.InLinked && !req.Who.Remote {
 		warnOfMistakenPaths(c.Workspace, req.Action.Input(), c.Input)
 	}
-	if c.Spec.PersonOnly && !c.Caller.Person {
-		return nil, fault.New(fault.Refused, "only a person may run %s, and you are the agent %s",
-			c.Spec.Name, c.Caller.Name).
-			WithHint("Ask a person.")
+	if err := checkCaller(c); err != nil {
+		return nil, err
 	}
 	return handler, nil
+}
+
+// checkCaller refuses a caller whom the action's traits rule out.
+func checkCaller(c *action.Call) error {
+	name := c.Spec.Name
+	if c.Spec.PersonOnly && !c.Caller.Person {
+		return fault.New(fault.Refused, "only a person may run %s, and you are the agent %s", name, c.Caller.Name).
+			WithHint("Ask a person.")
+	}
+	if c.Spec.NotForWorkers {
+		if err := supervisor.MayStart(c.Caller); err != nil {
+			return err
+		}
+	}
+	if c.Spec.NotInLinked && c.InLinked {
+		return fault.New(fault.Refused, "%s runs only in your own project", name).
+			WithHint("Someone in that project runs %s there.", name)
+	}
+	return nil
 }
 
 // switchProject sends a call to the project that its input names, or that its caller has switched to.

@@ -6,7 +6,6 @@ package dispatch
 
 import (
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
 // Actions returns the actions of dispatch.
@@ -60,7 +59,8 @@ func Actions() []*action.Action {
 			Args:        []string{"id", "reason"},
 			NotForRoles: true,
 			OverHTTP:    true,
-		}, inOwnProject(cancel)),
+			NotInLinked: true,
+		}, cancel),
 		action.Define(action.Spec{
 			Name:        "dispatch.retry",
 			Summary:     "Try an assignment again, where the last attempt left off.",
@@ -69,7 +69,8 @@ func Actions() []*action.Action {
 			Effect:      action.Adds,
 			Args:        []string{"id"},
 			NotForRoles: true,
-		}, inOwnProject(retry)),
+			NotInLinked: true,
+		}, retry),
 		action.Define(action.Spec{
 			Name:        "dispatch.reroute",
 			Summary:     "Give an assignment to another worker, and stop the one that has it.",
@@ -78,7 +79,8 @@ func Actions() []*action.Action {
 			Effect:      action.Replaces,
 			Args:        []string{"id", "to"},
 			NotForRoles: true,
-		}, inOwnProject(reroute)),
+			NotInLinked: true,
+		}, reroute),
 		action.Define(action.Spec{
 			Name: "dispatch.harvest",
 			Summary: "Read the result files of workers that no dispatcher watches, " +
@@ -88,7 +90,8 @@ func Actions() []*action.Action {
 			Effect:      action.Replaces,
 			Args:        []string{"id"},
 			NotForRoles: true,
-		}, inOwnProject(harvest)),
+			NotInLinked: true,
+		}, harvest),
 		action.Define(action.Spec{
 			Name:        "dispatch.land",
 			Summary:     "Merge the lanes of finished tasks into your branch, one at a time.",
@@ -98,7 +101,8 @@ func Actions() []*action.Action {
 			Effect:      action.Replaces,
 			Args:        []string{"ids"},
 			NotForRoles: true,
-		}, inOwnProject(land)),
+			NotInLinked: true,
+		}, land),
 		action.Define(action.Spec{
 			Name:        "dispatch.clean",
 			Summary:     "Delete the worktrees and branches whose work is merged. Any other is kept.",
@@ -106,7 +110,8 @@ func Actions() []*action.Action {
 			Tier:        action.Standard,
 			Effect:      action.Replaces,
 			NotForRoles: true,
-		}, inOwnProject(clean)),
+			NotInLinked: true,
+		}, clean),
 		action.Define(action.Spec{
 			Name:     "dispatch.workers",
 			Summary:  "List the workers that can be dispatched to.",
@@ -114,17 +119,5 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 		}, listWorkers),
-	}
-}
-
-// inOwnProject keeps a handler that starts, stops or deletes something out of linked projects.
-func inOwnProject[In, Out any](handler func(*action.Call, In) (Out, error)) func(*action.Call, In) (Out, error) {
-	return func(c *action.Call, in In) (Out, error) {
-		if c.InLinked {
-			var none Out
-			return none, fault.New(fault.Refused, "into a linked project, dispatch only writes to the inbox").
-				WithHint("Someone in that project runs %s there.", c.Spec.Name)
-		}
-		return handler(c, in)
 	}
 }

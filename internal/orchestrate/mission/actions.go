@@ -9,32 +9,34 @@ package mission
 
 import (
 	"github.com/belay-dev/belay/internal/action"
-	"github.com/belay-dev/belay/internal/orchestrate/supervisor"
-	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
 // Actions returns the actions of missions and loops.
 func Actions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
-			Name:        "mission.run",
-			Summary:     "Take a goal through a recipe's phases, in a worktree of its own.",
-			Help:        "It stays in the foreground, fails unless the mission completes, and lands nothing.",
-			Category:    action.Team,
-			Tier:        action.Standard,
-			Effect:      action.Adds,
-			Args:        []string{"recipe", "goal"},
-			NotForRoles: true,
-		}, startsWork(run)),
+			Name:          "mission.run",
+			Summary:       "Take a goal through a recipe's phases, in a worktree of its own.",
+			Help:          "It stays in the foreground, fails unless the mission completes, and lands nothing.",
+			Category:      action.Team,
+			Tier:          action.Standard,
+			Effect:        action.Adds,
+			Args:          []string{"recipe", "goal"},
+			NotForRoles:   true,
+			NotForWorkers: true,
+			NotInLinked:   true,
+		}, run),
 		action.Define(action.Spec{
-			Name:        "mission.resume",
-			Summary:     "Continue a mission that was killed, is blocked or has failed. No finished phase is repeated.",
-			Category:    action.Team,
-			Tier:        action.Standard,
-			Effect:      action.Replaces,
-			Args:        []string{"id"},
-			NotForRoles: true,
-		}, startsWork(resume)),
+			Name:          "mission.resume",
+			Summary:       "Continue a mission that was killed, is blocked or has failed. No finished phase is repeated.",
+			Category:      action.Team,
+			Tier:          action.Standard,
+			Effect:        action.Replaces,
+			Args:          []string{"id"},
+			NotForRoles:   true,
+			NotForWorkers: true,
+			NotInLinked:   true,
+		}, resume),
 		action.Define(action.Spec{
 			Name:        "mission.draft",
 			Summary:     "Write a mission down without starting it, so that a plan or a roster can be proposed.",
@@ -55,14 +57,16 @@ func Actions() []*action.Action {
 			OverHTTP: true,
 		}, action.Writing(propose)),
 		action.Define(action.Spec{
-			Name:        "mission.start",
-			Summary:     "Run a draft.",
-			Category:    action.Team,
-			Tier:        action.Standard,
-			Effect:      action.Replaces,
-			Args:        []string{"id"},
-			NotForRoles: true,
-		}, startsWork(start)),
+			Name:          "mission.start",
+			Summary:       "Run a draft.",
+			Category:      action.Team,
+			Tier:          action.Standard,
+			Effect:        action.Replaces,
+			Args:          []string{"id"},
+			NotForRoles:   true,
+			NotForWorkers: true,
+			NotInLinked:   true,
+		}, start),
 		action.Define(action.Spec{
 			Name:     "mission.list",
 			Summary:  "List missions and loops, newest first.",
@@ -99,33 +103,39 @@ func Actions() []*action.Action {
 			Args:     []string{"runner"},
 		}, preflight),
 		action.Define(action.Spec{
-			Name:        "loop.open",
-			Summary:     "Open a recipe to be stepped through by hand.",
-			Help:        "A role that has a worker, by --cast or a team, is still dispatched.",
-			Category:    action.Team,
-			Tier:        action.Standard,
-			Effect:      action.Adds,
-			Args:        []string{"recipe", "goal"},
-			NotForRoles: true,
-		}, startsWork(openLoop)),
+			Name:          "loop.open",
+			Summary:       "Open a recipe to be stepped through by hand.",
+			Help:          "A role that has a worker, by --cast or a team, is still dispatched.",
+			Category:      action.Team,
+			Tier:          action.Standard,
+			Effect:        action.Adds,
+			Args:          []string{"recipe", "goal"},
+			NotForRoles:   true,
+			NotForWorkers: true,
+			NotInLinked:   true,
+		}, openLoop),
 		action.Define(action.Spec{
-			Name:        "loop.step",
-			Summary:     "Hand in the phase that you have done. It is judged, and you get the next.",
-			Category:    action.Team,
-			Tier:        action.Standard,
-			Effect:      action.Replaces,
-			Args:        []string{"id"},
-			NotForRoles: true,
-		}, startsWork(stepLoop)),
+			Name:          "loop.step",
+			Summary:       "Hand in the phase that you have done. It is judged, and you get the next.",
+			Category:      action.Team,
+			Tier:          action.Standard,
+			Effect:        action.Replaces,
+			Args:          []string{"id"},
+			NotForRoles:   true,
+			NotForWorkers: true,
+			NotInLinked:   true,
+		}, stepLoop),
 		action.Define(action.Spec{
-			Name:        "loop.judge",
-			Summary:     "Give the verdict on a phase that someone else has done.",
-			Category:    action.Team,
-			Tier:        action.Standard,
-			Effect:      action.Replaces,
-			Args:        []string{"id", "verdict"},
-			NotForRoles: true,
-		}, startsWork(judgeLoop)),
+			Name:          "loop.judge",
+			Summary:       "Give the verdict on a phase that someone else has done.",
+			Category:      action.Team,
+			Tier:          action.Standard,
+			Effect:        action.Replaces,
+			Args:          []string{"id", "verdict"},
+			NotForRoles:   true,
+			NotForWorkers: true,
+			NotInLinked:   true,
+		}, judgeLoop),
 		action.Define(action.Spec{
 			Name:     "recipe.list",
 			Summary:  "List the recipes: the project's own, and the shipped ones.",
@@ -158,25 +168,12 @@ func Actions() []*action.Action {
 // Worker returns the command that serves remote missions. It is in no catalogue, since it does not end.
 func Worker() *action.Action {
 	return action.Define(action.Spec{
-		Name:     "worker",
-		Summary:  "Run the phases of remote missions on this machine.",
-		Help:     "The store must be on PostgreSQL. Work comes and goes through the git remote.",
-		Category: action.Setup,
-		Effect:   action.Adds,
-	}, startsWork(serve))
-}
-
-// startsWork keeps a handler that runs phases from dispatched workers, and out of linked projects.
-func startsWork[In, Out any](handler func(*action.Call, In) (Out, error)) func(*action.Call, In) (Out, error) {
-	return func(c *action.Call, in In) (Out, error) {
-		var none Out
-		if err := supervisor.MayStart(c.Caller); err != nil {
-			return none, err
-		}
-		if c.InLinked {
-			return none, fault.New(fault.Refused, "a mission runs only in your own project").
-				WithHint("Someone in that project runs %s there.", c.Spec.Name)
-		}
-		return handler(c, in)
-	}
+		Name:          "worker",
+		Summary:       "Run the phases of remote missions on this machine.",
+		Help:          "The store must be on PostgreSQL. Work comes and goes through the git remote.",
+		Category:      action.Setup,
+		Effect:        action.Adds,
+		NotForWorkers: true,
+		NotInLinked:   true,
+	}, serve)
 }
