@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -17,8 +16,7 @@ import (
 // AssignmentVariable is the environment variable that holds the id of a worker's assignment.
 const AssignmentVariable = "BELAY_ASSIGNMENT"
 
-// workerFile is the name of both copies of a Worker: one in the assignment's folder, and one in git's folder for the
-// worktree.
+// workerFile holds a Worker in git's folder for its worktree. The assignment's folder has a copy.
 const workerFile = "belay-worker"
 
 // Worker says which dispatched worker a worktree belongs to for now.
@@ -40,7 +38,7 @@ func FindWorker(repo git.Repo, assignment string) (Worker, bool) {
 	}
 
 	if assignment != "" {
-		if w, ok := readWorkerFile(assignmentsWorkerFile(repo, assignment)); ok {
+		if w, ok := readWorkerFile(statedir.Of(repo).Run(assignment).Worker()); ok {
 			return w, true
 		}
 	}
@@ -58,7 +56,7 @@ func (w Worker) Open(repo git.Repo) error {
 		return err
 	}
 
-	if err := fsx.Save(assignmentsWorkerFile(repo, w.Assignment), data); err != nil {
+	if err := fsx.Save(statedir.Of(repo).Run(w.Assignment).Worker(), data); err != nil {
 		return err
 	}
 	return fsx.Save(repo.Own(workerFile), data)
@@ -96,10 +94,6 @@ func (w Worker) Admit(caller workspace.Caller) workspace.Caller {
 	}
 	caller.Basis = "the worktree that it was dispatched to"
 	return caller
-}
-
-func assignmentsWorkerFile(repo git.Repo, assignment string) string {
-	return filepath.Join(statedir.Of(repo).Run(assignment), workerFile)
 }
 
 func readWorkerFile(name string) (Worker, bool) {

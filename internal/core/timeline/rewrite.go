@@ -30,7 +30,7 @@ func (t Timeline) Rewrite(ctx context.Context, by Agent, via string, reverts []S
 	for _, e := range edits {
 		call.Writes = append(call.Writes, Write{Path: e.Path, Was: e.Before.SHA256, Expected: e.After.SHA256})
 	}
-	call.Anchor = filepath.Join(statedir.Of(t.repo).Timeline().String(), stagingPrefix+call.ID)
+	call.Anchor = statedir.Of(t.repo).Timeline().Staging(call.ID)
 	if err := os.MkdirAll(call.Anchor, 0o700); err != nil {
 		return "", err
 	}
@@ -55,8 +55,6 @@ func (t Timeline) Rewrite(ctx context.Context, by Agent, via string, reverts []S
 	}
 	return last[0].Step.ID(), nil
 }
-
-const stagingPrefix = "staging-"
 
 // Create makes a new, durable file or symlink, unless the version is none.
 func Create(name string, file tree.File) error {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/platform/blob"
@@ -98,7 +97,7 @@ func (t Timeline) removeStaging() {
 	dir := statedir.Of(t.repo).Timeline().String()
 	entries, _ := os.ReadDir(dir) // there may be no folder yet
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), stagingPrefix) {
+		if !statedir.IsStaging(entry.Name()) {
 			continue
 		}
 		info, err := entry.Info()

@@ -65,7 +65,7 @@ func InUse(repo git.Repo) bool {
 
 // fileOf names a token's file after its hash. A token is random, so a plain hash is enough to hide it.
 func fileOf(repo git.Repo, token string) string {
-	return filepath.Join(statedir.Of(repo).Tokens(), fsx.Sum([]byte(token))+".json")
+	return statedir.Of(repo).Token(fsx.Sum([]byte(token)))
 }
 
 // readHolder reads a token's file. One that is missing or damaged stands for nobody.

@@ -240,11 +240,6 @@ func runLock(repo git.Repo, id string) supervisor.Lock {
 	return supervisor.Lock(statedir.Of(repo).RunLock(id))
 }
 
-// runFile names the brief, the log or the result that is kept of an assignment.
-func runFile(repo git.Repo, id, name string) string {
-	return filepath.Join(statedir.Of(repo).Run(id), name)
-}
-
 // identity is what makes a caller the assignment's worker.
 func (a Assignment) identity() agent.Worker {
 	return agent.Worker{Assignment: a.ID, Actor: a.actor, Role: a.order.Role, Skills: a.order.Skills}

@@ -176,7 +176,7 @@ func pruneLogs(repo git.Repo, keep time.Duration, live []Assignment) {
 		}
 		isLive := slices.ContainsFunc(live, func(a Assignment) bool { return a.ID == entry.Name() })
 		if !isLive {
-			_ = os.RemoveAll(dir.Run(entry.Name())) // or else the next clean-up does
+			_ = os.RemoveAll(dir.Run(entry.Name()).String()) // or else the next clean-up does
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/session/review"
 )
 
@@ -121,11 +122,11 @@ func (p PhaseRun) prepare(ctx context.Context, ws *workspace.Workspace, a Assign
 
 // Log returns the brief and the output of an assignment, if both are in this clone.
 func Log(repo git.Repo, id string) (prompt, output string, found bool) {
-	told, err := os.ReadFile(runFile(repo, id, briefFile))
+	told, err := os.ReadFile(statedir.Of(repo).Run(id).Brief())
 	if err != nil {
 		return "", "", false
 	}
-	said, err := os.ReadFile(runFile(repo, id, worker.LogFile))
+	said, err := os.ReadFile(statedir.Of(repo).Run(id).Log())
 	if err != nil {
 		return "", "", false
 	}

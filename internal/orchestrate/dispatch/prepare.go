@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/session/presence"
 	"github.com/belay-dev/belay/internal/session/review"
 )
@@ -75,7 +76,7 @@ func (a Assignment) moveIn(ctx context.Context, ws *workspace.Workspace, repo gi
 	if err := fsx.Save(a.Brief, []byte(prompt)); err != nil {
 		return err
 	}
-	if err := fsx.Save(runFile(ws.Repo, a.ID, briefFile), []byte(prompt)); err != nil {
+	if err := fsx.Save(statedir.Of(ws.Repo).Run(a.ID).Brief(), []byte(prompt)); err != nil {
 		return err
 	}
 	return a.identity().Open(repo)

@@ -16,6 +16,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -215,7 +216,7 @@ func (a Assignment) moveOut(ctx context.Context, ws *workspace.Workspace) {
 	})
 
 	if a.Worktree != "" {
-		if err := os.Rename(a.resultFile(), runFile(ws.Repo, a.ID, "result.json")); err != nil {
+		if err := os.Rename(a.resultFile(), statedir.Of(ws.Repo).Run(a.ID).Result()); err != nil {
 			_ = os.Remove(a.resultFile()) // usually there is none
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/secret"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -93,7 +93,7 @@ func show(c *action.Call, tx *store.Tx, in showInput) (shownAssignment, error) {
 	a.WarnIfLost(c.Ctx, c.Workspace)
 	out := shownAssignment{Assignment: a, Model: a.actor.Model, Events: r.Comments()}
 
-	log, err := os.Open(runFile(c.Repo, a.ID, worker.LogFile))
+	log, err := os.Open(statedir.Of(c.Repo).Run(a.ID).Log())
 	if err != nil {
 		return out, nil // it ran elsewhere, never started, or was cleaned up
 	}

@@ -54,7 +54,7 @@ func (a Assignment) runWorker(
 	j.ID = a.ID
 	j.Dir = a.Worktree
 	j.GitDir = ws.Repo.CommonDir
-	j.LogDir = statedir.Of(ws.Repo).Run(a.ID)
+	j.Kept = statedir.Of(ws.Repo).Run(a.ID)
 	j.Timeout = a.order.Timeout
 	j.Env = append(j.Env,
 		"BELAY_AGENT="+a.Agent,

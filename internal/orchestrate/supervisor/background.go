@@ -3,7 +3,6 @@ package supervisor
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -45,7 +44,7 @@ func (c Command) Detach(caller workspace.Caller, repo git.Repo) error {
 		return err
 	}
 
-	inputFile := filepath.Join(statedir.Of(repo).Runs(), store.NewID()+".json")
+	inputFile := statedir.Of(repo).DetachedInput(store.NewID())
 	if err := fsx.Save(inputFile, input); err != nil {
 		return err
 	}

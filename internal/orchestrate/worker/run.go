@@ -18,11 +18,9 @@ import (
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
 	"github.com/belay-dev/belay/internal/platform/proc"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
-
-// LogFile is the name of a job's output in its LogDir.
-const LogFile = "log"
 
 // Job is one run of a worker, or of a plain command.
 type Job struct {
@@ -35,9 +33,9 @@ type Job struct {
 	Timeout time.Duration
 
 	// The rest is only for a worker.
-	LogDir      string
-	LimitsTools bool     // it gets only Tools, through a socket, and not all of Belay's
-	Tools       []string // by their MCP names
+	Kept        statedir.Run // where its log goes
+	LimitsTools bool         // it gets only Tools, through a socket, and not all of Belay's
+	Tools       []string     // by their MCP names
 	Started     func(pid int)
 	Enough      func(harness.Report) bool // stops it, by what it has used so far
 }
@@ -81,7 +79,7 @@ func scratchDir(id string) string {
 
 // Run runs the worker until it ends, its time is up or ctx ends. No process of it is left.
 func (w Worker) Run(ctx context.Context, j Job) Outcome {
-	file, err := os.OpenFile(filepath.Join(j.LogDir, LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := os.OpenFile(j.Kept.Log(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return Failed("has no log: " + err.Error())
 	}

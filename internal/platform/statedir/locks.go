@@ -26,7 +26,9 @@ func (d Dir) MissionLock(id string) string { return d.join("locks", "mission-"+f
 func (d Dir) WebhookLock(name string) string { return d.join("locks", "webhook-"+webhookFile(name)) }
 
 // RunLock is held by the process that supervises an assignment.
-func (d Dir) RunLock(assignment string) string { return filepath.Join(d.Run(assignment), "lock") }
+func (d Dir) RunLock(assignment string) string {
+	return filepath.Join(d.Run(assignment).String(), "lock")
+}
 
 // RepeatLock is held while a task is being handed to a worker again.
 func (d Dir) RepeatLock(task string) string { return d.join("runs", "again-"+task) }

@@ -22,6 +22,9 @@ func Of(repo git.Repo) Dir {
 // String returns the folder's path.
 func (d Dir) String() string { return string(d) }
 
+// GitDir returns git's own folder, which holds this one.
+func (d Dir) GitDir() string { return filepath.Dir(string(d)) }
+
 func (d Dir) join(parts ...string) string {
 	return filepath.Join(string(d), filepath.Join(parts...))
 }
@@ -35,6 +38,20 @@ func (d Dir) Timeline() Timeline { return Timeline(d.join("timeline")) }
 // Journals holds a folder for each change that is under way.
 func (d Dir) Journals() string { return d.join("journal") }
 
+// Journal is the folder of one change that is under way.
+func (d Dir) Journal(change, worktree string) string { return d.join("journal", change+"@"+worktree) }
+
+// ParseJournal takes apart the name of a folder in Journals.
+func ParseJournal(name string) (change, worktree string, isOpen bool) { return strings.Cut(name, "@") }
+
+const closedSuffix = ".closed"
+
+// ClosedJournal is a journal's folder from the instant that it is closed until it is removed.
+func (d Dir) ClosedJournal(change string) string { return d.join("journal", change+closedSuffix) }
+
+// IsClosedJournal reports whether a folder in Journals is one of those.
+func IsClosedJournal(name string) bool { return strings.HasSuffix(name, closedSuffix) }
+
 // Previews holds a worktree's changes that a dry run has shown.
 func (d Dir) Previews(worktree string) string { return d.join("previews", worktree) }
 
@@ -44,8 +61,14 @@ func (d Dir) Begun(worktree string) string { return d.join("begun", worktree) }
 // Evidence holds the output of guards.
 func (d Dir) Evidence() string { return d.join("evidence") }
 
+// GuardOutput is the file with the output that has a given hash.
+func (d Dir) GuardOutput(sum string) string { return d.join("evidence", filepath.Base(sum)+".log") }
+
 // Format1Images holds the copies of files that format 1 kept for rollback.
 func (d Dir) Format1Images() string { return d.join("images") }
+
+// Format1Pack is the file in which format 1 kept the versions of a completed change.
+func (d Dir) Format1Pack(change string) string { return d.join("images", filepath.Base(change)+".zip") }
 
 // Format1Bases holds the copies of files that format 1 kept as the bases of merges.
 func (d Dir) Format1Bases() string { return d.join("bases") }
@@ -53,8 +76,11 @@ func (d Dir) Format1Bases() string { return d.join("bases") }
 // Runs holds a folder for each assignment.
 func (d Dir) Runs() string { return d.join("runs") }
 
-// Run holds an assignment's brief, log and result.
-func (d Dir) Run(assignment string) string { return d.join("runs", filepath.Base(assignment)) }
+// Run is the folder of one assignment.
+func (d Dir) Run(assignment string) Run { return Run(d.join("runs", filepath.Base(assignment))) }
+
+// DetachedInput is the file with the input of a command that goes on in the background.
+func (d Dir) DetachedInput(id string) string { return d.join("runs", id+".json") }
 
 // Worktrees holds the tasks' worktrees, if the repository is bare.
 func (d Dir) Worktrees() string { return d.join("worktrees") }
@@ -70,6 +96,9 @@ func (d Dir) KnownLeases() string { return d.join("leases.json") }
 
 // Tokens holds a file for each token that the HTTP server accepts.
 func (d Dir) Tokens() string { return d.join("tokens") }
+
+// Token is the file of the token that has a given hash.
+func (d Dir) Token(sum string) string { return d.join("tokens", sum+".json") }
 
 // Webhooks holds a file for each webhook.
 func (d Dir) Webhooks() string { return d.join("webhooks") }
@@ -99,45 +128,3 @@ func (d Dir) RenamesCache(worktree string) string { return d.join("renames@" + w
 
 // PruneMark is the file whose time is that of the last pruning.
 func (d Dir) PruneMark() string { return d.join("pruned") }
-
-// Store is the folder of one project's store.
-type Store string
-
-// String returns the folder's path.
-func (s Store) String() string { return string(s) }
-
-// Database is the SQLite file.
-func (s Store) Database() string { return filepath.Join(string(s), "belay.db") }
-
-// Bell is the file that a writer touches after its commit, to wake those who wait.
-func (s Store) Bell() string { return filepath.Join(string(s), "bell") }
-
-// Server is the file that names the server which has the store, in place of the database.
-func (s Store) Server() string { return filepath.Join(string(s), "server.json") }
-
-// Queue holds the writes that wait for that server.
-func (s Store) Queue() string { return filepath.Join(string(s), "queue") }
-
-// PrivateOps is the file with the ops that may not go to that server.
-func (s Store) PrivateOps() string { return filepath.Join(string(s), "private.jsonl") }
-
-// Nested is the folder of another project of the same repository.
-func (s Store) Nested(key string) Store { return Store(filepath.Join(string(s), "projects", key)) }
-
-// Timeline is the folder in which all worktrees' steps are recorded.
-type Timeline string
-
-// String returns the folder's path.
-func (t Timeline) String() string { return string(t) }
-
-// Steps is the file with the steps, the owners of lines and the losses.
-func (t Timeline) Steps() string { return filepath.Join(string(t), "steps.db") }
-
-// Copies is the file with the versions of files.
-func (t Timeline) Copies() string { return filepath.Join(string(t), "copies.db") }
-
-// Calls holds a file for each tool call that is under way.
-func (t Timeline) Calls() string { return filepath.Join(string(t), "calls") }
-
-// Inherited is the file that says that the copies of format 1 have been taken over.
-func (t Timeline) Inherited() string { return filepath.Join(string(t), "inherited") }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -81,7 +80,7 @@ func (c *Copy) runOne(ctx context.Context, g config.Check) (run, error) {
 	output := strings.ReplaceAll(string(outcome.Output), c.treeDir(), c.repo.Root)
 	output = secret.Redact(strings.ToValidUTF8(output, "\uFFFD"))
 	sum := fsx.Sum([]byte(output))
-	if err := fsx.Save(evidenceFile(c.repo, sum), []byte(output)); err != nil {
+	if err := fsx.Save(statedir.Of(c.repo).GuardOutput(sum), []byte(output)); err != nil {
 		return run{}, err
 	}
 
@@ -124,7 +123,7 @@ func (r run) finding(repo git.Repo) fault.Finding {
 	finding := check.NewFinding(r.guard, "", 0, Spell(r.guard.Command)+" "+r.failure)
 	finding.Output = endOf(r.output)
 	if finding.Output != r.output {
-		finding.Output = fmt.Sprintf("(%s has more.)\n%s", evidenceFile(repo, r.outputSum), finding.Output)
+		finding.Output = fmt.Sprintf("(%s has more.)\n%s", statedir.Of(repo).GuardOutput(r.outputSum), finding.Output)
 	}
 	return finding
 }
@@ -157,13 +156,9 @@ func (c *Copy) environment(g config.Check) []string {
 	return env
 }
 
-func evidenceFile(repo git.Repo, sum string) string {
-	return filepath.Join(statedir.Of(repo).Evidence(), filepath.Base(sum)+".log")
-}
-
 // Output returns what a guard printed, if that is still kept and whole.
 func Output(repo git.Repo, sum string) (string, bool) {
-	data, err := os.ReadFile(evidenceFile(repo, sum))
+	data, err := os.ReadFile(statedir.Of(repo).GuardOutput(sum))
 	if err != nil || fsx.Sum(data) != sum {
 		return "", false
 	}

@@ -23,7 +23,7 @@ import (
 // move that is under way fills the store before it empties these folders.
 
 func format1Copy(repo git.Repo, change string, image record.Image) (tree.File, bool) {
-	pack := journal.PackAt(journal.Format1Pack(statedir.Of(repo), change))
+	pack := journal.PackAt(statedir.Of(repo).Format1Pack(change))
 	defer pack.Close()
 
 	file, err := pack.File(image)

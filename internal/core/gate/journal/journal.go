@@ -13,7 +13,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
@@ -21,9 +20,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
-
-// closedSuffix ends the name of a journal's folder from the instant that it is closed until it is removed.
-const closedSuffix = ".closed"
 
 // Journal is the folder of a change that is under way.
 type Journal struct {
@@ -45,11 +41,11 @@ func Pending(repo git.Repo) ([]Journal, error) {
 
 	var journals []Journal
 	for _, entry := range entries {
-		change, worktree, isOpen := strings.Cut(entry.Name(), "@")
+		change, worktree, isOpen := statedir.ParseJournal(entry.Name())
 		switch {
 		case isOpen:
 			journals = append(journals, Journal{Change: change, Worktree: worktree, state: state})
-		case strings.HasSuffix(entry.Name(), closedSuffix):
+		case statedir.IsClosedJournal(entry.Name()):
 			_ = os.RemoveAll(filepath.Join(state.Journals(), entry.Name())) // or else the next command does
 		}
 	}
@@ -57,7 +53,7 @@ func Pending(repo git.Repo) ([]Journal, error) {
 }
 
 // Dir is the journal's folder, which is there for as long as the change is under way.
-func (j Journal) Dir() string { return filepath.Join(j.state.Journals(), j.Change+"@"+j.Worktree) }
+func (j Journal) Dir() string { return j.state.Journal(j.Change, j.Worktree) }
 
 func (j Journal) packName() string { return filepath.Join(j.Dir(), "images.zip") }
 
@@ -69,8 +65,7 @@ func (j Journal) stagedName(path string) string {
 // worktreeMark names a file in git's folder for a linked worktree. Git removes it with the worktree, and so it tells
 // that one from a later one of the same name.
 func (j Journal) worktreeMark() string {
-	commonDir := filepath.Dir(j.state.String())
-	return filepath.Join(commonDir, "worktrees", j.Worktree, "belay")
+	return git.Repo{CommonDir: j.state.GitDir(), Worktree: j.Worktree}.Own("belay")
 }
 
 // Exists reports whether the journal is still there.
@@ -90,13 +85,8 @@ func (j Journal) IsOrphan() bool {
 
 // IsClosed reports whether format 1 closed the journal, by moving its pack, and died before it removed the folder.
 func (j Journal) IsClosed() bool {
-	_, err := os.Lstat(Format1Pack(j.state, j.Change))
+	_, err := os.Lstat(j.state.Format1Pack(j.Change))
 	return err == nil
-}
-
-// Format1Pack names the pack in which format 1 kept the versions of a completed change.
-func Format1Pack(state statedir.Dir, change string) string {
-	return filepath.Join(state.Format1Images(), filepath.Base(change)+".zip")
 }
 
 // Versions returns what the journal holds, unless this process put it there and so has it. A damaged pack holds none.
@@ -121,7 +111,7 @@ func (j Journal) Close() error {
 		return err
 	}
 
-	closed := filepath.Join(j.state.Journals(), j.Change+closedSuffix)
+	closed := j.state.ClosedJournal(j.Change)
 	if err := os.Rename(j.Dir(), closed); err != nil {
 		return err
 	}
