@@ -3,6 +3,8 @@ package mission
 import (
 	"strings"
 	"testing"
+
+	"github.com/belay-dev/belay/internal/action/workspace/wstest"
 )
 
 // toml returns a recipe with a phase for each string, which has its name and then its other lines, between semicolons.
@@ -39,6 +41,14 @@ func TestFaultyRecipes(t *testing.T) {
 		{[]string{"a; done_when = {gate = true}"}, "nothing would change"},
 		{[]string{"a; role = 'coder'; done_when = {judge = 'Coder'}"}, "is the role that does the work"},
 		{[]string{"a; role = 'coder'" + scanned}, "the engine does this itself"},
+		{[]string{"a; role = 'coder'"}, "done_when"},
+		{[]string{"a/b" + coded}, "small letters and digits"},
+		{[]string{"a; command = ['make']" + coded}, "a role or a command, and not both"},
+		{[]string{"a; command = []; done_when = {gate = true}"}, "names no program"},
+		{[]string{"a; done_when = {command = ['true'], run = 'test'}"}, "command or run, and not both"},
+		{[]string{"a; role = 'coder'; done_when = {gate = true, fails = true}"}, "goes with command or run"},
+		{[]string{"a; role = 'coder'; done_when = {gate = true, by = 5}"}, "goes with engine"},
+		{[]string{"a; when = 'sent_back'" + scanned}, "be left out"},
 		{[]string{"a; cycles = 2" + coded}, "goes with on_fail"},
 		{[]string{"a" + coded, "A" + coded}, "is that of an earlier phase"},
 		{[]string{"a; after = ['x']" + coded}, "there is no phase"},
@@ -65,6 +75,16 @@ func TestOnlyAStepWithNothingBesideItRunsAlone(t *testing.T) {
 	for name, want := range map[string]bool{"top": true, "left": false, "right": false, "end": true} {
 		if got := r.runsAlone(name); got != want {
 			t.Errorf("runsAlone(%s) = %t", name, got)
+		}
+	}
+}
+
+func TestTheShippedRecipesLoad(t *testing.T) {
+	ws := wstest.New(t)
+	for _, name := range strings.Fields("implement review review-symmetric ideate research debug security benchmark") {
+		r, _, err := findRecipe(ws, name)
+		if err != nil || r.Name != name {
+			t.Errorf("%s loads as %q, %v", name, r.Name, err)
 		}
 	}
 }

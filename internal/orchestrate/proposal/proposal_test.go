@@ -47,3 +47,28 @@ func TestAProposalIsDecidedOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestAProposalThatCannotBeAdoptedStillWaits(t *testing.T) {
+	ws := wstest.New(t)
+	c := &action.Call{Ctx: t.Context(), Workspace: wstest.As(ws, wstest.Person("ann"))}
+
+	for name, content := range map[string]role.Content{
+		"a role whose skill is gone": {Role: &role.Role{Name: "scribe", Skills: []string{"gone"}}},
+		"one that a purge erased":    {},
+	} {
+		var in proposalInput
+		wstest.Update(t, ws, func(tx *store.Tx) error {
+			pr, err := role.Propose(tx, name, "", "", content)
+			in.ID = pr.ID
+			return err
+		})
+
+		if _, err := action.Writing(approve)(c, in); !fault.Is(err, fault.Invalid) {
+			t.Errorf("approving %s gives %v", name, err)
+		}
+		pr, err := action.Reading(show)(c, in)
+		if err != nil || pr.Status != record.Waiting || pr.Approver != "" {
+			t.Errorf("%s is then %+v, %v", name, pr, err)
+		}
+	}
+}
