@@ -80,7 +80,7 @@ func (l *look) statAll() ([]*sighting, error) {
 func (l *look) examine(ctx context.Context, s *sighting, hasRoom bool) error {
 	d := &diff{sighting: s}
 	d.was, d.isKnown = l.files[s.Path]
-	if s.isClean && !l.isGone && s.Stamp.Changed > l.began.UnixNano() { // written since git called it clean
+	if s.isClean && !l.isGone && s.Stamp.Changed > l.beganExactly.UnixNano() { // written since git called it clean
 		return nil
 	}
 	if d.isKnown && d.was.Opening == nil {

@@ -20,11 +20,12 @@ import (
 // It copies first and records second, so that a step never names a version that a crash could lose.
 type look struct {
 	*Recorder
-	isWhole bool
-	began   time.Time // by the clock that stamps files
-	disk    *tree.Tree
-	loader  *loader
-	local   localRules
+	isWhole      bool
+	began        time.Time // by the clock that stamps files
+	beganExactly time.Time // the same moment by the exact clock, which no earlier write's stamp is ahead of
+	disk         *tree.Tree
+	loader       *loader
+	local        localRules
 
 	parts     map[string]*partLook
 	sightings map[string]*sighting
@@ -156,15 +157,16 @@ func (r *Recorder) open(ctx context.Context, paths []string) error {
 
 func (r *Recorder) newLook(isWhole bool) *look {
 	return &look{
-		Recorder:  r,
-		isWhole:   isWhole,
-		began:     fsx.Now(),
-		disk:      tree.At(r.repo.Root),
-		loader:    r.newLoader(),
-		parts:     map[string]*partLook{},
-		sightings: map[string]*sighting{},
-		claims:    map[string]*Stash{},
-		sources:   map[Seq]Step{},
+		Recorder:     r,
+		isWhole:      isWhole,
+		began:        fsx.Now(),
+		beganExactly: time.Now(),
+		disk:         tree.At(r.repo.Root),
+		loader:       r.newLoader(),
+		parts:        map[string]*partLook{},
+		sightings:    map[string]*sighting{},
+		claims:       map[string]*Stash{},
+		sources:      map[Seq]Step{},
 	}
 }
 

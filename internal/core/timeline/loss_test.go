@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"os"
 	"slices"
 	"testing"
 
@@ -61,5 +62,40 @@ func TestWhoseWorkACommandLoses(t *testing.T) {
 		if len(said) != c.wantNotices {
 			t.Errorf("%s: red is told %q", c.name, said)
 		}
+	}
+}
+
+// Linux gives a file that is written again within one tick of its coarse clock a stamp that is ahead of that clock.
+func TestADiscardJustBeforeALookIsALoss(t *testing.T) {
+	const committed = "func first() {}\n"
+	ws := wstest.New(t)
+	wstest.WriteFile(t, ws, "a.go", committed)
+	wstest.Git(t, ws, "add", "a.go")
+	wstest.Git(t, ws, "commit", "--quiet", "--message=Start")
+	wstest.WriteFile(t, ws, "a.go", committed+"var second = 2\n")
+	line := Of(ws.Repo, ws.Config)
+	if err := line.Look(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+
+	err := line.With(t.Context(), func(r *Recorder) error {
+		call := &Call{ID: "discard", Agent: Agent{ID: "blue", Name: "blue"}, Kind: Running}
+		r.Ending(call, false)
+		defer r.End(call)
+
+		wstest.WriteFile(t, ws, "a.go", "")
+		if _, err := os.Stat(ws.Repo.Path("a.go")); err != nil { // only a stamp that was read is made exact
+			return err
+		}
+		wstest.WriteFile(t, ws, "a.go", committed)
+		return r.LookAfter(t.Context(), call)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	lost, err := line.Losses(t.Context())
+	if err != nil || len(lost) != 1 || lost[0].By.Name() != "blue" {
+		t.Errorf("the losses are %+v, %v; want one to blue's command", lost, err)
 	}
 }
