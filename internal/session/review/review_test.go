@@ -88,6 +88,39 @@ func TestWhoMayGiveWhichVerdict(t *testing.T) {
 	}
 }
 
+func TestWhoMayJudgeAfterAPass(t *testing.T) {
+	red, id := submitted(t)
+	if _, err := tryVerdict(t, wstest.As(red, wstest.Agent("blue")), Judgement{ID: id, Verdict: Pass}); err != nil {
+		t.Fatal(err)
+	}
+
+	agent := wstest.Agent("green")
+	person := wstest.Person("ann")
+	tests := []struct {
+		caller  workspace.Caller
+		verdict Ruling
+		status  string
+		code    fault.Code
+	}{
+		{caller: person, verdict: Accept, status: record.Done},
+		{caller: person, verdict: RequestChanges, status: record.Open},
+		{caller: person, verdict: Reject, status: record.Open},
+		{caller: agent, verdict: Accept, code: fault.Refused},
+		{caller: agent, verdict: RequestChanges, code: fault.Refused},
+		{caller: agent, verdict: Reject, code: fault.Refused},
+	}
+	for _, tt := range tests {
+		ws := wstest.As(red, tt.caller)
+		ws.DryRun = true
+
+		got, err := tryVerdict(t, ws, Judgement{ID: id, Verdict: tt.verdict})
+		if got.Status != tt.status || codeOf(err) != tt.code {
+			t.Errorf("%s by %s: the task is %q with the error %v, want %q with the code %q",
+				tt.verdict, tt.caller.Name, got.Status, err, tt.status, tt.code)
+		}
+	}
+}
+
 func TestAPassLapsesWhenAFileChanges(t *testing.T) {
 	red, id := submitted(t)
 	if _, err := tryVerdict(t, wstest.As(red, wstest.Agent("blue")), Judgement{ID: id, Verdict: Pass}); err != nil {
