@@ -272,7 +272,7 @@ func HasSubstance(line string) bool { return strings.ContainsFunc(line, isWordPa
 // Gist returns a line without the spacing, quotes, separators and brackets that formatters change.
 func Gist(name, line string) string {
 	isMarkdown := isProse(name)
-	gist := make([]byte, 0, len(line))
+	gist := make([]byte, 0, 256) // of a fixed size, so that most lines need no second allocation
 	for _, c := range []byte(strings.TrimPrefix(line, "\uFEFF")) {
 		switch c {
 		case ' ', '\t', '\r', '\f', '\'', '"', ',', ';', '(', ')', '{', '}':
