@@ -55,7 +55,7 @@ type Spec struct {
 
 	// Who may run it, and where.
 	PersonOnly    bool
-	NotForRoles   bool     // it starts, stops or lands work, so no role of a mission may have it as a tool
+	NotForRoles   bool     // it starts, stops or lands work, or reaches past the project, so no mission's role may have it
 	NotForWorkers bool     // it starts other agents, so one that was itself dispatched may not run it
 	NotInLinked   bool     // it starts, stops or deletes work, so it is refused in a linked project
 	Anywhere      bool     // it runs without a project, and looks at Call.Unready itself

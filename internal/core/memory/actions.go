@@ -186,6 +186,7 @@ func Actions() []*action.Action {
 			Category: action.Memory,
 			Tier:     action.Standard,
 			Effect:   action.Adds,
+NotForRoles: true,
 		}, embedAll),
 	}
 }

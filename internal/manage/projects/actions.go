@@ -56,6 +56,7 @@ func Actions() []*action.Action {
 			Tier:       action.Standard,
 			Effect:     action.Replaces,
 			Args:       []string{"id", "to"},
+NotForRoles: true,
 			Idempotent: true,
 			Waives:     action.Vocabulary,
 		}, move),

@@ -101,6 +101,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"runner"},
+NotForRoles: true,
 		}, preflight),
 		action.Define(action.Spec{
 			Name:          "loop.open",

@@ -72,7 +72,7 @@ func (p performer) toolsOf(part role.Role) []string {
 	var names []string
 	for _, name := range part.Tools {
 		tool := p.tools.Find(name)
-		if tool == nil {
+		if tool == nil || !role.MayBeGiven(tool.Spec) { // an earlier release may have cast the role
 			continue
 		}
 

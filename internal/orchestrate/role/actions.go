@@ -79,6 +79,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Effect:   action.Adds,
 			Args:     []string{"name", "path"},
+NotForRoles: true,
 		}, action.Reading(exportRole)),
 		action.Define(action.Spec{
 			Name:       "role.import",

@@ -73,15 +73,15 @@ func (r Role) Check(tools action.Catalogue, skills Library, issues *fault.Issues
 			issues.Add(at, "there is no tool %s%s", schema.Quote(name), text.Suggest(name, tools.Names()))
 			continue
 		}
-		if !mayBeGiven(tool.Spec) {
+		if !MayBeGiven(tool.Spec) {
 			issues.Add(at, "the tool %s is not one for a mission's agents", tool.Tool())
 		}
 	}
 }
 
-// mayBeGiven reports whether a role may have a tool. Tools run outside the runner, so none may start programs or reach
+// MayBeGiven reports whether a role may have a tool. Tools run outside the runner, so none may start programs or reach
 // past the project.
-func mayBeGiven(tool action.Spec) bool {
+func MayBeGiven(tool action.Spec) bool {
 	isAdministration := tool.PersonOnly || tool.Tier == action.Admin || tool.Category == action.Setup
 	return !isAdministration && !tool.Piped && !tool.NotForRoles
 }
