@@ -26,10 +26,13 @@ const Exchange = ".belay-run"
 
 // Place returns the folder for a worktree of this name.
 func Place(repo git.Repo, name string) string {
-	if main, ok := repo.Sibling(git.MainWorktree); ok {
-		return filepath.Join(main.Path(Folder), name)
+	// Without a main worktree, it goes into git's folder. There it stays, also for a caller who finds the main one.
+	insideGit := filepath.Join(statedir.Of(repo).Worktrees(), name)
+	main, hasMain := repo.Sibling(git.MainWorktree)
+	if !hasMain || exists(insideGit) {
+		return insideGit
 	}
-	return filepath.Join(statedir.Of(repo).Worktrees(), name) // the repository is bare
+	return filepath.Join(main.Path(Folder), name)
 }
 
 // IgnoreAll has git ignore everything in a folder.

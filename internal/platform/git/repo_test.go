@@ -139,3 +139,30 @@ func TestIgnoredTakesPathsLiterally(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestTheMainWorktreeIsFoundApartFromItsGitFolder(t *testing.T) {
+	repo := newRepo(t)
+	commit := commitFile(t, repo, "a", "1\n")
+	_, err := Run(t.Context(), repo.Root, "init", "--quiet", "--separate-git-dir", filepath.Join(t.TempDir(), "git"))
+	check(t, err)
+	repo, err = Find(repo.Root)
+	check(t, err)
+
+	outside, err := repo.AddWorktree(t.Context(), filepath.Join(t.TempDir(), "outside"), "", commit)
+	check(t, err)
+	wantFound := func(how string) {
+		if main, ok := outside.Sibling(MainWorktree); !ok || main != repo {
+			t.Errorf("%s: got %v, want %v", how, main, repo)
+		}
+	}
+
+	_, err = Run(t.Context(), repo.Root, "config", "core.worktree", repo.Root)
+	check(t, err)
+	wantFound("as a submodule has it")
+
+	_, err = Run(t.Context(), repo.Root, "config", "--unset", "core.worktree")
+	check(t, err)
+	_, err = repo.AddWorktree(t.Context(), repo.Path("lanes/inside"), "", commit)
+	check(t, err)
+	wantFound("around a lane")
+}

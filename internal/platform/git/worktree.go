@@ -1,6 +1,7 @@
 package git
 
 import (
+	"strings"
 	"context"
 	"os"
 	"path/filepath"
@@ -12,24 +13,94 @@ func (r Repo) Sibling(name string) (Repo, bool) {
 		return r, true
 	}
 
-	dotGit := r.CommonDir
-	if name != MainWorktree {
-		dotGit, _ = readPathFile(filepath.Join(r.CommonDir, "worktrees", name, "gitdir"), "") // checked below
+	if name == MainWorktree {
+		return r.findMain()
 	}
-	sibling, err := Find(filepath.Dir(dotGit))
+	return r.siblingAround(r.linkedRoot(name), name)
+}
+
+// linkedRoot returns the folder that git has noted for a linked worktree, or "" if there is none of that name.
+func (r Repo) linkedRoot(name string) string {
+	dotGit, found := readPathFile(filepath.Join(r.CommonDir, "worktrees", name, "gitdir"), "")
+	if !found {
+		return ""
+	}
+	return filepath.Dir(dotGit)
+}
+
+// siblingAround returns the worktree that holds a folder, if it is this repository's and has the given name.
+func (r Repo) siblingAround(dir, name string) (Repo, bool) {
+	if dir == "" {
+		return Repo{}, false
+	}
+	sibling, err := Find(dir)
 	if err != nil {
 		return Repo{}, false
 	}
 	return sibling, sibling.CommonDir == r.CommonDir && sibling.Worktree == name
 }
 
-// Siblings returns all the repository's worktrees that can be reached.
-func (r Repo) Siblings() []Repo {
-	names := []string{MainWorktree}
+// findMain looks for the main worktree from a linked one.
+func (r Repo) findMain() (Repo, bool) {
+	if main, ok := r.siblingAround(filepath.Dir(r.CommonDir), MainWorktree); ok {
+		return main, true
+	}
+
+	// A submodule's folder is in git's settings.
+	isBare, configured := r.layout()
+	if isBare {
+		return Repo{}, false
+	}
+	if main, ok := r.siblingAround(configured, MainWorktree); ok {
+		return main, true
+	}
+
+	// After --separate-git-dir, git notes it nowhere. It is around the linked worktrees that were made inside it.
+	for _, name := range r.linkedNames() {
+		root := r.linkedRoot(name)
+		if root == "" {
+			continue
+		}
+		if main, ok := r.siblingAround(filepath.Dir(root), MainWorktree); ok {
+			return main, true
+		}
+	}
+	return Repo{}, false
+}
+
+// layout reads core.bare and core.worktree in the form in which git writes them. Hooks cannot afford to start git.
+func (r Repo) layout() (isBare bool, worktree string) {
+	data, _ := os.ReadFile(filepath.Join(r.CommonDir, "config")) // then it says nothing
+
+	for line := range strings.Lines(string(data)) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), " = ")
+		switch key {
+		case "bare":
+			isBare = value == "true"
+		case "worktree":
+			worktree = strings.Trim(value, `"`)
+		}
+	}
+
+	if worktree != "" && !filepath.IsAbs(worktree) {
+		worktree = filepath.Join(r.CommonDir, worktree)
+	}
+	return isBare, worktree
+}
+
+func (r Repo) linkedNames() []string {
 	linked, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees")) // there may be none
+
+	var names []string
 	for _, entry := range linked {
 		names = append(names, entry.Name())
 	}
+	return names
+}
+
+// Siblings returns all the repository's worktrees that can be reached.
+func (r Repo) Siblings() []Repo {
+	names := append([]string{MainWorktree}, r.linkedNames()...)
 
 	var siblings []Repo
 	for _, name := range names {
