@@ -154,7 +154,15 @@ func mergeInto(ctx context.Context, ws *workspace.Workspace, base string, l Lane
 		return "", fault.New(fault.Conflict, message, record.Short(l.Task), text.Some(conflicts, 5)).
 			WithHint("Land the prerequisites first, with `belay dispatch land`.")
 	}
-	return ws.Repo.CommitTree(ctx, tree, ws.Caller.Name, "Merge "+l.Branch, base, tip)
+	return CommitMerge(ctx, ws, tree, "Merge "+l.Branch, base, tip)
+}
+
+// CommitMerge makes the user's commit of a merged tree. A dry run makes one of Belay's own, and so asks for no key.
+func CommitMerge(ctx context.Context, ws *workspace.Workspace, tree, message, ours, theirs string) (string, error) {
+	if ws.DryRun {
+		return ws.Repo.CommitTree(ctx, tree, ws.Caller.Name, message, ours, theirs)
+	}
+	return ws.Repo.CommitTreeAsUser(ctx, tree, ws.Caller.Name, message, ours, theirs)
 }
 
 // create writes a lane's record. That comes first, so that whatever git makes afterwards is known to be a lane's.

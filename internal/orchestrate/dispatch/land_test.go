@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"os/exec"
 	"os"
 	"path/filepath"
 	"slices"
@@ -188,5 +189,49 @@ func TestLanesCollideWhereTheyChangeTheSameLines(t *testing.T) {
 	}
 	if wstest.Git(t, ws, "show-ref") != branches {
 		t.Error("looking for collisions has moved a branch")
+	}
+}
+
+func TestWhatLandsIsTheUsersAndSignedAsTheySign(t *testing.T) {
+	key := filepath.Join(t.TempDir(), "key")
+	if err := exec.CommandContext(t.Context(), "ssh-keygen", "-qt", "ed25519", "-N", "", "-f", key).Run(); err != nil {
+		t.Skipf("ssh-keygen: %v", err)
+	}
+
+	ws := newProject(t)
+	lane := laneWith(t, ws, taskSpec{title: "a", status: record.Done}, "b.txt", "b\n")
+	commitFile(t, ws, "c.txt", "c\n")
+	before := strings.TrimSpace(wstest.Git(t, ws, "rev-parse", "HEAD"))
+	for name, value := range map[string]string{
+		"user.name": "Ann", "user.email": "ann@example.com",
+		"commit.gpgSign": "true", "gpg.format": "ssh", "user.signingKey": key + ".missing",
+	} {
+		wstest.Git(t, ws, "config", name, value)
+	}
+
+	dryRun := ws.Fork()
+	dryRun.DryRun = true
+	if _, err := land(&action.Call{Ctx: t.Context(), Workspace: dryRun}, landInput{}); err != nil {
+		t.Fatalf("a dry run needs the key: %v", err)
+	}
+
+	wstest.Git(t, ws, "config", "user.signingKey", key)
+	if err := lane.CatchUp(t.Context(), ws); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := land(&action.Call{Ctx: t.Context(), Workspace: ws}, landInput{}); err != nil {
+		t.Fatal(err)
+	}
+
+	landed := wstest.Git(t, ws, "log", "--format=raw", before+"..")
+	for part, want := range map[string]int{ // of the work, its merge with the branch, and the landing
+		"\nauthor Ann <ann@example.com>":    3,
+		"\ncommitter Ann <ann@example.com>": 3,
+		"BEGIN SSH SIGNATURE":               3,
+		"Belay-Author: red":                 1,
+	} {
+		if got := strings.Count(landed, part); got != want {
+			t.Errorf("%q is there %d times, want %d:\n%s", part, got, want, landed)
+		}
 	}
 }

@@ -164,7 +164,7 @@ func (l *lander) merge(ctx context.Context, c candidate) (landing, error) {
 	}
 
 	message := fmt.Sprintf("Merge %s\n\n%s\n\nBelay-Task: %s", c.Branch, c.task.Get(record.Title), c.Task)
-	commit, err := repo.CommitTree(ctx, tree, l.ws.Caller.Name, message, l.head.commit, tip)
+	commit, err := worktree.CommitMerge(ctx, l.ws, tree, message, l.head.commit, tip)
 	if err != nil {
 		return landing{}, err
 	}

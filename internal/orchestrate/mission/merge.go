@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/core/worktree"
 )
 
 // errNoLane is the failure of a mission whose lane someone has discarded while it ran.
@@ -79,7 +80,7 @@ func (m Mission) mergeIntoLane(
 	if err != nil || len(conflicts) > 0 {
 		return "", conflicts, err
 	}
-	mergeCommit, err = repo.CommitTree(ctx, tree, ws.Caller.Name, "Merge the phase "+p.Name, tip, p.Commit)
+	mergeCommit, err = worktree.CommitMerge(ctx, ws, tree, "Merge the phase "+p.Name, tip, p.Commit)
 	if err != nil {
 		return "", nil, err
 	}

@@ -12,16 +12,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
-// authoredBy returns the variables that name the author of a commit that Belay makes, who may have no address.
-func authoredBy(name string) []string {
-	return []string{
-		"GIT_AUTHOR_NAME=" + strings.NewReplacer("<", "", ">", "").Replace(name),
-		"GIT_AUTHOR_EMAIL=belay@localhost",
-		"GIT_COMMITTER_NAME=Belay",
-		"GIT_COMMITTER_EMAIL=belay@localhost",
-	}
-}
-
 // Snapshot returns a commit of the worktree as it is, untracked files included: HEAD, or a child of it that nothing
 // refers to. It touches no ref and no index.
 func (r Repo) Snapshot(ctx context.Context, author, message string) (string, error) {
@@ -57,7 +47,7 @@ func (r Repo) treeOfWorktree(ctx context.Context) (string, error) {
 	return tree, err
 }
 
-// CommitAll commits whatever is not committed yet, and returns HEAD.
+// CommitAll commits whatever is not committed yet as the user, and returns HEAD. A trailer names the work's author.
 func (r Repo) CommitAll(ctx context.Context, author, message string) (string, error) {
 	if err := r.refuseNestedRepositories(ctx); err != nil {
 		return "", err
@@ -67,8 +57,8 @@ func (r Repo) CommitAll(ctx context.Context, author, message string) (string, er
 	}
 
 	if r.hasStagedChanges(ctx) || r.IsMerging() {
-		_, err := r.runUnhooked(ctx, authoredBy(author),
-			"commit", "--quiet", "--cleanup=whitespace", "--message", message)
+		_, err := r.runUnhooked(ctx, r.asUser(ctx, author),
+			"commit", "--quiet", "--cleanup=whitespace", "--message", message, "--trailer", authorTrailer(author))
 		if err != nil {
 			return "", err
 		}
@@ -96,13 +86,26 @@ func (r Repo) hasStagedChanges(ctx context.Context) bool {
 	return err != nil
 }
 
-// CommitTree makes a commit that nothing refers to yet.
+// CommitTree makes a commit of Belay's own, which nothing refers to yet.
 func (r Repo) CommitTree(ctx context.Context, tree, author, message string, parents ...string) (string, error) {
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", message}
+	return r.runUnhooked(ctx, authoredBy(author), commitTreeArgs("--no-gpg-sign", tree, message, parents)...)
+}
+
+// CommitTreeAsUser is CommitTree for a commit that can reach the user's branch.
+func (r Repo) CommitTreeAsUser(ctx context.Context, tree, author, message string, parents ...string) (string, error) {
+	sign, err := r.signOption(ctx)
+	if err != nil {
+		return "", err
+	}
+	return r.runUnhooked(ctx, r.asUser(ctx, author), commitTreeArgs(sign, tree, message, parents)...)
+}
+
+func commitTreeArgs(sign, tree, message string, parents []string) []string {
+	args := []string{"commit-tree", sign, "-m", message}
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	return r.runUnhooked(ctx, authoredBy(author), append(args, tree)...)
+	return append(args, tree)
 }
 
 // AddFile puts a file into the commit that Build is making.

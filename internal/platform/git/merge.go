@@ -70,7 +70,7 @@ func (r Repo) Advance(ctx context.Context, commit string) error {
 
 // StartMerge merges a commit into a clean worktree, and leaves conflicts there to be settled.
 func (r Repo) StartMerge(ctx context.Context, author, commit string) (conflicted bool, err error) {
-	_, err = r.runUnhooked(ctx, authoredBy(author),
+	_, err = r.runUnhooked(ctx, r.asUser(ctx, author),
 		"merge", "--quiet", "--no-edit", "--ff", "--no-autostash", "--no-verify-signatures", commit)
 	if err != nil && r.IsMerging() {
 		return true, nil

@@ -55,12 +55,11 @@ func splitAtNUL(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
 
-// runUnhooked runs git for work that is Belay's own: no hook of the user's runs, and nothing asks for a signature.
+// runUnhooked runs git for work that is Belay's own: no hook of the user's runs.
 // It returns the trimmed output, also after a failure.
 func (r Repo) runUnhooked(ctx context.Context, env []string, args ...string) (string, error) {
 	settings := []string{
 		"-c", "core.hooksPath=" + os.DevNull,
-		"-c", "commit.gpgSign=false",
 		"-c", "maintenance.auto=false",
 	}
 	var stderr bytes.Buffer
