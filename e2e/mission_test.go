@@ -122,6 +122,23 @@ func TestAPhaseKeepsTheCopyWhoseWorkCannotBeCommitted(t *testing.T) {
 	}
 }
 
+func TestAPhaseKeepsTheCopyThatHasAllItsWorkOutsideItsCommit(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write(".gitignore", "*.log\n")
+	p.recipe("fork",
+		scriptPhase{name: "a", script: "git init --quiet vendored; echo precious > vendored/a.txt; exit 1"},
+		scriptPhase{name: "b", script: "touch b.txt; echo precious > b.log", more: "after = []"},
+	)
+	p.commit()
+	m := dataOf[mission.Mission](t, p.want(1, p.run("mission", "run", "fork")))
+
+	p.says(m.Phases[0].Why, "kept in ")
+	p.holds(".belay/worktrees/phase-"+m.Phases[0].ID[:8]+"/vendored/a.txt", "precious\n")
+	p.says(m.Phases[1].Kept, "do not land: b.log")
+	p.holds(".belay/worktrees/phase-"+m.Phases[1].ID[:8]+"/b.log", "precious\n")
+}
+
 // keptOnly checks that the one copy which is left has a phase's a.txt, and that the phase says where.
 func (p project) keptOnly(phase mission.Phase, content string) {
 	p.t.Helper()

@@ -103,11 +103,11 @@ func TestALaneStartsFromItsPrerequisitesTogether(t *testing.T) {
 	}
 }
 
-func TestALandedLaneGoesWithItsIgnoredFiles(t *testing.T) {
+func TestALandedLaneGoesWithItsCaches(t *testing.T) {
 	ws := newProject(t)
 	l := openNewLane(t, ws)
 	writeIn(t, l, "new.txt", "work\n")
-	writeIn(t, l, "build.log", "noise\n")
+	writeIn(t, l, "node_modules/build.log", "noise\n")
 	tip, err := l.Tip(t.Context(), ws)
 	if err != nil {
 		t.Fatal(err)

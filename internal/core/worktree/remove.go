@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -12,7 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Shelve commits all that the worktree holds to the lane's branch, and removes the folder.
+// Shelve commits all that the worktree holds to the lane's branch, and removes the folder unless that has more.
 func (l Lane) Shelve(ctx context.Context, ws *workspace.Workspace) error {
 	unlock, err := lockWorktrees(ctx, ws)
 	if err != nil {
@@ -23,7 +22,18 @@ func (l Lane) Shelve(ctx context.Context, ws *workspace.Workspace) error {
 	if _, err := l.Tip(ctx, ws); err != nil {
 		return err
 	}
-	if !l.Exists() || ws.DryRun {
+	if !l.Exists() {
+		return nil
+	}
+
+	leftOut, err := l.LeftOut(ctx, ws)
+	if err != nil {
+		return err
+	}
+	if len(leftOut) > 0 {
+		return fault.New(fault.Conflict, "it has %s", DescribeLeftOut(leftOut))
+	}
+	if ws.DryRun {
 		return nil
 	}
 	return ws.Repo.RemoveWorktree(ctx, l.Dir, false)
@@ -90,20 +100,15 @@ func (l Lane) describeUnmerged(ctx context.Context, ws *workspace.Workspace, hea
 	if len(dirty) > 0 {
 		holds = append(holds, text.Count(len(dirty), "file")+" not committed")
 	}
-	if len(holds) > 0 || l.Status == record.Landed {
+	if len(holds) > 0 {
 		return strings.Join(holds, " and "), nil
 	}
 
-	// Where nothing has landed, an ignored file may be all that came of the work.
-	ignored, err := repo.Untracked(ctx, true)
+	leftOut, err := LeftOut(ctx, repo)
 	if err != nil {
 		return "", err
 	}
-	ignored = slices.DeleteFunc(ignored, isWrittenByBelay)
-	if len(ignored) == 0 {
-		return "", nil
-	}
-	return "ignored files, such as " + ignored[0], nil
+	return DescribeLeftOut(leftOut), nil
 }
 
 func (l Lane) unmergedCommits(ctx context.Context, repo git.Repo, head string) ([]string, error) {
@@ -122,8 +127,4 @@ func (l Lane) unmergedCommits(ctx context.Context, repo git.Repo, head string) (
 	}
 	merged = append(merged, l.Base)
 	return repo.Beyond(ctx, head, merged...)
-}
-
-func isWrittenByBelay(path string) bool {
-	return strings.HasPrefix(path, Exchange+"/") || strings.HasPrefix(path, ".gemini/")
 }

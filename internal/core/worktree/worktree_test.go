@@ -65,7 +65,7 @@ func TestRemoveKeepsALaneThatHoldsWork(t *testing.T) {
 		{Exchange + "/run.log", false, ""},
 		{"new.txt", false, "1 file not committed"},
 		{"new.txt", true, "1 unmerged commit"},
-		{"result.log", false, "ignored files, such as result.log"},
+		{"result.log", false, DescribeLeftOut([]string{"result.log"})},
 	} {
 		l := openNewLane(t, ws)
 		if err := fsx.Save(filepath.Join(l.Dir, tt.file), []byte("work\n")); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/brief"
 	"github.com/belay-dev/belay/internal/session/review"
+	"github.com/belay-dev/belay/internal/core/worktree"
 )
 
 // The limits on a brief's parts.
@@ -138,6 +139,9 @@ func describeWork(work review.Case) string {
 	fmt.Fprintf(&b, "\n## The work\n`git diff %s HEAD` shows it. Its files:\n", cmp.Or(work.Base, "HEAD~"))
 	for _, f := range firstOf(work.Files, maxListedFiles) {
 		fmt.Fprintf(&b, "- %s\n", text.Line(f.Path))
+	}
+	if len(work.LeftOut) > 0 {
+		fmt.Fprintf(&b, "\nYour copy lacks its %s.\n", worktree.DescribeLeftOut(work.LeftOut))
 	}
 	b.WriteString(quote("What its authors say", work.Summary))
 	return b.String()

@@ -36,6 +36,8 @@ type landing struct {
 	Commit string         `json:"commit,omitempty"`
 	Checks []check.Result `json:"checks,omitempty"`
 	Why    string         `json:"why,omitempty"`
+
+	LeftOut []string `json:"left_out,omitempty"` // what stays behind in the lane
 }
 
 func (l landing) Print(p *term.Page) {
@@ -44,6 +46,7 @@ func (l landing) Print(p *term.Page) {
 		about = fmt.Sprintf("as %.12s, after %s", l.Commit, text.Count(len(l.Checks), "check"))
 	}
 	p.Row(record.Short(l.Task), l.Status, l.Title+" ("+about+")")
+	p.Field("  left out", worktree.DescribeLeftOut(l.LeftOut))
 }
 
 type landings struct {

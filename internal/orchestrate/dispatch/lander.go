@@ -79,6 +79,10 @@ func (l *lander) land(ctx context.Context, c candidate) (landing, error) {
 	if err != nil {
 		return landing{}, err
 	}
+	item.LeftOut, err = c.LeftOut(ctx, l.ws)
+	if err != nil {
+		return landing{}, err
+	}
 	return item, l.advance(ctx, c, item.Commit)
 }
 

@@ -69,6 +69,7 @@ func (s *settlement) settle(ctx context.Context, ws *workspace.Workspace) error 
 	s.hasWorked = a.mayHaveChangedFiles(ctx, own.Repo)
 	if a.isLive() {
 		s.ending = s.decide(ctx, own)
+		s.nameLeftOut(ctx, own)
 	}
 
 	s.assignment, err = a.edit(ctx, own, func(tx *store.Tx, d *record.Draft) error { return s.write(own, tx, d) })
@@ -113,6 +114,29 @@ func (s *settlement) decide(ctx context.Context, own *workspace.Workspace) endin
 		return ending{status: record.Failed, summary: err.Error()}
 	}
 	return ending{status: record.Succeeded, summary: summary}
+}
+
+// nameLeftOut adds to the summary what a worker has left in its lane, and no commit has.
+func (s *settlement) nameLeftOut(ctx context.Context, own *workspace.Workspace) {
+	a := s.assignment
+	if a.Intent != Assign || own.Repo.Root != a.Worktree {
+		return
+	}
+	leftOut, err := worktree.LeftOut(ctx, own.Repo)
+	if err != nil {
+		own.Warn("its lane could not be searched for files that do not land: %v", err)
+		return
+	}
+	if len(leftOut) == 0 {
+		return
+	}
+
+	note := "lane has " + worktree.DescribeLeftOut(leftOut)
+	if s.ending.status == record.Succeeded {
+		s.ending.summary = "Its " + note + ".\n" + s.ending.summary // first, since a long summary is shown only in part
+	} else {
+		s.ending.summary += "; its " + note
+	}
 }
 
 // workerFailure returns the ending of an assignment whose worker has not ended well.

@@ -14,6 +14,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/review"
+	"github.com/belay-dev/belay/internal/core/worktree"
 )
 
 // complete checks and records the whole of the work, and hands it in for review in the name of its last author.
@@ -112,17 +113,26 @@ func (m Mission) deliver(ctx context.Context, ws *workspace.Workspace, from, tip
 		}
 	}
 
+	leftOut, err := m.lane.LeftOut(ctx, ws)
+	if err != nil {
+		return err
+	}
+	var remark string
+	if len(leftOut) > 0 {
+		remark = "its worktree has " + worktree.DescribeLeftOut(leftOut)
+	}
+
 	summary := text.Clip(cmp.Or(m.lastAnswer(), "Mission "+record.Short(m.ID)+" has completed."), 8000)
-	return ws.Update(ctx, func(tx *store.Tx) error { return handIn(ctx, ws, tx, m.ID, summary, hasChanges) })
+	return ws.Update(ctx, func(tx *store.Tx) error { return handIn(ctx, ws, tx, m.ID, summary, remark, hasChanges) })
 }
 
-// handIn marks a mission as completed. Its task goes to review, or is closed if there is nothing to review.
-func handIn(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, id, summary string, hasChanges bool) error {
+// handIn marks a mission as completed, with a remark as its reason. Its task goes to review, or is closed if there is nothing to review.
+func handIn(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, id, summary, remark string, hasChanges bool) error {
 	m, err := read(ws, tx, id)
 	if err != nil || m.Status != record.Running {
 		return err
 	}
-	if err := m.move(tx, record.Completed, ""); err != nil {
+	if err := m.move(tx, record.Completed, remark); err != nil {
 		return err
 	}
 

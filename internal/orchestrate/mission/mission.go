@@ -21,7 +21,7 @@ type Mission struct {
 	Recipe   string    `json:"recipe"`
 	Goal     string    `json:"goal"`
 	At       time.Time `json:"at"`
-	Reason   string    `json:"reason,omitempty"` // why it stopped
+	Reason   string    `json:"reason,omitempty"` // why it stopped, or what a completed one leaves behind
 	Task     string    `json:"task,omitempty"`
 	Worktree string    `json:"worktree,omitempty"`
 	Branch   string    `json:"branch,omitempty"`

@@ -63,7 +63,16 @@ func (a *attempt) inCopy(ctx context.Context) error {
 		return a.keepCopy(failure)
 	}
 
-	defer a.removeCopy(ctx, repo)
+	// This is asked before it is judged, since what a test leaves is not work.
+	if willWrite {
+		a.phase.Kept = a.describeLeftOut(ctx, repo)
+	}
+	if willWrite && a.phase.Kept != "" {
+		a.ws.Warn("the phase %s: %s", a.step.Name, a.phase.Kept)
+	} else {
+		defer a.removeCopy(ctx, repo)
+	}
+
 	if failure != nil {
 		return failure
 	}
@@ -72,13 +81,30 @@ func (a *attempt) inCopy(ctx context.Context) error {
 
 // keepCopy says where the work of a failed attempt is, both in a warning and in its failure.
 func (a *attempt) keepCopy(failure error) error {
-	kept := "its unsaved work is kept in " + a.repo.Root
-	if a.isRemote {
-		kept += " on the machine of " + a.holder.Name
-	}
-
+	kept := "its unsaved work is kept in " + a.whereIs(a.repo)
 	a.ws.Warn("the phase %s did not finish, and %s", a.step.Name, kept)
 	return fmt.Errorf("%s: %w", kept, failure)
+}
+
+func (a *attempt) whereIs(repo git.Repo) string {
+	if a.isRemote {
+		return repo.Root + " on the machine of " + a.holder.Name
+	}
+	return repo.Root
+}
+
+// describeLeftOut says why a copy must be kept though all its changes are committed, or returns "".
+func (a *attempt) describeLeftOut(ctx context.Context, repo git.Repo) string {
+	kept := "its copy is kept in " + a.whereIs(repo)
+	leftOut, err := worktree.LeftOut(ctx, repo)
+	switch {
+	case err != nil:
+		return kept + ", which could not be searched: " + err.Error()
+	case len(leftOut) > 0:
+		return kept + ", with " + worktree.DescribeLeftOut(leftOut)
+	default:
+		return ""
+	}
 }
 
 // isAllCommitted reports whether the phase's commit is known to have all that its worktree holds.
@@ -87,18 +113,24 @@ func (a *attempt) isAllCommitted(ctx context.Context) bool {
 		return false
 	}
 	now, err := a.repo.Snapshot(ctx, a.ws.Caller.Name, "After a failure")
-	return err == nil && now == a.phase.head()
+	return err == nil && now == a.phase.head() && a.describeLeftOut(ctx, a.repo) == ""
 }
 
 // openOwnCopy lets a writer go on in the copy that an earlier attempt has left. One that is broken stays as it is, and
 // so does one on a worker, since another machine may have come further.
 func (a *attempt) openOwnCopy(ctx context.Context, willWrite bool) (git.Repo, error) {
 	name := "phase-" + record.Short(a.phase.ID)
-	if !willWrite || !worktree.HasCopy(a.ws.Repo, name) {
+	if !a.mission.writes(a.step) || !worktree.HasCopy(a.ws.Repo, name) {
 		return a.newCopy(ctx, name)
 	}
 
 	left, isIntact := worktree.FindCopy(a.ws.Repo, name)
+	if !willWrite {
+		if isIntact && a.describeLeftOut(ctx, left) != "" {
+			name += "-judged" // the writer's copy is being kept
+		}
+		return a.newCopy(ctx, name)
+	}
 	if isIntact && !a.isRemote {
 		return left, nil
 	}

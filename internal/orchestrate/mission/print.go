@@ -16,6 +16,9 @@ import (
 func (m Mission) Print(p *term.Page) {
 	if m.wasStreamed {
 		p.Row(record.Short(m.ID), m.Status, m.Recipe+": "+m.Title)
+		if m.Status == record.Completed { // any other's reason is in the error
+			p.Field("reason", m.Reason)
+		}
 	} else {
 		for _, phase := range m.Phases {
 			phase.Print(p)
@@ -86,6 +89,9 @@ func (p Phase) detail() string {
 	}
 
 	var details []string
+	if p.Kept != "" {
+		details = append(details, p.Kept)
+	}
 	for _, proof := range p.Proofs {
 		details = append(details, text.Clip(text.Line(proof.Detail), 100))
 	}

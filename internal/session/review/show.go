@@ -14,6 +14,8 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/core/worktree"
+	"github.com/belay-dev/belay/internal/platform/git"
 )
 
 const (
@@ -29,6 +31,7 @@ type Case struct {
 	Worktree string    `json:"worktree"`
 	Base     string    `json:"base,omitempty"`
 	Files    []File    `json:"files"`
+	LeftOut []string `json:"left_out,omitempty"` // what its lane holds and cannot land
 	Rounds   []Verdict `json:"rounds"`
 }
 
@@ -47,6 +50,7 @@ func (c Case) Print(p *term.Page) {
 	for _, f := range c.Files[:min(len(c.Files), maxFilesPrinted)] {
 		p.Field("file", fmt.Sprintf("%.12s %s", cmp.Or(f.SHA256, "deleted"), f.Path))
 	}
+	p.Field("left out", worktree.DescribeLeftOut(c.LeftOut))
 	for _, round := range c.Rounds {
 		p.Field("round", round.String())
 	}
@@ -71,12 +75,22 @@ func CaseOf(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, name str
 		return Case{}, err
 	}
 
+	var leftOut []string
+	isInLane := s.base != "" && s.repo.Worktree != git.MainWorktree
+	if isInLane {
+		leftOut, err = worktree.LeftOut(ctx, s.repo)
+		if err != nil {
+			return Case{}, err
+		}
+	}
+
 	return Case{
 		Entry:    s.entry(ctx, ws, tx),
 		Summary:  task.Get(record.Summary),
 		Worktree: s.repo.Root,
 		Base:     s.base,
 		Files:    s.files,
+		LeftOut: leftOut,
 		Rounds:   rounds,
 	}, nil
 }
