@@ -142,32 +142,62 @@ func (claudeDialect) command(j Job) (args, env []string, err error) {
 	return args, nil, nil
 }
 
-func (claudeDialect) readOutput(line []byte, r *Report) {
-	var event struct {
-		Type, Subtype, Model, Result string
-		IsError                      bool `json:"is_error"`
-		ModelUsage                   map[string]struct {
-			InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int
+// claudeOutput is a line of a headless run's output.
+type claudeOutput struct {
+	Type, Subtype, Model, Result, Error string
+
+	IsError   bool `json:"is_error"`
+	APIStatus int  `json:"api_error_status"`
+	Message   struct {
+		ID    string
+		Usage struct {
+			Input      int `json:"input_tokens"`
+			CacheRead  int `json:"cache_read_input_tokens"`
+			CacheWrite int `json:"cache_creation_input_tokens"`
+			Output     int `json:"output_tokens"`
 		}
 	}
+	ModelUsage map[string]struct {
+		InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int
+	}
+}
+
+func (claudeDialect) readOutput(line []byte, r *Report) {
+	var event claudeOutput
 	if err := decodeLeniently(line, &event); err != nil {
 		return
 	}
 
 	r.Model = cmp.Or(r.Model, event.Model)
-	if event.Type != "result" {
-		return
+	switch event.Type {
+	case "assistant": // each block of a message has a line, with the usage of the whole
+		used := event.Message.Usage
+		r.countMessage(event.Message.ID, Usage{
+			Input:  used.Input + used.CacheRead + used.CacheWrite,
+			Cached: used.CacheRead,
+			Output: used.Output,
+		})
+		r.AtLimit = event.Error == "rate_limit"
+	case "result":
+		event.readResult(r)
 	}
+}
 
-	// A later result counts all that an earlier one did, so it replaces it.
-	*r = Report{Model: r.Model, Answer: event.Result}
+// readResult replaces an earlier result, since a later one counts all that it did.
+func (event claudeOutput) readResult(r *Report) {
+	var total Usage
 	for _, used := range event.ModelUsage {
-		r.Usage.Add(Usage{
+		total.Add(Usage{
 			Input:  used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens,
 			Cached: used.CacheReadInputTokens,
 			Output: used.OutputTokens,
 		})
 	}
+	r.countTotal(total)
+
+	r.Answer = event.Result
+	r.AtLimit = event.IsError && (r.AtLimit || event.APIStatus == tooManyRequests)
+	r.Fault = ""
 	if event.IsError {
 		r.Fault = cmp.Or(event.Result, event.Subtype)
 	}

@@ -120,22 +120,63 @@ func (codexDialect) readOutput(line []byte, r *Report) {
 		Type  string
 		Item  struct{ Type, Text string }
 		Error struct{ Message string }
-		Usage struct {
-			Input  int `json:"input_tokens"`
-			Cached int `json:"cached_input_tokens"`
-			Output int `json:"output_tokens"`
-		}
+		Usage codexUsage
+
+		Thread string `json:"thread_id"`
 	}
 	if err := decodeLeniently(line, &event); err != nil {
 		return
 	}
 
 	switch {
+	case event.Type == "thread.started":
+		r.Session = event.Thread
 	case event.Item.Type == "agent_message":
 		r.Answer = event.Item.Text
 	case event.Type == "turn.completed":
-		r.Usage = Usage(event.Usage)
+		r.countTotal(event.Usage.usage())
 	case event.Type == "turn.failed":
 		r.Fault = cmp.Or(event.Error.Message, event.Type)
+		r.AtLimit = speaksOfLimit(event.Error.Message)
+	}
+}
+
+type codexUsage struct {
+	Input      int `json:"input_tokens"`
+	Cached     int `json:"cached_input_tokens"`
+	CacheWrite int `json:"cache_write_input_tokens"`
+	Output     int `json:"output_tokens"`
+	Reasoning  int `json:"reasoning_output_tokens"`
+}
+
+// usage counts each token once. The cache's are part of the input, and reasoning is part of the output, so they add
+// only what a provider has left out of those.
+func (u codexUsage) usage() Usage {
+	return Usage{
+		Input:  max(u.Input, addCounts(u.Cached, u.CacheWrite)),
+		Cached: u.Cached,
+		Output: max(u.Output, u.Reasoning),
+	}
+}
+
+func (codexDialect) transcripts(getenv func(string) string, home, session string) (dir string, patterns []string) {
+	dir = cmp.Or(getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
+	return dir, []string{"sessions/*/*/*/rollout-*-" + session + ".jsonl"}
+}
+
+func (codexDialect) readTranscript(line []byte, r *Report) {
+	var event struct {
+		Payload struct {
+			Type string
+			Info struct {
+				Total codexUsage `json:"total_token_usage"`
+			}
+		}
+	}
+	if err := decodeLeniently(line, &event); err != nil {
+		return
+	}
+	if event.Payload.Type == "token_count" {
+		r.countTotal(event.Payload.Info.Total.usage())
 	}
 }

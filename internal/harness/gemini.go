@@ -152,8 +152,10 @@ func (geminiDialect) readOutput(line []byte, r *Report) {
 	var event struct {
 		Type, Role, Content, Model, Status string
 
-		Error struct{ Message string }
+		Session string `json:"session_id"`
+		Error struct{ Type, Message string }
 		Stats struct {
+			Total int `json:"total_tokens"`
 			Input  int `json:"input_tokens"`
 			Cached int `json:"cached"`
 			Output int `json:"output_tokens"`
@@ -165,6 +167,7 @@ func (geminiDialect) readOutput(line []byte, r *Report) {
 
 	switch event.Type {
 	case "init":
+		r.Session = event.Session
 		if !strings.HasPrefix(event.Model, "auto") {
 			r.Model = event.Model
 		}
@@ -175,9 +178,36 @@ func (geminiDialect) readOutput(line []byte, r *Report) {
 			r.Answer += event.Content // it comes in pieces
 		}
 	case "result":
-		r.Usage = Usage(event.Stats)
+		r.countTotal(geminiTokens(event.Stats).usage())
 		if event.Status != "success" {
 			r.Fault = cmp.Or(event.Error.Message, event.Status)
+			r.AtLimit = strings.HasSuffix(event.Error.Type, "QuotaError") || speaksOfLimit(event.Error.Message)
 		}
 	}
+}
+
+type geminiTokens struct{ Total, Input, Cached, Output int }
+
+// usage counts thinking as output. Only the total has it.
+func (t geminiTokens) usage() Usage {
+	return Usage{Input: t.Input, Cached: t.Cached, Output: max(t.Output, t.Total-t.Input)}
+}
+
+func (geminiDialect) transcripts(getenv func(string) string, home, session string) (dir string, patterns []string) {
+	const idInName = 8 // characters
+
+	own := "*/chats/session-*-" + session[:min(len(session), idInName)] + ".jsonl"
+	ofSubagents := "*/chats/" + session + "/*.jsonl"
+	return filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), home), ".gemini", "tmp"), []string{own, ofSubagents}
+}
+
+func (geminiDialect) readTranscript(line []byte, r *Report) {
+	var message struct {
+		ID     string
+		Tokens geminiTokens
+	}
+	if err := decodeLeniently(line, &message); err != nil {
+		return
+	}
+	r.countMessage(message.ID, message.Tokens.usage())
 }

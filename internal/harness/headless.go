@@ -35,6 +35,11 @@ type Report struct {
 	Model  string
 	Answer string // its last words
 	Fault  string
+
+	AtLimit bool   // its fault is that the vendor serves this account no more for now
+	Session string // the harness's id for the run, if its transcript must be read
+
+	messages messageUsage
 }
 
 // Usage is what a run has used. Input includes the tokens that were cached.

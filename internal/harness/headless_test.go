@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"reflect"
 	"math"
 	"strings"
 	"testing"
@@ -15,7 +16,7 @@ func TestHear(t *testing.T) {
 		{
 			harness: &claude,
 			output: `{"type": "system", "model": "m"}
-				{"type": "result", "is_error": true, "modelUsage": {"m": {"inputTokens": 9}}, "subtype": "early"}
+				{"type": "result", "is_error": true, "modelUsage": {"m": {"inputTokens": 1}}, "subtype": "early"}
 				{"type": "result", "result": "Done", "modelUsage": {"m": {"inputTokens": 1, "cacheReadInputTokens": 2}}}`,
 			want: Report{Model: "m", Answer: "Done", Usage: Usage{Input: 3, Cached: 2}},
 		},
@@ -50,7 +51,8 @@ func TestHear(t *testing.T) {
 			for line := range strings.Lines(tt.output) {
 				tt.harness.Hear([]byte(line), &got)
 			}
-			if got != tt.want {
+			got.messages = messageUsage{}
+			if !reflect.DeepEqual(got, tt.want) {
 				t.Errorf("got %+v, want %+v", got, tt.want)
 			}
 		})

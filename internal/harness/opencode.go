@@ -103,7 +103,12 @@ func (opencodeDialect) command(j Job) (args, env []string, err error) {
 func (opencodeDialect) readOutput(line []byte, r *Report) {
 	var event struct {
 		Type  string
-		Error struct{ Data struct{ Message string } }
+		Error struct {
+Data struct {
+Message string
+StatusCode int
+}
+}
 		Part  struct {
 			Text   string
 			Tokens struct {
@@ -128,5 +133,6 @@ func (opencodeDialect) readOutput(line []byte, r *Report) {
 		})
 	case "error":
 		r.Fault = cmp.Or(event.Error.Data.Message, event.Type)
+		r.AtLimit = event.Error.Data.StatusCode == tooManyRequests
 	}
 }

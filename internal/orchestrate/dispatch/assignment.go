@@ -89,6 +89,8 @@ type Assignment struct {
 	record *record.Record
 	order  order
 	actor  oplog.Actor
+
+	metLimit bool // it has failed at its worker's usage limit; only its own dispatcher knows
 }
 
 // Print implements term.Printer.
@@ -304,6 +306,9 @@ func markEnded(d *record.Draft, status, summary string) {
 func (a Assignment) failure() error {
 	id := record.Short(a.ID)
 	summary := text.Clip(a.Summary, shortSummary)
-	return fault.New(fault.Failed, "%s's assignment %s ended as %s: %s", a.Worker, id, a.Status, summary).
-		WithHint("`belay dispatch show %s` has its log. `belay dispatch retry` and `reroute` try again.", id)
+	err := fault.New(fault.Failed, "%s's assignment %s ended as %s: %s", a.Worker, id, a.Status, summary)
+	if a.metLimit {
+		return err.WithHint("It was given no further task. Dispatch again once the limit has passed, or to another worker.")
+	}
+	return err.WithHint("`belay dispatch show %s` has its log. `belay dispatch retry` and `reroute` try again.", id)
 }

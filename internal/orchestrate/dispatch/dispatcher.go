@@ -135,8 +135,8 @@ func (d *dispatcher) startJobs(ctx context.Context) (plan, error) {
 		return plan{}, err
 	}
 
-	for _, o := range offers {
-		d.start(ctx, o)
+	for i, o := range offers {
+		d.start(ctx, o, keyOf(p.jobs[i].task, o.Intent))
 	}
 	return p, nil
 }
@@ -154,7 +154,7 @@ func (d *dispatcher) assign(tx *store.Tx, j job) (Assignment, error) {
 }
 
 // start adds an assignment to the report, and has it carried out.
-func (d *dispatcher) start(ctx context.Context, o offer) {
+func (d *dispatcher) start(ctx context.Context, o offer, key attemptKey) {
 	position := len(d.report.Items)
 	d.report.Items = append(d.report.Items, o.Assignment)
 	d.report.Total++
@@ -182,6 +182,9 @@ func (d *dispatcher) start(ctx context.Context, o offer) {
 	}
 	d.jobs.Start(ctx, o.ID, carryOut, func() {
 		d.report.Items[position] = ended
+		if ended.metLimit && ended.Intent.isExclusive() {
+			d.tried[key]-- // the task is not at fault, so another worker may have it
+		}
 		d.emit(ended)
 		if ended.Usage != nil {
 			d.report.Usage.Add(*ended.Usage)

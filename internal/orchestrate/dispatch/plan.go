@@ -106,10 +106,16 @@ func (d *dispatcher) occupancy(ctx context.Context, tasks []*record.Record, live
 		}
 	}
 
-	// One that was cancelled counts until its worker has gone.
+	// One that has ended counts until its end is collected: its worker may still be there, or have met its limit.
 	for _, a := range d.report.Items {
-		if a.Intent.isExclusive() && d.jobs.IsRunning(a.ID) {
+		if !d.jobs.IsRunning(a.ID) {
+			continue
+		}
+		if a.Intent.isExclusive() {
 			o.taken[a.Task] = true
+		}
+		if !slices.ContainsFunc(live, func(other Assignment) bool { return other.ID == a.ID }) {
+			o.workers++
 		}
 	}
 
@@ -135,7 +141,7 @@ func (d *dispatcher) withTerms(j job, planned []job) job {
 		j.question = d.Question
 	}
 	if j.intent != Review { // a review has its worker already
-		j.worker = d.leastBusy(d.workers, planned)
+		j.worker = d.leastBusy(d.withinLimit(d.workers), planned)
 	}
 	return j
 }
@@ -144,12 +150,13 @@ func (d *dispatcher) withTerms(j job, planned []job) job {
 func (d *dispatcher) dueJobs(
 	ctx context.Context, tx *store.Tx, tasks []*record.Record, taken map[string]bool,
 ) ([]job, error) {
-	if d.Intent.isQuestion() {
+	hasWorker := len(d.withinLimit(d.workers)) > 0
+	if d.Intent.isQuestion() && hasWorker {
 		return d.dueQuestions(tasks), nil
 	}
 
 	jobs := d.dueReviews(ctx, tx, tasks, taken)
-	if d.Intent == Review {
+	if d.Intent == Review || !hasWorker {
 		return jobs, nil
 	}
 
@@ -198,6 +205,7 @@ func (d *dispatcher) dueReviews(
 			d.unreviewed[t.ID] = err.Error()
 			continue
 		}
+		candidates = d.withinLimit(candidates)
 		if len(candidates) > 0 {
 			jobs = append(jobs, job{intent: Review, task: t, worker: d.leastBusy(candidates, jobs)})
 		}
@@ -237,6 +245,13 @@ func (d *dispatcher) reviewersFor(ctx context.Context, tx *store.Tx, t *record.R
 		return nil, fault.New(fault.Refused, "no reviewer is of another vendor: %s", objection)
 	}
 	return d.reviewers, nil
+}
+
+// withinLimit leaves out the workers that have met their usage limit, and would fail at any further task.
+func (d *dispatcher) withinLimit(workers []worker.Worker) []worker.Worker {
+	return slices.DeleteFunc(slices.Clone(workers), func(w worker.Worker) bool {
+		return slices.ContainsFunc(d.report.Items, func(a Assignment) bool { return a.metLimit && a.Worker == w.Name })
+	})
 }
 
 // leastBusy returns the worker with the fewest assignments under way, and of those the one that has had the fewest.

@@ -1,6 +1,8 @@
 package dispatch
 
 import (
+	"errors"
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -154,5 +156,33 @@ func TestARetryKeepsTheTerms(t *testing.T) {
 		if takesProjectsReviewers || !slices.Equal(in.ReviewBy, tt.reviewers) || in.Timeout != a.order.Timeout {
 			t.Errorf("with the reviewers %q, it is %#v", tt.reviewers, in)
 		}
+	}
+}
+
+// interruptingLog interrupts whoever waits for it.
+type interruptingLog struct{ interrupt func() }
+
+func (l interruptingLog) Await(context.Context, int64) error {
+	l.interrupt()
+	return nil
+}
+
+func TestAnInterruptEndsTheWaitForRoom(t *testing.T) {
+	ws := wstest.New(t)
+	other := assignNewTask(t, ws, Assign)
+	unlock, err := runLock(ws.Repo, other.ID).Take(t.Context(), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unlock()
+
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	d := newDispatcher(ws, saveTask(t, ws, taskSpec{title: "waiting"}))
+	d.Parallel = 1
+	d.jobs = supervisor.New(interruptingLog{interrupt})
+
+	if err := d.superviseAll(ctx); !errors.Is(err, context.Canceled) || d.report.Total != 0 {
+		t.Errorf("got %v, after %d assignments", err, d.report.Total)
 	}
 }

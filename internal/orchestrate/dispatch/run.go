@@ -172,7 +172,7 @@ func (r request) detaches(ws *workspace.Workspace) bool {
 // conclude makes the reply of a dispatch that has ended, and mails it if that was asked for.
 func (r request) conclude(ctx context.Context, ws *workspace.Workspace, out report, failure error) (report, error) {
 	if r.Notify && !ws.DryRun {
-		err := supervisor.Notify(ctx, ws, "", out.letter(failure))
+		err := supervisor.Notify(context.WithoutCancel(ctx), ws, "", out.letter(failure)) // also of an interrupt
 		if failure == nil {
 			failure = err
 		}

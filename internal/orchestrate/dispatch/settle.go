@@ -77,6 +77,8 @@ func (s *settlement) settle(ctx context.Context, ws *workspace.Workspace) error 
 		return err
 	}
 
+	s.assignment.metLimit = s.outcome.AtLimit && s.assignment.Status == record.Failed
+
 	if a.isInClone(ws.Clone) {
 		lease.MarkFinish(own, true)
 		s.assignment.moveOut(ctx, ws)

@@ -195,7 +195,7 @@ func (e *engine) startPhases(ctx context.Context, m Mission, phases []Phase) err
 
 func (e *engine) startPhase(ctx context.Context, p Phase, where runner.Name) {
 	own := e.ws.Fork()
-	by := performer{holder: e.holder(), runner: where, tools: e.tools}
+	by := performer{holder: e.holder(), runner: where, tools: e.tools, meter: e.meter}
 
 	perform := func(ctx context.Context) error { return by.perform(ctx, own, e.id, p.ID) }
 	e.jobs.Start(ctx, p.ID, perform, func() { e.ws.AddWarnings(own.Warnings()...) })

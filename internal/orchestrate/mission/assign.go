@@ -96,8 +96,11 @@ func (a *attempt) prepareRun(b briefing, repo git.Repo) (dispatch.PhaseRun, erro
 
 	skillsDir := filepath.Join(repo.Root, worktree.Exchange, skillsFolder)
 	isOverBudget := func(report harness.Report) bool {
+		soFar := a.priced(b.role.Name, w, report.Usage, report.Model)
+		a.meter.note(a.phase.ID, append(slices.Clone(a.phase.Runs), soFar))
+
 		spent := a.mission.Spent
-		spent.add(a.priced(b.role.Name, w, report.Usage, report.Model))
+		spent.add(soFar)
 		_, isOver := a.mission.terms.Budget.exceeded(spent)
 		return isOver
 	}
@@ -173,6 +176,8 @@ func (a *attempt) failureOf(roleName string, result dispatch.PhaseResult) error 
 		return nil
 	case isOverBudget:
 		return errHalted
+	case result.MetLimit: // another cycle would only meet it again
+		return blockedError{fmt.Errorf("%s %s", who, result.WorkerFault)}
 	case result.Status == record.Blocked:
 		return blockedError{fmt.Errorf("%s says: %s", who, result.Summary)}
 	case result.WorkerFault != "":

@@ -22,6 +22,7 @@ type performer struct {
 	runner   runner.Name
 	isRemote bool // the mission's worktree is on another machine
 	tools    action.Catalogue
+	meter *meter
 }
 
 // attempt is one try at a phase, under a lease.
@@ -46,7 +47,7 @@ var (
 	errHalted = errors.New("it was stopped")
 )
 
-// blockedError is an agent's word that it needs someone else.
+// blockedError is an agent's word that it needs someone else, or its usage limit.
 type blockedError struct{ error }
 
 func isBlocked(err error) bool {

@@ -175,3 +175,13 @@ func TestATaskIsFiledOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestAUsageLimitBlocksAPhaseAndCostsNoCycle(t *testing.T) {
+	a := attempt{held: t.Context()}
+	result := dispatch.PhaseResult{MetLimit: true}
+	result.Status = record.Failed
+
+	if got := a.statusAfter(a.failureOf("coder", result)); got != record.Blocked {
+		t.Errorf("the phase is %s", got)
+	}
+}

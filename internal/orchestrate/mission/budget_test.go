@@ -8,6 +8,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/action/workspace/wstest"
+	"github.com/belay-dev/belay/internal/ledger/record"
 )
 
 func TestCostOf(t *testing.T) {
@@ -56,5 +58,24 @@ func TestOptionsChangeOnlyTheBoundsThatTheyGive(t *testing.T) {
 	want := Budget{Time: time.Hour, Tokens: 20, Cost: "1"}
 	if err != nil || given.Budget != want {
 		t.Errorf("got %+v, %v; want %+v", given.Budget, err, want)
+	}
+}
+
+func TestParallelRunsShareTheBudget(t *testing.T) {
+	s := startMission(t, wstest.New(t), terms{Budget: Budget{Tokens: 1000}}, "a"+coded, "b; after = []"+coded)
+	s.openDue()
+	booked := Run{Usage: harness.Usage{Input: 100}}
+	s.end("a", record.Open, Evidence{Runs: []Run{booked}})
+
+	e := newEngine(s.ws, nil, s.id, false)
+	underWay := Run{Usage: harness.Usage{Input: 600}}
+	e.meter.note(s.load().current("a").ID, []Run{booked, underWay})
+	e.meter.note(s.load().current("b").ID, []Run{underWay})
+	if _, err := e.turn(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+
+	if m := s.load(); m.Status != record.Blocked || m.Reason != "it has used 1300 tokens, and may use 1000" {
+		t.Errorf("the mission is %s: %s", m.Status, m.Reason)
 	}
 }

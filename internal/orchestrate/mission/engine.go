@@ -32,6 +32,7 @@ type engine struct {
 	jobs   *supervisor.Supervisor // by phase
 	offers remoteOffers
 	clock  clock
+	meter *meter
 	shown  map[string]string // the last status of each phase; nil before the first turn
 
 	stoppedAtExpiry bool // it has blocked the mission, since an approval has expired
@@ -44,6 +45,7 @@ func newEngine(ws *workspace.Workspace, tools action.Catalogue, id string, waits
 		id:                id,
 		waitsForApprovals: waitsForApprovals,
 		jobs:              supervisor.New(ws.Store),
+		meter: newMeter(),
 		offers:            remoteOffers{offeredAt: map[string]time.Time{}},
 	}
 }
@@ -162,7 +164,7 @@ func (e *engine) turn(ctx context.Context) (supervisor.Next, error) {
 	return next, nil
 }
 
-// look reads the mission, with all the time that it has used, and shows what has changed.
+// look reads the mission, with all the time and the tokens that it has used, and shows what has changed.
 func (e *engine) look(ctx context.Context) (m Mission, seq int64, err error) {
 	err = e.ws.View(ctx, func(tx *store.Tx) error {
 		var err error
@@ -178,6 +180,7 @@ func (e *engine) look(ctx context.Context) (m Mission, seq int64, err error) {
 	}
 
 	e.showChanges(m)
+	m.Spent = e.meter.spent(m)
 	m.Spent.Millis += e.clock.unbookedMillis()
 	return m, seq, nil
 }

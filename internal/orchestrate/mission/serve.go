@@ -56,7 +56,7 @@ func serve(c *action.Call, in workerInput) (worked, error) {
 	host, _ := os.Hostname() // it only helps people
 	holder := oplog.Actor{ID: store.NewID(), Name: fmt.Sprintf("worker-%d@%s", os.Getpid(), host)}
 	w := &remoteWorker{
-		performer: performer{holder: holder, runner: in.Runner, isRemote: true, tools: c.Catalogue},
+		performer: performer{holder: holder, runner: in.Runner, isRemote: true, tools: c.Catalogue, meter: newMeter()},
 		ws:        c.Workspace,
 		patience:  cmp.Or(in.Idle, math.MaxInt64),
 		done:      []Phase{},

@@ -34,6 +34,9 @@ type Job struct {
 // gitLink returns the worktree's .git file. The command must not change it, since git outside follows it.
 func (j Job) gitLink() string { return filepath.Join(j.Dir, ".git") }
 
+// OwnHome returns the home folder that a sandbox makes for a job, in its scratch folder.
+func OwnHome(scratch string) string { return filepath.Join(scratch, "home") }
+
 // Name is input that names a runner.
 type Name string
 

@@ -26,7 +26,7 @@ func (s sandbox) Lacks(ctx context.Context) []Lack {
 }
 
 func (s sandbox) Run(ctx context.Context, j Job) (proc.Outcome, error) {
-	home := filepath.Join(j.Scratch, "home")
+	home := OwnHome(j.Scratch)
 	if err := makeHome(home, s.settings.Share); err != nil {
 		return proc.Outcome{}, err
 	}

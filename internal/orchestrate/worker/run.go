@@ -88,29 +88,34 @@ func (w Worker) Run(ctx context.Context, j Job) Outcome {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
-	var report harness.Report
-	hear := w.listener()
-	stdout := &lineWriter{onLine: func(line []byte) {
-		hear(line, &report)
-		if j.Enough(report) {
+	live := &liveReport{changed: func(r harness.Report) {
+		if j.Enough(r) {
 			stop()
 		}
 	}}
+	stdout := live.writer(w.listener())
 	stderr := &tailWriter{}
 	log := &limitedWriter{to: file, room: maxLog}
 
+	finishTranscripts := w.followTranscripts(j, live)
 	ended, err := w.execute(ctx, j, io.MultiWriter(log, stdout), io.MultiWriter(log, stderr))
+	finishTranscripts() // before a sandbox's home goes
 	Stop(j.ID)
 	stdout.flush()
 
+	report := live.report
 	report.Answer = strings.TrimSpace(strings.ToValidUTF8(report.Answer, ""))
 	switch {
 	case ctx.Err() != nil:
 		report.Fault = "was stopped"
+		report.AtLimit = false
 		return Outcome{Report: report}
 	case err != nil:
 		report.Fault = NeverStarted(causeOf(err)).Fault
+	case report.AtLimit && report.Fault != "":
+		report.Fault = "has reached its usage limit: " + text.Clip(text.Line(report.Fault), maxComplaint)
 	default:
+		report.AtLimit = false
 		report.Fault = describeEnd(ended, j.Timeout, report.Fault, stderr.lastLines())
 	}
 	return Outcome{Report: report, TimedOut: ended.TimedOut}
