@@ -153,9 +153,9 @@ func (geminiDialect) readOutput(line []byte, r *Report) {
 		Type, Role, Content, Model, Status string
 
 		Session string `json:"session_id"`
-		Error struct{ Type, Message string }
-		Stats struct {
-			Total int `json:"total_tokens"`
+		Error   struct{ Type, Message string }
+		Stats   struct {
+			Total  int `json:"total_tokens"`
 			Input  int `json:"input_tokens"`
 			Cached int `json:"cached"`
 			Output int `json:"output_tokens"`

@@ -1,8 +1,8 @@
 package harness
 
 import (
-	"reflect"
 	"math"
+	"reflect"
 	"strings"
 	"testing"
 )

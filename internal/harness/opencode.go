@@ -104,12 +104,12 @@ func (opencodeDialect) readOutput(line []byte, r *Report) {
 	var event struct {
 		Type  string
 		Error struct {
-Data struct {
-Message string
-StatusCode int
-}
-}
-		Part  struct {
+			Data struct {
+				Message    string
+				StatusCode int
+			}
+		}
+		Part struct {
 			Text   string
 			Tokens struct {
 				Input, Output, Reasoning int

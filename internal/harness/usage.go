@@ -38,7 +38,9 @@ func (r *Report) countMessage(id string, used Usage) {
 	was := r.messages.byID[id]
 	now := was.atLeast(used)
 	r.messages.byID[id] = now
-	r.messages.sum.Add(Usage{Input: now.Input - was.Input, Cached: now.Cached - was.Cached, Output: now.Output - was.Output})
+	r.messages.sum.Add(
+		Usage{Input: now.Input - was.Input, Cached: now.Cached - was.Cached, Output: now.Output - was.Output},
+	)
 	r.countTotal(r.messages.sum)
 }
 

@@ -181,12 +181,12 @@ func Actions() []*action.Action {
 			OverHTTP: true,
 		}, action.Reading(mapTopics)),
 		action.Define(action.Spec{
-			Name:     "memory.embed",
-			Summary:  "Get vectors for all records from your embeddings endpoint.",
-			Category: action.Memory,
-			Tier:     action.Standard,
-			Effect:   action.Adds,
-NotForRoles: true,
+			Name:        "memory.embed",
+			Summary:     "Get vectors for all records from your embeddings endpoint.",
+			Category:    action.Memory,
+			Tier:        action.Standard,
+			Effect:      action.Adds,
+			NotForRoles: true,
 		}, embedAll),
 	}
 }

@@ -308,7 +308,9 @@ func (a Assignment) failure() error {
 	summary := text.Clip(a.Summary, shortSummary)
 	err := fault.New(fault.Failed, "%s's assignment %s ended as %s: %s", a.Worker, id, a.Status, summary)
 	if a.metLimit {
-		return err.WithHint("It was given no further task. Dispatch again once the limit has passed, or to another worker.")
+		return err.WithHint(
+			"It was given no further task. Dispatch again once the limit has passed, or to another worker.",
+		)
 	}
 	return err.WithHint("`belay dispatch show %s` has its log. `belay dispatch retry` and `reroute` try again.", id)
 }

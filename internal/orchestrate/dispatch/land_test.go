@@ -1,8 +1,8 @@
 package dispatch
 
 import (
-	"os/exec"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"

@@ -79,7 +79,7 @@ func (p PhaseRun) Run(ctx context.Context, ws *workspace.Workspace) (PhaseResult
 		Answer:      worker.Clean(s.result.Summary + "\n" + out.Answer),
 		Verdict:     s.result.Verdict,
 		WorkerFault: worker.Clean(s.ending.workerFault),
-		MetLimit: s.assignment.metLimit,
+		MetLimit:    s.assignment.metLimit,
 	}, err
 }
 

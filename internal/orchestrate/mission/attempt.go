@@ -22,7 +22,7 @@ type performer struct {
 	runner   runner.Name
 	isRemote bool // the mission's worktree is on another machine
 	tools    action.Catalogue
-	meter *meter
+	meter    *meter
 }
 
 // attempt is one try at a phase, under a lease.

@@ -4,12 +4,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/belay-dev/belay/internal/action/workspace/wstest"
 	"github.com/belay-dev/belay/internal/harness"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
-	"github.com/belay-dev/belay/internal/action/workspace/wstest"
-	"github.com/belay-dev/belay/internal/ledger/record"
 )
 
 func TestCostOf(t *testing.T) {

@@ -8,13 +8,13 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/task"
+	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/review"
-	"github.com/belay-dev/belay/internal/core/worktree"
 )
 
 // complete checks and records the whole of the work, and hands it in for review in the name of its last author.
@@ -127,7 +127,13 @@ func (m Mission) deliver(ctx context.Context, ws *workspace.Workspace, from, tip
 }
 
 // handIn marks a mission as completed, with a remark as its reason. Its task goes to review, or is closed if there is nothing to review.
-func handIn(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, id, summary, remark string, hasChanges bool) error {
+func handIn(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	tx *store.Tx,
+	id, summary, remark string,
+	hasChanges bool,
+) error {
 	m, err := read(ws, tx, id)
 	if err != nil || m.Status != record.Running {
 		return err

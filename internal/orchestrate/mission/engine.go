@@ -32,7 +32,7 @@ type engine struct {
 	jobs   *supervisor.Supervisor // by phase
 	offers remoteOffers
 	clock  clock
-	meter *meter
+	meter  *meter
 	shown  map[string]string // the last status of each phase; nil before the first turn
 
 	stoppedAtExpiry bool // it has blocked the mission, since an approval has expired
@@ -45,7 +45,7 @@ func newEngine(ws *workspace.Workspace, tools action.Catalogue, id string, waits
 		id:                id,
 		waitsForApprovals: waitsForApprovals,
 		jobs:              supervisor.New(ws.Store),
-		meter: newMeter(),
+		meter:             newMeter(),
 		offers:            remoteOffers{offeredAt: map[string]time.Time{}},
 	}
 }

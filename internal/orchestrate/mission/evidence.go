@@ -30,7 +30,7 @@ type Evidence struct {
 	Author  *oplog.Actor `json:"author,omitempty"`
 	Answer  string       `json:"answer,omitempty"`
 	Changed []string     `json:"changed,omitempty"`
-	Kept string `json:"kept,omitempty"` // where the files are that its commit lacks, and which
+	Kept    string       `json:"kept,omitempty"` // where the files are that its commit lacks, and which
 	Runs    []Run        `json:"runs,omitempty"`
 	Filed   []string     `json:"filed,omitempty"` // tasks
 	Measure *float64     `json:"measure,omitempty"`

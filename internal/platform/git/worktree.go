@@ -1,10 +1,10 @@
 package git
 
 import (
-	"strings"
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Sibling returns the worktree of this repository with the given name.

@@ -10,12 +10,12 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
-	"github.com/belay-dev/belay/internal/core/worktree"
-	"github.com/belay-dev/belay/internal/platform/git"
 )
 
 const (
@@ -31,7 +31,7 @@ type Case struct {
 	Worktree string    `json:"worktree"`
 	Base     string    `json:"base,omitempty"`
 	Files    []File    `json:"files"`
-	LeftOut []string `json:"left_out,omitempty"` // what its lane holds and cannot land
+	LeftOut  []string  `json:"left_out,omitempty"` // what its lane holds and cannot land
 	Rounds   []Verdict `json:"rounds"`
 }
 
@@ -90,7 +90,7 @@ func CaseOf(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, name str
 		Worktree: s.repo.Root,
 		Base:     s.base,
 		Files:    s.files,
-		LeftOut: leftOut,
+		LeftOut:  leftOut,
 		Rounds:   rounds,
 	}, nil
 }
