@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ import (
 )
 
 type depsInput struct {
-	Paths  []string `json:"paths" is:"pattern" doc:"Only the lock files here"`
+	Paths  []string `json:"paths" is:"pattern" doc:"Only the manifests and lock files here"`
 	Source string   `json:"source" is:"line" doc:"An OSV-compatible endpoint, or a folder of advisories. Default: your settings"`
 }
 
@@ -64,7 +65,7 @@ func (a DepsAudit) Print(p *term.Page) {
 	}
 	if a.Status == depsClean {
 		p.Line("No vulnerability is known of %s in %s.",
-			text.Count(a.Packages, "package"), text.Count(len(a.Files), "lock file"))
+			text.Count(a.Packages, "package"), text.Count(len(a.Files), "file"))
 	}
 }
 
@@ -139,7 +140,8 @@ func advisorySource(repo git.Repo, cfg config.Config) (string, error) {
 	return fsx.Absolute(cmp.Or(main.Root, repo.Root), cfg.Deps.Folder), nil
 }
 
-// AuditDeps looks up every package that the worktree's lock files pin. The source and the patterns may be empty.
+// AuditDeps looks up every package that the worktree's manifests and lock files pin. The source and the patterns may
+// be empty.
 func AuditDeps(
 	ctx context.Context,
 	repo git.Repo,
@@ -154,78 +156,107 @@ func AuditDeps(
 			return DepsAudit{}, err
 		}
 	}
-	files, err := repo.Files(ctx, ".")
+	listings, err := surveyDeps(ctx, repo, patterns)
 	if err != nil {
 		return DepsAudit{}, err
 	}
 
-	audit := DepsAudit{Files: []string{}, Findings: []Exposure{}, Unknown: []Doubt{}}
-	pinned := audit.readLockFiles(repo, files, patterns)
-
 	var all []osv.Package
-	for _, file := range audit.Files {
-		all = append(all, pinned[file]...)
+	for _, listing := range listings {
+		all = append(all, listing.Packages...)
 	}
 	report := osv.Look(ctx, source, all)
 	if err := ctx.Err(); err != nil {
 		return DepsAudit{}, err
 	}
 
-	for _, file := range audit.Files {
-		audit.addReport(file, pinned[file], report)
+	audit := DepsAudit{Files: []string{}, Packages: len(all), Findings: []Exposure{}, Unknown: []Doubt{}}
+	for _, listing := range listings {
+		audit.addListing(listing)
 	}
-	audit.Packages = len(all)
+	for _, listing := range listings {
+		audit.addReport(listing.File, listing.Packages, report)
+	}
 	audit.Status = audit.status()
 	return audit, nil
 }
 
-// readLockFiles returns the packages that each lock file pins. It lists those files in the audit, and doubts what it
-// cannot read.
-func (a *DepsAudit) readLockFiles(repo git.Repo, files, patterns []string) map[string][]osv.Package {
-	pinned := map[string][]osv.Package{}
-	for _, file := range files {
-		isAskedFor := len(patterns) == 0 || coversAny(patterns, file)
-		if !isAskedFor || isVendored(file) {
-			continue
-		}
-
-		if lacksLockFile(file, files) {
-			a.doubtFile(file, "no lock file that Belay can read pins them")
-			continue
-		}
-		if !osv.IsLock(file) {
-			continue
-		}
-
-		packages, err := readLockFile(repo, file)
-		if err != nil {
-			a.doubtFile(file, "it cannot be read: "+err.Error())
-		}
-		a.Files = append(a.Files, file)
-		pinned[file] = packages // also those that were read before a fault
-	}
-	return pinned
-}
-
-func readLockFile(repo git.Repo, file string) ([]osv.Package, error) {
-	data, err := os.ReadFile(repo.Path(file))
-	if fsx.Missing(err) { // git still tracks it
-		return nil, nil
-	}
+// surveyDeps reads the manifests and lock files that the patterns cover, or all if there is no pattern.
+func surveyDeps(ctx context.Context, repo git.Repo, patterns []string) ([]osv.Listing, error) {
+	files, err := filesWithSubmodules(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
-	return osv.Read(file, data)
+
+	root, err := os.OpenRoot(repo.Root) // so that no symlink has a file from elsewhere sent to an endpoint
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+
+	isAskedFor := func(file string) bool { return len(patterns) == 0 || coversAny(patterns, file) }
+	return osv.Survey(root.ReadFile, slices.DeleteFunc(files, isVendored), isAskedFor), nil
 }
 
-func (a *DepsAudit) doubtFile(file, reason string) {
-	a.Unknown = append(a.Unknown, Doubt{File: file, What: "its packages", Reason: reason})
+// filesWithSubmodules also lists the files of the submodules that are checked out.
+func filesWithSubmodules(ctx context.Context, repo git.Repo) ([]string, error) {
+	files, err := repo.Files(ctx, ".")
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(files, ".gitmodules") {
+		return files, nil
+	}
+
+	all := slices.Clone(files)
+	for _, folder := range files {
+		if !isCheckout(repo.Path(folder)) {
+			continue
+		}
+
+		inner, err := filesWithSubmodules(ctx, git.Repo{Root: repo.Path(folder)})
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range inner {
+			all = append(all, path.Join(folder, file))
+		}
+	}
+	return all, nil
+}
+
+// isCheckout reports whether a path is the root of a worktree, and no symlink to one.
+func isCheckout(folder string) bool {
+	info, err := os.Lstat(folder)
+	if err != nil || !info.IsDir() {
+		return false
+	}
+
+	_, err = os.Lstat(filepath.Join(folder, ".git"))
+	return err == nil
+}
+
+// addListing notes a file, and doubts what it leaves open.
+func (a *DepsAudit) addListing(l osv.Listing) {
+	a.Files = append(a.Files, l.File)
+	switch {
+	case l.Err != nil:
+		reason := "it cannot be read: " + l.Err.Error()
+		a.Unknown = append(a.Unknown, Doubt{File: l.File, What: "its packages", Reason: reason})
+	case len(l.Unlocked) > 0:
+		reason := "no lock file that Belay can read pins them"
+		a.Unknown = append(a.Unknown, Doubt{File: l.File, What: text.Some(l.Unlocked, 3), Reason: reason})
+	}
 }
 
 // addReport takes in what a report says of one file's packages.
 func (a *DepsAudit) addReport(file string, packages []osv.Package, report osv.Report) {
+	isPinned := map[osv.Package]bool{}
+	for _, p := range packages {
+		isPinned[p] = true
+	}
 	for _, f := range report.Findings {
-		if slices.Contains(packages, f.Package) {
+		if isPinned[f.Package] {
 			a.Findings = append(a.Findings, Exposure{Finding: f, File: file})
 		}
 	}
@@ -260,22 +291,4 @@ func isVendored(file string) bool {
 		}
 	}
 	return false
-}
-
-// lacksLockFile reports whether a file declares dependencies that no lock file pins. That may be beside it or, as in a
-// workspace, above it. The files are sorted.
-func lacksLockFile(file string, files []string) bool {
-	locks := osv.Locks(file)
-	if locks == nil {
-		return false
-	}
-
-	for _, dir := range append(foldersAbove(file), ".") {
-		for _, lock := range locks {
-			if _, found := slices.BinarySearch(files, path.Join(dir, lock)); found {
-				return false
-			}
-		}
-	}
-	return true
 }

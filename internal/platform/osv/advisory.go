@@ -58,15 +58,7 @@ func decode(r io.Reader, into any) error {
 }
 
 func (a affected) isOf(p Package) bool {
-	name := a.Package.Name
-	if p.Ecosystem == pypi {
-		name = pythonName(name)
-	}
-	return a.Package.Ecosystem == p.Ecosystem && name == p.Name
-}
-
-func (a affected) lists(version string) bool {
-	return slices.ContainsFunc(a.Versions, func(v string) bool { return strings.TrimPrefix(v, "v") == version })
+	return a.Package.Ecosystem == p.Ecosystem && foldName(p.Ecosystem, a.Package.Name) == foldName(p.Ecosystem, p.Name)
 }
 
 // verdict is what an advisory says of one version of a package.
@@ -83,7 +75,7 @@ func (a Advisory) judge(p Package) verdict {
 		if !entry.isOf(p) {
 			continue
 		}
-		if entry.lists(p.Version) {
+		if slices.ContainsFunc(entry.Versions, p.hasVersion) {
 			v.isAffected = true
 		}
 

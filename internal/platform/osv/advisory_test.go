@@ -98,3 +98,18 @@ func FuzzCompareVersions(f *testing.F) {
 		}
 	})
 }
+
+func TestOtherSpellingsAreTheSamePackage(t *testing.T) {
+	tests := []struct{ listed, pinned Package }{
+		{Package{pypi, "Py_Yaml", "5.3.0"}, Package{pypi, "py-yaml", "5.3"}},
+		{Package{nuget, "Newtonsoft.Json", "12.0.0"}, Package{nuget, "newtonsoft.json", "12.0"}},
+		{Package{maven, "g:a", "4.1.0"}, Package{maven, "g:a", "4.1.0.Final"}},
+		{Package{swift, "https://host.io/a/b.git", "1.0.0"}, Package{swift, "host.io/a/b", "1.0.0"}},
+	}
+	for _, tt := range tests {
+		a := Advisory{Affected: []affected{{Package: tt.listed, Versions: []string{tt.listed.Version}}}}
+		if !a.judge(tt.pinned).isAffected {
+			t.Errorf("an advisory on %s spares %s", tt.listed, tt.pinned)
+		}
+	}
+}

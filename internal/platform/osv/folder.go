@@ -12,10 +12,9 @@ import (
 
 // fillFromFolder goes through a folder of advisories, which may be in zip files as OSV publishes them.
 func (r *Report) fillFromFolder(ctx context.Context, folder string, packages []Package) error {
-	// Python's spelling is the loosest, so this finds the candidates of every ecosystem.
 	candidates := map[string][]Package{}
 	for _, p := range packages {
-		name := pythonName(p.Name)
+		name := foldName(p.Ecosystem, p.Name)
 		candidates[name] = append(candidates[name], p)
 	}
 
@@ -23,7 +22,7 @@ func (r *Report) fillFromFolder(ctx context.Context, folder string, packages []P
 	err := eachAdvisory(ctx, os.DirFS(folder), func(a Advisory) {
 		for _, entry := range a.Affected {
 			covered[entry.Package.Ecosystem] = true
-			for _, p := range candidates[pythonName(entry.Package.Name)] {
+			for _, p := range candidates[foldName(entry.Package.Ecosystem, entry.Package.Name)] {
 				r.check(p, a)
 			}
 		}

@@ -1,7 +1,7 @@
 // Package osv finds the known vulnerabilities of a project's dependencies, in the Open Source Vulnerability format.
 //
-// Read lists the packages that a lock file pins. Look asks a source about them: a server with OSV's API, or a folder
-// of advisories.
+// List and Survey find the packages in a project's manifests and lock files. Look asks a source about them: a server
+// with OSV's API, or a folder of advisories.
 package osv
 
 import (
@@ -23,6 +23,11 @@ const (
 	crates    = "crates.io"
 	rubygems  = "RubyGems"
 	packagist = "Packagist"
+	maven     = "Maven"
+	nuget     = "NuGet"
+	pub       = "Pub"
+	hex       = "Hex"
+	swift     = "SwiftURL"
 )
 
 // Package is one version of a dependency. Without a Version, it is not pinned.
@@ -34,9 +39,30 @@ type Package struct {
 
 func (p Package) String() string { return strings.TrimSpace(p.Name + " " + p.Version) }
 
+// hasVersion also holds for another spelling of the package's version, such as 2.0 for 2.0.0.
+func (p Package) hasVersion(version string) bool {
+	order, isOrdered := compareVersions(p.Ecosystem, p.Version, version)
+	return isOrdered && order == 0
+}
+
 // pythonName returns one spelling for the names that PyPI takes for the same.
 func pythonName(name string) string {
-	return strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(name))
+	isSeparator := func(r rune) bool { return r == '-' || r == '_' || r == '.' }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), isSeparator), "-")
+}
+
+// foldName returns one spelling for the names that an ecosystem takes for the same.
+func foldName(ecosystem, name string) string {
+	switch ecosystem {
+	case pypi:
+		return pythonName(name)
+	case nuget, packagist:
+		return strings.ToLower(name)
+	case swift:
+		return strings.ToLower(swiftName(name))
+	default:
+		return name
+	}
 }
 
 // Finding is a vulnerability of one package.
@@ -93,11 +119,13 @@ func Look(ctx context.Context, source string, packages []Package) Report {
 	r := Report{Unknown: map[Package]string{}}
 
 	var pinned []Package
+	isSeen := map[Package]bool{}
 	for _, p := range packages {
 		switch {
 		case p.Version == "":
 			r.Unknown[p] = "it is not pinned to one version"
-		case !slices.Contains(pinned, p):
+		case !isSeen[p]:
+			isSeen[p] = true
 			pinned = append(pinned, p)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/semver"
 )
@@ -38,7 +39,7 @@ func compareVersions(ecosystem, a, b string) (order int, ok bool) {
 		return -1, true
 	case b == first, a == last:
 		return 1, true
-	case ecosystem == golang, ecosystem == npm, ecosystem == crates:
+	case slices.Contains([]string{golang, npm, crates, pub, hex, swift}, ecosystem):
 		return semver.Compare("v"+a, "v"+b), semver.IsValid("v"+a) && semver.IsValid("v"+b)
 	}
 
@@ -47,13 +48,16 @@ func compareVersions(ecosystem, a, b string) (order int, ok bool) {
 	return slices.Compare(keyA, keyB), okA && okB
 }
 
-// looseVersion matches the versions of Python, Ruby and PHP.
+// looseVersion matches the versions of Python, Ruby and PHP, and the usual ones of Maven and NuGet.
 const looseVersion = `^(?:(?P<epoch>\d+)!)?` +
 	`(?P<release>\d+(?:\.\d+){0,7})` +
 	`(?:[._-]?(?P<stage>a|alpha|b|beta|c|rc|pre|preview)[._-]?(?P<stageNumber>\d*))?` +
 	`(?:[._-]?(?P<post>post|p|pl|patch)[._-]?(?P<postNumber>\d*))?` +
 	`(?:[._-]?(?P<dev>dev)[._-]?(?P<devNumber>\d*))?` +
+	`(?:[.-](?:final|release|ga))?` +
 	`(?:\+.*)?$`
+
+var loosePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(looseVersion) })
 
 // maxReleaseNumbers is how many numbers looseVersion allows in a release, such as the three of 1.2.3.
 const maxReleaseNumbers = 8
@@ -70,7 +74,7 @@ const (
 // sortKey returns numbers that are ordered as the loose versions are: by release, then perhaps by a stage such as
 // rc1, a patch such as post1, and a development build.
 func sortKey(version string) ([]int, bool) {
-	pattern := regexp.MustCompile(looseVersion)
+	pattern := loosePattern()
 	match := pattern.FindStringSubmatch(strings.ToLower(version))
 	if match == nil {
 		return nil, false

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,42 +63,110 @@ func foldPackage(name string) string {
 
 // noVulnerable judges only the versions that a change brings in, so that a new advisory does not block unrelated work.
 func noVulnerable(ctx context.Context, e *evaluation) error {
-	for _, s := range e.written(e.check.Paths...) {
-		if !osv.IsLock(s.Path) {
-			continue
-		}
+	listings, err := addedPins(ctx, e)
+	if err != nil {
+		return err
+	}
 
-		added, err := addedPins(s)
-		if err != nil {
-			return err
-		}
-		report, err := e.snapshot.Advisories(ctx, added)
+	for _, added := range listings {
+		report, err := e.snapshot.Advisories(ctx, added.Packages)
 		if err != nil {
 			return err
 		}
 
 		for _, f := range report.Findings {
 			if !isAccepted(f, e.check.Names) {
-				e.report(s.Path, "%s", f)
+				e.report(added.File, "%s", f)
 			}
 		}
-		for _, p := range added {
+		for _, p := range added.Packages {
 			if why, doubted := report.Unknown[p]; doubted {
-				return fmt.Errorf("nothing is known of %s in %s: %s", p, s.Path, why)
+				return fmt.Errorf("nothing is known of %s in %s: %s", p, added.File, why)
 			}
 		}
 	}
 	return nil
 }
 
-// addedPins returns the versions that a lock file pins after a step, and did not before.
-func addedPins(s tree.Step) ([]osv.Package, error) {
-	had, _ := osv.Read(s.Path, s.Before.Data) // if the old one is broken, every package is new
-	has, err := osv.Read(s.Path, s.After.Data)
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read: %w", s.Path, err)
+// addedPins returns, for each file, the versions that it pins after the change and did not before.
+func addedPins(ctx context.Context, e *evaluation) ([]osv.Listing, error) {
+	var written []string
+	for _, s := range e.written(e.check.Paths...) {
+		written = append(written, s.Path)
 	}
-	return slices.DeleteFunc(has, func(p osv.Package) bool { return slices.Contains(had, p) }), nil
+	includers, err := possibleIncluders(ctx, e.snapshot, written)
+	if err != nil {
+		return nil, err
+	}
+	files := slices.Concat(written, includers)
+
+	had := map[string]map[osv.Package]bool{}
+	for _, listing := range osv.List(e.snapshot.readerBefore(ctx), files) { // if one was broken, its packages are new
+		had[listing.File] = map[osv.Package]bool{}
+		for _, p := range listing.Packages {
+			had[listing.File][p] = true
+		}
+	}
+
+	var added []osv.Listing
+	for _, listing := range osv.List(e.snapshot.readerAfter(ctx), files) {
+		old, wasListed := had[listing.File]
+		isNewlyIncluded := !wasListed && !osv.IsKnown(listing.File) && !covered(e.check.Except, listing.File)
+		if !isNewlyIncluded && !slices.Contains(written, listing.File) {
+			continue
+		}
+		if listing.Err != nil {
+			return nil, fmt.Errorf("%s cannot be read: %w", listing.File, listing.Err)
+		}
+
+		listing.Packages = slices.DeleteFunc(listing.Packages, func(p osv.Package) bool { return old[p] })
+		added = append(added, listing)
+	}
+	return added, nil
+}
+
+// possibleIncluders returns the files that may include a written one whose own name does not say what it is.
+func possibleIncluders(ctx context.Context, s *Snapshot, written []string) ([]string, error) {
+	isUnclear := func(file string) bool { return osv.MayBeIncluded(file) && !osv.IsKnown(file) }
+	if !slices.ContainsFunc(written, isUnclear) {
+		return nil, nil
+	}
+
+	files, err := s.list(ctx, ".")
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !osv.MayBeIncluded(file) }), nil
+}
+
+// readerAfter reads the tree as it would be after the change.
+func (s *Snapshot) readerAfter(ctx context.Context) osv.ReadFunc {
+	return func(path string) ([]byte, error) {
+		file, err := s.read(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		return dataOf(file)
+	}
+}
+
+// readerBefore reads the tree as it was before the change.
+func (s *Snapshot) readerBefore(ctx context.Context) osv.ReadFunc {
+	return func(path string) ([]byte, error) {
+		for _, step := range s.Steps {
+			if step.Path == path {
+				return dataOf(step.Before)
+			}
+		}
+		return s.readerAfter(ctx)(path)
+	}
+}
+
+func dataOf(file tree.File) ([]byte, error) {
+	if !file.Exists() {
+		return nil, fs.ErrNotExist
+	}
+	return file.Data, nil
 }
 
 // isAccepted reports whether an advisory is among the accepted ones, by its id or an alias.

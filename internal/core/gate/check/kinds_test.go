@@ -373,6 +373,38 @@ var kindCases = []kindCase{
 		writes: files{"requirements.txt": "a==2"},
 		want:   "!",
 	},
+	{
+		name:   "a new version in an included file",
+		check:  `kind = "no_vulnerabilities"`,
+		had:    files{"requirements.txt": "-r base.txt", "base.txt": "a==1"},
+		writes: files{"base.txt": "a==2"},
+		want:   "!",
+	},
+	{
+		name:   "a file that is newly included",
+		check:  `kind = "no_vulnerabilities"`,
+		had:    files{"requirements.txt": "", "base.txt": "a==1"},
+		writes: files{"requirements.txt": "-r base.txt"},
+		want:   "!",
+	},
+	{
+		name:   "an exact version in a manifest",
+		check:  `kind = "no_vulnerabilities"`,
+		writes: files{"package.json": `{"dependencies": {"a": "1.0.0"}}`},
+		want:   "!",
+	},
+	{
+		name:   "a range in a manifest, and a text that nothing includes",
+		check:  `kind = "no_vulnerabilities"`,
+		had:    files{"requirements.txt": "-r base.txt\n-r gone.txt", "base.txt": "a==1"},
+		writes: files{"package.json": `{"dependencies": {"a": "^1.0.0"}}`, "notes.txt": "a==2"},
+	},
+	{
+		name:   "a lock file that does not parse",
+		check:  `kind = "no_vulnerabilities"`,
+		writes: files{"yarn.lock": "<<<<<<< ours"},
+		want:   "!",
+	},
 }
 
 func TestKinds(t *testing.T) {

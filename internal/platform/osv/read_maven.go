@@ -1,0 +1,68 @@
+package osv
+
+import (
+	"encoding/xml"
+	"strings"
+)
+
+type mavenArtifact struct {
+	Group    string `xml:"groupId"`
+	Artifact string `xml:"artifactId"`
+	Version  string `xml:"version"`
+}
+
+// readPOM reads the direct dependencies. Only a registry could tell what those need in turn.
+func readPOM(d document) (contents, error) {
+	var file struct {
+		Parent     *mavenArtifact  `xml:"parent"`
+		Direct     []mavenArtifact `xml:"dependencies>dependency"`
+		ByProfile  []mavenArtifact `xml:"profiles>profile>dependencies>dependency"`
+		Properties struct {
+			All []struct {
+				XMLName xml.Name
+				Value   string `xml:",chardata"`
+			} `xml:",any"`
+		} `xml:"properties"`
+	}
+	err := d.decodeXML(&file)
+
+	var replacements []string
+	for _, property := range file.Properties.All {
+		replacements = append(replacements, "${"+property.XMLName.Local+"}", property.Value)
+	}
+	properties := strings.NewReplacer(replacements...)
+	expand := func(s string) string { return strings.TrimSpace(properties.Replace(s)) }
+
+	c := contents{needsLock: file.Parent != nil}
+	for _, a := range append(file.Direct, file.ByProfile...) {
+		c.add(expand(a.Group)+":"+expand(a.Artifact), strings.Trim(expand(a.Version), "[]"))
+	}
+	return c, err
+}
+
+// readGradleBuild reads the dependencies that are spelled out in a program, as in `api("group:name:1.0")`.
+func readGradleBuild(d document) (contents, error) {
+	c := contents{needsLock: true}
+	for _, match := range d.matches(`(?m)^\s*\w+[\s(]+["']([\w.-]+:[\w.-]+):([^"':@]+)`) {
+		c.add(match[1], match[2])
+	}
+	return c, nil
+}
+
+// readGradleLock reads lines like `group:name:1.0=configurations`.
+func readGradleLock(d document) (contents, error) {
+	var c contents
+	for i, line := range strings.Split(string(d.data), "\n") {
+		coordinates, _, _ := strings.Cut(strings.TrimSpace(line), "=")
+		if coordinates == "" || coordinates == "empty" || coordinates[0] == '#' {
+			continue
+		}
+
+		parts := strings.Split(coordinates, ":")
+		if len(parts) != 3 {
+			return c, badLine(i)
+		}
+		c.add(parts[0]+":"+parts[1], parts[2])
+	}
+	return c, nil
+}

@@ -1,0 +1,221 @@
+package osv
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/mod/semver"
+)
+
+// splitNPM parts "@scope/name@1.0" at the @ that ends the name.
+func splitNPM(s string) (name, spec string) {
+	if s == "" {
+		return "", ""
+	}
+	name, spec, _ = strings.Cut(s[1:], "@")
+	return s[:1] + name, spec
+}
+
+// unalias returns what is installed for a name whose spec may be like "npm:other@1.0".
+func unalias(name, spec string) (realName, realSpec string) {
+	target, isAlias := strings.CutPrefix(spec, "npm:")
+	if !isAlias {
+		return name, spec
+	}
+
+	realName, realSpec = splitNPM(target)
+	isRange := realSpec == "" && (target == "" || strings.ContainsAny(target[:1], "0123456789^~<>=*"))
+	if isRange { // as in npm:^1.0
+		return name, target
+	}
+	return realName, realSpec
+}
+
+// isFolderSpec reports whether a spec names a folder of the project's own.
+func isFolderSpec(spec string) bool {
+	protocol, _, _ := strings.Cut(spec, ":")
+	isLocal := slices.Contains([]string{"workspace", "link", "portal", "file"}, protocol)
+	isPath := strings.HasPrefix(spec, "./") || strings.HasPrefix(spec, "../")
+	isArchive := strings.Contains(spec, ".tgz") || strings.Contains(spec, ".tar")
+	return (isLocal || isPath) && !isArchive
+}
+
+// exactSemver returns "" for anything but a whole version, since 1.2 stands for a range.
+func exactSemver(spec string) string {
+	version := "v" + strings.TrimLeft(spec, "=v ")
+	if semver.Canonical(version)+semver.Build(version) != version {
+		return ""
+	}
+	return version
+}
+
+func readPackageJSON(d document) (contents, error) {
+	var file struct {
+		Name                                                                  string
+		Dependencies, DevDependencies, OptionalDependencies, PeerDependencies map[string]string
+	}
+	err := json.Unmarshal(d.data, &file)
+
+	c := contents{name: file.Name, needsLock: len(file.PeerDependencies) > 0} // only some managers install peers
+	for _, section := range []map[string]string{file.Dependencies, file.DevDependencies, file.OptionalDependencies} {
+		for alias, spec := range section {
+			name, spec := unalias(alias, spec)
+			if !isFolderSpec(spec) {
+				c.add(name, exactSemver(spec))
+			}
+		}
+	}
+	return c, err
+}
+
+// npmTree is how npm's lock file held packages before its version 2.
+type npmTree map[string]struct {
+	Version      string
+	Dependencies npmTree
+}
+
+func (t npmTree) addTo(c *contents) {
+	for alias, entry := range t {
+		name, version := unalias(alias, entry.Version)
+		if !isFolderSpec(version) {
+			c.add(name, version)
+		}
+		entry.Dependencies.addTo(c)
+	}
+}
+
+func readNPMLock(d document) (contents, error) {
+	const modules = "node_modules/"
+
+	var file struct {
+		Packages map[string]struct { // by folder
+			Name, Version string
+			Link          bool // to a folder of the project's own
+		}
+		Dependencies npmTree
+	}
+	err := json.Unmarshal(d.data, &file)
+
+	var c contents
+	if len(file.Packages) == 0 {
+		file.Dependencies.addTo(&c)
+		return c, err
+	}
+
+	for folder, entry := range file.Packages {
+		at := strings.LastIndex(folder, modules)
+		if at < 0 {
+			c.members = append(c.members, folder)
+			continue
+		}
+
+		alias := folder[at+len(modules):]
+		c.aliases = append(c.aliases, alias)
+		if !entry.Link {
+			c.add(cmp.Or(entry.Name, alias), entry.Version) // the entry has a name only where that differs
+		}
+	}
+	return c, err
+}
+
+// pnpmImporter is one package of a workspace, with what it asks for.
+type pnpmImporter struct {
+	Dependencies map[string]yaml.Node
+	Dev          map[string]yaml.Node `yaml:"devDependencies"`
+	Optional     map[string]yaml.Node `yaml:"optionalDependencies"`
+}
+
+func (i pnpmImporter) names() []string {
+	names := slices.Collect(maps.Keys(i.Dependencies))
+	names = slices.AppendSeq(names, maps.Keys(i.Dev))
+	return slices.AppendSeq(names, maps.Keys(i.Optional))
+}
+
+type pnpmDocument struct {
+	Root      pnpmImporter `yaml:",inline"` // in older files without a workspace
+	Importers map[string]pnpmImporter
+	Packages  map[string]struct {
+		Name, Version string // only of what comes from no registry
+		Resolution    struct{ Directory string }
+	}
+}
+
+// readPNPMLock reads every document, since pnpm may put its own packages into one before the project's.
+func readPNPMLock(d document) (contents, error) {
+	var c contents
+	decoder := yaml.NewDecoder(bytes.NewReader(d.data))
+	for {
+		var next pnpmDocument
+		err := decoder.Decode(&next)
+		if errors.Is(err, io.EOF) {
+			return c, nil
+		}
+		if err != nil {
+			return c, err
+		}
+		next.addTo(&c)
+	}
+}
+
+func (p pnpmDocument) addTo(c *contents) {
+	c.aliases = append(c.aliases, p.Root.names()...)
+	for folder, importer := range p.Importers {
+		c.members = append(c.members, folder)
+		c.aliases = append(c.aliases, importer.names()...)
+	}
+
+	// A key is like @scope/name@1.0.0(peer@2.0.0), name@ADDRESS or, in older files, /name/1.0.0_peer.
+	nameAndVersion := regexp.MustCompile(`^/?((?:@[^/]+/)?[^@/]+)[@/]([^(_]*)`)
+
+	for key, entry := range p.Packages {
+		if entry.Resolution.Directory != "" {
+			c.members = append(c.members, entry.Resolution.Directory)
+			continue
+		}
+
+		name, version := key, ""
+		if match := nameAndVersion.FindStringSubmatch(key); match != nil {
+			name, version = match[1], match[2]
+		}
+		c.add(cmp.Or(entry.Name, name), cmp.Or(entry.Version, version))
+	}
+}
+
+func readBunLock(d document) (contents, error) {
+	standard, err := hujson.Standardize(d.data)
+	if err != nil {
+		return contents{}, err
+	}
+
+	var file struct {
+		Workspaces map[string]json.RawMessage // by folder
+		Packages   map[string][]any           // each begins with name@version
+	}
+	if err := json.Unmarshal(standard, &file); err != nil {
+		return contents{}, err
+	}
+
+	c := contents{members: slices.Collect(maps.Keys(file.Workspaces))}
+	for alias, entry := range file.Packages {
+		if len(entry) == 0 {
+			return contents{}, fmt.Errorf("the entry of %s is empty", alias)
+		}
+
+		c.aliases = append(c.aliases, alias)
+		name, version := splitNPM(fmt.Sprint(entry[0]))
+		if !isFolderSpec(version) && version != "root:" {
+			c.add(name, version)
+		}
+	}
+	return c, nil
+}
