@@ -110,10 +110,6 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func environment() []string {
-	return append(Unbound(os.Environ()), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1")
-}
-
 // Unbound drops the variables with which a git hook ties its children to one repository. It changes env in place.
 func Unbound(env []string) []string {
 	return slices.DeleteFunc(env, func(entry string) bool {
