@@ -2,7 +2,9 @@
 # and it passes the checks of the branch that it is to be merged into.
 name: Belay
 
-on: pull_request
+on:
+  pull_request:
+  merge_group:
 
 permissions:
   contents: read
@@ -11,10 +13,19 @@ jobs:
   verify:
     runs-on: ubuntu-latest
     steps:
+      # A merge queue names its pull request only in its branch: gh-readonly-queue/BASE/pr-NUMBER-COMMIT.
+      - name: Find the queued pull request
+        id: queued
+        if: github.event_name == 'merge_group'
+        run: |
+          entry=${QUEUE_REF##*/pr-}
+          echo "ref=refs/pull/${entry%%-*}/head" >> "$GITHUB_OUTPUT"
+        env:
+          QUEUE_REF: ${{ github.event.merge_group.head_ref }}
       - uses: actions/checkout@v4
         with:
           # The branch itself: in a trial merge, files differ from their manifests.
-          ref: ${{ github.event.pull_request.head.sha }}
+          ref: ${{ github.event.pull_request.head.sha || steps.queued.outputs.ref }}
           fetch-depth: 0
           path: project
           persist-credentials: false
@@ -36,4 +47,4 @@ jobs:
         run: belay verify --base "$BASE"
         working-directory: project
         env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+          BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
