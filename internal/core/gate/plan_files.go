@@ -50,6 +50,9 @@ func (p *plan) setContent(ctx context.Context, s *step, f fileInput) error {
 func (p *plan) edit(ctx context.Context, s *step, edits []editInput, givenBase string) error {
 	data := s.After.Data
 	for i, edit := range edits {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		edited, err := patch.Replace(data, edit.Old, edit.New)
 		if err != nil {
 			p.conflicts.Add(s.Path, "edit %d: %v", i+1, err)

@@ -75,9 +75,9 @@ func (p *plan) addPatchedFile(ctx context.Context, f patch.File, original tree.F
 		return nil
 	}
 
-	data, ok := p.applyHunks(steps.name(), source.Data, f.Hunks)
+	data, ok := p.applyHunks(ctx, steps.name(), source.Data, f.Hunks)
 	if !ok {
-		return nil
+		return ctx.Err() // unless it was interrupted, the plan has the conflicts
 	}
 	if to == nil {
 		return p.deleteByPatch(ctx, from, f, data)
@@ -146,8 +146,8 @@ func patchSource(f patch.File, steps patchSteps, original tree.File) tree.File {
 }
 
 // applyHunks returns the patched bytes, or notes a conflict for each hunk that does not fit.
-func (p *plan) applyHunks(path string, data []byte, hunks []patch.Hunk) (patched []byte, ok bool) {
-	patched, remarks, errs := patch.Apply(data, hunks)
+func (p *plan) applyHunks(ctx context.Context, path string, data []byte, hunks []patch.Hunk) (patched []byte, ok bool) {
+	patched, remarks, errs := patch.Apply(ctx, data, hunks)
 	for _, err := range errs {
 		p.conflicts.Add(path, "%v", err)
 	}

@@ -214,7 +214,7 @@ func (h *hook) replay(ctx context.Context, write timeline.Write) (tree.File, err
 	planned := newPlannedWrite(write.Path, before)
 	for _, e := range h.work.effects {
 		if e.Path == write.Path && e.writesFile() {
-			planned.apply(e)
+			planned.apply(ctx, e)
 		}
 	}
 	return planned.After, nil

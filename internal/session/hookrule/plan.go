@@ -71,7 +71,7 @@ func (h *hook) plan(ctx context.Context) (paths []string, writes []*plannedWrite
 				addPath(path)
 			}
 			if w := writeOf[path]; w != nil {
-				w.apply(e)
+				w.apply(ctx, e)
 			}
 		}
 	}
@@ -97,7 +97,7 @@ func (h *hook) filesOf(ctx context.Context, e effect) ([]string, error) {
 }
 
 // apply adds one more effect to the write.
-func (w *plannedWrite) apply(e effect) {
+func (w *plannedWrite) apply(ctx context.Context, e effect) {
 	if e.removes() {
 		w.After = tree.File{}
 		w.whole = e.Op == shell.Delete
@@ -122,7 +122,7 @@ func (w *plannedWrite) apply(e effect) {
 	}
 
 	if len(e.hunks) > 0 {
-		data = w.patched(data, e.hunks)
+		data = w.patched(ctx, data, e.hunks)
 	}
 	w.After = tree.NewFile(data, cmp.Or(w.Before.Mode, tree.DefaultMode))
 }
@@ -160,8 +160,8 @@ func (w *plannedWrite) edited(data []byte, edit harness.Replacement) []byte {
 }
 
 // patched applies hunks. If they do not fit, the lines that they add are still judged.
-func (w *plannedWrite) patched(data []byte, hunks []patch.Hunk) []byte {
-	patched, _, errs := patch.Apply(data, hunks)
+func (w *plannedWrite) patched(ctx context.Context, data []byte, hunks []patch.Hunk) []byte {
+	patched, _, errs := patch.Apply(ctx, data, hunks)
 	if len(errs) == 0 {
 		return patched
 	}

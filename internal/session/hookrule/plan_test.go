@@ -39,7 +39,7 @@ func TestWhatAFileWouldBecome(t *testing.T) {
 	}
 	for name, test := range tests {
 		w := newPlannedWrite("a", tree.NewFile([]byte("a\nb\na\n"), tree.DefaultMode))
-		w.apply(test.effect)
+		w.apply(t.Context(), test.effect)
 		if got := (result{string(w.After.Data), w.whole, w.rough}); got != test.want {
 			t.Errorf("%s: got %#v, want %#v", name, got, test.want)
 		}

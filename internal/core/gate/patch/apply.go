@@ -2,6 +2,7 @@ package patch
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,13 +10,26 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Apply returns data with the hunks applied, and what the caller should know of how. It fails with one error for each
-// hunk that has no single place.
-func Apply(data []byte, hunks []Hunk) (patched []byte, remarks []string, errs []error) {
-	t := newTarget(data, hunks)
+// maxMisfits is how many hunks may fail before the rest are not tried. Explaining a failure reads the whole file.
+const maxMisfits = 20
 
+// Apply returns data with the hunks applied, and what the caller should know of how. It fails with one error for each
+// hunk that has no single place, or with ctx's.
+func Apply(ctx context.Context, data []byte, hunks []Hunk) (patched []byte, remarks []string, errs []error) {
+	return newTarget(data, hunks).apply(ctx, hunks)
+}
+
+func (t *target) apply(ctx context.Context, hunks []Hunk) (patched []byte, remarks []string, errs []error) {
 	var placed []placement
 	for i, h := range hunks {
+		if err := ctx.Err(); err != nil {
+			return nil, nil, []error{err}
+		}
+		if len(errs) == maxMisfits {
+			errs = append(errs, fmt.Errorf("the hunks from %d on were not tried", i+1))
+			break
+		}
+
 		p, err := t.place(h)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("hunk %d: %w", i+1, err))
@@ -54,6 +68,9 @@ type target struct {
 	taken []bool   // for each line, whether a hunk has it
 	next  int      // the line after the last hunk
 	shift int      // how far the last hunk was from its stated line
+
+	index    *lineIndex
+	compared int // how many places were tried, which tests hold against the size of the patch
 }
 
 func newTarget(data []byte, hunks []Hunk) *target {
@@ -65,6 +82,7 @@ func newTarget(data []byte, hunks []Hunk) *target {
 	}
 
 	t.lines = slices.Collect(strings.Lines(content))
+	t.index = newLineIndex(t.lines)
 	t.taken = make([]bool, len(t.lines))
 	return t
 }

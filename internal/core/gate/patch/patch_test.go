@@ -20,7 +20,7 @@ func apply(file, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	patched, _, errs := patch.Apply([]byte(file), files[0].Hunks)
+	patched, _, errs := patch.Apply(t.Context(), []byte(file), files[0].Hunks)
 	return string(patched), errors.Join(errs...)
 }
 
@@ -257,7 +257,7 @@ func fuzz(f *testing.F, isCodex bool) {
 			if p.From == "" && p.To == "" {
 				t.Fatal("a file has no name")
 			}
-			patched, _, errs := patch.Apply([]byte(file), p.Hunks)
+			patched, _, errs := patch.Apply(t.Context(), []byte(file), p.Hunks)
 			for _, h := range p.Hunks {
 				for _, line := range h.Lines {
 					if len(errs) == 0 && line.Op == '+' &&

@@ -13,6 +13,9 @@ import (
 // hunk fits nowhere by the one before. The last ignores indentation.
 var comparisons = []func(line string) string{withoutEnding, withoutTrailingSpace, strings.TrimSpace}
 
+// ignoringIndentation is the place of the last of the comparisons.
+const ignoringIndentation = 2
+
 func withoutEnding(line string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 }
@@ -34,8 +37,8 @@ func (t *target) place(h Hunk) (placement, error) {
 	}
 
 	old := h.oldLines()
-	for level, simplify := range comparisons {
-		starts := t.candidates(h, newMatcher(t, old, simplify), anchors)
+	for level := range comparisons {
+		starts := t.candidates(h, newMatcher(t, old, level), anchors)
 		if len(starts) == 0 {
 			continue
 		}
@@ -43,7 +46,7 @@ func (t *target) place(h Hunk) (placement, error) {
 			return placement{}, ambiguousError(starts)
 		}
 
-		p := placement{Hunk: h, start: starts[0], end: starts[0] + len(old), reindented: level == len(comparisons)-1}
+		p := placement{Hunk: h, start: starts[0], end: starts[0] + len(old), reindented: level == ignoringIndentation}
 		t.take(p)
 		return p, nil
 	}
@@ -70,7 +73,7 @@ func (t *target) take(p placement) {
 
 // candidates returns the places of a hunk that its line number, its anchors and the hunk before it leave open.
 func (t *target) candidates(h Hunk, m matcher, anchors []int) []int {
-	m = t.narrowToSection(m, h.Section)
+	m = t.narrowToSection(m, h)
 	last := len(t.lines) - len(m.wanted)
 
 	switch {
@@ -84,17 +87,16 @@ func (t *target) candidates(h Hunk, m matcher, anchors []int) []int {
 		return t.insertionPoints(h, anchors)
 	}
 
-	var starts []int
-	for start := range last + 1 {
-		if m.fits(start) {
-			starts = append(starts, start)
+	// Hunks usually come in order, so places after the last one come first.
+	if len(anchors) == 0 {
+		ahead := m.firstFew(t.next)
+		if len(ahead) > 0 {
+			return ahead
 		}
-	}
-	if len(anchors) > 0 {
-		starts = firstFromEach(anchors, starts)
+		return m.firstFew(0)
 	}
 
-	// Hunks usually come in order, so places after the last one come first.
+	starts := firstFromEach(anchors, m.first)
 	ahead, _ := slices.BinarySearch(starts, t.next)
 	if ahead < len(starts) {
 		return starts[ahead:]
@@ -117,18 +119,19 @@ func (t *target) insertionPoints(h Hunk, anchors []int) []int {
 
 // narrowToSection rules out the places before a hunk's section. If the hunk fits nowhere else, the section is as wrong
 // as a line number can be, and rules out nothing.
-func (t *target) narrowToSection(m matcher, section []string) matcher {
-	found, err := t.findAnchors(section)
+func (t *target) narrowToSection(m matcher, h Hunk) matcher {
+	found, err := t.findAnchors(h.Section)
 	if err != nil || len(found) == 0 || len(m.wanted) == 0 {
 		return m
 	}
 
 	narrowed := m
 	narrowed.earliest = max(found[0]-len(m.wanted)+1, 0) // the section's line may be among the hunk's own
-	for start := narrowed.earliest; start < len(t.lines); start++ {
-		if narrowed.fits(start) {
-			return narrowed
-		}
+	if h.Numbered && narrowed.fits(h.Start+t.shift) {    // as is usual, and needs no search
+		return narrowed
+	}
+	if _, fits := narrowed.first(0); fits {
+		return narrowed
 	}
 	return m
 }
@@ -137,26 +140,63 @@ func (t *target) narrowToSection(m matcher, section []string) matcher {
 type matcher struct {
 	target   *target
 	wanted   []string // simplified
-	simplify func(line string) string
-	earliest int // the first line at which they may start
+	level    int      // among the comparisons
+	earliest int      // the first line at which they may start
 }
 
-func newMatcher(t *target, old []string, simplify func(string) string) matcher {
+func newMatcher(t *target, old []string, level int) matcher {
 	wanted := make([]string, len(old))
 	for i, line := range old {
-		wanted[i] = simplify(line)
+		wanted[i] = comparisons[level](line)
 	}
-	return matcher{target: t, wanted: wanted, simplify: simplify}
+	return matcher{target: t, wanted: wanted, level: level}
+}
+
+// first returns the first place that fits, from a line on. It tries only those of the rarest wanted line.
+func (m matcher) first(from int) (start int, found bool) {
+	var places []int
+	rarest := 0
+	for i, line := range m.wanted {
+		same := m.target.index.equal(m.level, line)
+		if i == 0 || len(same) < len(places) {
+			places = same
+			rarest = i
+		}
+	}
+
+	skipped, _ := slices.BinarySearch(places, max(from, m.earliest)+rarest)
+	for _, place := range places[skipped:] {
+		if m.fits(place - rarest) {
+			return place - rarest, true
+		}
+	}
+	return 0, false
+}
+
+// firstFew returns the places that fit from a line on, up to one more than an error names.
+func (m matcher) firstFew(from int) []int {
+	var starts []int
+	for len(starts) <= maxLinesNamed {
+		start, found := m.first(from)
+		if !found {
+			break
+		}
+		starts = append(starts, start)
+		from = start + 1
+	}
+	return starts
 }
 
 // fits reports whether the file has the lines at a place that no other hunk has taken.
 func (m matcher) fits(start int) bool {
+	m.target.compared++
 	if start < m.earliest || start+len(m.wanted) > len(m.target.lines) {
 		return false
 	}
 
+	simplify := comparisons[m.level]
 	for i, line := range m.wanted {
-		if m.target.taken[start+i] || m.simplify(m.target.lines[start+i]) != line {
+		if m.target.taken[start+i] || simplify(m.target.lines[start+i]) != line {
 			return false
 		}
 	}
@@ -167,12 +207,12 @@ func (m matcher) fits(start int) bool {
 func (t *target) findAnchors(anchors []string) ([]int, error) {
 	var found []int
 	for depth, anchor := range anchors {
-		matches := t.linesWhere(func(line string) bool { return line == anchor })
+		matches := t.index.equal(ignoringIndentation, anchor)
 		if len(matches) == 0 {
-			matches = t.linesWhere(func(line string) bool { return strings.Contains(line, anchor) })
+			matches = t.index.containing(anchor)
 		}
 		if depth > 0 {
-			matches = firstFromEach(found, matches)
+			matches = firstFromEach(found, firstAmong(matches))
 		}
 
 		if len(matches) == 0 {
@@ -183,27 +223,34 @@ func (t *target) findAnchors(anchors []string) ([]int, error) {
 	return found, nil
 }
 
-// linesWhere returns the lines that pass a test, once the space around them is taken off.
-func (t *target) linesWhere(passes func(line string) bool) []int {
-	var found []int
-	for i, line := range t.lines {
-		if passes(strings.TrimSpace(line)) {
-			found = append(found, i)
+// finder returns the first line of some sort that is not before a given one.
+type finder func(from int) (line int, found bool)
+
+// firstAmong returns a finder of some sorted lines.
+func firstAmong(lines []int) finder {
+	return func(from int) (int, bool) {
+		i, _ := slices.BinarySearch(lines, from)
+		if i == len(lines) {
+			return 0, false
 		}
+		return lines[i], true
 	}
-	return found
 }
 
-// firstFromEach picks, for each mark, the first of some sorted lines that is not before it.
-func firstFromEach(marks, lines []int) []int {
+// firstFromEach picks the first line from each of some sorted marks on, each once.
+func firstFromEach(marks []int, first finder) []int {
 	var picked []int
-	for _, mark := range marks {
-		i, _ := slices.BinarySearch(lines, mark)
-		if i < len(lines) {
-			picked = append(picked, lines[i])
+	for len(marks) > 0 {
+		line, found := first(marks[0])
+		if !found {
+			break
 		}
+		picked = append(picked, line)
+
+		served, _ := slices.BinarySearch(marks, line+1)
+		marks = marks[served:]
 	}
-	return slices.Compact(picked)
+	return picked
 }
 
 func plusOne(numbers []int) []int {
