@@ -30,16 +30,16 @@ type whyInput struct {
 	Path string `json:"path" is:"required line" doc:"A file, or FILE:LINE"`
 	Line int    `json:"line" is:"min=1" doc:"A line of the file as it is now"`
 	action.Paging
+
+	withLine string // the path before a line was taken off it
 }
 
 // Check implements action.Checker. It also takes the line off FILE:LINE, and cleans the path.
 func (in *whyInput) Check(issues *fault.Issues) {
 	colon := strings.LastIndexByte(in.Path, ':')
-	if colon > 0 && in.Line == 0 {
-		line, err := strconv.Atoi(in.Path[colon+1:])
-		if err != nil || line < 1 {
-			issues.Add("path", "must end in a line number from 1, if it has a colon")
-		}
+	line, err := strconv.Atoi(in.Path[colon+1:])
+	if colon > 0 && in.Line == 0 && err == nil { // any other colon is part of the name
+		in.withLine, _ = fsx.Relative(in.Path) // the path's fault is reported below
 		in.Path = in.Path[:colon]
 		in.Line = line
 	}
@@ -49,6 +49,28 @@ func (in *whyInput) Check(issues *fault.Issues) {
 		issues.Add("path", "%s %v", schema.Quote(in.Path), err)
 	}
 	in.Path = clean
+}
+
+// settleLine gives the number back to the path if a file has that whole name, such as "log 12:30".
+func (in *whyInput) settleLine(t *tree.Tree) error {
+	if in.withLine == "" {
+		return nil
+	}
+
+	isName, err := t.Has(in.withLine)
+	if err != nil {
+		return err
+	}
+	if isName {
+		in.Path = in.withLine
+		in.Line = 0
+		return nil
+	}
+
+	if in.Line < 1 {
+		return fault.Issues{{Path: "path", Message: "ends in a line number, which must be from 1"}}.Err()
+	}
+	return nil
 }
 
 func (in *whyInput) asksForLine() bool { return in.Line > 0 }
@@ -88,6 +110,10 @@ func (r reason) Print(p *term.Page) {
 }
 
 func handleWhy(c *action.Call, tx *store.Tx, in whyInput) (action.List[reason], error) {
+	if err := in.settleLine(tree.At(c.Repo.Root)); err != nil {
+		return action.List[reason]{}, err
+	}
+
 	past := history.NewReader(c.Ctx, c.Workspace, tx)
 	defer past.Close()
 
