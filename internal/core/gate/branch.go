@@ -123,7 +123,7 @@ func (b *branch) audit() manifest.Audit {
 	steps := slices.SortedFunc(maps.Values(b.steps), byPath)
 
 	if !b.baseHasConfig {
-		return manifest.Account(steps, []string{config.Path})
+		return manifest.Account(steps, []string{config.Path, ".belay/.gitignore"})
 	}
 	return manifest.Account(steps, b.baseConfig.Verify.Exempt)
 }

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/check"
@@ -41,7 +42,7 @@ func runChecks(ctx context.Context, ws *workspace.Workspace, ch *change) (check.
 		return check.Verdict{}, err
 	}
 
-	source := worktreeSource{repo: ws.Repo, tree: tree.At(ws.Repo.Root)}
+	source := newWorktreeSource(ctx, ws.Repo)
 	snapshot := newSnapshot(ws.Repo, ws.Config, ch.judgedSteps(), source)
 	snapshot.Parts = ch.branchParts
 	return check.Run(ctx, snapshot, withChecks(policy, ch.checks)), nil
@@ -49,7 +50,7 @@ func runChecks(ctx context.Context, ws *workspace.Workspace, ch *change) (check.
 
 // FindingsAfter returns what some checks that are data would find in the worktree after some steps.
 func FindingsAfter(ctx context.Context, repo git.Repo, steps []tree.Step, checks []config.Check) []fault.Finding {
-	source := worktreeSource{repo: repo, tree: tree.At(repo.Root)}
+	source := newWorktreeSource(ctx, repo)
 	return check.Run(ctx, check.NewSnapshot(steps, source), checks).Findings
 }
 
@@ -77,8 +78,14 @@ func refuseChange(ch *change, findings []fault.Finding) error {
 
 // worktreeSource is the caller's tree as a check.Source.
 type worktreeSource struct {
-	repo git.Repo
-	tree *tree.Tree
+	repo    git.Repo
+	tree    *tree.Tree
+	leftOut func() (map[string]git.Entry, error) // by a sparse checkout
+}
+
+func newWorktreeSource(ctx context.Context, repo git.Repo) worktreeSource {
+	leftOut := func() (map[string]git.Entry, error) { return repo.LeftOut(ctx, []string{"."}) }
+	return worktreeSource{repo: repo, tree: tree.At(repo.Root), leftOut: sync.OnceValues(leftOut)}
 }
 
 // List implements check.Source.
@@ -91,7 +98,17 @@ func (w worktreeSource) Read(_ context.Context, path string) (tree.File, error) 
 	return w.tree.Observe(path)
 }
 
-// Has implements check.Source.
+// Has implements check.Source. A file that a sparse checkout leaves out is there, though Read does not fetch its bytes.
 func (w worktreeSource) Has(_ context.Context, path string) (bool, error) {
-	return w.tree.Has(path)
+	isOnDisk, err := w.tree.Has(path)
+	if err != nil || isOnDisk {
+		return isOnDisk, err
+	}
+
+	leftOut, err := w.leftOut()
+	if err != nil {
+		return false, err
+	}
+	_, isLeftOut := leftOut[path]
+	return isLeftOut, nil
 }

@@ -118,7 +118,32 @@ func (p *plan) addPiece(ctx context.Context, in piece) error {
 			return err
 		}
 	}
-	return p.addPatch(ctx, in.patched)
+	if err := p.addPatch(ctx, in.patched); err != nil {
+		return err
+	}
+	return p.checkSparse(ctx)
+}
+
+// checkSparse notes a conflict for each file that seems new only because a sparse checkout leaves it out.
+func (p *plan) checkSparse(ctx context.Context) error {
+	var absent []string
+	for _, s := range p.steps {
+		if !s.Before.Exists() {
+			absent = append(absent, s.Path)
+		}
+	}
+
+	leftOut, err := p.ws.Repo.LeftOut(ctx, absent)
+	if err != nil {
+		return err
+	}
+	for _, path := range absent {
+		if _, isLeftOut := leftOut[path]; isLeftOut {
+			p.conflicts.Add(path, "exists in git, but this sparse checkout leaves it out; "+
+				"bring its folder in with `git sparse-checkout add`, and read it")
+		}
+	}
+	return nil
 }
 
 // treeHas reports whether the tree is known to have the files as a change leaves them.

@@ -144,6 +144,13 @@ func readConfig(repo git.Repo, nested string) (name string, file []byte, err err
 		return name, file, err
 	}
 
+	if nested == "" {
+		committed, sparseErr := config.LeftOut(repo)
+		if sparseErr != nil || committed != nil {
+			return name, committed, sparseErr
+		}
+	}
+
 	main, ok := repo.Sibling(git.MainWorktree)
 	if !ok {
 		return name, nil, err

@@ -61,7 +61,7 @@ func initialise(c *action.Call, in initInput) (initialised, error) {
 		return initialised{}, c.Unready
 	}
 	if in.Nested {
-		return initNested(c.Workspace)
+		return initNested(c.Ctx, c.Workspace)
 	}
 
 	p, out, err := planInit(c.Ctx, c.Workspace, in)
@@ -142,10 +142,18 @@ func (p *plan) setUpProject(ctx context.Context, home store.Home, withCI bool) (
 			"Until then, what you write is in this clone alone.")
 	}
 
+	p.keepCommittable(ctx, ".")
 	p.edit(p.repo.Path(config.Path), func(f *file) ([]byte, error) {
 		data := f.data
-		if data == nil && withCI {
-			data = mainWorktreeConfig(p.repo)
+		if data == nil && p.repo.MayBeSparse() {
+			p.advise("If this checkout is sparse, `git sparse-checkout add .belay` brings the project's recipes " +
+				"and roles, and lets you commit there.")
+		}
+		if data == nil && (withCI || settings.Project == "") {
+			data, err = configInUse(p.repo)
+			if err != nil {
+				return nil, err
+			}
 		}
 		if settings.Project == "" {
 			data = config.WithProject(data, out.Project)
@@ -162,14 +170,19 @@ func (p *plan) setUpProject(ctx context.Context, home store.Home, withCI bool) (
 	return out, nil
 }
 
-// mainWorktreeConfig returns the file that a linked worktree uses while it has none, so that its own can start from it.
-func mainWorktreeConfig(repo git.Repo) []byte {
+// configInUse returns the file that a worktree uses while it has none, so that its own can start from it.
+func configInUse(repo git.Repo) ([]byte, error) {
+	committed, err := config.LeftOut(repo)
+	if err != nil || committed != nil {
+		return committed, err
+	}
+
 	main, ok := repo.Sibling(git.MainWorktree)
 	if !ok {
-		return nil
+		return nil, nil
 	}
 	data, _ := os.ReadFile(main.Path(config.Path)) // it may have none either
-	return data
+	return data, nil
 }
 
 func (p *plan) addWorkflow() {
@@ -233,7 +246,7 @@ func moveToServer(ctx context.Context, ws *workspace.Workspace, home store.Home)
 }
 
 // initNested writes the config of a project in the caller's folder. Its store is made on first use.
-func initNested(ws *workspace.Workspace) (initialised, error) {
+func initNested(ctx context.Context, ws *workspace.Workspace) (initialised, error) {
 	dir := fsx.Resolve(fsx.Absolute(ws.Origin.Dir, "."))
 	if dir == ws.Repo.Root {
 		const message = "needs a folder below the repository's root; run it there, or give -C"
@@ -246,6 +259,7 @@ func initNested(ws *workspace.Workspace) (initialised, error) {
 	project := cmp.Or(settings.Project, store.NewID())
 
 	p := newPlan(ws)
+	p.keepCommittable(ctx, p.shown(dir))
 	p.edit(filepath.Join(dir, config.Path), func(f *file) ([]byte, error) {
 		if settings.Project != "" {
 			return f.data, nil

@@ -28,7 +28,8 @@ type Config struct {
 	Deps     Deps     `json:"deps" doc:"Where known vulnerabilities are looked up"`
 	Checks   []Check  `json:"check" doc:"What every change must pass"`
 
-	Sum string `json:"-"` // of the file
+	Sum   string `json:"-"` // of the file
+	Fault string `json:"-"` // what is wrong with the file, if these settings are only its valid part
 }
 
 // validate adds the faults that the tags do not rule out.

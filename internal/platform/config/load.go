@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"os"
 	"regexp"
@@ -21,16 +22,13 @@ func Misnamed(name string) bool {
 	return regexp.MustCompile(`(?i)\.(ya?ml|json|toml\.txt)$`).MatchString(name)
 }
 
-// Load reads the worktree's settings. A linked worktree without the file uses the main worktree's, since init commits
-// nothing. With no file at all, the defaults hold and Project is empty.
+// Load reads the worktree's settings. A sparse checkout without the file uses the committed one, and a linked worktree
+// without it the main worktree's, since init commits nothing. With no file at all, the defaults hold and Project is
+// empty.
 func Load(repo git.Repo) (Config, error) {
 	file, err := os.Open(repo.Path(Path))
 	if fsx.Missing(err) {
-		main, found := repo.Sibling(git.MainWorktree)
-		if found && main != repo {
-			return Load(main)
-		}
-		return Parse(nil)
+		return loadFromElsewhere(repo)
 	}
 	if err != nil {
 		return Config{}, err
@@ -40,12 +38,46 @@ func Load(repo git.Repo) (Config, error) {
 	return read(file)
 }
 
+func loadFromElsewhere(repo git.Repo) (Config, error) {
+	committed, err := LeftOut(repo)
+	if err != nil {
+		return Config{}, err
+	}
+	if committed != nil {
+		return read(bytes.NewReader(committed))
+	}
+
+	main, found := repo.Sibling(git.MainWorktree)
+	if found && main != repo {
+		return Load(main)
+	}
+	return Parse(nil)
+}
+
+// LeftOut returns the committed file for a worktree that lacks it, if that may be a sparse checkout. Otherwise it
+// returns nil.
+func LeftOut(repo git.Repo) ([]byte, error) {
+	if !repo.MayBeSparse() {
+		return nil, nil
+	}
+
+	objects := repo.Objects(context.Background())
+	defer objects.Close()
+
+	data, err := objects.Read("HEAD:"+Path, schema.MaxText)
+	if fault.Is(err, fault.NotFound) {
+		return nil, nil
+	}
+	return data, err
+}
+
 // LoadFrom reads the settings of the project in a folder. Project is empty if it has none.
 func LoadFrom(dir string) (Config, error) {
 	return Load(git.Repo{Root: dir, Worktree: git.MainWorktree})
 }
 
-// At reads a commit's settings. Without any, the defaults hold. A file that is not valid counts as found.
+// At reads a commit's settings. Without any, the defaults hold. A file that is not valid counts as found, and
+// gives what Parse does.
 func At(objects *git.Objects, commit string) (settings Config, found bool, err error) {
 	data, err := objects.Read(commit+":"+Path, schema.MaxText)
 	if fault.Is(err, fault.NotFound) {
@@ -60,7 +92,7 @@ func At(objects *git.Objects, commit string) (settings Config, found bool, err e
 	if err != nil {
 		invalid := fault.From(err)
 		invalid.Message = "in commit " + text.Clip(commit, 12) + ", " + invalid.Message
-		return Config{}, true, invalid
+		return settings, true, invalid
 	}
 	return settings, true, nil
 }
@@ -74,20 +106,32 @@ func read(r io.Reader) (Config, error) {
 	return Parse(data)
 }
 
-// Parse reads settings and reports all their faults.
+// Parse reads settings and reports all their faults. Beside that error it returns the part that is valid, for those
+// who cannot stop, such as hooks.
 func Parse(data []byte) (Config, error) {
+	sum := fsx.Sum(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
+
+	config, issues := decodeConfig(data)
+	if len(issues) == 0 {
+		config.Sum = sum
+		return config, nil
+	}
+
+	invalid := issues.As(fault.Invalid).WithHint("Correct %s. `belay schema config` lists its settings.", Path)
+	invalid.Message = Path + ": " + invalid.Message
+
+	config = validPart(data)
+	config.Sum = sum
+	config.Fault = invalid.Message
+	return config, invalid
+}
+
+func decodeConfig(data []byte) (Config, fault.Issues) {
 	var (
 		config Config
 		issues fault.Issues
 	)
 	Decode(data, &config, &issues)
 	config.validate(&issues)
-	if len(issues) > 0 {
-		invalid := issues.As(fault.Invalid).WithHint("Correct %s. `belay schema config` lists its settings.", Path)
-		invalid.Message = Path + ": " + invalid.Message
-		return Config{}, invalid
-	}
-
-	config.Sum = fsx.Sum(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
-	return config, nil
+	return config, issues
 }

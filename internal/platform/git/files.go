@@ -60,6 +60,22 @@ func (r Repo) Ignored(ctx context.Context, paths []string) []string {
 	return splitAtNUL(strings.ReplaceAll("\x00"+string(out), "\x00"+here, "\x00"))
 }
 
+// IgnoreRule returns the pattern by which git ignores a path that it does not track, or "". A folder ends in a slash.
+func (r Repo) IgnoreRule(ctx context.Context, path string) string {
+	const pattern = 2 // the fields are the rule's file, its line, its pattern and the path
+
+	cmd := command(ctx, r.Root, "check-ignore", "-z", "--verbose", "--stdin")
+	cmd.Env = append(cmd.Env, allowPatterns)
+	cmd.Stdin = strings.NewReader("./" + path)
+	out, _ := cmd.Output() // it fails if there is none
+
+	fields := splitAtNUL(string(out))
+	if len(fields) <= pattern || strings.HasPrefix(fields[pattern], "!") {
+		return ""
+	}
+	return fields[pattern]
+}
+
 // Tracks reports whether git's index has a path.
 func (r Repo) Tracks(ctx context.Context, path string) bool {
 	_, err := Run(ctx, r.Root, "ls-files", "--error-unmatch", "--", path)

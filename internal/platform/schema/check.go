@@ -12,7 +12,7 @@ import (
 )
 
 // Check validates a parsed value and adds every fault to issues. It returns the value in its usual spelling, with
-// ints for numbers, defaults filled in and faulty parts nil.
+// ints for numbers, defaults filled in, and faulty parts nil unless they have a default.
 func (t Type) Check(path string, value any, issues *fault.Issues) any {
 	if words, ok := value.(Typed); ok {
 		value = t.read(words)
@@ -181,7 +181,7 @@ func (t Type) checkMembers(path string, object Object, issues *fault.Issues) Obj
 func (t Type) checkOmissions(path string, checked Object, issues *fault.Issues) Object {
 	for _, f := range t.Fields {
 		value, given := checked.Get(f.Name)
-		isUnset := !given || value == ""
+		isUnset := !given || value == "" || value == nil // nil is a faulty value
 
 		switch {
 		case f.Required && !given:

@@ -110,7 +110,9 @@ func (e *evaluation) eachTextInTree(ctx context.Context, visit func(path string,
 			failures = append(failures, err)
 			continue
 		}
-		visit(path, 1, plainText(file))
+		if file.Exists() { // or else a sparse checkout leaves it out
+			visit(path, 1, plainText(file))
+		}
 	}
 	return errors.Join(failures...)
 }
