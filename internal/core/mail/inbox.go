@@ -1,8 +1,6 @@
 package mail
 
 import (
-	"slices"
-
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -14,18 +12,18 @@ func inbox(c *action.Call, tx *store.Tx, in action.Paging) (action.List[Message]
 	return listMessages(tx, unreadBy(c.Caller.Name), in)
 }
 
-// Unread returns the latest of the caller's mail that it has not acknowledged, oldest first.
-func Unread(caller workspace.Caller, tx *store.Tx, limit int) ([]Message, error) {
-	records, err := tx.Records(latestUnreadBy(caller.Name, limit))
-	if err != nil {
-		return nil, err
-	}
+// UnreadIDs returns the ids of the caller's mail that it has not acknowledged, oldest first.
+func UnreadIDs(caller workspace.Caller, tx *store.Tx) ([]string, error) {
+	return tx.IDs(unreadBy(caller.Name))
+}
 
-	var messages []Message
-	for _, r := range slices.Backward(records) {
-		messages = append(messages, messageOf(r, tx.Now))
+// Load returns the message with an id.
+func Load(tx *store.Tx, id string) (Message, error) {
+	r, err := tx.Get(id, record.Mails)
+	if err != nil {
+		return Message{}, err
 	}
-	return messages, nil
+	return messageOf(r, tx.Now), nil
 }
 
 // CountUnread counts the mail that the caller has not acknowledged, up to store.CountCap.

@@ -65,8 +65,12 @@ func TestAnInboxHasOnesOwnMailAndThatForAnyone(t *testing.T) {
 
 	var bodies []string
 	wstest.View(t, red, func(tx *store.Tx) error {
-		messages, err := Unread(red.Caller, tx, 10)
-		for _, m := range messages {
+		ids, err := UnreadIDs(red.Caller, tx)
+		for _, id := range ids {
+			m, err := Load(tx, id)
+			if err != nil {
+				return err
+			}
 			bodies = append(bodies, m.Body)
 		}
 		return err

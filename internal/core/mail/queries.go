@@ -23,14 +23,6 @@ func unreadBy(name string) store.Query {
 	return q
 }
 
-// latestUnreadBy selects the latest of that mail, newest first.
-func latestUnreadBy(name string, limit int) store.Query {
-	q := unreadBy(name)
-	q.Order = "labels.num DESC"
-	q.Limit = limit
-	return q
-}
-
 // sentBy narrows a query to one sender's mail.
 func sentBy(q store.Query, name string) store.Query {
 	const where = "EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)"

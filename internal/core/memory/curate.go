@@ -163,16 +163,15 @@ func findContradicted(tx *store.Tx, proposed *record.Draft) ([]*record.Record, e
 
 	title := proposed.Get(record.Title)
 	body := proposed.Get(record.Body)
-	candidates, err := tx.Search(title, noteKinds(), maxCandidates)
+	candidates, err := tx.SearchWhere(title, noteKinds(), maxCandidates, func(note *record.Record) bool {
+		return note.StatusAt(tx.Now) == record.Active && isComparable(proposed, note)
+	})
 	if err != nil {
 		return nil, err
 	}
 
 	var contradicted []*record.Record
 	for _, note := range candidates {
-		if note.StatusAt(tx.Now) != record.Active || !isComparable(proposed, note) {
-			continue
-		}
 		if mayContradict(title, body, note.Get(record.Title), note.Get(record.Body)) {
 			contradicted = append(contradicted, note)
 		}

@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	maxPatterns       = 64      // that are looked up in one call
-	maxPages          = 10      // that are read of one query
+	maxPatterns       = 64      // that are looked up one by one
 	maxFilesTraced    = 8       // whose former names are looked for
 	maxTracedSize     = 1 << 20 // of such a file
 	maxNotesOnContent = 8       // that are read to find the former names of one file
@@ -38,7 +37,7 @@ func ForPaths(
 	}
 
 	var notes []*record.Record
-	for _, q := range nearestFirst(firstN(patterns, maxPatterns)) {
+	for _, q := range nearestFirst(patterns) {
 		q = tx.Current(q)
 		if len(kinds) > 0 {
 			q = ofKinds(q, kinds)
@@ -54,6 +53,10 @@ func ForPaths(
 // nearestFirst returns queries for the notes on the patterns themselves, then on what is inside them, and then on the
 // folders above them.
 func nearestFirst(patterns []string) []store.Query {
+	if len(patterns) > maxPatterns { // one pass over all notes with paths then costs less
+		return append(nearestFirst(patterns[:maxPatterns]), notesInside("."))
+	}
+
 	var exact, inside, above []store.Query
 	seen := map[string]bool{}
 	for _, pattern := range patterns {
@@ -69,29 +72,19 @@ func nearestFirst(patterns []string) []store.Query {
 	return slices.Concat(exact, inside, above)
 }
 
-// appendNotes adds the query's notes that have a wanted path, until there are at least limit. A note on a glob can
-// have the right stem without being wanted, so this reads several pages.
+// appendNotes adds the query's notes that have a wanted path, until there are limit. A note on a glob can have the
+// right stem without being wanted.
 func appendNotes(
 	notes []*record.Record, tx *store.Tx, q store.Query, limit int, isWanted func(path string) bool,
 ) ([]*record.Record, error) {
-	q.Limit = limit
-	for page := 0; page < maxPages && len(notes) < limit; page++ {
-		q.Offset = page * limit
-		found, err := tx.Records(q)
-		if err != nil {
-			return nil, err
+	_, err := tx.RecordsWhere(q, limit-len(notes), func(note *record.Record) bool {
+		isAdded := !containsRecord(notes, note.ID) && slices.ContainsFunc(note.List(record.Paths), isWanted)
+		if isAdded { // at once, since a query gives a note once for each of its paths
+			notes = append(notes, note)
 		}
-
-		for _, note := range found {
-			if !containsRecord(notes, note.ID) && slices.ContainsFunc(note.List(record.Paths), isWanted) {
-				notes = append(notes, note)
-			}
-		}
-		if len(found) < limit {
-			break
-		}
-	}
-	return notes, nil
+		return isAdded
+	})
+	return notes, err
 }
 
 func staleLast(ctx context.Context, ws *workspace.Workspace, notes []*record.Record) []*record.Record {

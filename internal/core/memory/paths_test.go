@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -37,4 +38,42 @@ func TestTheNearestNotesComeFirst(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", c.path, got, c.want)
 		}
 	}
+}
+
+func TestNotesAreFilteredBeforeTheyAreCounted(t *testing.T) {
+	ws := newWorkspace(t)
+	wstest.Update(t, ws, func(tx *store.Tx) error {
+		d := tx.Create(record.Trap)
+		d.Set(record.Title, "Pools leak when a query is cancelled halfway through")
+		d.Add(record.Paths, "*.sql")
+		return nil
+	})
+	wstest.Update(t, ws, func(tx *store.Tx) error {
+		for i := range spareCandidates + 10 {
+			d := tx.Create(record.Trap)
+			d.Set(record.Title, fmt.Sprint("Pools ", i))
+			d.Add(record.Paths, "*.go")
+		}
+		return nil
+	})
+
+	var manyPaths []string
+	for i := range maxPatterns {
+		manyPaths = append(manyPaths, fmt.Sprint("docs/", i))
+	}
+	wstest.View(t, ws, func(tx *store.Tx) error {
+		for _, paths := range [][]string{{"a.sql"}, append(manyPaths, "a.sql")} {
+			notes, err := ForPaths(t.Context(), ws, tx, paths, 1)
+			if err != nil || len(notes) != 1 {
+				t.Errorf("%d notes on %d paths: %v", len(notes), len(paths), err)
+			}
+		}
+
+		isOnSQL := func(r *record.Record) bool { return slices.Contains(r.List(record.Paths), "*.sql") }
+		notes, err := tx.SearchWhere("pools", nil, 1, isOnSQL)
+		if len(notes) != 1 {
+			t.Errorf("search found %d notes", len(notes))
+		}
+		return err
+	})
 }

@@ -48,42 +48,56 @@ func (q query) run(ctx context.Context, ws *workspace.Workspace, project string,
 		embedLatest(ctx, ws, q.meaning.client)
 	}
 
-	var best []hit
+	var best results
 	err := ws.View(ctx, func(tx *store.Tx) error {
-		ranked, err := q.rank(tx)
-		if err != nil {
-			return err
-		}
-		found.total += ranked.total
-
-		for _, candidate := range ranked.best {
-			// Reading a record can only lower its score, so neither this one nor a later one can get in.
-			if len(best) >= q.want && candidate.Score <= best[q.want-1].Score {
-				break
-			}
-
-			r, err := tx.Numbered(candidate.Num)
+		// Records that have expired are known only once they are read, so more are ranked until the page is full.
+		for keep := q.want + spareCandidates; ; keep *= 8 {
+			ranked, err := q.rank(tx, keep)
 			if err != nil {
 				return err
 			}
-			if r == nil || r.StatusAt(tx.Now) == record.Expired {
-				found.total--
-				continue
-			}
 
-			h := hit{Item: r.Item(tx.Now), Stale: Stale(ctx, ws, r), Project: project, record: r}
-			best = insertByScore(best, q.scored(h, candidate, ranked))
+			best, err = q.read(ctx, ws, tx, project, ranked)
+			if err != nil || len(best.hits) >= q.want || len(ranked.byWords.Top) < keep {
+				return err
+			}
 		}
-		return nil
 	})
 
-	found.hits = append(found.hits, best...)
+	found.hits = append(found.hits, best.hits...)
+	found.total += best.total
 	return err
 }
 
+// read returns the best hits among some candidates. After an error, it returns those that it had found.
+func (q query) read(
+	ctx context.Context, ws *workspace.Workspace, tx *store.Tx, project string, ranked candidates,
+) (results, error) {
+	best := results{total: ranked.total}
+	for _, candidate := range ranked.best {
+		// Reading a record can only lower its score, so neither this one nor a later one can get in.
+		if len(best.hits) >= q.want && candidate.Score <= best.hits[q.want-1].Score {
+			break
+		}
+
+		r, err := tx.Numbered(candidate.Num)
+		if err != nil {
+			return best, err
+		}
+		if r == nil || r.StatusAt(tx.Now) == record.Expired {
+			best.total--
+			continue
+		}
+
+		h := hit{Item: r.Item(tx.Now), Stale: Stale(ctx, ws, r), Project: project, record: r}
+		best.hits = insertByScore(best.hits, q.scored(h, candidate, ranked))
+	}
+	return best, nil
+}
+
 // rank orders the records by their words and, if the query has one, by their meaning too.
-func (q query) rank(tx *store.Tx) (candidates, error) {
-	byWords, err := tx.Rank(q.terms, q.kinds, q.want+spareCandidates)
+func (q query) rank(tx *store.Tx, keep int) (candidates, error) {
+	byWords, err := tx.Rank(q.terms, q.kinds, keep)
 	if err != nil {
 		return candidates{}, err
 	}

@@ -56,6 +56,33 @@ func (tx *Tx) Records(q Query) ([]*record.Record, error) {
 	return records, nil
 }
 
+// RecordsWhere returns the first limit records that a query selects and that pass a test which SQL cannot make. It
+// reads on, in growing pages, until it has that many or there are no more.
+func (tx *Tx) RecordsWhere(q Query, limit int, passes func(*record.Record) bool) ([]*record.Record, error) {
+	const largestPage = 4096
+
+	var passed []*record.Record
+	q.Limit = limit
+	for len(passed) < limit {
+		page, err := tx.Records(q)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range page {
+			if len(passed) < limit && passes(r) {
+				passed = append(passed, r)
+			}
+		}
+
+		if len(page) < q.Limit {
+			break
+		}
+		q.Offset += q.Limit
+		q.Limit = min(2*q.Limit, largestPage)
+	}
+	return passed, nil
+}
+
 // First returns the first record that a query selects, or nil.
 func (tx *Tx) First(q Query) (*record.Record, error) {
 	q.Limit = 1

@@ -52,20 +52,41 @@ type Weighed struct {
 
 // Search returns the records that best fit a short text.
 func (tx *Tx) Search(text string, kinds []string, limit int) ([]*record.Record, error) {
-	const maxTerms = 24
-	ranking, err := tx.Rank(terms.Weigh(text, maxTerms), kinds, limit)
-	if err != nil {
-		return nil, err
-	}
+	return tx.SearchWhere(text, kinds, limit, func(*record.Record) bool { return true })
+}
 
+// SearchWhere is Search among the records that pass a test.
+func (tx *Tx) SearchWhere(
+	text string, kinds []string, limit int, passes func(*record.Record) bool,
+) ([]*record.Record, error) {
+	const maxTerms = 24
+	return tx.BestWhere(terms.Weigh(text, maxTerms), kinds, limit, passes)
+}
+
+// BestWhere returns the best records for some terms among those that pass a test. It ranks more of them for as long as
+// too few have passed.
+func (tx *Tx) BestWhere(
+	query []terms.Term, kinds []string, limit int, passes func(*record.Record) bool,
+) ([]*record.Record, error) {
 	var records []*record.Record
-	for _, scored := range ranking.Top {
-		r, err := tx.Numbered(scored.Num)
+	tried := 0
+	for keep := 2 * limit; len(records) < limit; keep *= 8 {
+		ranking, err := tx.Rank(query, kinds, keep)
 		if err != nil {
 			return nil, err
 		}
-		if r != nil {
-			records = append(records, r)
+
+		for ; tried < len(ranking.Top) && len(records) < limit; tried++ {
+			r, err := tx.Numbered(ranking.Top[tried].Num)
+			if err != nil {
+				return nil, err
+			}
+			if r != nil && passes(r) {
+				records = append(records, r)
+			}
+		}
+		if len(ranking.Top) < keep {
+			break
 		}
 	}
 	return records, nil

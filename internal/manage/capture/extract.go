@@ -161,26 +161,14 @@ func notesToShow(ctx context.Context, ws *workspace.Workspace, conversation stri
 	const maxTerms = 2000
 	words := terms.Weigh(text.Line(conversation), maxTerms)
 
-	var notes []*record.Record
-	err := ws.View(ctx, func(tx *store.Tx) error {
-		ranking, err := tx.Rank(words, record.NoteKind("").Choices(), 2*maxNotesShown) // some will be left out
-		if err != nil {
-			return err
-		}
+	isShown := func(note *record.Record) bool {
+		return note.Standing() == record.Active && note.Get(record.Private) == ""
+	}
 
-		for _, ranked := range ranking.Top {
-			note, err := tx.Numbered(ranked.Num)
-			if err != nil {
-				return err
-			}
-			if note != nil && note.Standing() == record.Active && note.Get(record.Private) == "" {
-				notes = append(notes, note)
-			}
-			if len(notes) == maxNotesShown {
-				break
-			}
-		}
-		return nil
+	var notes []*record.Record
+	err := ws.View(ctx, func(tx *store.Tx) (err error) {
+		notes, err = tx.BestWhere(words, record.NoteKind("").Choices(), maxNotesShown, isShown)
+		return err
 	})
 	return notes, err
 }

@@ -15,10 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-const (
-	maxAuditOps     = 50_000 // that one audit reads
-	maxRecordsPerOp = 10     // that an entry names
-)
+const maxRecordsPerOp = 10 // that an entry names
 
 type auditInput struct {
 	ID        string       `json:"id" is:"word" doc:"Only what touched this record"`
@@ -134,7 +131,7 @@ func (f auditFilter) takes(e auditEntry) bool {
 	}
 }
 
-func audit(c *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry], error) {
+func audit(_ *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry], error) {
 	recordID := ""
 	if in.ID != "" {
 		r, err := tx.Get(in.ID, "")
@@ -147,9 +144,6 @@ func audit(c *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry]
 	found, err := searchLog(tx, recordID, in.filter(tx.Now), in.Paging)
 	if err != nil {
 		return action.List[auditEntry]{}, err
-	}
-	if found.opsRead == maxAuditOps {
-		c.Warn("only the latest %d ops were read", maxAuditOps)
 	}
 
 	entries := make([]auditEntry, len(found.page))
@@ -169,7 +163,6 @@ func audit(c *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry]
 type logSearch struct {
 	page     []*oplog.Op
 	total    int
-	opsRead  int
 	isCapped bool // it stopped before the start of the log
 }
 
@@ -179,7 +172,6 @@ func searchLog(tx *store.Tx, recordID string, filter auditFilter, page action.Pa
 
 	var found logSearch
 	err := tx.Back(recordID, func(op *oplog.Op) bool {
-		found.opsRead++
 		if filter.takes(auditEntryOf(op)) {
 			found.total++
 			if found.total > page.Offset && len(found.page) < page.Limit {
@@ -187,7 +179,7 @@ func searchLog(tx *store.Tx, recordID string, filter auditFilter, page action.Pa
 			}
 		}
 
-		found.isCapped = found.opsRead == maxAuditOps || found.total == countTo
+		found.isCapped = found.total == countTo
 		return found.isCapped
 	})
 	return found, err

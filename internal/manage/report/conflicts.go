@@ -47,7 +47,7 @@ func listConflicts(c *action.Call, tx *store.Tx, page action.Paging) (action.Lis
 
 	found := waitConflicts(waits)
 	found = appendOverlaps(found, leases, glob.Overlapper(os.DirFS(c.Repo.Root)))
-	found = append(found, breachConflicts(firstFew(breaches, maxBreaches))...)
+	found = append(found, breachConflicts(breaches)...)
 
 	list := action.PageOf(found, page)
 	list.TotalCapped = len(found) > store.CountCap
@@ -104,10 +104,13 @@ func appendOverlaps(found []conflict, leases []lease.Lease, overlap func(a, b st
 	return found
 }
 
-// breachConflicts lists the writes that went against a lease. An agent's repeated writes to a file count once.
+// breachConflicts lists the first writes that went against a lease. An agent's repeated writes to a file count once.
 func breachConflicts(breaches []timeline.Breach) []conflict {
 	var found []conflict
 	for _, b := range breaches {
+		if len(found) == maxBreaches {
+			break
+		}
 		writer, _ := b.By.One()
 		name := cmp.Or(writer.Name, "someone")
 		detail := fmt.Sprintf("wrote %s while %s leased it", b.Path, b.Holder.Name)

@@ -204,22 +204,19 @@ func (m *model) pendingDecisions(reader audience) []group {
 	}
 }
 
-// maxEventOps bounds the ops that eachEventSince reads.
-const maxEventOps = 20_000
+// maxOlderOps is how many ops from before its time eachEventSince reads past. A sync brings ops late, so newer ones may
+// follow them.
+const maxOlderOps = 20_000
 
 // eachEventSince visits what has happened since a time, from the end of the log backwards.
 func (m *model) eachEventSince(since time.Time, visit func(event.Event)) error {
-	opsRead := 0
+	olderOps := 0
 	var eventsErr error
 
 	err := m.tx.Back("", func(op *oplog.Op) bool {
-		opsRead++
-		isLast := opsRead == maxEventOps
-		if op.Header.Time.Before(since) { // a sync brings ops late, so newer ones may still follow
-			return isLast
-		}
-		if isLast {
-			m.ws.Warn("only the latest %d ops were read", maxEventOps)
+		if op.Header.Time.Before(since) {
+			olderOps++
+			return olderOps == maxOlderOps
 		}
 
 		events, err := event.Of(m.tx, m.ws.ProjectID(), op)
@@ -230,7 +227,7 @@ func (m *model) eachEventSince(since time.Time, visit func(event.Event)) error {
 		for _, e := range events {
 			visit(e)
 		}
-		return isLast
+		return false
 	})
 	if err != nil {
 		return err

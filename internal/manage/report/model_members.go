@@ -155,11 +155,17 @@ func (l *memberList) addWaits() error {
 // addChanges adds the authors of the latest changes to the paths that are asked about.
 func (l *memberList) addChanges() error {
 	for _, pattern := range l.paths {
-		changes, err := l.model.tx.Records(latestChangesUnder(glob.Stem(pattern), changesPerPath))
+		ids, err := latestChangesTo(l.model.tx, pattern, changesPerPath)
 		if err != nil {
 			return err
 		}
-		for _, change := range changes {
+
+		load := l.model.tx.Loader(ids)
+		for _, id := range ids {
+			change, err := load(id)
+			if err != nil {
+				return err
+			}
 			l.addChange(change, pattern)
 		}
 	}

@@ -1,8 +1,11 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/glob"
 )
 
 func newestFirst(q store.Query) store.Query {
@@ -29,14 +32,23 @@ func pendingNotesByKind() store.Query {
 	return q
 }
 
-// latestChangesUnder selects the latest applied changes that wrote a file or below a folder, once for each such file.
-// It may select those of a name that only starts like the path, too.
-func latestChangesUnder(path string, limit int) store.Query {
-	q := store.Labels(store.LabelFile).And("status = ?", record.Applied)
-	if path != "." {
-		q = q.And("value >= ? AND value < ?", path, path+"0") // 0 is the character after /
+// latestChangesTo returns the ids of the latest applied changes that wrote a file which a pattern covers.
+func latestChangesTo(tx *store.Tx, pattern string, limit int) ([]string, error) {
+	query := "SELECT id, value FROM labels CROSS JOIN records WHERE records.num = labels.num AND name = ? AND status = ?"
+	args := []any{store.LabelFile, record.Applied}
+	stem := glob.Stem(pattern)
+	if stem != "." {
+		query += " AND value >= ? AND value < ?"
+		args = append(args, stem, stem+"0") // 0 is the character after /
 	}
-	q.Order = "labels.num DESC"
-	q.Limit = limit
-	return q
+
+	var ids []string
+	var id, path string
+	err := tx.Until(query+" ORDER BY labels.num DESC", args, []any{&id, &path}, func() bool {
+		if glob.Covers(pattern, path) && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+		return len(ids) == limit
+	})
+	return ids, err
 }

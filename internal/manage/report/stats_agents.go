@@ -76,11 +76,11 @@ func (s *agentStats) countRound(status string) {
 }
 
 func showAgentStats(c *action.Call, tx *store.Tx, in agentStatsInput) (action.List[*agentStats], error) {
-	runs, err := sample(c.Console, tx, store.Of(record.Assignment))
+	runs, err := sample(c.Console, tx, store.Of(record.Assignment), everyRecord)
 	if err != nil {
 		return action.List[*agentStats]{}, err
 	}
-	rounds, err := sample(c.Console, tx, store.Of(record.Review))
+	rounds, err := sample(c.Console, tx, store.Of(record.Review), everyRecord)
 	if err != nil {
 		return action.List[*agentStats]{}, err
 	}

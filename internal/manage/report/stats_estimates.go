@@ -16,11 +16,11 @@ import (
 // sampleSize is how many of the latest records a statistic rests on.
 const sampleSize = 5000
 
-// sample returns the latest records that a query selects, and warns if there may be more.
-func sample(console *workspace.Console, tx *store.Tx, q store.Query) ([]*record.Record, error) {
-	q = newestFirst(q)
-	q.Limit = sampleSize
-	records, err := tx.Records(q)
+// sample returns the latest records that a query selects and that count, and warns if there may be more.
+func sample(
+	console *workspace.Console, tx *store.Tx, q store.Query, counts func(*record.Record) bool,
+) ([]*record.Record, error) {
+	records, err := tx.RecordsWhere(newestFirst(q), sampleSize, counts)
 	if err != nil {
 		return nil, err
 	}
@@ -30,6 +30,10 @@ func sample(console *workspace.Console, tx *store.Tx, q store.Query) ([]*record.
 	}
 	return records, nil
 }
+
+func everyRecord(*record.Record) bool { return true }
+
+func hasEstimate(task *record.Record) bool { return task.Duration(record.Estimate) > 0 }
 
 // estimate is a finished task's estimate, beside how long the task was held.
 type estimate struct {
@@ -68,7 +72,7 @@ func (a accuracy) Print(p *term.Page) {
 }
 
 func compareEstimates(c *action.Call, tx *store.Tx, page action.Paging) (accuracy, error) {
-	tasks, err := sample(c.Console, tx, store.Of(record.Task, record.Done))
+	tasks, err := sample(c.Console, tx, store.Of(record.Task, record.Done), hasEstimate)
 	if err != nil {
 		return accuracy{}, err
 	}
@@ -77,9 +81,6 @@ func compareEstimates(c *action.Call, tx *store.Tx, page action.Paging) (accurac
 	neverClaimed := 0
 	for _, task := range tasks {
 		estimated := task.Duration(record.Estimate).Seconds()
-		if estimated <= 0 {
-			continue
-		}
 		claims, err := tx.ClaimPeriods(task.ID)
 		if err != nil {
 			return accuracy{}, err

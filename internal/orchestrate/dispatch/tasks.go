@@ -13,9 +13,7 @@ import (
 // returns the unfinished tasks.
 func tasksNamed(tx *store.Tx, names []string) ([]*record.Record, error) {
 	if len(names) == 0 {
-		q := task.Unfinished()
-		q.Limit = store.CountCap
-		return tx.Records(q)
+		return unfinishedTasks(tx)
 	}
 
 	var tasks []*record.Record
@@ -28,6 +26,29 @@ func tasksNamed(tx *store.Tx, names []string) ([]*record.Record, error) {
 			if !hasRecord(tasks, t.ID) {
 				tasks = append(tasks, t)
 			}
+		}
+	}
+	return tasks, nil
+}
+
+// unfinishedTasks returns the most urgent ones, and also the most urgent that are ready, which those could hide.
+func unfinishedTasks(tx *store.Tx) ([]*record.Record, error) {
+	q := task.Unfinished()
+	q.Limit = store.CountCap
+	tasks, err := tx.Records(q)
+	if err != nil || len(tasks) < q.Limit {
+		return tasks, err
+	}
+
+	q = task.Ready(tx)
+	q.Limit = store.CountCap
+	ready, err := tx.Records(q)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range ready {
+		if !hasRecord(tasks, t.ID) {
+			tasks = append(tasks, t)
 		}
 	}
 	return tasks, nil

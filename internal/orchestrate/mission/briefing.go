@@ -176,12 +176,14 @@ func (b briefing) recall(tx *store.Tx) ([]*record.Record, error) {
 			continue
 		}
 
-		hits, err := tx.Search(topic, kinds, maxRecalled)
+		hits, err := tx.SearchWhere(topic, kinds, maxRecalled, func(note *record.Record) bool {
+			return note.StatusAt(tx.Now) == record.Active
+		})
 		if err != nil {
 			return nil, err
 		}
 		for _, hit := range hits {
-			if hit.StatusAt(tx.Now) == record.Active && !seen[hit.ID] {
+			if !seen[hit.ID] {
 				seen[hit.ID] = true
 				notes = append(notes, hit)
 			}

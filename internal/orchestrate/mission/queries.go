@@ -15,10 +15,9 @@ func phasesOf(missionID string) store.Query {
 	return store.Linking(missionID, record.ForMission).And("kind = ?", record.Phase.Name)
 }
 
-func latestPhases(limit int) store.Query {
+func latestPhases() store.Query {
 	q := store.Of(record.Phase)
 	q.Order = "born DESC"
-	q.Limit = limit
 	return q
 }
 

@@ -58,7 +58,7 @@ func (u skillUse) Print(p *term.Page) {
 }
 
 func usage(c *action.Call, tx *store.Tx, in usageInput) (action.List[skillUse], error) {
-	q := latestPhases(recentPhases)
+	q := latestPhases()
 	if in.Mission != "" {
 		m, err := tx.Get(in.Mission, record.Missions)
 		if err != nil {
@@ -66,7 +66,9 @@ func usage(c *action.Call, tx *store.Tx, in usageInput) (action.List[skillUse], 
 		}
 		q = phasesOf(m.ID)
 	}
-	records, err := tx.Records(q)
+	records, err := tx.RecordsWhere(q, recentPhases, func(r *record.Record) bool {
+		return len(phaseOf(tx, r).skillUses(in.Name)) > 0
+	})
 	if err != nil {
 		return action.List[skillUse]{}, err
 	}

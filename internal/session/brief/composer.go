@@ -2,6 +2,7 @@ package brief
 
 import (
 	"context"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -43,6 +44,7 @@ func (c *composer) add(s section) {
 // addRecords adds a section of the first records among ids. Given more ids than most, the brief says that it was cut.
 // A record is decoded only if the layout comes to it.
 func (c *composer) addRecords(ctx context.Context, heading string, most int, ids []string) {
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return c.skip[id] })
 	s := section{heading: heading, hasMore: len(ids) > most}
 	if s.hasMore {
 		ids = ids[:most]
@@ -66,9 +68,12 @@ func (c *composer) addRecords(ctx context.Context, heading string, most int, ids
 	c.add(s)
 }
 
+// toFetch returns how many records fill a section and show that there are more, even if some are skipped.
+func (c *composer) toFetch(most int) int { return most + 1 + len(c.skip) }
+
 // addQuery adds a section of the first records that a query selects.
 func (c *composer) addQuery(ctx context.Context, heading string, most int, q store.Query) error {
-	q.Limit = most + 1
+	q.Limit = c.toFetch(most)
 	ids, err := c.tx.IDs(q)
 	if err != nil {
 		return err
@@ -83,7 +88,7 @@ func (c *composer) addNewest(ctx context.Context, heading string, most int, kind
 	idsByKind := make([][]string, len(kinds))
 	for i, kind := range kinds {
 		q := newestOfKind(c.tx, kind)
-		q.Limit = most + 1
+		q.Limit = c.toFetch(most)
 		ids, err := c.tx.IDs(q)
 		if err != nil {
 			return err

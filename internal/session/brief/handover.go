@@ -155,7 +155,7 @@ func leaveHandoffs(caller workspace.Caller, tx *store.Tx, tasks []*record.Record
 // leaveOnce leaves a handoff unless the caller has lately left the same. A caller that holds no task may be repeating a
 // finish whose reply was lost.
 func leaveOnce(caller workspace.Caller, tx *store.Tx, h mail.Handoff) (string, error) {
-	recent, err := tx.Records(latestHandoffs(repeatWindow))
+	recent, err := tx.Records(latestHandoffsBy(caller.Name, repeatWindow))
 	if err != nil {
 		return "", err
 	}

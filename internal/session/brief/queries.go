@@ -3,6 +3,7 @@ package brief
 import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
 // leftForTask selects the current notes and handoffs that belong to a task, newest first.
@@ -24,11 +25,8 @@ func newestOfKind(tx *store.Tx, kind string) store.Query {
 	return tx.Current(store.Query{Where: "kind = ?", Args: []any{kind}, Order: "born DESC"})
 }
 
-func latestHandoffs(limit int) store.Query {
-	return store.Query{
-		Where: "status = 'active' AND kind = ?",
-		Args:  []any{record.Handoff.Name},
-		Order: "born DESC",
-		Limit: limit,
-	}
+func latestHandoffsBy(author string, limit int) store.Query {
+	q := store.Labelled(store.LabelAuthor, fsx.Fold(author)).And("status = 'active' AND kind = ?", record.Handoff.Name)
+	q.Limit = limit
+	return q
 }

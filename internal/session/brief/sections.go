@@ -125,7 +125,7 @@ func (c *composer) addEarlierWork(ctx context.Context, t *record.Record) error {
 }
 
 func (c *composer) addNotesOnPaths(ctx context.Context, paths []string) error {
-	notes, err := memory.ForPaths(ctx, c.ws, c.tx, paths, c.longSection+1)
+	notes, err := memory.ForPaths(ctx, c.ws, c.tx, paths, c.toFetch(c.longSection))
 	if err != nil {
 		return err
 	}
@@ -194,14 +194,13 @@ func (c *composer) addLeases(paths []string) error {
 // addNotesLikeTask searches the notes for the words of a task's title.
 func (c *composer) addNotesLikeTask(ctx context.Context, t *record.Record) error {
 	noteKinds := record.NoteKind("").Choices()
-	hits, err := c.tx.Search(t.Get(record.Title), noteKinds, maxGuesses+1)
+	notes, err := c.tx.SearchWhere(t.Get(record.Title), noteKinds, maxGuesses+1, func(r *record.Record) bool {
+		return r.StatusAt(c.tx.Now) == record.Active && !r.IsWeak() && !c.skip[r.ID]
+	})
 	if err != nil {
 		return err
 	}
 
-	notes := slices.DeleteFunc(hits, func(r *record.Record) bool {
-		return r.StatusAt(c.tx.Now) != record.Active || r.IsWeak()
-	})
 	c.addRecords(ctx, "Notes that may bear on the task", maxGuesses, idsOf(notes))
 	return nil
 }

@@ -69,11 +69,9 @@ func (r *Reader) Changes(path string, limit int) ([]*Change, error) {
 // LastChange returns the last change to a path in the caller's worktree, or nil if there is none.
 func (r *Reader) LastChange(path string) (*Change, error) {
 	var last *Change
-	err := r.walk(path, LookBack, func(change *Change) (stop bool) {
-		if r.here.Made(change.Record) {
-			last = change
-		}
-		return last != nil
+	err := r.walkHere(path, func(change *Change) (stop bool) {
+		last = change
+		return true
 	})
 	if err != nil {
 		return nil, err
@@ -83,7 +81,7 @@ func (r *Reader) LastChange(path string) (*Change, error) {
 
 // walk visits the changes that wrote a path, latest first. It loads none past the one at which visit says stop.
 func (r *Reader) walk(path string, limit int, visit func(*Change) (stop bool)) error {
-	ids, err := changeIDsOf(r.tx, path, limit)
+	ids, err := changeIDsOf(r.tx, path, limit, 0)
 	if err != nil {
 		return err
 	}
@@ -98,6 +96,29 @@ func (r *Reader) walk(path string, limit int, visit func(*Change) (stop bool)) e
 		}
 	}
 	return nil
+}
+
+// walkHere is walk for the changes of the caller's worktree. It has no limit, or other worktrees' could hide them.
+func (r *Reader) walkHere(path string, visit func(*Change) (stop bool)) error {
+	for offset := 0; ; offset += LookBack {
+		ids, err := changeIDsOf(r.tx, path, LookBack, offset)
+		if err != nil {
+			return err
+		}
+
+		for _, id := range ids {
+			change, err := r.load(id)
+			if err != nil {
+				return err
+			}
+			if r.here.Made(change.Record) && visit(change) {
+				return nil
+			}
+		}
+		if len(ids) < LookBack {
+			return nil
+		}
+	}
 }
 
 func (r *Reader) load(id string) (*Change, error) {

@@ -77,18 +77,12 @@ func (r *Reader) UnrecordedEdit(ctx context.Context, t *tree.Tree, inHead git.En
 
 // recordedEdits returns what the changes in the caller's worktree did to a path, latest first.
 func (r *Reader) recordedEdits(path string) ([]record.File, error) {
-	changes, err := r.Changes(path, LookBack)
-	if err != nil {
-		return nil, err
-	}
-
 	var edits []record.File
-	for _, change := range changes {
-		if r.here.Made(change.Record) {
-			edits = append(edits, change.FileAt[path])
-		}
-	}
-	return edits, nil
+	err := r.walkHere(path, func(change *Change) (stop bool) {
+		edits = append(edits, change.FileAt[path])
+		return len(edits) == LookBack
+	})
+	return edits, err
 }
 
 // StepFromGit returns the step from a version in git to the file in the tree. The first is as a checkout would have it,

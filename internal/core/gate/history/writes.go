@@ -41,11 +41,10 @@ func (r *Reader) Writes(ctx context.Context, path string) ([]Write, error) {
 	return writes, nil
 }
 
-// writesByChanges does not count other worktrees' changes towards its limit, or they could hide this one's.
 func (r *Reader) writesByChanges(path string) ([]Write, error) {
 	var writes []Write
-	err := r.walk(path, LookBack, func(change *Change) (stop bool) {
-		if !r.here.Made(change.Record) || !Authored(change.Record) {
+	err := r.walkHere(path, func(change *Change) (stop bool) {
+		if !Authored(change.Record) {
 			return false
 		}
 
