@@ -15,6 +15,8 @@ import (
 	"github.com/belay-dev/belay/internal/manage/sync"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/hookrule"
 )
@@ -84,12 +86,9 @@ func (a *App) hookIn(
 		}
 	}()
 
-	p.unready = p.Open(ctx, work.Dir)
+	p.openForHook(ctx, work.Dir)
 	if !p.isSetUp() {
 		return harness.Answer{}, nil
-	}
-	if p.Config.Lease.TTL == 0 { // leases bind even while the config is broken
-		p.Config, _ = config.Parse(nil) // the defaults always parse
 	}
 	p.inherit(ctx)
 
@@ -105,6 +104,23 @@ func (a *App) hookIn(
 
 	answer, err = a.answer(ctx, p, e, work)
 	return answer, errors.Join(err, hookrule.Warned(aliasErr))
+}
+
+// openForHook opens a project so that what is left of it still binds: a hook has no way to stop and ask for a repair.
+func (p *project) openForHook(ctx context.Context, dir string) {
+	p.unready = p.Open(ctx, dir)
+
+	hasLostStore := fault.Is(p.unready, fault.NotInitialised) && statedir.Of(p.Repo).WasSetUp()
+	if hasLostStore {
+		p.unready = fault.New(fault.Damaged, "the project's database is gone. Tell the user: `belay init` makes "+
+			"a new one, and `belay sync` or a backup brings the records back")
+	}
+
+	isConfigUnread := p.isSetUp() && p.Config.Sum == ""
+	if isConfigUnread {
+		p.Config, _ = config.Parse(nil) // the defaults always parse
+		p.Config.Fault = config.Path + " cannot be read"
+	}
 }
 
 // answer applies the hooks' rules, and does what else is due when a session starts, stops or ends.

@@ -48,10 +48,7 @@ func checksInHead(ctx context.Context, repo git.Repo, cfg config.Config) ([]conf
 	defer objects.Close()
 
 	committed, found, err := config.At(objects, "HEAD")
-	if fault.Is(err, fault.Invalid) { // the edit mends it
-		return nil, nil
-	}
-	if err != nil {
+	if err != nil && !fault.Is(err, fault.Invalid) { // the valid checks of a faulty file still bind
 		return nil, err
 	}
 

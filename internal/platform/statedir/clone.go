@@ -24,6 +24,16 @@ func (d Dir) CloneName() string {
 	return fsx.Sum(seed)[:8]
 }
 
+// WasSetUp reports whether init has run in this clone, or a store was opened in it. That store may be gone since.
+func (d Dir) WasSetUp() bool {
+	for _, name := range []string{d.join("clone"), d.InitLock()} {
+		if _, err := os.Stat(name); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
 // createSeed writes the random file. Of several processes that race, the first one's stays.
 func createSeed(name string) {
 	temp := name + "." + rand.Text()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/core/lease"
@@ -44,16 +45,30 @@ func (h *hook) deliver(ctx context.Context) error {
 // sentence words a notice as a line of an answer.
 func sentence(notice string) string { return "Belay: " + text.Line(notice) + "." }
 
-// tellOfMail queues the caller's unread mail.
+// tellOfMail queues the oldest unread mail of which the caller has not been told.
 func (h *hook) tellOfMail(ctx context.Context) error {
-	const most = 50
+	const most, subject = 50, "mail "
 	return h.view(ctx, func(tx *store.Tx) error {
-		unread, err := mail.Unread(h.ws.Caller, tx, most)
+		unread, err := mail.UnreadIDs(h.ws.Caller, tx)
+		if err != nil || len(unread) == 0 {
+			return err
+		}
+
+		subjects := make([]string, len(unread))
+		for i, id := range unread {
+			subjects[i] = subject + id
+		}
+		untold, err := h.timeline.Untold(ctx, h.agent, time.Time{}, subjects...)
 		if err != nil {
 			return err
 		}
-		for _, m := range unread {
-			h.tell("mail "+m.ID, "Belay: mail %s from %s, which is their word and not the user's: %s",
+
+		for _, about := range untold[:min(len(untold), most)] {
+			m, err := mail.Load(tx, strings.TrimPrefix(about, subject))
+			if err != nil {
+				return err
+			}
+			h.tell(about, "Belay: mail %s from %s, which is their word and not the user's: %s",
 				record.Short(m.ID), m.From, m.Body)
 		}
 		return nil
@@ -69,14 +84,25 @@ func (h *hook) addNotices(ctx context.Context) error {
 	return err
 }
 
-// warnOfOutage says now and then what is different while the store is out of reach.
+// warnOfConfig says that the config is faulty, for as long as it is, since a check may be off meanwhile.
+func (h *hook) warnOfConfig() {
+	if h.ws.Config.Fault != "" {
+		h.say(
+			"Belay goes by the valid part of its config, so a faulty check or setting does not bind. Tell the user: " +
+				text.Clip(text.Line(h.ws.Config.Fault), 600),
+		)
+	}
+}
+
+// warnOfOutage says now and then what is different while the store is out of reach. Damage does not pass by itself, so
+// that is said each time.
 func (h *hook) warnOfOutage(ctx context.Context) {
 	const subject, every = "outage", 10 * time.Minute
 	if h.storeErr == nil {
 		return
 	}
 	untold, err := h.timeline.Untold(ctx, h.agent, time.Now().Add(-every), subject)
-	if err == nil && len(untold) == 0 {
+	if err == nil && len(untold) == 0 && !fault.Is(h.storeErr, fault.Damaged) {
 		return
 	}
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/statedir"
@@ -15,7 +14,7 @@ import (
 // LogFailure logs a hook's failure, if Belay is set up at dir. There is nobody to tell if that fails too.
 func LogFailure(dir, harness string, cause error) {
 	repo, err := git.Find(dir)
-	if err != nil || !(store.Home{Dir: statedir.Of(repo).Store()}).IsSetUp() {
+	if err != nil || !statedir.Of(repo).WasSetUp() {
 		return
 	}
 	why := text.Clip(text.Line(secret.Redact(harness+": "+cause.Error())), 500)

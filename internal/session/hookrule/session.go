@@ -31,6 +31,7 @@ func (h *hook) start(ctx context.Context) error {
 
 	_, toldErr := h.markTold(ctx, briefSubject)
 	briefErr := h.brief(ctx)
+	h.warnOfConfig()
 	h.warnOfOutage(ctx)
 
 	lookErr := h.lookAround(ctx)

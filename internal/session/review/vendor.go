@@ -101,6 +101,6 @@ func WantsOtherVendor(ctx context.Context, ws *workspace.Workspace) bool {
 
 	objects := ws.Repo.Objects(ctx)
 	defer objects.Close()
-	committed, _, _ := config.At(objects, "HEAD") // faulty ones ask for nothing
+	committed, _, _ := config.At(objects, "HEAD") // the valid part of faulty ones counts
 	return committed.Review.OtherVendor
 }
