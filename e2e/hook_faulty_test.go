@@ -13,7 +13,9 @@ func plainWrite(p project) args {
 }
 
 func TestHookKeepsTheValidChecksOfAFaultyConfig(t *testing.T) {
-	p, red, _ := twoAgents(t)
+	t.Parallel()
+	p := newProject(t)
+	red := p.session("red")
 	p.configure(denyVendor + "[lease]\nttl = 'soon'\n")
 	p.commit()
 
@@ -26,7 +28,9 @@ func TestHookKeepsTheValidChecksOfAFaultyConfig(t *testing.T) {
 }
 
 func TestHookKeepsCheckingWithoutItsDatabase(t *testing.T) {
-	p, red, _ := twoAgents(t)
+	t.Parallel()
+	p := newProject(t)
+	red := p.session("red")
 	database := filepath.Join(p.dir, ".git", "belay", "belay.db")
 	if _, err := os.Stat(database); err != nil {
 		t.Skip("the store is on a server")

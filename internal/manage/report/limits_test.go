@@ -8,8 +8,9 @@ import (
 )
 
 func TestRepeatedBreachesHideNoOther(t *testing.T) {
-	breaches := slices.Repeat([]timeline.Breach{{Path: "a"}}, maxBreaches)
-	found := breachConflicts(append(breaches, timeline.Breach{Path: "b"}))
+	by := timeline.Author{Certainty: timeline.Sure, Agents: []timeline.Agent{{Name: "red"}}}
+	breaches := slices.Repeat([]timeline.Breach{{Path: "a", By: by}}, maxBreaches)
+	found := breachConflicts(append(breaches, timeline.Breach{Path: "b", By: by}))
 	if len(found) != 2 {
 		t.Errorf("%d conflicts: %v", len(found), found)
 	}

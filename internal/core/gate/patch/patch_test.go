@@ -1,6 +1,7 @@
 package patch_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -20,7 +21,7 @@ func apply(file, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	patched, _, errs := patch.Apply(t.Context(), []byte(file), files[0].Hunks)
+	patched, _, errs := patch.Apply(context.Background(), []byte(file), files[0].Hunks)
 	return string(patched), errors.Join(errs...)
 }
 
