@@ -117,7 +117,10 @@ func Scratch(ctx context.Context, project string) (s *Store, discard func(), err
 }
 
 func openSQLite(ctx context.Context, path, mode, newProject string) (*Store, error) {
-	options := fmt.Sprintf("_pragma=busy_timeout(%d)&_pragma=synchronous(full)&%s", LockWait.Milliseconds(), mode)
+	// On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore fullfsync.
+	const durable = "_pragma=synchronous(full)&_pragma=fullfsync(on)"
+
+	options := fmt.Sprintf("_pragma=busy_timeout(%d)&%s&%s", LockWait.Milliseconds(), durable, mode)
 	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: options}
 	db, err := driver.Open(name.String())
 	if err != nil {

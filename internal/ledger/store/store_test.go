@@ -314,3 +314,13 @@ func TestPrivateRecordsAreEmbeddedOnlyOnRequest(t *testing.T) {
 		return errors.Join(withoutErr, err)
 	})
 }
+
+func TestACommitReachesTheDriveOnMacOS(t *testing.T) {
+	backend("").replica(t, "a").do(func(tx *store.Tx) error {
+		isOn, err := store.One[bool](tx, "PRAGMA fullfsync")
+		if !isOn {
+			t.Error("fullfsync is off")
+		}
+		return err
+	})
+}
