@@ -42,6 +42,8 @@ func (h Head) ID() WriteID { return writeID(h.Op, h.n) }
 
 // Apply folds in the op's change at the given position. The caller applies
 // each op once, after the ops it needs; in every such order the result is the same.
+//
+// It changes the entries in place. To keep an earlier version of the state, apply to a Clone.
 func (s *State) Apply(op *Op, place int) {
 	change := op.Header.Changes[place]
 	entry := Entry{Stamp: op.Stamp(), Tip: true}
@@ -49,9 +51,9 @@ func (s *State) Apply(op *Op, place int) {
 		entry.Writes = append(entry.Writes, Survivor{N: n, Field: w.Field, Value: op.Value(w)})
 	}
 
-	entries := s.entriesLeftBy(change)
-	at, _ := slices.BinarySearchFunc(entries, entry, func(a, b Entry) int { return a.Compare(b.Stamp) })
-	s.Entries = slices.Insert(entries, at, entry)
+	s.dropReplaced(change)
+	at, _ := slices.BinarySearchFunc(s.Entries, entry, func(a, b Entry) int { return a.Compare(b.Stamp) })
+	s.Entries = slices.Insert(s.Entries, at, entry)
 
 	if s.First.Op == "" || entry.Compare(s.First) < 0 {
 		s.First = entry.Stamp
@@ -67,31 +69,48 @@ func (s *State) Apply(op *Op, place int) {
 	}
 }
 
-// entriesLeftBy returns the entries without the writes that a change replaces. An entry goes once it has been seen and
-// has no write left. The result is a copy, since an earlier version of the state may share the entries.
-func (s *State) entriesLeftBy(change Change) []Entry {
+// Clone returns a state that Apply can change without changing this one.
+func (s *State) Clone() State {
+	clone := *s
+	clone.Entries = slices.Clone(s.Entries)
+	return clone
+}
+
+// dropReplaced takes out the writes that a change replaces. An entry goes once it has been seen and has no write left.
+func (s *State) dropReplaced(change Change) {
+	named := map[string]bool{} // the ops whose entries are yet to be found
+	for _, op := range change.Saw {
+		named[op] = true
+	}
 	replacedIn := map[WriteID]string{} // a write can replace only those of its own field
 	for _, w := range change.Writes {
 		for _, id := range w.Replaces {
 			replacedIn[id] = w.Field
+			named[id.op()] = true
 		}
 	}
 
-	entries := make([]Entry, 0, len(s.Entries)+1)
-	for _, entry := range s.Entries {
+	// A change mostly names the latest entries, so its cost does not grow with the record.
+	from := len(s.Entries)
+	for from > 0 && len(named) > 0 {
+		from--
+		entry := &s.Entries[from]
+		if !named[entry.Op] {
+			continue
+		}
+		delete(named, entry.Op)
+
 		if slices.Contains(change.Saw, entry.Op) {
 			entry.Tip = false
 		}
-		if len(replacedIn) > 0 {
-			entry.Writes = slices.DeleteFunc(slices.Clone(entry.Writes), func(w Survivor) bool {
-				return replacedIn[writeID(entry.Op, w.N)] == w.Field
-			})
-		}
-		if entry.Tip || len(entry.Writes) > 0 {
-			entries = append(entries, entry)
-		}
+		entry.Writes = slices.DeleteFunc(slices.Clone(entry.Writes), func(w Survivor) bool {
+			field, isNamed := replacedIn[writeID(entry.Op, w.N)]
+			return isNamed && field == w.Field
+		})
 	}
-	return entries
+
+	kept := slices.DeleteFunc(s.Entries[from:], func(e Entry) bool { return !e.Tip && len(e.Writes) == 0 })
+	s.Entries = s.Entries[:from+len(kept)]
 }
 
 // Heads returns a field's heads, oldest first.

@@ -2,7 +2,6 @@ package record
 
 import (
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -24,22 +23,21 @@ func (c Comment) Quote() string {
 
 // Comments returns those that came with the record, and then those written here, oldest first.
 func (r *Record) Comments() []Comment {
-	quoted := r.quotedComments()
-
-	comments := quoted
+	comments, isQuoted := r.quotedComments()
 	for _, head := range r.Heads(Comments.Name) {
 		// A record that moved, between two projects that were then joined, also has the comment as a quote.
 		c := commentOf(head)
-		if head.Value != "" && !slices.Contains(quoted, c) {
+		if head.Value != "" && !isQuoted[c] {
 			comments = append(comments, c)
 		}
 	}
 	return comments
 }
 
-// quotedComments returns the comments that came with an import or a move.
-func (r *Record) quotedComments() []Comment {
+// quotedComments returns the comments that came with an import or a move, as a list and as a set.
+func (r *Record) quotedComments() ([]Comment, map[Comment]bool) {
 	comments := []Comment{}
+	isQuoted := map[Comment]bool{}
 	for _, head := range r.Heads(Quotes.Name) {
 		if head.Value == "" {
 			continue
@@ -48,12 +46,13 @@ func (r *Record) quotedComments() []Comment {
 		_ = json.Unmarshal([]byte(head.Value), &c) // it may have been erased
 
 		// Two clones may each have imported it.
-		isRepeat := head.Op != r.First.Op && slices.Contains(comments, c)
+		isRepeat := head.Op != r.First.Op && isQuoted[c]
 		if !isRepeat {
 			comments = append(comments, c)
+			isQuoted[c] = true
 		}
 	}
-	return comments
+	return comments, isQuoted
 }
 
 func commentOf(head oplog.Head) Comment {

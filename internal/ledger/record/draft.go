@@ -105,9 +105,10 @@ func (d *Draft) Replace(f *Field, values ...string) {
 	}
 	d.forget(f)
 
+	isWanted := setOf(values)
 	var dropped []oplog.Head
 	for _, head := range d.Base.Heads(f.Name) {
-		stays := !f.Repeats && slices.Contains(values, head.Value)
+		stays := !f.Repeats && isWanted[head.Value]
 		if head.Value != "" && !stays {
 			dropped = append(dropped, head)
 		}
@@ -117,6 +118,14 @@ func (d *Draft) Replace(f *Field, values ...string) {
 	}
 
 	d.Add(f, values...)
+}
+
+func setOf(values []string) map[string]bool {
+	set := make(map[string]bool, len(values))
+	for _, value := range values {
+		set[value] = true
+	}
+	return set
 }
 
 // Touches reports whether the draft writes the field.

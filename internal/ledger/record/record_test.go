@@ -22,7 +22,7 @@ func set(f *record.Field, value string) edit {
 // after returns a record with some edits, none of which has seen the others.
 func after(t *testing.T, r *record.Record, edits ...edit) *record.Record {
 	t.Helper()
-	state := r.State
+	state := r.Clone()
 	for _, edit := range edits {
 		d := &record.Draft{Base: r}
 		edit(d)

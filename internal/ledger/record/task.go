@@ -1,9 +1,6 @@
 package record
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // IsInReview reports whether a task waits for a verdict.
 func (r *Record) IsInReview() bool {
@@ -23,10 +20,10 @@ type Step struct {
 
 // Steps returns a task's checklist.
 func (r *Record) Steps() []Step {
-	done := r.List(StepsDone)
+	isDone := setOf(r.List(StepsDone))
 	steps := []Step{}
 	for i, text := range r.List(Steps) {
-		steps = append(steps, Step{N: i + 1, Text: text, Done: slices.Contains(done, text)})
+		steps = append(steps, Step{N: i + 1, Text: text, Done: isDone[text]})
 	}
 	return steps
 }

@@ -99,6 +99,14 @@ func (tx *Tx) isRetired(id string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	if len(newer) == 0 {
+		return false, nil
+	}
+
+	isRingFree, err := tx.isRingFree(id)
+	if err != nil || isRingFree {
+		return isRingFree, err
+	}
 
 	for _, other := range newer {
 		ring, err := tx.Cycle(other, record.Supersedes, []string{id})
@@ -110,6 +118,32 @@ func (tx *Tx) isRetired(id string) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// isRingFree reports whether no ring of supersession can be reached from a note. It remembers its answers, so that a
+// long chain of notes is walked once for all of them.
+func (tx *Tx) isRingFree(id string) (bool, error) {
+	if isFree, isMet := tx.ringFree[id]; isMet {
+		return isFree, nil
+	}
+	if tx.ringFree == nil {
+		tx.ringFree = map[string]bool{}
+	}
+	tx.ringFree[id] = false // to meet it again on this walk is to have found a ring
+
+	older, err := tx.Targets(id, record.Supersedes)
+	if err != nil {
+		return false, err
+	}
+	for _, other := range older {
+		isFree, err := tx.isRingFree(other)
+		if err != nil || !isFree {
+			return false, err
+		}
+	}
+
+	tx.ringFree[id] = true
+	return true, nil
 }
 
 // Rivals lists the live notes that contest a live note: those that supersede

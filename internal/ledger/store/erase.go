@@ -24,6 +24,9 @@ func (tx *Tx) obey(erasures []oplog.Erasure) error {
 	if err != nil || len(secrets) == 0 {
 		return err
 	}
+
+	restore := tx.setBatching(false) // a purge reads the records
+	defer restore()
 	if err := tx.Rebuild(); err != nil {
 		return err
 	}

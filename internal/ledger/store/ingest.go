@@ -25,6 +25,9 @@ func (tx *Tx) Ingest(line []byte) (Arrival, error) {
 		return Arrival{Malformed: err}, nil
 	}
 
+	restore := tx.setBatching(true)
+	defer restore()
+
 	op, tainted, err := tx.withoutErased(op)
 	if err != nil {
 		return Arrival{}, err

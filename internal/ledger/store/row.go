@@ -85,6 +85,8 @@ func withID(id string) Query { return Query{Where: "id = ?", Args: []any{id}} }
 
 // save writes what follows from a record's own state: its row, its links, its labels and its words.
 func (tx *Tx) save(old, r row) error {
+	tx.ringFree = nil
+
 	values, err := r.values()
 	if err != nil {
 		return err

@@ -91,6 +91,9 @@ func (s *Store) Update(ctx context.Context, w Writer, fn func(*Tx) error) error 
 		if err := tx.Seal(); err != nil {
 			return err
 		}
+		if err := tx.saveFolded(); err != nil {
+			return err
+		}
 		afterCommit = tx.afterCommit
 		return tx.index.flush(tx)
 	})

@@ -30,6 +30,10 @@ type Tx struct {
 	index   indexBuffer
 	erased  map[string][]string // the digests of purged bodies by op, read on first use
 
+	unsaved    unsaved
+	isBatching bool            // a run of ops is being applied
+	ringFree   map[string]bool // what isRingFree has found since a row was last saved
+
 	afterCommit []func()
 }
 
@@ -45,15 +49,26 @@ func (tx *Tx) Micros() int64 { return tx.Now.UnixMicro() }
 // Exec runs a statement. Outside this package it is for local tables only:
 // records change through drafts.
 func (tx *Tx) Exec(query string, args ...any) error {
-	if err := tx.ctx.Err(); err != nil {
+	if err := tx.beforeStatement(); err != nil {
 		return err
 	}
 	return tx.session.exec(query, args)
 }
 
+// beforeStatement makes sure that a statement is still wanted, and finds the tables up to date.
+func (tx *Tx) beforeStatement() error {
+	if err := tx.ctx.Err(); err != nil {
+		return err
+	}
+	if tx.isBatching {
+		return nil
+	}
+	return tx.saveFolded()
+}
+
 // Each scans every row of a query into dest and then calls visit, which must not run the same query.
 func (tx *Tx) Each(query string, args []any, dest []any, visit func() error) error {
-	if err := tx.ctx.Err(); err != nil {
+	if err := tx.beforeStatement(); err != nil {
 		return err
 	}
 	return tx.session.each(tx.hiding(query), args, dest, visit)
