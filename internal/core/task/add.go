@@ -65,6 +65,16 @@ func add(_ *action.Call, tx *store.Tx, in addInput) (added, error) {
 	if err != nil {
 		return added{}, err
 	}
+
+	// Only the task that it is part of can wait for a new one.
+	if in.Parent != "" && len(in.After) > 0 {
+		if err := tx.Seal(); err != nil {
+			return added{}, err
+		}
+		if err := tx.CheckCanStart(d); err != nil {
+			return added{}, err
+		}
+	}
 	return added{ID: d.Base.ID, Similar: similar}, nil
 }
 

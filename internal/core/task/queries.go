@@ -5,7 +5,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 )
 
-// The store gives a task a place in the column queue while it is open and its prerequisites are finished.
+// The store gives a task a place in the column queue while it is open and waits for nothing.
 const (
 	isReadyAt  = "queue IS NOT NULL AND COALESCE(held_until, 0) <= ?"
 	readyOrder = "queue, born"
@@ -16,9 +16,9 @@ func Ready(tx *store.Tx) store.Query {
 	return store.Query{Where: isReadyAt, Args: []any{tx.Micros()}, Order: readyOrder}
 }
 
-// readyAfter selects the ready tasks that come after one, best first.
+// readyAfter selects the ready tasks that waited for one, best first.
 func readyAfter(tx *store.Tx, id string) store.Query {
-	q := store.Linking(id, record.After).And(isReadyAt, tx.Micros())
+	q := store.Awaiting(id).And(isReadyAt, tx.Micros())
 	q.Order = readyOrder
 	return q
 }
@@ -63,12 +63,6 @@ func inStatus(tx *store.Tx, status string) store.Query {
 // partsAmong selects the parts of a task that a query on the table records alone selects.
 func partsAmong(q store.Query, parent string) store.Query {
 	return store.Linking(parent, record.Parent).And(q.Where, q.Args...)
-}
-
-// unfinishedParts selects the parts of a task that are still to do in this project.
-func unfinishedParts(parent string) store.Query {
-	return store.Linking(parent, record.Parent).
-		And("status NOT IN ('done', 'dropped', 'removed', 'elsewhere', 'ended_elsewhere')")
 }
 
 // neighboursOf selects the tasks that are one arrow of the graph away from one, in either direction, oldest first.

@@ -16,7 +16,7 @@ func Best(tx *store.Tx) (*record.Record, error) {
 	return tx.First(Ready(tx))
 }
 
-// Unblocked returns the ready tasks that come after one.
+// Unblocked returns the ready tasks that waited for one.
 func Unblocked(tx *store.Tx, task *record.Record) ([]record.Item, error) {
 	q := readyAfter(tx, task.ID)
 	q.Limit = store.CountCap
@@ -96,12 +96,13 @@ func explain(tx *store.Tx, task *record.Record) (string, error) {
 	if status := task.Standing(); status != record.Open {
 		return "is " + status, nil
 	}
-	waits, err := waitingFor(tx, task)
+	waits, err := tx.Waits(task.ID)
 	if err != nil {
 		return "", err
 	}
-	if waits != "" {
-		return waits, nil
+	reason, err := WhyWaiting(tx, task.ID, waits)
+	if err != nil || reason != "" {
+		return reason, err
 	}
 
 	why := fmt.Sprintf("priority %d, filed %s", task.Int(record.Priority), task.CreatedAt().Format(time.DateOnly))
@@ -112,42 +113,4 @@ func explain(tx *store.Tx, task *record.Record) (string, error) {
 		why += ", " + held.Name + "'s claim lapsed"
 	}
 	return why, nil
-}
-
-// waitingFor says which unfinished prerequisites a task has, in words that can follow "it". It returns "" if there are
-// none.
-func waitingFor(tx *store.Tx, task *record.Record) (string, error) {
-	if len(task.List(record.After)) == 0 {
-		return "", nil
-	}
-	unfinished, err := tx.Unfinished(task.ID)
-	if err != nil {
-		return "", err
-	}
-	if len(unfinished) == 0 {
-		return "", nil
-	}
-
-	// Local writes cannot make a cycle, but two clones can make one half each.
-	cycle, err := tx.Cycle(task.ID, record.After, unfinished)
-	if err != nil {
-		return "", err
-	}
-	if cycle != nil {
-		shown, err := tx.ShowCycle(cycle)
-		if err != nil {
-			return "", err
-		}
-		return "is blocked by the cycle " + shown, nil
-	}
-
-	items, err := tx.ItemsOf(unfinished)
-	if err != nil {
-		return "", err
-	}
-	names := make([]string, len(items))
-	for i, item := range items {
-		names[i] = fmt.Sprintf("%s, %s", item, item.Status)
-	}
-	return "waits for " + text.Some(names, 5), nil
 }

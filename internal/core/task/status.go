@@ -145,7 +145,7 @@ func warnOfUnfinishedWork(console *workspace.Console, tx *store.Tx, task *record
 		console.Warn("task %s is closed with %s not ticked off", id, text.Count(len(openSteps), "step"))
 	}
 
-	parts, _, err := tx.Count(unfinishedParts(task.ID))
+	parts, _, err := tx.Count(store.UnfinishedParts(task.ID))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,10 @@
 package store
 
-import "github.com/belay-dev/belay/internal/ledger/record"
+import (
+	"slices"
+
+	"github.com/belay-dev/belay/internal/ledger/record"
+)
 
 // queueOf returns a record's place in the ready queue, were it waiting for nothing. Nil is no place.
 func queueOf(r *record.Record) any {
@@ -10,41 +14,106 @@ func queueOf(r *record.Record) any {
 	return nil
 }
 
-// affectedByTask lists the task itself if it has prerequisites, and its dependents if it has been finished or reopened.
+// affectedByTask lists the tasks whose place in the queue may differ now that old, which may be nil, has become task.
 func (tx *Tx) affectedByTask(old, task *record.Record, mayBeLinked bool) ([]string, error) {
+	was, is := bearingOf(old), bearingOf(task)
+	hasMoved := !slices.Equal(was.parent, is.parent)
+	hasEndedOrReopened := was.isFinished != is.isFinished
+
 	var ids []string
-	if len(task.List(record.After)) > 0 {
+	if mayBeLinked || len(is.after) > 0 || len(is.parent) > 0 {
 		ids = append(ids, task.ID)
 	}
+	if hasMoved || hasEndedOrReopened {
+		ids = slices.Concat(ids, was.parent, is.parent)
+	}
 
-	// A task that is not here yet counts as unfinished.
-	wasFinished := old != nil && old.Kind.Finished(old.Standing())
-	isFinished := task.Kind.Finished(task.Standing())
-	if !mayBeLinked || wasFinished == isFinished {
+	bearsAlike := !hasMoved && !hasEndedOrReopened && was.isHalted == is.isHalted && slices.Equal(was.after, is.after)
+	if !mayBeLinked || bearsAlike {
 		return ids, nil
 	}
 
-	dependents, err := tx.Sources(task.ID, record.After)
+	withParts, err := tx.withParts([]string{task.ID})
 	if err != nil {
 		return nil, err
 	}
-	return append(ids, dependents...), nil
+	awaited := []string{task.ID}
+	if hasMoved { // it takes its parts along, perhaps into or out of a task that comes after them
+		awaited = withParts
+	}
+	dependents, err := tx.sourcesOfAll(awaited, record.After)
+	if err != nil {
+		return nil, err
+	}
+	dependents, err = tx.withParts(dependents)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(ids, withParts, dependents), nil
+}
+
+// bearing is all of a task on which the readiness of others depends.
+type bearing struct {
+	isFinished, isHalted bool
+	after, parent        []string
+}
+
+// bearingOf takes nil for a task that is not here yet, which counts as unfinished.
+func bearingOf(task *record.Record) bearing {
+	if task == nil {
+		return bearing{}
+	}
+
+	standing := task.Standing()
+	b := bearing{isFinished: task.Kind.Finished(standing), isHalted: haltsParts(standing)}
+	if !task.IsAbsent() {
+		b.after = task.List(record.After)
+		b.parent = task.List(record.Parent)
+	}
+	return b
+}
+
+// withParts returns some tasks and their parts at any depth, each once.
+func (tx *Tx) withParts(tasks []string) ([]string, error) {
+	var all []string
+	isMet := map[string]bool{}
+	for len(tasks) > 0 {
+		level := len(all)
+		for _, id := range tasks {
+			if !isMet[id] {
+				isMet[id] = true
+				all = append(all, id)
+			}
+		}
+
+		var err error
+		tasks, err = tx.sourcesOfAll(all[level:], record.Parent)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 // requeue puts tasks in the ready queue, or takes them out while they wait.
 func (tx *Tx) requeue(tasks []row) error {
-	ids := make([]string, len(tasks))
-	for i, task := range tasks {
-		ids[i] = task.ID
+	var open []string
+	for _, task := range tasks {
+		if queueOf(task.Record) != nil {
+			open = append(open, task.ID)
+		}
 	}
-	waitsFor, err := tx.unfinished(ids)
+	isWaiting, err := tx.waitingAmong(open)
 	if err != nil {
 		return err
 	}
 
 	for _, task := range tasks {
 		queue := queueOf(task.Record)
-		if len(waitsFor[task.ID]) > 0 {
+		if queue == nil {
+			continue // as it was saved
+		}
+		if isWaiting[task.ID] {
 			queue = nil
 		}
 		if err := tx.Exec("UPDATE records SET queue = ? WHERE num = ?", queue, task.num); err != nil {
@@ -52,32 +121,4 @@ func (tx *Tx) requeue(tasks []row) error {
 		}
 	}
 	return nil
-}
-
-// Unfinished lists the prerequisites that a task still waits for.
-func (tx *Tx) Unfinished(id string) ([]string, error) {
-	waitsFor, err := tx.unfinished([]string{id})
-	return waitsFor[id], err
-}
-
-// unfinished is Unfinished for many tasks, by id.
-func (tx *Tx) unfinished(ids []string) (map[string][]string, error) {
-	const prerequisites = `SELECT src, dst, COALESCE((SELECT status FROM records WHERE id = dst AND kind = 'task'), '')
-		FROM links WHERE type = 'after' AND `
-
-	waitsFor := map[string][]string{}
-	var task, prerequisite, status string
-	for _, q := range Among("src", ids) {
-		query := prerequisites + q.Where + " ORDER BY src, dst"
-		err := tx.Each(query, q.Args, []any{&task, &prerequisite, &status}, func() error {
-			if !record.Task.Finished(status) {
-				waitsFor[task] = append(waitsFor[task], prerequisite)
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return waitsFor, nil
 }

@@ -40,6 +40,20 @@ func (tx *Tx) Sources(id string, f *record.Field) ([]string, error) {
 	return Column[string](tx, "SELECT src FROM links WHERE dst = ? AND type = ? ORDER BY src", id, f.Name)
 }
 
+// sourcesOfAll is Sources for many records at once. It may list one several times.
+func (tx *Tx) sourcesOfAll(ids []string, f *record.Field) ([]string, error) {
+	var all []string
+	for _, q := range Among("dst", ids) {
+		q = q.And("type = ?", f.Name)
+		some, err := Column[string](tx, "SELECT src FROM links WHERE "+q.Where, q.Args...)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, some...)
+	}
+	return all, nil
+}
+
 // checkCycles runs once the draft's links are in the table.
 func (tx *Tx) checkCycles(d *record.Draft) error {
 	// A new record links only to older ones; an import checks its own.
@@ -64,7 +78,7 @@ func (tx *Tx) checkCycles(d *record.Draft) error {
 			return tx.refuseCycle(f, cycle)
 		}
 	}
-	return nil
+	return tx.CheckCanStart(d)
 }
 
 func (tx *Tx) refuseCycle(f *record.Field, cycle []string) error {

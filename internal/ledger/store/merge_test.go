@@ -27,7 +27,7 @@ func writeAtRandom(t *rapid.T, tx *store.Tx, kind *record.Kind) error {
 	one := func() *record.Record { return all[rapid.IntRange(0, len(all)-1).Draw(t, "record")] }
 	d, link := tx.Edit(one()), record.Supersedes
 	if kind == record.Task {
-		link = record.After
+		link = rapid.SampledFrom([]*record.Field{record.After, record.Parent}).Draw(t, "link")
 	}
 
 	write := pick("title", "body", "tags", "comment", "status",
@@ -44,7 +44,7 @@ func writeAtRandom(t *rapid.T, tx *store.Tx, kind *record.Kind) error {
 	case "status":
 		d.Move(pick(append(kind.State(d.Get(record.Status)).Next, kind.States[0].Name)...), tx.Now)
 	case "link":
-		d.Add(link, one().ID)
+		addLink(d, link, one().ID)
 	case "unlink":
 		d.Replace(link)
 	case "remove":
@@ -54,9 +54,17 @@ func writeAtRandom(t *rapid.T, tx *store.Tx, kind *record.Kind) error {
 	case "create":
 		fresh := tx.Create(kind)
 		fresh.Set(record.Title, "new")
-		fresh.Add(link, d.Base.ID)
+		addLink(fresh, link, d.Base.ID)
 	}
 	return nil
+}
+
+func addLink(d *record.Draft, link *record.Field, target string) {
+	if link.Many {
+		d.Add(link, target)
+	} else {
+		d.Set(link, target)
+	}
 }
 
 // Three replicas write and exchange ops at random. However the ops then reach a

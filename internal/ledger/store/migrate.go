@@ -39,6 +39,9 @@ func (s *Store) migrate(ctx context.Context, newProject string) error {
 	})
 }
 
+// Format returns the number of the store's format.
+func (tx *Tx) Format() int { return len(tx.store.engine.migrations()) }
+
 // readFormat refuses a format that is too new, and an empty database for which no project is given.
 func (s *Store) readFormat(tx *Tx, latest int, newProject string) (int, error) {
 	format, err := s.engine.format(tx)

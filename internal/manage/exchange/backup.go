@@ -22,6 +22,7 @@ type cover struct {
 	Project     string `json:"project"`
 	Ops         int    `json:"ops"`
 	StateDigest string `json:"state_digest"`
+	StoreFormat int `json:"store_format"` // whose rules give that digest; 0 stands for 1
 }
 
 func parseCover(line []byte) (cover, bool) {
@@ -42,7 +43,7 @@ func WriteBackup(console *workspace.Console, tx *store.Tx, project string, to io
 	}
 
 	w := bufio.NewWriter(to)
-	first := cover{Version: backupVersion, Project: project, Ops: ops, StateDigest: digest}
+	first := cover{Version: backupVersion, Project: project, Ops: ops, StateDigest: digest, StoreFormat: tx.Format()}
 	if err := json.NewEncoder(w).Encode(first); err != nil {
 		return 0, err
 	}

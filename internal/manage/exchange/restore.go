@@ -29,7 +29,8 @@ func Restore(tx *store.Tx, file io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if digest != r.cover.StateDigest {
+	// Another format works out other rows from the same ops.
+	if r.cover.StoreFormat == tx.Format() && digest != r.cover.StateDigest {
 		return fault.New(fault.Damaged, "the backup's ops do not give the state that its cover names")
 	}
 	return nil

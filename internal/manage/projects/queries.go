@@ -1,9 +1,6 @@
 package projects
 
-import (
-	"github.com/belay-dev/belay/internal/ledger/record"
-	"github.com/belay-dev/belay/internal/ledger/store"
-)
+import "github.com/belay-dev/belay/internal/ledger/store"
 
 // homesOfStandIns returns the ids of the projects for whose records there are stand-ins.
 func homesOfStandIns(tx *store.Tx) ([]string, error) {
@@ -29,7 +26,7 @@ func awaitedByHome(tx *store.Tx) (map[string][]string, error) {
 	return byHome, err
 }
 
-// unblockedAfter selects the open tasks that come after a record and wait for nothing any more.
+// unblockedAfter selects the open tasks that waited for a record, and wait for nothing any more.
 func unblockedAfter(id string) store.Query {
-	return store.Linking(id, record.After).And("queue IS NOT NULL")
+	return store.Awaiting(id).And("queue IS NOT NULL")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -163,14 +164,32 @@ func (a *analysis) groupOf(
 		return &a.Running, "held by mission " + record.Short(missionID), nil
 	}
 
-	awaited, err := awaitedPrerequisites(ctx, ws, tx, t)
+	why, err = whyWaiting(ctx, ws, tx, t)
 	if err != nil {
 		return nil, "", err
 	}
-	if len(awaited) > 0 {
-		return &a.Blocked, "waits for " + text.Some(awaited, 5), nil
+	if why != "" {
+		return &a.Blocked, why, nil
 	}
 	return &a.Ready, "", nil
+}
+
+// whyWaiting says what keeps an open task from starting, or returns "".
+func whyWaiting(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, t *record.Record) (string, error) {
+	waits, err := tx.Waits(t.ID)
+	if err != nil {
+		return "", err
+	}
+	awaited, err := awaitedPrerequisites(ctx, ws, tx, waits.Prerequisites)
+	if err != nil {
+		return "", err
+	}
+	if len(awaited) > 0 {
+		return "waits for " + text.Some(awaited, 5), nil
+	}
+
+	waits.Prerequisites = nil // its lane can start on them all
+	return task.WhyWaiting(tx, t.ID, waits)
 }
 
 // pickParallel picks the ready tasks that can start beside the claimed ones and each other, and says of the rest why
@@ -220,18 +239,8 @@ func whyBetterLater(t *record.Record, coming, busy []*record.Record, overlap fun
 	return ""
 }
 
-// awaitedPrerequisites describes the prerequisites that a task's lane cannot start on yet.
-func awaitedPrerequisites(
-	ctx context.Context, ws *workspace.Workspace, tx *store.Tx, t *record.Record,
-) ([]string, error) {
-	if len(t.List(record.After)) == 0 {
-		return nil, nil
-	}
-	ids, err := tx.Unfinished(t.ID)
-	if err != nil {
-		return nil, err
-	}
-
+// awaitedPrerequisites describes those of a task's unfinished prerequisites that its lane cannot start on yet.
+func awaitedPrerequisites(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, ids []string) ([]string, error) {
 	var awaited []string
 	for _, id := range ids {
 		prerequisite, err := tx.Load(id)
