@@ -173,7 +173,6 @@ func TestTheLoserOfAClaimIsTold(t *testing.T) {
 	c := newTeam(t, "red", "blue")
 	id := c[0].ok("task", "add", "Contested", "--paths=a.txt").Data.ID
 	syncAll(c...)
-	c[1].ok("task", "comment", id, "So that its claim is the later one")
 	for _, p := range c {
 		p.ok("start", id)
 	}
@@ -195,6 +194,20 @@ func TestTheLoserOfAClaimIsTold(t *testing.T) {
 	c[0].ok("mail", "send", "blue", "Yours")
 }
 
+func TestAReleasedClaimEndsNoOther(t *testing.T) {
+	c := newTeam(t, "red", "blue")
+	red, blue := c[0], c[1]
+	id := red.ok("task", "add", "Contested").Data.ID
+	syncAll(c...)
+	red.ok("task", "claim", id)
+	red.ok("task", "release", id)
+	blue.ok("task", "claim", id)
+	syncAll(c...)
+
+	red.says(red.want(4, red.run("task", "claim", id)).raw, "claimed by blue")
+	blue.ok("task", "heartbeat", id)
+}
+
 func TestALostClaimTakesItsLeasesAlong(t *testing.T) {
 	c := newTeam(t, "red", "blue")
 	red, blue := c[0], c[1]
@@ -202,13 +215,11 @@ func TestALostClaimTakesItsLeasesAlong(t *testing.T) {
 	syncAll(c...)
 	red.ok("lease", "take", "b.txt")
 	red.ok("start", id)
-	blue.ok("task", "comment", id, "So that its claim is the later one")
-	blue.ok("task", "claim", id, "--ttl=1s")
-	time.Sleep(time.Second)
+	blue.ok("task", "drop", id)
 	blue.ok("sync")
 	green := red.as("green")
 	green.ok("sync")
-	red.says(red.ok("record", "get", id).raw, "was ended in another clone", "it is now open")
+	red.says(red.ok("record", "get", id).raw, "was ended in another clone", "it is now dropped")
 	green.want(0, green.apply(file{Path: "a.txt", Edits: []edit{{"one", "green"}}}))
 	green.want(4, green.run("lease", "take", "b.txt"))
 }

@@ -34,6 +34,23 @@ func (r *Record) LiveClaim(now time.Time) (Claim, bool) {
 	return claim, ok && claim.ExpiresAt.After(now)
 }
 
+// claimOutranks decides between two writes to the claim that did not see each other. The claim that lasts longer wins,
+// so that neither a lapsed one nor its release ends one that is live. A release wins only along with the work's end.
+func (r *Record) claimOutranks(earlier, later string) bool {
+	status := r.Standing()
+	canBeHeld := status == InProgress || r.Kind.State(status).Claimed != ""
+	if !canBeHeld && (earlier == "" || later == "") {
+		return earlier == ""
+	}
+	return endOfClaim(earlier).After(endOfClaim(later))
+}
+
+func endOfClaim(value string) time.Time {
+	var claim Claim
+	_ = json.Unmarshal([]byte(value), &claim) // a release, or an erased claim, has ended long ago
+	return claim.ExpiresAt
+}
+
 // RenewAt returns when its holder's activity starts to renew the claim: once
 // half its life, or a minute, is left. Until then activity writes nothing.
 func (c Claim) RenewAt() time.Time {

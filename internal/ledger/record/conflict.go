@@ -59,6 +59,10 @@ func canConflict(f *Field) bool {
 func (r *Record) rivalsIn(f *Field) []Rival {
 	var rivals []Rival
 	for _, head := range r.Heads(f.Name) {
+		if f == ClaimField && head.Value == "" { // a release ends only the claim that it saw
+			continue
+		}
+
 		value := rivalValue(f, head)
 		isListed := slices.ContainsFunc(rivals, func(other Rival) bool { return other.Value == value })
 		if !isListed {

@@ -38,7 +38,7 @@ func Short(id string) string { return id[:min(len(id), 8)] }
 
 // Shown returns the head that stands for a single-valued field. In a conflict
 // it is provisional: the latest, except that the least finished status wins so
-// that work is never hidden, and a removal wins over a restore.
+// that work is never hidden, a removal wins over a restore, and a claim over one that ends sooner.
 func (r *Record) Shown(f *Field) (oplog.Head, bool) {
 	heads := r.Heads(f.Name)
 	if len(heads) == 0 {
@@ -61,6 +61,8 @@ func (r *Record) outranks(f *Field, earlier, later string) bool {
 		return r.Kind.rank(earlier) < r.Kind.rank(later)
 	case Removed:
 		return len(earlier) > len(later) // a restore writes the empty value
+	case ClaimField:
+		return r.claimOutranks(earlier, later)
 	default:
 		return false
 	}

@@ -150,3 +150,34 @@ func TestFileOf(t *testing.T) {
 		}
 	}
 }
+
+func TestWhoHoldsAfterConcurrentClaims(t *testing.T) {
+	hold := func(agent string, ttl time.Duration) edit {
+		return func(d *record.Draft) { d.Hold(oplog.Actor{ID: agent, Name: agent}, noon, ttl) }
+	}
+	move := func(to string) edit { return func(d *record.Draft) { d.Move(to, noon) } }
+	release := set(record.ClaimField, "")
+	tests := []struct {
+		name      string
+		kind      *record.Kind
+		other     edit // beside blue's claim for an hour
+		want      string
+		conflicts int
+	}{
+		{"a release", record.Task, release, "blue", 0},
+		{"a claim that has lapsed", record.Task, hold("red", 2*time.Second), "blue", 1},
+		{"a claim that lasts longer", record.Task, hold("red", 2*time.Hour), "red", 1},
+		{"the task's end", record.Task, move(record.Done), "", 0},
+		{"a lease's break", record.Lease, move(record.Broken), "", 0},
+	}
+	for _, test := range tests {
+		base := after(t, newRecord(t, test.kind), hold("red", time.Second))
+		for range 16 { // the ops' random ids decide which is the later
+			r := after(t, base, hold("blue", time.Hour), test.other)
+			claim, _ := r.LiveClaim(noon.Add(time.Minute))
+			if claim.Agent != test.want || len(r.Conflicts()) != test.conflicts {
+				t.Fatalf("%s: %q holds it, with the conflicts %v", test.name, claim.Agent, r.Conflicts())
+			}
+		}
+	}
+}
