@@ -208,6 +208,26 @@ func TestAReleasedClaimEndsNoOther(t *testing.T) {
 	blue.ok("task", "heartbeat", id)
 }
 
+func TestTwoAnswersToOneRequestAreAConflict(t *testing.T) {
+	c := newTeam(t, "red", "blue")
+	red, blue := c[0], c[1]
+	id := red.ok("request", "add", "Drop TLS 1.2?", "--options=yes,no").Data.ID
+	syncAll(c...)
+	red.person().ok("request", "resolve", id, "yes")
+	blue.person().ok("request", "resolve", id, "no")
+	syncAll(c...)
+
+	red.says(red.ok("mail", "inbox").raw, "not decided after all", `"total":1`)
+	red.says(red.ok("record", "get", id).raw, `"field":"answer"`)
+	blue.says(blue.ok("request", "list").raw, id, `"status":"waiting"`)
+
+	blue.person().ok("request", "resolve", id, "no")
+	syncAll(blue, red)
+	red.says(red.ok("mail", "inbox").raw, "is decided: no", `"total":2`)
+	red.says(red.ok("request", "list").raw, `"total":0`)
+	red.want(4, red.person().run("request", "resolve", id, "yes"))
+}
+
 func TestALostClaimTakesItsLeasesAlong(t *testing.T) {
 	c := newTeam(t, "red", "blue")
 	red, blue := c[0], c[1]

@@ -53,5 +53,15 @@ func standingHandoffs(task string) store.Query {
 
 // Undecided selects the requests that a person can still decide, oldest first.
 func Undecided(tx *store.Tx) store.Query {
-	return store.Of(record.Request, record.Waiting).And("expires > ?", tx.Micros())
+	// Each half has an index, so the cost does not grow with the settled requests.
+	const where = `records.num IN (
+		SELECT num FROM records WHERE status = 'waiting' AND kind = 'request'
+		UNION SELECT num FROM records WHERE ` + isConflictedRequest + `) AND expires > ?`
+
+	return store.Query{Where: where, Args: []any{tx.Micros()}, Order: "born"}
 }
+
+// The || keeps the query from using the index of all requests instead of that of the conflicts.
+const isConflictedRequest = "conflicted = 1 AND kind || '' = 'request' AND status || '' <> 'removed'"
+
+func conflictedRequests() store.Query { return store.Query{Where: isConflictedRequest} }

@@ -31,6 +31,11 @@ type request struct {
 
 func requestOf(r *record.Record, now time.Time) request {
 	item := r.Item(now)
+	answer, by := r.Get(record.Answer), answeredBy(r)
+	if isContested(r) {
+		item.Status = record.Waiting
+		answer, by = "", ""
+	}
 	if item.Status == record.Waiting && hasExpired(r, now) {
 		item.Status = record.Expired
 	}
@@ -42,8 +47,8 @@ func requestOf(r *record.Record, now time.Time) request {
 		At:         r.CreatedAt(),
 		Task:       r.Get(record.ForTask),
 		Options:    r.List(record.Options),
-		Answer:     r.Get(record.Answer),
-		ResolvedBy: answeredBy(r),
+		Answer:     answer,
+		ResolvedBy: by,
 		ExpiresAt:  r.ExpiresAt(),
 	}
 }
@@ -56,6 +61,9 @@ func (r request) Print(p *term.Page) {
 	case len(r.Options) > 0:
 		line += " [" + strings.Join(r.Options, " | ") + "]"
 	}
+	if r.Conflicted {
+		line += " (decided differently in two clones)"
+	}
 	p.Row(record.Short(r.ID), r.Status, line)
 }
 
@@ -67,6 +75,9 @@ func answeredBy(r *record.Record) string {
 	}
 	return answer.Actor.Name
 }
+
+// isForApproval reports whether a mission's engine waits for the answer, and reads no mail. Only such a request expires.
+func isForApproval(r *record.Record) bool { return !r.ExpiresAt().IsZero() }
 
 func hasExpired(r *record.Record, now time.Time) bool {
 	at := r.ExpiresAt()
@@ -150,7 +161,7 @@ func resolveRequest(_ *action.Call, tx *store.Tx, in resolveInput) (request, err
 	if err != nil {
 		return request{}, err
 	}
-	if hasExpired(r, tx.Now) {
+	if hasExpired(r, tx.Now) && !r.Conflicted {
 		return request{}, fault.New(fault.Conflict, "request %s has expired", r.Item(tx.Now)).
 			WithHint("Resuming its mission asks anew.")
 	}
@@ -164,9 +175,7 @@ func resolveRequest(_ *action.Call, tx *store.Tx, in resolveInput) (request, err
 	d.Set(record.Answer, answer)
 	d.Add(record.Comments, in.Note)
 
-	// Only a request for approval expires. A mission's engine waits for that, and reads no mail.
-	isForApproval := !r.ExpiresAt().IsZero()
-	if !isForApproval {
+	if !isForApproval(r) {
 		Post(tx, Letter{
 			To:   r.AuthorName(),
 			Task: r.Get(record.ForTask),

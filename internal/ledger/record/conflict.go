@@ -52,7 +52,7 @@ func canConflict(f *Field) bool {
 	if f.Many {
 		return false
 	}
-	return !f.Managed || f == Removed || f == ClaimField || f == Home
+	return !f.Managed || f == Removed || f == ClaimField || f == Home || f == Answer
 }
 
 // rivalsIn returns the distinct values that a field has.

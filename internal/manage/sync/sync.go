@@ -9,6 +9,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/projects"
@@ -108,7 +109,13 @@ func logRef(ws *workspace.Workspace) string {
 func syncWith(ctx context.Context, ws *workspace.Workspace, s replica.Sync, limit time.Duration) (synced, error) {
 	s.Store = ws.Store
 	s.Writer = ws.Writer(ctx)
-	s.Around = newClaimWatcher(ws).around
+	claims := newClaimWatcher(ws)
+	s.Around = func(tx *store.Tx, ingest func() error) error {
+		if err := claims.around(tx, ingest); err != nil {
+			return err
+		}
+		return mail.RetractContested(tx)
+	}
 
 	report, syncErr := runWithin(ctx, s, limit)
 	for _, why := range report.Quarantined {
