@@ -65,6 +65,15 @@ type Change struct {
 	Writes []Write  `json:"writes"`
 }
 
+// HomeField is the field in which a stand-in names the project that has its record.
+const HomeField = "home"
+
+func (c Change) makesStandIn() bool {
+	return slices.ContainsFunc(c.Writes, func(w Write) bool {
+		return w.Field == HomeField && (w.Value != "" || w.Body != "")
+	})
+}
+
 // Write gives a field a value. Without one it clears the field, or removes
 // the members of a set that it replaces.
 type Write struct {

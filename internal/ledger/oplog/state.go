@@ -14,6 +14,9 @@ type State struct {
 	Updated time.Time `json:"updated"` // the latest wall time
 	Version int       `json:"version"` // how many ops changed it
 	Entries []Entry   `json:"entries"` // in op order
+
+	// BeganAsStandIn says that First only made a stand-in. The record's own first op, if it comes, takes its place.
+	BeganAsStandIn bool `json:"stand_in,omitempty"`
 }
 
 // Entry is what is left of one op on the record.
@@ -55,9 +58,8 @@ func (s *State) Apply(op *Op, place int) {
 	at, _ := slices.BinarySearchFunc(s.Entries, entry, func(a, b Entry) int { return a.Compare(b.Stamp) })
 	s.Entries = slices.Insert(s.Entries, at, entry)
 
-	if s.First.Op == "" || entry.Compare(s.First) < 0 {
-		s.First = entry.Stamp
-		s.Place = place
+	if len(change.Saw) == 0 || s.First.Op == "" {
+		s.offerFirst(entry.Stamp, place, change.makesStandIn())
 	}
 
 	if op.Header.Action == Renewal {
@@ -66,6 +68,20 @@ func (s *State) Apply(op *Op, place int) {
 	s.Version++
 	if entry.Time.After(s.Updated) {
 		s.Updated = entry.Time
+	}
+}
+
+// offerFirst weighs an op that made the record. There are several if projects that each had it were joined.
+func (s *State) offerFirst(stamp Stamp, place int, isStandIn bool) {
+	isBetter := stamp.Compare(s.First) < 0
+	if isStandIn != s.BeganAsStandIn {
+		isBetter = !isStandIn
+	}
+
+	if s.First.Op == "" || isBetter {
+		s.First = stamp
+		s.Place = place
+		s.BeganAsStandIn = isStandIn
 	}
 }
 

@@ -1,5 +1,7 @@
 package record
 
+import "github.com/belay-dev/belay/internal/ledger/oplog"
+
 import "github.com/belay-dev/belay/internal/platform/schema"
 
 // The fields that every kind has.
@@ -80,7 +82,7 @@ var (
 
 	// A stand-in holds the place of a record that another project has.
 	Home = &Field{
-		Name:       "home",
+		Name:       oplog.HomeField,
 		Type:       word,
 		Structural: true,
 		Managed:    true,

@@ -181,3 +181,26 @@ func TestWhoHoldsAfterConcurrentClaims(t *testing.T) {
 		}
 	}
 }
+
+func TestAStandInsMakerIsNotTheAuthor(t *testing.T) {
+	made := func(by, home string) *oplog.Op {
+		d := record.Create("id", record.Task)
+		d.Set(record.Home, home)
+		origin := oplog.Origin{Project: "p", Actor: oplog.Actor{ID: by, Name: by}}
+		op, err := oplog.Seal(origin, []oplog.Edit{d.Edit()}, rand.Reader)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return op
+	}
+
+	for range 16 { // the ops' random ids decide which is the earlier
+		own, standIn := made("ann", ""), made("bob", "other")
+		for _, ops := range [][]*oplog.Op{{own, standIn}, {standIn, own}} {
+			states, _ := oplog.Fold(ops)
+			if got := record.New("id", *states["id"]).AuthorName(); got != "ann" {
+				t.Fatalf("the author is %s", got)
+			}
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
+	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 )
@@ -89,8 +90,19 @@ func dissolveStandIns(ctx context.Context, ws *workspace.Workspace, home string)
 			d := tx.Edit(r)
 			d.Set(record.Home, "")
 			d.Set(record.Ended, "")
+			if titles := ownTitles(r); len(titles) == 1 {
+				d.Set(record.Title, titles[0].Value)
+			}
 		}
 		return nil
+	})
+}
+
+// ownTitles leaves out the title that a stand-in was made with, which the record may have changed since.
+func ownTitles(r *record.Record) []oplog.Head {
+	homes := r.Heads(record.Home.Name)
+	return slices.DeleteFunc(r.Heads(record.Title.Name), func(title oplog.Head) bool {
+		return slices.ContainsFunc(homes, func(home oplog.Head) bool { return home.Op == title.Op })
 	})
 }
 
