@@ -53,6 +53,31 @@ func TestServerIsSharedByClonesAndKeepsProjectsApart(t *testing.T) {
 	other.healthy()
 }
 
+func TestWaitersWakeBehindAPooler(t *testing.T) {
+	if database(t) == nil {
+		t.Skip("make test-postgres runs it")
+	}
+	t.Parallel()
+	p := newProject(t, onServer(server.Get(t).Pooled(t)))
+
+	// One process then runs the same queries in many transactions.
+	follower := p.command("changes", "--follow", "--since", p.ok("context").Data.Cursor, "--timeout=20s")
+	out, err := follower.StdoutPipe()
+	check(t, err)
+	check(t, follower.Start())
+	lines := bufio.NewScanner(out)
+	for _, title := range []string{"Apples", "Boats", "Clouds", "Drums", "Eagles", "Ferns"} {
+		p.ok("task", "add", title)
+		lines.Scan()
+		p.says(lines.Text(), title)
+	}
+
+	_ = follower.Process.Kill()
+	_ = follower.Wait()
+	p.ok("purge", "--text=Eagles")
+	p.ok("rebuild")
+}
+
 func TestMigrateMovesAStoreEitherWay(t *testing.T) {
 	c := newTeam(t, "red", "blue")
 	url := server.Get(t).URL

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -24,6 +25,10 @@ type postgres struct {
 	pool         *pool
 	schema       string
 	schemaExists bool // false until that is known
+
+	// isPooled says that a pooler such as PgBouncer is in between, so that each transaction may be in another session of
+	// the server. Nothing that outlasts a transaction can then be used: no prepared statement, and no LISTEN.
+	isPooled atomic.Bool
 }
 
 // connect opens a project's store on a PostgreSQL server.
@@ -69,6 +74,12 @@ func (s *Store) Jobs() (server *pgconn.Config, schema string) {
 	return p.address.config.Copy(), "jobs_" + shortSum(p.schema)
 }
 
+// IsPooled reports whether the store's server is behind a pooler.
+func (s *Store) IsPooled() bool {
+	p, ok := s.engine.(*postgres)
+	return ok && p.isPooled.Load()
+}
+
 func (p *postgres) migrations() []string {
 	steps := readMigrations(postgresMigrations, "postgres")
 	steps[0] = "CREATE SCHEMA IF NOT EXISTS " + p.schema + ";\n" + steps[0]
@@ -97,7 +108,8 @@ func (p *postgres) begin(ctx context.Context, writing bool) (session, time.Time,
 	}
 }
 
-// opening returns the statements that begin a transaction. The last one reads the server's clock, in microseconds.
+// opening returns the statements that begin a transaction. The last one reads the server's clock, in microseconds,
+// and the id of its process.
 //
 // The settings last for the transaction alone. Sequential scans are off because every query has an index, which the
 // planner would not yet trust while a table fills.
@@ -122,7 +134,7 @@ func (p *postgres) opening(writing bool) string {
 		SET LOCAL lock_timeout = %d;
 		SET LOCAL idle_in_transaction_session_timeout = %d;
 		%s
-		SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000 AS BIGINT)`,
+		SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000 AS BIGINT), pg_backend_pid()`,
 		level, p.schema, LockWait.Milliseconds(), silenceLimit.Milliseconds(), lock)
 }
 
@@ -183,6 +195,10 @@ func (p *postgres) scrub(ctx context.Context) error {
 
 // await listens on a connection of its own, which would be of no use to the pool afterwards.
 func (p *postgres) await(ctx context.Context, isDone func() (bool, error)) error {
+	if p.isPooled.Load() {
+		return poll(ctx, nil, pollInterval, isDone)
+	}
+
 	conn, err := pgconn.ConnectConfig(ctx, p.address.config)
 	if err != nil {
 		return endedOr(ctx, p.classify(ctx, err))

@@ -54,8 +54,14 @@ func (s *postgresSession) open(opening string) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
+	clock, process := string(last.Rows[0][0]), string(last.Rows[0][1])
 
-	micros, err := strconv.ParseInt(string(last.Rows[0][0]), 10, 64)
+	// A pooler greets its client with a process id of its own making.
+	if process != strconv.FormatUint(uint64(s.conn.PID()), 10) {
+		s.engine.isPooled.Store(true)
+	}
+
+	micros, err := strconv.ParseInt(clock, 10, 64)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -177,7 +183,7 @@ func (s *postgresSession) use(query string) (*statement, error) {
 		s.conn.statements[query] = stmt
 	}
 	stmt.uses++
-	if stmt.uses != prepareAt {
+	if stmt.uses != prepareAt || s.engine.isPooled.Load() {
 		return stmt, nil
 	}
 

@@ -46,25 +46,12 @@ func (b bell) listen() (*fsnotify.Watcher, error) {
 func (d sqlite) await(ctx context.Context, isDone func() (bool, error)) error {
 	// Without a bell, it polls. With one it still does, since a writer may die between its commit and the bell.
 	var rung <-chan fsnotify.Event
-	interval := time.Second / 4
+	interval := pollInterval
 	watcher, err := d.bell().listen()
 	if err == nil {
 		defer watcher.Close()
 		rung = watcher.Events
 		interval = 10 * time.Second
 	}
-
-	for {
-		done, err := isDone()
-		if err != nil || done {
-			return err
-		}
-
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-rung:
-		case <-time.After(interval):
-		}
-	}
+	return poll(ctx, rung, interval, isDone)
 }

@@ -20,6 +20,7 @@ import (
 type queue struct {
 	pool       *pgxpool.Pool
 	schemaName string
+	isPooled bool // as store.Store.IsPooled says
 }
 
 // ticket offers a phase.
@@ -40,13 +41,16 @@ func openQueue(ctx context.Context, s *store.Store) (*queue, error) {
 	}
 	settings.ConnConfig.Config = *server
 	settings.MaxConns = 6
+	if s.IsPooled() {
+		settings.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // which names no statement
+	}
 
 	pool, err := pgxpool.NewWithConfig(ctx, settings)
 	if err != nil {
 		return nil, queueFailure(schemaName, err)
 	}
 
-	q := &queue{pool: pool, schemaName: schemaName}
+	q := &queue{pool: pool, schemaName: schemaName, isPooled: s.IsPooled()}
 	if err := q.migrate(ctx); err != nil {
 		q.close()
 		return nil, queueFailure(schemaName, err)
@@ -83,6 +87,7 @@ func (q *queue) close() { q.pool.Close() }
 
 func (q *queue) client(settings river.Config) (*river.Client[pgx.Tx], error) {
 	settings.Schema = q.schemaName
+	settings.PollOnly = q.isPooled
 	settings.Logger = slog.New(slog.DiscardHandler)
 	settings.MaxAttempts = 1 // the engine offers a phase again
 	return river.NewClient(riverpgxv5.New(q.pool), &settings)

@@ -106,7 +106,10 @@ func (s *Server) Start() error {
 		return err
 	}
 	s.process = cmd
+	return s.awaitAnswer()
+}
 
+func (s *Server) awaitAnswer() error {
 	deadline := time.Now().Add(time.Minute)
 	for {
 		err := s.Exec("SELECT 1")
