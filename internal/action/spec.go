@@ -59,6 +59,7 @@ type Spec struct {
 	NotForWorkers bool     // it starts other agents, so one that was itself dispatched may not run it
 	NotInLinked   bool     // it starts, stops or deletes work, so it is refused in a linked project
 	Anywhere      bool     // it runs without a project, and looks at Call.Unready itself
+	MendsStore    bool     // it runs though the store cannot be opened, and looks at Call.Unready itself
 	OverHTTP      bool     // it is served over HTTP, so it runs no command and takes no path outside the worktree
 	LocalFields   []string // the fields that lead out of the project, which are refused over HTTP
 

@@ -70,7 +70,7 @@ func run(c *action.Call, req Request) (term.Printer, error) {
 	}
 
 	var data term.Printer
-	if c.Unready == nil || c.Spec.Anywhere {
+	if c.Unready == nil || c.Spec.Anywhere || c.Spec.MendsStore {
 		data, err = handler()
 	} else {
 		err = c.Unready

@@ -33,13 +33,14 @@ func (w *Workspace) Open(ctx context.Context, dir string) error {
 		Project: w.Config.Project,
 	}
 
-	if err := w.connect(ctx); err != nil {
+	if err := w.Connect(ctx); err != nil {
 		return err
 	}
 	return configErr
 }
 
-func (w *Workspace) connect(ctx context.Context) error {
+// Connect opens the store that Home names.
+func (w *Workspace) Connect(ctx context.Context) error {
 	var err error
 	w.Store, err = w.Home.Open(ctx)
 	if err != nil {
@@ -96,7 +97,7 @@ func (w *Workspace) openNested(ctx context.Context, dir string, settings config.
 	if err := w.createOnFirstUse(ctx); err != nil {
 		return err
 	}
-	return w.connect(ctx)
+	return w.Connect(ctx)
 }
 
 // createOnFirstUse gives a nested project its store, so that a fresh clone needs only one init.

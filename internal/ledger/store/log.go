@@ -196,5 +196,5 @@ var errWrongID = errors.New("it does not match its id")
 
 func damagedOp(which string, cause error) error {
 	return fault.New(fault.Damaged, "an op %s is damaged: %v", which, cause).
-		WithHint("Restore the folder belay in .git from a backup.")
+		WithHint(RecoverHint)
 }

@@ -60,7 +60,7 @@ func (s *Store) readFormat(tx *Tx, latest int, newProject string) (int, error) {
 			WithHint("Check %s, or run `belay init`.", URLVariable)
 	case isMissing:
 		return 0, fault.New(fault.Damaged, "the store's database is empty, or is not Belay's").
-			WithHint("Restore the folder belay in .git from a backup.")
+			WithHint(RecoverHint)
 	default:
 		return format, nil
 	}

@@ -39,7 +39,7 @@ func (d sqlite) explain(err error) error {
 		errors.Is(err, fs.ErrPermission):
 		return fault.NoAccess(cause)
 	case code == sqlite3.CORRUPT, code == sqlite3.NOTADB:
-		return fault.New(fault.Damaged, "%v", cause).WithHint("Keep a copy of that folder, then run `belay doctor`.")
+		return fault.New(fault.Damaged, "%v", cause).WithHint(RecoverHint)
 	case code == sqlite3.INTERRUPT:
 		return context.Canceled
 	default:

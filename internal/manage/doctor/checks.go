@@ -46,7 +46,7 @@ func (r *report) checkProject(ctx context.Context, ws *workspace.Workspace, conf
 	}
 
 	r.add("writable", "the store takes writes", ws.Store.Update(ctx, store.Writer{DryRun: true}, writeNothing))
-	view("database", checkDatabase)
+	view("database", func(tx *store.Tx) (string, error) { return checkDatabase(tx, ws.Store.Server != "") })
 	view("log", func(tx *store.Tx) (string, error) { return r.checkLog(ctx, tx) })
 	view("unapplied", checkUnapplied)
 	view("sync", func(tx *store.Tx) (string, error) { return checkSync(tx, ws.Repo) })
@@ -84,15 +84,18 @@ func checkConfig(ws *workspace.Workspace, tx *store.Tx) error {
 	return nil
 }
 
-func checkDatabase(tx *store.Tx) (string, error) {
+func checkDatabase(tx *store.Tx, isOnServer bool) (string, error) {
+	hint := store.RecoverHint
+	if isOnServer {
+		hint = "`belay export backup FILE` saves what can be read. Then mend the database."
+	}
+
 	faults, err := tx.Integrity()
 	if err != nil {
 		return "", err
 	}
 	if len(faults) > 0 {
-		return "", fault.New(fault.Damaged, "%s", text.Some(faults, 3)).WithHint(
-			"`belay export backup FILE` saves what can be read. " +
-				"Then mend the database, or import a backup into a new one.")
+		return "", fault.New(fault.Damaged, "%s", text.Some(faults, 3)).WithHint("%s", hint)
 	}
 	return "the engine finds nothing wrong", nil
 }

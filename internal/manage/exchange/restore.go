@@ -14,15 +14,29 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Restore reads a backup into an empty store, and fails unless that then has the state which the backup names.
-func Restore(tx *store.Tx, file io.Reader) error {
+// AddBackup adds a backup's ops to a store, and fails unless the backup is whole.
+func AddBackup(tx *store.Tx, file io.Reader) error {
+	_, err := addWhole(tx, file)
+	return err
+}
+
+func addWhole(tx *store.Tx, file io.Reader) (cover, error) {
 	r := restorer{tx: tx, name: "the backup", watcher: workspace.Unwatched{}}
 	if err := r.restore(file); err != nil {
-		return err
+		return cover{}, err
 	}
 	if len(r.report.Skipped) > 0 {
 		first := r.report.Skipped[0]
-		return fault.New(fault.Damaged, "%s: %s", first.position, first.Reason)
+		return cover{}, fault.New(fault.Damaged, "%s: %s", first.position, first.Reason)
+	}
+	return r.cover, nil
+}
+
+// Restore reads a backup into an empty store, and fails unless that then has the state which the backup names.
+func Restore(tx *store.Tx, file io.Reader) error {
+	named, err := addWhole(tx, file)
+	if err != nil {
+		return err
 	}
 
 	digest, err := tx.Digest()
@@ -30,7 +44,7 @@ func Restore(tx *store.Tx, file io.Reader) error {
 		return err
 	}
 	// Another format works out other rows from the same ops.
-	if r.cover.StoreFormat == tx.Format() && digest != r.cover.StateDigest {
+	if named.StoreFormat == tx.Format() && digest != named.StateDigest {
 		return fault.New(fault.Damaged, "the backup's ops do not give the state that its cover names")
 	}
 	return nil

@@ -4,7 +4,7 @@ package sync
 
 import "github.com/belay-dev/belay/internal/action"
 
-// Actions returns sync, purge, migrate, project.adopt and changes.
+// Actions returns sync, purge, migrate, recover, project.adopt and changes.
 func Actions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
@@ -42,6 +42,17 @@ func Actions() []*action.Action {
 			Idempotent:     true,
 			ChoosesBackend: true,
 		}, migrate),
+		action.Define(action.Spec{
+			Name:    "recover",
+			Summary: "Set a damaged database aside, and restore its records from the remote or a backup.",
+			Help: "It deletes nothing, and refuses a database that is sound. " +
+				"It takes all that the damaged one, the backup and the remote's log can give.",
+			Category:   action.Setup,
+			Tier:       action.Admin,
+			Effect:     action.Replaces,
+			Args:       []string{"backup"},
+			MendsStore: true,
+		}, recoverStore),
 		action.Define(action.Spec{
 			Name:       "project.adopt",
 			Summary:    "Join this store to one that was initialised apart. No op is rewritten.",

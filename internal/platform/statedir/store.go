@@ -1,6 +1,9 @@
 package statedir
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"time"
+)
 
 // Store is the folder of one project's store.
 type Store string
@@ -10,6 +13,11 @@ func (s Store) String() string { return string(s) }
 
 // Database is the SQLite file.
 func (s Store) Database() string { return filepath.Join(string(s), "belay.db") }
+
+// Damaged is the folder in which a database that was set aside at some time is kept.
+func (s Store) Damaged(at time.Time) Store {
+	return Store(filepath.Join(string(s), "damaged", at.UTC().Format("20060102T150405.000")))
+}
 
 // Bell is the file that a writer touches after its commit, to wake those who wait.
 func (s Store) Bell() string { return filepath.Join(string(s), "bell") }

@@ -36,7 +36,7 @@ var purposes = []struct{ name, commands string }{
 	{"Oversee", "serve board who status digest audit denials stats changes statusline emit"},
 	{"Share", "sync link project import export migrate purge"},
 	{"Connect", "mcp hook plugin webhook token service uninstall completion"},
-	{"About", "whoami env schema rebuild"},
+	{"About", "whoami env schema rebuild recover"},
 }
 
 func rootHelp() string {
