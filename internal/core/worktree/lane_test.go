@@ -78,6 +78,27 @@ func TestWhichPrerequisitesALaneIsBuiltOn(t *testing.T) {
 	}
 }
 
+func TestAPartIsBuiltOnWhatItsEpicCameAfter(t *testing.T) {
+	ws := newProject(t)
+	epic := taskAfter(t, ws, record.After, record.Done, openNewLane(t, ws))
+
+	wstest.Update(t, ws, func(tx *store.Tx) error {
+		d := tx.Create(record.Task)
+		d.Set(record.Title, "Part")
+		d.Set(record.Parent, epic.ID)
+		part, err := tx.Saved(d)
+		if err != nil {
+			return err
+		}
+
+		lanes, err := prerequisiteLanes(ws, tx, part)
+		if len(lanes) != 1 {
+			t.Errorf("it is built on %d lanes", len(lanes))
+		}
+		return err
+	})
+}
+
 func TestALaneStartsFromItsPrerequisitesTogether(t *testing.T) {
 	ws := newProject(t)
 	wstest.WriteFile(t, ws, "uncommitted.txt", "mine\n")

@@ -78,13 +78,17 @@ func findOrCreate(ctx context.Context, ws *workspace.Workspace, task *record.Rec
 	return create(ctx, ws, task, base)
 }
 
-// prerequisiteLanes returns the lanes that a task's own is built on: those of its prerequisites that are done, and of
-// its hard ones that have passed their review.
+// prerequisiteLanes returns the lanes that a task's own is built on: those of its predecessors that are done, and of
+// its hard prerequisites that have passed their review.
 func prerequisiteLanes(ws *workspace.Workspace, tx *store.Tx, task *record.Record) ([]Lane, error) {
 	hard := task.List(record.After)
+	predecessors, err := tx.Predecessors(task)
+	if err != nil {
+		return nil, err
+	}
 
 	var lanes []Lane
-	for _, id := range slices.Concat(hard, task.List(record.SoftAfter)) {
+	for _, id := range slices.Concat(predecessors, task.List(record.SoftAfter)) {
 		prerequisite, err := tx.Load(id)
 		if err != nil {
 			return nil, err

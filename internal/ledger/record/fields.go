@@ -1,8 +1,9 @@
 package record
 
-import "github.com/belay-dev/belay/internal/ledger/oplog"
-
-import "github.com/belay-dev/belay/internal/platform/schema"
+import (
+	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/platform/schema"
+)
 
 // The fields that every kind has.
 var (

@@ -1,6 +1,10 @@
 package store
 
-import "github.com/belay-dev/belay/internal/ledger/record"
+import (
+	"slices"
+
+	"github.com/belay-dev/belay/internal/ledger/record"
+)
 
 // A task waits for its prerequisites and for its parts. It also waits while a task that it is part of, at any depth, is
 // halted or waits for a prerequisite.
@@ -98,7 +102,27 @@ func Awaiting(id string) Query {
 			UNION SELECT src FROM later CROSS JOIN links WHERE dst = task AND type = 'parent')
 		SELECT task FROM later UNION SELECT task FROM whole) AS awaiting CROSS JOIN records`
 
-	return Query{From: from, Where: "id = task", Args: []any{id, id}}
+	return Query{From: from, Where: "id = task", Args: []any{id, id}, Order: "born"}
+}
+
+// Predecessors lists the tasks whose work comes before a task's, finished or not: its parts, and all that it or an epic
+// above it comes after, with their parts.
+func (tx *Tx) Predecessors(task *record.Record) ([]string, error) {
+	earlier := slices.Concat([]string{task.ID}, task.List(record.After))
+	err := newTaskGraph(tx).climb(task.ID, func(epic, _ string) (bool, error) {
+		prerequisites, err := tx.Targets(epic, record.After)
+		earlier = append(earlier, prerequisites...)
+		return false, err
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	all, err := tx.withParts(earlier)
+	if err != nil {
+		return nil, err
+	}
+	return all[1:], nil // the first is the task itself
 }
 
 // taskGraph reads the links of tasks as they are needed, and each only once.

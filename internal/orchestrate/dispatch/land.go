@@ -135,6 +135,7 @@ func nothingLanded(waiting []landing, wereNamed bool) error {
 type candidate struct {
 	worktree.Lane
 	task *record.Record
+	predecessors []string // by way of epics too
 }
 
 // findCandidates returns the lanes of the named tasks, or with no names those that were made for a branch.
@@ -167,9 +168,14 @@ func findCandidates(ws *workspace.Workspace, tx *store.Tx, branch string, names 
 		if err != nil {
 			return nil, err
 		}
-		if t != nil {
-			candidates = append(candidates, candidate{Lane: l, task: t})
+		if t == nil {
+			continue
 		}
+		predecessors, err := tx.Predecessors(t)
+		if err != nil {
+			return nil, err
+		}
+		candidates = append(candidates, candidate{Lane: l, task: t, predecessors: predecessors})
 	}
 	return candidates, nil
 }
@@ -192,7 +198,7 @@ func inLandingOrder(candidates []candidate) []candidate {
 }
 
 func (c candidate) comesAfterAny(others []candidate) bool {
-	prerequisites := slices.Concat(c.task.List(record.After), c.task.List(record.SoftAfter))
+	prerequisites := slices.Concat(c.task.List(record.After), c.task.List(record.SoftAfter), c.predecessors)
 	return slices.ContainsFunc(others, func(other candidate) bool { return slices.Contains(prerequisites, other.Task) })
 }
 

@@ -130,7 +130,7 @@ func (d *dispatcher) listWaiting(ctx context.Context, tx *store.Tx) error {
 
 // warnOfUnblocked names the tasks that could start after one, since they were not asked for.
 func warnOfUnblocked(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, taskID string) error {
-	later, err := tx.Records(store.Linking(taskID, record.After))
+	later, err := tx.Records(store.Awaiting(taskID))
 	if err != nil {
 		return err
 	}
