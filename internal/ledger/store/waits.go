@@ -127,8 +127,8 @@ func (tx *Tx) Predecessors(task *record.Record) ([]string, error) {
 
 // taskGraph reads the links of tasks as they are needed, and each only once.
 type taskGraph struct {
-	tx    *Tx
-	nodes map[string]*taskNode
+	tx      *Tx
+	nodes   map[string]*taskNode
 	outside map[string][]string // the answers of outsidePrerequisites
 }
 

@@ -22,7 +22,7 @@ type cover struct {
 	Project     string `json:"project"`
 	Ops         int    `json:"ops"`
 	StateDigest string `json:"state_digest"`
-	StoreFormat int `json:"store_format"` // whose rules give that digest; 0 stands for 1
+	StoreFormat int    `json:"store_format"` // whose rules give that digest; 0 stands for 1
 }
 
 func parseCover(line []byte) (cover, bool) {

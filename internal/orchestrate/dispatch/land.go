@@ -134,7 +134,7 @@ func nothingLanded(waiting []landing, wereNamed bool) error {
 // candidate is a lane that may land, and its task.
 type candidate struct {
 	worktree.Lane
-	task *record.Record
+	task         *record.Record
 	predecessors []string // by way of epics too
 }
 

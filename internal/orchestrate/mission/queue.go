@@ -20,7 +20,7 @@ import (
 type queue struct {
 	pool       *pgxpool.Pool
 	schemaName string
-	isPooled bool // as store.Store.IsPooled says
+	isPooled   bool // as store.Store.IsPooled says
 }
 
 // ticket offers a phase.
