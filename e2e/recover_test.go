@@ -37,7 +37,7 @@ func TestADamagedDatabaseIsRecovered(t *testing.T) {
 	})
 	p.says(p.ok("recover").raw, `"salvaged":2`, `"from_remote":1`)
 
-	if got := strings.Join(titles(p.ok("task", "ready").Data.Items), ", "); got != "Synced, Backed up, Unsent" {
+	if got := strings.Join(titles(p.ok("task", "ready").Data.Items), ", "); got != "Backed up, Synced, Unsent" {
 		t.Errorf("ready are %s", got)
 	}
 	p.healthy()
