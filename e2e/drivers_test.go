@@ -81,13 +81,16 @@ var codexCLI = driver{
 	wire:    responses,
 	program: "@openai/codex/bin/codex.js",
 	flags:   "--profile mock",
-	// A user approves the hooks in a terminal. Its sandbox would keep the shell from the store.
-	args: []string{"exec", "--trust", "--dangerously-bypass-hook-trust", "-s", "danger-full-access", "go"},
+	// In a terminal, a user approves the hooks, and each command that writes in .git. A worker gets neither.
+	args: []string{
+		"exec", "--trust", "--dangerously-bypass-hook-trust", "--add-dir", ".git", "-s", "workspace-write", "go",
+	},
 	prepare: func(p project, url string) []string {
 		p.writeHome(".codex/mock.config.toml", `model_provider = "mock"
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
+sandbox_workspace_write.exclude_slash_tmp = true # or else it could write all that a test makes
 [model_providers.mock]
 name = "mock"
 base_url = "`+url+`/v1"

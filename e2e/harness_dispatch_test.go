@@ -30,12 +30,7 @@ func TestHarnessesWorkAndReviewHeadless(t *testing.T) {
 			p.ok("init", author.name, "--user") // with its hooks; the reviewer has only what dispatch gives it
 			p.configure(`[review]
 other_vendor = true
-[[worker]]
-name = "codex"
-harness = "codex"
-args = ["--sandbox", "danger-full-access"] # its own cannot start inside the tests' namespace
 `)
-			p.ok("trust", "--yes")
 			p.commit()
 			p.ok("remember", "--kind", "decision", "Greetings are lower case")
 			task := p.ok("task", "add", "Write a greeting").Data.ID
@@ -71,7 +66,6 @@ func TestHarnessesGetTheirRolesSkillsAndTools(t *testing.T) {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
-			p.configure("[[worker]]\nname = 'codex'\nharness = 'codex'\nargs = ['--sandbox', 'danger-full-access']\n")
 			p.write(".belay/recipes/one.toml", `name = 'one'
 [[phase]]
 name = 'build'

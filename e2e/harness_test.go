@@ -152,7 +152,7 @@ func TestHarnessIsToldOfALossAndRestores(t *testing.T) {
 }
 
 func TestHarnessBackgroundCommandsAreUnderWayUntilTheyEnd(t *testing.T) {
-	const script = "while [ ! -e ../go ]; do sleep 0.1; done; git checkout -q theirs.txt; touch ../gone\n"
+	const script = "while [ ! -e ../go ]; do sleep 0.1; done; git checkout -q theirs.txt; touch .git/gone\n"
 	for d, start := range map[*driver]move{
 		&claudeCode: {tool: "Bash", input: args{"command": "sh later.sh", "run_in_background": true}},
 		&codexCLI:   {tool: "exec_command", input: args{"cmd": "sh later.sh", "login": false, "yield_time_ms": 300}},
@@ -170,7 +170,7 @@ func TestHarnessBackgroundCommandsAreUnderWayUntilTheyEnd(t *testing.T) {
 			d.run(p, start, d.read(p.path("later.sh")), move{before: func() {
 				rival.edits("theirs.txt", "one", "precious")
 				p.write("../go", "")
-				eventually(t, "the command's end", func() bool { return exists(p.path("../gone")) })
+				eventually(t, "the command's end", func() bool { return exists(p.path(".git/gone")) })
 				told = rival.reads("later.sh")
 			}})
 			p.ok("restore", p.lossIn(told.context, "your uncommitted work in theirs.txt", d.name+"-"))

@@ -20,6 +20,7 @@ type move struct {
 	before func() // runs when the harness asks for this move
 	tokens int    // to report, if the context is to seem full
 	word   string // the last, if not "done"
+	script string // for Codex, if it does more than call the tool
 
 	decide func(request string) move // replaces it, given all that the model has been told
 }
@@ -128,8 +129,9 @@ var responses = wire{
 			m.text(),
 		)
 		if m.tool != "" {
+			script := cmp.Or(m.script, fmt.Sprintf("text(await tools.%s(%s))", m.tool, encode(m.input)))
 			item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"c%d","name":"exec","input":%s}`,
-				n, encode(fmt.Sprintf("text(await tools.%s(%s))", m.tool, encode(m.input))))
+				n, encode(script))
 		}
 		return []string{
 			fmt.Sprintf(`{"type":"response.created","response":{"id":"resp_%d"}}`, n),

@@ -111,8 +111,8 @@ func (codexDialect) command(j Job) (args, env []string, err error) {
 		"=",
 	) + `, required=true, default_tools_approval_mode="approve", ` +
 		`env_vars=["BELAY_ASSIGNMENT", "BELAY_DATABASE_URL", "BELAY_EMBED_KEY", "XDG_CONFIG_HOME"]}`
-	args = j.commandLine("codex", "exec", "--json", "-c", `sandbox_mode="workspace-write"`, "-c", server)
-	return args, nil, nil
+	words := append([]string{"codex", "exec", "--json", "-c", server}, codexSandbox(j)...)
+	return j.commandLine(words...), nil, nil
 }
 
 func (codexDialect) readOutput(line []byte, r *Report) {
