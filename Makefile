@@ -4,12 +4,13 @@ HARNESSES ?= $(CURDIR)/bin/.harnesses
 RUN ?= ^TestHarness
 SEED ?= 1
 ROUNDS ?= 10
+export TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 # tree-sitter needs cgo. On Linux, a static binary spares each start the loading of the C library.
 , := ,
 STATIC := $(if $(filter linux1,$(shell go env GOOS)$(shell go env CGO_ENABLED)),-tags netgo$(,)osusergo -ldflags '-extldflags -static')
 
-.PHONY: build install test test-harness test-postgres test-system test-release race swarm soak lint bench eval generate dist
+.PHONY: build install test test-harness test-postgres test-system test-release race swarm soak lint bench eval generate cross dist
 
 build:
 	go build $(STATIC) -o bin/ ./cmd/belay
@@ -82,6 +83,13 @@ eval:
 # The reference, and the snapshot of the actions' input and replies. It refuses a change that would break a caller.
 generate:
 	BELAY_GENERATE=1 go test -count=1 ./e2e -run 'Reference|NoAction'
+
+# Compiles and links the release's other targets. Nothing is kept, so it saves the time of optimising.
+cross:
+	for target in $(filter-out $(shell go env GOOS)/$(shell go env GOARCH),$(TARGETS)); do \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} \
+			go build -gcflags 'all=-N -l -dwarf=false' -ldflags '-s -w' -o /dev/null ./cmd/belay || exit; \
+	done
 
 dist:
 	scripts/dist
