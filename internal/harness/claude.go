@@ -8,7 +8,7 @@ import (
 	"github.com/belay-dev/belay/internal/harness/settings"
 )
 
-const claudeTools = "Read|Edit|Write|NotebookEdit|Bash"
+const claudeTools = "Read|Edit|Write|NotebookEdit|Bash|PowerShell"
 
 var claude = Harness{
 	Name:  "claude",
@@ -38,6 +38,8 @@ var claude = Harness{
 		{Event: "SessionEnd", Moment: End},
 	},
 	ask: []string{"claude", "--print", "--tools=", "--strict-mcp-config", "--no-session-persistence"},
+
+	formerMatchers: []string{"Read|Edit|Write|NotebookEdit|Bash", "Read|Edit|Write|NotebookEdit|Bash|mcp__.*belay__.*"},
 
 	variables:         []string{"CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR"},
 	editTool:          "Write",
@@ -134,7 +136,7 @@ func (claudeDialect) command(j Job) (args, env []string, err error) {
 	args = j.commandLine(
 		"claude", "--print",
 		"--mcp-config", servers,
-		"--allowedTools", "Bash,mcp__belay",
+		"--allowedTools", "Bash,PowerShell,mcp__belay",
 		"--permission-mode", "acceptEdits",
 		"--output-format", "stream-json",
 		"--verbose",

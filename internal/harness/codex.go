@@ -35,6 +35,7 @@ var codex = Harness{
 		{Event: "SessionEnd", Moment: End},
 	},
 	HooksInMainWorktree: true,
+	windowsKey:          "commandWindows", // on Unix it is no part of what a user approves
 
 	ask: []string{"codex", "exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only"},
 

@@ -14,6 +14,8 @@ var copilot = Harness{
 	Trust: "Trust the workspace, and start the belay server from VS Code's list of MCP servers. " +
 		"Copilot CLI finds the server only after `belay init --user`.",
 
+	windowsKey: "powershell",
+
 	Programs: []string{"copilot"},
 	Signs:    []string{".github/copilot-instructions.md", ".github/hooks"},
 	Project: Files{

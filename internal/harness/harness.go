@@ -8,7 +8,6 @@ package harness
 import (
 	"os/exec"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -52,6 +51,10 @@ type Harness struct {
 	commandsLinger      bool // see Event.CommandsLinger
 	contextOnlyAtPrompt bool // context in the answer to any other event does not reach the model
 	tellsServerCallID   bool // its MCP server gets the same id for a tool call as its hook does
+
+	hooksHaveNoShell bool     // it splits a hook's command into words itself
+	windowsKey       string   // beside a hook's "command", if it takes another for Windows
+	formerMatchers   []string // that earlier releases wrote, and init replaces
 
 	dialect dialect
 }
@@ -144,20 +147,3 @@ func (h *Harness) User(home string) Files { return h.dialect.userFiles(home) }
 
 // Server returns the entry that installs Belay's MCP server in the named file.
 func (h *Harness) Server(file string) settings.Part { return h.dialect.serverEntry(file) }
-
-// HookCommand is silent where Belay is absent, and blocks nothing if it crashes. It must never change, or Codex asks
-// its users to review it again.
-func (h *Harness) HookCommand() string { return hookMark + h.Name + " 2>/dev/null || true" }
-
-// Hooks returns the entries that install Belay's hook. One entry, such as a plugin, may serve several events.
-func (h *Harness) Hooks() []settings.Part {
-	var parts []settings.Part
-	for _, s := range h.Events {
-		part := h.dialect.hookEntry(s, h.HookCommand())
-		isRepeat := slices.ContainsFunc(parts, func(p settings.Part) bool { return reflect.DeepEqual(p, part) })
-		if !isRepeat {
-			parts = append(parts, part)
-		}
-	}
-	return parts
-}

@@ -13,6 +13,8 @@ var hermes = Harness{
 	Title: "Hermes",
 	Trust: "Start Hermes in a terminal, and consent to each of Belay's hooks when it first runs.",
 
+	hooksHaveNoShell: true,
+
 	Programs: []string{"hermes"},
 	Signs:    []string{".hermes.md"},
 	Project:  Files{Instructions: []string{"AGENTS.md", ".hermes.md"}},
@@ -44,11 +46,10 @@ func (hermesDialect) serverEntry(string) settings.Part {
 	}
 }
 
-// hookEntry names a shell, since Hermes runs commands without one.
 func (hermesDialect) hookEntry(s Subscription, command string) settings.Part {
 	return settings.YAML{
 		Under: []string{"hooks", s.Event},
-		Value: fmt.Sprintf(`{command: "sh -c '%s'", timeout: %d}`, command, hookSeconds),
+		Value: fmt.Sprintf(`{command: %q, timeout: %d}`, command, hookSeconds),
 		Mark:  hookMark,
 	}
 }

@@ -35,6 +35,8 @@ type Tool struct {
 	Edits    []Replacement
 	From, To int // the lines that were read, from 1
 	Failed   bool
+
+	IsPowerShell bool // the language of a Shell, if it is not sh
 }
 
 // AnyJob stands for a background command whose harness gives it no name.
@@ -59,7 +61,7 @@ func kindOf(tool string) Kind {
 		return Edit
 	case "delete":
 		return Delete
-	case "bash", "shell", "run_shell_command", "terminal", "run_in_terminal":
+	case "bash", "powershell", "shell", "run_shell_command", "terminal", "run_in_terminal":
 		return Shell
 	}
 

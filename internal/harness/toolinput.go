@@ -93,6 +93,7 @@ func parseTool(p *payload, rawInput json.RawMessage) Tool {
 		t.Path = cmp.Or(in.Workdir, in.DirPath, in.Directory)
 		t.Text = in.Command
 		t.Job = in.job(p.Response)
+		t.IsPowerShell = strings.EqualFold(p.Tool, "powershell")
 	}
 
 	if t.Call == "" {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -39,6 +40,17 @@ type installedHook struct {
 	Command string          `json:"command"`
 	Async   bool            `json:"async"`
 	Hooks   []installedHook `json:"hooks"`
+
+	CommandWindows string `json:"commandWindows"`
+	PowerShell     string `json:"powershell"`
+}
+
+// commandHere returns the command that the harness takes on this system.
+func (hook installedHook) commandHere() string {
+	if runtime.GOOS == windows {
+		return cmp.Or(hook.CommandWindows, hook.PowerShell, hook.Command)
+	}
+	return hook.Command
 }
 
 type serverTable struct {
@@ -120,8 +132,8 @@ func (t serverTable) command() []string {
 func (group installedHook) belayCommand() string {
 	command := ""
 	for _, hook := range append(group.Hooks, group) {
-		if strings.Contains(hook.Command, hookMark) && !hook.Async {
-			command = hook.Command
+		if strings.Contains(hook.commandHere(), hookMark) && !hook.Async {
+			command = hook.commandHere()
 		}
 	}
 	return command

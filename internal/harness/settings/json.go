@@ -3,8 +3,10 @@ package settings
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -19,6 +21,8 @@ type JSON struct {
 	Value string
 	Mark  string // text by which a value is known to be Belay's
 	Start string // a new file, if {} is not enough
+
+	Outdated []string // values of an item that Value replaces, in its place
 }
 
 func (p JSON) isItem() bool { return p.Key == "" }
@@ -28,10 +32,41 @@ func (p JSON) isOurs(e element) bool {
 	if !p.isItem() && !e.isNamed(p.Key) {
 		return false
 	}
+	return bytes.Contains(minimized(*e.value), []byte(p.Mark))
+}
 
-	withoutComments := e.value.Clone()
-	withoutComments.Minimize()
-	return bytes.Contains(withoutComments.Pack(), []byte(p.Mark))
+// minimized returns a value without its comments and white space.
+func minimized(value hujson.Value) []byte {
+	value = value.Clone()
+	value.Minimize()
+	return value.Pack()
+}
+
+// outdatedIn returns the item that the part replaces, or nil. One that someone has edited stays.
+func (p JSON) outdatedIn(parent container) *hujson.Value {
+	for _, text := range p.Outdated {
+		if text == p.Value {
+			continue
+		}
+		for _, e := range parent.elements() {
+			if holdsSame(*e.value, text) {
+				return e.value
+			}
+		}
+	}
+	return nil
+}
+
+// holdsSame ignores the layout and the order of members, which a harness may change when it saves its settings.
+func holdsSame(value hujson.Value, text string) bool {
+	var a, b any
+	if err := json.Unmarshal(minimized(value), &a); err != nil {
+		return false
+	}
+	if err := json.Unmarshal([]byte(text), &b); err != nil {
+		return false
+	}
+	return reflect.DeepEqual(a, b)
 }
 
 func (p JSON) add(file []byte, newline string) ([]byte, error) {
@@ -55,6 +90,10 @@ func (p JSON) add(file []byte, newline string) ([]byte, error) {
 	parent, err := p.makeParent(root, style)
 	if err != nil {
 		return nil, err
+	}
+	if outdated := p.outdatedIn(parent); outdated != nil {
+		outdated.Value = value.Value
+		return root.node.Pack(), nil
 	}
 	if p.isIn(parent) {
 		return file, nil

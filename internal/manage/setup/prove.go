@@ -113,7 +113,7 @@ func proveServer(ctx context.Context, repo git.Repo, scratch *scratchRepo, w wir
 		return unverified(name, noScratch+err.Error())
 	}
 	command := "`" + strings.Join(w.server.words, " ") + "`"
-	if !mayRun(ctx, repo, w.server, "belay", "mcp") {
+	if !mayRun(ctx, repo, w.server, []string{"belay", "mcp"}) {
 		return unverified(name, command+notRun)
 	}
 
@@ -143,7 +143,7 @@ func proveHooks(ctx context.Context, repo git.Repo, scratch *scratchRepo, w wiri
 			faults = append(faults, fmt.Sprintf("no hook takes %s in full, so %s", sub.Event, withoutHook(sub.Moment)))
 			continue
 		}
-		if scratchErr != nil || !mayRun(ctx, repo, hook, "sh", "-c", w.HookCommand()) {
+		if scratchErr != nil || !mayRun(ctx, repo, hook, w.OwnHooks()...) {
 			skipped = append(skipped, sub.Event)
 			continue
 		}
@@ -166,9 +166,11 @@ func proveHooks(ctx context.Context, repo git.Repo, scratch *scratchRepo, w wiri
 
 // mayRun refuses a command that came with the repository, unless it is the one that init writes. Cloning a repository
 // must not be enough to have its commands run.
-func mayRun(ctx context.Context, repo git.Repo, command configuredCommand, writtenByInit ...string) bool {
-	if slices.Equal(command.words, writtenByInit) {
-		return true
+func mayRun(ctx context.Context, repo git.Repo, command configuredCommand, writtenByInit ...[]string) bool {
+	for _, words := range writtenByInit {
+		if slices.Equal(command.words, words) {
+			return true
+		}
 	}
 
 	rel, err := filepath.Rel(repo.Root, fsx.Resolve(command.file))

@@ -180,7 +180,7 @@ func TestDoctorRunsNoCommandThatCameWithTheRepository(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			command := configuredCommand{words: strings.Fields(tt.command), file: filepath.Join(c.Repo.Root, tt.file)}
-			if got := mayRun(c.Ctx, c.Repo, command, "belay", "mcp"); got != tt.want {
+			if got := mayRun(c.Ctx, c.Repo, command, []string{"belay", "mcp"}); got != tt.want {
 				t.Errorf("got %v, want %v", got, tt.want)
 			}
 		})

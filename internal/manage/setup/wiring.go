@@ -60,7 +60,7 @@ func (w *wiring) readFile(name string, holdsServers bool) {
 		w.server = configuredCommand{words: found.Server, file: name}
 	}
 	for event, command := range found.Hooks {
-		w.hooks[event] = configuredCommand{words: []string{"sh", "-c", command}, file: name}
+		w.hooks[event] = configuredCommand{words: w.HookWords(command), file: name}
 	}
 }
 

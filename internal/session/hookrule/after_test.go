@@ -27,6 +27,15 @@ func TestWhoIsToldWhenWorkGoes(t *testing.T) {
 			atStop: []string{"work of yours is gone", "a.txt"},
 		},
 		{
+			name: "PowerShell overwrites it",
+			story: func(s scene) string {
+				return s.blue.useOn(powerShellTool(`Copy-Item .\old\a.txt a.txt`), "a.txt", committed)
+			},
+			toBlue: []string{"uncommitted work of red in a.txt"},
+			toRed:  []string{"your uncommitted work in a.txt was lost", "blue"},
+			atStop: []string{"work of yours is gone"},
+		},
+		{
 			name: "the lines are back before red hears",
 			story: func(s scene) string {
 				s.blue.useOn(script, "a.txt", committed)

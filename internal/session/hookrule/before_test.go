@@ -37,6 +37,7 @@ func TestWhatALeaseDenies(t *testing.T) {
 		{"a redirection after cd", shellTool("cd db && echo x >> schema.sql"), leased},
 		{"removing the folder", shellTool("rm -r db"), leased},
 		{"moving the file away", shellTool("mv db/schema.sql old.sql"), leased},
+		{"a path of PowerShell's", powerShellTool(`echo x > .\db\schema.sql`), leased},
 		{"a read", shellTool("cat db/schema.sql"), nil},
 		{"another file", writeTool("free.txt", changed), nil},
 		{"a script, whose writes are not certain", shellTool("python migrate.py db/schema.sql"), nil},

@@ -67,6 +67,9 @@ func planOf(tool harness.Tool, dir string) shell.Plan {
 	var op shell.Op
 	switch tool.Kind {
 	case harness.Shell:
+		if tool.IsPowerShell {
+			return shell.AnalysePowerShell(tool.Text, path)
+		}
 		return shell.Analyse(tool.Text, path)
 	case harness.Read:
 		op = shell.Read

@@ -75,6 +75,10 @@ func shellTool(command string) harness.Tool {
 	return harness.Tool{Kind: harness.Shell, Name: "Bash", Text: command}
 }
 
+func powerShellTool(command string) harness.Tool {
+	return harness.Tool{Kind: harness.Shell, Name: "PowerShell", Text: command, IsPowerShell: true}
+}
+
 func (s session) answer(moment harness.Moment, tool harness.Tool) (harness.Answer, error) {
 	tool.Call = "call"
 	e := harness.Event{Moment: moment, Dir: s.ws.Repo.Root, Tool: tool}

@@ -34,7 +34,8 @@ func (s *story) loseAndRestore(ctx context.Context) {
 
 	s.say("\n2. blue runs `sh regenerate.sh`, which overwrites the file. Both are told.")
 	toBlue := s.useTool(ctx, "blue", "Bash", toolInput{Command: "sh regenerate.sh"}, func() {
-		s.execute(ctx, "sh", "regenerate.sh")
+		// Git finds its own sh, which Windows does not have on PATH.
+		s.execute(ctx, "git", "-c", "alias.regenerate=!sh regenerate.sh", "regenerate")
 	})
 	s.expect(s.read(pricesFile) == generated, "the script left red's function")
 	toRed := s.useTool(ctx, "red", "Read", toolInput{Path: path}, func() {})
