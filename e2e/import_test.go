@@ -15,6 +15,7 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 	check(t, err)
 	type bead struct {
 		ID, Status   string
+		Type         string `json:"issue_type"`
 		Dependencies []struct {
 			Type string
 			On   string `json:"depends_on_id"`
@@ -35,7 +36,7 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 		edges int
 	)
 	for id, b := range beads {
-		ready := b.Status == "open"
+		ready := b.Status == "open" && b.Type != "agent" // the only open type in it that is no work
 		for _, d := range b.Dependencies {
 			if other, exists := beads[d.On]; exists && d.Type == "blocks" {
 				edges++

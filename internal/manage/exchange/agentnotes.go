@@ -17,7 +17,7 @@ import (
 
 var agentNotesStatuses = statusTable{
 	record.Open:          {"new", "proposed", "decision_pending"},
-	record.InProgress:    {"active"},
+	record.InProgress:    {"active", "claimed"},
 	record.Blocked:       nil,
 	record.Deferred:      nil,
 	record.InReview:      {"under_review"},

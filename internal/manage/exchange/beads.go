@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 var beadsStatuses = statusTable{
@@ -16,15 +18,26 @@ var beadsStatuses = statusTable{
 }
 
 func readBeads(ctx context.Context, r reader, path string) ([]*incoming, error) {
-	return r.readLines(ctx, r.descend(path, "issues.jsonl", ".beads/issues.jsonl"), parseBead)
+	var queue beadsQueue
+	records, err := r.readLines(ctx, r.descend(path, "issues.jsonl", ".beads/issues.jsonl"), queue.parse)
+	if err != nil {
+		return nil, err
+	}
+
+	queue.holdBack(records)
+	return records, nil
 }
 
-func parseBead(line []byte) *incoming {
+// parse reads one line, and notes what can be judged only once all are read.
+func (q *beadsQueue) parse(line []byte) *incoming {
 	object, err := parseObject(line)
 	if err != nil {
 		return unreadable(err.Error())
 	}
 	b := newBuilder(object)
+	if b.peekWord("_type") == "memory" {
+		return buildBeadsMemory(b)
+	}
 
 	id := b.peekText("id")
 	if b.peekWord("status") == "tombstone" {
@@ -52,9 +65,23 @@ func parseBead(line []byte) *incoming {
 	b.takeInto(record.Updated, "updated_at")
 	b.takeComments("comments")
 
+	q.noteIssue(b)
 	for _, dependency := range b.peekObjects("dependencies") {
 		linkDependency(b, id, dependency)
+		q.noteDependency(id, dependency)
 	}
+	return b.finish()
+}
+
+func buildBeadsMemory(b *builder) *incoming {
+	ref := ""
+	if key := b.peekText("key"); key != "" {
+		ref = text.Clip("memory/"+key, schema.MaxWord) // a key may also be an issue's id
+	}
+
+	b.startForeign("fact", ref)
+	b.take("_type")
+	b.setTitleAndBody(b.takeText("value"))
 	return b.finish()
 }
 
@@ -71,9 +98,10 @@ func linkDependency(b *builder, id string, dependency fields) {
 	}
 }
 
+// dependencyField returns the link for a type of dependency. Those that wait in other ways get more from beadsQueue.
 func dependencyField(dependencyType string) *record.Field {
 	switch dependencyType {
-	case "blocks":
+	case beadsBlocks:
 		return record.After
 	case "parent_child":
 		return record.Parent

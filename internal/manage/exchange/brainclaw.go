@@ -87,6 +87,10 @@ func parseBrainclaw(data []byte, folder brainclawFolder) *incoming {
 	}
 	b := newBuilder(object)
 
+	if b.peekWord("note_type") == "session_start" {
+		return leftOut(b.peekText("id"), "it only marks the start of a session")
+	}
+
 	kind := brainclawKinds[folder.name]
 	proposedKind := b.peekWord("type")
 	if folder.name == "inbox" && record.KindOf(proposedKind).Family == record.Notes {
@@ -122,12 +126,40 @@ func parseBrainclaw(data []byte, folder brainclawFolder) *incoming {
 	case "decisions":
 		b.takeStatus("outcome", noteStatuses, record.Proposed)
 	default:
-		b.takeStatus("status", noteStatuses, record.Proposed)
-		b.takeInto(record.Expires, "expires_at")
+		buildNote(b)
 	}
-	b.supersedes(b.peekList("supersedes")...)
+
+	if isSwitchedOff(b) {
+		b.link(record.Related, b.peekList("supersedes")...)
+	} else {
+		b.supersedes(b.peekList("supersedes")...)
+	}
 	return b.finish()
 }
+
+// brainclawHarnesses gives Belay's name for the harnesses that Brainclaw calls otherwise.
+var brainclawHarnesses = map[string]string{"claude-code": "claude", "github-copilot": "copilot"}
+
+func buildNote(b *builder) {
+	isForOneAgent := b.kind == record.Instruction && b.peekWord("layer") == "agent"
+	agent := b.peekText("scope")
+
+	switch {
+	case isSwitchedOff(b) || b.peekWord("note_type") == "session_end": // the latter may hold a summary
+		b.set(record.Status, record.Archived)
+	case isForOneAgent && agent == "":
+		b.set(record.Status, record.Proposed) // it must not pass for everybody's
+	default:
+		b.takeStatus("status", noteStatuses, record.Proposed)
+	}
+
+	if isForOneAgent {
+		b.set(record.Audience, cmp.Or(brainclawHarnesses[agent], agent))
+	}
+	b.takeInto(record.Expires, "expires_at")
+}
+
+func isSwitchedOff(b *builder) bool { return b.peekWord("active") == "false" }
 
 // buildCandidate reads a note that waits for approval. One that was accepted has become another record.
 func buildCandidate(b *builder) {

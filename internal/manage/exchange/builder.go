@@ -242,7 +242,6 @@ func (b *builder) finish() *incoming {
 
 	b.ref = b.valueOf(record.Ref)
 	b.skipReason = b.issues.String()
-	b.isReadable = len(b.issues) == 0
 	return b.incoming
 }
 

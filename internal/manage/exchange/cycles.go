@@ -66,6 +66,9 @@ func breakCycle(f *record.Field, cycle []*incoming) {
 	}
 
 	last.droppedLinks = append(last.droppedLinks, reason)
+	if f == record.After && !first.isFinished() {
+		last.holdAs(record.Blocked, "its prerequisites form a cycle")
+	}
 	link := &last.values[last.indexOf(f)]
 	link.Values = slices.DeleteFunc(link.Values, func(id string) bool { return id == first.id })
 }

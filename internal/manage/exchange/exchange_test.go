@@ -81,7 +81,12 @@ func TestWhatAnImportCreates(t *testing.T) {
 		},
 		{name: "a link into the store", format: "jsonl", lines: []string{task("a", "old")}, want: counts{created: 1}},
 		{name: "a repeat", format: "jsonl", lines: []string{task("old", "")}, want: counts{unchanged: 1}},
-		{name: "a changed repeat", format: "jsonl", lines: []string{task("old", "x")}, want: counts{skipped: 1}},
+		{
+			name:   "a changed repeat",
+			format: "jsonl",
+			lines:  []string{task("old", "x"), task("c", "")},
+			want:   counts{created: 1, skipped: 1},
+		},
 		{
 			name:   "equal lines without refs",
 			format: "jsonl",
@@ -97,8 +102,8 @@ func TestWhatAnImportCreates(t *testing.T) {
 		{
 			name:   "a cycle skips its members",
 			format: "jsonl",
-			lines:  []string{task("a", "b"), task("b", "a")},
-			want:   counts{skipped: 2},
+			lines:  []string{task("a", "b"), task("b", "a"), task("c", "")},
+			want:   counts{created: 1, skipped: 2},
 		},
 		{
 			name:   "another tool's cycle loses one link",
@@ -139,8 +144,8 @@ func TestALineWithTheIDOfAToolIsSkipped(t *testing.T) {
 		return nil
 	})
 
-	out := importLines(t, c, "jsonl", fmt.Sprintf(`{"id":%q,"kind":"task","title":"Task"}`, id))
-	if got := countsOf(out); got != (counts{skipped: 1}) {
+	out := importLines(t, c, "jsonl", fmt.Sprintf(`{"id":%q,"kind":"task","title":"Task"}`, id), task("a", ""))
+	if got := countsOf(out); got != (counts{created: 1, skipped: 1}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -234,5 +239,67 @@ func TestAnExportFolderKeepsWhatPeopleEdited(t *testing.T) {
 		if string(got) != want {
 			t.Errorf("%s = %q, want %q", path, got, want)
 		}
+	}
+}
+
+func TestAnImportThatSkipsEveryLineFails(t *testing.T) {
+	c := newCall(t)
+	importLines(t, c, "jsonl", task("old", ""))
+
+	for line, format := range map[string]importFormat{
+		task("a", "missing"):              "jsonl",
+		task("old", "changed"):            "jsonl",
+		`{"id":"a","status":"tombstone"}`: "beads",
+	} {
+		wstest.WriteFile(t, c.Workspace, "in.jsonl", line)
+		if _, err := runImport(c, importInput{Format: format, Path: "in.jsonl"}); !fault.Is(err, fault.Invalid) {
+			t.Errorf("%s: error = %v", line, err)
+		}
+	}
+}
+
+func TestADamagedBackupIsRestoredOnlyOnRequest(t *testing.T) {
+	source := newCall(t)
+	importLines(t, source, "jsonl", task("a", ""))
+	importLines(t, source, "jsonl", task("b", ""))
+	var backup strings.Builder
+	wstest.View(t, source.Workspace, func(tx *store.Tx) error {
+		_, err := WriteBackup(source.Console, tx, source.Store.Project, &backup)
+		return err
+	})
+	whole := strings.TrimSpace(backup.String())
+
+	for name, damaged := range map[string]string{
+		"cut between lines": whole[:strings.LastIndexByte(whole, '\n')],
+		"cut in a line":     whole[:len(whole)-10],
+	} {
+		c := newCall(t)
+		wstest.WriteFile(t, c.Workspace, "backup", damaged)
+		in := importInput{Format: backupFormat, Path: "backup"}
+		if _, err := runImport(c, in); !fault.Is(err, fault.Damaged) {
+			t.Errorf("%s: error = %v", name, err)
+		}
+
+		in.Partial = true
+		out, err := runImport(c, in)
+		if err != nil || countsOf(out) != (counts{created: 1, skipped: 1}) {
+			t.Errorf("%s, in part: got %+v, %v", name, out, err)
+		}
+	}
+}
+
+func TestNoTerminalEscapeReachesTheMarkdown(t *testing.T) {
+	c := newCall(t)
+	const line = `{"kind":"task","title":"T","body":"aX","summary":"bX","comments":["cX"],"extra":{"d":"X"}}`
+	importLines(t, c, "jsonl", strings.ReplaceAll(line, "X", `\u001b[2J\u009b\u0007\u202e`))
+	mustExport(t, c, "markdown", "vault")
+
+	pages, err := filepath.Glob(c.Repo.Path("vault/tasks/*.md"))
+	if err != nil || len(pages) != 1 {
+		t.Fatalf("the pages are %q, %v", pages, err)
+	}
+	page, err := os.ReadFile(pages[0])
+	if err != nil || bytes.ContainsAny(page, "\x1b\u009b\a\u202e") || !bytes.Contains(page, []byte(`a\u001b[2J`)) {
+		t.Errorf("got %q, %v", page, err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
 // importer reads one format.
@@ -43,13 +44,21 @@ func (importFormat) Choices() []string {
 }
 
 type importInput struct {
-	Format importFormat `json:"format" is:"required" doc:"What wrote it"`
-	Path   string       `json:"path" is:"required line" doc:"The file or folder; it may be outside the worktree"`
+	Format  importFormat `json:"format" is:"required" doc:"What wrote it"`
+	Path    string       `json:"path" is:"required line" doc:"The file or folder; it may be outside the worktree"`
+	Partial bool         `json:"partial" doc:"Restore the valid part of a backup that is damaged or cut short"`
+}
+
+// Check implements action.Checker.
+func (in *importInput) Check(issues *fault.Issues) {
+	if in.Partial && in.Format != backupFormat {
+		issues.Add("partial", "is only for a backup")
+	}
 }
 
 func runImport(c *action.Call, in importInput) (report, error) {
 	if in.Format == backupFormat {
-		return importBackup(c.Ctx, c.Workspace, in.Path)
+		return importBackup(c.Ctx, c.Workspace, in.Path, in.Partial)
 	}
 
 	records, err := importers[in.Format].read(c.Ctx, reader{origin: c.Origin, console: c.Console}, in.Path)

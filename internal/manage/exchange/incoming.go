@@ -31,7 +31,6 @@ type incoming struct {
 	statements    []statement   // values that it gives to other records
 	unknownValues []string      // those that were not understood, in words
 	isForeign     bool          // it is another tool's, so a link that cannot be made costs only that link
-	isReadable    bool          // it is in the format that the user named
 	isLeftOut     bool          // it is skipped by design, as an index is, and that is no fault
 
 	// What becomes of it.
@@ -41,6 +40,7 @@ type incoming struct {
 	isPresent    bool          // the store, or an earlier one in this import, has it already
 	droppedLinks []string      // in words
 	lateLinks    record.Values // links that an earlier import could not make
+	hold         hold
 }
 
 // statement is a value that one record gives to another, as when a note says which one has superseded it.
@@ -55,7 +55,7 @@ func unreadable(why string) *incoming { return &incoming{skipReason: why} }
 
 // leftOut stands for something that its format holds, and that is no record to import.
 func leftOut(ref, why string) *incoming {
-	return &incoming{ref: ref, skipReason: why, isLeftOut: true, isReadable: true}
+	return &incoming{ref: ref, skipReason: why, isLeftOut: true}
 }
 
 func (rec *incoming) isSkipped() bool { return rec.skipReason != "" }
@@ -106,6 +106,9 @@ func (rec *incoming) draft() *record.Draft {
 	d := record.Create(rec.id, rec.kind)
 	for _, v := range rec.values {
 		d.Replace(v.Field, v.Values...)
+	}
+	if rec.hold.status != "" {
+		d.Set(record.Status, rec.hold.status)
 	}
 	d.Set(record.Imported, rec.fingerprint)
 	return d

@@ -31,6 +31,10 @@ func resolveLinks(tx *store.Tx, records []*incoming, byName nameIndex) error {
 		}
 	}
 
+	if err := l.holdForSkipped(records); err != nil {
+		return err
+	}
+
 	for _, rec := range records {
 		if rec.isPresent && rec.isForeign && !rec.isSkipped() {
 			l.findLateLinks(rec)

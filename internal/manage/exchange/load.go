@@ -216,6 +216,7 @@ func (l loader) create(records []*incoming) error {
 func (l loader) addLateLinks(records []*incoming) error {
 	made := 0
 	for _, rec := range records {
+		hasNewDependency := false
 		for _, link := range rec.lateLinks {
 			isMade, err := l.addLateLink(rec.id, link)
 			if err != nil {
@@ -223,6 +224,13 @@ func (l loader) addLateLinks(records []*incoming) error {
 			}
 			if isMade {
 				made++
+				hasNewDependency = hasNewDependency || link.Field == record.After || link.Field == record.Parent
+			}
+		}
+
+		if hasNewDependency {
+			if err := l.liftHold(rec); err != nil {
+				return err
 			}
 		}
 	}

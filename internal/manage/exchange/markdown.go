@@ -149,7 +149,9 @@ func recordPage(tx *store.Tx, r *record.Record) (string, error) {
 		heading := text.Line("Comment by " + comment.Author + ", " + comment.At.UTC().Format(time.DateOnly))
 		paragraphs = appendSection(paragraphs, heading, comment.Body)
 	}
-	return strings.Join(slices.DeleteFunc(paragraphs, isBlank), "\n\n") + "\n", nil
+
+	page := strings.Join(slices.DeleteFunc(paragraphs, isBlank), "\n\n") + "\n"
+	return text.Safe(page), nil // it may well be read in a terminal
 }
 
 func appendSection(paragraphs []string, heading, body string) []string {

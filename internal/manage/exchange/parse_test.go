@@ -53,7 +53,7 @@ func TestBeadsFields(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			rec := parseBead([]byte(`{"id":"b-1","title":"One",` + tt.members + `}`))
+			rec := new(beadsQueue).parse([]byte(`{"id":"b-1","title":"One",` + tt.members + `}`))
 
 			if got, want := spell(rec, tt.field, record.Extra), tt.want+"|"+tt.extra; got != want || rec.isSkipped() {
 				t.Errorf("got %s, want %s; skipped: %q", got, want, rec.skipReason)
@@ -165,6 +165,36 @@ func TestBrainclawFolderOf(t *testing.T) {
 	}
 }
 
+func TestBrainclawNotes(t *testing.T) {
+	for members, want := range map[string]string{ // status|for|supersedes
+		`"active":true,"layer":"global","supersedes":"old"`: "||old",
+		`"active":false,"supersedes":"old"`:                 "archived||",
+		`"layer":"agent","scope":"codex"`:                   "|codex|",
+		`"layer":"agent","scope":"claude-code"`:             "|claude|",
+		`"layer":"agent"`:                                   "proposed||",
+		`"note_type":"session_end"`:                         "archived||",
+	} {
+		rec := parseBrainclaw([]byte(`{"id":"i","text":"Lint",`+members+`}`), brainclawFolder{name: "instructions"})
+		if got := spell(rec, record.Status, record.Audience, record.Supersedes); got != want {
+			t.Errorf("%s: got %s, want %s", members, got, want)
+		}
+	}
+
+	const start = `{"id":"r","text":"Session started","note_type":"session_start"}`
+	if rec := parseBrainclaw([]byte(start), brainclawFolder{name: "runtime"}); !rec.isLeftOut {
+		t.Errorf("the start of a session is imported: %+v", rec)
+	}
+}
+
+func TestAClaimedWorkItemIsInProgress(t *testing.T) {
+	const export = `{"projects":[{"work_items":[{"identifier":"1","title":"A","status":"claimed"}]}]}`
+
+	records, err := parseAgentNotes("notes.json", []byte(export))
+	if err != nil || records[0].valueOf(record.Status) != record.InProgress {
+		t.Errorf("got %+v, %v", records, err)
+	}
+}
+
 func TestEstimateOf(t *testing.T) {
 	for effort, want := range map[string]string{"90": "1h30m0s", "2h": "2h0m0s", "1h30": "1h30m0s", "large": ""} {
 		if got, _ := estimateOf(effort); got != want {
@@ -186,7 +216,7 @@ func FuzzParsers(f *testing.F) {
 		fromAgentNotes, _ := parseAgentNotes("notes.json", data) // most input is no such export
 		records := slices.Concat(fromAgentNotes, []*incoming{
 			parseLine(data, unknownFields{}),
-			parseBead(data),
+			new(beadsQueue).parse(data),
 			parseBrainclaw(data, brainclawFolder{name: "plans"}),
 			parseBrainclaw(data, brainclawFolder{name: "sequences"}),
 			parseCommonwealth("wiki/memory/a.md", data),

@@ -1,8 +1,6 @@
 package exchange
 
 import (
-	"slices"
-
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/secret"
@@ -51,7 +49,7 @@ func (r report) Print(p *term.Page) {
 	}
 }
 
-// summarise reports on records that have been loaded. It fails if none of them could even be read.
+// summarise reports on records that have been loaded. It fails if all of them were skipped.
 func summarise(console *workspace.Console, in importInput, records []*incoming) (report, error) {
 	out := newReport()
 	var faults fault.Issues
@@ -76,13 +74,9 @@ func summarise(console *workspace.Console, in importInput, records []*incoming) 
 	}
 
 	expects := importers[in.Format].expects
-	anyIsReadable := slices.ContainsFunc(records, func(rec *incoming) bool { return rec.isReadable })
 	switch {
-	case len(faults) > 0 && !anyIsReadable:
-		shown := faults[:min(len(faults), maxSkippedInText)]
-		err := shown.As(fault.Invalid).WithHint("The format %s is %s.", in.Format, expects)
-		err.Message = in.Path + " holds no valid record: " + err.Message
-		return report{}, err
+	case out.SkippedTotal > 0 && out.Created+out.Unchanged == 0:
+		return report{}, allSkipped(in, out.Skipped)
 	case len(faults) > 0:
 		console.Warn("%s could not be imported; the first is %s", text.Count(len(faults), "record"), faults[0])
 	case out.Created+out.Unchanged == 0:
@@ -90,7 +84,19 @@ func summarise(console *workspace.Console, in importInput, records []*incoming) 
 	}
 
 	warnOfOmissions(console, created)
+	warnOfHolds(console, created)
 	return out, nil
+}
+
+func allSkipped(in importInput, all []skipped) error {
+	var issues fault.Issues
+	for _, s := range all[:min(len(all), maxSkippedInText)] {
+		issues.Add(s.position.String(), "%s", s.Reason)
+	}
+
+	err := issues.As(fault.Invalid).WithHint("The format %s is %s.", in.Format, importers[in.Format].expects)
+	err.Message = in.Path + " holds no record that can be imported: " + err.Message
+	return err
 }
 
 // warnOfOmissions tells of the values and links that new records have only in their extra.
@@ -112,5 +118,19 @@ func warnOfOmissions(console *workspace.Console, created []*incoming) {
 	if len(links) > 0 {
 		console.Warn("%s could not be made, and stay only in their records' extra; the first is %s",
 			text.Count(len(links), "link"), links[0])
+	}
+}
+
+// warnOfHolds tells of the new tasks that are open in their own tool, and not here.
+func warnOfHolds(console *workspace.Console, created []*incoming) {
+	var held []string
+	for _, rec := range created {
+		if rec.hold.status != "" {
+			held = append(held, rec.position.String()+": "+rec.hold.status+", since "+rec.hold.why)
+		}
+	}
+
+	if len(held) > 0 {
+		console.Warn("%s kept from being ready; the first is %s", text.Count(len(held), "open task"), held[0])
 	}
 }

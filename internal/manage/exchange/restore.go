@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -50,8 +51,8 @@ func Restore(tx *store.Tx, file io.Reader) error {
 	return nil
 }
 
-// importBackup adds a backup's ops to the store. Of a damaged backup it takes what it can.
-func importBackup(ctx context.Context, ws *workspace.Workspace, path string) (report, error) {
+// importBackup adds a backup's ops to the store. Of a damaged backup it takes nothing, unless a part will do.
+func importBackup(ctx context.Context, ws *workspace.Workspace, path string, partWillDo bool) (report, error) {
 	file, err := ws.Origin.Open("path", path)
 	if err != nil {
 		return report{}, err
@@ -61,7 +62,14 @@ func importBackup(ctx context.Context, ws *workspace.Workspace, path string) (re
 	var r restorer
 	err = ws.Update(ctx, func(tx *store.Tx) error {
 		r = restorer{tx: tx, name: filepath.Base(path), watcher: ws.Watcher, onServer: ws.Store.Server != ""}
-		return r.restore(file)
+		if err := r.restore(file); err != nil {
+			return err
+		}
+		if r.damage != "" && !partWillDo {
+			return fault.New(fault.Damaged, "nothing was restored: %s", r.damage).
+				WithHint("Use a whole copy of the backup. If there is none, --partial restores the valid part.")
+		}
+		return nil
 	})
 	if err != nil {
 		return report{}, err
@@ -95,6 +103,7 @@ type restorer struct {
 	opsRead        int
 	records        map[string]bool // the ids of those that the ops change
 	report         report
+	damage         string // the first that was found, in words
 }
 
 func (r *restorer) restore(file io.Reader) error {
@@ -141,13 +150,16 @@ func (r *restorer) readLines(file io.Reader) error {
 	missing := r.cover.Ops - r.opsRead
 	if missing > 0 {
 		at.Line++
-		r.report.skip(
-			at,
-			"",
-			fmt.Sprintf("the backup is cut short: %d of its %d ops are missing", missing, r.cover.Ops),
-		)
+		r.skipDamage(at, fmt.Sprintf("the backup is cut short: %d of its %d ops are missing", missing, r.cover.Ops))
 	}
 	return nil
+}
+
+func (r *restorer) skipDamage(at position, reason string) {
+	r.report.skip(at, "", reason)
+	if r.damage == "" {
+		r.damage = at.String() + ": " + secret.Redact(reason)
+	}
 }
 
 // readCover adopts the backup's project: to import a backup is to say that its project is this one.
@@ -186,7 +198,7 @@ func (r *restorer) readOp(at position, line []byte) error {
 		return err
 	}
 	if arrival.Malformed != nil {
-		r.report.skip(at, "", "it is no op: "+arrival.Malformed.Error())
+		r.skipDamage(at, "it is no op: "+arrival.Malformed.Error())
 		return nil
 	}
 
