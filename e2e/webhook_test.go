@@ -180,10 +180,12 @@ func TestServeTakesSignedAnswersFromSlackOnce(t *testing.T) {
 		t.Errorf("an agent's text is markup in %s", slack.all()[0].body)
 	}
 
+	updates := newReceiver(t)
 	click := func(status int, member, secret string, off time.Duration) {
 		t.Helper()
-		const payload = `{"type": "block_actions", "user": {"id": %q}, "actions": [{"value": %q}]}`
-		body := "payload=" + url.QueryEscape(fmt.Sprintf(payload, member, message.Blocks[1].Elements[1].Value))
+		const payload = `{"type": "block_actions", "user": {"id": %q}, "actions": [{"value": %q}], "response_url": %q}`
+		button := message.Blocks[1].Elements[1].Value
+		body := "payload=" + url.QueryEscape(fmt.Sprintf(payload, member, button, updates.URL))
 		at := fmt.Sprint(time.Now().Add(off).Unix())
 		signature := "v0=" + signatureOf(secret, "v0:"+at+":"+body)
 		s.gives(status, "POST /slack", body, "X-Slack-Request-Timestamp", at, "X-Slack-Signature", signature)
@@ -193,7 +195,16 @@ func TestServeTakesSignedAnswersFromSlackOnce(t *testing.T) {
 	click(401, "U1", "signing", -6*time.Minute)
 	click(401, "U1", "signing", 6*time.Minute)
 	click(403, "U2", "signing", 0)
+
+	// Slack has its answer while the store is busy, and the outcome afterwards.
+	resume := p.pausedAt("commit:remember", "remember", "A slow write")
 	click(200, "U1", "signing", 0)
+	resume(false)
+	eventually(t, "the message was updated", func() bool { return len(updates.all()) == 1 })
+	contains(t, string(updates.all()[0].body), `"replace_original":true`, "Ann answered: no")
+
 	click(409, "U1", "signing", 0)
+	eventually(t, "the second click was refused", func() bool { return len(updates.all()) == 2 })
+	contains(t, string(updates.all()[1].body), `"replace_original":false`, "not taken")
 	contains(t, p.ok("request", "list", "--all").whole, id, `"answer":"no","resolved_by":"Ann"`)
 }

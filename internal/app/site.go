@@ -65,20 +65,27 @@ func (s Site) Holder(secret string) (Identity, bool) {
 	return who, found
 }
 
-// SlackAnswer returns the request that a click in Slack amounts to.
-func (s Site) SlackAnswer(timestamp, signature string, body []byte) (Request, error) {
+// SlackClick is a click in Slack, and the request that it amounts to.
+type SlackClick struct {
+	Answer  webhook.Answer
+	Request Request
+}
+
+// ReadSlackClick checks and reads what Slack has sent.
+func (s Site) ReadSlackClick(timestamp, signature string, body []byte) (SlackClick, error) {
 	click, err := webhook.ReadAnswer(s.Repo, timestamp, signature, body)
 	if err != nil {
-		return Request{}, err
+		return SlackClick{}, err
 	}
 
-	return Request{
+	req := Request{
 		Action: s.Actions.Find("request.resolve"),
 		Input: schema.Object{}.With("id", click.Request).
 			With("answer", click.Option).
 			With("note", "Answered in Slack."),
 		Who: Identity{Name: click.Person, Fixed: true, Person: true},
-	}, nil
+	}
+	return SlackClick{Answer: click, Request: req}, nil
 }
 
 // Deliver serves the webhooks until ctx ends.

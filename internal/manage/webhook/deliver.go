@@ -1,7 +1,10 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"net/http"
 	"sync"
 	"time"
 
@@ -27,7 +30,7 @@ type trigger int
 const (
 	// byServer gives way to another process that delivers, and keeps the pause after a failure.
 	byServer trigger = iota
-	// byHand waits for the other process, and tries at once.
+	// byHand waits for the other process, and tries at once unless the receiver has asked for the pause.
 	byHand
 )
 
@@ -108,8 +111,12 @@ func deliverBatch(ctx context.Context, ws *workspace.Workspace, name string, cau
 	if err != nil {
 		return false, err
 	}
-	if cause == byServer && time.Now().Before(w.RetryAt) {
+	isPaused := time.Now().Before(w.RetryAt)
+	if cause == byServer && (isPaused || w.IsGone) {
 		return false, nil
+	}
+	if w.IsGone || (isPaused && w.AskedToWait) {
+		return false, w.undelivered()
 	}
 
 	var next batch
@@ -126,12 +133,24 @@ func deliverBatch(ctx context.Context, ws *workspace.Workspace, name string, cau
 		if err := w.save(ws.Repo); err != nil {
 			return false, err
 		}
-		return false, fault.New(fault.Unreachable, "the webhook %s was not delivered: %s", name, w.Fault).
-			WithHint("Nothing is lost. It is tried again.")
+		return false, w.undelivered()
 	}
 
 	w.noteSuccess(next.end)
 	return true, w.save(ws.Repo)
+}
+
+// undelivered reports the last failure.
+func (w webhook) undelivered() error {
+	err := fault.New(fault.Unreachable, "the webhook %s was not delivered: %s", w.Name, w.Fault)
+	switch {
+	case w.IsGone:
+		return err.WithHint("A person can remove the webhook, and add one with an address that is in use.")
+	case w.AskedToWait:
+		return err.WithHint("Nothing is lost. It is tried again after %s.", w.RetryAt.UTC().Format(time.RFC3339))
+	default:
+		return err.WithHint("Nothing is lost. It is tried again.")
+	}
 }
 
 // batch is the events of one request to a receiver. It has none if the webhook takes none of the next ops' events.
@@ -178,12 +197,17 @@ func (w *webhook) noteSuccess(reached position) {
 	w.Failures = 0
 	w.Fault = ""
 	w.RetryAt = time.Time{}
+	w.AskedToWait = false
 }
 
 func (w *webhook) noteFailure(cause error, now time.Time) {
 	w.Failures++
 	w.Fault = text.Clip(text.Line(cause.Error()), 300)
-	w.RetryAt = now.Add(backoff(w.Failures))
+
+	answer, _ := errors.AsType[statusError](cause) // without an answer, nothing was asked
+	w.IsGone = answer.status == http.StatusGone
+	w.AskedToWait = answer.wait > 0
+	w.RetryAt = now.Add(cmp.Or(answer.wait, backoff(w.Failures)))
 }
 
 // backoff is the pause after some failures in a row. It begins at a second, and doubles up to maxBackoff.

@@ -146,9 +146,41 @@ func post(ctx context.Context, address string, header http.Header, body []byte) 
 	}
 	defer reply.Body.Close()
 
-	_, _ = io.CopyN(io.Discard, reply.Body, maxReplyRead) // only the status counts
+	_, _ = io.CopyN(io.Discard, reply.Body, maxReplyRead) // its content does not count
 	if reply.StatusCode < 200 || reply.StatusCode > 299 {
-		return fmt.Errorf("it answered with status %d", reply.StatusCode)
+		return statusError{status: reply.StatusCode, wait: retryAfter(reply.Header.Get("Retry-After"), time.Now())}
 	}
 	return nil
+}
+
+// statusError is a receiver's answer other than yes.
+type statusError struct {
+	status int
+	wait   time.Duration // as it has asked, or 0
+}
+
+func (e statusError) Error() string {
+	message := fmt.Sprintf("it answered with status %d", e.status)
+	switch {
+	case e.status == http.StatusGone:
+		return message + ", so nothing more is sent to it"
+	case e.wait > 0:
+		return message + ", and asked for a pause of " + e.wait.Round(time.Second).String()
+	default:
+		return message
+	}
+}
+
+// retryAfter reads a Retry-After header, which holds seconds or a date. Anything else is 0.
+func retryAfter(header string, now time.Time) time.Duration {
+	seconds, err := strconv.ParseUint(header, 10, 32)
+	if err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+
+	at, err := http.ParseTime(header)
+	if err != nil {
+		return 0
+	}
+	return max(at.Sub(now), 0)
 }

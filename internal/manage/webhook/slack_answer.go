@@ -21,6 +21,14 @@ type Answer struct {
 	Person  string
 	Request string
 	Option  string
+
+	message clickedMessage
+}
+
+// clickedMessage is the message whose button was pressed.
+type clickedMessage struct {
+	question    string
+	responseURL string // where Slack takes an update of it
 }
 
 // ReadAnswer checks that Slack has sent a body just now, and that the click in it is from someone who may decide.
@@ -60,7 +68,7 @@ func (w webhook) answerIn(body []byte) (Answer, error) {
 	for _, person := range w.People {
 		member, name, _ := strings.Cut(person, "=")
 		if member == c.member {
-			return Answer{Person: name, Request: request, Option: option}, nil
+			return Answer{Person: name, Request: request, Option: option, message: c.message}, nil
 		}
 	}
 
@@ -70,8 +78,9 @@ func (w webhook) answerIn(body []byte) (Answer, error) {
 
 // click is who has pressed a button, and that button's value.
 type click struct {
-	member string
-	value  string
+	member  string
+	value   string
+	message clickedMessage
 }
 
 // parseClick reads a form whose field payload holds JSON.
@@ -82,9 +91,11 @@ func parseClick(body []byte) (click, bool) {
 	}
 
 	var payload struct {
-		Type    string
-		User    struct{ ID string }
-		Actions []struct{ Value string }
+		Type        string
+		User        struct{ ID string }
+		Actions     []struct{ Value string }
+		Message     struct{ Blocks []struct{ Text slackText } }
+		ResponseURL string `json:"response_url"`
 	}
 	if err := json.Unmarshal([]byte(form.Get("payload")), &payload); err != nil {
 		return click{}, false
@@ -92,5 +103,10 @@ func parseClick(body []byte) (click, bool) {
 	if payload.Type != "block_actions" || len(payload.Actions) != 1 {
 		return click{}, false
 	}
-	return click{member: payload.User.ID, value: payload.Actions[0].Value}, true
+
+	message := clickedMessage{responseURL: payload.ResponseURL}
+	if len(payload.Message.Blocks) > 0 {
+		message.question = payload.Message.Blocks[0].Text.Text
+	}
+	return click{member: payload.User.ID, value: payload.Actions[0].Value, message: message}, true
 }

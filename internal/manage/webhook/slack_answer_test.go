@@ -77,7 +77,7 @@ func FuzzAClickReadsAsItWasSent(f *testing.F) {
 		}
 
 		second, ok := parseClick(clickBy(first.member, first.value))
-		if !ok || second != first {
+		if !ok || second.member != first.member || second.value != first.value {
 			t.Errorf("%+v reads back as %+v", first, second)
 		}
 	})

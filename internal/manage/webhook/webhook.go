@@ -45,9 +45,11 @@ type webhook struct {
 	People []string `json:"people"` // who may answer in Slack, as MEMBER_ID=NAME
 
 	position
-	Failures int       `json:"failures"` // in a row
-	Fault    string    `json:"fault"`
-	RetryAt  time.Time `json:"retry_at"`
+	Failures    int       `json:"failures"` // in a row
+	Fault       string    `json:"fault"`
+	RetryAt     time.Time `json:"retry_at"`
+	AskedToWait bool      `json:"asked_to_wait,omitempty"` // the receiver has named RetryAt itself
+	IsGone      bool      `json:"gone,omitempty"`          // the receiver has said that it wants no more
 }
 
 // position is how far through the log a receiver has come.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -159,5 +160,50 @@ func TestAListingShowsNoSecretPartOfAnAddress(t *testing.T) {
 
 	if got := w.shownReceiver(); got != "https://example.com" {
 		t.Errorf("it shows %s", got)
+	}
+}
+
+func TestAReceiverSaysWhenToTryAgain(t *testing.T) {
+	ws := wstest.New(t)
+	inAnHour := time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)
+	tests := []struct {
+		name, retryAfter string
+		status           int
+		wantPause        time.Duration // to the minute
+		wantRequests     int32         // after a second delivery, by hand
+	}{
+		{name: "seconds", status: 429, retryAfter: "3600", wantPause: time.Hour, wantRequests: 1},
+		{name: "date", status: 503, retryAfter: inAnHour, wantPause: time.Hour, wantRequests: 1},
+		{name: "nonsense", status: 429, retryAfter: "-1", wantRequests: 2},
+		{name: "gone", status: 410, wantRequests: 1},
+	}
+	for _, tt := range tests {
+		var requests atomic.Int32
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			requests.Add(1)
+			w.Header().Set("Retry-After", tt.retryAfter)
+			w.WriteHeader(tt.status)
+		}))
+		t.Cleanup(server.Close)
+
+		in := addInput{nameInput: nameInput{Name: tt.name}, To: server.URL, Format: formatStandard}
+		if _, err := add(&action.Call{Ctx: t.Context(), Workspace: ws}, in); err != nil {
+			t.Fatal(err)
+		}
+		wstest.Update(t, ws, func(tx *store.Tx) error {
+			tx.Create(record.Task).Set(record.Title, "One")
+			return nil
+		})
+
+		for _, cause := range []trigger{byServer, byHand} {
+			if err := deliverAll(t.Context(), ws, tt.name, cause); !fault.Is(err, fault.Unreachable) {
+				t.Errorf("%s: error = %v", tt.name, err)
+			}
+		}
+		w, err := read(ws.Repo, tt.name)
+		pause := time.Until(w.RetryAt).Round(time.Minute)
+		if err != nil || pause != tt.wantPause || requests.Load() != tt.wantRequests {
+			t.Errorf("%s: a pause of %s after %d requests; %v", tt.name, pause, requests.Load(), err)
+		}
 	}
 }

@@ -41,26 +41,6 @@ func (s *Server) serveHealth(w http.ResponseWriter, r *http.Request) {
 	writeReply(w, action.Success(nil, nil))
 }
 
-// serveSlackAnswer decides a request as the person who has clicked a button in Slack.
-func (s *Server) serveSlackAnswer(w http.ResponseWriter, r *http.Request) {
-	body, ok := readBody(w, r)
-	if !ok {
-		return
-	}
-
-	timestamp := r.Header.Get("X-Slack-Request-Timestamp")
-	signature := r.Header.Get("X-Slack-Signature")
-	req, err := s.site.SlackAnswer(timestamp, signature, body)
-	if err != nil {
-		writeError(w, err)
-		return
-	}
-
-	req.Who.Remote = true
-	req.Who.ReadOnly = s.ReadOnly
-	writeReply(w, s.run(r.Context(), req))
-}
-
 func serveNotFound(w http.ResponseWriter, _ *http.Request) {
 	writeError(w, fault.New(fault.NotFound, "there is no such route").
 		WithHint("An action is POST /api/v1/ACTION, and GET /openapi.json lists them."))

@@ -48,6 +48,7 @@ type Server struct {
 	openRequests   chan struct{} // likewise
 	changes        changeSignal
 	serving        context.Context // it ends when the server begins to stop
+	background     sync.WaitGroup  // the work that no request waits for
 }
 
 // Listening says where a server is.
@@ -101,15 +102,14 @@ func Listen(
 
 // Serve answers until ctx ends, and then lets the requests that have begun finish.
 func (s *Server) Serve(ctx context.Context) error {
-	var background sync.WaitGroup
-	defer background.Wait()
+	defer s.background.Wait()
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s.serving = ctx
 
-	background.Go(func() { s.site.Watch(ctx, s.changes.broadcast, s.logFailuresOf("watch")) })
-	background.Go(func() { s.site.Deliver(ctx, s.logFailuresOf("webhook")) })
+	s.background.Go(func() { s.site.Watch(ctx, s.changes.broadcast, s.logFailuresOf("watch")) })
+	s.background.Go(func() { s.site.Deliver(ctx, s.logFailuresOf("webhook")) })
 
 	server := &http.Server{
 		Handler:           s.guard(s.routes()),
@@ -120,7 +120,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		IdleTimeout:       time.Minute,
 		MaxHeaderBytes:    32 << 10,
 	}
-	background.Go(func() { s.shutDownAfter(ctx, server) })
+	s.background.Go(func() { s.shutDownAfter(ctx, server) })
 
 	s.log.Info("listening", "addr", s.listener.Addr().String(), "read_only", s.ReadOnly)
 	err := server.Serve(s.listener)
