@@ -21,7 +21,7 @@ import (
 // Shipped is the origin of what comes with Belay.
 const Shipped = "shipped"
 
-// maxFile bounds a recipe, a team and a skill.
+// maxFile bounds a recipe, a team and a SKILL.md, each of which goes into a prompt.
 const maxFile = 256 << 10
 
 //go:embed shipped

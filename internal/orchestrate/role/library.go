@@ -36,7 +36,7 @@ var shippedSkills = sync.OnceValue(func() Library {
 // Skills returns the project's latest version of each skill, and the shipped ones that it has none of. A version
 // without files takes the project's own away.
 func Skills(tx *store.Tx) (Library, error) {
-	records, err := tx.Records(store.Of(record.Skill))
+	records, err := tx.Records(latestSkills())
 	if err != nil {
 		return nil, err
 	}

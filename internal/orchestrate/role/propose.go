@@ -55,6 +55,10 @@ func (c Content) String() string {
 		b.Write(data)
 	}
 	for _, f := range c.Skill {
+		if f.Base64 != "" {
+			fmt.Fprintf(&b, "%s: about %d bytes that are not text\n", f.Path, f.size())
+			continue
+		}
 		fmt.Fprintf(&b, "%s:\n%s\n", f.Path, f.Text)
 	}
 	return b.String()

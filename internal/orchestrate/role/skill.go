@@ -2,6 +2,7 @@ package role
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,8 +20,19 @@ const SkillFile = "SKILL.md"
 type File struct {
 	Path       string `json:"path" is:"required line"`
 	Text       string `json:"text"`
+	Base64     string `json:"base64,omitempty"` // in place of Text, for a file that is not UTF-8 text
 	Executable bool   `json:"executable,omitempty"`
 }
+
+func (f File) content() ([]byte, error) {
+	if f.Base64 == "" {
+		return []byte(f.Text), nil
+	}
+	return base64.StdEncoding.DecodeString(f.Base64)
+}
+
+// size may count two bytes too many.
+func (f File) size() int { return len(f.Text) + base64.StdEncoding.DecodedLen(len(f.Base64)) }
 
 // Skill is one version of a skill. That of a shipped one is 0.
 type Skill struct {
@@ -71,11 +83,15 @@ func (s Skill) Unpack(dir string) error {
 			return err
 		}
 
+		content, err := f.content()
+		if err != nil {
+			return fmt.Errorf("%s of the skill %s: %w", f.Path, s.Name, err)
+		}
 		mode := os.FileMode(0o644)
 		if f.Executable {
 			mode = 0o755
 		}
-		if err := os.WriteFile(name, []byte(f.Text), mode); err != nil {
+		if err := os.WriteFile(name, content, mode); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package role
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,6 +34,38 @@ func TestReadSkill(t *testing.T) {
 	}
 }
 
+func TestASkillIsTakenWhole(t *testing.T) {
+	folder := fstest.MapFS{
+		SkillFile:       {Data: []byte(tidySkill)},
+		"sample.pdf":    {Data: []byte("%PDF-1.4\r\n\xff\xfe\x00\r")},
+		"plain.pdf":     {Data: []byte("%PDF-1.4\r\nxref\r\n")},
+		"references.md": {Data: []byte(strings.Repeat("A line of it.\n", 80_000))},
+	}
+	s, err := readSkill(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	dir := t.TempDir()
+	wstest.Update(t, wstest.New(t), func(tx *store.Tx) error {
+		if _, err := saveSkill(tx, s, "ann", ""); err != nil {
+			return err
+		}
+		all, err := Skills(tx)
+		if err != nil {
+			return err
+		}
+		return all["tidy"].Unpack(dir)
+	})
+
+	for name, want := range folder {
+		got, err := os.ReadFile(filepath.Join(dir, "tidy", name))
+		if err != nil || !slices.Equal(got, want.Data) {
+			t.Errorf("%s has changed on its way: %v", name, err)
+		}
+	}
+}
+
 func TestFaultySkills(t *testing.T) {
 	good := File{Path: SkillFile, Text: tidySkill}
 	edited := func(from, to string) []File {
@@ -47,7 +80,8 @@ func TestFaultySkills(t *testing.T) {
 		{[]File{good, {Path: "../x"}}, "no path of its own"},
 		{[]File{good, good}, "no path of its own"},
 		{[]File{good, {Path: "x", Text: "\x00"}}, "is not text"},
-		{[]File{good, {Path: "x", Text: strings.Repeat("a", maxFile)}}, "larger than the limit"},
+		{[]File{good, {Path: "x", Text: strings.Repeat("a", maxSkill)}}, "larger than the limit"},
+		{edited("Tidy up.", strings.Repeat("a", maxFile)), "larger than the limit"},
 		{edited("Tidy", "a/b"), "small letters and digits"},
 		{edited("description", "about"), "holds up to 1024"},
 		{edited("Tidy up.", ""), "says nothing"},

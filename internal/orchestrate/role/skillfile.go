@@ -1,6 +1,7 @@
 package role
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"io/fs"
 	"path"
@@ -16,7 +17,10 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-const maxDescription = 1024 // characters
+const (
+	maxDescription = 1024     // characters
+	maxSkill       = 16 << 20 // bytes in all its files; each version is in the log of every clone
+)
 
 // readSkill reads a skill's folder.
 func readSkill(folder fs.FS) (Skill, error) {
@@ -49,10 +53,9 @@ func readFolder(folder fs.FS) ([]File, error) {
 			return fault.New(fault.Invalid, "%s is not a plain file", name)
 		}
 
-		// This only keeps a large folder from being read. The limit itself is on the text, which UTF-16 doubles.
 		size += int(info.Size()) + perFile
-		if size > 2*maxFile {
-			return fault.New(fault.Invalid, "its files are larger than the limit of %s", text.Size(maxFile))
+		if size > maxSkill {
+			return fault.New(fault.Invalid, "its files are larger than the limit of %s", text.Size(maxSkill))
 		}
 
 		data, err := fs.ReadFile(folder, name)
@@ -69,12 +72,24 @@ func isHidden(name string) bool {
 	return name != "." && (strings.HasPrefix(path.Base(name), ".") || strings.HasSuffix(name, "~"))
 }
 
+// fileOf keeps a file's bytes. Only SKILL.md and scripts get plain line ends, without which a script does not run.
 func fileOf(name string, data []byte, mode fs.FileMode) File {
 	if strings.EqualFold(name, SkillFile) {
 		return File{Path: SkillFile, Text: normalText(data)}
 	}
-	return File{Path: name, Text: normalText(data), Executable: mode&0o100 != 0}
+
+	f := File{Path: name, Text: string(data), Executable: mode&0o100 != 0}
+	switch {
+	case !isText(f.Text):
+		f.Text = ""
+		f.Base64 = base64.StdEncoding.EncodeToString(data)
+	case strings.HasPrefix(strings.TrimPrefix(f.Text, text.BOM), "#!"):
+		f.Text = normalText(data)
+	}
+	return f
 }
+
+func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
 
 // parseSkill checks a skill's files, and reads its front matter.
 func parseSkill(files []File) (Skill, error) {
@@ -84,21 +99,23 @@ func parseSkill(files []File) (Skill, error) {
 	var issues fault.Issues
 	size := 0
 	for i, f := range s.Files {
-		size += len(f.Text)
+		size += f.size()
 		isRepeated := i > 0 && f.Path == s.Files[i-1].Path
 
 		switch {
 		case !isInsideFolder(f.Path) || isRepeated:
 			issues.Add(f.Path, "is no path of its own inside the skill's folder")
-		case !utf8.ValidString(f.Text) || strings.Contains(f.Text, "\x00"):
-			issues.Add(f.Path, "is not text, and a skill holds only text")
+		case !isText(f.Text):
+			issues.Add(f.Path, "is not text")
+		case f.Path == SkillFile && len(f.Text) > maxFile:
+			issues.Add(f.Path, "is larger than the limit of %s; move some of it to other files", text.Size(maxFile))
 		case f.Path == SkillFile:
 			s.readSkillFile(f.Text, &issues)
 		}
 	}
 
-	if size > maxFile {
-		issues.Add("", "its files are larger than the limit of %s", text.Size(maxFile))
+	if size > maxSkill {
+		issues.Add("", "its files are larger than the limit of %s", text.Size(maxSkill))
 	}
 	if s.Name == "" && len(issues) == 0 {
 		issues.Add("", "it has no %s", SkillFile)
