@@ -15,7 +15,7 @@ import (
 // or paths were last written, or the note was confirmed.
 func NotesAreAnchored(ctx context.Context, ws *workspace.Workspace) store.Rule {
 	return func(_ *store.Tx, d *record.Draft) error {
-		if d.Base.Kind.Family != record.Notes {
+		if d.Base.Kind.Family != record.Notes || slices.Contains(d.List(record.Tags), ScopedTag) {
 			return nil
 		}
 		vouches := touchesAny(d, record.Title, record.Body, record.Confirmed)

@@ -40,6 +40,13 @@ func TestARuleKeepsWhatQualifiesIt(t *testing.T) {
 		}},
 		{"# Never\n1. Push directly to main", []string{"Never: Push directly to main"}},
 		{"## Go\n### Tests\n## Docs\n* Wrap lines at 120", []string{"Docs: Wrap lines at 120"}},
+		{"- Test:\n  ```sh\n  # all\n\n  go test ./**\n  ```\n  It is slow.", []string{
+			"Test:\n```sh\n# all\n\ngo test ./**\n```\nIt is slow.",
+		}},
+		{"1. Build:\n\n```\n- <!-- a -->\n```\nProse", []string{"Build:\n```\n- <!-- a -->\n```"}},
+		{"## Lint\n- ```sh\n  make lint\n  ```", []string{"Lint: make lint\n```sh\nmake lint\n```"}},
+		{"- Run the linter at once\n\nProse\n````\n```\n- not a rule at all\n````", []string{"Run the linter at once"}},
+		{"- **Never** edit `gen/**` or **/*.pb", []string{"Never edit `gen/**` or **/*.pb"}},
 		{"- Go 1.25\n- PostgreSQL", nil},
 		{"<!-- belay:begin -->\n- Call belay at the start\n<!-- belay:end -->", nil},
 	} {
@@ -54,8 +61,8 @@ func FuzzRulesIn(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, markdown string) {
 		for _, rule := range rulesIn(markdown) {
-			if rule == "" || strings.ContainsAny(rule, "\r\n") {
-				t.Errorf("%q is not one line", rule)
+			if rule == "" || strings.Contains(rule, "\r") {
+				t.Errorf("%q is empty, or has a carriage return", rule)
 			}
 		}
 	})

@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -20,9 +21,12 @@ func prerequisitesOf(task string) store.Query {
 	}
 }
 
-// newestOfKind selects the current records of a kind, newest first.
+// newestOfKind selects the current records of a kind, newest first, but for those that are only for their paths.
 func newestOfKind(tx *store.Tx, kind string) store.Query {
-	return tx.Current(store.Query{Where: "kind = ?", Args: []any{kind}, Order: "born DESC"})
+	const hasTag = "EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)"
+
+	q := tx.Current(store.Query{Where: "kind = ?", Args: []any{kind}, Order: "born DESC"})
+	return q.And("NOT "+hasTag, store.LabelTag, memory.ScopedTag)
 }
 
 func latestHandoffsBy(author string, limit int) store.Query {

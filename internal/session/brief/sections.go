@@ -195,7 +195,7 @@ func (c *composer) addLeases(paths []string) error {
 func (c *composer) addNotesLikeTask(ctx context.Context, t *record.Record) error {
 	noteKinds := record.NoteKind("").Choices()
 	notes, err := c.tx.SearchWhere(t.Get(record.Title), noteKinds, maxGuesses+1, func(r *record.Record) bool {
-		return r.StatusAt(c.tx.Now) == record.Active && !r.IsWeak() && !c.skip[r.ID]
+		return r.StatusAt(c.tx.Now) == record.Active && !r.IsWeak() && !memory.IsScoped(r) && !c.skip[r.ID]
 	})
 	if err != nil {
 		return err
