@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -48,9 +49,17 @@ func embedAll(c *action.Call, _ struct{}) (embedded, error) {
 			WithHint("Set BELAY_EMBED_URL and BELAY_EMBED_MODEL.")
 	}
 
+	e := embedder{client: client, wait: embedWait}
+	if !c.DryRun { // which sends nothing
+		e.dimension, err = e.askDimension(c.Ctx)
+		if err != nil {
+			return embedded{}, err
+		}
+	}
+
 	var out embedded
 	for {
-		done, left, err := embedBatch(c.Ctx, c.Workspace, client, embedWait)
+		done, left, err := e.embedBatch(c.Ctx, c.Workspace)
 		if err != nil {
 			return embedded{}, err
 		}
@@ -74,12 +83,33 @@ func embedAll(c *action.Call, _ struct{}) (embedded, error) {
 	return out, err
 }
 
+// embedder gets and stores the vectors of records.
+type embedder struct {
+	client    embed.Client
+	dimension int           // of the model's vectors as it is now; 0 if that is not known
+	wait      time.Duration // for one batch
+}
+
+func (e embedder) askDimension(ctx context.Context) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, e.wait)
+	defer cancel()
+
+	dimension, err := e.client.Dimension(ctx)
+	if err != nil {
+		return 0, endpointFailed(err)
+	}
+	return dimension, nil
+}
+
+func endpointFailed(cause error) error {
+	return fault.New(fault.Unreachable, "the embeddings endpoint failed: %v", cause).
+		WithHint("Check BELAY_EMBED_URL, or [embeddings] in your own settings.")
+}
+
 // embedBatch gets and stores vectors for the latest records that lack one, and says how many others are left. It holds
-// no transaction while it waits for the endpoint.
-func embedBatch(
-	ctx context.Context, ws *workspace.Workspace, client embed.Client, wait time.Duration,
-) (done, left int, err error) {
-	batch, left, err := nextBatch(ctx, ws, client)
+// no transaction while it waits for the endpoint, and keeps what it has got if that fails.
+func (e embedder) embedBatch(ctx context.Context, ws *workspace.Workspace) (done, left int, err error) {
+	batch, left, err := e.nextBatch(ctx, ws)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -87,30 +117,49 @@ func embedBatch(
 		return len(batch), left, nil
 	}
 
-	vectors, err := vectorsOf(ctx, client, batch, wait)
-	if err != nil {
-		return 0, 0, fault.New(fault.Unreachable, "the embeddings endpoint failed: %v", err).
-			WithHint("Check BELAY_EMBED_URL, or [embeddings] in your own settings.")
+	results, failure := e.resultsOf(ctx, batch)
+	if len(results) > 0 {
+		if err := ws.Update(ctx, func(tx *store.Tx) error { return e.save(tx, batch, results) }); err != nil {
+			return 0, 0, err
+		}
 	}
 
-	err = ws.Update(ctx, func(tx *store.Tx) error {
-		for i, r := range batch {
-			if err := tx.Embed(client.Model, r, vectors[i]); err != nil {
-				return err
-			}
+	for i, result := range results {
+		if result.Refusal != nil {
+			ws.Warn("%s is found by words alone, since the embeddings endpoint refuses it: %v",
+				record.Short(batch[i].ID), result.Refusal)
+			continue
 		}
-		return nil
-	})
-	if err != nil {
-		return 0, 0, err
+		done++
 	}
-	return len(batch), left, nil
+	if failure != nil {
+		return 0, 0, endpointFailed(failure)
+	}
+	return done, left, nil
+}
+
+// save gives a refused record a vector of zeros, which is like no query. So it is not sent again until it changes.
+func (e embedder) save(tx *store.Tx, batch []*record.Record, results []embed.Result) error {
+	for i, result := range results {
+		vector := result.Vector
+		if result.Refusal != nil {
+			vector = make([]float32, e.dimension)
+		}
+		if len(vector) != e.dimension {
+			return endpointFailed(fmt.Errorf("it gave vectors of %d and of %d numbers", e.dimension, len(vector)))
+		}
+
+		if err := tx.Embed(e.client.Model, batch[i], vector); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // nextBatch returns the latest records that lack a vector, and the number of others that do. A private record goes
 // only to an endpoint on this machine.
-func nextBatch(ctx context.Context, ws *workspace.Workspace, client embed.Client) ([]*record.Record, int, error) {
-	q := store.Unembedded(client.Model, client.IsLocal())
+func (e embedder) nextBatch(ctx context.Context, ws *workspace.Workspace) ([]*record.Record, int, error) {
+	q := store.Unembedded(e.client.Model, e.dimension, e.client.IsLocal())
 	q.Limit = embedBatchSize
 
 	var batch []*record.Record
@@ -125,7 +174,7 @@ func nextBatch(ctx context.Context, ws *workspace.Workspace, client embed.Client
 			return nil
 		}
 
-		total, err := countUnembedded(tx, client.Model, client.IsLocal())
+		total, err := countAll(tx, q)
 		if err != nil {
 			return err
 		}
@@ -135,16 +184,14 @@ func nextBatch(ctx context.Context, ws *workspace.Workspace, client embed.Client
 	return batch, left, err
 }
 
-func vectorsOf(
-	ctx context.Context, client embed.Client, records []*record.Record, wait time.Duration,
-) ([][]float32, error) {
+func (e embedder) resultsOf(ctx context.Context, records []*record.Record) ([]embed.Result, error) {
 	texts := make([]string, len(records))
 	for i, r := range records {
 		whole := r.Get(record.Title) + "\n" + strings.Join(r.Searchable(), "\n")
 		texts[i] = text.Clip(strings.TrimSpace(whole), embeddedBytes)
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, wait)
+	ctx, cancel := context.WithTimeout(ctx, e.wait)
 	defer cancel()
-	return client.Vectors(ctx, texts)
+	return e.client.Results(ctx, texts)
 }

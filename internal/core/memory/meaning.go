@@ -42,17 +42,18 @@ func meaningOf(ctx context.Context, console *workspace.Console, query string) (m
 
 	ctx, cancel := context.WithTimeout(ctx, searchWait)
 	defer cancel()
-	vectors, err := client.Vectors(ctx, []string{secret.Redact(text.Clip(query, embeddedBytes))})
+	vector, err := client.Vector(ctx, secret.Redact(text.Clip(query, embeddedBytes)))
 	if err != nil {
 		console.Warn(failed, err)
 		return meaning{}, false
 	}
-	return meaning{client: client, vector: vectors[0]}, true
+	return meaning{client: client, vector: vector}, true
 }
 
 // embedLatest gets vectors for one batch of a project's records, and warns if that leaves some without.
-func embedLatest(ctx context.Context, ws *workspace.Workspace, client embed.Client) {
-	_, left, err := embedBatch(ctx, ws, client, searchWait)
+func (m meaning) embedLatest(ctx context.Context, ws *workspace.Workspace) {
+	e := embedder{client: m.client, dimension: len(m.vector), wait: searchWait}
+	_, left, err := e.embedBatch(ctx, ws)
 	if err != nil {
 		ws.Warn("some records were searched by words alone: %v", err)
 		return

@@ -117,9 +117,8 @@ func eachAddressed(tx *store.Tx, visit func(id, audience string)) error {
 	})
 }
 
-// countUnembedded counts the records that lack a current vector. Unlike Tx.Count, it never stops early.
-func countUnembedded(tx *store.Tx, model string, includePrivate bool) (int, error) {
-	q := store.Unembedded(model, includePrivate)
+// countAll counts the records that a query on that table alone selects. Unlike Tx.Count, it never stops early.
+func countAll(tx *store.Tx, q store.Query) (int, error) {
 	return store.One[int](tx, "SELECT COUNT(*) FROM records WHERE "+q.Where, q.Args...)
 }
 

@@ -45,7 +45,7 @@ type candidates struct {
 // same. The project is "" for the caller's own.
 func (q query) run(ctx context.Context, ws *workspace.Workspace, project string, found *results) error {
 	if q.byMeaning {
-		embedLatest(ctx, ws, q.meaning.client)
+		q.meaning.embedLatest(ctx, ws)
 	}
 
 	var best results

@@ -306,8 +306,8 @@ func TestPrivateRecordsAreEmbeddedOnlyOnRequest(t *testing.T) {
 		return nil
 	})
 	r.do(func(tx *store.Tx) error {
-		without, withoutErr := tx.IDs(store.Unembedded("model", false))
-		with, err := tx.IDs(store.Unembedded("model", true))
+		without, withoutErr := tx.IDs(store.Unembedded("model", 0, false))
+		with, err := tx.IDs(store.Unembedded("model", 0, true))
 		if len(without) != 0 || len(with) != 1 {
 			t.Errorf("it would send %v, and on request %v", without, with)
 		}

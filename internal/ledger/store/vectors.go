@@ -25,14 +25,16 @@ func searchable(kinds []string) Query {
 	return Query{Where: isFindable + " AND kind IN " + among, Args: args}
 }
 
-// Unembedded selects the records that lack a current vector, newest first.
-func Unembedded(model string, withPrivate bool) Query {
+// Unembedded selects the records that lack a current vector, newest first. One of another dimension is not current,
+// since a model can change under its name. With the dimension 0, any will do.
+func Unembedded(model string, dimension int, withPrivate bool) Query {
 	const (
-		hasVector = "EXISTS (SELECT 1 FROM vectors v WHERE v.model = ? AND v.num = records.num AND v.seq = records.seq)"
-		hasLabel  = "EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = '' AND l.num = records.num)"
+		hasVector = `EXISTS (SELECT 1 FROM vectors v
+			WHERE v.model = ? AND v.num = records.num AND v.seq = records.seq AND ? IN (0, LENGTH(v.data)))`
+		hasLabel = "EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = '' AND l.num = records.num)"
 	)
 
-	q := searchable(nil).And("NOT "+hasVector, model)
+	q := searchable(nil).And("NOT "+hasVector, model, floatSize*dimension)
 	if !withPrivate {
 		q = q.And("NOT "+hasLabel, LabelPrivate)
 	}

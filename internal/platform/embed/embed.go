@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"net"
@@ -49,7 +48,7 @@ func (c Client) Vectors(ctx context.Context, texts []string) ([][]float32, error
 	defer response.Body.Close()
 
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("it answered %s", response.Status)
+		return nil, c.refusalIn(response)
 	}
 	return readVectors(io.LimitReader(response.Body, maxAnswer), len(texts))
 }
