@@ -40,6 +40,7 @@ func readyRefs(t *testing.T, c *action.Call, prefix string) string {
 
 func TestOnlyWhatIsReadyInBeadsIsReady(t *testing.T) {
 	const closed = `"status":"closed"`
+	const molecule = `"issue_type":"molecule"`
 	const badDate = `"created_at":"01/02/2026"`
 	partOfA := dependsOn("@a", "parent-child")
 	ifAFails := issue("@b", dependsOn("@a", "conditional-blocks"))
@@ -53,10 +54,10 @@ func TestOnlyWhatIsReadyInBeadsIsReady(t *testing.T) {
 		{"put off", []string{issue("@a", `"defer_until":"2999-01-01T00:00:00Z"`)}, ""},
 		{"put off until the past", []string{issue("@a", `"defer_until":"2020-01-01T00:00:00Z"`)}, "a"},
 		{"pinned", []string{issue("@a", `"pinned":true`), issue("@b", `"pinned":false`)}, "b"},
-		{"a template", []string{issue("@a", `"is_template":true`), issue("@b", partOfA)}, ""},
+		{"a template", []string{issue("@a", `"is_template":true`)}, ""},
 		{"a gate", []string{issue("@a", `"issue_type":"gate"`), bead("@b", "@a")}, ""},
-		{"a molecule", []string{issue("@a", `"issue_type":"molecule"`), issue("@b", partOfA)}, "b"},
-		{"a finished molecule", []string{issue("@a", `"issue_type":"molecule"`), issue("@b", partOfA, closed)}, ""},
+		{"a molecule's step", []string{issue("m", molecule), issue("@b", dependsOn("m", "parent-child"))}, "b"},
+		{"a finished molecule", []string{issue("@a", molecule), issue("@b", partOfA, closed)}, ""},
 		{"waits for an issue", []string{issue("@a"), waitsForA}, "a"},
 		{"waits for its parts", []string{issue("@a", closed), waitsForA, issue("@c", partOfA)}, "c"},
 		{"has waited", []string{issue("@a", closed), waitsForA, issue("@c", partOfA, closed)}, "b"},
