@@ -32,8 +32,9 @@ var copilot = Harness{
 		{Event: "SessionEnd", Moment: End},
 	},
 
-	editTool: "create_file",
-	dialect:  copilotDialect{},
+	variables: []string{"COPILOT_CLI", "COPILOT_AGENT"},
+	editTool:  "create_file",
+	dialect:   copilotDialect{},
 }
 
 type copilotDialect struct{ defaults }
@@ -82,4 +83,15 @@ func (copilotDialect) reply(e Event, a Answer) any {
 		Context:          detail.Context,
 		Input:            detail.Input,
 	}
+}
+
+// sessionFromEnv knows the CLI, and VS Code, whose agent's terminal has only COPILOT_AGENT.
+func (copilotDialect) sessionFromEnv(getenv func(string) string) (Session, rank) {
+	if id := getenv("COPILOT_AGENT_SESSION_ID"); id != "" {
+		return Session{Harness: copilot.Name, ID: id}, bySession
+	}
+	if getenv("COPILOT_CLI") == "" && getenv("COPILOT_AGENT") == "" {
+		return Session{}, noSession
+	}
+	return Session{Harness: copilot.Name}, byMarker
 }

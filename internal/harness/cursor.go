@@ -28,7 +28,7 @@ var cursor = Harness{
 		{Event: "sessionEnd", Moment: End},
 	},
 
-	variables: []string{"CURSOR_AGENT"},
+	variables: []string{"CURSOR_AGENT", "CURSOR_CONVERSATION_ID"},
 	editTool:  "Write",
 	dialect:   cursorDialect{},
 }
@@ -68,6 +68,9 @@ func (cursorDialect) reply(e Event, a Answer) any {
 }
 
 func (cursorDialect) sessionFromEnv(getenv func(string) string) (Session, rank) {
+	if id := getenv("CURSOR_CONVERSATION_ID"); id != "" {
+		return Session{Harness: cursor.Name, ID: id}, bySession
+	}
 	if getenv("CURSOR_AGENT") == "" {
 		return Session{}, noSession
 	}

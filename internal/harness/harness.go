@@ -71,10 +71,12 @@ type dialect interface {
 	// reply returns what the hook prints, as JSON, to give an answer.
 	reply(e Event, a Answer) any
 
+	// sessionFromEnv finds a session in the variables of the harness's shell. Without that, its agent passes for a
+	// person.
+	sessionFromEnv(getenv func(string) string) (Session, rank)
+
 	// The type defaults implements the rest, for a harness to embed.
 
-	// sessionFromEnv finds a session in the harness's own variables.
-	sessionFromEnv(getenv func(string) string) (Session, rank)
 	// processOfHook names the harness's process from inside its hook, or returns "".
 	processOfHook(getenv func(string) string) string
 	// otherSender returns the harness that really sent an event, where others run this one's hooks too.
@@ -83,8 +85,6 @@ type dialect interface {
 
 // defaults is the part of a dialect that most harnesses have no need of.
 type defaults struct{}
-
-func (defaults) sessionFromEnv(func(string) string) (Session, rank) { return Session{}, noSession }
 
 func (defaults) processOfHook(func(string) string) string { return "" }
 

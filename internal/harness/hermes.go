@@ -73,3 +73,11 @@ func (hermesDialect) reply(e Event, a Answer) any {
 	}
 	return hermesReply{Context: a.Context, Action: "modify", Input: input}
 }
+
+func (hermesDialect) sessionFromEnv(getenv func(string) string) (Session, rank) {
+	id := getenv("HERMES_SESSION_ID")
+	if id == "" {
+		return Session{}, noSession
+	}
+	return Session{Harness: hermes.Name, ID: id}, bySession
+}
