@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,6 +68,21 @@ func TestEachDialectDeniesInItsOwnWords(t *testing.T) {
 			`"hook_event_name":"pre_tool_call","tool_name":"patch","tool_input":{"path":"c.txt","old_string":"a","new_string":"b"}`,
 			`{"decision":"block","reason":"Belay`,
 		},
+		{
+			"hermes",
+			`"hook_event_name":"pre_tool_call","tool_name":"patch","tool_input":{"path":"../free","patch":` + patch + `}`,
+			`{"decision":"block","reason":"Belay`,
+		},
+		{
+			"claude",
+			`"hook_event_name":"PreToolUse","tool_name":"mcp__fs__write_file","tool_input":{"path":"c.txt","content":"x"}`,
+			nested,
+		},
+		{
+			"codex",
+			`"hook_event_name":"PreToolUse","tool_name":"mcp__fs__move_file","tool_input":{"source":"c.txt","destination":"../d"}`,
+			nested,
+		},
 	} {
 		event := fmt.Appendf(nil, `{"session_id":"s","cwd":%q,%s}`, p.path("src"), c.event)
 		p.says(p.hook(c.harness, event), c.want, "leased by rival")
@@ -89,6 +105,85 @@ func TestUnstampedLeasesDoNotStopTheirHarness(t *testing.T) {
 	}
 
 	p.says(red.edits("a.txt", "one", "1").refusal, "is leased by cursor-")
+}
+
+// sender sends a harness's events for one session.
+func (p project) sender(harness string, session args) func(event string, more args) string {
+	return func(event string, more args) string {
+		p.t.Helper()
+		all := args{"hook_event_name": event, "cwd": p.dir}
+		maps.Copy(all, session)
+		maps.Copy(all, more)
+		return p.hook(harness, encode(all))
+	}
+}
+
+func TestCursorIsOneAgentWithItsServerAndItsSubagents(t *testing.T) {
+	p, _, _ := twoAgents(t)
+	send := p.sender("cursor", args{"conversation_id": "c"})
+	send("sessionStart", nil)
+	deletion := args{"tool_name": "Delete", "tool_input": args{"path": "a.txt"}}
+
+	taking := args{"tool_name": "MCP:lease_take", "tool_input": args{"paths": []string{"a.txt"}}}
+	p.says(send("preToolUse", taking), `"agent":"cursor:c"`)
+	p.with("BELAY_SESSION=cursor").serve().ok("lease_take", args{"paths": []string{"a.txt"}, "agent": "cursor:c"})
+	p.says(p.sender("cursor", args{"conversation_id": "other"})("preToolUse", deletion), "is leased by cursor-")
+
+	if reply := send("preToolUse", args{"tool_name": "MCP:start", "tool_input": args{"engine": 1}}); reply != "{}\n" {
+		t.Errorf("another server's tool got %s", reply)
+	}
+
+	send("subagentStart", args{"subagent_id": "sub", "parent_conversation_id": "c"})
+	if reply := p.sender("cursor", args{"conversation_id": "sub"})("preToolUse", deletion); reply != "{}\n" {
+		t.Errorf("its subagent was told %s", reply)
+	}
+}
+
+func TestAnAgentThatItsUserStoppedIsNotSentOn(t *testing.T) {
+	p, _, _ := twoAgents(t)
+	p.configure("[[check]]\nid = 'paired'\nkind = 'companion'\nwhen = 'a.txt'\nexpect = 'b.txt'\n")
+	p.commit()
+	send := p.sender("cursor", args{"conversation_id": "c"})
+	writing := args{"tool_name": "Write", "tool_input": args{"path": "a.txt", "content": "x\n"}}
+	send("preToolUse", writing)
+	p.write("a.txt", "x\n")
+	send("postToolUse", writing)
+
+	if reply := send("stop", args{"status": "aborted"}); reply != "{}\n" {
+		t.Errorf("it was told %s", reply)
+	}
+	p.says(send("stop", args{"status": "completed"}), "followup_message", "paired")
+}
+
+func TestHermesReleasesAtItsEndWhatItsShellTook(t *testing.T) {
+	p, _, _ := twoAgents(t)
+	p.with("HERMES_SESSION_ID=h").ok("lease", "take", "a.txt")
+
+	p.sender("hermes", args{"session_id": "h"})("on_session_finalize", nil)
+
+	if left := p.ok("lease", "list"); left.Data.Total != 0 {
+		t.Errorf("it still holds %s", left.raw)
+	}
+}
+
+func TestCopilotIsAnsweredOnceAndItsSubagentsAreItsOwn(t *testing.T) {
+	p, _, _ := twoAgents(t)
+	session := args{"session_id": "s", "timestamp": "now"}
+	p.says(p.sender("claude", session)("SessionStart", nil), "the brief")
+	p.ok("init", "copilot")
+	if reply := p.sender("claude", session)("SessionStart", nil); reply != "" {
+		t.Errorf("Claude Code's hook answers beside its own: %s", reply)
+	}
+
+	p.with("COPILOT_AGENT_SESSION_ID=s").ok("lease", "take", "a.txt")
+	for _, line := range [][2]string{{"s", "child"}, {"child", "grandchild"}} {
+		send := p.sender("copilot", args{"session_id": line[1], "parent_agent_id": line[0]})
+		removal := args{"tool_name": "Bash", "tool_input": args{"command": "rm a.txt"}}
+		if reply := send("PreToolUse", removal); reply != "{}\n" {
+			t.Errorf("its %s was told %s", line[1], reply)
+		}
+		send("PostToolUse", removal)
+	}
 }
 
 func TestCapturedEventsAreAnsweredByAnyHook(t *testing.T) {

@@ -177,6 +177,33 @@ var openCode = driver{
 	},
 }
 
+var copilotCLI = driver{
+	name:    "copilot",
+	wire:    completions,
+	program: "@github/copilot-linux-x64/copilot",
+	args:    []string{"-p", "go", "--allow-all-tools", "--trust-folder"},
+	prepare: func(_ project, url string) []string {
+		return []string{
+			"COPILOT_OFFLINE=true",
+			"COPILOT_PROVIDER_BASE_URL=" + url + "/v1",
+			"COPILOT_MODEL=m",
+			"COPILOT_AUTO_UPDATE=false",
+			"XDG_CACHE_HOME=" + filepath.Join(bin, "cache"), // it unpacks 235 MB there, which all tests share
+		}
+	},
+	mcp:  "belay-",
+	read: func(path string) move { return move{tool: "view", input: args{"path": path}} },
+	write: func(path, content string) move {
+		return move{tool: "create", input: args{"path": path, "file_text": content}}
+	},
+	edit: func(path, old, text string) move {
+		return move{tool: "edit", input: args{"path": path, "old_str": old, "new_str": text}}
+	},
+	shell: func(command string) move {
+		return move{tool: "bash", input: args{"command": command, "description": "Run"}}
+	},
+}
+
 func (p project) writeHome(path, content string) {
 	p.dir = p.home
 	p.write(path, content)

@@ -61,6 +61,25 @@ other_vendor = true
 	}
 }
 
+func TestHarnessCopilotWorksHeadless(t *testing.T) {
+	t.Parallel()
+	p, d := newProject(t), copilotCLI
+	p.commit()
+	task := p.ok("task", "add", "Write a greeting").Data.ID
+	p, model := d.scripted(p,
+		d.shell("echo hello > hello.txt"),
+		d.call("finish", args{"summary": "It greets", "done": true}),
+	)
+
+	r := p.run("dispatch", "run", task, "--to", d.name, "--timeout", "2m")
+	if !r.OK || !strings.Contains(r.whole, `"input_tokens":300`) {
+		t.Fatalf("%s\n%s", r.whole, p.ok("dispatch", "show", task).whole)
+	}
+
+	session{p, d.name, model.requests}.learnt(0, "Write a greeting")
+	p.says(p.ok("task", "review", task).whole, "It greets", `"authors":["copilot-`)
+}
+
 func TestHarnessesGetTheirRolesSkillsAndTools(t *testing.T) {
 	for _, d := range []*driver{&claudeCode, &codexCLI, &geminiCLI, &openCode} {
 		t.Run(d.name, func(t *testing.T) {

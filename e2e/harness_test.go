@@ -33,7 +33,7 @@ expect = "migration.sql"
 }
 
 func TestHarnessIsBriefedAndStopped(t *testing.T) {
-	for _, d := range []driver{claudeCode, codexCLI, geminiCLI, openCode} {
+	for _, d := range []driver{claudeCode, codexCLI, geminiCLI, openCode, copilotCLI} {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
 			p := busyProject(t, d.name)
@@ -77,6 +77,35 @@ func TestHarnessIsBriefedAndStopped(t *testing.T) {
 	}
 }
 
+// Copilot CLI runs Claude Code's hooks too, and starts its server.
+func TestHarnessCopilotIsOneAgentWhateverIsInstalled(t *testing.T) {
+	for _, installed := range []string{"claude", "claude,copilot"} {
+		t.Run(installed, func(t *testing.T) {
+			t.Parallel()
+			p, d := busyProject(t, installed), copilotCLI
+			s := d.run(p,
+				d.call("start", args{"next": true}),
+				d.edit(p.path("mine.txt"), "one", "two"),
+				d.shell("rm leased.txt"),
+				d.shell("echo 'belay trust --yes' | sh"),
+			)
+
+			if n := strings.Count(s.requests[0], "Ports start at 9090"); n != 1 {
+				t.Errorf("it got the brief %d times", n)
+			}
+			p.holds("mine.txt", "two\n")
+			s.learnt(3, "leased.txt: is leased by rival")
+			s.learnt(4, "only a person")
+		})
+	}
+}
+
+func TestHarnessClaudeHasItsHooksInAWorktree(t *testing.T) {
+	t.Parallel()
+	p := busyProject(t, "claude").worktree("side")
+	claudeCode.run(p, move{}).learnt(0, "Ports start at 9090")
+}
+
 func TestHarnessesCollide(t *testing.T) {
 	t.Parallel()
 	p := busyProject(t, "claude", "codex")
@@ -115,7 +144,7 @@ func (d driver) restoring() move {
 }
 
 func TestHarnessIsToldOfALossAndRestores(t *testing.T) {
-	for _, d := range []driver{claudeCode, codexCLI, geminiCLI, openCode} {
+	for _, d := range []driver{claudeCode, codexCLI, geminiCLI, openCode, copilotCLI} {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
@@ -194,6 +223,13 @@ func TestHarnessSubagentsAreAgentsOfTheirOwn(t *testing.T) {
 			"run_in_background": false,
 		}},
 		&openCode: {tool: "task", input: args{"description": "Help", "prompt": "Help", "subagent_type": "general"}},
+		&copilotCLI: {tool: "task", input: args{
+			"name":        "helper",
+			"description": "Help",
+			"prompt":      "Help",
+			"agent_type":  "general-purpose",
+			"mode":        "sync",
+		}},
 	} {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
@@ -253,7 +289,7 @@ func TestHarnessTakesUserSettingsAndPlugins(t *testing.T) {
 		return s
 	}
 
-	for _, d := range []driver{claudeCode, codexCLI, geminiCLI, openCode} {
+	for _, d := range []driver{claudeCode, codexCLI, geminiCLI, openCode, copilotCLI} {
 		t.Run(d.name+"-user", func(t *testing.T) {
 			t.Parallel()
 			protects(busyProject(t, d.name, "--user"), d)

@@ -20,6 +20,10 @@ func aliasName(kind, harness, id string) string {
 
 // introduce keeps what an event says of other names for its session.
 func introduce(ctx context.Context, ws *workspace.Workspace, e harness.Event) error {
+	if e.NamesParent {
+		return introduceSubagent(ctx, ws, e.Session)
+	}
+
 	s := e.Session
 	isStart := e.Moment == harness.Start && !e.IsSubagent()
 	startsProcess := isStart && s.Process != ""
@@ -43,6 +47,28 @@ func introduce(ctx context.Context, ws *workspace.Workspace, e harness.Event) er
 			return nil
 		}
 		return aliases.Set(aliasName("process", s.Harness, s.Process), s.Stamp(), "")
+	})
+}
+
+// introduceSubagent makes a subagent's own id stand for its whole line. It writes only the first time.
+func introduceSubagent(ctx context.Context, ws *workspace.Workspace, s harness.Session) error {
+	name := aliasName("session", s.Harness, s.ID)
+	history := timeline.Of(ws.Repo, ws.Config)
+
+	var isKnown bool
+	err := history.ReadAliases(ctx, func(aliases timeline.Aliases) (err error) {
+		_, isKnown, err = aliases.Get(name)
+		return err
+	})
+	if err != nil || isKnown {
+		return err
+	}
+
+	return history.EditAliases(ctx, func(aliases timeline.Aliases) error {
+		if _, err := lookUp(aliases, &s); err != nil {
+			return err
+		}
+		return aliases.Set(name, s.Stamp(), "")
 	})
 }
 
@@ -95,13 +121,13 @@ func lookUp(aliases timeline.Aliases, s *harness.Session) (dir string, err error
 		return dir, nil
 	}
 
-	// Only a whole session is ever cleared, so only the top of a subagent's line can have an alias.
+	// Only the top of a line needs an alias: it was cleared, or is itself a subagent whose harness did not say so.
 	line := append(slices.Clone(s.Ancestors), s.ID)
 	top := harness.Session{ID: line[0]}
 	if _, err := follow(aliases, &top, aliasName("session", s.Harness, top.ID)); err != nil {
 		return dir, err
 	}
-	line[0] = top.ID
+	line = slices.Concat(top.Ancestors, []string{top.ID}, line[1:])
 	s.ID = line[len(line)-1]
 	s.Ancestors = line[:len(line)-1]
 	return dir, nil

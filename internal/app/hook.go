@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -51,6 +52,27 @@ func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harn
 		all.Context = strings.TrimSpace(all.Context + "\n" + answer.Context)
 	}
 	return all, heard
+}
+
+// IsOwnTool reports whether a call of an unnamed MCP server's tool is one of Belay's, by its name and its arguments.
+func (a *App) IsOwnTool(tool string, arguments []string) bool {
+	fields := []string{"agent", "cwd"}
+	found := a.Actions.Find(tool)
+	switch {
+	case tool == "do":
+		fields = append(fields, "action", "input")
+	case tool == "search": // many servers have one, which may refuse a stamp, and ours does without
+		return false
+	case found != nil:
+		for _, field := range found.Input().Fields {
+			fields = append(fields, field.Name)
+		}
+	default:
+		return false
+	}
+
+	isForeign := func(argument string) bool { return !slices.Contains(fields, argument) }
+	return !slices.ContainsFunc(arguments, isForeign)
 }
 
 // HookFailed keeps a hook's failure for doctor.

@@ -10,6 +10,9 @@ import (
 
 const claudeTools = "Read|Edit|Write|NotebookEdit|Bash|PowerShell"
 
+// Copilot runs these hooks too, and its calls of Belay need their stamp.
+const belayToolsInCopilot = "belay-.*"
+
 var claude = Harness{
 	Name:  "claude",
 	Title: "Claude Code",
@@ -43,6 +46,7 @@ var claude = Harness{
 
 	variables:         []string{"CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR"},
 	editTool:          "Write",
+	moreTools:         foreignMatcher("mcp__.*__") + "|" + belayToolsInCopilot,
 	tellsServerCallID: true,
 	dialect:           claudeDialect{},
 }

@@ -41,6 +41,7 @@ var codex = Harness{
 
 	variables:      []string{"CODEX_THREAD_ID"},
 	editTool:       "apply_patch",
+	moreTools:      foreignMatcher("mcp__.*__"),
 	editsByPatch:   true,
 	commandsLinger: true,
 	dialect:        codexDialect{},

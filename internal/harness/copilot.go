@@ -1,8 +1,10 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"runtime"
 
 	"github.com/belay-dev/belay/internal/harness/settings"
 )
@@ -11,24 +13,29 @@ import (
 var copilot = Harness{
 	Name:  "copilot",
 	Title: "Copilot",
-	Trust: "Trust the workspace, and start the belay server from VS Code's list of MCP servers. " +
-		"Copilot CLI finds the server only after `belay init --user`.",
+	Run:   true,
+	Trust: "Start Copilot CLI here and trust the folder. " +
+		"In VS Code, trust the workspace and start the belay server from its list of MCP servers.",
 
 	windowsKey: "powershell",
 
 	Programs: []string{"copilot"},
 	Signs:    []string{".github/copilot-instructions.md", ".github/hooks"},
 	Project: Files{
-		Server:       ".vscode/mcp.json",
+		Server:       ".github/mcp.json",
+		EditorServer: ".vscode/mcp.json",
 		Hooks:        ".github/hooks/belay.json",
 		Skills:       ".agents/skills",
 		Instructions: []string{"AGENTS.md", ".github/copilot-instructions.md"},
 	},
 	Events: []Subscription{
 		{Event: "SessionStart", Moment: Start},
+		{Event: "SubagentStart", Moment: Start},
 		{Event: "PreToolUse", Moment: BeforeTool},
 		{Event: "PostToolUse", Moment: AfterTool},
+		{Event: "PostToolUseFailure", Moment: AfterTool},
 		{Event: "Stop", Moment: Stop},
+		{Event: "SubagentStop", Moment: Stop},
 		{Event: "SessionEnd", Moment: End},
 	},
 
@@ -50,7 +57,7 @@ func (copilotDialect) userFiles(home string) Files {
 }
 
 func (copilotDialect) serverEntry(file string) settings.Part {
-	if filepath.Base(file) == "mcp.json" { // VS Code's
+	if filepath.Base(filepath.Dir(file)) == ".vscode" {
 		return jsonServer("servers", envNaming(copilot.Name))
 	}
 	return jsonServer("mcpServers", `"type": "local"`, `"tools": ["*"]`, envNaming(copilot.Name))
@@ -94,4 +101,55 @@ func (copilotDialect) sessionFromEnv(getenv func(string) string) (Session, rank)
 		return Session{}, noSession
 	}
 	return Session{Harness: copilot.Name}, byMarker
+}
+
+func (copilotDialect) command(j Job) (args, env []string, err error) {
+	servers := `{"mcpServers": {"belay": {` + j.serverMembers(": ") + `, "type": "local", "tools": ["*"]}}}`
+	args = j.commandLine(
+		"copilot",
+		"--additional-mcp-config", servers,
+		"--allow-all-tools",
+		"--trust-folder",
+		"--no-ask-user",
+		"--output-format", "json",
+	)
+	if runtime.GOOS == "windows" {
+		return args, nil, nil
+	}
+
+	// Its events count no tokens. Its traces do, one line for each call to the model, and go only to this file.
+	return args, []string{"COPILOT_OTEL_FILE_EXPORTER_PATH=/dev/stdout"}, nil
+}
+
+func (copilotDialect) readOutput(line []byte, r *Report) {
+	var event struct {
+		Type       string
+		Subagent   string `json:"agentId"`
+		ExitCode   int
+		Data       struct{ Content, Model, Message, ErrorType string }
+		Attributes struct {
+			Operation string `json:"gen_ai.operation.name"`
+			Input     int    `json:"gen_ai.usage.input_tokens"`
+			Cached    int    `json:"gen_ai.usage.cache_read.input_tokens"`
+			Output    int    `json:"gen_ai.usage.output_tokens"`
+		}
+	}
+	if err := decodeLeniently(line, &event); err != nil || event.Subagent != "" {
+		return
+	}
+
+	span := event.Attributes
+	switch {
+	case span.Operation == "chat": // the span of a whole turn counts the same tokens again
+		r.Usage.Add(Usage{Input: span.Input, Cached: span.Cached, Output: span.Output})
+	case event.Type == "assistant.message":
+		r.Answer = event.Data.Content
+		r.Model = cmp.Or(r.Model, event.Data.Model)
+	case event.Type == "session.error":
+		r.Fault = cmp.Or(event.Data.Message, event.Type)
+		r.AtLimit = event.Data.ErrorType == "rate_limit" || event.Data.ErrorType == "quota" || speaksOfLimit(r.Fault)
+	case event.Type == "result" && event.ExitCode == 0: // it has got over any error
+		r.Fault = ""
+		r.AtLimit = false
+	}
 }

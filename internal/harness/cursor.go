@@ -21,10 +21,12 @@ var cursor = Harness{
 	},
 	Events: []Subscription{
 		{Event: "sessionStart", Moment: Start},
+		{Event: "subagentStart", Moment: Start},
 		{Event: "preToolUse", Moment: BeforeTool},
 		{Event: "postToolUse", Moment: AfterTool},
 		{Event: "postToolUseFailure", Moment: AfterTool},
 		{Event: "stop", Moment: Stop},
+		{Event: "subagentStop", Moment: Stop},
 		{Event: "sessionEnd", Moment: End},
 	},
 

@@ -3,6 +3,7 @@ package harness
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,6 +35,10 @@ type Event struct {
 	Forgot     bool // it starts without the context that it had
 	Mute       bool // context in the answer would not reach the model
 	IsMidTurn  bool // the agent only waits for its subagents
+	Aborted    bool // its user has stopped the agent
+	// NamesParent says that the session's one ancestor is its parent, which may itself be a subagent. Other events of
+	// the session may name none.
+	NamesParent bool
 
 	harness *Harness
 	name    string // the harness's name for the event
@@ -53,13 +58,23 @@ type backgroundTask struct {
 	ID      string `json:"id"`
 	Command string `json:"command"` // empty for a subagent
 	Type    string `json:"type"`
+	Status  string `json:"status"`
+}
+
+func (t backgroundTask) hasEnded() bool {
+	return slices.Contains([]string{"completed", "failed", "killed", "stopped"}, t.Status)
 }
 
 func (t backgroundTask) isCommand() bool {
 	return t.Command != "" || strings.Contains(t.Type, "shell") || strings.Contains(t.Type, "bash")
 }
 
-func (t backgroundTask) isSubagent() bool { return !t.isCommand() }
+// isSubagentAtWork reports whether the task will end by itself, and may edit until then. A server or a monitor may run
+// for the whole session, so nothing waits for it.
+func (t backgroundTask) isSubagentAtWork() bool {
+	isSubagent := strings.Contains(t.Type, "agent") || strings.Contains(t.Type, "workflow")
+	return isSubagent && !t.hasEnded()
+}
 
 // HasEnded reports whether the event says that a background command has ended, given its Tool's Call and Job.
 func (e Event) HasEnded(call, job string) bool {
@@ -72,7 +87,7 @@ func (e Event) HasEnded(call, job string) bool {
 
 	return !slices.ContainsFunc(e.running, func(task backgroundTask) bool {
 		mayBeIt := job == AnyJob && task.isCommand()
-		return task.ID == job || mayBeIt
+		return (task.ID == job || mayBeIt) && !task.hasEnded()
 	})
 }
 
@@ -136,4 +151,17 @@ func (e Event) inputWith(name, value string) arguments {
 
 	input[name] = json.RawMessage(asJSON(value))
 	return input
+}
+
+// ServerlessCall returns the tool and the arguments' names of an MCP call whose harness does not say which server has
+// that tool. Cursor does not.
+func (e Event) ServerlessCall() (tool string, names []string, ok bool) {
+	tool, ok = strings.CutPrefix(e.Tool.Name, "MCP:")
+	if !ok || e.Tool.Kind == Unread {
+		return "", nil, false
+	}
+
+	var input arguments
+	_ = json.Unmarshal(e.input, &input) // a call may have no input
+	return tool, slices.Collect(maps.Keys(input)), true
 }

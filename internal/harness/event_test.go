@@ -30,6 +30,27 @@ func TestWhoSendsAnEventAndWhen(t *testing.T) {
 		{name: "a subagent", event: "SubagentStop", more: `, "agent_id": "a"`, moment: Stop, stamp: "claude:s/a"},
 		{name: "Cursor", event: "stop", more: `, "conversation_id": "c"`, moment: Stop, stamp: "cursor:c"},
 		{name: "Copilot", event: "Stop", more: `, "timestamp": 1`, moment: Stop, stamp: "copilot:s"},
+		{
+			name:   "a subagent of Copilot",
+			event:  "Stop",
+			more:   `, "timestamp": 1, "parent_agent_id": "p"`,
+			moment: Stop,
+			stamp:  "copilot:p/s",
+		},
+		{
+			name:   "a subagent of Cursor starts",
+			event:  "subagentStart",
+			more:   `, "conversation_id": "c", "subagent_id": "a", "parent_conversation_id": "c"`,
+			moment: Start,
+			stamp:  "cursor:c/a",
+		},
+		{
+			name:   "a subagent of Cursor, by its transcript",
+			event:  "preToolUse",
+			more:   `, "conversation_id": "a", "transcript_path": "/t/c/subagents/a.jsonl"`,
+			moment: BeforeTool,
+			stamp:  "cursor:c/a",
+		},
 		{name: "a field of another shape", event: "Stop", more: `, "model": {}`, moment: Stop, stamp: "claude:s"},
 	}
 	for _, tt := range tests {
@@ -69,6 +90,16 @@ func TestWhatAToolDoes(t *testing.T) {
 			want:  Tool{Kind: Shell, Path: "src", Text: "make", Job: AnyJob},
 		},
 		{tool: "mcp__belay__task", input: `null`, want: Tool{Kind: Belay}},
+		{
+			tool:  "patch",
+			input: `{"mode": "patch", "path": "a", "patch": "*** Begin"}`,
+			want:  Tool{Kind: Patch, Text: "*** Begin"},
+		},
+		{
+			tool:  "patch",
+			input: `{"path": "a", "new_string": "y", "patch": "*** Begin"}`,
+			want:  Tool{Kind: Patch, Text: "*** Begin", Edits: []Replacement{{Path: "a", New: "y"}}},
+		},
 		{tool: "WebFetch", input: `7`, want: Tool{Kind: Other}},
 	}
 	for _, tt := range tests {
@@ -116,6 +147,12 @@ func TestWhichEventsEndABackgroundCommand(t *testing.T) {
 		{name: "a notice of its call", event: notice + `<tool-use-id>call</tool-use-id>"`, job: AnyJob, want: true},
 		{name: "a prompt that quotes it", event: prompt + `"Is >job< done?"`, job: "job"},
 		{name: "a stop that lists it", event: stop + `, "background_tasks": [{"id": "job"}]`, job: "job"},
+		{
+			name:  "a stop that lists it as ended",
+			event: stop + `, "background_tasks": [{"id": "job", "status": "completed"}]`,
+			job:   "job",
+			want:  true,
+		},
 		{name: "a stop that lists none", event: stop + `, "background_tasks": []`, job: "job", want: true},
 		{name: "a stop with no list", event: stop, job: "job"},
 		{name: "a shell's own job", event: stop + `, "background_tasks": []`},
@@ -127,6 +164,20 @@ func TestWhichEventsEndABackgroundCommand(t *testing.T) {
 				t.Errorf("HasEnded is %t", got)
 			}
 		})
+	}
+}
+
+func TestOnlyASubagentAtWorkPutsOffTheCheckAtStop(t *testing.T) {
+	for task, want := range map[string]bool{
+		`{"type": "subagent", "status": "running"}`:                  true,
+		`{"type": "subagent", "status": "completed"}`:                false,
+		`{"type": "shell", "status": "running", "command": "serve"}`: false,
+		`{"type": "monitor", "status": "running"}`:                   false,
+	} {
+		e := parse(t, &claude, `{"session_id": "s", "hook_event_name": "Stop", "background_tasks": [`+task+`]}`)
+		if e.IsMidTurn != want {
+			t.Errorf("with %s, IsMidTurn is %t", task, e.IsMidTurn)
+		}
 	}
 }
 

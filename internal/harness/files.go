@@ -13,6 +13,7 @@ import (
 type Files struct {
 	Home         string // a folder that shows that it is installed
 	Server       string
+	EditorServer string // if its editor looks elsewhere than its command line
 	Hooks        string
 	SharedHooks  string // if it keeps committed hooks apart
 	Skills       string
@@ -29,11 +30,12 @@ func (f Files) under(dir string) Files {
 	}
 
 	joined := Files{
-		Home:        dir,
-		Server:      join(f.Server),
-		Hooks:       join(f.Hooks),
-		SharedHooks: join(f.SharedHooks),
-		Skills:      join(f.Skills),
+		Home:         dir,
+		Server:       join(f.Server),
+		EditorServer: join(f.EditorServer),
+		Hooks:        join(f.Hooks),
+		SharedHooks:  join(f.SharedHooks),
+		Skills:       join(f.Skills),
 	}
 	for _, name := range f.Instructions {
 		joined.Instructions = append(joined.Instructions, join(name))

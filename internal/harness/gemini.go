@@ -42,6 +42,7 @@ var gemini = Harness{
 
 	variables: []string{"GEMINI_CLI"},
 	editTool:  "write_file",
+	moreTools: foreignMatcher("mcp_.*_"),
 	dialect:   geminiDialect{},
 }
 

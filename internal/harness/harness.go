@@ -46,6 +46,7 @@ type Harness struct {
 
 	variables []string // by which it marks the processes of a session, other than those that end in _SESSION_ID
 	editTool  string   // the name of a tool that writes a file
+	moreTools string   // where its events have matchers, one for the tools of other MCP servers
 
 	editsByPatch        bool // editTool takes a patch, and not file_path and content
 	commandsLinger      bool // see Event.CommandsLinger

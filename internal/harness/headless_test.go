@@ -38,6 +38,15 @@ func TestHear(t *testing.T) {
 			want: Report{Answer: "Done", Usage: Usage{Input: 3}},
 		},
 		{
+			harness: &copilot,
+			output: `{"type": "assistant.message", "data": {"model": "m", "content": "Done"}}
+				{"type": "assistant.message", "agentId": "a", "data": {"content": "Helped"}}
+				{"attributes": {"gen_ai.operation.name": "chat", "gen_ai.usage.input_tokens": 3}}
+				{"attributes": {"gen_ai.operation.name": "invoke_agent", "gen_ai.usage.input_tokens": 3}}
+				{"type": "session.error", "data": {"message": "No"}}`,
+			want: Report{Model: "m", Answer: "Done", Fault: "No", Usage: Usage{Input: 3}},
+		},
+		{
 			harness: &opencode,
 			output: `a line that is no event
 				{"type": "step_finish", "part": {"tokens": {"input": 1, "cache": {"read": 2}}}}

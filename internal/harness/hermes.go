@@ -7,7 +7,7 @@ import (
 )
 
 // Hermes has no settings in a project, and takes context only before a call to its model. Its on_session_end fires
-// after each turn, so leases lapse instead.
+// after each turn, and on_session_finalize at the real end.
 var hermes = Harness{
 	Name:  "hermes",
 	Title: "Hermes",
@@ -23,6 +23,7 @@ var hermes = Harness{
 		{Event: "pre_tool_call", Moment: BeforeTool},
 		{Event: "post_tool_call", Moment: AfterTool},
 		{Event: "pre_verify", Moment: Stop},
+		{Event: "on_session_finalize", Moment: End},
 	},
 
 	editTool:            "write_file",

@@ -69,6 +69,25 @@ func (h *Harness) hooksOn(system string) []settings.Part {
 			parts = append(parts, part)
 		}
 	}
+	return append(parts, h.hooksForMoreTools(system)...)
+}
+
+// hooksForMoreTools are entries apart from the others, since Codex skips a hook whose matcher has changed until its
+// user has reviewed it again.
+func (h *Harness) hooksForMoreTools(system string) []settings.Part {
+	var parts []settings.Part
+	for _, s := range h.Events {
+		if s.Matcher == "" {
+			continue
+		}
+
+		s.Matcher = h.moreTools
+		if entry, isJSON := h.hookOn(system, s).(settings.JSON); isJSON {
+			entry.Variant = h.moreTools
+			entry.Outdated = []string{h.unixEntry(s)}
+			parts = append(parts, entry)
+		}
+	}
 	return parts
 }
 

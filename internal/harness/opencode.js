@@ -2,7 +2,8 @@
 // Where Belay is absent or fails, opencode goes on as if this were not here.
 import { execFile } from "node:child_process"
 
-const watched = /^(read|write|edit|multiedit|patch|apply_patch|bash|belay_.*)$/
+// Its own tools, Belay's, and those of other MCP servers that may work on files.
+const watched = /^(read|write|edit|multiedit|patch|bash|belay_.*)$|_(read|write|create|edit|replace|insert|append|patch|move|rename|delete|remove)/
 
 export const Belay = async ({ client, directory }) => {
   const parents = new Map()
@@ -53,9 +54,10 @@ export const Belay = async ({ client, directory }) => {
       if (args) Object.assign(output.args, args)
     },
     "tool.execute.after": async (input, output) => {
-      if (!watched.test(input.tool) || typeof output?.output !== "string") return
+      if (!watched.test(input.tool) || input.tool.startsWith("belay_") || !output) return
       const { context } = await ask("tool.execute.after", input.sessionID, call(input, input.args))
-      if (context) output.output += "\n\n" + context
+      if (context && typeof output.output === "string") output.output += "\n\n" + context
+      else if (context) output.content?.push({ type: "text", text: context })
     },
   }
 }

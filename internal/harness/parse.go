@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,6 +25,10 @@ type payload struct {
 	Conversation string           `json:"conversation_id"`
 	Subagent     string           `json:"agent_id"`
 	SubagentType *string          `json:"agent_type"`
+	Parent       string           `json:"parent_agent_id"`
+	Child        string           `json:"subagent_id"`
+	ChildsParent string           `json:"parent_conversation_id"`
+	Status       string           `json:"status"`
 	Ancestors    []string         `json:"ancestors"`
 	Model        string           `json:"model"`
 	Cwd          string           `json:"cwd"`
@@ -45,11 +50,32 @@ type payload struct {
 	Remote bool `json:"tool_target_is_remote"`
 }
 
-func (p *payload) eventName() string { return cmp.Or(p.Event, p.EventCamel) }
+func (p *payload) eventName() string {
+	name := cmp.Or(p.Event, p.EventCamel)
+	if name == "" && p.Parent != "" { // the one event that Copilot CLI does not name
+		return "SubagentStart"
+	}
+	return name
+}
 
 // endsCompaction reports whether the event comes from the nameless subagent that compacts a context.
 func (p *payload) endsCompaction() bool {
 	return p.eventName() == "SubagentStop" && p.SubagentType != nil && *p.SubagentType == ""
+}
+
+// kinship returns the agent that an event is about and its parent, in a harness whose subagents have sessions of their
+// own.
+func (p *payload) kinship(session string) (id, parent string) {
+	if p.Child != "" { // Cursor tells of a subagent's start and stop in its parent's conversation
+		return p.Child, cmp.Or(p.ChildsParent, session)
+	}
+
+	// It keeps a subagent's transcript in PARENT/subagents.
+	folder := filepath.Dir(p.Transcript)
+	if p.Conversation != "" && filepath.Base(folder) == "subagents" {
+		return session, filepath.Base(filepath.Dir(folder))
+	}
+	return session, cmp.Or(p.Parent, p.ChildsParent)
 }
 
 // toolInput returns the tool's input, which some harnesses send as a string with JSON in it.
@@ -100,10 +126,16 @@ func (h *Harness) event(p *payload, getenv func(string) string) Event {
 		e.Session.Ancestors = []string{e.Session.ID}
 		e.Session.ID = p.Subagent
 	}
+	if id, parent := p.kinship(e.Session.ID); parent != "" && parent != id {
+		e.Session.ID = id
+		e.Session.Ancestors = []string{parent}
+		e.NamesParent = true
+	}
 	e.Cleared = p.Source == "clear" || p.Reason == "clear"
 	e.Forgot = p.Source == "clear" || p.Source == "compact"
 	e.Mute = h.contextOnlyAtPrompt && moment != Prompt
-	e.IsMidTurn = e.name == "Stop" && slices.ContainsFunc(p.Background, backgroundTask.isSubagent)
+	e.IsMidTurn = e.name == "Stop" && slices.ContainsFunc(p.Background, backgroundTask.isSubagentAtWork)
+	e.Aborted = p.Status == "aborted"
 	e.prompt = p.Prompt
 	e.running = p.Background
 	if p.Reason == "resume" {

@@ -18,6 +18,7 @@ const (
 	Write       // a whole file, as Text
 	Edit        // parts of files
 	Delete      // a file
+	Move        // a file or a folder, to Target
 	Patch       // Text is the patch
 	Shell       // Text is the command
 	Belay       // one of Belay's own MCP tools
@@ -31,6 +32,7 @@ type Tool struct {
 	Job      string // the harness's name for the command that runs on in the background, or AnyJob
 	Call     string // tells it from the agent's other calls
 	Path     string // as the model gave it; for a shell, its folder
+	Target   string
 	Text     string
 	Edits    []Replacement
 	From, To int // the lines that were read, from 1

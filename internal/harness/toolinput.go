@@ -10,6 +10,8 @@ import (
 
 // toolInput has the fields of every harness's tools.
 type toolInput struct {
+	foreignInput
+
 	FilePath     string `json:"file_path"`
 	FilePathAlt  string `json:"filePath"`
 	Path         string `json:"path"`
@@ -25,6 +27,8 @@ type toolInput struct {
 	NewString    string      `json:"new_string"`
 	NewStringAlt string      `json:"newString"`
 	NewStr       string      `json:"new_str"`
+	OldText      string      `json:"oldText"`
+	NewText      string      `json:"newText"`
 	NewSource    string      `json:"new_source"`
 	Code         string      `json:"code"`
 	All          bool        `json:"replace_all"`
@@ -76,8 +80,11 @@ func parseTool(p *payload, rawInput json.RawMessage) Tool {
 		Path:   in.path(),
 		Failed: p.Response.Error != nil || strings.HasSuffix(p.eventName(), "Failure"),
 	}
-	if t.Kind == Write || t.Kind == Edit {
+	switch t.Kind {
+	case Write, Edit:
 		t.Kind = in.kindOfEditing()
+	case Other:
+		t.Kind = foreignKind(p.Tool, in)
 	}
 
 	switch t.Kind {
@@ -87,8 +94,15 @@ func parseTool(p *payload, rawInput json.RawMessage) Tool {
 		t.Text = *in.content()
 	case Edit:
 		t.Edits = in.replacements()
+	case Move:
+		t.Path = in.Source
+		t.Target = in.Destination
 	case Patch:
+		t.Path = ""
 		t.Text = in.patch()
+		if in.path() != "" && in.Mode != "patch" { // the tool may go by either
+			t.Edits = in.replacements()
+		}
 	case Shell:
 		t.Path = cmp.Or(in.Workdir, in.DirPath, in.Directory)
 		t.Text = in.Command
@@ -119,7 +133,7 @@ func (in toolInput) kindOfEditing() Kind {
 	switch {
 	case in.Command == "view":
 		return Read
-	case in.path() == "" && in.patch() != "":
+	case in.Patch != "", in.path() == "" && in.patch() != "":
 		return Patch
 	case in.content() != nil:
 		return Write
@@ -129,7 +143,7 @@ func (in toolInput) kindOfEditing() Kind {
 }
 
 func (in toolInput) path() string {
-	return cmp.Or(in.FilePath, in.FilePathAlt, in.Path, in.NotebookPath)
+	return cmp.Or(in.FilePath, in.FilePathAlt, in.Path, in.NotebookPath, in.RelativePath, in.PathInProject)
 }
 
 func (in toolInput) content() *string { return cmp.Or(in.Content, in.Contents, in.FileText) }
@@ -156,12 +170,20 @@ func (in toolInput) replacements() []Replacement {
 	for _, edit := range edits {
 		all = append(all, Replacement{
 			Path: cmp.Or(edit.path(), in.path()),
-			Old:  cmp.Or(edit.OldString, edit.OldStringAlt, edit.OldStr),
-			New:  cmp.Or(edit.NewString, edit.NewStringAlt, edit.NewStr, edit.NewSource, edit.Code),
+			Old:  cmp.Or(edit.OldString, edit.OldStringAlt, edit.OldStr, edit.OldText),
+			New:  cmp.Or(edit.NewString, edit.NewStringAlt, edit.NewStr, edit.NewText, edit.added()),
 			All:  edit.All || edit.AllAlt || edit.Multiple,
 		})
 	}
 	return all
+}
+
+// added returns the text of an edit that names none to replace.
+func (in toolInput) added() string {
+	if content := in.content(); content != nil {
+		return *content
+	}
+	return cmp.Or(in.NewSource, in.Code)
 }
 
 // job returns a command's Tool.Job.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -186,4 +187,27 @@ func (h *Harness) Probe(s Subscription, dir, file string) (event []byte, refuses
 	sample := Event{Moment: s.Moment, name: s.Event, harness: h}.Encode(Answer{Refusal: reason})
 	opening, _, _ := bytes.Cut(sample, []byte(reason))
 	return event, func(reply []byte) bool { return json.Valid(reply) && bytes.HasPrefix(reply, opening) }
+}
+
+// HasOwnHook reports whether the event's harness has a hook of its own for it, in a worktree or for the user.
+func (e Event) HasOwnHook(root string) bool {
+	h := e.harness
+	names := []string{h.In(root).Hooks}
+	if home, err := os.UserHomeDir(); err == nil {
+		names = append(names, h.User(home).Hooks)
+	}
+
+	for _, name := range names {
+		file, err := os.ReadFile(name)
+		if err != nil {
+			continue
+		}
+		wiring, _ := h.Wiring(name, file) // the harness cannot read a faulty file either
+		for event := range wiring.Hooks {
+			if strings.EqualFold(event, e.name) && !wiring.HooksOff {
+				return true
+			}
+		}
+	}
+	return false
 }

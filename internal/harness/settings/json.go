@@ -23,6 +23,7 @@ type JSON struct {
 	Start string // a new file, if {} is not enough
 
 	Outdated []string // values of an item that Value replaces, in its place
+	Variant  string   // text that tells an item from Belay's other one in the same list
 }
 
 func (p JSON) isItem() bool { return p.Key == "" }
@@ -132,7 +133,9 @@ func (p JSON) makeParent(root container, style layout) (container, error) {
 // isIn reports whether the part's place is taken. A member with its key counts, whoever wrote it.
 func (p JSON) isIn(parent container) bool {
 	if p.isItem() {
-		return slices.ContainsFunc(parent.elements(), p.isOurs)
+		return slices.ContainsFunc(parent.elements(), func(e element) bool {
+			return p.isOurs(e) && bytes.Contains(e.value.Pack(), []byte(p.Variant))
+		})
 	}
 	return parent.has(p.Key)
 }

@@ -84,6 +84,7 @@ func (p *plan) installInProject(ctx context.Context, h *harness.Harness, user ha
 
 func (p *plan) installAllButHooks(h *harness.Harness, files harness.Files) {
 	p.add(files.Server, h.Server(files.Server))
+	p.add(files.EditorServer, h.Server(files.EditorServer))
 	p.add(instructionFile(files), instructions)
 
 	if files.Skills == "" {

@@ -145,6 +145,7 @@ func (p *plan) removeHarnesses(leaving []*harness.Harness, all harnessFiles) {
 		p.remove(files.SharedHooks, h.Hooks()...)
 		p.remove(files.Hooks, h.Hooks()...)
 		p.remove(files.Server, h.Server(files.Server))
+		p.remove(files.EditorServer, h.Server(files.EditorServer))
 
 		for _, name := range files.Instructions {
 			if !needed[fsx.Resolve(name)] {

@@ -22,7 +22,7 @@ type Config struct {
 	Memory   Memory   `json:"memory" is:"default={}" doc:"Which notes get in, and who decides"`
 	Review   Review   `json:"review" doc:"Who may review"`
 	Dispatch Dispatch `json:"dispatch" is:"default={}" doc:"The bounds of dispatched work"`
-	Workers  []Worker `json:"worker" doc:"Programs to dispatch to, beside claude, codex, gemini and opencode"`
+	Workers  []Worker `json:"worker" doc:"Programs to dispatch to, beside claude, codex, gemini, opencode and copilot"`
 	Mission  Mission  `json:"mission" is:"default={}" doc:"What missions may run, and how long they wait"`
 	Prices   []Price  `json:"price" doc:"What models cost, for budgets"`
 	Deps     Deps     `json:"deps" doc:"Where known vulnerabilities are looked up"`

@@ -23,7 +23,9 @@ type Worker struct {
 type Headless string
 
 // Choices implements schema.Chooser. This package is below package harness, whose tests hold this list to its own.
-func (Headless) Choices() []string { return []string{"claude", "codex", "gemini", "opencode"} }
+func (Headless) Choices() []string {
+	return []string{"claude", "codex", "gemini", "opencode", "copilot"}
+}
 
 func validateWorkers(workers []Worker, issues *fault.Issues) {
 	for i, worker := range workers {

@@ -34,13 +34,10 @@ func (e effect) writesFile() bool {
 
 // effectsOf lists what a tool plainly does to files, by their absolute names.
 func effectsOf(event harness.Event) (effects []effect, plan shell.Plan) {
-	if event.Tool.Kind == harness.Edit {
-		for _, edit := range event.Tool.Edits {
-			e := newEffect(shell.Edit, fsx.Absolute(event.Dir, edit.Path))
-			e.edit = &edit
-			effects = append(effects, e)
-		}
-		return effects, shell.Plan{}
+	for _, edit := range event.Tool.Edits {
+		e := newEffect(shell.Edit, fsx.Absolute(event.Dir, edit.Path))
+		e.edit = &edit
+		effects = append(effects, e)
 	}
 
 	plan = planOf(event.Tool, event.Dir)
@@ -71,6 +68,12 @@ func planOf(tool harness.Tool, dir string) shell.Plan {
 			return shell.AnalysePowerShell(tool.Text, path)
 		}
 		return shell.Analyse(tool.Text, path)
+	case harness.Move:
+		target := fsx.Absolute(dir, tool.Target)
+		return shell.Plan{Effects: []shell.Effect{
+			{Op: shell.MoveAway, Path: path, Target: target},
+			{Op: shell.Replace, Path: target, Source: path},
+		}}
 	case harness.Read:
 		op = shell.Read
 	case harness.Write:

@@ -23,6 +23,9 @@ func (h *hook) stop(ctx context.Context) error {
 	if h.event.IsMidTurn { // its subagents' edits are half done
 		return closeErr
 	}
+	if h.event.Aborted { // what it would be told waits for its next stop
+		return closeErr
+	}
 
 	lossErr := h.objectToLosses(ctx)
 	if err := h.objectToFindings(ctx); err != nil {

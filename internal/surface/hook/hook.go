@@ -2,6 +2,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/app"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -61,8 +63,11 @@ func (h Hook) answer(ctx context.Context, in io.Reader) []byte {
 	}
 
 	isBelaysOwnHarness := h.Getenv(harness.Asked) != "" // which Belay has started to ask a question
-	if event.Moment == harness.Unknown || isBelaysOwnHarness {
+	if event.Moment == harness.Unknown || isBelaysOwnHarness || h.isSecondDelivery(event) {
 		return nil
+	}
+	if tool, arguments, ok := event.ServerlessCall(); ok && h.App.IsOwnTool(tool, arguments) {
+		event.Tool = harness.Tool{Kind: harness.Belay, Name: event.Tool.Name, Call: event.Tool.Call}
 	}
 
 	event.Dir = fsx.Absolute(h.Dir, event.Dir)
@@ -76,6 +81,17 @@ func (h Hook) answer(ctx context.Context, in io.Reader) []byte {
 			"\nBelay: %v, so this call goes ahead unchecked. What it changes is still recorded.", tooLarge())
 	}
 	return event.Encode(answer)
+}
+
+// isSecondDelivery reports whether a harness that runs another's hooks also sends the event to its own, which answers.
+func (h Hook) isSecondDelivery(event harness.Event) bool {
+	if event.Session.Harness == h.Harness.Name {
+		return false
+	}
+
+	// Its settings are where the session began, wherever the agent is now.
+	repo, err := git.Find(cmp.Or(h.Getenv("CLAUDE_PROJECT_DIR"), h.Dir))
+	return err == nil && event.HasOwnHook(repo.Root)
 }
 
 // readEvent parses only the start of an event that is past the limit.
