@@ -37,7 +37,7 @@ func TestHookCommandsSuitEachSystem(t *testing.T) {
 	for _, tt := range tests {
 		for system, want := range map[string]string{"linux": tt.unix, "darwin": tt.unix, windows: tt.onWindows} {
 			file := hooksFile(t, tt.harness, system, "")
-			if strings.Count(file, want) != len(tt.harness.Events) {
+			if strings.Count(file, want) != len(tt.harness.hooksOn(system)) {
 				t.Errorf("on %s, not each hook has %s:\n%s", system, want, file)
 			}
 		}
@@ -72,7 +72,7 @@ func TestUneditedHooksAreBroughtUpToDateInTheirPlace(t *testing.T) {
 	}
 	for name, tt := range tests {
 		file := hooksFile(t, tt.harness, tt.system, tt.before)
-		ours, _, hasTheirs := strings.Cut(file, `{"matcher": "theirs"}]`)
+		ours, _, hasTheirs := strings.Cut(file, `{"matcher": "theirs"}`)
 		if !hasTheirs || !strings.Contains(ours, tt.want) || strings.Count(ours, `"matcher"`) != 1 {
 			t.Errorf("%s: %s", name, file)
 		}
