@@ -31,6 +31,15 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 		}
 	}
 
+	hasOpenParts := map[string]bool{}
+	for _, b := range beads {
+		for _, d := range b.Dependencies {
+			if d.Type == "parent-child" && b.Status != "closed" {
+				hasOpenParts[d.On] = true
+			}
+		}
+	}
+
 	var (
 		want  []string
 		edges int
@@ -43,7 +52,7 @@ func TestBeadsImportWithTheirReadyQueue(t *testing.T) {
 				ready = ready && other.Status == "closed"
 			}
 		}
-		if ready {
+		if ready && !hasOpenParts[id] {
 			want = append(want, id)
 		}
 	}
