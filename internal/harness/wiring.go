@@ -47,11 +47,11 @@ type installedHook struct {
 }
 
 // commandHere returns the command that the harness takes on this system.
-func (hook installedHook) commandHere() string {
+func (group installedHook) commandHere() string {
 	if runtime.GOOS == windows {
-		return cmp.Or(hook.CommandWindows, hook.PowerShell, hook.Command)
+		return cmp.Or(group.CommandWindows, group.PowerShell, group.Command)
 	}
-	return hook.Command
+	return group.Command
 }
 
 type serverTable struct {
