@@ -31,7 +31,8 @@ type request struct {
 
 func requestOf(r *record.Record, now time.Time) request {
 	item := r.Item(now)
-	answer, by := r.Get(record.Answer), answeredBy(r)
+	answer := r.Get(record.Answer)
+	by := answeredBy(r)
 	if isContested(r) {
 		item.Status = record.Waiting
 		answer, by = "", ""

@@ -16,7 +16,8 @@ func queueOf(r *record.Record) any {
 
 // affectedByTask lists the tasks whose place in the queue may differ now that old, which may be nil, has become task.
 func (tx *Tx) affectedByTask(old, task *record.Record, mayBeLinked bool) ([]string, error) {
-	was, is := bearingOf(old), bearingOf(task)
+	was := bearingOf(old)
+	is := bearingOf(task)
 	hasMoved := !slices.Equal(was.parent, is.parent)
 	hasEndedOrReopened := was.isFinished != is.isFinished
 

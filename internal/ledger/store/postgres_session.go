@@ -54,7 +54,8 @@ func (s *postgresSession) open(opening string) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	clock, process := string(last.Rows[0][0]), string(last.Rows[0][1])
+	clock := string(last.Rows[0][0])
+	process := string(last.Rows[0][1])
 
 	// A pooler greets its client with a process id of its own making.
 	if process != strconv.FormatUint(uint64(s.conn.PID()), 10) {
