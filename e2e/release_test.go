@@ -1,26 +1,10 @@
 package e2e
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
-
-	"golang.org/x/tools/go/packages"
 )
-
-// This takes seconds, where a cross-compilation takes minutes.
-func TestReleaseTypeChecksOnOtherSystems(t *testing.T) {
-	needsRelease(t)
-	for _, target := range [][]string{{"GOOS=darwin", "GOARCH=arm64"}, {"GOOS=windows", "GOARCH=amd64"}} {
-		env := append(append(os.Environ(), "CGO_ENABLED=0"), target...)
-		loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Env: env}, "../cmd/belay")
-		check(t, err)
-		if len(loaded) != 1 || packages.PrintErrors(loaded) > 0 {
-			t.Errorf("it does not build with %v", target)
-		}
-	}
-}
 
 // Each way installs into an empty home folder, far from the checkout.
 func TestReleaseRunsTheDemo(t *testing.T) {

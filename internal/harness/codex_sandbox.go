@@ -1,11 +1,14 @@
 package harness
 
 import (
+	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/belay-dev/belay/internal/harness/settings"
 )
@@ -27,12 +30,35 @@ func codexSandbox(j Job) []string {
 		return args
 	}
 
+	// A Codex without the proxy would overlook that setting, and open the whole network.
+	if !codexHasProxy() {
+		return args
+	}
+
 	// Tests listen on loopback. With the proxy on and no domain allowed, commands get a loopback of their own that
 	// leads nowhere. Without allow_local_binding, curl and others would ask the proxy even for that.
 	return append(args,
 		"-c", codexProxy,
 		"-c", "sandbox_workspace_write.network_access=true",
 	)
+}
+
+// codexHasProxy asks the installed Codex for its features. One that cannot say has none.
+func codexHasProxy() bool {
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+
+	features, err := exec.CommandContext(ctx, "codex", "features", "list").Output()
+	if err != nil {
+		return false
+	}
+	for line := range strings.Lines(string(features)) {
+		columns := strings.Fields(line) // a name, a stage, and whether it is on
+		if len(columns) > 1 && columns[0] == "network_proxy" {
+			return columns[1] != "removed"
+		}
+	}
+	return false
 }
 
 // hasChosenCodexNetwork reports whether the worker's arguments or Codex's settings say if commands have a network.

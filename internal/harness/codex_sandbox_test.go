@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -8,6 +9,27 @@ import (
 
 	"github.com/belay-dev/belay/internal/platform/fsx"
 )
+
+// fakeCodex makes a script the only program on PATH.
+func fakeCodex(t *testing.T, script string) {
+	dir := t.TempDir()
+	t.Setenv("PATH", dir)
+	if err := os.WriteFile(filepath.Join(dir, "codex"), []byte("#!/bin/sh\n"+script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestACodexWithoutTheProxyGetsNoNetwork(t *testing.T) {
+	for _, script := range []string{"echo shell_tool stable true", "echo network_proxy removed false", "exit 2"} {
+		t.Setenv("CODEX_HOME", t.TempDir())
+		fakeCodex(t, script)
+
+		args := codexSandbox(Job{Worktree: t.TempDir()})
+		if slices.Contains(args, "sandbox_workspace_write.network_access=true") {
+			t.Errorf("after %q, its arguments are %q", script, args)
+		}
+	}
+}
 
 func TestCodexKeepsTheNetworkThatItsUserChose(t *testing.T) {
 	tests := map[string]struct {
@@ -29,6 +51,7 @@ func TestCodexKeepsTheNetworkThatItsUserChose(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
 			t.Setenv("CODEX_HOME", dir)
+			fakeCodex(t, "echo network_proxy experimental false")
 			if tt.file != "" {
 				if err := fsx.Save(filepath.Join(dir, tt.file), []byte(tt.text)); err != nil {
 					t.Fatal(err)

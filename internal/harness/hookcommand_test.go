@@ -45,7 +45,7 @@ func TestHookCommandsSuitEachSystem(t *testing.T) {
 }
 
 func TestWindowsHookBlocksNothingInShWithoutBelay(t *testing.T) {
-	cmd := exec.Command("sh", "-c", claude.windowsHookCommand())
+	cmd := exec.Command("/bin/sh", "-c", claude.windowsHookCommand())
 	cmd.Env = []string{"PATH=" + t.TempDir()}
 	if out, err := cmd.Output(); err != nil || len(out) > 0 {
 		t.Errorf("it printed %q: %v", out, err)

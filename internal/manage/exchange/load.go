@@ -175,7 +175,7 @@ func (l loader) checkUnstored(rec *incoming) {
 	case first != nil && first.isNew() && first.fingerprint == rec.fingerprint:
 		rec.isPresent = true
 	case first != nil && !first.isLeftOut:
-		rec.skipReason = first.position.String() + " has the same id or ref"
+		rec.skipReason = first.String() + " has the same id or ref"
 	case rec.isPrivate() && l.onServer:
 		rec.skipReason = privateOnServer
 	default:

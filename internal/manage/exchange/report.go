@@ -60,7 +60,7 @@ func summarise(console *workspace.Console, in importInput, records []*incoming) 
 			leftOut = append(leftOut, rec)
 		case rec.isSkipped():
 			out.skip(rec.position, rec.ref, rec.skipReason)
-			faults.Add(rec.position.String(), "%s", rec.skipReason)
+			faults.Add(rec.String(), "%s", rec.skipReason)
 		case rec.isPresent:
 			out.Unchanged++
 		default:
@@ -91,7 +91,7 @@ func summarise(console *workspace.Console, in importInput, records []*incoming) 
 func allSkipped(in importInput, all []skipped) error {
 	var issues fault.Issues
 	for _, s := range all[:min(len(all), maxSkippedInText)] {
-		issues.Add(s.position.String(), "%s", s.Reason)
+		issues.Add(s.String(), "%s", s.Reason)
 	}
 
 	err := issues.As(fault.Invalid).WithHint("The format %s is %s.", in.Format, importers[in.Format].expects)
@@ -104,10 +104,10 @@ func warnOfOmissions(console *workspace.Console, created []*incoming) {
 	var values, links []string
 	for _, rec := range created {
 		for _, value := range rec.unknownValues {
-			values = append(values, rec.position.String()+": "+value)
+			values = append(values, rec.String()+": "+value)
 		}
 		for _, link := range rec.droppedLinks {
-			links = append(links, rec.position.String()+": "+link)
+			links = append(links, rec.String()+": "+link)
 		}
 	}
 
@@ -126,7 +126,7 @@ func warnOfHolds(console *workspace.Console, created []*incoming) {
 	var held []string
 	for _, rec := range created {
 		if rec.hold.status != "" {
-			held = append(held, rec.position.String()+": "+rec.hold.status+", since "+rec.hold.why)
+			held = append(held, rec.String()+": "+rec.hold.status+", since "+rec.hold.why)
 		}
 	}
 
