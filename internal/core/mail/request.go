@@ -77,7 +77,8 @@ func answeredBy(r *record.Record) string {
 	return answer.Actor.Name
 }
 
-// isForApproval reports whether a mission's engine waits for the answer, and reads no mail. Only such a request expires.
+// isForApproval reports whether a mission's engine waits for the answer, and reads no mail. Only such a request
+// expires.
 func isForApproval(r *record.Record) bool { return !r.ExpiresAt().IsZero() }
 
 func hasExpired(r *record.Record, now time.Time) bool {

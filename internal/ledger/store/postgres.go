@@ -26,8 +26,8 @@ type postgres struct {
 	schema       string
 	schemaExists bool // false until that is known
 
-	// isPooled says that a pooler such as PgBouncer is in between, so that each transaction may be in another session of
-	// the server. Nothing that outlasts a transaction can then be used: no prepared statement, and no LISTEN.
+	// isPooled says that a pooler such as PgBouncer is in between, so that each transaction may be in another session
+	// of the server. Nothing that outlasts a transaction can then be used: no prepared statement, and no LISTEN.
 	isPooled atomic.Bool
 }
 

@@ -27,8 +27,9 @@ func Actions() []*action.Action {
 			NotInLinked:   true,
 		}, run),
 		action.Define(action.Spec{
-			Name:          "mission.resume",
-			Summary:       "Continue a mission that was killed, is blocked or has failed. No finished phase is repeated.",
+			Name: "mission.resume",
+			Summary: "Continue a mission that was killed, is blocked or has failed. " +
+				"No finished phase is repeated.",
 			Category:      action.Team,
 			Tier:          action.Standard,
 			Effect:        action.Replaces,

@@ -126,7 +126,8 @@ func (m Mission) deliver(ctx context.Context, ws *workspace.Workspace, from, tip
 	return ws.Update(ctx, func(tx *store.Tx) error { return handIn(ctx, ws, tx, m.ID, summary, remark, hasChanges) })
 }
 
-// handIn marks a mission as completed, with a remark as its reason. Its task goes to review, or is closed if there is nothing to review.
+// handIn marks a mission as completed, with a remark as its reason. Its task goes to review, or is closed if there is
+// nothing to review.
 func handIn(
 	ctx context.Context,
 	ws *workspace.Workspace,
