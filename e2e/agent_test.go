@@ -140,6 +140,11 @@ func (p project) quiet(a answer) {
 // twoAgents returns a project with committed files, in which no hook may fail.
 func twoAgents(t *testing.T) (p project, red, blue hooked) {
 	t.Parallel()
+	return twoAgentsAlone(t)
+}
+
+// twoAgentsAlone is twoAgents for a test that shares the machine with no other.
+func twoAgentsAlone(t *testing.T) (p project, red, blue hooked) {
 	p = newProject(t)
 	for _, name := range []string{"a.txt", "b.txt", "src/c.txt"} {
 		p.write(name, "one\ntwo\nthree\n")

@@ -155,9 +155,10 @@ func TestADamagedTimelineBeginsAnew(t *testing.T) {
 	p.ok("status")
 }
 
-func TestNoCallGoesUncheckedUnderLoad(t *testing.T) {
-	skipIfShort(t)
-	p, red, blue := twoAgents(t)
+// Hooks give up after some seconds, so the load must be this test's own, and not that of other tests.
+func TestSystemNoCallGoesUncheckedUnderLoad(t *testing.T) {
+	needsSystem(t)
+	p, red, blue := twoAgentsAlone(t)
 	const files, agents = 2000, 32
 	for i := range files {
 		p.write(fmt.Sprintf("many/%d.js", i), fmt.Sprintf("f(%d,'x')\n", i))

@@ -134,7 +134,10 @@ func (copilotDialect) readOutput(line []byte, r *Report) {
 			Output    int    `json:"gen_ai.usage.output_tokens"`
 		}
 	}
-	if err := decodeLeniently(line, &event); err != nil || event.Subagent != "" {
+	if err := decodeLeniently(line, &event); err != nil {
+		return
+	}
+	if event.Subagent != "" {
 		return
 	}
 

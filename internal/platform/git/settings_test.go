@@ -38,13 +38,14 @@ func TestTheUsersSettingsChangeNoAnswer(t *testing.T) {
 	_, err = Run(t.Context(), repo.Root, "remote", "add", "origin", remote)
 	check(t, err)
 
+	write(t, repo, "a", "word\n")
+	commit, err := repo.CommitAll(t.Context(), "Ann", "Café")
+	check(t, err)
+
 	settings := filepath.Join(t.TempDir(), "gitconfig")
 	check(t, os.WriteFile(settings, []byte(unusualSettings), 0o600))
 	t.Setenv("GIT_CONFIG_GLOBAL", settings)
 	t.Setenv("GIT_ICASE_PATHSPECS", "1")
-	write(t, repo, "a", "word\n")
-	commit, err := repo.CommitAll(t.Context(), "Ann", "Café")
-	check(t, err)
 
 	files, err := repo.Mentioning(t.Context(), "word")
 	if err != nil || !slices.Equal(files, []string{"a"}) {
