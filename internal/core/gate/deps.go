@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path"
@@ -183,7 +184,11 @@ func AuditDeps(
 
 // surveyDeps reads the manifests and lock files that the patterns cover, or all if there is no pattern.
 func surveyDeps(ctx context.Context, repo git.Repo, patterns []string) ([]osv.Listing, error) {
-	files, err := filesWithSubmodules(ctx, repo)
+	files, absent, err := filesWithSubmodules(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	leftOut, err := repo.LeftOut(ctx, []string{"."})
 	if err != nil {
 		return nil, err
 	}
@@ -195,45 +200,61 @@ func surveyDeps(ctx context.Context, repo git.Repo, patterns []string) ([]osv.Li
 	defer root.Close()
 
 	isAskedFor := func(file string) bool { return len(patterns) == 0 || coversAny(patterns, file) }
-	return osv.Survey(root.ReadFile, slices.DeleteFunc(files, isVendored), isAskedFor), nil
+	read := func(file string) ([]byte, error) {
+		data, err := root.ReadFile(file)
+		_, isLeftOut := leftOut[file]
+		if isLeftOut && fsx.Missing(err) { // it would pass for deleted
+			return nil, errors.New("this sparse checkout leaves it out")
+		}
+		return data, err
+	}
+
+	listings := osv.Survey(read, slices.DeleteFunc(files, isVendored), isAskedFor)
+	for _, folder := range absent {
+		if isAskedFor(folder) && !isVendored(folder) {
+			listings = append(listings, osv.Listing{File: folder, Err: errors.New("the submodule is not checked out")})
+		}
+	}
+	return listings, nil
 }
 
-// filesWithSubmodules also lists the files of the submodules that are checked out.
-func filesWithSubmodules(ctx context.Context, repo git.Repo) ([]string, error) {
+// filesWithSubmodules also lists the files of the submodules that are checked out. absent has those that are not.
+func filesWithSubmodules(ctx context.Context, repo git.Repo) (all, absent []string, err error) {
 	files, err := repo.Files(ctx, ".")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if !slices.Contains(files, ".gitmodules") {
-		return files, nil
+		return files, nil, nil
 	}
 
-	all := slices.Clone(files)
+	all = slices.Clone(files)
 	for _, folder := range files {
-		if !isCheckout(repo.Path(folder)) {
+		info, err := os.Lstat(repo.Path(folder))
+		if err != nil || !info.IsDir() { // git lists a folder only if it is a repository of its own
+			continue
+		}
+		if _, err := os.Lstat(filepath.Join(repo.Path(folder), ".git")); err != nil {
+			absent = append(absent, folder)
 			continue
 		}
 
-		inner, err := filesWithSubmodules(ctx, git.Repo{Root: repo.Path(folder)})
+		inner, innerAbsent, err := filesWithSubmodules(ctx, git.Repo{Root: repo.Path(folder)})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		for _, file := range inner {
-			all = append(all, path.Join(folder, file))
-		}
+		all = append(all, joinEach(folder, inner)...)
+		absent = append(absent, joinEach(folder, innerAbsent)...)
 	}
-	return all, nil
+	return all, absent, nil
 }
 
-// isCheckout reports whether a path is the root of a worktree, and no symlink to one.
-func isCheckout(folder string) bool {
-	info, err := os.Lstat(folder)
-	if err != nil || !info.IsDir() {
-		return false
+func joinEach(folder string, files []string) []string {
+	joined := make([]string, len(files))
+	for i, file := range files {
+		joined[i] = path.Join(folder, file)
 	}
-
-	_, err = os.Lstat(filepath.Join(folder, ".git"))
-	return err == nil
+	return joined
 }
 
 // addListing notes a file, and doubts what it leaves open.
