@@ -14,6 +14,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -125,9 +126,35 @@ func parseSkill(files []File) (Skill, error) {
 		return Skill{}, issues.As(fault.Invalid).WithHint(hint, SkillFile)
 	}
 
+	if err := checkEncodedSecrets(s.Files); err != nil {
+		return Skill{}, err
+	}
+
 	data, _ := json.Marshal(s.Files) // text always encodes
 	s.Digest = fsx.Sum(data)[:12]
 	return s, nil
+}
+
+// checkEncodedSecrets looks into the files that the store's own scan cannot read, such as a script in UTF-16.
+func checkEncodedSecrets(files []File) error {
+	var issues fault.Issues
+	for _, f := range files {
+		if f.Base64 == "" {
+			continue
+		}
+		data, err := f.content()
+		if err != nil {
+			return err
+		}
+		for _, found := range secret.Find(string(text.Decode(data))) {
+			issues.Add(f.Path, "line %d looks like a credential (%s)", found.Line, found.Kind)
+		}
+	}
+
+	if len(issues) == 0 {
+		return nil
+	}
+	return issues.As(fault.Secret).WithHint("Nothing was stored. Take it out of the skill's files.")
 }
 
 func isInsideFolder(name string) bool {
