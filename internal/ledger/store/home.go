@@ -96,7 +96,11 @@ func (h Home) Open(ctx context.Context) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	s.home = &h
+	if !onServer {
+		s.file, _ = os.Stat(h.Dir.Database()) // if it has gone already, no write is taken
+	}
 	return s, nil
 }
 
@@ -108,10 +112,19 @@ func (s *Store) checkNotMoved() error {
 
 	_, err := os.Stat(s.home.Dir.Server())
 	hasNote := err == nil
-	if hasNote != s.isOnServer() {
+	if hasNote != s.isOnServer() || s.wasSetAside() {
 		return fault.New(fault.Locked, "the store was moved while this command ran").WithHint("Run it again.")
 	}
 	return nil
+}
+
+// wasSetAside reports whether another file has taken the database's place, so that a write would reach nobody.
+func (s *Store) wasSetAside() bool {
+	if s.isOnServer() {
+		return false
+	}
+	current, err := os.Stat(s.home.Dir.Database())
+	return err != nil || !os.SameFile(s.file, current)
 }
 
 // Connect opens a project on the clone's server.

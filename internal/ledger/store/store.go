@@ -10,6 +10,7 @@ package store
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -27,8 +28,9 @@ type Store struct {
 	Server  string // the one that has it, without a password; empty for a file
 
 	engine       engine
-	home         *Home // from which it was opened, or nil
-	unwritable   error // why it could be opened only for reading
+	home         *Home       // from which it was opened, or nil
+	file         fs.FileInfo // the database as it was opened from there, unless it is on a server
+	unwritable   error       // why it could be opened only for reading
 	hidesPrivate bool
 }
 

@@ -94,6 +94,10 @@ func checkRecoverable(ctx context.Context, ws *workspace.Workspace, backup strin
 			WithHint("Restore that file from git, and run this again.")
 	}
 
+	if ws.Config.Fault != "" { // it may be in [sync], which says where the log is
+		return fault.New(fault.Invalid, "%s", ws.Config.Fault).WithHint("Correct %s, and run this again.", config.Path)
+	}
+
 	isDamaged, err := ws.Home.IsDamaged(ctx)
 	if err != nil {
 		return err
