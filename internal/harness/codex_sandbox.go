@@ -30,8 +30,8 @@ func codexSandbox(j Job) []string {
 		return args
 	}
 
-	// A Codex without the proxy would overlook that setting, and open the whole network.
-	if !codexHasProxy() {
+	// A Codex without the proxy would overlook that setting, and open the whole network. An image's cannot be asked.
+	if j.InImage || !codexHasProxy() {
 		return args
 	}
 

@@ -31,6 +31,16 @@ func TestACodexWithoutTheProxyGetsNoNetwork(t *testing.T) {
 	}
 }
 
+func TestThisMachinesCodexSaysNothingOfAnImages(t *testing.T) {
+	t.Setenv("CODEX_HOME", t.TempDir())
+	fakeCodex(t, "echo network_proxy experimental false")
+
+	args := codexSandbox(Job{Worktree: t.TempDir(), InImage: true})
+	if slices.Contains(args, "sandbox_workspace_write.network_access=true") {
+		t.Errorf("its arguments are %q", args)
+	}
+}
+
 func TestCodexKeepsTheNetworkThatItsUserChose(t *testing.T) {
 	tests := map[string]struct {
 		file, text string

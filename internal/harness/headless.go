@@ -27,6 +27,7 @@ type Job struct {
 
 	Worktree string
 	Keep     string // a folder for what only this run needs
+	InImage  bool   // the harness is that of a container or a VM, and not this machine's
 }
 
 // Report is what a harness says of its run.

@@ -68,6 +68,16 @@ func New(name Name, settings config.Runners, cacheDir string) Runner {
 	}
 }
 
+// UsesImage reports whether a runner's programs come from an image, and are not this machine's.
+func UsesImage(r Runner) bool {
+	switch r.(type) {
+	case container, microVM:
+		return true
+	default:
+		return false
+	}
+}
+
 // local is a plain process, with all the user's rights.
 type local struct{}
 

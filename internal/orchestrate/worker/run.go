@@ -181,6 +181,7 @@ func (w Worker) execute(ctx context.Context, j Job, stdout, stderr io.Writer) (p
 			Server:   server,
 			Worktree: j.Dir,
 			Keep:     filepath.Join(j.Dir, worktree.Exchange),
+			InImage:  runner.UsesImage(j.Runner),
 		})
 		if err != nil {
 			return proc.Outcome{}, err
