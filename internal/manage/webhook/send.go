@@ -171,16 +171,19 @@ func (e statusError) Error() string {
 	}
 }
 
+// maxAskedPause bounds what a receiver can ask for, since one that sends a timestamp would ask for decades.
+const maxAskedPause = 24 * time.Hour
+
 // retryAfter reads a Retry-After header, which holds seconds or a date. Anything else is 0.
 func retryAfter(header string, now time.Time) time.Duration {
 	seconds, err := strconv.ParseUint(header, 10, 32)
 	if err == nil {
-		return time.Duration(seconds) * time.Second
+		return min(time.Duration(seconds)*time.Second, maxAskedPause)
 	}
 
 	at, err := http.ParseTime(header)
 	if err != nil {
 		return 0
 	}
-	return max(at.Sub(now), 0)
+	return min(max(at.Sub(now), 0), maxAskedPause)
 }

@@ -64,6 +64,9 @@ func (w webhook) answerIn(body []byte) (Answer, error) {
 		return Answer{}, fault.New(fault.Invalid, "it is no click on one button")
 	}
 	request, option, _ := strings.Cut(c.value, " ")
+	if !isOnSameHost(c.message.responseURL, w.To) { // a click must not choose where this server sends requests
+		c.message.responseURL = ""
+	}
 
 	for _, person := range w.People {
 		member, name, _ := strings.Cut(person, "=")
@@ -74,6 +77,18 @@ func (w webhook) answerIn(body []byte) (Answer, error) {
 
 	const message = "the Slack member %s is not among the people of the webhook %s"
 	return Answer{}, fault.New(fault.Refused, message, text.Clip(c.member, 40), w.Name)
+}
+
+func isOnSameHost(address, other string) bool {
+	a, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	b, err := url.Parse(other)
+	if err != nil {
+		return false
+	}
+	return a.Scheme == b.Scheme && a.Hostname() == b.Hostname()
 }
 
 // click is who has pressed a button, and that button's value.
