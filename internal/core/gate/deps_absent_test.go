@@ -16,7 +16,7 @@ func TestWhatIsNotCheckedOutIsNotTakenForClean(t *testing.T) {
 	wstest.Git(t, ws, "add", "--all")
 	wstest.Git(t, ws, "update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",lib")
 	wstest.Git(t, ws, "commit", "--message=Start")
-	wstest.Git(t, ws, "sparse-checkout", "set", "lib")
+	wstest.Git(t, ws, "sparse-checkout", "set", "other")
 	if err := os.MkdirAll(ws.Repo.Path("lib"), 0o777); err != nil {
 		t.Fatal(err)
 	}
