@@ -237,7 +237,11 @@ func (d driver) installed(p project) project {
 	check(p.t, err)
 
 	dir := filepath.Join(p.home, "programs")
-	p.writeHome("programs/"+d.name, fmt.Sprintf("#!/bin/sh\nexec %s %s \"$@\"\n", strings.Join(words, " "), d.flags))
+	const script = `#!/bin/sh
+test "$1" = features && exec %[1]s "$@" # Codex takes no profile there
+exec %[1]s %[2]s "$@"
+`
+	p.writeHome("programs/"+d.name, fmt.Sprintf(script, strings.Join(words, " "), d.flags))
 	check(p.t, os.Chmod(filepath.Join(dir, d.name), 0o700))
 	return p.with("PATH=" + bin + ":" + dir + ":/usr/bin:/bin")
 }
