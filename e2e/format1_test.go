@@ -35,14 +35,7 @@ func TestFormatOneStillOpens(t *testing.T) {
 			clone.ok("init", "none")
 			clone.ok("sync")
 		} else {
-			packed, err := os.Open("testdata/format1/store.gz")
-			check(t, err)
-			unpacked, err := gzip.NewReader(packed)
-			check(t, err)
-			data, err := io.ReadAll(unpacked)
-			check(t, err)
-			check(t, packed.Close())
-			check(t, fsx.Save(filepath.Join(clone.dir, ".git/belay/belay.db"), data))
+			clone.takeFormatOneStore()
 		}
 		if got := clone.ok("doctor", "--strict").Data.StateDigest; got != digest {
 			t.Errorf("from the %s, the state is %s", from, got)
@@ -55,6 +48,31 @@ func TestFormatOneStillOpens(t *testing.T) {
 		clone.ok("verify", "HEAD~")
 		clone.ok("task", "add", "It still takes writes")
 	}
+}
+
+func (p project) takeFormatOneStore() {
+	packed, err := os.Open("testdata/format1/store.gz")
+	check(p.t, err)
+	unpacked, err := gzip.NewReader(packed)
+	check(p.t, err)
+	data, err := io.ReadAll(unpacked)
+	check(p.t, err)
+	check(p.t, packed.Close())
+	check(p.t, fsx.Save(filepath.Join(p.dir, ".git/belay/belay.db"), data))
+}
+
+func TestFormatOneOpensWhereItCannotBeMigrated(t *testing.T) {
+	t.Parallel()
+	skipOnServer(t)
+	p := newProject(t)
+	check(t, os.Remove(filepath.Join(p.dir, ".belay/config.toml"))) // it names another project
+	p.takeFormatOneStore()
+
+	out := p.mounted(`
+		mount --bind .git .git && mount -o remount,bind,ro .git || exit 1
+		belay task list --status all --json
+		belay task add During --json; echo "exit $?"`)
+	inOrder(t, out, `"ok":true`, `"kind":"task"`, `"read_only"`, "exit 1")
 }
 
 // In this worktree, blue has replaced an uncommitted file through the gate, red has read a file that a person then

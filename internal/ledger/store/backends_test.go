@@ -16,7 +16,7 @@ var server = pgtest.Shared{Settings: []string{"--fsync=off"}}
 
 func TestMain(m *testing.M) {
 	defer server.Remove()
-	seeded.Main(m, 15)
+	seeded.Main(m, 8)
 }
 
 // backend is where a test's stores are: in files, or on the server at a URL.

@@ -39,6 +39,17 @@ func (s *Store) migrate(ctx context.Context, newProject string) error {
 	})
 }
 
+// readUnmigrated reads the project of a store that cannot be written, and so stays in its format. Every format so far
+// has the same tables, so its queries work, and give what its own release would have.
+func (s *Store) readUnmigrated(ctx context.Context) error {
+	return s.View(ctx, func(tx *Tx) error {
+		if _, err := s.readFormat(tx, len(s.engine.migrations()), ""); err != nil {
+			return err
+		}
+		return s.readProject(tx)
+	})
+}
+
 // Format returns the number of the store's format.
 func (tx *Tx) Format() int { return len(tx.store.engine.migrations()) }
 

@@ -128,7 +128,12 @@ func openSQLite(ctx context.Context, path, mode, newProject string) (*Store, err
 	}
 
 	s := &Store{engine: sqlite{path: path, db: db}}
-	if err := s.migrate(ctx, newProject); err != nil {
+	if mode == modeReadOnly {
+		err = s.readUnmigrated(ctx)
+	} else {
+		err = s.migrate(ctx, newProject)
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
