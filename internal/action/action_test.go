@@ -84,7 +84,8 @@ func faultyFields(err error) []string {
 
 func TestFindTakesANameACommandOrATool(t *testing.T) {
 	add := &action.Action{Spec: action.Spec{Name: "task.add"}}
-	for name, want := range map[string]*action.Action{"task.add": add, " Task Add": add, "task_add": add, "task": nil} {
+	const typed = " Task Add"
+	for name, want := range map[string]*action.Action{"task.add": add, typed: add, "task_add": add, "task": nil} {
 		if got := (action.Catalogue{add}).Find(name); got != want {
 			t.Errorf("Find(%q) = %v, want %v", name, got, want)
 		}

@@ -76,6 +76,9 @@ func New() *App {
 	return &App{Actions: actions}
 }
 
+// Worker returns the action that runs remote phases. It does not end, so it is only a command, and in no catalogue.
+func Worker() *action.Action { return mission.Worker() }
+
 func ownActions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{

@@ -36,7 +36,7 @@ func (s *Server) Pooled(t testing.TB) string {
 	}
 	checkLaunch(t, err)
 
-	dir, err := os.MkdirTemp(s.Dir, "pooler-")
+	dir, err := os.MkdirTemp(s.Dir, "pooler-") //nolint:usetesting // the server's user must be able to enter it
 	checkLaunch(t, err)
 	settings := filepath.Join(dir, "pgbouncer.ini")
 	checkLaunch(t, os.WriteFile(settings, fmt.Appendf(nil, poolerSettings, s.Dir, dir), 0o644))

@@ -42,13 +42,13 @@ func parseDuration(s string) (time.Duration, error) {
 	}
 
 	// The number is read as seconds and then scaled. It is capped just past the limit, so that this cannot overflow.
-	asSeconds, err := time.ParseDuration(number + "s")
+	unscaled, err := time.ParseDuration(number + "s")
 	if err != nil {
 		return 0, err
 	}
 	scale := unit / time.Second
 	justTooLong := maxDuration/scale + time.Second
-	return min(max(asSeconds, 0), justTooLong) * scale, nil
+	return min(max(unscaled, 0), justTooLong) * scale, nil
 }
 
 // longUnit knows the units that time.ParseDuration does not.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/app"
-	"github.com/belay-dev/belay/internal/orchestrate/mission"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -64,7 +63,7 @@ func (r *run) root() *cobra.Command {
 
 // reachable leaves out the actions that the first word rules out, since each command adds to the start-up.
 func (r *run) reachable(args []string) []*action.Action {
-	all := append(slices.Clip(r.App.Actions), mission.Worker())
+	all := append(slices.Clip(r.App.Actions), app.Worker())
 	if len(args) == 0 {
 		return all
 	}
