@@ -41,7 +41,7 @@ func (t Timeline) purgeCalls(secret string) error {
 		c.Beside = slices.DeleteFunc(c.Beside, holds)
 		c.Via = strings.ReplaceAll(c.Via, secret, oplog.Erased)
 		c.Names = slices.DeleteFunc(c.Names, func(name string) bool { return strings.Contains(name, secret) })
-		err = errors.Join(err, t.saveCall(&c))
+		err = errors.Join(err, t.replaceCall(&c))
 	}
 	return err
 }

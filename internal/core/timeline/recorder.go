@@ -290,7 +290,7 @@ func (r *Recorder) update(c *Call) {
 		if !slices.Contains(r.calls, c) { // it has ended since
 			return nil
 		}
-		return r.saveCall(c)
+		return r.replaceCall(c)
 	})
 }
 

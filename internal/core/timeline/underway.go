@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -30,6 +31,9 @@ func (t Timeline) Calls(passes func(Call) bool) (found []Call, err error) {
 		return nil, nil
 	}
 	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), unfinishedSuffix) {
+			continue
+		}
 		data, err := fsx.Read(filepath.Join(t.callsDir(), entry.Name()), 0)
 		if err != nil && !fsx.Missing(err) {
 			return nil, err
@@ -58,6 +62,28 @@ func (t Timeline) saveCall(c *Call) error {
 		return err
 	}
 	return os.WriteFile(t.callFile(c), data, 0o600)
+}
+
+// unfinishedSuffix ends the name of a call's next version while that is being written.
+const unfinishedSuffix = ".new"
+
+// replaceCall is saveCall for a call that has its file already. The call may be another process's, which relies on
+// its reservation, so the old version stays until the new one is whole: this process may be killed, or the disk full.
+func (t Timeline) replaceCall(c *Call) error {
+	data, err := kv.Encode(c)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(t.callsDir(), 0o700); err != nil {
+		return err
+	}
+
+	next := t.callFile(c) + unfinishedSuffix
+	if err := os.WriteFile(next, data, 0o600); err != nil {
+		_ = os.Remove(next) // it is passed over if it stays
+		return err
+	}
+	return os.Rename(next, t.callFile(c))
 }
 
 func (t Timeline) removeCall(c *Call) error {
