@@ -10,7 +10,7 @@ export TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd6
 , := ,
 STATIC := $(if $(filter linux1,$(shell go env GOOS)$(shell go env CGO_ENABLED)),-tags netgo$(,)osusergo -ldflags '-extldflags -static')
 
-.PHONY: build install test test-harness test-postgres test-system test-release race swarm soak lint bench eval generate cross dist
+.PHONY: build install test test-slow test-harness test-postgres test-system test-release race swarm soak lint bench eval generate cross dist
 
 build:
 	go build $(STATIC) -o bin/ ./cmd/belay
@@ -18,9 +18,15 @@ build:
 install:
 	go install $(STATIC) ./cmd/belay
 
+# The workflows that repeat themselves many times over, with kills, races or random input.
+SLOW := LeaksNothing|LeaveNoProcess|ChangeKilledAt|NoLineIsLost|ReplicasConverge|NothingLeavesReview|ApplyThenRollback|Linearizable|TestMergeTable
+
 # Many tests wait on a process or a clock, so more run at once than there are cores.
 test:
-	go test -parallel 4 ./...
+	go test -parallel 4 -skip '$(SLOW)' ./...
+
+test-slow:
+	go test -parallel 4 -run '$(SLOW)' ./e2e
 
 # Every workflow again, with its stores on PostgreSQL.
 test-postgres:
