@@ -72,7 +72,7 @@ func checkPolicy(c *action.Call, tx *store.Tx, in policyInput) (policyReport, er
 		return policyReport{}, err
 	}
 	checks := checksThatApply(policy, overlaps)
-	findings, err := foreseeFindings(c.Ctx, c.Repo, in.Paths, policy, checks)
+	findings, err := foreseeFindings(c.Ctx, c.Repo, in.Paths, overlaps, policy, checks)
 	if err != nil {
 		return policyReport{}, err
 	}
@@ -132,6 +132,7 @@ func foreseeFindings(
 	ctx context.Context,
 	repo git.Repo,
 	patterns []string,
+	overlaps func(path string) bool,
 	policy []config.Check,
 	applying []policyCheck,
 ) ([]fault.Finding, error) {
@@ -144,7 +145,6 @@ func foreseeFindings(
 		writes[i] = tree.Step{Path: path, After: tree.NewFile(nil, tree.DefaultMode)}
 	}
 
-	overlaps := lease.Overlaps(repo, patterns)
 	var guards, onOtherFiles []config.Check
 	for _, c := range applying {
 		switch {
