@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
@@ -11,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/timeline/lines"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/blob"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/shell"
 )
 
@@ -132,6 +134,8 @@ func (h *hook) findCall(ctx context.Context, rec *timeline.Recorder) (*timeline.
 // makeUpCall describes a call whose tool has run already, so that what it wrote can only roughly be told.
 func (h *hook) makeUpCall(ctx context.Context) (*timeline.Call, error) {
 	call := h.describe()
+	call.Reads = slices.DeleteFunc(call.Reads, h.mayHaveMissedAWrite)
+
 	var written []effect
 	for _, e := range h.work.effects {
 		if e.writesFile() && !h.event.Tool.Failed {
@@ -155,6 +159,12 @@ func (h *hook) makeUpCall(ctx context.Context) (*timeline.Call, error) {
 		call.Writes = append(call.Writes, write)
 	}
 	return &call, nil
+}
+
+// mayHaveMissedAWrite reports whether a file may have changed since it was read, when no hook saw the read begin.
+func (h *hook) mayHaveMissedAWrite(read timeline.Read) bool {
+	const longestRead = 10 * time.Second // until its hook runs, on a busy machine
+	return time.Since(fsx.LastChange(h.tree.Name(read.Path))) < longestRead
 }
 
 // acceptResults expects of an edit tool what it has written, if that is the planned text in another format.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/belay-dev/belay/internal/harness"
 )
 
 func TestWhatCountsAsSeen(t *testing.T) {
@@ -32,6 +34,10 @@ func TestWhatCountsAsSeen(t *testing.T) {
 			s.save(path, changed)
 			s.red.read(path)
 		}, nil},
+		{"changed during a read whose first hook was killed", func(s scene, path string) {
+			s.blue.edit(path, "charlie", "foxtrot")
+			s.red.hook(harness.AfterTool, readTool(path, 0, 0))
+		}, byBlue},
 		{"read with cat", func(s scene, path string) {
 			s.save(path, changed)
 			s.red.look(shellTool("cat " + path))
