@@ -35,6 +35,10 @@ func (t Timeline) Purge(ctx context.Context, secret string, dryRun bool) (int, e
 }
 
 func (t Timeline) purgeCalls(secret string) error {
+	if err := t.removeUnfinished(0); err != nil {
+		return err
+	}
+
 	holds := func(c *Call) bool { return strings.Contains(c.Via, secret) }
 	holding, err := t.Calls(func(c Call) bool { return holds(&c) || slices.ContainsFunc(c.Beside, holds) })
 	for _, c := range holding {

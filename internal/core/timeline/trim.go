@@ -195,5 +195,6 @@ func (t Timeline) forget(tx *kv.Tx, since time.Time) error {
 		edited.DeleteFunc(tx, "", func(_ string, at Seq) bool { return at < seq }),
 		breaches.DeleteFunc(tx, "", func(_ string, b Breach) bool { return b.At.Before(since) }),
 		t.Withdraw(func(c Call) bool { return c.age() > longestBackground }),
+		t.removeUnfinished(longestCall),
 	)
 }

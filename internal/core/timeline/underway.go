@@ -51,17 +51,10 @@ func anyCall(Call) bool { return true }
 
 // saveCall writes a call's file. Whoever must not miss it holds the same lock as the writer.
 func (t Timeline) saveCall(c *Call) error {
-	data, err := kv.Encode(c)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(t.callsDir(), 0o700); err != nil {
-		return err
-	}
 	if err := t.removeCall(c); err != nil { // to overwrite it would make the file system sync
 		return err
 	}
-	return os.WriteFile(t.callFile(c), data, 0o600)
+	return writeCall(t.callFile(c), c)
 }
 
 // unfinishedSuffix ends the name of a call's next version while that is being written.
@@ -70,20 +63,38 @@ const unfinishedSuffix = ".new"
 // replaceCall is saveCall for a call that has its file already. The call may be another process's, which relies on
 // its reservation, so the old version stays until the new one is whole: this process may be killed, or the disk full.
 func (t Timeline) replaceCall(c *Call) error {
-	data, err := kv.Encode(c)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(t.callsDir(), 0o700); err != nil {
-		return err
-	}
-
 	next := t.callFile(c) + unfinishedSuffix
-	if err := os.WriteFile(next, data, 0o600); err != nil {
+	if err := writeCall(next, c); err != nil {
 		_ = os.Remove(next) // it is passed over if it stays
 		return err
 	}
 	return os.Rename(next, t.callFile(c))
+}
+
+func writeCall(name string, c *Call) error {
+	data, err := kv.Encode(c)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(name, data, 0o600)
+}
+
+// removeUnfinished clears away the next versions of calls that were begun at least so long ago, by hooks that died.
+func (t Timeline) removeUnfinished(age time.Duration) error {
+	entries, _ := os.ReadDir(t.callsDir()) // there may be no folder yet
+	for _, entry := range entries {
+		name := filepath.Join(t.callsDir(), entry.Name())
+		if !strings.HasSuffix(name, unfinishedSuffix) || time.Since(fsx.LastChange(name)) < age {
+			continue
+		}
+		if err := os.Remove(name); err != nil && !fsx.Missing(err) {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t Timeline) removeCall(c *Call) error {

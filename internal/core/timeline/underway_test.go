@@ -33,3 +33,20 @@ func TestAReservationOutlastsAnUpdateThatFails(t *testing.T) {
 		t.Errorf("another agent's write gives %v", err)
 	}
 }
+
+func TestPurgeReachesACallThatWasLeftHalfWritten(t *testing.T) {
+	ws := wstest.New(t)
+	line := Of(ws.Repo, ws.Config)
+	call := &Call{ID: "1", Agent: Agent{ID: "red"}, Via: "login hunter2-hunter2"}
+	left := line.callFile(call) + unfinishedSuffix
+	if err := writeCall(left, call); err != nil {
+		t.Fatal(err)
+	}
+
+	if _, err := line.Purge(t.Context(), "hunter2-hunter2", false); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(left); err == nil {
+		t.Error("the file is still there")
+	}
+}
