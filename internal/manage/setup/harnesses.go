@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/harness/settings"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
@@ -20,12 +21,12 @@ func namedHarnesses(names []harness.Name) []*harness.Harness {
 
 // detectedHarnesses returns the harnesses that this user has, or that this repository shows signs of.
 func detectedHarnesses(repo git.Repo) []*harness.Harness {
-	isInWorktree := func(sign string) bool { return repo.Root != "" && exists(repo.Path(sign)) }
+	isInWorktree := func(sign string) bool { return repo.Root != "" && fsx.Exists(repo.Path(sign)) }
 
 	var detected []*harness.Harness
 	for _, h := range harness.All() {
 		user, _ := userFiles(h) // without a home, the other signs remain
-		if exists(user.Home) || h.IsOnPath() || slices.ContainsFunc(h.Signs, isInWorktree) {
+		if fsx.Exists(user.Home) || h.IsOnPath() || slices.ContainsFunc(h.Signs, isInWorktree) {
 			detected = append(detected, h)
 		}
 	}
@@ -57,7 +58,7 @@ func projectFiles(repo git.Repo, h *harness.Harness) harness.Files {
 // preferJSONC takes the opencode.jsonc that the user has, in place of a new opencode.json.
 func preferJSONC(files harness.Files) harness.Files {
 	jsonc := files.Server + "c"
-	if filepath.Base(files.Server) == "opencode.json" && !exists(files.Server) && exists(jsonc) {
+	if filepath.Base(files.Server) == "opencode.json" && !fsx.Exists(files.Server) && fsx.Exists(jsonc) {
 		files.Server = jsonc
 	}
 	return files
@@ -71,13 +72,13 @@ func instructionFile(files harness.Files) string {
 	preferred := files.Instructions[0]
 
 	// With either of these, Claude Code does not fall back on AGENTS.md.
-	hasClaudeRules := exists(filepath.Join(files.Home, "CLAUDE.local.md")) ||
-		exists(filepath.Join(files.Home, ".claude/rules"))
+	hasClaudeRules := fsx.Exists(filepath.Join(files.Home, "CLAUDE.local.md")) ||
+		fsx.Exists(filepath.Join(files.Home, ".claude/rules"))
 	ignoresAgentsFile := hasClaudeRules && filepath.Base(preferred) == "CLAUDE.md"
 
 	for _, name := range files.Instructions {
 		isIgnored := ignoresAgentsFile && filepath.Base(name) == "AGENTS.md"
-		if !isIgnored && exists(name) {
+		if !isIgnored && fsx.Exists(name) {
 			return name
 		}
 	}
@@ -88,11 +89,6 @@ func instructionFile(files harness.Files) string {
 func fileHas(name string, parts ...settings.Part) bool {
 	data, _ := os.ReadFile(name) // one that cannot be read holds none
 	return settings.Has(data, parts...)
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
 }
 
 func isOnPath(program string) bool {

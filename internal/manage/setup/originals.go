@@ -60,7 +60,7 @@ func (p *plan) restoreOriginals() {
 			continue
 		}
 		name, err := p.originalOf(f, f.data)
-		if err != nil || !exists(name) {
+		if err != nil || !fsx.Exists(name) {
 			continue
 		}
 

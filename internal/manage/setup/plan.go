@@ -130,7 +130,7 @@ func (p *plan) isRedirected(name, resolved string) bool {
 // nearestFolder returns the closest folder above a file that exists.
 func nearestFolder(name string) string {
 	dir := filepath.Dir(name)
-	for !exists(dir) {
+	for !fsx.Exists(dir) {
 		dir = filepath.Dir(dir)
 	}
 	return dir

@@ -95,7 +95,7 @@ func TestUninstallGivesTheBytesBack(t *testing.T) {
 			t.Errorf("%s = %q, %v; want %q", path, got, err, want)
 		}
 	}
-	if exists(c.Repo.Path(".claude/skills")) {
+	if fsx.Exists(c.Repo.Path(".claude/skills")) {
 		t.Error("the folder of skills stayed")
 	}
 }
@@ -109,7 +109,7 @@ func TestOneFaultyFileStopsAllWrites(t *testing.T) {
 	if !fault.Is(err, fault.Invalid) {
 		t.Errorf("error = %v", err)
 	}
-	if exists(c.Repo.Path(".mcp.json")) {
+	if fsx.Exists(c.Repo.Path(".mcp.json")) {
 		t.Error("another file was written")
 	}
 }

@@ -28,7 +28,7 @@ func uninstall(c *action.Call, in uninstallInput) (report, error) {
 	if err != nil || c.DryRun {
 		return out, err
 	}
-	hasStateDir := c.Repo.Root != "" && exists(statedir.Of(c.Repo).String())
+	hasStateDir := c.Repo.Root != "" && fsx.Exists(statedir.Of(c.Repo).String())
 	if !hasStateDir { // taking the lock would create it
 		return out, p.write()
 	}
@@ -110,7 +110,7 @@ func (p *plan) uninstallFromProject(leaving []*harness.Harness) {
 	}
 
 	stateDir := statedir.Of(p.repo).String()
-	if exists(stateDir) {
+	if fsx.Exists(stateDir) {
 		p.advise("Your records stay, in %s, and so does .belay.", p.shown(stateDir))
 	}
 }
@@ -176,7 +176,7 @@ func stillNeeded(leaving []*harness.Harness, all harnessFiles) map[string]bool {
 func (p *plan) removeSkills(dir string) {
 	for _, s := range skills() {
 		name, content := s.asSkill(dir)
-		if exists(name) && !fileHas(name, content) {
+		if fsx.Exists(name) && !fileHas(name, content) {
 			p.console.Warn("%s stays, since it was edited", p.shown(name))
 		}
 		p.remove(name, content)

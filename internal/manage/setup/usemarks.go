@@ -31,7 +31,7 @@ func (p *plan) addUseMark(h *harness.Harness, owner string) {
 // removeOwnUseMark removes this repository's mark, and reports whether that was the last.
 func (p *plan) removeOwnUseMark(h *harness.Harness) bool {
 	own := useMark(h, p.repo.CommonDir)
-	if !exists(own) {
+	if !fsx.Exists(own) {
 		return false
 	}
 	p.setUnlisted(own, nil)

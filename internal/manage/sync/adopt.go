@@ -2,7 +2,6 @@ package sync
 
 import (
 	"context"
-	"os"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -63,15 +62,10 @@ func warnOfRepeatedRefs(console *workspace.Console, tx *store.Tx) error {
 // adoptOther takes a folder, a project's id, or "" for the only other project that is known here.
 func adoptOther(ctx context.Context, ws *workspace.Workspace, other string) (adopted, error) {
 	dir := fsx.Absolute(ws.Origin.Dir, other)
-	if other != "" && isFolder(dir) {
+	if other != "" && fsx.IsFolder(dir) {
 		return adoptClone(ctx, ws, workspace.Link{Name: other, Path: dir})
 	}
 	return adoptProject(ctx, ws, other)
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 // adoptClone adopts the project of a clone on this machine, and copies its ops.

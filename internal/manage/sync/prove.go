@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/exchange"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -140,7 +141,7 @@ func remoteAddress(ctx context.Context, repo git.Repo, remote string) (string, e
 	}
 
 	address := strings.TrimSpace(string(output))
-	if isFolder(repo.Path(address)) { // a relative path
+	if fsx.IsFolder(repo.Path(address)) { // a relative path
 		return repo.Path(address), nil
 	}
 	return address, nil

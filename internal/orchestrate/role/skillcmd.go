@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
@@ -110,7 +111,7 @@ func (in addSkillInput) read(origin workspace.Origin, console *workspace.Console
 	}
 
 	name, err := origin.Locate("path", in.Path)
-	if err == nil && isFolder(name) {
+	if err == nil && fsx.IsFolder(name) {
 		return readSkill(os.DirFS(name))
 	}
 
@@ -127,11 +128,6 @@ func (in addSkillInput) read(origin workspace.Origin, console *workspace.Console
 
 func skillOfText(source string) (Skill, error) {
 	return parseSkill([]File{{Path: SkillFile, Text: normalText([]byte(source))}})
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 func addSkill(c *action.Call, tx *store.Tx, in addSkillInput) (Skill, error) {

@@ -13,6 +13,18 @@ func Missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
+// Exists reports whether something has a name, if only a broken symlink.
+func Exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
+// IsFolder reports whether a name leads to a folder, through any symlinks.
+func IsFolder(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
 // Inside reports whether path is dir or lies under it. It compares names only, so resolve symlinks first.
 func Inside(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)

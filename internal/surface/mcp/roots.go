@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -28,7 +27,7 @@ func newRoots(dir string, given []string) (roots, error) {
 	var issues fault.Issues
 	for _, name := range given {
 		root, err := resolve(home, name)
-		if err != nil || !isFolder(root) {
+		if err != nil || !fsx.IsFolder(root) {
 			issues.Add("root", "there is no folder %s", schema.Quote(name))
 		}
 		r.given = append(r.given, root)
@@ -41,11 +40,6 @@ func newRoots(dir string, given []string) (roots, error) {
 		r.home = r.given[0]
 	}
 	return r, nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // resolve returns an absolute path without symlinks.

@@ -41,12 +41,7 @@ func format1Base(repo git.Repo, sum string) ([]byte, bool) {
 // HasOldCopies reports whether there is anything for MoveOldCopies to do.
 func HasOldCopies(repo git.Repo) bool {
 	state := statedir.Of(repo)
-	return exists(state.Format1Images()) || exists(state.Format1Bases())
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
+	return fsx.Exists(state.Format1Images()) || fsx.Exists(state.Format1Bases())
 }
 
 // MoveOldCopies moves format 1's copies into the timeline's store. It may be stopped, and repeated.
