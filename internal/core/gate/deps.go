@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -79,8 +78,8 @@ func (a DepsAudit) Doubts() error {
 	first := a.Unknown[0]
 	return fault.New(fault.Unreachable,
 		"it is not known whether the dependencies are safe: %s: %s", first.File, first.Reason).
-		WithHint("Pin them in a lock file, and give an OSV endpoint or folder with --source, BELAY_OSV, " +
-			"or source under [deps] in your own settings.")
+		WithHint("Pin them in a lock file that is up to date, and give an OSV endpoint or folder with --source, " +
+			"BELAY_OSV, or source under [deps] in your own settings.")
 }
 
 // handleDeps needs a repository, but no project.
@@ -100,8 +99,11 @@ func handleDeps(c *action.Call, in depsInput) (DepsAudit, error) {
 	}
 
 	if len(audit.Findings) > 0 {
-		cause := fault.New(fault.Refused, "found %s", text.Count(len(audit.Findings), "known flaw")).
-			WithHint("Move each package to a version that is fixed.")
+		hint := "Move each package to a version that is fixed."
+		if slices.ContainsFunc(audit.Findings, Exposure.IsToolchain) {
+			hint += " " + osv.ToolchainHint
+		}
+		cause := fault.New(fault.Refused, "found %s", text.Count(len(audit.Findings), "known flaw")).WithHint(hint)
 		return audit, action.Partial{Done: audit, Cause: cause}
 	}
 	if err := audit.Doubts(); err != nil {
@@ -209,9 +211,9 @@ func surveyDeps(ctx context.Context, repo git.Repo, patterns []string) ([]osv.Li
 		return data, err
 	}
 
-	listings := osv.Survey(read, slices.DeleteFunc(files, isVendored), isAskedFor)
+	listings := osv.Survey(read, slices.DeleteFunc(files, osv.IsVendored), isAskedFor)
 	for _, folder := range absent {
-		if isAskedFor(folder) && !isVendored(folder) {
+		if isAskedFor(folder) && !osv.IsVendored(folder) {
 			listings = append(listings, osv.Listing{File: folder, Err: errors.New("the submodule is not checked out")})
 		}
 	}
@@ -268,6 +270,11 @@ func (a *DepsAudit) addListing(l osv.Listing) {
 		reason := "no lock file that Belay can read pins them"
 		a.Unknown = append(a.Unknown, Doubt{File: l.File, What: text.Some(l.Unlocked, 3), Reason: reason})
 	}
+
+	if len(l.Stale) > 0 {
+		reason := "its lock file is out of date, and pins other versions"
+		a.Unknown = append(a.Unknown, Doubt{File: l.File, What: text.Some(l.Stale, 3), Reason: reason})
+	}
 }
 
 // addReport takes in what a report says of one file's packages.
@@ -302,14 +309,4 @@ func (a *DepsAudit) status() string {
 	default:
 		return depsClean
 	}
-}
-
-// isVendored reports whether a file belongs to other people's code, or to a test.
-func isVendored(file string) bool {
-	for dir := range strings.SplitSeq(path.Dir(file), "/") {
-		if dir == "node_modules" || dir == "vendor" || dir == "testdata" {
-			return true
-		}
-	}
-	return false
 }

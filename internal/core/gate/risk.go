@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/osv"
 )
 
 // risk is a change's class, for whoever reviews it.
@@ -55,5 +55,5 @@ func isHighRisk(f record.File) bool {
 	mode := tree.GitMode(f.After)
 	becomesSpecial := mode != git.Regular && mode != tree.GitMode(f.Before) // executable, a symlink or a submodule
 
-	return isDeleted || isSetting || becomesSpecial || check.DeclaresDependencies(f.Path)
+	return isDeleted || isSetting || becomesSpecial || osv.IsKnown(f.Path)
 }

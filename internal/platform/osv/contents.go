@@ -36,6 +36,16 @@ func (d document) beside(name string) ([]byte, error) {
 	return d.project.text(path.Join(path.Dir(d.path), name))
 }
 
+// nearest returns the file of a name in the document's folder, or else the nearest one above it, or nil.
+func (d document) nearest(name string) []byte {
+	for folder := path.Dir(d.path); ; folder = path.Dir(folder) {
+		data, err := d.project.text(path.Join(folder, name))
+		if err == nil || folder == "." {
+			return data
+		}
+	}
+}
+
 // matches returns the groups of each match of an expression, after the whole match.
 func (d document) matches(expression string) [][]string {
 	return regexp.MustCompile(expression).FindAllStringSubmatch(string(d.data), -1)
@@ -51,6 +61,7 @@ func (d document) decodeXML(into any) error {
 type contents struct {
 	pins     []pin
 	includes []include
+	mentions []string // packages that it names without asking for them here
 
 	// Of a manifest:
 	name      string // of its own package
@@ -58,13 +69,20 @@ type contents struct {
 	isMember  bool   // it says that a lock file above it pins its packages
 
 	// Of a lock file:
-	own     []string // the project's own packages, whose manifests it covers
-	members []string // patterns of the folders whose manifests it covers; one that starts with ! takes some out
-	aliases []string // other names under which a manifest may ask for what it pins
+	own          []string // the project's own packages, whose manifests it covers
+	members      []string // patterns of the folders whose manifests it covers; one that starts with ! takes some out
+	aliases      []string // other names under which a manifest may ask for what it pins
+	overridden   []string // packages that it pins whatever a manifest asks for
+	requests     []pin    // versions that a manifest asked for, and for which it pins others
+	replacements []string // folders that a Go module builds in the place of other modules
 }
 
 // pin is a package as a file spells it. Its version is "" unless the file names exactly one.
-type pin struct{ name, version string }
+type pin struct {
+	name, version string
+	condition     string // the versions that a manifest allows
+	isVariant     bool   // it holds only on some systems, and another pin of its name may hold on the rest
+}
 
 // include is a file that another one draws in.
 type include struct {
@@ -74,6 +92,16 @@ type include struct {
 
 func (c *contents) add(name, version string) {
 	c.pins = append(c.pins, pin{name: name, version: version})
+}
+
+// ask takes in what a manifest asks for. The version is "" unless the condition allows only one.
+func (c *contents) ask(name, version, condition string) {
+	c.pins = append(c.pins, pin{name: name, version: version, condition: condition})
+}
+
+// askVariant is ask for a package that a manifest may ask for several times, of which only one has to hold.
+func (c *contents) askVariant(name, version, condition string) {
+	c.pins = append(c.pins, pin{name: name, version: version, condition: condition, isVariant: true})
 }
 
 // in returns the package as its ecosystem's advisories spell it.

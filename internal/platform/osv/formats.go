@@ -33,6 +33,16 @@ func IsKnown(file string) bool {
 	return isKnown
 }
 
+// IsVendored reports whether a file belongs to other people's code, or to a test.
+func IsVendored(file string) bool {
+	for dir := range strings.SplitSeq(path.Dir(file), "/") {
+		if dir == "node_modules" || dir == "vendor" || dir == "testdata" {
+			return true
+		}
+	}
+	return false
+}
+
 func formatOf(file string) (format, bool) {
 	for _, find := range []func(string) format{formatByName, formatByPattern, pipFormat, unreadFormat} {
 		if found := find(file); found.read != nil {
@@ -137,8 +147,8 @@ func unreadFormat(file string) format {
 		return format{}
 	}
 
-	refuse := func(document) (contents, error) {
-		return contents{}, errors.New("its format is not one that Belay reads")
-	}
+	refuse := func(d document) (contents, error) { return contents{mentions: d.words()}, errNoReader }
 	return format{role: supplement, read: refuse}
 }
+
+var errNoReader = errors.New("its format is not one that Belay reads")

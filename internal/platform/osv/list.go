@@ -17,6 +17,7 @@ type Listing struct {
 	Packages []Package // in order
 	Err      error     // why the file could not be read in full
 	Unlocked []string  // what a manifest asks for that no lock file pins
+	Stale    []string  // what a manifest asks for that its lock files pin only at other versions
 }
 
 // List returns what some files pin, and the files that those include, in the order of their paths. It passes over a
@@ -45,11 +46,13 @@ type parsed struct {
 	format
 	contents
 
-	path     string
-	packages []Package
-	included []*parsed
-	err      error
-	unlocked []string
+	path       string
+	packages   []Package // one for each pin, until a survey takes out those that a lock file has
+	included   []*parsed
+	err        error
+	includeErr error
+	unlocked   []string
+	stale      []string
 }
 
 // open returns nil for a file that is gone or not known.
@@ -83,8 +86,8 @@ func (p *project) openAs(file string, as format) *parsed {
 		f.packages = append(f.packages, pinned.in(f.ecosystem))
 	}
 	for _, inc := range f.includes {
-		if err := p.openInclude(f, inc); err != nil && f.err == nil {
-			f.err = err
+		if err := p.openInclude(f, inc); err != nil && f.includeErr == nil {
+			f.includeErr = err
 		}
 	}
 	return f
@@ -135,22 +138,18 @@ func (p *project) listings() []Listing {
 	var listings []Listing
 	for _, file := range slices.Sorted(maps.Keys(p.listed)) {
 		f := p.listed[file]
-		listings = append(listings, Listing{File: file, Packages: f.toLookUp(), Err: f.err, Unlocked: f.unlocked})
+		listing := Listing{File: file, Packages: f.toLookUp(), Err: f.err, Unlocked: f.unlocked, Stale: f.stale}
+		if listing.Err == nil {
+			listing.Err = f.includeErr
+		}
+		listings = append(listings, listing)
 	}
 	return listings
 }
 
 // toLookUp returns the file's packages in order, without those whose versions it leaves to another file.
 func (f *parsed) toLookUp() []Package {
-	pinnedByIncluded := map[string]bool{}
-	for _, included := range f.withIncluded()[1:] {
-		for _, p := range included.packages {
-			if p.Version != "" {
-				pinnedByIncluded[p.Name] = true
-			}
-		}
-	}
-
+	pinnedByIncluded := f.pinnedByIncluded()
 	packages := slices.DeleteFunc(slices.Clone(f.packages), func(p Package) bool {
 		return p.Version == "" && (f.role == manifest || pinnedByIncluded[p.Name])
 	})
@@ -158,4 +157,42 @@ func (f *parsed) toLookUp() []Package {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version))
 	})
 	return slices.Compact(packages)
+}
+
+// pinnedByIncluded returns the names that the file's includes pin, at a version that the file allows.
+func (f *parsed) pinnedByIncluded() map[string]bool {
+	versions := map[string][]string{}
+	for _, included := range f.withIncluded()[1:] {
+		for _, p := range included.packages {
+			if p.Version != "" {
+				versions[p.Name] = append(versions[p.Name], p.Version)
+			}
+		}
+	}
+
+	isPinned := map[string]bool{}
+	for name := range versions {
+		isPinned[name] = true
+	}
+	for _, unmet := range f.unmetPins(func(p Package) []string { return versions[p.Name] }) {
+		isPinned[unmet.in(f.ecosystem).Name] = false
+	}
+	return isPinned
+}
+
+// unmetPins returns what the file asks for, of which another pins some versions but none that it allows.
+func (f *parsed) unmetPins(versionsOf func(Package) []string) []pin {
+	var unmet []pin
+	isMet := map[string]bool{}
+	for _, asked := range f.pins {
+		p := asked.in(f.ecosystem)
+		versions := versionsOf(p)
+		isAllowed := func(version string) bool { return allows(f.ecosystem, asked.condition, version) }
+		if len(versions) == 0 || slices.ContainsFunc(versions, isAllowed) {
+			isMet[p.Name] = true
+			continue
+		}
+		unmet = append(unmet, asked)
+	}
+	return slices.DeleteFunc(unmet, func(p pin) bool { return p.isVariant && isMet[p.in(f.ecosystem).Name] })
 }

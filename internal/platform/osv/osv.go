@@ -39,6 +39,12 @@ type Package struct {
 
 func (p Package) String() string { return strings.TrimSpace(p.Name + " " + p.Version) }
 
+// IsToolchain reports whether the package is Go's standard library, whose version is that of the toolchain.
+func (p Package) IsToolchain() bool { return p.Ecosystem == golang && p.Name == standardLibrary }
+
+// ToolchainHint says how to move the standard library, which no `require` names, to another version.
+const ToolchainHint = "For stdlib, raise the `toolchain` line, as `go get toolchain@latest` does."
+
 // hasVersion also holds for another spelling of the package's version, such as 2.0 for 2.0.0.
 func (p Package) hasVersion(version string) bool {
 	order, isOrdered := compareVersions(p.Ecosystem, p.Version, version)

@@ -1,6 +1,8 @@
 package osv
 
 import (
+	"cmp"
+	"path"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -12,50 +14,79 @@ type cargoTables struct {
 	Build        map[string]any `toml:"build-dependencies"`
 }
 
-func readCargoToml(d document) (contents, error) {
-	var file struct {
-		cargoTables
+type cargoManifest struct {
+	cargoTables
 
-		Package struct{ Name string }
-		Target  map[string]cargoTables
-	}
+	Package   struct{ Name string }
+	Target    map[string]cargoTables
+	Workspace *cargoTables
+}
+
+func readCargoToml(d document) (contents, error) {
+	var file cargoManifest
 	err := toml.Unmarshal(d.data, &file)
 
 	c := contents{name: file.Package.Name}
-	file.addTo(&c)
+	shared := sharedCrates(d)
+	file.addTo(&c, shared)
 	for _, target := range file.Target {
-		target.addTo(&c)
+		target.addTo(&c, shared)
+	}
+	if file.Workspace != nil {
+		for alias, value := range file.Workspace.Dependencies { // its members may use none of them
+			c.mentions = append(c.mentions, alias, crateName(alias, value))
+		}
 	}
 	return c, err
 }
 
-func (t cargoTables) addTo(c *contents) {
-	for _, table := range []map[string]any{t.Dependencies, t.Dev, t.Build} {
-		for name, value := range table {
-			c.addCrate(name, value)
+// sharedCrates returns the dependencies that the workspace around a manifest offers its members.
+func sharedCrates(d document) map[string]any {
+	for folder := path.Dir(d.path); ; folder = path.Dir(folder) {
+		var file cargoManifest
+		data, err := d.project.text(path.Join(folder, "Cargo.toml"))
+		if err == nil && toml.Unmarshal(data, &file) == nil && file.Workspace != nil {
+			return file.Workspace.Dependencies
+		}
+		if folder == "." {
+			return nil
 		}
 	}
 }
 
-// addCrate takes in a dependency whose value is its condition, or a table with that.
-func (c *contents) addCrate(name string, value any) {
-	condition, _ := value.(string)
-	details, hasDetails := value.(map[string]any)
-	if hasDetails {
-		condition, _ = details["version"].(string)
+func (t cargoTables) addTo(c *contents, shared map[string]any) {
+	for _, table := range []map[string]any{t.Dependencies, t.Dev, t.Build} {
+		for alias, value := range table {
+			details, _ := value.(map[string]any)
+			if details["workspace"] != nil && shared[alias] != nil {
+				value = shared[alias]
+			}
+			c.addCrate(alias, value)
+		}
 	}
-	if renamed, isRenamed := details["package"].(string); isRenamed {
-		name = renamed
-	}
+}
 
+func crateName(alias string, value any) string {
+	details, _ := value.(map[string]any)
+	renamed, _ := details["package"].(string)
+	return cmp.Or(renamed, alias)
+}
+
+// addCrate takes in a dependency whose value is its condition, or a table with that.
+func (c *contents) addCrate(alias string, value any) {
+	name := crateName(alias, value)
+	condition := conditionOf(value)
+	details, _ := value.(map[string]any)
+
+	c.mentions = append(c.mentions, alias)
 	switch {
 	case details["path"] != nil: // it has a manifest of its own
-	case details["workspace"] != nil: // the workspace may rename it
+	case details["workspace"] != nil: // of a workspace that was not found
 		c.needsLock = true
 	case strings.HasPrefix(condition, "="):
-		c.add(name, exactSemver(condition))
+		c.ask(name, exactSemver(condition), condition)
 	default:
-		c.add(name, "")
+		c.ask(name, "", condition)
 	}
 }
 

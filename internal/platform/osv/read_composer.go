@@ -29,8 +29,9 @@ func readComposerJSON(d document) (contents, error) {
 	c := contents{name: file.Name}
 	for _, links := range []composerLinks{file.Require, file.Dev} {
 		for name, condition := range links {
+			c.mentions = append(c.mentions, name)
 			if strings.Contains(name, "/") { // or else it is PHP, or an extension
-				c.add(name, exactSemver(condition))
+				c.ask(name, exactSemver(condition), condition)
 			}
 		}
 	}

@@ -34,9 +34,11 @@ func readGoMod(d document) (contents, error) {
 
 	for name, version := range required {
 		used := replaced(module.Version{Path: name, Version: version}, file.Replace)
-		if used.Version != "" { // or else it is a folder of the project's own
-			c.add(used.Path, used.Version)
-		}
+		c.mentions = append(c.mentions, name)
+		c.addModule(used)
+	}
+	for _, r := range file.Replace {
+		c.mentions = append(c.mentions, r.New.Path)
 	}
 	return c, err
 }
@@ -51,11 +53,18 @@ func readGoWork(d document) (contents, error) {
 	var c contents
 	c.add(standardLibrary, toolchainVersion(file.Go, file.Toolchain))
 	for _, r := range file.Replace {
-		if r.New.Version != "" {
-			c.add(r.New.Path, r.New.Version)
-		}
+		c.addModule(r.New)
 	}
 	return c, nil
+}
+
+// addModule takes in a module, which is a folder of the project's own if it has no version.
+func (c *contents) addModule(m module.Version) {
+	if m.Version == "" {
+		c.replacements = append(c.replacements, m.Path)
+		return
+	}
+	c.add(m.Path, m.Version)
 }
 
 // raise keeps the highest version of a module, as Go does.

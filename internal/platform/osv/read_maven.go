@@ -17,6 +17,8 @@ func readPOM(d document) (contents, error) {
 		Parent     *mavenArtifact  `xml:"parent"`
 		Direct     []mavenArtifact `xml:"dependencies>dependency"`
 		ByProfile  []mavenArtifact `xml:"profiles>profile>dependencies>dependency"`
+		Managed    []mavenArtifact `xml:"dependencyManagement>dependencies>dependency"`
+		Plugins    []mavenArtifact `xml:"build>plugins>plugin"`
 		Properties struct {
 			All []struct {
 				XMLName xml.Name
@@ -37,14 +39,44 @@ func readPOM(d document) (contents, error) {
 	for _, a := range append(file.Direct, file.ByProfile...) {
 		c.add(expand(a.Group)+":"+expand(a.Artifact), strings.Trim(expand(a.Version), "[]"))
 	}
+	for _, a := range append(file.Managed, file.Plugins...) {
+		c.mentions = append(c.mentions, expand(a.Group)+":"+expand(a.Artifact))
+	}
 	return c, err
 }
 
+// gradleCall matches the start of a line that declares a dependency.
+const gradleCall = `(?m)^(?:[^/\n]*\{)?\s*\w+[\s(]+(?:\w+\()?`
+
 // readGradleBuild reads the dependencies that are spelled out in a program, as in `api("group:name:1.0")`.
 func readGradleBuild(d document) (contents, error) {
+	const (
+		short = gradleCall + `["']([\w.-]+):([\w.-]+)(?::([^"':@]+)|["'])`
+		long  = gradleCall + `group\s*[:=]\s*["']([\w.-]+)["'],\s*name\s*[:=]\s*["']([\w.-]+)["']` +
+			`(?:,\s*version\s*[:=]\s*["']([^"']+))?`
+	)
+
+	asked := fromGradleCatalog(d)
+	for _, match := range append(d.matches(short), d.matches(long)...) {
+		if !strings.Contains(match[0], "exclude") {
+			asked = append(asked, pin{name: match[1] + ":" + match[2], condition: match[3]})
+		}
+	}
+
 	c := contents{needsLock: true}
-	for _, match := range d.matches(`(?m)^\s*\w+[\s(]+["']([\w.-]+:[\w.-]+):([^"':@]+)`) {
-		c.add(match[1], match[2])
+	mayLower := len(d.matches(`\b(force|strictly|useVersion|enforcedPlatform)\b`)) > 0
+	for _, p := range asked {
+		version, isStrict := strings.CutSuffix(p.condition, "!!")
+		switch {
+		case p.condition == "": // a platform gives the version
+			c.mentions = append(c.mentions, p.name)
+		case mayLower:
+			c.add(p.name, version)
+		case isStrict && isVersion(version):
+			c.askVariant(p.name, version, "="+version)
+		default:
+			c.askVariant(p.name, version, version)
+		}
 	}
 	return c, nil
 }

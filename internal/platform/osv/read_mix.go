@@ -10,8 +10,12 @@ func readMixProject(d document) (contents, error) {
 	c := contents{needsLock: true}
 	c.isMember = len(d.matches(`lockfile:\s*"\.\./`)) > 0 // of an umbrella project
 
-	for _, match := range d.matches(`(?m)^[^#\n]*?\{:(\w+),\s*"[~>=<\d]`) {
-		c.add(match[1], "")
+	d.data = regexp.MustCompile(`(?m)(^|\s)#.*`).ReplaceAll(d.data, nil)
+	for _, match := range d.matches(`\{\s*:(\w+),\s*"([~>=<\d][^"]*)"`) {
+		c.askVariant(match[1], exactSemver(match[2]), match[2])
+	}
+	for _, match := range d.matches(`\{\s*:(\w+),\s*(?:git|github|path):|\bhex:\s*:(\w+)`) {
+		c.mentions = append(c.mentions, match[1]+match[2])
 	}
 	return c, nil
 }

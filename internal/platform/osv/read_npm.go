@@ -67,15 +67,76 @@ func readPackageJSON(d document) (contents, error) {
 	err := json.Unmarshal(d.data, &file)
 
 	c := contents{name: file.Name, needsLock: len(file.PeerDependencies) > 0} // only some managers install peers
+	for alias, spec := range file.PeerDependencies {
+		name, _ := unalias(alias, spec)
+		c.mentions = append(c.mentions, alias, name)
+	}
+
+	catalogs := catalogsFor(d)
 	for _, section := range []map[string]string{file.Dependencies, file.DevDependencies, file.OptionalDependencies} {
 		for alias, spec := range section {
-			name, spec := unalias(alias, spec)
+			c.mentions = append(c.mentions, alias)
+			name, spec := unalias(alias, catalogs.resolve(alias, spec))
 			if !isFolderSpec(spec) {
-				c.add(name, exactSemver(spec))
+				c.ask(name, exactSemver(spec), spec)
 			}
 		}
 	}
 	return c, err
+}
+
+// pnpmCatalogs has the specs that the members of a workspace share.
+type pnpmCatalogs struct {
+	Catalog  map[string]string
+	Catalogs map[string]map[string]string
+}
+
+// catalogsFor returns none if the workspace's file cannot be read, which leaves the choice to the lock file.
+func catalogsFor(d document) pnpmCatalogs {
+	var catalogs pnpmCatalogs
+	if !bytes.Contains(d.data, []byte(`"catalog:`)) {
+		return catalogs
+	}
+	if err := yaml.Unmarshal(d.nearest("pnpm-workspace.yaml"), &catalogs); err != nil {
+		return pnpmCatalogs{}
+	}
+	return catalogs
+}
+
+func (p pnpmCatalogs) resolve(name, spec string) string {
+	catalog, isShared := strings.CutPrefix(spec, "catalog:")
+	if !isShared {
+		return spec
+	}
+	return cmp.Or(p.Catalogs[cmp.Or(catalog, "default")][name], p.Catalog[name], spec)
+}
+
+// npmOverrides returns the packages whose versions the package.json beside a lock file sets for its whole workspace.
+// If that cannot be read there are none, and it is reported by itself.
+func npmOverrides(d document) []string {
+	data, err := d.beside("package.json")
+	if err != nil {
+		return nil
+	}
+
+	var file struct{ Overrides, Resolutions map[string]any }
+	if err := json.Unmarshal(data, &file); err != nil {
+		return nil
+	}
+	return append(overriddenNames(file.Overrides), overriddenNames(file.Resolutions)...)
+}
+
+// overriddenNames leaves out an override that holds only below another package, or that follows the manifest.
+func overriddenNames(overrides map[string]any) []string {
+	var names []string
+	for selector, value := range overrides {
+		spec, isSpec := value.(string)
+		if isSpec && !strings.HasPrefix(spec, "$") {
+			name, _ := splitNPM(strings.TrimPrefix(selector, "**/"))
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // npmTree is how npm's lock file held packages before its version 2.
@@ -106,7 +167,7 @@ func readNPMLock(d document) (contents, error) {
 	}
 	err := json.Unmarshal(d.data, &file)
 
-	var c contents
+	c := contents{overridden: npmOverrides(d)}
 	if len(file.Packages) == 0 {
 		file.Dependencies.addTo(&c)
 		return c, err
@@ -144,6 +205,7 @@ func (i pnpmImporter) names() []string {
 type pnpmDocument struct {
 	Root      pnpmImporter `yaml:",inline"` // in older files without a workspace
 	Importers map[string]pnpmImporter
+	Overrides map[string]any
 	Packages  map[string]struct {
 		Name, Version string // only of what comes from no registry
 		Resolution    struct{ Directory string }
@@ -168,6 +230,7 @@ func readPNPMLock(d document) (contents, error) {
 }
 
 func (p pnpmDocument) addTo(c *contents) {
+	c.overridden = append(c.overridden, overriddenNames(p.Overrides)...)
 	c.aliases = append(c.aliases, p.Root.names()...)
 	for folder, importer := range p.Importers {
 		c.members = append(c.members, folder)
@@ -205,7 +268,7 @@ func readBunLock(d document) (contents, error) {
 		return contents{}, err
 	}
 
-	c := contents{members: slices.Collect(maps.Keys(file.Workspaces))}
+	c := contents{members: slices.Collect(maps.Keys(file.Workspaces)), overridden: npmOverrides(d)}
 	for alias, entry := range file.Packages {
 		if len(entry) == 0 {
 			return contents{}, fmt.Errorf("the entry of %s is empty", alias)

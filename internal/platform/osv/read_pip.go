@@ -120,6 +120,11 @@ func (c *contents) addLocation(line string, index int) bool {
 		return false
 	}
 
+	if _, egg, hasEgg := strings.Cut(location, "#egg="); hasEgg {
+		egg, _, _ = strings.Cut(egg, "&")
+		c.mentions = append(c.mentions, egg)
+	}
+
 	isRemote := strings.Contains(location, "://") && !strings.HasPrefix(location, "file:")
 	isArchive := slices.Contains([]string{".whl", ".zip", ".gz", ".tgz", ".bz2"}, path.Ext(location))
 	if isRemote || isArchive {
@@ -145,7 +150,12 @@ func (c *contents) addRequirement(text string) bool {
 	if match == nil {
 		return false
 	}
-	c.add(match[1], exactPython(match[2]))
+
+	ask := c.ask
+	if strings.Contains(text, ";") { // it has a marker
+		ask = c.askVariant
+	}
+	ask(match[1], exactPython(match[2]), match[2])
 	return true
 }
 

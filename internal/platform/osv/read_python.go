@@ -3,6 +3,7 @@ package osv
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,10 +28,16 @@ func (e pythonEntry) isOwn() bool {
 }
 
 func readPythonLock(d document) (contents, error) {
-	var file struct{ Package, Packages []pythonEntry }
+	var file struct {
+		Package, Packages []pythonEntry
+		Manifest          struct{ Overrides []struct{ Name string } } // uv's
+	}
 	err := toml.Unmarshal(d.data, &file)
 
-	var c contents
+	c := contents{overridden: pdmOverrides(d)}
+	for _, override := range file.Manifest.Overrides {
+		c.overridden = append(c.overridden, override.Name)
+	}
 	for _, entry := range slices.Concat(file.Package, file.Packages) {
 		if entry.isOwn() {
 			c.own = append(c.own, entry.Name)
@@ -39,6 +46,21 @@ func readPythonLock(d document) (contents, error) {
 		c.add(entry.Name, entry.Version)
 	}
 	return c, err
+}
+
+// pdmOverrides returns the packages whose versions the pyproject.toml beside a lock file forces, since PDM's lock file
+// does not say. If that cannot be read there are none, and it is reported by itself.
+func pdmOverrides(d document) []string {
+	data, err := d.beside("pyproject.toml")
+	if err != nil {
+		return nil
+	}
+
+	var file pyproject
+	if err := toml.Unmarshal(data, &file); err != nil {
+		return nil
+	}
+	return slices.Collect(maps.Keys(file.Tool.PDM.Resolution.Overrides))
 }
 
 func readPipfileLock(d document) (contents, error) {
@@ -83,21 +105,29 @@ func readPipfile(d document) (contents, error) {
 // addPythonTable takes in a table of Poetry's or Pipenv's. Each name has its conditions, or a table with them.
 func (c *contents) addPythonTable(table map[string]any) {
 	for name, value := range table {
-		conditions, _ := value.(string)
-		details, hasDetails := value.(map[string]any)
-		if hasDetails {
-			conditions, _ = details["version"].(string)
+		details, _ := value.(map[string]any)
+		variants, hasVariants := value.([]any)
+		switch {
+		case name == "python":
+		case details["path"] != nil:
+			c.mentions = append(c.mentions, name)
+		case hasVariants:
+			for _, variant := range variants {
+				c.askVariant(name, exactInTable(variant), conditionOf(variant))
+			}
+		default:
+			c.ask(name, exactInTable(value), conditionOf(value))
 		}
-		if name == "python" || details["path"] != nil {
-			continue
-		}
-
-		if isVersion(conditions) {
-			c.add(name, conditions)
-			continue
-		}
-		c.add(name, exactPython(conditions))
 	}
+}
+
+// exactInTable is exactPython for a table's value, in which a plain version is exact too.
+func exactInTable(value any) string {
+	conditions := conditionOf(value)
+	if isVersion(conditions) {
+		return conditions
+	}
+	return exactPython(conditions)
 }
 
 type pyproject struct {
@@ -107,7 +137,8 @@ type pyproject struct {
 		Dependencies []any
 		Optional     map[string][]any `toml:"optional-dependencies"`
 	}
-	Groups map[string][]any `toml:"dependency-groups"`
+	Build  struct{ Requires []string } `toml:"build-system"`
+	Groups map[string][]any            `toml:"dependency-groups"`
 	Tool   struct {
 		Poetry struct {
 			Name         string
@@ -119,10 +150,14 @@ type pyproject struct {
 			Dev []any `toml:"dev-dependencies"`
 		}
 		PDM struct {
-			Dev map[string][]any `toml:"dev-dependencies"`
+			Dev        map[string][]any `toml:"dev-dependencies"`
+			Resolution struct{ Overrides map[string]any }
 		}
 		Hatch struct {
-			Envs map[string]struct{ Dependencies []any }
+			Envs map[string]struct {
+				Dependencies []any
+				Extra        []any `toml:"extra-dependencies"`
+			}
 		}
 		Flit struct{ Metadata struct{ Requires []any } }
 	}
@@ -138,6 +173,7 @@ func (p pyproject) requirements() []any {
 	}
 	for _, env := range p.Tool.Hatch.Envs {
 		all = append(all, env.Dependencies...)
+		all = append(all, env.Extra...)
 	}
 	return all
 }
@@ -160,6 +196,14 @@ func readPyproject(d document) (contents, error) {
 	c.addPythonTable(poetry.Dev)
 	for _, group := range poetry.Group {
 		c.addPythonTable(group.Dependencies)
+	}
+
+	var forBuild contents // no lock file has these
+	for _, text := range file.Build.Requires {
+		forBuild.addRequirement(text)
+	}
+	for _, p := range forBuild.pins {
+		c.mentions = append(c.mentions, p.name)
 	}
 
 	var err error
@@ -193,12 +237,21 @@ func readSetupPy(d document) (contents, error) {
 	}
 
 	isComputed := len(lists) == 0 && len(d.matches(`install_requires`)) > 0
+	if isComputed {
+		c.mentions = d.words()
+	}
+	for _, match := range d.matches(`[\[,]\s*["']([A-Za-z][\w.-]*)["']`) { // such as an extra without a version
+		c.mentions = append(c.mentions, match[1])
+	}
+
 	readsFile := len(d.matches(`requirements[\w./-]*\.(txt|in)`)) > 0
 	if isComputed && !readsFile {
-		return c, errors.New("its install_requires is computed, so only running it would tell")
+		return c, errComputed
 	}
 	return c, nil
 }
+
+var errComputed = errors.New("its install_requires is computed, so only running it would tell")
 
 func readSetupCfg(d document) (contents, error) {
 	var c contents

@@ -13,8 +13,21 @@ func readGemfile(d document) (contents, error) {
 		c.name = name
 	}
 
-	for _, match := range d.matches(`(?m)^\s*(?:gem|\w+\.add_(?:runtime_)?dependency)[\s(]+["']([\w.-]+)["']`) {
-		c.add(match[1], "")
+	const (
+		call       = `(?m)^\s*(?:gem|\w+\.add_(runtime_|development_)?dependency)[\s(]+`
+		name       = `["']([\w.-]+)["'](?:\.freeze)?`
+		conditions = `((?:\s*,\s*\[?["'][^"'\n]*["'](?:\.freeze)?)*)`
+	)
+	punctuation := strings.NewReplacer(`"`, "", `'`, "", "[", "", ".freeze", "")
+
+	for _, match := range d.matches(call + name + conditions) {
+		if match[1] == "development_" { // a project that uses the gem does not lock these
+			c.mentions = append(c.mentions, match[2])
+			continue
+		}
+		condition := strings.Trim(punctuation.Replace(match[3]), ", \t\n")
+		condition = strings.Join(strings.Fields(condition), " ")
+		c.askVariant(match[2], strings.TrimLeft(condition, "= "), condition)
 	}
 	return c, nil
 }

@@ -3,6 +3,7 @@ package osv
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -21,10 +22,35 @@ func swiftName(address string) string {
 // readSwiftPackage reads the addresses that are spelled out in a program. One without dependencies gets no lock file.
 func readSwiftPackage(d document) (contents, error) {
 	c := contents{needsLock: len(d.matches(`\.package\s*\(`)) > 0}
-	for _, match := range d.matches(`(?m)^[^/\n]*\.package\s*\([^)]*?url:\s*"([^"]+)"`) {
-		c.add(swiftName(match[1]), "")
+	for _, match := range d.matches(`(?m)^[^/\n]*\.package\s*\([^)]*?url:\s*"([^"]+)"([^)]*)`) {
+		condition := swiftCondition(match[2])
+		c.askVariant(swiftName(match[1]), exactSemver(condition), condition)
 	}
 	return c, nil
+}
+
+// swiftCondition spells the arguments after an address, such as `from: "1.2.0"`, with operators.
+func swiftCondition(arguments string) string {
+	match := regexp.MustCompile(`"((\d+)\.[^"]+)"(?:\s*\.\.([.<])\s*"([^"]+)")?`).FindStringSubmatch(arguments)
+	if match == nil {
+		return ""
+	}
+
+	low, major, rangeEnd, high := match[1], match[2], match[3], match[4]
+	switch {
+	case rangeEnd == "<":
+		return ">=" + low + " <" + high
+	case rangeEnd == ".":
+		return ">=" + low + " <=" + high
+	case strings.Contains(arguments, "upToNextMinor"):
+		return "~" + low
+	case strings.Contains(arguments, "from"):
+		return ">=" + low + " " + major + ".*"
+	case strings.Contains(arguments, "exact"):
+		return low
+	default: // a branch or a revision
+		return ""
+	}
 }
 
 type swiftPin struct {

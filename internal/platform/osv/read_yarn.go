@@ -14,6 +14,7 @@ func readYarnLock(d document) (contents, error) {
 
 	c, err := readClassicYarnLock(d)
 	c.members = yarnWorkspaces(d)
+	c.overridden = npmOverrides(d)
 	return c, err
 }
 
@@ -23,7 +24,7 @@ func readModernYarnLock(d document) (contents, error) {
 	err := yaml.Unmarshal(d.data, &entries)
 	delete(entries, "__metadata")
 
-	var c contents
+	c := contents{overridden: npmOverrides(d)}
 	for descriptors, entry := range entries {
 		first := c.addYarnAliases(descriptors)
 		name, source := splitNPM(entry.Resolution)

@@ -37,6 +37,11 @@ func Survey(read ReadFunc, files []string, isWanted func(file string) bool) []Li
 	for _, f := range s.listedManifests() {
 		s.holdAgainstLocks(f)
 	}
+	for file, isLibrary := range s.goLibraries(files) {
+		if f := s.listed[file]; f != nil && isLibrary {
+			f.packages = slices.DeleteFunc(f.packages, Package.IsToolchain)
+		}
+	}
 	return s.listings()
 }
 
@@ -76,12 +81,18 @@ func (s survey) listedManifests() []*parsed {
 	return manifests
 }
 
-// holdAgainstLocks notes what no lock file pins of a manifest, and leaves it only the packages that none lists.
+// holdAgainstLocks notes what no lock file pins as a manifest asks, and leaves it only the packages that none lists.
 func (s survey) holdAgainstLocks(m *parsed) {
 	locks := s.locksOf(m)
 	for _, l := range locks {
 		s.list(l)
 	}
+
+	for _, unmet := range m.unmetPins(func(p Package) []string { return s.versionsIn(locks, p) }) {
+		m.stale = append(m.stale, unmet.name+" "+strings.TrimSpace(unmet.condition))
+	}
+	slices.Sort(m.stale)
+	m.stale = slices.Compact(m.stale)
 
 	var left []Package
 	for _, p := range m.packages {
@@ -91,7 +102,7 @@ func (s survey) holdAgainstLocks(m *parsed) {
 		case !isNamed:
 			m.unlocked = append(m.unlocked, p.Name)
 			left = append(left, p)
-		case !isPinned && !asksForMinimum(p.Ecosystem): // the manifest has moved on, and the next install follows it
+		case !isPinned && s.isLeftBehind(locks, p): // the next install follows the manifest
 			left = append(left, p)
 		}
 	}
@@ -104,8 +115,32 @@ func (s survey) holdAgainstLocks(m *parsed) {
 	}
 }
 
-// asksForMinimum reports whether a plain version in an ecosystem's manifests may be raised by its lock files.
-func asksForMinimum(ecosystem string) bool { return ecosystem == maven || ecosystem == nuget }
+// isLeftBehind reports whether a manifest's version, which its lock files lack, is still what would be installed.
+func (s survey) isLeftBehind(locks []*parsed, p Package) bool {
+	if p.Ecosystem == maven { // its version is only a minimum
+		meetsIt := func(version string) bool { return allows(maven, p.Version, version) }
+		return !slices.ContainsFunc(s.versionsIn(locks, p), meetsIt)
+	}
+	return !isOverridden(locks, p)
+}
+
+func isOverridden(locks []*parsed, p Package) bool {
+	isItsName := func(name string) bool { return foldName(p.Ecosystem, name) == foldName(p.Ecosystem, p.Name) }
+	return slices.ContainsFunc(locks, func(l *parsed) bool { return slices.ContainsFunc(l.overridden, isItsName) })
+}
+
+// versionsIn returns the versions of a package in some lock files, or none if a manifest has no say in them.
+func (s survey) versionsIn(locks []*parsed, p Package) []string {
+	if isOverridden(locks, p) {
+		return nil
+	}
+
+	var versions []string
+	for _, l := range locks {
+		versions = append(versions, s.indexOf(l)[foldName(p.Ecosystem, p.Name)]...)
+	}
+	return versions
+}
 
 // locksOf returns the lock files beside a manifest, or else those of the nearest workspace that it is a member of.
 func (s survey) locksOf(m *parsed) []*parsed {
@@ -176,6 +211,10 @@ func (s survey) indexOf(l *parsed) lockIndex {
 	for _, p := range l.packages {
 		name := foldName(l.ecosystem, p.Name)
 		index[name] = append(index[name], p.Version)
+	}
+	for _, request := range l.requests {
+		name := foldName(l.ecosystem, request.name)
+		index[name] = append(index[name], request.version)
 	}
 	s.indexes[l] = index
 	return index

@@ -26,8 +26,8 @@ func (f files) survey(isWanted func(string) bool) []Listing {
 
 func everyFile(string) bool { return true }
 
-// describe has a part for each file that says something: its packages, then "?" with what no lock file pins, and then
-// "!" if it could not be read.
+// describe has a part for each file that says something: its packages, then "?" with what no lock file pins, "~" with
+// what one pins at other versions, and then "!" if it could not be read.
 func describe(listings []Listing) string {
 	var parts []string
 	for _, l := range listings {
@@ -37,6 +37,9 @@ func describe(listings []Listing) string {
 		}
 		if len(l.Unlocked) > 0 {
 			part += "?" + strings.Join(l.Unlocked, ",")
+		}
+		if len(l.Stale) > 0 {
+			part += "~" + strings.Join(l.Stale, ",")
 		}
 		if l.Err != nil {
 			part += "!"
@@ -68,6 +71,14 @@ var projects = []struct {
 			"go.work":  "go 1.23rc2\nuse ./a\nreplace a.io/x => a.io/x v0.1.0\n",
 		},
 		want: "a/go.mod[stdlib 1.22.3] go.work[a.io/x 0.1.0 stdlib 1.23.0-rc.2]",
+	},
+	{
+		name: "a library that Go builds with another module's toolchain",
+		files: files{
+			"go.mod":     "module m\ngo 1.23\nrequire a.io/x v1.0.0\nreplace a.io/x => ./lib\n",
+			"lib/go.mod": "module a.io/x\ngo 1.18\n",
+		},
+		want: "go.mod[stdlib 1.23.0]",
 	},
 	{
 		name: "an old go.mod, without its indirect modules",
@@ -108,7 +119,7 @@ var projects = []struct {
 			"package.json":      `{"dependencies": {"a": "0.9.0", "new": "^1"}}`,
 			"package-lock.json": `{"packages": {"node_modules/a": {"version": "1.0.0"}}}`,
 		},
-		want: "package-lock.json[a 1.0.0] package.json[a 0.9.0]?new",
+		want: "package-lock.json[a 1.0.0] package.json[a 0.9.0]?new~a 0.9.0",
 	},
 	{
 		name: "classic Yarn",
@@ -138,11 +149,11 @@ var projects = []struct {
 		name: "pnpm's two documents",
 		files: files{
 			"pnpm-lock.yaml": "---\npackages:\n  pnpm@10.0.0: {}\n---\nimporters:\n  web: {}\n" +
-				"packages:\n  '@s/a@1.0.0(b@2.0.0)': {}\n  /a/2.0.0_b@1.0.0: {}\n" +
+				"packages:\n  '@s/a@1.0.0(b@2.0.0)': {}\n  /a/1.2.0_b@1.0.0: {}\n" +
 				"  own@file:own: {resolution: {directory: own}}\n  host.io/x/123: {name: x, version: 1.1.0}\n",
 			"web/package.json": asksForA,
 		},
-		want: "pnpm-lock.yaml[@s/a 1.0.0 a 2.0.0 pnpm 10.0.0 x 1.1.0]",
+		want: "pnpm-lock.yaml[@s/a 1.0.0 a 1.2.0 pnpm 10.0.0 x 1.1.0]",
 	},
 	{
 		name: "Bun",

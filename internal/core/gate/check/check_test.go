@@ -156,6 +156,13 @@ func TestPerFile(t *testing.T) {
 		{name: "known in part", check: `kind = "parses"`, writes: files{"a.json": "{"}, rough: []string{"a.json"}},
 		{name: "as many as before", check: noTodo, had: files{"a": "TODO 1"}, writes: files{"a": "TODO 2"}},
 		{
+			name:   "a second denied package",
+			check:  `kind = "dependency_deny", names = ["a", "b"]`,
+			had:    files{"Gemfile": "gem 'a'"},
+			writes: files{"Gemfile": "gem 'a'\ngem 'b'"},
+			want:   "Gemfile",
+		},
+		{
 			name:   "an added line",
 			check:  noTodo + `, scope = "added"`,
 			had:    files{"a": "TODO 1"},

@@ -41,8 +41,10 @@ var kinds = map[config.CheckKind]kind{
 	config.JSONPathEquals: {run: jsonPathEquals, perFile: byResult, judges: wholeTree},
 
 	// dependencies.go
-	config.DependencyDeny: {run: dependencyDeny, perFile: byResult, judges: touchedPaths},
-	config.NoVulnerable:   {run: noVulnerable, perFile: needsWholeChange, judges: touchedPaths},
+	config.DependencyDeny: {run: dependencyDeny, perFile: byAddition, judges: touchedPaths},
+
+	// vulnerable.go
+	config.NoVulnerable: {run: noVulnerable, perFile: needsWholeChange, judges: touchedPaths},
 }
 
 // kind is how checks of one kind are evaluated.
@@ -66,6 +68,8 @@ const (
 	// byResult judges what the file is afterwards. Its findings count only if there are more than before, so that a
 	// file which is at fault already stays open to repair.
 	byResult
+	// byAddition is byResult for a kind that passes over what the file had before, which therefore excuses nothing new.
+	byAddition
 	// byScope is byEdit if the check's scope is the added lines, and otherwise byResult.
 	byScope
 )

@@ -355,9 +355,16 @@ var kindCases = []kindCase{
 			"Cargo.toml Gemfile go.mod pyproject.toml requirements-dev.txt",
 	},
 	{
+		name:   "a denied package that was there is locked, and another is added to an included file",
+		check:  `kind = "dependency_deny", names = ["a"]`,
+		had:    files{"Gemfile": "gem 'a'", "requirements.txt": "-r base.txt", "base.txt": ""},
+		writes: files{"Gemfile.lock": "GEM\n  specs:\n    a (1)", "base.txt": "a"},
+		want:   "base.txt",
+	},
+	{
 		name:   "a package manager that is not known",
-		check:  `kind = "dependency_deny", names = ["x"], paths = ["pom.xml"]`,
-		writes: files{"pom.xml": ""},
+		check:  `kind = "dependency_deny", names = ["x"], paths = ["packages.list"]`,
+		writes: files{"packages.list": ""},
 		want:   "!",
 	},
 	{

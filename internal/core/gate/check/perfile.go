@@ -17,14 +17,14 @@ func PerFile(steps []tree.Step, rough []string, checks []config.Check) []fault.F
 		switch perFileRuleOf(c) {
 		case byEdit:
 			findings = append(findings, findingsOnEdits(steps, c)...)
-		case byResult:
+		case byResult, byAddition:
 			findings = append(findings, findingsOnResults(steps, rough, c)...)
 		}
 	}
 	return findings
 }
 
-// perFileRuleOf returns needsWholeChange, byEdit or byResult.
+// perFileRuleOf returns needsWholeChange, byEdit, byResult or byAddition.
 func perFileRuleOf(c config.Check) perFileRule {
 	kind, known := kinds[c.Kind]
 	switch {
@@ -59,6 +59,9 @@ func findingsOnResults(steps []tree.Step, rough []string, c config.Check) []faul
 	asBefore := make([]tree.Step, len(steps))
 	for i, s := range steps {
 		asBefore[i] = tree.Step{Path: s.Path, After: s.Before}
+		if perFileRuleOf(c) == byAddition {
+			asBefore[i].Before = s.Before
+		}
 	}
 	had := findingsByPath(asBefore, c)
 
