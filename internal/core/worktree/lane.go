@@ -150,6 +150,25 @@ func (l Lane) Tip(ctx context.Context, ws *workspace.Workspace) (string, error) 
 	return repo.CommitAll(ctx, ws.Caller.Name, message)
 }
 
+// SignedTip is Tip for work that is about to join a commit. If the user signs, the branch's commits that this lacks get
+// a signature where they have none. That gives them new ids, so it comes before another lane is built on them.
+func (l Lane) SignedTip(ctx context.Context, ws *workspace.Workspace, joins string) (string, error) {
+	tip, err := l.Tip(ctx, ws)
+	if err != nil || ws.DryRun {
+		return tip, err
+	}
+	signs, err := ws.Repo.Signs(ctx)
+	if err != nil || !signs {
+		return tip, err
+	}
+
+	signed, err := ws.Repo.Signed(ctx, tip, joins, Prefix, ws.Caller.Name)
+	if err != nil || signed == tip {
+		return signed, err
+	}
+	return signed, ws.Repo.MoveBranch(ctx, l.Branch, tip, signed)
+}
+
 // CatchUp merges the branch that the lane is to land on into the lane. Conflicts are left in the worktree, for whoever
 // works there next.
 func (l Lane) CatchUp(ctx context.Context, ws *workspace.Workspace) error {

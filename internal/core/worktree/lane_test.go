@@ -142,7 +142,8 @@ func TestALandedLaneGoesWithItsCaches(t *testing.T) {
 		ws       *workspace.Workspace
 		wantKept bool
 	}{{dryRun, true}, {ws, false}} {
-		holds, err := l.Remove(t.Context(), step.ws)
+		removal, err := l.Remove(t.Context(), step.ws)
+		holds := removal.Unmerged
 		hasBranch := wstest.Git(t, ws, "branch", "--list", l.Branch) != ""
 		if err != nil || holds != "" || l.Exists() != step.wantKept || hasBranch != step.wantKept {
 			t.Errorf("Remove = %q, %v; the folder is kept: %t, and the branch: %t", holds, err, l.Exists(), hasBranch)
@@ -183,6 +184,9 @@ func TestABrokenLaneNeverStandsForTheUsersWorktree(t *testing.T) {
 	}
 	if _, err := l.Remove(t.Context(), ws); err == nil || !l.Exists() {
 		t.Errorf("removing it gives %v", err)
+	}
+	if last, err := l.Discard(t.Context(), ws); err != nil || last != l.Base || l.Exists() {
+		t.Errorf("discarding it gives %q, %v", last, err)
 	}
 	if got := wstest.Git(t, ws, "status", "--short", "uncommitted.txt"); got != "?? uncommitted.txt\n" {
 		t.Errorf("the user's file has the status %q", got)

@@ -25,12 +25,7 @@ func LeftOut(ctx context.Context, repo git.Repo) ([]string, error) {
 }
 
 func leftOut(ctx context.Context, repo git.Repo, status git.Status) ([]string, error) {
-	var paths []string
-	for _, ignored := range status.Ignored {
-		if !isOfTheRun(ignored) && !isCache(repo, ignored) && holdsFiles(repo.Path(ignored)) {
-			paths = append(paths, ignored)
-		}
-	}
+	paths := ignoredFiles(repo, status)
 	for _, nested := range status.Nested {
 		paths = append(paths, nested+"/")
 	}
@@ -51,6 +46,17 @@ func leftOut(ctx context.Context, repo git.Repo, status git.Status) ([]string, e
 
 	slices.Sort(paths)
 	return slices.Compact(paths), nil
+}
+
+// ignoredFiles lists the ignored paths that may be somebody's work.
+func ignoredFiles(repo git.Repo, status git.Status) []string {
+	var paths []string
+	for _, ignored := range status.Ignored {
+		if !isOfTheRun(ignored) && !isCache(repo, ignored) && holdsFiles(repo.Path(ignored)) {
+			paths = append(paths, ignored)
+		}
+	}
+	return paths
 }
 
 // workInSubmodule lists what only this checkout of a submodule has, from its folder. The name "" stands for commits.

@@ -1,11 +1,13 @@
 package worktree
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
 	"github.com/belay-dev/belay/internal/ledger/record"
 )
@@ -39,17 +41,34 @@ func TestWhatNoCommitHoldsIsNamedAndKept(t *testing.T) {
 	}
 
 	l.Status = record.Landed
-	if holds, err := l.Remove(t.Context(), ws); err != nil || holds != DescribeLeftOut(want) {
-		t.Errorf("Remove = %q, %v", holds, err)
+	if got, err := l.Remove(t.Context(), ws); err != nil || got != (Removal{Unmerged: DescribeLeftOut(want)}) {
+		t.Errorf("Remove = %+v, %v", got, err)
 	}
 }
 
-func TestShelvingKeepsAFolderWithIgnoredWork(t *testing.T) {
-	ws := newProject(t)
-	l := openNewLane(t, ws)
-	writeIn(t, l, "report.log", "work\n")
+func TestIgnoredFilesOutlastTheirLane(t *testing.T) {
+	for name, remove := range map[string]func(Lane, context.Context, *workspace.Workspace) (Removal, error){
+		"removed": Lane.Remove,
+		"shelved": Lane.Shelve,
+	} {
+		t.Run(name, func(t *testing.T) {
+			ws := newProject(t)
+			l := openNewLane(t, ws)
+			l.Status = record.Landed
+			paths := []string{"a folder.log/out", "deep/report.log"}
+			for _, path := range paths {
+				writeIn(t, l, path, "work\n")
+			}
 
-	if err := l.Shelve(t.Context(), ws); err == nil || !l.Exists() {
-		t.Errorf("Shelve = %v, and the folder is kept: %t", err, l.Exists())
+			got, err := remove(*l, t.Context(), ws)
+			if err != nil || l.Exists() || got.Leftovers == nil {
+				t.Fatalf("got %+v, %v; the folder is kept: %t", got, err, l.Exists())
+			}
+			for _, path := range paths {
+				if !exists(filepath.Join(got.Leftovers.Dir, path)) {
+					t.Errorf("%s is gone", path)
+				}
+			}
+		})
 	}
 }

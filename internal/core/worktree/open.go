@@ -135,7 +135,7 @@ func makeBase(ctx context.Context, ws *workspace.Workspace, prerequisites []Lane
 
 // mergeInto returns a commit that has a base and a lane's work. It makes one only if neither has the other.
 func mergeInto(ctx context.Context, ws *workspace.Workspace, base string, l Lane) (string, error) {
-	tip, err := l.Tip(ctx, ws)
+	tip, err := l.SignedTip(ctx, ws, base)
 	if err != nil {
 		return "", err
 	}

@@ -1,70 +1,138 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Shelve commits all that the worktree holds to the lane's branch, and removes the folder unless that has more.
-func (l Lane) Shelve(ctx context.Context, ws *workspace.Workspace) error {
+// Removal is what came of removing a lane or its folder. It names the leftovers also after a failure.
+type Removal struct {
+	Unmerged  string // what the lane is kept for
+	Leftovers *Leftovers
+}
+
+// Shelve commits all that the worktree holds to the lane's branch, and removes the folder unless that has more than
+// leftovers.
+func (l Lane) Shelve(ctx context.Context, ws *workspace.Workspace) (Removal, error) {
 	unlock, err := lockWorktrees(ctx, ws)
 	if err != nil {
-		return err
+		return Removal{}, err
 	}
 	defer unlock()
 
 	if _, err := l.Tip(ctx, ws); err != nil {
-		return err
-	}
-	if !l.Exists() {
-		return nil
+		return Removal{}, err
 	}
 
-	leftOut, err := l.LeftOut(ctx, ws)
-	if err != nil {
-		return err
+	removal, err := l.clearFolder(ctx, ws)
+	if err != nil || removal.Unmerged != "" || ws.DryRun {
+		return removal, err
 	}
-	if len(leftOut) > 0 {
-		return fault.New(fault.Conflict, "it has %s", DescribeLeftOut(leftOut))
-	}
-	if ws.DryRun {
-		return nil
-	}
-	return ws.Repo.RemoveWorktree(ctx, l.Dir, false)
+	return removal, l.removeFolder(ctx, ws.Repo)
 }
 
 // Remove deletes the worktree and the branch, unless they hold unmerged work, which it then names.
-func (l Lane) Remove(ctx context.Context, ws *workspace.Workspace) (unmerged string, err error) {
+func (l Lane) Remove(ctx context.Context, ws *workspace.Workspace) (Removal, error) {
+	unlock, err := lockWorktrees(ctx, ws)
+	if err != nil {
+		return Removal{}, err
+	}
+	defer unlock()
+
+	head, err := l.headIfAny(ctx, ws.Repo)
+	if err != nil {
+		return Removal{}, err
+	}
+	unmerged, err := l.describeUnmerged(ctx, ws, head)
+	if err != nil || unmerged != "" {
+		return Removal{Unmerged: unmerged}, err
+	}
+
+	removal, err := l.clearFolder(ctx, ws)
+	if err != nil || removal.Unmerged != "" || ws.DryRun {
+		return removal, err
+	}
+	if err := l.removeFolder(ctx, ws.Repo); err != nil {
+		return removal, err
+	}
+	if head == "" {
+		return removal, nil
+	}
+	return removal, ws.Repo.DeleteBranch(ctx, l.Branch, head)
+}
+
+// Discard deletes the worktree and the branch with all that they hold. It returns a commit with their files, apart from
+// those that are left out, or "" if there is none. Nothing refers to that commit.
+func (l Lane) Discard(ctx context.Context, ws *workspace.Workspace) (last string, err error) {
 	unlock, err := lockWorktrees(ctx, ws)
 	if err != nil {
 		return "", err
 	}
 	defer unlock()
 
-	head, err := l.Head(ctx, ws.Repo)
-	if fault.Is(err, fault.NotFound) {
-		head = "" // the branch is gone already
-	} else if err != nil {
+	head, err := l.headIfAny(ctx, ws.Repo)
+	if err != nil {
 		return "", err
 	}
-
-	unmerged, err = l.describeUnmerged(ctx, ws, head)
-	if err != nil || unmerged != "" || ws.DryRun {
-		return unmerged, err
+	last = cmp.Or(l.snapshotIfIntact(ctx, ws), head)
+	if ws.DryRun {
+		return last, nil
 	}
 
-	if err := l.removeFolder(ctx, ws.Repo); err != nil {
+	if err := os.RemoveAll(l.Dir); err != nil {
+		return "", err
+	}
+	if err := forget(ctx, ws.Repo, l.Dir); err != nil {
 		return "", err
 	}
 	if head == "" {
+		return last, nil
+	}
+	return last, ws.Repo.DeleteBranch(ctx, l.Branch, head)
+}
+
+// snapshotIfIntact returns "" for a worktree that is broken or gone, since such a lane can be discarded too.
+func (l Lane) snapshotIfIntact(ctx context.Context, ws *workspace.Workspace) string {
+	repo, err := l.Repo(ws)
+	if err != nil {
+		return ""
+	}
+	commit, err := repo.Snapshot(ctx, ws.Caller.Name, "Discarded work on task "+record.Short(l.Task))
+	if err != nil {
+		return ""
+	}
+	return commit
+}
+
+// headIfAny returns "" if the branch is gone already.
+func (l Lane) headIfAny(ctx context.Context, repo git.Repo) (string, error) {
+	head, err := l.Head(ctx, repo)
+	if fault.Is(err, fault.NotFound) {
 		return "", nil
 	}
-	return "", ws.Repo.DeleteBranch(ctx, l.Branch, head)
+	return head, err
+}
+
+// clearFolder moves the leftovers out of the lane's folder, or names what it must be kept for.
+func (l Lane) clearFolder(ctx context.Context, ws *workspace.Workspace) (Removal, error) {
+	if !l.Exists() {
+		return Removal{}, nil
+	}
+	repo, err := l.Repo(ws)
+	if err != nil {
+		return Removal{}, err
+	}
+
+	moved, stays, err := moveLeftovers(ctx, ws, repo)
+	return Removal{Unmerged: DescribeLeftOut(stays), Leftovers: moved}, err
 }
 
 func (l Lane) removeFolder(ctx context.Context, repo git.Repo) error {
@@ -99,10 +167,11 @@ func (l Lane) describeUnmerged(ctx context.Context, ws *workspace.Workspace, hea
 	if len(dirty) > 0 {
 		holds = append(holds, text.Count(len(dirty), "file")+" not committed")
 	}
-	if len(holds) > 0 {
+	if len(holds) > 0 || l.Status != record.Active {
 		return strings.Join(holds, " and "), nil
 	}
 
+	// These may be all that an attempt has made so far, and the next one goes on with them.
 	leftOut, err := LeftOut(ctx, repo)
 	if err != nil {
 		return "", err

@@ -77,7 +77,8 @@ func TestRemoveKeepsALaneThatHoldsWork(t *testing.T) {
 			}
 		}
 
-		holds, err := l.Remove(t.Context(), ws)
+		removal, err := l.Remove(t.Context(), ws)
+		holds := removal.Unmerged
 		if err != nil || holds != tt.wantHolds {
 			t.Errorf("with %s, Remove = %q, %v; want %q", tt.file, holds, err, tt.wantHolds)
 		}

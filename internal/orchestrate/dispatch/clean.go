@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -11,13 +12,17 @@ import (
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 type cleanInput struct {
 	Shelve bool `json:"shelve" doc:"Also remove the folders of unmerged lanes that nobody works on, after committing their files to their branches"`
+
+	Discard []string `json:"discard" is:"word" doc:"Sequences or tasks: delete only their lanes, with all that these hold. For people only"`
 }
 
 // cleanOutcome is what a clean-up did with a lane.
@@ -27,12 +32,17 @@ const (
 	laneRemoved cleanOutcome = "removed"
 	laneShelved cleanOutcome = "shelved"
 	laneKept    cleanOutcome = "kept"
+
+	laneDiscarded cleanOutcome = "discarded"
 )
 
 type cleanedLane struct {
 	worktree.Lane
 	Outcome cleanOutcome `json:"status"`
 	Why     string       `json:"why,omitempty"`
+
+	Leftovers *worktree.Leftovers `json:"leftovers,omitempty"`
+	Commit string `json:"commit,omitempty"` // with the files of one that was discarded
 }
 
 func (l cleanedLane) Print(p *term.Page) {
@@ -41,10 +51,22 @@ func (l cleanedLane) Print(p *term.Page) {
 		why += "; it is in " + l.Dir
 	}
 	p.Row(record.Short(l.Task), string(l.Outcome), withDetail(l.Branch, why))
+
+	if l.Leftovers != nil {
+		p.Field("  ignored", text.Line(text.Some(l.Leftovers.Paths, 5)))
+		p.Field("  moved to", l.Leftovers.Dir+" (delete it once you need none of them)")
+	}
+	if l.Commit != "" {
+		p.Field("  to undo", fmt.Sprintf("git branch %s %.12s", l.Branch, l.Commit))
+	}
 }
 
 func clean(c *action.Call, in cleanInput) (action.List[cleanedLane], error) {
 	var none action.List[cleanedLane]
+	if len(in.Discard) > 0 && !c.Caller.Person {
+		return none, fault.New(fault.Refused, "only a person discards a lane, and you are the agent %s", c.Caller.Name).
+			WithHint("`belay dispatch clean --shelve` removes its folder, and keeps its work.")
+	}
 	if err := Reap(c.Ctx, c.Workspace); err != nil {
 		return none, err
 	}
@@ -62,10 +84,17 @@ func clean(c *action.Call, in cleanInput) (action.List[cleanedLane], error) {
 			return err
 		}
 		lanes, err = lanesToClean(c.Workspace, tx, branches, live)
+		if err != nil || len(in.Discard) == 0 {
+			return err
+		}
+		lanes, err = lanesToDiscard(tx, lanes, in.Discard)
 		return err
 	})
 	if err != nil {
 		return none, err
+	}
+	if len(in.Discard) > 0 {
+		return discardAll(c.Ctx, c.Workspace, lanes)
 	}
 
 	for i := range lanes {
@@ -136,32 +165,44 @@ func whyInUse(repo git.Repo, tx *store.Tx, l worktree.Lane, live []Assignment) (
 
 // clean removes or shelves the lane. One that git fails on is kept, and says why, so that the others are still tried.
 func (l *cleanedLane) clean(ctx context.Context, ws *workspace.Workspace, shelve bool) error {
-	unmerged, err := l.Remove(ctx, ws)
+	removal, err := l.Remove(ctx, ws)
+	l.Leftovers = removal.Leftovers
 	if err != nil {
 		l.Why = err.Error()
 		return ctx.Err()
 	}
 
-	if unmerged == "" {
+	if removal.Unmerged == "" {
 		l.Outcome = laneRemoved
-		if l.Status != record.Active {
-			return ctx.Err()
-		}
-		return ws.Update(ctx, func(tx *store.Tx) error { return l.End(tx, record.Discarded, "") })
+		return l.endIfActive(ctx, ws)
 	}
 
 	if !shelve || !l.Exists() {
-		l.Why = "it has " + unmerged
+		l.Why = "it has " + removal.Unmerged
 		return ctx.Err()
 	}
 
-	if err := l.Shelve(ctx, ws); err != nil {
+	removal, err = l.Shelve(ctx, ws)
+	l.Leftovers = removal.Leftovers
+	if err != nil {
 		l.Why = err.Error()
+		return ctx.Err()
+	}
+	if removal.Unmerged != "" {
+		l.Why = "it has " + removal.Unmerged
 		return ctx.Err()
 	}
 	l.Outcome = laneShelved
 	l.Why = "all its work is on that branch"
 	return ctx.Err()
+}
+
+// endIfActive records that a lane is gone, so that its task's next one starts anew.
+func (l *cleanedLane) endIfActive(ctx context.Context, ws *workspace.Workspace) error {
+	if l.Status != record.Active {
+		return ctx.Err()
+	}
+	return ws.Update(ctx, func(tx *store.Tx) error { return l.End(tx, record.Discarded, "") })
 }
 
 // pruneLogs deletes the briefs and logs of ended runs that are older than keep.

@@ -60,6 +60,9 @@ func (l landings) Print(p *term.Page) {
 	if l.anyLanded() {
 		p.Aside("`belay dispatch clean` removes the worktrees that have landed.")
 	}
+	if slices.ContainsFunc(l.Items, func(item landing) bool { return len(item.LeftOut) > 0 }) {
+		p.Aside("It moves ignored files aside, and keeps a lane that has work in another repository.")
+	}
 }
 
 func (l landings) anyLanded() bool {

@@ -200,6 +200,8 @@ func TestWhatLandsIsTheUsersAndSignedAsTheySign(t *testing.T) {
 
 	ws := newProject(t)
 	lane := laneWith(t, ws, taskSpec{title: "a", status: record.Done}, "b.txt", "b\n")
+	wstest.Git(t, ws, "-C", lane.Dir, "commit", "--quiet", "--allow-empty", "--no-gpg-sign",
+		"--author=Bo <bo@example.com>", "--date=@1000000000 +0200", "--message=Early\n\ngpgsig is no header here")
 	commitFile(t, ws, "c.txt", "c\n")
 	before := strings.TrimSpace(wstest.Git(t, ws, "rev-parse", "HEAD"))
 	for name, value := range map[string]string{
@@ -224,14 +226,19 @@ func TestWhatLandsIsTheUsersAndSignedAsTheySign(t *testing.T) {
 	}
 
 	landed := wstest.Git(t, ws, "log", "--format=raw", before+"..")
-	for part, want := range map[string]int{ // of the work, its merge with the branch, and the landing
+	for part, want := range map[string]int{ // of the worker's own, the rest, the merge with the branch, and the landing
+		"\nauthor Bo <bo@example.com> 1000000000 +0200": 1,
+		"gpgsig is no header here": 1,
 		"\nauthor Ann <ann@example.com>":    3,
-		"\ncommitter Ann <ann@example.com>": 3,
-		"BEGIN SSH SIGNATURE":               3,
+		"\ncommitter Ann <ann@example.com>": 4,
+		"BEGIN SSH SIGNATURE": 4,
 		"Belay-Author: red":                 1,
 	} {
 		if got := strings.Count(landed, part); got != want {
 			t.Errorf("%q is there %d times, want %d:\n%s", part, got, want, landed)
 		}
+	}
+	if removal, err := lane.Remove(t.Context(), ws); err != nil || removal.Unmerged != "" {
+		t.Errorf("the lane is kept: %+v, %v", removal, err)
 	}
 }

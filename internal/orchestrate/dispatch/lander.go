@@ -133,7 +133,7 @@ func (l *lander) whyWaiting(tx *store.Tx, c candidate) (string, error) {
 // merge makes the commit that would land a lane, and has the gate judge it. The branch does not move.
 func (l *lander) merge(ctx context.Context, c candidate) (landing, error) {
 	repo := l.ws.Repo
-	tip, err := c.Tip(ctx, l.ws)
+	tip, err := c.SignedTip(ctx, l.ws, l.head.commit)
 	if err != nil {
 		return landing{}, err
 	}

@@ -28,13 +28,19 @@ func (r Repo) asUser(ctx context.Context, author string) []string {
 	return nil
 }
 
+// Signs reports whether the user signs their commits.
+func (r Repo) Signs(ctx context.Context) (bool, error) {
+	signs, err := r.runLine(ctx, "config", "--type=bool", "--default=false", "commit.gpgSign")
+	return signs == "true", err
+}
+
 // signOption returns the option with which commit-tree follows commit.gpgSign, which it does not read itself.
 func (r Repo) signOption(ctx context.Context) (string, error) {
-	signs, err := r.runLine(ctx, "config", "--type=bool", "--default=false", "commit.gpgSign")
+	signs, err := r.Signs(ctx)
 	if err != nil {
 		return "", err
 	}
-	if signs == "true" {
+	if signs {
 		return "--gpg-sign", nil
 	}
 	return "--no-gpg-sign", nil

@@ -58,20 +58,16 @@ func (r Repo) Merge(ctx context.Context, ours, theirs string) (tree string, conf
 // Advance moves the worktree and its branch on to a descendant of HEAD. Git refuses if that would touch a file with
 // changes of its own.
 func (r Repo) Advance(ctx context.Context, commit string) error {
-	withoutMergeOptions := []string{
-		"GIT_CONFIG_COUNT=1",
-		"GIT_CONFIG_KEY_0=branch." + r.Branch() + ".mergeOptions",
-		"GIT_CONFIG_VALUE_0=",
-	}
-	_, err := r.runUnhooked(ctx, withoutMergeOptions,
+	_, err := r.runUnhooked(ctx, []string{r.withoutMergeOptions()},
 		"merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit)
 	return err
 }
 
 // StartMerge merges a commit into a clean worktree, and leaves conflicts there to be settled.
 func (r Repo) StartMerge(ctx context.Context, author, commit string) (conflicted bool, err error) {
-	_, err = r.runUnhooked(ctx, r.asUser(ctx, author),
-		"merge", "--quiet", "--no-edit", "--ff", "--no-autostash", "--no-verify-signatures", commit)
+	env := append(r.asUser(ctx, author), r.withoutMergeOptions())
+	_, err = r.runUnhooked(ctx, env,
+		"merge", "--quiet", "--no-edit", "--cleanup=whitespace", "--ff", "--no-autostash", "--no-verify-signatures", commit)
 	if err != nil && r.IsMerging() {
 		return true, nil
 	}

@@ -42,6 +42,12 @@ func (r Repo) DeleteBranch(ctx context.Context, branch, at string) error {
 	return err
 }
 
+// MoveBranch points a branch at a commit if it still is at another. It touches no worktree.
+func (r Repo) MoveBranch(ctx context.Context, branch, from, to string) error {
+	_, err := r.runUnhooked(ctx, nil, "update-ref", "refs/heads/"+branch, to, from)
+	return err
+}
+
 // SetRef points a ref at a commit or, for "", deletes it.
 func (r Repo) SetRef(ctx context.Context, ref, commit string) error {
 	args := []string{"update-ref", ref, commit}
