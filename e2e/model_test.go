@@ -21,6 +21,10 @@ type move struct {
 	tokens int    // to report, if the context is to seem full
 	word   string // the last, if not "done"
 	script string // for Codex, if it does more than call the tool
+	item   string // for Codex, if it is no script at all
+
+	status  int // of HTTP, if the vendor refuses
+	refusal string
 
 	decide func(request string) move // replaces it, given all that the model has been told
 }
@@ -68,6 +72,14 @@ func newModel(t *testing.T, w wire, moves []move) *model {
 		}
 		if next.before != nil {
 			next.before()
+		}
+
+		if next.status != 0 {
+			out.Header().Set("Content-Type", "application/json")
+			out.Header().Set("Retry-After", "86400")
+			out.WriteHeader(next.status)
+			fmt.Fprint(out, next.refusal)
+			return
 		}
 
 		next.tokens = max(next.tokens, 100)
@@ -135,7 +147,7 @@ var responses = wire{
 		}
 		return []string{
 			fmt.Sprintf(`{"type":"response.created","response":{"id":"resp_%d"}}`, n),
-			`{"type":"response.output_item.done","item":` + item + `}`,
+			`{"type":"response.output_item.done","item":` + cmp.Or(m.item, item) + `}`,
 			fmt.Sprintf(
 				`{"type":"response.completed","response":{"id":"resp_%d","usage":{"input_tokens":%d,"output_tokens":10,"total_tokens":%d}}}`,
 				n,

@@ -13,8 +13,8 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/mission"
 )
 
-// withIsolation sets the runners up with BusyBox as their whole system.
-func (p project) withIsolation(runner string) project {
+// withIsolation sets the runners up with BusyBox and some more programs as their whole system.
+func (p project) withIsolation(runner string, more ...string) project {
 	t := p.t
 	programs := map[string]string{"sandbox": "bwrap", "container": "podman", "vm": "qemu-system-x86_64"}
 	needsSystem(t, "busybox", "tar", programs[runner])
@@ -28,6 +28,9 @@ func (p project) withIsolation(runner string) project {
 		}
 	}
 
+	for _, program := range more {
+		sh("mkdir -p root/bin; cp '" + program + "' root/bin")
+	}
 	sh(
 		`mkdir -p root/bin root/tmp .config/belay; cp "$(command -v busybox)" root/bin; for name in $(busybox --list); do test $name = busybox || ln -s busybox root/bin/$name; done; tar -C root -cf root.tar .
 printf '[runner]\nnetwork = false\nenv = ["PASSED"]\n[runner.container]\nimage = "localhost/box"\n[runner.vm]\nmemory = 512\nroot = "` + root + `"\n' > .config/belay/config.toml

@@ -179,9 +179,10 @@ func (claudeDialect) readOutput(line []byte, r *Report) {
 	case "assistant": // each block of a message has a line, with the usage of the whole
 		used := event.Message.Usage
 		r.countMessage(event.Message.ID, Usage{
-			Input:  used.Input + used.CacheRead + used.CacheWrite,
-			Cached: used.CacheRead,
-			Output: used.Output,
+			Input:      used.Input + used.CacheRead + used.CacheWrite,
+			Cached:     used.CacheRead,
+			Output:     used.Output,
+			CacheWrite: used.CacheWrite,
 		})
 		r.AtLimit = event.Error == "rate_limit"
 	case "result":
@@ -194,15 +195,16 @@ func (event claudeOutput) readResult(r *Report) {
 	var total Usage
 	for _, used := range event.ModelUsage {
 		total.Add(Usage{
-			Input:  used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens,
-			Cached: used.CacheReadInputTokens,
-			Output: used.OutputTokens,
+			Input:      used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens,
+			Cached:     used.CacheReadInputTokens,
+			Output:     used.OutputTokens,
+			CacheWrite: used.CacheCreationInputTokens,
 		})
 	}
 	r.countTotal(total)
 
 	r.Answer = event.Result
-	r.AtLimit = event.IsError && (r.AtLimit || event.APIStatus == tooManyRequests)
+	r.AtLimit = event.IsError && (r.AtLimit || isStatusOfLimit(event.APIStatus))
 	r.Fault = ""
 	if event.IsError {
 		r.Fault = cmp.Or(event.Result, event.Subtype)

@@ -155,30 +155,9 @@ type codexUsage struct {
 // only what a provider has left out of those.
 func (u codexUsage) usage() Usage {
 	return Usage{
-		Input:  max(u.Input, addCounts(u.Cached, u.CacheWrite)),
-		Cached: u.Cached,
-		Output: max(u.Output, u.Reasoning),
-	}
-}
-
-func (codexDialect) transcripts(getenv func(string) string, home, session string) (dir string, patterns []string) {
-	dir = cmp.Or(getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
-	return dir, []string{"sessions/*/*/*/rollout-*-" + session + ".jsonl"}
-}
-
-func (codexDialect) readTranscript(line []byte, r *Report) {
-	var event struct {
-		Payload struct {
-			Type string
-			Info struct {
-				Total codexUsage `json:"total_token_usage"`
-			}
-		}
-	}
-	if err := decodeLeniently(line, &event); err != nil {
-		return
-	}
-	if event.Payload.Type == "token_count" {
-		r.countTotal(event.Payload.Info.Total.usage())
+		Input:      max(u.Input, addCounts(u.Cached, u.CacheWrite)),
+		Cached:     u.Cached,
+		Output:     max(u.Output, u.Reasoning),
+		CacheWrite: u.CacheWrite,
 	}
 }

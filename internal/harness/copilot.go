@@ -123,15 +123,19 @@ func (copilotDialect) command(j Job) (args, env []string, err error) {
 
 func (copilotDialect) readOutput(line []byte, r *Report) {
 	var event struct {
-		Type       string
-		Subagent   string `json:"agentId"`
-		ExitCode   int
-		Data       struct{ Content, Model, Message, ErrorType string }
+		Type     string
+		Subagent string `json:"agentId"`
+		ExitCode int
+		Data     struct {
+			Content, Model, Message, ErrorType string
+			StatusCode                         int
+		}
 		Attributes struct {
-			Operation string `json:"gen_ai.operation.name"`
-			Input     int    `json:"gen_ai.usage.input_tokens"`
-			Cached    int    `json:"gen_ai.usage.cache_read.input_tokens"`
-			Output    int    `json:"gen_ai.usage.output_tokens"`
+			Operation  string `json:"gen_ai.operation.name"`
+			Input      int    `json:"gen_ai.usage.input_tokens"`
+			Cached     int    `json:"gen_ai.usage.cache_read.input_tokens"`
+			CacheWrite int    `json:"gen_ai.usage.cache_creation.input_tokens"`
+			Output     int    `json:"gen_ai.usage.output_tokens"`
 		}
 	}
 	if err := decodeLeniently(line, &event); err != nil {
@@ -144,13 +148,14 @@ func (copilotDialect) readOutput(line []byte, r *Report) {
 	span := event.Attributes
 	switch {
 	case span.Operation == "chat": // the span of a whole turn counts the same tokens again
-		r.Usage.Add(Usage{Input: span.Input, Cached: span.Cached, Output: span.Output})
+		r.Usage.Add(Usage{Input: span.Input, Cached: span.Cached, Output: span.Output, CacheWrite: span.CacheWrite})
 	case event.Type == "assistant.message":
 		r.Answer = event.Data.Content
 		r.Model = cmp.Or(r.Model, event.Data.Model)
 	case event.Type == "session.error":
 		r.Fault = cmp.Or(event.Data.Message, event.Type)
-		r.AtLimit = event.Data.ErrorType == "rate_limit" || event.Data.ErrorType == "quota" || speaksOfLimit(r.Fault)
+		hasTypeOfLimit := event.Data.ErrorType == "rate_limit" || event.Data.ErrorType == "quota"
+		r.AtLimit = hasTypeOfLimit || isStatusOfLimit(event.Data.StatusCode) || speaksOfLimit(r.Fault)
 	case event.Type == "result" && event.ExitCode == 0: // it has got over any error
 		r.Fault = ""
 		r.AtLimit = false

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -194,12 +195,16 @@ func (t geminiTokens) usage() Usage {
 	return Usage{Input: t.Input, Cached: t.Cached, Output: max(t.Output, t.Total-t.Input)}
 }
 
-func (geminiDialect) transcripts(getenv func(string) string, home, session string) (dir string, patterns []string) {
+func (geminiDialect) transcriptDir(getenv func(string) string, home string) string {
+	return filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), home), ".gemini", "tmp")
+}
+
+func (geminiDialect) transcripts(dir fs.FS, session string) []string {
 	const idInName = 8 // characters
 
-	own := "*/chats/session-*-" + session[:min(len(session), idInName)] + ".jsonl"
-	ofSubagents := "*/chats/" + session + "/*.jsonl"
-	return filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), home), ".gemini", "tmp"), []string{own, ofSubagents}
+	own := glob(dir, "*/chats/session-*-"+session[:min(len(session), idInName)]+".jsonl")
+	ofSubagents := glob(dir, "*/chats/"+session+"/*.jsonl")
+	return append(own, ofSubagents...)
 }
 
 func (geminiDialect) readTranscript(line []byte, r *Report) {

@@ -43,11 +43,13 @@ type Report struct {
 	messages messageUsage
 }
 
-// Usage is what a run has used. Input includes the tokens that were cached.
+// Usage is what a run has used. Input includes the tokens that were read from the cache, or written to it.
 type Usage struct {
 	Input  int `json:"input_tokens" is:"min=0"`
 	Cached int `json:"cached_tokens,omitempty" is:"min=0"`
 	Output int `json:"output_tokens" is:"min=0"`
+
+	CacheWrite int `json:"cache_write_tokens,omitempty" is:"min=0"`
 }
 
 // Add counts more use.
@@ -55,6 +57,7 @@ func (u *Usage) Add(more Usage) {
 	u.Input = addCounts(u.Input, more.Input)
 	u.Cached = addCounts(u.Cached, more.Cached)
 	u.Output = addCounts(u.Output, more.Output)
+	u.CacheWrite = addCounts(u.CacheWrite, more.CacheWrite)
 }
 
 // Tokens counts input and output together.

@@ -127,12 +127,13 @@ func (opencodeDialect) readOutput(line []byte, r *Report) {
 	case "step_finish":
 		tokens := event.Part.Tokens
 		r.Usage.Add(Usage{
-			Input:  tokens.Input + tokens.Cache.Read + tokens.Cache.Write,
-			Cached: tokens.Cache.Read,
-			Output: tokens.Output + tokens.Reasoning,
+			Input:      tokens.Input + tokens.Cache.Read + tokens.Cache.Write,
+			Cached:     tokens.Cache.Read,
+			Output:     tokens.Output + tokens.Reasoning,
+			CacheWrite: tokens.Cache.Write,
 		})
 	case "error":
 		r.Fault = cmp.Or(event.Error.Data.Message, event.Type)
-		r.AtLimit = event.Error.Data.StatusCode == tooManyRequests
+		r.AtLimit = isStatusOfLimit(event.Error.Data.StatusCode)
 	}
 }

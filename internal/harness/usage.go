@@ -8,8 +8,11 @@ import (
 	"strings"
 )
 
-// tooManyRequests is HTTP's status at a usage limit.
-const tooManyRequests = 429
+// isStatusOfLimit knows HTTP's statuses for a quota that is used up, and for a rate that is exceeded.
+func isStatusOfLimit(status int) bool {
+	const paymentRequired, tooManyRequests = 402, 429
+	return status == paymentRequired || status == tooManyRequests
+}
 
 // messageUsage is what a run's messages have used so far.
 type messageUsage struct {
@@ -20,9 +23,20 @@ type messageUsage struct {
 // atLeast returns the larger of each count.
 func (u Usage) atLeast(other Usage) Usage {
 	return Usage{
-		Input:  max(u.Input, other.Input),
-		Cached: max(u.Cached, other.Cached),
-		Output: max(u.Output, other.Output),
+		Input:      max(u.Input, other.Input),
+		Cached:     max(u.Cached, other.Cached),
+		Output:     max(u.Output, other.Output),
+		CacheWrite: max(u.CacheWrite, other.CacheWrite),
+	}
+}
+
+// since returns what has been added to an earlier count.
+func (u Usage) since(earlier Usage) Usage {
+	return Usage{
+		Input:      u.Input - earlier.Input,
+		Cached:     u.Cached - earlier.Cached,
+		Output:     u.Output - earlier.Output,
+		CacheWrite: u.CacheWrite - earlier.CacheWrite,
 	}
 }
 
@@ -38,23 +52,24 @@ func (r *Report) countMessage(id string, used Usage) {
 	was := r.messages.byID[id]
 	now := was.atLeast(used)
 	r.messages.byID[id] = now
-	r.messages.sum.Add(
-		Usage{Input: now.Input - was.Input, Cached: now.Cached - was.Cached, Output: now.Output - was.Output},
-	)
+	r.messages.sum.Add(now.since(was))
 	r.countTotal(r.messages.sum)
 }
 
 // speaksOfLimit is for the harnesses that tell of a usage limit only in the words of an error.
 func speaksOfLimit(message string) bool {
-	const words = `(?i)usage limit|rate limit|quota exceeded|too many requests|resource_exhausted|(status|code)\W{1,3}429\b`
+	const words = `(?i)usage limit|rate[ _-]limit|quota[ _]exceeded|no quota|too many requests|resource_exhausted|` +
+		`(status|code)\W{1,3}4(02|29)\b`
 	return regexp.MustCompile(words).MatchString(message)
 }
 
 // transcribed is the further part of the dialect of a harness whose output has no tokens before its end. Until then
 // they are only in its transcripts.
 type transcribed interface {
-	// transcripts returns their folder, and the patterns in it for one session.
-	transcripts(getenv func(string) string, home, session string) (dir string, patterns []string)
+	// transcriptDir returns the folder of all sessions' transcripts.
+	transcriptDir(getenv func(string) string, home string) string
+	// transcripts lists those of a session and its subagents in that folder.
+	transcripts(dir fs.FS, session string) []string
 	// readTranscript takes the tokens of one line into the report.
 	readTranscript(line []byte, r *Report)
 }
@@ -67,14 +82,26 @@ func (h *Harness) Transcripts(getenv func(string) string, home, session string) 
 	}
 
 	var files []string
-	dir, patterns := dialect.transcripts(getenv, home, session)
-	for _, pattern := range patterns {
-		names, _ := fs.Glob(os.DirFS(dir), pattern) // the pattern is valid
-		for _, name := range names {
-			files = append(files, filepath.Join(dir, name))
-		}
+	dir := dialect.transcriptDir(getenv, home)
+	for _, name := range dialect.transcripts(os.DirFS(dir), session) {
+		files = append(files, filepath.Join(dir, name))
 	}
 	return files
+}
+
+// TranscriptFolder returns the folder of those files in a home with no variables set, or "" if none are read.
+func (h *Harness) TranscriptFolder() string {
+	dialect, ok := h.dialect.(transcribed)
+	if !ok {
+		return ""
+	}
+	noVariables := func(string) string { return "" }
+	return dialect.transcriptDir(noVariables, "")
+}
+
+func glob(dir fs.FS, pattern string) []string {
+	names, _ := fs.Glob(dir, pattern) // the pattern is valid
+	return names
 }
 
 // HearTranscript takes one line of such a file into the run's report.

@@ -22,7 +22,11 @@ type Leftovers struct {
 
 // moveLeftovers moves a worktree's ignored files out of it. It moves none if other work is left out too, such as that in
 // a submodule, and then returns all that is left out.
-func moveLeftovers(ctx context.Context, ws *workspace.Workspace, repo git.Repo) (_ *Leftovers, stays []string, _ error) {
+func moveLeftovers(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	repo git.Repo,
+) (_ *Leftovers, stays []string, _ error) {
 	status, err := repo.Status(ctx, false)
 	if err != nil {
 		return nil, nil, err

@@ -106,7 +106,7 @@ func Actions() []*action.Action {
 		action.Define(action.Spec{
 			Name:        "dispatch.clean",
 			Summary:     "Delete the worktrees and branches whose work is merged. Any other is kept.",
-			Help: "Their ignored files are moved aside, and the reply says where.",
+			Help:        "Their ignored files are moved aside, and the reply says where.",
 			Category:    action.Team,
 			Tier:        action.Standard,
 			Effect:      action.Replaces,

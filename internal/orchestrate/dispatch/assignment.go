@@ -69,6 +69,8 @@ type order struct {
 	Reason    string        `json:"reason,omitempty"`
 	Role      string        `json:"role,omitempty"`
 	Skills    []string      `json:"skills,omitempty"`
+	Phase     string        `json:"phase,omitempty"` // its id
+	Model     string        `json:"model,omitempty"` // as the mission knows it, whatever the harness says
 }
 
 // Assignment is one attempt by one worker.

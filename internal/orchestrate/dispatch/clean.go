@@ -42,7 +42,7 @@ type cleanedLane struct {
 	Why     string       `json:"why,omitempty"`
 
 	Leftovers *worktree.Leftovers `json:"leftovers,omitempty"`
-	Commit string `json:"commit,omitempty"` // with the files of one that was discarded
+	Commit    string              `json:"commit,omitempty"` // with the files of one that was discarded
 }
 
 func (l cleanedLane) Print(p *term.Page) {

@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 type harvestInput struct {
@@ -129,7 +130,7 @@ func (a Assignment) settleIfUnsupervised(
 	if err != nil || !hasEnded || ws.DryRun {
 		return a, hasEnded, err
 	}
-	a, err = settle(ctx, ws, a, out)
+	a, err = settle(ctx, ws, a, out.WithTally(statedir.Of(ws.Repo).Run(a.ID)))
 	return a, true, err
 }
 

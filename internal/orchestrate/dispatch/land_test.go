@@ -228,11 +228,11 @@ func TestWhatLandsIsTheUsersAndSignedAsTheySign(t *testing.T) {
 	landed := wstest.Git(t, ws, "log", "--format=raw", before+"..")
 	for part, want := range map[string]int{ // of the worker's own, the rest, the merge with the branch, and the landing
 		"\nauthor Bo <bo@example.com> 1000000000 +0200": 1,
-		"gpgsig is no header here": 1,
-		"\nauthor Ann <ann@example.com>":    3,
-		"\ncommitter Ann <ann@example.com>": 4,
-		"BEGIN SSH SIGNATURE": 4,
-		"Belay-Author: red":                 1,
+		"gpgsig is no header here":                      1,
+		"\nauthor Ann <ann@example.com>":                3,
+		"\ncommitter Ann <ann@example.com>":             4,
+		"BEGIN SSH SIGNATURE":                           4,
+		"Belay-Author: red":                             1,
 	} {
 		if got := strings.Count(landed, part); got != want {
 			t.Errorf("%q is there %d times, want %d:\n%s", part, got, want, landed)

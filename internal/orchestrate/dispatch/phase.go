@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -21,6 +22,8 @@ import (
 type PhaseRun struct {
 	Title   string
 	Task    string
+	Phase   string // its id
+	Model   string // the name by which its use is priced, if the one that its harness gives has no price
 	Role    string
 	Skills  []string // those of its role
 	Attempt int
@@ -84,7 +87,8 @@ func (p PhaseRun) Run(ctx context.Context, ws *workspace.Workspace) (PhaseResult
 }
 
 func (p PhaseRun) offer(ctx context.Context, ws *workspace.Workspace) (offer, error) {
-	j := job{intent: Phase, worker: p.Worker, order: order{Timeout: p.Job.Timeout, Role: p.Role, Skills: p.Skills}}
+	terms := order{Timeout: p.Job.Timeout, Role: p.Role, Skills: p.Skills, Phase: p.Phase, Model: p.Model}
+	j := job{intent: Phase, worker: p.Worker, order: terms}
 
 	offers, err := writeOffers(ctx, ws, func(tx *store.Tx, add addOffer) error {
 		d := j.draft(tx, ws.Clone)
@@ -121,6 +125,29 @@ func (p PhaseRun) prepare(ctx context.Context, ws *workspace.Workspace, a Assign
 		return "", err
 	}
 	return prompt, p.Briefing.Unpack(filepath.Dir(a.Brief))
+}
+
+// EndedRun is what is stored of a PhaseRun that has ended, and has used tokens.
+type EndedRun struct {
+	Assignment
+	Phase, Role, Model string // as it was given them
+}
+
+// EndedRuns returns those of a mission's task, oldest first.
+func EndedRuns(ws *workspace.Workspace, tx *store.Tx, task string) ([]EndedRun, error) {
+	records, err := tx.Records(assignmentsNewestFirst(task, false))
+	if err != nil {
+		return nil, err
+	}
+
+	var runs []EndedRun
+	for _, r := range slices.Backward(records) {
+		a := Of(ws, tx, r)
+		if a.Intent == Phase && !a.isLive() && a.Usage != nil {
+			runs = append(runs, EndedRun{Assignment: a, Phase: a.order.Phase, Role: a.order.Role, Model: a.order.Model})
+		}
+	}
+	return runs, nil
 }
 
 // Log returns the brief and the output of an assignment, if both are in this clone.

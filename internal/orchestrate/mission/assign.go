@@ -108,6 +108,8 @@ func (a *attempt) prepareRun(b briefing, repo git.Repo) (dispatch.PhaseRun, erro
 	return dispatch.PhaseRun{
 		Title:    a.step.Name + " of " + a.mission.Title,
 		Task:     a.mission.Task,
+		Phase:    a.phase.ID,
+		Model:    modelOf(w),
 		Role:     b.role.Name,
 		Skills:   b.role.Skills,
 		Attempt:  a.phase.Attempt,

@@ -89,7 +89,7 @@ func (s Spent) String() string {
 func costOf(settings config.Config, u harness.Usage, models ...string) config.Money {
 	for _, model := range models {
 		if price, found := settings.PriceOf(model); found {
-			return price.Cost(u.Input, u.Cached, u.Output)
+			return price.Cost(u.Input, u.Cached, u.CacheWrite, u.Output)
 		}
 	}
 	return 0

@@ -23,6 +23,7 @@ func TestCostOf(t *testing.T) {
 	}{
 		{"in and out", harness.Usage{Input: 1000, Output: 100}, []string{"claude-haiku"}, 4500},
 		{"cached input is cheaper", harness.Usage{Input: 1000, Cached: 900}, []string{"claude"}, 570},
+		{"cache writes are dearer", harness.Usage{Input: 1000, CacheWrite: 400}, []string{"claude"}, 3300},
 		{"rounded up", harness.Usage{Input: 1, Cached: 1}, []string{"claude"}, 1},
 		{"by the first name that has a price", harness.Usage{Input: 1}, []string{"haiku", "claude"}, 3},
 		{"no price", harness.Usage{Input: 1000}, []string{"gpt"}, 0},

@@ -103,6 +103,10 @@ func read(ws *workspace.Workspace, tx *store.Tx, id string) (Mission, error) {
 		return m, err
 	}
 
+	if err := m.addUnbookedRuns(ws, tx); err != nil {
+		return m, err
+	}
+
 	m.Recipe = m.recipe.Name
 	m.Graph = m.graph()
 	m.Spent.Millis = r.Int(record.Elapsed)

@@ -54,6 +54,10 @@ func (c container) Lacks(ctx context.Context) []Lack {
 }
 
 func (c container) Run(ctx context.Context, j Job) (proc.Outcome, error) {
+	if err := os.MkdirAll(OwnHome(j.Scratch), 0o700); err != nil {
+		return proc.Outcome{}, err
+	}
+
 	engine := c.engine()
 	name := "belay-" + j.ID
 
@@ -74,7 +78,7 @@ func (c container) commandLine(engine, name string, j Job) []string {
 	args := []string{
 		engine, "run", "--rm", "--interactive", "--pull=never", "--name", name,
 		"--cap-drop=ALL", "--security-opt=no-new-privileges", "--security-opt=label=disable",
-		"--workdir", j.Dir, "--env=HOME=/tmp", "--entrypoint=",
+		"--workdir", j.Dir, "--env=HOME=" + OwnHome(j.Scratch), "--entrypoint=",
 	}
 	args = append(args, volumes(j, Self())...)
 

@@ -50,7 +50,7 @@ func (m microVM) Lacks(context.Context) []Lack {
 
 func (m microVM) Run(ctx context.Context, j Job) (proc.Outcome, error) {
 	cmd := j.Command
-	cmd.Env = slices.Concat([]string{"HOME=/root", guestPath}, allowedVariables(m.settings.Env, j.Host), j.Env)
+	cmd.Env = slices.Concat([]string{"HOME=" + vm.Home, guestPath}, allowedVariables(m.settings.Env, j.Host), j.Env)
 
 	_, hasKVM := m.checkKVM()
 	machine := vm.Machine{
@@ -62,6 +62,9 @@ func (m microVM) Run(ctx context.Context, j Job) (proc.Outcome, error) {
 		Self:    Self(),
 		Scratch: j.Scratch,
 		Socket:  j.Socket,
+
+		Followed: j.Followed,
+		HomeCopy: OwnHome(j.Scratch),
 	}
 	out, err := machine.Run(ctx, cmd)
 	if hasKVM && errors.Is(err, vm.ErrNotStarted) {

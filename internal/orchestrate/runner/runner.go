@@ -29,12 +29,15 @@ type Job struct {
 	Git     string   // the repository's own folder, to be read
 	Scratch string   // a folder that is deleted after the run
 	Socket  string   // in Scratch, if it is served
+
+	Followed string // a folder in its home, whose logs must be readable while it runs
 }
 
 // gitLink returns the worktree's .git file. The command must not change it, since git outside follows it.
 func (j Job) gitLink() string { return filepath.Join(j.Dir, ".git") }
 
-// OwnHome returns the home folder that a sandbox makes for a job, in its scratch folder.
+// OwnHome returns the home folder that a runner makes for a job, in its scratch folder. For a VM, it has only copies
+// of the followed logs.
 func OwnHome(scratch string) string { return filepath.Join(scratch, "home") }
 
 // Name is input that names a runner.

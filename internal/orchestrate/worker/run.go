@@ -88,7 +88,9 @@ func (w Worker) Run(ctx context.Context, j Job) Outcome {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
+	var used tally
 	live := &liveReport{changed: func(r harness.Report) {
+		used.update(j.Kept, r)
 		if j.Enough(r) {
 			stop()
 		}
@@ -173,9 +175,11 @@ func (w Worker) execute(ctx context.Context, j Job, stdout, stderr io.Writer) (p
 	}
 
 	var harnessEnv []string
-	if w.Harness != "" {
+	if h := harness.Find(string(w.Harness)); h != nil {
+		run.Followed = h.TranscriptFolder()
+
 		var err error
-		run.Args, harnessEnv, err = harness.Find(string(w.Harness)).Headless(harness.Job{
+		run.Args, harnessEnv, err = h.Headless(harness.Job{
 			Model:    w.Model,
 			Args:     w.Args,
 			Server:   server,

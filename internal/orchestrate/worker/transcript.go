@@ -71,7 +71,11 @@ func (w Worker) followTranscripts(j Job, live *liveReport) (finish func()) {
 		return func() {}
 	}
 
-	getenv := lookupIn(slices.Concat(os.Environ(), w.Env, j.Env))
+	env := slices.Concat(w.Env, j.Env)
+	if !runner.UsesImage(j.Runner) { // or else the user's CODEX_HOME would lead away from its home
+		env = slices.Concat(os.Environ(), env)
+	}
+	getenv := lookupIn(env)
 	known := map[string]*transcript{}
 	catchUp := func() {
 		for _, name := range h.Transcripts(getenv, homeOf(j, getenv), live.session()) {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -17,12 +18,15 @@ type Price struct {
 	Input  schema.Value `json:"input" is:"required" doc:"Like 3 or 0.25"`
 	Output schema.Value `json:"output" is:"required" doc:"The same"`
 	Cached schema.Value `json:"cached" doc:"For input that was cached. Default: as other input"`
+
+	CacheWrite schema.Value `json:"cache_write" doc:"For input that was written to the cache. Default: 1.25 times other input"`
 }
 
 func (p Price) validate(at string, issues *fault.Issues) {
 	validateAmount(at+".input", p.Input, issues)
 	validateAmount(at+".output", p.Output, issues)
 	validateAmount(at+".cached", p.Cached, issues)
+	validateAmount(at+".cache_write", p.CacheWrite, issues)
 }
 
 func validateAmount(at string, amount schema.Value, issues *fault.Issues) {
@@ -46,17 +50,25 @@ func (p Price) fits(model string) bool {
 	return regexp.MustCompile(`(?i)^` + pattern + `$`).MatchString(model)
 }
 
-// Cost returns what some tokens cost. Input includes those that were cached.
-func (p Price) Cost(input, cached, output int) Money {
+// Cost returns what some tokens cost. Input includes those that were read from the cache, or written to it.
+func (p Price) Cost(input, cached, cacheWrite, output int) Money {
 	cached = min(cached, input)
-	if p.Cached == "" {
-		cached = 0
-	}
+	cacheWrite = min(cacheWrite, input-cached)
 
-	sum := costOf(input-cached, p.Input)
-	sum.Add(sum, costOf(cached, p.Cached))
+	sum := costOf(input-cached-cacheWrite, p.Input)
+	sum.Add(sum, costOf(cached, cmp.Or(p.Cached, p.Input)))
+	sum.Add(sum, p.costOfCacheWrites(cacheWrite))
 	sum.Add(sum, costOf(output, p.Output))
 	return roundUp(sum)
+}
+
+// costOfCacheWrites assumes the usual surcharge of a quarter, unless they have a price of their own.
+func (p Price) costOfCacheWrites(tokens int) *big.Rat {
+	if p.CacheWrite != "" {
+		return costOf(tokens, p.CacheWrite)
+	}
+	plain := costOf(tokens, p.Input)
+	return plain.Mul(plain, big.NewRat(5, 4))
 }
 
 // costOf returns the exact cost of tokens in millionths, which is what the price of a million is for one.

@@ -8,14 +8,15 @@ import (
 const prices = `price = [
 	{model = "cheap-*", input = 0.1, output = "0.4", cached = 0.0000001},
 	{model = "dear", input = 1e20, output = 15},
+	{model = "hourly", input = 3, output = 15, cache_write = 6},
 ]`
 
 func TestCost(t *testing.T) {
 	settings := mustParse(t, prices)
 	tests := []struct {
-		name, model           string
-		input, cached, output int
-		want                  string
+		name, model                    string
+		input, cached, written, output int
+		want                           string
 	}{
 		{name: "nothing", model: "Cheap-1", want: "0.00"},
 		{name: "it is rounded up", model: "cheap-1", input: 1, want: "0.000001"},
@@ -28,6 +29,7 @@ func TestCost(t *testing.T) {
 			output: million,
 			want:   "0.500001",
 		},
+		{name: "cache writes", model: "hourly", input: 2 * million, written: million, want: "9.00"},
 		{name: "a whole amount", model: "dear", output: million, want: "15.00"},
 		{name: "it never overflows", model: "dear", input: math.MaxInt, want: "9223372036854.775807"},
 	}
@@ -37,7 +39,7 @@ func TestCost(t *testing.T) {
 			if !known {
 				t.Fatalf("%s has no price", tt.model)
 			}
-			if got := price.Cost(tt.input, tt.cached, tt.output); got.String() != tt.want {
+			if got := price.Cost(tt.input, tt.cached, tt.written, tt.output); got.String() != tt.want {
 				t.Errorf("got %s, want %s", got, tt.want)
 			}
 		})

@@ -66,8 +66,18 @@ func (r Repo) Advance(ctx context.Context, commit string) error {
 // StartMerge merges a commit into a clean worktree, and leaves conflicts there to be settled.
 func (r Repo) StartMerge(ctx context.Context, author, commit string) (conflicted bool, err error) {
 	env := append(r.asUser(ctx, author), r.withoutMergeOptions())
-	_, err = r.runUnhooked(ctx, env,
-		"merge", "--quiet", "--no-edit", "--cleanup=whitespace", "--ff", "--no-autostash", "--no-verify-signatures", commit)
+	_, err = r.runUnhooked(
+		ctx,
+		env,
+		"merge",
+		"--quiet",
+		"--no-edit",
+		"--cleanup=whitespace",
+		"--ff",
+		"--no-autostash",
+		"--no-verify-signatures",
+		commit,
+	)
 	if err != nil && r.IsMerging() {
 		return true, nil
 	}

@@ -17,5 +17,8 @@ func (r Run) Log() string { return filepath.Join(string(r), "log") }
 // Result is the file with what the worker handed in.
 func (r Run) Result() string { return filepath.Join(string(r), "result.json") }
 
+// Tally is the file with what the worker has used so far.
+func (r Run) Tally() string { return filepath.Join(string(r), "tally.json") }
+
 // Worker is the file that says which agent the worker is.
 func (r Run) Worker() string { return filepath.Join(string(r), "belay-worker") }

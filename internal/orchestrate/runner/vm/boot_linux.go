@@ -117,5 +117,5 @@ func setUpSystemFolders() error {
 	if err := os.MkdirAll("/tmp", 0o777); err != nil {
 		return err
 	}
-	return os.MkdirAll("/root", 0o700)
+	return os.MkdirAll(Home, 0o700)
 }

@@ -53,7 +53,9 @@ func (c command) carryOut(w *wire) error {
 		return w.sendJSON(resultStream, result{Fault: err.Error()})
 	}
 
+	finishLogs := w.followLogs(Home, c.Followed)
 	exit, err := c.run(w)
+	finishLogs()
 	if err != nil {
 		return w.sendJSON(resultStream, result{Fault: err.Error()})
 	}

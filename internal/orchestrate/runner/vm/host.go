@@ -34,6 +34,9 @@ type Machine struct {
 	Network, KVM    bool
 	Self            string // a static build of Belay
 	Scratch, Socket string
+
+	Followed string // a folder in the guest's home, whose logs are copied as they grow
+	HomeCopy string // the host's folder for those copies
 }
 
 // Run runs a command whose Dir is a worktree. Unless it is stopped, what it has changed there comes back.
@@ -117,13 +120,14 @@ func (m Machine) serveGuest(listener net.Listener, bootTimer *time.Timer, c proc
 
 func (m Machine) sendJob(w *wire, c proc.Command) error {
 	err := w.sendJSON(commandStream, command{
-		Args:    c.Args,
-		Env:     c.Env,
-		Dir:     c.Dir,
-		Self:    m.Self,
-		Socket:  m.Socket,
-		Input:   c.Input,
-		Network: m.Network,
+		Args:     c.Args,
+		Env:      c.Env,
+		Dir:      c.Dir,
+		Self:     m.Self,
+		Socket:   m.Socket,
+		Input:    c.Input,
+		Network:  m.Network,
+		Followed: m.Followed,
 	})
 	if err != nil {
 		return err
@@ -143,6 +147,8 @@ func (m Machine) receiveResult(w *wire, c proc.Command) (result, error) {
 			_, _ = c.Stdout.Write(data) // a log must not stop the work
 		case s == stderrStream:
 			_, _ = c.Stderr.Write(data)
+		case s == logStream:
+			_ = writeLogPiece(m.HomeCopy, data) // then its tokens count at its end
 		case s >= firstConnection:
 			m.passToSocket(w, s, data)
 		}

@@ -25,6 +25,7 @@ const (
 	worktreeStream               // host: the worktree, as a tar file; at the end, guest: what has changed in it
 	stdoutStream
 	stderrStream
+	logStream       // guest: each frame is a logPiece, as JSON
 	resultStream    // guest: a result, as JSON
 	firstConnection // and each number after it: one connection to Belay's socket
 )
@@ -41,6 +42,7 @@ type command struct {
 	Dir, Self, Socket string
 	Input             []byte
 	Network           bool
+	Followed          string
 }
 
 // result is how the command ended.
