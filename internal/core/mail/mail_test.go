@@ -8,6 +8,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
+	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -191,5 +192,64 @@ func TestAHandoffIsCorrectedOnceAndNeverEdited(t *testing.T) {
 
 	if _, err := run(t, ws, correctHandoff, correction); !fault.Is(err, fault.Stale) {
 		t.Errorf("a second correction: %v", err)
+	}
+}
+
+// answerAtOnce gives a request answers of which none has seen another, as clones do.
+func answerAtOnce(t *testing.T, ws *workspace.Workspace, id string, answers ...string) {
+	t.Helper()
+	dryRun := ws.Fork()
+	dryRun.DryRun = true
+
+	var lines [][]byte
+	for _, answer := range answers {
+		wstest.Update(t, dryRun, func(tx *store.Tx) error {
+			r, err := tx.Load(id)
+			if err != nil {
+				return err
+			}
+			d := tx.Edit(r)
+			d.Set(record.Status, record.Resolved)
+			d.Set(record.Answer, answer)
+			if err := tx.Seal(); err != nil {
+				return err
+			}
+			return tx.Back(id, func(op *oplog.Op) bool {
+				lines = append(lines, op.Line)
+				return true
+			})
+		})
+	}
+
+	for _, line := range lines {
+		wstest.Update(t, ws, func(tx *store.Tx) error {
+			_, err := tx.Ingest(line)
+			return err
+		})
+	}
+}
+
+func TestAContestedApprovalTakesNoAnswerOnceItHasExpired(t *testing.T) {
+	ws := wstest.New(t)
+	var live, expired requestInput
+	wstest.Update(t, ws, func(tx *store.Tx) error {
+		live.ID = AskApproval(tx, "Deploy?", "", "", time.Hour)
+		expired.ID = AskApproval(tx, "Deploy?", "", "", -time.Hour)
+		return nil
+	})
+	answerAtOnce(t, ws, live.ID, approve, refuse)
+	answerAtOnce(t, ws, expired.ID, approve, refuse)
+
+	if _, err := run(t, ws, resolveRequest, resolveInput{requestInput: live, Answer: approve}); err != nil {
+		t.Errorf("in time: %v", err)
+	}
+	_, err := run(t, ws, resolveRequest, resolveInput{requestInput: expired, Answer: approve})
+	if !fault.Is(err, fault.Conflict) {
+		t.Errorf("too late: %v", err)
+	}
+
+	got, err := run(t, ws, withdrawRequest, expired)
+	if err != nil || got.Conflicted || got.Status != record.Withdrawn {
+		t.Errorf("withdrawn, it is %+v, with the error %v", got, err)
 	}
 }

@@ -163,9 +163,8 @@ func resolveRequest(_ *action.Call, tx *store.Tx, in resolveInput) (request, err
 	if err != nil {
 		return request{}, err
 	}
-	if hasExpired(r, tx.Now) && !r.Conflicted {
-		return request{}, fault.New(fault.Conflict, "request %s has expired", r.Item(tx.Now)).
-			WithHint("Resuming its mission asks anew.")
+	if err := checkAnswerCounts(r, tx.Now); err != nil {
+		return request{}, err
 	}
 	answer, err := chooseOption(r.List(record.Options), in.Answer)
 	if err != nil {
@@ -185,6 +184,23 @@ func resolveRequest(_ *action.Call, tx *store.Tx, in resolveInput) (request, err
 		})
 	}
 	return saveRequest(tx, d)
+}
+
+// checkAnswerCounts refuses an approval that no mission will ask about again.
+func checkAnswerCounts(r *record.Record, now time.Time) error {
+	hint := "Resuming its mission asks anew."
+	if r.Conflicted {
+		hint += " `belay request withdraw " + record.Short(r.ID) + "` ends the clones' disagreement."
+	}
+
+	switch {
+	case r.Get(record.Used) != "":
+		return fault.New(fault.Conflict, "request %s was approved and acted on", r.Item(now)).WithHint("%s", hint)
+	case hasExpired(r, now):
+		return fault.New(fault.Conflict, "request %s has expired", r.Item(now)).WithHint("%s", hint)
+	default:
+		return nil
+	}
 }
 
 // chooseOption returns the option that an answer means: by its exact words, by its words in any letter case, or by its
@@ -220,5 +236,6 @@ func withdrawRequest(c *action.Call, tx *store.Tx, in requestInput) (request, er
 
 	d := tx.Edit(r)
 	d.Set(record.Status, record.Withdrawn)
+	d.Set(record.Answer, "") // clones may have given rival ones
 	return saveRequest(tx, d)
 }

@@ -5,27 +5,27 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 )
 
-// The store gives a task a place in the column queue while it is open and waits for nothing.
-const (
-	isReadyAt  = "queue IS NOT NULL AND COALESCE(held_until, 0) <= ?"
-	readyOrder = "queue, born"
-)
+const readyOrder = "queue, born"
 
 // Ready selects the tasks that can be claimed now, best first.
 func Ready(tx *store.Tx) store.Query {
-	return store.Query{Where: isReadyAt, Args: []any{tx.Micros()}, Order: readyOrder}
+	q := tx.Due().And("COALESCE(held_until, 0) <= ?", tx.Micros())
+	q.Order = readyOrder
+	return q
 }
 
 // readyAfter selects the ready tasks that waited for one, best first.
 func readyAfter(tx *store.Tx, id string) store.Query {
-	q := store.Awaiting(id).And(isReadyAt, tx.Micros())
+	isReady := Ready(tx)
+	q := store.Awaiting(id).And(isReady.Where, isReady.Args...)
 	q.Order = readyOrder
 	return q
 }
 
 // notReady selects the unfinished tasks that cannot be claimed now, the most urgent first.
 func notReady(tx *store.Tx) store.Query {
-	return Unfinished().And("NOT ("+isReadyAt+")", tx.Micros())
+	isReady := Ready(tx)
+	return Unfinished().And("NOT ("+isReady.Where+")", isReady.Args...)
 }
 
 // Unfinished selects the tasks that are neither done nor dropped, the most urgent first.

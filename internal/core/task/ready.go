@@ -71,8 +71,16 @@ func ready(_ *action.Call, tx *store.Tx, in readyInput) (queue, error) {
 
 // explainQueue lists the ready tasks and the other unfinished ones, each with its reason.
 func explainQueue(tx *store.Tx, paging action.Paging) (queue, error) {
+	page := notReady(tx)
+	page.Offset = paging.Offset
+	page.Limit = paging.Limit
+	cycles, err := cyclesOf(tx, page)
+	if err != nil {
+		return queue{}, err
+	}
+
 	explained := func(task *record.Record) (queued, error) {
-		why, err := explain(tx, task)
+		why, err := explain(tx, task, cycles[task.ID])
 		return queued{Item: task.Item(tx.Now), Why: why}, err
 	}
 
@@ -87,14 +95,17 @@ func explainQueue(tx *store.Tx, paging action.Paging) (queue, error) {
 	return queue{List: readyTasks, NotReady: &others}, nil
 }
 
-// explain says why an unfinished task is ready, or why it is not.
-func explain(tx *store.Tx, task *record.Record) (string, error) {
+// explain says why an unfinished task is ready, or why it is not. It takes the cycle that the task is on, or nil.
+func explain(tx *store.Tx, task *record.Record, cycle []string) (string, error) {
 	held, live := task.LiveClaim(tx.Now)
 	if live {
 		return fmt.Sprintf("claimed by %s %s", held.Name, held.Until(tx.Now)), nil
 	}
 	if status := task.Standing(); status != record.Open {
 		return "is " + status, nil
+	}
+	if cycle != nil {
+		return describeCycle(tx, cycle)
 	}
 	waits, err := tx.Waits(task.ID)
 	if err != nil {

@@ -59,6 +59,9 @@ func move(tx *store.Tx, in moveInput, status string) (moved, error) {
 
 	d := tx.Edit(task)
 	d.Move(status, tx.Now)
+	if status == record.Open {
+		d.Set(record.NotBefore, "")
+	}
 	if in.Reason != "" {
 		d.Add(record.Comments, "Now "+status+": "+in.Reason)
 	}

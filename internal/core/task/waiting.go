@@ -2,6 +2,7 @@ package task
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -15,6 +16,8 @@ func WhyWaiting(tx *store.Tx, id string, waits store.Waits) (string, error) {
 		return describePrerequisites(tx, id, waits.Prerequisites)
 	case waits.Epic.ID != "":
 		return describeHold(tx, waits.Epic)
+	case !waits.Until.IsZero():
+		return "is put off until " + waits.Until.Local().Format(time.DateTime), nil
 	case waits.HasParts:
 		parts, _, err := tx.Count(store.UnfinishedParts(id))
 		return "waits for " + text.Count(parts, "unfinished part"), err
@@ -25,7 +28,7 @@ func WhyWaiting(tx *store.Tx, id string, waits store.Waits) (string, error) {
 
 // waitingFor is WhyWaiting apart from a task's parts, since whoever names a task may claim it to oversee them.
 func waitingFor(tx *store.Tx, task *record.Record) (string, error) {
-	if len(task.List(record.After)) == 0 && task.Get(record.Parent) == "" {
+	if len(task.List(record.After)) == 0 && task.Get(record.Parent) == "" && task.Get(record.NotBefore) == "" {
 		return "", nil
 	}
 	waits, err := tx.Waits(task.ID)
@@ -58,11 +61,7 @@ func describePrerequisites(tx *store.Tx, id string, unfinished []string) (string
 		return "", err
 	}
 	if cycle != nil {
-		shown, err := tx.ShowCycle(cycle)
-		if err != nil {
-			return "", err
-		}
-		return "is blocked by the cycle " + shown, nil
+		return describeCycle(tx, cycle)
 	}
 
 	items, err := tx.ItemsOf(unfinished)
@@ -74,4 +73,32 @@ func describePrerequisites(tx *store.Tx, id string, unfinished []string) (string
 		names[i] = fmt.Sprintf("%s, %s", item, item.Status)
 	}
 	return "waits for " + text.Some(names, 5), nil
+}
+
+func describeCycle(tx *store.Tx, cycle []string) (string, error) {
+	shown, err := tx.ShowCycle(cycle)
+	if err != nil {
+		return "", err
+	}
+	return "is blocked by the cycle " + shown, nil
+}
+
+// cyclesOf looks for cycles from the tasks that a query selects, and returns them by the ids of their members.
+func cyclesOf(tx *store.Tx, q store.Query) (map[string][]string, error) {
+	ids, err := tx.IDs(q)
+	if err != nil {
+		return nil, err
+	}
+	cycles, err := tx.Deadlocks(ids)
+	if err != nil {
+		return nil, err
+	}
+
+	byMember := map[string][]string{}
+	for _, cycle := range cycles {
+		for _, id := range cycle {
+			byMember[id] = cycle
+		}
+	}
+	return byMember, nil
 }

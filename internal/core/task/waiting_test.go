@@ -2,7 +2,9 @@ package task
 
 import (
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
@@ -69,4 +71,39 @@ func TestAnEpicAndItsPartsWaitForEachOther(t *testing.T) {
 		}
 		return err
 	})
+}
+
+func TestATaskAndItsPartsWaitUntilTheirTime(t *testing.T) {
+	ws := newWorkspace(t)
+	epic := addTask(t, ws, "epic")
+	part := mustWrite(t, ws, add, addInput{Title: "part", Parent: epic}).ID
+	until := time.Now().Add(time.Hour)
+	wstest.Update(t, ws, func(tx *store.Tx) error {
+		task, err := tx.Load(epic)
+		if err == nil {
+			tx.Edit(task).Set(record.NotBefore, until.UTC().Format(time.RFC3339Nano))
+		}
+		return err
+	})
+
+	for _, id := range []string{epic, part} {
+		if err := claimTask(t, ws, id); err == nil || !strings.Contains(err.Error(), "is put off until") {
+			t.Errorf("a claim: %v", err)
+		}
+	}
+	for wait, want := range map[time.Duration]int{-time.Second: 0, 0: 1} {
+		wstest.View(t, ws, func(tx *store.Tx) error {
+			tx.Now = until.Add(wait)
+			ids, err := tx.IDs(Ready(tx))
+			if len(ids) != want {
+				t.Errorf("%s from its time, %d are ready", wait, len(ids))
+			}
+			return err
+		})
+	}
+
+	mustWrite(t, ws, reopen, moveInput{ID: epic})
+	if got := readyTitles(t, ws); !slices.Equal(got, []string{"part"}) {
+		t.Errorf("once it is reopened, %v are ready", got)
+	}
 }

@@ -217,6 +217,12 @@ var (
 		Structural: true,
 		Doc:        "How long it should take, like 2h",
 	}
+	NotBefore = &Field{
+		Name:       "not_before",
+		Type:       timestamp,
+		Structural: true,
+		Doc:        "Until when neither it nor its parts are ready",
+	}
 	Steps = &Field{
 		Name: "steps",
 		Type: prose,

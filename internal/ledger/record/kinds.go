@@ -65,6 +65,7 @@ var (
 		Fields: common(
 			TaskType, Priority, Severity, StatusName, Estimate, Steps, StepsDone, After, Parent,
 			Duplicates, Summary, ClaimField, InSequence, Rank, LaneName, SoftAfter, NeedsReview, LastReview,
+			NotBefore,
 		),
 		States: []State{
 			{Name: Open, Claimed: InProgress, Next: []string{InProgress, Blocked, Deferred, InReview, Done, Dropped}},

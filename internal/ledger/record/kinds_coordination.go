@@ -24,7 +24,12 @@ var (
 		Doc:     "A question that a person decides, once",
 		Managed: true,
 		Fields:  common(ForTask, Options, Answer, Expires, Used),
-		States:  until(Waiting, Resolved, Withdrawn),
+		States: []State{
+			{Name: Waiting, Next: []string{Resolved, Withdrawn}},
+			// One that two clones have settled differently can be settled once more.
+			{Name: Resolved, Final: true, Next: []string{Withdrawn}},
+			{Name: Withdrawn, Final: true, Next: []string{Resolved}},
+		},
 	}
 	Ask = &Kind{
 		Name:     "ask",

@@ -81,10 +81,15 @@ func (g taskGraph) awaitedBy(m moment) ([]moment, error) {
 		return nil, err
 	}
 	awaited := endsOf(prerequisites)
-	if parent := g.nodes[m.task].parent; parent != "" {
-		awaited = append(awaited, moment{task: parent})
-	}
-	return awaited, nil
+
+	err = g.climb(m.task, func(whole, status string) (bool, error) {
+		if record.Task.Finished(status) { // its prerequisites hold nothing back
+			return false, nil
+		}
+		awaited = append(awaited, moment{task: whole})
+		return true, nil
+	})
+	return awaited, err
 }
 
 func endsOf(tasks []string) []moment {
@@ -93,4 +98,75 @@ func endsOf(tasks []string) []moment {
 		ends[i] = moment{task: task, isEnd: true}
 	}
 	return ends
+}
+
+// Deadlocks returns cycles of tasks that wait for each other, among some unfinished tasks and all that they wait for.
+// Local writes make none, but an import, a sync or an earlier release may have.
+func (tx *Tx) Deadlocks(ids []string) ([][]string, error) {
+	search := deadlockSearch{
+		graph:      newTaskGraph(tx),
+		onPath:     map[moment]int{},
+		isDone:     map[moment]bool{},
+		isReported: map[moment]bool{},
+	}
+	if err := search.graph.load(ids); err != nil {
+		return nil, err
+	}
+
+	for _, end := range endsOf(ids) {
+		if err := search.visit(end); err != nil {
+			return nil, err
+		}
+	}
+	return search.cycles, nil
+}
+
+// deadlockSearch goes depth first, and reads each moment once.
+type deadlockSearch struct {
+	graph      taskGraph
+	path       []moment
+	onPath     map[moment]int // the index in path
+	isDone     map[moment]bool
+	isReported map[moment]bool
+	cycles     [][]string
+}
+
+func (s *deadlockSearch) visit(m moment) error {
+	if s.isDone[m] {
+		return nil
+	}
+	if start, ok := s.onPath[m]; ok {
+		s.report(s.path[start:])
+		return nil
+	}
+	awaited, err := s.graph.awaitedBy(m)
+	if err != nil {
+		return err
+	}
+
+	s.onPath[m] = len(s.path)
+	s.path = append(s.path, m)
+	for _, next := range awaited {
+		if err := s.visit(next); err != nil {
+			return err
+		}
+	}
+	s.path = s.path[:len(s.path)-1]
+	delete(s.onPath, m)
+	s.isDone[m] = true
+	return nil
+}
+
+// report leaves out a cycle that is closed by a member of an earlier one, since a knot of tasks has very many.
+func (s *deadlockSearch) report(cycle []moment) {
+	if s.isReported[cycle[len(cycle)-1]] {
+		return
+	}
+
+	var tasks []string
+	for _, m := range cycle {
+		s.isReported[m] = true
+		tasks = append(tasks, m.task)
+	}
+	s.cycles = append(s.cycles, slices.Compact(append(tasks, tasks[0])))
 }

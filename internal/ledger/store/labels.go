@@ -37,6 +37,9 @@ func labelsOf(r *record.Record) pairs {
 	labels.addFolded(LabelTo, r.Get(record.To))
 	labels.addFolded(LabelFor, r.Get(record.Audience))
 	labels.addFolded(LabelStatus, r.Get(record.StatusName))
+	if at := notBeforeOf(r); at != "" {
+		labels.add(labelNotBefore, at)
+	}
 	for _, tag := range r.List(record.Tags) {
 		labels.addFolded(LabelTag, tag)
 	}

@@ -147,6 +147,11 @@ func (tx *Tx) OpsAfter(id string, limit int) ([]*oplog.Op, error) {
 
 // Back visits the applied ops, or those on one record, from the latest arrival back, until visit has had enough.
 func (tx *Tx) Back(record string, visit func(*oplog.Op) (enough bool)) error {
+	return tx.BackAmong(record, func([]byte) bool { return true }, visit)
+}
+
+// BackAmong is Back, but parses and visits only the ops whose lines pass a test.
+func (tx *Tx) BackAmong(record string, passes func(line []byte) bool, visit func(*oplog.Op) (enough bool)) error {
 	before := int64(math.MaxInt64)
 	for {
 		page, err := tx.appliedBefore(before, record)
@@ -155,6 +160,9 @@ func (tx *Tx) Back(record string, visit func(*oplog.Op) (enough bool)) error {
 		}
 
 		for _, l := range page {
+			if !passes(l.Bytes) {
+				continue
+			}
 			op, err := oplog.Parse(l.Bytes)
 			if err != nil {
 				return damagedOp(l.ID, err)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 )
@@ -16,9 +17,10 @@ func haltsParts(standing string) bool {
 
 // Waits is why a task is not ready, apart from its own status and claim.
 type Waits struct {
-	Prerequisites []string // its own that are unfinished
-	Epic          Hold     // the nearest task above it that holds it back
-	HasParts      bool     // that are unfinished
+	Prerequisites []string  // its own that are unfinished
+	Epic          Hold      // the nearest task above it that holds it back
+	HasParts      bool      // that are unfinished
+	Until         time.Time // to which it or an epic above it is put off
 }
 
 // Hold is a task that holds its parts back. Its ID is empty if there is none.
@@ -29,8 +31,14 @@ type Hold struct {
 
 // Waits says what a task waits for.
 func (tx *Tx) Waits(id string) (Waits, error) {
-	waits, err := tx.waitsOfAll([]string{id})
-	return waits[id], err
+	all, err := tx.waitsOfAll([]string{id})
+	if err != nil {
+		return Waits{}, err
+	}
+
+	waits := all[id]
+	waits.Until, err = tx.putOffUntil(id)
+	return waits, err
 }
 
 // waitingAmong returns those of some tasks that wait for anything.

@@ -51,6 +51,9 @@ func (r *report) checkProject(ctx context.Context, ws *workspace.Workspace, conf
 	view("unapplied", checkUnapplied)
 	view("sync", func(tx *store.Tx) (string, error) { return checkSync(tx, ws.Repo) })
 	view("conflicts", checkConflicts)
+	if err := ws.View(ctx, r.checkDeadlocks); err != nil {
+		r.add("tasks", "", err)
+	}
 
 	r.add("journals", "no change is half written", checkJournals(ws.Repo))
 	r.checkTimeline(ctx, timeline.Of(ws.Repo, ws.Config))
@@ -169,6 +172,25 @@ func checkConflicts(tx *store.Tx) (string, error) {
 	}
 	return "", fault.New(fault.Conflict, "concurrent writes disagree in %s", text.Some(ids, 10)).
 		WithHint("`belay record get ID` shows both sides, and `belay record update` settles one.")
+}
+
+func (r *report) checkDeadlocks(tx *store.Tx) error {
+	ids, err := linkedUnfinishedTasks(tx)
+	if err != nil {
+		return err
+	}
+	cycles, err := tx.Deadlocks(ids)
+	if err != nil || len(cycles) == 0 {
+		return err
+	}
+	first, err := tx.ShowCycle(cycles[0])
+	if err != nil {
+		return err
+	}
+
+	detail := fmt.Sprintf("tasks wait for each other in %s; the first is %s.", text.Count(len(cycles), "cycle"), first)
+	r.addDoubt("tasks", detail, "Take one of its links out with `belay record unlink`.")
+	return nil
 }
 
 func checkJournals(repo git.Repo) error {

@@ -55,6 +55,7 @@ func (q *beadsQueue) parse(line []byte) *incoming {
 		b.takeSection("acceptance_criteria", "Acceptance criteria"),
 		b.takeSection("notes", "Notes"),
 	)
+	takeDeferral(b)
 	b.takeStatus("status", beadsStatuses, record.Deferred)
 	b.takePriority("priority")
 	b.set(record.TaskType, strings.ToLower(b.takeText("issue_type")))

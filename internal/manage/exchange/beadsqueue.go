@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -39,8 +38,8 @@ func (q *beadsQueue) noteIssue(b *builder) {
 	if b.peekWord("is_template") == "true" {
 		b.holdAs(record.Deferred, "it is a template")
 	}
-	if until := b.peekText("defer_until"); until != "" && !hasPassed(until) {
-		b.holdAs(record.Deferred, "it is put off until "+schema.Quote(until))
+	if until := b.peekText("defer_until"); until != "" && b.deferral.until == "" {
+		b.holdAs(record.Deferred, "it is put off until "+schema.Quote(until)+", which is no time")
 	}
 
 	isMarked := b.peekWord("pinned") == "true" || b.peekWord("ephemeral") == "true"
@@ -49,14 +48,12 @@ func (q *beadsQueue) noteIssue(b *builder) {
 	}
 }
 
-// hasPassed reports false for a time that cannot be read.
-func hasPassed(when string) bool {
-	clean, err := schema.Time.Clean(when)
-	if err != nil {
-		return false
+// takeDeferral reads until when an issue is put off. Its status must not be taken yet.
+func takeDeferral(b *builder) {
+	until, err := schema.Time.Clean(b.peekText("defer_until"))
+	if err == nil && until != "" {
+		b.deferral = deferral{until: until, replacesStatus: b.peekWord("status") == record.Deferred}
 	}
-	at, err := time.Parse(time.RFC3339Nano, clean)
-	return err == nil && at.Before(time.Now())
 }
 
 // noteDependency takes one that the issue with an id lists.

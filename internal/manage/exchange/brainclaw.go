@@ -156,6 +156,9 @@ func buildNote(b *builder) {
 	if isForOneAgent {
 		b.set(record.Audience, cmp.Or(brainclawHarnesses[agent], agent))
 	}
+	if b.kind == record.Instruction && b.peekWord("layer") == "project" { // a folder of a repository with several
+		b.set(record.Paths, strings.ReplaceAll(b.takeText("scope"), `\`, "/"))
+	}
 	b.takeInto(record.Expires, "expires_at")
 }
 

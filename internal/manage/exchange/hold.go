@@ -14,6 +14,12 @@ type hold struct {
 	why    string
 }
 
+// deferral is the time at which a task becomes ready by itself. The fingerprint has it as part of the task's extra.
+type deferral struct {
+	until          string
+	replacesStatus bool // its own tool calls it deferred only until then
+}
+
 // holdAs keeps an open task from being ready. The first cause counts.
 func (rec *incoming) holdAs(status, why string) {
 	if rec.isOpenTask() && rec.hold.status == "" {
@@ -23,7 +29,7 @@ func (rec *incoming) holdAs(status, why string) {
 
 func (rec *incoming) isOpenTask() bool {
 	status := rec.valueOf(record.Status)
-	return rec.kind == record.Task && (status == "" || status == record.Open)
+	return rec.kind == record.Task && (status == "" || status == record.Open || rec.deferral.replacesStatus)
 }
 
 func (rec *incoming) isFinished() bool { return record.Task.Finished(rec.valueOf(record.Status)) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
@@ -26,7 +27,7 @@ func readyRefs(t *testing.T, c *action.Call, prefix string) string {
 	t.Helper()
 	var refs []string
 	wstest.View(t, c.Workspace, func(tx *store.Tx) error {
-		tasks, err := tx.Records(store.Query{Where: "queue IS NOT NULL"})
+		tasks, err := tx.Records(tx.Due())
 		for _, r := range tasks {
 			if ref, ok := strings.CutPrefix(r.Get(record.Ref), prefix); ok {
 				refs = append(refs, ref)
@@ -110,4 +111,41 @@ func TestAMemoryOfBeadsIsANote(t *testing.T) {
 		spell(rec, record.Ref, record.Title) != "memory/ports|We use 9090" {
 		t.Errorf("got %+v", rec)
 	}
+}
+
+func TestWhatBeadsPutsOffIsReadyInItsTime(t *testing.T) {
+	const until = `"defer_until":"2999-01-01T00:00:00+02:00"`
+	const deferred = `"status":"deferred"`
+	lines := []string{
+		issue("open", until),
+		issue("deferred", until, deferred),
+		issue("epic", until),
+		issue("part", dependsOn("epic", "parent-child")),
+		issue("template", until, deferred, `"is_template":true`),
+		issue("pinned", until, `"status":"pinned"`),
+		issue("for-good", deferred),
+		issue("no-time", `"defer_until":"soon"`),
+	}
+	c := newCall(t)
+	importLines(t, c, "beads", lines...)
+	if out := importLines(t, c, "beads", lines...); countsOf(out) != (counts{unchanged: len(lines)}) {
+		t.Errorf("a second import: %+v", out)
+	}
+	if got := readyRefs(t, c, ""); got != "" {
+		t.Errorf("%q are ready now", got)
+	}
+
+	wstest.View(t, c.Workspace, func(tx *store.Tx) error {
+		tx.Now = time.Date(2998, 12, 31, 22, 0, 0, 0, time.UTC)
+		items, err := tx.Items(tx.Due())
+		var refs []string
+		for _, item := range items {
+			refs = append(refs, item.Ref)
+		}
+		slices.Sort(refs)
+		if got := strings.Join(refs, " "); got != "deferred open part" {
+			t.Errorf("%q are ready then", got)
+		}
+		return err
+	})
 }

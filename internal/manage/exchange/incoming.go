@@ -41,6 +41,7 @@ type incoming struct {
 	droppedLinks []string      // in words
 	lateLinks    record.Values // links that an earlier import could not make
 	hold         hold
+	deferral     deferral
 }
 
 // statement is a value that one record gives to another, as when a note says which one has superseded it.
@@ -106,6 +107,12 @@ func (rec *incoming) draft() *record.Draft {
 	d := record.Create(rec.id, rec.kind)
 	for _, v := range rec.values {
 		d.Replace(v.Field, v.Values...)
+	}
+	if rec.deferral.until != "" {
+		d.Set(record.NotBefore, rec.deferral.until)
+	}
+	if rec.deferral.replacesStatus {
+		d.Set(record.Status, record.Open)
 	}
 	if rec.hold.status != "" {
 		d.Set(record.Status, rec.hold.status)

@@ -186,6 +186,14 @@ func TestBrainclawNotes(t *testing.T) {
 	}
 }
 
+func TestAProjectsInstructionIsForItsFolder(t *testing.T) {
+	const instruction = `{"id":"i","text":"Lint","layer":"project","scope":"apps\\web"}`
+	rec := parseBrainclaw([]byte(instruction), brainclawFolder{name: "instructions"})
+	if got := spell(rec, record.Paths, record.Extra); got != `apps/web|{"layer":"project"}` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAClaimedWorkItemIsInProgress(t *testing.T) {
 	const export = `{"projects":[{"work_items":[{"identifier":"1","title":"A","status":"claimed"}]}]}`
 

@@ -27,6 +27,7 @@ func awaitedByHome(tx *store.Tx) (map[string][]string, error) {
 }
 
 // unblockedAfter selects the open tasks that waited for a record, and wait for nothing any more.
-func unblockedAfter(id string) store.Query {
-	return store.Awaiting(id).And("queue IS NOT NULL")
+func unblockedAfter(tx *store.Tx, id string) store.Query {
+	due := tx.Due()
+	return store.Awaiting(id).And(due.Where, due.Args...)
 }

@@ -185,7 +185,7 @@ func updateStandIn(tx *store.Tx, original *record.Record, home, thisProject stri
 func notifyUnblocked(tx *store.Tx, ended string) error {
 	const notice = "task %s is ready, since task %s has ended in another project"
 
-	tasks, err := tx.Records(unblockedAfter(ended))
+	tasks, err := tx.Records(unblockedAfter(tx, ended))
 	if err != nil {
 		return err
 	}

@@ -171,7 +171,7 @@ func searchLog(tx *store.Tx, recordID string, filter auditFilter, page action.Pa
 	countTo := max(store.CountCap, page.Offset+page.Limit)
 
 	var found logSearch
-	err := tx.Back(recordID, func(op *oplog.Op) bool {
+	err := tx.BackAmong(recordID, filter.mayTake, func(op *oplog.Op) bool {
 		if filter.takes(auditEntryOf(op)) {
 			found.total++
 			if found.total > page.Offset && len(found.page) < page.Limit {

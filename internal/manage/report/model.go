@@ -204,19 +204,15 @@ func (m *model) pendingDecisions(reader audience) []group {
 	}
 }
 
-// maxOlderOps is how many ops from before its time eachEventSince reads past. A sync brings ops late, so newer ones may
-// follow them.
-const maxOlderOps = 20_000
-
-// eachEventSince visits what has happened since a time, from the end of the log backwards.
+// eachEventSince visits what has happened since a time, from the end of the log backwards. A sync brings ops late, so
+// any number of older ones may come between.
 func (m *model) eachEventSince(since time.Time, visit func(event.Event)) error {
-	olderOps := 0
+	mayBeRecent := func(line []byte) bool { return !isSurelyBefore(line, since) }
 	var eventsErr error
 
-	err := m.tx.Back("", func(op *oplog.Op) bool {
+	err := m.tx.BackAmong("", mayBeRecent, func(op *oplog.Op) bool {
 		if op.Header.Time.Before(since) {
-			olderOps++
-			return olderOps == maxOlderOps
+			return false
 		}
 
 		events, err := event.Of(m.tx, m.ws.ProjectID(), op)

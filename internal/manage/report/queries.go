@@ -19,7 +19,8 @@ func tasksHeldBy(tx *store.Tx, agentID string) store.Query {
 
 // openButNotReady selects the open tasks that nobody holds, and that wait for something.
 func openButNotReady(tx *store.Tx) store.Query {
-	return tx.WithStatus(store.Of(record.Task, record.Open), record.Open).And("queue IS NULL")
+	due := tx.Due()
+	return tx.WithStatus(store.Of(record.Task, record.Open), record.Open).And("NOT ("+due.Where+")", due.Args...)
 }
 
 func pendingNotesByAge() store.Query {

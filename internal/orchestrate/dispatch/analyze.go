@@ -78,14 +78,19 @@ type analyzeInput struct {
 }
 
 func analyze(c *action.Call, tx *store.Tx, in analyzeInput) (analysis, error) {
-	tasks, err := tasksNamed(tx, in.IDs)
+	tasks, err := workNamed(tx, in.IDs)
 	if err != nil {
 		return analysis{}, err
 	}
-	a, err := groupTasks(c.Ctx, c.Workspace, tx, tasks, everyTask)
+	spent, err := findSpentEpics(tx, tasks)
 	if err != nil {
 		return analysis{}, err
 	}
+	a, err := groupTasks(c.Ctx, c.Workspace, tx, tasks, spent.hasWork)
+	if err != nil {
+		return analysis{}, err
+	}
+	spent.explain(a.Ready)
 
 	for _, group := range []*[]taskState{&a.Ready, &a.Running, &a.Blocked, &a.InReview, &a.Finished} {
 		if len(*group) > in.Limit {
@@ -103,8 +108,6 @@ func analyze(c *action.Call, tx *store.Tx, in analyzeInput) (analysis, error) {
 func firstOf[T any](items []T, n int) []T {
 	return append([]T{}, items[:min(len(items), n)]...)
 }
-
-func everyTask(*record.Record) bool { return true }
 
 func noTask(*record.Record) bool { return false }
 

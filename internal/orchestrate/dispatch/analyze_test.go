@@ -121,3 +121,5 @@ func TestAMissionHoldsItsTaskUntilItEnds(t *testing.T) {
 		})
 	}
 }
+
+func everyTask(*record.Record) bool { return true }

@@ -18,6 +18,7 @@ type dispatcher struct {
 
 	tried      map[attemptKey]int
 	unreviewed map[string]string // why a task found no reviewer
+	meantEpics map[string]bool   // the named tasks that had no unfinished part at the first turn
 	report     report
 }
 

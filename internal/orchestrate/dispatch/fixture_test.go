@@ -26,6 +26,8 @@ type taskSpec struct {
 	scope     string
 	hardAfter string
 	softAfter string
+	parent    string
+	step      string
 	rank      int
 	claimedBy string
 	hasLane   bool // as a record, with nothing in git
@@ -44,6 +46,8 @@ func addTasks(t *testing.T, ws *workspace.Workspace, tx *store.Tx, specs ...task
 		d.Add(record.Paths, strings.Fields(s.scope)...)
 		d.Add(record.After, ids[s.hardAfter])
 		d.Add(record.SoftAfter, ids[s.softAfter])
+		d.Set(record.Parent, ids[s.parent])
+		d.Add(record.Steps, s.step)
 		if s.rank > 0 {
 			d.Set(record.Rank, strconv.Itoa(s.rank))
 		}

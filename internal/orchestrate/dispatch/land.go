@@ -150,7 +150,7 @@ func findCandidates(ws *workspace.Workspace, tx *store.Tx, branch string, names 
 
 	isWanted := func(l worktree.Lane) bool { return l.Onto == branch }
 	if len(names) > 0 {
-		named, err := tasksNamed(tx, names)
+		named, err := workNamed(tx, names)
 		if err != nil {
 			return nil, err
 		}

@@ -160,8 +160,12 @@ func (d *dispatcher) dueJobs(
 		return jobs, nil
 	}
 
+	spent, err := d.spentEpics(tx, tasks)
+	if err != nil {
+		return nil, err
+	}
 	willTry := func(t *record.Record) bool {
-		return !taken[t.ID] && !d.hasTried(t, Assign) && d.timesTried(t.ID, Assign) < d.Rounds
+		return spent.hasWork(t) && !taken[t.ID] && !d.hasTried(t, Assign) && d.timesTried(t.ID, Assign) < d.Rounds
 	}
 	a, err := groupTasks(ctx, d.ws, tx, tasks, willTry)
 	if err != nil {

@@ -105,6 +105,12 @@ func (d *dispatcher) listWaiting(ctx context.Context, tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
+	spent, err := d.spentEpics(tx, tasks)
+	if err != nil {
+		return err
+	}
+	spent.explain(a.Ready)
+
 	for _, t := range slices.Concat(a.InReview, a.Running, a.Ready, a.Blocked) {
 		wouldHaveStarted := d.ws.DryRun && d.timesTried(t.ID, d.Intent) > 0
 		if wouldHaveStarted || len(d.report.Waiting) >= maxWaiting {

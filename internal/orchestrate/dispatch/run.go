@@ -66,7 +66,10 @@ func (in *runInput) tasks(tx *store.Tx) ([]*record.Record, error) {
 	if !in.namesTasks() {
 		return []*record.Record{nil}, nil
 	}
-	return tasksNamed(tx, in.IDs)
+	if in.Intent.isQuestion() {
+		return tasksNamed(tx, in.IDs)
+	}
+	return workNamed(tx, in.IDs)
 }
 
 func run(c *action.Call, in runInput) (report, error) {

@@ -161,3 +161,27 @@ func TestFollowingTheCursorMissesNothing(t *testing.T) {
 		cursor = got.Cursor
 	}
 }
+
+func TestWhatABriefLeavesOutHidesNothingElse(t *testing.T) {
+	ws := wstest.New(t)
+	wstest.Update(t, ws, func(tx *store.Tx) error {
+		tx.Create(record.Instruction).Set(record.Title, "Wrap at 120")
+		tx.Create(record.KindOf("fact")).Set(record.Title, "The login page of the shop is cached for an hour")
+		for range 100 {
+			forAnother := tx.Create(record.Instruction)
+			forAnother.Set(record.Title, "Use tabs")
+			forAnother.Set(record.Audience, "blue")
+
+			expired := tx.Create(record.KindOf("fact"))
+			expired.Set(record.Title, "Login")
+			expired.Set(record.Expires, "2020-01-01T00:00:00Z")
+		}
+		return nil
+	})
+
+	brief := mustStart(t, ws, startInput{Task: addTask(t, ws, "login")}).Brief
+	_, guesses, _ := strings.Cut(brief, "Notes that may bear on the task")
+	if !strings.Contains(brief, "Wrap at 120") || !strings.Contains(guesses, "The login page") {
+		t.Errorf("the brief is:\n%s", brief)
+	}
+}
