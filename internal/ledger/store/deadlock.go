@@ -9,8 +9,9 @@ import (
 // moment is the start or the end of a task. A start waits for the ends of the task's prerequisites and for its parent's
 // start. An end waits for the task's start and for the ends of its parts.
 type moment struct {
-	task  string
-	isEnd bool
+	task    string
+	isEnd   bool
+	forPart string // a start that is awaited by this part alone
 }
 
 // CheckCanStart refuses a sealed draft whose links make a task wait for itself by way of parts, such as a part that
@@ -81,15 +82,10 @@ func (g taskGraph) awaitedBy(m moment) ([]moment, error) {
 		return nil, err
 	}
 	awaited := endsOf(prerequisites)
-
-	err = g.climb(m.task, func(whole, status string) (bool, error) {
-		if record.Task.Finished(status) { // its prerequisites hold nothing back
-			return false, nil
-		}
-		awaited = append(awaited, moment{task: whole})
-		return true, nil
-	})
-	return awaited, err
+	if parent := g.nodes[m.task].parent; parent != "" {
+		awaited = append(awaited, moment{task: parent})
+	}
+	return awaited, nil
 }
 
 func endsOf(tasks []string) []moment {
@@ -139,7 +135,7 @@ func (s *deadlockSearch) visit(m moment) error {
 		s.report(s.path[start:])
 		return nil
 	}
-	awaited, err := s.graph.awaitedBy(m)
+	awaited, err := s.awaitedBy(m)
 	if err != nil {
 		return err
 	}
@@ -155,6 +151,32 @@ func (s *deadlockSearch) visit(m moment) error {
 	delete(s.onPath, m)
 	s.isDone[m] = true
 	return nil
+}
+
+// awaitedBy leaves out the prerequisites of an epic that need the very part that waits. A local write is refused even
+// those, since its writer can be asked what was meant.
+func (s *deadlockSearch) awaitedBy(m moment) ([]moment, error) {
+	if m.isEnd {
+		return s.graph.awaitedBy(m)
+	}
+	if m.forPart != "" {
+		prerequisites, err := s.graph.holding(m.task, m.forPart)
+		return endsOf(prerequisites), err
+	}
+
+	prerequisites, err := s.graph.outsidePrerequisites(m.task)
+	if err != nil {
+		return nil, err
+	}
+	awaited := endsOf(prerequisites)
+
+	err = s.graph.climb(m.task, func(whole, status string) (bool, error) {
+		if !record.Task.Finished(status) {
+			awaited = append(awaited, moment{task: whole, forPart: m.task})
+		}
+		return false, nil
+	})
+	return awaited, err
 }
 
 // report leaves out a cycle that is closed by a member of an earlier one, since a knot of tasks has very many.

@@ -120,6 +120,7 @@ func (tx *Tx) saveFolded() error {
 
 	saved := map[string]row{}
 	var affected []string
+	var needs changedNeeds
 	for _, f := range all {
 		next, err := tx.saveOne(f)
 		if err != nil {
@@ -127,12 +128,20 @@ func (tx *Tx) saveFolded() error {
 		}
 		saved[f.id] = next
 
-		others, err := tx.affected(f.stored.Record, next.Record, f.stored.exists() || linkedTo[f.id])
+		mayBeLinked := f.stored.exists() || linkedTo[f.id]
+		needs.note(f.stored.Record, next.Record, mayBeLinked)
+		others, err := tx.affected(f.stored.Record, next.Record, mayBeLinked)
 		if err != nil {
 			return err
 		}
 		affected = append(affected, others...)
 	}
+
+	needed, err := tx.affectedByNeeds(needs)
+	if err != nil {
+		return err
+	}
+	affected = append(affected, needed...)
 
 	slices.Sort(affected)
 	return tx.derive(slices.Compact(affected), saved)

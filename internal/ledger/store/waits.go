@@ -138,6 +138,7 @@ type taskGraph struct {
 	tx      *Tx
 	nodes   map[string]*taskNode
 	outside map[string][]string // the answers of outsidePrerequisites
+	needers map[string][]string // and those of neededBy
 }
 
 type taskNode struct {
@@ -146,7 +147,12 @@ type taskNode struct {
 }
 
 func newTaskGraph(tx *Tx) taskGraph {
-	return taskGraph{tx: tx, nodes: map[string]*taskNode{}, outside: map[string][]string{}}
+	return taskGraph{
+		tx:      tx,
+		nodes:   map[string]*taskNode{},
+		outside: map[string][]string{},
+		needers: map[string][]string{},
+	}
 }
 
 func (g taskGraph) load(ids []string) error {
@@ -220,6 +226,9 @@ func (g taskGraph) holdOn(id string) (Hold, error) {
 		}
 
 		awaited, err := g.outsidePrerequisites(whole)
+		if len(awaited) > 0 && len(g.nodes[id].unfinished) == 0 { // with prerequisites of its own, it waits in any case
+			awaited, err = g.holding(whole, id)
+		}
 		if err != nil || len(awaited) == 0 {
 			return false, err
 		}
