@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -99,7 +100,7 @@ func (l Library) names() []string { return slices.Sorted(maps.Keys(l)) }
 
 // saveSkill makes a skill's files its next version, unless they are in force. One that is adopted automatically has no
 // approver.
-func saveSkill(tx *store.Tx, s Skill, approver, why string) (Skill, error) {
+func saveSkill(console *workspace.Console, tx *store.Tx, s Skill, approver, why string) (Skill, error) {
 	all, err := Skills(tx)
 	if err != nil {
 		return Skill{}, err
@@ -119,6 +120,8 @@ func saveSkill(tx *store.Tx, s Skill, approver, why string) (Skill, error) {
 		s.Version = max(s.Version, r.Int(record.Version)+1)
 	}
 
+	warnOfFormat1(console, s)
+
 	d := tx.Create(record.Skill)
 	d.Set(record.Title, s.Name)
 	d.Set(record.Body, why)
@@ -126,4 +129,26 @@ func saveSkill(tx *store.Tx, s Skill, approver, why string) (Skill, error) {
 	d.Set(record.Approver, approver)
 	d.SetJSON(record.Content, s.Files)
 	return s, tx.Seal()
+}
+
+// warnOfFormat1 says what a clone with a store of format 1 makes of a skill, since that clone itself says nothing.
+func warnOfFormat1(console *workspace.Console, s Skill) {
+	size := 0
+	var encoded []string
+	for _, f := range s.Files {
+		size += len(f.Text)
+		if f.Base64 != "" {
+			encoded = append(encoded, f.Path)
+		}
+	}
+
+	const remedy = "upgrade every clone that runs missions"
+	switch {
+	case size > maxFile:
+		console.Warn("an earlier release of Belay goes without the skill %s, which is over %s; %s",
+			s.Name, text.Size(maxFile), remedy)
+	case len(encoded) > 0:
+		console.Warn("an earlier release of Belay empties the files of the skill %s that are not text (%s); %s",
+			s.Name, text.Some(encoded, 3), remedy)
+	}
 }

@@ -114,7 +114,7 @@ func Adopt(ws *workspace.Workspace, tx *store.Tx, tools action.Catalogue, from s
 	if err != nil {
 		return err
 	}
-	_, err = saveSkill(tx, s, ws.Caller.Name, "proposed by "+from)
+	_, err = saveSkill(ws.Console, tx, s, ws.Caller.Name, "proposed by "+from)
 	return err
 }
 
@@ -157,7 +157,7 @@ func proposeSkill(c *action.Call, tx *store.Tx, in addSkillInput) (Proposal, err
 	if err != nil {
 		return Proposal{}, err
 	}
-	if _, err := saveSkill(tx, s, "", "proposed by "+c.Caller.Name); err != nil {
+	if _, err := saveSkill(c.Console, tx, s, "", "proposed by "+c.Caller.Name); err != nil {
 		return Proposal{}, err
 	}
 	d := tx.Edit(r)

@@ -140,7 +140,7 @@ func importRole(c *action.Call, tx *store.Tx, in importInput) (moved, error) {
 		if err != nil {
 			return moved{}, err
 		}
-		if _, err := saveSkill(tx, s, c.Caller.Name, "imported with the role "+file.Role.Name); err != nil {
+		if _, err := saveSkill(c.Console, tx, s, c.Caller.Name, "imported with the role "+file.Role.Name); err != nil {
 			return moved{}, err
 		}
 	}

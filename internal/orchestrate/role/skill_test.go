@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
 	"github.com/belay-dev/belay/internal/ledger/store"
 )
@@ -48,7 +49,7 @@ func TestASkillIsTakenWhole(t *testing.T) {
 
 	dir := t.TempDir()
 	wstest.Update(t, wstest.New(t), func(tx *store.Tx) error {
-		if _, err := saveSkill(tx, s, "ann", ""); err != nil {
+		if _, err := saveSkill(workspace.NewConsole(workspace.Unwatched{}), tx, s, "ann", ""); err != nil {
 			return err
 		}
 		all, err := Skills(tx)
@@ -110,7 +111,7 @@ func TestVersionsOfASkill(t *testing.T) {
 		wantInForce int // 0 for none
 	}{{first, 1}, {first, 1}, {second, 2}, {Skill{Name: "tidy"}, 0}, {first, 4}} {
 		wstest.Update(t, ws, func(tx *store.Tx) error {
-			if _, err := saveSkill(tx, step.save, "ann", ""); err != nil {
+			if _, err := saveSkill(workspace.NewConsole(workspace.Unwatched{}), tx, step.save, "ann", ""); err != nil {
 				return err
 			}
 
@@ -138,4 +139,30 @@ func FuzzParseSkill(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestASkillThatAnEarlierReleaseCannotUseGetsAWarning(t *testing.T) {
+	tests := []struct{ name, content, want string }{
+		{name: "small text", content: "A line.\n"},
+		{name: "large", content: strings.Repeat("A line.\n", maxFile/8), want: "goes without the skill tidy"},
+		{name: "binary", content: "\x00\xff", want: "not text (extra)"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			s, err := readSkill(fstest.MapFS{SkillFile: {Data: []byte(tidySkill)}, "extra": {Data: []byte(tt.content)}})
+			if err != nil {
+				t.Fatal(err)
+			}
+
+			ws := wstest.New(t)
+			wstest.Update(t, ws, func(tx *store.Tx) error {
+				_, err := saveSkill(ws.Console, tx, s, "ann", "")
+				return err
+			})
+			got := strings.Join(ws.Warnings(), "\n")
+			if !strings.Contains(got, tt.want) || tt.want == "" && got != "" {
+				t.Errorf("it warns %q, want %q", got, tt.want)
+			}
+		})
+	}
 }

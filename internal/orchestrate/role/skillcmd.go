@@ -135,7 +135,7 @@ func addSkill(c *action.Call, tx *store.Tx, in addSkillInput) (Skill, error) {
 	if err != nil {
 		return Skill{}, err
 	}
-	return saveSkill(tx, s, c.Caller.Name, in.Reason)
+	return saveSkill(c.Console, tx, s, c.Caller.Name, in.Reason)
 }
 
 type revertInput struct {
@@ -162,7 +162,7 @@ func revertSkill(c *action.Call, tx *store.Tx, in revertInput) (Skill, error) {
 	if err != nil {
 		return Skill{}, err
 	}
-	return saveSkill(tx, s, c.Caller.Name, "back to version "+strconv.Itoa(to))
+	return saveSkill(c.Console, tx, s, c.Caller.Name, "back to version "+strconv.Itoa(to))
 }
 
 // findVersion returns one of a skill's versions. Version 0 has no files.
