@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 )
@@ -55,6 +57,9 @@ func (tx *Tx) applyTerms(h oplog.Header) error {
 		if err != nil {
 			return err
 		}
+		if tx.erased != nil && !slices.Contains(tx.erased[e.Op], e.Body) {
+			tx.erased[e.Op] = append(tx.erased[e.Op], e.Body)
+		}
 	}
 	return nil
 }
@@ -64,6 +69,10 @@ var queryTables = []string{"records", "history", "links", "labels", "postings", 
 
 // Rebuild makes the query tables again from the ops.
 func (tx *Tx) Rebuild() error {
+	if err := tx.finishErasures(); err != nil { // or else the first statement below would
+		return err
+	}
+
 	tx.unsaved = unsaved{}
 	tx.index = indexBuffer{}
 	tx.lastNum = 0

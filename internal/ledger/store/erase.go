@@ -18,28 +18,58 @@ func (tx *Tx) erase(terms oplog.Terms) error {
 	return tx.write(terms)
 }
 
-// obey carries out an erasure that has arrived, and purges its secrets from the writes that its author had not seen.
+// An erasure that arrives calls for a rebuild and a search of the whole log. All those of a run of ops share one of
+// each, which is made when the run's records are saved.
+
+// unpurged is what the erasures of the current run still call for.
+type unpurged struct {
+	isDue   bool // bodies have been stripped, which the query tables still hold
+	secrets []Secret
+	spared  map[string]int // for each op that came after some of the secrets, their number
+}
+
+// arrived notes a new op. An erasure concerns only what was here before it: a record's later text must stay.
+func (u *unpurged) arrived(op string) {
+	if len(u.secrets) == 0 {
+		return
+	}
+	if u.spared == nil {
+		u.spared = map[string]int{}
+	}
+	u.spared[op] = len(u.secrets)
+}
+
+// obey carries out an erasure that has arrived, as far as the log goes. finishErasures does the rest.
 func (tx *Tx) obey(erasures []oplog.Erasure) error {
 	secrets, err := tx.strip(erasures)
 	if err != nil || len(secrets) == 0 {
 		return err
 	}
 
-	restore := tx.setBatching(false) // a purge reads the records
-	defer restore()
+	secrets = slices.DeleteFunc(slices.Compact(secrets), Secret.isTooShort)
+	tx.unpurged.secrets = append(tx.unpurged.secrets, secrets...)
+	tx.unpurged.isDue = true
+	return nil
+}
+
+// finishErasures takes erased text out of the query tables, and purges its secrets from the writes that the erasures'
+// authors had not seen.
+func (tx *Tx) finishErasures() error {
+	due := tx.unpurged
+	if !due.isDue {
+		return nil
+	}
+	tx.unpurged = unpurged{}
+
 	if err := tx.Rebuild(); err != nil {
 		return err
 	}
-
-	secrets = slices.DeleteFunc(slices.Compact(secrets), Secret.isTooShort)
-	_, err = tx.Purge(secrets...)
+	_, err := tx.purge(due.secrets, due.spared)
 	return err
 }
 
 // strip takes bodies out of the stored ops, and returns the secrets that were in them.
 func (tx *Tx) strip(erasures []oplog.Erasure) ([]Secret, error) {
-	tx.erased = nil
-
 	var secrets []Secret
 	for _, e := range erasures {
 		l, err := tx.Line(e.Op)

@@ -42,14 +42,15 @@ func (tx *Tx) Ingest(line []byte) (Arrival, error) {
 	if !isNewer {
 		arrival.Op = op
 	}
-	switch {
-	case isKnown:
+	if isKnown {
 		return arrival, nil
-	case isNewer:
-		return arrival, tx.setAside(op, Newer, "")
-	default:
-		return arrival, tx.admit(op)
 	}
+
+	tx.unpurged.arrived(op.ID)
+	if isNewer {
+		return arrival, tx.setAside(op, Newer, "")
+	}
+	return arrival, tx.admit(op)
 }
 
 // withoutErased strips an arriving op of the bodies that have been purged, and reports whether it had any.

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"crypto/rand"
+	"fmt"
 	"runtime"
 	"strconv"
 	"testing"
@@ -82,5 +83,29 @@ func TestTheWorkOfTakingInOpsIsLinear(t *testing.T) {
 		if long > 6*short {
 			t.Errorf("%s: four times as many take %d times the work", name, long/short)
 		}
+	}
+}
+
+func TestPurgesThatArriveTogetherShareOneRebuild(t *testing.T) {
+	work := func(purges int) uint64 {
+		a, b := backend("").replica(t, "a"), backend("").replica(t, "b")
+		for n := range 60 {
+			a.create(record.Task, fmt.Sprintf("Task with leaked-%03d", n))
+		}
+		exchange(a, b)
+		for n := range purges {
+			a.purge(store.Secret{Text: fmt.Sprintf("leaked-%03d", n)})
+		}
+
+		ops := a.ops()
+		allocated := bytesAllocated(func() { b.ingest(ops) })
+		if a.digest() != b.digest() {
+			t.Errorf("after %d purges the stores differ", purges)
+		}
+		return allocated
+	}
+
+	if one, many := work(1), work(12); many > 3*one {
+		t.Errorf("twelve purges take %d times the work of one", many/one)
 	}
 }

@@ -18,7 +18,19 @@ type Secret struct {
 	Text   string
 	Record string
 
-	learnt bool // from another's erasure, so that erasing more must not spread it further
+	learnt bool   // from another's erasure, so that erasing more must not spread it further
+	inJSON string // the text as JSON spells it
+}
+
+// withSpellings readies secrets to be looked for.
+func withSpellings(secrets []Secret) []Secret {
+	spelt := make([]Secret, len(secrets))
+	for i, s := range secrets {
+		quoted, _ := json.Marshal(s.Text) // text always encodes
+		s.inJSON = string(quoted[1 : len(quoted)-1])
+		spelt[i] = s
+	}
+	return spelt
 }
 
 // find returns where in a body the secret lies, also as JSON spells it.
@@ -27,8 +39,7 @@ func (s Secret) find(body string) (from, to int, found bool) {
 		return 0, len(body), true
 	}
 
-	quoted, _ := json.Marshal(s.Text) // text always encodes
-	for _, spelling := range []string{s.Text, string(quoted[1 : len(quoted)-1])} {
+	for _, spelling := range []string{s.Text, s.inJSON} {
 		at := strings.Index(body, spelling)
 		if at >= 0 {
 			return at, at + len(spelling), true
@@ -55,7 +66,13 @@ type Purged struct {
 // Purge erases every body that holds one of the secrets, from all history. Where that would empty a
 // record's current text, the rest of it is first written again. Call Scrub once it is committed.
 func (tx *Tx) Purge(secrets ...Secret) (Purged, error) {
-	found, err := tx.findSecrets(secrets)
+	return tx.purge(secrets, nil)
+}
+
+// purge is Purge that spares some ops a number of the first secrets.
+func (tx *Tx) purge(secrets []Secret, spared map[string]int) (Purged, error) {
+	secrets = withSpellings(secrets)
+	found, err := tx.findSecrets(secrets, spared)
 	if err != nil {
 		return Purged{}, err
 	}
@@ -85,13 +102,13 @@ type findings struct {
 	records map[string]bool
 }
 
-func (tx *Tx) findSecrets(secrets []Secret) (findings, error) {
+func (tx *Tx) findSecrets(secrets []Secret, spared map[string]int) (findings, error) {
 	found := findings{records: map[string]bool{}}
 	err := tx.Lines(func(l Line) error {
 		owners := ownersOf(l.Bytes)
 		for _, text := range oplog.Texts(l.Bytes) {
 			owner := owners[text.Digest]
-			erasure, holdsSecret := erasureOf(l.ID, text, owner, secrets)
+			erasure, holdsSecret := erasureOf(l.ID, text, owner, secrets[spared[l.ID]:])
 			if !holdsSecret {
 				continue
 			}

@@ -88,6 +88,13 @@ func (r replica) ingest(ops []*oplog.Op) {
 	})
 }
 
+func (r replica) purge(secret store.Secret) {
+	r.do(func(tx *store.Tx) error {
+		_, err := tx.Purge(secret)
+		return err
+	})
+}
+
 func (r replica) digest() (digest string) {
 	r.do(func(tx *store.Tx) (err error) {
 		digest, err = tx.Digest()

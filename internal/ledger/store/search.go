@@ -94,6 +94,9 @@ func (tx *Tx) BestWhere(
 
 // Rank scores by BM25 the records that hold any of the terms, and keeps the best. Without kinds it takes all.
 func (tx *Tx) Rank(query []terms.Term, kinds []string, keep int) (*Ranking, error) {
+	if err := tx.endRun(); err != nil { // which may add to the index
+		return nil, err
+	}
 	if err := tx.index.flush(tx); err != nil {
 		return nil, err
 	}

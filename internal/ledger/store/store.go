@@ -93,7 +93,7 @@ func (s *Store) Update(ctx context.Context, w Writer, fn func(*Tx) error) error 
 		if err := tx.Seal(); err != nil {
 			return err
 		}
-		if err := tx.saveFolded(); err != nil {
+		if err := tx.endRun(); err != nil {
 			return err
 		}
 		afterCommit = tx.afterCommit

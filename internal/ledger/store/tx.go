@@ -31,6 +31,7 @@ type Tx struct {
 	erased  map[string][]string // the digests of purged bodies by op, read on first use
 
 	unsaved    unsaved
+	unpurged   unpurged
 	isBatching bool            // a run of ops is being applied
 	ringFree   map[string]bool // what isRingFree has found since a row was last saved
 
@@ -62,6 +63,14 @@ func (tx *Tx) beforeStatement() error {
 	}
 	if tx.isBatching {
 		return nil
+	}
+	return tx.endRun()
+}
+
+// endRun does what a run of ops has put off.
+func (tx *Tx) endRun() error {
+	if err := tx.finishErasures(); err != nil {
+		return err
 	}
 	return tx.saveFolded()
 }
