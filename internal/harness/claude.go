@@ -29,6 +29,8 @@ var claude = Harness{
 		Skills:       ".claude/skills",
 		Instructions: []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"},
 	},
+	AlsoRunsMainHooks: true,
+
 	Events: []Subscription{
 		{Event: "SessionStart", Moment: Start},
 		{Event: "SubagentStart", Moment: Start},

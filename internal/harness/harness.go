@@ -40,6 +40,7 @@ type Harness struct {
 	Events   []Subscription
 
 	HooksInMainWorktree bool // it reads hooks only there, also while it works in another
+	AlsoRunsMainHooks   bool // it reads those of a linked worktree, and the main one's private hooks too
 
 	ask    []string // a command, if it has one, that prints its model's answer to stdin and changes no file
 	askEnv []string // more variables for that command

@@ -173,11 +173,19 @@ func mayRun(ctx context.Context, repo git.Repo, command configuredCommand, writt
 		}
 	}
 
-	rel, err := filepath.Rel(repo.Root, fsx.Resolve(command.file))
-	if err != nil {
+	main, found := repo.Sibling(git.MainWorktree) // whose hooks also run in a linked one
+	if found && main != repo && mayBeTracked(ctx, main, command.file) {
 		return false
 	}
-	return !filepath.IsLocal(rel) || !repo.Tracks(ctx, rel)
+	return !mayBeTracked(ctx, repo, command.file)
+}
+
+func mayBeTracked(ctx context.Context, repo git.Repo, name string) bool {
+	rel, err := filepath.Rel(repo.Root, fsx.Resolve(name))
+	if err != nil {
+		return true
+	}
+	return filepath.IsLocal(rel) && repo.Tracks(ctx, rel)
 }
 
 // withoutHook says what follows if the hook for a moment is missing.

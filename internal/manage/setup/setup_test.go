@@ -168,6 +168,14 @@ func TestDoctorRunsNoCommandThatCameWithTheRepository(t *testing.T) {
 	wstest.WriteFile(t, c.Workspace, "tracked.json", "{}")
 	wstest.Git(t, c.Workspace, "add", "tracked.json")
 
+	dir := filepath.Join(t.TempDir(), "linked")
+	wstest.Git(t, c.Workspace, "commit", "--quiet", "--message=Settings")
+	wstest.Git(t, c.Workspace, "worktree", "add", "--quiet", dir)
+	linked, err := git.Find(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	tests := []struct {
 		name, file, command string
 		want                bool
@@ -180,8 +188,10 @@ func TestDoctorRunsNoCommandThatCameWithTheRepository(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			command := configuredCommand{words: strings.Fields(tt.command), file: filepath.Join(c.Repo.Root, tt.file)}
-			if got := mayRun(c.Ctx, c.Repo, command, []string{"belay", "mcp"}); got != tt.want {
-				t.Errorf("got %v, want %v", got, tt.want)
+			for _, from := range []git.Repo{c.Repo, linked} {
+				if got := mayRun(c.Ctx, from, command, []string{"belay", "mcp"}); got != tt.want {
+					t.Errorf("from %s: got %v, want %v", from.Worktree, got, tt.want)
+				}
 			}
 		})
 	}

@@ -31,12 +31,21 @@ func readWiring(repo git.Repo, h *harness.Harness) wiring {
 	w := wiring{Harness: h, hooks: map[string]configuredCommand{}}
 	user, _ := userFiles(h) // without a home, there are none
 
-	for _, files := range []harness.Files{user, projectFiles(repo, h)} {
+	for _, files := range []harness.Files{user, inheritedFiles(repo, h), projectFiles(repo, h)} {
 		for _, name := range slices.Compact([]string{files.Server, files.Hooks, files.SharedHooks}) {
 			w.readFile(name, name == files.Server)
 		}
 	}
 	return w
+}
+
+// inheritedFiles names the main worktree's settings that a harness also takes in a linked one.
+func inheritedFiles(repo git.Repo, h *harness.Harness) harness.Files {
+	main, found := repo.Sibling(git.MainWorktree)
+	if !h.AlsoRunsMainHooks || !found || main == repo {
+		return harness.Files{}
+	}
+	return harness.Files{Hooks: h.In(main.Root).Hooks}
 }
 
 func (w *wiring) readFile(name string, holdsServers bool) {
