@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/check"
@@ -43,6 +42,8 @@ func runChecks(ctx context.Context, ws *workspace.Workspace, ch *change) (check.
 	}
 
 	source := newWorktreeSource(ctx, ws.Repo)
+	defer source.tree.Close()
+
 	snapshot := newSnapshot(ws.Repo, ws.Config, ch.judgedSteps(), source)
 	snapshot.Parts = ch.branchParts
 	return check.Run(ctx, snapshot, withChecks(policy, ch.checks)), nil
@@ -51,6 +52,8 @@ func runChecks(ctx context.Context, ws *workspace.Workspace, ch *change) (check.
 // FindingsAfter returns what some checks that are data would find in the worktree after some steps.
 func FindingsAfter(ctx context.Context, repo git.Repo, steps []tree.Step, checks []config.Check) []fault.Finding {
 	source := newWorktreeSource(ctx, repo)
+	defer source.tree.Close()
+
 	return check.Run(ctx, check.NewSnapshot(steps, source), checks).Findings
 }
 
@@ -78,14 +81,12 @@ func refuseChange(ch *change, findings []fault.Finding) error {
 
 // worktreeSource is the caller's tree as a check.Source.
 type worktreeSource struct {
-	repo    git.Repo
-	tree    *tree.Tree
-	leftOut func() (map[string]git.Entry, error) // by a sparse checkout
+	repo git.Repo
+	tree *tree.Whole
 }
 
 func newWorktreeSource(ctx context.Context, repo git.Repo) worktreeSource {
-	leftOut := func() (map[string]git.Entry, error) { return repo.LeftOut(ctx, []string{"."}) }
-	return worktreeSource{repo: repo, tree: tree.At(repo.Root), leftOut: sync.OnceValues(leftOut)}
+	return worktreeSource{repo: repo, tree: tree.WholeOf(ctx, repo)}
 }
 
 // List implements check.Source.
@@ -98,17 +99,7 @@ func (w worktreeSource) Read(_ context.Context, path string) (tree.File, error) 
 	return w.tree.Observe(path)
 }
 
-// Has implements check.Source. A file that a sparse checkout leaves out is there, though Read does not fetch its bytes.
+// Has implements check.Source.
 func (w worktreeSource) Has(_ context.Context, path string) (bool, error) {
-	isOnDisk, err := w.tree.Has(path)
-	if err != nil || isOnDisk {
-		return isOnDisk, err
-	}
-
-	leftOut, err := w.leftOut()
-	if err != nil {
-		return false, err
-	}
-	_, isLeftOut := leftOut[path]
-	return isLeftOut, nil
+	return w.tree.Has(path)
 }

@@ -65,7 +65,7 @@ func newAnchor(ctx context.Context, ws *workspace.Workspace, path string) (recor
 
 	anchor := record.Anchor{Path: path, File: hash.sum}
 	if symbol != "" {
-		anchor.Symbol = hashSymbol(ws, file, symbol)
+		anchor.Symbol = hashSymbol(ctx, ws, file, symbol)
 		if anchor.Symbol == "" {
 			ws.Warn("no definition of %s was found in %s, so the note is tied to the whole file", symbol, file)
 		}
@@ -101,7 +101,7 @@ func isUnchanged(ctx context.Context, ws *workspace.Workspace, anchor record.Anc
 	if hashPath(ctx, ws, file).equals(anchor.File) {
 		return true
 	}
-	return anchor.Symbol != "" && hashSymbol(ws, file, symbol) == anchor.Symbol
+	return anchor.Symbol != "" && hashSymbol(ctx, ws, file, symbol) == anchor.Symbol
 }
 
 // isGone reports whether nothing is left of an anchor's code.
@@ -112,5 +112,5 @@ func isGone(ctx context.Context, ws *workspace.Workspace, anchor record.Anchor) 
 	}
 
 	canLookForSymbol := anchor.Symbol != "" && symbols.CanParse(symbols.Language(file))
-	return canLookForSymbol && hashSymbol(ws, file, symbol) == ""
+	return canLookForSymbol && hashSymbol(ctx, ws, file, symbol) == ""
 }

@@ -41,15 +41,22 @@ func hashPath(ctx context.Context, ws *workspace.Workspace, pattern string) code
 		if sum := hashFile(ws.Repo.Path(pattern)); sum != "" {
 			return codeHash{sum: sum}
 		}
-		return hashCovered(ctx, ws.Repo, pattern)
+
+		leftOut := findLeftOut(ctx, ws.Repo, pattern, glob.Stem(pattern))
+		defer leftOut.close()
+		if sum := leftOut.hash(pattern); sum != "" {
+			return codeHash{sum: sum}
+		}
+		return hashCovered(ctx, ws.Repo, pattern, leftOut)
 	})
 }
 
 // hashCovered hashes the files that a folder or glob covers.
-func hashCovered(ctx context.Context, repo git.Repo, pattern string) codeHash {
+func hashCovered(ctx context.Context, repo git.Repo, pattern string, leftOut leftOutFiles) codeHash {
 	folder := glob.Stem(pattern)
 	info, err := os.Lstat(repo.Path(folder))
-	if err != nil || !info.IsDir() {
+	isFolder := err == nil && info.IsDir()
+	if !isFolder && len(leftOut.entries) == 0 {
 		return codeHash{}
 	}
 
@@ -64,6 +71,9 @@ func hashCovered(ctx context.Context, repo git.Repo, pattern string) codeHash {
 	var listing []byte
 	for _, file := range files {
 		sum := hashFile(repo.Path(file))
+		if sum == "" {
+			sum = leftOut.hash(file)
+		}
 		if sum == "" {
 			continue
 		}
@@ -95,16 +105,25 @@ func readSource(name string) []byte {
 	}
 
 	source, _ := fsx.Read(name, info.Size())
-	return bytes.ReplaceAll(text.Decode(source), []byte("\r\n"), []byte("\n"))
+	return plainSource(source)
+}
+
+func plainSource(data []byte) []byte {
+	return bytes.ReplaceAll(text.Decode(data), []byte("\r\n"), []byte("\n"))
 }
 
 // hashSymbol hashes the definitions of a name in a file, or returns "" if it has none. The workspace remembers the
 // answer.
-func hashSymbol(ws *workspace.Workspace, file, name string) string {
+func hashSymbol(ctx context.Context, ws *workspace.Workspace, file, name string) string {
 	type key struct{ file, name string }
 
 	return workspace.Once(ws, key{file: file, name: name}, func() string {
 		source := readSource(ws.Repo.Path(file))
+		if source == nil {
+			leftOut := findLeftOut(ctx, ws.Repo, file)
+			defer leftOut.close()
+			source = leftOut.source(file)
+		}
 		parsed, _ := symbols.Parse(file, source) // what cannot be read or parsed has no symbols
 
 		var definitions []byte

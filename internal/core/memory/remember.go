@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"context"
 	"strings"
 	"time"
 
@@ -70,7 +71,7 @@ func (in *rememberInput) checkRule(issues *fault.Issues) {
 }
 
 func remember(c *action.Call, in rememberInput) (Outcome, error) {
-	warnOfMissingPaths(c.Console, c.Repo, in.Paths)
+	warnOfMissingPaths(c.Ctx, c.Console, c.Repo, in.Paths)
 	warnIfExpired(c.Console, in.Expires)
 
 	values := record.Values{
@@ -97,10 +98,10 @@ func remember(c *action.Call, in rememberInput) (Outcome, error) {
 	return Offer(c.Ctx, c.Workspace, Proposal{Kind: record.KindOf(string(in.Kind)), Values: values})
 }
 
-func warnOfMissingPaths(console *workspace.Console, repo git.Repo, paths []string) {
+func warnOfMissingPaths(ctx context.Context, console *workspace.Console, repo git.Repo, paths []string) {
 	for _, path := range paths {
 		stem := glob.Stem(record.FileOf(path))
-		if isMissing(repo, stem) {
+		if isMissing(repo, stem) && !isLeftOut(ctx, repo, stem) {
 			console.Warn("there is no %s, so the note cannot go stale with it; paths start at the worktree's root",
 				schema.Quote(stem))
 		}

@@ -1,9 +1,12 @@
 package role
 
 import (
+	"bytes"
+	"context"
 	"embed"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -49,6 +52,7 @@ type Entry struct {
 func (f Finder) All(repo git.Repo, console *workspace.Console) []Entry {
 	folder := ".belay/" + f.Noun + "s"
 	found := f.list(os.DirFS(repo.Path(folder)), folder, console)
+	found = append(found, listLeftOut(repo, folder, console)...)
 
 	// The main worktree's files may not be committed yet.
 	if main, ok := repo.Sibling(git.MainWorktree); ok && main != repo {
@@ -77,11 +81,11 @@ func (f Finder) list(folder fs.FS, shownAs string, console *workspace.Console) [
 	var entries []Entry
 	for _, file := range files {
 		origin := path.Join(shownAs, file.Name())
-		name, isTOML := strings.CutSuffix(strings.ToLower(file.Name()), ".toml")
-		if !isTOML && config.Misnamed(name) {
+		name, isRead := entryName(file.Name())
+		if config.Misnamed(file.Name()) {
 			console.Warn("%s is not read, since a %s is a .toml file", origin, f.Noun)
 		}
-		if !isTOML || name == "" || strings.HasPrefix(name, ".") {
+		if !isRead {
 			continue
 		}
 
@@ -89,6 +93,37 @@ func (f Finder) list(folder fs.FS, shownAs string, console *workspace.Console) [
 		entries = append(entries, Entry{Name: name, Origin: origin, open: open})
 	}
 	return entries
+}
+
+// listLeftOut returns the TOML files of a folder that a sparse checkout leaves out. A shipped one of the same name must
+// not take their place.
+func listLeftOut(repo git.Repo, folder string, console *workspace.Console) []Entry {
+	ctx := context.Background()
+	leftOut, err := repo.LeftOut(ctx, []string{folder})
+	if err != nil {
+		console.Warn("what this sparse checkout leaves out of %s is not read: %v", folder, err)
+	}
+
+	var entries []Entry
+	for _, file := range slices.Sorted(maps.Keys(leftOut)) {
+		name, isRead := entryName(path.Base(file))
+		if !isRead || path.Dir(file) != folder {
+			continue
+		}
+
+		open := func() (io.ReadCloser, error) {
+			data, err := repo.CheckedOut(ctx, file, leftOut[file].ID)
+			return io.NopCloser(bytes.NewReader(data)), err
+		}
+		entries = append(entries, Entry{Name: name, Origin: file, open: open})
+	}
+	return entries
+}
+
+// entryName returns the name by which a file is known, unless it is not one that is read.
+func entryName(file string) (name string, isRead bool) {
+	name, isTOML := strings.CutSuffix(strings.ToLower(file), ".toml")
+	return name, isTOML && name != "" && !strings.HasPrefix(name, ".")
 }
 
 // Find takes a name, or the path of a file.

@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -55,12 +56,36 @@ func loadFromElsewhere(repo git.Repo) (Config, error) {
 }
 
 // LeftOut returns the committed file for a worktree that lacks it, if that may be a sparse checkout. Otherwise it
-// returns nil.
+// returns nil. Every hook asks, so the answer is kept until HEAD or the index changes.
 func LeftOut(repo git.Repo) ([]byte, error) {
 	if !repo.MayBeSparse() {
 		return nil, nil
 	}
 
+	state := statedir.Of(repo)
+	cache := state.ConfigCache(repo.Worktree)
+	stamp := []byte(repo.Stamp() + "\n")
+	cached, _ := os.ReadFile(cache) // there may be none yet
+	data, isCurrent := bytes.CutPrefix(cached, stamp)
+
+	if !isCurrent {
+		var err error
+		data, err = readCommitted(repo)
+		if err != nil {
+			return nil, err
+		}
+		if state.WasSetUp() {
+			_ = fsx.Save(cache, append(stamp, data...)) // it only saves work
+		}
+	}
+	if len(data) == 0 {
+		return nil, nil
+	}
+	return data, nil
+}
+
+// readCommitted returns nil if HEAD lacks the file.
+func readCommitted(repo git.Repo) ([]byte, error) {
 	objects := repo.Objects(context.Background())
 	defer objects.Close()
 

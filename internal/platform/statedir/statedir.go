@@ -123,6 +123,9 @@ func (d Dir) CodeMap(worktree string) string { return d.join("code", worktree+".
 // PolicyCache is the file with the checks that a worktree's HEAD commits. It is a cache.
 func (d Dir) PolicyCache(worktree string) string { return d.join("policy@" + worktree) }
 
+// ConfigCache is the file with the committed config, for a sparse checkout that leaves it out. It is a cache.
+func (d Dir) ConfigCache(worktree string) string { return d.join("config@" + worktree) }
+
 // RenamesCache is the file with the renames that git has found in a worktree. It is a cache.
 func (d Dir) RenamesCache(worktree string) string { return d.join("renames@" + worktree) }
 

@@ -63,7 +63,7 @@ func (w *work) readFiles(ctx context.Context, tx *store.Tx, task *record.Record,
 		return fault.New(fault.Invalid, format, task.Item(tx.Now), len(paths), maxFiles).WithHint("Narrow its paths.")
 	}
 
-	w.files, err = hashFiles(w.repo, paths)
+	w.files, err = hashFiles(ctx, w.repo, paths)
 	return err
 }
 
@@ -122,8 +122,10 @@ func filesChangedSince(ctx context.Context, repo git.Repo, base string) ([]strin
 	return paths, nil
 }
 
-func hashFiles(repo git.Repo, paths []string) ([]File, error) {
-	worktree := tree.At(repo.Root)
+func hashFiles(ctx context.Context, repo git.Repo, paths []string) ([]File, error) {
+	worktree := tree.WholeOf(ctx, repo)
+	defer worktree.Close()
+
 	files := []File{}
 	for _, path := range paths {
 		if _, err := fsx.Relative(path); err != nil {

@@ -110,7 +110,7 @@ func (e *evaluation) eachTextInTree(ctx context.Context, visit func(path string,
 			failures = append(failures, err)
 			continue
 		}
-		if file.Exists() { // or else a sparse checkout leaves it out
+		if file.Exists() { // or else it has just been deleted
 			visit(path, 1, plainText(file))
 		}
 	}

@@ -18,7 +18,7 @@ type Source interface {
 	List(ctx context.Context, under string) ([]string, error)
 	// Read returns the zero File if there is none.
 	Read(ctx context.Context, path string) (tree.File, error)
-	// Has is Read without the bytes. It also knows of a file whose bytes are not at hand, as in a sparse checkout.
+	// Has is Read without the bytes.
 	Has(ctx context.Context, path string) (bool, error)
 }
 
