@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"testing"
@@ -46,4 +47,60 @@ func TestHookKeepsCheckingWithoutItsDatabase(t *testing.T) {
 
 	p.ok("init")
 	p.quiet(red.writes("y", "y"))
+}
+
+func TestHookKeepsCheckingWithoutBelaysFolder(t *testing.T) {
+	skipOnServer(t)
+	t.Parallel()
+	p := newProject(t)
+	red := p.session("red")
+	p.configure(denyVendor + "[[check]]\nkind = 'companion'\nwhen = 'src'\nexpect = 'docs'\n")
+	p.commit()
+	p.sh("rm -r .git/belay")
+
+	p.says(red.writes("vendor/x", "x").refusal, "path_deny")
+	p.says(red.on("SessionStart", nil).context, "database is gone", "belay recover")
+	p.allowed(red.writes("src/x", "x"))
+	p.says(red.on("Stop", nil).refusal, "companion")
+	p.says(p.ok("timeline").raw, "src/x")
+
+	// Whoever has uninstalled Belay may delete its folder.
+	p.ok("uninstall")
+	p.sh("rm -r .git/belay")
+	p.quiet(red.writes("vendor/x", "x"))
+}
+
+func TestHookLeavesAFreshCloneAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.configure(denyVendor)
+	p.commit()
+	p.git("clone", "--quiet", ".", "../fresh")
+	p.dir = filepath.Join(p.home, "fresh")
+	red := p.session("red")
+
+	p.quiet(red.on("SessionStart", nil))
+	p.quiet(red.writes("vendor/x", "x"))
+	p.sh("! ls -d .git/belay*")
+}
+
+func TestHookStartsNoGitForTheConfigOfASparseCheckout(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("src/a", "a")
+	p.commit()
+	p.configure(denyVendor)
+	p.commit()
+	p.git("sparse-checkout", "set", "src")
+	p.says(p.session("red").writes("vendor/x", "x").refusal, "path_deny")
+
+	trace := filepath.Join(p.home, "trace")
+	p.says(p.with("GIT_TRACE="+trace).session("red").writes("vendor/x", "x").refusal, "path_deny")
+	started, _ := os.ReadFile(trace) // there is none if git never ran
+	if bytes.Contains(started, []byte("cat-file")) {
+		t.Errorf("the hook ran %s", started)
+	}
+
+	p.git("reset", "--hard", "HEAD~")
+	p.allowed(p.session("red").writes("vendor/x", "x"))
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/hookrule"
 )
@@ -130,12 +129,10 @@ func (a *App) hookIn(
 
 // openForHook opens a project so that what is left of it still binds: a hook has no way to stop and ask for a repair.
 func (p *project) openForHook(ctx context.Context, dir string) {
-	p.unready = p.Open(ctx, dir)
-
-	hasLostStore := fault.Is(p.unready, fault.NotInitialised) && statedir.Of(p.Repo).WasSetUp()
-	if hasLostStore {
-		p.unready = fault.New(fault.Damaged, "the project's database is gone. Tell the user: `belay init` makes "+
-			"a new one, and `belay sync` or a backup brings the records back")
+	p.unready = p.OpenIfSetUp(ctx, dir)
+	if p.HasLostStore(p.unready) {
+		lost := fault.From(p.unready)
+		p.unready = fault.New(fault.Damaged, "%s. Tell the user: %s", lost.Message, lost.Hint)
 	}
 
 	isConfigUnread := p.isSetUp() && p.Config.Sum == ""

@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/outbox"
 	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
@@ -74,7 +75,8 @@ func (p *project) identify(ctx context.Context, who Identity) error {
 	}
 
 	err = p.View(ctx, func(tx *store.Tx) error { return p.recognise(tx, who) })
-	if p.isHook() && outbox.IsOutage(err) { // a hook goes on without the store
+	isUnreadable := outbox.IsOutage(err) || fault.Is(err, fault.Damaged)
+	if p.isHook() && isUnreadable { // a hook goes on without the store
 		return nil
 	}
 	return err

@@ -16,6 +16,27 @@ import (
 // Open opens the project of the repository at dir. After an error, the parts that could be opened are there all the
 // same: a faulty config leaves the store open, and a store that is down leaves the config read. Close it either way.
 func (w *Workspace) Open(ctx context.Context, dir string) error {
+	if err := w.find(dir); err != nil {
+		return err
+	}
+	return w.openFound(ctx)
+}
+
+// OpenIfSetUp is Open that reads nothing in a repository which has never used Belay. A user's hooks run in those too.
+func (w *Workspace) OpenIfSetUp(ctx context.Context, dir string) error {
+	if err := w.find(dir); err != nil {
+		return err
+	}
+
+	state := statedir.Of(w.Repo)
+	if !state.WasSetUp() && !state.HasInitMark() && !w.Home.IsSetUp() {
+		return fault.New(fault.NotInitialised, "Belay has never been set up in this repository")
+	}
+	return w.openFound(ctx)
+}
+
+// find turns to the repository at dir, and opens nothing yet.
+func (w *Workspace) find(dir string) error {
 	w.Store = nil
 	w.Nested = ""
 
@@ -24,19 +45,37 @@ func (w *Workspace) Open(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	w.Home = store.Home{Dir: statedir.Of(w.Repo).Store(), URL: os.Getenv(store.URLVariable)}
+	return nil
+}
 
+func (w *Workspace) openFound(ctx context.Context) error {
 	var configErr error
 	w.Config, configErr = config.Load(w.Repo)
-	w.Home = store.Home{
-		Dir:     statedir.Of(w.Repo).Store(),
-		URL:     os.Getenv(store.URLVariable),
-		Project: w.Config.Project,
-	}
+	w.Home.Project = w.Config.Project
 
-	if err := w.Connect(ctx); err != nil {
+	err := w.Connect(ctx)
+	if w.HasLostStore(err) && !w.Home.IsSetUp() {
+		return fault.New(fault.NotInitialised, "the project's database is gone").
+			WithHint("`belay recover` brings its records back from the remote, and `belay recover FILE` from a " +
+				"backup. `belay init` makes an empty one, or joins a server again.")
+	}
+	if err != nil {
 		return err
 	}
 	return configErr
+}
+
+// HasLostStore reports whether an error of Open is about a store that this clone once had.
+func (w *Workspace) HasLostStore(err error) bool {
+	if !fault.Is(err, fault.NotInitialised) {
+		return false
+	}
+
+	// Whoever has deleted the config as well is done with Belay.
+	hasConfig := w.Config.Project != "" || w.Config.Fault != ""
+	state := statedir.Of(w.Repo)
+	return state.WasSetUp() || hasConfig && state.HasInitMark()
 }
 
 // Connect opens the store that Home names.
@@ -60,7 +99,8 @@ func (w *Workspace) Close() {
 // OpenLinked is Open for a linked project, which may be nested in its repository.
 func (w *Workspace) OpenLinked(ctx context.Context, l Link) error {
 	err := w.Open(ctx, l.Path)
-	if w.Store == nil {
+	isBroken := fault.Is(err, fault.Damaged) || w.HasLostStore(err) // which a nested project's store need not be
+	if w.Store == nil && !isBroken {
 		return err
 	}
 

@@ -66,7 +66,7 @@ type stepInput struct {
 
 // open returns the caller's timeline, up to date as far as that can be done. unready is why the workspace is not whole.
 func open(ctx context.Context, ws *workspace.Workspace, unready error) (timeline.Timeline, error) {
-	if workspace.IsNotSetUp(unready) {
+	if workspace.IsNotSetUp(unready) && !ws.HasLostStore(unready) {
 		return timeline.Timeline{}, unready
 	}
 

@@ -14,23 +14,42 @@ import (
 const RecoverHint = "`belay recover` sets it aside and restores the records from the remote. " +
 	"`belay recover FILE` takes a backup too."
 
-// IsDamaged reports whether the clone's file is damaged beyond what a rebuild mends.
-func (h Home) IsDamaged(ctx context.Context) (bool, error) {
-	err := checkFile(ctx, h.Dir.String())
-	if fault.Is(err, fault.Damaged) {
-		return true, nil
+// Condition is the state of a clone's file.
+type Condition int
+
+// The conditions.
+const (
+	Sound   Condition = iota
+	Empty             // sound but without ops, like one that was made in place of a deleted one
+	Missing           // there is no file
+	Damaged           // beyond what a rebuild mends
+)
+
+// Condition reads all of the clone's file.
+func (h Home) Condition(ctx context.Context) (Condition, error) {
+	ops, err := checkFile(ctx, h.Dir.String())
+	switch {
+	case fault.Is(err, fault.NotInitialised):
+		return Missing, nil
+	case fault.Is(err, fault.Damaged):
+		return Damaged, nil
+	case err == nil && ops == 0:
+		return Empty, nil
+	default:
+		return Sound, err
 	}
-	return false, err
 }
 
-func checkFile(ctx context.Context, dir string) error {
+// checkFile returns the number of a sound file's ops.
+func checkFile(ctx context.Context, dir string) (int, error) {
 	s, err := Open(ctx, dir)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer s.Close()
 
-	return s.View(ctx, func(tx *Tx) error {
+	ops := 0
+	err = s.View(ctx, func(tx *Tx) error {
 		faults, err := tx.Integrity()
 		if err != nil {
 			return err
@@ -38,8 +57,12 @@ func checkFile(ctx context.Context, dir string) error {
 		if len(faults) > 0 {
 			return fault.New(fault.Damaged, "%s", faults[0])
 		}
-		return tx.Ops(func(int64, *oplog.Op) error { return nil })
+		return tx.Ops(func(int64, *oplog.Op) error {
+			ops++
+			return nil
+		})
 	})
+	return ops, err
 }
 
 // IsOnServer reports whether the clone keeps its store on a server.
@@ -64,6 +87,7 @@ func (h Home) StartAnew(ctx context.Context, aside statedir.Store) error {
 	if err := fsx.SyncDir(aside.String()); err != nil {
 		return err
 	}
+	_ = os.Remove(aside.String()) // which goes only if there was nothing to move
 	return Create(ctx, h.Dir.String(), h.Project)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
@@ -86,6 +87,9 @@ func initialise(c *action.Call, in initInput) (initialised, error) {
 	if err := setUpStore(c.Ctx, c.Workspace, out); err != nil {
 		return initialised{}, err
 	}
+	if err := statedir.Of(c.Repo).SetInitMark(); err != nil {
+		return initialised{}, err
+	}
 	return out, p.write()
 }
 
@@ -146,8 +150,8 @@ func (p *plan) setUpProject(ctx context.Context, home store.Home, withCI bool) (
 	p.edit(p.repo.Path(config.Path), func(f *file) ([]byte, error) {
 		data := f.data
 		if data == nil && p.repo.MayBeSparse() {
-			p.advise("If this checkout is sparse, `git sparse-checkout add .belay` brings the project's recipes " +
-				"and roles, and lets you commit there.")
+			p.advise("If this checkout is sparse, `git sparse-checkout add .belay` lets you edit the project's " +
+				"settings, and commit there.")
 		}
 		if data == nil && (withCI || settings.Project == "") {
 			data, err = configInUse(p.repo)

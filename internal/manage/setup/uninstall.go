@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"os"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -28,6 +29,13 @@ func uninstall(c *action.Call, in uninstallInput) (report, error) {
 	if err != nil || c.DryRun {
 		return out, err
 	}
+	if !in.User && len(in.Harness) == 0 { // from now on, deleting the records is no damage
+		err := os.Remove(statedir.Of(c.Repo).InitMark())
+		if err != nil && !fsx.Missing(err) {
+			return report{}, err
+		}
+	}
+
 	hasStateDir := c.Repo.Root != "" && fsx.Exists(statedir.Of(c.Repo).String())
 	if !hasStateDir { // taking the lock would create it
 		return out, p.write()

@@ -44,7 +44,7 @@ func Actions() []*action.Action {
 		}, migrate),
 		action.Define(action.Spec{
 			Name:    "recover",
-			Summary: "Set a damaged database aside, and restore its records from the remote or a backup.",
+			Summary: "Replace a damaged or deleted database, and restore its records from the remote or a backup.",
 			Help: "It deletes nothing, and refuses a database that is sound. " +
 				"It takes all that the damaged one, the backup and the remote's log can give.",
 			Category:   action.Setup,

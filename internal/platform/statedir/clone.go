@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/belay-dev/belay/internal/platform/fsx"
 )
@@ -33,6 +34,16 @@ func (d Dir) WasSetUp() bool {
 	}
 	return false
 }
+
+// InitMark is the file that init leaves beside this folder. It tells a clone that has lost all of the folder from a
+// fresh one.
+func (d Dir) InitMark() string { return filepath.Join(d.GitDir(), "belay-initialised") }
+
+// HasInitMark reports whether that file is there.
+func (d Dir) HasInitMark() bool { return fsx.Exists(d.InitMark()) }
+
+// SetInitMark writes that file.
+func (d Dir) SetInitMark() error { return os.WriteFile(d.InitMark(), nil, 0o666) }
 
 // createSeed writes the random file. Of several processes that race, the first one's stays.
 func createSeed(name string) {

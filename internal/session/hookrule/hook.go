@@ -94,13 +94,13 @@ func (h *hook) handle(ctx context.Context) error {
 // fit makes a text safe to show, and short enough for a harness.
 func fit(said string) string { return text.Clip(secret.Redact(text.Safe(said)), answerBudget) }
 
-// view reads the store, unless that is out of reach, in which case it only notes why.
+// view reads the store, unless that is out of reach or damaged, in which case it only notes why.
 func (h *hook) view(ctx context.Context, fn func(*store.Tx) error) error {
 	if h.storeErr != nil {
 		return nil
 	}
 	err := h.ws.View(ctx, fn)
-	if fault.Is(err, fault.Unreachable) {
+	if fault.Is(err, fault.Unreachable) || fault.Is(err, fault.Damaged) {
 		h.storeErr = err
 		return nil
 	}

@@ -105,18 +105,23 @@ func findingSubject(f fault.Finding, steps []tree.Step) string {
 
 // edits returns the caller's edits that no change has recorded yet and, if asked, what the checks make of them.
 func (h *hook) edits(ctx context.Context, judged bool) ([]tree.Step, []fault.Finding, error) {
-	var family []string
+	family := []string{h.ws.Caller.ID}
 	var leases []lease.Lease
-	err := h.view(ctx, func(tx *store.Tx) (err error) {
-		family, err = agent.Family(h.ws.Caller, tx)
+	err := h.view(ctx, func(tx *store.Tx) error {
+		known, err := agent.Family(h.ws.Caller, tx)
 		if err != nil {
 			return err
 		}
+		family = known
+
 		leases, err = lease.Held(h.ws, tx)
 		return err
 	})
-	if err != nil || h.storeErr != nil {
+	if err != nil {
 		return nil, nil, err
+	}
+	if h.storeErr != nil && !judged { // they are then only wanted for the store
+		return nil, nil, nil
 	}
 
 	written, err := h.timeline.EditedBy(ctx, family, 1)
@@ -124,7 +129,19 @@ func (h *hook) edits(ctx context.Context, judged bool) ([]tree.Step, []fault.Fin
 		return nil, nil, err
 	}
 
-	return gate.Inspect(ctx, h.ws, judged, func(file, writer string) bool {
+	ws := h.ws
+	if h.storeErr != nil { // no change is known then, so all that hooks saw the caller write is judged
+		empty, discard, err := store.Scratch(ctx, ws.ProjectID())
+		if err != nil {
+			return nil, nil, err
+		}
+		defer discard()
+
+		ws = ws.Fork()
+		ws.Store = empty
+	}
+
+	return gate.Inspect(ctx, ws, judged, func(file, writer string) bool {
 		isLeased := slices.ContainsFunc(leases, func(l lease.Lease) bool { return l.Covers(file) })
 		return slices.Contains(family, writer) || writer == "" && isLeased
 	})
