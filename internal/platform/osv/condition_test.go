@@ -81,10 +81,21 @@ var lockedProjects = map[string]files{
 		"pnpm-workspace.yaml": "catalog: {a: ^1}",
 		"pnpm-lock.yaml":      "importers: {web: {}}\npackages: {a@VERSION: {}}",
 	},
-	"pip-compile":       {"requirements.in": "A>=1,<2", "requirements.txt": "a==VERSION"},
-	"pip's constraints": {"requirements.txt": "-c limits\na~=1.0", "limits": "a==VERSION"},
-	"setup.cfg":         {"setup.cfg": "[options]\ninstall_requires = a==1.*", "requirements.txt": "a==VERSION"},
-	"setup.py":          {"setup.py": "setup(install_requires=['a>=1,<2'])", "requirements.txt": "a==VERSION"},
+	"npm, with a copy that another package needs": {
+		"web/package.json": asksForA,
+		"package-lock.json": `{"packages": {"web": {}, "node_modules/a": {"version": "VERSION"},
+			"node_modules/b/node_modules/a": {"version": "1.0.0"}}}`,
+	},
+	"pnpm, with a copy that another package needs": {
+		"package.json": asksForA,
+		"pnpm-lock.yaml": "importers: {.: {dependencies: {a: {version: VERSION(b@1.0.0)}}}}\n" +
+			"packages: {a@VERSION: {}, a@1.0.0: {}}",
+	},
+	"lines that end in CR": {"requirements.in": "# web\ra~=1.0\r", "requirements.txt": "a==VERSION"},
+	"pip-compile":          {"requirements.in": "A>=1,<2", "requirements.txt": "a==VERSION"},
+	"pip's constraints":    {"requirements.txt": "-c limits\na~=1.0", "limits": "a==VERSION"},
+	"setup.cfg":            {"setup.cfg": "[options]\ninstall_requires = a==1.*", "requirements.txt": "a==VERSION"},
+	"setup.py":             {"setup.py": "setup(install_requires=['a>=1,<2'])", "requirements.txt": "a==VERSION"},
 	"uv": {
 		"pyproject.toml": "[project]\ndependencies = ['a~=1.0; os_name==\"posix\"', 'a==5; os_name==\"nt\"']",
 		"uv.lock":        "[[package]]\nname = 'a'\nversion = 'VERSION'",

@@ -21,7 +21,8 @@ func (read ReadFunc) text(file string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bytes.ReplaceAll(text.Decode(data), []byte("\r\n"), []byte("\n")), nil
+	data = bytes.ReplaceAll(text.Decode(data), []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), nil // pip takes that for one too
 }
 
 // document is a file that a reader is given.
@@ -69,12 +70,13 @@ type contents struct {
 	isMember  bool   // it says that a lock file above it pins its packages
 
 	// Of a lock file:
-	own          []string // the project's own packages, whose manifests it covers
-	members      []string // patterns of the folders whose manifests it covers; one that starts with ! takes some out
-	aliases      []string // other names under which a manifest may ask for what it pins
-	overridden   []string // packages that it pins whatever a manifest asks for
-	requests     []pin    // versions that a manifest asked for, and for which it pins others
-	replacements []string // folders that a Go module builds in the place of other modules
+	own          []string           // the project's own packages, whose manifests it covers
+	members      []string           // patterns of the folders whose manifests it covers; one that starts with ! takes some out
+	aliases      []string           // other names under which a manifest may ask for what it pins
+	overridden   []string           // packages that it pins whatever a manifest asks for
+	requests     []pin              // versions that a manifest asked for, and for which it pins others
+	replacements []string           // folders that a Go module builds in the place of other modules
+	direct       map[usage][]string // the versions that a manifest gets, where other packages get others
 }
 
 // pin is a package as a file spells it. Its version is "" unless the file names exactly one.
@@ -82,6 +84,18 @@ type pin struct {
 	name, version string
 	condition     string // the versions that a manifest allows
 	isVariant     bool   // it holds only on some systems, and another pin of its name may hold on the rest
+}
+
+// usage is a package in the folder of a manifest, from the folder of its lock file.
+type usage struct{ folder, name string }
+
+// addDirect notes a version that a folder's own code gets.
+func (c *contents) addDirect(folder, name, version string) {
+	if c.direct == nil {
+		c.direct = map[usage][]string{}
+	}
+	key := usage{folder: path.Clean(folder), name: name}
+	c.direct[key] = append(c.direct[key], version)
 }
 
 // include is a file that another one draws in.

@@ -3,6 +3,7 @@ package osv
 import (
 	"errors"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,6 +38,9 @@ func (f *parsed) naming() Naming {
 	for _, p := range f.packages {
 		if !p.IsToolchain() {
 			names = append(names, p.Name)
+		}
+		if p.Ecosystem == swift { // people know it by the end of its address
+			names = append(names, path.Base(p.Name))
 		}
 	}
 	slices.Sort(names)

@@ -170,6 +170,10 @@ func readNPMLock(d document) (contents, error) {
 	c := contents{overridden: npmOverrides(d)}
 	if len(file.Packages) == 0 {
 		file.Dependencies.addTo(&c)
+		for alias, entry := range file.Dependencies {
+			name, version := unalias(alias, entry.Version)
+			c.addDirect(".", name, version)
+		}
 		return c, err
 	}
 
@@ -184,6 +188,7 @@ func readNPMLock(d document) (contents, error) {
 		c.aliases = append(c.aliases, alias)
 		if !entry.Link {
 			c.add(cmp.Or(entry.Name, alias), entry.Version) // the entry has a name only where that differs
+			c.addDirect(folder[:at], cmp.Or(entry.Name, alias), entry.Version)
 		}
 	}
 	return c, err
@@ -191,15 +196,26 @@ func readNPMLock(d document) (contents, error) {
 
 // pnpmImporter is one package of a workspace, with what it asks for.
 type pnpmImporter struct {
-	Dependencies map[string]yaml.Node
-	Dev          map[string]yaml.Node `yaml:"devDependencies"`
-	Optional     map[string]yaml.Node `yaml:"optionalDependencies"`
+	Dependencies map[string]any
+	Dev          map[string]any `yaml:"devDependencies"`
+	Optional     map[string]any `yaml:"optionalDependencies"`
 }
 
-func (i pnpmImporter) names() []string {
-	names := slices.Collect(maps.Keys(i.Dependencies))
-	names = slices.AppendSeq(names, maps.Keys(i.Dev))
-	return slices.AppendSeq(names, maps.Keys(i.Optional))
+func (i pnpmImporter) addTo(c *contents, folder string) {
+	for _, section := range []map[string]any{i.Dependencies, i.Dev, i.Optional} {
+		for alias, entry := range section {
+			c.aliases = append(c.aliases, alias)
+
+			version, _, _ := strings.Cut(conditionOf(entry), "(") // its peers follow, in older files after _
+			version, _, _ = strings.Cut(version, "_")
+			if isVersion(version) {
+				c.addDirect(folder, alias, version)
+				continue
+			}
+			name, version := splitNPM(strings.TrimPrefix(version, "/")) // of what the alias stands for
+			c.addDirect(folder, name, version)
+		}
+	}
 }
 
 type pnpmDocument struct {
@@ -231,10 +247,10 @@ func readPNPMLock(d document) (contents, error) {
 
 func (p pnpmDocument) addTo(c *contents) {
 	c.overridden = append(c.overridden, overriddenNames(p.Overrides)...)
-	c.aliases = append(c.aliases, p.Root.names()...)
+	p.Root.addTo(c, ".")
 	for folder, importer := range p.Importers {
 		c.members = append(c.members, folder)
-		c.aliases = append(c.aliases, importer.names()...)
+		importer.addTo(c, folder)
 	}
 
 	// A key is like @scope/name@1.0.0(peer@2.0.0), name@ADDRESS or, in older files, /name/1.0.0_peer.

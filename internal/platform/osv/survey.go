@@ -88,7 +88,7 @@ func (s survey) holdAgainstLocks(m *parsed) {
 		s.list(l)
 	}
 
-	for _, unmet := range m.unmetPins(func(p Package) []string { return s.versionsIn(locks, p) }) {
+	for _, unmet := range m.unmetPins(func(p Package) []string { return s.versionsFor(m, locks, p) }) {
 		m.stale = append(m.stale, unmet.name+" "+strings.TrimSpace(unmet.condition))
 	}
 	slices.Sort(m.stale)
@@ -102,7 +102,7 @@ func (s survey) holdAgainstLocks(m *parsed) {
 		case !isNamed:
 			m.unlocked = append(m.unlocked, p.Name)
 			left = append(left, p)
-		case !isPinned && s.isLeftBehind(locks, p): // the next install follows the manifest
+		case !isPinned && s.isLeftBehind(m, locks, p): // the next install follows the manifest
 			left = append(left, p)
 		}
 	}
@@ -116,10 +116,10 @@ func (s survey) holdAgainstLocks(m *parsed) {
 }
 
 // isLeftBehind reports whether a manifest's version, which its lock files lack, is still what would be installed.
-func (s survey) isLeftBehind(locks []*parsed, p Package) bool {
+func (s survey) isLeftBehind(m *parsed, locks []*parsed, p Package) bool {
 	if p.Ecosystem == maven { // its version is only a minimum
 		meetsIt := func(version string) bool { return allows(maven, p.Version, version) }
-		return !slices.ContainsFunc(s.versionsIn(locks, p), meetsIt)
+		return !slices.ContainsFunc(s.versionsFor(m, locks, p), meetsIt)
 	}
 	return !isOverridden(locks, p)
 }
@@ -129,15 +129,28 @@ func isOverridden(locks []*parsed, p Package) bool {
 	return slices.ContainsFunc(locks, func(l *parsed) bool { return slices.ContainsFunc(l.overridden, isItsName) })
 }
 
-// versionsIn returns the versions of a package in some lock files, or none if a manifest has no say in them.
-func (s survey) versionsIn(locks []*parsed, p Package) []string {
+// versionsFor returns the versions of a package that lock files give a manifest, or none if it has no say in them.
+func (s survey) versionsFor(m *parsed, locks []*parsed, p Package) []string {
 	if isOverridden(locks, p) {
 		return nil
 	}
 
 	var versions []string
 	for _, l := range locks {
-		versions = append(versions, s.indexOf(l)[foldName(p.Ecosystem, p.Name)]...)
+		given := l.directVersions(m, p.Name)
+		if given == nil {
+			given = s.indexOf(l)[foldName(p.Ecosystem, p.Name)]
+		}
+		versions = append(versions, given...)
+	}
+	return versions
+}
+
+// directVersions returns what a lock file installs under a name in a manifest's folder and in those above it.
+func (f *parsed) directVersions(m *parsed, name string) []string {
+	var versions []string
+	for file := strings.TrimPrefix(m.path, path.Dir(f.path)+"/"); file != "."; file = path.Dir(file) {
+		versions = append(versions, f.direct[usage{folder: path.Dir(file), name: name}]...)
 	}
 	return versions
 }

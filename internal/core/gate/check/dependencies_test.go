@@ -10,7 +10,7 @@ import (
 )
 
 func TestADeniedPackageIsFoundInEveryFormat(t *testing.T) {
-	c := parseCheck(t, `kind = "dependency_deny", names = ["bad", "*/bad", "g:bad"]`)
+	c := parseCheck(t, `kind = "dependency_deny", names = ["bad", "a*/bad", "g:bad"]`)
 	formats := files{
 		"go.mod":            "module m\nrequire a.io/NAME v1.0.0\nreplace a.io/NAME => ./own",
 		"go.work":           "replace a.io/x => a.io/NAME v1.0.0",
