@@ -12,6 +12,8 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/projects"
+	"github.com/belay-dev/belay/internal/orchestrate/mission"
+	"github.com/belay-dev/belay/internal/platform/proc"
 	"github.com/belay-dev/belay/internal/session/brief"
 	"github.com/belay-dev/belay/internal/session/review"
 )
@@ -54,4 +56,8 @@ func (rules) StandIn(
 	family record.Family,
 ) (string, error) {
 	return projects.StandInFor(ctx, ws, tx, name, family)
+}
+
+func (rules) GuardRunner(ctx context.Context, ws *workspace.Workspace, task string) (proc.Runner, error) {
+	return mission.GuardRunner(ctx, ws, task)
 }

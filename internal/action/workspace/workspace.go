@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/proc"
 )
 
 // Workspace is an open project. It is for one goroutine; Fork gives another its own.
@@ -46,6 +47,9 @@ type Rules interface {
 	For(ctx context.Context, ws *Workspace) []store.Rule
 	// StandIn returns the id of a stand-in for a record of another project, or "" if the name is of none.
 	StandIn(ctx context.Context, ws *Workspace, tx *store.Tx, name string, family record.Family) (string, error)
+	// GuardRunner returns where guards must run on the workspace's own work and on a task's, if one is given. It is
+	// nil unless that work was done apart from this machine.
+	GuardRunner(ctx context.Context, ws *Workspace, task string) (proc.Runner, error)
 }
 
 // New returns a workspace in which nothing is open yet.

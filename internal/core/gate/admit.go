@@ -15,9 +15,9 @@ import (
 )
 
 // Admit judges what a commit changes from an ancestor as one change, by the caller's policy and the ancestor's. Its
-// guards run on that commit's own files, whatever the caller's tree holds.
+// guards run on that commit's own files, whatever the caller's tree holds, and where the task's work was done.
 func Admit(
-	ctx context.Context, ws *workspace.Workspace, from, to string, more ...config.Check,
+	ctx context.Context, ws *workspace.Workspace, task, from, to string, more ...config.Check,
 ) ([]check.Result, error) {
 	objects := ws.Repo.Objects(ctx)
 	defer objects.Close()
@@ -58,7 +58,7 @@ func Admit(
 	}
 
 	checkOut := func(scratch *guard.Copy) error { return scratch.Checkout(ctx, to) }
-	guarded, err := runInCopy(ctx, ws, checkOut, audit.Steps, verdict.Guards)
+	guarded, err := runInCopy(ctx, ws, task, checkOut, audit.Steps, verdict.Guards)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func runGuards(ctx context.Context, ws *workspace.Workspace, ch *change, guards 
 		return WithWorktreeLock(ctx, ws, func() error { return scratch.Mirror(ctx) })
 	}
 
-	verdict, err := runInCopy(ctx, ws, mirror, ch.judgedSteps(), guards)
+	verdict, err := runInCopy(ctx, ws, "", mirror, ch.judgedSteps(), guards)
 	if err != nil {
 		return guardProof{}, err
 	}
@@ -38,10 +38,12 @@ func runGuards(ctx context.Context, ws *workspace.Workspace, ch *change, guards 
 	return guardProof{digest: ch.digest, passed: verdict.Passed}, nil
 }
 
-// runInCopy makes a scratch copy, has fill put the files into it, and runs one or more guards there.
+// runInCopy makes a scratch copy, has fill put the files into it, and runs one or more guards there. The task
+// is the one whose work they judge, if that is not the workspace's own.
 func runInCopy(
 	ctx context.Context,
 	ws *workspace.Workspace,
+	task string,
 	fill func(*guard.Copy) error,
 	steps []tree.Step,
 	guards []config.Check,
@@ -50,6 +52,11 @@ func runInCopy(
 		return check.Verdict{}, fault.New(fault.Refused,
 			"this change needs the guard %s, and no command runs for a caller over HTTP", guards[0].Name()).
 			WithHint("Make it in a clone of your own.")
+	}
+
+	runner, err := ws.Terms.Rules.GuardRunner(ctx, ws, task)
+	if err != nil {
+		return check.Verdict{}, err
 	}
 
 	scratch, err := guard.NewCopy(ws.Repo)
@@ -65,5 +72,5 @@ func runInCopy(
 	if err := fill(scratch); err != nil {
 		return check.Verdict{}, err
 	}
-	return scratch.Run(ctx, steps, guards)
+	return scratch.Run(ctx, steps, guards, runner)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // linkRules are this package's rule and its stand-ins. It implements workspace.Rules.
-type linkRules struct{}
+type linkRules struct{ wstest.Rules }
 
 func (linkRules) For(ctx context.Context, ws *workspace.Workspace) []store.Rule {
 	return []store.Rule{NoCycleAcross(ctx, ws)}

@@ -172,7 +172,7 @@ func (l *lander) merge(ctx context.Context, c candidate) (landing, error) {
 	if err != nil {
 		return landing{}, err
 	}
-	passed, err := gate.Admit(ctx, l.ws, l.head.commit, commit)
+	passed, err := gate.Admit(ctx, l.ws, c.Task, l.head.commit, commit)
 	if err != nil {
 		return landing{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
+	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/review"
 )
@@ -102,7 +103,10 @@ func (a *attempt) testChanges(ctx context.Context) (string, error) {
 		return "", errors.New("it changed no file")
 	}
 
-	passed, err := gate.Admit(ctx, a.ws, a.phase.Start, a.phase.head(), a.step.DoneWhen.Checks...)
+	passed, err := gate.Admit(ctx, a.ws, a.mission.Task, a.phase.Start, a.phase.head(), a.step.DoneWhen.Checks...)
+	if fault.Is(err, fault.NotFound) { // such as the guards' runner, which no further cycle would bring
+		return "", blockedError{err}
+	}
 	if err != nil {
 		return "", err
 	}

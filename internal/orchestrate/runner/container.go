@@ -102,10 +102,11 @@ func (c container) commandLine(engine, name string, j Job) []string {
 func volumes(j Job, self string) []string {
 	args := []string{
 		"--volume", self + ":" + belayInContainer + ":ro",
-		"--volume", atSamePath(j.Git, "ro"),
 		"--volume", atSamePath(j.Dir, "rw"),
-		"--volume", atSamePath(j.gitLink(), "ro"),
 		"--volume", atSamePath(j.Scratch, "rw"),
+	}
+	if j.Git != "" {
+		args = append(args, "--volume", atSamePath(j.Git, "ro"), "--volume", atSamePath(j.gitLink(), "ro"))
 	}
 	if self != belayInContainer { // an engine refuses two volumes at one path
 		args = append(args, "--volume", atSamePath(self, "ro"))

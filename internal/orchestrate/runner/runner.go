@@ -26,7 +26,7 @@ type Job struct {
 	proc.Command
 	ID      string
 	Host    []string // the user's own variables
-	Git     string   // the repository's own folder, to be read
+	Git     string   // the repository's own folder, to be read; "" if Dir is a plain copy
 	Scratch string   // a folder that is deleted after the run
 	Socket  string   // in Scratch, if it is served
 
@@ -35,6 +35,15 @@ type Job struct {
 
 // gitLink returns the worktree's .git file. The command must not change it, since git outside follows it.
 func (j Job) gitLink() string { return filepath.Join(j.Dir, ".git") }
+
+// ScratchDir returns a job's own folder. It holds a socket, whose path must be short.
+func ScratchDir(id string) string {
+	dir := os.TempDir()
+	if len(dir) > 60 {
+		dir = "/tmp"
+	}
+	return filepath.Join(dir, "belay-run-"+filepath.Base(id))
+}
 
 // OwnHome returns the home folder that a runner makes for a job, in its scratch folder. For a VM, it has only copies
 // of the followed logs.

@@ -50,7 +50,7 @@ func TestCommandLines(t *testing.T) {
 		{
 			name:  "Belay is mounted once if it is where the container wants it",
 			args:  volumes(testJob(), belayInContainer),
-			lacks: []string{"/s:/s:rw --volume"},
+			lacks: []string{"/w/.git:ro --volume"},
 		},
 		{
 			name:  "a sandbox without a network",

@@ -53,7 +53,10 @@ func (s sandbox) isolation() []string {
 func (s sandbox) commandLine(j Job) []string {
 	args := s.isolation()
 
-	needed := append(filepath.SplitList(os.Getenv("PATH")), j.Git, Self(), "/etc/resolv.conf")
+	needed := append(filepath.SplitList(os.Getenv("PATH")), Self(), "/etc/resolv.conf")
+	if j.Git != "" {
+		needed = append(needed, j.Git)
+	}
 	for _, path := range needed {
 		path = fsx.Resolve(path)
 		wouldBeHidden := strings.HasPrefix(path, "/tmp/") || strings.HasPrefix(path, "/run/")
@@ -62,12 +65,11 @@ func (s sandbox) commandLine(j Job) []string {
 		}
 	}
 
-	args = append(args,
-		"--bind", j.Dir, j.Dir,
-		"--ro-bind", j.gitLink(), j.gitLink(),
-		"--bind", j.Scratch, j.Scratch,
-		"--chdir", j.Dir,
-	)
+	args = append(args, "--bind", j.Dir, j.Dir)
+	if j.Git != "" {
+		args = append(args, "--ro-bind", j.gitLink(), j.gitLink())
+	}
+	args = append(args, "--bind", j.Scratch, j.Scratch, "--chdir", j.Dir)
 
 	// A shell starts the command, because bwrap's own status for a missing program is that of a failed test.
 	args = append(args, "--", "/bin/sh", "-c", `exec "$@"`, "belay")

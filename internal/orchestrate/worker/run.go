@@ -17,6 +17,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/proc"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -62,20 +63,11 @@ func NeverStarted(cause error) Outcome {
 // Stop ends whatever is left of a job.
 func Stop(id string) {
 	proc.KillMarked(processMark(id))
-	_ = os.RemoveAll(scratchDir(id)) // or else the system does
+	_ = fsx.RemoveScratch(runner.ScratchDir(id)) // or else the system does
 }
 
 // processMark is the variable by which a job's processes are found.
 func processMark(id string) string { return agent.AssignmentVariable + "=" + id }
-
-// scratchDir is a job's own folder. It holds a socket, whose path must be short.
-func scratchDir(id string) string {
-	dir := os.TempDir()
-	if len(dir) > 60 {
-		dir = "/tmp"
-	}
-	return filepath.Join(dir, "belay-run-"+filepath.Base(id))
-}
 
 // Run runs the worker until it ends, its time is up or ctx ends. No process of it is left.
 func (w Worker) Run(ctx context.Context, j Job) Outcome {
@@ -223,7 +215,7 @@ func (j Job) forRunner(command []string, stdout, stderr io.Writer) runner.Job {
 		ID:      j.ID,
 		Host:    harness.Apart(),
 		Git:     j.GitDir,
-		Scratch: scratchDir(j.ID),
+		Scratch: runner.ScratchDir(j.ID),
 		Command: proc.Command{
 			Args:    command,
 			Dir:     j.Dir,

@@ -107,7 +107,7 @@ func (w Worker) followTranscripts(j Job, live *liveReport) (finish func()) {
 
 // homeOf returns a job's home folder: the one that its runner has made, or else the user's.
 func homeOf(j Job, getenv func(string) string) string {
-	own := runner.OwnHome(scratchDir(j.ID))
+	own := runner.OwnHome(runner.ScratchDir(j.ID))
 	if _, err := os.Stat(own); err == nil {
 		return own
 	}

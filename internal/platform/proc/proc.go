@@ -35,6 +35,9 @@ type Outcome struct {
 	Output   []byte // stdout and stderr together
 }
 
+// Runner runs a command somewhere else than Command.Run would, such as in a container. It chooses PATH and HOME.
+type Runner func(context.Context, Command) (Outcome, error)
+
 // Run runs the program in a process group of its own, without a terminal to prompt on, and ends that whole group when
 // the program ends or its time is up. An error means that it did not run, or that ctx ended; in that case the outcome
 // still says how far it came.
@@ -45,7 +48,7 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 
-	output := &tail{keep: c.Keep}
+	output := NewTail(c.Keep)
 	cmd := c.prepare(limited, output)
 	if err := cmd.Start(); err != nil {
 		return Outcome{}, errors.Join(ctx.Err(), err)
@@ -59,7 +62,7 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 
 	exit := cmd.ProcessState.ExitCode()
 	timedOut := exit != 0 && limited.Err() != nil
-	return Outcome{Exit: exit, TimedOut: timedOut, Output: output.end()}, ctx.Err()
+	return Outcome{Exit: exit, TimedOut: timedOut, Output: output.End()}, ctx.Err()
 }
 
 func (c Command) prepare(ctx context.Context, output io.Writer) *exec.Cmd {
@@ -97,22 +100,26 @@ func Detach(dir string, args ...string) error {
 	return nil
 }
 
-// tail is a writer that keeps only the last bytes. It holds up to twice as many, so that it seldom moves them.
-type tail struct {
+// Tail is a writer that keeps only the last bytes. It holds up to twice as many, so that it seldom moves them.
+type Tail struct {
 	keep int
 	data []byte
 }
 
-func (t *tail) Write(p []byte) (int, error) {
+// NewTail returns a Tail that keeps so many bytes.
+func NewTail(keep int) *Tail { return &Tail{keep: keep} }
+
+func (t *Tail) Write(p []byte) (int, error) {
 	t.data = append(t.data, p...)
 	if len(t.data) > 2*t.keep {
-		kept := copy(t.data, t.end())
+		kept := copy(t.data, t.End())
 		t.data = t.data[:kept]
 	}
 	return len(p), nil
 }
 
-func (t *tail) end() []byte {
+// End returns what is kept.
+func (t *Tail) End() []byte {
 	if len(t.data) <= t.keep {
 		return t.data
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/proc"
 )
 
 // Rules are the rules that a test's writes must pass. It implements workspace.Rules, with no linked projects.
@@ -19,6 +20,11 @@ type Rules []store.Rule
 
 // For implements workspace.Rules.
 func (r Rules) For(context.Context, *workspace.Workspace) []store.Rule { return r }
+
+// GuardRunner implements workspace.Rules.
+func (Rules) GuardRunner(context.Context, *workspace.Workspace, string) (proc.Runner, error) {
+	return nil, nil
+}
 
 // StandIn implements workspace.Rules.
 func (Rules) StandIn(context.Context, *workspace.Workspace, *store.Tx, string, record.Family) (string, error) {

@@ -155,19 +155,8 @@ func (c *Copy) makeRoom(name string) error {
 	return c.root.RemoveAll(name)
 }
 
-// Remove deletes the copy, with the read-only folders that some caches make.
+// Remove deletes the copy.
 func (c *Copy) Remove() error {
 	_ = c.root.Close() // it is only a handle on the folder
-	if err := os.RemoveAll(c.dir); err == nil {
-		return nil
-	}
-
-	// What this cannot open up, RemoveAll reports.
-	_ = filepath.WalkDir(c.dir, func(name string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(c.dir)
+	return fsx.RemoveScratch(c.dir)
 }

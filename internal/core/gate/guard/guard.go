@@ -1,5 +1,6 @@
 // Package guard runs a project's own commands, such as its tests, on a copy of the tree as it would be. That keeps
-// accidents away from the user's files. It is no sandbox: a guard has the user's rights, and so needs the user's trust.
+// accidents away from the user's files. It is no sandbox: unless it is given a runner, a guard has the user's
+// rights, and so needs the user's trust.
 package guard
 
 import (
@@ -30,8 +31,14 @@ const (
 )
 
 // Run runs trusted guards in the copy, one after another. Each finds the steps as they would land, even if the one
-// before it rewrote them.
-func (c *Copy) Run(ctx context.Context, steps []tree.Step, guards []config.Check) (check.Verdict, error) {
+// before it rewrote them. With a nil runner, they are plain processes.
+func (c *Copy) Run(
+	ctx context.Context, steps []tree.Step, guards []config.Check, runner proc.Runner,
+) (check.Verdict, error) {
+	if runner == nil {
+		runner = c.runHere
+	}
+
 	var verdict check.Verdict
 	for _, g := range guards {
 		if err := c.include(ctx, g.Needs); err != nil {
@@ -41,7 +48,7 @@ func (c *Copy) Run(ctx context.Context, steps []tree.Step, guards []config.Check
 			return check.Verdict{}, err
 		}
 
-		ran, err := c.runOne(ctx, g)
+		ran, err := c.runOne(ctx, g, runner)
 		if err != nil {
 			return check.Verdict{}, err
 		}
@@ -63,7 +70,7 @@ type run struct {
 }
 
 // runOne runs a guard, and keeps its output as evidence.
-func (c *Copy) runOne(ctx context.Context, g config.Check) (run, error) {
+func (c *Copy) runOne(ctx context.Context, g config.Check, runner proc.Runner) (run, error) {
 	command := proc.Command{
 		Args:    g.Command,
 		Dir:     c.treeDir(),
@@ -71,7 +78,7 @@ func (c *Copy) runOne(ctx context.Context, g config.Check) (run, error) {
 		Timeout: cmp.Or(g.Timeout, defaultTimeout),
 		Keep:    outputKept,
 	}
-	outcome, runErr := command.Run(ctx)
+	outcome, runErr := runner(ctx, command)
 	if err := ctx.Err(); err != nil {
 		return run{}, err
 	}
@@ -86,6 +93,13 @@ func (c *Copy) runOne(ctx context.Context, g config.Check) (run, error) {
 
 	failure := describeFailure(outcome, runErr, command.Timeout)
 	return run{guard: g, failure: failure, output: output, outputSum: sum}, nil
+}
+
+// runHere runs a command on this machine, with the user's PATH and an empty home.
+func (c *Copy) runHere(ctx context.Context, command proc.Command) (proc.Outcome, error) {
+	places := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.homeDir(), "TMPDIR=" + c.tempDir()}
+	command.Env = append(places, command.Env...)
+	return command.Run(ctx)
 }
 
 // describeFailure says why a command did not pass, or returns "".
@@ -134,12 +148,9 @@ func endOf(output string) string {
 	return strings.ToValidUTF8(output[start:], "")
 }
 
-// environment gives a guard nothing of the user's but PATH, and the variables that it asks for.
+// environment gives a guard nothing of the user's but the variables that it asks for.
 func (c *Copy) environment(g config.Check) []string {
 	env := []string{
-		"PATH=" + os.Getenv("PATH"),
-		"HOME=" + c.homeDir(),
-		"TMPDIR=" + c.tempDir(),
 		"PWD=" + c.treeDir(),
 		"GIT_CEILING_DIRECTORIES=" + c.dir,
 	}

@@ -37,7 +37,7 @@ func mirror(t *testing.T, repo git.Repo) *Copy {
 
 func runGuards(t *testing.T, scratch *Copy, steps []tree.Step, guards ...config.Check) check.Verdict {
 	t.Helper()
-	verdict, err := scratch.Run(t.Context(), steps, guards)
+	verdict, err := scratch.Run(t.Context(), steps, guards, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
