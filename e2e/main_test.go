@@ -23,6 +23,10 @@ import (
 var bin string
 
 func TestMain(m *testing.M) {
+	if len(os.Args) == 2 && os.Args[1] == nameServerArgument {
+		panic(serveNames())
+	}
+
 	if err := build(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/belay-dev/belay/internal/app"
+	"github.com/belay-dev/belay/internal/orchestrate/runner/netns"
 	"github.com/belay-dev/belay/internal/orchestrate/runner/vm"
 	"github.com/belay-dev/belay/internal/surface/cli"
 )
@@ -16,6 +17,14 @@ func main() {
 		fmt.Fprintln(os.Stderr, vm.Guest())
 		os.Exit(1)
 	}
+	if netns.IsInside() {
+		if err := netns.Inside(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+		return
+	}
+
 	belay := cli.CLI{App: app.New(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}
 	os.Exit(belay.Run(context.Background(), os.Args[1:]))
 }

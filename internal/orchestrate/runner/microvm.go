@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/belay-dev/belay/internal/orchestrate/runner/netns"
 	"github.com/belay-dev/belay/internal/orchestrate/runner/vm"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -23,7 +24,7 @@ type microVM struct {
 	cacheDir string
 }
 
-func (m microVM) Lacks(context.Context) []Lack {
+func (m microVM) Lacks(ctx context.Context) []Lack {
 	var lacks []Lack
 	if !isOnPath(vm.QEMU) {
 		lacks = append(lacks, programLack(vm.QEMU, "the package qemu-system-x86"))
@@ -42,6 +43,9 @@ func (m microVM) Lacks(context.Context) []Lack {
 		lacks = append(lacks,
 			fatalLack("a root file system as a tar file, as root under [runner.vm] in your own settings"))
 	}
+	if m.settings.Network {
+		lacks = slices.Concat(lacks, bwrapLacks(ctx, aroundQEMU()), networkLacks())
+	}
 	if missing, hasKVM := m.checkKVM(); !hasKVM {
 		lacks = append(lacks, Lack{What: missing, Prevents: "full speed: the processor is emulated"})
 	}
@@ -52,12 +56,19 @@ func (m microVM) Run(ctx context.Context, j Job) (proc.Outcome, error) {
 	cmd := j.Command
 	cmd.Env = slices.Concat([]string{"HOME=" + vm.Home, guestPath}, allowedVariables(m.settings.Env, j.Host), j.Env)
 
+	network := netns.Network{
+		Bwrap:   aroundQEMU(),
+		Ports:   openPorts(m.settings.Ports, nil),
+		Self:    Self(),
+		Scratch: j.Scratch,
+	}
 	_, hasKVM := m.checkKVM()
 	machine := vm.Machine{
 		Kernel:  m.kernel(),
 		Root:    m.settings.VM.Root,
 		Memory:  m.settings.VM.Memory,
 		Network: m.settings.Network,
+		Online:  network.Run,
 		KVM:     hasKVM,
 		Self:    Self(),
 		Scratch: j.Scratch,
@@ -71,6 +82,11 @@ func (m microVM) Run(ctx context.Context, j Job) (proc.Outcome, error) {
 		return m.retryWithoutKVM(ctx, machine, cmd)
 	}
 	return out, err
+}
+
+// aroundQEMU is the bubblewrap that takes this machine's loopback away from QEMU, which always lets a guest reach its own.
+func aroundQEMU() []string {
+	return []string{"bwrap", "--die-with-parent", "--unshare-user", "--unshare-net", "--dev-bind", "/", "/"}
 }
 
 // retryWithoutKVM emulates the processor. If the guest starts that way, KVM was at fault, and later runs leave it out.

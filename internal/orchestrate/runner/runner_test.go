@@ -53,15 +53,10 @@ func TestCommandLines(t *testing.T) {
 			lacks: []string{"/w/.git:ro --volume"},
 		},
 		{
-			name:  "a sandbox without a network",
-			args:  sandbox{settings: offline}.commandLine(testJob()),
-			has:   []string{"--ro-bind / /", "--bind /w /w --ro-bind /w/.git /w/.git", "belay make test"},
+			name:  "a sandbox",
+			args:  bwrapFor(testJob()),
+			has:   []string{"--ro-bind / /", "--bind /w /w --ro-bind /w/.git /w/.git"},
 			lacks: []string{"--share-net"},
-		},
-		{
-			name: "a sandbox with a network",
-			args: sandbox{settings: online}.commandLine(testJob()),
-			has:  []string{"--share-net"},
 		},
 	}
 	for _, tt := range tests {
@@ -114,6 +109,37 @@ func TestAMissingProgramIsFatal(t *testing.T) {
 		lacks := New(name, config.Runners{}, t.TempDir()).Lacks(t.Context())
 		if len(lacks) == 0 || !lacks[0].Fatal || !strings.HasPrefix(lacks[0].What, program+" on PATH") {
 			t.Errorf("%s lacks %+v", name, lacks)
+		}
+	}
+}
+
+func TestOpenPorts(t *testing.T) {
+	for entry, want := range map[string][]int{
+		"ANTHROPIC_BASE_URL=http://127.0.0.1:4000/v1": {4000, 8080},
+		"OPENAI_BASE_URL=http://[::1]:11434":          {8080, 11434},
+		"https_proxy=user:word@localhost:3128":        {3128, 8080},
+		"HTTP_PROXY=http://localhost:8080":            {8080},
+		"HTTP_PROXY=http://proxy.example:3128":        {8080},
+		"HTTP_PROXY=http://localhost:80":              {8080},
+		"HTTP_PROXY=http://localhost:99999":           {8080},
+		"HTTP_PROXY=":                                 {8080},
+		"DATABASE_URL=postgres://localhost:5432":      {8080},
+	} {
+		if got := openPorts([]int{8080}, []string{entry}); !slices.Equal(got, want) {
+			t.Errorf("%s opens %v, want %v", entry, got, want)
+		}
+	}
+}
+
+func TestStrictest(t *testing.T) {
+	for want, names := range map[Name][]Name{
+		Local:     {"", Local},
+		Sandbox:   {Local, Sandbox, Local},
+		Container: {Container, Sandbox},
+		VM:        {Sandbox, VM, Container},
+	} {
+		if got := Strictest(names); got != want {
+			t.Errorf("of %q it is %s, want %s", names, got, want)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay-dev/belay/internal/orchestrate/runner/netns"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/proc"
@@ -16,13 +17,11 @@ import (
 type sandbox struct{ settings config.Runners }
 
 func (s sandbox) Lacks(ctx context.Context) []Lack {
-	if !isOnPath("bwrap") {
-		return []Lack{programLack("bwrap", "the package bubblewrap")}
+	lacks := bwrapLacks(ctx, isolation())
+	if s.settings.Network {
+		lacks = append(lacks, networkLacks()...)
 	}
-	if err := runBriefly(ctx, append(s.isolation(), "true")...); err != nil {
-		return []Lack{fatalLack("the right to make namespaces: " + err.Error())}
-	}
-	return nil
+	return lacks
 }
 
 func (s sandbox) Run(ctx context.Context, j Job) (proc.Outcome, error) {
@@ -32,28 +31,36 @@ func (s sandbox) Run(ctx context.Context, j Job) (proc.Outcome, error) {
 	}
 
 	cmd := j.Command
-	cmd.Args = s.commandLine(j)
 	cmd.Env = slices.Concat(sandboxVariables(j.Host), []string{pathWithBelay(), "HOME=" + home, "TMPDIR=/tmp"}, j.Env)
+	if s.settings.Network {
+		network := netns.Network{
+			Bwrap:   bwrapFor(j),
+			Ports:   openPorts(s.settings.Ports, cmd.Env),
+			Self:    Self(),
+			Scratch: j.Scratch,
+		}
+		return network.Run(ctx, cmd)
+	}
+
+	// A shell starts the command, because bwrap's own status for a missing program is that of a failed test.
+	cmd.Args = slices.Concat(bwrapFor(j), []string{"--", "/bin/sh", "-c", `exec "$@"`, "belay"}, j.Args)
 	return cmd.Run(ctx)
 }
 
 // isolation is the start of bubblewrap's command line, which is the same for every job.
-func (s sandbox) isolation() []string {
-	args := []string{
+func isolation() []string {
+	return []string{
 		"bwrap", "--die-with-parent", "--new-session", "--unshare-all", "--cap-drop", "ALL",
 		"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
 		"--tmpfs", "/run", "--tmpfs", "/tmp", // the sockets in these would lead out, so both are empty
 	}
-	if s.settings.Network {
-		args = append(args, "--share-net")
-	}
-	return args
 }
 
-func (s sandbox) commandLine(j Job) []string {
-	args := s.isolation()
+// bwrapFor returns bubblewrap with its options for a job.
+func bwrapFor(j Job) []string {
+	args := isolation()
 
-	needed := append(filepath.SplitList(os.Getenv("PATH")), Self(), "/etc/resolv.conf")
+	needed := append(filepath.SplitList(os.Getenv("PATH")), Self())
 	if j.Git != "" {
 		needed = append(needed, j.Git)
 	}
@@ -69,11 +76,7 @@ func (s sandbox) commandLine(j Job) []string {
 	if j.Git != "" {
 		args = append(args, "--ro-bind", j.gitLink(), j.gitLink())
 	}
-	args = append(args, "--bind", j.Scratch, j.Scratch, "--chdir", j.Dir)
-
-	// A shell starts the command, because bwrap's own status for a missing program is that of a failed test.
-	args = append(args, "--", "/bin/sh", "-c", `exec "$@"`, "belay")
-	return append(args, j.Args...)
+	return append(args, "--bind", j.Scratch, j.Scratch, "--chdir", j.Dir)
 }
 
 // sandboxVariables returns the user's variables, but for those that would lead to a store or to the real home.

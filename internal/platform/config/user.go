@@ -36,6 +36,7 @@ type User struct {
 // Runners holds the settings of the runners that keep a worker apart from the machine.
 type Runners struct {
 	Network   bool     `json:"network" is:"default=true" doc:"They can reach the network, as a harness must"`
+	Ports     []int    `json:"ports" is:"min=1024 max=65535" doc:"The ports of your loopback that a sandbox or a VM reaches, such as a local model's"`
 	Env       []string `json:"env" is:"word" doc:"The variables that a container or a VM gets, such as ANTHROPIC_API_KEY"`
 	Share     []string `json:"share" is:"pattern" doc:"Files of your home folder that are copied into a sandbox's own, such as a harness's login"`
 	Container struct {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"os/exec"
 	"runtime"
 	"time"
@@ -26,6 +27,7 @@ type Command struct {
 
 	Stdout, Stderr io.Writer     // if set, they get all of that stream instead
 	Started        func(pid int) // optional
+	Files          []*os.File    // it inherits them, numbered from 3
 }
 
 // Outcome is how a program ended.
@@ -35,7 +37,7 @@ type Outcome struct {
 	Output   []byte // stdout and stderr together
 }
 
-// Runner runs a command somewhere else than Command.Run would, such as in a container. It chooses PATH and HOME.
+// Runner runs a command somewhere else than Command.Run would, such as in a container.
 type Runner func(context.Context, Command) (Outcome, error)
 
 // Run runs the program in a process group of its own, without a terminal to prompt on, and ends that whole group when
@@ -69,6 +71,7 @@ func (c Command) prepare(ctx context.Context, output io.Writer) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir = c.Dir
 	cmd.Env = append([]string{}, c.Env...) // with nil, it would inherit all of Belay's
+	cmd.ExtraFiles = c.Files
 	cmd.SysProcAttr = ownGroup()
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
 	cmd.WaitDelay = outputDelay

@@ -31,7 +31,7 @@ const (
 )
 
 // Run runs trusted guards in the copy, one after another. Each finds the steps as they would land, even if the one
-// before it rewrote them. With a nil runner, they are plain processes.
+// before it rewrote them. A runner gives them their PATH and HOME; with none, they are plain processes.
 func (c *Copy) Run(
 	ctx context.Context, steps []tree.Step, guards []config.Check, runner proc.Runner,
 ) (check.Verdict, error) {

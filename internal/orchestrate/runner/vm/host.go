@@ -32,7 +32,8 @@ type Machine struct {
 	Kernel, Root    string
 	Memory          int // MiB
 	Network, KVM    bool
-	Self            string // a static build of Belay
+	Online          proc.Runner // runs QEMU if there is a network
+	Self            string      // a static build of Belay
 	Scratch, Socket string
 
 	Followed string // a folder in the guest's home, whose logs are copied as they grow
@@ -68,7 +69,7 @@ func (m Machine) Run(ctx context.Context, c proc.Command) (proc.Outcome, error) 
 		guest, guestErr = m.serveGuest(listener, bootTimer, c)
 	}()
 
-	qemu, qemuErr := m.qemu(port, initrd, c).Run(running)
+	qemu, qemuErr := m.launch(running, m.qemu(port, initrd, c))
 	_ = listener.Close() // QEMU may never have connected
 	<-guestDone
 
@@ -86,6 +87,13 @@ func (m Machine) Run(ctx context.Context, c proc.Command) (proc.Outcome, error) 
 	}
 	lastWords := cmp.Or(text.Line(string(qemu.Output)), "none")
 	return proc.Outcome{}, fmt.Errorf("%w; its last words were: %s", guestErr, lastWords)
+}
+
+func (m Machine) launch(ctx context.Context, qemu proc.Command) (proc.Outcome, error) {
+	if m.Network {
+		return m.Online(ctx, qemu)
+	}
+	return qemu.Run(ctx)
 }
 
 // bootTime is how long a guest may take to come up.
