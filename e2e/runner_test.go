@@ -190,6 +190,11 @@ func TestPreflightSaysWhatARunnerLacks(t *testing.T) {
 	}
 
 	p.ok("mission", "preflight", "local")
+
+	p.write("../.config/belay/config.toml", "[runner]\nports = [80]\n")
+	if r := p.want(2, p.run("mission", "preflight", "sandbox")); !strings.Contains(r.whole, "from 1024 to 65535") {
+		t.Errorf("of a port that cannot be passed on: %s", r.whole)
+	}
 }
 
 func TestSystemWorkersOnPostgreSQLRunEachPhaseOnce(t *testing.T) {

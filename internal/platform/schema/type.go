@@ -155,13 +155,21 @@ func (f *Field) apply(rule string) error {
 	case "default":
 		f.Default = value
 	case "min":
-		f.Min, err = parseBound(value)
+		f.bounded().Min, err = parseBound(value)
 	case "max":
-		f.Max, err = parseBound(value)
+		f.bounded().Max, err = parseBound(value)
 	default:
 		err = f.setFormat(Format(key))
 	}
 	return err
+}
+
+// bounded returns the type that min and max are about: the field's own, but the items of a list of numbers.
+func (f *Field) bounded() *Type {
+	if f.Kind == Array && f.Elem.Kind == Integer {
+		return f.Elem
+	}
+	return &f.Type
 }
 
 func parseBound(value string) (*int, error) {
