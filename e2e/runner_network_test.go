@@ -38,8 +38,8 @@ func serveNames() error {
 			return err
 		}
 		copy(message[2:], []byte{0x81, 0x80, 0, 1, 0, 1}) // a reply, with one question and one answer
-		reply := append(message[:size], 0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 60, 0, 4, 192, 0, 2, 1)
-		if _, err := conn.WriteTo(reply, client); err != nil {
+		message = append(message[:size], 0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 60, 0, 4, 192, 0, 2, 1)
+		if _, err := conn.WriteTo(message, client); err != nil {
 			return err
 		}
 	}
