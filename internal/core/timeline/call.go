@@ -49,9 +49,12 @@ type Call struct {
 	Names   []string `cbor:"10,keyasint,omitempty"` // further files that a command names
 	Folders []string `cbor:"11,keyasint,omitempty"` // that it removes, moves or fills
 
-	Purpose  shell.Purpose `cbor:"12,keyasint,omitempty"`
-	Stashes  bool          `cbor:"13,keyasint,omitempty"` // it adds to the stash, or takes from it
-	Branches []string      `cbor:"14,keyasint,omitempty"` // their commits, before a command that may delete one
+	Purpose shell.Purpose `cbor:"12,keyasint,omitempty"`
+	Stashes bool          `cbor:"13,keyasint,omitempty"` // it adds to the stash, or takes from it
+
+	MovesRefs bool              `cbor:"30,keyasint,omitempty"` // it runs git for something that may move HEAD or a branch
+	Rewinds   []string          `cbor:"31,keyasint,omitempty"` // others' commits that it is certain to take off their branch
+	MovesAway map[string]string `cbor:"32,keyasint,omitempty"` // by path: the absolute name that it gives it
 
 	Background bool   `cbor:"15,keyasint,omitempty"` // the tool has answered, and the command runs on
 	Job        string `cbor:"16,keyasint,omitempty"` // the harness's name for it then

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// followCommits records the files that came along with HEAD, and keeps the commits that were dropped.
+// followCommits records the files that came along with HEAD, and what became of commits and branches.
 func (l *look) followCommits(ctx context.Context) error {
 	const mostListed = 1000
 	namesNothing := func(*Call) bool { return false }
@@ -19,6 +19,16 @@ func (l *look) followCommits(ctx context.Context) error {
 		for _, commit := range p.dropped {
 			l.pin(ctx, l.stepOfEvent(namesNothing), p, commit)
 		}
+		// A broken nested repository must not blind the look at the rest.
+		if err := l.followRefs(ctx, p); err != nil && p.folder == "" {
+			return err
+		}
+	}
+	if l.isWhole {
+		l.followSwitch()
+		if err := l.followNested(ctx); err != nil {
+			return err
+		}
 	}
 
 	if l.isGone {
@@ -27,24 +37,6 @@ func (l *look) followCommits(ctx context.Context) error {
 		step.Removed = &Removal{Root: l.tree.Root, Head: own.now.Head, Branch: own.was.Branch}
 		for _, other := range l.steps {
 			other.Removed = step.Removed
-		}
-		return nil
-	}
-	return l.followBranches(ctx)
-}
-
-// followBranches keeps the commits of the branches that a command has deleted.
-func (l *look) followBranches(ctx context.Context) error {
-	for _, c := range l.calls {
-		if !c.ending || len(c.Branches) == 0 || !l.isWhole {
-			continue
-		}
-		dropped, err := l.repo.Unreachable(ctx, c.Branches)
-		if err != nil {
-			return err
-		}
-		for _, commit := range dropped {
-			l.pin(ctx, l.stepOfEvent(func(other *Call) bool { return other == c }), l.parts[""], commit)
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package timeline
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/platform/kv"
 )
@@ -26,6 +27,16 @@ func (t Timeline) Health(ctx context.Context) (Health, error) {
 	}
 	err := t.db.View(ctx, func(tx *kv.Tx) error {
 		h.Steps = len(steps.Keys(tx, ""))
+		w, _, err := worktrees.Get(tx, t.key())
+		if err != nil {
+			return err
+		}
+		for path, bundle := range w.bundles() {
+			if bundle.Unkept {
+				h.Unkept = append(h.Unkept, path)
+			}
+		}
+		slices.Sort(h.Unkept)
 		return files.Each(tx, t.key(), func(_ string, f File) error {
 			if f.Version.Unkept || f.Staged.Unkept {
 				h.Unkept = append(h.Unkept, f.Path)

@@ -44,6 +44,8 @@ type look struct {
 	changed    []changedLines
 	progressed []*Call           // that have made one of their writes
 	claims     map[string]*Stash // by commit
+	made       map[string]Commit // the commits that it has found, by id
+	alike      map[string]string // their ids, by likeness
 	sources    map[Seq]Step      // the steps whose lines may come back
 }
 
@@ -166,6 +168,8 @@ func (r *Recorder) newLook(isWhole bool) *look {
 		parts:        map[string]*partLook{},
 		sightings:    map[string]*sighting{},
 		claims:       map[string]*Stash{},
+		made:         map[string]Commit{},
+		alike:        map[string]string{},
 		sources:      map[Seq]Step{},
 	}
 }
@@ -233,7 +237,7 @@ func (l *look) record(ctx context.Context, began time.Duration) error {
 	}
 
 	l.store(began)
-	l.isUnsaved = l.isUnsaved || len(l.diffs)+len(l.steps) > 0
+	l.isUnsaved = l.isUnsaved || len(l.diffs)+len(l.steps)+len(l.made) > 0
 	return nil
 }
 

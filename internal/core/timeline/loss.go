@@ -26,6 +26,7 @@ type Loss struct {
 	Version Version  `cbor:"8,keyasint,omitempty"` // that had the work
 	Lines   [][2]int `cbor:"9,keyasint,omitempty"` // runs of its lines, each from the first to before the second
 	Cuts    []uint64 `cbor:"10,keyasint,omitempty"`
+	Tips    []string `cbor:"11,keyasint,omitempty"` // the last commits of a nested repository
 }
 
 func (l Loss) key() string {
@@ -140,12 +141,12 @@ func (l *look) tellOfLosses(step *Step, lost []Loss) {
 
 func toOwner(step *Step, owner Agent, lost []Loss) string {
 	lost = slices.DeleteFunc(slices.Clone(lost), func(l Loss) bool { return !l.Owner.Concerns(owner) })
-	return fmt.Sprintf("your uncommitted work in %s was lost %s. %s, or `belay timeline dismiss %s` lets it go",
-		pathsOf(lost), During(step.Author), wayBack(step.Seq, lost), step.Seq.ID())
+	return fmt.Sprintf("your %s in %s was lost %s. %s, or `belay timeline dismiss %s` lets it go",
+		workOf(lost), pathsOf(lost), During(step.Author), wayBack(step.Seq, lost), step.Seq.ID())
 }
 
 func toAuthor(step *Step, lost []Loss) string {
-	work := fmt.Sprintf("uncommitted work of %s in %s", ownersOf(lost), pathsOf(lost))
+	work := fmt.Sprintf("%s of %s in %s", workOf(lost), ownersOf(lost), pathsOf(lost))
 	said := "your call removed " + work
 	if step.Author.Certainty != Sure {
 		said = work + " was lost while your command ran"
@@ -175,6 +176,14 @@ func wayBack(step Seq, lost []Loss) string {
 		return fmt.Sprintf(gone, MaxBytes>>20)
 	}
 	return fmt.Sprintf("%s, apart from %s, which was not kept", back, pathsOf(unkept))
+}
+
+// workOf says what kind of work was lost.
+func workOf(lost []Loss) string {
+	if slices.ContainsFunc(lost, func(l Loss) bool { return l.Place == InCommits }) {
+		return "unpushed work"
+	}
+	return "uncommitted work"
 }
 
 func pathsOf(lost []Loss) string {
@@ -216,8 +225,17 @@ func ByStep(all []Loss) (groups [][]Loss) {
 
 // Describe says in a sentence or two what one step lost, and how to bring it back.
 func Describe(lost []Loss) string {
-	return fmt.Sprintf("Uncommitted work of %s in %s was lost %s. %s.",
-		ownersOf(lost), pathsOf(lost), During(lost[0].By), wayBack(lost[0].Step, lost))
+	work := workOf(lost)
+	return fmt.Sprintf(
+		"%s of %s in %s was lost %s. %s.",
+		strings.ToUpper(
+			work[:1],
+		)+work[1:],
+		ownersOf(lost),
+		pathsOf(lost),
+		During(lost[0].By),
+		wayBack(lost[0].Step, lost),
+	)
 }
 
 // CloseLosses ends losses, so that they hold nobody up.

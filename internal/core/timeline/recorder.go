@@ -22,6 +22,8 @@ type worktree struct {
 
 	Behind   bool `cbor:"6,keyasint,omitempty"` // it ran out of time, and left some files
 	LastStep Seq  `cbor:"7,keyasint,omitempty"`
+
+	SwitchedBy string `cbor:"8,keyasint,omitempty"` // who last switched its branch
 }
 
 // Recorder is the one that looks at a worktree now. Its lock protects correctness: no other look, and no other

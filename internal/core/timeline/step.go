@@ -51,6 +51,8 @@ const (
 	InTree  Place = ""
 	InIndex Place = "index"
 	InStash Place = "stash"
+
+	InCommits Place = "commits" // of a nested repository: the path is its .git, and the version a bundle
 )
 
 // Change is what a step did to one file.
@@ -67,6 +69,8 @@ type Change struct {
 	Checkout bool      `cbor:"9,keyasint,omitempty"`  // it only came along with HEAD
 	Cosmetic bool      `cbor:"11,keyasint,omitempty"` // a formatter made it
 	Lost     bool      `cbor:"12,keyasint,omitempty"` // it lost another's work, whether or not that is back
+
+	Branch string `cbor:"13,keyasint,omitempty"` // that a nested repository was on
 
 	Gone ownership `cbor:"10,keyasint,omitempty"` // whose the uncommitted lines of Before were that After lacks
 }

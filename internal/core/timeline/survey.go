@@ -23,6 +23,13 @@ type part struct {
 	Stashes  []string `cbor:"4,keyasint,omitempty"`
 	Incoming []string `cbor:"8,keyasint,omitempty"` // the commits of a merge under way
 
+	Refs string            `cbor:"9,keyasint,omitempty"`  // a stamp of them
+	Tips map[string]string `cbor:"10,keyasint,omitempty"` // by branch
+
+	// Of a nested repository.
+	Unpushed *unpushed `cbor:"11,keyasint,omitempty"`
+	Maker    *Author   `cbor:"12,keyasint,omitempty"` // if a command made it
+
 	// What git's status passes over is listed again only when the index changes.
 	Index      stamp              `cbor:"5,keyasint"`
 	Submodules []string           `cbor:"6,keyasint,omitempty"`
@@ -115,12 +122,29 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 	if err := p.listUnwatched(ctx); err != nil {
 		return nil, err
 	}
+	if err := p.listTips(ctx); err != nil {
+		return nil, err
+	}
 
 	l.sightListed(p, status)
-	for _, name := range slices.Concat(status.Nested, p.now.Submodules) {
+	for _, name := range slices.Concat(status.Nested, p.now.Submodules, p.repositoriesAmong(status.Ignored)) {
 		inner = append(inner, folderOf(folder)+name)
 	}
 	return inner, nil
+}
+
+// repositoriesAmong returns the ignored folders that are repositories of their own.
+func (p *partLook) repositoriesAmong(ignored []string) (folders []string) {
+	for _, name := range ignored {
+		folder, isFolder := strings.CutSuffix(name, "/")
+		if !isFolder {
+			continue
+		}
+		if _, err := os.Lstat(p.repo.Path(gitDirOf(folder) + "/HEAD")); err == nil {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }
 
 // sightListed adds a part's changed files to the look, with those that git passes over and the local ones.

@@ -41,6 +41,11 @@ const (
 	sights    = kv.Table[Sight]("sights")       // worktree, agent, path
 	told      = kv.Table[time.Time]("told")     // agent, subject
 	aliases   = kv.Table[Alias]("aliases")      // name
+
+	commits    = kv.Table[Commit]("commits")       // commit
+	likenesses = kv.Table[string]("likenesses")    // likeness
+	committers = kv.Table[presence]("committers")  // agent
+	branches   = kv.Table[knownBranch]("branches") // worktree, agent
 )
 
 // Timeline is a repository's timeline, as one of its worktrees sees it. Making one opens nothing.

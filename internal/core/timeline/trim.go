@@ -30,6 +30,15 @@ func (t Timeline) worth(ctx context.Context) (map[string]blob.Worth, error) {
 			}
 			worth[touch.After] = blob.Precious // a restore merges from it
 		}
+		trees, err := worktrees.All(tx, "")
+		if err != nil {
+			return err
+		}
+		for _, w := range trees {
+			for _, bundle := range w.bundles() {
+				worth[bundle.Sum] = blob.Pinned
+			}
+		}
 		return files.Each(tx, "", func(_ string, f File) error {
 			worth[f.Version.Sum], worth[f.Staged.Sum] = blob.Pinned, blob.Pinned
 			if f.Opening != nil {
@@ -194,6 +203,8 @@ func (t Timeline) forget(tx *kv.Tx, since time.Time) error {
 		notices.DeleteFunc(tx, "", func(_ string, n notice) bool { return n.Step < seq }),
 		edited.DeleteFunc(tx, "", func(_ string, at Seq) bool { return at < seq }),
 		breaches.DeleteFunc(tx, "", func(_ string, b Breach) bool { return b.At.Before(since) }),
+		branches.DeleteFunc(tx, "", func(_ string, b knownBranch) bool { return b.At.Before(since) }),
+		forgetCommits(tx, time.Now().Add(-max(t.settings.Gate.Keep, commitsKept))),
 		t.Withdraw(func(c Call) bool { return c.age() > longestBackground }),
 		t.removeUnfinished(longestCall),
 	)

@@ -91,6 +91,8 @@ func nameOfCopy(f timeline.Change, chosen []timeline.Change) string {
 		return other.Path == f.Path && other.Place == timeline.InTree && other.Before.Exists()
 	}
 	switch {
+	case f.Place == timeline.InCommits:
+		return f.Part + ".bundle"
 	case f.Place == timeline.InIndex && slices.ContainsFunc(chosen, isInTree):
 		return f.Path + ".staged"
 	case f.Place == timeline.InStash && slices.ContainsFunc(chosen, isInTree):

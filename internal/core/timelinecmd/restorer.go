@@ -27,10 +27,11 @@ type restorer struct {
 	out      restored
 
 	// The plan.
-	edits    []tree.Step       // of the worktree
-	staged   []timeline.Change // that go back into the index
-	problems fault.Issues      // any of which stops all of it
-	unkept   fault.Issues      // the files that have no copy
+	edits        []tree.Step       // of the worktree
+	staged       []timeline.Change // that go back into the index
+	repositories []lostRepository
+	problems     fault.Issues // any of which stops all of it
+	unkept       fault.Issues // the files that have no copy
 }
 
 // inWorktree takes the chosen files back where the step changed them.
@@ -58,6 +59,11 @@ func (r *restorer) inWorktree(ctx context.Context) error {
 			return err
 		}
 		r.out.Step = made
+	}
+	for _, lost := range r.repositories {
+		if err := r.restoreRepository(ctx, lost); err != nil {
+			return err
+		}
 	}
 	for _, f := range r.staged {
 		if err := r.timeline.Stage(ctx, f); err != nil {
@@ -92,6 +98,10 @@ func (r *restorer) plan(ctx context.Context) error {
 }
 
 func (r *restorer) planFile(ctx context.Context, disk *tree.Tree, f timeline.Change) error {
+	if f.Place == timeline.InCommits {
+		return r.planRepository(ctx, f)
+	}
+
 	now, err := disk.Observe(f.Path)
 	if obstacle, isObstacle := errors.AsType[tree.Obstacle](err); isObstacle {
 		r.problems.Add(f.Path, "%v", obstacle)

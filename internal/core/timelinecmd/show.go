@@ -94,6 +94,9 @@ func stepDiff(ctx context.Context, t timeline.Timeline, step timeline.Step, path
 
 func fileDiff(ctx context.Context, t timeline.Timeline, f timeline.Change, budget int) (string, error) {
 	name := strings.ToValidUTF8(f.Path, "\uFFFD")
+	if f.Place == timeline.InCommits {
+		return fmt.Sprintf("%s %s: it had commits that no remote has\n", f.Op(), name), nil
+	}
 	if (f.Local || t.IsLocal(f.Path)) && !t.Repo().Tracks(ctx, f.Path) {
 		return fmt.Sprintf("%s %s: it is a local file, whose content is not shown\n", f.Op(), name), nil
 	}

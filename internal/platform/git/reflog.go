@@ -58,6 +58,44 @@ func (r Repo) BeforeCommits(ctx context.Context, since Mark) (string, error) {
 	return before, nil
 }
 
+// Making is a move of HEAD to a commit that the same command made.
+type Making struct {
+	From, To      string // From is empty before a branch's first commit
+	IsReplay      bool   // a rebase or a pick made it of another commit
+	IsUnexplained bool   // the move gives no reason, so the commit may be an old one
+}
+
+// Makings returns those since a mark, in their order.
+func (r Repo) Makings(since Mark) []Making {
+	log, _ := r.reflogSince(since) // what was read still counts
+	return parseMakings(log)
+}
+
+func parseMakings(log []byte) (all []Making) {
+	for move := range strings.Lines(string(log)) {
+		about, reason, _ := strings.Cut(strings.TrimSuffix(move, "\n"), "\t")
+		words := strings.Fields(about)
+		if len(words) < 3 || len(words[0]) != len(words[1]) || isZeros(words[1]) {
+			continue
+		}
+		m := Making{From: words[0], To: words[1], IsUnexplained: reason == ""}
+		if isZeros(m.From) {
+			m.From = ""
+		}
+
+		action, detail, _ := strings.Cut(reason, ": ")
+		verb, _, _ := strings.Cut(action, " ")
+		isReplayStep := func(step string) bool { return strings.HasSuffix(action, "("+step+")") }
+		m.IsReplay = verb == "cherry-pick" ||
+			slices.ContainsFunc([]string{"pick", "reword", "edit", "squash", "fixup", "continue"}, isReplayStep)
+		isNew := verb == "commit" || verb == "revert" || verb == "am" || strings.HasPrefix(detail, "Merge made by")
+		if isNew || m.IsReplay || m.IsUnexplained {
+			all = append(all, m)
+		}
+	}
+	return all
+}
+
 // reflogSince returns the moves of HEAD after a mark. There are none if git keeps no reflog.
 func (r Repo) reflogSince(since Mark) ([]byte, error) {
 	f, err := os.Open(r.Own(headReflog))

@@ -31,9 +31,17 @@ func (r Repo) Branches(ctx context.Context, folder string) ([]string, error) {
 	return strings.Fields(out), err
 }
 
-// BranchTips returns the commits of all branches.
-func (r Repo) BranchTips(ctx context.Context) ([]string, error) {
-	return r.runWords(ctx, "for-each-ref", "--format=%(objectname)", "refs/heads")
+// BranchTips returns the commit of each branch.
+func (r Repo) BranchTips(ctx context.Context) (tips map[string]string, err error) {
+	out, err := Run(ctx, r.Root, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
+	for line := range strings.Lines(string(out)) {
+		if tips == nil {
+			tips = map[string]string{}
+		}
+		commit, branch, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		tips[branch] = commit
+	}
+	return tips, err
 }
 
 // DeleteBranch deletes a branch if it still is at a commit.

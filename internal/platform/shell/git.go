@@ -40,10 +40,9 @@ func (s *scope) gitCommand(verb string, args []string, stdin *string) {
 	}
 
 	s.GitDirs = append(s.GitDirs, s.dir)
+	s.gitRefs(verb, a)
 	switch verb {
-	case "add": // only the index changes
-	case "branch":
-		s.DeletesBranch = true
+	case "add", "branch": // no file changes
 	case "reset":
 		if a.has("hard") {
 			s.discardAll()

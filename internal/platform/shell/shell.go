@@ -54,11 +54,12 @@ type Program struct {
 
 // Plan is all that a command line may do. Every branch counts as taken.
 type Plan struct {
-	Effects       []Effect
-	Programs      []Program // each may write any file
-	DeletesBranch bool
-	GitDirs       []string // where it may change HEAD, the index or the stash, and files with them
-	Background    bool     // it leaves something running
+	Effects    []Effect
+	Programs   []Program // each may write any file
+	MovesRefs  bool      // it may move HEAD or a branch
+	Rewinds    []Rewind
+	GitDirs    []string // where it may change HEAD, the index or the stash, and files with them
+	Background bool     // it leaves something running
 }
 
 // Analyse reads a command line that starts in dir.

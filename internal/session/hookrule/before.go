@@ -116,6 +116,9 @@ func (d *decision) judge(ctx context.Context) error {
 	if err := d.rec.CheckFree(d.agent, affected); err != nil {
 		return err
 	}
+	if err := d.checkBranch(ctx); err != nil {
+		return err
+	}
 	if err := d.checkCopies(ctx); err != nil {
 		return err
 	}
@@ -192,10 +195,6 @@ func (d *decision) expectWrites(ctx context.Context) error {
 			Whole:    w.whole,
 			Known:    isKnown,
 		})
-	}
-
-	if d.work.command.DeletesBranch {
-		d.call.Branches, _ = d.ws.Repo.BranchTips(ctx) // git's own reflog is then all that keeps them
 	}
 	return nil
 }

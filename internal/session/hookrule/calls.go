@@ -35,6 +35,8 @@ func (h *hook) describe() timeline.Call {
 	}
 
 	if call.Kind == timeline.Running {
+		call.MovesRefs = h.work.command.MovesRefs
+		call.MovesAway = h.work.movesAway()
 		call.Purpose = h.work.command.Purpose()
 		call.Names = h.work.mentionsIn(h.ws.Repo.Root)
 		call.Digest = fsx.Sum([]byte(h.source()))[:16]

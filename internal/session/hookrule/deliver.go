@@ -30,6 +30,7 @@ func (h *hook) deliver(ctx context.Context) error {
 		h.say(sentence(notice))
 	}
 
+	switchErr := h.tellOfSwitch(ctx)
 	mailErr := h.tellOfMail(ctx)
 	if h.storeErr == nil {
 		for _, notice := range presence.TakeNotices(ctx, h.ws, h.storeWait()) {
@@ -39,7 +40,7 @@ func (h *hook) deliver(ctx context.Context) error {
 	}
 
 	newsErr := h.tellNews(ctx)
-	return errors.Join(noticesErr, mailErr, newsErr)
+	return errors.Join(noticesErr, switchErr, mailErr, newsErr)
 }
 
 // sentence words a notice as a line of an answer.

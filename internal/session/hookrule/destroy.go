@@ -177,6 +177,15 @@ func (d *decision) checkWork(ctx context.Context, atRisk threats) error {
 		advice += "Its author has left, or is not known. "
 	}
 
+	rewound, err := d.commitLosses(ctx)
+	if err != nil {
+		return err
+	}
+	if len(rewound) > 0 {
+		advice += "Make a new commit of your own instead. "
+	}
+	lost = slices.Concat(rewound, d.repositoryLosses(ctx), lost)
+
 	unseen, err := d.unseen(ctx)
 	if err != nil {
 		return err

@@ -48,6 +48,17 @@ func (w Work) mentionsIn(root string) (paths []string) {
 	return paths
 }
 
+// movesAway returns where the command moves folders and files to, by their paths in the worktree.
+func (w Work) movesAway() map[string]string {
+	targets := map[string]string{}
+	for _, e := range w.effects {
+		if e.Op == shell.MoveAway && e.Target != "" {
+			targets[e.Path] = e.Target
+		}
+	}
+	return targets
+}
+
 // Split says what an event's tool does in each worktree that it reaches, in the order in which to handle them.
 // One of them is where the agent stands. Paths in no repository are left out.
 func Split(e harness.Event) []Work {
