@@ -96,6 +96,7 @@ func TestFormattersBuildsAndCommitsRaiseNoAlarm(t *testing.T) {
 	p.quiet(blue.runs("git checkout -qb topic && git add -A && git commit -qm All && git checkout -q main"))
 	p.git("checkout", "--quiet", "topic")
 	p.says(p.ok("why", "lib/m.js:3").raw, `"agent":"`+red.name()+`"`, `"kind":"step"`)
+	p.says(red.runs("ls").context, "a person switched")
 	p.quiet(red.runs("ls"))
 	p.noLoss()
 }

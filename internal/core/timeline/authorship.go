@@ -166,6 +166,9 @@ func movers(calls []*Call) (Author, []*Call) {
 // makerOf judges who made a commit. Of several agents that commit at once, it is the one that gave its subject.
 func (l *look) makerOf(r git.Revision) Author {
 	maker, candidates := movers(l.calls)
+	if maker.IsOutside() { // as for `make release`
+		maker, candidates = runBy(pick(l.calls, func(c *Call) bool { return c.runsCommand() && c.Purpose == shell.Build }), nil)
+	}
 	quoting := pick(candidates, func(c *Call) bool { return r.Subject != "" && strings.Contains(c.Via, r.Subject) })
 	if len(agentsOf(quoting)) == 1 {
 		maker, _ = runBy(quoting, quoting)

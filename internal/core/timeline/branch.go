@@ -25,7 +25,7 @@ func (l *look) followSwitch() {
 	by, _ := movers(l.calls)
 	l.tree.SwitchedBy = by.Who()
 	l.isUnsaved = true
-	if len(by.Agents) != 1 {
+	if len(by.Agents) != 1 || by.Slow { // a person may have switched while a long script ran
 		return
 	}
 	for _, id := range append([]string{by.Agents[0].ID}, by.Agents[0].Ancestors...) {

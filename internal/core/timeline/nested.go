@@ -81,9 +81,11 @@ func (l *look) followNested(ctx context.Context) error {
 		if was.Unpushed == nil || p != nil && !p.isGone && p.hasSameRefs() {
 			continue
 		}
-		if !l.isSomewhere(ctx, folder, was.Unpushed.Tips) {
-			l.loseCommits(folder, was)
+		if l.isSomewhere(ctx, folder, was.Unpushed.Tips) {
+			continue
 		}
+		l.loseCommits(folder, was)
+		_ = l.keep(ctx, nil, []string{was.Unpushed.Bundle.Sum}) // or else the copy may not last as long as its step
 	}
 	return ctx.Err()
 }

@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/kv"
 )
 
 // Purge erases a secret: every copy that holds it, and its text in the commands. It returns how many copies went.
 func (t Timeline) Purge(ctx context.Context, secret string, dryRun bool) (int, error) {
-	sums, err := t.copies.Holding(ctx, secret)
+	sums, err := t.holding(ctx, secret)
 	if err != nil || dryRun {
 		return len(sums), err
 	}
@@ -32,6 +33,29 @@ func (t Timeline) Purge(ctx context.Context, secret string, dryRun bool) (int, e
 		}
 	}
 	return len(sums), errors.Join(t.copies.Erase(ctx, sums), t.db.Compact(ctx))
+}
+
+// holding returns the copies that hold a secret, also where a bundle has it compressed.
+func (t Timeline) holding(ctx context.Context, secret string) ([]string, error) {
+	sums, err := t.copies.Holding(ctx, secret)
+	if err != nil {
+		return nil, err
+	}
+	bundles, err := t.copies.Holding(ctx, git.BundleSign)
+	if err != nil {
+		return nil, err
+	}
+
+	for _, sum := range bundles {
+		data, err := t.copies.Get(ctx, sum)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(sums, sum) && git.BundleHolds(data, secret) {
+			sums = append(sums, sum)
+		}
+	}
+	return sums, nil
 }
 
 func (t Timeline) purgeCalls(secret string) error {
@@ -69,6 +93,14 @@ func purgeTables(tx *kv.Tx, secret string, sums []string) error {
 			inTree := unkeep(&f.Version)
 			inIndex := unkeep(&f.Staged)
 			return inTree || inIndex
+		}),
+		rewrite(tx, worktrees, func(w *worktree) (isChanged bool) {
+			for _, p := range w.Parts {
+				if p.Unpushed != nil && unkeep(&p.Unpushed.Bundle) {
+					isChanged = true
+				}
+			}
+			return isChanged
 		}),
 		rewrite(tx, losses, func(l *Loss) bool { return unkeep(&l.Version) }),
 	)

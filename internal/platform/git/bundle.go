@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"compress/zlib"
 	"context"
 	"errors"
 	"fmt"
@@ -88,6 +89,47 @@ func ReadBundleHeader(bundle []byte) BundleHeader {
 		}
 	}
 	return h
+}
+
+// BundleSign ends the first line of every bundle.
+const BundleSign = " git bundle\n"
+
+// BundleHolds reports whether any object in a bundle has a text. It reads the pack as gitformat-pack(5) describes it,
+// since git unpacks no bundle without the commits that it builds on.
+func BundleHolds(bundle []byte, text string) bool {
+	const packHeader, offsetDelta, refDelta = 12, 6, 7
+	idSize := int64(20)
+	if ReadBundleHeader(bundle).Format != "sha1" {
+		idSize = 32
+	}
+	_, pack, _ := bytes.Cut(bundle, []byte("\n\n"))
+	r := bytes.NewReader(pack[min(len(pack), packHeader):])
+	for {
+		switch kind := skipNumber(r) >> 4 & 7; kind {
+		case offsetDelta:
+			skipNumber(r)
+		case refDelta:
+			_, _ = r.Seek(idSize, io.SeekCurrent) // the next read finds the end
+		}
+		inflated, err := zlib.NewReader(r)
+		if err != nil { // the checksum after the last object
+			return false
+		}
+		object, _ := io.ReadAll(inflated) // what was read still counts
+		if bytes.Contains(object, []byte(text)) {
+			return true
+		}
+	}
+}
+
+// skipNumber reads past a number of any length, and returns its first byte.
+func skipNumber(r *bytes.Reader) byte {
+	const goesOn = 0x80
+	first, _ := r.ReadByte() // at the end it is 0, which ends the number
+	for last := first; last&goesOn != 0; {
+		last, _ = r.ReadByte()
+	}
+	return first
 }
 
 // Unbundle adds a bundle's objects, and points some refs at them.
