@@ -88,6 +88,21 @@ func TestACommitStaysItsAuthorsThroughARebase(t *testing.T) {
 	p.holds("a.txt", committedText+"first\nsecond\n")
 }
 
+func TestALanesOwnRewritesAreNoAlarmElsewhere(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	red.dir = p.worktree("side").dir
+	red.commits("first")
+	p.quiet(blue.runs("git add -A"))
+	p.quiet(red.runs("git reset -q --hard HEAD~"))
+	commit := red.commits("second")
+	p.quiet(red.runs("git branch keep && git reset -q --hard HEAD~ && git checkout -qb other"))
+	p.quiet(blue.runs("git add -A"))
+	p.quiet(red.reads("a.txt"))
+	p.quiet(blue.runs("git branch -qD keep"))
+	p.says(red.reads("a.txt").context, "your commit "+commit, "deleted the branch keep")
+	p.quiet(red.runs("git add -A"))
+}
+
 const makeNested = "git init -q lib && cd lib && echo kept > k.txt && git add . && git commit -qm Kept && git branch two"
 
 func TestANestedRepositorysCommitsComeBack(t *testing.T) {

@@ -20,7 +20,7 @@ type Commit struct {
 	Authors []Author  `cbor:"1,keyasint"` // its maker, and then those whose changes were folded into it
 	Origin  string    `cbor:"2,keyasint"` // the id that it had before any amend or rebase
 	At      time.Time `cbor:"3,keyasint"`
-	Gone    bool      `cbor:"4,keyasint,omitempty"` // a look has seen it dropped, replaced or undone
+	Left    []string  `cbor:"4,keyasint,omitempty"` // the branches on which a look has seen it dropped, replaced or undone
 }
 
 // Others returns the agents among its authors whose work is not one agent's own.
@@ -28,6 +28,15 @@ func (c Commit) Others(agent Agent) []Author {
 	return slices.DeleteFunc(slices.Clone(c.Authors), func(a Author) bool {
 		return a.MayBePerson() || a.IsLedBy(agent)
 	})
+}
+
+func (c *Commit) leave(branch string) {
+	c.rejoin(branch)
+	c.Left = append(c.Left, branch)
+}
+
+func (c *Commit) rejoin(branch string) {
+	c.Left = slices.DeleteFunc(slices.Clone(c.Left), func(left string) bool { return left == branch })
 }
 
 func (c *Commit) addAuthors(authors ...Author) {

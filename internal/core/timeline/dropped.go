@@ -99,7 +99,7 @@ func (l *look) followMove(ctx context.Context, m refMove) error {
 		}
 	}
 	for _, r := range left { // so that the look at another worktree does not judge them again
-		l.editCommit(r.ID, func(c *Commit) { c.Gone = true })
+		l.editCommit(r.ID, func(c *Commit) { c.leave(m.branch) })
 	}
 	return nil
 }
@@ -147,8 +147,8 @@ func (l *look) judgeMove(ctx context.Context, m refMove, left []git.Revision) er
 	}
 
 	for _, r := range arrived {
-		if known[r.ID].Gone && m.to != "" && m.branch == m.part.now.Branch { // it is back
-			l.editCommit(r.ID, func(c *Commit) { c.Gone = false })
+		if slices.Contains(known[r.ID].Left, m.branch) && m.to != "" { // it is back
+			l.editCommit(r.ID, func(c *Commit) { c.rejoin(m.branch) })
 		}
 	}
 	j := &moveJudge{look: l, refMove: m, tip: tip, arrived: arrived, known: known}
@@ -187,8 +187,9 @@ type word struct {
 }
 
 // ownersAgainst returns the agents whose commit it is, apart from those whose work is an author's own.
-func (c Commit) ownersAgainst(by Author) (owners []Agent) {
-	if c.Gone {
+// It returns none if the commit has left the branch already.
+func (c Commit) ownersAgainst(by Author, branch string) (owners []Agent) {
+	if slices.Contains(c.Left, branch) {
 		return nil
 	}
 	for _, author := range c.Authors {
@@ -203,7 +204,7 @@ func (c Commit) ownersAgainst(by Author) (owners []Agent) {
 
 func (j *moveJudge) judgeLeft(ctx context.Context, r git.Revision) {
 	c := j.known[r.ID]
-	owners := c.ownersAgainst(j.by)
+	owners := c.ownersAgainst(j.by, j.branch)
 	if len(owners) == 0 {
 		return
 	}

@@ -229,7 +229,7 @@ func (l *look) loseCommits(folder string, was part) {
 func (l *look) closeCommitLosses(ctx context.Context, p *partLook) error {
 	open, err := read(ctx, l.Timeline, func(tx *kv.Tx) ([]Loss, error) { return losses.All(tx, l.key()) })
 	for _, loss := range open {
-		if loss.Place == InCommits && p.repo.Has(ctx, loss.Tips) {
+		if loss.Place == InCommits && p.repo.Holds(ctx, loss.Tips) {
 			losses.Unset(&l.batch, loss.key())
 		}
 	}

@@ -182,14 +182,14 @@ func (j *moveJudge) judgeEarlier(ctx context.Context, r git.Revision, c Commit) 
 		if authors := j.known[culprit].Authors; len(authors) > 0 {
 			by = authors[len(authors)-1]
 		}
-		owners := c.ownersAgainst(by)
+		owners := c.ownersAgainst(by, j.branch)
 		if len(owners) == 0 || !j.isUndone(ctx, d) {
 			continue
 		}
 
 		fate := fmt.Sprintf("was undone in %s by the commit %.12s of %s", text.Clip(d.To.Path, 200), culprit, by.Who())
 		j.add(owners, r, word{fate: fate, isLost: true})
-		j.editCommit(r.ID, func(c *Commit) { c.Gone = true })
+		j.editCommit(r.ID, func(c *Commit) { c.leave(j.branch) })
 		return
 	}
 }

@@ -3,9 +3,7 @@ package timelinecmd
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/core/timeline"
@@ -40,7 +38,7 @@ func (r *restorer) planRepository(ctx context.Context, f timeline.Change) error 
 	switch {
 	case fsx.Resolve(repo.Root) != repo.Root, !isThere && !fsx.Missing(err), isFile(repo.Root):
 		r.problems.Add(f.Part, "cannot be made again, since a file or a symlink is in its way in %s", root)
-	case isThere && repo.Has(ctx, slices.Collect(maps.Values(header.Refs))): // they are back
+	case isThere && repo.Holds(ctx, tipsOf(header)): // they are back
 	case len(header.Needs) > 0 && (!isThere || !repo.Has(ctx, header.Needs)):
 		r.problems.Add(f.Part, "had commits that build on its remote's; clone that there again, and then restore")
 	default:
@@ -48,6 +46,16 @@ func (r *restorer) planRepository(ctx context.Context, f timeline.Change) error 
 		r.out.Files = append(r.out.Files, restoredFile{f.Path, "create"})
 	}
 	return nil
+}
+
+// tipsOf returns the commits of a bundle's HEAD and branches.
+func tipsOf(header git.BundleHeader) (tips []string) {
+	for name, id := range header.Refs {
+		if name == "HEAD" || strings.HasPrefix(name, "refs/heads/") {
+			tips = append(tips, id)
+		}
+	}
+	return tips
 }
 
 func isFile(name string) bool {

@@ -143,7 +143,7 @@ func (r Repo) Unbundle(ctx context.Context, bundle []byte, refs map[string]strin
 	for name, id := range refs {
 		updates = fmt.Appendf(updates, "update %s %s\n", name, id)
 	}
-	_, err := r.runWithInput(ctx, updates, "-c", "core.hooksPath="+os.DevNull, "update-ref", "--no-deref", "--stdin")
+	_, err := r.runWithInput(ctx, updates, "-c", "core.hooksPath="+os.DevNull, "update-ref", "--stdin")
 	return err
 }
 
@@ -158,15 +158,19 @@ func FromBundle(ctx context.Context, dir string, bundle []byte, branch string) e
 	}
 
 	r := Repo{Root: dir}
+	head := header.Refs["HEAD"]
+	delete(header.Refs, "HEAD")
 	if err := r.Unbundle(ctx, bundle, header.Refs); err != nil {
 		return err
 	}
-	if branch != "" {
-		if _, err := r.runUnhooked(ctx, nil, "symbolic-ref", "HEAD", "refs/heads/"+branch); err != nil {
-			return err
-		}
+	setHead := []string{"symbolic-ref", "HEAD", "refs/heads/" + branch}
+	if branch == "" {
+		setHead = []string{"update-ref", "--no-deref", "HEAD", head}
 	}
-	if header.Refs["HEAD"] == "" { // its branch has no commit yet
+	if _, err := r.runUnhooked(ctx, nil, setHead...); err != nil {
+		return err
+	}
+	if head == "" { // its branch has no commit yet
 		return nil
 	}
 

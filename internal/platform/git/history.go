@@ -98,6 +98,15 @@ func (r Repo) Has(ctx context.Context, commits []string) bool {
 	return err == nil
 }
 
+// Holds reports whether a branch, a tag, a remote or a worktree leads to each of some commits.
+func (r Repo) Holds(ctx context.Context, commits []string) bool {
+	if !r.Has(ctx, commits) {
+		return false
+	}
+	unreachable, err := r.Unreachable(ctx, commits)
+	return err == nil && len(unreachable) == 0
+}
+
 func (r Repo) runWithInput(ctx context.Context, input []byte, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := command(ctx, r.Root, args...)
