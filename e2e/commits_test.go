@@ -103,7 +103,7 @@ func TestALanesOwnRewritesAreNoAlarmElsewhere(t *testing.T) {
 	p.quiet(red.runs("git add -A"))
 }
 
-const makeNested = "git init -q lib && cd lib && echo kept > k.txt && git add . && git commit -qm Kept && git branch two"
+const makeNested = "git init -q lib && cd lib && echo kept > k.txt && git add . && git commit -qm K && git branch two"
 
 func TestANestedRepositorysCommitsComeBack(t *testing.T) {
 	t.Parallel()

@@ -20,7 +20,7 @@ type Commit struct {
 	Authors []Author  `cbor:"1,keyasint"` // its maker, and then those whose changes were folded into it
 	Origin  string    `cbor:"2,keyasint"` // the id that it had before any amend or rebase
 	At      time.Time `cbor:"3,keyasint"`
-	Left    []string  `cbor:"4,keyasint,omitempty"` // the branches on which a look has seen it dropped, replaced or undone
+	Left    []string  `cbor:"4,keyasint,omitempty"` // the branches on which it was seen dropped, replaced or undone
 }
 
 // Others returns the agents among its authors whose work is not one agent's own.
@@ -66,7 +66,7 @@ func (t Timeline) Commits(ctx context.Context, ids ...string) (map[string]Commit
 	return found, err
 }
 
-// ClaimCommit notes that Belay has made a commit for an agent. It holds against what any look concludes, before or after.
+// ClaimCommit notes that Belay has made a commit for an agent. No look, earlier or later, overrules that.
 func (t Timeline) ClaimCommit(ctx context.Context, commit string, agent Agent) error {
 	id, err := t.repo.Commit(ctx, commit)
 	if err != nil {
@@ -176,7 +176,8 @@ func movers(calls []*Call) (Author, []*Call) {
 func (l *look) makerOf(r git.Revision) Author {
 	maker, candidates := movers(l.calls)
 	if maker.IsOutside() { // as for `make release`
-		maker, candidates = runBy(pick(l.calls, func(c *Call) bool { return c.runsCommand() && c.Purpose == shell.Build }), nil)
+		builds := pick(l.calls, func(c *Call) bool { return c.runsCommand() && c.Purpose == shell.Build })
+		maker, candidates = runBy(builds, nil)
 	}
 	quoting := pick(candidates, func(c *Call) bool { return r.Subject != "" && strings.Contains(c.Via, r.Subject) })
 	if len(agentsOf(quoting)) == 1 {

@@ -17,26 +17,28 @@ type knownBranch struct {
 
 // followSwitch notes who has switched the worktree's branch. That is no news to them, nor to the agents above them.
 func (l *look) followSwitch() {
-	own := l.parts[""]
-	if own == nil || l.tree.Parts == nil || own.was.Branch == own.now.Branch {
+	was, now := l.tree.Branch, l.repo.WorkingBranch()
+	l.tree.Branch = now
+	if l.isGone || l.tree.Parts[""].Refs == "" || was == now {
 		return
 	}
 
 	by, _ := movers(l.calls)
 	l.tree.SwitchedBy = by.Who()
 	l.isUnsaved = true
+	l.hasSwitched = true
 	if len(by.Agents) != 1 || by.Slow { // a person may have switched while a long script ran
 		return
 	}
 	for _, id := range append([]string{by.Agents[0].ID}, by.Agents[0].Ancestors...) {
-		branches.Set(&l.batch, l.key(id), knownBranch{own.now.Branch, time.Now()})
+		branches.Set(&l.batch, l.key(id), knownBranch{now, time.Now()})
 	}
 }
 
 // KnowsBranch reports whether the worktree is on the branch that an agent last found there. If not, TakeSwitch is due.
 func (t Timeline) KnowsBranch(ctx context.Context, agent Agent) (bool, error) {
 	known, isKnown, err := t.knownBranch(ctx, agent)
-	return isKnown && known.Name == t.repo.Branch(), err
+	return isKnown && known.Name == t.repo.WorkingBranch(), err
 }
 
 func (t Timeline) knownBranch(ctx context.Context, agent Agent) (known knownBranch, found bool, err error) {
@@ -66,7 +68,7 @@ func (r *Recorder) TakeSwitch(ctx context.Context, agent Agent) (string, error) 
 		}
 	}
 
-	now := r.repo.Branch()
+	now := r.repo.WorkingBranch()
 	branches.Set(&r.batch, r.key(agent.ID), knownBranch{now, time.Now()})
 	if !isKnown || known.Name == now {
 		return "", nil

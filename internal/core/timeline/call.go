@@ -52,8 +52,8 @@ type Call struct {
 	Purpose shell.Purpose `cbor:"12,keyasint,omitempty"`
 	Stashes bool          `cbor:"13,keyasint,omitempty"` // it adds to the stash, or takes from it
 
-	MovesRefs bool              `cbor:"30,keyasint,omitempty"` // it runs git for something that may move HEAD or a branch
-	Rewinds   []string          `cbor:"31,keyasint,omitempty"` // others' commits that it is certain to take off their branch
+	MovesRefs bool              `cbor:"30,keyasint,omitempty"` // it runs git, which may move HEAD or a branch
+	Rewinds   []string          `cbor:"31,keyasint,omitempty"` // others' commits that it is certain to drop
 	MovesAway map[string]string `cbor:"32,keyasint,omitempty"` // by path: the absolute name that it gives it
 
 	Background bool   `cbor:"15,keyasint,omitempty"` // the tool has answered, and the command runs on

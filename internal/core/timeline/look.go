@@ -36,6 +36,7 @@ type look struct {
 	pendingBytes int64
 	copyErr      error
 	isBehind     bool
+	hasSwitched  bool
 
 	steps      []*Step
 	openings   []Change

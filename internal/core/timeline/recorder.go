@@ -23,6 +23,7 @@ type worktree struct {
 	Behind   bool `cbor:"6,keyasint,omitempty"` // it ran out of time, and left some files
 	LastStep Seq  `cbor:"7,keyasint,omitempty"`
 
+	Branch     string `cbor:"9,keyasint,omitempty"` // that work goes to, also during a rebase
 	SwitchedBy string `cbor:"8,keyasint,omitempty"` // who last switched its branch
 }
 

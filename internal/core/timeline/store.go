@@ -50,7 +50,8 @@ func (l *look) storeWorktree(began time.Duration) {
 	switch {
 	case l.isGone:
 		worktrees.Unset(&l.batch, l.key())
-	case len(l.diffs)+len(l.steps) > 0, l.isWhole && (was.Root != l.repo.Root || !reflect.DeepEqual(was, l.tree)):
+	case len(l.diffs)+len(l.steps) > 0, l.hasSwitched,
+		l.isWhole && (was.Root != l.repo.Root || !reflect.DeepEqual(was, l.tree)):
 		l.tree.Root = l.repo.Root
 		worktrees.Set(&l.batch, l.key(), l.tree)
 	}

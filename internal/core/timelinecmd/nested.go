@@ -63,7 +63,7 @@ func isFile(name string) bool {
 	return err == nil && !info.IsDir()
 }
 
-// restoreRepository makes a repository again. If there is one already, its branches stay, and the old ones get new names.
+// restoreRepository makes a repository again. Where there is one already, the old branches get new names.
 func (r *restorer) restoreRepository(ctx context.Context, lost lostRepository) error {
 	dir := r.timeline.Repo().Path(lost.Part)
 	if !lost.isThere {

@@ -25,6 +25,20 @@ func (r Repo) Branch() string {
 	return name
 }
 
+// WorkingBranch is Branch, but for the time of a rebase, which detaches HEAD, it is the branch that is being rebased.
+func (r Repo) WorkingBranch() string {
+	if branch := r.Branch(); branch != "" {
+		return branch
+	}
+	for _, file := range []string{"rebase-merge/head-name", "rebase-apply/head-name"} {
+		data, _ := os.ReadFile(r.Own(file)) // usually there is no rebase
+		if name, isBranch := strings.CutPrefix(strings.TrimSpace(string(data)), "refs/heads/"); isBranch {
+			return name
+		}
+	}
+	return ""
+}
+
 // Branches lists the branches whose names start with a folder.
 func (r Repo) Branches(ctx context.Context, folder string) ([]string, error) {
 	out, err := r.runUnhooked(ctx, nil, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/"+folder)
