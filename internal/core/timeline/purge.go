@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/kv"
+	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
 // Purge erases a secret: every copy that holds it, and its text in the commands. It returns how many copies went.
@@ -51,7 +52,14 @@ func (t Timeline) holding(ctx context.Context, secret string) ([]string, error) 
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(sums, sum) && git.BundleHolds(data, secret) {
+		if slices.Contains(sums, sum) || !git.IsBundle(data) {
+			continue
+		}
+		holds, err := git.BundleHolds(ctx, statedir.Of(t.repo).Timeline().String(), data, secret)
+		if err != nil && ctx.Err() != nil {
+			return nil, err
+		}
+		if holds || err != nil { // what cannot be searched may hold it
 			sums = append(sums, sum)
 		}
 	}

@@ -2,13 +2,14 @@ package git
 
 import (
 	"bytes"
-	"compress/zlib"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -26,7 +27,8 @@ func (r Repo) Unpushed(ctx context.Context, most int) ([]string, error) {
 func (r Repo) Bundle(ctx context.Context, limit int64) ([]byte, error) {
 	args := []string{"bundle", "create", "--quiet", "-", "--ignore-missing", "--branches", "--tags", "HEAD"}
 	if exists(filepath.Join(r.CommonDir, "shallow")) || r.objectBytes(ctx) > limit/2 {
-		args = append(args, "--not")
+		// Without deltas, its objects can be read without those of the remote.
+		args = slices.Concat([]string{"-c", "pack.depth=0", "-c", "pack.window=0"}, args, []string{"--not"})
 	}
 
 	running, stop := context.WithCancel(ctx)
@@ -94,42 +96,43 @@ func ReadBundleHeader(bundle []byte) BundleHeader {
 // BundleSign ends the first line of every bundle.
 const BundleSign = " git bundle\n"
 
-// BundleHolds reports whether any object in a bundle has a text. It reads the pack as gitformat-pack(5) describes it,
-// since git unpacks no bundle without the commits that it builds on.
-func BundleHolds(bundle []byte, text string) bool {
-	const packHeader, offsetDelta, refDelta = 12, 6, 7
-	idSize := int64(20)
-	if ReadBundleHeader(bundle).Format != "sha1" {
-		idSize = 32
-	}
-	_, pack, _ := bytes.Cut(bundle, []byte("\n\n"))
-	r := bytes.NewReader(pack[min(len(pack), packHeader):])
-	for {
-		switch kind := skipNumber(r) >> 4 & 7; kind {
-		case offsetDelta:
-			skipNumber(r)
-		case refDelta:
-			_, _ = r.Seek(idSize, io.SeekCurrent) // the next read finds the end
-		}
-		inflated, err := zlib.NewReader(r)
-		if err != nil { // the checksum after the last object
-			return false
-		}
-		object, _ := io.ReadAll(inflated) // what was read still counts
-		if bytes.Contains(object, []byte(text)) {
-			return true
-		}
-	}
+// IsBundle tells a bundle from a file that only mentions one.
+func IsBundle(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("# v2"+BundleSign)) || bytes.HasPrefix(data, []byte("# v3"+BundleSign))
 }
 
-// skipNumber reads past a number of any length, and returns its first byte.
-func skipNumber(r *bytes.Reader) byte {
-	const goesOn = 0x80
-	first, _ := r.ReadByte() // at the end it is 0, which ends the number
-	for last := first; last&goesOn != 0; {
-		last, _ = r.ReadByte()
+// BundleHolds reports whether any object in a bundle has a text. It unpacks them in a new folder inside another.
+func BundleHolds(ctx context.Context, inside string, bundle []byte, text string) (bool, error) {
+	dir, err := os.MkdirTemp(inside, "bundle-")
+	if err != nil {
+		return false, err
 	}
-	return first
+	defer os.RemoveAll(dir)
+
+	if _, err := Run(ctx, dir, "init", "--quiet", "--object-format="+ReadBundleHeader(bundle).Format); err != nil {
+		return false, err
+	}
+	r := Repo{Root: dir}
+	if err := r.Unbundle(ctx, bundle, nil); err != nil {
+		return false, err
+	}
+	ids, err := r.runWords(ctx, "cat-file", "--batch-all-objects", "--batch-check=%(objectname)")
+	if err != nil {
+		return false, err
+	}
+
+	objects := r.Objects(ctx)
+	defer objects.Close()
+	for _, id := range ids {
+		data, err := objects.Read(id, math.MaxInt32-1)
+		if err != nil {
+			return false, err
+		}
+		if bytes.Contains(data, []byte(text)) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // Unbundle adds a bundle's objects, and points some refs at them.

@@ -31,14 +31,27 @@ func TestABundleIsSearchedInsideItsObjects(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, word := range words {
-		if !BundleHolds(bundle, word) {
-			t.Errorf("%q was not found", word)
+	holds := func(bundle []byte, text string, want bool) {
+		t.Helper()
+		if got, err := BundleHolds(t.Context(), t.TempDir(), bundle, text); got != want || err != nil {
+			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
 		}
 	}
-	if BundleHolds(bundle, "absent") {
-		t.Error("a text was found that is in no commit")
+	for _, word := range words {
+		holds(bundle, word, true)
 	}
+	holds(bundle, "absent", false)
+
+	// One that is past half of the limit leaves out what a remote has.
+	run("update-ref", "refs/remotes/origin/main", "HEAD~2")
+	run("repack", "-adq")
+	thin, err := r.Bundle(t.Context(), 2000)
+	if err != nil {
+		t.Fatal(err)
+	}
+	holds(thin, words[0], false)
+	holds(thin, words[1], true)
+
 	if _, err := r.Bundle(t.Context(), 100); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("past the limit, the error is %v", err)
 	}
@@ -61,6 +74,5 @@ func FuzzHistory(f *testing.F) {
 				t.Errorf("%q is no id in the input", id)
 			}
 		}
-		BundleHolds([]byte(out), "text") // it must end
 	})
 }
