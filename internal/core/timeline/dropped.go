@@ -20,7 +20,7 @@ type refMove struct {
 	branch   string
 	from, to string // to is empty if no ref took its place
 	by       Author
-	calls    []*Call
+	commands []*Call // that may have moved it
 }
 
 // listTips finds where a part's branches are. It asks git only if one has moved.
@@ -44,7 +44,7 @@ func (l *look) refMoves(p *partLook) (moves []refMove) {
 	}
 	add := func(m refMove, calls []*Call) {
 		m.part = p
-		m.by, m.calls = movers(calls)
+		m.by, m.commands = movers(calls)
 		moves = append(moves, m)
 	}
 
@@ -124,7 +124,7 @@ func (m refMove) left(ctx context.Context) ([]git.Revision, error) {
 func (l *look) pinMove(ctx context.Context, m refMove) {
 	isPinned := func(s *Step) bool { return slices.Contains(s.Dropped, Pin{Part: m.part.folder, Commit: m.from}) }
 	if !slices.ContainsFunc(l.steps, isPinned) {
-		l.pin(ctx, l.stepFor(m.by, m.calls), m.part, m.from)
+		l.pin(ctx, l.stepFor(m.by, m.commands), m.part, m.from)
 	}
 }
 
@@ -220,7 +220,7 @@ func (j *moveJudge) judgeLeft(ctx context.Context, r git.Revision) {
 		j.creditFolded(r, c)
 	}
 
-	wasWarned := slices.ContainsFunc(j.refMove.calls, func(c *Call) bool { return slices.Contains(c.Rewinds, r.ID) })
+	wasWarned := slices.ContainsFunc(j.commands, func(c *Call) bool { return slices.Contains(c.Rewinds, r.ID) })
 	switch {
 	case isIntact && wasWarned:
 		const fate = "was rewritten by %s, and its changes are now in %.12s"
