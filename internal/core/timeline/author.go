@@ -108,8 +108,14 @@ func (a Author) Who() string {
 }
 
 // IsLedBy reports whether the author is certainly the agent or its subagents.
-func (a Author) IsLedBy(agent Agent) bool {
-	return !a.MayBePerson() && !slices.ContainsFunc(a.suspects(), func(other Agent) bool { return !agent.Leads(other) })
+func (a Author) IsLedBy(agent Agent) bool { return a.IsAmong([]Agent{agent}) }
+
+// IsAmong reports whether the author is certainly one of some agents, or of their subagents.
+func (a Author) IsAmong(team []Agent) bool {
+	isStranger := func(other Agent) bool {
+		return !slices.ContainsFunc(team, func(member Agent) bool { return member.Leads(other) })
+	}
+	return !a.MayBePerson() && !slices.ContainsFunc(a.suspects(), isStranger)
 }
 
 // IsPlainly reports whether the agent itself is the author, beyond reasonable doubt.

@@ -110,7 +110,7 @@ type File struct {
 
 // Work returns the owners of what would be lost with the file. It leaves out what any build makes again.
 func (f File) Work() []Author {
-	return slices.DeleteFunc(slices.Clone(f.Holders), func(owner Author) bool { return !isWork(f, owner) })
+	return slices.DeleteFunc(slices.Clone(f.Holders), func(owner Author) bool { return !f.IsWork(owner) })
 }
 
 // Others is Work without what is the agent's own to discard.

@@ -23,6 +23,7 @@ func (l *look) follow(ctx context.Context) error {
 	}
 	l.followAcrossFiles()
 	for _, d := range l.diffs {
+		d.carryGhosts()
 		l.holdAgainstBase(d)
 		d.Holders = d.after.holders()
 	}
@@ -44,8 +45,7 @@ func (l *look) ownBefore(ctx context.Context, d *diff) (err error) {
 			d.before.marks = append(d.before.marks, mark{author: &d.was.Holders[i], uncommitted: true})
 		}
 	default:
-		d.before.marks = d.stored.marks(len(d.before.lines))
-		d.before.cuts = d.stored.cuts()
+		d.before = d.stored.text(d.before.content)
 	}
 
 	if !l.isWhole || d.was.Compared {

@@ -226,7 +226,7 @@ func (d *diff) byOwner(gone missing) (all []Author, parts map[string]*missing) {
 			return part
 		}
 		part := &missing{} // that nobody reads, unless it is work
-		if isWork(file, *owner) && !isRebuilt(file, *owner, d.step.Author, made) {
+		if file.IsWork(*owner) && !isRebuilt(file, *owner, d.step.Author, made) {
 			if parts[owner.Who()] == nil {
 				all = append(all, *owner)
 				parts[owner.Who()] = part

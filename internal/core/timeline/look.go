@@ -71,6 +71,7 @@ type diff struct {
 	cause
 	trace      *lines.Trace
 	isCosmetic bool // a formatter made the change
+	bringsBack bool // work that an earlier step took out
 }
 
 // Look compares all of the worktree with the last look, and records what differs.
@@ -184,6 +185,10 @@ func (l *look) needsGit(ctx context.Context) bool {
 		return true
 	}
 
+	if l.mayBeCommitted() {
+		return true
+	}
+
 	isRunning := slices.ContainsFunc(l.calls, (*Call).runsCommand)
 	for _, d := range l.diffs {
 		isWritten := slices.ContainsFunc(l.calls, func(c *Call) bool {
@@ -196,6 +201,18 @@ func (l *look) needsGit(ctx context.Context) bool {
 			return true
 		case d.isKnown && d.isChanged && l.expecting(d) == nil && (isRunning || l.hasGitMoved(ctx, d.Part)):
 			return true
+		}
+	}
+	return false
+}
+
+// mayBeCommitted reports whether HEAD has moved under a file with uncommitted work. Which of its lines the commit
+// took is plain only until the next edit.
+func (l *look) mayBeCommitted() bool {
+	own, isKnown := l.tree.Parts[""]
+	for path := range l.sightings {
+		if isKnown && len(l.files[path].Holders) > 0 {
+			return l.repo.Mark() != own.Mark
 		}
 	}
 	return false

@@ -108,6 +108,7 @@ func (d *diff) adopt(source content, gone ownership) {
 		return
 	}
 
+	d.bringsBack = true
 	for _, j := range back {
 		d.after.marks[j] = marks[trace.From[j]]
 	}

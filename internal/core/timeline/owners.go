@@ -33,11 +33,15 @@ func hashOf(line string) uint64 {
 	return hash.Sum64()
 }
 
-// ownership is the marks and cuts of one version, as they are stored.
+// ownership is all that is known of one version's lines, as it is stored.
 type ownership struct {
 	Authors []Author    `cbor:"1,keyasint,omitempty"`
 	Runs    []run       `cbor:"2,keyasint,omitempty"`
 	Cuts    []storedCut `cbor:"3,keyasint,omitempty"`
+
+	Ghosts []ghostRun `cbor:"4,keyasint,omitempty"`
+	Ties   []Tie      `cbor:"5,keyasint,omitempty"`
+	Shaper int        `cbor:"6,keyasint,omitempty"`
 }
 
 // run is neighbouring lines with one mark.
@@ -61,7 +65,9 @@ type owned struct {
 	Owners  ownership `cbor:"2,keyasint"`
 }
 
-func pack(marks []mark, cuts []cut) (o ownership) {
+func pack(marks []mark, cuts []cut) ownership { return (&ownedText{marks: marks, cuts: cuts}).pack() }
+
+func (t *ownedText) pack() (o ownership) {
 	numbers := map[*Author]int{nil: 0}
 	number := func(a *Author) int {
 		if n, known := numbers[a]; known {
@@ -76,18 +82,38 @@ func pack(marks []mark, cuts []cut) (o ownership) {
 		return i + 1
 	}
 
-	for i, m := range marks {
-		if i > 0 && m == marks[i-1] {
+	for i, m := range t.marks {
+		if i > 0 && m == t.marks[i-1] {
 			o.Runs[len(o.Runs)-1].Lines++
 			continue
 		}
 		o.Runs = append(o.Runs, run{Lines: 1, Author: number(m.author), Step: m.step, Uncommitted: m.uncommitted})
 	}
 
-	for _, c := range cuts {
+	for _, c := range t.cuts {
 		o.Cuts = append(o.Cuts, storedCut{Line: c.line, Author: number(c.author)})
 	}
+
+	for i, g := range t.ghosts {
+		if i == 0 || g.above != t.ghosts[i-1].above || g.mark != t.ghosts[i-1].mark {
+			o.Ghosts = append(o.Ghosts, ghostRun{Above: g.above, Author: number(g.author), Step: g.step})
+		}
+		last := &o.Ghosts[len(o.Ghosts)-1]
+		last.Lines = append(last.Lines, g.line)
+	}
+	o.Ties, o.Shaper = t.ties, number(t.shaper)
 	return o
+}
+
+// text returns the version that the ownership is of.
+func (o ownership) text(c content) ownedText {
+	t := ownedText{content: c, marks: o.marks(len(c.lines)), cuts: o.cuts(), ties: o.Ties, shaper: o.author(o.Shaper)}
+	for _, r := range o.Ghosts {
+		for _, line := range r.Lines {
+			t.ghosts = append(t.ghosts, ghost{r.Above, line, mark{o.author(r.Author), r.Step, true}})
+		}
+	}
+	return t
 }
 
 func (o ownership) author(number int) *Author {
@@ -134,19 +160,26 @@ type ownedText struct {
 	content
 	marks []mark
 	cuts  []cut
+
+	ghosts []ghost // in their order
+	ties   []Tie
+	shaper *Author // who last changed what no line shows
 }
 
 func (t *ownedText) version() lines.Version {
-	isCommitted := make([]bool, len(t.marks))
+	v := lines.Version{Lines: t.lines, Committed: make([]bool, len(t.marks)), Edits: make([]int64, len(t.marks))}
 	for i, m := range t.marks {
-		isCommitted[i] = !m.uncommitted
+		v.Committed[i] = !m.uncommitted
+		if m.uncommitted {
+			v.Edits[i] = int64(m.step)
+		}
 	}
-	return lines.Version{Lines: t.lines, Committed: isCommitted}
+	return v
 }
 
 // rebase holds a version against another base than it had. What differs, and has no owner yet, gets the given one.
 func (t *ownedText) rebase(base content, fallback mark) {
-	from := lines.Align(base.lines, t.lines)
+	from := t.alignCommit(base.lines)
 	for j, i := range from {
 		t.marks[j].uncommitted = i == lines.None
 		if i == lines.None && t.marks[j].author == nil {
@@ -168,28 +201,21 @@ func (t *ownedText) rebase(base content, fallback mark) {
 // It makes no line uncommitted: among equal lines a second diff may choose another than the first did.
 func (t *ownedText) settle(base content) {
 	if !base.Exists() {
-		t.cuts = nil
+		t.cuts, t.ghosts = nil, nil
 		return
 	}
+
+	t.rejoin(base.lines)
 
 	missing := map[uint64]int{}
 	for _, line := range base.lines {
 		missing[hashOf(line)]++
 	}
-
 	for j, m := range t.marks {
 		if !m.uncommitted {
 			missing[hashOf(t.lines[j])]--
 		}
 	}
-
-	for j, i := range lines.Align(base.lines, t.lines) {
-		if i != lines.None && t.marks[j].uncommitted && missing[hashOf(t.lines[j])] > 0 {
-			missing[hashOf(t.lines[j])]--
-			t.marks[j] = mark{}
-		}
-	}
-
 	if !t.Exists() {
 		missing = map[uint64]int{wholeFile: 1}
 	}
@@ -215,12 +241,21 @@ func (t *ownedText) hasCut(line uint64) bool {
 	return slices.ContainsFunc(t.cuts, func(c cut) bool { return c.line == line })
 }
 
+// cutter returns who cut a line, or nil.
+func (t *ownedText) cutter(line string) *Author {
+	hash := hashOf(line)
+	if i := slices.IndexFunc(t.cuts, func(c cut) bool { return c.line == hash }); i >= 0 {
+		return t.cuts[i].author
+	}
+	return nil
+}
+
 // commitAll notes that git has the version as it is.
 func (t *ownedText) commitAll() {
 	for i := range t.marks {
 		t.marks[i].uncommitted = false
 	}
-	t.cuts = nil
+	t.cuts, t.ghosts, t.ties, t.shaper = nil, nil, nil, nil
 }
 
 // holders lists the owners of what is not committed.

@@ -89,7 +89,7 @@ func (l *look) storeFile(d *diff) {
 	}
 	l.files[d.Path] = d.File
 	files.Set(&l.batch, l.key(d.Path), d.File)
-	owners.Set(&l.batch, l.key(d.Path), pack(d.after.marks, d.after.cuts))
+	owners.Set(&l.batch, l.key(d.Path), d.after.pack())
 }
 
 // keeps reports whether a file is still to be watched.

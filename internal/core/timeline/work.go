@@ -4,13 +4,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/belay-dev/belay/internal/platform/git"
 )
 
 // Not every uncommitted byte is somebody's work. These rules keep builds, caches and editors from raising alarms.
 // They decide only who is told: every such file is copied, and can be restored, all the same.
 
-// isWork reports whether anyone would miss what an owner has in a file.
-func isWork(f File, owner Author) bool {
+// IsWork reports whether anyone would miss what an owner has in a file.
+func (f File) IsWork(owner Author) bool {
 	isLoose := f.Untracked || f.Ignored
 	switch {
 	case owner.Cosmetic:
@@ -23,6 +25,11 @@ func isWork(f File, owner Author) bool {
 		return false
 	}
 	return !isLoose || !owner.builds() || !isOutput(f.Path)
+}
+
+// IsBuilt reports whether the file is a program that a build has made, as one that is named after its folder.
+func (f File) IsBuilt(owner Author) bool {
+	return owner.builds() && !owner.Tool && f.Untracked && f.Version.gitMode() == git.Executable
 }
 
 // isRebuilt reports whether a step only made anew what a program had made.

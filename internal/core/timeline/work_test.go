@@ -26,7 +26,7 @@ func TestWhatCountsAsWork(t *testing.T) {
 		"a build's file among the rest": {File{Path: "src/gen.go", Untracked: true}, build, true},
 		"a person's file in bin":        {File{Path: "bin/run", Untracked: true}, script, true},
 	} {
-		if got := isWork(c.file, c.owner); got != c.want {
+		if got := c.file.IsWork(c.owner); got != c.want {
 			t.Errorf("%s: isWork is %v", name, got)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -43,6 +44,16 @@ func parses(_ context.Context, e *evaluation) error {
 		}
 	}
 	return nil
+}
+
+// Parses reports whether a file is valid in the format that its name tells, if it tells one.
+func Parses(name string, file tree.File) bool {
+	syntax := syntaxOf(name)
+	if syntax == "" {
+		return true
+	}
+	_, err := parse(syntax, plainText(file))
+	return err == nil
 }
 
 // syntaxOf tells a file's format by its name, or returns "".

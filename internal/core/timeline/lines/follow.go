@@ -10,7 +10,8 @@ import (
 // Version is the lines of a file.
 type Version struct {
 	Lines     []string
-	Committed []bool // for each line, whether git has it there; nil if that is not known
+	Committed []bool  // for each line, whether git has it there; nil if that is not known
+	Edits     []int64 // for each line, a number for the uncommitted edit that wrote it, or 0; nil if that is not known
 }
 
 func (v Version) isCommitted(line int) bool { return v.Committed != nil && v.Committed[line] }
@@ -29,6 +30,9 @@ type Trace struct {
 func Follow(name string, before, after Version) *Trace {
 	t := &Trace{name: name, before: before, after: after, Stays: make([]bool, len(before.Lines))}
 	t.Same = Align(before.Lines, after.Lines)
+	if before.Edits != nil {
+		slide(before, after, t.Same)
+	}
 	t.From = slices.Clone(t.Same)
 	for _, i := range t.Same {
 		if i != None {
