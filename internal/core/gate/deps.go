@@ -103,7 +103,8 @@ func handleDeps(c *action.Call, in depsInput) (DepsAudit, error) {
 		if slices.ContainsFunc(audit.Findings, Exposure.IsToolchain) {
 			hint += " " + osv.ToolchainHint
 		}
-		cause := fault.New(fault.Refused, "found %s", text.Count(len(audit.Findings), "known flaw")).WithHint(hint)
+		cause := fault.New(fault.Refused, "found %s", text.Count(len(audit.Findings), "known flaw")).
+			WithHint("%s", hint)
 		return audit, action.Partial{Done: audit, Cause: cause}
 	}
 	if err := audit.Doubts(); err != nil {
