@@ -10,15 +10,14 @@ import (
 const (
 	LabelTag     = "tag"
 	LabelAuthor  = "author"
-	LabelStem    = "stem"    // the plain start of each of a note's paths
-	LabelGist    = "gist"    // see GistLabel
-	LabelFile    = "file"    // each path of a change
-	LabelFileAt  = "file_at" // the same, with its worktree; see FileAtLabel
-	LabelTo      = "to"      // of mail, and of a handoff
-	LabelFor     = "for"     // of an instruction
-	LabelStatus  = "status"  // the project's own name for a task's
-	LabelHome    = "home"    // of a stand-in
-	LabelAnchor  = "anchor"  // the hash of each file that a note is anchored to
+	LabelStem    = "stem"   // the plain start of each of a note's paths
+	LabelGist    = "gist"   // see GistLabel
+	LabelFile    = "file"   // each path of a change
+	LabelTo      = "to"     // of mail, and of a handoff
+	LabelFor     = "for"    // of an instruction
+	LabelStatus  = "status" // the project's own name for a task's
+	LabelHome    = "home"   // of a stand-in
+	LabelAnchor  = "anchor" // the hash of each file that a note is anchored to
 	LabelPrivate = "private"
 	LabelCheck   = "check"  // of a note that carries one
 	LabelDigest  = "digest" // of a change
@@ -26,11 +25,6 @@ const (
 
 // GistLabel returns the label that notes with this text have.
 func GistLabel(title, body string) string { return shortSum(record.Gist(title, body)) }
-
-// FileAtLabel returns the label of the changes that wrote a path in one worktree of one clone.
-func FileAtLabel(path, worktree, clone string) string {
-	return shortSum(worktree + "@" + clone + "/" + path)
-}
 
 // labelsOf returns a record's labels. r may be nil.
 func labelsOf(r *record.Record) pairs {
@@ -56,7 +50,6 @@ func labelsOf(r *record.Record) pairs {
 	}
 	for _, file := range r.Files() {
 		labels.add(LabelFile, file.Path)
-		labels.add(LabelFileAt, FileAtLabel(file.Path, r.Get(record.Worktree), r.Get(record.Clone)))
 	}
 
 	if r.Get(record.Private) != "" {

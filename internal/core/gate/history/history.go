@@ -56,7 +56,7 @@ func (r *Reader) Close() { r.Objects.Close() }
 // Changes returns the latest changes that wrote a path in any worktree, latest first.
 func (r *Reader) Changes(path string, limit int) ([]*Change, error) {
 	var changes []*Change
-	err := r.walk(changesOf(path, limit), func(change *Change) (stop bool) {
+	err := r.walk(path, limit, func(change *Change) (stop bool) {
 		changes = append(changes, change)
 		return false
 	})
@@ -79,9 +79,9 @@ func (r *Reader) LastChange(path string) (*Change, error) {
 	return last, nil
 }
 
-// walk visits the changes that a query selects. It loads none past the one at which visit says stop.
-func (r *Reader) walk(q store.Query, visit func(*Change) (stop bool)) error {
-	ids, err := r.tx.IDs(q)
+// walk visits the changes that wrote a path, latest first. It loads none past the one at which visit says stop.
+func (r *Reader) walk(path string, limit int, visit func(*Change) (stop bool)) error {
+	ids, err := changeIDsOf(r.tx, path, limit, 0)
 	if err != nil {
 		return err
 	}
@@ -98,9 +98,27 @@ func (r *Reader) walk(q store.Query, visit func(*Change) (stop bool)) error {
 	return nil
 }
 
-// walkHere visits the latest changes to a path in the caller's worktree, latest first.
+// walkHere is walk for the changes of the caller's worktree. It has no limit, or other worktrees' could hide them.
 func (r *Reader) walkHere(path string, visit func(*Change) (stop bool)) error {
-	return r.walk(changesAt(r.here, path, LookBack), visit)
+	for offset := 0; ; offset += LookBack {
+		ids, err := changeIDsOf(r.tx, path, LookBack, offset)
+		if err != nil {
+			return err
+		}
+
+		for _, id := range ids {
+			change, err := r.load(id)
+			if err != nil {
+				return err
+			}
+			if r.here.Made(change.Record) && visit(change) {
+				return nil
+			}
+		}
+		if len(ids) < LookBack {
+			return nil
+		}
+	}
 }
 
 func (r *Reader) load(id string) (*Change, error) {

@@ -80,7 +80,7 @@ func (r *Reader) recordedEdits(path string) ([]record.File, error) {
 	var edits []record.File
 	err := r.walkHere(path, func(change *Change) (stop bool) {
 		edits = append(edits, change.FileAt[path])
-		return false
+		return len(edits) == LookBack
 	})
 	return edits, err
 }

@@ -74,7 +74,7 @@ func (r *Reader) VersionIn(ctx context.Context, change, path, sum string) (file 
 // versionInChanges asks for the copy of each change that had a version, since format 1 kept them apart.
 func (r *Reader) versionInChanges(ctx context.Context, path, sum string) (tree.File, bool, error) {
 	var file tree.File
-	err := r.walk(changesOf(path, LookBack), func(change *Change) (stop bool) {
+	err := r.walk(path, LookBack, func(change *Change) (stop bool) {
 		f := change.FileAt[path]
 		if f.Before.SHA256 == sum || f.After.SHA256 == sum {
 			file, _ = r.Copy(ctx, change.ID, record.Image{SHA256: sum}) // another change may still have it

@@ -37,9 +37,6 @@ func TestOtherWorktreesHideNoChange(t *testing.T) {
 		if last == nil {
 			t.Error("this worktree's change was not found")
 		}
-		if len(past.changes) > 1 {
-			t.Errorf("%d changes were loaded to find it", len(past.changes))
-		}
 		return err
 	})
 }
