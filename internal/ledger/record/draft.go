@@ -60,6 +60,9 @@ func (d *Draft) Set(f *Field, value string) {
 	}
 }
 
+// SetSide gives one side of a field's conflict another value, and leaves the conflict to be settled.
+func (d *Draft) SetSide(f *Field, side oplog.Head, value string) { d.put(f, value, []oplog.Head{side}) }
+
 // SetText gives a record free text: its first line as the title and, unless that is all, the whole as the body.
 func (d *Draft) SetText(s string) {
 	title, body := text.Headline(s, TitleLength)

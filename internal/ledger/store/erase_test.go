@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -27,5 +28,26 @@ func TestAnErasureTakesWhatCameBeforeItAndNothingAfter(t *testing.T) {
 		if bytes.Contains(op.Line, []byte("leaked-one")) || bytes.Contains(op.Line, []byte("All of this")) {
 			t.Errorf("the log still has %s", op.Line)
 		}
+	}
+}
+
+func TestAPurgeKeepsTheRestOfBothSidesOfAConflict(t *testing.T) {
+	a, b := backend("").replica(t, "a"), backend("").replica(t, "b")
+	task := a.create(record.Task, "Start")
+	exchange(a, b)
+	a.edit(task, func(d *record.Draft) { d.Set(record.Title, "Here leaked-one") })
+	b.edit(task, func(d *record.Draft) { d.Set(record.Title, "There leaked-one") })
+	exchange(a, b)
+
+	a.purge(store.Secret{Text: "leaked-one"})
+	exchange(a, b)
+
+	var sides []string
+	for _, side := range b.get(task).Heads(record.Title.Name) {
+		sides = append(sides, side.Value)
+	}
+	slices.Sort(sides)
+	if want := []string{"Here [erased]", "There [erased]"}; !slices.Equal(sides, want) {
+		t.Errorf("the title's sides are %q, want %q", sides, want)
 	}
 }

@@ -169,9 +169,11 @@ func (tx *Tx) rewrite(id string, secrets []Secret) error {
 
 	d := &record.Draft{Base: r}
 	for _, f := range []*record.Field{record.Title, record.Body, record.Summary, record.Extra} {
-		clean, isClean := withoutSecrets(r.Get(f), id, secrets)
-		if isClean && len(r.Heads(f.Name)) == 1 {
-			d.Set(f, clean)
+		for _, side := range r.Heads(f.Name) { // there are several in a conflict
+			clean, isClean := withoutSecrets(side.Value, id, secrets)
+			if isClean && clean != side.Value {
+				d.SetSide(f, side, clean)
+			}
 		}
 	}
 	edit := d.Edit()
