@@ -192,6 +192,9 @@ func (l Lane) CatchUp(ctx context.Context, ws *workspace.Workspace) error {
 	if _, err := l.Tip(ctx, ws); err != nil {
 		return err
 	}
+	if err := makeWay(ctx, ws, repo, target); err != nil {
+		return err
+	}
 	_, err = repo.StartMerge(ctx, ws.Caller.Name, target)
 	return err
 }

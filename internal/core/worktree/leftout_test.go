@@ -72,3 +72,78 @@ func TestIgnoredFilesOutlastTheirLane(t *testing.T) {
 		})
 	}
 }
+
+func TestCatchingUpOverwritesNoIgnoredFile(t *testing.T) {
+	for name, hasCommits := range map[string]bool{"fast-forward": false, "merge": true} {
+		t.Run(name, func(t *testing.T) {
+			ws := newProject(t)
+			l := openNewLane(t, ws)
+			if hasCommits {
+				writeIn(t, l, "work.txt", "work\n")
+			}
+			inTheWay := []string{"same.log", "was a file.log", "was a folder.log/x", "out.log/same"}
+			others := []string{"other.log", "out.log/other"}
+			for _, path := range slices.Concat(inTheWay, others) {
+				writeIn(t, l, path, "the worker's\n")
+			}
+			for _, path := range []string{"same.log", "was a file.log/x", "was a folder.log", "out.log/same"} {
+				wstest.WriteFile(t, ws, path, "the target's\n")
+				wstest.Git(t, ws, "add", "--force", path)
+			}
+			wstest.Git(t, ws, "commit", "--quiet", "--message=Track them")
+
+			if err := l.CatchUp(t.Context(), ws); err != nil {
+				t.Fatal(err)
+			}
+
+			for _, path := range inTheWay {
+				kept, _ := filepath.Glob(filepath.Join(filepath.Dir(l.Dir), leftoversFolder, "*", path))
+				if len(kept) != 1 {
+					t.Errorf("the worker's %s is gone", path)
+				}
+			}
+			for _, path := range append(others, "was a file.log/x") {
+				if !exists(filepath.Join(l.Dir, path)) {
+					t.Errorf("the lane lacks %s", path)
+				}
+			}
+		})
+	}
+}
+
+func TestALaneIsKeptOnlyForSubmodulesThatHoldWork(t *testing.T) {
+	commit := []string{"-C", "lib", "commit", "--quiet", "--allow-empty", "--message=Work"}
+	for name, steps := range map[string][][]string{
+		"untouched":             nil,
+		"tagged":                {commit, {"-C", "lib", "tag", "v2"}},
+		"no longer checked out": {commit, {"submodule", "--quiet", "deinit", "--force", "lib"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			ws := newProject(t)
+			wstest.Git(t, ws, "-c", "protocol.file.allow=always", "submodule", "--quiet", "add", ws.Repo.Root, "lib")
+			wstest.Git(t, ws, "commit", "--quiet", "--message=Add a submodule")
+			l := openNewLane(t, ws)
+			wstest.Git(
+				t,
+				ws,
+				"-C",
+				l.Dir,
+				"-c",
+				"protocol.file.allow=always",
+				"submodule",
+				"--quiet",
+				"update",
+				"--init",
+			)
+			for _, step := range steps {
+				wstest.Git(t, ws, append([]string{"-C", l.Dir}, step...)...)
+			}
+
+			got, err := l.Shelve(t.Context(), ws)
+			wantKept := steps != nil
+			if err != nil || l.Exists() != wantKept || (got.Unmerged != "") != wantKept {
+				t.Errorf("got %+v, %v; the folder is kept: %t", got, err, l.Exists())
+			}
+		})
+	}
+}

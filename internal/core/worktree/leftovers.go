@@ -13,8 +13,8 @@ import (
 // leftoversFolder is beside the lanes, so that moving files there copies nothing. No lane has this name.
 const leftoversFolder = "leftovers"
 
-// Leftovers are the ignored files of a lane whose folder was removed. Nothing tells a build's output from a worker's
-// report, so they are all kept until the user deletes them.
+// Leftovers are ignored files that were moved out of a lane, before a removal or a merge could destroy them. Nothing
+// tells a build's output from a worker's report, so they are all kept until the user deletes them.
 type Leftovers struct {
 	Paths []string `json:"paths"`
 	Dir   string   `json:"folder"`
@@ -39,19 +39,25 @@ func moveLeftovers(
 		return nil, all, nil
 	}
 
-	name := repo.Worktree + time.Now().UTC().Format("-20060102-150405.000") // a lane may be shelved more than once
-	moved := &Leftovers{Paths: all, Dir: filepath.Join(filepath.Dir(repo.Root), leftoversFolder, name)}
+	moved, err := moveAside(ws, repo, all)
+	return moved, nil, err
+}
+
+// moveAside moves some paths of a worktree to a new folder of leftovers. After a failure it names those that are there.
+func moveAside(ws *workspace.Workspace, repo git.Repo, paths []string) (*Leftovers, error) {
+	name := repo.Worktree + time.Now().UTC().Format("-20060102-150405.000") // a lane may have several
+	moved := &Leftovers{Paths: paths, Dir: filepath.Join(filepath.Dir(repo.Root), leftoversFolder, name)}
 	if ws.DryRun {
-		return moved, nil, nil
+		return moved, nil
 	}
 
-	for i, path := range all {
+	for i, path := range paths {
 		if err := move(repo.Path(path), filepath.Join(moved.Dir, path)); err != nil {
-			moved.Paths = all[:i]
-			return moved, nil, err
+			moved.Paths = paths[:i]
+			return moved, err
 		}
 	}
-	return moved, nil, nil
+	return moved, nil
 }
 
 func move(from, to string) error {

@@ -36,7 +36,7 @@ func (l Lane) Shelve(ctx context.Context, ws *workspace.Workspace) (Removal, err
 	if err != nil || removal.Unmerged != "" || ws.DryRun {
 		return removal, err
 	}
-	return removal, l.removeFolder(ctx, ws.Repo)
+	return removal, l.removeFolder(ctx, ws)
 }
 
 // Remove deletes the worktree and the branch, unless they hold unmerged work, which it then names.
@@ -60,7 +60,7 @@ func (l Lane) Remove(ctx context.Context, ws *workspace.Workspace) (Removal, err
 	if err != nil || removal.Unmerged != "" || ws.DryRun {
 		return removal, err
 	}
-	if err := l.removeFolder(ctx, ws.Repo); err != nil {
+	if err := l.removeFolder(ctx, ws); err != nil {
 		return removal, err
 	}
 	if head == "" {
@@ -131,15 +131,35 @@ func (l Lane) clearFolder(ctx context.Context, ws *workspace.Workspace) (Removal
 		return Removal{}, err
 	}
 
+	isOnlyCopy, err := repo.HasSubmoduleCommits(ctx)
+	if err != nil {
+		return Removal{}, err
+	}
+	if isOnlyCopy {
+		return keptForSubmodule(ctx, repo)
+	}
+
 	moved, stays, err := moveLeftovers(ctx, ws, repo)
 	return Removal{Unmerged: DescribeLeftOut(stays), Leftovers: moved}, err
 }
 
-func (l Lane) removeFolder(ctx context.Context, repo git.Repo) error {
-	if l.Exists() {
-		return repo.RemoveWorktree(ctx, l.Dir, false)
+// keptForSubmodule names the paths that are left out. A submodule that is no longer checked out has none.
+func keptForSubmodule(ctx context.Context, repo git.Repo) (Removal, error) {
+	paths, err := LeftOut(ctx, repo)
+	return Removal{Unmerged: cmp.Or(DescribeLeftOut(paths), "commits of a submodule that were never pushed")}, err
+}
+
+// removeFolder comes after clearFolder. Git's own check for changes stays on, except with submodules, for which git
+// refuses whatever they hold.
+func (l Lane) removeFolder(ctx context.Context, ws *workspace.Workspace) error {
+	if !l.Exists() {
+		return forget(ctx, ws.Repo, l.Dir)
 	}
-	return forget(ctx, repo, l.Dir)
+	repo, err := l.Repo(ws)
+	if err != nil {
+		return err
+	}
+	return ws.Repo.RemoveWorktree(ctx, l.Dir, repo.HasClonedSubmodules())
 }
 
 // describeUnmerged says what the lane holds that the caller's branch and its own target both lack, or returns "".

@@ -35,7 +35,7 @@ func lanesToDiscard(tx *store.Tx, all []cleanedLane, names []string) ([]cleanedL
 		if l.Why != "" {
 			id := record.Short(l.Task)
 			return nil, fault.New(fault.Conflict, "the lane of task %s is in use: %s", id, l.Why).
-				WithHint("End that first. `belay task show %s` says where the task stands.", id)
+				WithHint("End that first. `belay record get %s` says where the task stands.", id)
 		}
 		lanes = append(lanes, l)
 	}
