@@ -43,6 +43,7 @@ type cleanedLane struct {
 
 	Leftovers *worktree.Leftovers `json:"leftovers,omitempty"`
 	Commit    string              `json:"commit,omitempty"` // with the files of one that was discarded
+	Lost      []string            `json:"lost,omitempty"`   // what it held that is not in that commit
 }
 
 func (l cleanedLane) Print(p *term.Page) {
@@ -58,6 +59,9 @@ func (l cleanedLane) Print(p *term.Page) {
 	}
 	if l.Commit != "" {
 		p.Field("  to undo", fmt.Sprintf("git branch %s %.12s", l.Branch, l.Commit))
+	}
+	if len(l.Lost) > 0 {
+		p.Field("  no undo for", text.Line(text.Some(l.Lost, 5)))
 	}
 }
 

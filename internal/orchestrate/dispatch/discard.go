@@ -59,11 +59,13 @@ func discardAll(ctx context.Context, ws *workspace.Workspace, lanes []cleanedLan
 }
 
 func (l *cleanedLane) discard(ctx context.Context, ws *workspace.Workspace) error {
+	lost, _ := l.LeftOut(ctx, ws) // a broken lane can be discarded too
 	commit, err := l.Discard(ctx, ws)
 	if err != nil {
 		return err
 	}
 	l.Outcome = laneDiscarded
 	l.Commit = commit
+	l.Lost = lost
 	return l.endIfActive(ctx, ws)
 }
