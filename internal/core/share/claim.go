@@ -3,7 +3,10 @@ package share
 import (
 	"slices"
 
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/glob"
 )
 
@@ -11,11 +14,37 @@ import (
 type Claim struct {
 	Agent timeline.Agent   // with its subagents; a person also has what no agent is known to have written
 	With  []timeline.Agent // whose work goes along
+	Tasks []string         // ids; work that was done for these goes along, as when a task is taken over
 
 	// Paths are files, folders or globs. If there are any, only they count, and their lines of unknown owner count too.
 	Paths []string
 	// Unknown takes the lines of unknown owner in all files, as for an agent of whose edits no hook hears.
 	Unknown bool
+}
+
+// ClaimOf returns a caller's claim: its own work, and what earlier holders did for the tasks that it holds.
+func ClaimOf(caller workspace.Caller, tx *store.Tx) (Claim, error) {
+	claim := Claim{Agent: timeline.AgentOf(caller)}
+	held, err := tx.HeldBy(record.Task, caller.ID, store.CountCap)
+	if err != nil {
+		return Claim{}, err
+	}
+
+	for _, task := range held {
+		claim.Tasks = append(claim.Tasks, task.ID)
+	}
+	return claim, nil
+}
+
+// inherits reports whether an owner worked for the claim's tasks. If it also held others, the work may be for those,
+// and only a path claims it.
+func (c Claim) inherits(owner timeline.Author, isCovered bool) bool {
+	isClaimed := func(task string) bool { return slices.Contains(c.Tasks, task) }
+	isOther := func(task string) bool { return !isClaimed(task) }
+	if owner.MayBePerson() || !slices.ContainsFunc(owner.Tasks, isClaimed) {
+		return false
+	}
+	return isCovered || !slices.ContainsFunc(owner.Tasks, isOther)
 }
 
 // takes reports whether an owner's work in a file is claimed.
@@ -29,7 +58,7 @@ func (c Claim) takes(f timeline.File, owner timeline.Author) bool {
 	}
 
 	team := append([]timeline.Agent{c.Agent}, c.With...)
-	if owner.IsAmong(team) {
+	if owner.IsAmong(team) || c.inherits(owner, isCovered) {
 		return true
 	}
 	if owner.MayBePerson() && slices.ContainsFunc(team, func(a timeline.Agent) bool { return a.Person }) {

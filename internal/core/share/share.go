@@ -57,6 +57,14 @@ func Of(ctx context.Context, t timeline.Timeline, claim Claim) (Share, error) {
 
 // In is Of for a caller that has looked already.
 func In(ctx context.Context, t timeline.Timeline, pending timeline.Pending, claim Claim) (Share, error) {
+	if len(claim.Tasks) > 0 {
+		noted, err := t.NoteTasks(ctx, pending)
+		if err != nil {
+			return Share{}, err
+		}
+		pending = noted
+	}
+
 	s := Share{Head: pending.Head, timeline: t}
 	for _, f := range pending.Files {
 		if f.Ignored || f.Hidden || !f.Version.Exists() && !f.Base.Exists() {

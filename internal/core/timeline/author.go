@@ -54,6 +54,8 @@ type Author struct {
 
 	Doubtful bool     `cbor:"10,keyasint,omitempty"` // only tests ran, and the file is none that tests write
 	Idle     []string `cbor:"11,keyasint,omitempty"` // ids of the candidates that only tested, while another did more
+
+	Tasks []string `cbor:"-"` // that it held meanwhile; only NoteTasks sets them
 }
 
 func outside() Author { return Author{Certainty: Unknown} }
