@@ -54,6 +54,7 @@ var parts = []part{
 	{"notes", notes},
 	{"changes", changes},
 	{"timeline", timeline},
+	{"test", secondTest},
 	{"code", codeMap},
 	{"peers", peers},
 }

@@ -78,6 +78,16 @@ func Actions() []*action.Action {
 		}, handleSeal),
 
 		action.Define(action.Spec{
+			Name:    "test",
+			Summary: "Run the project's checks and tests on HEAD with your lines, and nobody else's.",
+			Help: "Others' half-done work in the same tree cannot fail it. It runs in a copy, and is exit 5 with the " +
+				"output if something fails, or exit 4 if your lines cannot be parted from another's.",
+			Category: action.Files,
+			Tier:     action.Standard,
+			Effect:   action.Adds,
+		}, handleTest),
+
+		action.Define(action.Spec{
 			Name:     "change.rollback",
 			Summary:  "Restore the files of one change, unless one of them has changed since.",
 			Help:     "A rollback is a change of its own, so it can be rolled back too.",

@@ -57,8 +57,7 @@ func Admit(
 		return verdict.Passed, nil
 	}
 
-	checkOut := func(scratch *guard.Copy) error { return scratch.Checkout(ctx, to) }
-	guarded, err := runInCopy(ctx, ws, task, checkOut, audit.Steps, verdict.Guards)
+	guarded, err := runInCopy(ctx, ws, task, guard.Tree{Commit: b.head}, verdict.Guards)
 	if err != nil {
 		return nil, err
 	}

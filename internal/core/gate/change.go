@@ -41,6 +41,7 @@ type change struct {
 	files  []record.File
 	digest string
 
+	view   *view          // that it was judged on, if any check or guard asked for one
 	passed []check.Result // by the checks and the guards
 }
 

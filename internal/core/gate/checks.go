@@ -34,19 +34,59 @@ func judge(ctx context.Context, ws *workspace.Workspace, ch *change) (check.Verd
 	return verdict, nil
 }
 
-// runChecks runs the policy's checks, and the change's own, on the worktree as it would be.
+// runChecks runs the policy's checks, and the change's own. Those that judge files see HEAD with the caller's lines and
+// the change. That takes a look at the whole worktree, which a change without such checks is spared.
 func runChecks(ctx context.Context, ws *workspace.Workspace, ch *change) (check.Verdict, error) {
 	policy, err := Policy(ctx, ws)
 	if err != nil {
 		return check.Verdict{}, err
 	}
+	checks := withChecks(policy, ch.checks)
 
 	source := newWorktreeSource(ctx, ws.Repo)
 	defer source.tree.Close()
 
-	snapshot := newSnapshot(ws.Repo, ws.Config, ch.judgedSteps(), source)
-	snapshot.Parts = ch.branchParts
-	return check.Run(ctx, snapshot, withChecks(policy, ch.checks)), nil
+	asWritten := newSnapshot(ws.Repo, ws.Config, ch.judgedSteps(), source)
+	asWritten.Parts = ch.branchParts
+	if !slices.ContainsFunc(checks, asWritten.IsJudgedAsTree) {
+		return check.Run(ctx, asWritten, checks), nil
+	}
+
+	ch.view, err = viewWith(ctx, ws, ch)
+	if err != nil {
+		return check.Verdict{}, err
+	}
+	asOwn := newSnapshot(ws.Repo, ws.Config, ch.view.steps, viewSource{source, ch.view})
+	asOwn.Parts = ch.branchParts
+
+	var verdict check.Verdict
+	for _, c := range checks {
+		snapshot := asWritten
+		if asWritten.IsJudgedAsTree(c) {
+			snapshot = asOwn
+		}
+		verdict.Add(ctx, snapshot, c)
+	}
+	return verdict, nil
+}
+
+// findingsAtStop is runChecks for a hook, which must be quick. It asks whose each line is only if the worktree as a
+// whole is at fault.
+func findingsAtStop(ctx context.Context, ws *workspace.Workspace, ch *change) ([]fault.Finding, error) {
+	policy, err := Policy(ctx, ws)
+	if err != nil {
+		return nil, err
+	}
+
+	source := newWorktreeSource(ctx, ws.Repo)
+	defer source.tree.Close()
+
+	whole := check.Run(ctx, newSnapshot(ws.Repo, ws.Config, ch.judgedSteps(), source), policy)
+	if len(whole.Findings) == 0 {
+		return nil, nil
+	}
+	own, err := runChecks(ctx, ws, ch)
+	return own.Findings, err
 }
 
 // FindingsAfter returns what some checks that are data would find in the worktree after some steps.
@@ -71,12 +111,14 @@ func newSnapshot(repo git.Repo, cfg config.Config, steps []tree.Step, source che
 }
 
 func refuseChange(ch *change, findings []fault.Finding) error {
-	refusal := fault.Refuse(findings)
+	hint := "Nothing was written. Put each finding right, then send the whole change again."
 	if ch.method.Seals() {
-		return refusal.WithHint(
-			"Nothing was recorded, and your edits are still in the tree. Put each finding right, then try again.")
+		hint = "Nothing was recorded, and your edits are still in the tree. Put each finding right, then try again."
 	}
-	return refusal.WithHint("Nothing was written. Put each finding right, then send the whole change again.")
+	if ch.view != nil {
+		hint += ch.view.explain()
+	}
+	return fault.Refuse(findings).WithHint(hint)
 }
 
 // worktreeSource is the caller's tree as a check.Source.

@@ -6,7 +6,6 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
-	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
@@ -17,18 +16,15 @@ type guardProof struct {
 	passed []check.Result
 }
 
-// runGuards runs a change's guards in a copy of the worktree, and refuses it if one fails. The caller does not hold the
-// lock.
+// runGuards runs guards on a change that the checks have judged, and refuses it if one fails. The caller does not hold
+// the lock.
 func runGuards(ctx context.Context, ws *workspace.Workspace, ch *change, guards []config.Check) (guardProof, error) {
-	mirror := func(scratch *guard.Copy) error {
-		// The slow pass holds no lock. The second makes the copy one instant of the tree.
-		if err := scratch.Mirror(ctx); err != nil {
-			return err
-		}
-		return WithWorktreeLock(ctx, ws, func() error { return scratch.Mirror(ctx) })
+	judged, err := ch.view.forGuards(ctx)
+	if err != nil {
+		return guardProof{}, err
 	}
 
-	verdict, err := runInCopy(ctx, ws, "", mirror, ch.judgedSteps(), guards)
+	verdict, err := runInCopy(ctx, ws, "", judged, guards)
 	if err != nil {
 		return guardProof{}, err
 	}
@@ -38,15 +34,10 @@ func runGuards(ctx context.Context, ws *workspace.Workspace, ch *change, guards 
 	return guardProof{digest: ch.digest, passed: verdict.Passed}, nil
 }
 
-// runInCopy makes a scratch copy, has fill put the files into it, and runs one or more guards there. The task
-// is the one whose work they judge, if that is not the workspace's own.
+// runInCopy runs one or more trusted guards on a tree. The task is the one whose work they judge, if that is not the
+// workspace's own.
 func runInCopy(
-	ctx context.Context,
-	ws *workspace.Workspace,
-	task string,
-	fill func(*guard.Copy) error,
-	steps []tree.Step,
-	guards []config.Check,
+	ctx context.Context, ws *workspace.Workspace, task string, judged guard.Tree, guards []config.Check,
 ) (check.Verdict, error) {
 	if ws.Origin.Surface == workspace.HTTP {
 		return check.Verdict{}, fault.New(fault.Refused,
@@ -58,19 +49,5 @@ func runInCopy(
 	if err != nil {
 		return check.Verdict{}, err
 	}
-
-	scratch, err := guard.NewCopy(ws.Repo)
-	if err != nil {
-		return check.Verdict{}, err
-	}
-	defer func() {
-		if err := scratch.Remove(); err != nil {
-			ws.Warn("the guards' copy of the tree could not be removed: %v", err)
-		}
-	}()
-
-	if err := fill(scratch); err != nil {
-		return check.Verdict{}, err
-	}
-	return scratch.Run(ctx, steps, guards, runner)
+	return guard.Run(ctx, ws.Repo, judged, guards, runner)
 }

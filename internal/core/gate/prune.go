@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -119,7 +118,7 @@ func (p *pruner) pruneFolder(dir string, age time.Duration) {
 
 		name := filepath.Join(dir, entry.Name())
 		p.total.Removed++
-		p.total.Bytes += sizeOnDisk(name)
+		p.total.Bytes += fsx.SizeOnDisk(name)
 		if p.dryRun {
 			continue
 		}
@@ -127,16 +126,4 @@ func (p *pruner) pruneFolder(dir string, age time.Duration) {
 			p.failures = append(p.failures, err)
 		}
 	}
-}
-
-// sizeOnDisk sums up a file, or the files in a folder. Only a count depends on it, so it passes over failures.
-func sizeOnDisk(name string) int64 {
-	var size int64
-	_ = filepath.Walk(name, func(_ string, info fs.FileInfo, err error) error {
-		if err == nil && !info.IsDir() {
-			size += info.Size()
-		}
-		return nil
-	})
-	return size
 }

@@ -147,9 +147,6 @@ func Inspect(
 		return steps, nil, nil
 	}
 
-	verdict, err := runChecks(ctx, ws, ch)
-	if err != nil {
-		return nil, nil, err
-	}
-	return steps, verdict.Findings, nil
+	findings, err := findingsAtStop(ctx, ws, ch)
+	return steps, findings, err
 }

@@ -77,6 +77,17 @@ func In(ctx context.Context, t timeline.Timeline, pending timeline.Pending, clai
 	return s, nil
 }
 
+// Whole returns everyone's work as one share, with all else that git does not ignore.
+func Whole(t timeline.Timeline, pending timeline.Pending) Share {
+	s := Share{Head: pending.Head, timeline: t}
+	for _, f := range pending.Files {
+		if !f.Ignored && (f.Version.Exists() || f.Base.Exists() && !f.Hidden) {
+			s.Files = append(s.Files, File{File: f.File})
+		}
+	}
+	return s
+}
+
 func (s *Share) add(ctx context.Context, f timeline.PendingFile, claim Claim) error {
 	writers := f.Writers()
 	takes := func(owner timeline.Author) bool { return claim.takes(f.File, owner) }

@@ -13,6 +13,13 @@ import (
 type Pending struct {
 	Head  string // "" before the first commit
 	Files []PendingFile
+	Parts []PendingPart
+}
+
+// PendingPart is a submodule or a nested repository. Its own uncommitted work is among the files.
+type PendingPart struct {
+	Folder, Head string
+	Maker        *Author // if a command made it
 }
 
 // PendingFile is a file that may differ from HEAD, with the owners of its lines.
@@ -39,6 +46,12 @@ func (t Timeline) Pending(ctx context.Context) (pending Pending, err error) {
 // Pending is the Timeline's, for a caller that has looked at all of the worktree and saved that.
 func (r *Recorder) Pending(ctx context.Context) (Pending, error) {
 	pending := Pending{Head: r.tree.Parts[""].Head}
+	for folder, p := range r.tree.Parts {
+		if folder != "" {
+			pending.Parts = append(pending.Parts, PendingPart{Folder: folder, Head: p.Head, Maker: p.Maker})
+		}
+	}
+
 	err := r.db.View(ctx, func(tx *kv.Tx) error {
 		for _, f := range r.Uncommitted() {
 			if f.Version.Git != "" && f.Version.Git == f.Base.Git { // it is only about to be edited

@@ -6,6 +6,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -33,6 +34,9 @@ func uninstall(c *action.Call, in uninstallInput) (report, error) {
 		err := os.Remove(statedir.Of(c.Repo).InitMark())
 		if err != nil && !fsx.Missing(err) {
 			return report{}, err
+		}
+		if err := guard.RemoveCopies(c.Ctx, c.Repo); err != nil {
+			c.Warn("the guards' copies of the tree could not be removed: %v", err)
 		}
 	}
 

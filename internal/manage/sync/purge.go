@@ -13,6 +13,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -119,6 +120,9 @@ func purge(c *action.Call, in purgeInput) (purged, error) {
 	}
 	if err := errors.Join(c.Store.Scrub(c.Ctx), purgeQueue(c.Home.Queue(), in.Text)); err != nil { // both must be tried
 		failures.Add("the store's files", "%v", err)
+	}
+	if err := guard.RemoveCopies(c.Ctx, c.Repo); err != nil { // a build cache may hold it in any form
+		failures.Add("the guards' copies of the tree", "%v", err)
 	}
 	out.Published = purgeRemotes(c.Ctx, c.Workspace, remotes, &failures)
 

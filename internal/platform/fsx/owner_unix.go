@@ -24,3 +24,9 @@ func TakeOwner(file, replaced string) {
 		_ = os.Lchown(file, int(stat.Uid), int(stat.Gid))
 	}
 }
+
+// IsOwn reports whether a file belongs to this process's user.
+func IsOwn(info os.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && int(stat.Uid) == os.Geteuid()
+}

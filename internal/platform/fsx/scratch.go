@@ -21,3 +21,15 @@ func RemoveScratch(dir string) error {
 	})
 	return os.RemoveAll(dir)
 }
+
+// SizeOnDisk sums up a file, or the files in a folder. Only a count depends on it, so it passes over failures.
+func SizeOnDisk(name string) int64 {
+	var size int64
+	_ = filepath.Walk(name, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			size += info.Size()
+		}
+		return nil
+	})
+	return size
+}

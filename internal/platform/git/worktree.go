@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -149,14 +150,21 @@ func (r Repo) Reset(ctx context.Context, commit string) error {
 	return err
 }
 
-// Export writes a commit's files into a folder.
-func (r Repo) Export(ctx context.Context, commit, dir string) error {
+// Export writes some of a commit's files into a folder.
+func (r Repo) Export(ctx context.Context, commit, dir string, paths []string) error {
+	const maxNamed = 1000 // so that they fit a command line
+
 	return r.withScratchIndex(func(env []string) error {
 		if _, err := r.runUnhooked(ctx, env, "-c", "core.sparseCheckout=false", "read-tree", commit); err != nil {
 			return err
 		}
-		prefix := dir + string(filepath.Separator)
-		_, err := r.runUnhooked(ctx, env, "checkout-index", "--all", "--force", "--prefix="+prefix)
-		return err
+
+		command := []string{"checkout-index", "--force", "--prefix=" + dir + string(filepath.Separator), "--"}
+		for some := range slices.Chunk(paths, maxNamed) {
+			if _, err := r.runUnhooked(ctx, env, slices.Concat(command, some)...); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }

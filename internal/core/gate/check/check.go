@@ -46,21 +46,32 @@ func Policy(settings config.Config) []config.Check {
 func Run(ctx context.Context, s *Snapshot, checks []config.Check) Verdict {
 	var verdict Verdict
 	for _, c := range checks {
-		if !applies(s, c) {
-			continue
-		}
-		if c.Kind == config.Guard {
-			verdict.Guards = append(verdict.Guards, c)
-			continue
-		}
-
-		findings := evaluate(ctx, s, c)
-		if len(findings) == 0 {
-			verdict.Passed = append(verdict.Passed, Result{ID: c.Name(), Kind: c.Kind})
-		}
-		verdict.Findings = append(verdict.Findings, findings...)
+		verdict.Add(ctx, s, c)
 	}
 	return verdict
+}
+
+// Add evaluates one more check, if it applies.
+func (v *Verdict) Add(ctx context.Context, s *Snapshot, c config.Check) {
+	if !applies(s, c) {
+		return
+	}
+	if c.Kind == config.Guard {
+		v.Guards = append(v.Guards, c)
+		return
+	}
+
+	findings := evaluate(ctx, s, c)
+	if len(findings) == 0 {
+		v.Passed = append(v.Passed, Result{ID: c.Name(), Kind: c.Kind})
+	}
+	v.Findings = append(v.Findings, findings...)
+}
+
+// IsJudgedAsTree reports whether a check applies, and looks at more than what the steps themselves do. Others' lines
+// could then sway it.
+func (s *Snapshot) IsJudgedAsTree(c config.Check) bool {
+	return applies(s, c) && kinds[c.Kind].perFile != byEdit
 }
 
 // applies reports whether a change calls for a check. A guard is slow, so it is spared a change that touches only its

@@ -3,160 +3,163 @@ package guard
 import (
 	"bytes"
 	"context"
-	"errors"
-	"io"
+	"encoding/gob"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
-	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
-// Copy is a scratch copy of a worktree, without .git. It shares no file with the original, so nothing that a guard
-// writes in it can reach the user's tree.
-type Copy struct {
+// What a copy's folder holds.
+const (
+	workName      = "work"   // the folder of the tree
+	homeName      = "home"   // kept as guards leave it, for their caches
+	tempName      = "tmp"    // emptied for each guard
+	parkedName    = "parked" // folders that only other guards need
+	inventoryName = "inventory"
+)
+
+// keptCopy is a copy of a tree, without .git, that stays from run to run. It shares no file with the original, so
+// nothing that a guard writes in it can reach the user's tree.
+type keptCopy struct {
 	repo   git.Repo
+	pool   pool
 	dir    string
-	root   *os.Root // of the copied tree, which no symlink can lead out of
-	copied copiedFiles
+	unlock func()
+	inventory
 }
 
-// copiedFiles holds what each original looked like when it was copied, by its name under the root.
-type copiedFiles map[string]fs.FileInfo
+// inventory is what Belay has put into a copy. Whatever else is found there is a guard's doing.
+type inventory struct {
+	Files  map[string]heldFile // by path
+	Needs  []string            // that are in the tree
+	Parked []string            // that are beside it
+}
 
-// NewCopy returns an empty copy, which the caller removes.
-func NewCopy(repo git.Repo) (*Copy, error) {
-	dir, err := os.MkdirTemp("", "belay-guard-")
+// heldFile is a file as it was written.
+type heldFile struct {
+	ID    string // of its source
+	Stamp stamp
+}
+
+// stamp changes with any write to a file, even one that sets its time back.
+type stamp struct {
+	Inode             uint64
+	Size              int64
+	Modified, Changed int64
+	Mode              fs.FileMode
+}
+
+func stampOf(info fs.FileInfo) stamp {
+	return stamp{
+		Inode:    fsx.Inode(info),
+		Size:     info.Size(),
+		Modified: info.ModTime().UnixNano(),
+		Changed:  fsx.Changed(info).UnixNano(),
+		Mode:     info.Mode(),
+	}
+}
+
+// openCopy takes one of a clone's copies, which the caller closes.
+func openCopy(ctx context.Context, repo git.Repo) (*keptCopy, error) {
+	p, err := openPool(repo)
+	if err != nil {
+		return nil, err
+	}
+	p.pruneIfDue(ctx)
+
+	dir, unlock, err := p.take(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	c := &Copy{repo: repo, dir: dir, copied: copiedFiles{}}
-	if err := c.open(); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
+	c := &keptCopy{repo: repo, pool: p, dir: dir, unlock: unlock}
+	if err := c.takeInventory(); err != nil {
+		unlock()
+		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Copy) open() error {
+// takeInventory reads the inventory, and removes it until close. So a run that was killed leaves none, and the next
+// begins in a new folder, away from any process that has lived on in the old one.
+func (c *keptCopy) takeInventory() error {
+	if err := os.MkdirAll(c.dir, 0o700); err != nil {
+		return err
+	}
+
+	name := filepath.Join(c.dir, inventoryName)
+	data, err := os.ReadFile(name)
+	if err == nil {
+		err = gob.NewDecoder(bytes.NewReader(data)).Decode(&c.inventory)
+	}
+	if err != nil || c.Files == nil {
+		c.inventory = inventory{Files: map[string]heldFile{}}
+		return keepOnly(c.dir, homeName)
+	}
+	return os.Remove(name)
+}
+
+// close gives the copy back. If its inventory cannot be saved, the next run only takes longer.
+func (c *keptCopy) close() {
+	defer c.unlock()
+
+	_ = fsx.RemoveScratch(c.tempDir())
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(c.inventory); err == nil {
+		_ = os.WriteFile(filepath.Join(c.dir, inventoryName), data.Bytes(), 0o600)
+	}
+}
+
+// treeDir has the name of the clone's folder, which some tools take for the project's. It is the same for all
+// worktrees, since build caches go by paths.
+func (c *keptCopy) treeDir() string {
+	name := filepath.Base(strings.TrimSuffix(c.repo.CommonDir, ".git"))
+	return filepath.Join(c.dir, workName, name)
+}
+
+func (c *keptCopy) homeDir() string { return filepath.Join(c.dir, homeName) }
+
+func (c *keptCopy) tempDir() string { return filepath.Join(c.dir, tempName) }
+
+// makeFolders makes those that a guard is given, and clears away what an earlier one has put around them.
+func (c *keptCopy) makeFolders() error {
+	if err := keepOnly(c.dir, workName, homeName, parkedName); err != nil {
+		return err
+	}
+	if err := keepOnly(filepath.Dir(c.treeDir()), filepath.Base(c.treeDir())); err != nil {
+		return err
+	}
+
 	for _, folder := range []string{c.treeDir(), c.homeDir(), c.tempDir()} {
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			return err
 		}
-	}
-
-	var err error
-	c.root, err = os.OpenRoot(c.treeDir())
-	return err
-}
-
-// treeDir keeps the name of the worktree's folder, which some tools take for the project's.
-func (c *Copy) treeDir() string { return filepath.Join(c.dir, "work", filepath.Base(c.repo.Root)) }
-
-func (c *Copy) homeDir() string { return filepath.Join(c.dir, "home") }
-
-func (c *Copy) tempDir() string { return filepath.Join(c.dir, "tmp") }
-
-// Checkout makes an empty copy hold a commit's files.
-func (c *Copy) Checkout(ctx context.Context, commit string) error {
-	return c.repo.Export(ctx, commit, c.treeDir())
-}
-
-// apply makes the copy the tree as it would be after the steps.
-func (c *Copy) apply(steps []tree.Step) error {
-	for _, s := range steps {
-		if err := c.put(filepath.FromSlash(s.Path), s.After); err != nil {
+		if err := os.Chmod(folder, folderPerm); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// put gives a name in the copy this version, which may be no file.
-func (c *Copy) put(name string, file tree.File) error {
-	switch {
-	case !file.Exists():
-		return c.removeFile(name)
-	case file.Mode == git.Symlink:
-		return c.link(name, string(file.Data))
-	case file.Mode == git.Submodule: // it has no bytes to write
-		return nil
-	}
-
-	perm, err := tree.Perm(file.Image)
-	if err != nil {
-		return err
-	}
-	return c.write(name, perm, bytes.NewReader(file.Data))
-}
-
-// removeFile leaves a folder, which other steps may have put in the file's place.
-func (c *Copy) removeFile(name string) error {
-	info, err := c.root.Lstat(name)
-	if err != nil || info.IsDir() {
-		return nil
-	}
-	return c.root.Remove(name)
-}
-
-func (c *Copy) write(name string, perm fs.FileMode, content io.Reader) error {
-	if err := c.makeRoom(name); err != nil {
+// keepOnly empties a folder of all but some folders in it.
+func keepOnly(dir string, folders ...string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !fsx.Missing(err) {
 		return err
 	}
 
-	f, err := c.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
+	for _, entry := range entries {
+		if entry.IsDir() && slices.Contains(folders, entry.Name()) {
+			continue
+		}
+		if err := fsx.RemoveScratch(filepath.Join(dir, entry.Name())); err != nil {
+			return err
+		}
 	}
-	defer f.Close()
-
-	if _, err := io.Copy(f, content); err != nil {
-		return err
-	}
-	if err := f.Chmod(perm); err != nil {
-		return err
-	}
-	return f.Close()
-}
-
-func (c *Copy) link(name, target string) error {
-	if err := c.makeRoom(name); err != nil {
-		return err
-	}
-	return c.root.Symlink(linkTarget(c.repo.Root, name, target), name)
-}
-
-// linkTarget returns a symlink's target in the copy. One that leads into the worktree leads into the copy instead, and
-// one that leaves it still finds its target.
-func linkTarget(root, name, target string) string {
-	dir := filepath.Join(root, filepath.Dir(name))
-	absolute := target
-	if !filepath.IsAbs(target) {
-		absolute = filepath.Join(dir, target)
-	}
-	if !fsx.Inside(root, absolute) {
-		return absolute
-	}
-
-	relative, err := filepath.Rel(dir, absolute)
-	if err != nil {
-		return target
-	}
-	return relative
-}
-
-// makeRoom makes a name's folder, and removes whatever has that name.
-func (c *Copy) makeRoom(name string) error {
-	if err := c.root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	return c.root.RemoveAll(name)
-}
-
-// Remove deletes the copy.
-func (c *Copy) Remove() error {
-	_ = c.root.Close() // it is only a handle on the folder
-	return fsx.RemoveScratch(c.dir)
+	return nil
 }

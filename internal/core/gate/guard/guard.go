@@ -9,12 +9,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/core/gate/check"
-	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -30,22 +32,28 @@ const (
 	outputShown    = 4 << 10   // bytes from the end, in a reply
 )
 
-// Run runs trusted guards in the copy, one after another. Each finds the steps as they would land, even if the one
-// before it rewrote them. A runner gives them their PATH and HOME; with none, they are plain processes.
-func (c *Copy) Run(
-	ctx context.Context, steps []tree.Step, guards []config.Check, runner proc.Runner,
-) (check.Verdict, error) {
+// Run runs trusted guards on a tree, one after another, in one of the clone's kept copies. Each finds just that tree
+// and what it needs, whatever ran there before. A runner gives them their PATH and HOME; with none, they are plain
+// processes.
+func Run(ctx context.Context, repo git.Repo, t Tree, guards []config.Check, runner proc.Runner) (check.Verdict, error) {
+	files, err := t.layout(ctx, repo)
+	if err != nil {
+		return check.Verdict{}, err
+	}
+	c, err := openCopy(ctx, repo)
+	if err != nil {
+		return check.Verdict{}, err
+	}
+	defer c.close()
+
 	if runner == nil {
 		runner = c.runHere
 	}
 
 	var verdict check.Verdict
 	for _, g := range guards {
-		if err := c.include(ctx, g.Needs); err != nil {
-			return check.Verdict{}, err
-		}
-		if err := c.apply(steps); err != nil {
-			return check.Verdict{}, err
+		if err := c.update(ctx, files, g.Needs); err != nil {
+			return check.Verdict{}, fmt.Errorf("updating the guards' copy of the tree: %w", err)
 		}
 
 		ran, err := c.runOne(ctx, g, runner)
@@ -70,7 +78,7 @@ type run struct {
 }
 
 // runOne runs a guard, and keeps its output as evidence.
-func (c *Copy) runOne(ctx context.Context, g config.Check, runner proc.Runner) (run, error) {
+func (c *keptCopy) runOne(ctx context.Context, g config.Check, runner proc.Runner) (run, error) {
 	command := proc.Command{
 		Args:    g.Command,
 		Dir:     c.treeDir(),
@@ -95,11 +103,21 @@ func (c *Copy) runOne(ctx context.Context, g config.Check, runner proc.Runner) (
 	return run{guard: g, failure: failure, output: output, outputSum: sum}, nil
 }
 
-// runHere runs a command on this machine, with the user's PATH and an empty home.
-func (c *Copy) runHere(ctx context.Context, command proc.Command) (proc.Outcome, error) {
-	places := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.homeDir(), "TMPDIR=" + c.tempDir()}
-	command.Env = append(places, command.Env...)
+// runHere runs a command on this machine, with the copy's own home.
+func (c *keptCopy) runHere(ctx context.Context, command proc.Command) (proc.Outcome, error) {
+	command.Env = append(c.furnishHome(), command.Env...)
+	command.Args = slices.Concat([]string{c.program(command.Args[0])}, command.Args[1:])
 	return command.Run(ctx)
+}
+
+// program returns the copy's own version of a program that PATH finds in the worktree, and any other as it is.
+func (c *keptCopy) program(name string) string {
+	found, _ := exec.LookPath(name) // running it reports a failure
+	rest, isInside := strings.CutPrefix(found, c.repo.Root+string(filepath.Separator))
+	if isInside && fsx.Exists(c.path(rest)) {
+		return c.path(rest)
+	}
+	return name
 }
 
 // describeFailure says why a command did not pass, or returns "".
@@ -149,7 +167,7 @@ func endOf(output string) string {
 }
 
 // environment gives a guard nothing of the user's but the variables that it asks for.
-func (c *Copy) environment(g config.Check) []string {
+func (c *keptCopy) environment(g config.Check) []string {
 	env := []string{
 		"PWD=" + c.treeDir(),
 		"GIT_CEILING_DIRECTORIES=" + c.dir,

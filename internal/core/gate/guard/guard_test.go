@@ -3,9 +3,11 @@ package guard
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
@@ -17,31 +19,41 @@ func shell(script string) config.Check {
 	return config.Check{Kind: config.Guard, Command: []string{"sh", "-c", script}}
 }
 
-func mirror(t *testing.T, repo git.Repo) *Copy {
+// commitFiles commits some files, and returns the tree of that commit.
+func commitFiles(t *testing.T, ws *workspace.Workspace, files map[string]string) Tree {
 	t.Helper()
-	scratch, err := NewCopy(repo)
-	if err != nil {
-		t.Fatal(err)
+	for path, text := range files {
+		wstest.WriteFile(t, ws, path, text)
 	}
-	t.Cleanup(func() {
-		if err := scratch.Remove(); err != nil {
-			t.Error(err)
-		}
-	})
-
-	if err := scratch.Mirror(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	return scratch
+	wstest.Git(t, ws, "add", "--all")
+	wstest.Git(t, ws, "commit", "--quiet", "--message=Files")
+	return Tree{Commit: strings.TrimSpace(wstest.Git(t, ws, "rev-parse", "HEAD"))}
 }
 
-func runGuards(t *testing.T, scratch *Copy, steps []tree.Step, guards ...config.Check) check.Verdict {
+func runGuards(t *testing.T, repo git.Repo, judged Tree, guards ...config.Check) check.Verdict {
 	t.Helper()
-	verdict, err := scratch.Run(t.Context(), steps, guards, nil)
+	verdict, err := Run(t.Context(), repo, judged, guards, nil)
+	must(t, err)
+	return verdict
+}
+
+// output runs a script that must pass.
+func output(t *testing.T, repo git.Repo, judged Tree, script string, needs ...string) string {
+	t.Helper()
+	g := shell(script)
+	g.Needs = needs
+	verdict := runGuards(t, repo, judged, g)
+	if len(verdict.Passed) != 1 {
+		t.Fatalf("%+v", verdict.Findings)
+	}
+	return verdict.Passed[0].Output
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return verdict
 }
 
 func TestEachGuardFindsTheTreeAsItWouldBe(t *testing.T) {
@@ -53,11 +65,12 @@ func TestEachGuardFindsTheTreeAsItWouldBe(t *testing.T) {
 	t.Setenv("PRIVATE", "x")
 	t.Setenv("ASKED", "y")
 
-	steps := []tree.Step{{Path: "edited", After: tree.NewFile([]byte("new"), tree.DefaultMode)}, {Path: "deleted"}}
+	judged := commitFiles(t, ws, nil)
+	judged.Files = map[string]tree.File{"edited": tree.NewFile([]byte("new"), tree.DefaultMode), "deleted": {}}
 	second := shell(`echo $(ls) "$(cat edited) [$PRIVATE] [$ASKED] [$SET]"`)
 	second.Needs = []string{"needed"}
 	second.Env = []string{"ASKED", "SET=z"}
-	verdict := runGuards(t, mirror(t, ws.Repo), steps, shell("echo spoilt > edited"), second)
+	verdict := runGuards(t, ws.Repo, judged, shell("echo spoilt > edited"), second)
 
 	const want = "edited needed new [] [y] [z]\n"
 	if len(verdict.Passed) != 2 || verdict.Passed[1].Output != want {
@@ -72,14 +85,14 @@ func TestEachGuardFindsTheTreeAsItWouldBe(t *testing.T) {
 }
 
 func TestAFailureSaysWhy(t *testing.T) {
-	scratch := mirror(t, wstest.New(t).Repo)
+	repo := wstest.New(t).Repo
 	slow := config.Check{Kind: config.Guard, Command: []string{"sleep", "9"}, Timeout: 20 * time.Millisecond}
 	cases := map[string]config.Check{
 		`sh -c "exit 3" failed with exit 3`:        shell("exit 3"),
 		`sleep 9 was stopped at its limit of 20ms`: slow,
 	}
 	for want, guard := range cases {
-		verdict := runGuards(t, scratch, nil, guard)
+		verdict := runGuards(t, repo, Tree{}, guard)
 
 		if len(verdict.Findings) != 1 || verdict.Findings[0].Message != want {
 			t.Errorf("got %+v, want the finding %q", verdict, want)
@@ -89,17 +102,14 @@ func TestAFailureSaysWhy(t *testing.T) {
 
 func TestATrackedFolderMayHaveBecomeASymlink(t *testing.T) {
 	ws := wstest.New(t)
-	wstest.WriteFile(t, ws, "dir/file", "text")
-	wstest.Git(t, ws, "add", "dir")
+	judged := commitFiles(t, ws, map[string]string{"dir/file": "text"})
 	elsewhere := filepath.Join(t.TempDir(), "dir")
 	if err := os.Rename(ws.Repo.Path("dir"), elsewhere); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.Symlink(elsewhere, ws.Repo.Path("dir")); err != nil {
-		t.Fatal(err)
-	}
+	judged.Files = map[string]tree.File{"dir": tree.NewFile([]byte(elsewhere), git.Symlink)}
 
-	verdict := runGuards(t, mirror(t, ws.Repo), nil, shell("cat dir/file"))
+	verdict := runGuards(t, ws.Repo, judged, shell("test -L dir && cat dir/file"))
 
 	if len(verdict.Passed) != 1 || verdict.Passed[0].Output != "text" {
 		t.Errorf("got %+v, want a pass that read the file", verdict)
