@@ -83,6 +83,9 @@ type reason struct {
 	Notes     []record.Item      `json:"notes"`
 	Certainty timeline.Certainty `json:"certainty,omitempty"` // of a step's agent
 	Review    *lastReview        `json:"review,omitempty"`
+
+	Commit      string `json:"commit,omitempty"` // that has a step's lines
+	CommitTitle string `json:"commit_title,omitempty"`
 }
 
 // lastReview is the last verdict on a change's task.
@@ -98,6 +101,9 @@ func (r reason) Print(p *term.Page) {
 	p.Row(fmt.Sprintf("%-12.12s", cmp.Or(r.Digest, r.ID)), r.Agent, r.Title+" ("+about+")")
 
 	detail := func(label, id, about string) { p.Text(fmt.Sprintf("  %-8s  %s  %s", label, record.Short(id), about)) }
+	if r.Commit != "" && r.Commit != r.ID {
+		detail("commit", r.Commit, text.Line(r.CommitTitle))
+	}
 	if r.Task != "" {
 		detail("task", r.Task, text.Line(r.TaskTitle))
 	}
@@ -116,6 +122,9 @@ func handleWhy(c *action.Call, tx *store.Tx, in whyInput) (action.List[reason], 
 
 	past := history.NewReader(c.Ctx, c.Workspace, tx)
 	defer past.Close()
+	if err := past.Timeline.CatchUp(c.Ctx); err != nil {
+		c.Warn("the latest work may be missing, since the worktree could not be recorded: %v", err)
+	}
 
 	found, err := findWriters(c.Ctx, c.Workspace, past, in)
 	if err != nil {
@@ -147,8 +156,8 @@ func handleWhy(c *action.Call, tx *store.Tx, in whyInput) (action.List[reason], 
 // writers are the changes and the steps behind a file or a line. Both lists have the latest first.
 type writers struct {
 	changes  []*history.Change
-	steps    []timeline.Touch // that agents made without the gate
-	isCapped bool             // there may be more changes
+	steps    []edit // that agents made without the gate
+	isCapped bool   // there may be more changes
 }
 
 func (w *writers) count() int { return len(w.changes) + len(w.steps) }
@@ -176,13 +185,19 @@ func findWriters(ctx context.Context, ws *workspace.Workspace, past *history.Rea
 		}
 	}
 
-	steps, err := stepsBehind(ctx, past.Timeline, in, file)
+	var steps []edit
+	if in.asksForLine() {
+		steps, err = editsOfLine(ctx, past.Timeline, in, file)
+	} else {
+		steps, err = editsOfFile(ctx, past.Timeline, in.Path)
+	}
 	if err != nil {
 		return writers{}, err
 	}
-	steps = slices.DeleteFunc(steps, func(step timeline.Touch) bool {
-		return !isAgentsEdit(step) || isSealedIn(changes, step, in.asksForLine())
-	})
+	steps = slices.DeleteFunc(
+		steps,
+		func(e edit) bool { return !e.isAgents() || e.isSealedIn(changes, in.asksForLine()) },
+	)
 
 	found := writers{changes: changes, steps: steps, isCapped: !in.asksForLine() && len(changes) == store.CountCap}
 	if found.count() == 0 && !file.Exists() {
@@ -205,85 +220,18 @@ func locateLine(path string, file tree.File, number int) (location, error) {
 	return location{path: path, lines: lines, line: number - 1}, nil
 }
 
-// stepsBehind returns the steps that changed a file, the latest first, or the step that wrote one line.
-func stepsBehind(ctx context.Context, t timeline.Timeline, in whyInput, file tree.File) ([]timeline.Touch, error) {
-	touches, err := t.Touches(ctx, in.Path, store.CountCap)
-	if err != nil {
-		return nil, err
-	}
-	if !in.asksForLine() {
-		return touches, nil
-	}
-
-	owners, err := t.Owners(ctx, in.Path, file.Data)
-	if err != nil {
-		return nil, err
-	}
-	line := owners[in.Line-1]
-	if line.Owner == nil || line.Owner.Cosmetic {
-		return nil, nil
-	}
-
-	for _, touch := range touches {
-		if touch.Step == line.Step {
-			return []timeline.Touch{touch}, nil
-		}
-	}
-	// A step that was pruned, or made in another file or worktree, is known by its author.
-	return []timeline.Touch{{Step: line.Step, At: line.Step.Time(), Author: *line.Owner}}, nil
-}
-
-// isAgentsEdit reports whether an agent made a step without the gate, and not to take work back.
-func isAgentsEdit(step timeline.Touch) bool {
-	return step.Change == "" && step.Kind != timeline.Reverting && !step.Author.MayBePerson()
-}
-
-// isSealedIn reports whether a listed change has sealed a step for the same agent, so that it need not be said twice.
-// For one line, any later change of that agent's stands for the step.
-func isSealedIn(changes []*history.Change, step timeline.Touch, forLine bool) bool {
-	return slices.ContainsFunc(changes, func(change *history.Change) bool {
-		isTheirs := step.Author.Concerns(timeline.Agent{ID: change.First.Actor.ID})
-		isLater := change.CreatedAt().After(step.At.Add(-time.Second))
-		return isTheirs && isLater && (forLine || history.MethodOf(change.Record).Seals())
-	})
-}
-
 // takeLatest removes the latest of the writers, and returns it as a reason.
 func (w *writers) takeLatest(ctx context.Context, t timeline.Timeline, now time.Time) (reason, error) {
 	stepIsNext := len(w.changes) == 0 || len(w.steps) > 0 && w.steps[0].At.After(w.changes[0].CreatedAt())
 	if stepIsNext {
 		step := w.steps[0]
 		w.steps = w.steps[1:]
-		return reasonOfStep(ctx, t, step)
+		return step.reason(ctx, t)
 	}
 
 	change := w.changes[0].Record
 	w.changes = w.changes[1:]
 	return reason{changeItem: itemOf(change, now), Intent: text.Clip(manifest.Intent(change), 2000)}, nil
-}
-
-func reasonOfStep(ctx context.Context, t timeline.Timeline, touch timeline.Touch) (reason, error) {
-	step, _, err := t.Step(ctx, touch.Step) // one that was pruned is empty
-	if err != nil {
-		return reason{}, err
-	}
-
-	item := changeItem{
-		Item: record.Item{
-			ID:     touch.Step.ID(),
-			Kind:   "step",
-			Title:  cmp.Or(step.Via, "a step that is no longer kept"),
-			Status: record.Applied,
-		},
-		Agent:    touch.Author.Name(),
-		Worktree: step.Worktree,
-		At:       touch.At.UTC(),
-		Files:    len(step.Files),
-	}
-	if len(step.Tasks) == 1 {
-		item.Task = step.Tasks[0]
-	}
-	return reason{changeItem: item, Intent: step.Via, Certainty: touch.Author.Certainty}, nil
 }
 
 // addContext adds a reason's notes, and what became of its task.

@@ -14,11 +14,16 @@ type Agent struct {
 	Name      string   `cbor:"2,keyasint"`
 	Ancestors []string `cbor:"3,keyasint,omitempty"` // the ids of the agents that started it, the first one first
 	Person    bool     `cbor:"4,keyasint,omitempty"`
+	Harness   string   `cbor:"5,keyasint,omitempty"`
+	Model     string   `cbor:"6,keyasint,omitempty"` // at the time, if that was told
 }
 
 // AgentOf returns a caller as the timeline names it.
 func AgentOf(caller workspace.Caller) Agent {
-	return Agent{ID: caller.ID, Name: caller.Name, Ancestors: caller.Ancestors, Person: caller.Person}
+	return Agent{
+		ID: caller.ID, Name: caller.Name, Ancestors: caller.Ancestors, Person: caller.Person,
+		Harness: caller.Harness, Model: caller.Model,
+	}
 }
 
 // Leads reports whether the other is this agent or one of its subagents.
@@ -65,6 +70,16 @@ func (a Author) IsOutside() bool { return len(a.Agents) == 0 }
 
 // MayBePerson reports whether a person at their editor is as good a guess as any agent.
 func (a Author) MayBePerson() bool { return a.IsOutside() || a.Doubtful || a.Background && !a.Named }
+
+// IsAgents reports whether the work is some agent's, beyond reasonable doubt, though it may not be known whose.
+func (a Author) IsAgents() bool {
+	return !a.MayBePerson() && !slices.ContainsFunc(a.Agents, func(agent Agent) bool { return agent.Person })
+}
+
+// IsPersons reports whether no agent is a candidate.
+func (a Author) IsPersons() bool {
+	return !slices.ContainsFunc(a.Agents, func(agent Agent) bool { return !agent.Person })
+}
 
 // suspects returns the candidates that had any business with the file.
 func (a Author) suspects() []Agent {
@@ -139,7 +154,7 @@ func (a Author) isOwnTo(step Author) bool {
 func (a Author) builds() bool { return a.Purpose == shell.Build || a.Purpose == shell.Test }
 
 func (a Author) equal(b Author) bool {
-	isSameAgent := func(x, y Agent) bool { return x.ID == y.ID && x.Name == y.Name }
+	isSameAgent := func(x, y Agent) bool { return x.ID == y.ID && x.Name == y.Name && x.Model == y.Model }
 	return slices.EqualFunc(a.Agents, b.Agents, isSameAgent) &&
 		a.Certainty == b.Certainty &&
 		a.Tool == b.Tool &&

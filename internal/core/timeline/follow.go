@@ -203,6 +203,7 @@ func (l *look) holdAgainstBase(d *diff) {
 		d.Compared = d.Compared && !d.isChanged
 		return
 	}
+	l.creditDeparted(d)
 	if d.isMerged && !d.base.isUnread {
 		d.disownFetched()
 		l.keepCommitted(d, d.base)
@@ -235,18 +236,24 @@ func (d *diff) disownFetched() {
 
 // keepCommitted stores the owners of a version that has been committed.
 func (l *look) keepCommitted(d *diff, version content) {
-	const most = 4 // versions of one file, as on several branches
+	const most = 4 // versions of one file, as on several branches. Credits answer for older ones
 	marks := make([]mark, len(version.lines))
+	added := make([]mark, len(version.lines))
 	isNew := false
 	for _, source := range []*ownedText{&d.before, &d.after} {
 		for j, i := range lines.Align(source.lines, version.lines) {
 			if i != lines.None && source.marks[i].author != nil {
 				marks[j] = mark{author: source.marks[i].author, step: source.marks[i].step}
-				isNew = isNew || source.marks[i].uncommitted
+				if source.marks[i].uncommitted {
+					added[j], isNew = source.marks[i], true
+				}
 			}
 		}
 	}
 
+	if isNew {
+		l.keepCredit(d, d.part.now.Head, version, added)
+	}
 	if !isNew || slices.ContainsFunc(d.committed, func(o owned) bool { return o.Version.Sum == version.Sum }) {
 		return
 	}

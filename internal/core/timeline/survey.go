@@ -46,7 +46,8 @@ type partLook struct {
 	visited []string // the commits that HEAD has been at since the last look, and that something still leads to
 	dropped []string // and those that nothing does
 
-	authored map[string]bool // the files of the commits that were made here meanwhile
+	authored     map[string]bool // the files of the commits that were made here meanwhile
+	hasCommitted bool            // any was made, wherever HEAD is now
 }
 
 func (p *partLook) hasMoved() bool { return p.was.Head != p.now.Head || p.was.Mark != p.now.Mark }
@@ -282,6 +283,7 @@ func (l *look) followHead(ctx context.Context, p *partLook) error {
 	if err != nil {
 		return err
 	}
+	p.hasCommitted = len(p.repo.Makings(p.was.Mark)) > 0
 	p.authored, err = p.listAuthored(ctx)
 	if err != nil {
 		return err

@@ -43,6 +43,7 @@ const (
 	aliases   = kv.Table[Alias]("aliases")      // name
 
 	commits    = kv.Table[Commit]("commits")       // commit
+	credits    = kv.Table[credit]("credits")       // path, step
 	likenesses = kv.Table[string]("likenesses")    // likeness
 	committers = kv.Table[presence]("committers")  // agent
 	branches   = kv.Table[knownBranch]("branches") // worktree, agent

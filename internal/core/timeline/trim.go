@@ -193,6 +193,7 @@ func (t Timeline) forget(tx *kv.Tx, since time.Time) error {
 		since = kept
 	}
 	seq := Seq(since.UnixNano())
+	longAgo := time.Now().Add(-max(t.settings.Gate.Keep, commitsKept))
 
 	// No table depends on another, so each is tried.
 	return errors.Join(
@@ -204,7 +205,8 @@ func (t Timeline) forget(tx *kv.Tx, since time.Time) error {
 		edited.DeleteFunc(tx, "", func(_ string, at Seq) bool { return at < seq }),
 		breaches.DeleteFunc(tx, "", func(_ string, b Breach) bool { return b.At.Before(since) }),
 		branches.DeleteFunc(tx, "", func(_ string, b knownBranch) bool { return b.At.Before(since) }),
-		forgetCommits(tx, time.Now().Add(-max(t.settings.Gate.Keep, commitsKept))),
+		forgetCommits(tx, longAgo),
+		forgetCredits(tx, longAgo, t.budget()/16),
 		t.Withdraw(func(c Call) bool { return c.age() > longestBackground }),
 		t.removeUnfinished(longestCall),
 	)

@@ -25,9 +25,10 @@ func Actions() []*action.Action {
 		}, runImport),
 		action.Define(action.Spec{
 			Name:    "export",
-			Summary: "Write the records as a backup, as JSONL, or as a folder of Markdown notes.",
+			Summary: "Write the records as a backup, JSONL or Markdown notes, or commits' authorship as agent-trace.",
 			Help: "A backup holds every op. " +
-				"The other formats hold the present state of tasks, notes and handoffs.",
+				"JSONL and Markdown hold the present state of tasks, notes and handoffs. " +
+				"agent-trace says who wrote which lines of a range of commits.",
 			Category:   action.Setup,
 			Tier:       action.Admin,
 			Effect:     action.Adds,

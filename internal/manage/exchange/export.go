@@ -23,15 +23,26 @@ type exportFormat string
 const (
 	jsonlFormat    = "jsonl"
 	markdownFormat = "markdown"
+	traceFormat    = "agent-trace"
 )
 
 // Choices implements schema.Chooser.
-func (exportFormat) Choices() []string { return []string{backupFormat, jsonlFormat, markdownFormat} }
+func (exportFormat) Choices() []string {
+	return []string{backupFormat, jsonlFormat, markdownFormat, traceFormat}
+}
 
 type exportInput struct {
 	Format  exportFormat `json:"format" is:"required" doc:"What to write"`
 	Path    string       `json:"path" is:"required line" doc:"A file, or for markdown a folder; it may be outside the worktree"`
 	Private bool         `json:"private" doc:"Also private records. A backup always has them"`
+	Range   string       `json:"range" is:"line" doc:"For agent-trace: FROM..TO or one commit. The default is the latest 1,000 of HEAD"`
+}
+
+// Check implements action.Checker.
+func (in *exportInput) Check(issues *fault.Issues) {
+	if in.Range != "" && in.Format != traceFormat {
+		issues.Add("range", "is only for %s", traceFormat)
+	}
 }
 
 type written struct {
@@ -66,6 +77,8 @@ func runExport(c *action.Call, in exportInput) (written, error) {
 		switch in.Format {
 		case markdownFormat:
 			out, err = exportMarkdown(c.Console, tx, to)
+		case traceFormat:
+			out, err = exportTrace(c.Ctx, c.Workspace, tx, in.Range, to)
 		case jsonlFormat:
 			out, err = exportJSONL(c.Console, tx, to)
 		default:

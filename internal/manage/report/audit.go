@@ -1,11 +1,13 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -20,7 +22,7 @@ const maxRecordsPerOp = 10 // that an entry names
 type auditInput struct {
 	ID        string       `json:"id" is:"word" doc:"Only what touched this record"`
 	By        string       `json:"by" is:"word" doc:"Only this agent's or person's"`
-	Action    string       `json:"action" is:"word" doc:"Only this action, or those that start so, like task"`
+	Action    string       `json:"action" is:"word" doc:"Only this action, or those that start so, like task; also step or commit"`
 	Since     action.Since `json:"since" is:"word" doc:"A date, or a time ago like 2h"`
 	Overrides bool         `json:"overrides" doc:"Only waivers, broken claims and leases, and purges"`
 	action.Paging
@@ -29,7 +31,7 @@ type auditInput struct {
 // Check implements action.Checker.
 func (in *auditInput) Check(issues *fault.Issues) { in.Since.Check("since", issues) }
 
-// auditEntry is one op of the log.
+// auditEntry is one op of the log, or a step or a commit of agents'.
 type auditEntry struct {
 	Op       string        `json:"op"`
 	At       time.Time     `json:"at"`
@@ -42,9 +44,24 @@ type auditEntry struct {
 	Reason   string        `json:"reason,omitempty"`
 	Records  []record.Item `json:"records"`
 	More     int           `json:"more_records,omitempty"`
+
+	// Of a step or a commit, which has no Op.
+	ID        string             `json:"id,omitempty"`
+	Title     string             `json:"title,omitempty"`
+	Certainty timeline.Certainty `json:"certainty,omitempty"`
+	Committer string             `json:"committed_by,omitempty"` // if that is not its author
+	Files     []string           `json:"files,omitempty"`
+	FileCount int                `json:"file_count,omitempty"`
+
+	recordIDs []string
 }
 
 func (e auditEntry) Print(p *term.Page) {
+	if e.Op == "" {
+		p.Row(e.At.Local().Format(time.DateTime), e.Author, e.describeWork())
+		return
+	}
+
 	var named []string
 	for _, r := range firstFew(e.Records, 2) {
 		named = append(named, r.Kind+" "+r.String())
@@ -66,12 +83,28 @@ func (e auditEntry) Print(p *term.Page) {
 	p.Row(e.At.Local().Format(time.DateTime), author, line)
 }
 
-// auditEntryOf describes an op, apart from its records.
+func (e auditEntry) describeWork() string {
+	line := fmt.Sprintf("%s %.10s %s", e.Action, e.ID, e.Title)
+	if e.FileCount > 0 {
+		line += " in " + e.Files[0]
+	}
+	if e.FileCount > 1 {
+		line += " and " + text.Count(e.FileCount-1, "other")
+	}
+	return line + " (" + howSure(e.Certainty, e.Committer) + ")"
+}
+
+// auditEntryOf describes an op. It names its records only by their ids.
 func auditEntryOf(op *oplog.Op) auditEntry {
 	stamp := op.Stamp()
 	reason := reasonIn(op)
 	breaksHold := strings.HasSuffix(op.Header.Action, ".break") // the log has no other sign of that
 	purges := len(op.Header.Erases) > 0
+
+	var ids []string
+	for _, change := range firstFew(op.Header.Changes, maxRecordsPerOp) {
+		ids = append(ids, change.Record)
+	}
 
 	return auditEntry{
 		Op:       op.ID,
@@ -83,6 +116,9 @@ func auditEntryOf(op *oplog.Op) auditEntry {
 		Model:    stamp.Actor.Model,
 		Override: reason != "" || breaksHold || purges,
 		Reason:   reason,
+		More:     len(op.Header.Changes) - len(ids),
+
+		recordIDs: ids,
 	}
 }
 
@@ -131,7 +167,7 @@ func (f auditFilter) takes(e auditEntry) bool {
 	}
 }
 
-func audit(_ *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry], error) {
+func audit(c *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry], error) {
 	recordID := ""
 	if in.ID != "" {
 		r, err := tx.Get(in.ID, "")
@@ -141,14 +177,25 @@ func audit(_ *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry]
 		recordID = r.ID
 	}
 
-	found, err := searchLog(tx, recordID, in.filter(tx.Now), in.Paging)
+	filter, keep := in.filter(tx.Now), in.Offset+in.Limit
+	found, err := searchLog(tx, recordID, filter, keep)
 	if err != nil {
 		return action.List[auditEntry]{}, err
 	}
 
-	entries := make([]auditEntry, len(found.page))
-	for i, op := range found.page {
-		entries[i], err = auditEntryWithRecords(tx, op)
+	files := newFilesModel(c.Repo, c.Config)
+	files.catchUp(c.Ctx, c.Console)
+	for _, kind := range []string{stepAction, commitAction} {
+		more, err := searchWork(c.Ctx, files, kind, recordID, filter, keep)
+		if err != nil {
+			return action.List[auditEntry]{}, err
+		}
+		found = found.merge(more)
+	}
+
+	entries := action.PageOf(found.first, in.Paging).Items
+	for i, e := range entries {
+		entries[i].Records, err = tx.ItemsOf(e.recordIDs)
 		if err != nil {
 			return action.List[auditEntry]{}, err
 		}
@@ -159,44 +206,13 @@ func audit(_ *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry]
 	return action.List[auditEntry]{Items: entries, Total: found.total, TotalCapped: found.isCapped}, nil
 }
 
-// logSearch is what searchLog has found.
-type logSearch struct {
-	page     []*oplog.Op
-	total    int
-	isCapped bool // it stopped before the start of the log
-}
-
 // searchLog reads the log backwards, or only the ops on one record, for those that pass a filter.
-func searchLog(tx *store.Tx, recordID string, filter auditFilter, page action.Paging) (logSearch, error) {
-	countTo := max(store.CountCap, page.Offset+page.Limit)
-
-	var found logSearch
-	err := tx.BackAmong(recordID, filter.mayTake, func(op *oplog.Op) bool {
-		if filter.takes(auditEntryOf(op)) {
-			found.total++
-			if found.total > page.Offset && len(found.page) < page.Limit {
-				found.page = append(found.page, op)
-			}
+func searchLog(tx *store.Tx, recordID string, filter auditFilter, keep int) (found search, err error) {
+	err = tx.BackAmong(recordID, filter.mayTake, func(op *oplog.Op) bool {
+		if e := auditEntryOf(op); filter.takes(e) {
+			found.add(e, keep)
 		}
-
-		found.isCapped = found.total == countTo
 		return found.isCapped
 	})
 	return found, err
-}
-
-func auditEntryWithRecords(tx *store.Tx, op *oplog.Op) (auditEntry, error) {
-	var ids []string
-	for _, change := range firstFew(op.Header.Changes, maxRecordsPerOp) {
-		ids = append(ids, change.Record)
-	}
-	items, err := tx.ItemsOf(ids)
-	if err != nil {
-		return auditEntry{}, err
-	}
-
-	e := auditEntryOf(op)
-	e.Records = items
-	e.More = len(op.Header.Changes) - len(ids)
-	return e, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/manage/event"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 type digestInput struct {
@@ -40,6 +41,15 @@ func showDigest(c *action.Call, in digestInput) (digestReply, error) {
 		return digestReply{}, err
 	}
 
+	files := newFilesModel(c.Repo, c.Config)
+	files.catchUp(c.Ctx, c.Console)
+	if err := d.addCommits(c.Ctx, files); err != nil {
+		return digestReply{}, err
+	}
+	if err := d.addEdits(c.Ctx, files); err != nil {
+		return digestReply{}, err
+	}
+
 	reply := digestReply{Since: d.since, Markdown: d.markdown()}
 	if in.Audio == "" {
 		return reply, nil
@@ -56,6 +66,8 @@ const (
 	doneTasks    heading = "Done"
 	blockedTasks heading = "Blocked"
 	missions     heading = "Missions"
+	newCommits   heading = "Commits"
+	newEdits     heading = "Edits"
 	newChanges   heading = "Changes"
 	newTasks     heading = "New tasks"
 	newNotes     heading = "New notes"
@@ -63,7 +75,9 @@ const (
 )
 
 // headings is the order of the sections.
-var headings = []heading{forPerson, doneTasks, blockedTasks, missions, newChanges, newTasks, newNotes, newHandoffs}
+var headings = []heading{
+	forPerson, doneTasks, blockedTasks, missions, newCommits, newChanges, newEdits, newTasks, newNotes, newHandoffs,
+}
 
 // digest is what has happened since a time, and what waits for a person now.
 type digest struct {
@@ -72,8 +86,7 @@ type digest struct {
 }
 
 type digestEntry struct {
-	record *record.Record
-	by     string
+	id, title, by string
 }
 
 func newDigest(since time.Time) digest {
@@ -81,7 +94,11 @@ func newDigest(since time.Time) digest {
 }
 
 func (d digest) add(h heading, r *record.Record, by string) {
-	d.sections[h] = append(d.sections[h], digestEntry{record: r, by: by})
+	title := text.Clip(r.Get(record.Title), 200)
+	if h == missions { // the heading does not say how one went
+		title += ": " + r.Standing()
+	}
+	d.sections[h] = append(d.sections[h], digestEntry{id: record.Short(r.ID), title: title, by: by})
 }
 
 // addEvents lists each record once, under its latest event that has a heading.

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -27,8 +26,7 @@ func (d digest) markdown() string {
 
 		fmt.Fprintf(&b, "\n## %s (%d)\n\n", h, len(entries))
 		for _, e := range firstFew(entries, maxPerSection) {
-			id := record.Short(e.record.ID)
-			fmt.Fprintf(&b, "- `%s` %s (%s)\n", id, escapeMarkdown(e.title(h)), escapeMarkdown(e.by))
+			fmt.Fprintf(&b, "- `%s` %s (%s)\n", e.id, escapeMarkdown(e.title), escapeMarkdown(e.by))
 		}
 		if len(entries) > maxPerSection {
 			fmt.Fprintf(&b, "- and %d more\n", len(entries)-maxPerSection)
@@ -53,19 +51,10 @@ func (d digest) spoken() string {
 
 		fmt.Fprintf(&b, "%s: %d.\n", h, len(entries))
 		for _, e := range firstFew(entries, maxPerSection) {
-			fmt.Fprintf(&b, "%s, by %s.\n", speakable(e.title(h)), speakable(e.by))
+			fmt.Fprintf(&b, "%s, by %s.\n", speakable(e.title), speakable(e.by))
 		}
 	}
 	return b.String()
-}
-
-// title names the entry in a section. The heading of missions does not say how one went, so its title does.
-func (e digestEntry) title(section heading) string {
-	title := text.Clip(e.record.Get(record.Title), 200)
-	if section == missions {
-		title += ": " + e.record.Standing()
-	}
-	return title
 }
 
 // escapeMarkdown keeps a line of text from being read as Markdown, HTML or a link.

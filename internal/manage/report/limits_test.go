@@ -57,7 +57,7 @@ func TestAnAuditParsesOnlyWhatItMayTake(t *testing.T) {
 	} {
 		wstest.View(t, red, func(tx *store.Tx) error {
 			tt.in.Limit = 1
-			got, err := audit(nil, tx, tt.in)
+			got, err := audit(&action.Call{Ctx: t.Context(), Workspace: red}, tx, tt.in)
 			if err != nil {
 				return err
 			}

@@ -28,9 +28,6 @@ func newFilesModel(repo git.Repo, cfg config.Config) filesModel {
 	return filesModel{timeline: timeline.Of(repo, cfg)}
 }
 
-// refresh records the caller's worktree as it is now, so that the latest losses are known.
-func (f filesModel) refresh(ctx context.Context) error { return f.timeline.Refresh(ctx) }
-
 // lostWork is what one step has lost, and is not back.
 type lostWork struct {
 	ID       string    `json:"id"` // of the step

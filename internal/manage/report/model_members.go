@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/core/lease"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/glob"
@@ -19,18 +20,19 @@ const (
 // member is an agent or a person with all that it does. It may work in another clone, and be known here only by what
 // it has written.
 type member struct {
-	ID         string        `json:"id"`
-	Name       string        `json:"name"`
-	Person     bool          `json:"person"`
-	Harness    string        `json:"harness,omitempty"`
-	Model      string        `json:"model,omitempty"`
-	Vendor     string        `json:"vendor,omitempty"`
-	SeenAt     time.Time     `json:"seen_at"`
-	Tasks      []record.Item `json:"tasks"`
-	Leases     []string      `json:"leases"`
-	WaitsFor   []string      `json:"waits_for,omitempty"`
-	Changed    []string      `json:"changed,omitempty"`
-	Assignment string        `json:"assignment,omitempty"`
+	ID          string        `json:"id"`
+	Name        string        `json:"name"`
+	Person      bool          `json:"person"`
+	Harness     string        `json:"harness,omitempty"`
+	Model       string        `json:"model,omitempty"`
+	Vendor      string        `json:"vendor,omitempty"`
+	SeenAt      time.Time     `json:"seen_at"`
+	Tasks       []record.Item `json:"tasks"`
+	Leases      []string      `json:"leases"`
+	WaitsFor    []string      `json:"waits_for,omitempty"`
+	Changed     []string      `json:"changed,omitempty"`
+	Uncommitted []string      `json:"uncommitted,omitempty"` // files of the caller's worktree with its lines
+	Assignment  string        `json:"assignment,omitempty"`
 }
 
 // members returns everyone who is at work in any clone, the latest seen first. Given paths, it returns those who hold,
@@ -38,10 +40,12 @@ type member struct {
 //
 // It decodes each claim and lease, since only their ops tell of a holder in another clone. A view that needs only this
 // store's agents has the cheaper agentsAtWork and holdingsOf.
-func (m *model) members(paths []string) ([]*member, error) {
-	l := memberList{model: m, paths: paths, overlaps: lease.Overlaps(m.ws.Repo, paths)}
+func (m *model) members(paths []string, work fileWork) ([]*member, error) {
+	l := memberList{model: m, paths: paths, work: work, overlaps: lease.Overlaps(m.ws.Repo, paths)}
 
-	steps := []func() error{l.addClaims, l.addLeases, l.addWaits, l.addChanges, l.addPresence, l.addAssignments}
+	steps := []func() error{
+		l.addClaims, l.addLeases, l.addWaits, l.addChanges, l.addFileWork, l.addPresence, l.addAssignments,
+	}
 	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err
@@ -57,6 +61,7 @@ type memberList struct {
 	model    *model
 	paths    []string // none for everyone
 	overlaps func(path string) bool
+	work     fileWork
 	members  []*member
 }
 
@@ -178,10 +183,37 @@ func (l *memberList) addChange(change *record.Record, pattern string) {
 			continue
 		}
 		m := l.add(change.First.Actor, change.CreatedAt())
-		if len(m.Changed) < maxChangedShown && !slices.Contains(m.Changed, f.Path) {
-			m.Changed = append(m.Changed, f.Path)
+		m.Changed = withFile(m.Changed, f.Path)
+	}
+}
+
+// addFileWork adds those whose work only the timeline knows of. One that has left stays while it has uncommitted lines.
+func (l *memberList) addFileWork() error {
+	for _, e := range l.work.edits {
+		if agent, isKnown := e.Author.One(); isKnown && !e.Author.MayBePerson() {
+			m := l.add(actorOf(agent), e.At)
+			m.Changed = withFile(m.Changed, e.Path)
 		}
 	}
+	for _, h := range l.work.held {
+		if agent, isKnown := h.Owner.One(); isKnown && !h.Owner.MayBePerson() {
+			m := l.add(actorOf(agent), h.At)
+			m.Uncommitted = withFile(m.Uncommitted, h.Path)
+		}
+	}
+	return nil
+}
+
+func actorOf(a timeline.Agent) oplog.Actor {
+	return oplog.Actor{ID: a.ID, Name: a.Name, Person: a.Person, Harness: a.Harness, Model: a.Model}
+}
+
+// withFile adds a file to a member's list, if it is new there and there is room.
+func withFile(paths []string, path string) []string {
+	if len(paths) == maxChangedShown || slices.Contains(paths, path) {
+		return paths
+	}
+	return append(paths, path)
 }
 
 // addPresence adds those who have lately called. If paths are asked about, it only updates those who are listed.

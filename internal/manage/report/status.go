@@ -22,6 +22,8 @@ type status struct {
 	LostTotal int        `json:"lost_total"`
 	Stashed   []string   `json:"stashed"`
 
+	Uncommitted []uncommitted `json:"uncommitted"` // in the caller's worktree, if any of it is an agent's
+
 	action.List[agentStatus]
 	Ready      int `json:"ready"`
 	InProgress int `json:"in_progress"`
@@ -48,6 +50,9 @@ func (s status) Print(p *term.Page) {
 	if s.Unsent > 0 {
 		p.Line("%s unsent: `belay sync`.", text.Count(s.Unsent, "op"))
 	}
+	for _, u := range s.Uncommitted {
+		p.Line("Uncommitted: %s.", u.describe())
+	}
 
 	if s.Total > 0 {
 		s.List.Print(p)
@@ -56,12 +61,13 @@ func (s status) Print(p *term.Page) {
 
 func showStatus(c *action.Call, page action.Paging) (status, error) {
 	files := newFilesModel(c.Repo, c.Config)
-	if err := files.refresh(c.Ctx); err != nil {
-		c.Warn("the latest losses may be missing, since the worktree could not be recorded: %v", err)
+	held, err := files.refreshHoldings(c.Ctx, c.Console)
+	if err != nil {
+		return status{}, err
 	}
 
-	var s status
-	err := c.View(c.Ctx, func(tx *store.Tx) error {
+	s := status{Uncommitted: byOwner(held)}
+	err = c.View(c.Ctx, func(tx *store.Tx) error {
 		unapplied, _ := tx.Unapplied() // doctor reports a failure
 		if len(unapplied) > 0 {
 			c.Warn("some of the log is not applied, so this may lack records; `belay doctor` says why")

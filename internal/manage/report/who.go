@@ -28,6 +28,9 @@ func (m *member) Print(p *term.Page) {
 	if len(m.WaitsFor) > 0 {
 		parts = append(parts, "waits for "+text.Some(m.WaitsFor, 5))
 	}
+	if len(m.Uncommitted) > 0 {
+		parts = append(parts, "has uncommitted lines in "+text.Some(m.Uncommitted, 5))
+	}
 	if len(m.Changed) > 0 {
 		parts = append(parts, "changed "+text.Some(m.Changed, 5))
 	}
@@ -41,7 +44,11 @@ func (m *member) Print(p *term.Page) {
 }
 
 func showWho(c *action.Call, tx *store.Tx, in whoInput) (action.List[*member], error) {
-	members, err := newModel(c.Workspace, tx).members(in.Paths)
+	work, err := newFilesModel(c.Repo, c.Config).workOn(c.Ctx, c.Console, in.Paths)
+	if err != nil {
+		return action.List[*member]{}, err
+	}
+	members, err := newModel(c.Workspace, tx).members(in.Paths, work)
 	if err != nil {
 		return action.List[*member]{}, err
 	}

@@ -239,15 +239,15 @@ func (t *Trace) IsRewritten(hunks []Hunk, line int) (rewritten, alike bool) {
 			continue
 		}
 		rewritten = rewritten || !isWhole
-		if isAlike(t.before.Lines[line], t.after.Lines[j]) {
+		if IsAlike(t.before.Lines[line], t.after.Lines[j]) {
 			return true, true
 		}
 	}
 	return rewritten, false
 }
 
-// isAlike reports whether a line's start and end, as another has them too, make up most of it.
-func isAlike(line, other string) bool {
+// IsAlike reports whether a line's start and end, as another has them too, make up most of it.
+func IsAlike(line, other string) bool {
 	line = strings.TrimSpace(line)
 	other = strings.TrimSpace(other)
 	most := min(len(line), len(other))
