@@ -43,6 +43,7 @@ func editsOfFile(ctx context.Context, t timeline.Timeline, path string) ([]edit,
 		delete(places, 0) // each commit speaks for itself
 		for _, f := range m.Files {
 			for _, line := range f.Added {
+				line = m.Explain(line)
 				i, isListed := places[line.Step]
 				switch {
 				case line.Owner == nil, line.Owner.Cosmetic:
@@ -84,9 +85,9 @@ func editsOfLine(ctx context.Context, t timeline.Timeline, in whyInput, file tre
 		if err != nil {
 			return nil, err
 		}
-		commit = made.Heading
+		commit, line = made.Heading, made.Explain(line)
 		isSeen := line.Step != 0 && !line.Owner.Cosmetic
-		if isSeen || owner == nil || owner.Cosmetic {
+		if isSeen || owner == nil || owner.Cosmetic || owner.IsOutside() {
 			owner, step = line.Owner, line.Step
 		}
 	}

@@ -20,6 +20,9 @@ type credit struct {
 	Owners ownership `cbor:"3,keyasint"`           // of Prints, in their order
 	Prints []imprint `cbor:"4,keyasint"`
 	IsCut  bool      `cbor:"5,keyasint,omitempty"` // it had more than mostCredited lines
+
+	// IsRework marks one that is of no commit. It only says that a person made its lines of an agent's.
+	IsRework bool `cbor:"6,keyasint,omitempty"`
 }
 
 // began returns when the first of its lines was written. The look that finds a commit may come much later.
@@ -64,12 +67,11 @@ func (p imprint) anywhere() imprint { return p >> 32 << 32 }
 func (p imprint) hasSubstance() bool { return p&slight == 0 }
 
 // keepCredit stores the owners of those lines of a version whose marks say that they were uncommitted until now.
-func (l *look) keepCredit(d *diff, commit string, version content, marks []mark) {
+func (l *look) keepCredit(d *diff, c credit, version content, marks []mark) {
 	if version.isWhole {
 		return
 	}
 
-	c := credit{Commit: commit}
 	var credited []mark
 	for i, m := range marks {
 		switch {
@@ -103,7 +105,23 @@ func (l *look) creditDeparted(d *diff) {
 			gone[i] = m
 		}
 	}
-	l.keepCredit(d, "", d.before.content, gone)
+	l.keepCredit(d, credit{}, d.before.content, gone)
+}
+
+// creditReworked notes the lines that a person has made of an agent's uncommitted ones, of which git will know nothing.
+func (l *look) creditReworked(d *diff) {
+	if !d.isChanged || d.Local || !d.step.Author.IsPersons() || !slices.ContainsFunc(d.was.Holders, Author.IsAgents) {
+		return
+	}
+
+	isAgents := func(i int) bool { return d.isGone(i) && d.before.marks[i].author.IsAgents() }
+	reworked := make([]mark, len(d.after.marks))
+	for _, j := range lines.Reworked(d.before.lines, d.after.lines, d.trace.Same, isAgents) {
+		if d.isFresh(j) {
+			reworked[j] = d.after.marks[j]
+		}
+	}
+	l.keepCredit(d, credit{IsRework: true}, d.after.content, reworked)
 }
 
 // forgetCredits removes the credits from before a time, and the oldest of those that there is no room for.

@@ -60,6 +60,7 @@ func (a *addition) attribute(all []credit, commit Made) (isRecorded bool) {
 	for _, c := range all {
 		isOwn := c.Commit == commit.ID || c.Commit != "" && c.Commit == commit.origin
 		switch {
+		case c.IsRework:
 		case isOwn:
 			own = append(own, c)
 		case c.began().After(commit.knownBy()):
@@ -153,33 +154,25 @@ func (a *addition) fillSlight() {
 
 // findReworked marks the lines of a person's that are mostly an agent's line which they replace.
 func (a *addition) findReworked(all []credit) {
-	const reach = 200
 	if !slices.ContainsFunc(a.lines, AddedLine.isPersons) {
 		return
 	}
-	isAgents := map[imprint]bool{}
+	isAgents, isRework := map[imprint]bool{}, map[imprint]bool{}
 	for _, c := range all {
 		for i, m := range c.Owners.marks(len(c.Prints)) {
-			if p := c.Prints[i]; p.hasSubstance() && m.author.IsAgents() {
-				isAgents[p.anywhere()] = true
+			if text := c.Prints[i].anywhere(); c.IsRework {
+				isRework[text] = true
+			} else if m.author.IsAgents() {
+				isAgents[text] = true
 			}
 		}
 	}
 
-	next := 0 // the hunks add the lines in their order
-	for _, h := range lines.Hunks(a.from, len(a.before)) {
-		var replaced []string
-		for i := h.From; i < h.To && len(replaced) < reach; i++ {
-			if isAgents[imprintOf(a.before, i).anywhere()] {
-				replaced = append(replaced, a.before[i])
-			}
-		}
-		for _, text := range a.after[h.Start:h.End] {
-			line := &a.lines[next]
-			next++
-			isKept := func(old string) bool { return lines.IsAlike(old, text) }
-			line.IsReworked = line.isPersons() && slices.ContainsFunc(replaced, isKept)
-		}
+	wasAgents := func(i int) bool { return isAgents[imprintOf(a.before, i).anywhere()] }
+	ofCommitted := lines.Reworked(a.before, a.after, a.from, wasAgents)
+	for j, line := range a.lines {
+		_, isOfCommitted := slices.BinarySearch(ofCommitted, line.Number-1)
+		a.lines[j].IsReworked = line.isPersons() && (isOfCommitted || isRework[a.prints[j].anywhere()])
 	}
 }
 

@@ -24,6 +24,7 @@ func (l *look) follow(ctx context.Context) error {
 	l.followAcrossFiles()
 	for _, d := range l.diffs {
 		d.carryGhosts()
+		l.creditReworked(d)
 		l.holdAgainstBase(d)
 		d.Holders = d.after.holders()
 	}
@@ -252,7 +253,7 @@ func (l *look) keepCommitted(d *diff, version content) {
 	}
 
 	if isNew {
-		l.keepCredit(d, d.part.now.Head, version, added)
+		l.keepCredit(d, credit{Commit: d.part.now.Head}, version, added)
 	}
 	if !isNew || slices.ContainsFunc(d.committed, func(o owned) bool { return o.Version.Sum == version.Sum }) {
 		return

@@ -32,7 +32,7 @@ type AddedLine struct {
 	Number     int     // from 1, in that commit
 	Owner      *Author // nil if nobody is known to have written it
 	Step       Seq     // 0 if only the commit says whose it is
-	IsReworked bool    // a person made it of an agent's committed line
+	IsReworked bool    // a person made it of an agent's line
 }
 
 func (l AddedLine) isPersons() bool { return l.Owner != nil && l.Owner.IsPersons() }
@@ -58,6 +58,14 @@ func (m Made) knownBy() time.Time {
 // IsBelays reports whether Belay made the commit for an agent, which may then have written any line that no hook saw.
 func (m Made) IsBelays() bool {
 	return len(m.Agents) > 0 || slices.ContainsFunc(m.Makers, func(a Author) bool { return a.Tool && a.IsAgents() })
+}
+
+// Explain returns a line with the agent that answers for it, if it came from outside and Belay committed it for one.
+func (m Made) Explain(line AddedLine) AddedLine {
+	if line.Owner != nil && line.Owner.IsOutside() && m.IsBelays() {
+		line.Owner, line.Step = m.presumed(), 0
+	}
+	return line
 }
 
 // presumed returns whose the commit's work is taken to be, where nothing is known of its lines, or nil.

@@ -107,6 +107,8 @@ func (s sharedTree) twoCommits() {
 	s.git("commit -am Blue")
 }
 
+func (s sharedTree) stagedTree() string { return strings.TrimSpace(wstest.Git(s, s.ws, "write-tree")) }
+
 // elsewhere makes HEAD's tree a commit on start that no look saw being made, and checks it out.
 func (s sharedTree) elsewhere(message string) {
 	id := wstest.Git(s, s.ws, "commit-tree", "HEAD^{tree}", "-p", "start", "-m", message)
@@ -135,7 +137,8 @@ func TestWhoWroteTheLinesOfCommits(t *testing.T) {
 			s.git("checkout main")
 			s.edit("", "one", "zero\none")
 			s.git("commit -am Zero")
-			s.git("rebase main work", "reflog expire --expire=now --all", "gc --prune=now")
+			s.git("rebase main work")
+			s.git("reflog expire --expire=now --all", "gc --prune=now")
 		}, "ai blue sure [{10 11}] | ai red sure [{5 6}] | human [{1 1}]"},
 		"a squash by a reset": {func(s sharedTree) {
 			s.twoCommits()
@@ -175,6 +178,24 @@ func TestWhoWroteTheLinesOfCommits(t *testing.T) {
 			s.edit("", "30", "60")
 			s.git("commit -am Longer")
 		}, "mixed [{2 2}] | ai red sure [{2 2}]"},
+		"a person mends it before it is committed": {func(s sharedTree) {
+			s.edit("red", "two", "timeout = 30\nretries = 2")
+			s.edit("", "30", "60")
+			s.git("commit -am Both")
+		}, "mixed [{2 2}], ai red sure [{3 3}]"},
+		"a squash by a rebase": {func(s sharedTree) {
+			s.twoCommits()
+			s.edit("gold", "one", "gold")
+			s.git("commit -a --fixup HEAD^")
+			s.git("-c sequence.editor=true rebase --interactive --autosquash start")
+		}, "ai blue sure [{9 10}] | ai gold sure [{1 1}], ai red sure [{4 5}]"},
+		"another agent squashes the branch": {func(s sharedTree) {
+			s.twoCommits()
+			s.git("checkout main")
+			call := timeline.Call{ID: "squash", Agent: timeline.Agent{ID: "gold", Name: "gold"}, Kind: timeline.Running}
+			s.must(s.timeline().Begin(s.Context(), call))
+			s.git("merge --squash work", "commit -m Both")
+		}, squashed},
 		"many later commits": {func(s sharedTree) {
 			for _, name := range strings.Fields("a b c d e f") {
 				s.edit(name, "one", "one\nby "+name)
@@ -188,22 +209,20 @@ func TestWhoWroteTheLinesOfCommits(t *testing.T) {
 			s.git("commit -am Red", "checkout main")
 			s.edit("", "six", "return nil")
 			s.git("add .")
-			id := wstest.Git(s, s.ws, "commit-tree", wstest.Git(s, s.ws, "write-tree"), "-p", "start", "-m", "Theirs")
+			id := wstest.Git(s, s.ws, "commit-tree", s.stagedTree(), "-p", "start", "-m", "Theirs")
 			s.git("reset --hard")
 			s.git("merge " + id)
 		}, "unknown [{6 6}]"},
 		"only a trailer": {func(s sharedTree) {
 			s.edit("", "two", "far away")
 			s.git("add .")
-			tree := wstest.Git(s, s.ws, "write-tree")
-			id := wstest.Git(s, s.ws, "commit-tree", tree, "-p", "start", "-m", "Far\n\nBelay-Author: far")
+			id := wstest.Git(s, s.ws, "commit-tree", s.stagedTree(), "-p", "start", "-m", "Far\n\nBelay-Author: far")
 			s.git("reset --hard")
 			s.git("merge " + id)
 		}, "ai far likely [{2 2}]"},
 	}
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			s := newSharedTree(t)
 			tt.do(s)
 			if got := s.trace("start.."); got != tt.want {

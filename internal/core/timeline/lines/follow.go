@@ -239,15 +239,35 @@ func (t *Trace) IsRewritten(hunks []Hunk, line int) (rewritten, alike bool) {
 			continue
 		}
 		rewritten = rewritten || !isWhole
-		if IsAlike(t.before.Lines[line], t.after.Lines[j]) {
+		if isAlike(t.before.Lines[line], t.after.Lines[j]) {
 			return true, true
 		}
 	}
 	return rewritten, false
 }
 
-// IsAlike reports whether a line's start and end, as another has them too, make up most of it.
-func IsAlike(line, other string) bool {
+// Reworked returns, in their order, the new lines that are mostly the same as an old line which they replace, and which
+// passes a test. from is the alignment of the two versions.
+func Reworked(before, after []string, from []int, matters func(old int) bool) (found []int) {
+	const reach = 200
+	for _, h := range Hunks(from, len(before)) {
+		var replaced []string
+		for i := h.From; i < h.To && len(replaced) < reach; i++ {
+			if HasSubstance(before[i]) && matters(i) {
+				replaced = append(replaced, before[i])
+			}
+		}
+		for j := h.Start; j < h.End; j++ {
+			if slices.ContainsFunc(replaced, func(old string) bool { return isAlike(old, after[j]) }) {
+				found = append(found, j)
+			}
+		}
+	}
+	return found
+}
+
+// isAlike reports whether a line's start and end, as another has them too, make up most of it.
+func isAlike(line, other string) bool {
 	line = strings.TrimSpace(line)
 	other = strings.TrimSpace(other)
 	most := min(len(line), len(other))
