@@ -51,6 +51,8 @@ var claude = Harness{
 	moreTools:         foreignMatcher("mcp__.*__") + "|" + belayToolsInCopilot,
 	tellsServerCallID: true,
 	dialect:           claudeDialect{},
+
+	shellCut: Cut{Bytes: 30000, Head: 2000}, // the rest goes to a file
 }
 
 type claudeDialect struct{}

@@ -45,6 +45,8 @@ var codex = Harness{
 	editsByPatch:   true,
 	commandsLinger: true,
 	dialect:        codexDialect{},
+
+	shellCut: Cut{Bytes: 40000, Head: 20000, Tail: 20000}, // 10,000 tokens
 }
 
 type codexDialect struct{ defaults }

@@ -107,6 +107,7 @@ func TestWhatAToolDoes(t *testing.T) {
 			want := tt.want
 			want.Name = tt.tool
 			want.Call = "c"
+			want.Cut = claude.cutOf(want.Kind)
 
 			call := `"tool_use_id": "c", "tool_name": "` + tt.tool + `", "tool_input": ` + tt.input
 			got := parse(t, &claude, eventStart+call+"}").Tool

@@ -45,6 +45,8 @@ var gemini = Harness{
 	editTool:  "write_file",
 	moreTools: foreignMatcher("mcp_.*_"),
 	dialect:   geminiDialect{},
+
+	shellCut: Cut{Bytes: 40000, Head: 8000, Tail: 32000},
 }
 
 type geminiDialect struct{ defaults }

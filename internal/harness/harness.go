@@ -49,8 +49,10 @@ type Harness struct {
 	editTool  string   // the name of a tool that writes a file
 	moreTools string   // where its events have matchers, one for the tools of other MCP servers
 
-	editsByPatch        bool // editTool takes a patch, and not file_path and content
-	commandsLinger      bool // see Event.CommandsLinger
+	editsByPatch   bool // editTool takes a patch, and not file_path and content
+	commandsLinger bool // see Event.CommandsLinger
+
+	shellCut, readCut   Cut
 	contextOnlyAtPrompt bool // context in the answer to any other event does not reach the model
 	tellsServerCallID   bool // its MCP server gets the same id for a tool call as its hook does
 

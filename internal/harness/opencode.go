@@ -39,6 +39,9 @@ var opencode = Harness{
 	variables: []string{"OPENCODE_PID"},
 	editTool:  "write",
 	dialect:   opencodeDialect{},
+
+	shellCut: Cut{Bytes: 50 << 10, Lines: 2000, Tail: 50 << 10},
+	readCut:  Cut{Bytes: 50 << 10, Head: 50 << 10},
 }
 
 type opencodeDialect struct{ defaults }

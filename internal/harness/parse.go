@@ -146,6 +146,7 @@ func (h *Harness) event(p *payload, getenv func(string) string) Event {
 	if moment == BeforeTool || moment == AfterTool {
 		e.input = p.toolInput()
 		e.Tool = parseTool(p, e.input)
+		e.Tool.Cut = h.cutOf(e.Tool.Kind)
 	}
 	if e.Tool.Kind == Belay && h.tellsServerCallID {
 		e.Session.Call = p.Call

@@ -37,6 +37,7 @@ type Tool struct {
 	Edits    []Replacement
 	From, To int // the lines that were read, from 1
 	Failed   bool
+	Cut      Cut // of its output
 
 	IsPowerShell bool // the language of a Shell, if it is not sh
 }

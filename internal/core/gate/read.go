@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"context"
 	"unicode/utf8"
 
@@ -83,6 +84,7 @@ func readCurrent(ctx context.Context, ws *workspace.Workspace, in readInput, fil
 	if out.Truncated { // replacing a file that was read only in part would lose the rest
 		ws.Warn("only %d of %d bytes are shown, so this is not your base; raise budget, or use edits",
 			out.shownBytes(), out.Size)
+		_ = notePart(ctx, t, ws.Caller, in.Path, file, out.shownBytes()) // at worst, it counts as unread
 		return out, nil
 	}
 
@@ -147,6 +149,26 @@ func makeBase(ctx context.Context, t timeline.Timeline, caller workspace.Caller,
 		return err
 	}
 	return t.See(ctx, timeline.AgentOf(caller), path, file.SHA256)
+}
+
+// notePart notes that the caller has read the lines in a file's first bytes.
+func notePart(
+	ctx context.Context, t timeline.Timeline, caller workspace.Caller, path string, file tree.File, size int,
+) error {
+	if file.IsBinary() || len(file.Data) > timeline.MaxBytes {
+		return nil
+	}
+	agent := timeline.AgentOf(caller)
+	glimpse, err := history.GlimpseOf(ctx, t, agent, path, file)
+	if err != nil {
+		return err
+	}
+	if err := history.KeepBase(ctx, t, file); err != nil {
+		return err
+	}
+
+	glimpse.Lines = glimpse.Lines.With(timeline.Span{From: 1, To: bytes.Count(file.Data[:size], []byte("\n"))})
+	return t.SeePart(ctx, agent, path, glimpse)
 }
 
 func noFileError(path string) error {

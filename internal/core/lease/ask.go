@@ -82,7 +82,31 @@ func askFor(ws *workspace.Workspace, tx *store.Tx, paths []string, reason string
 	if err := checkNoCircle(ws, tx, Wait{Agent: ws.Caller.Name, Paths: paths, Leases: leases, ask: r}); err != nil {
 		return asked{}, err
 	}
+	if err := tellUnhooked(ws, tx, leases, r); err != nil {
+		return asked{}, err
+	}
 	return asked{ID: r.ID, Status: record.Waiting, Holders: holders}, nil
+}
+
+// tellUnhooked puts an ask into the next reply of each holder that has no hooks to bring it its mail.
+func tellUnhooked(ws *workspace.Workspace, tx *store.Tx, leases []Lease, ask *record.Record) error {
+	reached, err := agentsWithHooks(tx, agent.PresentSince(ws.Config, tx))
+	if err != nil {
+		return err
+	}
+
+	const notice = "%s is waiting for %s, which you lease; `belay mail inbox` has the message. " +
+		"Release it with `belay lease release` when you can"
+	for _, l := range leases {
+		if slices.Contains(reached, l.claim.Agent) {
+			continue
+		}
+		reached = append(reached, l.claim.Agent)
+		if err := agent.Notify(tx, l.claim.Agent, notice, ws.Caller.Name, ask.Get(record.Title)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func holderNames(leases []Lease) []string {

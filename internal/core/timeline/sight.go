@@ -17,12 +17,14 @@ type Sight struct {
 // See notes the version that an agent knows; "" is no file. The caller has made a copy of it, if it can be merged from.
 func (r *Recorder) See(agent Agent, path, sum string) {
 	r.see(&r.batch, agent, path, Version{Sum: sum})
+	r.watch(&r.batch, agent, path, sum)
 }
 
 // See is the Recorder's, for a caller that has none.
 func (t Timeline) See(ctx context.Context, agent Agent, path, sum string) error {
 	var batch kv.Batch
 	t.see(&batch, agent, path, Version{Sum: sum})
+	t.watch(&batch, agent, path, sum)
 	return t.db.Commit(ctx, &batch)
 }
 

@@ -42,6 +42,9 @@ const (
 	told      = kv.Table[time.Time]("told")     // agent, subject
 	aliases   = kv.Table[Alias]("aliases")      // name
 
+	watches  = kv.Table[Watch]("watches")    // worktree, agent, path
+	glimpses = kv.Table[Glimpse]("glimpses") // worktree, agent, path
+
 	commits    = kv.Table[Commit]("commits")       // commit
 	credits    = kv.Table[credit]("credits")       // path, step
 	likenesses = kv.Table[string]("likenesses")    // likeness

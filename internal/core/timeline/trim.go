@@ -198,6 +198,8 @@ func (t Timeline) forget(tx *kv.Tx, since time.Time) error {
 	// No table depends on another, so each is tried.
 	return errors.Join(
 		sights.DeleteFunc(tx, "", func(_ string, s Sight) bool { return s.At.Before(since) }),
+		watches.DeleteFunc(tx, "", func(_ string, w Watch) bool { return w.At.Before(since) }),
+		glimpses.DeleteFunc(tx, "", func(_ string, g Glimpse) bool { return g.At.Before(since) }),
 		told.DeleteFunc(tx, "", func(_ string, at time.Time) bool { return at.Before(since) }),
 		aliases.DeleteFunc(tx, "", func(_ string, a Alias) bool { return a.At.Before(since) }),
 		agents.DeleteFunc(tx, "", func(_ string, p presence) bool { return p.At.Before(since) }),

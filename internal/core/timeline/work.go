@@ -60,6 +60,13 @@ func isGenerated(c content) bool {
 	})
 }
 
+// IsGenerated recognises a file that a program makes, by its name or by its first lines.
+func IsGenerated(file string, data []byte) bool {
+	const enough = 4096
+	start := content{lines: strings.Split(string(data[:min(len(data), enough)]), "\n")}
+	return isLockFile(file) || isScratch(file) || path.Ext(file) == ".snap" || isGenerated(start)
+}
+
 // isHandwritten recognises a source or a document that no test has a reason to write.
 func isHandwritten(f File) bool {
 	const endings = " .c .cc .cpp .cs .go .h .java .js .jsx .kt .md .php .py .rb .rs .sh .swift .ts .tsx .vue "

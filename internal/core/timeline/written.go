@@ -19,6 +19,8 @@ func (l *look) noteWritten(d *diff) {
 		}
 	}
 
+	l.readOn(d, agent)
+
 	by := d.step.Author
 	switch {
 	case by.Certainty == Sure && d.write != nil && d.write.Sent != "":

@@ -82,9 +82,13 @@ func (r Repo) Tracks(ctx context.Context, path string) bool {
 	return err == nil
 }
 
-// Mentioning lists the files that hold a word.
-func (r Repo) Mentioning(ctx context.Context, word string) ([]string, error) {
-	files, err := r.runFields(ctx, "grep", "-z", "-l", "-I", "-w", "-F", "--untracked", "-e", word)
+// Mentioning lists the files that hold any of some words.
+func (r Repo) Mentioning(ctx context.Context, words ...string) ([]string, error) {
+	args := []string{"grep", "-z", "-l", "-I", "-w", "-F", "--untracked"}
+	for _, word := range words {
+		args = append(args, "-e", word)
+	}
+	files, err := r.runFields(ctx, args...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 { // there are none
 		return nil, nil
 	}

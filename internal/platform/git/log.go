@@ -124,3 +124,16 @@ func (r Repo) renames(ctx context.Context, args ...string) [][2]string {
 	}
 	return pairs
 }
+
+// LastAuthor returns the latest commit that changed a path, and its author's name. Both are empty if git knows none.
+func (r Repo) LastAuthor(ctx context.Context, path string) (commit, name string) {
+	line, _ := r.runLine(ctx, "log", "-1", "--format=%H %an", "--no-show-signature", "HEAD", "--", path)
+	commit, name, _ = strings.Cut(line, " ")
+	return commit, name
+}
+
+// HasJumped reports whether HEAD's last move was a checkout or a reset, which bring no new commits in.
+func (r Repo) HasJumped(ctx context.Context) bool {
+	reason, _ := r.runLine(ctx, "log", "-1", "--walk-reflogs", "--format=%gs", "--no-show-signature", "HEAD", "--")
+	return strings.HasPrefix(reason, "checkout: ") || strings.HasPrefix(reason, "reset: ")
+}

@@ -20,25 +20,9 @@ const (
 )
 
 func parseWithTreeSitter(name, language string, source []byte) (File, error) {
-	f, err := parseWithGrammar(grammarOf(name, language), source)
+	tree, err := parseTree(name, language, source)
 	if err != nil {
 		return File{}, err
-	}
-	if f.Partial && strings.HasSuffix(name, ".h") { // which may as well be C++
-		return parseWithGrammar(grammarOf(name, "c++"), source)
-	}
-	return f, nil
-}
-
-func parseWithGrammar(grammar *sitter.Language, source []byte) (File, error) {
-	parser := sitter.NewParser()
-	defer parser.Close()
-	parser.SetLanguage(grammar)
-	parser.SetOperationLimit(int(maxParseTime.Microseconds())) // a time, whatever its name says
-
-	tree, err := parser.ParseCtx(context.Background(), nil, source)
-	if err != nil {
-		return File{}, errors.New("parsing it took too long")
 	}
 	defer tree.Close()
 
@@ -48,6 +32,24 @@ func parseWithGrammar(grammar *sitter.Language, source []byte) (File, error) {
 	return w.File, nil
 }
 
+// parseTree returns a tree, which the caller closes.
+func parseTree(name, language string, source []byte) (*sitter.Tree, error) {
+	parser := sitter.NewParser()
+	defer parser.Close()
+	parser.SetLanguage(grammarOf(name, language))
+	parser.SetOperationLimit(int(maxParseTime.Microseconds())) // a time, whatever its name says
+
+	tree, err := parser.ParseCtx(context.Background(), nil, source)
+	if err != nil {
+		return nil, errors.New("parsing it took too long")
+	}
+	if language == "c" && strings.HasSuffix(name, ".h") && tree.RootNode().HasError() { // which may as well be C++
+		tree.Close()
+		return parseTree(name, "c++", source)
+	}
+	return tree, nil
+}
+
 // walker visits declarations only. A query would find them too, but compiling one takes longer than most files.
 //
 // Its methods pass on "in", the full name of what a node is inside. They also pass on the node's type, since each
@@ -55,6 +57,7 @@ func parseWithGrammar(grammar *sitter.Language, source []byte) (File, error) {
 type walker struct {
 	File
 	source []byte
+	nodes  []*sitter.Node // that of each symbol
 }
 
 func (w *walker) visitChildren(n *sitter.Node, in string, depth int) {
@@ -143,6 +146,7 @@ func (w *walker) define(n *sitter.Node, nodeType string, s Symbol, depth int) {
 	s.From = startWithDecorators(n)
 	s.To = int(n.EndByte())
 	w.Symbols = append(w.Symbols, s)
+	w.nodes = append(w.nodes, n)
 
 	switch {
 	case hasMembers(s.Kind) && nodeType != "type_definition":

@@ -103,17 +103,26 @@ func CanParse(language string) bool {
 
 // Parse reads a file. The offsets of its symbols are into source.
 func Parse(name string, source []byte) (File, error) {
+	language, err := languageOf(name, source)
+	if err != nil {
+		return File{}, err
+	}
+	if language == "go" {
+		return parseGo(source), nil
+	}
+	return parseWithTreeSitter(name, language, source)
+}
+
+// languageOf returns the language of a file that can be parsed.
+func languageOf(name string, source []byte) (string, error) {
 	language := Language(name)
 	switch {
 	case language == "":
-		return File{}, errors.New("it is in no language that Belay reads")
+		return "", errors.New("it is in no language that Belay reads")
 	case len(source) > MaxFile:
-		return File{}, errors.New("it is larger than the limit of 2 MiB")
+		return "", errors.New("it is larger than the limit of 2 MiB")
 	case bytes.IndexByte(source, 0) >= 0:
-		return File{}, errors.New("it is not UTF-8 text")
-	case language == "go":
-		return parseGo(source), nil
-	default:
-		return parseWithTreeSitter(name, language, source)
+		return "", errors.New("it is not UTF-8 text")
 	}
+	return language, nil
 }

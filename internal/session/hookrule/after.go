@@ -248,22 +248,34 @@ func (h *hook) noteSights(ctx context.Context, rec *timeline.Recorder, call *tim
 		return err
 	}
 
+	files := map[string]tree.File{}
+	var output []printedLine
 	for _, read := range call.Reads {
-		seen := sights[read.Path].Sum
 		now, ok := h.observe(read.Path)
-		if !ok || now.SHA256 != read.Was || now.SHA256 == seen {
+		if !ok || now.SHA256 != read.Was {
 			continue
 		}
 		if h.event.Tool.Failed && now.Exists() { // a failed read shows only that a file is missing
 			continue
 		}
-
-		isShown, err := h.shows(ctx, read, now, seen)
-		if err != nil {
-			return err
+		if h.event.Tool.Kind == harness.Read { // only its result may say where it has stopped
+			read.To = h.event.Tool.To
 		}
-		if isShown {
-			h.see(ctx, rec, read.Path, now)
+		files[read.Path] = now
+		output = append(output, printed(read, now.Data)...)
+	}
+
+	cut := h.event.Tool.Cut
+	if len(call.Writes) > 0 { // what it wrote whole is in no output
+		cut = harness.Cut{}
+	}
+	shown := shownLines(output, cut)
+	for path, now := range files {
+		if now.SHA256 == sights[path].Sum {
+			continue
+		}
+		if err := h.noteRead(ctx, rec, path, now, shown[path], sights[path].Sum); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -36,8 +36,15 @@ func Notices(ctx context.Context, ws *workspace.Workspace, finishing bool) []str
 	return append(said, again...)
 }
 
-// takeNotices holds the new steps against the leases, and then returns what waits for the caller.
+// takeNotices returns what waits for the caller, and then what has become of the definitions that it has read.
 func takeNotices(ctx context.Context, ws *workspace.Workspace, t timeline.Timeline, room int) ([]string, error) {
+	changed, staleErr := staleReads(ctx, ws, t, room/2)
+	said, err := takeLeftNotices(ctx, ws, t, room)
+	return append(said, changed...), errors.Join(err, staleErr)
+}
+
+// takeLeftNotices holds the new steps against the leases, and then returns the word that was left for the caller.
+func takeLeftNotices(ctx context.Context, ws *workspace.Workspace, t timeline.Timeline, room int) ([]string, error) {
 	agent := timeline.AgentOf(ws.Caller)
 	news, err := t.News(ctx, agent)
 	if err != nil {

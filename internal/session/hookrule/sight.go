@@ -50,6 +50,13 @@ func (d *decision) unseen(ctx context.Context) (u unseenWork, err error) {
 		if err != nil {
 			return u, err
 		}
+		unread, err := d.unreadLoss(ctx, w)
+		if err != nil {
+			return u, err
+		}
+		if unread != "" {
+			u.issues.Add(w.Path, "%s", unread)
+		}
 		if missed == nil {
 			continue
 		}
@@ -207,13 +214,9 @@ func otherAgents(caller timeline.Agent, authors []timeline.Author) (names []stri
 }
 
 // shows reports whether reading some lines of a file shows all that the caller did not know of it.
-func (h *hook) shows(ctx context.Context, read timeline.Read, now tree.File, seen string) (bool, error) {
+func (h *hook) shows(ctx context.Context, shown timeline.Spans, now tree.File, seen string) (bool, error) {
 	all := slices.Collect(bytes.Lines(now.Data))
-	from, to := read.From, cmp.Or(read.To, len(all))
-	if from < 0 {
-		from += len(all) + 1
-	}
-	if from <= 1 && to >= len(all) {
+	if shown.Cover(1, len(all)) {
 		return true, nil
 	}
 	if seen == "" {
@@ -229,7 +232,10 @@ func (h *hook) shows(ctx context.Context, read timeline.Read, now tree.File, see
 	}
 
 	first, last := changedLines(slices.Collect(bytes.Lines(base)), all)
-	return from <= first && to >= last, nil
+	if last < first { // the lines around a deletion show it
+		first, last = max(last, 1), min(first, len(all))
+	}
+	return shown.Cover(first, last), nil
 }
 
 // changedLines returns the first and the last line of now, counted from 1, between the start and the end that it

@@ -28,15 +28,16 @@ func (h *hook) stop(ctx context.Context) error {
 	}
 
 	lossErr := h.objectToLosses(ctx)
+	goneErr := h.objectToGoneNames(ctx)
 	if err := h.objectToFindings(ctx); err != nil {
-		return errors.Join(closeErr, lossErr, err)
+		return errors.Join(closeErr, lossErr, goneErr, err)
 	}
 
 	var leaveErr error
 	if h.refusal == "" && h.event.IsSubagent() { // its edits are now its parent's to finish
 		leaveErr = h.leave(ctx, nil)
 	}
-	return errors.Join(closeErr, lossErr, leaveErr)
+	return errors.Join(closeErr, lossErr, goneErr, leaveErr)
 }
 
 func (h *hook) objectToLosses(ctx context.Context) error {
