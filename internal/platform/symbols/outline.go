@@ -42,6 +42,7 @@ func (o Outline) IsBrokenSince(old Outline) bool {
 type word struct {
 	text     string
 	isSpaced bool // something stands between it and the one before
+	isIdle   bool // no user of the definition depends on it
 }
 
 func newDefinition(s Symbol, signature []word, body []byte) Definition {
@@ -58,7 +59,7 @@ func newDefinition(s Symbol, signature []word, body []byte) Definition {
 			shown.WriteByte(' ')
 		}
 		shown.WriteString(w.text)
-		if w.text != "(" && w.text != ")" && w.text != ";" {
+		if !w.isIdle && w.text != "(" && w.text != ")" && w.text != ";" {
 			shape = append(shape, strings.ReplaceAll(w.text, "'", `"`))
 		}
 	}

@@ -154,7 +154,7 @@ func goWords(source string) (words []word) {
 		if text == "" || kind == token.SEMICOLON {
 			text = kind.String()
 		}
-		words = append(words, word{text, file.Offset(at) > end})
+		words = append(words, word{text: text, isSpaced: file.Offset(at) > end})
 		end = file.Offset(at) + len(text)
 	}
 }

@@ -142,7 +142,9 @@ func (r *signatureReader) read(n *sitter.Node, depth int) {
 	}
 
 	if n.ChildCount() == 0 || nodeType == "string" || nodeType == "string_literal" || depth == maxDepth {
-		r.words = append(r.words, word{n.Content(r.source), n.StartByte() > r.last})
+		isIdle := nodeType == "var" || nodeType == "let" ||
+			nodeType == "const" && n.Parent().Type() == "lexical_declaration"
+		r.words = append(r.words, word{n.Content(r.source), n.StartByte() > r.last, isIdle})
 		r.last = n.EndByte()
 		return
 	}

@@ -59,7 +59,7 @@ func TestWhichEditsChangeADefinition(t *testing.T) {
 		{"a.py", "total(a):", "total(a", "broken"},
 		{"a.js", "a => a + 1;", "(a) => { return a }", ""},
 		{"a.js", "return 2", "return 3", ""},
-		{"a.js", "3;", "4", ""},
+		{"a.js", "const MAX = 3;", "var MAX = 4", ""},
 		{"a.js", "a =>", "(a, b) =>", "const f = a => > const f = (a, b) =>"},
 		{"a.js", "get(a)", "get()", "get(a) > get()"},
 		{"a.ts", "'x'", "'y'", ""},

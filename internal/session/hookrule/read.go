@@ -18,6 +18,9 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
+// tinyFile is the most lines of a file that holds one value, such as a version, and is rightly set without a look.
+const tinyFile = 5
+
 // printedLine is a line of a file in a tool's output.
 type printedLine struct {
 	path         string
@@ -108,7 +111,11 @@ func (d *decision) unreadLoss(ctx context.Context, w *plannedWrite) (string, err
 	if err != nil {
 		return "", err
 	}
-	dropped := droppedAmong(unread, lines.Split(w.Before.Data), lines.Split(w.After.Data))
+	before := lines.Split(w.Before.Data)
+	if len(before) <= tinyFile && unread.Cover(1, len(before)) {
+		return "", nil
+	}
+	dropped := droppedAmong(unread, before, lines.Split(w.After.Data))
 	if dropped == 0 || lines.SameButForFormat(w.Path, w.Before.Data, w.After.Data) || d.isIgnored(ctx, w.Path) {
 		return "", nil
 	}
@@ -120,7 +127,7 @@ func (d *decision) unreadLoss(ctx context.Context, w *plannedWrite) (string, err
 	}
 	d.rec.Tell(d.agent, subject)
 	return fmt.Sprintf("has %s, and you never saw %s; this would drop %d of those",
-		text.Count(len(lines.Split(w.Before.Data)), "line"), spelled(unread), dropped), nil
+		text.Count(len(before), "line"), spelled(unread), dropped), nil
 }
 
 // unreadLines returns the lines of a file that the caller has neither read nor written.

@@ -19,7 +19,10 @@ func TestWhatCountsAsSeen(t *testing.T) {
 		story func(s scene, path string)
 		want  []string
 	}{
-		{"never read, and git has all of it", func(scene, string) {}, []string{"you never saw lines 1-5"}},
+		{"never read, but tiny, and git has all of it", func(scene, string) {}, nil},
+		{"tiny, and read in part", func(s scene, path string) {
+			s.red.look(readTool(path, 1, 3))
+		}, []string{"you never saw lines 4-5"}},
 		{"never read, with a person's work", func(s scene, path string) { s.save(path, changed) }, byPerson},
 		{"written whole", func(s scene, path string) { s.red.write(path, changed) }, nil},
 		{"changed by a person since the read", func(s scene, path string) {
