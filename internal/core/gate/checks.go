@@ -86,7 +86,10 @@ func findingsAtStop(ctx context.Context, ws *workspace.Workspace, ch *change) ([
 		return nil, nil
 	}
 	own, err := runChecks(ctx, ws, ch)
-	return own.Findings, err
+	if err != nil { // without the timeline, the worktree's findings are the best that is known
+		return whole.Findings, nil
+	}
+	return own.Findings, nil
 }
 
 // FindingsAfter returns what some checks that are data would find in the worktree after some steps.

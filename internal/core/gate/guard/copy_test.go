@@ -48,10 +48,16 @@ func TestOnlyWhatChangedIsWrittenAgain(t *testing.T) {
 	edited.Files = map[string]tree.File{"edited": tree.NewFile([]byte("new"), tree.DefaultMode)}
 	edited.Files["added"] = edited.Files["edited"]
 
-	first := output(t, ws.Repo, edited, `pwd; touch "$HOME/built"`, "deps")
+	first := output(t, ws.Repo, edited, `dirname "$PWD"; touch "$HOME/built"`, "deps")
 	output(t, ws.Repo, edited, `test ! -e deps`)
-	second := output(t, ws.Repo, head, `pwd; find . -type f -cnewer "$HOME/built"; find . -newer "$HOME/built" -type f
-		echo $(ls) $(cat edited deps/lib)`, "deps")
+	second := output(
+		t,
+		ws.Repo,
+		head,
+		`dirname "$PWD"; find . -type f -cnewer "$HOME/built"; find . -newer "$HOME/built" -type f
+		echo $(ls) $(cat edited deps/lib)`,
+		"deps",
+	)
 
 	if want := first + "./edited\n./edited\ndeps edited same oldlib\n"; second != want {
 		t.Errorf("got %q, want %q", second, want)
@@ -168,7 +174,7 @@ func TestACopyAvoidsAWorkspaceAboveTheCacheFolder(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
 	must(t, fsx.Save(filepath.Join(os.Getenv("HOME"), "go.work"), nil))
 
-	if got := output(t, repo, Tree{}, "pwd"); !strings.HasPrefix(got, fsx.Resolve(os.TempDir())) {
+	if got := output(t, repo, Tree{}, `dirname "$PWD"`); !strings.HasPrefix(got, fsx.Resolve(os.TempDir())) {
 		t.Errorf("the copy is in %s", got)
 	}
 }
