@@ -29,6 +29,7 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/proposal"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/session/brief"
+	"github.com/belay-dev/belay/internal/session/commit"
 	"github.com/belay-dev/belay/internal/session/presence"
 	"github.com/belay-dev/belay/internal/session/review"
 )
@@ -58,6 +59,7 @@ func New() *App {
 		gate.Actions(),
 		trust.Actions(),
 		timelinecmd.Actions(),
+		commit.Actions(),
 		memory.Actions(),
 		capture.Actions(),
 		codemap.Actions(),

@@ -14,6 +14,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/session/commit"
 )
 
 // project is a workspace, with the reason why part of it could not be opened.
@@ -55,6 +56,7 @@ func (p *project) admit(ctx context.Context, who Identity) error {
 		gate.RecoverIfFree(ctx, p.Workspace)
 	default:
 		gate.Recover(ctx, p.Workspace)
+		commit.Recover(ctx, p.Repo)
 	}
 	return err
 }

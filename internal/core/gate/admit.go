@@ -67,6 +67,25 @@ func Admit(
 	return append(verdict.Passed, guarded.Passed...), nil
 }
 
+// JudgeTree returns what the caller's checks that are data find in the step from one of git's trees to another.
+func JudgeTree(ctx context.Context, ws *workspace.Workspace, from, to string) ([]fault.Finding, error) {
+	objects := ws.Repo.Objects(ctx)
+	defer objects.Close()
+
+	b := newBranch(ws.Repo, objects, from, to)
+	if err := b.readSteps(ctx, from); err != nil {
+		return nil, err
+	}
+	policy, err := Policy(ctx, ws)
+	if err != nil {
+		return nil, err
+	}
+
+	steps := b.audit().Steps
+	verdict := check.Run(ctx, newSnapshot(ws.Repo, ws.Config, steps, b), policy)
+	return append(verdict.Findings, strayRepositories(steps)...), nil
+}
+
 // Leaks refuses commits that hold a credential, before they leave the machine.
 func Leaks(ctx context.Context, ws *workspace.Workspace, from, to string) error {
 	objects := ws.Repo.Objects(ctx)

@@ -33,6 +33,18 @@ type branch struct {
 	atHead map[string]git.Entry // the files that have been listed
 }
 
+func newBranch(repo git.Repo, objects *git.Objects, base, head string) *branch {
+	return &branch{
+		repo:    repo,
+		objects: objects,
+		base:    base,
+		head:    head,
+		steps:   map[string]tree.Step{},
+		atFork:  map[string]git.Entry{},
+		atHead:  map[string]git.Entry{},
+	}
+}
+
 func openBranch(ctx context.Context, repo git.Repo, objects *git.Objects, baseRef, headRef string) (*branch, error) {
 	base, err := repo.Commit(ctx, baseRef)
 	if err != nil {
@@ -51,17 +63,8 @@ func openBranch(ctx context.Context, repo git.Repo, objects *git.Objects, baseRe
 		return nil, err
 	}
 
-	b := &branch{
-		repo:          repo,
-		objects:       objects,
-		base:          base,
-		head:          head,
-		baseConfig:    baseConfig,
-		baseHasConfig: baseHasConfig,
-		steps:         map[string]tree.Step{},
-		atFork:        map[string]git.Entry{},
-		atHead:        map[string]git.Entry{},
-	}
+	b := newBranch(repo, objects, base, head)
+	b.baseConfig, b.baseHasConfig = baseConfig, baseHasConfig
 	if err := b.readSteps(ctx, fork); err != nil {
 		return nil, err
 	}

@@ -22,6 +22,7 @@ var instructions = settings.Block{
 		"- If Belay stops an edit, do what it says. Never write the file in another way.\n" +
 		"- If Belay says that work was lost, restore it unless the user wanted it gone. " +
 		"The tool `do` runs `restore` too.\n" +
+		"- Where others have uncommitted work, commit with `belay commit -m MESSAGE`. It takes only your lines.\n" +
 		"- Call `finish` last, with a summary for the next agent.\n",
 }
 

@@ -1,23 +1,17 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // Stage puts bytes in the index, and leaves the worktree alone.
 func (r Repo) Stage(ctx context.Context, path, mode string, data []byte) error {
-	cmd := command(ctx, r.Root, "hash-object", "-w", "--no-filters", "--stdin")
-	cmd.Stdin = bytes.NewReader(data)
-	out, err := cmd.Output()
+	id, err := r.Store(ctx, data)
 	if err != nil {
 		return err
 	}
-
-	id := strings.TrimSpace(string(out))
 	_, err = r.runUnhooked(ctx, nil, "update-index", "--add", "--cacheinfo", mode, id, path)
 	return err
 }

@@ -53,7 +53,7 @@ func (r Repo) BeforeCommits(ctx context.Context, since Mark) (string, error) {
 
 	before := beforeLastCommits(log)
 	if before != "" && isZeros(before) {
-		return r.runLine(ctx, "hash-object", "-t", "tree", "--stdin")
+		return r.EmptyTree(ctx)
 	}
 	return before, nil
 }

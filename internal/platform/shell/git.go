@@ -41,6 +41,7 @@ func (s *scope) gitCommand(verb string, args []string, stdin *string) {
 
 	s.GitDirs = append(s.GitDirs, s.dir)
 	s.gitRefs(verb, a)
+	s.gitStaging(verb, args)
 	switch verb {
 	case "add", "branch": // no file changes
 	case "reset":

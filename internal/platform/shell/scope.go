@@ -12,6 +12,7 @@ type analysis struct {
 	commands   int  // followed so far
 	listings   int  // of folders so far
 	madeFolder bool // so a later cd may enter one that is not there yet
+	unstaged   bool // git may have taken something out of the index
 }
 
 // scope is one shell. A subshell is a copy.

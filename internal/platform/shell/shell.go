@@ -58,6 +58,7 @@ type Plan struct {
 	Programs   []Program // each may write any file
 	MovesRefs  bool      // it may move HEAD or a branch
 	Rewinds    []Rewind
+	Stagings   []Staging
 	GitDirs    []string // where it may change HEAD, the index or the stash, and files with them
 	Background bool     // it leaves something running
 }

@@ -7,6 +7,9 @@ import "path/filepath"
 // WorktreeLock keeps apart the changes to one worktree's files.
 func (d Dir) WorktreeLock(worktree string) string { return d.join("locks", worktree+".lock") }
 
+// CommitLock keeps apart the commits that Belay makes in one worktree.
+func (d Dir) CommitLock(worktree string) string { return d.join("locks", "commit@"+worktree) }
+
 // InitLock keeps apart those who set Belay up, or create a store.
 func (d Dir) InitLock() string { return d.join("locks", "init") }
 

@@ -136,6 +136,7 @@ func (c *composer) addNotesOnPaths(ctx context.Context, paths []string) error {
 
 // addOthersWork adds the leases, the claims, and the records that two clones have written differently.
 func (c *composer) addOthersWork(ctx context.Context, paths []string) error {
+	c.addSharing(ctx)
 	if err := c.addLeases(paths); err != nil {
 		return err
 	}

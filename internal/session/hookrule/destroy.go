@@ -190,7 +190,8 @@ func (d *decision) checkWork(ctx context.Context, atRisk threats) error {
 	if err != nil {
 		return err
 	}
-	if len(lost)+len(unseen.issues) == 0 {
+	swept := d.sweptWork()
+	if len(lost)+len(unseen.issues)+len(swept) == 0 {
 		return nil
 	}
 
@@ -203,7 +204,13 @@ func (d *decision) checkWork(ctx context.Context, atRisk threats) error {
 			return nil
 		}
 	}
-	return warning(lost, unseen, advice)
+	if len(lost)+len(unseen.issues) == 0 {
+		return d.sweepWarning(swept)
+	}
+	if len(swept) > 0 {
+		advice += "`belay commit -m MESSAGE` commits only your own lines. "
+	}
+	return warning(append(lost, swept...), unseen, advice)
 }
 
 // warning is the refusal that a repeat of the call overrides.

@@ -84,6 +84,10 @@ func (p *parser) readWord(word string) {
 		return
 	}
 
+	if _, takesMessage := p.input.Field("message"); takesMessage && word == "-m" {
+		word = "--message"
+	}
+
 	name, value, hasValue := splitFlag(word)
 	field, isKnown := fieldFor(p.input, name)
 	if name == "" || !isKnown && p.lacksPhrase() {
@@ -143,6 +147,8 @@ func (p *parser) setFlag(name string, field schema.Field, value string) {
 		p.globals.session = value
 	case "input":
 		p.inputFile = value
+	case "message": // as with git, each is a paragraph
+		p.fields = p.fields.With(name, schema.Typed{strings.Join(append(p.words(name), value), "\n\n")})
 	default:
 		p.add(field.Name, value)
 	}
