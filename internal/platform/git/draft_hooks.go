@@ -177,15 +177,24 @@ func (d *Draft) checkOut(ctx context.Context) error {
 		if e.Mode != Submodule {
 			continue
 		}
-		submodule, isCheckedOut := d.repo.Submodule(e.Path)
-		if !isCheckedOut || !submodule.Has(ctx, []string{e.ID}) {
-			continue
-		}
-		if err := submodule.Export(ctx, e.ID, d.copy().Path(e.Path)); err != nil {
+		if err := d.checkOutSubmodule(ctx, e); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// checkOutSubmodule writes a submodule's files, if the worktree has its commit.
+func (d *Draft) checkOutSubmodule(ctx context.Context, e Entry) error {
+	submodule, isCheckedOut := d.repo.Submodule(e.Path)
+	if !isCheckedOut || !submodule.Has(ctx, []string{e.ID}) {
+		return nil
+	}
+	paths, err := submodule.runFields(ctx, "ls-tree", "-r", "-z", "--name-only", e.ID)
+	if err != nil {
+		return err
+	}
+	return submodule.Export(ctx, e.ID, d.copy().Path(e.Path), paths)
 }
 
 // install gives the copy the hooks of a folder at the same place, since many find the worktree by their own path.

@@ -8,6 +8,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/share"
 	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
@@ -25,7 +26,15 @@ func (a *attempt) findShare(ctx context.Context) error {
 		return err
 	}
 
-	a.claim = share.Claim{Agent: timeline.AgentOf(a.ws.Caller), With: with, Paths: a.in.Paths}
+	err = a.ws.View(ctx, func(tx *store.Tx) (err error) {
+		a.claim, err = share.ClaimOf(a.ws.Caller, tx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+
+	a.claim.With, a.claim.Paths = with, a.in.Paths
 	a.share, err = share.In(ctx, a.timeline, pending, a.claim)
 	if err != nil {
 		return err

@@ -83,8 +83,14 @@ func (d *decision) sweptBy(staging shell.Staging, f timeline.File) []timeline.Au
 	return others
 }
 
-// isOwn reports whether nobody but the agent is known to have had a hand in some work.
+// isOwn reports whether nobody but the agent is known to have had a hand in some work, or it was done for
+// tasks that the agent has taken over.
 func (d *decision) isOwn(owner timeline.Author) bool {
+	isOthersTask := func(task string) bool { return !slices.Contains(d.call.Tasks, task) }
+	isHolder := len(d.agent.Ancestors) == 0 // a subagent's calls name its parent's tasks too
+	if isHolder && len(owner.Tasks) > 0 && !slices.ContainsFunc(owner.Tasks, isOthersTask) {
+		return true
+	}
 	isStranger := func(other timeline.Agent) bool { return !d.agent.Leads(other) }
 	return owner.IsLedBy(d.agent) || !owner.IsOutside() && !slices.ContainsFunc(owner.Agents, isStranger)
 }
