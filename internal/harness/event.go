@@ -42,6 +42,7 @@ type Event struct {
 
 	harness *Harness
 	name    string // the harness's name for the event
+	data    []byte // all of it, as it came
 	prompt  string
 	input   json.RawMessage  // the tool's
 	running []backgroundTask // nil unless the harness lists them

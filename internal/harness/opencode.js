@@ -55,7 +55,8 @@ export const Belay = async ({ client, directory }) => {
     },
     "tool.execute.after": async (input, output) => {
       if (!watched.test(input.tool) || input.tool.startsWith("belay_") || !output) return
-      const { context } = await ask("tool.execute.after", input.sessionID, call(input, input.args))
+      const result = input.tool === "bash" ? { tool_response: { output: output.output, exit: output.metadata?.exit } } : {}
+      const { context } = await ask("tool.execute.after", input.sessionID, { ...call(input, input.args), ...result })
       if (context && typeof output.output === "string") output.output += "\n\n" + context
       else if (context) output.content?.push({ type: "text", text: context })
     },

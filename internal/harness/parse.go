@@ -48,6 +48,8 @@ type payload struct {
 		Call string `json:"tool_call_id"`
 	} `json:"extra"`
 	Remote bool `json:"tool_target_is_remote"`
+
+	data []byte
 }
 
 func (p *payload) eventName() string {
@@ -90,8 +92,8 @@ func (p *payload) toolInput() json.RawMessage {
 
 // Parse reads an event. One that Belay has no use for is Unknown.
 func (h *Harness) Parse(data []byte, getenv func(string) string) (Event, error) {
-	var p payload
-	if err := decodeLeniently(text.Decode(data), &p); err != nil {
+	p := payload{data: text.Decode(data)}
+	if err := decodeLeniently(p.data, &p); err != nil {
 		return Event{}, fmt.Errorf("the event is not JSON: %w", err)
 	}
 
@@ -114,6 +116,7 @@ func (h *Harness) event(p *payload, getenv func(string) string) Event {
 		Dir:        cmp.Or(p.Cwd, cmp.Or(p.Roots...)),
 		Transcript: p.Transcript,
 		harness:    h,
+		data:       p.data,
 		name:       p.eventName(),
 	}
 

@@ -23,11 +23,13 @@ func (h *hook) afterTool(ctx context.Context) error {
 		call, copyErr = h.endCall(ctx)
 	}
 
+	failureErr := Warned(h.tellWhoseLines(ctx))
+
 	if h.work.further { // the answer in the agent's own worktree does the rest
 		breachErr := h.checkFurther(ctx)
 		pathsErr := h.tellOfPaths(ctx, call)
 		newsErr := h.tellNews(ctx)
-		return errors.Join(Warned(copyErr), breachErr, pathsErr, newsErr)
+		return errors.Join(Warned(copyErr), failureErr, breachErr, pathsErr, newsErr)
 	}
 
 	if h.event.Tool.Kind == harness.Shell {
@@ -42,7 +44,7 @@ func (h *hook) afterTool(ctx context.Context) error {
 
 	pathsErr := h.tellOfPaths(ctx, call)
 	deliverErr := h.deliver(ctx)
-	return errors.Join(Warned(copyErr), pathsErr, deliverErr)
+	return errors.Join(Warned(copyErr), failureErr, pathsErr, deliverErr)
 }
 
 // endNearby ends the event's call in the other worktrees where it was begun.
@@ -93,6 +95,7 @@ func (h *hook) endCall(ctx context.Context) (ended timeline.Call, err error) {
 		lookErr := rec.LookAfter(ctx, call)
 		h.endOrDetach(rec, call)
 		ended = *call
+		h.others = h.findOthersWork(rec)
 
 		sightsErr := h.noteSights(ctx, rec, call)
 		return errors.Join(lookErr, sightsErr)

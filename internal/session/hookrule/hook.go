@@ -38,7 +38,8 @@ type hook struct {
 	timeline timeline.Timeline
 	agent    timeline.Agent
 
-	storeErr error // why the store cannot be read
+	storeErr error      // why the store cannot be read
+	others   othersWork // as a command has left the worktree
 
 	// The answer so far.
 	refusal string
