@@ -113,6 +113,9 @@ func (d *decision) judge(ctx context.Context) error {
 		d.keepRefused()
 		return err
 	}
+	if err := d.checkWorktree(ctx); err != nil {
+		return err
+	}
 	if err := d.rec.CheckFree(d.agent, affected); err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ type Work struct {
 	command shell.Plan // the whole of it
 	runs    bool       // it may write files here that it does not name
 	further bool       // than where the agent stands
+	home    string     // the root of the worktree where it stands
 	alsoIn  []string   // the roots of the call's other worktrees
 }
 
@@ -77,6 +78,7 @@ func Split(e harness.Event) []Work {
 	for i := range s.works {
 		s.works[i].command = command
 		s.works[i].alsoIn = roots
+		s.works[i].home = s.home
 	}
 
 	if e.Moment == harness.AfterTool { // the agent's own worktree then has all the news
