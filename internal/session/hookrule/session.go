@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate"
 	"github.com/belay-dev/belay/internal/core/lease"
@@ -122,6 +123,12 @@ func (h *hook) end(ctx context.Context) error {
 	leaveErr := h.leave(ctx, unrecorded)
 	withdrawErr := h.timeline.Withdraw(isOwn)
 	return errors.Join(leaveErr, withdrawErr)
+}
+
+// Leave ends the session of an agent that has no hook to do so.
+func Leave(ctx context.Context, ws *workspace.Workspace) error {
+	h := &hook{ws: ws, timeline: timeline.Of(ws.Repo, ws.Config), agent: timeline.AgentOf(ws.Caller)}
+	return h.leave(ctx, nil)
 }
 
 // leave releases what the caller holds. That is a write to the store, and no decision waits for it.

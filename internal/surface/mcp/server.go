@@ -46,6 +46,7 @@ type Server struct {
 	who     app.Identity // as the environment gives it
 	parent  string       // the process that started it
 	running chan struct{}
+	callers callers
 	sdk     *sdk.Server
 }
 
@@ -108,13 +109,13 @@ func completeNothing(context.Context, *sdk.CompleteRequest) (*sdk.CompleteResult
 	return &sdk.CompleteResult{Completion: sdk.CompletionResultDetails{Values: []string{}}}, nil
 }
 
-// Serve answers requests until in ends or ctx does.
+// Serve answers requests until in ends or ctx does. Its callers have then left.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	err := s.sdk.Run(ctx, newStdio(in, out))
 	if errors.Is(err, context.Canceled) {
-		return nil // harnesses stop their servers with a signal
+		err = nil // harnesses stop their servers with a signal
 	}
-	return err
+	return errors.Join(err, s.callers.leave(ctx))
 }
 
 // run answers one request, from the folder that the caller named or else the server's own.
@@ -131,6 +132,7 @@ func (s *Server) run(ctx context.Context, req app.Request) action.Reply {
 	req.Dir = dir
 	req.Surface = workspace.MCP
 	req.Roots = s.roots
+	s.callers.add(dir, req.Who)
 
 	select {
 	case s.running <- struct{}{}:
