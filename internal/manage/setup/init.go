@@ -6,9 +6,11 @@ import (
 	_ "embed"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
@@ -65,7 +67,7 @@ func initialise(c *action.Call, in initInput) (initialised, error) {
 		return initNested(c.Ctx, c.Workspace)
 	}
 
-	p, out, err := planInit(c.Ctx, c.Workspace, in)
+	p, out, err := planInit(c.Ctx, c.Workspace, in, config.Program{})
 	if err != nil || c.DryRun {
 		return out, err
 	}
@@ -73,13 +75,15 @@ func initialise(c *action.Call, in initInput) (initialised, error) {
 		return out, p.write()
 	}
 
+	tests := askAboutTests(c.Workspace, p.offered) // before the lock, since a person may take long
+
 	unlock, err := lockSettings(c.Ctx, c.Repo)
 	if err != nil {
 		return initialised{}, err
 	}
 	defer unlock()
 
-	p, out, err = planInit(c.Ctx, c.Workspace, in)
+	p, out, err = planInit(c.Ctx, c.Workspace, in, tests)
 	if err != nil {
 		return initialised{}, err
 	}
@@ -89,6 +93,11 @@ func initialise(c *action.Call, in initInput) (initialised, error) {
 	}
 	if err := statedir.Of(c.Repo).SetInitMark(); err != nil {
 		return initialised{}, err
+	}
+	if len(tests.Command) > 0 { // first, since a guard that is not trusted would stop every change
+		if err := guard.Trust(c.Repo, tests); err != nil {
+			return initialised{}, err
+		}
 	}
 	return out, p.write()
 }
@@ -105,14 +114,16 @@ func canInitDespite(unready error, in initInput) bool {
 	}
 }
 
-// planInit works out what init will do, and writes nothing.
-func planInit(ctx context.Context, ws *workspace.Workspace, in initInput) (*plan, initialised, error) {
+// planInit works out what init will do, and writes nothing. tests is the command that a person has accepted, if any.
+func planInit(
+	ctx context.Context, ws *workspace.Workspace, in initInput, tests config.Program,
+) (*plan, initialised, error) {
 	p := newPlan(ws)
 	var out initialised
 	var err error
 
 	if ws.Repo.Root != "" {
-		out, err = p.setUpProject(ctx, ws.Home, in.CI)
+		out, err = p.setUpProject(ctx, ws.Home, in.CI, tests)
 		if err != nil {
 			return nil, initialised{}, err
 		}
@@ -130,7 +141,9 @@ func planInit(ctx context.Context, ws *workspace.Workspace, in initInput) (*plan
 }
 
 // setUpProject plans the project's own files, and says what is to become of its store.
-func (p *plan) setUpProject(ctx context.Context, home store.Home, withCI bool) (initialised, error) {
+func (p *plan) setUpProject(
+	ctx context.Context, home store.Home, withCI bool, tests config.Program,
+) (initialised, error) {
 	settings, err := config.Load(p.repo)
 	if err != nil {
 		return initialised{}, err
@@ -144,6 +157,11 @@ func (p *plan) setUpProject(ctx context.Context, home store.Home, withCI bool) (
 	if isFreshClone && !out.onServer {
 		p.advise("If this project syncs, `belay sync` brings its records. " +
 			"Until then, what you write is in this clone alone.")
+	}
+
+	needsTrust := func(program config.Program) bool { return !guard.Trusted(p.repo, program) }
+	if isFreshClone && slices.ContainsFunc(settings.Programs(), needsTrust) {
+		p.advise("The project's commands, such as its tests, run here once a person has run `belay trust`.")
 	}
 
 	p.keepCommittable(ctx, ".")
@@ -168,6 +186,7 @@ func (p *plan) setUpProject(ctx context.Context, home store.Home, withCI bool) (
 		}
 		return data, nil
 	})
+	p.offerTests(ctx, settings, tests)
 	if withCI {
 		p.addWorkflow()
 	}

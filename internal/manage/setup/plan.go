@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness/settings"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -28,6 +29,8 @@ type plan struct {
 	files  []*file
 	next   []string     // steps that are left to the user
 	issues fault.Issues // files that cannot be edited
+
+	offered config.Program // the test command that it adds to the config, if any
 }
 
 func newPlan(ws *workspace.Workspace) *plan {

@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
 	"github.com/belay-dev/belay/internal/harness"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -45,7 +46,12 @@ func TestWhereTheHooksGo(t *testing.T) {
 				wstest.Git(t, c.Workspace, "add", "--force", localSettings)
 			}
 
-			p, _, err := planInit(c.Ctx, c.Workspace, initInput{Harness: onlyClaude(), Shared: tt.shared})
+			p, _, err := planInit(
+				c.Ctx,
+				c.Workspace,
+				initInput{Harness: onlyClaude(), Shared: tt.shared},
+				config.Program{},
+			)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -111,3 +111,34 @@ func TestOnlyADraftTakesAPlanAndKeepsItsBounds(t *testing.T) {
 		t.Errorf("once it runs, a plan gives %v", err)
 	}
 }
+
+func TestAPhaseRunsTheGuardThatTests(t *testing.T) {
+	ws := wstest.New(t)
+	recipe := Recipe{Steps: []Step{{Name: "a", DoneWhen: Test{Run: testCommand}}}}
+	tests := config.Check{
+		ID: "tests", Kind: config.Guard,
+		Command: []string{".venv/bin/python", "-m", "pytest"},
+		Env:     []string{"HOME", "PYTHONPATH=src"},
+		Needs:   []string{".venv"},
+	}
+
+	ws.Config.Checks = []config.Check{{ID: "lint", Kind: config.Guard, Command: []string{"ruff"}}}
+	if err := checkTrust(ws.Repo, ws.Config, recipe); !fault.Is(err, fault.Invalid) {
+		t.Errorf("with only a linter: %v", err)
+	}
+	ws.Config.Checks = append(ws.Config.Checks, tests)
+	if err := checkTrust(ws.Repo, ws.Config, recipe); !fault.Is(err, fault.Refused) {
+		t.Errorf("before the guard is trusted: %v", err)
+	}
+	if err := guard.Trust(ws.Repo, tests.Program()); err != nil {
+		t.Fatal(err)
+	}
+	if err := checkTrust(ws.Repo, ws.Config, recipe); err != nil {
+		t.Errorf("once it is: %v", err)
+	}
+
+	got := inWorktree(recipe.Steps[0].DoneWhen.program(ws.Config), wstest.New(t).Repo, ws.Repo)
+	if got.Command[0] != ws.Repo.Path(".venv/bin/python") || guard.Spell(got.Env) != "PYTHONPATH=src" {
+		t.Errorf("in its worktree, the phase runs %+v", got)
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +13,10 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
+	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/glob"
 )
 
 // commandEnd is how a command ended that ran to its end.
@@ -25,8 +31,10 @@ func (e commandEnd) String() string {
 }
 
 // exec runs a command of the engine's own on the phase's work, in the phase's runner. If stdout is given, it gets that
-// stream.
-func (a *attempt) exec(ctx context.Context, command []string, stdout *strings.Builder) (commandEnd, error) {
+// stream. env has further variables.
+func (a *attempt) exec(
+	ctx context.Context, command []string, stdout *strings.Builder, env ...string,
+) (commandEnd, error) {
 	where, err := newRunner(a.runner)
 	if err != nil {
 		return commandEnd{}, err
@@ -37,7 +45,7 @@ func (a *attempt) exec(ctx context.Context, command []string, stdout *strings.Bu
 		Dir:     a.repo.Root,
 		GitDir:  a.repo.CommonDir,
 		Prompt:  a.phase.Answer,
-		Env:     a.variables(),
+		Env:     slices.Concat(env, a.variables()),
 		Timeout: a.timeout(),
 		Runner:  where,
 	})
@@ -50,6 +58,25 @@ func (a *attempt) exec(ctx context.Context, command []string, stdout *strings.Bu
 		return end, failure
 	}
 	return end, err
+}
+
+// inWorktree fits a guard's program to a phase's worktree. That has no ignored files, so an interpreter among what the
+// guard needs is taken from the user's. The runner decides which of the user's variables are passed on.
+func inWorktree(p config.Program, phases, users git.Repo) config.Program {
+	p.Env = slices.DeleteFunc(
+		slices.Clone(p.Env),
+		func(variable string) bool { return !strings.Contains(variable, "=") },
+	)
+	if len(p.Command) == 0 {
+		return p
+	}
+
+	name := path.Clean(p.Command[0])
+	isNeeded := slices.ContainsFunc(p.Needs, func(need string) bool { return glob.Covers(need, name) })
+	if isNeeded && !fsx.Exists(phases.Path(name)) {
+		p.Command = slices.Concat([]string{users.Path(name)}, p.Command[1:])
+	}
+	return p
 }
 
 func runCommand(ctx context.Context, command []string, stdout *strings.Builder, j worker.Job) (commandEnd, error) {

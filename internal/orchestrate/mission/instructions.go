@@ -62,7 +62,7 @@ func (t Test) describe(settings config.Config) string {
 		if t.Fails {
 			outcome = "fails"
 		}
-		parts = append(parts, "`"+guard.Spell(t.command(settings))+"` "+outcome)
+		parts = append(parts, "`"+guard.Spell(t.program(settings).Command)+"` "+outcome)
 	}
 	if t.Engine == improved {
 		parts = append(parts, fmt.Sprintf("the benchmark is %d%% below its baseline", t.minGain()))

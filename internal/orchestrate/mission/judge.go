@@ -122,7 +122,8 @@ func (a *attempt) hasChangedFiles() bool {
 }
 
 func (a *attempt) testCommand(ctx context.Context) (string, error) {
-	end, err := a.exec(ctx, a.step.DoneWhen.command(a.ws.Config), nil)
+	program := inWorktree(a.step.DoneWhen.program(a.ws.Config), a.repo, a.ws.Repo)
+	end, err := a.exec(ctx, program.Command, nil, program.Env...)
 	if err != nil {
 		return "", err
 	}

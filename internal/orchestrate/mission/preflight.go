@@ -12,8 +12,9 @@ import (
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
-// The project's commands that chores run.
+// The project's commands that phases run.
 const (
+	testCommand      config.ProjectCommand = "test"
 	scanCommand      config.ProjectCommand = "scan"
 	benchmarkCommand config.ProjectCommand = "benchmark"
 )
@@ -53,11 +54,11 @@ func checkTrust(repo git.Repo, cfg config.Config, r Recipe) error {
 	programs := r.programs()
 	for _, s := range r.Steps {
 		for _, name := range s.projectCommands(cfg) {
-			command := cfg.Mission.Command(name)
-			if len(command) == 0 {
+			program := cfg.Command(name)
+			if len(program.Command) == 0 {
 				return missingCommand(s, name)
 			}
-			programs = append(programs, config.Program{Name: string(name), Command: command})
+			programs = append(programs, program)
 		}
 	}
 
@@ -87,9 +88,13 @@ func (s Step) projectCommands(cfg config.Config) []config.ProjectCommand {
 }
 
 func missingCommand(s Step, name config.ProjectCommand) error {
+	e := fault.New(fault.Invalid, "the phase %s runs the project's %s command, and there is none", s.Name, name)
+	if name == testCommand {
+		return e.WithHint("Add a guard with the id \"tests\" to %s, as `belay init` suggests, and run `belay trust`.",
+			config.Path)
+	}
 	const hint = "Add it to %s, as %s = [\"make\", \"%[2]s\"] under [mission], and run `belay trust`."
-	return fault.New(fault.Invalid, "the phase %s runs the project's %s command, and there is none", s.Name, name).
-		WithHint(hint, config.Path, name)
+	return e.WithHint(hint, config.Path, name)
 }
 
 // checkWorker refuses a role whose worker cannot run, or cannot be kept to the budget.

@@ -86,11 +86,11 @@ func (t Test) isGated() bool { return t.Gate || len(t.Checks) > 0 }
 
 func (t Test) hasCommand() bool { return len(t.Command) > 0 || t.Run != "" }
 
-func (t Test) command(settings config.Config) []string {
+func (t Test) program(settings config.Config) config.Program {
 	if t.Run != "" {
-		return settings.Mission.Command(t.Run)
+		return settings.Command(t.Run)
 	}
-	return t.Command
+	return config.Program{Command: t.Command}
 }
 
 // minGain is the percentage by which the benchmark must improve.

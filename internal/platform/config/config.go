@@ -116,7 +116,7 @@ type Dispatch struct {
 
 // Mission holds the settings of missions.
 type Mission struct {
-	Test        []string      `json:"test" doc:"The command that tests the project"`
+	Test        []string      `json:"test" doc:"The command that tests the project. Default: that of the guard named tests"`
 	Benchmark   []string      `json:"benchmark" doc:"A command whose output ends in a number, of which less is better"`
 	Scan        []string      `json:"scan" doc:"A scanner that prints one finding on each line"`
 	ApprovalTTL time.Duration `json:"approval_ttl" is:"default=24h" doc:"How long an approval can be given, and then used"`

@@ -30,14 +30,23 @@ func WithProject(file []byte, project string) []byte {
 // WithCheck appends a check, which is given as JSON, to a valid file. If the result is not valid, it is returned
 // along with the error, so that it can still be shown.
 func WithCheck(file []byte, comment string, check json.RawMessage) ([]byte, error) {
+	return withCheck(file, comment, check, "")
+}
+
+// WithSuggestedCheck is WithCheck for one that is commented out.
+func WithSuggestedCheck(file []byte, comment string, check json.RawMessage) ([]byte, error) {
+	return withCheck(file, comment, check, "# ")
+}
+
+func withCheck(file []byte, comment string, check json.RawMessage, margin string) ([]byte, error) {
 	fields, err := schema.ParseObject(check)
 	if err != nil {
 		return nil, err
 	}
 
-	table := "\n# " + text.Line(comment) + "\n[[check]]\n"
+	table := "\n# " + text.Line(comment) + "\n" + margin + "[[check]]\n"
 	for _, field := range fields {
-		table += field.Name + " = " + asTOML(field.Value) + "\n"
+		table += margin + field.Name + " = " + asTOML(field.Value) + "\n"
 	}
 
 	file = text.Decode(file)

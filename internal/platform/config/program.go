@@ -1,11 +1,46 @@
 package config
 
+import (
+	"slices"
+	"strings"
+)
+
 // Program is a command that a repository names. It runs only once a person has trusted it.
 type Program struct {
 	Name    string   `json:"-"`
 	Command []string `json:"command"`
 	Env     []string `json:"env,omitempty"`
 	Needs   []string `json:"needs,omitempty"`
+}
+
+// Equal reports whether trust in one program covers the other.
+func (p Program) Equal(other Program) bool {
+	return slices.Equal(p.Command, other.Command) && slices.Equal(p.Env, other.Env) &&
+		slices.Equal(p.Needs, other.Needs)
+}
+
+// Command returns one of the project's own commands. Its Command is empty if the project has none.
+func (c Config) Command(name ProjectCommand) Program {
+	command := c.Mission.Command(name)
+	if len(command) == 0 && name == "test" {
+		return c.testGuard()
+	}
+	return Program{Name: string(name), Command: command}
+}
+
+// testGuard returns the guard that runs the tests, which its id says or else its command. A linter must not pass for
+// them.
+func (c Config) testGuard() Program {
+	guards := slices.DeleteFunc(slices.Clone(c.Checks), func(check Check) bool { return check.Kind != Guard })
+	for _, isIt := range []func(Check) bool{
+		func(g Check) bool { return g.ID == "tests" || g.ID == "test" },
+		func(g Check) bool { return strings.Contains(g.ID+" "+strings.Join(g.Command, " "), "test") },
+	} {
+		if i := slices.IndexFunc(guards, isIt); i >= 0 {
+			return guards[i].Program()
+		}
+	}
+	return Program{}
 }
 
 // Program returns what a guard runs.
