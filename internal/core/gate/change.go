@@ -5,6 +5,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/history"
+	"github.com/belay-dev/belay/internal/core/gate/manifest"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/gate/unapplied"
 	"github.com/belay-dev/belay/internal/core/timeline"
@@ -28,6 +29,8 @@ type change struct {
 	reverts      []string       // the ids of the changes that a rollback takes back
 	revertsSteps []timeline.Seq // and the timeline's steps
 	spans        []string       // the ids of the changes that lie inside a seal
+
+	shared map[string]bool // the paths in which others have lines too
 
 	// A reseal is judged together with the rest of its branch.
 	branchSteps []tree.Step
@@ -58,6 +61,21 @@ func (ch *change) judgedSteps() []tree.Step {
 		return ch.branchSteps
 	}
 	return treeSteps(ch.steps)
+}
+
+// describeFiles returns the change's steps as its record has them.
+func (ch *change) describeFiles() []record.File {
+	lines := make(map[string]record.Lines, len(ch.steps))
+	for _, s := range ch.steps {
+		lines[s.Path] = manifest.LinesOf(s.Step)
+	}
+
+	files := tree.Files(treeSteps(ch.steps))
+	for i, f := range files {
+		files[i].Lines = lines[f.Path]
+		files[i].Shared = ch.shared[f.Path]
+	}
+	return files
 }
 
 // writeAlongside makes the writes that must commit with the change.

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
@@ -24,6 +25,8 @@ type plan struct {
 	history *history.Reader
 	tree    *tree.Tree
 
+	clockSkew time.Duration // of this machine's clock, which times steps, from the store's
+
 	steps  []*step
 	stepOf map[string]*step
 	names  tree.Names
@@ -44,7 +47,11 @@ func withPlan(ctx context.Context, ws *workspace.Workspace, fn func(*plan) error
 		past := history.NewReader(ctx, ws, tx)
 		defer past.Close()
 
-		return fn(&plan{ws: ws, tx: tx, history: past, tree: tree.At(ws.Repo.Root), stepOf: map[string]*step{}})
+		p := &plan{ws: ws, tx: tx, history: past, tree: tree.At(ws.Repo.Root), stepOf: map[string]*step{}}
+		if ws.Store.Server != "" {
+			p.clockSkew = time.Since(tx.Now)
+		}
+		return fn(p)
 	})
 }
 

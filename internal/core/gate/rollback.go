@@ -14,11 +14,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
-
-const sealWarning = "a change that was recorded from the tree holds whole files, " +
-	"with whatever others had edited in them; " +
-	"if work is missing, roll this rollback back"
 
 func handleRollback(c *action.Call, in digestInput) (outcome, error) {
 	return rollBack(c.Ctx, c.Workspace, in.Digest)
@@ -69,10 +66,16 @@ func (p *plan) addRollback(ctx context.Context, r *record.Record) (*change, erro
 		return nil, laterWorkError(p.conflicts)
 	}
 
-	if history.MethodOf(r).Seals() {
-		p.ws.Warn(sealWarning)
-	}
+	p.warnOfWholeFiles(r)
 	return ch, nil
+}
+
+func (p *plan) warnOfWholeFiles(r *record.Record) {
+	hasWholeFile := slices.ContainsFunc(r.Files(), func(f record.File) bool { return !f.Shared })
+	if hasWholeFile && history.MethodOf(r).Seals() {
+		p.ws.Warn("a change that was recorded from the tree holds whole files, " +
+			"with whatever others had edited in them; if work is missing, roll this rollback back")
+	}
 }
 
 func laterWorkError(conflicts fault.Issues) error {
@@ -131,6 +134,9 @@ func (p *plan) restoreFile(ctx context.Context, r *record.Record, f record.File)
 		return err
 	}
 
+	if s.After.Image != f.After && f.Shared && p.ws.Place().Made(r) {
+		return p.restoreLines(ctx, r, f, s)
+	}
 	if s.After.Image != f.After {
 		return p.refuseChangedSince(ctx, r, s)
 	}
@@ -148,6 +154,26 @@ func (p *plan) restoreFile(ctx context.Context, r *record.Record, f record.File)
 		return err
 	}
 	return p.setRestored(ctx, s, before)
+}
+
+// restoreLines plans to take a change's lines out of a file that it shared with others.
+func (p *plan) restoreLines(ctx context.Context, r *record.Record, f record.File, s *step) error {
+	before, beforeErr := p.history.Copy(ctx, r.ID, f.Before)
+	after, afterErr := p.history.Copy(ctx, r.ID, f.After)
+	err := errors.Join(beforeErr, afterErr)
+	if errors.Is(err, blob.ErrLost) {
+		p.conflicts.Add(f.Path, "cannot be restored: %v", text.Line(err.Error()))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+
+	restored, isClean := history.WithoutLines(s.After, tree.Step{Path: f.Path, Before: before, After: after})
+	if !isClean || restored.Image == s.After.Image {
+		return p.refuseChangedSince(ctx, r, s)
+	}
+	return p.setRestored(ctx, s, restored)
 }
 
 // setRestored gives a file an earlier version. Whoever knew the version that this undoes means to have the one before,

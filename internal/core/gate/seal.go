@@ -8,11 +8,13 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/lease"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
-// A seal checks and records, as one change, edits that are in the tree already. seal_plan.go picks those edits.
+// A seal checks and records, as one change, edits that are in the tree already. seal_plan.go picks those edits,
+// and seal_lines.go parts them from others' in the same file.
 
 type sealInput struct {
 	purpose
@@ -75,6 +77,9 @@ func SealAll(ctx context.Context, ws *workspace.Workspace, since, intent, task s
 }
 
 func seal(ctx context.Context, ws *workspace.Workspace, req sealRequest) (outcome, error) {
+	if err := timeline.Of(ws.Repo, ws.Config).Look(ctx); err != nil {
+		ws.Warn("the timeline may not know whose the latest edits are: %v", err)
+	}
 	return transact(ctx, ws, func(p *plan) (*change, error) { return p.addSeal(ctx, req) })
 }
 
@@ -96,7 +101,13 @@ func (p *plan) addSeal(ctx context.Context, req sealRequest) (*change, error) {
 	ch.task = task
 	ch.alongside = req.alongside
 
-	s := &sealer{plan: p, change: ch, paths: req.Paths, sinceCommit: req.sinceCommit, owner: owner, dirty: dirty}
+	s, err := newSealer(p, ch, owner, dirty)
+	if err != nil {
+		return nil, err
+	}
+	s.paths = req.Paths
+	s.sinceCommit = req.sinceCommit
+	s.takesOldCommits = p.ws.Caller.Hooked && req.sinceCommit == ""
 	defer s.warnOfUnowned() // also beside a refusal
 
 	if req.Base != "" {
@@ -131,7 +142,10 @@ func Inspect(
 	ch := &change{method: history.Seal}
 	owner := func(file, writer string) (isMine, known bool) { return mine(file, writer), true }
 	err = withPlan(ctx, ws, func(p *plan) error {
-		s := &sealer{plan: p, change: ch, owner: owner, dirty: dirty}
+		s, err := newSealer(p, ch, owner, dirty)
+		if err != nil {
+			return err
+		}
 		if err := s.addEdits(ctx); err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"github.com/belay-dev/belay/internal/core/gate/check"
@@ -11,6 +12,8 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/gate/unapplied"
 	"github.com/belay-dev/belay/internal/core/lease"
+	"github.com/belay-dev/belay/internal/core/share"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -24,10 +27,27 @@ type sealer struct {
 	sinceCommit string   // see sealRequest
 	dirty       []git.Entry
 
-	// owner says whether an edit is the caller's, if that can be told. The writer is the agent that hooks saw, or "".
-	owner func(file, writer string) (mine, known bool)
+	// takesOldCommits is for a caller that never called start: its steps say which committed edits are its own.
+	takesOldCommits bool
 
-	unowned []string // the files that were left, since it could not be told
+	owner   ownerTest
+	claim   share.Claim
+	pending *timeline.Pending // once a file has to be parted
+
+	unowned []string // the files in which edits were left, since it could not be told whose they are
+}
+
+// ownerTest says whether an edit is the caller's, if that can be told. The writer is the agent that hooks saw, or "".
+type ownerTest func(file, writer string) (mine, known bool)
+
+func newSealer(p *plan, ch *change, owner ownerTest, dirty []git.Entry) (*sealer, error) {
+	claim, err := share.ClaimOf(p.ws.Caller, p.tx)
+	if err != nil {
+		return nil, err
+	}
+
+	ch.shared = map[string]bool{}
+	return &sealer{plan: p, change: ch, owner: owner, claim: claim, dirty: dirty}, nil
 }
 
 func (s *sealer) warnOfUnowned() {
@@ -58,7 +78,7 @@ func (s *sealer) isCallers(ctx context.Context, commit string, entry git.Entry) 
 	case known && slices.Contains(s.paths, file): // another's file is taken by its exact name, unless it is leased
 		return true, lease.MayWrite(s.plan.ws, s.plan.tx, []string{file})
 	case known:
-		return s.sinceCommit != "", nil
+		return false, nil
 	case len(s.paths) > 0: // the caller has said that these are its own
 		return true, nil
 	default:
@@ -74,12 +94,90 @@ func (s *sealer) addEdits(ctx context.Context) error {
 		return err
 	}
 
+	started, hasStarted := lease.StartTime(s.plan.ws.Caller, s.plan.ws.Repo)
+	if !hasStarted {
+		started = time.Now()
+	}
+	isTaken := map[string]bool{}
+	if !hasStarted && s.takesOldCommits {
+		isTaken, err = s.addCommittedEdits(ctx)
+		if err != nil {
+			return err
+		}
+	}
+
 	for _, entry := range entries {
-		if err := s.addEdit(ctx, commit, entry); err != nil {
+		if isTaken[entry.Path] {
+			continue
+		}
+		if err := s.addEdit(ctx, commit, entry, started); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// addCommittedEdits plans the caller's lines in the files in which some of its edits are committed, and returns those.
+func (s *sealer) addCommittedEdits(ctx context.Context) (map[string]bool, error) {
+	t := s.plan.history.Timeline
+	written, err := t.EditedBy(ctx, []string{s.claim.Agent.ID}, maxFiles)
+	if err != nil {
+		return nil, err
+	}
+	inHead, err := s.plan.ws.Repo.EntriesAt(ctx, "HEAD", written)
+	if err != nil { // there is no commit yet
+		return map[string]bool{}, nil //nolint:nilerr // so none of the edits is committed
+	}
+
+	isTaken := map[string]bool{}
+	for _, path := range written {
+		if inHead[path].Mode == "" || manifest.IsOwn(path) || !s.isAskedFor(path) {
+			continue
+		}
+		first, err := s.firstCommittedEdit(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		if first == 0 {
+			continue
+		}
+
+		w, err := s.writersOf(ctx, path, first.Time())
+		if err != nil {
+			return nil, err
+		}
+		isTaken[path] = true
+		if err := s.addLines(ctx, w); err != nil {
+			return nil, err
+		}
+	}
+	return isTaken, nil
+}
+
+// firstCommittedEdit returns the caller's first unrecorded step on a file, if that is committed, or else 0.
+func (s *sealer) firstCommittedEdit(ctx context.Context, path string) (timeline.Seq, error) {
+	w, err := s.writersOf(ctx, path, time.Time{})
+	if err != nil {
+		return 0, err
+	}
+	edits, _, err := s.unrecordedEdits(ctx, w, s.claim)
+	if err != nil || len(edits) == 0 {
+		return 0, err
+	}
+	uncommitted, err := s.plan.history.Timeline.UncommittedSteps(ctx, path)
+	if err != nil {
+		return 0, err
+	}
+
+	first := edits[len(edits)-1]
+	if slices.Contains(uncommitted, first.Step) {
+		return 0, nil
+	}
+	committed := s.plan.ws.Repo.LastCommitted(ctx, "HEAD", path)
+	if committed.Before(first.At.Truncate(time.Second)) {
+		return 0, nil
+	}
+	return first.Step, nil
 }
 
 // editedFiles lists the files that differ from HEAD, or from the commit before those that were made since the caller
@@ -119,18 +217,52 @@ func (s *sealer) commitBeforeWork(ctx context.Context) (string, error) {
 	return ws.Repo.BeforeCommits(ctx, mark)
 }
 
-// addEdit plans what has happened to one file since a commit, if that is unrecorded and the caller's.
-func (s *sealer) addEdit(ctx context.Context, commit string, entry git.Entry) error {
-	p := s.plan
-	isUnrecorded, err := p.history.IsUnrecorded(p.tree, entry)
+// addEdit plans what has happened to one file since a commit, as far as that is unrecorded and the caller's.
+func (s *sealer) addEdit(ctx context.Context, commit string, entry git.Entry, started time.Time) error {
+	if !s.isAskedFor(entry.Path) {
+		return nil
+	}
+	isUnrecorded, err := s.plan.history.IsUnrecorded(s.plan.tree, entry)
 	if err != nil || !isUnrecorded {
 		return err
 	}
+	if s.sinceCommit != "" { // the worktree is the caller's own
+		return s.addWhole(ctx, commit, entry)
+	}
+
+	w, err := s.writersOf(ctx, entry.Path, started)
+	if err != nil {
+		return err
+	}
+
+	if commit != "HEAD" && !w.hasOthers {
+		w.hasOthers, err = s.followsAnother(ctx, entry, w)
+		if err != nil {
+			return err
+		}
+	}
+
+	isHooked := s.plan.ws.Caller.Hooked
+	isAdopted := !w.hasOwn && !w.hasUnknown && len(s.paths) > 0 // as is the work of an agent that has gone
+	switch {
+	case w.hasOthers && !isAdopted, w.hasOwn && w.hasUnknown && isHooked:
+		return s.addLines(ctx, w)
+	case w.hasUnknown && isHooked && !s.takesUnknown(w):
+		return nil
+	case w.hasInherited:
+		return s.addWhole(ctx, commit, entry)
+	}
+
 	isCallers, err := s.isCallers(ctx, commit, entry)
 	if err != nil || !isCallers {
 		return err
 	}
+	return s.addWhole(ctx, commit, entry)
+}
 
+// addWhole plans all that is unrecorded in a file since a commit.
+func (s *sealer) addWhole(ctx context.Context, commit string, entry git.Entry) error {
+	p := s.plan
 	edit, err := p.history.UnrecordedEdit(ctx, p.tree, entry)
 	if err != nil || !edit.Changes() {
 		return err
@@ -141,11 +273,16 @@ func (s *sealer) addEdit(ctx context.Context, commit string, entry git.Entry) er
 		return err
 	}
 	for _, w := range inside {
-		if w.Change != "" && !slices.Contains(s.change.spans, w.Change) {
-			s.change.spans = append(s.change.spans, w.Change)
-		}
+		s.noteSpan(w.Change)
 	}
 	return p.addObserved(edit)
+}
+
+// noteSpan notes a change that lies inside the seal. The id is empty for an edit that was none.
+func (s *sealer) noteSpan(id string) {
+	if id != "" && !slices.Contains(s.change.spans, id) {
+		s.change.spans = append(s.change.spans, id)
+	}
 }
 
 // addBranch makes the change a reseal, and plans what the branch's manifests leave unexplained since a base.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
@@ -100,7 +101,14 @@ func planChange(ctx context.Context, ws *workspace.Workspace, prepare preparer) 
 		return nil, err
 	}
 
-	ch.files = tree.Files(treeSteps(ch.steps))
+	if ch.writesFiles() {
+		t := timeline.Of(ws.Repo, ws.Config)
+		ch.shared, err = t.SharedWithOthers(ctx, timeline.AgentOf(ws.Caller), pathsOf(ch.steps))
+		if err != nil {
+			return nil, err
+		}
+	}
+	ch.files = ch.describeFiles()
 	ch.digest = tree.Digest(ch.files)
 
 	if len(ch.steps) == 0 {

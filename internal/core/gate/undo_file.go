@@ -1,12 +1,11 @@
 package gate
 
 import (
-	"bytes"
 	"cmp"
 
+	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/timeline/lines"
-	"github.com/belay-dev/belay/internal/platform/git"
 )
 
 // undoneFile is a file that an undo is taking work out of.
@@ -23,22 +22,9 @@ func (f *undoneFile) changes() bool { return f.result.Image != f.now.Image }
 
 // revert takes one edit out of the result. It reports false if others have since rewritten some of that edit.
 func (f *undoneFile) revert(path string, before, after tree.File) bool {
-	if f.result.SHA256 == after.SHA256 || f.result.SHA256 == before.SHA256 {
-		f.result = before
-		return true
-	}
-	if !f.result.Exists() || !after.Exists() || !allHaveLines(before, after, f.result) {
-		return false
-	}
-
-	data, rewritten := lines.Revert(path, before.Data, after.Data, f.result.Data)
-	nothingIsLeft := !before.Exists() && len(bytes.TrimSpace(data)) == 0
-	if nothingIsLeft {
-		f.result = tree.File{}
-	} else {
-		f.result = tree.NewFile(data, cmp.Or(before.Mode, f.result.Mode))
-	}
-	return rewritten == 0
+	result, isClean := history.Without(f.result, tree.Step{Path: path, Before: before, After: after})
+	f.result = result
+	return isClean
 }
 
 // keep puts back those of the file's present lines that must stay. A file that has no lines stays whole.
@@ -46,7 +32,7 @@ func (f *undoneFile) keep(path string, lineCount int, mustStay func(line int) bo
 	if !anyLine(lineCount, mustStay) {
 		return
 	}
-	if !allHaveLines(f.now, f.result) {
+	if !history.AllHaveLines(f.now, f.result) {
 		f.result = f.now
 		return
 	}
@@ -62,13 +48,4 @@ func anyLine(lineCount int, passes func(line int) bool) bool {
 		}
 	}
 	return false
-}
-
-func allHaveLines(files ...tree.File) bool {
-	for _, f := range files {
-		if f.IsBinary() || f.Mode == git.Symlink {
-			return false
-		}
-	}
-	return true
 }

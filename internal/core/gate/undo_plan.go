@@ -30,16 +30,10 @@ type undoer struct {
 
 	// ungated are the steps that the gate cannot write: on symlinks, local files, and the files of submodules.
 	ungated []tree.Step
-
-	clockSkew time.Duration // of this machine's clock from the store's
 }
 
 func newUndoer(p *plan) *undoer {
-	u := &undoer{plan: p, files: map[string]*undoneFile{}, spanned: map[string][]string{}}
-	if p.ws.Store.Server != "" {
-		u.clockSkew = time.Since(p.tx.Now)
-	}
-	return u
+	return &undoer{plan: p, files: map[string]*undoneFile{}, spanned: map[string][]string{}}
 }
 
 // prepare plans the undo as a rollback.
@@ -93,7 +87,7 @@ func (u *undoer) revertAll(ctx context.Context) error {
 }
 
 // madeAt returns when a change was made by this machine's clock, which is the one that times steps.
-func (u *undoer) madeAt(r *record.Record) time.Time { return r.CreatedAt().Add(u.clockSkew) }
+func (u *undoer) madeAt(r *record.Record) time.Time { return r.CreatedAt().Add(u.plan.clockSkew) }
 
 // file returns a path as far as the undo has come with it.
 func (u *undoer) file(path string) (*undoneFile, error) {
@@ -171,7 +165,7 @@ func (u *undoer) revertChange(ctx context.Context, r *record.Record) error {
 		return err
 	}
 
-	// A seal holds whole files, and the steps know better which of their lines are whose.
+	// A seal may hold whole files, and the steps know better which of their lines are whose.
 	isSeal := history.MethodOf(r).Seals()
 	if isSeal && u.work.hasSteps() {
 		u.warnOfFilesWithoutSteps(r)
@@ -191,7 +185,7 @@ func (u *undoer) revertChange(ctx context.Context, r *record.Record) error {
 	if !isSeal {
 		return nil
 	}
-	u.plan.ws.Warn(sealWarning)
+	u.plan.warnOfWholeFiles(r)
 	u.noteSpanned(r)
 	return u.plan.checkSpanned(r, u.work.changes)
 }

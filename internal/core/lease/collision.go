@@ -45,6 +45,20 @@ func patternCollisions(ws *workspace.Workspace, leases []Lease, patterns []strin
 	return findCollisions(ws, leases, patterns, scope, glob.Overlapper(os.DirFS(ws.Repo.Root)))
 }
 
+// Bars returns a test of whether another agent's lease keeps the caller from some of the files that patterns cover.
+func Bars(ws *workspace.Workspace, tx *store.Tx) (func(patterns []string) bool, error) {
+	others, err := Leases(ws.Place(), tx, func(_, holder string) bool { return !ws.Caller.Under(holder) })
+	if err != nil {
+		return nil, err
+	}
+
+	overlap := glob.Overlapper(os.DirFS(ws.Repo.Root))
+	return func(patterns []string) bool {
+		hits := findCollisions(ws, others, patterns, InWorktree, overlap)
+		return slices.ContainsFunc(hits, func(hit collision) bool { return hit.denies })
+	}, nil
+}
+
 // findCollisions pairs each path, which the caller wants in a scope, with the other agents' leases that meet it.
 func findCollisions(
 	ws *workspace.Workspace,

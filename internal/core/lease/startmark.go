@@ -30,6 +30,11 @@ func markTime(repo git.Repo, agent string) (time.Time, bool) {
 	return info.ModTime(), true
 }
 
+// StartTime returns when the caller started, if it is at work.
+func StartTime(caller workspace.Caller, repo git.Repo) (time.Time, bool) {
+	return markTime(repo, caller.ID)
+}
+
 // MarkStart notes that the caller has started work here, unless it had already. A failure is not reported: finish then
 // only knows less about whose an edit is.
 func MarkStart(ws *workspace.Workspace) {

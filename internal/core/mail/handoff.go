@@ -20,7 +20,7 @@ type Handoff struct {
 	Summary   string   `json:"summary" doc:"What was done, and what is left"`
 	Task      string   `json:"task,omitempty" is:"word" doc:"Default: your claimed task"`
 	To        string   `json:"to,omitempty" is:"word" doc:"Who is to go on; they get mail"`
-	Files     []string `json:"files" is:"pattern" doc:"The files, folders or globs that it is about"`
+	Files     []string `json:"files" is:"pattern" doc:"The files, folders or globs that it is about. Default: those written"`
 	Questions []string `json:"questions" doc:"What is still open; repeat the flag for each"`
 	Tests     []string `json:"tests" doc:"The tests to run; repeat the flag for each"`
 }
@@ -107,7 +107,7 @@ func addHandoff(c *action.Call, tx *store.Tx, in Handoff) (storedHandoff, error)
 	}
 
 	in.Task = task
-	return saveHandoff(tx, in)
+	return saveHandoff(tx, in.WithFiles(c.Ctx, c.Workspace, tx))
 }
 
 type correctInput struct {

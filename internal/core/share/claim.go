@@ -57,15 +57,24 @@ func (c Claim) takes(f timeline.File, owner timeline.Author) bool {
 		return false
 	}
 
-	team := append([]timeline.Agent{c.Agent}, c.With...)
-	if owner.IsAmong(team) || c.inherits(owner, isCovered) {
+	return c.Has(owner) || c.inherits(owner, isCovered) || isCovered && c.MayHave(owner)
+}
+
+func (c Claim) team() []timeline.Agent { return append([]timeline.Agent{c.Agent}, c.With...) }
+
+// Has reports whether an owner's work is claimed, whatever the paths say.
+func (c Claim) Has(owner timeline.Author) bool {
+	team := c.team()
+	hasPerson := slices.ContainsFunc(team, func(a timeline.Agent) bool { return a.Person })
+	if owner.IsAmong(team) || hasPerson && owner.MayBePerson() {
 		return true
 	}
-	if owner.MayBePerson() && slices.ContainsFunc(team, func(a timeline.Agent) bool { return a.Person }) {
-		return true
-	}
-	mayBeOurs := owner.MayBePerson() || slices.ContainsFunc(team, owner.Concerns)
-	return mayBeOurs && (isCovered || c.Unknown)
+	return c.inherits(owner, false) || c.Unknown && c.MayHave(owner)
+}
+
+// MayHave reports whether the claimant could be an owner that is not known.
+func (c Claim) MayHave(owner timeline.Author) bool {
+	return owner.MayBePerson() || slices.ContainsFunc(c.team(), owner.Concerns)
 }
 
 // isByProduct recognises a new file that nobody means to commit, though git does not ignore it: a cache, a program

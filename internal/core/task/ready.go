@@ -11,11 +11,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
-// Best returns the best ready task, or nil.
-func Best(tx *store.Tx) (*record.Record, error) {
-	return tx.First(Ready(tx))
-}
-
 // Unblocked returns the ready tasks that waited for one.
 func Unblocked(tx *store.Tx, task *record.Record) ([]record.Item, error) {
 	q := readyAfter(tx, task.ID)

@@ -56,12 +56,13 @@ func claim(c *action.Call, in claimInput) (claimState, error) {
 }
 
 func next(c *action.Call, in claimTerms) (claimState, error) {
-	return take(c.Ctx, c.Workspace, in, requireBest)
+	best := func(tx *store.Tx) (*record.Record, error) { return requireBest(c.Workspace, tx) }
+	return take(c.Ctx, c.Workspace, in, best)
 }
 
 // requireBest is Best, but fails if no task is ready.
-func requireBest(tx *store.Tx) (*record.Record, error) {
-	task, err := Best(tx)
+func requireBest(ws *workspace.Workspace, tx *store.Tx) (*record.Record, error) {
+	task, err := Best(ws, tx)
 	if err != nil {
 		return nil, err
 	}

@@ -135,3 +135,40 @@ func (t Timeline) Weave(ctx context.Context, f PendingFile) (Weave, error) {
 	w.Strands = text.weave(baseLines)
 	return w, nil
 }
+
+// UncommittedSteps returns, in order, the steps that added or removed a file's uncommitted lines, as of the last look.
+func (t Timeline) UncommittedSteps(ctx context.Context, path string) ([]Seq, error) {
+	stored, err := read(ctx, t, func(tx *kv.Tx) (ownership, error) {
+		stored, _, err := owners.Get(tx, t.key(path))
+		return stored, err
+	})
+
+	var found []Seq
+	for _, r := range stored.Runs {
+		if r.Uncommitted {
+			found = append(found, r.Step)
+		}
+	}
+	for _, r := range stored.Ghosts {
+		found = append(found, r.Step)
+	}
+
+	slices.Sort(found)
+	return slices.DeleteFunc(slices.Compact(found), func(seq Seq) bool { return seq == 0 }), err
+}
+
+// SharedWithOthers returns those of some files that had uncommitted work of others at the last look.
+func (t Timeline) SharedWithOthers(ctx context.Context, agent Agent, paths []string) (map[string]bool, error) {
+	shared := map[string]bool{}
+	err := t.db.View(ctx, func(tx *kv.Tx) error {
+		for _, path := range paths {
+			f, _, err := files.Get(tx, t.key(path))
+			if err != nil {
+				return err
+			}
+			shared[path] = slices.ContainsFunc(f.Holders, func(a Author) bool { return !a.IsLedBy(agent) })
+		}
+		return nil
+	})
+	return shared, err
+}

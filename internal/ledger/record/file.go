@@ -8,6 +8,15 @@ type File struct {
 	// Where a version has CRLF, these are its hashes with LF, as git may store it.
 	BeforeLF string `json:"before_lf,omitempty"`
 	AfterLF  string `json:"after_lf,omitempty"`
+
+	Lines  Lines `json:"lines,omitzero"`
+	Shared bool  `json:"shared,omitempty"` // others had lines in the file, which are no part of the change
+}
+
+// Lines sums up what a change does to a text file, whatever else the file holds.
+type Lines struct {
+	Sum   string `json:"sum"`   // the hashes of the added lines less those of the removed ones
+	Count int    `json:"count"` // of both
 }
 
 // Op says in a word what happens to the file.

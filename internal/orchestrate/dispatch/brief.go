@@ -87,17 +87,6 @@ func writeBrief(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, a As
 		}
 	}
 
-	if t != nil {
-		sequence, err := tx.Load(t.Get(record.InSequence))
-		if err != nil {
-			return "", err
-		}
-		if sequence != nil {
-			plan := sequence.Get(record.Title) + "\n" + sequence.Get(record.Body)
-			b.WriteString(quote("The plan that the task is part of", plan))
-		}
-	}
-
 	background, err := brief.For(ctx, ws, tx, t, briefBudget)
 	if err != nil {
 		return "", err

@@ -53,7 +53,7 @@ func handOver(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, in fin
 	handedBack := handBack(tx, own, completed)
 
 	handoff := mail.Handoff{Summary: in.Summary, Questions: in.Questions, Tests: in.Tests}
-	handoffs, err := leaveHandoffs(ws.Caller, tx, subjects, handoff)
+	handoffs, err := leaveHandoffs(ctx, ws, tx, subjects, handoff)
 	if err != nil {
 		return finished{}, err
 	}
@@ -132,12 +132,14 @@ func handBack(tx *store.Tx, tasks []*record.Record, completed *record.Record) []
 }
 
 // leaveHandoffs leaves a handoff with each task, or by itself if there is none, and returns the handoffs' ids.
-func leaveHandoffs(caller workspace.Caller, tx *store.Tx, tasks []*record.Record, h mail.Handoff) ([]string, error) {
+func leaveHandoffs(
+	ctx context.Context, ws *workspace.Workspace, tx *store.Tx, tasks []*record.Record, h mail.Handoff,
+) ([]string, error) {
 	if strings.TrimSpace(h.Summary) == "" {
 		return []string{}, nil
 	}
 	if len(tasks) == 0 {
-		id, err := leaveOnce(caller, tx, h)
+		id, err := leaveOnce(ws.Caller, tx, h.WithFiles(ctx, ws, tx))
 		if err != nil {
 			return nil, err
 		}
@@ -147,7 +149,7 @@ func leaveHandoffs(caller workspace.Caller, tx *store.Tx, tasks []*record.Record
 	ids := make([]string, len(tasks))
 	for i, t := range tasks {
 		h.Task = t.ID
-		ids[i] = h.Leave(tx).Base.ID
+		ids[i] = h.WithFiles(ctx, ws, tx).Leave(tx).Base.ID
 	}
 	return ids, nil
 }

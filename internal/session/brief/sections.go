@@ -104,6 +104,13 @@ func (c *composer) addEarlierWork(ctx context.Context, t *record.Record) error {
 	}
 	c.add(steps)
 
+	if err := c.addHalfDone(ctx, t); err != nil {
+		c.ws.Warn("the brief lacks the task's half-done edits: %v", err)
+	}
+	if err := c.addSequence(t); err != nil {
+		return err
+	}
+
 	if err := c.addQuery(ctx, "Left for this task", c.longSection, leftForTask(c.tx, t.ID)); err != nil {
 		return err
 	}

@@ -73,7 +73,7 @@ func taskToStart(ws *workspace.Workspace, tx *store.Tx, in startInput) (*record.
 	}
 
 	if t == nil {
-		t, err = task.Best(tx)
+		t, err = task.Best(ws, tx)
 		if err != nil {
 			return nil, err
 		}

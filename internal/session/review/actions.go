@@ -31,7 +31,8 @@ func Actions() []*action.Action {
 			Summary: "Give a verdict on a task that you did not work on, or see what there is to judge.",
 			Help: "pass sends it on to a person, whose accept closes it. " +
 				"request_changes reopens it, and reject also sets its worktree aside. " +
-				"A verdict names the hashes of the task's files, and lapses when they change.",
+				"Without a verdict, the reply has the diff of the task's lines, up to 256 KiB. " +
+				"A verdict lapses when the task's files change, unless another only edits other lines.",
 			Category: action.Tasks,
 			Tier:     action.Standard,
 			Effect:   action.Replaces,

@@ -77,7 +77,7 @@ func isOwnClaim(op *oplog.Op, task string) bool {
 }
 
 // addWriters adds those who are known to have written some of the files since a time, such as a reviewer who mended
-// one.
+// one. Whoever has only edited other lines than the task's is no author.
 func (w *work) addWriters(
 	ctx context.Context,
 	ws *workspace.Workspace,
@@ -86,19 +86,29 @@ func (w *work) addWriters(
 	paths []string,
 	since time.Time,
 ) error {
-	there := ws.Fork()
-	there.Repo = w.repo
-	past := history.NewReader(ctx, there, tx)
-	defer past.Close()
+	reader, err := w.newEditReader(ctx, ws, tx, task)
+	if err != nil {
+		return err
+	}
+	defer reader.past.Close()
 
 	for _, path := range paths {
-		writes, err := past.Writes(ctx, path)
+		writes, err := reader.past.Writes(ctx, path)
 		if err != nil {
 			return err
 		}
+		writes = slices.DeleteFunc(writes, func(w history.Write) bool { return w.Agent == "" || w.At.Before(since) })
+
+		var edits fileEdits
+		if w.base == "" && slices.ContainsFunc(writes, w.isByStranger) {
+			edits, err = reader.read(ctx, path)
+			if err != nil {
+				return err
+			}
+		}
 
 		for _, write := range writes {
-			if write.Agent == "" || write.At.Before(since) {
+			if w.isByStranger(write) && edits.isBystander(write.Agent) {
 				continue
 			}
 			if err := w.addWriter(tx, task, write); err != nil {
@@ -107,6 +117,10 @@ func (w *work) addWriters(
 		}
 	}
 	return nil
+}
+
+func (w *work) isByStranger(write history.Write) bool {
+	return !slices.ContainsFunc(w.authors, func(a oplog.Actor) bool { return a.ID == write.Agent })
 }
 
 // addWriter adds the author of one write. Until the task is in review, a change for another task does not count.

@@ -154,11 +154,7 @@ func isManifest(path string, data []byte) bool {
 
 // differing lists the files that are not as a round named them.
 func differing(now, then []File) []string {
-	was := map[string]File{}
-	for _, f := range then {
-		was[f.Path] = f
-	}
-
+	was := byPath(then)
 	var paths []string
 	for _, f := range now {
 		if was[f.Path] != f {
@@ -166,6 +162,14 @@ func differing(now, then []File) []string {
 		}
 	}
 	return paths
+}
+
+func byPath(files []File) map[string]File {
+	index := make(map[string]File, len(files))
+	for _, f := range files {
+		index[f.Path] = f
+	}
+	return index
 }
 
 func pathsOf(files []File) []string {

@@ -74,6 +74,9 @@ func (r Round) currentWork(
 	if err := w.readFiles(ctx, tx, task, pathsOf(r.Files)); err != nil {
 		return work{}, err
 	}
+	if err := w.overlookBystanders(ctx, ws, tx, task, r); err != nil {
+		return work{}, err
+	}
 	return w, nil
 }
 

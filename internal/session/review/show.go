@@ -33,6 +33,7 @@ type Case struct {
 	Files    []File    `json:"files"`
 	LeftOut  []string  `json:"left_out,omitempty"` // what its lane holds and cannot land
 	Rounds   []Verdict `json:"rounds"`
+	Diff     string    `json:"diff"` // the task's lines; only task.review fills it in
 }
 
 // Print implements term.Printer.
@@ -54,22 +55,48 @@ func (c Case) Print(p *term.Page) {
 	for _, round := range c.Rounds {
 		p.Field("round", round.String())
 	}
+
+	if len(c.Diff) <= maxDiffPrinted {
+		p.Text(c.Diff)
+		return
+	}
+	p.Text(c.Diff[:strings.LastIndexByte(c.Diff[:maxDiffPrinted], '\n')+1])
+	p.Aside("The diff is cut here; --json has up to %s of it.", text.Size(maxDiff))
 }
 
 func show(c *action.Call, tx *store.Tx, id string) (Case, error) {
-	return CaseOf(c.Ctx, c.Workspace, tx, id)
+	s, err := submissionNamed(c.Ctx, c.Workspace, tx, id)
+	if err != nil {
+		return Case{}, err
+	}
+	shown, err := s.describe(c.Ctx, c.Workspace, tx)
+	if err != nil {
+		return Case{}, err
+	}
+
+	shown.Diff, err = s.diff(c.Ctx, c.Workspace, tx)
+	return shown, err
 }
 
 // CaseOf returns what there is to judge of the named task, which must be in review.
 func CaseOf(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, name string) (Case, error) {
+	s, err := submissionNamed(ctx, ws, tx, name)
+	if err != nil {
+		return Case{}, err
+	}
+	return s.describe(ctx, ws, tx)
+}
+
+func submissionNamed(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, name string) (*submission, error) {
 	task, err := tx.Get(name, record.Tasks)
 	if err != nil {
-		return Case{}, err
+		return nil, err
 	}
-	s, err := loadSubmission(ctx, ws, tx, task)
-	if err != nil {
-		return Case{}, err
-	}
+	return loadSubmission(ctx, ws, tx, task)
+}
+
+func (s *submission) describe(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) (Case, error) {
+	task := s.task
 	rounds, err := latestRounds(tx, task.ID)
 	if err != nil {
 		return Case{}, err

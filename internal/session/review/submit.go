@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/lease"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -62,7 +63,6 @@ func Submit(
 	if len(w.files) == 0 {
 		ws.Warn("the task has no files, so its verdict cannot lapse; `belay task submit --paths` names them")
 	}
-	w.addAuthor(ws.Caller.Actor)
 
 	round := addRound(tx, ws.Clone, task, w, record.Submitted, record.InReview)
 	round.Set(record.Body, summary)
@@ -102,6 +102,13 @@ func collectWork(
 	}
 	if err := w.addTasksAuthors(tx, task.ID); err != nil {
 		return work{}, err
+	}
+
+	w.addAuthor(ws.Caller.Actor)
+	if task.IsInReview() {
+		if err := w.overlookBystanders(ctx, ws, tx, task, last); err != nil {
+			return work{}, err
+		}
 	}
 
 	since, err := workBegan(tx, task, last)
@@ -144,7 +151,11 @@ func (w *work) locate(ctx context.Context, ws *workspace.Workspace, tx *store.Tx
 	if err != nil {
 		return err
 	}
-	return w.readFiles(ctx, tx, task, edited)
+	written, err := mail.FilesOf(ctx, ws, tx, task.ID) // also by subagents and earlier holders
+	if err != nil {
+		return err
+	}
+	return w.readFiles(ctx, tx, task, append(edited, written...))
 }
 
 // editedSinceClaim returns the files that hooks saw the caller write, and that were written since it claimed the task.

@@ -27,7 +27,8 @@ type Reader struct {
 
 	changes map[string]*Change        // by id, since one change may hold thousands of files
 	sights  map[string]timeline.Sight // the caller's, by path
-	inGit   gitVersions               // of the last path that was looked for there
+	steps   map[timeline.Seq]indexedStep
+	inGit   gitVersions // of the last path that was looked for there
 }
 
 // Change is a change's record, with its files by path.
@@ -46,6 +47,7 @@ func NewReader(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) *Read
 		here:     ws.Place(),
 		caller:   ws.Caller,
 		changes:  map[string]*Change{},
+		steps:    map[timeline.Seq]indexedStep{},
 		sights:   map[string]timeline.Sight{},
 	}
 }
@@ -77,6 +79,18 @@ func (r *Reader) LastChange(path string) (*Change, error) {
 		return nil, err
 	}
 	return last, nil
+}
+
+// Seals returns the latest changes that recorded a path from the caller's worktree, latest first.
+func (r *Reader) Seals(path string) ([]*Change, error) {
+	var seals []*Change
+	err := r.walkHere(path, func(change *Change) (stop bool) {
+		if MethodOf(change.Record).Seals() {
+			seals = append(seals, change)
+		}
+		return false
+	})
+	return seals, err
 }
 
 // walk visits the changes that wrote a path, latest first. It loads none past the one at which visit says stop.

@@ -38,7 +38,10 @@ func (r *Reader) IsUnrecorded(t *tree.Tree, inHead git.Entry) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return !manifest.Follow(head, recorded).Reaches(now), nil
+	if manifest.Follow(head, recorded).Reaches(now) {
+		return false, nil
+	}
+	return !manifest.AddUp(tree.Step{Path: inHead.Path, Before: head, After: now}, recorded), nil
 }
 
 // UnrecordedEdit returns the step from the last version of a file that git or a change accounts for to the one in the

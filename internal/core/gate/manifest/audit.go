@@ -47,7 +47,7 @@ func Account(steps []tree.Step, exempt []string) Audit {
 		audit.Steps = append(audit.Steps, s)
 
 		chain := Follow(s.Before, stated[s.Path])
-		if chain.Reaches(s.After) {
+		if chain.Reaches(s.After) || AddUp(s, stated[s.Path]) {
 			continue
 		}
 		if slices.ContainsFunc(exempt, func(pattern string) bool { return glob.Covers(pattern, s.Path) }) {
@@ -77,10 +77,12 @@ func readManifests(steps []tree.Step) Audit {
 	return audit
 }
 
-// statedChanges returns what manifests say was done to each path. For Belay's own files, only a person's word counts.
+// statedChanges returns what manifests say was done to each path, latest first. For Belay's own files, only a
+// person's word counts.
 func statedChanges(manifests []Statement) map[string][]record.File {
 	stated := map[string][]record.File{}
-	for _, m := range manifests {
+	latestFirst := func(a, b Statement) int { return b.Predicate.Time.Compare(a.Predicate.Time) }
+	for _, m := range slices.SortedStableFunc(slices.Values(manifests), latestFirst) {
 		for _, f := range m.Predicate.Files {
 			if m.Predicate.Agent.Person || !IsOwn(f.Path) {
 				stated[f.Path] = append(stated[f.Path], f)

@@ -1,0 +1,53 @@
+package mail
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/glob"
+)
+
+const (
+	maxHandedFiles = 50
+	recentWork     = 24 * time.Hour // how far back a handoff without a task looks
+)
+
+// FilesOf returns the files that were written for a task in the caller's worktree, committed or not. Without a task,
+// it returns those that the caller has lately written.
+func FilesOf(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task string) ([]string, error) {
+	t := timeline.Of(ws.Repo, ws.Config)
+	if task == "" {
+		isOwn := func(s timeline.Step) bool { return s.Author.IsLedBy(timeline.AgentOf(ws.Caller)) }
+		return t.WrittenSince(ctx, time.Now().Add(-recentWork), isOwn)
+	}
+
+	claims, err := tx.ClaimPeriods(task)
+	if err != nil || len(claims) == 0 {
+		return nil, err
+	}
+	const clockSkew = time.Minute // a server may have timed the claim
+	return t.WrittenSince(ctx, claims[0].From.Add(-clockSkew), func(s timeline.Step) bool { return s.IsFor(task) })
+}
+
+// WithFiles returns the handoff with the files of its work, unless it names some itself.
+func (h Handoff) WithFiles(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) Handoff {
+	if h.Files != nil {
+		return h
+	}
+	files, err := FilesOf(ctx, ws, tx, h.Task)
+	if err != nil {
+		ws.Warn("the handoff names no files: %v", err)
+		return h
+	}
+
+	files = slices.DeleteFunc(files, func(file string) bool {
+		cleaned, err := glob.Clean(file)
+		return err != nil || cleaned != file
+	})
+	h.Files = files[:min(len(files), maxHandedFiles)]
+	return h
+}
