@@ -8,6 +8,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/share"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -65,17 +66,19 @@ func (s *sealer) followsAnother(ctx context.Context, inCommit git.Entry, w fileW
 	return earlier.After != old.SHA256 && !s.claim.MayHave(earlier.Author), nil
 }
 
-// takesUnknown decides whether a file's lines of unknown owner are the caller's. Hooks would have seen it write them.
+// takesUnknown decides whether a file's lines of unknown owner are the caller's. If it has hooks, they would have seen
+// it write them, unless it used a tool that passes none on a file that it leases.
 func (s *sealer) takesUnknown(w fileWriters) bool {
 	if !w.hasUnknown {
 		return false
 	}
 	mine, known := s.owner(w.path, "")
 	isAnothers := known && !mine
+	isLeased := slices.ContainsFunc(s.leases, func(l lease.Lease) bool { return l.Covers(w.path) })
 	switch {
 	case len(s.paths) > 0 && !isAnothers:
 		return true
-	case mine && !s.plan.ws.Caller.Hooked:
+	case mine && (!s.plan.ws.Caller.Hooked || isLeased && !w.hasOwn):
 		return true
 	case !isAnothers:
 		s.unowned = append(s.unowned, w.path)

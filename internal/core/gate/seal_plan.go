@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
@@ -32,6 +33,7 @@ type sealer struct {
 
 	owner   ownerTest
 	claim   share.Claim
+	leases  []lease.Lease     // the caller's
 	pending *timeline.Pending // once a file has to be parted
 
 	unowned []string // the files in which edits were left, since it could not be told whose they are
@@ -46,8 +48,13 @@ func newSealer(p *plan, ch *change, owner ownerTest, dirty []git.Entry) (*sealer
 		return nil, err
 	}
 
+	leases, err := lease.Held(p.ws, p.tx)
+	if err != nil {
+		return nil, err
+	}
+
 	ch.shared = map[string]bool{}
-	return &sealer{plan: p, change: ch, owner: owner, claim: claim, dirty: dirty}, nil
+	return &sealer{plan: p, change: ch, owner: owner, claim: claim, leases: leases, dirty: dirty}, nil
 }
 
 func (s *sealer) warnOfUnowned() {
@@ -120,18 +127,23 @@ func (s *sealer) addEdits(ctx context.Context) error {
 // addCommittedEdits plans the caller's lines in the files in which some of its edits are committed, and returns those.
 func (s *sealer) addCommittedEdits(ctx context.Context) (map[string]bool, error) {
 	t := s.plan.history.Timeline
-	written, err := t.EditedBy(ctx, []string{s.claim.Agent.ID}, maxFiles)
+	family, err := agent.Family(s.plan.ws.Caller, s.plan.tx)
 	if err != nil {
 		return nil, err
 	}
-	inHead, err := s.plan.ws.Repo.EntriesAt(ctx, "HEAD", written)
-	if err != nil { // there is no commit yet
-		return map[string]bool{}, nil //nolint:nilerr // so none of the edits is committed
+	written, err := t.EditedBy(ctx, family, maxFiles)
+	if err != nil {
+		return nil, err
+	}
+
+	isNew := map[string]bool{}
+	for _, entry := range s.dirty {
+		isNew[entry.Path] = entry.Mode == ""
 	}
 
 	isTaken := map[string]bool{}
 	for _, path := range written {
-		if inHead[path].Mode == "" || manifest.IsOwn(path) || !s.isAskedFor(path) {
+		if isNew[path] || manifest.IsOwn(path) || !s.isAskedFor(path) {
 			continue
 		}
 		first, err := s.firstCommittedEdit(ctx, path)
@@ -170,7 +182,7 @@ func (s *sealer) firstCommittedEdit(ctx context.Context, path string) (timeline.
 	}
 
 	first := edits[len(edits)-1]
-	if slices.Contains(uncommitted, first.Step) {
+	if slices.Contains(uncommitted, first.Step) || first.File.Local || first.File.Part != "" {
 		return 0, nil
 	}
 	committed := s.plan.ws.Repo.LastCommitted(ctx, "HEAD", path)
