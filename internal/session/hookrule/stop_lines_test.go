@@ -3,14 +3,16 @@ package hookrule
 import (
 	"testing"
 
-	"github.com/belay-dev/belay/internal/harness"
+	"github.com/belay-dev/belay/internal/platform/config"
 )
 
 func TestTheStopHookJudgesOnlyTheCallersLines(t *testing.T) {
-	s := newScene(t, newRepo(t, map[string]string{"a.json": "[\n1,\n2,\n3,\n4\n]\n"}))
-	s.red.edit("a.json", "1,", "1 broken,")
-	s.blue.edit("a.json", "4", "44")
+	ws := newRepo(t, map[string]string{"a.json": "[\n1,\n2,\n3,\n4\n]\n"})
+	ws.Config.Checks = []config.Check{{Kind: config.Parses, Paths: []string{"*.json"}}}
+	s := newScene(t, ws)
+	s.red.useOn(shellTool("sed -i s/1/x/ a.json"), "a.json", "[\nx,\n2,\n3,\n4\n]\n")
+	s.blue.useOn(shellTool("sed -i s/4/5/ a.json"), "a.json", "[\nx,\n2,\n3,\n5\n]\n")
 
-	requireSays(t, "blue's stop", s.blue.hook(harness.Stop, harness.Tool{}).Refusal)
-	requireSays(t, "red's stop", s.red.hook(harness.Stop, harness.Tool{}).Refusal, "a.json")
+	requireSays(t, "blue's stop", s.blue.stop())
+	requireSays(t, "red's stop", s.red.stop(), "a.json")
 }
