@@ -344,3 +344,28 @@ func TestHarnessConformanceOverHTTP(t *testing.T) {
 		}
 	}
 }
+
+func TestHarnessIsToldWhoseLinesItsFailureNames(t *testing.T) {
+	for _, d := range []driver{claudeCode, codexCLI, geminiCLI, openCode, copilotCLI} {
+		t.Run(d.name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.ok("init", d.name)
+			p.write("a.go", "one\n")
+			p.write("b.go", "one\n")
+			p.write("build.sh", "echo './a.go:1:1: undefined: two' >&2; exit 1\n")
+			p.write("lint.sh", "echo 'I dislike b.go'; exit 3\n")
+			p.commit()
+			rival := p.session("rival")
+			rival.edits("a.go", "one", "two")
+			rival.edits("b.go", "one", "two")
+
+			s := d.run(p, d.shell("sh build.sh 2>&1 | tail"), d.shell("sh lint.sh"), move{})
+
+			s.learnt(1, "names a.go, with uncommitted lines of "+rival.name())
+			if d.name != "codex" { // which gives no exit status
+				s.learnt(2, "names b.go, with uncommitted lines of "+rival.name())
+			}
+		})
+	}
+}

@@ -67,8 +67,7 @@ func askAboutTests(ws *workspace.Workspace, offered config.Program) config.Progr
 		return config.Program{}
 	}
 
-	question := "This project's tests seem to run with:\n" +
-		"  " + guard.Spell(offered.Command) + " (given " + guard.Spell(slices.Concat(offered.Env, offered.Needs)) + ")\n" +
+	question := "This project's tests seem to run with:\n  " + guard.Describe(offered) + "\n" +
 		"As a guard, that would run with your rights, on code that agents write. Trust it?"
 	if !ws.Confirm(question) {
 		return config.Program{}

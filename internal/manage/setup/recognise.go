@@ -196,24 +196,8 @@ func (l layout) dependencies() (needs []string) {
 	return needs
 }
 
-// variables lists what the tests need of the user's environment. Toolchains and downloaded packages are in the home
-// folder, unless another variable says where.
-func (l layout) variables() []string {
-	variables := []string{"HOME"}
-	addIfSet := func(names ...string) {
-		for _, name := range names {
-			if os.Getenv(name) != "" {
-				variables = append(variables, name)
-			}
-		}
-	}
-
-	if l.has("go.mod") {
-		addIfSet("GOPATH", "GOMODCACHE", "GOCACHE", "GOFLAGS", "GOPRIVATE", "GOPROXY")
-	}
-	if l.has("Cargo.toml") {
-		addIfSet("CARGO_HOME", "RUSTUP_HOME")
-	}
+// variables lists what must be set for the tests to judge the copy, and then end.
+func (l layout) variables() (variables []string) {
 	if l.has("package.json") { // or else some runners wait for changes
 		variables = append(variables, "CI=1")
 	}

@@ -48,15 +48,7 @@ type command struct {
 	Trusted bool `json:"trusted"`
 }
 
-func (c command) String() string {
-	spelled := guard.Spell(c.Command)
-
-	given := slices.Concat(c.Env, c.Needs)
-	if len(given) == 0 {
-		return spelled
-	}
-	return spelled + " (given " + guard.Spell(given) + ")"
-}
+func (c command) String() string { return guard.Describe(c.Program) }
 
 func (c command) Print(p *term.Page) {
 	status := "untrusted"

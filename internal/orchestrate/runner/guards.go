@@ -32,10 +32,6 @@ func ForGuards(name Name, settings config.Runners, cacheDir string) proc.Runner 
 		output := proc.NewTail(command.Keep)
 		command.Stdout = output
 		command.Stderr = output
-		if name != Local { // the user's home is out of reach, and the runner gives another
-			isUsersHome := func(variable string) bool { return variable == "HOME="+os.Getenv("HOME") }
-			command.Env = slices.DeleteFunc(slices.Clone(command.Env), isUsersHome)
-		}
 
 		id := rand.Text()
 		j := Job{Command: command, ID: id, Scratch: ScratchDir(id)}

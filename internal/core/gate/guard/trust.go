@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -66,6 +67,15 @@ func Untrusted(repo git.Repo, guards []config.Check) []fault.Finding {
 		}
 	}
 	return findings
+}
+
+// Describe shows a person all that trust in a program covers.
+func Describe(p config.Program) string {
+	given := slices.Concat(p.Env, p.Needs)
+	if len(given) == 0 {
+		return Spell(p.Command)
+	}
+	return Spell(p.Command) + " (given " + Spell(given) + ")"
 }
 
 // Trust approves a program.
