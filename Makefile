@@ -82,9 +82,9 @@ bench: build bin/.peers/installed
 	go build -o bin/ ./bench/empty
 	go run ./bench $(PARTS)
 
-# Search beside plain BM25, and the secret scan's false alarms.
+# Search beside plain BM25, the secret scan's false alarms, and merges of real conflicts.
 eval:
-	CI=1 BELAY_EVAL=1 go test -count=1 -v ./e2e -run 'RealReports|FalseAlarms'
+	CI=1 BELAY_EVAL=1 go test -count=1 -v ./e2e ./internal/core/merge -run 'RealReports|FalseAlarms|RealConflicts'
 
 # The reference, and the snapshot of the actions' input and replies. It refuses a change that would break a caller.
 generate:

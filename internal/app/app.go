@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/memory"
+	"github.com/belay-dev/belay/internal/core/merge"
 	"github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/core/timelinecmd"
 	"github.com/belay-dev/belay/internal/manage/capture"
@@ -59,6 +60,7 @@ func New() *App {
 		gate.Actions(),
 		trust.Actions(),
 		timelinecmd.Actions(),
+		merge.Actions(),
 		commit.Actions(),
 		memory.Actions(),
 		capture.Actions(),

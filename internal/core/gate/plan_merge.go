@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/belay-dev/belay/internal/core/gate/history"
-	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/gate/unapplied"
+	"github.com/belay-dev/belay/internal/core/merge"
 )
 
 // staleWrite is a replacement whose base is no longer what the tree has.
@@ -62,20 +62,28 @@ func (p *plan) merge(ctx context.Context, s *step, w staleWrite) error {
 		return nil
 	}
 
-	merged, clean, err := patch.Merge(ctx, w.base.Data, w.wanted.Data, w.now.Data)
+	versions := merge.Versions{Path: s.Path, Base: w.base.Data, Ours: w.now.Data, Theirs: w.wanted.Data}
+	merged, err := merge.Files(ctx, versions, merge.Certain)
 	if err != nil {
 		return err
 	}
-	if !clean {
-		p.refuseStale(s.Path, w, fmt.Sprintf("was changed %s since your base, in the lines that you change", who))
+	if merged.Conflict != "" {
+		p.refuseStale(s.Path, w, fmt.Sprintf("was changed %s since your base, %s", who, clash(merged)))
 		return nil
 	}
 
 	p.ws.Warn("%s was changed %s since your base; your version was merged with that", s.Path, who)
-	s.After = tree.NewFile(merged, w.wanted.Mode)
+	s.After = tree.NewFile(merged.Text, w.wanted.Mode)
 	s.Knowledge = unapplied.Knowledge{Merged: true, Unseen: true, Sent: w.wanted.SHA256}
 	_ = history.KeepBase(ctx, p.history.Timeline, w.wanted) // at worst, the next merge is refused
 	return nil
+}
+
+func clash(failed merge.Result) string {
+	if failed.IsFlawed {
+		return "and " + failed.Conflict
+	}
+	return "in the lines that you change"
 }
 
 // refuseStale notes a conflict, with the diff that the caller has missed. Without the base, that diff starts from the

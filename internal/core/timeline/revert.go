@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/merge"
 	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/git"
 )
@@ -49,12 +49,13 @@ func (t Timeline) Reverted(ctx context.Context, step Step, f Change, now tree.Fi
 		if i > 0 && f.After.Exists() || !isText(base, before, now) {
 			continue
 		}
-		merged, isClean, err := patch.Merge(ctx, base.Data, now.Data, before.Data)
+		versions := merge.Versions{Path: f.Path, Base: base.Data, Ours: now.Data, Theirs: before.Data}
+		merged, err := merge.Files(ctx, versions, merge.Certain)
 		if err != nil {
 			return now, err
 		}
-		if isClean {
-			return tree.NewFile(merged, before.Mode), nil
+		if merged.Conflict == "" {
+			return tree.NewFile(merged.Text, before.Mode), nil
 		}
 	}
 	return now, ErrConflict

@@ -44,15 +44,40 @@ func (r *goReader) addFunction(d *ast.FuncDecl) {
 
 // addGroup reads one declaration of imports, types, constants or variables.
 func (r *goReader) addGroup(group *ast.GenDecl) {
+	if group.Lparen.IsValid() {
+		r.addBrackets(group)
+	}
+
 	for _, spec := range group.Specs {
 		switch s := spec.(type) {
 		case *ast.ImportSpec:
+			r.addOther(Member{Kind: Import}, s.Pos(), s.Path.End())
 			r.Imports = append(r.Imports, strings.Trim(s.Path.Value, "\"`"))
 		case *ast.TypeSpec:
 			r.addType(s)
 		case *ast.ValueSpec:
 			r.addValues(group, s)
 		}
+	}
+}
+
+// addBrackets notes a group as such. One whose constants count is a single declaration.
+func (r *goReader) addBrackets(group *ast.GenDecl) {
+	m := Member{Kind: Group}
+	for _, spec := range group.Specs {
+		if s, isValue := spec.(*ast.ValueSpec); isValue && group.Tok == token.CONST && dependsOnPosition(s) {
+			m = Member{Kind: Declaration, Key: "the constants from " + s.Names[0].Name}
+			break
+		}
+	}
+	r.addOther(m, group.Pos(), group.End())
+}
+
+func (r *goReader) addOther(m Member, from, to token.Pos) {
+	if file := r.positions.File(from); file != nil {
+		m.From = file.Offset(from)
+		m.To = max(file.Offset(to), m.From)
+		r.others = append(r.others, m)
 	}
 }
 

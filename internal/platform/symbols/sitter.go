@@ -84,6 +84,7 @@ func (w *walker) visitChildren(n *sitter.Node, in string, depth int) {
 
 func (w *walker) visit(n *sitter.Node, nodeType, in string, depth int) {
 	if w.readImport(n, nodeType) {
+		w.others = append(w.others, Member{Kind: Import, Key: in, From: int(n.StartByte()), To: int(n.EndByte())})
 		return
 	}
 	kind := kindOf(nodeType)
@@ -91,7 +92,8 @@ func (w *walker) visit(n *sitter.Node, nodeType, in string, depth int) {
 		return
 	}
 	if nodeType == "impl_item" { // Rust's, whose functions are in its type
-		in, _, _ = strings.Cut(w.field(n, "type"), "<")
+		w.visitImpl(n, depth)
+		return
 	}
 
 	s := w.definedBy(n, nodeType, kind, in)
@@ -100,6 +102,18 @@ func (w *walker) visit(n *sitter.Node, nodeType, in string, depth int) {
 		return
 	}
 	w.define(n, nodeType, s, depth)
+}
+
+func (w *walker) visitImpl(n *sitter.Node, depth int) {
+	in, _, _ := strings.Cut(w.field(n, "type"), "<")
+	first := len(w.Symbols)
+	w.visitChildren(n, in, depth)
+
+	block := strings.TrimSpace("impl " + w.field(n, "trait") + " " + w.field(n, "type"))
+	for i := first; i < len(w.Symbols); i++ {
+		w.Symbols[i].block = block
+	}
+	w.others = append(w.others, Member{Kind: Group, From: startWithDecorators(n), To: int(n.EndByte())})
 }
 
 // wrapsMethod recognises Ruby's "private def …", whose method is an argument.

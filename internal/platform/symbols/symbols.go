@@ -33,6 +33,8 @@ type Symbol struct {
 	In       string // the type, class or module around it
 	Line     int
 	From, To int // its bytes
+
+	block string // the first line of the Rust impl that has it
 }
 
 // Full returns the name with what it is in.
@@ -51,6 +53,8 @@ type File struct {
 	Symbols []Symbol
 	Imports []string // as the source spells them
 	Partial bool     // it has syntax that the parser does not know, so some may be missing
+
+	others []Member // that are no symbols
 }
 
 // Language names a file's language, or returns "".

@@ -31,7 +31,7 @@ var purposes = []struct{ name, commands string }{
 	{"Plan", "task sequence vocabulary"},
 	{"Hand out work", "dispatch mission loop recipe role skill proposal worker"},
 	{"Talk", "mail handoff request"},
-	{"Change files", "change file test commit timeline restore lease why verify policy deps"},
+	{"Change files", "change file test commit timeline restore merge lease why verify policy deps"},
 	{"Remember", "remember search ask capture memory instruction bootstrap code registry record"},
 	{"Oversee", "serve board who status digest audit denials stats changes statusline emit"},
 	{"Share", "sync link project import export migrate purge"},
