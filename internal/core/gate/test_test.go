@@ -174,3 +174,18 @@ func TestAChangeIsJudgedWithoutABystandersLines(t *testing.T) {
 	_, err := seal(t.Context(), g.as("red"), sealRequest{sealInput: sealInput{Paths: []string{"own"}}})
 	g.must(err)
 }
+
+func TestASealIsJudgedWithoutABystandersLineInItsFile(t *testing.T) {
+	g := newGuardedTree(t, map[string]string{"f": "one\ntwo\n"})
+	g.write("blue", "f", "one\nbroken\n")
+	g.write("red", "f", "red\nbroken\n")
+
+	if _, err := seal(t.Context(), g.as("blue"), sealRequest{}); !fault.Is(err, fault.Refused) {
+		t.Errorf("the author of the breakage: %v", err)
+	}
+	out, err := seal(t.Context(), g.as("red"), sealRequest{})
+	g.must(err)
+	if len(out.Files) != 1 {
+		t.Errorf("it recorded %+v", out.Files)
+	}
+}
