@@ -146,6 +146,17 @@ func TestAnAgentIsLedToCommitOnlyItsOwn(t *testing.T) {
 	p.says(p.ok("commit", "-m", "Mine").raw, `"files":["src/c.txt"]`)
 }
 
+func TestACommitStopsIfTheBranchIsSwitchedMeanwhile(t *testing.T) {
+	p, red, _ := twoAgents(t)
+	red.edits("a.txt", "one", "red")
+	p.write(".git/hooks/pre-commit", "unset GIT_INDEX_FILE; git -C '"+p.dir+"' checkout -qb topic\n")
+	p.sh("chmod +x .git/hooks/pre-commit")
+
+	before := p.git("rev-parse", "HEAD")
+	p.says(p.want(4, red.run("commit", "-m", "Red")).Error.Message, "switched")
+	p.says(p.git("rev-parse", "main", "topic"), before+before)
+}
+
 func TestAKilledCommitIsNeverReverted(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	red.edits("a.txt", "one", "red")

@@ -74,10 +74,10 @@ func (d *Draft) Hooks(ctx context.Context, needs []string) (*Hooks, error) {
 	if err := d.checkOut(ctx); err != nil {
 		return nil, err
 	}
-	if err := h.install(folder); err != nil {
+	if err := d.bringIgnored(ctx, needs); err != nil {
 		return nil, err
 	}
-	if err := d.bringIgnored(ctx, needs); err != nil {
+	if err := h.install(folder); err != nil {
 		return nil, err
 	}
 	if err := d.excludeUntracked(ctx); err != nil {
@@ -215,12 +215,42 @@ func (h *Hooks) install(folder string) error {
 	default:
 		h.folder = folder
 	}
+	if err != nil {
+		return err
+	}
+	for _, name := range h.names {
+		if err := h.relink(name, fsx.Resolve(filepath.Join(folder, name))); err != nil {
+			return err
+		}
+	}
 
-	// None may be passed over, as one would that links to a file which is not committed.
+	// None may be passed over, as one would whose link leads nowhere from the copy.
 	if slices.ContainsFunc(h.names, func(name string) bool { return !isProgram(filepath.Join(h.folder, name)) }) {
 		h.folder = folder
 	}
-	return err
+	return nil
+}
+
+// relink points a hook that links to a script in the worktree at the copy's script.
+func (h *Hooks) relink(name, script string) error {
+	d := h.draft
+	isInWorktree := fsx.Inside(d.repo.Root, script) && !fsx.Inside(d.repo.CommonDir, script)
+	if !isInWorktree || !fsx.Inside(d.root, fsx.Resolve(h.folder)) {
+		return nil
+	}
+
+	inCopy := filepath.Join(d.root, strings.TrimPrefix(script, d.repo.Root))
+	if err := copyMissing(script, inCopy); err != nil {
+		return err
+	}
+	link := filepath.Join(h.folder, name)
+	if fsx.Resolve(link) == fsx.Resolve(inCopy) {
+		return nil
+	}
+	if err := os.Remove(link); err != nil {
+		return err
+	}
+	return os.Symlink(inCopy, link)
 }
 
 // copyMissing copies the files at or under a name that the target lacks.

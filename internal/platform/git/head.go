@@ -31,7 +31,8 @@ type HeadMove struct {
 // has closed the move, or has died.
 func (r Repo) PrepareMove(ctx context.Context, from, to, reason string) (*HeadMove, error) {
 	// To kill git would leave its locks behind.
-	cmd := command(context.WithoutCancel(ctx), r.Root, "update-ref", "-m", reason, "--stdin")
+	cmd := command(context.WithoutCancel(ctx), r.Root,
+		"-c", "core.filesRefLockTimeout=3000", "update-ref", "-m", reason, "--stdin")
 	m := &HeadMove{wait: cmd.Wait}
 	cmd.Stderr = &m.stderr
 	output, err := cmd.StdoutPipe()

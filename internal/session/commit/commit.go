@@ -13,7 +13,6 @@ import (
 	"github.com/belay-dev/belay/internal/core/share"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -213,9 +212,6 @@ func (a *attempt) commit(ctx context.Context) (committed, error) {
 	}
 	id, err := a.ws.Repo.CommitTreeAsUser(ctx, a.tree, a.ws.Caller.Name, message, parents...)
 	if err != nil {
-		return committed{}, err
-	}
-	if err := failpoint.Hit("commit-drafted"); err != nil {
 		return committed{}, err
 	}
 	if err := a.land(ctx, id, message); err != nil {

@@ -260,6 +260,16 @@ git add -A`)
 	}
 }
 
+func TestALinkedHookStaysInTheCopy(t *testing.T) {
+	s := newShared(t)
+	s.script("scripts/hook", `cd "$(dirname "$(realpath "$0")")/.." && echo made > made.txt && git add -A`)
+	s.save(".git/hooks/README", "")
+	s.must(os.Symlink(s.ws.Repo.Path("scripts/hook"), s.ws.Repo.Path(".git/hooks/pre-commit")))
+
+	s.commit("red")
+	s.shows("1 1 a.txt 1 0 made.txt", "show", "--numstat", "--format=")
+}
+
 func TestHooksAndChecksRefuse(t *testing.T) {
 	key := "AKIA" + "Q7ZX3MNB5TRW2KLP"
 	s := newShared(t)

@@ -57,14 +57,14 @@ func (a *attempt) move(ctx context.Context, index git.LockedIndex, id, message s
 	}
 
 	move, err := repo.PrepareMove(ctx, a.share.Head, id, reason)
-	if err != nil && repo.Branch() == a.branch {
-		return err
-	}
 	if err == nil {
 		defer move.Close()
 	}
-	if repo.Branch() != a.branch {
+	if repo.Branch() != a.branch { // a further attempt would commit there
 		return switchedError("the branch was switched while the commit was being made")
+	}
+	if err != nil {
+		return err
 	}
 	if err := a.checkSettled(ctx); err != nil {
 		return err
