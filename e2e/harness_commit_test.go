@@ -37,7 +37,7 @@ func TestHarnessesEachCommitTheirOwnLines(t *testing.T) {
 		move{},
 	)
 	first.learnt(4, "lib.sh: holds uncommitted work of codex-")
-	first.learnt(4, "belay commit -m")
+	first.learnt(4, "Run `belay commit -m MESSAGE` instead")
 	first.learnt(5, "Committed your lines in 2 files")
 	second.learnt(4, "Committed your lines in 2 files")
 
