@@ -22,7 +22,8 @@ type Claim struct {
 	Unknown bool
 }
 
-// ClaimOf returns a caller's claim: its own work, and what earlier holders did for the tasks that it holds.
+// ClaimOf returns a caller's claim: its own work, and what earlier holders did for the tasks that it holds, or
+// has just completed.
 func ClaimOf(caller workspace.Caller, tx *store.Tx) (Claim, error) {
 	claim := Claim{Agent: timeline.AgentOf(caller)}
 	held, err := tx.HeldBy(record.Task, caller.ID, store.CountCap)
@@ -33,7 +34,37 @@ func ClaimOf(caller workspace.Caller, tx *store.Tx) (Claim, error) {
 	for _, task := range held {
 		claim.Tasks = append(claim.Tasks, task.ID)
 	}
+
+	completed, err := lastCompletedBy(tx, caller.ID)
+	if err != nil {
+		return Claim{}, err
+	}
+	if completed != "" {
+		claim.Tasks = append(claim.Tasks, completed)
+	}
 	return claim, nil
+}
+
+// lastCompletedBy returns the task that an agent claimed last, if that was closed or handed in while it held it.
+// Agents often commit only after they finish.
+func lastCompletedBy(tx *store.Tx, agent string) (string, error) {
+	id, err := lastClaimedBy(tx, agent)
+	if err != nil || id == "" {
+		return "", err
+	}
+	task, err := tx.Load(id)
+	if err != nil || task == nil {
+		return "", err
+	}
+	if task.Standing() != record.Done && !task.IsInReview() {
+		return "", nil
+	}
+
+	claims, err := tx.ClaimPeriods(id)
+	if err != nil || len(claims) == 0 || claims[len(claims)-1].Agent != agent {
+		return "", err
+	}
+	return id, nil
 }
 
 // inherits reports whether an owner worked for the claim's tasks. If it also held others, the work may be for those,
