@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/belay-dev/belay/internal/harness/settings"
 )
@@ -167,6 +168,10 @@ type claudeOutput struct {
 			Output     int `json:"output_tokens"`
 		}
 	}
+	RateLimit struct {
+		Status   string
+		ResetsAt int64
+	} `json:"rate_limit_info"`
 	ModelUsage map[string]struct {
 		InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int
 	}
@@ -189,6 +194,11 @@ func (claudeDialect) readOutput(line []byte, r *Report) {
 			CacheWrite: used.CacheWrite,
 		})
 		r.AtLimit = event.Error == "rate_limit"
+	case "rate_limit_event": // it also comes well before the limit
+		r.ResetsAt = time.Time{}
+		if event.RateLimit.Status == "rejected" && event.RateLimit.ResetsAt > 0 {
+			r.ResetsAt = time.Unix(event.RateLimit.ResetsAt, 0)
+		}
 	case "result":
 		event.readResult(r)
 	}
@@ -208,7 +218,7 @@ func (event claudeOutput) readResult(r *Report) {
 	r.countTotal(total)
 
 	r.Answer = event.Result
-	r.AtLimit = event.IsError && (r.AtLimit || isStatusOfLimit(event.APIStatus))
+	r.AtLimit = event.IsError && (r.AtLimit || isStatusOfLimit(event.APIStatus) || AnnouncesLimit(event.Result))
 	r.Fault = ""
 	if event.IsError {
 		r.Fault = cmp.Or(event.Result, event.Subtype)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/belay-dev/belay/internal/platform/git"
 )
@@ -37,8 +38,9 @@ type Report struct {
 	Answer string // its last words
 	Fault  string
 
-	AtLimit bool   // its fault is that the vendor serves this account no more for now
-	Session string // the harness's id for the run, if its transcript must be read
+	AtLimit  bool      // its fault is that the vendor serves this account no more for now
+	ResetsAt time.Time // when that limit ends, if it has said so
+	Session  string    // the harness's id for the run, if its transcript must be read
 
 	messages messageUsage
 }

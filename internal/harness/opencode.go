@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 	"path/filepath"
+	"time"
 
 	"github.com/belay-dev/belay/internal/harness/settings"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -110,6 +111,9 @@ func (opencodeDialect) readOutput(line []byte, r *Report) {
 			Data struct {
 				Message    string
 				StatusCode int
+				Headers    struct {
+					RetryAfter string `json:"retry-after"`
+				} `json:"responseHeaders"`
 			}
 		}
 		Part struct {
@@ -137,6 +141,7 @@ func (opencodeDialect) readOutput(line []byte, r *Report) {
 		})
 	case "error":
 		r.Fault = cmp.Or(event.Error.Data.Message, event.Type)
-		r.AtLimit = isStatusOfLimit(event.Error.Data.StatusCode)
+		r.AtLimit = isStatusOfLimit(event.Error.Data.StatusCode) || AnnouncesLimit(r.Fault)
+		r.ResetsAt = ParseReset(event.Error.Data.Headers.RetryAfter, time.Now())
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 )
 
@@ -54,13 +53,6 @@ func (r *Report) countMessage(id string, used Usage) {
 	r.messages.byID[id] = now
 	r.messages.sum.Add(now.since(was))
 	r.countTotal(r.messages.sum)
-}
-
-// speaksOfLimit is for the harnesses that tell of a usage limit only in the words of an error.
-func speaksOfLimit(message string) bool {
-	const words = `(?i)usage limit|rate[ _-]limit|quota[ _]exceeded|no quota|too many requests|resource_exhausted|` +
-		`(status|code)\W{1,3}4(02|29)\b`
-	return regexp.MustCompile(words).MatchString(message)
 }
 
 // transcribed is the further part of the dialect of a harness whose output has no tokens before its end. Until then

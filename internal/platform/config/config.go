@@ -108,10 +108,12 @@ type Review struct {
 
 // Dispatch bounds dispatched work.
 type Dispatch struct {
-	Parallel int           `json:"parallel" is:"min=1 max=64 default=3" doc:"The most workers that run at once in one clone"`
-	Timeout  time.Duration `json:"timeout" is:"default=30m" doc:"How long one may run"`
-	To       []string      `json:"to" is:"word" doc:"The workers that get tasks unless others are named"`
-	Review   []string      `json:"review_by" is:"word" doc:"The workers that review what the others hand in"`
+	Parallel  int           `json:"parallel" is:"min=1 max=64 default=3" doc:"The most workers that run at once in one clone"`
+	Timeout   time.Duration `json:"timeout" is:"default=30m" doc:"How long one may run"`
+	Silence   time.Duration `json:"silence" is:"default=10m" doc:"How long one may give no sign of life"`
+	LimitWait time.Duration `json:"limit_wait" is:"default=12h" doc:"How long a usage limit is waited for"`
+	To        []string      `json:"to" is:"word" doc:"The workers that get tasks unless others are named"`
+	Review    []string      `json:"review_by" is:"word" doc:"The workers that review what the others hand in"`
 }
 
 // Mission holds the settings of missions.

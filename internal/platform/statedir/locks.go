@@ -22,6 +22,9 @@ func (d Dir) LanesLock() string { return d.join("locks", "lanes") }
 // LandingLock keeps landings apart.
 func (d Dir) LandingLock() string { return d.join("locks", "landing") }
 
+// PausesLock keeps apart those who change the file Pauses.
+func (d Dir) PausesLock() string { return d.join("locks", "pauses") }
+
 // MissionLock is held by the process that drives a mission.
 func (d Dir) MissionLock(id string) string { return d.join("locks", "mission-"+filepath.Base(id)) }
 

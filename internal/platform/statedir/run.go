@@ -20,5 +20,5 @@ func (r Run) Result() string { return filepath.Join(string(r), "result.json") }
 // Tally is the file with what the worker has used so far.
 func (r Run) Tally() string { return filepath.Join(string(r), "tally.json") }
 
-// Worker is the file that says which agent the worker is.
+// Worker is the file that says which agent the worker is. Its time is that of the worker's last hook or call.
 func (r Run) Worker() string { return filepath.Join(string(r), "belay-worker") }

@@ -79,6 +79,9 @@ func (d Dir) Runs() string { return d.join("runs") }
 // Run is the folder of one assignment.
 func (d Dir) Run(assignment string) Run { return Run(d.join("runs", filepath.Base(assignment))) }
 
+// Pauses is the file with the kinds of worker that are at their usage limit.
+func (d Dir) Pauses() string { return d.join("pauses.json") }
+
 // DetachedInput is the file with the input of a command that goes on in the background.
 func (d Dir) DetachedInput(id string) string { return d.join("runs", id+".json") }
 
