@@ -93,7 +93,9 @@ func TestFormattersBuildsAndCommitsRaiseNoAlarm(t *testing.T) {
 
 	// Lines that move, or that a commit takes, are not lost.
 	p.quiet(blue.runs("mkdir lib && git mv src lib && mv m.js lib/m.js"))
-	p.quiet(blue.runs("git checkout -qb topic && git add -A && git commit -qm All && git checkout -q main"))
+	const commitAll = "git checkout -qb topic && git add -A && git commit -qm All && git checkout -q main"
+	p.says(blue.runs(commitAll).refusal, "belay commit")
+	p.quiet(blue.runs(commitAll))
 	p.git("checkout", "--quiet", "topic")
 	p.says(p.ok("why", "lib/m.js:3").raw, `"agent":"`+red.name()+`"`, `"kind":"step"`)
 	p.says(red.runs("ls").context, "a person switched")

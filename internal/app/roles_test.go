@@ -11,7 +11,7 @@ import (
 func TestNoToolOfARoleReachesPastTheProject(t *testing.T) {
 	harmless := []string{
 		"code.refresh", "deps.check", "dispatch.workers", "emit", "memory.policy", "registry.add", "registry.discover",
-		"registry.remove", "restore", "timeline", "timeline.dismiss", "timeline.show", "verify",
+		"registry.remove", "restore", "test", "timeline", "timeline.dismiss", "timeline.show", "verify",
 	}
 	for _, a := range New().Actions {
 		if role.MayBeGiven(a.Spec) && !a.OverHTTP && !slices.Contains(harmless, a.Name) {

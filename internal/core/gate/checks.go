@@ -121,7 +121,7 @@ func refuseChange(ch *change, findings []fault.Finding) error {
 	if ch.view != nil {
 		hint += ch.view.explain()
 	}
-	return fault.Refuse(findings).WithHint(hint)
+	return fault.Refuse(findings).WithHint("%s", hint)
 }
 
 // worktreeSource is the caller's tree as a check.Source.

@@ -174,7 +174,7 @@ func (v *view) refuseTest(findings []fault.Finding, advice string) error {
 	if likely := v.describe().Likely; len(likely) > 0 {
 		advice += fmt.Sprintf(" Some lines in %s are only likely yours.", text.Some(likely, 5))
 	}
-	return fault.Refuse(findings).WithHint(advice + v.explain())
+	return fault.Refuse(findings).WithHint("%s%s", advice, v.explain())
 }
 
 // describe says what the view has, and what it lacks.

@@ -25,6 +25,7 @@ func Actions() []*action.Action {
 			Effect:      action.Adds,
 			Args:        []string{"paths"},
 			NotInLinked: true,
+			NotForRoles: true, // the user's git hooks would run outside the role's runner
 		}, func(c *action.Call, in input) (committed, error) { return run(c.Ctx, c.Workspace, in) }),
 	}
 }
