@@ -50,6 +50,15 @@ func (o Origin) MayName(path string) bool {
 	}
 }
 
+// MayNameHost refuses a host that a server's client has named, since it would be sent the user's token.
+func (o Origin) MayNameHost(isNamed bool) error {
+	if isNamed && o.IsServed() {
+		return fault.New(fault.Refused, "a tool call cannot name a host").
+			WithHint("A person can set GITHUB_API_URL where Belay starts.")
+	}
+	return nil
+}
+
 // Locate returns the real name of a path that the caller gave in a field. It need not exist.
 func (o Origin) Locate(field, path string) (string, error) {
 	if o.Surface == HTTP {

@@ -11,6 +11,19 @@ func (r *Record) IsInReview() bool {
 // NeedsReview reports whether only a verdict or a waiver closes a task.
 func (r *Record) NeedsReview() bool { return r.Get(NeedsReview) == "true" || r.IsInReview() }
 
+// Issue is what a task keeps, as its extra, of the issue that it was imported from.
+type Issue struct {
+	URL    string   `json:"issue_url"`
+	Labels []string `json:"labels,omitempty"`
+}
+
+// Issue returns a task's issue. Its URL is empty if there is none.
+func (r *Record) Issue() Issue {
+	var issue Issue
+	_ = r.Decode(Extra, &issue) // another tool's extra has any shape
+	return issue
+}
+
 // Step is one line of a task's checklist.
 type Step struct {
 	N    int    `json:"n"`

@@ -13,7 +13,9 @@ func Actions() []*action.Action {
 		action.Define(action.Spec{
 			Name:    "import",
 			Summary: "Bring in records from another tool, a file or a backup. Safe to repeat.",
-			Help: `jsonl takes one object on each line: {"kind", "title", "body", "ref", …}, ` +
+			Help: "markdown makes a sequence of a checklist, and github a task of each issue; " +
+				"repeated, they bring what has changed. " +
+				`jsonl takes one object on each line: {"kind", "title", "body", "ref", …}, ` +
 				"with any field of its kind. " +
 				"Links may name the refs of other lines. What cannot be imported is skipped and reported.",
 			Category:   action.Setup,

@@ -43,7 +43,7 @@ func mustExport(t *testing.T, c *action.Call, format exportFormat, path string) 
 }
 
 // task is a line of Belay's own format, for a task that comes after another.
-func task(ref, after string) string {
+func taskLine(ref, after string) string {
 	if after == "" {
 		return fmt.Sprintf(`{"kind":"task","title":"Task","ref":%q}`, ref)
 	}
@@ -63,7 +63,7 @@ func countsOf(r report) counts {
 
 func TestWhatAnImportCreates(t *testing.T) {
 	c := newCall(t)
-	importLines(t, c, "jsonl", task("old", ""))
+	importLines(t, c, "jsonl", taskLine("old", ""))
 	c.DryRun = true
 	const withoutRef = `{"kind":"fact","title":"Twice"}`
 
@@ -76,15 +76,20 @@ func TestWhatAnImportCreates(t *testing.T) {
 		{
 			name:   "a link ahead",
 			format: "jsonl",
-			lines:  []string{task("a", "b"), task("b", "")},
+			lines:  []string{taskLine("a", "b"), taskLine("b", "")},
 			want:   counts{created: 2},
 		},
-		{name: "a link into the store", format: "jsonl", lines: []string{task("a", "old")}, want: counts{created: 1}},
-		{name: "a repeat", format: "jsonl", lines: []string{task("old", "")}, want: counts{unchanged: 1}},
+		{
+			name:   "a link into the store",
+			format: "jsonl",
+			lines:  []string{taskLine("a", "old")},
+			want:   counts{created: 1},
+		},
+		{name: "a repeat", format: "jsonl", lines: []string{taskLine("old", "")}, want: counts{unchanged: 1}},
 		{
 			name:   "a changed repeat",
 			format: "jsonl",
-			lines:  []string{task("old", "x"), task("c", "")},
+			lines:  []string{taskLine("old", "x"), taskLine("c", "")},
 			want:   counts{created: 1, skipped: 1},
 		},
 		{
@@ -96,13 +101,13 @@ func TestWhatAnImportCreates(t *testing.T) {
 		{
 			name:   "a dead link skips all that lead to it",
 			format: "jsonl",
-			lines:  []string{task("a", "b"), task("b", "x"), task("c", "")},
+			lines:  []string{taskLine("a", "b"), taskLine("b", "x"), taskLine("c", "")},
 			want:   counts{created: 1, skipped: 2},
 		},
 		{
 			name:   "a cycle skips its members",
 			format: "jsonl",
-			lines:  []string{task("a", "b"), task("b", "a"), task("c", "")},
+			lines:  []string{taskLine("a", "b"), taskLine("b", "a"), taskLine("c", "")},
 			want:   counts{created: 1, skipped: 2},
 		},
 		{
@@ -120,7 +125,7 @@ func TestWhatAnImportCreates(t *testing.T) {
 		{
 			name:   "as Windows saves it",
 			format: "jsonl",
-			lines:  []string{"\ufeff" + task("old", "") + "\r", "\r"},
+			lines:  []string{"\ufeff" + taskLine("old", "") + "\r", "\r"},
 			want:   counts{unchanged: 1},
 		},
 	}
@@ -144,7 +149,7 @@ func TestALineWithTheIDOfAToolIsSkipped(t *testing.T) {
 		return nil
 	})
 
-	out := importLines(t, c, "jsonl", fmt.Sprintf(`{"id":%q,"kind":"task","title":"Task"}`, id), task("a", ""))
+	out := importLines(t, c, "jsonl", fmt.Sprintf(`{"id":%q,"kind":"task","title":"Task"}`, id), taskLine("a", ""))
 	if got := countsOf(out); got != (counts{created: 1, skipped: 1}) {
 		t.Errorf("got %+v", got)
 	}
@@ -164,7 +169,7 @@ func TestAnExportComesBackUnchanged(t *testing.T) {
 
 func TestAnExportReplacesOnlyItsOwnKindOfFile(t *testing.T) {
 	c := newCall(t)
-	importLines(t, c, "jsonl", task("a", ""))
+	importLines(t, c, "jsonl", taskLine("a", ""))
 	mustExport(t, c, jsonlFormat, "lines")
 	mustExport(t, c, backupFormat, "backup")
 	wstest.WriteFile(t, c.Workspace, "foreign", `{"belay_backup":1,"project":"another"}`)
@@ -195,7 +200,7 @@ func TestAnExportReplacesOnlyItsOwnKindOfFile(t *testing.T) {
 
 func TestRestoreRefusesABackupThatIsCutShort(t *testing.T) {
 	c := newCall(t)
-	importLines(t, c, "jsonl", task("a", ""))
+	importLines(t, c, "jsonl", taskLine("a", ""))
 	var backup bytes.Buffer
 	wstest.View(t, c.Workspace, func(tx *store.Tx) error {
 		_, err := WriteBackup(c.Console, tx, c.Store.Project, &backup)
@@ -244,11 +249,11 @@ func TestAnExportFolderKeepsWhatPeopleEdited(t *testing.T) {
 
 func TestAnImportThatSkipsEveryLineFails(t *testing.T) {
 	c := newCall(t)
-	importLines(t, c, "jsonl", task("old", ""))
+	importLines(t, c, "jsonl", taskLine("old", ""))
 
 	for line, format := range map[string]importFormat{
-		task("a", "missing"):              "jsonl",
-		task("old", "changed"):            "jsonl",
+		taskLine("a", "missing"):          "jsonl",
+		taskLine("old", "changed"):        "jsonl",
 		`{"id":"a","status":"tombstone"}`: "beads",
 	} {
 		wstest.WriteFile(t, c.Workspace, "in.jsonl", line)
@@ -260,8 +265,8 @@ func TestAnImportThatSkipsEveryLineFails(t *testing.T) {
 
 func TestADamagedBackupIsRestoredOnlyOnRequest(t *testing.T) {
 	source := newCall(t)
-	importLines(t, source, "jsonl", task("a", ""))
-	importLines(t, source, "jsonl", task("b", ""))
+	importLines(t, source, "jsonl", taskLine("a", ""))
+	importLines(t, source, "jsonl", taskLine("b", ""))
 	var backup strings.Builder
 	wstest.View(t, source.Workspace, func(tx *store.Tx) error {
 		_, err := WriteBackup(source.Console, tx, source.Store.Project, &backup)

@@ -16,7 +16,12 @@ type position struct {
 	Line int    `json:"line"`
 }
 
-func (p position) String() string { return fmt.Sprintf("%s, line %d", p.File, p.Line) }
+func (p position) String() string {
+	if p.Line == 0 { // an issue
+		return p.File
+	}
+	return fmt.Sprintf("%s, line %d", p.File, p.Line)
+}
 
 // incoming is one record on its way into the store.
 type incoming struct {
@@ -32,12 +37,16 @@ type incoming struct {
 	unknownValues []string      // those that were not understood, in words
 	isForeign     bool          // it is another tool's, so a link that cannot be made costs only that link
 	isLeftOut     bool          // it is skipped by design, as an index is, and that is no fault
+	followsSource bool          // a repeated import brings what its source has changed
+	hasOwnText    bool          // its body is more than its place in a plan
 
 	// What becomes of it.
 	skipReason   string
 	fingerprint  string
-	sameName     *incoming     // an earlier one in this import that has its id or ref
-	isPresent    bool          // the store, or an earlier one in this import, has it already
+	sameName     *incoming      // an earlier one in this import that has its id or ref
+	isPresent    bool           // the store, or an earlier one in this import, has it already
+	stored       *record.Record // what the store has, if it follows its source
+	isUpdated    bool
 	droppedLinks []string      // in words
 	lateLinks    record.Values // links that an earlier import could not make
 	hold         hold
@@ -124,6 +133,10 @@ func (rec *incoming) draft() *record.Draft {
 // fingerprintOf sums up what a record says, apart from the order of its fields. The sum is stored, and a repeated
 // import compares it, so it must stay the same from release to release.
 func fingerprintOf(rec *incoming) string {
+	if rec.followsSource {
+		return fieldSums(rec)
+	}
+
 	parts := []string{rec.kind.Name}
 	for _, v := range rec.values {
 		if len(v.Values) > 0 {

@@ -29,6 +29,10 @@ type loader struct {
 	onServer bool
 }
 
+func newLoader(ws *workspace.Workspace, tx *store.Tx) loader {
+	return loader{tx: tx, console: ws.Console, project: ws.ProjectID(), onServer: ws.Store.Server != ""}
+}
+
 // load creates the records that are new and sound, and marks the others as present or skipped.
 func (l loader) load(records []*incoming) error {
 	byName, err := l.identify(records)
@@ -48,6 +52,9 @@ func (l loader) load(records []*incoming) error {
 		return err
 	}
 	if err := l.create(records); err != nil {
+		return err
+	}
+	if err := l.followAll(records); err != nil {
 		return err
 	}
 	return l.addLateLinks(records)
@@ -147,6 +154,10 @@ func (l loader) checkBatch(batch []*incoming) error {
 func (l loader) checkAgainstStored(rec *incoming, stored *record.Record) {
 	rec.id = stored.ID
 	rec.isPresent = true
+	if rec.followsSource && stored.Kind == rec.kind {
+		rec.stored = stored
+		return
+	}
 
 	isSame := stored.Get(record.Imported) == rec.fingerprint || isExportOf(l.tx, stored, rec)
 	if !isSame {

@@ -1,7 +1,10 @@
 package exchange
 
 import (
+	"fmt"
+
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -21,6 +24,11 @@ type report struct {
 	Skipped      []skipped `json:"skipped"`
 	SkippedTotal int       `json:"skipped_total"`
 	LinksDropped int       `json:"links_dropped"`
+
+	Updated  int    `json:"updated,omitempty"`  // their plan or their issue has changed
+	Dropped  int    `json:"dropped,omitempty"`  // they have left their plan
+	Sequence string `json:"sequence,omitempty"` // of a plan
+	Next     string `json:"next,omitempty"`     // the command that runs it
 }
 
 type skipped struct {
@@ -39,7 +47,18 @@ func (r *report) skip(at position, ref, reason string) {
 }
 
 func (r report) Print(p *term.Page) {
-	p.Line("%d created, %d unchanged, %d skipped.", r.Created, r.Unchanged, r.SkippedTotal)
+	changed := ""
+	if r.Updated > 0 {
+		changed += fmt.Sprintf(" %d updated,", r.Updated)
+	}
+	if r.Dropped > 0 {
+		changed += fmt.Sprintf(" %d dropped,", r.Dropped)
+	}
+	p.Line("%d created,%s %d unchanged, %d skipped.", r.Created, changed, r.Unchanged, r.SkippedTotal)
+	if r.Next != "" {
+		p.Line("`%s` works through the plan, and `belay sequence show %s` lists it.", r.Next, record.Short(r.Sequence))
+	}
+
 	for i, s := range r.Skipped {
 		if i == maxSkippedInText {
 			p.Aside("--json lists up to %d of the skipped.", maxSkippedInJSON)
@@ -61,6 +80,8 @@ func summarise(console *workspace.Console, in importInput, records []*incoming) 
 		case rec.isSkipped():
 			out.skip(rec.position, rec.ref, rec.skipReason)
 			faults.Add(rec.String(), "%s", rec.skipReason)
+		case rec.isUpdated:
+			out.Updated++
 		case rec.isPresent:
 			out.Unchanged++
 		default:
@@ -74,12 +95,13 @@ func summarise(console *workspace.Console, in importInput, records []*incoming) 
 	}
 
 	expects := importers[in.Format].expects
+	isEmpty := out.Created+out.Updated+out.Unchanged == 0
 	switch {
-	case out.SkippedTotal > 0 && out.Created+out.Unchanged == 0:
+	case out.SkippedTotal > 0 && isEmpty:
 		return report{}, allSkipped(in, out.Skipped)
 	case len(faults) > 0:
 		console.Warn("%s could not be imported; the first is %s", text.Count(len(faults), "record"), faults[0])
-	case out.Created+out.Unchanged == 0:
+	case isEmpty:
 		console.Warn("%s holds no records; the format %s is %s", in.Path, in.Format, expects)
 	}
 
