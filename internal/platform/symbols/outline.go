@@ -76,13 +76,14 @@ func newDefinition(s Symbol, signature []word, body []byte) Definition {
 type Change struct {
 	Old Definition
 	New *Definition // nil if nothing took its place
+
+	WentAlong bool // with the type or module around it
 }
 
 // LosesName reports whether the old name is gone, or at least one of its overloads.
 func (c Change) LosesName() bool { return c.New == nil || c.New.Name != c.Old.Name }
 
-// Changes lists the definitions that were removed or renamed, or have another signature, in their old order. The members
-// of a type that is gone are left out.
+// Changes lists the definitions that were removed or renamed, or have another signature, in their old order.
 func Changes(old, now Outline) []Change {
 	gone := lacking(old, now)
 	added := lacking(now, old)
@@ -97,9 +98,7 @@ func Changes(old, now Outline) []Change {
 
 	var changes []Change
 	for _, d := range gone {
-		if !isGone[d.In] {
-			changes = append(changes, Change{Old: d})
-		}
+		changes = append(changes, Change{Old: d, WentAlong: isGone[d.In]})
 	}
 
 	// From the surest sign to the weakest.

@@ -96,6 +96,9 @@ func TestWhichEditsChangeADefinition(t *testing.T) {
 
 			got := ""
 			for _, c := range Changes(old, now) {
+				if c.WentAlong {
+					continue
+				}
 				got += c.Old.Signature + " >"
 				if c.New != nil {
 					got += " " + c.New.Signature

@@ -97,6 +97,7 @@ func (h *hook) endCall(ctx context.Context) (ended timeline.Call, err error) {
 		ended = *call
 		h.others = h.findOthersWork(rec)
 
+		h.noteRewrites(ctx, rec, call)
 		sightsErr := h.noteSights(ctx, rec, call)
 		return errors.Join(lookErr, sightsErr)
 	})
@@ -233,15 +234,21 @@ func (h *hook) replay(ctx context.Context, write timeline.Write) (tree.File, err
 	return planned.After, nil
 }
 
-// noteSights notes what the caller has read, and what it wrote whole without changing it.
-func (h *hook) noteSights(ctx context.Context, rec *timeline.Recorder, call *timeline.Call) error {
+// noteRewrites notes what the caller wrote whole without changing it.
+func (h *hook) noteRewrites(ctx context.Context, rec *timeline.Recorder, call *timeline.Call) {
 	for _, write := range call.Writes {
 		isRewrite := write.Whole && write.Known && !write.Rough && write.Expected == write.Was
-		if isRewrite && !h.event.Tool.Failed {
-			call.Reads = append(call.Reads, timeline.Read{Path: write.Path, Was: write.Was})
+		if !isRewrite || h.event.Tool.Failed {
+			continue
+		}
+		if now, ok := h.observe(write.Path); ok && now.SHA256 == write.Was {
+			h.see(ctx, rec, write.Path, now)
 		}
 	}
+}
 
+// noteSights notes what the caller has read.
+func (h *hook) noteSights(ctx context.Context, rec *timeline.Recorder, call *timeline.Call) error {
 	paths := make([]string, len(call.Reads))
 	for i, read := range call.Reads {
 		paths[i] = read.Path
@@ -268,11 +275,7 @@ func (h *hook) noteSights(ctx context.Context, rec *timeline.Recorder, call *tim
 		output = append(output, printed(read, now.Data)...)
 	}
 
-	cut := h.event.Tool.Cut
-	if len(call.Writes) > 0 { // what it wrote whole is in no output
-		cut = harness.Cut{}
-	}
-	shown := shownLines(output, cut)
+	shown := shownLines(output, h.event.Tool.Cut)
 	for path, now := range files {
 		if now.SHA256 == sights[path].Sum {
 			continue

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
+	"github.com/belay-dev/belay/internal/platform/symbols"
 )
 
 const library = "package lib\n\n// Sum adds.\nfunc Sum(a int) int {\n\treturn a + 1\n}\n\n" +
@@ -122,6 +123,34 @@ func TestAPartOfAFileIsARead(t *testing.T) {
 	if got := s.red.look(shellTool("sed -n 1,5p lib.go")); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestMovesAndNamesakes(t *testing.T) {
+	if !symbols.CanParse("python") {
+		t.Skip("this build lacks cgo")
+	}
+	const (
+		run   = "def run():\n    return 1\n"
+		class = "class Cart:\n    def add(self):\n        pass\n"
+		empty = "    def empty(self):\n        pass\n"
+	)
+	s := newScene(t, newRepo(t, map[string]string{"a b/ü.py": run + class + empty, "a b/main.py": run}))
+	s.red.read("a b/ü.py")
+	s.red.edit("a b/main.py", "1", "2")
+	s.blue.write("a b/cart.py", class)
+	s.blue.read("a b/ü.py")
+	s.blue.write("a b/ü.py", "# nothing\n")
+	requireSays(t, "a move", s.red.hear(), "blue: `def run()` is gone; `def empty(self)` in Cart is gone.")
+
+	s.red.read("a b/cart.py")
+	s.blue.edit("a b/cart.py", "Cart", "Basket")
+	requireSays(t, "a class's rename", s.red.hear(), "blue: `class Cart` is now `class Basket`.")
+
+	s.blue.use(shellTool("mv 'a b/cart.py' cart.py"), func() {
+		s.remove("a b/cart.py")
+		s.save("cart.py", strings.Replace(class, "Cart", "Basket", 1))
+	})
+	requireSays(t, "a move to another folder", s.red.hear(), "is now `class Basket` in cart.py.")
 }
 
 func TestDefinitionsThatComeWithHEAD(t *testing.T) {

@@ -116,11 +116,7 @@ func (r *Reader) attribute(
 			break
 		}
 
-		version := timeline.Version{Sum: e.after}
-		if e.after != "" {
-			version.Mode = tree.DefaultMode
-		}
-		next, isKnown := r.outlineAt(ctx, path, version)
+		next, isKnown := r.outlineAt(ctx, path, versionOf(e.after))
 		if !isKnown || next.IsBrokenSince(old) {
 			continue
 		}
@@ -142,4 +138,12 @@ func (r *Reader) attribute(
 		}
 	}
 	return others
+}
+
+// versionOf returns the version that has a hash, or no file for none.
+func versionOf(sum string) timeline.Version {
+	if sum == "" {
+		return timeline.Version{}
+	}
+	return timeline.Version{Sum: sum, Mode: tree.DefaultMode}
 }

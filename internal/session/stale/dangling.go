@@ -83,10 +83,11 @@ func (r *Reader) allGone(ctx context.Context) (gone []symbols.Origin, err error)
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range others {
-		if f.Part == "" && symbols.CanParse(symbols.Language(f.Path)) {
-			watches = append(watches, r.asCommitted(ctx, f)...)
-		}
+	others = slices.DeleteFunc(others, func(f timeline.File) bool {
+		return f.Part != "" || f.Untracked || !symbols.CanParse(symbols.Language(f.Path))
+	})
+	for _, f := range others[:min(len(others), mostFiles)] {
+		watches = append(watches, r.asCommitted(ctx, f)...)
 	}
 	compared, err := r.compareAll(ctx, watches)
 	if err != nil {
@@ -108,6 +109,7 @@ func (r *Reader) allGone(ctx context.Context) (gone []symbols.Origin, err error)
 // asCommitted returns the watch of someone who knows a file as it was before its uncommitted work, if it had any.
 func (r *Reader) asCommitted(ctx context.Context, f timeline.File) []timeline.Watch {
 	base := f.Base
+	base.Sum = f.BaseCopy
 	if !f.Compared { // no look has asked git yet
 		head, _ := r.timeline.Repo().EntriesAt(ctx, "HEAD", []string{f.Path}) // there may be no commit
 		base = timeline.Version{Git: head[f.Path].ID, Mode: tree.DefaultMode}

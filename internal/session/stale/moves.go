@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/symbols"
@@ -33,20 +34,62 @@ func (r *Reader) followMoves(ctx context.Context, watch timeline.Watch, changes 
 		file, _ := r.observe(home)
 		var left []change
 		for _, c := range changes {
-			if c.LosesName() && bytes.Contains(file.Data, []byte(c.Old.Name)) {
-				found, isSame := r.outlineNow(home, file.Data).Find(c.Old)
-				if isSame && path.Dir(home) == path.Dir(watch.Path) {
-					continue
-				}
-				if found != nil {
-					c.New, c.movedTo = found, home
-				}
+			found, isSame := r.arrived(ctx, watch, home, file.Data, c)
+			if isSame && path.Dir(home) == path.Dir(watch.Path) {
+				continue
+			}
+			if found != nil {
+				c.New, c.movedTo = found, home
 			}
 			left = append(left, c)
 		}
 		changes = left
 	}
-	return changes, nil
+	return withoutMembers(changes), nil
+}
+
+// arrived returns the definition that another file has gained in place of one that is gone, if there is one.
+func (r *Reader) arrived(
+	ctx context.Context, watch timeline.Watch, home string, data []byte, c change,
+) (found *symbols.Definition, isSame bool) {
+	if !c.LosesName() || !bytes.Contains(data, []byte(c.Old.Name)) {
+		return nil, false
+	}
+	found, isSame = r.outlineNow(home, data).Find(c.Old)
+	if found == nil || symbols.SharesNames(home) {
+		return found, isSame
+	}
+	if namesake, _ := r.outlineThen(ctx, home, watch.First).Find(c.Old); namesake != nil {
+		return nil, false
+	}
+	return found, isSame
+}
+
+// outlineThen parses a file as it was before the steps since a time. It is empty if no such version is known.
+func (r *Reader) outlineThen(ctx context.Context, path string, at time.Time) symbols.Outline {
+	key := at.String() + "\x00" + path
+	if _, isParsed := r.outlines[key]; isParsed {
+		return r.outlines[key]
+	}
+
+	var then timeline.Version
+	touches, _ := r.timeline.Touches(ctx, path, history.LookBack)
+	for _, touch := range touches {
+		if touch.Step.Time().After(at) {
+			then = versionOf(touch.Before)
+		}
+	}
+	r.outlines[key], _ = r.outlineAt(ctx, path, then)
+	return r.outlines[key]
+}
+
+// withoutMembers leaves out the members of a type or a module whose own fate is told.
+func withoutMembers(changes []change) []change {
+	isTold := map[string]bool{}
+	for _, c := range changes {
+		isTold[c.Old.Full()] = true
+	}
+	return slices.DeleteFunc(changes, func(c change) bool { return c.WentAlong && isTold[c.Old.In] })
 }
 
 // siblings lists the files beside one to which its definitions may have moved. Where each file is a scope of its own,

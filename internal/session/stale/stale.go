@@ -37,7 +37,7 @@ type Reader struct {
 	began    time.Time // before it has read any file
 
 	hasLooked bool
-	outlines  map[string]symbols.Outline // by path, of the files as they are
+	outlines  map[string]symbols.Outline // those that it has parsed
 }
 
 // For returns a caller's Reader.
