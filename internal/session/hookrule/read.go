@@ -15,6 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/timeline/lines"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/symbols"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -94,7 +95,11 @@ func (h *hook) noteRead(
 		return nil
 	}
 
-	_ = history.KeepBase(ctx, h.timeline, now) // without it, these lines count as unread once the file changes
+	// Without a copy, these lines count as unread once the file changes. A log's tail is not worth one at each look.
+	isOutput := symbols.Language(path) == "" && timeline.IsGenerated(path, now.Data)
+	if !isOutput && len(now.Data) <= symbols.MaxFile {
+		_ = history.KeepBase(ctx, h.timeline, now)
+	}
 	rec.SeePart(h.agent, path, glimpse)
 	return nil
 }
