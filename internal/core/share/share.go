@@ -74,6 +74,10 @@ func In(ctx context.Context, t timeline.Timeline, pending timeline.Pending, clai
 			return Share{}, err
 		}
 	}
+
+	if err := s.tangleRenames(ctx, pending, claim); err != nil {
+		return Share{}, err
+	}
 	return s, nil
 }
 

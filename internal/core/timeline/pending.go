@@ -95,6 +95,17 @@ func (f PendingFile) Writers() []Author {
 	return writers
 }
 
+// Removers lists those who took committed lines out of the file. In a deleted one, they include those whose lines went
+// elsewhere before it did.
+func (f PendingFile) Removers() (removers []Author) {
+	for _, r := range f.owners.Ghosts {
+		if author := f.owners.author(r.Author); author != nil && !author.Cosmetic {
+			removers = append(removers, *author)
+		}
+	}
+	return removers
+}
+
 // MayBeAsCommitted reports whether the file has no line that HEAD lacks, and lacks none. It may then differ only in
 // the index, in its mode or in its line endings.
 func (f PendingFile) MayBeAsCommitted() bool {

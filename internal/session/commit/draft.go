@@ -59,7 +59,7 @@ func agentsNamed(names []string, pending timeline.Pending) (found []timeline.Age
 	}
 	writers := map[string]timeline.Agent{}
 	for _, f := range pending.Files {
-		for _, writer := range f.Writers() {
+		for _, writer := range slices.Concat(f.Writers(), f.Removers()) {
 			for _, agent := range writer.Agents {
 				writers[agent.ID] = agent
 			}
