@@ -71,3 +71,21 @@ func TestAnAgentLeavesWithItsMCPClient(t *testing.T) {
 	p.as("next").ok("lease", "take", "a.txt")
 	p.want(fault.Leased.Exit(), p.as("next").run("lease", "take", "b.txt")) // a name outlives its connection
 }
+
+func TestADispatchedWorkerIsStoppedOnceInTheMainCheckout(t *testing.T) {
+	p, _, _ := twoAgents(t)
+	event := encode(args{
+		"hook_event_name": "PreToolUse", "session_id": "worker", "cwd": p.dir, "tool_use_id": "write",
+		"tool_name": "Write", "tool_input": args{"file_path": p.path("new.txt"), "content": "new\n"},
+	})
+	p.write("../event", string(event))
+	p.worker("stray", "model", "cd "+p.dir+"; for try in 1 2; do belay hook claude < ../event; done > ../replies")
+	p.commit()
+
+	p.run("dispatch", "run", p.ok("task", "add", "Count").Data.ID, "--to", "stray") // it does no work
+
+	said := p.read("../replies")
+	if strings.Count(said, "in your worktree it is "+p.path(".belay/worktrees")) != 1 {
+		t.Errorf("its two tries got: %s", said)
+	}
+}

@@ -32,6 +32,8 @@ type change struct {
 
 	shared map[string]bool // the paths in which others have lines too
 
+	restsOn []timeline.Author // whose uncommitted work it is judged with, since it fails without
+
 	// A reseal is judged together with the rest of its branch.
 	branchSteps []tree.Step
 	branchParts [][]string // the paths of each of the branch's changes

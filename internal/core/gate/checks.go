@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -71,7 +72,7 @@ func runChecks(ctx context.Context, ws *workspace.Workspace, ch *change) (check.
 }
 
 // findingsAtStop is runChecks for a hook, which must be quick. It asks whose each line is only if the worktree as a
-// whole is at fault.
+// whole is at fault, or has other agents' lines, which may hide a fault.
 func findingsAtStop(ctx context.Context, ws *workspace.Workspace, ch *change) ([]fault.Finding, error) {
 	policy, err := Policy(ctx, ws)
 	if err != nil {
@@ -83,13 +84,35 @@ func findingsAtStop(ctx context.Context, ws *workspace.Workspace, ch *change) ([
 
 	whole := check.Run(ctx, newSnapshot(ws.Repo, ws.Config, ch.judgedSteps(), source), policy)
 	if len(whole.Findings) == 0 {
-		return nil, nil
+		sharers, err := timeline.Of(ws.Repo, ws.Config).Sharers(ctx, timeline.AgentOf(ws.Caller))
+		if err != nil || len(sharers) == 0 {
+			return nil, err
+		}
 	}
-	own, err := runChecks(ctx, ws, ch)
+
+	own, err := ownFindings(ctx, ws, ch)
 	if err != nil { // without the timeline, the worktree's findings are the best that is known
 		return whole.Findings, nil
 	}
-	return own.Findings, nil
+	return own, nil
+}
+
+// ownFindings gives a change the same two tries as transact does.
+func ownFindings(ctx context.Context, ws *workspace.Workspace, ch *change) ([]fault.Finding, error) {
+	first, err := runChecks(ctx, ws, ch)
+	if err != nil || len(first.Findings) == 0 || ch.view == nil {
+		return first.Findings, err
+	}
+	ch.restsOn, err = ch.view.absentOwners(ctx, ws)
+	if err != nil || len(ch.restsOn) == 0 {
+		return first.Findings, err
+	}
+
+	second, err := runChecks(ctx, ws, ch)
+	if err != nil || len(second.Findings) == 0 {
+		return nil, err
+	}
+	return first.Findings, nil
 }
 
 // FindingsAfter returns what some checks that are data would find in the worktree after some steps.

@@ -59,7 +59,7 @@ func newSealer(p *plan, ch *change, owner ownerTest, dirty []git.Entry) (*sealer
 
 func (s *sealer) warnOfUnowned() {
 	if len(s.unowned) > 0 {
-		s.plan.ws.Warn("not recorded, since someone else may have edited them: %s; "+
+		s.plan.ws.Warn("not recorded: edits that someone else may have made, in these files: %s; "+
 			"`belay change seal PATH` takes those that are yours", text.Some(s.unowned, 10))
 	}
 }

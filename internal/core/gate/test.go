@@ -188,7 +188,7 @@ func (v *view) describe() tested {
 	}
 	for _, f := range v.share.Left {
 		takesAll := func(s tree.Step) bool { return s.Path == f.Path && s.After.SHA256 == f.Version.Sum }
-		if !manifest.IsOwn(f.Path) && !slices.ContainsFunc(v.steps, takesAll) {
+		if !manifest.IsOwn(f.Path) && !f.IsNewSetUp() && !slices.ContainsFunc(v.steps, takesAll) {
 			out.Left = append(out.Left, leftOut{Path: f.Path, Owners: timeline.Who(f.Owners)})
 		}
 	}

@@ -189,3 +189,16 @@ func TestASealIsJudgedWithoutABystandersLineInItsFile(t *testing.T) {
 		t.Errorf("it recorded %+v", out.Files)
 	}
 }
+
+func TestUncommittedSetUpIsNotListedAsLeftOut(t *testing.T) {
+	g := newGuardedTree(t, map[string]string{"f": "one\n"})
+	for _, path := range []string{".mcp.json", ".claude/skills/belay-start/SKILL.md", "100%done"} {
+		wstest.WriteFile(t, g.ws, path, "text\n")
+	}
+	g.write("red", "f", "broken\n")
+
+	_, err := test(t.Context(), g.as("red"), false)
+	if hint := fault.From(err).Hint; !strings.Contains(hint, "left out: 100%done (a person).") {
+		t.Errorf("the hint is %q", hint)
+	}
+}

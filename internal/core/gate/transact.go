@@ -19,9 +19,48 @@ const maxGuardRuns = 3
 // new plan.
 type preparer func(*plan) (*change, error)
 
-// transact plans a change, judges it and commits it. Guards are slow, so they run without the lock; the change is then
-// planned again, and lands only if it is still the one that they passed.
+// transact plans a change, judges it and commits it. One that fails on HEAD with the caller's lines gets a second try,
+// with the uncommitted work of a person and of agents that have left. The caller may well have been asked to go on from
+// that, and cannot wait for anyone to commit it.
 func transact(ctx context.Context, ws *workspace.Workspace, prepare preparer) (outcome, error) {
+	var last *change
+	var restsOn []timeline.Author
+	prepareAndKeep := func(p *plan) (*change, error) {
+		ch, err := prepare(p)
+		if err != nil {
+			return nil, err
+		}
+		ch.restsOn = restsOn
+		last = ch
+		return ch, nil
+	}
+
+	out, refusal := transactOnce(ctx, ws, prepareAndKeep)
+	if refusal == nil || len(fault.From(refusal).Findings) == 0 || last == nil || last.view == nil {
+		return out, refusal
+	}
+	restsOn, err := last.view.absentOwners(ctx, ws)
+	if err != nil {
+		return outcome{}, err
+	}
+	if len(restsOn) == 0 {
+		return outcome{}, refusal
+	}
+
+	out, err = transactOnce(ctx, ws, prepareAndKeep)
+	if fault.Is(err, fault.Refused) { // that work is no help, and may have faults of its own
+		return outcome{}, refusal
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	ws.Warn("this passes only with the uncommitted work of %s, so do not commit it without that", timeline.Who(restsOn))
+	return out, nil
+}
+
+// transactOnce is one try. Guards are slow, so they run without the lock; the change is then planned again, and lands
+// only if it is still the one that they passed.
+func transactOnce(ctx context.Context, ws *workspace.Workspace, prepare preparer) (outcome, error) {
 	var proof guardProof
 	for runs := 0; ; runs++ {
 		var last attempt

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/share"
@@ -94,6 +95,7 @@ func viewWith(ctx context.Context, ws *workspace.Workspace, ch *change) (*view, 
 		if err != nil {
 			return nil, err
 		}
+		needed = append(needed, ch.restsOn...)
 		for _, f := range v.share.Tangled {
 			needed = append(needed, f.Owners...)
 		}
@@ -121,7 +123,9 @@ func (v *view) carry(ctx context.Context, ch *change) (needed []timeline.Author,
 
 	v.steps = slices.Clone(ch.judgedSteps())
 	for i, step := range v.steps {
-		if len(others[step.Path]) == 0 {
+		_, isTaken := v.taken[step.Path]
+		hasMoreThanSeal := isTaken && len(v.buildsOn) > 0 && !ch.writesFiles() // whose step has only the caller's lines
+		if len(others[step.Path]) == 0 && !hasMoreThanSeal {
 			continue
 		}
 		shared, err := v.read(ctx, step.Path)
@@ -142,14 +146,41 @@ func (v *view) carry(ctx context.Context, ch *change) (needed []timeline.Author,
 	return needed, nil
 }
 
+// absentOwners returns the owners of the work that is left out, other than agents that are at work.
+func (v *view) absentOwners(ctx context.Context, ws *workspace.Workspace) (absent []timeline.Author, err error) {
+	var present []agent.Agent
+	err = ws.View(ctx, func(tx *store.Tx) error {
+		present, err = agent.Present(ws.Config, ws.Place(), tx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	isAtWork := func(writer timeline.Agent) bool {
+		isAnother := !writer.Person && !v.claim.Agent.Leads(writer)
+		return isAnother && slices.ContainsFunc(present, func(a agent.Agent) bool {
+			return a.ID == writer.ID || slices.Contains(writer.Ancestors, a.ID)
+		})
+	}
+	for _, f := range v.share.Left {
+		for _, owner := range f.Owners {
+			if !f.IsNewSetUp() && !slices.ContainsFunc(owner.Agents, isAtWork) {
+				absent = append(absent, owner)
+			}
+		}
+	}
+	return absent, nil
+}
+
 // widenClaim adds some owners' work to the claim, and reports whether any of it was not claimed before.
 func (v *view) widenClaim(owners []timeline.Author) (hasGrown bool) {
 	for _, owner := range owners {
 		isNew := owner.MayBePerson() && !v.claim.Unknown
 		v.claim.Unknown = v.claim.Unknown || isNew
-		for _, agent := range owner.Agents {
-			if !slices.ContainsFunc(v.claim.With, func(a timeline.Agent) bool { return a.ID == agent.ID }) {
-				v.claim.With = append(v.claim.With, agent)
+		for _, writer := range owner.Agents {
+			if !slices.ContainsFunc(v.claim.With, func(a timeline.Agent) bool { return a.ID == writer.ID }) {
+				v.claim.With = append(v.claim.With, writer)
 				isNew = true
 			}
 		}

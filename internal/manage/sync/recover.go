@@ -170,7 +170,7 @@ func nothingRestored(ws *workspace.Workspace, condition store.Condition, out rec
 		return fault.New(fault.Damaged, why).
 			WithHint("`belay recover FILE` takes a backup. `belay recover` alone would leave an empty store.")
 	case out.SetAside == "":
-		return fault.New(fault.Damaged, "%s; the new store is empty", why).WithHint(hint)
+		return fault.New(fault.Damaged, "%s; the new store is empty", why).WithHint("%s", hint)
 	default:
 		return fault.New(fault.Damaged, "%s; the new store is empty, and the old one is in %s", why, out.SetAside).
 			WithHint(hint)

@@ -126,7 +126,7 @@ func mayLand(caller workspace.Caller, repo git.Repo, accepts bool) error {
 func nothingLanded(waiting []landing, wereNamed bool) error {
 	const hint = "A lane lands once its task is done. `belay task queue` lists those that wait for a verdict."
 	if len(waiting) == 0 || !wereNamed {
-		return fault.New(fault.NotFound, "no lane is ready to land").WithHint(hint)
+		return fault.New(fault.NotFound, "no lane is ready to land").WithHint("%s", hint)
 	}
 
 	first := waiting[0]

@@ -174,8 +174,8 @@ func withFindingsHint(err error) error {
 	if len(failure.Findings) == 0 {
 		return err
 	}
-	return failure.WithHint("You hold what you held, and your edits are in the tree. " +
-		"Put each finding right and finish again, or hand the work over with `belay finish --unsealed`.")
+	return failure.WithHint("%s You hold what you held; `belay finish --unsealed` hands the work over as it is.",
+		failure.Hint)
 }
 
 // Abandon finishes for a session that ended without doing so. It leaves a handoff if the session held a task, or had

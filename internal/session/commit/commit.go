@@ -273,7 +273,20 @@ func (a *attempt) message(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	for _, task := range a.claim.Tasks { // one that it has just completed is no longer held
+		if !slices.Contains(tasks, task) && a.hasWorkFor(task) {
+			tasks = append(tasks, task)
+		}
+	}
 	return a.ws.Repo.WithTrailers(ctx, a.in.Message, authors, tasks)
+}
+
+// hasWorkFor reports whether some of the lines were written while their author held a task.
+func (a *attempt) hasWorkFor(task string) bool {
+	isForTask := func(owner timeline.Author) bool { return slices.Contains(owner.Tasks, task) }
+	return slices.ContainsFunc(a.share.Files, func(f share.File) bool {
+		return slices.ContainsFunc(f.Owners, isForTask)
+	})
 }
 
 // hookRefusal words a hook's failure, and passes on any other error.
@@ -311,6 +324,9 @@ func (a *attempt) result(id string) committed {
 func (a *attempt) left() []left {
 	all := []left{}
 	for _, f := range a.share.Left {
+		if f.IsNewSetUp() {
+			continue
+		}
 		l := newLeft(f.Path, f.Owners)
 		l.mayBeOurs = f.Part == "" && slices.ContainsFunc(f.Owners, a.mayBeOurs)
 		all = append(all, l)

@@ -1,12 +1,10 @@
 package hookrule
 
 import (
-	"path"
 	"slices"
 
-	"github.com/belay-dev/belay/internal/core/gate/manifest"
+	"github.com/belay-dev/belay/internal/core/share"
 	"github.com/belay-dev/belay/internal/core/timeline"
-	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/shell"
@@ -77,7 +75,7 @@ func (d *decision) sweptBy(staging shell.Staging, f timeline.File) []timeline.Au
 	// Users ask for a file of theirs to be committed, and for Belay's set-up.
 	isAgents := func(a timeline.Author) bool { return !a.MayBePerson() }
 	isAskedFor := len(others) == len(owners) && slices.Contains(staging.Pathspecs, f.Path)
-	if len(others) > 0 && !slices.ContainsFunc(others, isAgents) && (isAskedFor || isSetUp(f)) {
+	if len(others) > 0 && !slices.ContainsFunc(others, isAgents) && (isAskedFor || share.IsSetUp(f)) {
 		return nil
 	}
 	return others
@@ -93,19 +91,6 @@ func (d *decision) isOwn(owner timeline.Author) bool {
 	}
 	isStranger := func(other timeline.Agent) bool { return !d.agent.Leads(other) }
 	return owner.IsLedBy(d.agent) || !owner.IsOutside() && !slices.ContainsFunc(owner.Agents, isStranger)
-}
-
-// isSetUp recognises the files that `belay init` writes.
-func isSetUp(f timeline.File) bool {
-	for _, h := range harness.All() {
-		p := h.Project
-		for _, name := range []string{p.Server, p.EditorServer, p.Hooks, p.SharedHooks, p.Skills} {
-			if name != "" && timeline.IsUnder(f.Path, name) {
-				return true
-			}
-		}
-	}
-	return manifest.IsOwn(f.Path) || harness.IsInstructionFile(path.Base(f.Path))
 }
 
 // sweepWarning is the refusal of a command that only takes others' work along. A repeat overrides it.
