@@ -23,11 +23,11 @@ import (
 
 // Hook answers a harness's event. heard is false if Belay is set up in none of the worktrees that the event concerns.
 // Whatever fails is logged, and allows the event.
-func (a *App) Hook(ctx context.Context, e harness.Event, label string) (all harness.Answer, heard bool) {
+func (a *App) Hook(ctx context.Context, e harness.Event, label, assignment string) (all harness.Answer, heard bool) {
 	var allowing []*project
 	for _, work := range hookrule.Split(e) {
 		p := &project{Workspace: unwatched("hook", workspace.Origin{Surface: workspace.Hook, Dir: work.Dir})}
-		who := Identity{Session: e.Session, Label: label}
+		who := Identity{Session: e.Session, Label: label, Assignment: assignment}
 		if work.IsFurther() {
 			who.standsIn = e.Dir
 		}

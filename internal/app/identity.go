@@ -41,6 +41,9 @@ var itself = Identity{Name: "belay"}
 // SocketVariable is set where a mission's agent runs.
 const SocketVariable = worker.SocketVariable
 
+// AssignmentVariable is set where a dispatched worker runs.
+const AssignmentVariable = agent.AssignmentVariable
+
 // IdentityFromEnv returns what the environment says of the caller.
 func IdentityFromEnv(getenv func(string) string) Identity {
 	who := Identity{

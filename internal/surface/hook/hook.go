@@ -71,7 +71,7 @@ func (h Hook) answer(ctx context.Context, in io.Reader) []byte {
 	}
 
 	event.Dir = fsx.Absolute(h.Dir, event.Dir)
-	answer, concernsBelay := h.App.Hook(ctx, event, h.Label)
+	answer, concernsBelay := h.App.Hook(ctx, event, h.Label, h.Getenv(app.AssignmentVariable))
 	if !concernsBelay {
 		return nil
 	}
