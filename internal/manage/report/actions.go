@@ -13,7 +13,7 @@ func StatusActions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
 			Name:     "status",
-			Summary:  "Show lost work, and who is at work, on what, and holding what.",
+			Summary:  "Show what needs a person, what has landed, and who is at work, on what, and holding what.",
 			Category: action.Session,
 			Tier:     action.Standard,
 			Effect:   action.Reads,

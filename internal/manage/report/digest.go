@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -104,14 +105,27 @@ func (d digest) add(h heading, r *record.Record, by string) {
 // addEvents lists each record once, under its latest event that has a heading.
 func (d digest) addEvents(m *model) error {
 	isListed := map[string]bool{}
+	var worthTelling []event.Event
 
-	return m.eachEventSince(d.since, func(e event.Event) {
-		h, hasHeading := headingOf(e)
-		if hasHeading && !isListed[e.Record] {
+	err := m.eachEventSince(d.since, func(e event.Event) {
+		if _, hasHeading := headingOf(e); hasHeading && !isListed[e.Record] {
 			isListed[e.Record] = true
-			d.add(h, e.Subject, e.By)
+			worthTelling = append(worthTelling, e)
 		}
 	})
+	if err != nil {
+		return err
+	}
+
+	for _, e := range worthTelling {
+		h, _ := headingOf(e)
+		by, err := m.creditFor(h, e)
+		if err != nil {
+			return err
+		}
+		d.add(h, e.Subject, by)
+	}
+	return nil
 }
 
 // headingOf places an event that is worth telling, and that nothing has undone since.
@@ -151,7 +165,11 @@ func (d digest) addPendingDecisions(m *model) error {
 			return err
 		}
 		for _, r := range records {
-			d.add(forPerson, r, r.AuthorName())
+			authors, err := m.authorsOf(r)
+			if err != nil {
+				return err
+			}
+			d.add(forPerson, r, cmp.Or(text.Some(authors, maxCredited), r.AuthorName()))
 		}
 	}
 	return nil

@@ -20,18 +20,22 @@ import (
 // model says who is doing what, as one snapshot of the store has it. Each fact is a method, so a view pays only for
 // those that it shows. A fact that others build on is read once and kept.
 //
-// The facts that the timeline holds, such as losses, are in model_files.go, and those by agent in model_members.go.
+// The facts that the timeline holds, such as losses, are in model_files.go, those by agent in model_members.go,
+// what runs and has landed in model_runs.go, and what needs a person in model_needs.go.
 type model struct {
 	ws *workspace.Workspace
 	tx *store.Tx
 
 	present     lazy[[]agent.Agent]
+	live        lazy[[]dispatch.Assignment]
+	underWay    lazy[runs]
+	isHeld      map[string]bool // the tasks that are listed as held by the merge queue
 	leasedPaths lazy[map[string][]string]
 	tasksHeld   map[string][]record.Item // by their holder's id
 }
 
 func newModel(ws *workspace.Workspace, tx *store.Tx) *model {
-	return &model{ws: ws, tx: tx, tasksHeld: map[string][]record.Item{}}
+	return &model{ws: ws, tx: tx, isHeld: map[string]bool{}, tasksHeld: map[string][]record.Item{}}
 }
 
 // lazy is a value that is read on first use.
@@ -138,7 +142,7 @@ func (m *model) waits() ([]lease.Wait, error) {
 
 // assignments returns those that workers have been given and have not ended, oldest first.
 func (m *model) assignments() ([]dispatch.Assignment, error) {
-	return dispatch.Live(m.ws, m.tx)
+	return m.live.get(func() ([]dispatch.Assignment, error) { return dispatch.Live(m.ws, m.tx) })
 }
 
 func (m *model) countReady() (int, error) { return m.count(task.Ready(m.tx)) }

@@ -71,7 +71,7 @@ func TestTheViewsAgreeOnWhoIsDoingWhat(t *testing.T) {
 	page := action.Paging{Limit: 20}
 
 	t.Run("status has this store's agents, and no person who only looks on", func(t *testing.T) {
-		s, err := showStatus(call, page)
+		s, err := showStatus(call, statusInput{Paging: page})
 		if err != nil {
 			t.Fatal(err)
 		}

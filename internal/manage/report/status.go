@@ -2,25 +2,41 @@ package report
 
 import (
 	"context"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/agent"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/git"
-	"github.com/belay-dev/belay/internal/platform/term"
-	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/orchestrate/pause"
+	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
+// usualLimit is the default of action.Paging. Whoever asks for more does not want it cut to a screen.
+const usualLimit = 20
+
+type statusInput struct {
+	All   bool         `json:"all" doc:"Do not cut it to a screen"`
+	Since action.Since `json:"since" is:"word default=24h" doc:"For landings and tokens: a date, or a time ago like 2h"`
+	action.Paging
+}
+
+// Check implements action.Checker.
+func (in *statusInput) Check(issues *fault.Issues) { in.Since.Check("since", issues) }
+
 // status is the reply of `belay status`. A new line needs a field here, a step in readRecords or readFiles that fills
-// it from the model, and a line in Print.
+// it from the model, and a line in status_text.go.
 type status struct {
 	Lost      []lostWork `json:"lost"`
 	LostTotal int        `json:"lost_total"`
 	Stashed   []string   `json:"stashed"`
+
+	Needs   needs                `json:"needs_person"`
+	Since   time.Time            `json:"since"` // for Landed and Spent
+	Landed  action.List[landing] `json:"landed"`
+	Running action.List[run]     `json:"running"`
+	Paused  []pause.Pause        `json:"paused"`
+	Spent   spending             `json:"spent"`
 
 	Uncommitted []uncommitted `json:"uncommitted"` // in the caller's worktree, if any of it is an agent's
 
@@ -29,50 +45,33 @@ type status struct {
 	InProgress int `json:"in_progress"`
 	Mail       int `json:"unread_mail"`
 	Unsent     int `json:"unsent"` // ops, once the store syncs
+
+	isWhole bool // it is not cut to a screen
 }
 
-func (s status) Print(p *term.Page) {
-	for _, lost := range s.Lost {
-		p.Line("LOST: %s", lost.Said)
-	}
-	if s.LostTotal > len(s.Lost) {
-		p.Line("LOST: and in %s: `belay timeline --lost`.", text.Count(s.LostTotal-len(s.Lost), "earlier step"))
-	}
-	for _, sentence := range s.Stashed {
-		p.Line("%s.", sentence)
+func showStatus(c *action.Call, in statusInput) (status, error) {
+	if in.All {
+		in.Limit = store.CountCap
 	}
 
-	p.Line("%s at work; %s in progress, %d ready.",
-		text.Count(s.Total, "agent"), text.Count(s.InProgress, "task"), s.Ready)
-	if s.Mail > 0 {
-		p.Line("You have %s: `belay mail inbox`.", text.Count(s.Mail, "message"))
-	}
-	if s.Unsent > 0 {
-		p.Line("%s unsent: `belay sync`.", text.Count(s.Unsent, "op"))
-	}
-	for _, u := range s.Uncommitted {
-		p.Line("Uncommitted: %s.", u.describe())
-	}
-
-	if s.Total > 0 {
-		s.List.Print(p)
-	}
-}
-
-func showStatus(c *action.Call, page action.Paging) (status, error) {
 	files := newFilesModel(c.Repo, c.Config)
 	held, err := files.refreshHoldings(c.Ctx, c.Console)
 	if err != nil {
 		return status{}, err
 	}
 
-	s := status{Uncommitted: byOwner(held)}
+	s := status{Uncommitted: byOwner(held), Since: in.Since.At(time.Now()), isWhole: in.Limit > usualLimit}
 	err = c.View(c.Ctx, func(tx *store.Tx) error {
 		unapplied, _ := tx.Unapplied() // doctor reports a failure
 		if len(unapplied) > 0 {
 			c.Warn("some of the log is not applied, so this may lack records; `belay doctor` says why")
 		}
-		return s.readRecords(newModel(c.Workspace, tx), page)
+
+		m := newModel(c.Workspace, tx)
+		if err := s.readWork(c.Ctx, m, in.Paging); err != nil {
+			return err
+		}
+		return s.readRecords(m, in.Paging)
 	})
 	if err != nil {
 		return status{}, err
@@ -84,7 +83,33 @@ func showStatus(c *action.Call, page action.Paging) (status, error) {
 	return s, nil
 }
 
-// readRecords fills in what the store knows.
+// readWork fills in what needs a person, what has landed and what runs.
+func (s *status) readWork(ctx context.Context, m *model, page action.Paging) error {
+	var err error
+	s.Needs, err = m.needs(ctx, page.Limit)
+	if err != nil {
+		return err
+	}
+
+	landed, err := m.landedSince(s.Since)
+	if err != nil {
+		return err
+	}
+	s.Landed = action.PageOf(landed, page)
+
+	runs, err := m.runs(ctx)
+	if err != nil {
+		return err
+	}
+	s.Running = action.PageOf(runs.going, page)
+
+	s.Paused = m.pauses()
+
+	s.Spent, err = m.spentSince(s.Since)
+	return err
+}
+
+// readRecords fills in what else the store knows.
 func (s *status) readRecords(m *model, page action.Paging) error {
 	var err error
 	s.List, err = pageOfAgents(m, page)
@@ -156,32 +181,4 @@ func pageOfAgents(m *model, page action.Paging) (action.List[agentStatus], error
 		list.Items[i].Leases = held.paths
 	}
 	return list, nil
-}
-
-func (a agentStatus) Print(p *term.Page) {
-	var about []string
-	if a.Harness != "" {
-		about = append(about, a.Harness)
-	}
-	if a.Model != "" {
-		about = append(about, a.Model)
-	}
-	if a.Worktree != git.MainWorktree {
-		about = append(about, "in "+a.Worktree)
-	}
-	about = append(about, describeIdle(time.Since(a.SeenAt)))
-
-	p.Heading(a.Name + " (" + strings.Join(about, ", ") + ")")
-	for _, task := range a.Tasks {
-		p.Field("task", task.String())
-	}
-	p.Field("holds", text.Some(a.Leases, 8))
-	p.Field("edited", text.Some(a.Edited, 5))
-}
-
-func describeIdle(idle time.Duration) string {
-	if idle < 2*time.Minute { // the time of an agent's last call may lag by a minute
-		return "active now"
-	}
-	return fmt.Sprintf("idle for %d minutes", int(idle.Minutes()))
 }

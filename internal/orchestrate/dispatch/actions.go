@@ -110,6 +110,7 @@ func Actions() []*action.Action {
 			Category:    action.Team,
 			Tier:        action.Standard,
 			Effect:      action.Replaces,
+			Args:        []string{"ids"},
 			NotForRoles: true,
 			NotInLinked: true,
 		}, clean),

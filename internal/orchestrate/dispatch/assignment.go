@@ -103,10 +103,10 @@ func (a Assignment) Print(p *term.Page) {
 	}
 
 	if a.Intent.isQuestion() && a.Status == record.Succeeded {
-		p.Row(record.Short(a.ID), a.Status, line)
+		p.Row(a.ShortID(), a.Status, line)
 		p.Text(a.Summary) // the whole answer
 	} else {
-		p.Row(record.Short(a.ID), a.Status, withDetail(line, text.Clip(a.Summary, shortSummary)))
+		p.Row(a.ShortID(), a.Status, withDetail(line, text.Clip(a.Summary, shortSummary)))
 	}
 
 	if a.order.Manual && a.isLive() {
@@ -185,7 +185,7 @@ func load(ctx context.Context, ws *workspace.Workspace, name string) (Assignment
 	return a, err
 }
 
-// find returns the assignment of a name, or else the latest assignment of the task of that name.
+// find returns the assignment of a name, or else that of the task of that name: a live one, or else the latest.
 func find(tx *store.Tx, name string) (*record.Record, error) {
 	r, notFound := tx.Get(name, record.Assignments)
 	if notFound == nil {
@@ -196,6 +196,10 @@ func find(tx *store.Tx, name string) (*record.Record, error) {
 		return nil, notFound
 	}
 
+	live, err := tx.First(assignmentsNewestFirst(t.ID, true))
+	if err != nil || live != nil {
+		return live, err
+	}
 	latest, err := tx.First(store.Belonging(t.ID, record.Assignment))
 	if err != nil {
 		return nil, err
@@ -306,13 +310,13 @@ func markEnded(d *record.Draft, status, summary string) {
 
 // failure is the error for an assignment that has not succeeded.
 func (a Assignment) failure() error {
-	id := record.Short(a.ID)
+	id := a.ShortID()
 	summary := text.Clip(a.Summary, shortSummary)
-	err := fault.New(fault.Failed, "%s's assignment %s ended as %s: %s", a.Worker, id, a.Status, summary)
+	err := fault.New(fault.Failed, "%s's attempt at %s ended as %s: %s", a.Worker, id, a.Status, summary)
 	if a.metLimit {
 		return err.WithHint(
 			"It was given no further task. Dispatch again once the limit has passed, or to another worker.",
 		)
 	}
-	return err.WithHint("`belay dispatch show %s` has its log. `belay dispatch retry` and `reroute` try again.", id)
+	return err.WithHint("`belay dispatch show %s` has its log, and `belay dispatch retry %[1]s` tries again.", id)
 }

@@ -14,7 +14,7 @@ import (
 )
 
 type assignmentInput struct {
-	ID string `json:"id" is:"required word" doc:"An assignment, or a task for its latest one"`
+	ID string `json:"id" is:"required word" doc:"A task, or one of its assignments"`
 }
 
 type cancelInput struct {
@@ -52,8 +52,8 @@ func (a Assignment) cancel(ctx context.Context, ws *workspace.Workspace, reason 
 
 	unlock, err := runLock(ws.Repo, a.ID).Take(ctx, store.LockWait)
 	if errors.Is(err, fsx.ErrBusy) {
-		const message = "assignment %s is cancelled, but its dispatcher has not let go of it for %s"
-		return a, fault.New(fault.Locked, message, record.Short(a.ID), store.LockWait).WithHint("Try again.")
+		const message = "the attempt at %s is cancelled, but its dispatcher has not let go of it for %s"
+		return a, fault.New(fault.Locked, message, a.ShortID(), store.LockWait).WithHint("Try again.")
 	}
 	if err != nil {
 		return a, err
@@ -64,16 +64,16 @@ func (a Assignment) cancel(ctx context.Context, ws *workspace.Workspace, reason 
 }
 
 func mayCancel(caller workspace.Caller, assignment *record.Record) error {
-	id := record.Short(assignment.ID)
+	id := shortIDOf(assignment)
 	status := assignment.Get(record.Status)
 	if status != record.Cancelled && record.Assignment.Finished(status) {
-		return fault.New(fault.Conflict, "assignment %s has ended as %s", id, status)
+		return fault.New(fault.Conflict, "the attempt at %s has ended as %s", id, status)
 	}
 
 	author := assignment.AuthorName()
 	isAuthor := caller.Name == author || caller.Under(assignment.First.Actor.ID)
 	if !caller.Person && !isAuthor {
-		return fault.New(fault.Conflict, "assignment %s is %s's to stop, or a person's", id, author)
+		return fault.New(fault.Conflict, "the attempt at %s is %s's to stop, or a person's", id, author)
 	}
 	return nil
 }

@@ -20,9 +20,17 @@ import (
 )
 
 type cleanInput struct {
-	Shelve bool `json:"shelve" doc:"Also remove the folders of unmerged lanes that nobody works on, after committing their files to their branches"`
+	IDs    []string `json:"ids" is:"word" doc:"Sequences or tasks. Default: every lane"`
+	Shelve bool     `json:"shelve" doc:"Also remove the folders of unmerged lanes that nobody works on, after committing their files to their branches"`
 
 	Discard []string `json:"discard" is:"word" doc:"Sequences or tasks: delete only their lanes, with all that these hold. For people only"`
+}
+
+// Check implements action.Checker.
+func (in *cleanInput) Check(issues *fault.Issues) {
+	if len(in.IDs) > 0 && len(in.Discard) > 0 {
+		issues.Add("ids", "cannot be given with discard; give that once for each")
+	}
 }
 
 // cleanOutcome is what a clean-up did with a lane.
@@ -88,10 +96,10 @@ func clean(c *action.Call, in cleanInput) (action.List[cleanedLane], error) {
 			return err
 		}
 		lanes, err = lanesToClean(c.Workspace, tx, branches, live)
-		if err != nil || len(in.Discard) == 0 {
+		if err != nil {
 			return err
 		}
-		lanes, err = lanesToDiscard(tx, lanes, in.Discard)
+		lanes, err = in.pick(tx, lanes)
 		return err
 	})
 	if err != nil {
@@ -115,6 +123,22 @@ func clean(c *action.Call, in cleanInput) (action.List[cleanedLane], error) {
 		pruneLogs(c.Repo, c.Config.Gate.Keep, live)
 	}
 	return action.List[cleanedLane]{Items: lanes, Total: len(lanes)}, nil
+}
+
+// pick returns the lanes that the input names, or else all.
+func (in *cleanInput) pick(tx *store.Tx, lanes []cleanedLane) ([]cleanedLane, error) {
+	if len(in.Discard) > 0 {
+		return lanesToDiscard(tx, lanes, in.Discard)
+	}
+	if len(in.IDs) == 0 {
+		return lanes, nil
+	}
+
+	named, err := workNamed(tx, in.IDs)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(lanes, func(l cleanedLane) bool { return !hasRecord(named, l.Task) }), nil
 }
 
 // lanesToClean returns the lanes that still have a folder or a branch, as kept. One that is in use says why.

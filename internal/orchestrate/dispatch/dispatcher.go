@@ -25,6 +25,12 @@ type dispatcher struct {
 // dispatch starts workers until nothing more can start, and waits for them. Also after a failure, it returns what was
 // done.
 func (r request) dispatch(ctx context.Context, ws *workspace.Workspace) (report, error) {
+	end, err := r.note(ctx, ws)
+	if err != nil {
+		return newReport(), err
+	}
+	defer end()
+
 	d := &dispatcher{
 		request: r,
 		ws:      ws,
@@ -38,7 +44,7 @@ func (r request) dispatch(ctx context.Context, ws *workspace.Workspace) (report,
 		return d.report, err
 	}
 
-	err := ws.View(ctx, func(tx *store.Tx) error {
+	err = ws.View(ctx, func(tx *store.Tx) error {
 		if err := d.listWaiting(ctx, tx); err != nil {
 			return err
 		}

@@ -20,12 +20,12 @@ type harvestInput struct {
 }
 
 func harvest(c *action.Call, in harvestInput) (action.List[Assignment], error) {
-	onlyID, err := idToHarvest(c.Ctx, c.Workspace, in.ID)
+	only, err := oneToHarvest(c.Ctx, c.Workspace, in.ID)
 	if err != nil {
 		return action.List[Assignment]{}, err
 	}
 
-	isWanted := func(a Assignment) bool { return onlyID == "" || a.ID == onlyID }
+	isWanted := func(a Assignment) bool { return only.ID == "" || a.ID == only.ID }
 	settled, err := settleUnsupervised(c.Ctx, c.Workspace, isWanted)
 	out := action.List[Assignment]{Items: append([]Assignment{}, settled...), Total: len(settled)}
 	if err == nil {
@@ -37,30 +37,30 @@ func harvest(c *action.Call, in harvestInput) (action.List[Assignment], error) {
 		return out, action.Partial{Done: out, Cause: err}
 	case err != nil:
 		return out, err
-	case onlyID != "" && len(settled) == 0:
-		id := record.Short(onlyID)
-		return out, fault.New(fault.NotFound, "assignment %s has no result to harvest yet", id).
+	case only.ID != "" && len(settled) == 0:
+		id := only.ShortID()
+		return out, fault.New(fault.NotFound, "the attempt at %s has no result to harvest yet", id).
 			WithHint("`belay dispatch show %s` says where it stands.", id)
 	}
 	return out, nil
 }
 
-// idToHarvest returns the id of the live assignment that a name means, or "" for no name.
-func idToHarvest(ctx context.Context, ws *workspace.Workspace, name string) (string, error) {
+// oneToHarvest returns the live assignment that a name means, or the zero one for no name.
+func oneToHarvest(ctx context.Context, ws *workspace.Workspace, name string) (Assignment, error) {
 	if name == "" {
-		return "", nil
+		return Assignment{}, nil
 	}
 	a, err := load(ctx, ws, name)
 	if err != nil {
-		return "", err
+		return Assignment{}, err
 	}
 
 	if !a.isLive() {
-		const message = "assignment %s has ended as %s, so a result no longer counts"
-		return "", fault.New(fault.Conflict, message, record.Short(a.ID), a.Status).
-			WithHint("`belay dispatch retry %s` makes a new attempt.", record.Short(a.ID))
+		const message = "the attempt at %s has ended as %s, so a result no longer counts"
+		return Assignment{}, fault.New(fault.Conflict, message, a.ShortID(), a.Status).
+			WithHint("`belay dispatch retry %s` makes a new attempt.", a.ShortID())
 	}
-	return a.ID, nil
+	return a, nil
 }
 
 func firstFailure(settled []Assignment) error {

@@ -168,6 +168,6 @@ func (a Assignment) refuseIfPhase() error {
 	if a.Intent != Phase {
 		return nil
 	}
-	return fault.New(fault.Conflict, "assignment %s is part of a mission", record.Short(a.ID)).
-		WithHint("`belay mission cancel` stops that, and `belay mission resume` tries again.")
+	return fault.New(fault.Conflict, "the attempt at %s is part of a mission", a.ShortID()).
+		WithHint("`belay mission cancel %s` stops that, and `belay mission resume %[1]s` tries again.", a.ShortID())
 }

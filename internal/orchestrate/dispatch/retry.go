@@ -57,7 +57,7 @@ func repeat(
 		return report{}, err
 	}
 	if a.isLive() && to == "" {
-		return report{}, fault.New(fault.Conflict, "assignment %s is still %s", record.Short(a.ID), a.Status).
+		return report{}, fault.New(fault.Conflict, "the attempt at %s is still %s", a.ShortID(), a.Status).
 			WithHint("Wait for it, or reroute it.")
 	}
 

@@ -40,6 +40,7 @@ type runInput struct {
 	Reason   string   `json:"reason" is:"line" doc:"Why a reviewer may be of the authors' own vendor, or an unknown one"`
 	Parallel int      `json:"parallel" is:"min=1 max=64" doc:"The most workers at once in this clone. Default: the project's, 3"`
 	Rounds   int      `json:"rounds" is:"min=1 max=10 default=3" doc:"How often a task is worked on while its reviews send it back"`
+	Resume   bool     `json:"resume" doc:"Go on with the last dispatch that was killed or interrupted, on its own terms"`
 	Manual   bool     `json:"manual" doc:"Only make the worktree and the brief; you start the worker, and harvest its result"`
 	terms
 }
@@ -48,6 +49,9 @@ type runInput struct {
 func (in *runInput) Check(issues *fault.Issues) {
 	needsNoTask := in.Intent == Consult || in.Intent == Summarize && in.Thread != ""
 	switch {
+	case in.Resume && in.namesTasks():
+		issues.Add("resume", "takes its tasks from the dispatch that it goes on with")
+	case in.Resume:
 	case in.All && len(in.IDs) > 0:
 		issues.Add("all", "cannot be given with ids")
 	case in.Intent == Consult && strings.TrimSpace(in.Question) == "":
@@ -73,6 +77,13 @@ func (in *runInput) tasks(tx *store.Tx) ([]*record.Record, error) {
 }
 
 func run(c *action.Call, in runInput) (report, error) {
+	if in.Resume {
+		var err error
+		in, err = inputToResume(c.Ctx, c.Workspace, in.terms)
+		if err != nil {
+			return report{}, err
+		}
+	}
 	if c.InLinked {
 		return writeToInbox(c.Ctx, c.Workspace, in)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -41,20 +42,20 @@ func list(c *action.Call, tx *store.Tx, in listInput) (action.List[Assignment], 
 
 // WarnIfLost warns of an assignment that reads as running, and is known to have no dispatcher.
 func (a Assignment) WarnIfLost(ctx context.Context, ws *workspace.Workspace) {
-	needsDispatcher := a.isLive() && a.isInClone(ws.Clone) && !a.order.Manual
-	if !needsDispatcher || !runLock(ws.Repo, a.ID).IsFree(ctx) {
+	if !a.LacksDispatcher(ctx, ws) {
 		return
 	}
 
 	current, err := load(ctx, ws, a.ID) // it may have ended just now
 	if err == nil && current.isLive() {
-		ws.Warn("assignment %s has lost its dispatcher; `belay dispatch harvest` settles it", record.Short(a.ID))
+		ws.Warn("the attempt at %s has lost its dispatcher; `belay dispatch harvest` settles it", a.ShortID())
 	}
 }
 
 type showInput struct {
 	assignmentInput
-	Log int `json:"log" is:"min=0 max=1000000 default=2000" doc:"How many bytes of the end of its log to show"`
+	Attempt int `json:"attempt" is:"min=1" doc:"An earlier attempt at the task's work, by its number"`
+	Log     int `json:"log" is:"min=0 max=1000000 default=2000" doc:"How many bytes of the end of its log to show"`
 }
 
 type shownAssignment struct {
@@ -67,7 +68,6 @@ type shownAssignment struct {
 
 func (s shownAssignment) Print(p *term.Page) {
 	s.Assignment.Print(p)
-	p.Field("task", record.Short(s.Task))
 	p.Field("agent", s.Agent)
 	p.Field("model", s.Model)
 	p.Field("worktree", s.Worktree)
@@ -85,7 +85,7 @@ func (s shownAssignment) Print(p *term.Page) {
 }
 
 func show(c *action.Call, tx *store.Tx, in showInput) (shownAssignment, error) {
-	r, err := find(tx, in.ID)
+	r, err := findAttempt(tx, in.ID, in.Attempt)
 	if err != nil {
 		return shownAssignment{}, err
 	}
@@ -107,4 +107,26 @@ func show(c *action.Call, tx *store.Tx, in showInput) (shownAssignment, error) {
 	out.LogFile = log.Name()
 	out.Log = secret.Redact(strings.ToValidUTF8(string(end), ""))
 	return out, nil
+}
+
+// findAttempt is find or, given a number, returns that attempt at a task's work.
+func findAttempt(tx *store.Tx, name string, number int) (*record.Record, error) {
+	if number == 0 {
+		return find(tx, name)
+	}
+	t, err := tx.Get(name, record.Tasks)
+	if err != nil {
+		return nil, err
+	}
+
+	isIt := func(r *record.Record) bool { return intentOf(r) == Assign && r.Int(record.Attempt) == number }
+	found, err := tx.RecordsWhere(assignmentsNewestFirst(t.ID, false), 1, isIt)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, fault.New(fault.NotFound, "task %s has no attempt %d", t.Item(tx.Now), number).
+			WithHint("`belay dispatch list %s` lists them.", record.Short(t.ID))
+	}
+	return found[0], nil
 }

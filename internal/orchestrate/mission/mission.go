@@ -78,7 +78,7 @@ func readSaved(ws *workspace.Workspace, tx *store.Tx, id string) (Mission, error
 
 // read reads a mission. Of one that is damaged, it also returns what it could read.
 func read(ws *workspace.Workspace, tx *store.Tx, id string) (Mission, error) {
-	r, err := tx.Get(id, record.Missions)
+	r, err := find(tx, id)
 	if err != nil {
 		return Mission{}, err
 	}
