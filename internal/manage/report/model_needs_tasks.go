@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
 	"github.com/belay-dev/belay/internal/orchestrate/mission"
 	"github.com/belay-dev/belay/internal/orchestrate/queue"
+	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/review"
 )
@@ -124,7 +125,7 @@ func (m *model) heldTaskNeed(t *record.Record, hold queue.Hold) (need, error) {
 		why += "; then " + last.Summary
 	}
 	n := needOf(needMending, t, why, commands...)
-	n.Evidence = text.Clip(hold.Evidence, maxEvidence)
+	n.Evidence = text.Clip(secret.Redact(hold.Evidence), maxEvidence)
 	return n, nil
 }
 
