@@ -75,6 +75,7 @@ func TestHarnessCopilotTellsOfItsLimit(t *testing.T) {
 		t.Run(code, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
+			p.configure("[dispatch]\nlimit_wait = '1s'\n")
 			p.commit()
 			task := p.ok("task", "add", "Write a greeting").Data.ID
 			refusal := move{status: status, refusal: `{"error":{"message":"Not now","code":"` + code + `"}}`}

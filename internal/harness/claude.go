@@ -160,8 +160,9 @@ type claudeOutput struct {
 	IsError   bool `json:"is_error"`
 	APIStatus int  `json:"api_error_status"`
 	Message   struct {
-		ID    string
-		Usage struct {
+		ID      string
+		Content []struct{ Text, Name string }
+		Usage   struct {
 			Input      int `json:"input_tokens"`
 			CacheRead  int `json:"cache_read_input_tokens"`
 			CacheWrite int `json:"cache_creation_input_tokens"`
@@ -194,6 +195,9 @@ func (claudeDialect) readOutput(line []byte, r *Report) {
 			CacheWrite: used.CacheWrite,
 		})
 		r.AtLimit = event.Error == "rate_limit"
+		for _, block := range event.Message.Content {
+			r.Activity = cmp.Or(block.Text, block.Name, r.Activity)
+		}
 	case "rate_limit_event": // it also comes well before the limit
 		r.ResetsAt = time.Time{}
 		if event.RateLimit.Status == "rejected" && event.RateLimit.ResetsAt > 0 {

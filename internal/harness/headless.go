@@ -38,6 +38,8 @@ type Report struct {
 	Answer string // its last words
 	Fault  string
 
+	Activity string // what it last said or did, where its Answer comes only at its end
+
 	AtLimit  bool      // its fault is that the vendor serves this account no more for now
 	ResetsAt time.Time // when that limit ends, if it has said so
 	Session  string    // the harness's id for the run, if its transcript must be read

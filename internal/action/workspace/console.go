@@ -16,6 +16,8 @@ type Watcher interface {
 	Streams() bool
 	// Emit shows part of a result at once.
 	Emit(part term.Printer)
+	// Live shows what is under way, in the place of what it showed last.
+	Live(now term.Printer)
 	// Progress shows how far a long step has come.
 	Progress(step string, done, total int)
 }
@@ -31,6 +33,9 @@ func (Unwatched) Streams() bool { return false }
 
 // Emit implements Watcher.
 func (Unwatched) Emit(term.Printer) {}
+
+// Live implements Watcher.
+func (Unwatched) Live(term.Printer) {}
 
 // Progress implements Watcher.
 func (Unwatched) Progress(string, int, int) {}

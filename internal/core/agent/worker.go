@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -70,6 +71,15 @@ func (w Worker) Close(repo git.Repo) {
 	if current.Assignment == w.Assignment {
 		_ = os.Remove(name) // it may have gone with the worktree
 	}
+}
+
+// MarkAlive tells a worker's dispatcher that it has been heard from. For any other caller it does nothing.
+func MarkAlive(repo git.Repo, caller workspace.Caller) {
+	if caller.Assigned == "" {
+		return
+	}
+	now := time.Now()
+	_ = os.Chtimes(statedir.Of(repo).Run(caller.Assigned).Worker(), now, now) // it has other signs of life
 }
 
 // Admit returns a caller as the worker or, if it is a subagent, as a subagent of the worker.

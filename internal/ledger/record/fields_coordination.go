@@ -174,6 +174,13 @@ var (
 		Managed:    true,
 		Doc:        "It changed files",
 	}
+	Cause = &Field{
+		Name:       "cause",
+		Type:       word,
+		Structural: true,
+		Managed:    true,
+		Doc:        "Why it was cut short: usage_limit, silence or budget",
+	}
 	Usage = &Field{
 		Name:    "usage",
 		Type:    prose,

@@ -57,7 +57,7 @@ var (
 		Unlisted: true,
 		Fields: common(
 			ForTask, Intent, Attempt, Retries, Order, Worker, Worktree, Clone, Base,
-			Digest, Worked, Summary, Usage,
+			Digest, Worked, Cause, Summary, Usage,
 		),
 		States: append([]State{
 			{Name: Offered, Next: []string{Running, Succeeded, Blocked, Failed, TimedOut, Cancelled}},

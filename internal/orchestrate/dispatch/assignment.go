@@ -69,8 +69,10 @@ type order struct {
 	Reason    string        `json:"reason,omitempty"`
 	Role      string        `json:"role,omitempty"`
 	Skills    []string      `json:"skills,omitempty"`
-	Phase     string        `json:"phase,omitempty"` // its id
-	Model     string        `json:"model,omitempty"` // as the mission knows it, whatever the harness says
+	Phase     string        `json:"phase,omitempty"`      // its id
+	Model     string        `json:"model,omitempty"`      // as the mission knows it, whatever the harness says
+	Kind      string        `json:"kind,omitempty"`       // of its worker, for pauses
+	TakesOver bool          `json:"takes_over,omitempty"` // its lane has the work of an attempt that was cut short
 }
 
 // Assignment is one attempt by one worker.
@@ -83,6 +85,7 @@ type Assignment struct {
 	Attempt  int            `json:"attempt"`
 	At       time.Time      `json:"at"`
 	Summary  string         `json:"summary,omitempty"`
+	Cause    Cause          `json:"cause,omitempty"`
 	Usage    *harness.Usage `json:"usage,omitempty"`
 	Worktree string         `json:"worktree,omitempty"`
 	Brief    string         `json:"brief_file,omitempty"`
@@ -91,8 +94,6 @@ type Assignment struct {
 	record *record.Record
 	order  order
 	actor  oplog.Actor
-
-	metLimit bool // it has failed at its worker's usage limit; only its own dispatcher knows
 }
 
 // Print implements term.Printer.
@@ -129,6 +130,7 @@ func Of(ws *workspace.Workspace, tx *store.Tx, r *record.Record) Assignment {
 		Attempt: r.Int(record.Attempt),
 		At:      r.CreatedAt(),
 		Summary: r.Get(record.Summary),
+		Cause:   causeOf(r),
 		record:  r,
 	}
 
@@ -313,10 +315,5 @@ func (a Assignment) failure() error {
 	id := a.ShortID()
 	summary := text.Clip(a.Summary, shortSummary)
 	err := fault.New(fault.Failed, "%s's attempt at %s ended as %s: %s", a.Worker, id, a.Status, summary)
-	if a.metLimit {
-		return err.WithHint(
-			"It was given no further task. Dispatch again once the limit has passed, or to another worker.",
-		)
-	}
 	return err.WithHint("`belay dispatch show %s` has its log, and `belay dispatch retry %[1]s` tries again.", id)
 }

@@ -115,6 +115,9 @@ func instructions(a Assignment, s site) string {
 		b.WriteString("An earlier attempt's work may be in this folder. ")
 		b.WriteString("The comments below say why it was not enough.\n")
 	}
+	if a.order.TakesOver {
+		b.WriteString("The last worker was cut short, and its unfinished work is in this folder. Go on from there.\n")
+	}
 	if s.isMerging {
 		fmt.Fprintf(&b, "Merging %s into this branch has left conflicts, which `git status` lists. ", s.onto)
 		b.WriteString("Settle them first.\n")

@@ -110,7 +110,7 @@ func (s *settlement) deliverWork(ctx context.Context, ws *workspace.Workspace, s
 		summary = cmp.Or(worker.Clean(s.result.Summary), submitted.Get(record.Body), summary)
 	case claim.Agent != a.actor.ID:
 		return "", errors.New("its worker handed the task back, or lost its claim")
-	case !s.hasResult && !s.hasWorked:
+	case !s.hasResult && !s.hasWorked && !a.order.TakesOver:
 		return "", errors.New("its worker changed no file and left no result")
 	}
 

@@ -55,23 +55,23 @@ func TestWorkerFailure(t *testing.T) {
 		{
 			"a crash counts for more than its result",
 			settlement{outcome: worker.Failed("crashed"), hasResult: true, result: result{Status: "done"}},
-			ending{record.Failed, "its worker crashed", "crashed"},
+			ending{status: record.Failed, summary: "its worker crashed", workerFault: "crashed"},
 		},
 		{
 			"the limit counts for more than a half-written result",
 			settlement{outcome: timedOut, resultErr: unreadable},
-			ending{record.TimedOut, "its worker was too slow", "was too slow"},
+			ending{status: record.TimedOut, summary: "its worker was too slow", workerFault: "was too slow"},
 		},
-		{"a faulty result", settlement{resultErr: unreadable}, ending{record.Failed, "unreadable", ""}},
+		{"a faulty result", settlement{resultErr: unreadable}, ending{status: record.Failed, summary: "unreadable"}},
 		{
 			"blocked without a word",
 			settlement{hasResult: true, result: result{Status: "blocked"}},
-			ending{record.Blocked, "its worker gave no reason", "gave no reason"},
+			ending{status: record.Blocked, summary: "its worker gave no reason", workerFault: "gave no reason"},
 		},
 		{
 			"a worker's own words are never taken for Belay's",
 			settlement{hasResult: true, result: result{Status: "failed", Summary: "its worker pool leaks"}},
-			ending{record.Failed, "its worker pool leaks", ""},
+			ending{status: record.Failed, summary: "its worker pool leaks"},
 		},
 	} {
 		got, failed := tt.left.workerFailure()

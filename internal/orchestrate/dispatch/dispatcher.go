@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/worktree"
@@ -20,6 +21,9 @@ type dispatcher struct {
 	unreviewed map[string]string // why a task found no reviewer
 	meantEpics map[string]bool   // the named tasks that had no unfinished part at the first turn
 	report     report
+
+	meter *meter
+	holds
 }
 
 // dispatch starts workers until nothing more can start, and waits for them. Also after a failure, it returns what was
@@ -37,9 +41,13 @@ func (r request) dispatch(ctx context.Context, ws *workspace.Workspace) (report,
 		jobs:    supervisor.New(ws.Store),
 		tried:   map[attemptKey]int{},
 		report:  newReport(),
+		meter:   newMeter(r.Budget, ws.Config),
+		holds:   newHolds(ws),
 	}
 
-	if err := d.superviseAll(ctx); err != nil {
+	err = d.superviseAll(ctx)
+	d.report.Spent = d.meter.spent()
+	if err != nil {
 		_ = ws.View(ctx, func(tx *store.Tx) error { return d.listWaiting(ctx, tx) }) // it only adds to the report
 		return d.report, err
 	}
@@ -88,6 +96,10 @@ func (d *dispatcher) turn(ctx context.Context) (supervisor.Next, error) {
 			return supervisor.Next{}, err
 		}
 	}
+
+	d.meter.enforce()
+	d.tellOfPauses()
+	d.showLanes()
 
 	waitsForOthers := p.isPending && !d.ws.DryRun
 	if d.jobs.Count() == 0 && !waitsForOthers {
@@ -151,8 +163,9 @@ func (d *dispatcher) startJobs(ctx context.Context) (plan, error) {
 func (d *dispatcher) assign(tx *store.Tx, j job) (Assignment, error) {
 	d.tried[keyOf(j.task, j.intent)]++
 
-	startsAnew := d.Fresh && j.intent == Assign && d.timesTried(j.task.ID, Assign) == 1
-	if startsAnew {
+	isOwnEarlier := func(a Assignment) bool { return a.Intent == Assign && a.Task == j.task.ID }
+	j.startsAnew = d.Fresh && j.intent == Assign && !slices.ContainsFunc(d.report.Items, isOwnEarlier)
+	if j.startsAnew {
 		if err := worktree.SetAside(d.ws, tx, j.task.ID); err != nil {
 			return Assignment{}, err
 		}
@@ -181,7 +194,7 @@ func (d *dispatcher) start(ctx context.Context, o offer, key attemptKey) {
 		defer o.unlock()
 
 		var err error
-		ended, err = o.carryOut(ctx, own)
+		ended, err = o.carryOut(ctx, own, d.meter)
 		for _, warning := range own.Warnings() {
 			d.ws.Warn("%s: %s", o.Agent, warning)
 		}
@@ -189,13 +202,9 @@ func (d *dispatcher) start(ctx context.Context, o offer, key attemptKey) {
 	}
 	d.jobs.Start(ctx, o.ID, carryOut, func() {
 		d.report.Items[position] = ended
-		if ended.metLimit && ended.Intent.isExclusive() {
-			d.tried[key]-- // the task is not at fault, so another worker may have it
-		}
+		d.forgive(ended, key)
+		d.book(o, ended)
 		d.emit(ended)
-		if ended.Usage != nil {
-			d.report.Usage.Add(*ended.Usage)
-		}
 	})
 }
 

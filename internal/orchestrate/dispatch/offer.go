@@ -18,6 +18,9 @@ type job struct {
 	question string
 	worker   worker.Worker
 	order    order
+
+	candidates []worker.Worker // who may do it
+	startsAnew bool            // its lane has been set aside
 }
 
 // draft begins the job's assignment, with what all intents have.
@@ -25,6 +28,7 @@ func (j job) draft(tx *store.Tx, clone string) *record.Draft {
 	d := tx.Create(record.Assignment)
 	actor := j.worker.Actor(d.Base.ID)
 	j.order.To = j.worker.Name
+	j.order.Kind = j.worker.Kind()
 
 	d.Set(record.Status, record.Offered)
 	d.Set(record.Intent, string(j.intent))
@@ -37,23 +41,28 @@ func (j job) draft(tx *store.Tx, clone string) *record.Draft {
 
 // write makes the assignment. For work on a task, it claims that in its worker's name.
 func (j job) write(ws *workspace.Workspace, tx *store.Tx) (Assignment, error) {
+	attempt := 1
+	var previous *record.Record
+	if j.task != nil {
+		var err error
+		previous, err = latestOfIntent(tx, j.task.ID, j.intent)
+		if err != nil {
+			return Assignment{}, err
+		}
+	}
+	if previous != nil {
+		attempt = j.followOn(previous)
+	}
+
 	d := j.draft(tx, ws.Clone)
 	d.SetText(cmp.Or(j.question, "The thread "+record.Short(j.order.Thread)))
-
-	attempt := 1
 	if j.task != nil {
 		d.Set(record.ForTask, j.task.ID)
 		d.Set(record.Title, j.task.Get(record.Title))
 		d.Set(record.Body, j.question)
-
-		previous, err := latestOfIntent(tx, j.task.ID, j.intent)
-		if err != nil {
-			return Assignment{}, err
-		}
-		if previous != nil {
-			attempt = previous.Int(record.Attempt) + 1
-			d.Set(record.Retries, previous.ID)
-		}
+	}
+	if previous != nil {
+		d.Set(record.Retries, previous.ID)
 	}
 	d.Set(record.Attempt, strconv.Itoa(attempt))
 

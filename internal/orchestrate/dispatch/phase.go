@@ -53,8 +53,6 @@ type PhaseResult struct {
 	Verdict review.Ruling
 	// WorkerFault is what the worker did, such as "ended with status 1", if that is why the run failed.
 	WorkerFault string
-	// MetLimit says that the fault is the worker's usage limit, and says nothing of the phase.
-	MetLimit bool
 }
 
 // Run runs the assignment to its end. Ending ctx stops only the worker, which is still accounted for.
@@ -82,7 +80,6 @@ func (p PhaseRun) Run(ctx context.Context, ws *workspace.Workspace) (PhaseResult
 		Answer:      worker.Clean(s.result.Summary + "\n" + out.Answer),
 		Verdict:     s.result.Verdict,
 		WorkerFault: worker.Clean(s.ending.workerFault),
-		MetLimit:    s.assignment.metLimit,
 	}, err
 }
 

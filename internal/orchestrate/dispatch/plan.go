@@ -61,6 +61,7 @@ func (d *dispatcher) plan(ctx context.Context, tx *store.Tx, live []Assignment) 
 		return plan{}, err
 	}
 
+	d.readPauses()
 	o := d.occupancy(ctx, tasks, live)
 	due, err := d.dueJobs(ctx, tx, tasks, o.taken)
 	if err != nil {
@@ -69,12 +70,24 @@ func (d *dispatcher) plan(ctx context.Context, tx *store.Tx, live []Assignment) 
 
 	p := plan{isPending: o.isWorthWaitingFor}
 	for _, j := range due {
+		free := d.freeWorkers(j)
+		if len(free) == 0 {
+			continue
+		}
+
 		isFull := o.workers+len(p.jobs) >= d.Parallel
 		if isFull && !d.Manual {
 			p.isPending = true
 			break
 		}
-		p.jobs = append(p.jobs, d.withTerms(j, p.jobs))
+		j.worker = d.leastBusy(free, p.jobs)
+		p.jobs = append(p.jobs, d.withTerms(j))
+	}
+
+	if _, isOver := d.meter.exceeded(); isOver {
+		p.isPending = false
+	} else if d.waitsForReset() {
+		p.isPending = true
 	}
 	return p, nil
 }
@@ -128,8 +141,8 @@ func (d *dispatcher) occupancy(ctx context.Context, tasks []*record.Record, live
 	return o
 }
 
-// withTerms completes a job that is to start after those that are planned.
-func (d *dispatcher) withTerms(j job, planned []job) job {
+// withTerms completes a job that is to start.
+func (d *dispatcher) withTerms(j job) job {
 	j.order = order{
 		Reviewers: worker.Names(d.reviewers),
 		Timeout:   d.Timeout,
@@ -140,9 +153,6 @@ func (d *dispatcher) withTerms(j job, planned []job) job {
 	if j.intent == d.Intent {
 		j.question = d.Question
 	}
-	if j.intent != Review { // a review has its worker already
-		j.worker = d.leastBusy(d.withinLimit(d.workers), planned)
-	}
 	return j
 }
 
@@ -150,13 +160,12 @@ func (d *dispatcher) withTerms(j job, planned []job) job {
 func (d *dispatcher) dueJobs(
 	ctx context.Context, tx *store.Tx, tasks []*record.Record, taken map[string]bool,
 ) ([]job, error) {
-	hasWorker := len(d.withinLimit(d.workers)) > 0
-	if d.Intent.isQuestion() && hasWorker {
+	if d.Intent.isQuestion() {
 		return d.dueQuestions(tasks), nil
 	}
 
 	jobs := d.dueReviews(ctx, tx, tasks, taken)
-	if d.Intent == Review || !hasWorker {
+	if d.Intent == Review {
 		return jobs, nil
 	}
 
@@ -173,7 +182,7 @@ func (d *dispatcher) dueJobs(
 	}
 	for _, t := range a.Ready {
 		if slices.Contains(a.Parallel, t.ID) {
-			jobs = append(jobs, job{intent: Assign, task: t.task})
+			jobs = append(jobs, job{intent: Assign, task: t.task, candidates: d.workers})
 		}
 	}
 	return jobs, nil
@@ -183,7 +192,7 @@ func (d *dispatcher) dueQuestions(tasks []*record.Record) []job {
 	var jobs []job
 	for _, t := range tasks {
 		if !d.hasTried(t, d.Intent) {
-			jobs = append(jobs, job{intent: d.Intent, task: t})
+			jobs = append(jobs, job{intent: d.Intent, task: t, candidates: d.workers})
 		}
 	}
 	return jobs
@@ -209,9 +218,8 @@ func (d *dispatcher) dueReviews(
 			d.unreviewed[t.ID] = err.Error()
 			continue
 		}
-		candidates = d.withinLimit(candidates)
 		if len(candidates) > 0 {
-			jobs = append(jobs, job{intent: Review, task: t, worker: d.leastBusy(candidates, jobs)})
+			jobs = append(jobs, job{intent: Review, task: t, candidates: candidates})
 		}
 	}
 	return jobs
@@ -249,13 +257,6 @@ func (d *dispatcher) reviewersFor(ctx context.Context, tx *store.Tx, t *record.R
 		return nil, fault.New(fault.Refused, "no reviewer is of another vendor: %s", objection)
 	}
 	return d.reviewers, nil
-}
-
-// withinLimit leaves out the workers that have met their usage limit, and would fail at any further task.
-func (d *dispatcher) withinLimit(workers []worker.Worker) []worker.Worker {
-	return slices.DeleteFunc(slices.Clone(workers), func(w worker.Worker) bool {
-		return slices.ContainsFunc(d.report.Items, func(a Assignment) bool { return a.metLimit && a.Worker == w.Name })
-	})
 }
 
 // leastBusy returns the worker with the fewest assignments under way, and of those the one that has had the fewest.

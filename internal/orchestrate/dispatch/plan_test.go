@@ -27,6 +27,8 @@ func newDispatcher(ws *workspace.Workspace, tasks ...*record.Record) *dispatcher
 		ws:      ws,
 		jobs:    supervisor.New(ws.Store),
 		tried:   map[attemptKey]int{},
+		meter:   newMeter(in.Budget, ws.Config),
+		holds:   newHolds(ws),
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -26,6 +27,8 @@ type report struct {
 	Waiting    []taskState    `json:"waiting"`
 	Collisions []collision    `json:"collisions"`
 	Usage      harness.Usage  `json:"usage"`
+	Spent      budget.Spent   `json:"spent"`
+	Left       []string       `json:"left,omitempty"` // the tasks that a budget or a limit has kept from their workers
 	Mail       []mail.Message `json:"mail,omitempty"`
 	Detached   bool           `json:"detached,omitempty"`
 
@@ -154,6 +157,9 @@ func warnOfUnblocked(ctx context.Context, ws *workspace.Workspace, tx *store.Tx,
 
 // checkAllDone fails unless the dispatcher did all that it was asked for.
 func (d *dispatcher) checkAllDone(tx *store.Tx) error {
+	if err := d.checkNothingHeld(); err != nil {
+		return err
+	}
 	if len(d.unreviewed) > 0 {
 		id := slices.Min(slices.Collect(maps.Keys(d.unreviewed)))
 		return fault.New(fault.Refused, "task %s was not reviewed: %s", record.Short(id), d.unreviewed[id]).
@@ -181,6 +187,9 @@ func (d *dispatcher) checkDone(tx *store.Tx, a Assignment) error {
 	}
 	if len(retries) > 0 && a.Intent.isExclusive() {
 		return nil // whoever made the later attempt answers for that
+	}
+	if a.Cause != "" && d.wasFollowed(a) {
+		return nil
 	}
 	if a.Status != record.Succeeded {
 		return a.failure()

@@ -23,13 +23,16 @@ import (
 type progress string
 
 // Choices implements schema.Chooser.
-func (progress) Choices() []string { return []string{record.Done, record.Blocked, record.Failed} }
+func (progress) Choices() []string {
+	return []string{record.Done, record.Blocked, record.Failed, limited}
+}
 
 // result is what a worker writes to its result file.
 type result struct {
 	Assignment string         `json:"assignment" is:"word"`
 	Status     progress       `json:"status" is:"default=done"`
 	Summary    string         `json:"summary"`
+	Resets     string         `json:"resets"`
 	Verdict    review.Ruling  `json:"verdict"`
 	Questions  []string       `json:"questions"`
 	Tests      []string       `json:"tests"`

@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/pause"
 	"github.com/belay-dev/belay/internal/orchestrate/supervisor"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -81,6 +82,12 @@ func repeat(
 	}
 	if ws.DryRun {
 		return newReport(), nil // the old attempt was not really stopped, and would be in the way
+	}
+
+	if a.Cause == UsageLimit && to == "" { // whoever asks for this thinks that the limit is over
+		if err := pause.End(ctx, ws.Repo, a.order.Kind, time.Now()); err != nil {
+			return report{}, err
+		}
 	}
 
 	out, err := req.dispatch(ctx, ws)

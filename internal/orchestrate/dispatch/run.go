@@ -3,6 +3,7 @@ package dispatch
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/orchestrate/supervisor"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/config"
@@ -42,11 +44,14 @@ type runInput struct {
 	Rounds   int      `json:"rounds" is:"min=1 max=10 default=3" doc:"How often a task is worked on while its reviews send it back"`
 	Resume   bool     `json:"resume" doc:"Go on with the last dispatch that was killed or interrupted, on its own terms"`
 	Manual   bool     `json:"manual" doc:"Only make the worktree and the brief; you start the worker, and harvest its result"`
+	budget.Budget
 	terms
 }
 
 // Check implements action.Checker.
 func (in *runInput) Check(issues *fault.Issues) {
+	in.Budget.Check(issues)
+
 	needsNoTask := in.Intent == Consult || in.Intent == Summarize && in.Thread != ""
 	switch {
 	case in.Resume && in.namesTasks():
@@ -94,6 +99,10 @@ func run(c *action.Call, in runInput) (report, error) {
 	}
 	req, err := newRequest(c.Workspace, in)
 	if err != nil {
+		return report{}, err
+	}
+
+	if err := checkPrices(in.Budget, c.Config, slices.Concat(req.workers, req.reviewers)); err != nil {
 		return report{}, err
 	}
 

@@ -46,6 +46,7 @@ type ending struct {
 	status      string
 	summary     string
 	workerFault string // what the worker did, if the summary says no more than that
+	cause       Cause
 }
 
 func endedByWorker(status, how string) ending {
@@ -55,6 +56,7 @@ func endedByWorker(status, how string) ending {
 func (s *settlement) settle(ctx context.Context, ws *workspace.Workspace) error {
 	worker.Stop(s.assignment.ID)
 	s.result, s.hasResult, s.resultErr = s.assignment.readResult(ws.Console)
+	s.takeReportedLimit()
 
 	a, err := load(ctx, ws, s.assignment.ID)
 	if err != nil {
@@ -71,19 +73,18 @@ func (s *settlement) settle(ctx context.Context, ws *workspace.Workspace) error 
 		s.ending = s.decide(ctx, own)
 		s.nameLeftOut(ctx, own)
 	}
+	pauseErr := s.updatePause(ctx, ws) // what the worker holds is freed in any case
 
 	s.assignment, err = a.edit(ctx, own, func(tx *store.Tx, d *record.Draft) error { return s.write(own, tx, d) })
 	if err != nil {
 		return err
 	}
 
-	s.assignment.metLimit = s.outcome.AtLimit && s.assignment.Status == record.Failed
-
 	if a.isInClone(ws.Clone) {
 		lease.MarkFinish(own, true)
 		s.assignment.moveOut(ctx, ws)
 	}
-	return nil
+	return pauseErr
 }
 
 // mayHaveChangedFiles reports whether the worker's worktree differs from what it was given. If that cannot be told, it
@@ -107,7 +108,11 @@ func (a Assignment) mayHaveChangedFiles(ctx context.Context, repo git.Repo) bool
 
 // decide says how the assignment ends. If its worker has ended well, that depends on delivering its work.
 func (s *settlement) decide(ctx context.Context, own *workspace.Workspace) ending {
-	if end, failed := s.workerFailure(); failed {
+	end, wasCutShort := s.cutShort()
+	if wasCutShort && !s.hadFinished(ctx, own) {
+		return end
+	}
+	if end, failed := s.workerFailure(); failed && !wasCutShort {
 		return end
 	}
 
@@ -184,6 +189,9 @@ func (s *settlement) write(own *workspace.Workspace, tx *store.Tx, d *record.Dra
 	if a.isLive() {
 		markEnded(d, s.ending.status, s.ending.summary)
 	}
+	if s.ending.cause != "" && d.Touches(record.Status) {
+		d.Set(record.Cause, string(s.ending.cause))
+	}
 	if a.Intent == Assign && d.Touches(record.Status) {
 		s.result.leaveHandoff(tx, a)
 	}
@@ -225,6 +233,7 @@ func (a Assignment) updateTask(tx *store.Tx, attempt *record.Draft) error {
 
 	summary := attempt.Get(record.Summary)
 	switch {
+	case Cause(attempt.Get(record.Cause)) == UsageLimit: // it says nothing of the task, and may come many times
 	case a.Intent == Assign && status != record.Succeeded:
 		d.Add(record.Comments, fmt.Sprintf("Attempt %d ended as %s: %s", a.Attempt, status, text.Clip(summary, 2000)))
 	case a.Intent.isQuestion() && status == record.Succeeded:

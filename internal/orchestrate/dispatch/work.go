@@ -16,7 +16,7 @@ import (
 
 // carryOut takes an assignment from its offer to its end. Ending ctx stops only the worker, which is still accounted
 // for. Also after a failure, it returns the assignment as it stands.
-func (o offer) carryOut(ctx context.Context, ws *workspace.Workspace) (Assignment, error) {
+func (o offer) carryOut(ctx context.Context, ws *workspace.Workspace, m *meter) (Assignment, error) {
 	uninterrupted := context.WithoutCancel(ctx)
 
 	a, prompt, err := prepare(uninterrupted, ws, o.Assignment)
@@ -27,10 +27,9 @@ func (o offer) carryOut(ctx context.Context, ws *workspace.Workspace) (Assignmen
 		return a, nil
 	}
 
-	out := a.runWorker(ctx, ws, o.worker, worker.Job{
-		Runner: runner.New(runner.Local, config.Runners{}, ""),
-		Prompt: prompt,
-		Enough: worker.NeverEnough,
+	j := worker.Job{Runner: runner.New(runner.Local, config.Runners{}, ""), Prompt: prompt}
+	out := m.run(ctx, o, j, func(ctx context.Context, j worker.Job) worker.Outcome {
+		return a.runWorker(ctx, ws, o.worker, j)
 	})
 	if ctx.Err() == nil {
 		return settle(uninterrupted, ws, a, out)
@@ -56,6 +55,7 @@ func (a Assignment) runWorker(
 	j.GitDir = ws.Repo.CommonDir
 	j.Kept = statedir.Of(ws.Repo).Run(a.ID)
 	j.Timeout = a.order.Timeout
+	j.Silence = ws.Config.Dispatch.Silence
 	j.Env = append(j.Env,
 		"BELAY_AGENT="+a.Agent,
 		"BELAY_MODEL="+a.actor.Model,

@@ -19,7 +19,7 @@ import (
 func (e *engine) advance(ctx context.Context, m Mission) (supervisor.Step, error) {
 	uninterrupted := context.WithoutCancel(ctx)
 
-	if reason, isOver := m.terms.Budget.exceeded(m.Spent); isOver {
+	if reason, isOver := m.terms.Budget.Exceeded(m.Spent); isOver {
 		return supervisor.Again, e.stop(uninterrupted, record.Blocked, reason)
 	}
 	if p, found := m.find(Phase.awaitsMerge); found {

@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/orchestrate/supervisor"
 	"github.com/belay-dev/belay/internal/platform/fault"
 )
@@ -140,7 +141,7 @@ func TestWhatBlocksAMission(t *testing.T) {
 		{record.Passed, costly, "it has used 11 tokens, and may use 10"},
 		{record.Failed, costly, "it has used 11 tokens, and may use 10"},
 	} {
-		s := startMission(t, ws, terms{Budget: Budget{Tokens: 10}}, "a; on_fail = 'a'"+coded, "b"+coded)
+		s := startMission(t, ws, terms{Budget: budget.Budget{Tokens: 10}}, "a; on_fail = 'a'"+coded, "b"+coded)
 		s.openDue()
 		s.end("a", tt.status, tt.evidence)
 		s.advance()

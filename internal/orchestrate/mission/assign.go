@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
@@ -42,14 +43,7 @@ func (a *attempt) assign(ctx context.Context, repo git.Repo, judges bool) (dispa
 	if !judges && a.mission.writes(a.step) {
 		assignment.Before = before
 	}
-
-	result, err := assignment.Run(a.held, a.ws)
-	if err != nil {
-		return result, err
-	}
-
-	a.book(assignment, result, a.skillsGiven(ctx, b.skills, repo, before))
-	return result, a.failureOf(b.role.Name, result)
+	return a.persist(ctx, assignment, repo, b, before)
 }
 
 func (a *attempt) briefing(ctx context.Context, judges bool) (briefing, error) {
@@ -100,8 +94,8 @@ func (a *attempt) prepareRun(b briefing, repo git.Repo) (dispatch.PhaseRun, erro
 		a.meter.note(a.phase.ID, append(slices.Clone(a.phase.Runs), soFar))
 
 		spent := a.mission.Spent
-		spent.add(soFar)
-		_, isOver := a.mission.terms.Budget.exceeded(spent)
+		addRuns(&spent, soFar)
+		_, isOver := a.mission.terms.Budget.Exceeded(spent)
 		return isOver
 	}
 
@@ -109,7 +103,7 @@ func (a *attempt) prepareRun(b briefing, repo git.Repo) (dispatch.PhaseRun, erro
 		Title:    a.step.Name + " of " + a.mission.Title,
 		Task:     a.mission.Task,
 		Phase:    a.phase.ID,
-		Model:    modelOf(w),
+		Model:    w.PricedAs(),
 		Role:     b.role.Name,
 		Skills:   b.role.Skills,
 		Attempt:  a.phase.Attempt,
@@ -123,6 +117,7 @@ func (a *attempt) prepareRun(b briefing, repo git.Repo) (dispatch.PhaseRun, erro
 			LimitsTools: true,
 			Tools:       b.tools,
 			Enough:      isOverBudget,
+			IsPlain:     b.role.Name == "",
 		},
 	}, nil
 }
@@ -139,7 +134,7 @@ func (a *attempt) chooseWorker(b briefing) (worker.Worker, error) {
 func (a *attempt) priced(roleName string, w worker.Worker, used harness.Usage, model string) Run {
 	r := Run{Role: roleName, Usage: used}
 	if roleName != "" {
-		r.Cost = costOf(a.ws.Config, used, model, modelOf(w))
+		r.Cost = budget.CostOf(a.ws.Config, used, model, w.PricedAs())
 	}
 	return r
 }
@@ -150,7 +145,7 @@ func (a *attempt) book(assignment dispatch.PhaseRun, result dispatch.PhaseResult
 	if result.Usage != nil {
 		used = *result.Usage
 	}
-	if result.Usage == nil && assignment.Role != "" && a.mission.terms.Budget.countsTokens() {
+	if result.Usage == nil && result.Cause == "" && assignment.Role != "" && a.mission.terms.Budget.CountsTokens() {
 		a.ws.Warn("the worker %s reports no tokens, so the budget cannot bound it", assignment.Worker.Name)
 	}
 
@@ -164,22 +159,20 @@ func (a *attempt) book(assignment dispatch.PhaseRun, result dispatch.PhaseResult
 	r.Tools = assignment.Job.Tools
 
 	a.phase.Runs = append(a.phase.Runs, r)
-	a.mission.Spent.add(r)
+	addRuns(&a.mission.Spent, r)
 	a.toFile = append(a.toFile, requestedTasks(result.Answer)...)
 }
 
 // failureOf says what an assignment that has been booked means for the phase.
 func (a *attempt) failureOf(roleName string, result dispatch.PhaseResult) error {
 	who := "the " + cmp.Or(roleName, "command")
-	_, isOverBudget := a.mission.terms.Budget.exceeded(a.mission.Spent)
+	_, isOverBudget := a.mission.terms.Budget.Exceeded(a.mission.Spent)
 
 	switch {
 	case result.Status == record.Succeeded:
 		return nil
 	case isOverBudget:
 		return errHalted
-	case result.MetLimit: // another cycle would only meet it again
-		return blockedError{fmt.Errorf("%s %s", who, result.WorkerFault)}
 	case result.Status == record.Blocked:
 		return blockedError{fmt.Errorf("%s says: %s", who, result.Summary)}
 	case result.WorkerFault != "":

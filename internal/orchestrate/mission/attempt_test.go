@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
@@ -36,8 +37,8 @@ func TestWhatARunMeansForItsPhase(t *testing.T) {
 		{"finished beyond the budget", record.Succeeded, 11, t.Context(), record.Passed},
 		{"interrupted", record.Failed, 0, interrupted, record.Open},
 	} {
-		spent := Spent{Usage: harness.Usage{Input: tt.tokens}}
-		a := attempt{held: tt.held, mission: Mission{Spent: spent, terms: terms{Budget: Budget{Tokens: 10}}}}
+		spent := budget.Spent{Usage: harness.Usage{Input: tt.tokens}}
+		a := attempt{held: tt.held, mission: Mission{Spent: spent, terms: terms{Budget: budget.Budget{Tokens: 10}}}}
 		var result dispatch.PhaseResult
 		result.Status = tt.run
 
@@ -173,15 +174,5 @@ func TestATaskIsFiledOnce(t *testing.T) {
 			last = id
 			return err
 		})
-	}
-}
-
-func TestAUsageLimitBlocksAPhaseAndCostsNoCycle(t *testing.T) {
-	a := attempt{held: t.Context()}
-	result := dispatch.PhaseResult{MetLimit: true}
-	result.Status = record.Failed
-
-	if got := a.statusAfter(a.failureOf("coder", result)); got != record.Blocked {
-		t.Errorf("the phase is %s", got)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -28,7 +29,7 @@ func TestCostOf(t *testing.T) {
 		{"by the first name that has a price", harness.Usage{Input: 1}, []string{"haiku", "claude"}, 3},
 		{"no price", harness.Usage{Input: 1000}, []string{"gpt"}, 0},
 	} {
-		if got := costOf(settings, tt.usage, tt.models...); got != tt.want {
+		if got := budget.CostOf(settings, tt.usage, tt.models...); got != tt.want {
 			t.Errorf("%s: got %d, want %d", tt.name, got, tt.want)
 		}
 	}
@@ -36,7 +37,7 @@ func TestCostOf(t *testing.T) {
 
 func TestABudgetOfCostMayBeUsedUp(t *testing.T) {
 	for cost, want := range map[config.Money]bool{500_000: false, 500_001: true} {
-		if _, isOver := (Budget{Cost: "0.5"}).exceeded(Spent{Cost: cost}); isOver != want {
+		if _, isOver := (budget.Budget{Cost: "0.5"}).Exceeded(budget.Spent{Cost: cost}); isOver != want {
 			t.Errorf("%s is over 0.5: %t", cost, isOver)
 		}
 	}
@@ -45,7 +46,7 @@ func TestABudgetOfCostMayBeUsedUp(t *testing.T) {
 func TestWhichCostsCanBeABudget(t *testing.T) {
 	for cost, want := range map[schema.Value]bool{"": true, "0.25": true, "0": false, "-1": false, "much": false} {
 		var issues fault.Issues
-		Budget{Cost: cost}.Check(&issues)
+		budget.Budget{Cost: cost}.Check(&issues)
 		if got := len(issues) == 0; got != want {
 			t.Errorf("%q has the faults %v", cost, issues)
 		}
@@ -53,17 +54,17 @@ func TestWhichCostsCanBeABudget(t *testing.T) {
 }
 
 func TestOptionsChangeOnlyTheBoundsThatTheyGive(t *testing.T) {
-	given := terms{Budget: Budget{Time: time.Hour, Tokens: 10}}
-	err := options{Budget: Budget{Tokens: 20, Cost: "1"}}.apply(Recipe{}, &given)
+	given := terms{Budget: budget.Budget{Time: time.Hour, Tokens: 10}}
+	err := options{Budget: budget.Budget{Tokens: 20, Cost: "1"}}.apply(Recipe{}, &given)
 
-	want := Budget{Time: time.Hour, Tokens: 20, Cost: "1"}
+	want := budget.Budget{Time: time.Hour, Tokens: 20, Cost: "1"}
 	if err != nil || given.Budget != want {
 		t.Errorf("got %+v, %v; want %+v", given.Budget, err, want)
 	}
 }
 
 func TestParallelRunsShareTheBudget(t *testing.T) {
-	s := startMission(t, wstest.New(t), terms{Budget: Budget{Tokens: 1000}}, "a"+coded, "b; after = []"+coded)
+	s := startMission(t, wstest.New(t), terms{Budget: budget.Budget{Tokens: 1000}}, "a"+coded, "b; after = []"+coded)
 	s.openDue()
 	booked := Run{Usage: harness.Usage{Input: 100}}
 	s.end("a", record.Open, Evidence{Runs: []Run{booked}})

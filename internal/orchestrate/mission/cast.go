@@ -87,6 +87,3 @@ func workerFor(repo git.Repo, cfg config.Config, part role.Role, judges bool) (w
 	}
 	return workers[0], nil
 }
-
-// modelOf returns the name under which a worker's price is looked up.
-func modelOf(w worker.Worker) string { return cmp.Or(w.Model, string(w.Harness), w.Name) }

@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -102,7 +103,7 @@ func TestOnlyADraftTakesAPlanAndKeepsItsBounds(t *testing.T) {
 
 	wstest.Update(t, ws, adopt)
 	m := drafted.load()
-	if want := (Budget{Time: time.Hour, Tokens: 10}); m.terms.Budget != want || m.Graph[0].Name != "new" {
+	if want := (budget.Budget{Time: time.Hour, Tokens: 10}); m.terms.Budget != want || m.Graph[0].Name != "new" {
 		t.Errorf("it has %+v, and the phases %+v", m.terms.Budget, m.Graph)
 	}
 

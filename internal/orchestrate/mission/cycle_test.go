@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 )
 
 func ended(name, status string) Phase {
@@ -99,16 +100,16 @@ func TestAnEngineWithoutItsLaneFails(t *testing.T) {
 }
 
 func TestABudgetIsExceeded(t *testing.T) {
-	b := Budget{Time: time.Second, Tokens: 10}
+	b := budget.Budget{Time: time.Second, Tokens: 10}
 	for _, tt := range []struct {
-		spent Spent
+		spent budget.Spent
 		want  string
 	}{
-		{Spent{Millis: 999, Usage: harness.Usage{Input: 5, Output: 5}}, ""},
-		{Spent{Millis: 1000}, "it has used up its time of 1s"},
-		{Spent{Usage: harness.Usage{Input: 5, Output: 6}}, "it has used 11 tokens, and may use 10"},
+		{budget.Spent{Millis: 999, Usage: harness.Usage{Input: 5, Output: 5}}, ""},
+		{budget.Spent{Millis: 1000}, "it has used up its time of 1s"},
+		{budget.Spent{Usage: harness.Usage{Input: 5, Output: 6}}, "it has used 11 tokens, and may use 10"},
 	} {
-		got, isOver := b.exceeded(tt.spent)
+		got, isOver := b.Exceeded(tt.spent)
 		if got != tt.want || isOver != (tt.want != "") {
 			t.Errorf("exceeded(%+v) = %q, %t", tt.spent, got, isOver)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -22,7 +23,7 @@ type options struct {
 	Cast     []string    `json:"cast" is:"word" doc:"Who plays a role, as ROLE=WORKER"`
 	Runner   runner.Name `json:"runner" doc:"Where all phases run. Default: as the recipe says, or else local"`
 	Parallel int         `json:"parallel" is:"min=1 max=64" doc:"The most phases at once on this machine. Default: as for dispatch"`
-	Budget
+	budget.Budget
 }
 
 // Check implements action.Checker.
@@ -38,7 +39,7 @@ func (o options) Check(issues *fault.Issues) {
 
 // apply changes a mission's terms by the options that are given.
 func (o options) apply(r Recipe, t *terms) error {
-	t.Budget = o.or(t.Budget)
+	t.Budget = o.Or(t.Budget)
 	t.Runner = cmp.Or(o.Runner, t.Runner)
 	t.Parallel = cmp.Or(o.Parallel, t.Parallel)
 

@@ -130,7 +130,7 @@ func (e *engine) stopAfterInterrupt(ctx context.Context) error {
 		return err
 	}
 
-	reason, _ := m.terms.Budget.exceeded(m.Spent)
+	reason, _ := m.terms.Budget.Exceeded(m.Spent)
 	return e.stop(ctx, record.Blocked, cmp.Or(reason, "its engine was stopped"))
 }
 
@@ -158,7 +158,7 @@ func (e *engine) turn(ctx context.Context) (supervisor.Next, error) {
 	if step == supervisor.Wait && isAtWork {
 		e.clock.resume()
 		if limit > 0 {
-			next.Within = limit - m.Spent.time() + time.Millisecond
+			next.Within = limit - m.Spent.Time() + time.Millisecond
 		}
 	}
 	return next, nil

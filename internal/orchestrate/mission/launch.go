@@ -219,7 +219,7 @@ func (m Mission) failure(approvalHasExpired bool) error {
 func (m Mission) howToGoOn(approvalHasExpired bool) string {
 	id := record.Short(m.ID)
 	resumeIt := "`belay mission resume " + id + "`"
-	_, isOverBudget := m.terms.Budget.exceeded(m.Spent)
+	_, isOverBudget := m.terms.Budget.Exceeded(m.Spent)
 	asking, isAsking := m.find(Phase.awaitsApproval)
 
 	switch {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
 )
 
@@ -25,14 +26,14 @@ func (mt *meter) note(phaseID string, runs []Run) {
 }
 
 // spent returns what a mission has used, with the runs that its phases do not have yet.
-func (mt *meter) spent(m Mission) Spent {
+func (mt *meter) spent(m Mission) budget.Spent {
 	mt.mu.Lock()
 	defer mt.mu.Unlock()
 
 	spent := m.Spent
 	for _, p := range m.Phases {
 		if runs := mt.byPhase[p.ID]; len(runs) > len(p.Runs) {
-			spent.add(runs[len(p.Runs):]...)
+			addRuns(&spent, runs[len(p.Runs):]...)
 		}
 	}
 	return spent
@@ -62,9 +63,15 @@ func (m *Mission) addUnbookedRuns(ws *workspace.Workspace, tx *store.Tx) error {
 		model := run.Actor().Model
 		r := Run{Assignment: run.ID, Role: run.Role, Agent: run.Agent, Model: model, At: run.At, Usage: *run.Usage}
 		if run.Role != "" { // a plain command costs nothing
-			r.Cost = costOf(ws.Config, r.Usage, model, run.Model)
+			r.Cost = budget.CostOf(ws.Config, r.Usage, model, run.Model)
 		}
 		p.Runs = append(p.Runs, r)
 	}
 	return nil
+}
+
+func addRuns(spent *budget.Spent, runs ...Run) {
+	for _, r := range runs {
+		spent.Add(r.Usage, r.Cost)
+	}
 }

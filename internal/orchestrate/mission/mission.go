@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -18,17 +19,17 @@ import (
 // Mission is a mission with all its phases.
 type Mission struct {
 	record.Item
-	Recipe   string    `json:"recipe"`
-	Goal     string    `json:"goal"`
-	At       time.Time `json:"at"`
-	Reason   string    `json:"reason,omitempty"` // why it stopped, or what a completed one leaves behind
-	Task     string    `json:"task,omitempty"`
-	Worktree string    `json:"worktree,omitempty"`
-	Branch   string    `json:"branch,omitempty"`
-	Spent    Spent     `json:"spent"`
-	Graph    []Node    `json:"graph"`
-	Phases   []Phase   `json:"phases"`           // oldest first
-	Prompt   string    `json:"prompt,omitempty"` // of the phase that is to be done by hand
+	Recipe   string       `json:"recipe"`
+	Goal     string       `json:"goal"`
+	At       time.Time    `json:"at"`
+	Reason   string       `json:"reason,omitempty"` // why it stopped, or what a completed one leaves behind
+	Task     string       `json:"task,omitempty"`
+	Worktree string       `json:"worktree,omitempty"`
+	Branch   string       `json:"branch,omitempty"`
+	Spent    budget.Spent `json:"spent"`
+	Graph    []Node       `json:"graph"`
+	Phases   []Phase      `json:"phases"`           // oldest first
+	Prompt   string       `json:"prompt,omitempty"` // of the phase that is to be done by hand
 
 	record      *record.Record
 	recipe      Recipe
@@ -47,14 +48,14 @@ type Node struct {
 
 // terms is what was asked of a mission, beside its recipe.
 type terms struct {
-	Team     string      `json:"team,omitempty"`
-	Roster   []role.Role `json:"roster,omitempty"` // over the team
-	To       string      `json:"to,omitempty"`
-	Runner   runner.Name `json:"runner,omitempty"`
-	Parallel int         `json:"parallel,omitempty"`
-	ByHand   bool        `json:"by_hand,omitempty"`
-	Budget   Budget      `json:"budget"`
-	Roles    role.Roster `json:"roles,omitempty"` // as they were at its start
+	Team     string        `json:"team,omitempty"`
+	Roster   []role.Role   `json:"roster,omitempty"` // over the team
+	To       string        `json:"to,omitempty"`
+	Runner   runner.Name   `json:"runner,omitempty"`
+	Parallel int           `json:"parallel,omitempty"`
+	ByHand   bool          `json:"by_hand,omitempty"`
+	Budget   budget.Budget `json:"budget"`
+	Roles    role.Roster   `json:"roles,omitempty"` // as they were at its start
 }
 
 // load reads a mission from a snapshot of its own.
@@ -111,7 +112,7 @@ func read(ws *workspace.Workspace, tx *store.Tx, id string) (Mission, error) {
 	m.Graph = m.graph()
 	m.Spent.Millis = r.Int(record.Elapsed)
 	for _, p := range m.Phases {
-		m.Spent.add(p.Runs...)
+		addRuns(&m.Spent, p.Runs...)
 	}
 	if m.Task == "" {
 		return m, nil // it is a draft

@@ -113,10 +113,10 @@ func (m Mission) checkWorker(ws *workspace.Workspace, roleName string, judges bo
 			WithHint("Install it, or name another with --cast %s=WORKER.", roleName)
 	}
 
-	_, hasPrice := ws.Config.PriceOf(modelOf(w))
+	_, hasPrice := ws.Config.PriceOf(w.PricedAs())
 	if m.terms.Budget.Cost != "" && !hasPrice {
 		const message = "a budget of cost needs a price for %s, which plays the %s"
-		return fault.New(fault.Invalid, message, modelOf(w), roleName).WithHint("Add a [[price]] to %s.", config.Path)
+		return fault.New(fault.Invalid, message, w.PricedAs(), roleName).WithHint("Add a [[price]] to %s.", config.Path)
 	}
 	return nil
 }

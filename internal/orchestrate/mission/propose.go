@@ -77,7 +77,7 @@ func draftAfter(
 		if err != nil {
 			return Mission{}, err
 		}
-		m.terms.Budget = m.terms.Budget.or(m.recipe.Budget) // a plan cannot lift a bound
+		m.terms.Budget = m.terms.Budget.Or(m.recipe.Budget) // a plan cannot lift a bound
 	}
 	if content.Roster != "" {
 		team, err := role.ParseTeam("the roster", content.Roster)

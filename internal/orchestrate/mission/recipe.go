@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
 	"github.com/belay-dev/belay/internal/platform/config"
 )
@@ -14,7 +15,7 @@ type Recipe struct {
 	Name        string `json:"name" is:"required word" doc:"What to call it"`
 	Description string `json:"description" is:"line" doc:"What it is for"`
 	Team        string `json:"team" is:"word" doc:"The team that plays its roles, unless another is named"`
-	Budget
+	budget.Budget
 	Steps []Step `json:"phase" is:"required max=100" doc:"Its phases"`
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
@@ -58,9 +59,9 @@ func (m Mission) promptByHand(ctx context.Context, ws *workspace.Workspace, tx *
 
 type listed struct {
 	record.Item
-	Recipe string    `json:"recipe"`
-	At     time.Time `json:"at"`
-	Spent  Spent     `json:"spent"`
+	Recipe string       `json:"recipe"`
+	At     time.Time    `json:"at"`
+	Spent  budget.Spent `json:"spent"`
 }
 
 func (l listed) Print(p *term.Page) { p.Row(record.Short(l.ID), l.Status, l.Recipe+": "+l.Title) }

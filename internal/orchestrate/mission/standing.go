@@ -6,6 +6,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/budget"
 )
 
 // find returns the mission of a name, or else that of the task of that name.
@@ -52,19 +53,19 @@ func StandingOf(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, id s
 }
 
 func (m Mission) optionsToRaise() string {
-	isUsedUp := func(b Budget) bool {
-		_, isOver := b.exceeded(m.Spent)
+	isUsedUp := func(b budget.Budget) bool {
+		_, isOver := b.Exceeded(m.Spent)
 		return isOver
 	}
 
 	options := ""
-	if isUsedUp(Budget{Time: m.terms.Budget.Time}) {
+	if isUsedUp(budget.Budget{Time: m.terms.Budget.Time}) {
 		options += " --max-time TIME"
 	}
-	if isUsedUp(Budget{Tokens: m.terms.Budget.Tokens}) {
+	if isUsedUp(budget.Budget{Tokens: m.terms.Budget.Tokens}) {
 		options += " --max-tokens TOKENS"
 	}
-	if isUsedUp(Budget{Cost: m.terms.Budget.Cost}) {
+	if isUsedUp(budget.Budget{Cost: m.terms.Budget.Cost}) {
 		options += " --max-cost COST"
 	}
 	return options

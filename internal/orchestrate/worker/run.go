@@ -39,15 +39,18 @@ type Job struct {
 	Tools       []string     // by their MCP names
 	Started     func(pid int)
 	Enough      func(harness.Report) bool // stops it, by what it has used so far
+	Says        func(activity string)     // optional; gets the last thing that it has said
+	Silence     time.Duration             // how long it may give no sign of life; 0 is for ever
+	IsPlain     bool                      // it is no agent, so it may be silent, and its output tells of no usage limit
 }
-
-// NeverEnough is the Job.Enough of a job that has no budget.
-func NeverEnough(harness.Report) bool { return false }
 
 // Outcome is how a job ended.
 type Outcome struct {
 	harness.Report // whose Fault is empty if the program ran well
 	TimedOut       bool
+	WasSilent      bool
+	WasStopped     bool // from outside, or by Job.Enough
+	HadEnough      bool // it was stopped at a dispatch's budget
 }
 
 // Failed returns the outcome of a worker that did not run well. The words go after "its worker".
@@ -87,32 +90,53 @@ func (w Worker) Run(ctx context.Context, j Job) Outcome {
 			stop()
 		}
 	}}
-	stdout := live.writer(w.listener())
+	stdout := live.writer(w.listener(j.Says))
 	stderr := &tailWriter{}
 	log := &limitedWriter{to: file, room: maxLog}
 
+	signs := &pulse{job: j}
+	j.Started = func(pid int) {
+		signs.pid.Store(int64(pid))
+		signs.job.Started(pid)
+	}
+
 	finishTranscripts := w.followTranscripts(j, live)
-	ended, err := w.execute(ctx, j, io.MultiWriter(log, stdout), io.MultiWriter(log, stderr))
+	finishWatch := signs.watch(ctx, stop)
+	ended, err := w.execute(ctx, j, io.MultiWriter(log, signs, stdout), io.MultiWriter(log, signs, stderr))
+	wasSilent := finishWatch()
 	finishTranscripts() // before a sandbox's home goes
 	Stop(j.ID)
 	stdout.flush()
 
 	report := live.report
 	report.Answer = strings.TrimSpace(strings.ToValidUTF8(report.Answer, ""))
-	switch {
-	case ctx.Err() != nil:
-		report.Fault = "was stopped"
-		report.AtLimit = false
-		return Outcome{Report: report}
-	case err != nil:
-		report.Fault = NeverStarted(causeOf(err)).Fault
-	case report.AtLimit && report.Fault != "":
-		report.Fault = "has reached its usage limit: " + text.Clip(text.Line(report.Fault), maxComplaint)
-	default:
-		report.AtLimit = false
-		report.Fault = describeEnd(ended, j.Timeout, report.Fault, stderr.lastLines())
+	hasFailed := ended.Exit > 0 && !j.IsPlain
+	if hasFailed && report.Fault == "" { // it has given no account of its own
+		report.Fault = w.limitInOutput(report.Answer, string(stderr.data))
+		report.AtLimit = report.Fault != ""
 	}
-	return Outcome{Report: report, TimedOut: ended.TimedOut}
+
+	out := Outcome{Report: report}
+	out.AtLimit = report.AtLimit && report.Fault != "" && (err == nil || wasSilent)
+	switch {
+	case out.AtLimit:
+		out.Fault = LimitFault(report.Fault)
+		if out.ResetsAt.IsZero() {
+			out.ResetsAt = harness.ResetTime(report.Fault, time.Now())
+		}
+	case wasSilent && err != nil:
+		out.Fault = "was stopped after " + j.Silence.String() + " with no sign of life"
+		out.WasSilent = true
+	case err != nil && ctx.Err() != nil:
+		out.Fault = "was stopped"
+		out.WasStopped = true
+	case err != nil:
+		out.Fault = NeverStarted(causeOf(err)).Fault
+	default:
+		out.Fault = describeEnd(ended, j.Timeout, report.Fault, stderr.lastLines())
+		out.TimedOut = ended.TimedOut
+	}
+	return out
 }
 
 // describeEnd says what went wrong with a program that ran, or returns "". What its harness has reported counts for
@@ -139,12 +163,21 @@ func causeOf(err error) error {
 }
 
 // listener returns what takes a line of output into a report. A plain command's answer is the end of what it prints.
-func (w Worker) listener() func(line []byte, r *harness.Report) {
-	if h := harness.Find(string(w.Harness)); h != nil {
-		return h.Hear
-	}
+func (w Worker) listener(says func(string)) func(line []byte, r *harness.Report) {
+	h := harness.Find(string(w.Harness))
 	return func(line []byte, r *harness.Report) {
-		r.Answer = lastBytes(r.Answer+string(line), maxAnswer)
+		var said string
+		if h != nil {
+			h.Hear(line, r)
+			said = cmp.Or(r.Answer, r.Activity)
+		} else {
+			said = string(line)
+			r.Answer = lastBytes(r.Answer+said, maxAnswer)
+		}
+
+		if says != nil && strings.TrimSpace(said) != "" {
+			says(text.Clip(said, maxTail))
+		}
 	}
 }
 

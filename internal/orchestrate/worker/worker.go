@@ -136,3 +136,6 @@ func (w Worker) Actor(run string) oplog.Actor {
 		Model:   cmp.Or(w.Model, string(w.Harness)),
 	}
 }
+
+// PricedAs returns the name by which the worker's use is priced, if the model that its harness names has no price.
+func (w Worker) PricedAs() string { return cmp.Or(w.Model, string(w.Harness), w.Name) }

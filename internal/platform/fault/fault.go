@@ -23,7 +23,7 @@ const (
 	TooNew    Code = "upgrade_needed" // The data has a later format than this Belay knows
 	Cancelled Code = "cancelled"      // It was stopped, or ran out of time, before it finished
 	Failed    Code = "work_failed"    // A worker, a mission or another program did not succeed
-	Blocked   Code = "blocked"        // A mission waits for an approval, a larger budget or a person
+	Blocked   Code = "blocked"        // A mission or a dispatch waits for an approval, a larger budget or a person
 
 	Unreachable Code = "unreachable"     // A remote, a database server or a service cannot be reached
 	Uncertain   Code = "outcome_unknown" // The write may or may not have landed, as when the connection breaks during a commit

@@ -55,6 +55,8 @@ type dueWrites struct {
 }
 
 func touch(ctx context.Context, ws *workspace.Workspace, wait time.Duration, mode noticeMode) []string {
+	agent.MarkAlive(ws.Repo, ws.Caller)
+
 	due, err := findDueWrites(ctx, ws, mode)
 	if due.freed {
 		_ = lease.TellOfFreed(ctx, ws, wait) // or else the next call does

@@ -62,13 +62,14 @@ func (r *run) act(ctx context.Context, a *action.Action, line commandLine) error
 	}
 
 	bar := &progress{out: r.Err, isWatched: isTerminal(r.Err)}
+	live := newLiveArea(r)
 	req := app.Request{
 		Action:  a,
 		Input:   input,
 		Faults:  line.faults,
 		Dir:     r.dir,
 		Who:     r.identity(),
-		Watcher: terminal{run: r, bar: bar},
+		Watcher: terminal{run: r, bar: bar, live: live},
 	}
 	if line.inputFile == "" {
 		req.InputHint = "Usage: " + usage(a.Spec, a.Input()) + ". `--help` lists the flags."
@@ -77,6 +78,7 @@ func (r *run) act(ctx context.Context, a *action.Action, line commandLine) error
 	reply := r.App.Run(ctx, req)
 	r.recovered = true
 	bar.clear()
+	live.clear()
 	r.reply(reply)
 	return nil
 }

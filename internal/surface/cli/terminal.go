@@ -19,8 +19,9 @@ func isTerminal(stream any) bool {
 
 // terminal implements workspace.Watcher for the command line.
 type terminal struct {
-	run *run
-	bar *progress
+	run  *run
+	bar  *progress
+	live *liveArea
 }
 
 func (t terminal) Confirm(question string) bool {
@@ -43,7 +44,17 @@ func (t terminal) Emit(part term.Printer) {
 
 	page := term.Page{Colour: t.run.colourful()}
 	part.Print(&page)
-	t.run.write(page.String())
+	t.live.above(func() { t.run.write(page.String()) })
+}
+
+func (t terminal) Live(now term.Printer) {
+	if !t.Streams() {
+		return
+	}
+
+	page := term.Page{Colour: t.live.redraws && t.run.colourful()}
+	now.Print(&page)
+	t.live.show(page.String())
 }
 
 func (t terminal) Progress(step string, done, total int) {

@@ -1,4 +1,5 @@
-package mission
+// Package budget bounds the time, the tokens and the money of a mission or a dispatch.
+package budget
 
 import (
 	"cmp"
@@ -11,9 +12,9 @@ import (
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
-// Budget bounds a mission. What is not set has no bound.
+// Budget bounds a mission or a dispatch. What is not set has no bound.
 type Budget struct {
-	Time   time.Duration `json:"max_time,omitempty" doc:"How long phases may run, over all resumes"`
+	Time   time.Duration `json:"max_time,omitempty" doc:"How long it may run; a mission, over all resumes"`
 	Tokens int           `json:"max_tokens,omitempty" is:"min=1" doc:"The most tokens, in and out together"`
 	Cost   schema.Value  `json:"max_cost,omitempty" doc:"The most money, by the prices in the project's settings"`
 }
@@ -30,8 +31,8 @@ func (b Budget) Check(issues *fault.Issues) {
 	}
 }
 
-// or fills in the bounds that are not set from another budget.
-func (b Budget) or(other Budget) Budget {
+// Or fills in the bounds that are not set from another budget.
+func (b Budget) Or(other Budget) Budget {
 	return Budget{
 		Time:   cmp.Or(b.Time, other.Time),
 		Tokens: cmp.Or(b.Tokens, other.Tokens),
@@ -39,14 +40,14 @@ func (b Budget) or(other Budget) Budget {
 	}
 }
 
-// countsTokens reports whether the budget relies on workers to say what they use.
-func (b Budget) countsTokens() bool { return b.Tokens > 0 || b.Cost != "" }
+// CountsTokens reports whether the budget relies on workers to say what they use.
+func (b Budget) CountsTokens() bool { return b.Tokens > 0 || b.Cost != "" }
 
-// exceeded says which bound has been passed, if one has.
-func (b Budget) exceeded(s Spent) (reason string, isOver bool) {
+// Exceeded says which bound has been passed, if one has.
+func (b Budget) Exceeded(s Spent) (reason string, isOver bool) {
 	cost, _ := config.ParseMoney(b.Cost) // it was checked
 	switch {
-	case b.Time > 0 && s.time() >= b.Time:
+	case b.Time > 0 && s.Time() >= b.Time:
 		return fmt.Sprintf("it has used up its time of %s", b.Time), true
 	case b.Tokens > 0 && s.Usage.Tokens() > b.Tokens:
 		return fmt.Sprintf("it has used %d tokens, and may use %d", s.Usage.Tokens(), b.Tokens), true
@@ -57,24 +58,24 @@ func (b Budget) exceeded(s Spent) (reason string, isOver bool) {
 	}
 }
 
-// Spent is what a mission has used.
+// Spent is what has been used.
 type Spent struct {
 	Millis int           `json:"time_ms"`
 	Usage  harness.Usage `json:"usage"`
 	Cost   config.Money  `json:"cost"`
 }
 
-func (s *Spent) add(runs ...Run) {
-	for _, r := range runs {
-		s.Usage.Add(r.Usage)
-		s.Cost = s.Cost.Plus(r.Cost)
-	}
+// Add counts a run.
+func (s *Spent) Add(used harness.Usage, cost config.Money) {
+	s.Usage.Add(used)
+	s.Cost = s.Cost.Plus(cost)
 }
 
-func (s Spent) time() time.Duration { return time.Duration(s.Millis) * time.Millisecond }
+// Time is how long it has run.
+func (s Spent) Time() time.Duration { return time.Duration(s.Millis) * time.Millisecond }
 
 func (s Spent) String() string {
-	said := s.time().Round(100 * time.Millisecond).String()
+	said := s.Time().Round(100 * time.Millisecond).String()
 	if s.Usage.Tokens() > 0 {
 		said += fmt.Sprintf(", %d tokens", s.Usage.Tokens())
 	}
@@ -84,9 +85,9 @@ func (s Spent) String() string {
 	return said
 }
 
-// costOf prices some use by the first of its model's names that has a price. If none has, the mission has no budget of
+// CostOf prices some use by the first of its model's names that has a price. If none has, there is no budget of
 // cost, and the use counts as free.
-func costOf(settings config.Config, u harness.Usage, models ...string) config.Money {
+func CostOf(settings config.Config, u harness.Usage, models ...string) config.Money {
 	for _, model := range models {
 		if price, found := settings.PriceOf(model); found {
 			return price.Cost(u.Input, u.Cached, u.CacheWrite, u.Output)
