@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -11,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/ports"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
 
@@ -20,6 +22,7 @@ type claimState struct {
 	ExpiresAt time.Time `json:"expires_at"`
 	Worktree  string    `json:"worktree,omitempty"`
 	Branch    string    `json:"branch,omitempty"`
+	Port      int       `json:"port,omitempty"` // the first of the worktree's ten
 }
 
 func (c claimState) Print(p *term.Page) {
@@ -31,6 +34,9 @@ func (c claimState) Print(p *term.Page) {
 	p.Line("Task %s is yours until %s.", c.Item, c.ExpiresAt.Local().Format(time.TimeOnly))
 	p.Field("worktree", c.Worktree)
 	p.Field("branch", c.Branch)
+	if c.Port != 0 {
+		p.Field("ports", ports.Variable(c.Port)+", and the nine after it")
+	}
 }
 
 // heldState describes a task that the transaction has just claimed.
@@ -78,6 +84,12 @@ func requireBest(ws *workspace.Workspace, tx *store.Tx) (*record.Record, error) 
 func take(
 	ctx context.Context, ws *workspace.Workspace, in claimTerms, pick func(*store.Tx) (*record.Record, error),
 ) (claimState, error) {
+	if in.Worktree {
+		if err := worktree.CheckSetup(ws.Repo, ws.Config); err != nil {
+			return claimState{}, err
+		}
+	}
+
 	var task *record.Record
 	var out claimState
 	err := ws.Update(ctx, func(tx *store.Tx) error {
@@ -101,15 +113,36 @@ func take(
 		return out, nil
 	}
 
-	lane, err := worktree.Open(ctx, ws, task)
+	lane, port, err := openReadyLane(ctx, ws, task)
 	if err != nil {
-		giveBack(ctx, ws, task)
+		giveBack(context.WithoutCancel(ctx), ws, task)
 		return claimState{}, err
 	}
 
 	out.Worktree = lane.Dir
 	out.Branch = lane.Branch
+	out.Port = port
 	return out, nil
+}
+
+func openReadyLane(
+	ctx context.Context, ws *workspace.Workspace, task *record.Record,
+) (lane *worktree.Lane, port int, err error) {
+	lane, err = worktree.Open(ctx, ws, task)
+	if err != nil || ws.DryRun {
+		return lane, 0, err
+	}
+	repo, err := lane.Repo(ws)
+	if err != nil {
+		return nil, 0, err
+	}
+
+	port, err = worktree.MakeReady(ctx, ws, repo, worktree.RunHere)
+	if failed, isOfSetup := errors.AsType[*worktree.SetupError](err); isOfSetup {
+		return nil, 0, fault.New(fault.Failed, "%v", failed).
+			WithHint("It ran in %s. Once its cause is mended, claim the task again.", lane.Dir)
+	}
+	return lane, port, err
 }
 
 // giveBack undoes a claim, unless that only renewed one. It takes the task as it was before the claim.

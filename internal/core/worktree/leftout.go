@@ -15,7 +15,7 @@ import (
 )
 
 // LeftOut lists what a worktree holds and no commit of it would: ignored files, repositories of their own, and work
-// inside submodules. A folder ends in a slash. Caches, installed packages and Belay's own files do not count.
+// inside submodules. A folder ends in a slash. Caches, Belay's own files and what MakeReady gave it do not count.
 func LeftOut(ctx context.Context, repo git.Repo) ([]string, error) {
 	status, err := repo.Status(ctx, false)
 	if err != nil {
@@ -50,20 +50,26 @@ func leftOut(ctx context.Context, repo git.Repo, status git.Status) ([]string, e
 
 // ignoredFiles lists the ignored paths that may be somebody's work.
 func ignoredFiles(repo git.Repo, status git.Status) []string {
+	given := loadGiven(repo)
+
 	var paths []string
 	for _, ignored := range status.Ignored {
-		if !isOfTheRun(ignored) && !isCache(repo, ignored) && holdsFiles(repo.Path(ignored)) {
-			paths = append(paths, ignored)
+		if mayBeWork(repo, ignored) {
+			paths = append(paths, given.workAt(ignored)...)
 		}
 	}
 	return paths
+}
+
+func mayBeWork(repo git.Repo, ignored string) bool {
+	return !isOfTheRun(ignored) && !isCache(repo, ignored)
 }
 
 // workInSubmodule lists what only this checkout of a submodule has, from its folder. The name "" stands for commits.
 func workInSubmodule(ctx context.Context, repo git.Repo, folder string) ([]string, error) {
 	submodule, isCheckedOut := repo.Submodule(folder)
 	if !isCheckedOut {
-		return entriesOf(repo.Path(folder)), nil // a new worktree has it empty, and git never looks inside
+		return entriesOf(repo.Path(folder)), nil // git never looks inside
 	}
 
 	status, err := submodule.Status(ctx, false)

@@ -18,6 +18,7 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/ports"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -90,6 +91,7 @@ type Assignment struct {
 	Worktree string         `json:"worktree,omitempty"`
 	Brief    string         `json:"brief_file,omitempty"`
 	Result   string         `json:"result_file,omitempty"`
+	Port     int            `json:"port,omitempty"` // the first of its worktree's ten
 
 	record *record.Record
 	order  order
@@ -113,6 +115,9 @@ func (a Assignment) Print(p *term.Page) {
 	if a.order.Manual && a.isLive() {
 		p.Field("  brief", a.Brief)
 		p.Field("  result", a.Result)
+		if a.Port != 0 {
+			p.Field("  ports", ports.Variable(a.Port))
+		}
 	}
 }
 
@@ -149,6 +154,7 @@ func Of(ws *workspace.Workspace, tx *store.Tx, r *record.Record) Assignment {
 	if a.isLive() {
 		a.Brief = filepath.Join(a.Worktree, worktree.Exchange, briefFile)
 		a.Result = a.resultFile()
+		a.Port = ports.Of(git.Repo{CommonDir: ws.Repo.CommonDir, Worktree: filepath.Base(name)})
 	}
 	return a
 }

@@ -70,7 +70,7 @@ func (j job) write(ws *workspace.Workspace, tx *store.Tx) (Assignment, error) {
 		t := tx.Edit(j.task)
 		t.Set(record.Status, record.Open)
 		t.Set(record.NeedsReview, "true")
-		t.Hold(j.worker.Actor(d.Base.ID), tx.Now, j.order.Timeout+grace)
+		t.Hold(j.worker.Actor(d.Base.ID), tx.Now, j.order.Timeout+ws.Config.Worktree.LongestSetup()+grace)
 	}
 
 	r, err := tx.Saved(d)

@@ -29,9 +29,16 @@ type site struct {
 }
 
 // prepare makes an assignment's worktree and its brief. Also after a failure, it returns the assignment as it stands.
+// Ending ctx stops only the set-up.
 func prepare(ctx context.Context, ws *workspace.Workspace, a Assignment) (_ Assignment, prompt string, err error) {
+	interruptible := ctx
+	ctx = context.WithoutCancel(ctx)
+
 	s, err := openSite(ctx, ws, a)
 	if err != nil {
+		return a, "", err
+	}
+	if err := a.makeReady(interruptible, ws, &s); err != nil {
 		return a, "", err
 	}
 

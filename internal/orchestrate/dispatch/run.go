@@ -9,6 +9,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/budget"
@@ -137,6 +138,9 @@ type request struct {
 
 func newRequest(ws *workspace.Workspace, in runInput) (request, error) {
 	if err := supervisor.MayStart(ws.Caller); err != nil {
+		return request{}, err
+	}
+	if err := worktree.CheckSetup(ws.Repo, ws.Config); err != nil {
 		return request{}, err
 	}
 	in.Parallel = cmp.Or(in.Parallel, ws.Config.Dispatch.Parallel)

@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/config"
+	"github.com/belay-dev/belay/internal/platform/ports"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
@@ -19,7 +20,10 @@ import (
 func (o offer) carryOut(ctx context.Context, ws *workspace.Workspace, m *meter) (Assignment, error) {
 	uninterrupted := context.WithoutCancel(ctx)
 
-	a, prompt, err := prepare(uninterrupted, ws, o.Assignment)
+	a, prompt, err := prepare(ctx, ws, o.Assignment)
+	if err != nil && ctx.Err() != nil {
+		return a.settleStopped(uninterrupted, ws, worker.NeverStarted(err))
+	}
 	if err != nil {
 		return settle(uninterrupted, ws, a, worker.NeverStarted(err))
 	}
@@ -34,12 +38,20 @@ func (o offer) carryOut(ctx context.Context, ws *workspace.Workspace, m *meter) 
 	if ctx.Err() == nil {
 		return settle(uninterrupted, ws, a, out)
 	}
+	return a.settleStopped(uninterrupted, ws, out)
+}
 
-	a, cancelErr := a.edit(uninterrupted, ws, func(_ *store.Tx, d *record.Draft) error {
+// settleStopped ends an assignment that was interrupted.
+func (a Assignment) settleStopped(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	out worker.Outcome,
+) (Assignment, error) {
+	a, cancelErr := a.edit(ctx, ws, func(_ *store.Tx, d *record.Draft) error {
 		markEnded(d, record.Cancelled, "its dispatcher was stopped")
 		return nil
 	})
-	a, err = settle(uninterrupted, ws, a, out) // what the worker holds is freed in any case
+	a, err := settle(ctx, ws, a, out) // what the worker holds is freed in any case
 	if err != nil {
 		return a, err
 	}
@@ -64,9 +76,12 @@ func (a Assignment) runWorker(
 		"BELAY_ATTEMPT="+strconv.Itoa(a.Attempt),
 		"BELAY_BRIEF="+a.Brief,
 		"BELAY_RESULT="+a.Result,
+		ports.Variable(a.Port),
 	)
 	j.Started = func(pid int) { a.markStarted(context.WithoutCancel(ctx), ws, pid) }
-	return w.Run(ctx, j)
+
+	secrets := a.secrets(ws) // now, since the worker may delete their files
+	return a.hideSecrets(ws, secrets, w.Run(ctx, j))
 }
 
 func (a Assignment) markStarted(ctx context.Context, ws *workspace.Workspace, pid int) {

@@ -27,6 +27,9 @@ const maxStrayed = 10
 
 // assign has a worker do or judge the phase in a worktree, and books what that was given and has used.
 func (a *attempt) assign(ctx context.Context, repo git.Repo, judges bool) (dispatch.PhaseResult, error) {
+	if _, err := a.makeReady(repo); err != nil {
+		return dispatch.PhaseResult{}, err
+	}
 	b, err := a.briefing(ctx, judges)
 	if err != nil {
 		return dispatch.PhaseResult{}, err

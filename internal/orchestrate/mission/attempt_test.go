@@ -105,7 +105,13 @@ func TestWhichEndsOfACommandCount(t *testing.T) {
 		{fixedRunner{end: proc.Outcome{Exit: 1, TimedOut: true}}, false},
 		{fixedRunner{err: errors.New("not found")}, false},
 	} {
-		end, err := runCommand(t.Context(), []string{"make"}, nil, worker.Job{ID: store.NewID(), Runner: tt.runner})
+		end, err := runCommand(
+			t.Context(),
+			[]string{"make"},
+			nil,
+			nil,
+			worker.Job{ID: store.NewID(), Runner: tt.runner},
+		)
 		if (err == nil) != tt.wantCounts || tt.wantCounts && end.status != tt.runner.end.Exit {
 			t.Errorf("%+v gives %+v, %v", tt.runner, end, err)
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
+	"github.com/belay-dev/belay/internal/platform/ports"
 )
 
 // commandEnd is how a command ended that ran to its end.
@@ -39,13 +40,17 @@ func (a *attempt) exec(
 	if err != nil {
 		return commandEnd{}, err
 	}
+	port, err := a.makeReady(a.repo)
+	if err != nil {
+		return commandEnd{}, err
+	}
 
-	end, failure := runCommand(a.held, command, stdout, worker.Job{
+	end, failure := runCommand(a.held, command, stdout, worktree.SecretsOf(a.repo), worker.Job{
 		ID:      a.phase.ID,
 		Dir:     a.repo.Root,
 		GitDir:  a.repo.CommonDir,
 		Prompt:  a.phase.Answer,
-		Env:     slices.Concat(env, a.variables()),
+		Env:     slices.Concat(env, a.variables(), []string{ports.Variable(port)}),
 		Timeout: a.timeout(),
 		Runner:  where,
 	})
@@ -60,8 +65,8 @@ func (a *attempt) exec(
 	return end, err
 }
 
-// inWorktree fits a guard's program to a phase's worktree. That has no ignored files, so an interpreter among what the
-// guard needs is taken from the user's. The runner decides which of the user's variables are passed on.
+// inWorktree fits a guard's program to a phase's worktree. That may lack an interpreter which the guard needs, and
+// then it is taken from the user's. The runner decides which of the user's variables are passed on.
 func inWorktree(p config.Program, phases, users git.Repo) config.Program {
 	p.Env = slices.DeleteFunc(
 		slices.Clone(p.Env),
@@ -79,7 +84,13 @@ func inWorktree(p config.Program, phases, users git.Repo) config.Program {
 	return p
 }
 
-func runCommand(ctx context.Context, command []string, stdout *strings.Builder, j worker.Job) (commandEnd, error) {
+func runCommand(
+	ctx context.Context,
+	command []string,
+	stdout *strings.Builder,
+	secrets worktree.Secrets,
+	j worker.Job,
+) (commandEnd, error) {
 	// From this status on, it is a shell or a runner that says that it could not run the command.
 	const notRun = 125
 
@@ -92,7 +103,7 @@ func runCommand(ctx context.Context, command []string, stdout *strings.Builder, 
 		return commandEnd{}, fmt.Errorf("%s was stopped at its limit of %s", spelled, j.Timeout)
 	}
 
-	output := strings.TrimSpace(string(out.Output))
+	output := strings.TrimSpace(secrets.Hide(string(out.Output)))
 	if out.Exit < 0 || out.Exit >= notRun {
 		return commandEnd{}, fmt.Errorf("%s did not run to its end (status %d): %s", spelled, out.Exit, output)
 	}

@@ -19,6 +19,9 @@ func (a *attempt) inPlace(ctx context.Context) error {
 		return err
 	}
 	a.repo = repo
+	if _, err := a.makeReady(repo); err != nil {
+		return err
+	}
 
 	if a.phase.Worked {
 		err = a.commitEdits(ctx)

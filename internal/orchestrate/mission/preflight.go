@@ -6,6 +6,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
+	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -23,6 +24,10 @@ const (
 // given.
 func (m Mission) checkSteps(ctx context.Context, ws *workspace.Workspace, steps []Step, given runner.Name) error {
 	if err := checkTrust(ws.Repo, ws.Config, Recipe{Name: m.recipe.Name, Steps: steps}); err != nil {
+		return err
+	}
+
+	if err := worktree.CheckSetup(ws.Repo, ws.Config); err != nil {
 		return err
 	}
 

@@ -22,6 +22,7 @@ type Config struct {
 	Memory   Memory   `json:"memory" is:"default={}" doc:"Which notes get in, and who decides"`
 	Review   Review   `json:"review" doc:"Who may review"`
 	Dispatch Dispatch `json:"dispatch" is:"default={}" doc:"The bounds of dispatched work"`
+	Worktree Worktree `json:"worktree" is:"default={}" doc:"How new worktrees are got ready to run"`
 	Workers  []Worker `json:"worker" doc:"Programs to dispatch to, beside claude, codex, gemini, opencode and copilot"`
 	Mission  Mission  `json:"mission" is:"default={}" doc:"What missions may run, and how long they wait"`
 	Prices   []Price  `json:"price" doc:"What models cost, for budgets"`
@@ -36,6 +37,7 @@ type Config struct {
 func (c Config) validate(issues *fault.Issues) {
 	Validate("check", c.Checks, issues)
 	c.Sync.validate(issues)
+	c.Worktree.validate(issues)
 	validateWorkers(c.Workers, issues)
 	for i, price := range c.Prices {
 		price.validate(fmt.Sprintf("price[%d]", i), issues)

@@ -34,6 +34,10 @@ const guide = `
 # parallel = 3
 # timeout = "30m"
 
+# This runs once in each new worktree, after "belay trust".
+# [worktree]
+# setup = ["npm", "ci"]
+
 # [verify]
 # exempt = ["**/*.lock", "**/go.sum"]
 

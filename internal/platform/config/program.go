@@ -75,6 +75,10 @@ func (c Config) Programs() []Program {
 		}
 	}
 
+	if setup, found := c.Worktree.Program(); found {
+		programs = append(programs, setup)
+	}
+
 	for _, worker := range c.Workers {
 		if program, needsTrust := worker.Program(); needsTrust {
 			programs = append(programs, program)

@@ -37,7 +37,7 @@ func (r Repo) Snapshot(ctx context.Context, author, message string) (string, err
 func (r Repo) treeOfWorktree(ctx context.Context) (string, error) {
 	var tree string
 	err := r.withScratchIndex(func(env []string) error {
-		_, err := r.runUnhooked(ctx, env, "add", "--all")
+		err := r.addAll(ctx, env)
 		if err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func (r Repo) CommitAll(ctx context.Context, author, message string) (string, er
 	if err := r.refuseNestedRepositories(ctx); err != nil {
 		return "", err
 	}
-	if _, err := r.runUnhooked(ctx, nil, "add", "--all"); err != nil {
+	if err := r.addAll(ctx, nil); err != nil {
 		return "", err
 	}
 

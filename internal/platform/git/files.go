@@ -10,7 +10,7 @@ import (
 
 // Files lists the paths at or under a path that git tracks or does not ignore. A tracked one may have been deleted.
 func (r Repo) Files(ctx context.Context, under string) ([]string, error) {
-	paths, err := r.runFields(ctx, listFilesArgs(under)...)
+	paths, err := r.runFields(ctx, r.ignoring(listFilesArgs(under)...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func (r Repo) runUnhooked(ctx context.Context, env []string, args ...string) (st
 	if err != nil {
 		// A caller may ask the error whether ctx ended, what git said, and how git exited.
 		cancelled := ctx.Err()
-		said := markFullDisk(fault.New(fault.IO, "git %s: %s", args[0], bytes.TrimSpace(stderr.Bytes())))
+		said := markFullDisk(fault.New(fault.IO, "git %s: %s", subcommand(args), bytes.TrimSpace(stderr.Bytes())))
 		return out, errors.Join(cancelled, said, err)
 	}
 	return out, nil

@@ -29,7 +29,7 @@ func (r Repo) Status(ctx context.Context, isQuick bool) (Status, error) {
 		args = append([]string{"-c", "core.preloadIndex=false"}, args...)
 	}
 
-	lines, err := r.runFields(ctx, args...)
+	lines, err := r.runFields(ctx, r.ignoring(args...)...)
 	if err != nil {
 		return Status{}, err
 	}
@@ -38,7 +38,7 @@ func (r Repo) Status(ctx context.Context, isQuick bool) (Status, error) {
 
 // Dirty lists the files that differ from HEAD, untracked ones included, each as HEAD has it.
 func (r Repo) Dirty(ctx context.Context) ([]Entry, error) {
-	lines, err := r.runFields(ctx, statusArgs()...)
+	lines, err := r.runFields(ctx, r.ignoring(statusArgs()...)...)
 	if err != nil {
 		return nil, err
 	}

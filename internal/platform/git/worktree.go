@@ -134,6 +134,9 @@ func (r Repo) AddWorktree(ctx context.Context, dir, branch, commit string) (Repo
 // RemoveWorktree deletes a worktree's folder. Unless forced, git refuses one with changes or untracked files.
 func (r Repo) RemoveWorktree(ctx context.Context, dir string, force bool) error {
 	args := []string{"worktree", "remove"}
+	if removed, found := worktreeAt(dir); found {
+		args = removed.ignoring(args...)
+	}
 	if force {
 		args = append(args, "--force")
 	}
@@ -146,7 +149,7 @@ func (r Repo) Reset(ctx context.Context, commit string) error {
 	if _, err := r.runUnhooked(ctx, nil, "reset", "--quiet", "--hard", commit); err != nil {
 		return err
 	}
-	_, err := r.runUnhooked(ctx, nil, "clean", "--quiet", "--force", "-d")
+	_, err := r.runUnhooked(ctx, nil, r.ignoring("clean", "--quiet", "--force", "-d")...)
 	return err
 }
 

@@ -19,6 +19,9 @@ func (d Dir) SyncLock() string { return d.join("locks", "sync") }
 // LanesLock keeps apart those who add or remove a worktree.
 func (d Dir) LanesLock() string { return d.join("locks", "lanes") }
 
+// PortsLock is held while a worktree is given its ports.
+func (d Dir) PortsLock() string { return d.join("locks", "ports") }
+
 // LandingLock keeps landings apart.
 func (d Dir) LandingLock() string { return d.join("locks", "landing") }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/ports"
 )
 
 // What a copy's folder holds.
@@ -30,6 +31,7 @@ type keptCopy struct {
 	pool   pool
 	dir    string
 	unlock func()
+	port   int // the first of those that its guards may listen on
 	inventory
 }
 
@@ -104,10 +106,21 @@ func (c *keptCopy) takeInventory() error {
 	return os.Remove(name)
 }
 
+// takePorts holds a block of ports until close, since guards run side by side with other guards and with workers.
+func (c *keptCopy) takePorts(ctx context.Context) error {
+	var err error
+	c.port, err = ports.Take(ctx, c.repo, c.portFile())
+	return err
+}
+
+// portFile is beside the copy, whose folder is swept before each guard.
+func (c *keptCopy) portFile() string { return c.dir + ".port" }
+
 // close gives the copy back. If its inventory cannot be saved, the next run only takes longer.
 func (c *keptCopy) close() {
 	defer c.unlock()
 
+	_ = os.Remove(c.portFile()) // or else the next run does
 	_ = fsx.RemoveScratch(c.tempDir())
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(c.inventory); err == nil {

@@ -21,6 +21,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/ports"
 	"github.com/belay-dev/belay/internal/platform/proc"
 	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/statedir"
@@ -46,6 +47,9 @@ func Run(ctx context.Context, repo git.Repo, t Tree, guards []config.Check, runn
 	}
 	defer c.close()
 
+	if err := c.takePorts(ctx); err != nil {
+		return check.Verdict{}, err
+	}
 	if runner == nil {
 		runner = c.runHere
 	}
@@ -171,6 +175,7 @@ func (c *keptCopy) environment(g config.Check) []string {
 	env := []string{
 		"PWD=" + c.treeDir(),
 		"GIT_CEILING_DIRECTORIES=" + c.dir,
+		ports.Variable(c.port),
 	}
 
 	for _, variable := range g.Env {
