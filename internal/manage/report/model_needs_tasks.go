@@ -142,6 +142,9 @@ func (m *model) openTaskNeed(ctx context.Context, t *record.Record) (need, error
 	if err != nil {
 		return noNeed, err
 	}
+	if last.Cause == dispatch.UsageLimit && runs.willWork[t.ID] { // it is tried again after the reset
+		return noNeed, nil
+	}
 	if hasFailed(last) {
 		return failureNeed(t, last), nil
 	}
@@ -223,14 +226,18 @@ func (m *model) submittedTaskNeed(ctx context.Context, t *record.Record) (need, 
 		return noNeed, err
 	}
 
-	isOfThisRound := found && round.Record != nil && !last.At.Before(round.CreatedAt())
-	if isOfThisRound && hasFailed(last) {
-		return failureNeed(t, last), nil
+	runs, err := m.runs(ctx)
+	if err != nil {
+		return noNeed, err
 	}
 
-	runs, err := m.runs(ctx)
-	if err != nil || runs.willReview[t.ID] && !isOfThisRound {
-		return noNeed, err
+	isOfThisRound := found && round.Record != nil && !last.At.Before(round.CreatedAt())
+	isYetToBeTried := !isOfThisRound || last.Cause == dispatch.UsageLimit
+	if isYetToBeTried && runs.willReview[t.ID] {
+		return noNeed, nil
+	}
+	if isOfThisRound && hasFailed(last) {
+		return failureNeed(t, last), nil
 	}
 
 	why := ""

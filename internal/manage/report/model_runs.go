@@ -108,10 +108,12 @@ func (m *model) addCutShort(u dispatch.Unended, live []dispatch.Assignment, to *
 		to.willWork[t.ID] = true
 		to.willReview[t.ID] = u.Reviews()
 	}
+
+	why := "it has left " + text.Count(len(left), "task") + ", of a run begun " + describeTime(u.Began)
 	to.stopped = append(to.stopped, need{
 		Kind:     needRestart,
 		Title:    "A dispatch was cut short",
-		Why:      "it has left " + text.Count(len(left), "task") + ", of a run begun " + describeTime(u.Began),
+		Why:      text.Clip(cmp.Or(u.Why, why), maxWhy),
 		Commands: []string{"belay dispatch run --resume"},
 	})
 	return nil

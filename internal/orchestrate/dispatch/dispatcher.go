@@ -33,7 +33,8 @@ func (r request) dispatch(ctx context.Context, ws *workspace.Workspace) (report,
 	if err != nil {
 		return newReport(), err
 	}
-	defer end()
+	var leftBecause error
+	defer func() { end(leftBecause) }()
 
 	d := &dispatcher{
 		request: r,
@@ -58,6 +59,9 @@ func (r request) dispatch(ctx context.Context, ws *workspace.Workspace) (report,
 		}
 		return d.checkAllDone(tx)
 	})
+	if len(d.report.Left) > 0 {
+		leftBecause = err
+	}
 	return d.report, err
 }
 

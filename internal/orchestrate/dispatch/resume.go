@@ -30,6 +30,7 @@ type Unended struct {
 	Tasks    []string  `json:"tasks"`
 	Worktree string    `json:"worktree"` // whose branch its lanes are for
 	Input    runInput  `json:"input"`
+	Why      string    `json:"why,omitempty"` // it has stopped by itself, at a budget or a limit
 
 	IsAlive bool `json:"-"`
 	file    string
@@ -113,10 +114,11 @@ func inputToResume(ctx context.Context, ws *workspace.Workspace, given terms) (r
 	return in, err
 }
 
-// note keeps the request for as long as it has not run to its end. The caller calls end when it returns.
-func (r request) note(ctx context.Context, ws *workspace.Workspace) (end func(), err error) {
+// note keeps the request for as long as it has not run to its end. The caller calls end when it returns, with the
+// reason if it leaves work that it was asked for.
+func (r request) note(ctx context.Context, ws *workspace.Workspace) (end func(leftBecause error), err error) {
 	if ws.DryRun || r.Manual || !r.Intent.isExclusive() {
-		return func() {}, nil
+		return func(error) {}, nil
 	}
 
 	u := Unended{Began: time.Now().UTC(), Worktree: ws.Repo.Worktree, Input: r.runInput}
@@ -138,30 +140,39 @@ func (r request) note(ctx context.Context, ws *workspace.Workspace) (end func(),
 		return nil, err
 	}
 
-	unlock, err := u.save(ctx)
+	unlock, err := u.lockAndWrite(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return func() {
-		if ctx.Err() == nil { // an interrupt, as at a shutdown, cuts it short too
+	return func(leftBecause error) {
+		defer unlock()
+
+		switch {
+		case leftBecause != nil:
+			u.Why = leftBecause.Error()
+			_ = u.write() // or else the note only lacks its reason
+		case ctx.Err() == nil: // an interrupt, as at a shutdown, cuts it short too
 			u.forget()
 		}
-		unlock()
 	}, nil
 }
 
-// save locks the note before anyone can read it.
-func (u Unended) save(ctx context.Context) (unlock func(), err error) {
+func (u Unended) write() error {
 	data, err := json.Marshal(u)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	return fsx.Save(u.file, data)
+}
+
+// lockAndWrite locks the note before anyone can read it.
+func (u Unended) lockAndWrite(ctx context.Context) (unlock func(), err error) {
 	unlock, err = u.lock().Take(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
 
-	if err := fsx.Save(u.file, data); err != nil {
+	if err := u.write(); err != nil {
 		unlock()
 		return nil, err
 	}
