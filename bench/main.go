@@ -55,6 +55,7 @@ var parts = []part{
 	{"changes", changes},
 	{"timeline", timeline},
 	{"test", secondTest},
+	{"queue", mergeQueue},
 	{"code", codeMap},
 	{"peers", peers},
 }

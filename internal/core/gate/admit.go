@@ -19,31 +19,51 @@ import (
 func Admit(
 	ctx context.Context, ws *workspace.Workspace, task, from, to string, more ...config.Check,
 ) ([]check.Result, error) {
+	commit, err := ws.Repo.Commit(ctx, to)
+	if err != nil {
+		return nil, err
+	}
+	passed, guards, err := Vet(ctx, ws, from, commit, more...)
+	if err != nil || len(guards) == 0 {
+		return passed, err
+	}
+
+	guarded, err := RunGuards(ctx, ws, task, commit, guards)
+	if err != nil {
+		return nil, err
+	}
+	return append(passed, guarded...), nil
+}
+
+// Vet is Admit without running the guards. It returns those that are due, which are all trusted.
+func Vet(
+	ctx context.Context, ws *workspace.Workspace, from, to string, more ...config.Check,
+) (passed []check.Result, guards []config.Check, _ error) {
 	objects := ws.Repo.Objects(ctx)
 	defer objects.Close()
 
 	b, err := openBranch(ctx, ws.Repo, objects, from, to)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	policy, err := Policy(ctx, ws)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := checkEachCommit(ctx, b, leakChecks(policy)); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
 	audit := b.audit()
 	if len(audit.Steps) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	snapshot := newSnapshot(ws.Repo, ws.Config, audit.Steps, b)
 	if len(audit.Manifests) > 0 {
 		snapshot.Parts = audit.Parts()
 	}
 
-	checks := append(withChecks(policy, check.Policy(b.baseConfig)), more...)
+	checks := append(WithChecks(policy, check.Policy(b.baseConfig)), more...)
 	verdict := check.Run(ctx, snapshot, checks)
 	findings := slices.Concat(
 		verdict.Findings,
@@ -51,20 +71,23 @@ func Admit(
 		strayRepositories(audit.Steps),
 	)
 	if len(findings) > 0 {
-		return nil, fault.Refuse(findings)
+		return nil, nil, fault.Refuse(findings)
 	}
-	if len(verdict.Guards) == 0 {
-		return verdict.Passed, nil
-	}
+	return verdict.Passed, verdict.Guards, nil
+}
 
-	guarded, err := runInCopy(ctx, ws, task, guard.Tree{Commit: b.head}, verdict.Guards)
+// RunGuards runs some guards that Vet has returned on a commit's files, where a task's work was done.
+func RunGuards(
+	ctx context.Context, ws *workspace.Workspace, task, commit string, guards []config.Check,
+) ([]check.Result, error) {
+	guarded, err := runInCopy(ctx, ws, task, guard.Tree{Commit: commit}, guards)
 	if err != nil {
 		return nil, err
 	}
 	if len(guarded.Findings) > 0 {
 		return nil, fault.Refuse(guarded.Findings)
 	}
-	return append(verdict.Passed, guarded.Passed...), nil
+	return guarded.Passed, nil
 }
 
 // JudgeTree returns what the caller's checks that are data find in the step from one of git's trees to another.

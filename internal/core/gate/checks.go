@@ -42,7 +42,7 @@ func runChecks(ctx context.Context, ws *workspace.Workspace, ch *change) (check.
 	if err != nil {
 		return check.Verdict{}, err
 	}
-	checks := withChecks(policy, ch.checks)
+	checks := WithChecks(policy, ch.checks)
 
 	source := newWorktreeSource(ctx, ws.Repo)
 	defer source.tree.Close()

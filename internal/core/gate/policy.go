@@ -29,7 +29,7 @@ func Policy(ctx context.Context, ws *workspace.Workspace) ([]config.Check, error
 	if err != nil {
 		return nil, err
 	}
-	return withChecks(checks, committed), nil
+	return WithChecks(checks, committed), nil
 }
 
 // checksInHead returns the checks of HEAD's config, or none if that is the worktree's.
@@ -59,8 +59,8 @@ func checksInHead(ctx context.Context, repo git.Repo, cfg config.Config) ([]conf
 	return check.Policy(committed), nil
 }
 
-// withChecks appends those of more that checks lacks.
-func withChecks(checks, more []config.Check) []config.Check {
+// WithChecks appends those of more that checks lacks.
+func WithChecks(checks, more []config.Check) []config.Check {
 	for _, c := range more {
 		if !slices.ContainsFunc(checks, c.Equal) {
 			checks = append(checks, c)

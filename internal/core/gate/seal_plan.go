@@ -318,7 +318,7 @@ func (s *sealer) addBranch(ctx context.Context, base string) error {
 	}
 
 	s.change.method = history.Reseal
-	s.change.checks = withChecks(s.change.checks, check.Policy(b.baseConfig))
+	s.change.checks = WithChecks(s.change.checks, check.Policy(b.baseConfig))
 	s.change.branchSteps = audit.Steps
 	s.change.branchParts = append(audit.Parts(), pathsOf(p.steps))
 	return nil

@@ -24,6 +24,7 @@ type Lane struct {
 	Base     string `json:"-"`    // the commit that it was made from
 	Worktree string `json:"-"`    // git's name for it
 	Status   string `json:"-"`
+	Commit   string `json:"-"` // as which it has landed
 }
 
 // Lanes returns the lanes of the caller's clone that have one of some statuses, or all of them, oldest first.
@@ -62,6 +63,7 @@ func find(ws *workspace.Workspace, tx *store.Tx, q store.Query) ([]Lane, error) 
 			Base:     r.Get(record.Base),
 			Worktree: name,
 			Status:   r.Standing(),
+			Commit:   r.Get(record.Commit),
 		})
 	}
 	return lanes, nil
@@ -117,21 +119,6 @@ func (l Lane) Head(ctx context.Context, repo git.Repo) (string, error) {
 	return repo.Commit(ctx, branchRef(l.Branch))
 }
 
-// Start returns the commit that the lane's own work starts from: its base, or what it has merged of its target since.
-// If git fails, it is the base, so that more counts as the lane's own.
-func (l Lane) Start(ctx context.Context, repo git.Repo) string {
-	fork, err := repo.Fork(ctx, branchRef(l.Onto), branchRef(l.Branch))
-	if err != nil {
-		return l.Base
-	}
-
-	isLater, err := repo.Contains(ctx, fork, l.Base)
-	if err != nil || !isLater {
-		return l.Base
-	}
-	return fork
-}
-
 // Tip commits whatever the lane's worktree holds beyond its branch, and returns the branch's last commit. A dry run
 // makes that commit without moving the branch.
 func (l Lane) Tip(ctx context.Context, ws *workspace.Workspace) (string, error) {
@@ -167,36 +154,6 @@ func (l Lane) SignedTip(ctx context.Context, ws *workspace.Workspace, joins stri
 		return signed, err
 	}
 	return signed, ws.Repo.MoveBranch(ctx, l.Branch, tip, signed)
-}
-
-// CatchUp merges the branch that the lane is to land on into the lane. Conflicts are left in the worktree, for whoever
-// works there next.
-func (l Lane) CatchUp(ctx context.Context, ws *workspace.Workspace) error {
-	repo, err := l.Repo(ws)
-	if err != nil {
-		return err
-	}
-	if repo.IsMerging() {
-		return nil
-	}
-
-	target, err := ws.Repo.Commit(ctx, branchRef(l.Onto))
-	if err != nil {
-		return nil // that branch is gone
-	}
-	isUpToDate, err := repo.Contains(ctx, "HEAD", target)
-	if err != nil || isUpToDate {
-		return err
-	}
-
-	if _, err := l.Tip(ctx, ws); err != nil {
-		return err
-	}
-	if err := makeWay(ctx, ws, repo, target); err != nil {
-		return err
-	}
-	_, err = repo.StartMerge(ctx, ws.Caller.Name, target)
-	return err
 }
 
 func branchRef(branch string) string { return "refs/heads/" + branch }

@@ -18,13 +18,18 @@ import (
 // Open returns a task's lane, with its worktree in place. A new one starts from the caller's branch, together with
 // the work of those prerequisites that have not landed yet.
 func Open(ctx context.Context, ws *workspace.Workspace, task *record.Record) (*Lane, error) {
+	return OpenOn(ctx, ws, task, "")
+}
+
+// OpenOn is Open, but a new lane starts from a commit if one is given, which has its prerequisites' work already.
+func OpenOn(ctx context.Context, ws *workspace.Workspace, task *record.Record, base string) (*Lane, error) {
 	unlock, err := lockWorktrees(ctx, ws)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
 
-	l, err := findOrCreate(ctx, ws, task)
+	l, err := findOrCreate(ctx, ws, task, base)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +60,7 @@ func (l Lane) restoreFolder(ctx context.Context, repo git.Repo) error {
 	return err
 }
 
-func findOrCreate(ctx context.Context, ws *workspace.Workspace, task *record.Record) (*Lane, error) {
+func findOrCreate(ctx context.Context, ws *workspace.Workspace, task *record.Record, base string) (*Lane, error) {
 	var existing *Lane
 	var prerequisites []Lane
 	err := ws.View(ctx, func(tx *store.Tx) error {
@@ -71,9 +76,11 @@ func findOrCreate(ctx context.Context, ws *workspace.Workspace, task *record.Rec
 		return existing, err
 	}
 
-	base, err := makeBase(ctx, ws, prerequisites)
-	if err != nil {
-		return nil, err
+	if base == "" {
+		base, err = makeBase(ctx, ws, prerequisites)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return create(ctx, ws, task, base)
 }

@@ -63,10 +63,7 @@ func (l Lane) Remove(ctx context.Context, ws *workspace.Workspace) (Removal, err
 	if err := l.removeFolder(ctx, ws); err != nil {
 		return removal, err
 	}
-	if head == "" {
-		return removal, nil
-	}
-	return removal, ws.Repo.DeleteBranch(ctx, l.Branch, head)
+	return removal, l.deleteBranch(ctx, ws.Repo, head)
 }
 
 // Discard deletes the worktree and the branch with all that they hold. It returns a commit with their files, apart from
@@ -93,10 +90,7 @@ func (l Lane) Discard(ctx context.Context, ws *workspace.Workspace) (last string
 	if err := forget(ctx, ws.Repo, l.Dir); err != nil {
 		return "", err
 	}
-	if head == "" {
-		return last, nil
-	}
-	return last, ws.Repo.DeleteBranch(ctx, l.Branch, head)
+	return last, l.deleteBranch(ctx, ws.Repo, head)
 }
 
 // snapshotIfIntact returns "" for a worktree that is broken or gone, since such a lane can be discarded too.
@@ -213,6 +207,9 @@ func (l Lane) unmergedCommits(ctx context.Context, repo git.Repo, head string) (
 			merged = append(merged, commit)
 		}
 	}
-	merged = append(merged, l.Base)
+	if landed, isIn := l.landedIn(ctx, repo, merged); isIn {
+		merged = append(merged, landed)
+	}
+	merged = append(merged, l.Base, l.Start(ctx, repo))
 	return repo.Beyond(ctx, head, merged...)
 }

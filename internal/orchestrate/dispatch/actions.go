@@ -24,7 +24,7 @@ func Actions() []*action.Action {
 			Name:    "dispatch.run",
 			Summary: "Hand tasks, or a whole sequence, to workers, each in a worktree of its own.",
 			Help: "It goes on until nothing more can start, and hands each result in for review. " +
-				"With reviewers, a task starts once its prerequisites have passed. " +
+				"Work that has passed joins the merge queue, and later tasks start from there. " +
 				"Into a linked project, it only writes to the inbox.",
 			Category:    action.Team,
 			Tier:        action.Standard,
@@ -94,8 +94,8 @@ func Actions() []*action.Action {
 		}, harvest),
 		action.Define(action.Spec{
 			Name:        "dispatch.land",
-			Summary:     "Merge the lanes of finished tasks into your branch, one at a time.",
-			Help:        "The checks and guards run on each merged result. Your own edits are left as they are.",
+			Summary:     "Put the work of finished tasks on your branch, each as one commit.",
+			Help:        "The checks and guards pass on each commit. Your own edits are left as they are.",
 			Category:    action.Team,
 			Tier:        action.Standard,
 			Effect:      action.Replaces,

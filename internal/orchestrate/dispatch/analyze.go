@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/queue"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -45,6 +47,8 @@ type analysis struct {
 	Finished   []taskState `json:"finished"`
 	Collisions []collision `json:"collisions"`
 	Cut        bool        `json:"cut,omitempty"`
+
+	queue queue.Queue
 }
 
 func (a analysis) Print(p *term.Page) {
@@ -116,11 +120,19 @@ func groupTasks(
 	ctx context.Context, ws *workspace.Workspace, tx *store.Tx,
 	tasks []*record.Record, willTry func(*record.Record) bool,
 ) (analysis, error) {
-	var a analysis
+	q, err := queue.Current(ws, tx)
+	if err != nil {
+		return analysis{}, err
+	}
+
+	a := analysis{queue: q}
 	for _, t := range tasks {
 		group, why, err := a.groupOf(ctx, ws, tx, t)
 		if err != nil {
 			return analysis{}, err
+		}
+		if h, isHeld := q.Hold(t.ID); isHeld && group != &a.Running {
+			why = "held: " + h.Reason
 		}
 		*group = append(*group, taskState{Item: t.Item(tx.Now), Why: why, task: t})
 	}
@@ -139,6 +151,7 @@ func (a *analysis) groupOf(
 ) (group *[]taskState, why string, err error) {
 	status := t.Standing()
 	claim, isClaimed := t.LiveClaim(tx.Now)
+	_, isQueued := a.queue.Entry(t.ID)
 	switch {
 	case record.Task.Finished(status):
 		lane, err := worktree.Of(ws, tx, t.ID)
@@ -149,7 +162,7 @@ func (a *analysis) groupOf(
 			return &a.Finished, "not landed yet", nil
 		}
 		return &a.Finished, "", nil
-	case status == record.InHumanReview:
+	case status == record.InHumanReview, isQueued:
 		return &a.InReview, "waits for a person", nil
 	case t.IsInReview():
 		return &a.InReview, "waits for a reviewer", nil
@@ -167,7 +180,7 @@ func (a *analysis) groupOf(
 		return &a.Running, "held by mission " + record.Short(missionID), nil
 	}
 
-	why, err = whyWaiting(ctx, ws, tx, t)
+	why, err = a.whyWaiting(ctx, ws, tx, t)
 	if err != nil {
 		return nil, "", err
 	}
@@ -178,14 +191,24 @@ func (a *analysis) groupOf(
 }
 
 // whyWaiting says what keeps an open task from starting, or returns "".
-func whyWaiting(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, t *record.Record) (string, error) {
+func (a *analysis) whyWaiting(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	tx *store.Tx,
+	t *record.Record,
+) (string, error) {
 	waits, err := tx.Waits(t.ID)
 	if err != nil {
 		return "", err
 	}
-	awaited, err := awaitedPrerequisites(ctx, ws, tx, waits.Prerequisites)
+	awaited, err := a.awaitedPrerequisites(ctx, ws, tx, waits.Prerequisites)
 	if err != nil {
 		return "", err
+	}
+	for _, id := range t.List(record.After) {
+		if _, isHeld := a.queue.Hold(id); isHeld && !slices.Contains(waits.Prerequisites, id) {
+			awaited = append(awaited, record.Short(id)+", held") // although it is done
+		}
 	}
 	if len(awaited) > 0 {
 		return "waits for " + text.Some(awaited, 5), nil
@@ -210,15 +233,16 @@ func (a *analysis) pickParallel(
 	busy := claimed
 	for i := range a.Ready {
 		t := &a.Ready[i]
-		t.Why = whyBetterLater(t.task, coming, busy, overlap)
-		if t.Why != "" || !willTry(t.task) {
+		whyLater := whyBetterLater(t.task, coming, busy, overlap)
+		t.Why = cmp.Or(t.Why, whyLater)
+		if whyLater != "" || !willTry(t.task) {
 			continue
 		}
 
 		a.Parallel = append(a.Parallel, t.ID)
 		busy = append(busy, t.task)
 		if len(t.task.List(record.Paths)) == 0 {
-			t.Why = "it has no scope, so its overlap is unknown"
+			t.Why = cmp.Or(t.Why, "it has no scope, so its overlap is unknown")
 		}
 	}
 }
@@ -243,7 +267,12 @@ func whyBetterLater(t *record.Record, coming, busy []*record.Record, overlap fun
 }
 
 // awaitedPrerequisites describes those of a task's unfinished prerequisites that its lane cannot start on yet.
-func awaitedPrerequisites(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, ids []string) ([]string, error) {
+func (a *analysis) awaitedPrerequisites(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	tx *store.Tx,
+	ids []string,
+) ([]string, error) {
 	var awaited []string
 	for _, id := range ids {
 		prerequisite, err := tx.Load(id)
@@ -255,7 +284,7 @@ func awaitedPrerequisites(ctx context.Context, ws *workspace.Workspace, tx *stor
 			continue
 		}
 
-		willDo, err := canBeBuiltOn(ctx, ws, tx, prerequisite)
+		willDo, err := a.canBeBuiltOn(ctx, ws, tx, prerequisite)
 		if err != nil {
 			return nil, err
 		}
@@ -266,10 +295,17 @@ func awaitedPrerequisites(ctx context.Context, ws *workspace.Workspace, tx *stor
 	return awaited, nil
 }
 
-// canBeBuiltOn reports whether an unfinished task has a lane whose work has passed its review. A new lane can start
-// from that work.
-func canBeBuiltOn(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, t *record.Record) (bool, error) {
-	if t.Standing() != record.InHumanReview {
+// canBeBuiltOn reports whether an unfinished task has work that is in the queue, or has passed its review and will
+// be. A new lane can start from that work.
+func (a *analysis) canBeBuiltOn(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	tx *store.Tx,
+	t *record.Record,
+) (bool, error) {
+	_, isQueued := a.queue.Entry(t.ID)
+	_, isHeld := a.queue.Hold(t.ID)
+	if isHeld || !isQueued && t.Standing() != record.InHumanReview {
 		return false, nil
 	}
 	lane, err := worktree.Of(ws, tx, t.ID)
@@ -286,16 +322,12 @@ func canBeBuiltOn(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, t 
 
 // missionAtWorkOn returns the id of the mission that has a task, or "". A mission does not claim its task.
 func missionAtWorkOn(tx *store.Tx, t *record.Record) (string, error) {
-	for _, id := range t.List(record.Related) {
-		m, err := tx.Load(id)
-		if err != nil {
-			return "", err
-		}
-
-		isItsMission := m != nil && m.Kind == record.Mission && m.Get(record.ForTask) == t.ID
-		if isItsMission && (m.Standing() == record.Running || m.Standing() == record.Blocked) {
-			return m.ID, nil
-		}
+	m, err := missionOf(tx, t)
+	if err != nil || m == nil {
+		return "", err
 	}
-	return "", nil
+	if m.Standing() != record.Running && m.Standing() != record.Blocked {
+		return "", nil
+	}
+	return m.ID, nil
 }

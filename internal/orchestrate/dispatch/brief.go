@@ -76,6 +76,9 @@ func writeBrief(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, a As
 	if a.Intent == Review {
 		b.WriteString(describeWork(s.underReview))
 	}
+	if s.held.Reason != "" {
+		b.WriteString(quote("Why the merge queue did not take the earlier work", s.held.Reason+"\n\n"+s.held.Evidence))
+	}
 
 	if a.order.Thread != "" {
 		thread, err := mail.Conversation(tx, a.order.Thread, action.Paging{Limit: maxMessages})
@@ -118,8 +121,11 @@ func instructions(a Assignment, s site) string {
 	if a.order.TakesOver {
 		b.WriteString("The last worker was cut short, and its unfinished work is in this folder. Go on from there.\n")
 	}
+	if s.held.Reason != "" {
+		b.WriteString("The work that is ahead of yours is in this folder now. Keep it, and make yours go with it.\n")
+	}
 	if s.isMerging {
-		fmt.Fprintf(&b, "Merging %s into this branch has left conflicts, which `git status` lists. ", s.onto)
+		fmt.Fprintf(&b, "Merging the work for %s has left conflicts, which `git status` lists. ", s.onto)
 		b.WriteString("Settle them first.\n")
 	}
 	return b.String()

@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/queue"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -76,6 +77,11 @@ func findCollisions(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) 
 		return found, nil // the caller's branch has no commit yet
 	}
 
+	q, err := queue.Current(ws, tx)
+	if err != nil {
+		return nil, err
+	}
+
 	sides := []side{{branch: ws.Repo.Branch(), commit: head}}
 	for _, l := range lanes {
 		s, err := sideOf(ctx, ws, l, head)
@@ -84,11 +90,15 @@ func findCollisions(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) 
 			continue
 		}
 
+		entry, isQueued := q.Entry(l.Task)
 		for _, other := range sides {
-			if !s.mayCollideWith(other) {
+			_, isOtherQueued := q.Entry(other.task)
+			isOnHead := other.task == "" && isQueued && q.Entries[0].Parent == head
+			isMergedAlready := isQueued && entry.Source.Tip == s.commit && (isOtherQueued || isOnHead)
+			if isMergedAlready || !s.mayCollideWith(other) {
 				continue
 			}
-			_, collisions, err := mergeSides(ctx, ws.Repo, s, other)
+			collisions, err := collide(ctx, ws.Repo, s, other)
 			if err != nil {
 				return nil, err
 			}
@@ -107,11 +117,10 @@ func sideOf(ctx context.Context, ws *workspace.Workspace, l worktree.Lane, head 
 		return side{}, err
 	}
 
-	fork, err := ws.Repo.Fork(ctx, head, tip)
-	if err != nil {
-		return side{}, err
+	if _, err := ws.Repo.Fork(ctx, head, tip); err != nil {
+		return side{}, err // git merges only what shares some history
 	}
-	files, err := changedFiles(ctx, ws.Repo, fork, tip)
+	files, err := changedFiles(ctx, ws.Repo, l.Start(ctx, ws.Repo), tip)
 	if err != nil {
 		return side{}, err
 	}
@@ -131,12 +140,15 @@ func changedFiles(ctx context.Context, repo git.Repo, from, to string) ([]string
 	return files, nil
 }
 
-// mergeSides returns the tree of two sides together, and where they collide.
-func mergeSides(ctx context.Context, repo git.Repo, ours, theirs side) (tree string, _ []collision, err error) {
+// collide returns where a lane's own work does not merge with another side.
+func collide(ctx context.Context, repo git.Repo, ours, theirs side) ([]collision, error) {
 	tree, conflicts, err := repo.Merge(ctx, ours.commit, theirs.commit)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
+
+	// The rest is in what the lane started from.
+	conflicts = slices.DeleteFunc(conflicts, func(path string) bool { return !slices.Contains(ours.files, path) })
 
 	objects := repo.Objects(ctx)
 	defer objects.Close()
@@ -152,7 +164,7 @@ func mergeSides(ctx context.Context, repo git.Repo, ours, theirs side) (tree str
 			Line:   conflictLine(objects, tree, path),
 		})
 	}
-	return tree, collisions, nil
+	return collisions, nil
 }
 
 // conflictLine returns about where a file's first conflict is, or 0 if it has no markers.

@@ -21,6 +21,7 @@ type dispatcher struct {
 	unreviewed map[string]string // why a task found no reviewer
 	meantEpics map[string]bool   // the named tasks that had no unfinished part at the first turn
 	report     report
+	queueing   queueing
 
 	meter *meter
 	holds
@@ -101,6 +102,9 @@ func (d *dispatcher) turn(ctx context.Context) (supervisor.Next, error) {
 		}
 	}
 
+	if p.isQueueDue {
+		d.startQueue(ctx)
+	}
 	d.meter.enforce()
 	d.tellOfPauses()
 	d.showLanes()
@@ -119,7 +123,7 @@ func (d *dispatcher) look(ctx context.Context, tx *store.Tx) (plan, error) {
 		return plan{}, err
 	}
 
-	var liveIDs []string
+	liveIDs := []string{queueJob}
 	for _, a := range live {
 		liveIDs = append(liveIDs, a.ID)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/queue"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -20,8 +21,10 @@ import (
 )
 
 type landInput struct {
-	IDs    []string `json:"ids" is:"word" doc:"Sequences or tasks. Default: every lane that was made for your branch"`
-	Accept bool     `json:"accept" doc:"Also accept, as your own verdict, the tasks that have passed their review. For people only"`
+	IDs     []string `json:"ids" is:"word" doc:"Sequences or tasks. Default: every lane that was made for your branch"`
+	Accept  bool     `json:"accept" doc:"Also accept, as your own verdict, the tasks that have passed. For people only"`
+	Without []string `json:"without" is:"word" doc:"Sequences or tasks to leave out. Those that build on them wait too"`
+	Quick   bool     `json:"quick" doc:"Test many tasks as one batch. The last commit is then known to pass, but not each one before it"`
 }
 
 // landingRefused is the status of a landing beside record.Landed and record.Waiting.
@@ -35,18 +38,33 @@ type landing struct {
 	Status string         `json:"status"`
 	Commit string         `json:"commit,omitempty"`
 	Checks []check.Result `json:"checks,omitempty"`
+	Tested queue.Tested   `json:"tested,omitempty"`
 	Why    string         `json:"why,omitempty"`
 
 	LeftOut []string `json:"left_out,omitempty"` // what stays behind in the lane
 }
 
 func (l landing) Print(p *term.Page) {
-	about := l.Why
-	if l.Status == record.Landed && l.Why == "" {
-		about = fmt.Sprintf("as %.12s, after %s", l.Commit, text.Count(len(l.Checks), "check"))
-	}
-	p.Row(record.Short(l.Task), l.Status, l.Title+" ("+about+")")
+	p.Row(record.Short(l.Task), l.Status, l.Title+" ("+l.describe()+")")
 	p.Field("  left out", worktree.DescribeLeftOut(l.LeftOut))
+}
+
+func (l landing) describe() string {
+	if l.Status != record.Landed || l.Why != "" {
+		return l.Why
+	}
+	return fmt.Sprintf("as %.12s, after %s; %s", l.Commit, text.Count(len(l.Checks), "check"), describeTest(l.Tested))
+}
+
+func describeTest(tested queue.Tested) string {
+	switch tested {
+	case queue.Alone:
+		return "the guards pass on it"
+	case queue.InBatch:
+		return "the guards pass on its batch"
+	default:
+		return "no guard has run on it"
+	}
 }
 
 type landings struct {
@@ -84,12 +102,15 @@ func land(c *action.Call, in landInput) (landings, error) {
 	}
 	defer unlock()
 
-	l := &lander{ws: c.Workspace, accepts: in.Accept, head: side{branch: c.Repo.Branch()}, landed: map[string]bool{}}
+	l, err := newLander(c.Ctx, c.Workspace, in)
+	if err != nil {
+		return landings{}, err
+	}
 	var out landings
-	var queue []candidate
+	var candidates []candidate
 	err = c.View(c.Ctx, func(tx *store.Tx) error {
 		var err error
-		queue, err = findCandidates(c.Workspace, tx, l.head.branch, in.IDs)
+		candidates, err = findCandidates(c.Workspace, tx, l.head.branch, in)
 		if err != nil {
 			return err
 		}
@@ -100,7 +121,7 @@ func land(c *action.Call, in landInput) (landings, error) {
 		return landings{}, err
 	}
 
-	out.Items, err = l.landAll(c.Ctx, inLandingOrder(queue))
+	out.Items, err = l.landAll(c.Ctx, inQueueOrder(l.queue, candidates))
 	out.Total = len(out.Items)
 	if err == nil && !out.anyLanded() {
 		err = nothingLanded(out.Items, len(in.IDs) > 0)
@@ -134,27 +155,28 @@ func nothingLanded(waiting []landing, wereNamed bool) error {
 		WithHint(hint)
 }
 
-// candidate is a lane that may land, and its task.
-type candidate struct {
-	worktree.Lane
-	task         *record.Record
-	predecessors []string // by way of epics too
-}
-
 // findCandidates returns the lanes of the named tasks, or with no names those that were made for a branch.
-func findCandidates(ws *workspace.Workspace, tx *store.Tx, branch string, names []string) ([]candidate, error) {
+func findCandidates(ws *workspace.Workspace, tx *store.Tx, branch string, in landInput) ([]candidate, error) {
 	lanes, err := worktree.Lanes(ws, tx, record.Active)
 	if err != nil {
 		return nil, err
 	}
 
 	isWanted := func(l worktree.Lane) bool { return l.Onto == branch }
-	if len(names) > 0 {
-		named, err := workNamed(tx, names)
+	if len(in.IDs) > 0 {
+		named, err := workNamed(tx, in.IDs)
 		if err != nil {
 			return nil, err
 		}
 		isWanted = func(l worktree.Lane) bool { return hasRecord(named, l.Task) }
+	}
+
+	var leftOut []*record.Record
+	if len(in.Without) > 0 {
+		leftOut, err = workNamed(tx, in.Without)
+		if err != nil {
+			return nil, err
+		}
 	}
 
 	var candidates []candidate
@@ -163,7 +185,7 @@ func findCandidates(ws *workspace.Workspace, tx *store.Tx, branch string, names 
 			return nil, fault.New(fault.Conflict, "this worktree is a lane itself").
 				WithHint("Run it in the worktree that has the branch %s.", l.Onto)
 		}
-		if !isWanted(l) {
+		if !isWanted(l) || hasRecord(leftOut, l.Task) {
 			continue
 		}
 
@@ -174,35 +196,13 @@ func findCandidates(ws *workspace.Workspace, tx *store.Tx, branch string, names 
 		if t == nil {
 			continue
 		}
-		predecessors, err := tx.Predecessors(t)
+		c, err := loadCandidate(ws, tx, l, t)
 		if err != nil {
 			return nil, err
 		}
-		candidates = append(candidates, candidate{Lane: l, task: t, predecessors: predecessors})
+		candidates = append(candidates, c)
 	}
 	return candidates, nil
-}
-
-// inLandingOrder sorts lanes by their tasks' rank, but puts each after its prerequisites.
-func inLandingOrder(candidates []candidate) []candidate {
-	left := slices.Clone(candidates)
-	slices.SortStableFunc(left, func(a, b candidate) int { return a.task.Int(record.Rank) - b.task.Int(record.Rank) })
-
-	var ordered []candidate
-	for len(left) > 0 {
-		next := slices.IndexFunc(left, func(c candidate) bool { return !c.comesAfterAny(left) })
-		if next < 0 {
-			next = 0 // those that are left form a circle
-		}
-		ordered = append(ordered, left[next])
-		left = slices.Delete(left, next, next+1)
-	}
-	return ordered
-}
-
-func (c candidate) comesAfterAny(others []candidate) bool {
-	prerequisites := slices.Concat(c.task.List(record.After), c.task.List(record.SoftAfter), c.predecessors)
-	return slices.ContainsFunc(others, func(other candidate) bool { return slices.Contains(prerequisites, other.Task) })
 }
 
 // refusal is the error for a lane that could not land, with a way to mend it.

@@ -79,8 +79,8 @@ func TestWhichLanesWaitToLand(t *testing.T) {
 	} {
 		withTasks(t, ws, tt.tasks, func(tx *store.Tx, tasks []*record.Record) error {
 			l := lander{ws: ws, accepts: tt.accepts, landed: map[string]bool{tasks[0].ID: tt.firstLanded}}
-			why, err := l.whyWaiting(tx, candidatesOf(tasks)[len(tasks)-1])
-			if got := byTitle(why, tasks); got != tt.want {
+			c, err := loadCandidate(ws, tx, worktree.Lane{}, tasks[len(tasks)-1])
+			if got := byTitle(l.whyWaiting(c), tasks); got != tt.want {
 				t.Errorf("%s: got %q, want %q", tt.name, got, tt.want)
 			}
 			return err
@@ -226,18 +226,18 @@ func TestWhatLandsIsTheUsersAndSignedAsTheySign(t *testing.T) {
 	}
 
 	landed := wstest.Git(t, ws, "log", "--format=raw", before+"..")
-	for part, want := range map[string]int{ // of the worker's own, the rest, the merge with the branch, and the landing
-		"\nauthor Bo <bo@example.com> 1000000000 +0200": 1,
-		"gpgsig is no header here":                      1,
-		"\nauthor Ann <ann@example.com>":                3,
-		"\ncommitter Ann <ann@example.com>":             4,
-		"BEGIN SSH SIGNATURE":                           4,
-		"Belay-Author: red":                             1,
+	for part, want := range map[string]int{
+		"\nparent ":                         1,
+		"\nauthor Ann <ann@example.com>":    1,
+		"\ncommitter Ann <ann@example.com>": 1,
+		"BEGIN SSH SIGNATURE":               1,
+		"Belay-Task: " + lane.Task:          1,
 	} {
 		if got := strings.Count(landed, part); got != want {
 			t.Errorf("%q is there %d times, want %d:\n%s", part, got, want, landed)
 		}
 	}
+	lane.Commit = strings.TrimSpace(wstest.Git(t, ws, "rev-parse", "HEAD")) // as its record now says
 	if removal, err := lane.Remove(t.Context(), ws); err != nil || removal.Unmerged != "" {
 		t.Errorf("the lane is kept: %+v, %v", removal, err)
 	}

@@ -1,9 +1,7 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -13,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/queue"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/failpoint"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -20,19 +19,52 @@ import (
 	"github.com/belay-dev/belay/internal/session/review"
 )
 
-// lander merges lanes into the caller's branch.
+// lander puts lanes on the caller's branch, each as one commit. Its caller holds the landing lock.
 type lander struct {
 	ws      *workspace.Workspace
-	accepts bool            // it also accepts the tasks that have passed their review
+	accepts bool            // it also accepts the tasks that have passed
+	isQuick bool            // a batch's test is enough for each of its commits
 	head    side            // the branch as the landings so far leave it, also in a dry run
 	landed  map[string]bool // by task
+
+	queue   queue.Queue
+	builder *queue.Builder
+	read    map[string]queue.Work // by task
+}
+
+func newLander(ctx context.Context, ws *workspace.Workspace, in landInput) (*lander, error) {
+	q, err := queue.Load(ws.Repo)
+	if err != nil {
+		return nil, err
+	}
+	builder, err := queue.NewBuilder(ctx, ws, q.Branch, q)
+	if err != nil {
+		return nil, err
+	}
+
+	return &lander{
+		ws:      ws,
+		accepts: in.Accept,
+		isQuick: in.Quick,
+		head:    side{branch: q.Branch},
+		landed:  map[string]bool{},
+		queue:   q,
+		builder: builder,
+		read:    map[string]queue.Work{},
+	}, nil
 }
 
 // landAll tries every lane, and returns what became of each with the first refusal.
-func (l *lander) landAll(ctx context.Context, queue []candidate) ([]landing, error) {
+func (l *lander) landAll(ctx context.Context, candidates []candidate) ([]landing, error) {
+	if l.isQuick {
+		if err := l.testTogether(ctx, candidates); err != nil {
+			return nil, err
+		}
+	}
+
 	var all []landing
 	var firstRefusal error
-	for _, c := range queue {
+	for _, c := range candidates {
 		item, err := l.land(ctx, c)
 		if err != nil {
 			item = landing{Status: landingRefused, Why: fault.From(err).Message}
@@ -50,40 +82,49 @@ func (l *lander) landAll(ctx context.Context, queue []candidate) ([]landing, err
 	return all, firstRefusal
 }
 
-// land merges one lane, or says why it must wait.
+// testTogether has the builder test the lanes in batches. It remembers what has passed, and the others are left to land.
+func (l *lander) testTogether(ctx context.Context, candidates []candidate) error {
+	var waiting []queue.Work
+	for _, c := range candidates {
+		if !c.hasPassed || c.isMission || !l.accepts && c.task.Standing() != record.Done {
+			continue
+		}
+		if work, err := l.workOf(ctx, c); err == nil {
+			waiting = append(waiting, work)
+		}
+	}
+
+	if err := l.readHead(ctx); err != nil {
+		return err
+	}
+	_, err := l.builder.Build(ctx, l.head.commit, waiting)
+	return err
+}
+
+// land lands one lane, or says why it must wait.
 func (l *lander) land(ctx context.Context, c candidate) (landing, error) {
 	if err := l.readHead(ctx); err != nil {
 		return landing{}, err
 	}
-
-	var why string
-	err := l.ws.View(ctx, func(tx *store.Tx) error {
-		var err error
-		why, err = l.whyWaiting(tx, c)
-		return err
-	})
-	if err != nil {
-		return landing{}, err
-	}
-	if why != "" {
+	if why := l.whyWaiting(c); why != "" {
 		return landing{Status: record.Waiting, Why: why}, nil
 	}
 
-	if !c.Exists() { // its verdict is of files
-		if _, err := worktree.Open(ctx, l.ws, c.task); err != nil {
-			return landing{}, err
-		}
+	entry, err := l.prove(ctx, c)
+	if err != nil {
+		l.hold(ctx, c, err)
+		return landing{}, err
 	}
 
-	item, err := l.merge(ctx, c)
-	if err != nil {
-		return landing{}, err
+	item := landing{Status: record.Landed, Commit: entry.Commit, Checks: entry.Checks, Tested: entry.Tested}
+	if entry.Commit == l.head.commit {
+		item = landing{Status: record.Landed, Commit: entry.Commit, Why: "your branch has all of it already"}
 	}
 	item.LeftOut, err = c.LeftOut(ctx, l.ws)
 	if err != nil {
 		return landing{}, err
 	}
-	return item, l.advance(ctx, c, item.Commit)
+	return item, l.advance(ctx, c, entry)
 }
 
 // readHead looks where the branch is. A dry run looks only once, and goes on from the commits that it would make.
@@ -101,93 +142,86 @@ func (l *lander) readHead(ctx context.Context) error {
 }
 
 // whyWaiting says why a lane cannot land yet, or returns "".
-func (l *lander) whyWaiting(tx *store.Tx, c candidate) (string, error) {
-	status := c.task.StatusAt(tx.Now)
-	if status == record.InHumanReview && !l.accepts {
-		return "has passed, and waits for a person to accept it", nil
+func (l *lander) whyWaiting(c candidate) string {
+	if !c.hasPassed {
+		return "is " + c.status
 	}
-	if status != record.Done && status != record.InHumanReview {
-		return "is " + status, nil
+	if c.task.Standing() != record.Done && !l.accepts {
+		return "has passed, and waits for a person to accept it"
 	}
 
-	for _, id := range c.task.List(record.After) {
-		lane, err := worktree.Of(l.ws, tx, id)
-		if err != nil {
-			return "", err
-		}
-		if lane == nil || l.landed[id] {
-			continue
-		}
-
-		prerequisite, err := tx.Load(id)
-		if err != nil {
-			return "", err
-		}
-		if prerequisite != nil && prerequisite.Standing() != record.Dropped {
-			return "builds on task " + record.Short(id) + ", which has not landed", nil
+	for _, id := range c.needs {
+		if !l.landed[id] {
+			return "builds on task " + record.Short(id) + ", which has not landed"
 		}
 	}
-	return "", nil
+	return ""
 }
 
-// merge makes the commit that would land a lane, and has the gate judge it. The branch does not move.
-func (l *lander) merge(ctx context.Context, c candidate) (landing, error) {
-	repo := l.ws.Repo
-	tip, err := c.SignedTip(ctx, l.ws, l.head.commit)
+// prove makes the commit that would land a lane, and has the guards run on it, unless they have passed on those very
+// files in the queue. The branch does not move.
+func (l *lander) prove(ctx context.Context, c candidate) (queue.Entry, error) {
+	tip, err := c.openTip(ctx, l.ws)
 	if err != nil {
-		return landing{}, err
+		return queue.Entry{}, err
+	}
+	isMergedByHand, err := l.ws.Repo.Contains(ctx, l.head.commit, tip)
+	if err != nil || isMergedByHand {
+		return queue.Entry{Commit: l.head.commit, Source: queue.Source{Tip: tip}}, err
 	}
 
-	isMerged, err := repo.Contains(ctx, l.head.commit, tip) // by hand, or by a landing that was cut short
+	work, err := l.workOf(ctx, c)
 	if err != nil {
-		return landing{}, err
+		return queue.Entry{}, err
 	}
-	if isMerged {
-		return landing{Status: record.Landed, Commit: l.head.commit, Why: "your branch has all of it already"}, nil
+	entry, err := l.builder.Place(ctx, l.head.commit, work)
+	if err != nil || entry.IsProven() || l.isQuick && entry.Tested == queue.InBatch {
+		return entry, err
 	}
 
-	var base string
-	err = l.ws.View(ctx, func(tx *store.Tx) error {
-		var err error
-		base, err = checkVerdict(ctx, l.ws, tx, c.Lane)
-		return err
-	})
-	if err != nil {
-		return landing{}, err
-	}
-	if err := l.checkBase(ctx, base); err != nil {
-		return landing{}, err
+	alone := []queue.Entry{entry}
+	err = l.builder.Test(ctx, alone)
+	return alone[0], err
+}
+
+// workOf reads a lane. A dry run does that only once, since it would make another commit of the same files each time.
+func (l *lander) workOf(ctx context.Context, c candidate) (queue.Work, error) {
+	if work, isRead := l.read[c.Task]; isRead && l.ws.DryRun {
+		return work, nil
 	}
 
-	tree, collisions, err := mergeSides(ctx, repo, side{task: c.Task, branch: c.Branch, commit: tip}, l.head)
+	work, err := c.work(ctx, l.ws, queue.Entry{})
 	if err != nil {
-		return landing{}, err
+		return queue.Work{}, err
 	}
-	if len(collisions) > 0 {
-		return landing{}, fault.New(fault.Conflict, "%s", collisions[0])
+	l.read[c.Task] = work
+	return work, nil
+}
+
+// hold takes a lane out of the queue, and keeps why it could not land.
+func (l *lander) hold(ctx context.Context, c candidate, cause error) {
+	if l.ws.DryRun || ctx.Err() != nil {
+		return
 	}
 
-	message := fmt.Sprintf("Merge %s\n\n%s\n\nBelay-Task: %s", c.Branch, c.task.Get(record.Title), c.Task)
-	commit, err := worktree.CommitMerge(ctx, l.ws, tree, message, l.head.commit, tip)
-	if err != nil {
-		return landing{}, err
+	h := l.builder.HoldFor(c.Task, c.ID, cause)
+	h.Review = c.task.Get(record.LastReview)
+	l.queue.Remove(c.Task)
+	l.queue.Held = append(l.queue.Held, h)
+	if err := l.queue.Save(ctx, l.ws.Repo); err != nil {
+		l.ws.Warn("the merge queue was not saved: %v", err)
 	}
-	passed, err := gate.Admit(ctx, l.ws, c.Task, l.head.commit, commit)
-	if err != nil {
-		return landing{}, err
-	}
-	return landing{Status: record.Landed, Commit: commit, Checks: passed}, nil
 }
 
 // checkVerdict refuses a lane that holds anything but what its last verdict names. It returns the commit that those
-// files are counted from.
+// files are counted from, or "" if no verdict says.
 func checkVerdict(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, lane worktree.Lane) (string, error) {
 	t, err := tx.Load(lane.Task)
 	if err != nil {
 		return "", err
 	}
 	if !t.NeedsReview() {
-		return lane.Base, nil
+		return "", nil
 	}
 
 	last, err := review.Latest(tx, t)
@@ -196,7 +230,7 @@ func checkVerdict(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, la
 	}
 	if !lane.Exists() && last.Record != nil {
 		ws.Warn("%s is shelved, so a dry run cannot tell whether its verdict holds", lane.Branch)
-		return cmp.Or(last.Get(record.Base), lane.Base), nil
+		return last.Get(record.Base), nil
 	}
 	if !approvesLane(ws, last, lane) {
 		return "", fault.New(fault.Refused, "no verdict is of its lane").
@@ -212,41 +246,21 @@ func checkVerdict(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, la
 	if err != nil {
 		return "", err
 	}
-	return cmp.Or(last.Get(record.Base), lane.Base), nil
+	return last.Get(record.Base), nil
 }
 
 func approvesLane(ws *workspace.Workspace, round review.Round, lane worktree.Lane) bool {
-	if !round.Is(record.Passed, record.Accepted, record.Waived) {
+	if !round.Is(record.Submitted, record.Passed, record.Accepted, record.Waived) {
 		return false
 	}
 	reviewed, _ := round.Where(ws)
 	return reviewed.Worktree == lane.Worktree
 }
 
-// checkBase refuses a lane whose start has anything that the branch lacks, since no verdict of its own is on that.
-func (l *lander) checkBase(ctx context.Context, base string) error {
-	tree, conflicts, err := l.ws.Repo.Merge(ctx, l.head.commit, base)
-	if err != nil {
-		return err
-	}
-	files, err := changedFiles(ctx, l.ws.Repo, l.head.commit, tree)
-	if err != nil {
-		return err
-	}
-
-	files = append(files, conflicts...)
-	if len(files) == 0 {
-		return nil
-	}
-	const message = "it would bring along work that it was built on, and that has not landed: %s"
-	return fault.New(fault.Refused, message, text.Some(files, 5)).
-		WithHint("Land that first. If it was thrown out, send this task back, " +
-			"and `belay dispatch retry --fresh` starts it anew.")
-}
-
 // advance moves the branch to a commit, and then records that. Once it has begun, an interrupt does not stop it. If it
-// is killed between the two, the next landing finds the lane merged.
-func (l *lander) advance(ctx context.Context, c candidate, commit string) error {
+// is killed between the two, the next landing finds that the branch has the commit.
+func (l *lander) advance(ctx context.Context, c candidate, entry queue.Entry) error {
+	commit := entry.Commit
 	files, err := changedFiles(context.WithoutCancel(ctx), l.ws.Repo, l.head.commit, commit)
 	if err != nil {
 		return err
@@ -271,6 +285,10 @@ func (l *lander) advance(ctx context.Context, c candidate, commit string) error 
 		}
 
 		if !ws.DryRun && commit != l.head.commit {
+			l.queue.Landing = &entry
+			if err := l.queue.Save(ctx, ws.Repo); err != nil {
+				return err
+			}
 			if err := ws.Repo.Advance(ctx, commit); err != nil {
 				return err
 			}
@@ -279,8 +297,23 @@ func (l *lander) advance(ctx context.Context, c candidate, commit string) error 
 			}
 		}
 		l.head.commit = commit
-		return ws.Update(ctx, func(tx *store.Tx) error { return c.End(tx, record.Landed, commit) })
+		return l.recordLanding(ctx, ws, c, entry)
 	})
+}
+
+func (l *lander) recordLanding(ctx context.Context, ws *workspace.Workspace, c candidate, entry queue.Entry) error {
+	if !ws.DryRun {
+		if err := c.MarkLanded(ctx, ws.Repo, entry.Source.Tip); err != nil {
+			return err
+		}
+	}
+	err := ws.Update(ctx, func(tx *store.Tx) error { return c.End(tx, record.Landed, entry.Commit) })
+	if err != nil || ws.DryRun {
+		return err
+	}
+
+	l.queue.Remove(c.Task)
+	return l.queue.Save(ctx, ws.Repo)
 }
 
 func (l *lander) checkUnmoved(ctx context.Context) error {

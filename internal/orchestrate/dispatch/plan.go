@@ -15,9 +15,10 @@ import (
 
 // plan is what a dispatcher finds to do at one turn.
 type plan struct {
-	jobs      []job
-	isPending bool  // other dispatchers' workers may yet give it more to do
-	seq       int64 // the length of the log that it was made from
+	jobs       []job
+	isPending  bool  // other dispatchers' workers may yet give it more to do
+	isQueueDue bool  // the merge queue is to be made again
+	seq        int64 // the length of the log that it was made from
 }
 
 // attemptKey names something that a dispatcher does once, such as the work that follows a task's last review.
@@ -69,6 +70,10 @@ func (d *dispatcher) plan(ctx context.Context, tx *store.Tx, live []Assignment) 
 	}
 
 	p := plan{isPending: o.isWorthWaitingFor}
+	due, p.isQueueDue, err = d.awaitQueue(ctx, tx, due, o.taken)
+	if err != nil {
+		return plan{}, err
+	}
 	for _, j := range due {
 		free := d.freeWorkers(j)
 		if len(free) == 0 {

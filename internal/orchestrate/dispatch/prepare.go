@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/queue"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -22,8 +23,9 @@ type site struct {
 	repo   git.Repo
 	before string // a commit of its files at the start
 
-	isMerging bool   // a merge has left conflicts in the lane
-	onto      string // the branch that the lane is to land on
+	isMerging bool       // a merge has left conflicts in the lane
+	onto      string     // the branch that the lane is to land on
+	held      queue.Hold // why the queue did not take an earlier attempt's work
 
 	underReview review.Case // for a reviewer
 }
@@ -135,15 +137,19 @@ func openSite(ctx context.Context, ws *workspace.Workspace, a Assignment) (site,
 	return s, nil
 }
 
-// openLane also brings an earlier attempt's lane up to date with its target, since that is how a lane that could not
-// land is mended.
+// openLane starts a lane from the queue's tip. It moves an earlier attempt's lane there, since that is how one that the
+// queue could not take is mended.
 func openLane(ctx context.Context, ws *workspace.Workspace, t *record.Record, hadLane bool) (site, error) {
-	lane, err := worktree.Open(ctx, ws, t)
+	q, err := queue.Load(ws.Repo)
+	if err != nil {
+		return site{}, err
+	}
+	lane, err := worktree.OpenOn(ctx, ws, t, q.Tip())
 	if err != nil {
 		return site{}, err
 	}
 	if hadLane {
-		if err := lane.CatchUp(ctx, ws); err != nil {
+		if err := q.CatchUp(ctx, ws, *lane); err != nil {
 			return site{}, err
 		}
 	}
@@ -156,7 +162,11 @@ func openLane(ctx context.Context, ws *workspace.Workspace, t *record.Record, ha
 	if err != nil {
 		return site{}, err
 	}
-	return site{repo: repo, before: before, isMerging: repo.IsMerging(), onto: lane.Onto}, nil
+	held, _ := q.Hold(t.ID)
+	if held.Lane != lane.ID {
+		held = queue.Hold{}
+	}
+	return site{repo: repo, before: before, held: held, isMerging: repo.IsMerging(), onto: lane.Onto}, nil
 }
 
 // openCopy copies a worktree with all that is not committed, so that nothing that a reader does can change the work.

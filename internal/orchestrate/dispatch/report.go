@@ -26,6 +26,7 @@ type report struct {
 	action.List[Assignment]
 	Waiting    []taskState    `json:"waiting"`
 	Collisions []collision    `json:"collisions"`
+	Landings   []landing      `json:"landings,omitempty"`
 	Usage      harness.Usage  `json:"usage"`
 	Spent      budget.Spent   `json:"spent"`
 	Left       []string       `json:"left,omitempty"` // the tasks that a budget or a limit has kept from their workers
@@ -57,6 +58,9 @@ func (r report) Print(p *term.Page) {
 		for _, a := range r.Items {
 			a.Print(p)
 		}
+		for _, l := range r.Landings {
+			l.Print(p)
+		}
 	}
 	term.Group(p, "Where the tasks stand", r.Waiting)
 	term.Group(p, collisionsHeading, r.Collisions)
@@ -67,7 +71,7 @@ func (r report) Print(p *term.Page) {
 	isInReview := func(t taskState) bool { return t.Status == record.InHumanReview || t.Status == record.InReview }
 	if slices.ContainsFunc(r.Waiting, isInReview) {
 		p.Aside("`belay task review ID` shows a task's work, " +
-			"and `belay dispatch land --accept` merges what has passed.")
+			"and `belay dispatch land --accept` lands what has passed.")
 	}
 }
 
@@ -165,7 +169,10 @@ func (d *dispatcher) checkAllDone(tx *store.Tx) error {
 		return fault.New(fault.Refused, "task %s was not reviewed: %s", record.Short(id), d.unreviewed[id]).
 			WithHint("Name another reviewer, give a reason, or review it yourself.")
 	}
-	if d.report.Total == 0 {
+	if err := d.checkQueue(tx); err != nil {
+		return err
+	}
+	if d.report.Total == 0 && !d.queueing.hasWorked {
 		return nothingToDispatch(d.report.Waiting)
 	}
 

@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/orchestrate/queue"
 	"github.com/belay-dev/belay/internal/orchestrate/supervisor"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -33,6 +34,7 @@ type Unended struct {
 	Why      string    `json:"why,omitempty"` // it has stopped by itself, at a budget or a limit
 
 	IsAlive bool `json:"-"`
+	queue   queue.Queue
 	file    string
 }
 
@@ -47,7 +49,7 @@ func (u Unended) forget() {
 // Reviews reports whether it has submitted work reviewed.
 func (u Unended) Reviews() bool { return u.Input.Intent == Review || len(u.Input.ReviewBy) > 0 }
 
-// Left returns those of its tasks that it would still work on or review.
+// Left returns those of its tasks that it would still work on, review, queue or land.
 func (u Unended) Left(tx *store.Tx) ([]record.Item, error) {
 	tasks, err := tx.ItemsOf(u.Tasks)
 	if err != nil {
@@ -57,8 +59,16 @@ func (u Unended) Left(tx *store.Tx) ([]record.Item, error) {
 	return slices.DeleteFunc(tasks, func(t record.Item) bool {
 		needsWork := (t.Status == record.Open || t.Status == record.InProgress) && u.Input.Intent == Assign
 		needsReview := t.Status == record.InReview && u.Reviews()
-		return !needsWork && !needsReview
+		return !needsWork && !needsReview && !u.needsQueue(t)
 	}), nil
+}
+
+// needsQueue reports whether a task that was handed in is yet to join the merge queue, or to land by itself.
+func (u Unended) needsQueue(t record.Item) bool {
+	_, isQueued := u.queue.Entry(t.ID)
+	_, isHeld := u.queue.Hold(t.ID)
+	isHandedIn := t.Status == record.InReview || t.Status == record.InHumanReview
+	return isHandedIn && !isHeld && (!isQueued || u.Input.Accept)
 }
 
 // AllUnended returns them, the latest first.
@@ -72,6 +82,7 @@ func AllUnended(ctx context.Context, repo git.Repo) []Unended {
 			continue
 		}
 		u := Unended{file: filepath.Join(dir, entry.Name())}
+		u.queue, _ = queue.Load(repo)    // one that cannot be read has nothing
 		u.IsAlive = u.lock().IsHeld(ctx) // first, since one that ends removes its note before it lets go
 
 		data, err := os.ReadFile(u.file)

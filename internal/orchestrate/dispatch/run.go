@@ -42,9 +42,10 @@ type runInput struct {
 	Thread   string   `json:"thread" is:"word" doc:"To consult on or summarize: a message, for its thread"`
 	Reason   string   `json:"reason" is:"line" doc:"Why a reviewer may be of the authors' own vendor, or an unknown one"`
 	Parallel int      `json:"parallel" is:"min=1 max=64" doc:"The most workers at once in this clone. Default: the project's, 3"`
-	Rounds   int      `json:"rounds" is:"min=1 max=10 default=3" doc:"How often a task is worked on while its reviews send it back"`
 	Resume   bool     `json:"resume" doc:"Go on with the last dispatch that was killed or interrupted, on its own terms"`
+	Rounds   int      `json:"rounds" is:"min=1 max=10 default=3" doc:"How often a task is worked on while its reviews or the merge queue send it back"`
 	Manual   bool     `json:"manual" doc:"Only make the worktree and the brief; you start the worker, and harvest its result"`
+	Accept   bool     `json:"accept" doc:"Land each task in your name once it has passed and is in the merge queue. For people only"`
 	budget.Budget
 	terms
 }
@@ -64,6 +65,8 @@ func (in *runInput) Check(issues *fault.Issues) {
 		issues.Add("question", "is required to consult")
 	case !in.namesTasks() && !needsNoTask && !issues.Has("ids"):
 		issues.Add("ids", "are required: name a sequence or some tasks, or give all")
+	case in.Accept && (in.Intent.isQuestion() || in.Manual):
+		issues.Add("accept", "goes only with work that Belay's workers do or review")
 	case in.Thread != "" && !in.Intent.isQuestion():
 		issues.Add("thread", "goes only with the intents consult and summarize")
 	}
@@ -107,6 +110,7 @@ func run(c *action.Call, in runInput) (report, error) {
 		return report{}, err
 	}
 
+	req.warnIfUntested(c.Workspace)
 	if !req.detaches(c.Workspace) {
 		out, err := req.dispatch(c.Ctx, c.Workspace)
 		return req.conclude(c.Ctx, c.Workspace, out, err)
@@ -142,6 +146,11 @@ func newRequest(ws *workspace.Workspace, in runInput) (request, error) {
 	}
 	if err := worktree.CheckSetup(ws.Repo, ws.Config); err != nil {
 		return request{}, err
+	}
+	if in.Accept {
+		if err := mayLand(ws.Caller, ws.Repo, true); err != nil {
+			return request{}, err
+		}
 	}
 	in.Parallel = cmp.Or(in.Parallel, ws.Config.Dispatch.Parallel)
 	in.Timeout = cmp.Or(in.Timeout, ws.Config.Dispatch.Timeout)

@@ -19,6 +19,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -30,6 +31,9 @@ type Queue struct {
 	Branch  string  `json:"branch"`
 	Entries []Entry `json:"entries"` // in the order of their commits
 	Held    []Hold  `json:"held"`
+
+	// Landing is saved before the user's branch moves to it, so that a landing which is killed is not made twice.
+	Landing *Entry `json:"landing,omitempty"`
 }
 
 // Tested says what the guards have seen of a commit.
@@ -57,7 +61,12 @@ type Entry struct {
 	Tree       string `json:"tree"`
 	Policy     string `json:"policy"`   // a digest of the checks
 	Identity   string `json:"identity"` // a digest of its message, and of who commits
+
+	guards []config.Check // that are due on it, unless it is proven
 }
+
+// IsProven reports whether no guard has anything more to say of the commit.
+func (e Entry) IsProven() bool { return e.Tested == Alone || e.Tested == NoGuard }
 
 // Source is a lane's own work: the step from one commit to another.
 type Source struct {
@@ -70,7 +79,7 @@ type Source struct {
 type Hold struct {
 	Task     string `json:"task"`
 	Lane     string `json:"lane"`
-	Reason   string `json:"reason"`             // one line, which follows "the task is held: "
+	Reason   string `json:"reason"`             // one line
 	Evidence string `json:"evidence,omitempty"` // such as a guard's output
 	Review   string `json:"review,omitempty"`   // the task's last round; a later one ends the hold
 

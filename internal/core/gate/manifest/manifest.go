@@ -87,12 +87,20 @@ func Of(r *record.Record) (Statement, error) {
 		return Statement{}, err
 	}
 
+	return For(change), nil
+}
+
+// Merge is the method of a manifest that the merge queue writes. No record of a change stands behind it.
+const Merge = "merge"
+
+// For returns the manifest that states a change.
+func For(change Change) Statement {
 	return Statement{
 		Type:          statementType,
 		Subject:       subjects(change.Files),
 		PredicateType: predicateType,
 		Predicate:     change,
-	}, nil
+	}
 }
 
 // Intent returns why a change was made, in full.
