@@ -29,7 +29,8 @@ func (s *sharedFiles) edit(n int) {
 
 	isPending := slices.Contains(slices.Concat(s.pending...), "+"+old)
 	text, changes := old+line, []string{"+" + line}
-	switch kind := s.random.IntN(4); {
+	kind := s.random.IntN(4)
+	switch {
 	case kind == 0 && !isPending:
 		text, changes = line, []string{"+" + line, "-" + old}
 	case kind == 1 && !isPending:

@@ -164,7 +164,8 @@ func parseClock(s string, now time.Time) (time.Time, bool) {
 
 // zoneOf returns the zone of a name. One that is unknown or ambiguous, such as CST, is taken for the local one.
 func zoneOf(name string, local *time.Location) *time.Location {
-	if match := regexp.MustCompile(`^(?:GMT|UTC)(?:([+-])(\d{1,2})(?::?(\d\d))?)?$`).FindStringSubmatch(name); match != nil {
+	match := regexp.MustCompile(`^(?:GMT|UTC)(?:([+-])(\d{1,2})(?::?(\d\d))?)?$`).FindStringSubmatch(name)
+	if match != nil {
 		offset := number(match[2])*3600 + number(match[3])*60
 		if match[1] == "-" {
 			offset = -offset

@@ -26,7 +26,8 @@ const (
 
 func formatOf(file string) format {
 	name := strings.ToLower(path.Base(strings.ReplaceAll(file, `\`, "/")))
-	switch ending := path.Ext(name); {
+	ending := path.Ext(name)
+	switch {
 	case name == "go.mod", name == "go.work":
 		return goModule
 	case name == "go.sum", name == "go.work.sum":

@@ -39,7 +39,8 @@ func (s shape) add(key string, e entry) {
 }
 
 func shapeOf(path string, text []byte) shape {
-	switch f := formatOf(path); f {
+	f := formatOf(path)
+	switch f {
 	case prose:
 		return shape{isVague: true}
 	case code:

@@ -71,7 +71,8 @@ func playStory(t *testing.T, random *rand.Rand) {
 		name := agents[random.IntN(len(agents))]
 		at := random.IntN(len(file))
 		isFree := file[at].now != "" && (file[at].owner == "" || file[at].owner == name)
-		switch kind := random.IntN(6); {
+		kind := random.IntN(6)
+		switch {
 		case kind == 0:
 			commit(name)
 			continue

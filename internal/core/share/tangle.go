@@ -92,12 +92,12 @@ type opener struct {
 
 // add moves on by a line, and returns the one that opens its block, or nil.
 func (o *outline) add(s strand, indent int) *strand {
-	open := slices.DeleteFunc(*o, func(other opener) bool { return other.indent >= indent })
-	*o = append(open, opener{s, indent})
-	if len(open) == 0 {
+	*o = slices.DeleteFunc(*o, func(other opener) bool { return other.indent >= indent })
+	*o = append(*o, opener{s, indent})
+	if len(*o) == 1 {
 		return nil
 	}
-	return new(open[len(open)-1].strand)
+	return new((*o)[len(*o)-2].strand)
 }
 
 // breaksSyntax reports whether only the parted version fails to parse. If the worktree's fails too, the taken lines

@@ -49,9 +49,9 @@ func exportTrace(
 
 	switch {
 	case out.Records == 0:
-		ws.Console.Warn("the range has no commits")
+		ws.Warn("the range has no commits")
 	case commits == "" && out.Records == usualCommits:
-		ws.Console.Warn("these are the latest %d commits; --range takes others", usualCommits)
+		ws.Warn("these are the latest %d commits; --range takes others", usualCommits)
 	}
 	return out, nil
 }

@@ -32,7 +32,7 @@ type section struct {
 	shown   int              // blocks
 }
 
-func (s *section) add(print func(*term.Page)) { s.blocks = append(s.blocks, block{print, 1}) }
+func (s *section) add(write func(*term.Page)) { s.blocks = append(s.blocks, block{write, 1}) }
 
 func (s *section) leftOut() int {
 	left := s.total
@@ -59,9 +59,9 @@ func (s screen) Print(p *term.Page) {
 			continue
 		}
 
-		switch {
-		case sec.heading == heading:
-		case sec.heading == "":
+		switch sec.heading {
+		case heading:
+		case "":
 			p.Line("")
 		default:
 			p.Heading(sec.heading)

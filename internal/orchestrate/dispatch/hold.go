@@ -129,7 +129,7 @@ func (d *dispatcher) listLeft() string {
 	for _, t := range d.report.Waiting {
 		if t.Status == record.Open || isCutOff[t.ID] {
 			d.report.Left = append(d.report.Left, t.ID)
-			names = append(names, t.Item.String())
+			names = append(names, t.String())
 		}
 	}
 	if len(names) == 0 {

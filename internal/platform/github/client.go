@@ -171,7 +171,8 @@ func (c *Client) explain(response *gh.Response, err error) error {
 	if response == nil {
 		return fault.New(fault.Unreachable, "%s cannot be reached: %s", c.host(), said)
 	}
-	switch status := response.StatusCode; {
+	status := response.StatusCode
+	switch {
 	case status == http.StatusNotFound:
 		return fault.New(fault.NotFound, "%s has no %s that you may see: %s", c.host(), c.Name, said).
 			WithHint("Check the name. A private repository needs a token. %s", c.loginHint())

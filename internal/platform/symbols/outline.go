@@ -46,8 +46,9 @@ type word struct {
 }
 
 func newDefinition(s Symbol, signature []word, body []byte) Definition {
-	closes := func(i int) bool { return i == len(signature) || strings.Contains(")]}>", signature[i].text) }
-	opens := func(i int) bool { return i < 0 || strings.Contains("([", signature[i].text) }
+	opening, closing := []string{"(", "["}, []string{")", "]", "}", ">"}
+	closes := func(i int) bool { return i == len(signature) || slices.Contains(closing, signature[i].text) }
+	opens := func(i int) bool { return i < 0 || slices.Contains(opening, signature[i].text) }
 
 	var shown strings.Builder
 	var shape []string

@@ -114,7 +114,7 @@ func (s scene) commit(name string, paths ...string) committed {
 }
 
 // refused wants a commit to fail, and to leave HEAD and the index alone.
-func (s scene) refused(name string, exit int, says string) *fault.Error {
+func (s scene) refused(name string, exit int, says string) (diff string) {
 	s.t.Helper()
 	state := func() string { return s.git("rev-parse", "HEAD") + s.git("ls-files", "--stage") }
 	before := state()
@@ -126,7 +126,7 @@ func (s scene) refused(name string, exit int, says string) *fault.Error {
 	if e.Code.Exit() != exit || !strings.Contains(fmt.Sprintf("%+v", *e), says) || state() != before {
 		s.t.Fatalf("want exit %d with %q and no change, got %+v", exit, says, *e)
 	}
-	return e
+	return e.Diff
 }
 
 // shows wants git to print some words, however they are spaced.
@@ -274,8 +274,8 @@ func TestHooksAndChecksRefuse(t *testing.T) {
 	key := "AKIA" + "Q7ZX3MNB5TRW2KLP"
 	s := newShared(t)
 	s.script(".git/hooks/pre-commit", "echo fixed >> a.txt; echo not tidy; exit 1")
-	if e := s.refused("red", 5, "not tidy"); !strings.Contains(e.Diff, "+fixed") {
-		t.Errorf("the diff is %q", e.Diff)
+	if diff := s.refused("red", 5, "not tidy"); !strings.Contains(diff, "+fixed") {
+		t.Errorf("the diff is %q", diff)
 	}
 	s.script(".git/hooks/pre-commit", "echo "+key+" >> a.txt; git add a.txt")
 	s.refused("red", 5, "no-secrets")
