@@ -68,7 +68,7 @@ func TestTheQueueSendsBackWhatDoesNotGoTogether(t *testing.T) {
 	p, start := newQueueProject(t, guard, map[string]string{"a.go": "package a\n\nimport (\n\t\"fmt\"\n)\n"})
 
 	addImport := func(name string) string { return `sed -i 's/"fmt"/"fmt"\n\t"` + name + `"/' a.go` }
-	port := `if ls *.port; then grep -q 'the port is taken' $BELAY_BRIEF; rm $BELAY_TASK.port; touch other.txt; ` +
+	port := `if ls *.port; then grep -q '^> the port is taken' $BELAY_BRIEF; rm $BELAY_TASK.port; touch other.txt; ` +
 		`else touch $BELAY_TASK.port; fi`
 	first := p.job("Import os", together(4)+addImport("os"))
 	p.job("Import io", together(4)+addImport("io"))
@@ -252,7 +252,7 @@ timeout = "10m"
 
 	// Two of these declare the same name in different files. Whichever comes second is told so, and takes another.
 	clash := func(file string) string {
-		return together(4) + `if grep -q 'spare redeclared' $BELAY_BRIEF; then sed -i s/spare/other/ ` + file +
+		return together(4) + `if grep -q 'spare redeclare[d]' $BELAY_BRIEF; then sed -i s/spare/other/ ` + file +
 			`; else ` + add(file, "func spare() {}") + `; fi`
 	}
 	plan := p.want(0, p.call(args{"title": "More for lists", "lanes": []args{
