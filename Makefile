@@ -32,7 +32,7 @@ test-slow:
 test-postgres:
 	BELAY_TEST_POSTGRES=1 go test -short ./e2e
 
-# The real bubblewrap, Podman, QEMU and Chromium. .ci/run lists their packages.
+# The real bubblewrap, Podman, QEMU, Chromium and Gitea. .ci/run lists their packages.
 test-system:
 	BELAY_TEST_SYSTEM=1 go test ./e2e -run '^TestSystem'
 

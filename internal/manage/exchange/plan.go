@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -80,6 +81,11 @@ func readPlan(origin workspace.Origin, path string) (checklist.Plan, error) {
 	if len(data) > schema.MaxText {
 		return checklist.Plan{}, fault.New(fault.Invalid, "%s is larger than %s", path, text.Size(schema.MaxText)).
 			WithHint("Split the plan into several files.")
+	}
+
+	if before, _, isBinary := bytes.Cut(data, []byte{0}); isBinary {
+		line := bytes.Count(before, []byte("\n")) + 1
+		return checklist.Plan{}, fault.New(fault.Invalid, "%s is not text: line %d holds a NUL character", path, line)
 	}
 
 	plan, err := checklist.Parse(string(data))

@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/budget"
+	"github.com/belay-dev/belay/internal/orchestrate/pull"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -27,6 +28,7 @@ type report struct {
 	Waiting    []taskState    `json:"waiting"`
 	Collisions []collision    `json:"collisions"`
 	Landings   []landing      `json:"landings,omitempty"`
+	Pulls      []pull.Result  `json:"pulls,omitempty"`
 	Usage      harness.Usage  `json:"usage"`
 	Spent      budget.Spent   `json:"spent"`
 	Left       []string       `json:"left,omitempty"` // the tasks that a budget or a limit has kept from their workers
@@ -64,6 +66,7 @@ func (r report) Print(p *term.Page) {
 	}
 	term.Group(p, "Where the tasks stand", r.Waiting)
 	term.Group(p, collisionsHeading, r.Collisions)
+	term.Group(p, "Pull requests", r.Pulls)
 
 	if r.Usage != (harness.Usage{}) {
 		p.Aside("That used %d tokens of input and %d of output.", r.Usage.Input, r.Usage.Output)

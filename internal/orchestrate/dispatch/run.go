@@ -47,12 +47,14 @@ type runInput struct {
 	Manual   bool     `json:"manual" doc:"Only make the worktree and the brief; you start the worker, and harvest its result"`
 	Accept   bool     `json:"accept" doc:"Land each task in your name once it has passed and is in the merge queue. For people only"`
 	budget.Budget
+	pullTerms
 	terms
 }
 
 // Check implements action.Checker.
 func (in *runInput) Check(issues *fault.Issues) {
 	in.Budget.Check(issues)
+	in.checkPulls(issues)
 
 	needsNoTask := in.Intent == Consult || in.Intent == Summarize && in.Thread != ""
 	switch {
@@ -112,7 +114,7 @@ func run(c *action.Call, in runInput) (report, error) {
 
 	req.warnIfUntested(c.Workspace)
 	if !req.detaches(c.Workspace) {
-		out, err := req.dispatch(c.Ctx, c.Workspace)
+		out, err := req.dispatchWithPulls(c.Ctx, c.Workspace)
 		return req.conclude(c.Ctx, c.Workspace, out, err)
 	}
 
@@ -120,7 +122,7 @@ func run(c *action.Call, in runInput) (report, error) {
 	rehearsal := c.Fork()
 	rehearsal.DryRun = true
 	rehearsal.Watcher = workspace.Unwatched{}
-	out, err := req.dispatch(c.Ctx, rehearsal)
+	out, err := req.dispatchWithPulls(c.Ctx, rehearsal)
 	if err != nil {
 		return req.conclude(c.Ctx, c.Workspace, out, err)
 	}
@@ -214,7 +216,7 @@ func (r request) conclude(ctx context.Context, ws *workspace.Workspace, out repo
 		}
 	}
 
-	if failure != nil && out.Total > 0 {
+	if failure != nil && out.Total+len(out.Pulls) > 0 {
 		return out, action.Partial{Done: out, Cause: failure}
 	}
 	return out, failure

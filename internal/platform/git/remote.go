@@ -97,10 +97,11 @@ func (r Repo) runOverNetwork(ctx context.Context, remote string, args ...string)
 		"-c", "maintenance.auto=false",
 		"-c", "gc.auto=0",
 	}
+	options, env := r.login.settings()
 	cmd := proc.Command{
-		Args:    slices.Concat(git, args),
+		Args:    slices.Concat(git, options, args),
 		Dir:     r.Root,
-		Env:     environmentWithoutPrompts(),
+		Env:     append(environmentWithoutPrompts(), env...),
 		Timeout: time.Hour,
 		Keep:    2000,
 	}

@@ -21,6 +21,8 @@ type Repo struct {
 	Root      string // of the worktree
 	CommonDir string // shared by all worktrees
 	Worktree  string // git's name for the worktree
+
+	login *login // see WithLogin
 }
 
 // Find returns the worktree that holds dir, without starting git.
