@@ -19,7 +19,7 @@ install:
 	go install $(STATIC) ./cmd/belay
 
 # The workflows that repeat themselves many times over, with kills, races or random input.
-SLOW := OverManySeeds|LeaksNothing|LeaveNoProcess|ChangeKilledAt|NoLineIsLost|ReplicasConverge|NothingLeavesReview|ApplyThenRollback|Linearizable|TestMergeTable
+SLOW := OverManySeeds|LeaksNothing|LeaveNoProcess|ChangeKilledAt|NoLineIsLost|ReplicasConverge|NothingLeavesReview|ApplyThenRollback|Linearizable|TestMergeTable|TheQueueSendsBack|AHeldTask|ResumesTheQueue|RedCommit|ShareOneQueue
 
 # Many tests wait on a process or a clock, so more run at once than there are cores.
 test:
