@@ -158,6 +158,27 @@ func TestAKilledDispatcherResumesTheQueueAndATaskCanBeLeftOut(t *testing.T) {
 	p.ok("verify", start)
 }
 
+func TestTwoDispatchersShareOneQueue(t *testing.T) {
+	t.Parallel()
+	p, start := newQueueProject(t, "true", nil)
+	var waits []func() reply
+	for _, name := range []string{"a", "b"} {
+		first := p.job(name+"1", together(2)+"touch "+name+"1")
+		second := p.job(name+"2", "cp "+name+"1 "+name+"2", "--after", first)
+		_, wait := p.background("dispatch", "run", first, second, "--to", "job")
+		waits = append(waits, wait)
+	}
+	for _, wait := range waits {
+		p.want(0, wait())
+	}
+
+	tip := p.git("rev-parse", "refs/belay/queue/main")
+	p.ok("dispatch", "land", "--accept")
+	if got := p.subjects(start); got != "a1, a2, b1, b2" || p.git("rev-parse", "HEAD") != tip {
+		t.Errorf("the branch has %s, and the queue's tip was %s", got, tip)
+	}
+}
+
 func TestARedCommitInAGreenBatchDoesNotLand(t *testing.T) {
 	t.Parallel()
 	const guard = "test ! -e 1 || test ! -e 2 || test -e 4"
