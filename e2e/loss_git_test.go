@@ -96,7 +96,7 @@ func TestTheStashIsNoPlaceToLoseWork(t *testing.T) {
 	green := p.session("green")
 	p.says(green.runs(unnamed("git stash")).context, "in the stash")
 	p.says(red.reads("src/c.txt").context, green.name(), "a.txt", "git stash apply")
-	p.says(p.sh("belay status"), "in the stash")
+	p.says(p.sh("belay status"), "`git stash apply ")
 	p.noLoss()
 	green.insists("git stash pop")
 	p.says(p.ok("why", "a.txt:1").raw, `"agent":"`+red.name()+`"`)
