@@ -113,6 +113,8 @@ var mergeCases = []mergeCase{
 	{"one value", "a.json", `{"a": "§"}`, "x y", "X y", "x Y", never, ""},
 	{"items", "a.json", "[§]", "1", "1, 2", "1, 3", Bold, "1, 2, 3"},
 	{"YAML's keys", "a.yml", "a:\n  x: 1\n§", "", "b: 2 # why\n", "  y: 3\n", Certain, "  y: 3\nb: 2 # why\n"},
+	{"one YAML key twice", "a.yml", "a: 1\n§", "", "b: 1\n", "b: 2\n", never, ""},
+	{"aliases", "a.yml", "a: &x {k: 1}\n§", "", "b: *x\n", "c:\n  <<: *x\n", Certain, "b: *x\nc:\n  <<: *x\n"},
 	{"a table that both add", "a.yml", "a: 1\n§", "", "b:\n  x: 1\n", "b:\n  y: 2\n", Certain, "b:\n  x: 1\n  y: 2\n"},
 	{"steps", "a.yml", "steps:\n§", "- a\n", "- a\n- b\n", "- a\n- c\n", Bold, "- a\n- b\n- c\n"},
 	{"TOML's keys", "a.toml", "[a]\nx = 1\n§", "", "\n[b]\nz = 1\n", "y = 2\n", Certain, "y = 2\n\n[b]\nz = 1\n"},
@@ -143,6 +145,16 @@ var mergeCases = []mergeCase{
 		"\nimpl B for S {\n    fn f() {}\n}\n",
 		Certain,
 		"\nimpl A for S {\n    fn f() {}\n}\n\nimpl B for S {\n    fn f() {}\n}\n",
+	},
+	{
+		"two default exports",
+		"a.js",
+		"§",
+		"",
+		"export default function a() {}\n",
+		"export default class B {}\n",
+		never,
+		"",
 	},
 	{"variants", "a.rs", "enum E {\n§}\n", "", "    A,\n", "    B,\n", Bold, "    A,\n    B,\n"},
 	{"overloads", "A.java", "class A {\n§}\n", "", "  void f(int a) {}\n", "  void f(long a) {}\n",
@@ -190,6 +202,53 @@ func TestMerges(t *testing.T) {
 				case c.daring <= most && (string(got.Text) != string(c.with(c.want)) || got.Daring != c.daring):
 					t.Errorf("daring %d gives, with daring %d:\n%s", most, got.Daring, got.Text)
 				}
+			}
+		})
+	}
+}
+
+// Each side adds a line at its own end of a block, so git sees no conflict.
+func TestWhatOnlyLooksDeclaredTwiceIsMerged(t *testing.T) {
+	const (
+		calls    = "package p\n\nfunc f() {\n§\tx()\n\ty()\n§}\n"
+		selects  = "\tselect {\n\tcase <-done:\n\t}\n"
+		switches = "package p\n\nfunc f() {\n\tswitch {\n§\tcase a:\n\t\tif a {\n\t\t}\n\tcase b:\n§\t}\n}\n"
+		tries    = "    try: a()\n    except: pass\n"
+	)
+	for _, c := range []struct {
+		name, path, file, ours, theirs string
+		isFlawed                       bool
+	}{
+		{"cases of two statements", "a.go", calls, selects, selects, false},
+		{"cases of one statement", "a.go", switches, "\tcase c:\n", "\tcase c:\n", true},
+		{"products", "a.go", calls, "\tn *= 2\n", "\tn *= 3\n", false},
+		{"variables", "a.go", calls, "\tn := \"`\"\n", "\tn := \"`\" // /*\n", true},
+		{"fields", "a.go", "package p\n\ntype T struct {\n§\ta int\n\tb int\n§}\n", "\tc *T\n", "\tc []int\n", true},
+		{"a query", "a.go", "package p\n\nconst q = `\n§\t-\n\t+\n§`\n", "\tAND a\n", "\tAND b\n", false},
+		{"a comment", "a.go", "package p\n\n/*\n§\t-\n\t+\n§*/\n", "\tThe first\n", "\tThe second\n", false},
+		{"items", "a.go", "package p\n\nvar l = []int{\n§\t1,\n\t2,\n§}\n", "\tMax,\n", "\tMax,\n", false},
+		{"a docstring", "a.py", "def f():\n    '''\n§    -\n    +\n§    '''\n", "    Note: a\n", "    Note: b\n", false},
+		{"handlers", "a.py", "def f():\n§    x()\n    y()\n§", tries, tries, false},
+		{"nameless functions", "a.py", "§x()\ny()\n§", "def _(a): pass\n", "def _(b): pass\n", false},
+		{"a class method", "a.rb", "class A\n§  x\n  y\n§end\n", "  def self.a\n  end\n", "  def a\n  end\n", false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if !symbols.CanParse(symbols.Language(c.path)) {
+				t.Skip("this build has no tree-sitter")
+			}
+			parts := strings.Split(c.file, "§")
+			with := func(first, last string) []byte { return []byte(parts[0] + first + parts[1] + last + parts[2]) }
+
+			got, err := Files(
+				t.Context(),
+				Versions{c.path, with("", ""), with(c.ours, ""), with("", c.theirs)},
+				Certain,
+			)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got.IsFlawed != c.isFlawed || !c.isFlawed && string(got.Text) != string(with(c.ours, c.theirs)) {
+				t.Errorf("it %s:\n%s", got.Conflict, got.Text)
 			}
 		})
 	}

@@ -45,7 +45,18 @@ func shapeOfCode(path string, text []byte) shape {
 	s.isVague = isPartial && src.language == "go" // tree-sitter also says that of syntax which is only new
 	src.addMembers(s, src.place(members))
 	src.countRepeatedNames(s)
+	src.countDefaultExports(s)
 	return s
+}
+
+// countDefaultExports counts them as one name, whatever each is called.
+func (src source) countDefaultExports(s shape) {
+	if src.language != "javascript" && src.language != "typescript" {
+		return
+	}
+	if count := strings.Count("\n"+src.withoutLongTexts(), "\nexport default "); count > 1 {
+		s.repeats["the default export"] = count - 1
+	}
 }
 
 // place finds the members' lines, and puts each before those inside it.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -34,7 +35,7 @@ func (s shape) addValue(key string, value any) {
 
 func roleOf(value any) role {
 	switch v := value.(type) {
-	case []any, map[any]any:
+	case []any:
 		return ordered
 	case string:
 		if strings.Contains(v, "\n") { // such as a script
@@ -81,37 +82,50 @@ func (s shape) countRepeats(object *hujson.Object) {
 	}
 }
 
+// shapeOfYAML reads nodes, since decoding a table into a map compares each of its keys with every other.
 func shapeOfYAML(text []byte) shape {
 	s := newShape()
 	documents := yaml.NewDecoder(bytes.NewReader(text))
 	for n := 0; ; n++ {
-		var value any
-		err := documents.Decode(&value)
+		var document yaml.Node
+		err := documents.Decode(&document)
 		if errors.Is(err, io.EOF) {
 			return s
 		}
 		if err != nil {
 			return broken
 		}
-		s.addValue(fmt.Sprint(n), withTextKeys(value))
+		for _, root := range document.Content {
+			s.addValue(fmt.Sprint(n), s.valueOfYAML(root))
+		}
 	}
 }
 
-// withTextKeys spells out the keys that are no text, such as the status codes of an API.
-func withTextKeys(value any) any {
+// valueOfYAML also counts the keys that a table has twice.
+func (s shape) valueOfYAML(node *yaml.Node) any {
+	switch {
+	case node.Kind == yaml.AliasNode:
+		return "*" + node.Value
+	case node.Kind == yaml.SequenceNode:
+		items := []any{}
+		for _, item := range node.Content {
+			items = append(items, s.valueOfYAML(item))
+		}
+		return items
+	case node.Kind == yaml.ScalarNode && node.ShortTag() != "!!null": // null is a key with nothing under it yet
+		return node.ShortTag() + " " + node.Value
+	}
+
 	table := map[string]any{}
-	switch v := value.(type) {
-	case nil: // a key with nothing under it yet
-	case map[string]any:
-		for key, inner := range v {
-			table[key] = withTextKeys(inner)
+	for pair := range slices.Chunk(node.Content, 2) {
+		key := pair[0].Value
+		if pair[0].Kind != yaml.ScalarNode {
+			key = fmt.Sprint(s.valueOfYAML(pair[0]))
 		}
-	case map[any]any:
-		for key, inner := range v {
-			table[fmt.Sprint(key)] = withTextKeys(inner)
+		if _, isTaken := table[key]; isTaken {
+			s.repeats[key]++
 		}
-	default:
-		return value
+		table[key] = s.valueOfYAML(pair[1])
 	}
 	return table
 }

@@ -43,6 +43,9 @@ func Members(name string, source []byte) (members []Member, isPartial bool, err 
 		if s.Kind == kindDeclaration {
 			m.Key = "the declaration of " + m.Key
 		}
+		if language == "ruby" && strings.HasPrefix(text, "def self.") { // an instance may have a method of its name
+			m.Key = "the class method " + m.Key
+		}
 		if s.block != "" {
 			m.Key += " in " + s.block
 		}
@@ -53,7 +56,7 @@ func Members(name string, source []byte) (members []Member, isPartial bool, err 
 
 func (s Symbol) memberKind(language, text string) MemberKind {
 	switch {
-	case language == "go" && s.Full() == "init":
+	case language == "go" && s.Full() == "init", language == "python" && s.Name == "_":
 		return Repeatable
 	case language == "go" && strings.HasPrefix(text, "const"): // it begins with its group
 		return Placed
