@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/git"
 )
 
@@ -24,8 +25,11 @@ func (l Lane) MarkLanded(ctx context.Context, repo git.Repo, tip string) error {
 // landedIn returns the lane's last commit that has landed, if one of some branch tips still has what it landed as.
 func (l Lane) landedIn(ctx context.Context, repo git.Repo, tips []string) (string, bool) {
 	landed, err := repo.Commit(ctx, l.landedRef())
-	if err != nil || l.Commit == "" {
+	if err != nil {
 		return "", false
+	}
+	if l.Commit == "" { // one that changes no file lands without a commit
+		return landed, l.Status == record.Landed
 	}
 	lacking, err := repo.Beyond(ctx, l.Commit, tips...)
 	return landed, err == nil && len(lacking) == 0

@@ -103,8 +103,12 @@ func (m *model) heldTaskNeed(t *record.Record, hold queue.Hold) (need, error) {
 		return noNeed, nil
 	}
 
+	wasDispatched, err := dispatch.WasDispatched(m.tx, t.ID)
+	if err != nil {
+		return noNeed, err
+	}
 	rework := "dispatch retry ID"
-	if !found { // its lane was a mission's, or an agent's own
+	if !wasDispatched { // its lane was a mission's, or an agent's own
 		rework = "dispatch run ID"
 	}
 
@@ -113,7 +117,7 @@ func (m *model) heldTaskNeed(t *record.Record, hold queue.Hold) (need, error) {
 	case t.Standing() == record.Open:
 		commands = []string{rework, "record get ID"}
 	case !hold.IsMendable:
-		commands = []string{"record get ID"}
+		commands = []string{"dispatch land ID --accept", "record get ID"} // once the cause is put right
 	case t.IsInReview():
 		commands = []string{"task review ID request_changes", rework}
 	default:
@@ -238,6 +242,14 @@ func (m *model) submittedTaskNeed(ctx context.Context, t *record.Record) (need, 
 	}
 	if isOfThisRound && hasFailed(last) {
 		return failureNeed(t, last), nil
+	}
+
+	hasPassed, err := dispatch.HasPassed(m.ws, m.tx, t)
+	if err != nil {
+		return noNeed, err
+	}
+	if hasPassed { // no reviewer was asked for
+		return m.passedTaskNeed(ctx, t)
 	}
 
 	why := ""

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -223,7 +224,9 @@ func (s status) workSections() []*section {
 	return []*section{landed, running, paused}
 }
 
-func (l landing) Print(p *term.Page) { printRow(p, l.ID, fmt.Sprintf("%.10s", l.Commit), l.Title, "") }
+func (l landing) Print(p *term.Page) {
+	printRow(p, l.ID, fmt.Sprintf("%.10s", cmp.Or(l.Commit, "no change")), l.Title, "")
+}
 
 func (r run) Print(p *term.Page) {
 	about := fmt.Sprintf("for %d min", int(time.Since(r.Since).Minutes()))

@@ -390,7 +390,7 @@ func (d *dispatcher) checkQueue(tx *store.Tx) error {
 		if hasRecord(tasks, h.Task) {
 			id := record.Short(h.Task)
 			return fault.New(fault.Failed, "task %s is held: %s", id, h.Reason).
-				WithHint("Once that is put right, or for more rounds, `belay dispatch run %s` goes on.", id)
+				WithHint("`belay status` has the command that goes on with it.")
 		}
 	}
 	for _, l := range d.report.Landings {

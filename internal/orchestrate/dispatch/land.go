@@ -213,11 +213,16 @@ func (c candidate) refusal(cause error) error {
 		sendBack = "task review " + id + " request_changes"
 	}
 
+	rework := "dispatch run " + id
+	if c.wasDispatched {
+		rework = "dispatch retry " + id
+	}
+
 	e := *fault.From(cause)
 	e.Message = fmt.Sprintf("task %s did not land: %s", id, e.Message)
 	if e.Hint == "" {
-		const remedy = "`belay %s` and `belay dispatch run %s` have a worker mend it, on top of your branch."
-		e.Hint = fmt.Sprintf(remedy, sendBack, id)
+		const remedy = "`belay %s` and `belay %s` have a worker mend it, on top of your branch."
+		e.Hint = fmt.Sprintf(remedy, sendBack, rework)
 	}
 	return &e
 }

@@ -307,7 +307,14 @@ func (l *lander) recordLanding(ctx context.Context, ws *workspace.Workspace, c c
 			return err
 		}
 	}
-	err := ws.Update(ctx, func(tx *store.Tx) error { return c.End(tx, record.Landed, entry.Commit) })
+
+	commit := entry.Commit
+	own, err := changedFiles(ctx, ws.Repo, c.Base, entry.Source.Tip)
+	if err == nil && len(own) == 0 { // then the commit is another task's
+		commit = ""
+	}
+
+	err = ws.Update(ctx, func(tx *store.Tx) error { return c.End(tx, record.Landed, commit) })
 	if err != nil || ws.DryRun {
 		return err
 	}

@@ -28,6 +28,8 @@ type candidate struct {
 	hasPassed bool     // it is done, or lacks only a person's word
 	needs     []string // the tasks whose work it builds on, and that have not landed
 	isMission bool
+
+	wasDispatched bool // so it has a worker that can be asked again
 }
 
 func loadCandidate(ws *workspace.Workspace, tx *store.Tx, lane worktree.Lane, t *record.Record) (candidate, error) {
@@ -46,6 +48,10 @@ func loadCandidate(ws *workspace.Workspace, tx *store.Tx, lane worktree.Lane, t 
 
 	c := candidate{Lane: lane, task: t, predecessors: predecessors, needs: needs, isMission: mission != nil}
 	c.status = t.StatusAt(tx.Now)
+	c.wasDispatched, err = WasDispatched(tx, t.ID)
+	if err != nil {
+		return candidate{}, err
+	}
 	c.hasPassed, err = hasPassed(ws, tx, t, mission)
 	return c, err
 }

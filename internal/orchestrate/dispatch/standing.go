@@ -33,6 +33,21 @@ func LastAttempt(ws *workspace.Workspace, tx *store.Tx, t *record.Record) (a Ass
 	return Of(ws, tx, r), true, nil
 }
 
+// WasDispatched reports whether `belay dispatch retry` has work on a task to repeat, once that is sent back.
+func WasDispatched(tx *store.Tx, taskID string) (bool, error) {
+	r, err := latestOfIntent(tx, taskID, Assign)
+	return r != nil, err
+}
+
+// HasPassed reports whether `belay dispatch land --accept` would take a task's work.
+func HasPassed(ws *workspace.Workspace, tx *store.Tx, t *record.Record) (bool, error) {
+	mission, err := missionOf(tx, t)
+	if err != nil {
+		return false, err
+	}
+	return hasPassed(ws, tx, t, mission)
+}
+
 // IsManual reports whether a person starts its worker.
 func (a Assignment) IsManual() bool { return a.order.Manual }
 
