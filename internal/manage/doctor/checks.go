@@ -51,7 +51,7 @@ func (r *report) checkProject(ctx context.Context, ws *workspace.Workspace, conf
 	view("unapplied", checkUnapplied)
 	view("sync", func(tx *store.Tx) (string, error) { return checkSync(tx, ws.Repo) })
 	view("conflicts", checkConflicts)
-	if err := ws.View(ctx, checkDeadlocks); err != nil {
+	if err := ws.View(ctx, r.checkDeadlocks); err != nil {
 		r.add("tasks", "", err)
 	}
 
@@ -174,7 +174,8 @@ func checkConflicts(tx *store.Tx) (string, error) {
 		WithHint("`belay record get ID` shows both sides, and `belay record update` settles one.")
 }
 
-func checkDeadlocks(tx *store.Tx) error {
+// checkDeadlocks fails no strict run, since a cycle is a fault of the plan and not of the store.
+func (r *report) checkDeadlocks(tx *store.Tx) error {
 	ids, err := linkedUnfinishedTasks(tx)
 	if err != nil {
 		return err
@@ -188,9 +189,9 @@ func checkDeadlocks(tx *store.Tx) error {
 		return err
 	}
 
-	const format = "tasks wait for each other in %s; the first is %s"
-	return fault.New(fault.Conflict, format, text.Count(len(cycles), "cycle"), first).
-		WithHint("Take one of its links out with `belay record unlink`.")
+	detail := fmt.Sprintf("tasks wait for each other in %s; the first is %s.", text.Count(len(cycles), "cycle"), first)
+	r.addDoubt("tasks", detail, "Take one of its links out with `belay record unlink`.")
+	return nil
 }
 
 func checkJournals(repo git.Repo) error {
