@@ -2,7 +2,10 @@ package merge
 
 import (
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/belay-dev/belay/internal/platform/symbols"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -92,8 +95,37 @@ func (j judge) mayInterfere() bool {
 	if hasSections && (j.reworks(ours) || j.reworks(theirs)) {
 		return true
 	}
+	if j.takeOneNumber() {
+		return true
+	}
 	return j.reworks(ours) && j.reworks(theirs) || j.usesRemoved(ours, theirs) || j.usesRemoved(theirs, ours)
 }
+
+// takeOneNumber reports whether each side has a new constant of one number, as when both take the next free code.
+func (j judge) takeOneNumber() bool {
+	taken := j.newNumbers(ours, theirs)
+	return slices.ContainsFunc(j.newNumbers(theirs, ours), func(n string) bool { return slices.Contains(taken, n) })
+}
+
+// newNumbers returns the numbers that end the constants which only one side has.
+func (j judge) newNumbers(own, other side) (numbers []string) {
+	for key, e := range j.shapes[own].entries {
+		isShared := j.shapes[base].entries[key] != entry{} || j.shapes[other].entries[key] != entry{}
+		if isShared || e.role != declared || strings.Contains(e.value, "(") {
+			continue
+		}
+
+		line := e.value[strings.LastIndexByte(e.value, '\n')+1:] // below its comments
+		if found := numberedConstant().FindStringSubmatch(line); found != nil {
+			numbers = append(numbers, found[1])
+		}
+	}
+	return numbers
+}
+
+var numberedConstant = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[^(=]*= ?|#define \w+ )(-?\d\w*);? ?(?://.*|#.*|/\*.*)?$`)
+})
 
 // keys lists those of all versions.
 func (j judge) keys(result shape) []string {

@@ -65,6 +65,10 @@ var mergeCases = []mergeCase{
 	},
 	{"plain constants", "a.go", "package p\n\nconst (\n\tA = 1\n§)\n", "", "\tB = 2\n", "\tC = 3\n",
 		Certain, "\tB = 2\n\tC = 3\n"},
+	{"constants of one number", "a.go", "package p\n\nconst (\n\tA = 1\n§)\n", "", "\tB = 2\n", "\tC = 2\n",
+		Bold, "\tB = 2\n\tC = 2\n"},
+	{"macros of one number", "a.h", "#define A 1\n§", "", "#define B 2\n", "#define C 2\n",
+		Bold, "#define B 2\n#define C 2\n"},
 	{"fields", "a.go", "package p\n\ntype T struct {\n§}\n", "", "\tA int\n", "\tLong int\n",
 		Bold, "\tA    int\n\tLong int\n"},
 	{
