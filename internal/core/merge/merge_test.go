@@ -160,6 +160,8 @@ var mergeCases = []mergeCase{
 		never,
 		"",
 	},
+	{"twins for other systems", "a.rs", "§", "", "#[cfg(unix)]\nfn f() {}\n", "#[cfg(windows)]\nfn f() {}\n",
+		Certain, "#[cfg(unix)]\nfn f() {}\n#[cfg(windows)]\nfn f() {}\n"},
 	{"variants", "a.rs", "enum E {\n§}\n", "", "    A,\n", "    B,\n", Bold, "    A,\n    B,\n"},
 	{"overloads", "A.java", "class A {\n§}\n", "", "  void f(int a) {}\n", "  void f(long a) {}\n",
 		Certain, "  void f(int a) {}\n  void f(long a) {}\n"},

@@ -46,6 +46,7 @@ func Members(name string, source []byte) (members []Member, isPartial bool, err 
 		if language == "ruby" && strings.HasPrefix(text, "def self.") { // an instance may have a method of its name
 			m.Key = "the class method " + m.Key
 		}
+		m.Key += conditions(text)
 		if s.block != "" {
 			m.Key += " in " + s.block
 		}
@@ -87,4 +88,18 @@ func parameterTypes(text, name string) string {
 		types = append(types, strings.Join(words, " "))
 	}
 	return "(" + strings.Join(types, ", ") + ")"
+}
+
+// conditions returns the attributes under which Rust compiles an item. It may have a twin under others.
+func conditions(text string) (found string) {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		switch {
+		case strings.HasPrefix(line, "#[cfg("):
+			found += " " + line
+		case !strings.HasPrefix(line, "#[") && !strings.HasPrefix(line, "//"):
+			return found
+		}
+	}
+	return found
 }
