@@ -8,6 +8,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/glob"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -87,9 +88,16 @@ func (f filesModel) eachStepSince(ctx context.Context, since time.Time, visit fu
 	})
 }
 
-// eachCommitSince is eachStepSince for the commits on any branch that an agent made, or has lines in.
+// eachCommitSince is eachStepSince for the commits on any branch that an agent made, or has lines in. It leaves
+// out the lanes, whose work would be listed again as the commit that lands it.
 func (f filesModel) eachCommitSince(ctx context.Context, since time.Time, visit func(work) bool) error {
-	span := git.Span{Tips: []string{"HEAD"}, Branches: true, Since: since, Most: mostCommitsRead}
+	span := git.Span{
+		Tips:     []string{"HEAD"},
+		Branches: true,
+		Except:   worktree.Prefix,
+		Since:    since,
+		Most:     mostCommitsRead,
+	}
 	return f.timeline.EachMade(ctx, timeline.Inquiry{Span: span, OnlyKnown: true}, func(m timeline.Made) bool {
 		w := work{
 			action: commitAction, id: m.ID, at: m.At(), title: text.Clip(m.Subject, 200),

@@ -25,6 +25,7 @@ type Heading struct {
 type Span struct {
 	Tips     []string // full ids or HEAD; one that begins with "^" leaves out what it leads to
 	Branches bool     // all of them are tips too
+	Except   string   // but not the branches whose names begin so
 	Path     string   // only the commits that changed this file, also under an earlier name
 	Since    time.Time
 	Most     int // 0 for all
@@ -42,6 +43,9 @@ func (r Repo) Headings(ctx context.Context, span Span) ([]Heading, error) {
 	}
 	if span.Since.Unix() > 0 {
 		args = append(args, fmt.Sprint("--max-age=", span.Since.Unix()))
+	}
+	if span.Except != "" {
+		args = append(args, "--exclude="+span.Except+"*")
 	}
 	if span.Branches {
 		args = append(args, "--branches")
