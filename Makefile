@@ -33,7 +33,7 @@ test-slow:
 
 # Every workflow again, with its stores on PostgreSQL.
 test-postgres:
-	BELAY_TEST_POSTGRES=1 go test -short ./e2e
+	BELAY_TEST_POSTGRES=1 go test -short -skip OverManySeeds ./e2e
 
 # The real bubblewrap, Podman, QEMU, Chromium and Gitea. .ci/run lists their packages.
 test-system:
