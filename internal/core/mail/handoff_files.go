@@ -29,8 +29,11 @@ func FilesOf(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task st
 	if err != nil || len(claims) == 0 {
 		return nil, err
 	}
-	const clockSkew = time.Minute // a server may have timed the claim
-	return t.WrittenSince(ctx, claims[0].From.Add(-clockSkew), func(s timeline.Step) bool { return s.IsFor(task) })
+	since := claims[0].From
+	if ws.Store.Server != "" { // whose clock has timed the claim
+		since = since.Add(-time.Minute)
+	}
+	return t.WrittenSince(ctx, since, func(s timeline.Step) bool { return s.IsFor(task) })
 }
 
 // WithFiles returns the handoff with the files of its work, unless it names some itself.

@@ -94,10 +94,7 @@ func (n taskNoter) number(ctx context.Context, o *ownership, plain int, seq Seq)
 // leaves out local files, and what builds and tests have left behind.
 func (t Timeline) WrittenSince(ctx context.Context, since time.Time, counts func(Step) bool) ([]string, error) {
 	var paths []string
-	err := t.Steps(ctx, func(s Step) bool {
-		if s.Seq.Time().Before(since) {
-			return false
-		}
+	err := t.stepsFrom(ctx, Seq(since.UnixNano()), func(s Step) bool {
 		if s.Worktree != t.repo.Worktree || s.Kind == Reverting || s.Author.MayBePerson() || !counts(s) {
 			return true
 		}
