@@ -1,11 +1,11 @@
 package share
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/core/timeline/lines"
 )
 
 // parting is one file's work, divided.
@@ -44,7 +44,7 @@ func part(path string, w timeline.Weave, writers []timeline.Author, takes func(t
 		return parting{taken: taken, tangledWith: others}
 	}
 
-	p := parter{path: path, weave: w, base: withEndings(w.Base), now: withEndings(w.Now)}
+	p := parter{path: path, weave: w, base: lines.WithEndings(w.Base.Data), now: lines.WithEndings(w.Now.Data)}
 	p.choose(takes)
 
 	keepsShape := w.Shaper != nil && !takes(*w.Shaper)
@@ -70,8 +70,6 @@ func part(path string, w timeline.Weave, writers []timeline.Author, takes func(t
 func isSame(a, b tree.File) bool {
 	return a.SHA256 == b.SHA256 && tree.GitMode(a.Image) == tree.GitMode(b.Image)
 }
-
-func withEndings(f tree.File) []string { return slices.Collect(strings.Lines(string(f.Data))) }
 
 // choose decides on each line. What a formatter made of committed lines is nobody's work, so it goes with the work
 // beside it, or with the last work in the file.

@@ -25,8 +25,8 @@ func Revert(name string, before, after, current []byte) (reverted []byte, rewrit
 		insert[at] = append(insert[at], r.returning(h)...)
 	}
 
-	was := withEndings(before)
-	now := withEndings(current)
+	was := WithEndings(before)
+	now := WithEndings(current)
 	var out []string
 	for k := 0; k <= len(now); k++ {
 		for _, i := range insert[k] {
@@ -119,8 +119,8 @@ func join(all []string) []byte {
 
 // Keep puts back into a result those lines of the version before it that must stay.
 func Keep(name string, before, result []byte, mustStay func(line int) bool) []byte {
-	was := withEndings(before)
-	now := withEndings(result)
+	was := WithEndings(before)
+	now := WithEndings(result)
 	trace := Follow(name, Version{Lines: Split(before)}, Version{Lines: Split(result)})
 	var out []string
 	done := 0
@@ -136,5 +136,5 @@ func Keep(name string, before, result []byte, mustStay func(line int) bool) []by
 	return join(append(out, now[done:]...))
 }
 
-// withEndings splits a text into lines that keep their endings.
-func withEndings(data []byte) []string { return slices.Collect(strings.Lines(string(data))) }
+// WithEndings splits a text into lines that keep their endings.
+func WithEndings(data []byte) []string { return slices.Collect(strings.Lines(string(data))) }
