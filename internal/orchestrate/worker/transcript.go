@@ -2,7 +2,6 @@ package worker
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"os"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
+	"github.com/belay-dev/belay/internal/platform/proc"
 )
 
 // transcriptInterval is how often a running harness's transcripts are read.
@@ -86,23 +86,7 @@ func (w Worker) followTranscripts(j Job, live *liveReport) (finish func()) {
 		}
 	}
 
-	ctx, stop := context.WithCancel(context.Background())
-	var follower sync.WaitGroup
-	follower.Go(func() {
-		for ctx.Err() == nil {
-			select {
-			case <-ctx.Done():
-			case <-time.After(transcriptInterval):
-				catchUp()
-			}
-		}
-	})
-
-	return func() {
-		stop()
-		follower.Wait()
-		catchUp()
-	}
+	return proc.Poll(transcriptInterval, catchUp)
 }
 
 // homeOf returns a job's home folder: the one that its runner has made, or else the user's.

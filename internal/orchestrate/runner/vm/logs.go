@@ -1,14 +1,14 @@
 package vm
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
-	"sync"
 	"time"
+
+	"github.com/belay-dev/belay/internal/platform/proc"
 )
 
 // Home is the command's home folder in the guest.
@@ -45,23 +45,7 @@ func (w *wire) followLogs(home, folder string) (finish func()) {
 		})
 	}
 
-	ctx, stop := context.WithCancel(context.Background())
-	var follower sync.WaitGroup
-	follower.Go(func() {
-		for ctx.Err() == nil {
-			select {
-			case <-ctx.Done():
-			case <-time.After(logInterval):
-				catchUp()
-			}
-		}
-	})
-
-	return func() {
-		stop()
-		follower.Wait()
-		catchUp()
-	}
+	return proc.Poll(logInterval, catchUp)
 }
 
 // sendLog sends a file from an offset on, and returns how far it has come.
