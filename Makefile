@@ -10,7 +10,7 @@ export TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd6
 , := ,
 STATIC := $(if $(filter linux1,$(shell go env GOOS)$(shell go env CGO_ENABLED)),-tags netgo$(,)osusergo -ldflags '-extldflags -static')
 
-.PHONY: build install test test-slow test-harness test-postgres test-system test-release race swarm soak lint bench eval generate cross dist
+.PHONY: build install test test-slow test-harness test-postgres test-system test-release race swarm soak lint bench eval generate dashboard lint-dashboard cross dist
 
 build:
 	go build $(STATIC) -o bin/ ./cmd/belay
@@ -89,9 +89,22 @@ bench: build bin/.peers/installed
 eval:
 	CI=1 BELAY_EVAL=1 go test -count=1 -v ./e2e ./internal/core/merge -run 'RealReports|FalseAlarms|RealConflicts'
 
-# The reference, and the snapshot of the actions' input and replies. It refuses a change that would break a caller.
+# The reference, the dashboard's types, and the snapshot of the actions' input and replies. It refuses a change that would
+# break a caller.
 generate:
-	BELAY_GENERATE=1 go test -count=1 ./e2e -run 'Reference|NoAction'
+	BELAY_GENERATE=1 go test -count=1 ./e2e -run 'Reference|NoAction|DashboardsTypes'
+
+# The bundle is committed, so that go install needs no Node.js. These two need Node.js 20 and npm.
+dashboard: dashboard/node_modules/.package-lock.json
+	cd dashboard && npm run --silent build
+
+# It fails if the committed bundle is not what the source gives.
+lint-dashboard: dashboard/node_modules/.package-lock.json
+	cd dashboard && npm run --silent check && npm run --silent build ../bin/.dashboard
+	diff -rq -x index.html bin/.dashboard internal/surface/web/ui || { echo 'run make dashboard'; exit 1; }
+
+dashboard/node_modules/.package-lock.json: dashboard/package-lock.json
+	cd dashboard && npm ci --no-audit --no-fund
 
 # Compiles and links the release's other targets. Nothing is kept, so it saves the time of optimising.
 cross:

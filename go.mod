@@ -2,6 +2,8 @@ module github.com/belay-dev/belay
 
 go 1.26.0
 
+ignore ./dashboard
+
 require (
 	github.com/anishathalye/porcupine v1.3.1
 	github.com/aymanbagabas/go-udiff v0.4.2

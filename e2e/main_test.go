@@ -36,6 +36,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(bin)
 	defer server.Remove()
+	defer stopChromium()
 	seeded.Main(m, 40)
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"strings"
@@ -22,7 +23,8 @@ func TestServeAsksEveryRouteForAToken(t *testing.T) {
 	s := p.with("BELAY_TOKEN=sesame").site()
 	routes := []string{
 		"GET /",
-		"GET /view/now",
+		"GET /view/status",
+		"GET /pulse",
 		"GET /events",
 		"GET /openapi.json",
 		"GET /api/v1/openapi.json",
@@ -49,7 +51,7 @@ func TestServeAsksEveryRouteForAToken(t *testing.T) {
 	contains(t, s.gives(200, "POST /api/v1/task.list", ""), "Private plans")
 	s.gives(403, "POST /api/v1/task.list", "", "Origin", "http://evil.example")
 	s.gives(403, "POST /api/v1/task.list", "", "Origin", "null")
-	s.gives(403, "GET /view/now", "", "Host", "evil.example")
+	s.gives(403, "GET /view/status", "", "Host", "evil.example")
 	s.gives(200, "POST /api/v1/task.list", "", "Origin", s.url)
 	s.gives(400, "POST /api/v1/task.add", `{"titel": "x"}`)
 	s.gives(400, "POST /api/v1/task.add", `{`)
@@ -86,7 +88,9 @@ func TestServeKnowsEachCallerByItsToken(t *testing.T) {
 	viewer.gives(403, "POST /api/v1/request.resolve", decision)
 	contains(t, ann.tool("do", `{"action": "request.resolve", "input": `+decision+`}`), "only a person")
 	contains(t, viewer.tool("task_add", `{"title": "No"}`), "may only read")
-	contains(t, viewer.gives(200, "GET /view/now", ""), "May I?", `"agent":"bot","action":"request.resolve"`)
+	contains(t, viewer.gives(200, "GET /view/request.list", ""), "May I?")
+	contains(t, viewer.gives(200, "GET /view/denials", ""), `"agent":"bot","action":"request.resolve"`)
+	viewer.gives(403, "GET /view/request.resolve?input="+url.QueryEscape(decision), "")
 	contains(t, ann.gives(200, "POST /api/v1/request.resolve", decision), `"resolved_by":"ann"`)
 	ann.gives(409, "POST /api/v1/request.resolve", decision)
 	p.site("--read-only").as(ann.token).gives(403, "POST /api/v1/task.add", `{"title": "No"}`)
@@ -180,7 +184,8 @@ func TestServeHidesPrivateNotes(t *testing.T) {
 		said += "\n" + name + ": " + s.gives(200, "POST /api/v1/"+name, string(encode(input)))
 	}
 
-	said += s.gives(200, "GET /view/memory?q=release", "") + s.gives(200, "POST /api/v1/start", `{"next": true}`)
+	said += s.gives(200, "GET /view/search?input="+url.QueryEscape(`{"query": "release"}`), "")
+	said += s.gives(200, "POST /api/v1/start", `{"next": true}`)
 	for line := range strings.Lines(said) {
 		if strings.Contains(line, "zanzibar") || strings.Contains(line, id[:8]) {
 			t.Errorf("a private note shows in %.600s", line)
@@ -196,7 +201,7 @@ func TestServeHidesPrivateNotes(t *testing.T) {
 
 	s.gives(403, "POST /api/v1/remember", `{"title": "The other host is slow on Fridays", "private": true}`)
 	s.gives(200, "POST /api/v1/remember", `{"title": "The other host is slow on Fridays"}`)
-	contains(t, s.gives(200, "GET /view/doctor", ""), `"doctor":{"v":1,"ok":true`)
+	contains(t, s.gives(200, "GET /view/doctor", ""), `"ok":true`)
 	contains(t, p.ok("search", "zanzibar").whole, id)
 	p.healthy()
 }
@@ -212,10 +217,7 @@ func TestAHooksDenialIsListedAndOnTheDashboard(t *testing.T) {
 		t.Errorf("one write was denied: %s", listed.raw)
 	}
 
-	var view struct{ Denials json.RawMessage }
-	check(t, json.Unmarshal([]byte(s.gives(200, "GET /view/now", "")), &view))
-
-	for _, said := range []string{listed.whole, string(view.Denials)} {
+	for _, said := range []string{listed.whole, s.gives(200, "GET /view/denials", "")} {
 		contains(t, said, `"agent":"`+blue.name()+`","action":"hook"`, "a.txt", red.name())
 	}
 }

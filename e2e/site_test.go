@@ -24,7 +24,10 @@ type site struct {
 
 func (p project) site(flags ...string) site {
 	p.t.Helper()
-	s := site{t: p.t, cmd: p.command(append([]string{"serve", "--addr", "127.0.0.1:0", "--json"}, flags...)...)}
+	if !slices.Contains(flags, "--addr") {
+		flags = append(flags, "--addr", "127.0.0.1:0")
+	}
+	s := site{t: p.t, cmd: p.command(append([]string{"serve", "--json"}, flags...)...)}
 	out, err := s.cmd.StdoutPipe()
 	check(p.t, err)
 	logs, err := os.Create(filepath.Join(p.home, "serve.log"))

@@ -42,15 +42,18 @@ func (s *Server) serveAction(w http.ResponseWriter, r *http.Request) {
 	writeReply(w, s.run(r.Context(), req))
 }
 
-// newRequest takes an empty body for empty input.
+// parseInput takes nothing for empty input.
+func parseInput(data []byte) (schema.Object, error) {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, nil
+	}
+	return schema.ParseObject(text.Decode(data))
+}
+
 func newRequest(a *action.Action, who app.Identity, body []byte) (app.Request, error) {
-	var input schema.Object
-	if len(bytes.TrimSpace(body)) > 0 {
-		parsed, err := schema.ParseObject(text.Decode(body))
-		if err != nil {
-			return app.Request{}, err
-		}
-		input = parsed
+	input, err := parseInput(body)
+	if err != nil {
+		return app.Request{}, err
 	}
 	req := app.Request{Action: a, Who: who, Input: input.Without(agentField)}
 

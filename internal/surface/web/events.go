@@ -1,6 +1,7 @@
 package web
 
 import (
+	"crypto/rand"
 	"io"
 	"net/http"
 	"sync"
@@ -49,6 +50,15 @@ func writeChangeEvent(w http.ResponseWriter) error {
 type changeSignal struct {
 	mu      sync.Mutex
 	waiting chan struct{} // nil while nobody waits
+	latest  string        // names the latest change
+}
+
+// state returns a text that no other state has, also in another run of the server.
+func (s *changeSignal) state() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+
+	return s.latest
 }
 
 // next returns a channel that the next broadcast closes.
@@ -66,6 +76,7 @@ func (s *changeSignal) broadcast() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
+	s.latest = rand.Text()
 	if s.waiting != nil {
 		close(s.waiting)
 		s.waiting = nil

@@ -60,6 +60,9 @@ func (s *Server) guard(next http.Handler) http.Handler {
 
 // logRequest leaves out the query and the body, which may hold anything.
 func (s *Server) logRequest(r *http.Request, c caller, status int, took time.Duration) {
+	if r.URL.Path == pulsePath && status == http.StatusOK {
+		return
+	}
 	s.log.Info("request",
 		"method", r.Method,
 		"path", text.Clip(r.URL.Path, 100),

@@ -19,10 +19,13 @@ func (s *Server) routes() http.Handler {
 	// These need no token. Slack signs its requests, and the others say nothing of the project.
 	mux.HandleFunc("GET /healthz", s.serveHealth)
 	mux.HandleFunc("POST /slack", s.serveSlackAnswer)
-	mux.Handle("GET /{$}", newDashboard())
+	ui := newDashboard()
+	mux.HandleFunc("GET /{$}", ui.serveDocument)
+	mux.HandleFunc("GET /dashboard.js", ui.serveScript)
 
 	agents := mcp.Handler(s.site, func(ctx context.Context) app.Identity { return callerOf(ctx).identity })
-	mux.Handle("GET /view/{page}", authenticated(s.servePageData))
+	mux.Handle("GET /view/{action}", authenticated(s.serveView))
+	mux.Handle("GET "+pulsePath, authenticated(s.servePulse))
 	mux.Handle("GET "+eventsPath, authenticated(s.serveEvents))
 	mux.Handle("GET /api/v1/openapi.json", authenticated(s.serveOpenAPI))
 	mux.Handle("GET /openapi.json", authenticated(s.serveOpenAPI))

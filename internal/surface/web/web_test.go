@@ -62,12 +62,12 @@ func TestWhichPagesMayCall(t *testing.T) {
 		name, path, origin, site string
 		isRefused                bool
 	}{
-		{name: "no browser", path: "/view/now"},
-		{name: "the dashboard", path: "/view/now", origin: "http://localhost:8765", site: "same-origin"},
-		{name: "another port", path: "/view/now", origin: "http://localhost:3000", isRefused: true},
-		{name: "a page without an origin", path: "/view/now", origin: "null", isRefused: true},
-		{name: "another site's image", path: "/view/now", site: "cross-site", isRefused: true},
-		{name: "a sibling site's image", path: "/view/now", site: "same-site", isRefused: true},
+		{name: "no browser", path: "/view/status"},
+		{name: "the dashboard", path: "/view/status", origin: "http://localhost:8765", site: "same-origin"},
+		{name: "another port", path: "/view/status", origin: "http://localhost:3000", isRefused: true},
+		{name: "a page without an origin", path: "/view/status", origin: "null", isRefused: true},
+		{name: "another site's image", path: "/view/status", site: "cross-site", isRefused: true},
+		{name: "a sibling site's image", path: "/view/status", site: "same-site", isRefused: true},
 		{name: "another site's link to the dashboard", path: "/", site: "cross-site"},
 	}
 	for _, tt := range tests {
