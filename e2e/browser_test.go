@@ -131,7 +131,7 @@ func (b tab) until(expression string) {
 func (b tab) sees(texts ...string) {
 	b.t.Helper()
 	for _, text := range texts {
-		b.until(fmt.Sprintf("document.body.innerText.includes(%s)", encode(text)))
+		b.until(fmt.Sprintf("document.body?.innerText.includes(%s)", encode(text)))
 	}
 }
 
@@ -139,7 +139,7 @@ func (b tab) sees(texts ...string) {
 func (b tab) lacks(texts ...string) {
 	b.t.Helper()
 	for _, text := range texts {
-		b.until(fmt.Sprintf("!document.body.innerText.includes(%s)", encode(text)))
+		b.until(fmt.Sprintf("!document.body?.innerText.includes(%s)", encode(text)))
 	}
 }
 

@@ -38,3 +38,19 @@ func TestAViewOnlyReads(t *testing.T) {
 		}
 	}
 }
+
+func TestEachSpecialViewNamesFieldsThatItsActionHas(t *testing.T) {
+	actions := app.New().Actions
+
+	for name, special := range specialViews() {
+		a := actions.Find(name)
+		if a == nil {
+			t.Fatalf("there is no action %s", name)
+		}
+		for _, field := range special.fields {
+			if _, exists := a.Input().Field(field); !exists {
+				t.Errorf("%s has no field %s", name, field)
+			}
+		}
+	}
+}

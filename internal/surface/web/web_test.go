@@ -3,9 +3,6 @@ package web
 import (
 	"net/http"
 	"net/http/httptest"
-	"net/url"
-	"reflect"
-	"slices"
 	"testing"
 
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
@@ -133,39 +130,5 @@ func TestABodyHoldsTheInputAndTheCallersName(t *testing.T) {
 		if req.Who.Name != tt.wantName || string(input) != tt.wantInput || req.Faults.Has("agent") != tt.isFaulty {
 			t.Errorf("%s is %s from %q, with the faults %v", tt.body, input, req.Who.Name, req.Faults)
 		}
-	}
-}
-
-func TestEachPageCallsActionsWithFieldsThatTheyHave(t *testing.T) {
-	actions := app.New().Actions
-
-	for name, p := range pages() {
-		for _, call := range p.calls {
-			a := actions.Find(call.action)
-			if a == nil {
-				t.Errorf("%s: there is no action %s", name, call.action)
-				continue
-			}
-
-			input, _ := call.inputFor(url.Values{"id": {"1"}, "q": {"1"}})
-			for _, member := range input {
-				if !slices.ContainsFunc(a.Input().Fields, func(f schema.Field) bool { return f.Name == member.Name }) {
-					t.Errorf("%s: %s has no field %s", name, call.action, member.Name)
-				}
-			}
-		}
-	}
-}
-
-func TestAPagesCallIsLeftOutWithoutItsParameter(t *testing.T) {
-	call := pageCall{input: fields{"limit": "50"}, fromQuery: fields{"task": "id"}}
-
-	if _, isComplete := call.inputFor(url.Values{"id": {""}}); isComplete {
-		t.Error("it is made without an id")
-	}
-
-	got, _ := call.inputFor(url.Values{"id": {"abc"}, "limit": {"1000"}})
-	if want := object("limit", schema.Typed{"50"}, "task", schema.Typed{"abc"}); !reflect.DeepEqual(got, want) {
-		t.Errorf("its input is %v, want %v", got, want)
 	}
 }
