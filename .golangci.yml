@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [failpoints, harness]
+  build-tags: [failpoints, harness, netgo, osusergo]
 
 formatters:
   enable: [gofmt, goimports, golines]

@@ -31,9 +31,13 @@ test:
 test-slow:
 	go test -parallel 4 -run '$(SLOW)' ./e2e
 
-# Every workflow again, with its stores on PostgreSQL.
+# The workflows again, with their stores on PostgreSQL. It leaves out the slow ones that are about git and workers rather
+# than the store; make soak runs those.
+ABOUT_GIT := OverManySeeds|NoLineIsLost|ApplyThenRollback|TestMergeTable|APlanIsDispatched|TheQueueSendsBack|AHeldTask
+ABOUT_GIT := $(ABOUT_GIT)|ARedCommitInAGreenBatchDoesNotLand|CapturedEventsAre|RepliesStayWithin|EightAgentsCommit
+ABOUT_GIT := $(ABOUT_GIT)|TestScripts/^(land|dispatch-(limits|layouts|reset|wait)|morning-.*|worktree-ready|install)$$
 test-postgres:
-	BELAY_TEST_POSTGRES=1 go test -short -skip OverManySeeds ./e2e
+	BELAY_TEST_POSTGRES=1 go test -short -parallel 3 -skip '$(ABOUT_GIT)' ./e2e
 
 # The real bubblewrap, Podman, QEMU, Chromium and Gitea. .ci/run lists their packages.
 test-system:
@@ -45,7 +49,7 @@ test-release: dist
 
 # The real harnesses, against a scripted model. They need Linux, Node.js 20 and npm.
 test-harness: $(HARNESSES)/installed
-	BELAY_HARNESSES=$(HARNESSES) go test -tags harness -count=1 -exec $(CURDIR)/e2e/harnesses/isolate ./e2e -run '$(RUN)'
+	BELAY_HARNESSES=$(HARNESSES) go test -tags harness,netgo,osusergo -count=1 -exec $(CURDIR)/e2e/harnesses/isolate ./e2e -run '$(RUN)'
 
 $(HARNESSES)/installed: e2e/harnesses/package.json
 bin/.peers/installed: bench/peers/package.json
@@ -69,10 +73,12 @@ swarm: build
 # The swarm, a kill at each step of 200 files, 10,000 calls to one server, and more seeds of the simulations.
 soak: swarm
 	BELAY_SOAK=1 go test ./e2e -run 'KilledAtEveryStep|LeaksNothing|Converge|NoLineIsLost'
+	BELAY_TEST_POSTGRES=1 go test -short ./e2e -run '$(ABOUT_GIT)'
 
-# golangci-lint vets the tagged files too. A shared cache would give it another checkout's paths, which its exclusions miss.
+# golangci-lint includes go vet, and takes the files with tags. A shared cache would give it another checkout's paths,
+# which its exclusions miss.
 lint: $(LINTER)
-	go vet ./...
+	go vet ./internal/platform/failpoint
 	CGO_ENABLED=0 go vet ./internal/platform/symbols
 	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/.lint-cache" $(LINTER) run
 

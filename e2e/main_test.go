@@ -48,8 +48,11 @@ func build() (err error) {
 
 	for name, tags := range map[string]string{"belay": "", "belay-failpoints": "failpoints"} {
 		flags := "-ldflags=-w"
-		if runtime.GOOS == "linux" && !hasRaceDetector() { // as make builds it
-			flags, tags = flags+" -extldflags -static", tags+",netgo,osusergo"
+		if runtime.GOOS == "linux" { // as make builds it
+			tags += ",netgo,osusergo"
+		}
+		if runtime.GOOS == "linux" && !hasRaceDetector() {
+			flags += " -extldflags -static"
 		}
 		race := fmt.Sprint("-race=", hasRaceDetector())
 		program := filepath.Join(bin, name)
