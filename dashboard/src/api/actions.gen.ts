@@ -218,11 +218,11 @@ export interface Actions {
     output: RoleProposal;
   };
   "proposal.approve": {
-    input: { id: string; dry_run?: boolean };
+    input: { id: string; if_version?: number; dry_run?: boolean };
     output: RoleProposal;
   };
   "proposal.reject": {
-    input: { id: string; reason: string; dry_run?: boolean };
+    input: { id: string; if_version?: number; reason: string; dry_run?: boolean };
     output: RoleProposal;
   };
   "lease.take": {
@@ -294,16 +294,20 @@ export interface Actions {
     output: { items: MailRequest[]; total: number; total_capped?: boolean };
   };
   "request.resolve": {
-    input: { id: string; answer: string; note?: string; dry_run?: boolean };
+    input: { id: string; if_version?: number; answer: string; note?: string; dry_run?: boolean };
     output: MailRequest;
   };
   "request.withdraw": {
-    input: { id: string; dry_run?: boolean };
+    input: { id: string; if_version?: number; dry_run?: boolean };
     output: MailRequest;
   };
   "who": {
     input: { paths?: Array<string>; limit?: number; offset?: number };
     output: { items: ReportMember[]; total: number; total_capped?: boolean };
+  };
+  "needs": {
+    input: { kind?: "untrusted" | "stopped" | "request" | "held" | "failed" | "sent_back" | "blocked" | "passed" | "review" | "proposal" | "conflict" | "note"; limit?: number; offset?: number };
+    output: ReportNeedsPage;
   };
   "board": {
     input: { count_to?: number; limit?: number };
@@ -410,15 +414,15 @@ export interface Actions {
     output: { items: MemoryPendingNote[]; total: number; total_capped?: boolean };
   };
   "memory.promote": {
-    input: { id: string; dry_run?: boolean };
+    input: { id: string; if_version?: number; dry_run?: boolean };
     output: MemoryReviewed;
   };
   "memory.reject": {
-    input: { id: string; reason?: string; dry_run?: boolean };
+    input: { id: string; if_version?: number; reason?: string; dry_run?: boolean };
     output: MemoryReviewed;
   };
   "memory.confirm": {
-    input: { id: string; dry_run?: boolean };
+    input: { id: string; if_version?: number; dry_run?: boolean };
     output: MemoryConfirmed;
   };
   "memory.receipts": {
@@ -486,7 +490,11 @@ export interface Actions {
     output: RecordcmdView;
   };
   "record.transition": {
-    input: { id: string; status: string; dry_run?: boolean };
+    input: { id: string; status: string; if_version?: number; dry_run?: boolean };
+    output: RecordcmdView;
+  };
+  "record.settle": {
+    input: { id: string; field: string; side: number; digest?: string; dry_run?: boolean };
     output: RecordcmdView;
   };
   "record.remove": {
@@ -956,6 +964,12 @@ export interface LeaseTaken {
   expires_at: string;
 }
 
+export interface MailDecision {
+  status: string;
+  by?: string;
+  approval: boolean;
+}
+
 export interface MailMessage {
   id: string;
   kind: string;
@@ -1360,12 +1374,6 @@ export interface RecordComment {
   body: string;
 }
 
-export interface RecordConflict {
-  field: string;
-  shown: string;
-  values: RecordRival[];
-}
-
 export interface RecordItem {
   id: string;
   kind: string;
@@ -1390,6 +1398,14 @@ export interface RecordStep {
 export interface RecordcmdClaim {
   agent: string;
   expires_at: string;
+}
+
+export interface RecordcmdConflict {
+  field: string;
+  shown: string;
+  values: RecordRival[];
+  digest: string;
+  decided_by?: string;
 }
 
 export interface RecordcmdEdge {
@@ -1433,8 +1449,10 @@ export interface RecordcmdView {
   claim?: RecordcmdClaim;
   comments: RecordComment[];
   links: RecordcmdEdge[];
-  conflicts: RecordConflict[];
+  conflicts: RecordcmdConflict[];
   stale: boolean;
+  decision?: MailDecision;
+  pending_check?: unknown;
   [field: string]: unknown;
 }
 
@@ -1605,6 +1623,13 @@ export interface ReportNeeds {
   counts: Record<string, number>;
 }
 
+export interface ReportNeedsPage {
+  items: ReportNeed[];
+  total: number;
+  total_capped?: boolean;
+  counts: Record<string, number>;
+}
+
 export interface ReportObstacle {
   check: string;
   path?: string;
@@ -1649,6 +1674,18 @@ export interface ReportPolicyReport {
   other_vendor: boolean;
 }
 
+export interface ReportQueued {
+  id: string;
+  kind: string;
+  title: string;
+  status: string;
+  ref?: string;
+  conflicted?: boolean;
+  commit: string;
+  onto: string;
+  tested: string;
+}
+
 export interface ReportRun {
   id?: string;
   title: string;
@@ -1673,6 +1710,7 @@ export interface ReportStatus {
   lost_total: number;
   stashed: string[];
   needs_person: ReportNeeds;
+  queue: { items: ReportQueued[]; total: number; total_capped?: boolean };
   since: string;
   landed: { items: ReportLanding[]; total: number; total_capped?: boolean };
   running: { items: ReportRun[]; total: number; total_capped?: boolean };

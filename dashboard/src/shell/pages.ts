@@ -1,4 +1,5 @@
 import type { FunctionComponent } from "preact";
+import { Now } from "../pages/now/Now";
 
 /** The sections in the header. Each leads to the page of its name. */
 export const sections = ["Now", "Tasks", "Timeline", "Memory", "Changes", "Missions", "System"] as const;
@@ -11,4 +12,5 @@ interface PageEntry {
 /** The pages, by their names in the address. */
 export const pages = new Map<string, PageEntry>([
   // pages
+  ["now", { component: Now, section: "Now" }],
 ]);

@@ -133,6 +133,7 @@ func listRequests(_ *action.Call, tx *store.Tx, in listRequestsInput) (action.Li
 
 type requestInput struct {
 	ID string `json:"id" is:"required word" doc:"The request"`
+	action.Seen
 }
 
 // findUnsettled returns the named request, and refuses one that is settled. One that two clones have both settled can
@@ -161,6 +162,9 @@ type resolveInput struct {
 func resolveRequest(_ *action.Call, tx *store.Tx, in resolveInput) (request, error) {
 	r, err := findUnsettled(tx, in.ID)
 	if err != nil {
+		return request{}, err
+	}
+	if err := in.CheckUnchanged(r); err != nil {
 		return request{}, err
 	}
 	if err := checkAnswerCounts(r, tx.Now); err != nil {
@@ -226,6 +230,9 @@ func chooseOption(options []string, answer string) (string, error) {
 func withdrawRequest(c *action.Call, tx *store.Tx, in requestInput) (request, error) {
 	r, err := findUnsettled(tx, in.ID)
 	if err != nil {
+		return request{}, err
+	}
+	if err := in.CheckUnchanged(r); err != nil {
 		return request{}, err
 	}
 

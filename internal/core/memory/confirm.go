@@ -24,6 +24,9 @@ func confirm(c *action.Call, tx *store.Tx, in noteInput) (confirmed, error) {
 	if err != nil {
 		return confirmed{}, err
 	}
+	if err := in.CheckUnchanged(note); err != nil {
+		return confirmed{}, err
+	}
 	if err := checkConfirmable(note, tx.Now); err != nil {
 		return confirmed{}, err
 	}

@@ -39,8 +39,8 @@ func pendingNotes() store.Query {
 	return store.Query{Where: "status = 'pending'", Order: "born"}
 }
 
-// notesWithChecks selects the current notes that carry a check.
-func notesWithChecks(tx *store.Tx) store.Query {
+// NotesWithChecks selects the current notes that carry a check.
+func NotesWithChecks(tx *store.Tx) store.Query {
 	return tx.Current(store.Labelled(store.LabelCheck, ""))
 }
 

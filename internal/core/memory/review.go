@@ -41,7 +41,7 @@ func listPending(c *action.Call, tx *store.Tx, in action.Paging) (action.List[pe
 	if err != nil {
 		return action.List[pendingNote]{}, err
 	}
-	withChecks, err := tx.Records(notesWithChecks(tx))
+	withChecks, err := tx.Records(NotesWithChecks(tx))
 	if err != nil {
 		return action.List[pendingNote]{}, err
 	}
@@ -96,6 +96,12 @@ func pendingCheck(inPolicy []config.Check, note *record.Record) (noteCheck, bool
 	return noteCheck{id: id, definition: definition}, true
 }
 
+// PendingCheck returns the check that promoting a note would write into the policy, or nil.
+func PendingCheck(inPolicy []config.Check, note *record.Record) json.RawMessage {
+	check, _ := pendingCheck(inPolicy, note)
+	return check.definition
+}
+
 // hasEqualCheck compares checks as the policy reads them, so it writes the definition into an empty settings file and
 // reads that back.
 func hasEqualCheck(checks []config.Check, definition json.RawMessage) bool {
@@ -112,6 +118,7 @@ func hasEqualCheck(checks []config.Check, definition json.RawMessage) bool {
 
 type noteInput struct {
 	ID string `json:"id" is:"required word" doc:"The note"`
+	action.Seen
 }
 
 type reviewed struct {
@@ -130,6 +137,9 @@ func (r reviewed) Print(p *term.Page) {
 func promote(c *action.Call, tx *store.Tx, in noteInput) (reviewed, error) {
 	note, err := tx.Get(in.ID, record.Notes)
 	if err != nil {
+		return reviewed{}, err
+	}
+	if err := in.CheckUnchanged(note); err != nil {
 		return reviewed{}, err
 	}
 	check, hasCheck := pendingCheck(c.Config.Checks, note)
@@ -195,6 +205,9 @@ type rejectInput struct {
 func reject(c *action.Call, tx *store.Tx, in rejectInput) (reviewed, error) {
 	note, err := tx.Get(in.ID, record.Notes)
 	if err != nil {
+		return reviewed{}, err
+	}
+	if err := in.CheckUnchanged(note); err != nil {
 		return reviewed{}, err
 	}
 	out := reviewed{Item: note.Item(tx.Now)}

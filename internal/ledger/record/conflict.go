@@ -16,6 +16,9 @@ type Conflict struct {
 	Values []Rival `json:"values"`
 }
 
+// edited is the side of a conflict that wrote to a record which the other side removed.
+const edited = "edited"
+
 // Rival is one side of a conflict.
 type Rival struct {
 	Value  string    `json:"value"`
@@ -96,8 +99,43 @@ func (r *Record) editsBesideRemoval() []Rival {
 	for _, tip := range r.Tips() {
 		removes := slices.ContainsFunc(tip.Writes, func(w oplog.Survivor) bool { return w.Field == Removed.Name })
 		if !removes {
-			edits = append(edits, newRival("edited", &tip.Stamp))
+			edits = append(edits, newRival(edited, &tip.Stamp))
 		}
 	}
 	return edits
+}
+
+// Keep ends a field's conflict in favour of one side, given as Conflicts has it.
+func (d *Draft) Keep(f *Field, side string) {
+	kind := d.Base.Kind
+	switch {
+	case f == ClaimField:
+		d.Set(f, d.Base.longestClaimOf(side))
+	case f == Removed && side == edited:
+		d.Set(f, "")
+	default:
+		d.Set(f, side)
+	}
+
+	// Any other write to a removed record would be in conflict with its removal.
+	if f != Removed && d.Base.IsRemoved() {
+		d.put(Removed, d.Base.Get(Removed), d.Base.Heads(Removed.Name))
+	}
+
+	removes := f == Removed && d.Get(f) != ""
+	endsWork := f == Status && side != InProgress && kind.State(side).Claimed == ""
+	if (removes || endsWork) && kind.Field(ClaimField.Name) != nil {
+		d.Set(ClaimField, "")
+	}
+}
+
+// longestClaimOf returns the stored claim of a holder, who may have renewed it in several clones.
+func (r *Record) longestClaimOf(holder string) string {
+	longest := ""
+	for _, head := range r.Heads(ClaimField.Name) {
+		if rivalValue(ClaimField, head) == holder && !endOfClaim(longest).After(endOfClaim(head.Value)) {
+			longest = head.Value
+		}
+	}
+	return longest
 }

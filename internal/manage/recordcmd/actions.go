@@ -56,6 +56,17 @@ func Actions() []*action.Action {
 			OverHTTP: true,
 		}, action.Writing(transition)),
 		action.Define(action.Spec{
+			Name:       "record.settle",
+			Summary:    "End a conflict by keeping one of its sides. For people only.",
+			Category:   action.Memory,
+			Tier:       action.Admin,
+			Effect:     action.Replaces,
+			Args:       []string{"id", "field", "side"},
+			Waives:     action.Claims,
+			PersonOnly: true,
+			OverHTTP:   true,
+		}, action.Writing(settle)),
+		action.Define(action.Spec{
 			Name:     "record.remove",
 			Summary:  "Take a record out of lists and search. It can be restored.",
 			Category: action.Memory,

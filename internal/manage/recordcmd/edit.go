@@ -36,9 +36,9 @@ func sealAndView(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, id 
 
 type updateInput struct {
 	idInput
-	Set       schema.Object `json:"set" doc:"Fields and their new values; null clears one. On the command line also NAME=VALUE"`
-	Append    string        `json:"append" doc:"Text to add to the body, as a new paragraph"`
-	IfVersion *int          `json:"if_version" is:"min=0" doc:"Write only if the record still has this version"`
+	Set    schema.Object `json:"set" doc:"Fields and their new values; null clears one. On the command line also NAME=VALUE"`
+	Append string        `json:"append" doc:"Text to add to the body, as a new paragraph"`
+	action.Seen
 }
 
 // Check implements action.Checker.
@@ -61,8 +61,8 @@ func update(c *action.Call, tx *store.Tx, in updateInput) (view, error) {
 	if len(issues) > 0 {
 		return view{}, issues.As(fault.Invalid).WithHint("`belay schema %s` lists the fields.", d.Base.Kind.Name)
 	}
-	if in.IfVersion != nil && *in.IfVersion != d.Base.Version {
-		return view{}, staleVersionError(d.Base, *in.IfVersion)
+	if err := in.CheckUnchanged(d.Base); err != nil {
+		return view{}, err
 	}
 
 	if err := setFields(tx, d, values); err != nil {
@@ -72,15 +72,6 @@ func update(c *action.Call, tx *store.Tx, in updateInput) (view, error) {
 		d.Set(record.Body, withParagraph(d.Get(record.Body), in.Append))
 	}
 	return sealAndView(c.Ctx, c.Workspace, tx, d.Base.ID)
-}
-
-func staleVersionError(r *record.Record, expected int) error {
-	id := record.Short(r.ID)
-	tips := r.Tips()
-	lastWriter := tips[len(tips)-1].Actor.Name
-	return fault.New(fault.Stale,
-		"%s %s has version %d, not %d; %s wrote to it last", r.Kind.Name, id, r.Version, expected, lastWriter).
-		WithHint("Read it again with `belay record get %s`, and redo your edit.", id)
 }
 
 // setFields writes the values. A status goes through Draft.Move, which also ends a claim.
@@ -106,11 +97,15 @@ func withParagraph(body, paragraph string) string {
 type transitionInput struct {
 	idInput
 	Status string `json:"status" is:"required word" doc:"A status, or the project's name for one; a refusal lists where it can go"`
+	action.Seen
 }
 
 func transition(c *action.Call, tx *store.Tx, in transitionInput) (view, error) {
 	d, err := editRecord(tx, in.ID)
 	if err != nil {
+		return view{}, err
+	}
+	if err := in.CheckUnchanged(d.Base); err != nil {
 		return view{}, err
 	}
 	status, projectName, err := task.Status(tx, in.Status)

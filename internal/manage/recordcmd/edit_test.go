@@ -25,8 +25,8 @@ func TestAnUpdateIsWrittenOrRefusedWhole(t *testing.T) {
 	}{
 		{"append", updateInput{idInput: task, Append: "More"}, "First\n\nMore", ""},
 		{"set, then append", updateInput{idInput: task, Set: set("body", "New"), Append: "More"}, "New\n\nMore", ""},
-		{"this version", updateInput{idInput: task, Set: set("body", "New"), IfVersion: &current}, "New", ""},
-		{"another version", updateInput{idInput: task, Append: "More", IfVersion: &outdated}, "", fault.Stale},
+		{"this version", updateInput{idInput: task, Set: set("body", "New"), Seen: action.Seen{IfVersion: &current}}, "New", ""},
+		{"another version", updateInput{idInput: task, Append: "More", Seen: action.Seen{IfVersion: &outdated}}, "", fault.Stale},
 		{"unknown field", updateInput{idInput: task, Set: set("colour", "red")}, "", fault.Invalid},
 		{"no such move", updateInput{idInput: task, Set: set("status", "in_human_review")}, "", fault.Invalid},
 		{"managed kind", updateInput{idInput: managed, Append: "More"}, "", fault.Refused},

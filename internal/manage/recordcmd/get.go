@@ -6,6 +6,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -64,6 +65,8 @@ func readView(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, name s
 		Links:         links,
 		Conflicts:     conflicts,
 		Stale:         verdictLapsed || memory.Stale(ctx, ws, r),
+		Decision:      mail.DecisionOf(r, tx.Now),
+		PendingCheck:  memory.PendingCheck(ws.Config.Checks, r),
 		record:        r,
 	}
 	if held, live := r.LiveClaim(tx.Now); live {
@@ -97,26 +100,4 @@ func firstLinks(console *workspace.Console, tx *store.Tx, id string) ([]edge, er
 		return links[:maxLinks], nil
 	}
 	return links, nil
-}
-
-// conflictsOf returns the conflicts among a record's own writes and, for a note, that with its rivals.
-func conflictsOf(tx *store.Tx, r *record.Record) ([]record.Conflict, error) {
-	rivals, err := tx.Rivals(r)
-	if err != nil {
-		return nil, err
-	}
-	if len(rivals) == 0 {
-		return r.Conflicts(), nil
-	}
-
-	rivalry := record.Conflict{Field: record.Supersedes.Name, Shown: r.ID}
-	for _, id := range rivals {
-		rival, err := tx.Load(id)
-		if err != nil {
-			return nil, err
-		}
-		side := record.Rival{Value: id, Author: rival.AuthorName(), At: rival.CreatedAt()}
-		rivalry.Values = append(rivalry.Values, side)
-	}
-	return append(r.Conflicts(), rivalry), nil
 }

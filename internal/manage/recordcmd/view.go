@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -17,18 +18,21 @@ import (
 // view is a whole record as callers see it. In JSON, its kind's own fields stand beside the common ones.
 type view struct {
 	record.Item
-	Body          string            `json:"body"`
-	Version       int               `json:"version"`
-	Author        string            `json:"author"`
-	Provenance    string            `json:"provenance"`
-	Confirmations int               `json:"confirmations,omitempty"`
-	CreatedAt     time.Time         `json:"created_at"`
-	UpdatedAt     time.Time         `json:"updated_at"`
-	Claim         *claim            `json:"claim,omitempty"`
-	Comments      []record.Comment  `json:"comments"`
-	Links         []edge            `json:"links"`
-	Conflicts     []record.Conflict `json:"conflicts"`
-	Stale         bool              `json:"stale"`
+	Body          string           `json:"body"`
+	Version       int              `json:"version"`
+	Author        string           `json:"author"`
+	Provenance    string           `json:"provenance"`
+	Confirmations int              `json:"confirmations,omitempty"`
+	CreatedAt     time.Time        `json:"created_at"`
+	UpdatedAt     time.Time        `json:"updated_at"`
+	Claim         *claim           `json:"claim,omitempty"`
+	Comments      []record.Comment `json:"comments"`
+	Links         []edge           `json:"links"`
+	Conflicts     []conflict       `json:"conflicts"`
+	Stale         bool             `json:"stale"`
+
+	Decision     *mail.Decision  `json:"decision,omitempty"`      // a request's
+	PendingCheck json.RawMessage `json:"pending_check,omitempty"` // what promoting a note adds to the policy
 
 	record *record.Record
 }
@@ -99,7 +103,7 @@ func (v view) Print(p *term.Page) {
 		p.Field("file", file.Path)
 	}
 	for _, conflict := range v.Conflicts {
-		printConflict(p, conflict)
+		printConflict(p, v.ID, conflict)
 	}
 
 	if v.Body != "" {
@@ -153,12 +157,21 @@ func printField(p *term.Page, r *record.Record, field *record.Field) {
 	}
 }
 
-func printConflict(p *term.Page, conflict record.Conflict) {
-	for _, side := range conflict.Values {
-		p.Field("conflict", fmt.Sprintf("%s is %q according to %s, %s",
-			conflict.Field, text.Clip(side.Value, 200), side.Author, localMinute(side.At)))
+func printConflict(p *term.Page, id string, c conflict) {
+	for i, side := range c.Values {
+		p.Field("conflict", fmt.Sprintf("%s is %q according to %s, %s (side %d)",
+			c.Field, text.Clip(side.Value, 200), side.Author, localMinute(side.At), i+1))
 	}
-	p.Field("conflict", "any write to "+conflict.Field+" settles it, as with `belay record update`")
+
+	if c.DecidedBy != "" {
+		p.Field("conflict", "a person decides it once more, as with `belay "+c.DecidedBy+"`")
+		return
+	}
+	p.Field(
+		"conflict",
+		fmt.Sprintf("any write to %s settles it; a person keeps a side with `belay record settle %s %s SIDE`",
+			c.Field, record.Short(id), c.Field),
+	)
 }
 
 func localMinute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

@@ -47,6 +47,15 @@ func Actions() []*action.Action {
 			OverHTTP: true,
 		}, action.Reading(showWho)),
 		action.Define(action.Spec{
+			Name:     "needs",
+			Summary:  "List all that needs a person, in the order of status, a page at a time.",
+			Category: action.Team,
+			Tier:     action.Admin,
+			Effect:   action.Reads,
+			Args:     []string{"kind"},
+			OverHTTP: true,
+		}, action.Reading(listNeeds)),
+		action.Define(action.Spec{
 			Name:     "board",
 			Summary:  "Show the tasks by status, the workers that run, and what needs a person.",
 			Category: action.Team,

@@ -14,6 +14,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/event"
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
+	"github.com/belay-dev/belay/internal/orchestrate/queue"
 	"github.com/belay-dev/belay/internal/session/review"
 )
 
@@ -29,6 +30,7 @@ type model struct {
 	present     lazy[[]agent.Agent]
 	live        lazy[[]dispatch.Assignment]
 	underWay    lazy[runs]
+	queue       lazy[queue.Queue]
 	isHeld      map[string]bool // the tasks that are listed as held by the merge queue
 	leasedPaths lazy[map[string][]string]
 	tasksHeld   map[string][]record.Item // by their holder's id

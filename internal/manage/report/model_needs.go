@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/mail"
+	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -146,33 +147,40 @@ func (m *model) needSources() []needSource {
 		{store.Of(record.Proposal, record.Waiting), plainly(proposalNeed), needApproval},
 		{conflictsButRequests(), plainly(conflictNeed), needSettling},
 		{pendingNotesByAge(), plainly(noteNeed), needCuration},
+		{memory.NotesWithChecks(m.tx), plainly(m.checkNeed), ""},
 	}
 }
 
+// readNeeds reads on past the records that need nobody, since the rest are counted as if each did.
 func (m *model) readNeeds(ctx context.Context, source needSource, limit int, into *needs) error {
-	q := source.query
-	q.Limit = limit
 	if source.kind == "" {
-		q.Limit = store.CountCap
-	}
-	records, err := m.tx.Records(q)
-	if err != nil {
-		return err
+		limit = store.CountCap
 	}
 
-	for _, r := range records {
-		n, err := source.describe(ctx, r)
+	q := source.query
+	wanted := len(into.Items) + limit
+	for len(into.Items) < wanted && q.Offset < max(limit, store.CountCap) {
+		q.Limit = wanted - len(into.Items)
+		records, err := m.tx.Records(q)
 		if err != nil {
 			return err
 		}
-		into.add(n)
-	}
-	if len(records) < q.Limit {
-		return nil
+
+		for _, r := range records {
+			n, err := source.describe(ctx, r)
+			if err != nil {
+				return err
+			}
+			into.add(n)
+		}
+		if len(records) < q.Limit {
+			return nil
+		}
+		q.Offset += len(records)
 	}
 
 	total, isCapped, err := m.tx.Count(source.query)
-	into.count(source.kind, total-len(records))
+	into.count(source.kind, total-q.Offset)
 	into.TotalCapped = into.TotalCapped || isCapped
 	return err
 }
@@ -222,6 +230,14 @@ func conflictNeed(r *record.Record) need {
 
 func noteNeed(r *record.Record) need {
 	return needOf(needCuration, r, "by "+r.AuthorName(), "memory promote ID", "memory reject ID")
+}
+
+// checkNeed is that of a note which is in force, but whose check is not in the policy yet.
+func (m *model) checkNeed(r *record.Record) need {
+	if memory.PendingCheck(m.ws.Config.Checks, r) == nil {
+		return noNeed
+	}
+	return needOf(needCuration, r, "its check is not in the policy", "record get ID", "memory promote ID")
 }
 
 // untrustedCommands is one need for all that the config names and nobody has approved. A recipe's commands hold

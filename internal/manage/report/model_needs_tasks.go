@@ -72,13 +72,7 @@ func (m *model) dependants(taskID string) ([]record.Item, error) {
 
 // addHeld adds the tasks that the merge queue could not take.
 func (m *model) addHeld(ctx context.Context, to *needs) error {
-	q, err := queue.Current(m.ws, m.tx)
-	if err != nil {
-		m.ws.Warn("%v", err) // a damaged queue must not hide all else
-		return ctx.Err()
-	}
-
-	for _, hold := range q.Held {
+	for _, hold := range m.mergeQueue().Held {
 		t, err := m.tx.Load(hold.Task)
 		if err != nil {
 			return err

@@ -32,6 +32,7 @@ type status struct {
 	Stashed   []string   `json:"stashed"`
 
 	Needs   needs                `json:"needs_person"`
+	Queue   action.List[queued]  `json:"queue"`
 	Since   time.Time            `json:"since"` // for Landed and Spent
 	Landed  action.List[landing] `json:"landed"`
 	Running action.List[run]     `json:"running"`
@@ -90,6 +91,12 @@ func (s *status) readWork(ctx context.Context, m *model, page action.Paging) err
 	if err != nil {
 		return err
 	}
+
+	queued, err := m.queuedTasks()
+	if err != nil {
+		return err
+	}
+	s.Queue = action.PageOf(queued, page)
 
 	landed, err := m.landedSince(s.Since)
 	if err != nil {

@@ -88,9 +88,17 @@ func show(_ *action.Call, tx *store.Tx, in proposalInput) (role.Proposal, error)
 	return pr, nil
 }
 
-func approve(c *action.Call, tx *store.Tx, in proposalInput) (role.Proposal, error) {
+type decideInput struct {
+	proposalInput
+	action.Seen
+}
+
+func approve(c *action.Call, tx *store.Tx, in decideInput) (role.Proposal, error) {
 	r, err := findUndecided(tx, in.ID)
 	if err != nil {
+		return role.Proposal{}, err
+	}
+	if err := in.CheckUnchanged(r); err != nil {
 		return role.Proposal{}, err
 	}
 
@@ -110,13 +118,16 @@ func adopt(ws *workspace.Workspace, tx *store.Tx, tools action.Catalogue, r *rec
 }
 
 type rejectInput struct {
-	proposalInput
+	decideInput
 	Reason string `json:"reason" is:"required line" doc:"Why not; it goes to whoever proposed it"`
 }
 
 func reject(_ *action.Call, tx *store.Tx, in rejectInput) (role.Proposal, error) {
 	r, err := findUndecided(tx, in.ID)
 	if err != nil {
+		return role.Proposal{}, err
+	}
+	if err := in.CheckUnchanged(r); err != nil {
 		return role.Proposal{}, err
 	}
 	return decide(tx, r, record.Rejected, in.Reason)

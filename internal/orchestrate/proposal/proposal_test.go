@@ -12,17 +12,17 @@ import (
 )
 
 func TestAProposalIsDecidedOnce(t *testing.T) {
-	rejectIt := func(c *action.Call, tx *store.Tx, in proposalInput) (role.Proposal, error) {
-		return reject(c, tx, rejectInput{proposalInput: in, Reason: "No."})
+	rejectIt := func(c *action.Call, tx *store.Tx, in decideInput) (role.Proposal, error) {
+		return reject(c, tx, rejectInput{decideInput: in, Reason: "No."})
 	}
 
 	for _, tt := range []struct {
-		decide     func(*action.Call, *store.Tx, proposalInput) (role.Proposal, error)
+		decide     func(*action.Call, *store.Tx, decideInput) (role.Proposal, error)
 		wantStatus string
 		wantRole   bool
 	}{{approve, record.Accepted, true}, {rejectIt, record.Rejected, false}} {
 		ws := wstest.New(t)
-		var in proposalInput
+		var in decideInput
 		wstest.Update(t, ws, func(tx *store.Tx) error {
 			pr, err := role.Propose(tx, "a role", "", "", role.Content{Role: &role.Role{Name: "scribe"}})
 			in.ID = pr.ID
@@ -56,7 +56,7 @@ func TestAProposalThatCannotBeAdoptedStillWaits(t *testing.T) {
 		"a role whose skill is gone": {Role: &role.Role{Name: "scribe", Skills: []string{"gone"}}},
 		"one that a purge erased":    {},
 	} {
-		var in proposalInput
+		var in decideInput
 		wstest.Update(t, ws, func(tx *store.Tx) error {
 			pr, err := role.Propose(tx, name, "", "", content)
 			in.ID = pr.ID
@@ -66,7 +66,7 @@ func TestAProposalThatCannotBeAdoptedStillWaits(t *testing.T) {
 		if _, err := action.Writing(approve)(c, in); !fault.Is(err, fault.Invalid) {
 			t.Errorf("approving %s gives %v", name, err)
 		}
-		pr, err := action.Reading(show)(c, in)
+		pr, err := action.Reading(show)(c, in.proposalInput)
 		if err != nil || pr.Status != record.Waiting || pr.Approver != "" {
 			t.Errorf("%s is then %+v, %v", name, pr, err)
 		}

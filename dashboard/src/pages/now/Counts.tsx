@@ -1,0 +1,23 @@
+import { useRead } from "../../api/useRead";
+import { href } from "../../route";
+import { Loaded } from "../../ui/Loaded";
+import { spaced } from "../../ui/labels";
+import { totalOf } from "../../ui/Pager";
+
+/** Counts leads to the tasks of each status. */
+export function Counts() {
+  const read = useRead("board", { limit: 1 });
+  return (
+    <nav class="now-counts" aria-label="Tasks by status">
+      <Loaded read={read}>
+        {({ columns }) =>
+          columns.map((column) => (
+            <a key={column.name} href={href("tasks", { status: column.name })}>
+              <strong>{totalOf(column)}</strong> {spaced(column.name)}
+            </a>
+          ))
+        }
+      </Loaded>
+    </nav>
+  );
+}
