@@ -57,6 +57,19 @@ addEventListener("keydown", (event) => {
   }
 });
 
+// A key that is held down would go on to decide whatever its button comes to stand for.
+addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter" && event.target instanceof HTMLElement && event.target.dataset.subject) {
+    event.preventDefault();
+  }
+});
+
+/** Draws what the person is waiting for. It may move buttons as news does. */
+export function drawNow(draw: () => void): void {
+  rememberLayout();
+  draw();
+}
+
 /** Draws as soon as that moves nothing under the pointer. It replaces the owner's earlier redraw, if that waits. */
 export function redraw(owner: object, draw: () => void): void {
   waiting.set(owner, draw);
@@ -90,18 +103,21 @@ function drawIfFree(): void {
     return;
   }
 
+  rememberLayout();
+  const draws = [...waiting.values()];
+  waiting.clear();
+  for (const draw of draws) {
+    draw();
+  }
+}
+
+function rememberLayout(): void {
   const buttons = [...document.querySelectorAll<HTMLElement>("[data-subject]")].map((element) => ({
     element,
     subject: element.dataset.subject,
     box: element.getBoundingClientRect(),
   }));
   layouts = [...recentLayouts(), { at: performance.now(), pointer, buttons }];
-
-  const draws = [...waiting.values()];
-  waiting.clear();
-  for (const draw of draws) {
-    draw();
-  }
 }
 
 function recentLayouts(): Layout[] {

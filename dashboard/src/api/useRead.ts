@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { dropRedraw, redraw } from "../steady";
+import { drawNow, dropRedraw, redraw } from "../steady";
 import { type Action, type Input, noAnswer, type Output, type Reply, read } from "./client";
 import { revision } from "./live";
 
@@ -96,7 +96,7 @@ class Reader<A extends Action> {
       this.show(reply);
     };
     if (isFirst) {
-      draw();
+      drawNow(draw);
     } else if (text === this.shownText) {
       dropRedraw(this);
     } else {
