@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/manage/token"
 	"github.com/belay-dev/belay/internal/manage/webhook"
@@ -16,7 +17,7 @@ import (
 
 const (
 	retryAfter = 2 * time.Second // a failure of the server's background work
-	denialPoll = 2 * time.Second // a denial is no op, so the store does not signal it
+	filePoll   = time.Second     // for what is no op, which the store does not signal
 )
 
 // Site is a project that is served over HTTP.
@@ -96,7 +97,8 @@ func (s Site) Deliver(ctx context.Context, failed func(error)) {
 	})
 }
 
-// Watch calls changed after each write, and each denial, until ctx ends.
+// Watch calls changed after each write, denial, step or loss, and when a merge queue or a pause changes, until ctx
+// ends.
 func (s Site) Watch(ctx context.Context, changed func(), failed func(error)) {
 	s.keepRunning(ctx, failed, func(ws *workspace.Workspace) error {
 		var seen activity
@@ -134,17 +136,24 @@ func (s Site) keepRunning(ctx context.Context, failed func(error), fn func(*work
 	}
 }
 
-// activity is how far the log and the denials have come.
+// activity is how far the log has come, and all else that the dashboard shows.
 type activity struct {
 	seq      int64
+	timeline timeline.Extent
 	deniedAt int64
+	queuedAt int64
+	pausedAt int64
 }
 
 func latestActivity(ctx context.Context, ws *workspace.Workspace) (activity, error) {
-	var latest activity
-	if info, err := os.Stat(statedir.Of(ws.Repo).Denials().String()); err == nil {
-		latest.deniedAt = info.ModTime().UnixNano()
+	state := statedir.Of(ws.Repo)
+	latest := activity{
+		deniedAt: modifiedAt(state.Denials().String()),
+		queuedAt: modifiedAt(state.MergeQueues()), // a queue is saved by a rename
+		pausedAt: modifiedAt(state.Pauses()),
 	}
+	// A timeline that cannot be read must not silence the log. Its own page says what is wrong.
+	latest.timeline, _ = timeline.Of(ws.Repo, ws.Config).Extent(ctx)
 
 	err := ws.View(ctx, func(tx *store.Tx) (err error) {
 		latest.seq, err = tx.Seq()
@@ -153,9 +162,18 @@ func latestActivity(ctx context.Context, ws *workspace.Workspace) (activity, err
 	return latest, err
 }
 
-// awaitWrite returns once the log is longer than seq, or it is time to look for denials.
+// modifiedAt returns 0 if there is no such file.
+func modifiedAt(name string) int64 {
+	info, err := os.Stat(name)
+	if err != nil {
+		return 0
+	}
+	return info.ModTime().UnixNano()
+}
+
+// awaitWrite returns once the log is longer than seq, or it is time to look for what is no op.
 func awaitWrite(ctx context.Context, s *store.Store, seq int64) error {
-	ctx, cancel := context.WithTimeout(ctx, denialPoll)
+	ctx, cancel := context.WithTimeout(ctx, filePoll)
 	defer cancel()
 
 	err := s.Await(ctx, seq)

@@ -18,7 +18,13 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
+
+type showInput struct {
+	digestInput
+	Budget int `json:"budget" is:"min=1 max=16777216 default=24576" doc:"About the most bytes of the diff to return"`
+}
 
 // shownChange is the reply to change.show.
 type shownChange struct {
@@ -26,6 +32,8 @@ type shownChange struct {
 	Manifest json.RawMessage `json:"manifest"`
 	Checks   []check.Result  `json:"checks"`
 	Diff     string          `json:"diff"`
+	Intent   string          `json:"intent"`
+	DiffCut  bool            `json:"diff_cut,omitempty"`
 
 	about manifest.Change
 }
@@ -53,7 +61,7 @@ func (s shownChange) Print(p *term.Page) {
 	}
 }
 
-func handleShow(c *action.Call, tx *store.Tx, in digestInput) (shownChange, error) {
+func handleShow(c *action.Call, tx *store.Tx, in showInput) (shownChange, error) {
 	r, err := findChange(tx, c.Place(), in.Digest)
 	if err != nil {
 		return shownChange{}, err
@@ -76,13 +84,37 @@ func handleShow(c *action.Call, tx *store.Tx, in digestInput) (shownChange, erro
 		c.Warn("the diff is incomplete, since the change's copies were pruned or are damaged")
 	}
 
+	if c.Origin.Surface == workspace.HTTP {
+		steps = withoutIgnored(c.Ctx, c.Workspace, steps)
+	}
+	diff, isCut := patch.DiffWithin(steps, in.Budget)
+
 	return shownChange{
 		changeItem: itemOf(r, tx.Now),
 		Manifest:   encoded,
 		Checks:     checks,
-		Diff:       patch.Diff(steps, diffBudget),
+		Diff:       diff,
+		DiffCut:    isCut,
+		Intent:     statement.Predicate.Intent,
 		about:      statement.Predicate,
 	}, nil
+}
+
+// withoutIgnored leaves out the files that git ignores, which may hold this machine's secrets.
+func withoutIgnored(ctx context.Context, ws *workspace.Workspace, steps []tree.Step) []tree.Step {
+	paths := make([]string, len(steps))
+	for i, s := range steps {
+		paths[i] = s.Path
+	}
+
+	ignored := ws.Repo.MayIgnore(ctx, paths)
+	if len(ignored) > 0 {
+		ws.Warn(
+			"the diff leaves out %s, since what git ignores is not shown over HTTP",
+			text.Count(len(ignored), "file"),
+		)
+	}
+	return slices.DeleteFunc(steps, func(s tree.Step) bool { return ignored[s.Path] })
 }
 
 // withOutput returns the results of checks with what the guards among them printed, as far as that is kept.

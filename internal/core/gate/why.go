@@ -27,7 +27,7 @@ import (
 )
 
 type whyInput struct {
-	Path string `json:"path" is:"required line" doc:"A file, or FILE:LINE"`
+	Path string `json:"path" is:"required line" doc:"A file, FILE:LINE or FILE#SYMBOL"`
 	Line int    `json:"line" is:"min=1" doc:"A line of the file as it is now"`
 	action.Paging
 
@@ -120,6 +120,12 @@ func handleWhy(c *action.Call, tx *store.Tx, in whyInput) (action.List[reason], 
 		return action.List[reason]{}, err
 	}
 
+	file, symbol := tree.At(c.Repo.Root).SplitSymbol(in.Path)
+	if symbol != "" {
+		c.Warn("this is about all of %s; `belay timeline owners` shows who wrote the lines of %s", file, symbol)
+		in.Path = file
+	}
+
 	past := history.NewReader(c.Ctx, c.Workspace, tx)
 	defer past.Close()
 	if err := past.Timeline.CatchUp(c.Ctx); err != nil {
@@ -137,7 +143,7 @@ func handleWhy(c *action.Call, tx *store.Tx, in whyInput) (action.List[reason], 
 	// Only a page of them is looked up in full.
 	list := action.List[reason]{Items: []reason{}, Total: found.count(), TotalCapped: found.isCapped}
 	for i := range min(in.Offset+in.Limit, list.Total) {
-		r, err := found.takeLatest(c.Ctx, past.Timeline, tx.Now)
+		r, err := found.takeLatest(c.Ctx, past.Timeline, c.Origin, tx.Now)
 		if err != nil {
 			return action.List[reason]{}, err
 		}
@@ -221,12 +227,17 @@ func locateLine(path string, file tree.File, number int) (location, error) {
 }
 
 // takeLatest removes the latest of the writers, and returns it as a reason.
-func (w *writers) takeLatest(ctx context.Context, t timeline.Timeline, now time.Time) (reason, error) {
+func (w *writers) takeLatest(
+	ctx context.Context,
+	t timeline.Timeline,
+	origin workspace.Origin,
+	now time.Time,
+) (reason, error) {
 	stepIsNext := len(w.changes) == 0 || len(w.steps) > 0 && w.steps[0].At.After(w.changes[0].CreatedAt())
 	if stepIsNext {
 		step := w.steps[0]
 		w.steps = w.steps[1:]
-		return step.reason(ctx, t)
+		return step.reason(ctx, t, origin)
 	}
 
 	change := w.changes[0].Record

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/timeline"
@@ -142,18 +143,19 @@ func (e edit) isSealedIn(changes []*history.Change, forLine bool) bool {
 	})
 }
 
-func (e edit) reason(ctx context.Context, t timeline.Timeline) (reason, error) {
+func (e edit) reason(ctx context.Context, t timeline.Timeline, origin workspace.Origin) (reason, error) {
 	step, _, err := t.Step(ctx, e.Step) // one that was pruned is empty
 	if err != nil {
 		return reason{}, err
 	}
 
+	via := step.ViaFor(origin)
 	subject := text.Clip(e.commit.Subject, 200)
 	item := changeItem{
 		Item: record.Item{
 			ID:     e.Step.ID(),
 			Kind:   "step",
-			Title:  cmp.Or(step.Via, subject, "a step that is no longer kept"),
+			Title:  cmp.Or(via, subject, "a step that is no longer kept"),
 			Status: record.Applied,
 		},
 		Agent:    e.Author.Name(),
@@ -171,7 +173,7 @@ func (e edit) reason(ctx context.Context, t timeline.Timeline) (reason, error) {
 		item.Task = tasks[0]
 	}
 	return reason{
-		changeItem: item, Intent: cmp.Or(step.Via, subject), Certainty: e.Author.Certainty,
+		changeItem: item, Intent: cmp.Or(via, subject), Certainty: e.Author.Certainty,
 		Commit: e.commit.ID, CommitTitle: subject,
 	}, nil
 }

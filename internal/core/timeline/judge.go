@@ -45,6 +45,7 @@ func (l *look) judgeFile(ctx context.Context, d *diff) error {
 	change := Change{
 		Path: d.Path, Part: d.Part, Before: d.before.Version, After: d.after.Version, Base: d.oldBase,
 		At: time.Now(), Local: l.isLocal(d), Cosmetic: d.isCosmetic, Gone: d.packGone(gone),
+		Ignored: d.Ignored || d.was.Ignored,
 	}
 	if d.Stamp.Changed != 0 {
 		change.At = time.Unix(0, d.Stamp.Changed)
@@ -221,7 +222,7 @@ func (d *diff) byOwner(gone missing) (all []Author, parts map[string]*missing) {
 	}
 
 	judged := map[*Author]*missing{}
-	partOf := func(owner *Author) *missing {
+	PartOf := func(owner *Author) *missing {
 		if part, known := judged[owner]; known {
 			return part
 		}
@@ -238,11 +239,11 @@ func (d *diff) byOwner(gone missing) (all []Author, parts map[string]*missing) {
 	}
 
 	for _, i := range gone.lines {
-		part := partOf(d.before.marks[i].author)
+		part := PartOf(d.before.marks[i].author)
 		part.lines = append(part.lines, i)
 	}
 	for _, c := range gone.cuts {
-		part := partOf(c.author)
+		part := PartOf(c.author)
 		part.cuts = append(part.cuts, c)
 	}
 	return all, parts

@@ -129,7 +129,7 @@ func (r *Recorder) LookAt(ctx context.Context, paths []string) error {
 	for _, path := range paths {
 		f, isKnown := r.files[path]
 		if !isKnown {
-			f = File{Path: path, Part: r.partOf(path)}
+			f = File{Path: path, Part: r.PartOf(path)}
 		}
 		l.sightings[path] = &sighting{File: f}
 	}

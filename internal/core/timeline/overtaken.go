@@ -133,7 +133,7 @@ func (r *Recorder) recordOvertaken(all []overtaken) {
 	l := r.newLook(false)
 	defer l.loader.close()
 	for _, o := range all {
-		change := Change{Path: o.path, Part: r.partOf(o.path), At: time.Now(), Local: r.IsLocal(o.path)}
+		change := Change{Path: o.path, Part: r.PartOf(o.path), At: time.Now(), Local: r.IsLocal(o.path)}
 		edit := l.stepFor(Author{Agents: []Agent{o.call.Agent}, Certainty: Sure, Tool: true}, []*Call{o.call})
 		change.Before, change.After = o.was.Version, o.made.Version
 		edit.Files = append(edit.Files, change)

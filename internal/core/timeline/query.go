@@ -226,7 +226,7 @@ func (t Timeline) Owners(ctx context.Context, path string, data []byte) ([]Line,
 
 	l := t.newLoader()
 	defer l.close()
-	marks, err := l.committedMarks(ctx, t.partOf(path), contentOf(Version{Mode: tree.DefaultMode}, data), known)
+	marks, err := l.committedMarks(ctx, t.PartOf(path), contentOf(Version{Mode: tree.DefaultMode}, data), known)
 	if err != nil {
 		return nil, err
 	}
@@ -236,4 +236,23 @@ func (t Timeline) Owners(ctx context.Context, path string, data []byte) ([]Line,
 		all[i] = Line{m.author, m.step, m.uncommitted}
 	}
 	return all, nil
+}
+
+// Extent is another whenever a step has been recorded, or a loss opened or closed.
+type Extent struct {
+	latest string
+	losses int
+}
+
+// Extent returns how far the timeline has come. It takes no look.
+func (t Timeline) Extent(ctx context.Context) (Extent, error) {
+	var extent Extent
+	err := t.db.View(ctx, func(tx *kv.Tx) error {
+		extent.losses = len(losses.Keys(tx, ""))
+		return steps.Backward(tx, "", func(key string, _ Step) error {
+			extent.latest = key
+			return kv.Stop
+		})
+	})
+	return extent, err
 }

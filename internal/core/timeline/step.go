@@ -69,6 +69,7 @@ type Change struct {
 	Checkout bool      `cbor:"9,keyasint,omitempty"`  // it only came along with HEAD
 	Cosmetic bool      `cbor:"11,keyasint,omitempty"` // a formatter made it
 	Lost     bool      `cbor:"12,keyasint,omitempty"` // it lost another's work, whether or not that is back
+	Ignored  bool      `cbor:"14,keyasint,omitempty"` // git was known to ignore it then
 
 	Branch string `cbor:"13,keyasint,omitempty"` // that a nested repository was on
 

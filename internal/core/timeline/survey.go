@@ -182,8 +182,8 @@ func (t Timeline) partAt(folder string) (repo git.Repo, isPart bool) {
 // IsPart reports whether a repository is recorded with the worktree around it, if there is one.
 func IsPart(repo git.Repo) bool { return !store.Home{Dir: statedir.Of(repo).Store()}.IsSetUp() }
 
-// partOf finds the part that has a path, without asking git.
-func (t Timeline) partOf(file string) string {
+// PartOf finds the part that has a path, without asking git.
+func (t Timeline) PartOf(file string) string {
 	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
 		if _, err := os.Lstat(t.repo.Path(dir + "/.git")); err == nil {
 			return dir

@@ -23,6 +23,7 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Args:     []string{"paths"},
 			Anywhere: true,
+			OverHTTP: true,
 		}, list),
 		action.Define(action.Spec{
 			Name:     "timeline.show",
@@ -31,7 +32,17 @@ func Actions() []*action.Action {
 			Tier:     action.Standard,
 			Args:     []string{"id"},
 			Anywhere: true,
+			OverHTTP: true,
 		}, show),
+		action.Define(action.Spec{
+			Name:     "timeline.owners",
+			Summary:  "Show a file's lines, with the owner, the step and the commit of each.",
+			Category: action.Files,
+			Tier:     action.Standard,
+			Args:     []string{"path", "line"},
+			Anywhere: true,
+			OverHTTP: true,
+		}, owners),
 		action.Define(action.Spec{
 			Name:    "timeline.dismiss",
 			Summary: "Close a step's losses without restoring them.",
@@ -43,6 +54,7 @@ func Actions() []*action.Action {
 			Args:       []string{"id"},
 			Anywhere:   true,
 			Idempotent: true,
+			OverHTTP:   true,
 		}, dismiss),
 		action.Define(action.Spec{
 			Name:    "restore",
@@ -50,12 +62,14 @@ func Actions() []*action.Action {
 			Help: "Of a step that lost work it takes only those files, unless paths are given. " +
 				"It makes a removed worktree again. A conflict is exit 4, with nothing written. " +
 				"A restore is a step too, and so can be taken back.",
-			Category:   action.Files,
-			Tier:       action.Standard,
-			Effect:     action.Replaces,
-			Args:       []string{"id", "paths"},
-			Anywhere:   true,
-			Idempotent: true,
+			Category:    action.Files,
+			Tier:        action.Standard,
+			Effect:      action.Replaces,
+			Args:        []string{"id", "paths"},
+			Anywhere:    true,
+			Idempotent:  true,
+			OverHTTP:    true,
+			LocalFields: []string{"to"},
 		}, restore),
 	}
 }
@@ -64,15 +78,18 @@ type stepInput struct {
 	ID string `json:"id" is:"required word" doc:"The step, as belay timeline lists it"`
 }
 
-// open returns the caller's timeline, up to date as far as that can be done. unready is why the workspace is not whole.
-func open(ctx context.Context, ws *workspace.Workspace, unready error) (timeline.Timeline, error) {
-	if workspace.IsNotSetUp(unready) && !ws.HasLostStore(unready) {
-		return timeline.Timeline{}, unready
+// open returns the caller's timeline, up to date as far as that can be done.
+func open(c *action.Call) (timeline.Timeline, error) {
+	if workspace.IsNotSetUp(c.Unready) && !c.HasLostStore(c.Unready) {
+		return timeline.Timeline{}, c.Unready
 	}
 
-	t := timeline.Of(ws.Repo, ws.Config)
-	if err := t.Look(ctx); err != nil {
-		ws.Warn("the latest changes may be missing, since the worktree could not be recorded: %v", err)
+	t := timeline.Of(c.Repo, c.Config)
+	if isOverHTTP(c.Workspace) && c.Spec.Effect == action.Reads { // an open dashboard must not make steps
+		return t, nil
+	}
+	if err := t.Look(c.Ctx); err != nil {
+		c.Warn("the latest changes may be missing, since the worktree could not be recorded: %v", err)
 	}
 	return t, nil
 }

@@ -23,7 +23,10 @@ func (d dismissed) Print(p *term.Page) {
 }
 
 func dismiss(c *action.Call, in stepInput) (out dismissed, err error) {
-	t, err := open(c.Ctx, c.Workspace, c.Unready)
+	if err := checkWriter(c.Workspace); err != nil {
+		return out, err
+	}
+	t, err := open(c)
 	if err != nil {
 		return out, err
 	}

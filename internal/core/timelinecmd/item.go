@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -27,6 +28,9 @@ type item struct {
 	Dropped    []string           `json:"dropped,omitempty"` // commits and stashes, which are kept
 	Removed    string             `json:"removed,omitempty"` // the folder of a worktree
 	Change     string             `json:"change,omitempty"`  // the id of the change that made the step
+	Here       bool               `json:"here"`              // it was made in the caller's worktree
+	Tasks      []string           `json:"tasks,omitempty"`   // that its agent held
+	Said       string             `json:"said,omitempty"`    // of its open losses
 }
 
 type lostFile struct {
@@ -37,14 +41,16 @@ type lostFile struct {
 	who string // the owner, for a sentence
 }
 
-func itemOf(step timeline.Step, lost []timeline.Loss, most int) item {
+func itemOf(ws *workspace.Workspace, step timeline.Step, lost []timeline.Loss, most int) item {
 	paths := step.Paths()
 	it := item{
 		ID:        step.Seq.ID(),
 		At:        step.At.UTC(),
 		Agent:     step.Author.Name(),
 		Certainty: step.Author.Certainty,
-		Via:       step.Via,
+		Via:       step.ViaFor(ws.Origin),
+		Here:      step.Worktree == ws.Repo.Worktree,
+		Tasks:     step.Tasks,
 		Worktree:  step.Worktree,
 		Files:     paths[:min(len(paths), most)],
 		FileCount: len(paths) + step.Omitted,
@@ -63,7 +69,10 @@ func itemOf(step timeline.Step, lost []timeline.Loss, most int) item {
 		it.Dropped = append(it.Dropped, pin.Commit)
 	}
 	if step.Removed != nil {
-		it.Removed = step.Removed.Root
+		it.Removed = folderFor(ws, step.Removed.Root)
+	}
+	if len(lost) > 0 {
+		it.Said = text.Line(timeline.Describe(lost))
 	}
 	return it
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/glob"
@@ -17,6 +18,7 @@ const mostListed = 50
 type listInput struct {
 	Paths  []string     `json:"paths" is:"pattern" doc:"Only steps on these files, folders or globs"`
 	Author string       `json:"author" is:"word" doc:"Only steps that may be this agent's, or outside"`
+	Task   string       `json:"task" is:"line" doc:"Only steps whose agent held this task"`
 	Since  action.Since `json:"since" is:"line" doc:"A date, or a time ago like 2h"`
 	Lost   bool         `json:"lost" doc:"Only steps with an open loss"`
 	action.Paging
@@ -30,7 +32,11 @@ func (in *listInput) Check(issues *fault.Issues) {
 }
 
 func list(c *action.Call, in listInput) (out action.List[item], err error) {
-	t, err := open(c.Ctx, c.Workspace, c.Unready)
+	t, err := open(c)
+	if err != nil {
+		return out, err
+	}
+	in.Task, err = taskID(c, in.Task)
 	if err != nil {
 		return out, err
 	}
@@ -59,7 +65,7 @@ func list(c *action.Call, in listInput) (out action.List[item], err error) {
 			return false
 		}
 		if out.Total >= in.Offset && len(out.Items) < in.Limit {
-			out.Items = append(out.Items, itemOf(step, lost[step.Seq], mostListed))
+			out.Items = append(out.Items, itemOf(c.Workspace, step, lost[step.Seq], mostListed))
 		}
 		out.Total++
 		return true
@@ -67,10 +73,31 @@ func list(c *action.Call, in listInput) (out action.List[item], err error) {
 	return out, err
 }
 
+// taskID returns the whole id of the task that a name stands for, or "" for no name.
+func taskID(c *action.Call, name string) (id string, err error) {
+	if name == "" {
+		return "", nil
+	}
+	if c.Unready != nil {
+		return "", c.Unready
+	}
+
+	err = c.View(c.Ctx, func(tx *store.Tx) error {
+		task, err := tx.Get(name, record.Tasks)
+		if err != nil {
+			return err
+		}
+		id = task.ID
+		return nil
+	})
+	return id, err
+}
+
 func (in listInput) admits(step timeline.Step) bool {
 	isTheirs := in.Author == "" || in.Author == step.Author.Name() || slices.Contains(step.Author.Names(), in.Author)
 	isOnPaths := slices.ContainsFunc(step.Files, func(f timeline.Change) bool { return covers(in.Paths, f.Path) })
-	return isTheirs && (len(in.Paths) == 0 || isOnPaths)
+	isForTask := in.Task == "" || step.IsFor(in.Task)
+	return isTheirs && isForTask && (len(in.Paths) == 0 || isOnPaths)
 }
 
 func covers(patterns []string, path string) bool {

@@ -12,8 +12,16 @@ import (
 
 type restoreInput struct {
 	stepInput
-	Paths []string `json:"paths" is:"pattern" doc:"Take back only these files, folders or globs"`
-	To    string   `json:"to" is:"line" doc:"Put the files as they were before the step in this folder, and leave the worktree alone"`
+	Paths  []string `json:"paths" is:"pattern" doc:"Take back only these files, folders or globs"`
+	To     string   `json:"to" is:"line" doc:"Put the files as they were before the step in this folder, and leave the worktree alone"`
+	Digest string   `json:"digest" is:"sha256" doc:"Refuse unless it would do just what timeline show --restore gave this digest for"`
+}
+
+// Check implements action.Checker.
+func (in *restoreInput) Check(issues *fault.Issues) {
+	if in.To != "" && in.Digest != "" {
+		issues.Add("digest", "is of a restore in the worktree, so it cannot go with to")
+	}
 }
 
 type restored struct {
@@ -54,7 +62,14 @@ func (r restored) Print(p *term.Page) {
 }
 
 func restore(c *action.Call, in restoreInput) (restored, error) {
-	t, err := open(c.Ctx, c.Workspace, c.Unready)
+	if err := checkWriter(c.Workspace); err != nil {
+		return restored{}, err
+	}
+	if isOverHTTP(c.Workspace) && in.Digest == "" && !c.DryRun {
+		return restored{}, fault.Issues{{Path: "digest", Message: "is required over HTTP"}}.As(fault.Invalid).
+			WithHint("timeline.show gives it, with restore set.")
+	}
+	t, err := open(c)
 	if err != nil {
 		return restored{}, err
 	}
@@ -63,29 +78,21 @@ func restore(c *action.Call, in restoreInput) (restored, error) {
 		return restored{}, err
 	}
 
-	chosen := choose(step, in.Paths)
-	onlyMakesWorktree := step.Removed != nil && len(in.Paths) == 0
-	if len(chosen) == 0 && !onlyMakesWorktree {
-		return restored{}, nothingToRestore(step, in.Paths)
+	r, err := newRestorer(c.Workspace, t, step, in.Paths)
+	if err != nil {
+		return restored{}, err
 	}
+	r.out.isDryRun = c.DryRun
+	r.seen = in.Digest
 	for _, pin := range step.Dropped {
 		c.Warn("the step also dropped %.12s, which is kept; `git branch NAME %.12s` gives it a branch",
 			pin.Commit, pin.Commit)
 	}
 
-	there, exists := timelineOf(step, t)
-	r := &restorer{ws: c.Workspace, timeline: there, step: step, chosen: chosen}
-	r.out = restored{ID: step.Seq.ID(), Files: []restoredFile{}, Left: []string{}, isDryRun: c.DryRun}
-	switch {
-	case in.To != "":
+	if in.To != "" {
 		err = r.copyTo(c.Ctx, in.To)
-	case step.Removed != nil:
-		err = r.inRemovedWorktree(c.Ctx)
-	case !exists:
-		err = fault.New(fault.NotFound, "the worktree %s of step %s is gone", step.Worktree, r.out.ID).
-			WithHint("`belay restore %s --to FOLDER` gives the old files.", r.out.ID)
-	default:
-		err = r.inWorktree(c.Ctx)
+	} else {
+		err = r.inPlace(c.Ctx)
 	}
 	return r.out, err
 }

@@ -25,6 +25,8 @@ type restorer struct {
 	step     timeline.Step
 	chosen   []timeline.Change
 	out      restored
+	isGone   bool   // the step's worktree
+	seen     string // the digest of the plan that the caller agreed to, if any
 
 	// The plan.
 	edits        []tree.Step       // of the worktree
@@ -34,11 +36,39 @@ type restorer struct {
 	unkept       fault.Issues // the files that have no copy
 }
 
+func newRestorer(ws *workspace.Workspace, t timeline.Timeline, step timeline.Step, paths []string) (*restorer, error) {
+	chosen := choose(step, paths)
+	onlyMakesWorktree := step.Removed != nil && len(paths) == 0
+	if len(chosen) == 0 && !onlyMakesWorktree {
+		return nil, nothingToRestore(step, paths)
+	}
+
+	there, exists := timelineOf(step, t)
+	out := restored{ID: step.Seq.ID(), Files: []restoredFile{}, Left: []string{}}
+	return &restorer{ws: ws, timeline: there, step: step, chosen: chosen, out: out, isGone: !exists}, nil
+}
+
+// inPlace takes the chosen files back in the step's worktree, which it makes again if the step removed it.
+func (r *restorer) inPlace(ctx context.Context) error {
+	if err := r.checkOffered(); err != nil {
+		return err
+	}
+
+	switch {
+	case r.step.Removed != nil:
+		return r.inRemovedWorktree(ctx)
+	case r.isGone:
+		return fault.New(fault.NotFound, "the worktree %s of step %s is gone", r.step.Worktree, r.out.ID).
+			WithHint("`belay restore %s --to FOLDER` gives the old files.", r.out.ID)
+	}
+	return r.inWorktree(ctx)
+}
+
 // inWorktree takes the chosen files back where the step changed them.
 func (r *restorer) inWorktree(ctx context.Context) error {
 	root := r.timeline.Repo().Root
-	r.out.Folder = root
-	if !r.ws.Origin.MayName(root) {
+	r.out.Folder = folderFor(r.ws, root)
+	if !isOverHTTP(r.ws) && !r.ws.Origin.MayName(root) { // a server serves all of its repository's worktrees
 		return workspace.OutOfReach("id", root)
 	}
 
@@ -48,7 +78,11 @@ func (r *restorer) inWorktree(ctx context.Context) error {
 	if err := r.checkLeases(ctx); err != nil {
 		return err
 	}
-	if r.ws.DryRun {
+	if r.seen != "" && r.seen != r.digest(ctx) {
+		return fault.New(fault.Conflict, "the files have changed since the preview, so the restore would do something else").
+			WithHint("Nothing was written. Look at the new preview: `belay timeline show %s --restore`.", r.out.ID)
+	}
+	if r.out.isDryRun {
 		return nil
 	}
 
@@ -201,7 +235,7 @@ func (r *restorer) inRemovedWorktree(ctx context.Context) error {
 			WithHint("`belay restore %s --to FOLDER` gives its files.", r.out.ID)
 	}
 
-	if r.ws.DryRun {
+	if r.out.isDryRun {
 		r.out.Folder = root
 		for _, f := range r.chosen {
 			r.out.Files = append(r.out.Files, restoredFile{f.Path, "create"})

@@ -49,15 +49,39 @@ func (r Repo) Untracked(ctx context.Context, ignored bool) ([]string, error) {
 
 // Ignored returns those of some paths that git ignores and does not track.
 func (r Repo) Ignored(ctx context.Context, paths []string) []string {
+	ignored, _ := r.checkIgnore(ctx, paths) // it fails if there are none
+	return ignored
+}
+
+// MayIgnore is Ignored for a caller that must not miss a file. If git cannot tell, it returns all the paths.
+func (r Repo) MayIgnore(ctx context.Context, paths []string) map[string]bool {
+	if len(paths) == 0 {
+		return nil
+	}
+	found, err := r.checkIgnore(ctx, paths)
+	exit, hasExited := errors.AsType[*exec.ExitError](err)
+	isNone := hasExited && exit.ExitCode() == 1
+	if err != nil && !isNone {
+		found = paths
+	}
+
+	ignored := map[string]bool{}
+	for _, path := range found {
+		ignored[path] = true
+	}
+	return ignored
+}
+
+func (r Repo) checkIgnore(ctx context.Context, paths []string) ([]string, error) {
 	// check-ignore refuses literal pathspecs. With this before it, no path is read as magic, such as ":!name".
 	const here = "./"
 
 	cmd := command(ctx, r.Root, "check-ignore", "-z", "--stdin")
 	cmd.Env = append(cmd.Env, allowPatterns)
 	cmd.Stdin = strings.NewReader(here + strings.Join(paths, "\x00"+here))
-	out, _ := cmd.Output() // it fails if there are none
+	out, err := cmd.Output()
 
-	return splitAtNUL(strings.ReplaceAll("\x00"+string(out), "\x00"+here, "\x00"))
+	return splitAtNUL(strings.ReplaceAll("\x00"+string(out), "\x00"+here, "\x00")), err
 }
 
 // IgnoreRule returns the pattern by which git ignores a path that it does not track, or "". A folder ends in a slash.

@@ -15,6 +15,12 @@ const maxDiffed = 4 << 20 // bytes of one file
 
 // Diff shows steps as a unified diff of about budget bytes at most, and says when it was cut.
 func Diff(steps []tree.Step, budget int) string {
+	diff, _ := DiffWithin(steps, budget)
+	return diff
+}
+
+// DiffWithin is Diff, and also reports whether it was cut.
+func DiffWithin(steps []tree.Step, budget int) (diff string, isCut bool) {
 	var out strings.Builder
 	for i, s := range steps {
 		diff := strings.ToValidUTF8(diffOf(s), "\uFFFD")
@@ -27,9 +33,9 @@ func Diff(steps []tree.Step, budget int) string {
 		endOfWholeLines := strings.LastIndexByte(diff[:room], '\n') + 1
 		out.WriteString(diff[:endOfWholeLines])
 		fmt.Fprintf(&out, "(cut here, with %s to go)\n", text.Count(len(steps)-i, "file"))
-		break
+		return out.String(), true
 	}
-	return out.String()
+	return out.String(), false
 }
 
 func diffOf(s tree.Step) string {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -140,3 +141,12 @@ func mayBeFolder(name string) bool {
 }
 
 func isSymlink(info fs.FileInfo) bool { return info.Mode()&fs.ModeSymlink != 0 }
+
+// SplitSymbol takes FILE#SYMBOL apart, unless a file has that whole name. The symbol is "" if the path names none.
+func (t *Tree) SplitSymbol(rel string) (file, symbol string) {
+	if isName, _ := t.Has(rel); isName { // reading the file reports any failure
+		return rel, ""
+	}
+	file = record.FileOf(rel)
+	return file, strings.TrimPrefix(rel[len(file):], "#")
+}
