@@ -95,7 +95,7 @@ func describeUndo(committed outcome, work selection) undone {
 		out.Steps = append(out.Steps, s.Seq.ID())
 	}
 	for _, s := range work.likely {
-		out.Likely = append(out.Likely, likelyStep{ID: s.Seq.ID(), Via: s.ViaFor(c.Origin), Files: s.Paths()})
+		out.Likely = append(out.Likely, likelyStep{ID: s.Seq.ID(), Via: s.ViaFor(ws.Origin), Files: s.Paths()})
 	}
 	return out
 }
