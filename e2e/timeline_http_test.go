@@ -49,7 +49,11 @@ func TestTheTimelineKeepsSecretsOffHTTP(t *testing.T) {
 		s.gives(200, "POST /api/v1/change.show", string(encode(args{"digest": change})))
 	for _, step := range p.steps() {
 		for _, isPreview := range []bool{false, true} {
-			said += s.gives(200, "POST /api/v1/timeline.show", string(encode(args{"id": step.ID, "restore": isPreview})))
+			said += s.gives(
+				200,
+				"POST /api/v1/timeline.show",
+				string(encode(args{"id": step.ID, "restore": isPreview})),
+			)
 		}
 	}
 	for _, path := range []string{"keys/prod.txt", ".env", "nested/inner.txt"} {
@@ -119,7 +123,7 @@ func TestThePulseFollowsWhatIsNoOp(t *testing.T) {
 	}
 
 	for what, do := range map[string]func(){
-		"a step": func() { blue.runs("echo more >> b.txt") },
+		"a step":        func() { blue.runs("echo more >> b.txt") },
 		"a closed loss": func() { p.person().ok("timeline", "dismiss", id) },
 		"a pause":       func() { p.write(".git/belay/pauses.json", "[]") },
 		"a queue":       func() { p.write(".git/belay/merges/main.json", "{}") },

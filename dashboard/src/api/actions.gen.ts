@@ -378,7 +378,7 @@ export interface Actions {
     output: { items: GateChangeItem[]; total: number; total_capped?: boolean };
   };
   "change.show": {
-    input: { digest: string };
+    input: { digest: string; budget?: number };
     output: GateShownChange;
   };
   "file.read": {
@@ -388,6 +388,26 @@ export interface Actions {
   "why": {
     input: { path: string; line?: number; limit?: number; offset?: number };
     output: { items: GateReason[]; total: number; total_capped?: boolean };
+  };
+  "timeline": {
+    input: { paths?: Array<string>; author?: string; task?: string; since?: string; lost?: boolean; limit?: number; offset?: number };
+    output: { items: TimelinecmdItem[]; total: number; total_capped?: boolean };
+  };
+  "timeline.show": {
+    input: { id: string; paths?: Array<string>; restore?: boolean; budget?: number };
+    output: TimelinecmdShown;
+  };
+  "timeline.owners": {
+    input: { path: string; line?: number; limit?: number; offset?: number };
+    output: TimelinecmdOwnedFile;
+  };
+  "timeline.dismiss": {
+    input: { id: string; dry_run?: boolean };
+    output: TimelinecmdDismissed;
+  };
+  "restore": {
+    input: { id: string; paths?: Array<string>; digest?: string; dry_run?: boolean };
+    output: TimelinecmdRestored;
   };
   "remember": {
     input: { title: string; body?: string; kind?: "fact" | "decision" | "constraint" | "trap" | "instruction" | "reflection" | "person"; tags?: Array<string>; paths?: Array<string>; supersedes?: Array<string>; private?: boolean; expires?: string; confidence?: "low" | "medium" | "high"; check?: Record<string, unknown>; dry_run?: boolean };
@@ -897,6 +917,8 @@ export interface GateShownChange {
   manifest: unknown;
   checks: CheckResult[];
   diff: string;
+  intent: string;
+  diff_cut?: boolean;
 }
 
 export interface GateUndone {
@@ -1959,6 +1981,126 @@ export interface TaskWord {
   about?: string;
   built_in: boolean;
   archived: boolean;
+}
+
+export interface TimelinecmdDismissed {
+  id: string;
+  dismissed: number;
+  open: number;
+}
+
+export interface TimelinecmdItem {
+  id: string;
+  at: string;
+  agent: string;
+  candidates?: string[];
+  certainty: string;
+  via: string;
+  worktree: string;
+  files: string[];
+  file_count: number;
+  lost: TimelinecmdLostFile[];
+  lost_count: number;
+  dropped?: string[];
+  removed?: string;
+  change?: string;
+  here: boolean;
+  tasks?: string[];
+  said?: string;
+}
+
+export interface TimelinecmdLostFile {
+  path: string;
+  owner: string;
+  kept: boolean;
+}
+
+export interface TimelinecmdMove {
+  folder?: string;
+  from: string;
+  to: string;
+  branch?: string;
+}
+
+export interface TimelinecmdOwnedFile {
+  path: string;
+  state: string;
+  size: number;
+  total: number;
+  offset: number;
+  lines: string[];
+  runs: TimelinecmdRun[];
+  owners: TimelinecmdShare[];
+  focus?: TimelinecmdSpan;
+}
+
+export interface TimelinecmdPreview {
+  diff: string;
+  remarks?: string[];
+  diff_cut?: boolean;
+  files: TimelinecmdRestoredFile[];
+  left: string[];
+  digest?: string;
+  refusal?: FaultError;
+  clean?: string[];
+}
+
+export interface TimelinecmdRestored {
+  id: string;
+  step?: string;
+  folder: string;
+  files: TimelinecmdRestoredFile[];
+  left: string[];
+}
+
+export interface TimelinecmdRestoredFile {
+  path: string;
+  op: string;
+}
+
+export interface TimelinecmdRun {
+  first: number;
+  last: number;
+  owner: string;
+  certainty?: string;
+  step?: string;
+  commit?: string;
+  commit_title?: string;
+}
+
+export interface TimelinecmdShare {
+  owner: string;
+  lines: number;
+}
+
+export interface TimelinecmdShown {
+  id: string;
+  at: string;
+  agent: string;
+  candidates?: string[];
+  certainty: string;
+  via: string;
+  worktree: string;
+  files: string[];
+  file_count: number;
+  lost: TimelinecmdLostFile[];
+  lost_count: number;
+  dropped?: string[];
+  removed?: string;
+  change?: string;
+  here: boolean;
+  tasks?: string[];
+  said?: string;
+  diff: string;
+  remarks?: string[];
+  diff_cut?: boolean;
+  head?: TimelinecmdMove[];
+  restore?: TimelinecmdPreview;
+}
+
+export interface TimelinecmdSpan {
+  first: number;
+  last: number;
 }
 
 export interface WebPulse {

@@ -74,7 +74,7 @@ func undo(ctx context.Context, ws *workspace.Workspace, in undoInput) (undone, e
 		return undone{}, err
 	}
 
-	out := describeUndo(committed, u.work)
+	out := describeUndo(committed, u.work, ws.Origin)
 	if len(out.Likely) > 0 {
 		ws.Warn("left %s that may be a person's, in %s; --likely takes them too",
 			text.Count(len(out.Likely), "step"), text.Some(u.work.likelyPaths(), 10))
@@ -89,13 +89,13 @@ func undo(ctx context.Context, ws *workspace.Workspace, in undoInput) (undone, e
 	return out, nil
 }
 
-func describeUndo(committed outcome, work selection) undone {
+func describeUndo(committed outcome, work selection, origin workspace.Origin) undone {
 	out := undone{outcome: committed, Steps: []string{}, Likely: []likelyStep{}}
 	for _, s := range work.steps {
 		out.Steps = append(out.Steps, s.Seq.ID())
 	}
 	for _, s := range work.likely {
-		out.Likely = append(out.Likely, likelyStep{ID: s.Seq.ID(), Via: s.ViaFor(ws.Origin), Files: s.Paths()})
+		out.Likely = append(out.Likely, likelyStep{ID: s.Seq.ID(), Via: s.ViaFor(origin), Files: s.Paths()})
 	}
 	return out
 }

@@ -183,7 +183,7 @@ func audit(c *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry]
 		return action.List[auditEntry]{}, err
 	}
 
-	files := newFilesModel(c.Repo, c.Config)
+	files := newFilesModel(c.Workspace)
 	files.catchUp(c.Ctx, c.Console)
 	for _, kind := range []string{stepAction, commitAction} {
 		more, err := searchWork(c.Ctx, files, kind, recordID, filter, keep)

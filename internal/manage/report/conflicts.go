@@ -40,7 +40,7 @@ func listConflicts(c *action.Call, tx *store.Tx, page action.Paging) (action.Lis
 	if err != nil {
 		return action.List[conflict]{}, err
 	}
-	breaches, err := newFilesModel(c.Repo, c.Config).breaches(c.Ctx, time.Now().Add(-breachWindow))
+	breaches, err := newFilesModel(c.Workspace).breaches(c.Ctx, time.Now().Add(-breachWindow))
 	if err != nil {
 		return action.List[conflict]{}, err
 	}

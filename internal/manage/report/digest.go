@@ -42,7 +42,7 @@ func showDigest(c *action.Call, in digestInput) (digestReply, error) {
 		return digestReply{}, err
 	}
 
-	files := newFilesModel(c.Repo, c.Config)
+	files := newFilesModel(c.Workspace)
 	files.catchUp(c.Ctx, c.Console)
 	if err := d.addCommits(c.Ctx, files); err != nil {
 		return digestReply{}, err

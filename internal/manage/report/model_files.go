@@ -4,9 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/timeline"
-	"github.com/belay-dev/belay/internal/platform/config"
-	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -22,10 +21,11 @@ const (
 // needs no transaction and is there even while the store is down.
 type filesModel struct {
 	timeline timeline.Timeline
+	origin   workspace.Origin
 }
 
-func newFilesModel(repo git.Repo, cfg config.Config) filesModel {
-	return filesModel{timeline: timeline.Of(repo, cfg)}
+func newFilesModel(ws *workspace.Workspace) filesModel {
+	return filesModel{timeline: timeline.Of(ws.Repo, ws.Config), origin: ws.Origin}
 }
 
 // lostWork is what one step has lost, and is not back.

@@ -82,7 +82,7 @@ func (f filesModel) eachStepSince(ctx context.Context, since time.Time, visit fu
 		}
 
 		return visit(work{
-			action: stepAction, id: s.Seq.ID(), at: s.At, title: text.Clip(text.Line(s.Via), 200),
+			action: stepAction, id: s.Seq.ID(), at: s.At, title: text.Clip(text.Line(s.ViaFor(f.origin)), 200),
 			authors: []timeline.Author{s.Author}, paths: s.Paths(), tasks: s.Tasks,
 		})
 	})

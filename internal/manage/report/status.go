@@ -55,7 +55,7 @@ func showStatus(c *action.Call, in statusInput) (status, error) {
 		in.Limit = store.CountCap
 	}
 
-	files := newFilesModel(c.Repo, c.Config)
+	files := newFilesModel(c.Workspace)
 	held, err := files.refreshHoldings(c.Ctx, c.Console)
 	if err != nil {
 		return status{}, err

@@ -31,7 +31,7 @@ func showStatusLine(c *action.Call, _ struct{}) (statusLine, error) {
 		return statusLine{}, nil
 	}
 
-	parts, err := lossParts(c.Ctx, newFilesModel(c.Repo, c.Config))
+	parts, err := lossParts(c.Ctx, newFilesModel(c.Workspace))
 	if err != nil {
 		return statusLine{}, err
 	}

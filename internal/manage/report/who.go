@@ -44,7 +44,7 @@ func (m *member) Print(p *term.Page) {
 }
 
 func showWho(c *action.Call, tx *store.Tx, in whoInput) (action.List[*member], error) {
-	work, err := newFilesModel(c.Repo, c.Config).workOn(c.Ctx, c.Console, in.Paths)
+	work, err := newFilesModel(c.Workspace).workOn(c.Ctx, c.Console, in.Paths)
 	if err != nil {
 		return action.List[*member]{}, err
 	}
