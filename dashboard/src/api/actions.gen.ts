@@ -74,8 +74,8 @@ export interface Actions {
     output: TaskChecklist;
   };
   "task.list": {
-    input: { status?: string; parent?: string; tag?: string; limit?: number; offset?: number };
-    output: { items: RecordItem[]; total: number; total_capped?: boolean };
+    input: { status?: string; parent?: string; tag?: string; type?: string; priority?: number; holder?: string; only?: "ready" | "waiting"; details?: boolean; limit?: number; offset?: number };
+    output: TaskTaskList;
   };
   "task.graph": {
     input: { id?: string; format?: "text" | "mermaid"; limit?: number };
@@ -466,7 +466,7 @@ export interface Actions {
     output: { items: MemoryGraduated[]; total: number; total_capped?: boolean };
   };
   "memory.list": {
-    input: { limit?: number; offset?: number };
+    input: { kind?: "fact" | "decision" | "constraint" | "trap" | "instruction" | "reflection" | "person"; status?: "active" | "proposed" | "pending" | "expired" | "superseded" | "archived" | "rejected"; tag?: string; limit?: number; offset?: number };
     output: { items: RecordItem[]; total: number; total_capped?: boolean };
   };
   "memory.health": {
@@ -534,7 +534,7 @@ export interface Actions {
     output: RecordcmdView;
   };
   "record.history": {
-    input: { id: string; limit?: number; offset?: number };
+    input: { id: string; was?: boolean; limit?: number; offset?: number };
     output: { items: RecordcmdEvent[]; total: number; total_capped?: boolean };
   };
   "record.trace": {
@@ -1481,6 +1481,7 @@ export interface RecordcmdView {
 export interface RecordcmdWrite {
   field: string;
   value: string;
+  was?: string[];
 }
 
 export interface ReportAccuracy {
@@ -1941,6 +1942,19 @@ export interface TaskLane {
   scope: string[];
 }
 
+export interface TaskListed {
+  id: string;
+  kind: string;
+  title: string;
+  status: string;
+  ref?: string;
+  conflicted?: boolean;
+  priority?: number;
+  type?: string;
+  tags?: string[];
+  holder?: string;
+}
+
 export interface TaskMoved {
   id: string;
   status: string;
@@ -1972,6 +1986,18 @@ export interface TaskSequence {
   ref?: string;
   conflicted?: boolean;
   lanes: TaskLane[];
+}
+
+export interface TaskStatusCount {
+  status: string;
+  total: number;
+}
+
+export interface TaskTaskList {
+  items: TaskListed[];
+  total: number;
+  total_capped?: boolean;
+  counts?: TaskStatusCount[];
 }
 
 export interface TaskWord {

@@ -6,8 +6,26 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 )
 
-func listNotes(_ *action.Call, tx *store.Tx, in action.Paging) (action.List[record.Item], error) {
-	return action.ListItems(tx, activeNotes(), in)
+// noteStatus is input that names a status which a note can have.
+type noteStatus string
+
+// Choices implements schema.Chooser.
+func (noteStatus) Choices() []string {
+	return []string{
+		record.Active, record.Proposed, record.Pending, record.Expired, record.Superseded, record.Archived,
+		record.Rejected,
+	}
+}
+
+type listInput struct {
+	Kind   record.NoteKind `json:"kind" doc:"Only this kind"`
+	Status noteStatus      `json:"status" doc:"Default: active"`
+	Tag    string          `json:"tag" is:"word" doc:"A tag that it has"`
+	action.Paging
+}
+
+func listNotes(_ *action.Call, tx *store.Tx, in listInput) (action.List[record.Item], error) {
+	return action.ListItems(tx, notesMatching(tx, in), in.Paging)
 }
 
 // surveyInput is the input of the actions that go through all active notes.

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -19,7 +20,26 @@ func ofKinds(q store.Query, kinds []string) store.Query {
 
 // activeNotes selects the active notes, expired or not, newest first.
 func activeNotes() store.Query {
-	return ofKinds(store.Query{Where: "status = 'active'", Order: "born DESC"}, noteKinds())
+	return ofKinds(store.Query{Where: "status = 'active'", Order: "born DESC"}, noteKinds()).Tallied()
+}
+
+// notesMatching selects the notes that memory.list was asked for, newest first. It is counted in full.
+func notesMatching(tx *store.Tx, in listInput) store.Query {
+	kinds := noteKinds()
+	if in.Kind != "" {
+		kinds = []string{string(in.Kind)}
+	}
+
+	status := cmp.Or(string(in.Status), record.Active)
+	q := ofKinds(store.Query{Where: "status = ?", Args: []any{status}}, kinds).Tallied()
+	if status == record.Expired {
+		q = tx.WithStatus(ofKinds(store.Query{}, kinds), status)
+	}
+
+	q = q.WithLabel(store.LabelTag, in.Tag)
+	q.Order = "born DESC"
+	q.Cap = store.NoCap
+	return q
 }
 
 // liveNotes selects the active notes that have not expired, oldest first.
@@ -36,7 +56,7 @@ func liveFacts(tx *store.Tx) store.Query {
 
 // pendingNotes selects the notes that wait for a person, oldest first.
 func pendingNotes() store.Query {
-	return store.Query{Where: "status = 'pending'", Order: "born"}
+	return store.Query{Where: "status = 'pending'", Order: "born"}.Tallied()
 }
 
 // NotesWithChecks selects the current notes that carry a check.

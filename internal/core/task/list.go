@@ -1,6 +1,8 @@
 package task
 
 import (
+	"strings"
+
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -9,44 +11,214 @@ import (
 // anyStatus is what task.list takes for tasks of every status, so no project may call a status that.
 const anyStatus = "all"
 
+// readiness is input that picks one of the two sorts of open task.
+type readiness string
+
+const (
+	onlyReady   readiness = "ready"
+	onlyWaiting readiness = "waiting"
+)
+
+// Choices implements schema.Chooser.
+func (readiness) Choices() []string { return []string{string(onlyReady), string(onlyWaiting)} }
+
 type listInput struct {
-	Status string `json:"status" is:"word" doc:"A status, the project's name for one, or all. Default: the unfinished"`
-	Parent string `json:"parent" is:"word" doc:"Only the parts of this task"`
-	Tag    string `json:"tag" is:"word" doc:"A tag that it has"`
+	Status   string    `json:"status" is:"word" doc:"A status, the project's name for one, or all. Default: the unfinished"`
+	Parent   string    `json:"parent" is:"word" doc:"Only the parts of this task"`
+	Tag      string    `json:"tag" is:"word" doc:"A tag that it has"`
+	Type     string    `json:"type" is:"word" doc:"Such as bug"`
+	Priority *int      `json:"priority" is:"min=0 max=4" doc:"0 to 4"`
+	Holder   string    `json:"holder" is:"word" doc:"Who has claimed it"`
+	Only     readiness `json:"only" doc:"One sort of open task"`
+	Details  bool      `json:"details" doc:"In JSON, also these fields and a count by status"`
 	action.Paging
 }
 
-func list(_ *action.Call, tx *store.Tx, in listInput) (action.List[record.Item], error) {
-	q, statusName, err := selectByStatus(tx, in.Status)
+type taskList struct {
+	action.List[listed]
+	Counts []statusCount `json:"counts,omitempty"`
+}
+
+// listed is a task in a list. All but its item is there only on request, since agents pay for every word.
+type listed struct {
+	record.Item
+	Priority *int     `json:"priority,omitempty"`
+	Type     string   `json:"type,omitempty"`
+	Tags     []string `json:"tags,omitempty"`
+	Holder   string   `json:"holder,omitempty"`
+}
+
+// statusCount says how many tasks the list would have with another status. The empty one stands for the unfinished.
+type statusCount struct {
+	Status string `json:"status"`
+	Total  int    `json:"total"`
+}
+
+func list(_ *action.Call, tx *store.Tx, in listInput) (taskList, error) {
+	only, err := filterOf(tx, in)
 	if err != nil {
-		return action.List[record.Item]{}, err
+		return taskList{}, err
 	}
+	q, err := selectByStatus(tx, in.Status, only)
+	if err != nil {
+		return taskList{}, err
+	}
+	q, err = narrowToReadiness(tx, q, in.Only)
+	if err != nil {
+		return taskList{}, err
+	}
+
+	if !in.Details {
+		return listBriefly(tx, q, in.Paging)
+	}
+	page, err := action.ListRecords(tx, q, in.Paging, func(task *record.Record) (listed, error) {
+		return inDetail(tx, task), nil
+	})
+	if err != nil {
+		return taskList{}, err
+	}
+	counts, err := countByStatus(tx, only)
+	return taskList{List: page, Counts: counts}, err
+}
+
+// listBriefly decodes no record.
+func listBriefly(tx *store.Tx, q store.Query, paging action.Paging) (taskList, error) {
+	page, err := action.ListItems(tx, q, paging)
+	if err != nil {
+		return taskList{}, err
+	}
+
+	items := make([]listed, len(page.Items))
+	for i, item := range page.Items {
+		items[i].Item = item
+	}
+	return taskList{List: action.List[listed]{Items: items, Total: page.Total}}, nil
+}
+
+func inDetail(tx *store.Tx, task *record.Record) listed {
+	priority := task.Int(record.Priority)
+	out := listed{
+		Item:     task.Item(tx.Now),
+		Priority: &priority,
+		Type:     task.Get(record.TaskType),
+		Tags:     task.List(record.Tags),
+	}
+	if claim, isLive := task.LiveClaim(tx.Now); isLive {
+		out.Holder = claim.Name
+	}
+	return out
+}
+
+func countByStatus(tx *store.Tx, only filter) ([]statusCount, error) {
+	counts := []statusCount{{Status: ""}, {Status: anyStatus}}
+	unfinished, all := &counts[0], &counts[1]
+
+	var each []statusCount
+	for _, state := range record.Task.States {
+		total, _, err := tx.Count(only.narrow(inStatus(tx, state.Name)))
+		if err != nil {
+			return nil, err
+		}
+
+		each = append(each, statusCount{Status: state.Name, Total: total})
+		all.Total += total
+		if !state.Final {
+			unfinished.Total += total
+		}
+	}
+	return append(counts, each...), nil
+}
+
+// filter is what a list asks of its tasks, apart from their status.
+type filter struct {
+	parent, tag, taskType string
+	priority              *int
+	held                  *store.Query // the tasks of one holder
+}
+
+func filterOf(tx *store.Tx, in listInput) (filter, error) {
+	f := filter{tag: in.Tag, taskType: in.Type, priority: in.Priority}
 	if in.Parent != "" {
 		parent, err := tx.Get(in.Parent, record.Tasks)
 		if err != nil {
-			return action.List[record.Item]{}, err
+			return filter{}, err
 		}
-		q = partsAmong(q, parent.ID)
+		f.parent = parent.ID
 	}
 
-	q = q.WithLabel(store.LabelStatus, statusName).WithLabel(store.LabelTag, in.Tag)
-	q.Order = store.Urgency
-	return action.ListItems(tx, q, in.Paging)
+	if in.Holder != "" {
+		agents, err := holdersCalled(tx, in.Holder)
+		if err != nil {
+			return filter{}, err
+		}
+		held := heldByAny(tx, agents)
+		f.held = &held
+	}
+	return f, nil
 }
 
-// selectByStatus selects the tasks in the status that was asked for. If that was by the project's own name for it, the
-// name is returned too.
-func selectByStatus(tx *store.Tx, asked string) (q store.Query, name string, err error) {
+// holdersCalled returns the ids of the agents of a name that hold a task.
+func holdersCalled(tx *store.Tx, name string) ([]string, error) {
+	held, err := tx.Records(tx.Held(record.Task))
+	if err != nil {
+		return nil, err
+	}
+
+	var agents []string
+	for _, task := range held {
+		if claim, _ := task.Claim(); strings.EqualFold(claim.Name, name) {
+			agents = append(agents, claim.Agent)
+		}
+	}
+	return agents, nil
+}
+
+// narrow applies the filter to a query on the table records alone. The result is counted in full.
+func (f filter) narrow(q store.Query) store.Query {
+	if f.parent != "" {
+		q = partsAmong(q, f.parent)
+	}
+	if f.priority != nil {
+		q = q.And("priority = ?", *f.priority)
+	}
+	if f.held != nil {
+		q = q.And(f.held.Where, f.held.Args...)
+	}
+
+	q = q.WithLabel(store.LabelTag, f.tag).WithLabel(store.LabelType, f.taskType)
+	q.Order = store.Urgency
+	q.Cap = store.NoCap
+	return q
+}
+
+// selectByStatus selects the tasks in the status that was asked for, perhaps by the project's own name for it.
+func selectByStatus(tx *store.Tx, asked string, only filter) (store.Query, error) {
 	switch asked {
 	case "":
-		return Unfinished(), "", nil
+		return only.narrow(Unfinished()), nil
 	case anyStatus:
-		return allTasks(), "", nil
+		return only.narrow(allTasks()), nil
 	}
 
 	status, name, err := Status(tx, asked)
 	if err != nil {
-		return store.Query{}, "", err
+		return store.Query{}, err
 	}
-	return inStatus(tx, status), name, nil
+	q := only.narrow(inStatus(tx, status)).WithLabel(store.LabelStatus, name)
+	q.Order = store.Urgency
+	q.Cap = store.NoCap
+	return q, nil
+}
+
+func narrowToReadiness(tx *store.Tx, q store.Query, only readiness) (store.Query, error) {
+	switch only {
+	case onlyReady:
+		ready := tx.ReadyTasks()
+		return q.And(ready.Where, ready.Args...), nil
+	case onlyWaiting:
+		waiting, err := tx.WaitingTasks()
+		return q.And(waiting.Where, waiting.Args...), err
+	default:
+		return q, nil
+	}
 }

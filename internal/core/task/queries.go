@@ -9,7 +9,7 @@ const readyOrder = "queue, born"
 
 // Ready selects the tasks that can be claimed now, best first.
 func Ready(tx *store.Tx) store.Query {
-	q := tx.Due().And("COALESCE(held_until, 0) <= ?", tx.Micros())
+	q := tx.ReadyTasks()
 	q.Order = readyOrder
 	return q
 }
@@ -49,15 +49,28 @@ func InProgress(tx *store.Tx) store.Query {
 		SELECT num FROM records WHERE kind = 'task' AND status = 'in_progress'
 		UNION SELECT num FROM records WHERE kind = 'task' AND held_until > ? AND status || '' = 'open')`
 
-	return store.Query{Where: where, Args: []any{tx.Micros()}, Order: "born"}
+	return store.Query{Where: where, Args: []any{tx.Micros()}, Order: "born", Cap: store.NoCap}
 }
 
 // inStatus selects the tasks that read as having a status.
 func inStatus(tx *store.Tx, status string) store.Query {
-	if status == record.InProgress {
+	switch status {
+	case record.InProgress:
 		return InProgress(tx)
+	case record.Open:
+		return tx.OpenTasks()
+	default:
+		return store.ByUrgency(status)
 	}
-	return tx.WithStatus(store.Query{Where: "kind = 'task'"}, status)
+}
+
+// heldByAny selects the tasks on which one of some agents has a live claim.
+func heldByAny(tx *store.Tx, agents []string) store.Query {
+	if len(agents) == 0 {
+		return store.Query{Where: "1 = 0"}
+	}
+	among, args := store.In(agents)
+	return tx.Held(record.Task).And("holder IN "+among, args...)
 }
 
 // partsAmong selects the parts of a task that a query on the table records alone selects.

@@ -89,7 +89,8 @@ type WriteID string
 
 func writeID(op string, n int) WriteID { return WriteID(op + "." + strconv.Itoa(n)) }
 
-func (id WriteID) op() string {
+// Op returns the id of the op that has the write.
+func (id WriteID) Op() string {
 	op, _, _ := strings.Cut(string(id), ".")
 	return op
 }
@@ -125,6 +126,21 @@ func (o *Op) Value(w Write) string {
 	return o.text(w.Body)
 }
 
+// Written returns what the op wrote to a record with one write, if that write is its own.
+func (o *Op) Written(record string, id WriteID) (string, bool) {
+	for _, change := range o.Header.Changes {
+		if change.Record != record {
+			continue
+		}
+		for n, w := range change.Writes {
+			if writeID(o.ID, n) == id {
+				return o.Value(w), true
+			}
+		}
+	}
+	return "", false
+}
+
 func (o *Op) text(digest string) string {
 	if text, ok := o.texts[digest]; ok {
 		return text
@@ -139,7 +155,7 @@ func (o *Op) Needs() []string {
 		needs = append(needs, change.Saw...)
 		for _, w := range change.Writes {
 			for _, id := range w.Replaces {
-				needs = append(needs, id.op())
+				needs = append(needs, id.Op())
 			}
 		}
 	}

@@ -102,7 +102,7 @@ func (s *State) dropReplaced(change Change) {
 	for _, w := range change.Writes {
 		for _, id := range w.Replaces {
 			replacedIn[id] = w.Field
-			named[id.op()] = true
+			named[id.Op()] = true
 		}
 	}
 

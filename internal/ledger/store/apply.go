@@ -65,7 +65,7 @@ func (tx *Tx) applyTerms(h oplog.Header) error {
 }
 
 // queryTables are those that follow from the log.
-var queryTables = []string{"records", "history", "links", "labels", "postings", "kin", "erased"}
+var queryTables = []string{"records", "history", "links", "labels", "postings", "tallies", "kin", "erased"}
 
 // Rebuild makes the query tables again from the ops.
 func (tx *Tx) Rebuild() error {

@@ -89,6 +89,7 @@ func (tx *Tx) deriveNote(note row) error {
 	if err != nil {
 		return err
 	}
+	tx.recount(note, bucketOf(note.Record))
 	return tx.index.replace(tx, note.num, before, documentOf(note.Record))
 }
 

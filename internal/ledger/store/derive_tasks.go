@@ -120,6 +120,10 @@ func (tx *Tx) requeue(tasks []row) error {
 		if err := tx.Exec("UPDATE records SET queue = ? WHERE num = ?", queue, task.num); err != nil {
 			return err
 		}
+
+		now := task.bucket
+		now.isQueued = queue != nil
+		tx.recount(task, now)
 	}
 	return nil
 }

@@ -144,7 +144,10 @@ func (tx *Tx) saveFolded() error {
 	affected = append(affected, needed...)
 
 	slices.Sort(affected)
-	return tx.derive(slices.Compact(affected), saved)
+	if err := tx.derive(slices.Compact(affected), saved); err != nil {
+		return err
+	}
+	return tx.saveTallies()
 }
 
 // newAmong returns the ids of the records that have no row yet.
@@ -177,6 +180,7 @@ func (tx *Tx) linkedTo(ids []string) (map[string]bool, error) {
 func (tx *Tx) saveOne(f *folded) (row, error) {
 	next := row{Record: record.New(f.id, f.state), num: f.num, seq: f.seq}
 	next.Retired = f.stored.exists() && f.stored.Retired
+	next.bucket = bucketOf(next.Record)
 	if err := tx.save(f.stored, next); err != nil {
 		return row{}, err
 	}

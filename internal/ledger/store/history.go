@@ -29,6 +29,28 @@ func (tx *Tx) opsOn(id string, limit, offset int) ([]*oplog.Op, error) {
 	return parseAll(lines, "on record "+id)
 }
 
+// Replaced returns the values that a write to a record took the place of. There are several after a conflict.
+func (tx *Tx) Replaced(id string, w oplog.Write) ([]string, error) {
+	var values []string
+	for _, replaced := range w.Replaces {
+		lines, err := Column[[]byte](tx, "SELECT line FROM ops WHERE id = ?", replaced.Op())
+		if err != nil {
+			return nil, err
+		}
+		ops, err := parseAll(lines, "on record "+id)
+		if err != nil {
+			return nil, err
+		}
+
+		for _, op := range ops {
+			if value, ok := op.Written(id, replaced); ok {
+				values = append(values, value)
+			}
+		}
+	}
+	return values, nil
+}
+
 // ClaimPeriod is a stretch of time for which one agent held a record.
 type ClaimPeriod struct {
 	Agent    string

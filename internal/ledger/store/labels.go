@@ -16,6 +16,7 @@ const (
 	LabelTo      = "to"     // of mail, and of a handoff
 	LabelFor     = "for"    // of an instruction
 	LabelStatus  = "status" // the project's own name for a task's
+	LabelType    = "type"   // of a task
 	LabelHome    = "home"   // of a stand-in
 	LabelAnchor  = "anchor" // the hash of each file that a note is anchored to
 	LabelPrivate = "private"
@@ -54,6 +55,9 @@ func labelsOf(r *record.Record) pairs {
 
 	if r.Get(record.Private) != "" {
 		labels.add(LabelPrivate, "")
+	}
+	if r.Kind == record.Task {
+		labels.addFolded(LabelType, r.Get(record.TaskType))
 	}
 	if r.Kind == record.Change {
 		labels.add(LabelDigest, r.Get(record.Digest))

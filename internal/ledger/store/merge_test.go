@@ -114,6 +114,7 @@ func TestAnyOrderGivesOneState(t *testing.T) {
 				if same, err := tx.MatchesLog(context.Background()); !same {
 					t.Fatalf("a replay gives other tables or another index: %v", err)
 				}
+				check(t, checkTallies(tx))
 				return tx.Rebuild()
 			})
 			if digests = slices.Compact(append(digests, replicas[0].digest())); len(digests) != 1 {

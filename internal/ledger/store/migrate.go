@@ -40,12 +40,15 @@ func (s *Store) migrate(ctx context.Context, newProject string) error {
 }
 
 // readUnmigrated reads the project of a store that cannot be written, and so stays in its format. Every format so far
-// has the same tables, so its queries work, and give what its own release would have.
+// has the same tables but for the tallies, so its queries work, and give what its own release would have.
 func (s *Store) readUnmigrated(ctx context.Context) error {
+	latest := len(s.engine.migrations())
 	return s.View(ctx, func(tx *Tx) error {
-		if _, err := s.readFormat(tx, len(s.engine.migrations()), ""); err != nil {
+		format, err := s.readFormat(tx, latest, "")
+		if err != nil {
 			return err
 		}
+		s.isUnmigrated = format < latest
 		return s.readProject(tx)
 	})
 }

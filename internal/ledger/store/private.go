@@ -19,6 +19,8 @@ const sharedOnly = `WITH
 	records AS NOT MATERIALIZED (SELECT * FROM main.records WHERE num NOT IN (` + privateNums + `)),
 	links AS NOT MATERIALIZED (SELECT * FROM main.links
 		WHERE src NOT IN (SELECT id FROM main.records WHERE num IN (` + privateNums + `))),
+	tallies AS NOT MATERIALIZED (SELECT * FROM main.tallies
+		UNION ALL SELECT kind, status, queue IS NOT NULL, -1 FROM main.records WHERE num IN (` + privateNums + `)),
 	ops AS NOT MATERIALIZED (SELECT * FROM main.ops WHERE sort <> '` + sortPrivate + `') `
 
 func (tx *Tx) findHidden() error {

@@ -27,15 +27,17 @@ func notBeforeOf(r *record.Record) string {
 	return at.UTC().Format(sortableTime)
 }
 
+// putOffNums selects the numbers of the tasks that wait for a time. It takes putOffArgs.
+const putOffNums = `WITH RECURSIVE put_off (task) AS (
+		SELECT r.id FROM labels CROSS JOIN records r WHERE name = ? AND value > ? AND r.num = labels.num
+		UNION SELECT src FROM put_off CROSS JOIN links WHERE dst = task AND type = 'parent')
+	SELECT r.num FROM put_off CROSS JOIN records r WHERE r.id = task`
+
+func (tx *Tx) putOffArgs() []any { return []any{labelNotBefore, tx.Now.UTC().Format(sortableTime)} }
+
 // Due selects the tasks that wait for nothing, not even for a time. They may be claimed.
 func (tx *Tx) Due() Query {
-	const where = `queue IS NOT NULL AND records.num NOT IN (
-		WITH RECURSIVE put_off (task) AS (
-			SELECT r.id FROM labels CROSS JOIN records r WHERE name = ? AND value > ? AND r.num = labels.num
-			UNION SELECT src FROM put_off CROSS JOIN links WHERE dst = task AND type = 'parent')
-		SELECT r.num FROM put_off CROSS JOIN records r WHERE r.id = task)`
-
-	return Query{Where: where, Args: []any{labelNotBefore, tx.Now.UTC().Format(sortableTime)}}
+	return Query{Where: "queue IS NOT NULL AND records.num NOT IN (" + putOffNums + ")", Args: tx.putOffArgs()}
 }
 
 // putOffUntil returns the latest time to come that a task or an epic above it waits for, or the zero time.

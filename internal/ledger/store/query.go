@@ -18,6 +18,8 @@ type Query struct {
 	Limit  int // 0 for all
 	Offset int
 	Cap    int // where counting stops, unless at CountCap
+
+	tally *tally
 }
 
 // And narrows the query.
@@ -105,10 +107,16 @@ func (tx *Tx) Current(q Query) Query {
 func Of(kind *record.Kind, statuses ...string) Query {
 	q := Query{Where: "kind = ?", Args: []any{kind.Name}, Order: "born"}
 	if len(statuses) == 0 {
-		return q.present()
+		q = q.present()
+	} else {
+		among, args := In(statuses)
+		q = q.And("status IN "+among, args...)
 	}
-	among, args := In(statuses)
-	return q.And("status IN "+among, args...)
+
+	if kind.Unlisted {
+		return q
+	}
+	return q.Tallied()
 }
 
 // Urgency orders tasks.
@@ -118,7 +126,7 @@ const Urgency = "priority, born"
 // spelt out.
 func ByUrgency(statuses ...string) Query {
 	among, args := In(statuses)
-	return Query{Where: "kind = 'task' AND status IN " + among, Args: args, Order: Urgency}
+	return Query{Where: "kind = 'task' AND status IN " + among, Args: args, Order: Urgency}.Tallied()
 }
 
 // Belonging selects a task's records of a kind, newest first.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 )
@@ -141,9 +142,18 @@ func (tx *Tx) ItemsOf(ids []string) ([]record.Item, error) {
 // CountCap is where counting stops.
 const CountCap = 1000
 
-// Count counts what a query selects, apart from its limit. It stops at
-// CountCap or just past the query's page, whichever is further.
+// NoCap is the Cap of a query that is counted in full.
+const NoCap = math.MaxInt32 - 1
+
+// Count counts what a query selects, apart from its limit. It stops at the query's Cap or just past its page,
+// whichever is further. Without a Cap it stops at CountCap, unless the tallies have the answer.
 func (tx *Tx) Count(q Query) (total int, capped bool, err error) {
+	if tx.hasTally(q) {
+		most := max(cmp.Or(q.Cap, NoCap), q.Offset+q.Limit)
+		total, err = q.tally.count(tx)
+		return min(total, most), total > most, err
+	}
+
 	most := max(cmp.Or(q.Cap, CountCap), q.Offset+q.Limit)
 	counted := Query{From: q.From, Where: q.Where, Limit: most + 1}
 

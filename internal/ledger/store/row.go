@@ -14,6 +14,8 @@ type row struct {
 	*record.Record
 	num int64 // its place in the order in which records arrived
 	seq int64 // of the op that last changed it
+
+	bucket bucket // in which it is counted
 }
 
 func (r row) exists() bool { return r.Record != nil }
@@ -24,12 +26,13 @@ type rawRow struct {
 	id, status string
 	state      []byte
 	conflicted bool
+	isQueued   bool
 }
 
 func (tx *Tx) eachRaw(q Query, visit func(rawRow) error) error {
 	var r rawRow
-	query := q.sql("records.num, seq, id, status, state, conflicted")
-	dest := []any{&r.num, &r.seq, &r.id, &r.status, &r.state, &r.conflicted}
+	query := q.sql("records.num, seq, id, status, state, conflicted, queue IS NOT NULL")
+	dest := []any{&r.num, &r.seq, &r.id, &r.status, &r.state, &r.conflicted, &r.isQueued}
 	return tx.Each(query, q.Args, dest, func() error { return visit(r) })
 }
 
@@ -53,7 +56,8 @@ func (tx *Tx) rows(q Query) ([]row, error) {
 		if err != nil {
 			return err
 		}
-		rows = append(rows, row{Record: r, num: raw.num, seq: raw.seq})
+		counted := bucket{kind: indexable(r.Kind.Name), status: raw.status, isQueued: raw.isQueued}
+		rows = append(rows, row{Record: r, num: raw.num, seq: raw.seq, bucket: counted})
 		return nil
 	})
 	return rows, err
@@ -98,6 +102,8 @@ func (tx *Tx) save(old, r row) error {
 	if err := tx.Exec(statement, values...); err != nil {
 		return err
 	}
+
+	tx.recount(old, r.bucket)
 
 	if err := linksTable.replace(tx, r.ID, linksOf(old.Record), linksOf(r.Record)); err != nil {
 		return err

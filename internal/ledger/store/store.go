@@ -32,6 +32,7 @@ type Store struct {
 	file         fs.FileInfo // the database as it was opened from there, unless it is on a server
 	unwritable   error       // why it could be opened only for reading
 	hidesPrivate bool
+	isUnmigrated bool // it is read in an earlier format
 }
 
 // Close releases the database.

@@ -32,6 +32,7 @@ type Tx struct {
 
 	unsaved    unsaved
 	unpurged   unpurged
+	recounted  map[bucket]int  // what the tallies lack
 	isBatching bool            // a run of ops is being applied
 	ringFree   map[string]bool // what isRingFree has found since a row was last saved
 

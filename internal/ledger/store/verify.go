@@ -41,8 +41,8 @@ func (tx *Tx) MatchesLog(ctx context.Context) (bool, error) {
 	return have == want, nil
 }
 
-// tableSums sums up the query tables. All but the state depend on the order in which the ops arrived.
-type tableSums struct{ state, index, history string }
+// tableSums sums up the query tables. The index and the history depend on the order in which the ops arrived.
+type tableSums struct{ state, index, history, tallies string }
 
 func (tx *Tx) sumTables() (tableSums, error) {
 	state, err := tx.Digest()
@@ -57,7 +57,18 @@ func (tx *Tx) sumTables() (tableSums, error) {
 		selection{columns: 2, query: "SELECT documents, words FROM project"},
 		selection{columns: 2, query: "SELECT num, seq FROM history ORDER BY num, seq"},
 	)
-	return tableSums{state: state, index: index, history: history}, err
+	if err != nil {
+		return tableSums{}, err
+	}
+
+	sums := tableSums{state: state, index: index, history: history}
+	if tx.store.isUnmigrated {
+		return sums, nil
+	}
+	const tallies = `SELECT kind, status, queued, SUM(n) FROM tallies
+		GROUP BY kind, status, queued HAVING SUM(n) <> 0 ORDER BY kind, status, queued`
+	sums.tallies, err = tx.sum(selection{columns: 4, query: tallies})
+	return sums, err
 }
 
 // Digest sums up the state. It is equal on stores that hold the same ops,

@@ -17,6 +17,7 @@ const maxHistoryBytes = 1 << 20
 
 type historyInput struct {
 	idInput
+	Was bool `json:"was" doc:"In JSON, also the title or body that each write replaced"`
 	action.Paging
 }
 
@@ -42,8 +43,11 @@ func (e event) Print(p *term.Page) {
 
 // write gives a field a value. An empty value cleared the field or removed members from it.
 type write struct {
-	Field string `json:"field"`
-	Value string `json:"value"`
+	Field string   `json:"field"`
+	Value string   `json:"value"`
+	Was   []string `json:"was,omitempty"` // several, if it settled a conflict
+
+	source oplog.Write
 }
 
 // shortValue leaves out the JSON of a task's fields, such as its claim.
@@ -76,12 +80,35 @@ func history(c *action.Call, tx *store.Tx, in historyInput) (action.List[event],
 		}
 
 		e := eventOf(op, r.ID)
+		if in.Was {
+			if err := addReplaced(tx, r.ID, e.Writes); err != nil {
+				return action.List[event]{}, err
+			}
+		}
 		for _, w := range e.Writes {
 			size += len(w.Value)
+			for _, was := range w.Was {
+				size += len(was)
+			}
 		}
 		events = append(events, e)
 	}
 	return action.List[event]{Items: events, Total: total}, nil
+}
+
+// addReplaced gives each write to a record's title or body the text that it replaced.
+func addReplaced(tx *store.Tx, id string, writes []write) error {
+	for i, w := range writes {
+		if w.Field != record.Title.Name && w.Field != record.Body.Name {
+			continue
+		}
+		was, err := tx.Replaced(id, w.source)
+		if err != nil {
+			return err
+		}
+		writes[i].Was = was
+	}
+	return nil
 }
 
 // eventOf leaves out what the op wrote to other records.
@@ -89,6 +116,7 @@ func eventOf(op *oplog.Op, id string) event {
 	stamp := op.Stamp()
 	e := event{
 		Op:      op.ID,
+		Writes:  []write{},
 		At:      stamp.Time,
 		Action:  op.Header.Action,
 		Author:  stamp.Actor.Name,
@@ -102,7 +130,7 @@ func eventOf(op *oplog.Op, id string) event {
 			continue
 		}
 		for _, w := range change.Writes {
-			e.Writes = append(e.Writes, write{Field: w.Field, Value: op.Value(w)})
+			e.Writes = append(e.Writes, write{Field: w.Field, Value: op.Value(w), source: w})
 		}
 	}
 	return e

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
@@ -13,7 +14,7 @@ import (
 )
 
 type boardInput struct {
-	CountTo int `json:"count_to" is:"min=1 max=1000" doc:"Where a column stops counting. Default: 1000"`
+	CountTo int `json:"count_to" is:"min=1 max=1000" doc:"Where a column stops counting. Default: tasks are all counted"`
 	Limit   int `json:"limit" is:"min=1 max=1000 default=10" doc:"The most records in each column"`
 }
 
@@ -46,7 +47,11 @@ func showBoard(c *action.Call, tx *store.Tx, in boardInput) (board, error) {
 	if err != nil {
 		return board{}, err
 	}
-	columns, err := readColumns(tx, m.tasksByStatus(), in)
+	byStatus, err := m.tasksByStatus()
+	if err != nil {
+		return board{}, err
+	}
+	columns, err := readColumns(tx, byStatus, in)
 	if err != nil {
 		return board{}, err
 	}
@@ -72,7 +77,7 @@ func readColumns(tx *store.Tx, groups []group, in boardInput) ([]column, error) 
 
 	columns := make([]column, len(groups))
 	for i, g := range groups {
-		g.query.Cap = in.CountTo
+		g.query.Cap = cmp.Or(in.CountTo, g.query.Cap)
 		cards, err := action.ListRecords(tx, g.query, action.Paging{Limit: in.Limit}, show)
 		if err != nil {
 			return nil, err

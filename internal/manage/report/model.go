@@ -157,7 +157,7 @@ func (m *model) countUnreadMail() (int, error) { return mail.CountUnread(m.ws.Ca
 // countUnsentOps is 0 until the store has synced.
 func (m *model) countUnsentOps() (int, error) { return replica.Unsent(m.tx) }
 
-// count stops at store.CountCap.
+// count stops where store.Tx.Count does.
 func (m *model) count(q store.Query) (int, error) {
 	total, _, err := m.tx.Count(q)
 	return total, err
@@ -170,16 +170,21 @@ type group struct {
 }
 
 // tasksByStatus returns the tasks as the board's columns have them.
-func (m *model) tasksByStatus() []group {
+func (m *model) tasksByStatus() ([]group, error) {
+	waiting, err := m.tx.WaitingTasks()
+	if err != nil {
+		return nil, err
+	}
+
 	return []group{
 		{name: "ready", query: task.Ready(m.tx)},
 		{name: record.InProgress, query: task.InProgress(m.tx)},
 		{name: record.InReview, query: store.Of(record.Task, record.InReview)},
-		{name: "waiting", query: openButNotReady(m.tx)},
+		{name: "waiting", query: waiting},
 		{name: record.Blocked, query: store.Of(record.Task, record.Blocked)},
 		{name: record.Deferred, query: store.Of(record.Task, record.Deferred)},
 		{name: record.Done, query: newestFirst(store.Of(record.Task, record.Done))},
-	}
+	}, nil
 }
 
 // audience says for whom a list of pending decisions is.

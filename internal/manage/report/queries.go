@@ -18,14 +18,8 @@ func tasksHeldBy(tx *store.Tx, agentID string) store.Query {
 	return tx.Held(record.Task).And("holder = ?", agentID)
 }
 
-// openButNotReady selects the open tasks that nobody holds, and that wait for something.
-func openButNotReady(tx *store.Tx) store.Query {
-	due := tx.Due()
-	return tx.WithStatus(store.Of(record.Task, record.Open), record.Open).And("NOT ("+due.Where+")", due.Args...)
-}
-
 func pendingNotesByAge() store.Query {
-	return store.Query{Where: "status = ?", Args: []any{record.Pending}, Order: "born"}
+	return store.Query{Where: "status = ?", Args: []any{record.Pending}, Order: "born"}.Tallied()
 }
 
 func pendingNotesByKind() store.Query {
