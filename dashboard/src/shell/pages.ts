@@ -1,10 +1,14 @@
 import type { FunctionComponent } from "preact";
+import { Health } from "../pages/memory/Health";
+import { Memory } from "../pages/memory/Memory";
 import { Now } from "../pages/now/Now";
 import { Change } from "../pages/changes/Change";
 import { Changes } from "../pages/changes/Changes";
 import { File } from "../pages/file/File";
 import { Step } from "../pages/timeline/Step";
 import { Timeline } from "../pages/timeline/Timeline";
+import { RecordPage } from "../pages/record/RecordPage";
+import { Tasks } from "../pages/tasks/Tasks";
 
 /** The sections in the header. Each leads to the page of its name. */
 export const sections = ["Now", "Tasks", "Timeline", "Memory", "Changes", "Missions", "System"] as const;
@@ -17,6 +21,10 @@ interface PageEntry {
 /** The pages, by their names in the address. */
 export const pages = new Map<string, PageEntry>([
   // pages
+  ["tasks", { component: Tasks, section: "Tasks" }],
+  ["record", { component: RecordPage }],
+  ["memory", { component: Memory, section: "Memory" }],
+  ["health", { component: Health, section: "Memory" }],
   ["now", { component: Now, section: "Now" }],
   ["timeline", { component: Timeline, section: "Timeline" }],
   ["step", { component: Step, section: "Timeline" }],

@@ -17,7 +17,7 @@ interface Props {
 const readableScale = 0.7;
 const zoomStep = 1.3;
 const panStep = 60;
-const [minHeight, maxHeight] = [110, 440];
+const [minHeight, maxHeight] = [110, 600];
 
 const directions: Record<string, [number, number]> = {
   ArrowLeft: [1, 0],

@@ -5,21 +5,49 @@ import { gfmFromMarkdown } from "mdast-util-gfm";
 import { toHast } from "mdast-util-to-hast";
 import { gfm } from "micromark-extension-gfm";
 import type { ComponentChildren } from "preact";
-import { useMemo } from "preact/hooks";
+import { useErrorBoundary, useMemo } from "preact/hooks";
+import { href } from "../route";
 import { toElements } from "./hast";
 import { highlight } from "./highlight";
+import { isTooIntricate } from "./markdownLimits";
 import "./Markdown.css";
 
 /** Markdown shows what an agent or a person wrote. HTML in it stays text, and it loads nothing. */
 export function Markdown({ text }: { text: string }) {
-  const content = useMemo(() => render(text), [text]);
-  return <div class="markdown">{content}</div>;
+  const [failure] = useErrorBoundary();
+  return <div class="markdown">{failure ? <Plain text={text} /> : <Formatted text={text} />}</div>;
+}
+
+function Formatted({ text }: { text: string }) {
+  return useMemo(() => render(text), [text]);
 }
 
 function render(text: string): ComponentChildren {
-  const parsed = fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
-  const tree = toHast(parsed, { handlers: { html: (_, node) => ({ type: "text", value: node.value }) } });
+  if (isTooIntricate(text)) {
+    return <Plain text={text} />;
+  }
+
+  const [whole = "", frontMatter] = /^---\r?\n([\w#][\s\S]*?)\r?\n---(?:\r?\n|$)/.exec(text) ?? [];
+  const parsed = fromMarkdown(text.slice(whole.length), { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
+  if (frontMatter) {
+    parsed.children.unshift({ type: "code", lang: "yaml", value: frontMatter });
+  }
+
+  const tree = toHast(parsed, { handlers: { html: (_, node) => asWritten(node.value) } });
   return toElements(sanitize(tree), { a: Link, img: Picture, code: Code });
+}
+
+function asWritten(html: string): Element {
+  return { type: "element", tagName: "samp", properties: {}, children: [{ type: "text", value: html }] };
+}
+
+function Plain({ text }: { text: string }) {
+  return (
+    <>
+      <p class="muted small">This text is too long or too intricate to format, so it is shown as it was written.</p>
+      <pre class="plain">{text}</pre>
+    </>
+  );
 }
 
 interface Props {
@@ -27,9 +55,16 @@ interface Props {
   children?: ComponentChildren;
 }
 
-/** A link without a host leads nowhere from here, so it only tells where it pointed. */
+/**
+ * An imported decision has its file's name as its ref, so a link to a numbered file beside it leads to that record. Any
+ * other link without a host leads nowhere from here, and only tells where it pointed.
+ */
 function Link({ node, children }: Props) {
   const address = String(node?.properties.href ?? node?.properties.src ?? "");
+  const sibling = /^(?:\.\/)?(\d+-[\w.-]+)\.md(?:#|$)/.exec(address);
+  if (sibling) {
+    return <a href={href("record", { id: sibling[1] })}>{children}</a>;
+  }
   if (!/^(https?:\/\/|mailto:)/i.test(address)) {
     return (
       <span class="unlinked" title={address}>

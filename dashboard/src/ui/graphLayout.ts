@@ -1,6 +1,6 @@
 import { graphlib, layout } from "@dagrejs/dagre";
 
-export const [nodeWidth, nodeHeight] = [200, 48];
+export const [nodeWidth, nodeHeight] = [220, 62];
 
 export interface GraphNode {
   id: string;
@@ -31,7 +31,7 @@ interface Layout {
 /** Places the nodes, which may form cycles. An edge to a node that is not given is left out. */
 export function layOut(nodes: GraphNode[], edges: GraphEdge[]): Layout {
   const graph = new graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", nodesep: 12, ranksep: 48, marginx: 12, marginy: 12 });
+  graph.setGraph({ rankdir: "LR", nodesep: 8, ranksep: 48, marginx: 12, marginy: 12 });
 
   // The library keeps names as an object's keys, where one such as "constructor" would go astray.
   const names = new Map(nodes.map((node, index) => [node.id, `n${index}`]));

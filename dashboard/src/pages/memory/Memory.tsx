@@ -1,0 +1,30 @@
+import { param } from "../../route";
+import { Clear } from "../../ui/Filters";
+import { Page, Split } from "../../ui/layout";
+import { Search } from "../../ui/Search";
+import { SearchResults } from "../../ui/SearchResults";
+import { HealthSummary } from "./Health";
+import { NoteList } from "./NoteList";
+import { PendingNotes } from "./PendingNotes";
+
+export function Memory() {
+  const query = param("q");
+  return (
+    <Page title="Memory">
+      <div class="toolbar">
+        <Search label="Search notes and tasks by words, id or ref" />
+        <Clear names={["q"]} />
+      </div>
+      <Split
+        side={
+          <>
+            <PendingNotes />
+            <HealthSummary />
+          </>
+        }
+      >
+        {query ? <SearchResults query={query} /> : <NoteList />}
+      </Split>
+    </Page>
+  );
+}
