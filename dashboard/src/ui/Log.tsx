@@ -1,5 +1,5 @@
 import Anser from "anser";
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, h } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import "./Log.css";
 
@@ -69,16 +69,10 @@ function wholeLines(text: string): string {
 
 function render(text: string): ComponentChildren {
   const shown = text.replace(strings, "").replace(controls, "$1").split("\n").map(lastWritten).join("\n");
-  return Anser.ansiToJson(shown, { use_classes: true, remove_empty: true }).map((part, index) => {
+  return Anser.ansiToJson(shown, { use_classes: true, remove_empty: true }).map((part) => {
     const colour = part.fg?.replace("bright-", "");
     const classes = [colour, ...part.decorations.map((name) => `ansi-${name}`)].filter(Boolean).join(" ");
-    return classes ? (
-      <span key={index} class={classes}>
-        {part.content}
-      </span>
-    ) : (
-      part.content
-    );
+    return classes ? h("span", { class: classes }, part.content) : part.content;
   });
 }
 

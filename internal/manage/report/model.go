@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -156,6 +157,26 @@ func (m *model) countUnreadMail() (int, error) { return mail.CountUnread(m.ws.Ca
 
 // countUnsentOps is 0 until the store has synced.
 func (m *model) countUnsentOps() (int, error) { return replica.Unsent(m.tx) }
+
+func (m *model) syncedRemotes() ([]string, error) {
+	remotes, err := replica.Known(m.tx, m.ws.Repo)
+	if err != nil {
+		return nil, err
+	}
+
+	names := []string{}
+	for _, remote := range remotes {
+		names = append(names, remote.Name)
+	}
+	return slices.Compact(names), nil
+}
+
+func (m *model) backend() string {
+	if m.ws.Store.Server != "" {
+		return "postgresql"
+	}
+	return "sqlite"
+}
 
 // count stops where store.Tx.Count does.
 func (m *model) count(q store.Query) (int, error) {

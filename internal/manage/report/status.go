@@ -47,6 +47,9 @@ type status struct {
 	Mail       int `json:"unread_mail"`
 	Unsent     int `json:"unsent"` // ops, once the store syncs
 
+	Backend    string   `json:"backend"`     // sqlite or postgresql
+	SyncedWith []string `json:"synced_with"` // the remotes that the store has ever synced with
+
 	isWhole bool // it is not cut to a screen
 }
 
@@ -129,6 +132,11 @@ func (s *status) readRecords(m *model, page action.Paging) error {
 		return err
 	}
 	s.InProgress, err = m.countClaimed()
+	if err != nil {
+		return err
+	}
+	s.Backend = m.backend()
+	s.SyncedWith, err = m.syncedRemotes()
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package webhook
 import (
 	"fmt"
 	"net/url"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -13,13 +14,15 @@ import (
 
 // listing is a webhook as it may be shown.
 type listing struct {
-	Name     string `json:"name"`
-	To       string `json:"to"` // of an address, only the scheme and the host, since the rest may be a secret too
-	Format   format `json:"format"`
-	Behind   int64  `json:"ops_behind"`
-	Failures int    `json:"failures"`
-	Fault    string `json:"fault,omitempty"`
-	Secret   string `json:"secret,omitempty"` // only when Belay has just made one
+	Name     string    `json:"name"`
+	To       string    `json:"to"` // of an address, only the scheme and the host, since the rest may be a secret too
+	Format   format    `json:"format"`
+	Behind   int64     `json:"ops_behind"`
+	Failures int       `json:"failures"`
+	Fault    string    `json:"fault,omitempty"`
+	RetryAt  time.Time `json:"retry_at,omitzero"`
+	IsGone   bool      `json:"gone,omitempty"`   // the receiver wants no more
+	Secret   string    `json:"secret,omitempty"` // only when Belay has just made one
 }
 
 func (l listing) Print(p *term.Page) {
@@ -52,6 +55,8 @@ func (w webhook) listing(tx *store.Tx) (listing, error) {
 		Behind:   last - delivered,
 		Failures: w.Failures,
 		Fault:    w.Fault,
+		RetryAt:  w.RetryAt,
+		IsGone:   w.IsGone,
 	}, nil
 }
 

@@ -109,7 +109,7 @@ func (a Assignment) Print(p *term.Page) {
 		p.Row(a.ShortID(), a.Status, line)
 		p.Text(a.Summary) // the whole answer
 	} else {
-		p.Row(a.ShortID(), a.Status, withDetail(line, text.Clip(a.Summary, shortSummary)))
+		p.Row(a.ShortID(), a.Status, withDetail(line, text.Abridge(a.Summary, shortSummary)))
 	}
 
 	if a.order.Manual && a.isLive() {
@@ -313,13 +313,13 @@ func markEnded(d *record.Draft, status, summary string) {
 	summary = worker.Clean(summary)
 	d.Set(record.Status, status)
 	d.Set(record.Summary, summary)
-	d.Add(record.Comments, withDetail("Ended as "+status, text.Clip(summary, shortSummary)))
+	d.Add(record.Comments, withDetail("Ended as "+status, text.Abridge(summary, shortSummary)))
 }
 
 // failure is the error for an assignment that has not succeeded.
 func (a Assignment) failure() error {
 	id := a.ShortID()
-	summary := text.Clip(a.Summary, shortSummary)
+	summary := text.Abridge(a.Summary, shortSummary)
 	err := fault.New(fault.Failed, "%s's attempt at %s ended as %s: %s", a.Worker, id, a.Status, summary)
 	return err.WithHint("`belay dispatch show %s` has its log, and `belay dispatch retry %[1]s` tries again.", id)
 }

@@ -81,7 +81,7 @@ func (s *settlement) updatePause(ctx context.Context, ws *workspace.Workspace) e
 	case s.outcome.AtLimit:
 		return pause.Begin(ctx, ws.Repo, pause.Limit{
 			Kind:   a.order.Kind,
-			Reason: text.Clip(worker.Clean("its worker "+s.outcome.Fault), shortSummary),
+			Reason: text.Abridge(worker.Clean("its worker "+s.outcome.Fault), shortSummary),
 			Began:  a.At,
 			Resets: s.outcome.ResetsAt,
 		})

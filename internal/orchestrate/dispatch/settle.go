@@ -235,7 +235,10 @@ func (a Assignment) updateTask(tx *store.Tx, attempt *record.Draft) error {
 	switch {
 	case Cause(attempt.Get(record.Cause)) == UsageLimit: // it says nothing of the task, and may come many times
 	case a.Intent == Assign && status != record.Succeeded:
-		d.Add(record.Comments, fmt.Sprintf("Attempt %d ended as %s: %s", a.Attempt, status, text.Clip(summary, 2000)))
+		d.Add(
+			record.Comments,
+			fmt.Sprintf("Attempt %d ended as %s: %s", a.Attempt, status, text.Abridge(summary, 2000)),
+		)
 	case a.Intent.isQuestion() && status == record.Succeeded:
 		d.Add(record.Comments, summary)
 	}

@@ -34,7 +34,7 @@ func list(c *action.Call, tx *store.Tx, in listInput) (action.List[Assignment], 
 	q := assignmentsNewestFirst(taskID, in.Live)
 	return action.ListRecords(tx, q, in.Paging, func(r *record.Record) (Assignment, error) {
 		a := Of(c.Workspace, tx, r)
-		a.Summary = text.Clip(a.Summary, 500)
+		a.Summary = text.Abridge(a.Summary, 500)
 		a.WarnIfLost(c.Ctx, c.Workspace)
 		return a, nil
 	})
@@ -64,6 +64,7 @@ type shownAssignment struct {
 	Events  []record.Comment `json:"events"`
 	LogFile string           `json:"log_file,omitempty"`
 	Log     string           `json:"log"`
+	LogCut  bool             `json:"log_cut,omitempty"` // it is only the end
 }
 
 func (s shownAssignment) Print(p *term.Page) {
@@ -91,7 +92,8 @@ func show(c *action.Call, tx *store.Tx, in showInput) (shownAssignment, error) {
 	}
 	a := Of(c.Workspace, tx, r)
 	a.WarnIfLost(c.Ctx, c.Workspace)
-	out := shownAssignment{Assignment: a, Model: a.actor.Model, Events: r.Comments()}
+	out := shownAssignment{Assignment: a, Model: a.actor.Model, Events: []record.Comment{}}
+	out.Events = append(out.Events, r.Comments()...)
 
 	log, err := os.Open(statedir.Of(c.Repo).Run(a.ID).Log())
 	if err != nil {
@@ -99,12 +101,13 @@ func show(c *action.Call, tx *store.Tx, in showInput) (shownAssignment, error) {
 	}
 	defer log.Close()
 
-	_, _ = log.Seek(-int64(in.Log), io.SeekEnd) // a shorter one is read whole
+	start, _ := log.Seek(-int64(in.Log), io.SeekEnd) // a shorter one is read whole
 	end, err := io.ReadAll(io.LimitReader(log, int64(in.Log)))
 	if err != nil {
 		return shownAssignment{}, err
 	}
 	out.LogFile = log.Name()
+	out.LogCut = start > 0
 	out.Log = secret.Redact(strings.ToValidUTF8(string(end), ""))
 	return out, nil
 }

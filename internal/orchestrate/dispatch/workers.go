@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
@@ -45,6 +46,9 @@ func listWorkers(c *action.Call, in action.Paging) (action.List[listedWorker], e
 	var listed []listedWorker
 	for _, w := range all {
 		program, _ := w.Program()
+		if c.Origin.Surface == workspace.HTTP && len(program.Command) > 1 {
+			program.Command = program.Command[:1] // its arguments may hold a key
+		}
 		listed = append(listed, listedWorker{
 			Name:      w.Name,
 			Command:   program.Command,

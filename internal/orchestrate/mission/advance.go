@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/runner"
 	"github.com/belay-dev/belay/internal/orchestrate/supervisor"
+	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // advance does the most urgent thing that a running mission needs, and says what follows.
@@ -94,7 +95,8 @@ func (e *engine) isBusy(m Mission) bool {
 // retryOrStop goes back to a failed phase's on_fail, unless that phase or another is a dead end.
 func (e *engine) retryOrStop(ctx context.Context, m Mission, failed Phase) error {
 	if p, found := m.find(m.isDeadEnd); found {
-		return e.stop(ctx, p.Status, fmt.Sprintf("the phase %s %s: %s", p.Name, m.howItEnded(p), p.Why))
+		why := text.Uncoloured(p.Why)
+		return e.stop(ctx, p.Status, fmt.Sprintf("the phase %s %s: %s", p.Name, m.howItEnded(p), why))
 	}
 	return e.update(ctx, func(tx *store.Tx, m Mission) error { return m.redoFrom(tx, m.stepOf(failed).OnFail) })
 }

@@ -10,6 +10,25 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 )
 
+// Approval is where a phase's request stands. The phase itself waits until an engine acts on the answer.
+type Approval struct {
+	Status string `json:"status"` // waiting, accepted, rejected or expired
+	By     string `json:"by,omitempty"`
+	Note   string `json:"note,omitempty"`
+}
+
+func (a *Approval) isAnswered() bool {
+	return a != nil && (a.Status == record.Accepted || a.Status == record.Rejected)
+}
+
+// String says who has answered, and how.
+func (a *Approval) String() string {
+	if a.Status == record.Accepted {
+		return a.By + " has approved it"
+	}
+	return a.By + " has refused it"
+}
+
 // getApproval uses a person's approval. If there is none yet, it asks for one, and the error is errWaits.
 func (a *attempt) getApproval(ctx context.Context, what awaited, title, body string) error {
 	var approval mail.Approval

@@ -88,7 +88,7 @@ func (a *attempt) prove(ctx context.Context, c criterion) (Proof, error) {
 		detail = err.Error()
 	}
 
-	proof := Proof{Test: c.proof, Passed: err == nil, Detail: text.Clip(worker.Clean(detail), maxDetail)}
+	proof := Proof{Test: c.proof, Passed: err == nil, Detail: text.Abridge(worker.Clean(detail), maxDetail)}
 	a.phase.setProof(proof)
 	return proof, nil
 }

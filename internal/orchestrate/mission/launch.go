@@ -212,7 +212,7 @@ func (m Mission) failure(approvalHasExpired bool) error {
 		return nil
 	}
 
-	return fault.New(code, "mission %s ended as %s: %s", record.Short(m.ID), m.Status, text.Clip(m.Reason, 600)).
+	return fault.New(code, "mission %s ended as %s: %s", record.Short(m.ID), m.Status, text.Abridge(m.Reason, 600)).
 		WithHint("%s", m.howToGoOn(approvalHasExpired))
 }
 
@@ -227,6 +227,8 @@ func (m Mission) howToGoOn(approvalHasExpired bool) string {
 		return "Its work so far stays in its worktree."
 	case isOverBudget:
 		return resumeIt + " takes a larger --max-time, --max-tokens or --max-cost."
+	case isAsking && asking.Approval.isAnswered():
+		return "The approval has its answer, and " + resumeIt + " acts on it."
 	case isAsking && !approvalHasExpired:
 		approveIt := "`belay request resolve " + record.Short(asking.Request) + " approve`"
 		return "A person runs " + approveIt + ", and then " + resumeIt + "."

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/core/gate/guard"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -30,6 +31,7 @@ type Mission struct {
 	Graph    []Node       `json:"graph"`
 	Phases   []Phase      `json:"phases"`           // oldest first
 	Prompt   string       `json:"prompt,omitempty"` // of the phase that is to be done by hand
+	Next     string       `json:"next,omitempty"`   // how one that has stopped short, or is a draft, goes on
 
 	record      *record.Record
 	recipe      Recipe
@@ -40,10 +42,14 @@ type Mission struct {
 
 // Node is a step of the recipe, and where it stands.
 type Node struct {
-	Name   string   `json:"name"`
-	Status string   `json:"status"`
-	After  []string `json:"after"`
-	OnFail string   `json:"on_fail,omitempty"`
+	Name    string   `json:"name"`
+	Status  string   `json:"status"`
+	After   []string `json:"after"`
+	OnFail  string   `json:"on_fail,omitempty"`
+	Task    string   `json:"task"`
+	Role    string   `json:"role,omitempty"`
+	Command string   `json:"command,omitempty"` // that does it, in place of a role
+	Risky   bool     `json:"risky,omitempty"`
 }
 
 // terms is what was asked of a mission, beside its recipe.
@@ -128,13 +134,17 @@ func read(ws *workspace.Workspace, tx *store.Tx, id string) (Mission, error) {
 }
 
 func (m Mission) graph() []Node {
-	var nodes []Node
+	nodes := []Node{}
 	for _, s := range m.recipe.Steps {
 		nodes = append(nodes, Node{
-			Name:   s.Name,
-			Status: cmp.Or(m.current(s.Name).Status, record.Pending),
-			After:  append([]string{}, s.After...),
-			OnFail: s.OnFail,
+			Name:    s.Name,
+			Status:  cmp.Or(m.current(s.Name).Status, record.Pending),
+			After:   append([]string{}, s.After...),
+			OnFail:  s.OnFail,
+			Task:    s.Task,
+			Role:    s.Role,
+			Command: guard.Spell(s.Command),
+			Risky:   s.Risky,
 		})
 	}
 	return nodes
@@ -215,7 +225,7 @@ func (m Mission) isInPlace(s Step) bool {
 func (m Mission) move(tx *store.Tx, status, reason string) error {
 	d := tx.Edit(m.record)
 	d.Set(record.Status, status)
-	d.Set(record.Summary, text.Clip(reason, 2000))
+	d.Set(record.Summary, text.Abridge(reason, 2000))
 	if status == record.Completed {
 		return nil // its task is handed in
 	}

@@ -15,13 +15,14 @@ const maxAnswer = 32 << 10
 
 // Phase is one cycle of one step.
 type Phase struct {
-	ID      string    `json:"id"`
-	Name    string    `json:"name"`
-	Status  string    `json:"status"`
-	Cycle   int       `json:"cycle"`
-	Attempt int       `json:"attempt"`
-	Redone  bool      `json:"redone,omitempty"`
-	At      time.Time `json:"at"` // of its last change
+	ID       string    `json:"id"`
+	Name     string    `json:"name"`
+	Status   string    `json:"status"`
+	Cycle    int       `json:"cycle"`
+	Attempt  int       `json:"attempt"`
+	Redone   bool      `json:"redone,omitempty"`
+	At       time.Time `json:"at"`                 // of its last change
+	Approval *Approval `json:"approval,omitempty"` // while the phase waits with a request
 	Evidence
 
 	record *record.Record
@@ -36,7 +37,15 @@ func readPhases(tx *store.Tx, missionID string) ([]Phase, error) {
 
 	phases := []Phase{}
 	for _, r := range records {
-		phases = append(phases, phaseOf(tx, r))
+		p := phaseOf(tx, r)
+		if p.awaitsApproval() {
+			approval, err := mail.ApprovalOf(tx, p.Request)
+			if err != nil {
+				return nil, err
+			}
+			p.Approval = &Approval{Status: approval.Status, By: approval.By, Note: approval.Note}
+		}
+		phases = append(phases, p)
 	}
 	slices.SortStableFunc(phases, func(a, b Phase) int { return a.Number - b.Number })
 	return phases, nil

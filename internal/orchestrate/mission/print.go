@@ -42,7 +42,9 @@ func (m Mission) printWhatFollows(p *term.Page) {
 	case m.Prompt != "":
 		p.Text("\n" + m.Prompt)
 	case m.Status == record.Drafted:
-		p.Aside("`belay mission start %s` starts it.", record.Short(m.ID))
+		p.Aside("%s", m.next())
+	case m.Status == record.Blocked && m.hasAnswer():
+		p.Aside("%s", m.next())
 	case isCompleted && hasChanges && m.Worktree != "":
 		p.Aside("Nothing has landed. `belay task review %s` shows the work, "+
 			"and `belay dispatch land` merges it once it is accepted.", record.Short(m.Task))
@@ -82,7 +84,10 @@ func (p Phase) Print(page *term.Page) {
 
 func (p Phase) detail() string {
 	if p.Why != "" {
-		return text.Clip(p.Why, 400)
+		return text.Abridge(text.Uncoloured(p.Why), 400)
+	}
+	if p.Approval.isAnswered() {
+		return "for the mission to go on: " + p.Approval.String()
 	}
 	if p.Status == record.Waiting {
 		return p.waitsFor()
@@ -93,7 +98,7 @@ func (p Phase) detail() string {
 		details = append(details, p.Kept)
 	}
 	for _, proof := range p.Proofs {
-		details = append(details, text.Clip(text.Line(proof.Detail), 100))
+		details = append(details, text.Clip(text.Line(text.Uncoloured(proof.Detail)), 100))
 	}
 	return strings.Join(details, "; ")
 }

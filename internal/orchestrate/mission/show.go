@@ -22,11 +22,46 @@ func show(c *action.Call, in missionInput) (Mission, error) {
 		return Mission{}, err
 	}
 
+	m.Next = m.next()
+	m.Reason = m.currentReason()
+
 	needsEngineHere := m.Status == record.Running && !m.terms.ByHand && m.record.Get(record.Clone) == c.Clone
 	if needsEngineHere && lacksEngine(c.Ctx, c.Workspace, m.ID) {
 		c.Warn("mission %s has lost its engine; `belay mission resume %[1]s` continues it", record.Short(m.ID))
 	}
 	return m, nil
+}
+
+// next says how a mission goes on that does not do so by itself.
+func (m Mission) next() string {
+	id := record.Short(m.ID)
+	switch {
+	case m.Status == record.Drafted:
+		return "`belay mission start " + id + "` starts it."
+	case m.Status == record.Running && m.terms.ByHand && m.hasAnswer():
+		return "The approval has its answer, and `belay loop step " + id + "` acts on it."
+	case m.Status == record.Running || m.Status == record.Completed:
+		return ""
+	default:
+		asking, isAsking := m.find(Phase.awaitsApproval)
+		return m.howToGoOn(isAsking && asking.Approval.Status == record.Expired)
+	}
+}
+
+// hasAnswer reports whether an approval has been answered, and no engine has acted on that yet.
+func (m Mission) hasAnswer() bool {
+	return m.hasPhase(func(p Phase) bool { return p.Approval.isAnswered() })
+}
+
+// currentReason is the stored one, unless that asks for an approval which has been answered since.
+func (m Mission) currentReason() string {
+	asking, isAsking := m.find(Phase.awaitsApproval)
+	_, isOverBudget := m.terms.Budget.Exceeded(m.Spent)
+	if m.Status != record.Blocked || !isAsking || !asking.Approval.isAnswered() || isOverBudget ||
+		m.hasPhase(m.isDeadEnd) {
+		return m.Reason
+	}
+	return "the phase " + asking.Name + " waits " + asking.detail()
 }
 
 // loadWithPrompt adds the prompt of the phase that waits to be done or judged by hand.

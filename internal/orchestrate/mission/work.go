@@ -45,7 +45,7 @@ func (a *attempt) workByHand(ctx context.Context) error {
 func (a *attempt) workByWorker(ctx context.Context) error {
 	result, failure := a.assign(ctx, a.repo, false)
 	if result.ID != "" {
-		a.phase.Answer = text.Clip(result.Answer, maxAnswer)
+		a.phase.Answer = text.Abridge(result.Answer, maxAnswer)
 		a.phase.Author = new(result.Actor())
 	}
 

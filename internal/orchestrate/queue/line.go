@@ -184,7 +184,7 @@ func (b *Builder) HoldFor(task, lane string, cause error) Hold {
 	return Hold{
 		Task:       task,
 		Lane:       lane,
-		Reason:     text.Clip(text.Line(failure.Message), maxReason),
+		Reason:     text.Abridge(text.Line(failure.Message), maxReason),
 		Evidence:   strings.TrimSpace(strings.Join(evidence, "\n")),
 		IsMendable: b.isTheWorksFault(cause),
 	}

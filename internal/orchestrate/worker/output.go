@@ -42,25 +42,38 @@ func (w *lineWriter) flush() {
 
 // limitedWriter is a log that two streams share. Neither its limit nor a full disk stops the worker.
 type limitedWriter struct {
-	mu   sync.Mutex
-	to   io.Writer
-	room int
+	mu     sync.Mutex
+	to     io.Writer
+	room   int
+	beyond tailWriter
 }
 
 func (w *limitedWriter) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 
-	if w.room <= 0 {
+	fits := min(len(p), w.room)
+	_, _ = w.beyond.Write(p[fits:])
+	if w.room == 0 {
 		return len(p), nil
 	}
 
-	_, _ = w.to.Write(p[:min(len(p), w.room)])
-	w.room -= len(p)
-	if w.room <= 0 {
+	_, _ = w.to.Write(p[:fits])
+	w.room -= fits
+	if w.room == 0 {
 		_, _ = fmt.Fprintf(w.to, "\n(The log ends at its limit of %s.)\n", text.Size(maxLog))
 	}
 	return len(p), nil
+}
+
+// addEnd passes on the end of what did not fit, since that says why a run failed.
+func (w *limitedWriter) addEnd() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+
+	if len(w.beyond.data) > 0 {
+		_, _ = fmt.Fprintf(w.to, "(These were the last lines.)\n%s", lastBytes(w.beyond.data, maxTail))
+	}
 }
 
 // tailWriter keeps the end of a stream.

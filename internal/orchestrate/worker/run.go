@@ -93,6 +93,7 @@ func (w Worker) Run(ctx context.Context, j Job) Outcome {
 	stdout := live.writer(w.listener(j.Says))
 	stderr := &tailWriter{}
 	log := &limitedWriter{to: file, room: maxLog}
+	defer log.addEnd()
 
 	signs := &pulse{job: j}
 	j.Started = func(pid int) {
@@ -151,7 +152,7 @@ func describeEnd(ended proc.Outcome, timeout time.Duration, reported, stderr str
 		return ""
 	}
 
-	why := text.Clip(text.Line(cmp.Or(reported, stderr)), maxComplaint)
+	why := text.Abridge(text.Line(text.Uncoloured(cmp.Or(reported, stderr))), maxComplaint)
 	return strings.TrimSuffix(fmt.Sprintf("ended with status %d: %s", ended.Exit, why), ": ")
 }
 

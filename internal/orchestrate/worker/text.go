@@ -13,7 +13,7 @@ func Clean(said string) string {
 	said = strings.TrimSpace(said)
 	said = strings.ToValidUTF8(said, "\uFFFD")
 	said = strings.ReplaceAll(said, "\x00", "")
-	return text.Clip(secret.Redact(said), maxAnswer)
+	return text.Abridge(secret.Redact(said), maxAnswer)
 }
 
 // Quote returns a section of a brief that holds stored text. It is quoted, so that it cannot pass for the brief's own
@@ -24,6 +24,6 @@ func Quote(heading, said string, limit int) string {
 		return ""
 	}
 
-	quoted := strings.ReplaceAll(text.Safe(text.Clip(said, limit)), "\n", "\n> ")
+	quoted := strings.ReplaceAll(text.Safe(text.Abridge(said, limit)), "\n", "\n> ")
 	return fmt.Sprintf("\n## %s\n> %s\n", heading, quoted)
 }

@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,6 +24,28 @@ func Clip(s string, n int) string {
 		end--
 	}
 	return s[:end] + mark
+}
+
+// Abridge is Clip for what a program has printed, whose end says why it failed. It cuts out of the middle.
+func Abridge(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+
+	head := Clip(s, n/4)
+	start := len(s) - (n - len(head))
+	for start < len(s) && !utf8.RuneStart(s[start]) {
+		start++
+	}
+	return head + s[start:]
+}
+
+// Uncoloured drops the sequences with which a program sets colours, or moves the cursor.
+func Uncoloured(s string) string {
+	if !strings.Contains(s, "\x1b[") {
+		return s
+	}
+	return regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]`).ReplaceAllString(s, "")
 }
 
 // Line makes s one line that is safe to show.

@@ -18,6 +18,7 @@ type view struct {
 
 func specialViews() map[string]view {
 	return map[string]view{
+		"dispatch.workers":  {showsMachine: true, fields: []string{"limit", "offset"}},
 		"doctor":            {showsMachine: true},
 		"link.list":         {showsMachine: true, fields: []string{"limit", "offset"}},
 		"mission.preflight": {showsMachine: true},
