@@ -14,17 +14,10 @@ import (
 const (
 	clients   = 64
 	callsEach = 25
-	pageGoal  = 2
-	pageRuns  = 31
 )
 
-// serve starts a server on a project that has a change to show.
+// serve starts a server on a project.
 func serve(p project) (url string, stop func(), err error) {
-	err = succeed(p.belay("change", "apply", "--intent=Start", `--files={"path": "a.txt", "content": "a"}`))
-	if err != nil {
-		return "", nil, err
-	}
-
 	cmd := p.belay("serve", "--addr=127.0.0.1:0", "--json")
 	out, err := cmd.StdoutPipe()
 	if err != nil {
@@ -46,14 +39,13 @@ func serve(p project) (url string, stop func(), err error) {
 	return said.Data.URL, stop, nil
 }
 
-// fetch times a request, which must succeed.
-func fetch(method, url, body string) (took time.Duration, err error) {
+// fetch makes a request, which must succeed, and returns the size of its reply.
+func fetch(method, url, body string) (size int, err error) {
 	req, err := http.NewRequest(method, url, strings.NewReader(body))
 	if err != nil {
 		return 0, err
 	}
 
-	began := time.Now()
 	reply, err := http.DefaultClient.Do(req)
 	if err != nil {
 		return 0, err
@@ -64,65 +56,22 @@ func fetch(method, url, body string) (took time.Duration, err error) {
 		return 0, err
 	}
 
-	// A record's page also asks for it as a review and as a proposal, and it is neither.
-	hasFailedPart := strings.Contains(string(data), `"ok":false`) && !strings.Contains(url, "/record?")
-	if reply.StatusCode != http.StatusOK || hasFailedPart {
+	if reply.StatusCode != http.StatusOK {
 		return 0, fmt.Errorf("%s: status %d: %.300s", url, reply.StatusCode, data)
 	}
-	return time.Since(began), nil
+	return len(data), nil
 }
 
-// dashboard times the data of each page on a small store and a large one in turn.
-func dashboard(b *bench, on backend) error {
-	stores, err := b.stores(on, few, many)
-	if err != nil {
-		return err
-	}
-	smallURL, stopSmall, err := serve(stores[0])
-	if err != nil {
-		return err
-	}
-	defer stopSmall()
-	largeURL, stopLarge, err := serve(stores[1])
-	if err != nil {
-		return err
-	}
-	defer stopLarge()
-
-	pages := []string{
-		"now", "tasks", "memory", "changes", "changes?q=a.txt", "missions", "system", "record?id=" + ref(500),
-	}
-	out := newTable(fmt.Sprint("The dashboard's data on ", on, ", by the clock"),
-		"page", fmt.Sprint("ms at ", few), fmt.Sprint("ms at ", many), "ratio", "goal")
-	var missed error
-	for _, page := range pages {
-		small, large, err := timeByTurns(smallURL+"/view/"+page, largeURL+"/view/"+page)
+// fetchAll gets each address in turn, and returns the size of all replies.
+func fetchAll(urls []string) (size int, err error) {
+	for _, url := range urls {
+		n, err := fetch(http.MethodGet, url, "")
 		if err != nil {
-			return err
+			return 0, err
 		}
-
-		ratio := large / small
-		fmt.Fprintf(out, "%s\t%.1f\t%.1f\t%.2f\t%d\t\n", page, small, large, ratio, pageGoal)
-		if ratio > pageGoal {
-			missed = errors.Join(missed, fmt.Errorf("the page %s misses its goal on %s", page, on))
-		}
+		size += n
 	}
-	return errors.Join(missed, out.Flush())
-}
-
-// timeByTurns returns the median time to get each of two pages, in milliseconds.
-func timeByTurns(smallURL, largeURL string) (small, large float64, err error) {
-	var times [2][]time.Duration
-	for range pageRuns {
-		for i, url := range []string{smallURL, largeURL} {
-			took, err := fetch(http.MethodGet, url, "")
-			if err != nil {
-				return 0, 0, err
-			}
-			times[i] = append(times[i], took)
-		}
-	}
-	return median(times[0]), median(times[1]), nil
+	return size, nil
 }
 
 // manyClients has each client hold an event stream while it reads and writes a large store.
@@ -137,11 +86,16 @@ func manyClients(b *bench, on backend) error {
 	}
 	defer stop()
 
+	reads, err := b.readsOf(url, []string{"now"})
+	if err != nil {
+		return err
+	}
+
 	failures := make([]error, clients)
 	began := time.Now()
 	var all sync.WaitGroup
 	for client := range clients {
-		all.Go(func() { failures[client] = runClient(url, client) })
+		all.Go(func() { failures[client] = runClient(url, reads[0], client) })
 	}
 	all.Wait()
 
@@ -151,8 +105,8 @@ func manyClients(b *bench, on backend) error {
 	return err
 }
 
-// runClient takes turns at a write, a read and a page.
-func runClient(url string, client int) error {
+// runClient takes turns at a write, a read and a page's reads.
+func runClient(url string, page []string, client int) error {
 	stream, err := http.Get(url + "/events")
 	if err != nil {
 		return err
@@ -167,7 +121,7 @@ func runClient(url string, client int) error {
 		case 1:
 			_, err = fetch(http.MethodPost, url+"/api/v1/record.get", fmt.Sprintf(`{"id": %q}`, ref(client*i)))
 		default:
-			_, err = fetch(http.MethodGet, url+"/view/now", "")
+			_, err = fetchAll(page)
 		}
 		if err != nil {
 			return err

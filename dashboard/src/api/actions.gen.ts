@@ -145,6 +145,10 @@ export interface Actions {
     input: { id: string; reason?: string; dry_run?: boolean };
     output: DispatchAssignment;
   };
+  "dispatch.workers": {
+    input: { limit?: number; offset?: number };
+    output: { items: DispatchListedWorker[]; total: number; total_capped?: boolean };
+  };
   "mission.draft": {
     input: { recipe: string; goal?: string; team?: string; to?: string; cast?: Array<string>; runner?: "local" | "sandbox" | "container" | "vm" | "remote"; parallel?: number; max_time?: string; max_tokens?: number; max_cost?: unknown; dry_run?: boolean };
     output: MissionMission;
@@ -728,6 +732,16 @@ export interface DispatchCollision {
   line?: number;
 }
 
+export interface DispatchListedWorker {
+  name: string;
+  command: string[];
+  model?: string;
+  vendor?: string;
+  origin: string;
+  installed: boolean;
+  trusted: boolean;
+}
+
 export interface DispatchShownAssignment {
   id: string;
   kind: string;
@@ -752,6 +766,7 @@ export interface DispatchShownAssignment {
   events: RecordComment[];
   log_file?: string;
   log: string;
+  log_cut?: boolean;
 }
 
 export interface DispatchTaskState {
@@ -1229,6 +1244,12 @@ export interface MemoryTopicMap {
   folders: { items: MemoryTopic[]; total: number; total_capped?: boolean };
 }
 
+export interface MissionApproval {
+  status: string;
+  by?: string;
+  note?: string;
+}
+
 export interface MissionGiven {
   evidence?: string;
   paths?: string[];
@@ -1268,6 +1289,7 @@ export interface MissionMission {
   graph: MissionNode[];
   phases: MissionPhase[];
   prompt?: string;
+  next?: string;
 }
 
 export interface MissionNode {
@@ -1275,6 +1297,10 @@ export interface MissionNode {
   status: string;
   after: string[];
   on_fail?: string;
+  task: string;
+  role?: string;
+  command?: string;
+  risky?: boolean;
 }
 
 export interface MissionPhase {
@@ -1308,6 +1334,7 @@ export interface MissionPhase {
   attempt: number;
   redone?: boolean;
   at: string;
+  approval?: MissionApproval;
 }
 
 export interface MissionProof {
@@ -1744,6 +1771,8 @@ export interface ReportStatus {
   in_progress: number;
   unread_mail: number;
   unsent: number;
+  backend: string;
+  synced_with: string[];
 }
 
 export interface ReportUncommitted {
@@ -2143,5 +2172,7 @@ export interface WebhookListing {
   ops_behind: number;
   failures: number;
   fault?: string;
+  retry_at?: string;
+  gone?: boolean;
   secret?: string;
 }

@@ -9,6 +9,11 @@ import { Step } from "../pages/timeline/Step";
 import { Timeline } from "../pages/timeline/Timeline";
 import { RecordPage } from "../pages/record/RecordPage";
 import { Tasks } from "../pages/tasks/Tasks";
+import { DoctorPage } from "../pages/doctor/DoctorPage";
+import { MissionPage } from "../pages/mission/MissionPage";
+import { MissionsPage } from "../pages/missions/MissionsPage";
+import { RunPage } from "../pages/run/RunPage";
+import { SystemPage } from "../pages/system/SystemPage";
 
 /** The sections in the header. Each leads to the page of its name. */
 export const sections = ["Now", "Tasks", "Timeline", "Memory", "Changes", "Missions", "System"] as const;
@@ -31,4 +36,9 @@ export const pages = new Map<string, PageEntry>([
   ["file", { component: File, section: "Timeline" }],
   ["changes", { component: Changes, section: "Changes" }],
   ["change", { component: Change, section: "Changes" }],
+  ["doctor", { component: DoctorPage, section: "System" }],
+  ["mission", { component: MissionPage, section: "Missions" }],
+  ["missions", { component: MissionsPage, section: "Missions" }],
+  ["run", { component: RunPage, section: "Missions" }],
+  ["system", { component: SystemPage, section: "System" }],
 ]);

@@ -62,5 +62,10 @@ export function CostChart({ spendings }: { spendings: Spending[] }) {
 }
 
 function timeOf(time: number): string {
-  return new Date(time).toLocaleString(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  return new Date(time).toLocaleString(undefined, {
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+  });
 }

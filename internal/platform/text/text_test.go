@@ -95,3 +95,20 @@ func TestSuggest(t *testing.T) {
 		}
 	}
 }
+
+func TestAbridgeKeepsTheEnd(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		n    int
+		want string
+	}{
+		{"short", 5, "short"},
+		{"status 1: and so on, until the cause", 24, "sta…n, until the cause"},
+		{"ééééééééééééé", 17, "…ééééééé"},
+		{"ééééééééééééé", 16, "…éééééé"},
+	} {
+		if got := text.Abridge(c.text, c.n); got != c.want {
+			t.Errorf("Abridge(%q, %d) = %q, want %q", c.text, c.n, got, c.want)
+		}
+	}
+}

@@ -3,8 +3,8 @@ import { act } from "../../api/client";
 import { Decide } from "../../ui/Decide";
 import { Tag } from "../../ui/labels";
 import { Panel } from "../../ui/layout";
-import { statusOf } from "./Phases";
 import { ToApprove } from "./PhaseEvidence";
+import { statusOf } from "./Phases";
 
 /** Approvals shows each that a phase waits with. A request is for one attempt, so its id says what was seen. */
 export function Approvals({ mission }: { mission: MissionMission }) {

@@ -15,7 +15,9 @@ export function MissionsPage() {
     <>
       <Proposals />
       <Panel title="Cost over time" aside={read?.ok && `of the ${count(read.data.items.length, "mission")} shown`}>
-        <Loaded read={read}>{(list) => <CostChart spendings={list.items.map((m) => ({ at: m.at, ...m.spent }))} />}</Loaded>
+        <Loaded read={read}>
+          {(list) => <CostChart spendings={list.items.map((m) => ({ at: m.at, ...m.spent }))} />}
+        </Loaded>
       </Panel>
     </>
   );
@@ -34,7 +36,11 @@ export function MissionsPage() {
                       key={m.id}
                       title={<RecordLink record={m} />}
                       aside={<Tag status={m.status} />}
-                      details={[m.recipe, <When key="at" time={m.at} />, Number(m.spent.cost) > 0 && `cost ${m.spent.cost}`]}
+                      details={[
+                        m.recipe,
+                        <When key="at" time={m.at} />,
+                        Number(m.spent.cost) > 0 && `cost ${m.spent.cost}`,
+                      ]}
                     />
                   ))}
                 </Rows>

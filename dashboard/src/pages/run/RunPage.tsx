@@ -49,7 +49,8 @@ function About({ run }: { run: DispatchShownAssignment }) {
             Attempt: run.attempt,
             When: <When time={run.at} />,
             Cause: run.cause && spaced(run.cause),
-            Tokens: usage && `${usage.input_tokens.toLocaleString("en")} in, ${usage.output_tokens.toLocaleString("en")} out`,
+            Tokens:
+              usage && `${usage.input_tokens.toLocaleString("en")} in, ${usage.output_tokens.toLocaleString("en")} out`,
             Worktree: run.worktree && <code>{run.worktree}</code>,
           }}
         />

@@ -37,7 +37,9 @@ function Link({ link }: { link: ProjectsShownLink }) {
       details={[link.org && "the organisation's memory", link.nested && "nested", link.path, link.fault]}
     >
       {link.fault && !link.nested && (
-        <Advice text={`\`belay link remove ${link.name}\` forgets it. If it has moved, \`belay link add PATH\` then links it anew.`} />
+        <Advice
+          text={`\`belay link remove ${link.name}\` forgets it. If it has moved, \`belay link add PATH\` then links it anew.`}
+        />
       )}
     </Row>
   );

@@ -13,11 +13,17 @@ export function Runners() {
         {(list) => (
           <Rows>
             {list.items.map(({ runner, ready, lacks }) => (
-              <Row key={runner} title={runner} aside={ready ? <Tag status="ready" /> : <Tag status="not ready" tone="wait" />}>
+              <Row
+                key={runner}
+                title={runner}
+                aside={ready ? <Tag status="ready" /> : <Tag status="not ready" tone="wait" />}
+              >
                 {lacks.map((lack) => (
                   <Advice key={lack.what} text={`It lacks ${lack.what}. That prevents ${lack.prevents}.`} />
                 ))}
-                {!ready && <Advice text={`Only \`--runner ${runner}\` needs it. \`belay mission preflight\` checks again.`} />}
+                {!ready && (
+                  <Advice text={`Only \`--runner ${runner}\` needs it. \`belay mission preflight\` checks again.`} />
+                )}
               </Row>
             ))}
           </Rows>

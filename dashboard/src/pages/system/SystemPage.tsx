@@ -19,8 +19,8 @@ export function SystemPage() {
           <Webhooks />
           <Panel title="Doctor">
             <p>
-              <a href={href("doctor")}>Run the doctor</a> to verify the store and each harness's hooks. It reads the whole
-              log, which can take a while.
+              <a href={href("doctor")}>Run the doctor</a> to verify the store and each harness's hooks. It reads the
+              whole log, which can take a while.
             </p>
           </Panel>
         </div>
