@@ -19,7 +19,7 @@ phase = [{name = "code", role = "implementer", task = "Build the limiter", done_
 	p.worker("agent", "m", `echo '{"usage": {"input_tokens": 41000, "output_tokens": 2300}}' > $BELAY_RESULT
 echo done > $BELAY_PHASE.txt
 if test $BELAY_PHASE = code; then echo Wrote the limiter; exit; fi
-seq 30000; printf '\033]0;title\007\033[2K10%%\r\033[32mUploaded\033[0m\r\n'
+seq 1000000001 1000012000; printf '\033]0;title\007\033[2K10%%\r\033[32mUploaded\033[0m\r\n'
 for word in more end; do until test -f $HOME/$word; do sleep 0.05; done; echo Line $word; done`)
 	p.commit()
 	m := dataOf[mission.Mission](
@@ -48,7 +48,7 @@ for word in more end; do until test -f $HOME/$word; do sleep 0.05; done; echo Li
 	_, ended := p.background("mission", "resume", m.ID)
 	b.sees("Uploaded", "Its start is cut off")
 	const log = "document.querySelector('.run-log pre')"
-	b.until(log + `.textContent.endsWith('30000\nUploaded\n')`)
+	b.until(log + `.textContent.endsWith('12000\nUploaded\n')`)
 	b.until(log + ".querySelector('.ansi-green').textContent === 'Uploaded'")
 
 	p.write("../more", "")

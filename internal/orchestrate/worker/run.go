@@ -166,6 +166,7 @@ func causeOf(err error) error {
 // listener returns what takes a line of output into a report. A plain command's answer is the end of what it prints.
 func (w Worker) listener(says func(string)) func(line []byte, r *harness.Report) {
 	h := harness.Find(string(w.Harness))
+	var printed strings.Builder // so that no line copies the whole answer
 	return func(line []byte, r *harness.Report) {
 		var said string
 		if h != nil {
@@ -173,7 +174,12 @@ func (w Worker) listener(says func(string)) func(line []byte, r *harness.Report)
 			said = cmp.Or(r.Answer, r.Activity)
 		} else {
 			said = string(line)
-			r.Answer = lastBytes(r.Answer+said, maxAnswer)
+			if printed.Len() > 2*maxAnswer {
+				printed.Reset()
+				printed.WriteString(r.Answer)
+			}
+			printed.WriteString(said)
+			r.Answer = lastBytes(printed.String(), maxAnswer)
 		}
 
 		if says != nil && strings.TrimSpace(said) != "" {

@@ -63,13 +63,17 @@ function Mission({ mission }: { mission: MissionMission }) {
 }
 
 /** Standing says why a mission has stopped, and how it goes on. */
-function Standing({ mission: { status, reason, next } }: { mission: MissionMission }) {
+function Standing({ mission: { status, reason = "", next, phases } }: { mission: MissionMission }) {
   if (!reason && !next) {
     return null;
   }
+
+  const [headline, ...rest] = reason.split("\n");
+  const isInEvidence = phases.some((phase) => phase.why && !phase.redone);
   return (
     <div class={`callout ${status === "failed" ? "bad" : "wait"}`}>
-      {reason && (reason.includes("\n") ? <Log text={reason} /> : <strong class="sentence">{reason}</strong>)}
+      {headline && <strong class="sentence">{headline}</strong>}
+      {rest.length > 0 && (isInEvidence ? <code>… {rest.at(-1)}</code> : <Log text={rest.join("\n")} />)}
       {next && <Prose text={next} />}
     </div>
   );
