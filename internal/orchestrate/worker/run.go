@@ -84,8 +84,14 @@ func (w Worker) Run(ctx context.Context, j Job) Outcome {
 	defer stop()
 
 	var used tally
+	var weighed *tally // most lines report no use, and pricing each would hold the worker up
 	live := &liveReport{changed: func(r harness.Report) {
 		used.update(j.Kept, r)
+		now := tally{Usage: r.Usage, Model: r.Model}
+		if weighed != nil && *weighed == now {
+			return
+		}
+		weighed = &now
 		if j.Enough(r) {
 			stop()
 		}
