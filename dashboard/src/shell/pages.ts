@@ -12,6 +12,7 @@ import { Tasks } from "../pages/tasks/Tasks";
 import { DoctorPage } from "../pages/doctor/DoctorPage";
 import { MissionPage } from "../pages/mission/MissionPage";
 import { MissionsPage } from "../pages/missions/MissionsPage";
+import { Now } from "../pages/now/Now";
 import { RunPage } from "../pages/run/RunPage";
 import { SystemPage } from "../pages/system/SystemPage";
 
