@@ -1,20 +1,19 @@
 import type { FunctionComponent } from "preact";
-import { Health } from "../pages/memory/Health";
-import { Memory } from "../pages/memory/Memory";
-import { Now } from "../pages/now/Now";
 import { Change } from "../pages/changes/Change";
 import { Changes } from "../pages/changes/Changes";
-import { File } from "../pages/file/File";
-import { Step } from "../pages/timeline/Step";
-import { Timeline } from "../pages/timeline/Timeline";
-import { RecordPage } from "../pages/record/RecordPage";
-import { Tasks } from "../pages/tasks/Tasks";
 import { DoctorPage } from "../pages/doctor/DoctorPage";
+import { File } from "../pages/file/File";
+import { Health } from "../pages/memory/Health";
+import { Memory } from "../pages/memory/Memory";
 import { MissionPage } from "../pages/mission/MissionPage";
 import { MissionsPage } from "../pages/missions/MissionsPage";
 import { Now } from "../pages/now/Now";
+import { RecordPage } from "../pages/record/RecordPage";
 import { RunPage } from "../pages/run/RunPage";
 import { SystemPage } from "../pages/system/SystemPage";
+import { Tasks } from "../pages/tasks/Tasks";
+import { Step } from "../pages/timeline/Step";
+import { Timeline } from "../pages/timeline/Timeline";
 
 /** The sections in the header. Each leads to the page of its name. */
 export const sections = ["Now", "Tasks", "Timeline", "Memory", "Changes", "Missions", "System"] as const;
