@@ -122,7 +122,7 @@ func handleWhy(c *action.Call, tx *store.Tx, in whyInput) (action.List[reason], 
 
 	file, symbol := tree.At(c.Repo.Root).SplitSymbol(in.Path)
 	if symbol != "" {
-		c.Warn("this is about all of %s; `belay timeline owners` shows who wrote the lines of %s", file, symbol)
+		c.Warn("this is about all of %s, and not only %s; FILE:LINE asks about one line", file, symbol)
 		in.Path = file
 	}
 

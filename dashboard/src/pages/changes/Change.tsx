@@ -3,10 +3,11 @@ import { useRead } from "../../api/useRead";
 import { param } from "../../route";
 import { Empty, Loaded, Warnings } from "../../ui/Loaded";
 import { Log } from "../../ui/Log";
-import { count, RecordLink, Tag, When } from "../../ui/labels";
+import { RecordLink, Tag, When } from "../../ui/labels";
 import { Facts, Page, Panel, Row, Rows, Split } from "../../ui/layout";
 import { Markdown } from "../../ui/Markdown";
 import { diffBudget, StepDiff } from "../timeline/StepDiff";
+import { worktreeName } from "../timeline/worktree";
 
 export function Change() {
   const read = useRead("change.show", { digest: param("id"), budget: diffBudget });
@@ -18,10 +19,10 @@ export function Change() {
         {(change, warnings) => (
           <Split side={<About change={change} />}>
             <Warnings warnings={warnings} />
-            <Panel title="Diff" aside={count(change.file_count, "file")}>
+            <Checks checks={change.checks ?? []} />
+            <Panel title="Diff">
               <StepDiff of={change} />
             </Panel>
-            <Checks checks={change.checks ?? []} />
           </Split>
         )}
       </Loaded>
@@ -34,7 +35,8 @@ function About({ change }: { change: GateShownChange }) {
     By: change.agent,
     When: <When time={change.at} />,
     Task: change.task && <RecordLink record={{ id: change.task }} />,
-    Worktree: change.worktree,
+    Files: change.file_count,
+    Worktree: worktreeName(change.worktree),
     Digest: <code title={change.digest}>{change.digest.slice(0, 16)}</code>,
   };
   return (

@@ -18,9 +18,7 @@ export function Lanes({ steps }: { steps: TimelinecmdItem[] }) {
     <figure class="step-lanes" aria-label="The listed steps over time">
       {agents.map((agent) => (
         <div key={agent}>
-          <a href={hrefWith({ agent, offset: undefined })} title={agent}>
-            {agent}
-          </a>
+          <a href={hrefWith({ agent, offset: undefined })}>{agent}</a>
           <svg height="26" aria-hidden="true">
             <line x1="0" x2="100%" y1="13" y2="13" />
             {steps
@@ -39,7 +37,7 @@ export function Lanes({ steps }: { steps: TimelinecmdItem[] }) {
           <span>{timeOf(to)}</span>
         </span>
       </div>
-      <figcaption class="muted small">● a step · ○ its agent is not sure · ◆ it lost work</figcaption>
+      <figcaption class="muted small">● a step · ○ an uncertain author · ◆ an open loss</figcaption>
     </figure>
   );
 }

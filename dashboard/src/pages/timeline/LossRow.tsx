@@ -3,6 +3,7 @@ import { Prose } from "../../ui/Loaded";
 import { Tag, When } from "../../ui/labels";
 import { Row } from "../../ui/layout";
 import { Restore } from "./Restore";
+import { worktreeName } from "./worktree";
 
 interface Props {
   /** A step with an open loss, as `status` or `timeline` lists it. */
@@ -17,7 +18,7 @@ export function LossRow({ loss }: Props) {
       aside={<Tag status="lost" />}
       details={[
         <When key="at" time={loss.at} />,
-        `worktree ${loss.worktree}`,
+        `in ${worktreeName(loss.worktree)}`,
         <a key="step" href={href("step", { id: loss.id })}>
           step {loss.id}
         </a>,

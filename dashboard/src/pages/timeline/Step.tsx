@@ -3,10 +3,11 @@ import type { TimelinecmdShown } from "../../api/actions.gen";
 import { useRead } from "../../api/useRead";
 import { href, param } from "../../route";
 import { Empty, Loaded, Prose, Warnings } from "../../ui/Loaded";
-import { count, RecordLink, shortID, Tag, When } from "../../ui/labels";
+import { RecordLink, shortID, Tag, When } from "../../ui/labels";
 import { Facts, Page, Panel, Row, Rows, Split } from "../../ui/layout";
 import { Restore } from "./Restore";
 import { diffBudget, StepDiff } from "./StepDiff";
+import { worktreeName } from "./worktree";
 
 export function Step() {
   const id = param("id");
@@ -19,7 +20,7 @@ export function Step() {
           <Split side={<About step={step} />}>
             <Warnings warnings={warnings} />
             <WayBack step={step} />
-            <Panel title="What it did" aside={count(step.file_count, "file")}>
+            <Panel title="What it did">
               {step.file_count === 0 && <Empty text="It changed no file." />}
               <StepDiff of={step} />
             </Panel>
@@ -54,7 +55,7 @@ function About({ step }: { step: TimelinecmdShown }) {
     Certainty: step.certainty,
     When: <When time={step.at} />,
     With: step.via && <code>{step.via}</code>,
-    Worktree: step.worktree,
+    Worktree: worktreeName(step.worktree),
     Tasks: step.tasks?.map((id) => (
       <div key={id}>
         <RecordLink record={{ id }} />

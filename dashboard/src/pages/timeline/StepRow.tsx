@@ -5,6 +5,7 @@ import { href } from "../../route";
 import { Loaded } from "../../ui/Loaded";
 import { count, Tag, When } from "../../ui/labels";
 import { diffBudget, StepDiff } from "./StepDiff";
+import { worktreeName } from "./worktree";
 
 /** StepRow is a step in one line, which opens to its diff. */
 export function StepRow({ step }: { step: TimelinecmdItem }) {
@@ -22,13 +23,11 @@ export function StepRow({ step }: { step: TimelinecmdItem }) {
         >
           {isOpen ? "▾" : "▸"}
         </button>
-        <span class="agent" title={step.agent}>
-          {step.agent}
-        </span>
+        <span>{step.agent}</span>
         <span class="what">
           <a href={href("step", { id: step.id })}>{summaryOf(step)}</a>
           {step.via && <code>{step.via}</code>}
-          {!step.here && <span class="muted small">in {step.worktree}</span>}
+          {!step.here && <span class="muted small">in {worktreeName(step.worktree)}</span>}
           {step.certainty === "likely" && <Tag status="likely" />}
           {step.lost_count > 0 && <Tag status="lost" />}
         </span>
