@@ -114,7 +114,7 @@ func TestSystemDashboardDecidesNotesAndProposals(t *testing.T) {
 	p.ok("memory", "policy", "--set", "auto_promote=false")
 	red.ok("remember", "Sessions are kept in Redis")
 	second := red.ok("remember", "The billing cron runs at noon").Data.ID
-	rule := args{"kind": "pattern", "pattern": "console.log", "max": 0}
+	rule := args{"kind": "regex_absent", "pattern": "console.log", "paths": []string{"*.js"}}
 	constraint := red.want(0, red.call(args{"kind": "constraint", "title": "No stray logs", "check": rule}, "remember"))
 	red.ok("remember", "Tokens last a day", "--supersedes", old)
 
@@ -229,6 +229,7 @@ func TestSystemDashboardShowsTheMorning(t *testing.T) {
 
 	p.ask(20)
 	b.sees("1–20 of 21")
+	b.subjects(20)
 	b.click("main", "Next")
 	b.sees("21–21 of 21", "Round invoices to cents")
 }

@@ -1,12 +1,14 @@
 package recordcmd
 
 import (
+	"crypto/rand"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
+	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
@@ -186,6 +188,33 @@ func TestOneOfSomeRivalNotesIsKept(t *testing.T) {
 		if got := getView(t, c, rivals[i]); got.Status != want || got.Conflicted {
 			t.Errorf("got %+v, want it %s", got.Item, want)
 		}
+	}
+}
+
+func TestOneOfTwoNotesThatSupersedeEachOtherIsKept(t *testing.T) {
+	c := newCall(t)
+	first := addRecord(t, c, record.Trap, "A")
+	second := addRecord(t, c, record.Trap, "B", record.Supersedes.Given(first))
+
+	// A local write would be refused, so the ring is closed by an op as another clone's.
+	edit := oplog.Edit{
+		Record: first,
+		Base:   &getView(t, c, first).record.State,
+		Puts:   []oplog.Put{{Field: record.Supersedes.Name, Value: second}},
+	}
+	origin := oplog.Origin{Project: c.ProjectID(), Action: "test", Actor: wstest.Agent("bob").Actor, Time: time.Now()}
+	op, err := oplog.Seal(origin, []oplog.Edit{edit}, rand.Reader)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wstest.Update(t, c.Workspace, func(tx *store.Tx) error {
+		_, err := tx.Ingest(op.Line)
+		return err
+	})
+
+	got, err := keep(t, c, first, "supersedes", first)
+	if err != nil || got.Status != record.Active || got.Conflicted || getView(t, c, second).Conflicted {
+		t.Errorf("got %+v, %v", got.Item, err)
 	}
 }
 

@@ -64,7 +64,7 @@ function RecordNeed({ id, title, tag }: { id: string; title: string; tag: Compon
   const read = useRead("record.get", { id });
   const record = read?.ok ? read.data : undefined;
   const details = record && [
-    record.kind,
+    record.kind !== "request" && record.kind,
     record.author,
     <When key="at" time={record.created_at} />,
     listOf(record, "paths").join(", "),
