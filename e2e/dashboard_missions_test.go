@@ -33,6 +33,9 @@ for word in more end; do until test -f $HOME/$word; do sleep 0.05; done; echo Li
 	b.open("missions", "Release the limiter", "the role reviewer", "0.1575 in all")
 	b.looksRight("missions")
 
+	b.open("now", "Publish the package", "Wrote the limiter", "The request expires", "0.1575")
+	b.looksRight("now-approval")
+
 	b.open("mission?id=" + m.ID)
 	beside := b.eval(`document.querySelector('[aria-label="Approval of ship"]').innerText`)
 	contains(t, beside, "Publish the package", "implementer", "risky", "Wrote the limiter", "code.txt", "Refuse")

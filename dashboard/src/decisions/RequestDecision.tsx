@@ -1,5 +1,6 @@
 import { act } from "../api/client";
 import { useRead } from "../api/useRead";
+import { PhaseEvidence } from "../pages/mission/PhaseEvidence";
 import { type Choice, Decide } from "../ui/Decide";
 import { Loaded } from "../ui/Loaded";
 import { When } from "../ui/labels";
@@ -47,6 +48,7 @@ export function RequestAnswer({ record }: RecordProps) {
     <div class="decision" data-steady>
       {decision.approval && (
         <>
+          <PhaseEvidence missionID={textOf(record, "task")} request={record.id} />
           <p class="muted small">
             The request expires <When time={textOf(record, "expires_at")} />
           </p>

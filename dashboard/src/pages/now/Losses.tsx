@@ -1,8 +1,8 @@
 import type { ReportStatus } from "../../api/actions.gen";
 import { href } from "../../route";
-import { Prose, Warnings } from "../../ui/Loaded";
-import { Tag, When } from "../../ui/labels";
-import { Panel, Row, Rows } from "../../ui/layout";
+import { Warnings } from "../../ui/Loaded";
+import { Panel, Rows } from "../../ui/layout";
+import { LossRow } from "../timeline/LossRow";
 
 export function Losses({ status }: { status: ReportStatus }) {
   const { lost, lost_total: total, stashed } = status;
@@ -13,14 +13,7 @@ export function Losses({ status }: { status: ReportStatus }) {
         <Panel title="Lost work" aside={all}>
           <Rows>
             {lost.map((loss) => (
-              <Row
-                key={loss.id}
-                title={<a href={href("timeline")}>{loss.paths.join(", ")}</a>}
-                aside={<Tag status="lost" />}
-                details={[<When key="at" time={loss.at} />]}
-              >
-                <Prose text={loss.said} />
-              </Row>
+              <LossRow key={loss.id} loss={loss} />
             ))}
           </Rows>
         </Panel>
