@@ -12,7 +12,6 @@ import { RecordPage } from "../pages/record/RecordPage";
 import { RunPage } from "../pages/run/RunPage";
 import { SystemPage } from "../pages/system/SystemPage";
 import { Tasks } from "../pages/tasks/Tasks";
-import { Now } from "../pages/now/Now";
 import { Step } from "../pages/timeline/Step";
 import { Timeline } from "../pages/timeline/Timeline";
 
