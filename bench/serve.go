@@ -56,7 +56,9 @@ func fetch(method, url, body string) (size int, err error) {
 		return 0, err
 	}
 
-	if reply.StatusCode != http.StatusOK {
+	// A search also tries its text as an id.
+	isNoID := reply.StatusCode == http.StatusNotFound && strings.Contains(url, "/view/record.get")
+	if reply.StatusCode != http.StatusOK && !isNoID {
 		return 0, fmt.Errorf("%s: status %d: %.300s", url, reply.StatusCode, data)
 	}
 	return len(data), nil

@@ -33,6 +33,7 @@ for word in more end; do until test -f $HOME/$word; do sleep 0.05; done; echo Li
 	b.open("missions", "Release the limiter", "the role reviewer", "0.1575 in all")
 	b.looksRight("missions")
 
+	b.open("record?id="+request, "Running the phase ship", "Wrote the limiter", "code.txt")
 	b.open("now", "Publish the package", "Wrote the limiter", "The request expires", "0.1575")
 	b.looksRight("now-approval")
 

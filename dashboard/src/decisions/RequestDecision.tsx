@@ -20,11 +20,14 @@ export function RequestAnswer({ record }: RecordProps) {
   }
   if (decision.status === "resolved") {
     return (
-      <p class="callout good">
-        <span>
-          Answered by {decision.by}: <strong>{textOf(record, "answer")}</strong>
-        </span>
-      </p>
+      <>
+        <p class="callout good">
+          <span>
+            Answered by {decision.by}: <strong>{textOf(record, "answer")}</strong>
+          </span>
+        </p>
+        {decision.approval && <PhaseEvidence missionID={textOf(record, "task")} request={record.id} />}
+      </>
     );
   }
 
