@@ -126,7 +126,7 @@ func TestSystemDashboardShowsNotes(t *testing.T) {
 	b.looksRight("health")
 	b.open("record?id=" + note)
 	b.click(panel("About"), "ttl.go#TTL")
-	b.until("location.hash === '#/file?path=ttl.go'")
+	b.sees("func TTL() int { return 2 }")
 }
 
 func TestSystemDashboardFormatsMarkdown(t *testing.T) {

@@ -70,7 +70,6 @@ function show(record: RecordcmdView, name: string, value: unknown): ComponentChi
 
 /** A path may name a symbol in its file, as in auth/ttl.go#Expiry, or be a pattern, which has no page. */
 function PathLink({ path }: { path: string }) {
-  const file = path.replace(/#[^#/]+$/, "");
   const code = <code>{path}</code>;
-  return <div>{/[*?]|\/$/.test(path) ? code : <a href={href("file", { path: file })}>{code}</a>}</div>;
+  return <div>{/[*?]|\/$/.test(path) ? code : <a href={href("file", { path })}>{code}</a>}</div>;
 }
