@@ -38,11 +38,14 @@ func (tx *Tx) MatchesLog(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	if tx.store.isUnmigrated {
+		want.sinceFormat3 = ""
+	}
 	return have == want, nil
 }
 
 // tableSums sums up the query tables. The index and the history depend on the order in which the ops arrived.
-type tableSums struct{ state, index, history, tallies string }
+type tableSums struct{ state, index, history, sinceFormat3 string }
 
 func (tx *Tx) sumTables() (tableSums, error) {
 	state, err := tx.Digest()
@@ -67,12 +70,13 @@ func (tx *Tx) sumTables() (tableSums, error) {
 	}
 	const tallies = `SELECT kind, status, queued, SUM(n) FROM tallies
 		GROUP BY kind, status, queued HAVING SUM(n) <> 0 ORDER BY kind, status, queued`
-	sums.tallies, err = tx.sum(selection{columns: 4, query: tallies})
+	const types = "SELECT value, num FROM labels WHERE name = '" + LabelType + "' ORDER BY value, num"
+	sums.sinceFormat3, err = tx.sum(selection{columns: 4, query: tallies}, selection{columns: 2, query: types})
 	return sums, err
 }
 
 // Digest sums up the state. It is equal on stores that hold the same ops,
-// in whatever order they came.
+// in whatever order they came. It leaves out what format 3 added, so that it is equal across releases too.
 func (tx *Tx) Digest() (string, error) {
 	return tx.sum(
 		selection{columns: 11, query: `SELECT id, kind, status, COALESCE(ref, ''), author, born, COALESCE(queue, -1),
@@ -80,7 +84,8 @@ func (tx *Tx) Digest() (string, error) {
 		selection{columns: 3, query: "SELECT src, type, dst FROM links ORDER BY src, type, dst"},
 		selection{
 			columns: 3,
-			query:   "SELECT name, value, id FROM labels JOIN records USING (num) ORDER BY name, value, id",
+			query: `SELECT name, value, id FROM labels JOIN records USING (num)
+				WHERE name <> '` + LabelType + `' ORDER BY name, value, id`,
 		},
 	)
 }
