@@ -122,11 +122,15 @@ export interface Actions {
     output: { items: ReviewEntry[]; total: number; total_capped?: boolean };
   };
   "task.review": {
-    input: { id: string; verdict?: "pass" | "request_changes" | "accept" | "reject"; note?: string; reason?: string; digest?: string; dry_run?: boolean };
+    input: { id: string; verdict?: "pass" | "request_changes" | "accept" | "reject"; note?: string; reason?: string; digest?: string; comments?: Array<{ path: string; line: number; removed?: boolean; quote?: string; body: string }>; dry_run?: boolean };
     output: unknown;
   };
+  "task.diff": {
+    input: { id: string; offset?: number; digest?: string; seen?: Array<{ path: string; sha256?: string; mode?: string }>; no_diff?: boolean };
+    output: ReviewSheet;
+  };
   "task.attest": {
-    input: { id: string; reason: string; dry_run?: boolean };
+    input: { id: string; reason: string; digest?: string; dry_run?: boolean };
     output: ReviewOutcome;
   };
   "dispatch.analyze": {
@@ -1787,6 +1791,14 @@ export interface ReportUncommittedFile {
   certainty: string;
 }
 
+export interface ReviewComment {
+  path: string;
+  line: number;
+  removed?: boolean;
+  quote?: string;
+  body: string;
+}
+
 export interface ReviewEntry {
   id: string;
   kind: string;
@@ -1802,6 +1814,36 @@ export interface ReviewEntry {
   barred?: string;
 }
 
+export interface ReviewEvidence {
+  guards: ReviewGuardRun[];
+  tests: string[];
+}
+
+export interface ReviewFile {
+  path: string;
+  sha256: string;
+  mode?: string;
+}
+
+export interface ReviewFileDiff {
+  path: string;
+  patch: string;
+  gap?: string;
+}
+
+export interface ReviewGuardRun {
+  id: string;
+  kind: string;
+  command?: string[];
+  exit?: number;
+  output_sha256?: string;
+  output?: string;
+  output_cut?: boolean;
+  change: string;
+  at: string;
+  untested: string[];
+}
+
 export interface ReviewOutcome {
   id: string;
   status: string;
@@ -1809,6 +1851,48 @@ export interface ReviewOutcome {
   digest: string;
   file_count: number;
   unblocked?: RecordItem[];
+}
+
+export interface ReviewSheet {
+  id: string;
+  kind: string;
+  title: string;
+  status: string;
+  ref?: string;
+  conflicted?: boolean;
+  needs: string;
+  authors: string[];
+  digest: string;
+  lapsed: boolean;
+  changed: string[];
+  barred?: string;
+  summary: string;
+  worktree: string;
+  base?: string;
+  files: ReviewFile[];
+  left_out?: string[];
+  rounds: ReviewVerdict[];
+  diff: string;
+  more_rounds?: boolean;
+  in_review: boolean;
+  body: string;
+  steps: RecordStep[];
+  diffs: ReviewFileDiff[];
+  next?: number;
+  evidence?: ReviewEvidence;
+}
+
+export interface ReviewVerdict {
+  id: string;
+  status: string;
+  by: string;
+  person: boolean;
+  model?: string;
+  at: string;
+  digest: string;
+  note?: string;
+  reason?: string;
+  comments?: ReviewComment[];
 }
 
 export interface RoleContent {

@@ -14,6 +14,7 @@ import { SystemPage } from "../pages/system/SystemPage";
 import { Tasks } from "../pages/tasks/Tasks";
 import { Step } from "../pages/timeline/Step";
 import { Timeline } from "../pages/timeline/Timeline";
+import { ReviewPage } from "../pages/review/ReviewPage";
 
 /** The sections in the header. Each leads to the page of its name. */
 export const sections = ["Now", "Tasks", "Timeline", "Memory", "Changes", "Missions", "System"] as const;
@@ -41,4 +42,5 @@ export const pages = new Map<string, PageEntry>([
   ["missions", { component: MissionsPage, section: "Missions" }],
   ["run", { component: RunPage, section: "Missions" }],
   ["system", { component: SystemPage, section: "System" }],
+  ["review", { component: ReviewPage }],
 ]);

@@ -47,6 +47,13 @@ var (
 		Managed: true,
 		Doc:     "The task's files as they were judged",
 	}
+	LineComments = &Field{
+		Name:    "line_comments",
+		Type:    prose,
+		JSON:    true,
+		Managed: true,
+		Doc:     "What the reviewer said of single lines",
+	}
 	Authors = &Field{
 		Name:    "authors",
 		Type:    prose,

@@ -15,7 +15,7 @@ var (
 		Doc:      "A submission, a verdict or a waiver, on exact bytes",
 		Managed:  true,
 		Unlisted: true,
-		Fields:   common(ForTask, Digest, Hashes, Authors, Reason, Worktree, Clone, Base),
+		Fields:   common(ForTask, Digest, Hashes, Authors, Reason, Worktree, Clone, Base, LineComments),
 		States:   final(Submitted, Passed, ChangesRequested, Rejected, Accepted, Waived),
 	}
 	Request = &Kind{

@@ -95,6 +95,13 @@ func (r Repo) LastCommitted(ctx context.Context, commit, path string) time.Time 
 	return time.Unix(seconds, 0)
 }
 
+// HeadAt returns the last commit on HEAD's own line that was made by a time, or "".
+func (r Repo) HeadAt(ctx context.Context, at time.Time) string {
+	before := "--min-age=" + strconv.FormatInt(at.Unix(), 10)
+	commit, _ := r.runLine(ctx, "rev-list", "-1", "--first-parent", before, "HEAD", "--") // it fails if HEAD is unborn
+	return commit
+}
+
 // Renames returns the pairs of old and new paths that were committed in the last year, oldest first. If a commit is
 // known, it leaves out the renames that this already has.
 func (r Repo) Renames(ctx context.Context, known string) [][2]string {

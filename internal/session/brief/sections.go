@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/session/review"
 )
 
 // maxGuesses is how many notes a brief has that only share words with the task.
@@ -98,6 +99,10 @@ func (c *composer) addGlobalInstructions() {
 func (c *composer) addEarlierWork(ctx context.Context, t *record.Record) error {
 	c.skip[t.ID] = true // the opening describes it
 
+	if err := c.addLineComments(t); err != nil {
+		return err
+	}
+
 	steps := section{heading: "Steps"}
 	for _, step := range t.Steps() {
 		steps.entries = append(steps.entries, plainEntry(clipped(step.String())))
@@ -129,6 +134,25 @@ func (c *composer) addEarlierWork(ctx context.Context, t *record.Record) error {
 		return nil
 	}
 	return c.addQuery(ctx, "It builds on", shortSection, prerequisitesOf(t.ID))
+}
+
+// addLineComments adds those of the verdict that sent a task back. They are the work to do, so they are clipped less.
+func (c *composer) addLineComments(t *record.Record) error {
+	const maxComment = 2000 // bytes
+
+	round, err := review.Latest(c.tx, t)
+	if err != nil || !round.Is(record.ChangesRequested, record.Rejected) {
+		return err
+	}
+
+	s := section{
+		heading: "The reviewer's comments on lines (in full: `belay record get " + record.Short(round.ID) + "`)",
+	}
+	for _, comment := range review.CommentsOf(round.Record) {
+		s.entries = append(s.entries, plainEntry(text.Clip(text.Line(comment.String()), maxComment)))
+	}
+	c.add(s)
+	return nil
 }
 
 func (c *composer) addNotesOnPaths(ctx context.Context, paths []string) error {

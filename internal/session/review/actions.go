@@ -40,6 +40,15 @@ func Actions() []*action.Action {
 			OverHTTP: true,
 		}, showOrJudge),
 		action.Define(action.Spec{
+			Name:     "task.diff",
+			Summary:  "Read the whole diff of a task in review, page by page, with its guards' results.",
+			Category: action.Tasks,
+			Tier:     action.Standard,
+			Effect:   action.Reads,
+			Args:     []string{"id"},
+			OverHTTP: true,
+		}, action.Reading(showSheet)),
+		action.Define(action.Spec{
 			Name:       "task.attest",
 			Summary:    "Close a task without the review that it needs, and record why. For people only.",
 			Category:   action.Tasks,

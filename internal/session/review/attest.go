@@ -12,6 +12,7 @@ import (
 type attestInput struct {
 	ID     string `json:"id" is:"required word" doc:"The task"`
 	Reason string `json:"reason" is:"required line" doc:"Why it needs no further review"`
+	Digest string `json:"digest" is:"hex" doc:"That of the files which you read; exit 4 if they have changed since"`
 }
 
 // attest closes a task with a round that waives its review.
@@ -25,6 +26,9 @@ func attest(c *action.Call, tx *store.Tx, in attestInput) (Outcome, error) {
 	}
 	w, err := workToWaive(c.Ctx, c.Workspace, tx, task)
 	if err != nil {
+		return Outcome{}, err
+	}
+	if err := w.checkDigest(in.Digest); err != nil {
 		return Outcome{}, err
 	}
 

@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/history"
@@ -24,9 +25,10 @@ const (
 // differ finds what a task did to each of its files.
 type differ struct {
 	*editReader
-	repo   git.Repo
-	isLane bool                 // the task has the worktree to itself
-	inBase map[string]git.Entry // what a lane began with
+	repo    git.Repo
+	isLane  bool                 // the task has the worktree to itself
+	inBase  map[string]git.Entry // what git had when the task was begun
+	ignored map[string]bool
 }
 
 // diff returns the task's lines as a unified diff, and warns of the files that it cannot show.
@@ -37,10 +39,6 @@ func (s *submission) diff(ctx context.Context, ws *workspace.Workspace, tx *stor
 	}
 	defer d.past.Close()
 
-	if err := d.past.Timeline.Look(ctx); err != nil {
-		ws.Warn("the diff may lack the latest edits: %v", err)
-	}
-
 	var steps []tree.Step
 	var hidden, unknown []string
 	size := 0
@@ -50,16 +48,15 @@ func (s *submission) diff(ctx context.Context, ws *workspace.Workspace, tx *stor
 			continue
 		}
 
-		step, isLocal, err := d.stepOn(ctx, f.Path)
+		step, gap, err := d.shownStep(ctx, f.Path)
 		switch {
-		case errors.Is(err, blob.ErrLost), tree.IsObstacle(err):
-			unknown = append(unknown, f.Path)
 		case err != nil:
 			return "", err
-		case !step.Changes():
-		case isLocal || d.past.Timeline.IsLocal(f.Path) && !d.repo.Tracks(ctx, f.Path):
+		case gap == gapUnknown:
+			unknown = append(unknown, f.Path)
+		case gap == gapLocal:
 			hidden = append(hidden, f.Path)
-		default:
+		case step.Changes():
 			steps = append(steps, step)
 			size += len(step.Before.Data) + len(step.After.Data)
 		}
@@ -76,25 +73,58 @@ func (s *submission) diff(ctx context.Context, ws *workspace.Workspace, tx *stor
 }
 
 func (s *submission) newDiffer(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) (*differ, error) {
-	var err error
-	d := &differ{repo: s.repo, isLane: s.base != ""}
-	if d.isLane {
-		d.inBase, err = s.repo.EntriesAt(ctx, s.base, pathsOf(s.files))
-		if err != nil {
-			return nil, err
-		}
+	reader, err := s.newEditReader(ctx, ws, tx, s.task)
+	if err != nil {
+		return nil, err
+	}
+	d := &differ{editReader: reader, repo: s.repo, isLane: s.base != "", ignored: map[string]bool{}}
+
+	paths := pathsOf(s.files)
+	for _, path := range s.repo.Ignored(ctx, paths) {
+		d.ignored[path] = true
+	}
+	base := s.base
+	if !d.isLane {
+		base = s.repo.HeadAt(ctx, reader.began)
+	}
+	d.inBase, err = s.repo.EntriesAt(ctx, base, paths)
+	if err != nil {
+		reader.past.Close()
+		return nil, err
 	}
 
-	d.editReader, err = s.newEditReader(ctx, ws, tx, s.task)
-	return d, err
+	if err := d.past.Timeline.Look(ctx); err != nil {
+		ws.Warn("the diff may lack the latest edits: %v", err)
+	}
+	return d, nil
+}
+
+// shownStep returns what the task did to a file, or why that cannot be shown.
+func (d *differ) shownStep(ctx context.Context, path string) (tree.Step, Gap, error) {
+	step, isLocal, err := d.stepOn(ctx, path)
+	gap, err := d.gapIn(ctx, path, step, isLocal, err)
+	return step, gap, err
+}
+
+// gapIn says why a step cannot be shown, given the error from reading it.
+func (d *differ) gapIn(ctx context.Context, path string, step tree.Step, isLocal bool, err error) (Gap, error) {
+	switch {
+	case errors.Is(err, blob.ErrLost), tree.IsObstacle(err):
+		return gapUnknown, nil
+	case err != nil || !step.Changes():
+		return "", err
+	case isLocal || d.ignored[path] || d.past.Timeline.IsLocal(path) && !d.repo.Tracks(ctx, path):
+		return gapLocal, nil
+	default:
+		return "", nil
+	}
 }
 
 // stepOn asks git for a worktree that is the task's own, and else the timeline, or failing that the task's changes.
+// Where no agent is known to have written the file, git knows more, since work may be committed before anyone looks.
 func (d *differ) stepOn(ctx context.Context, path string) (step tree.Step, isLocal bool, err error) {
 	if d.isLane {
-		entry := d.inBase[path]
-		entry.Path = path
-		step, err = history.StepFromGit(ctx, d.repo, d.past.Objects, d.tree, entry)
+		step, err = d.stepFromBase(ctx, path)
 		return step, false, err
 	}
 
@@ -102,26 +132,36 @@ func (d *differ) stepOn(ctx context.Context, path string) (step tree.Step, isLoc
 	if err != nil {
 		return tree.Step{}, false, err
 	}
-	if edits.hasOwnWork() {
-		return edits.tasksStep(), edits.isLocal, nil
+	changes, err := d.past.Changes(path, history.LookBack)
+	if err != nil {
+		return tree.Step{}, false, err
 	}
+	changes = slices.DeleteFunc(changes, func(c *history.Change) bool {
+		return c.Get(record.ForTask) != d.task || !history.Authored(c.Record)
+	})
+	hasKnownWriter := slices.ContainsFunc(edits.edits, func(e edit) bool { return !e.author.MayBePerson() })
 
-	step, err = d.stepOfChanges(ctx, path)
+	switch {
+	case !hasKnownWriter && len(changes) == 0:
+		step, err = d.stepFromBase(ctx, path)
+	case edits.hasOwnWork():
+		step = edits.tasksStep()
+	default:
+		step, err = d.stepOfChanges(ctx, path, changes)
+	}
 	return step, edits.isLocal, err
 }
 
-// stepOfChanges leads to the last version that a change of the task's recorded, from that without any of them.
-func (d *differ) stepOfChanges(ctx context.Context, path string) (tree.Step, error) {
-	changes, err := d.past.Changes(path, history.LookBack)
-	if err != nil {
-		return tree.Step{}, err
-	}
+func (d *differ) stepFromBase(ctx context.Context, path string) (tree.Step, error) {
+	entry := d.inBase[path]
+	entry.Path = path
+	return history.StepFromGit(ctx, d.repo, d.past.Objects, d.tree, entry)
+}
 
+// stepOfChanges leads to the last version that a change of the task's recorded, from that without any of them.
+func (d *differ) stepOfChanges(ctx context.Context, path string, changes []*history.Change) (tree.Step, error) {
 	var step tree.Step
 	for _, change := range changes {
-		if change.Get(record.ForTask) != d.task || !history.Authored(change.Record) {
-			continue
-		}
 		before, err := d.version(ctx, change, path, change.FileAt[path].Before)
 		if err != nil {
 			return tree.Step{}, err

@@ -34,6 +34,8 @@ type Case struct {
 	LeftOut  []string  `json:"left_out,omitempty"` // what its lane holds and cannot land
 	Rounds   []Verdict `json:"rounds"`
 	Diff     string    `json:"diff"` // the task's lines; only task.review fills it in
+
+	MoreRounds bool `json:"more_rounds,omitempty"` // there are earlier ones
 }
 
 // Print implements term.Printer.
@@ -54,6 +56,9 @@ func (c Case) Print(p *term.Page) {
 	p.Field("left out", worktree.DescribeLeftOut(c.LeftOut))
 	for _, round := range c.Rounds {
 		p.Field("round", round.String())
+		for _, comment := range round.Comments {
+			p.Field("comment", comment.String())
+		}
 	}
 
 	if len(c.Diff) <= maxDiffPrinted {
@@ -61,7 +66,7 @@ func (c Case) Print(p *term.Page) {
 		return
 	}
 	p.Text(c.Diff[:strings.LastIndexByte(c.Diff[:maxDiffPrinted], '\n')+1])
-	p.Aside("The diff is cut here; --json has up to %s of it.", text.Size(maxDiff))
+	p.Aside("The diff is cut here; --json has up to %s of it, and `belay task diff` all.", text.Size(maxDiff))
 }
 
 func show(c *action.Call, tx *store.Tx, id string) (Case, error) {
@@ -97,7 +102,7 @@ func submissionNamed(ctx context.Context, ws *workspace.Workspace, tx *store.Tx,
 
 func (s *submission) describe(ctx context.Context, ws *workspace.Workspace, tx *store.Tx) (Case, error) {
 	task := s.task
-	rounds, err := latestRounds(tx, task.ID)
+	rounds, hasMore, err := latestRounds(tx, task.ID)
 	if err != nil {
 		return Case{}, err
 	}
@@ -112,30 +117,31 @@ func (s *submission) describe(ctx context.Context, ws *workspace.Workspace, tx *
 	}
 
 	return Case{
-		Entry:    s.entry(ctx, ws, tx),
-		Summary:  task.Get(record.Summary),
-		Worktree: s.repo.Root,
-		Base:     s.base,
-		Files:    s.files,
-		LeftOut:  leftOut,
-		Rounds:   rounds,
+		Entry:      s.entry(ctx, ws, tx),
+		Summary:    task.Get(record.Summary),
+		Worktree:   s.repo.Root,
+		Base:       s.base,
+		Files:      s.files,
+		LeftOut:    leftOut,
+		Rounds:     rounds,
+		MoreRounds: hasMore,
 	}, nil
 }
 
 // latestRounds returns a task's last few rounds, oldest first.
-func latestRounds(tx *store.Tx, task string) ([]Verdict, error) {
+func latestRounds(tx *store.Tx, task string) (rounds []Verdict, hasMore bool, err error) {
 	q := store.Belonging(task, record.Review)
-	q.Limit = maxRoundsShown
+	q.Limit = maxRoundsShown + 1
 	records, err := tx.Records(q)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 
-	rounds := []Verdict{}
-	for _, r := range slices.Backward(records) {
+	rounds = []Verdict{}
+	for _, r := range slices.Backward(records[:min(len(records), maxRoundsShown)]) {
 		rounds = append(rounds, verdictOf(r))
 	}
-	return rounds, nil
+	return rounds, len(records) > maxRoundsShown, nil
 }
 
 // Verdict is a round as replies show it.
@@ -149,6 +155,8 @@ type Verdict struct {
 	Digest string    `json:"digest"`
 	Note   string    `json:"note,omitempty"`
 	Reason string    `json:"reason,omitempty"`
+
+	Comments []Comment `json:"comments,omitempty"`
 }
 
 func verdictOf(r *record.Record) Verdict {
@@ -163,6 +171,8 @@ func verdictOf(r *record.Record) Verdict {
 		Digest: r.Get(record.Digest),
 		Note:   text.Clip(r.Get(record.Body), maxNoteShown),
 		Reason: r.Get(record.Reason),
+
+		Comments: CommentsOf(r),
 	}
 }
 

@@ -115,13 +115,20 @@ func (s *submission) checkReviewer(
 		WithHint("Leave it to one of those, or give a reason, which is recorded. BELAY_MODEL names your model.")
 }
 
-// checkBytes refuses a verdict on other bytes than its giver has read, or than the pass that it relies on was of. The
-// digest is the start of that of the files which were read, and may be empty.
+// checkDigest refuses unless the files are those that were read. The digest is the start of theirs, and may be empty.
+func (w *work) checkDigest(digest string) error {
+	current := w.digest()
+	if strings.HasPrefix(current, digest) {
+		return nil
+	}
+	return fault.New(fault.Stale, "the task's files now have the digest %.12s, not %.12s", current, digest).
+		WithHint("Read them again.")
+}
+
+// checkBytes refuses a verdict on other bytes than its giver has read, or than the pass that it relies on was of.
 func (s *submission) checkBytes(ws *workspace.Workspace, verdict Ruling, digest string) error {
-	current := s.digest()
-	if !strings.HasPrefix(current, digest) {
-		return fault.New(fault.Stale, "the task's files now have the digest %.12s, not %.12s", current, digest).
-			WithHint("Read them again.")
+	if err := s.checkDigest(digest); err != nil {
+		return err
 	}
 	if len(s.changed) == 0 || verdict.sendsBack() {
 		return nil

@@ -3,19 +3,15 @@ package review
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
-	"github.com/belay-dev/belay/internal/core/mail"
 	tasks "github.com/belay-dev/belay/internal/core/task"
 	"github.com/belay-dev/belay/internal/core/worktree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/term"
-	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // Ruling is what a reviewer decides.
@@ -57,13 +53,15 @@ type Judgement struct {
 	Note    string `json:"note" doc:"What you found, for the authors"`
 	Reason  string `json:"reason" is:"line" doc:"Why you review although you are not known to be of another vendor"`
 	Digest  string `json:"digest" is:"hex" doc:"That of the files which you read; exit 4 if they have changed since"`
+
+	Comments []Comment `json:"comments" is:"opaque" doc:"On lines, for the authors: each has path, line and body"`
 }
 
 // Check implements action.Checker.
 func (in *Judgement) Check(issues *fault.Issues) {
-	saysSomething := in.Note != "" || in.Reason != ""
+	saysSomething := in.Note != "" || in.Reason != "" || len(in.Comments) > 0
 	if in.Verdict == "" && saysSomething && !issues.Has("verdict") {
-		issues.Add("verdict", "is required with a note or a reason")
+		issues.Add("verdict", "is required with a note, a reason or comments")
 	}
 }
 
@@ -99,14 +97,20 @@ func GiveVerdict(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, in 
 	if err := s.checkBytes(ws, in.Verdict, cmp.Or(assigned, in.Digest)); err != nil {
 		return Outcome{}, err
 	}
+	if err := s.checkComments(in.Comments); err != nil {
+		return Outcome{}, err
+	}
 
 	status, taskStatus := in.Verdict.Effect()
 	round := addRound(tx, ws.Clone, task, s.work, status, taskStatus)
 	round.Set(record.Body, in.Note)
 	round.Set(record.Reason, in.Reason)
+	if len(in.Comments) > 0 {
+		round.SetJSON(record.LineComments, in.Comments)
+	}
 
-	if taskStatus == record.Open {
-		s.tellAuthors(tx, status, in.Note)
+	if in.Verdict.sendsBack() || len(in.Comments) > 0 {
+		s.tellAuthors(tx, round.Base.ID, in)
 	}
 	if in.Verdict == Reject {
 		if err := worktree.SetAside(ws, tx, task.ID); err != nil {
@@ -127,17 +131,6 @@ func assignedDigest(caller workspace.Caller, tx *store.Tx, task string) (string,
 		return "", nil
 	}
 	return assignment.Get(record.Digest), nil
-}
-
-// tellAuthors says why a task is open again, in a comment and in mail to each author.
-func (s *submission) tellAuthors(tx *store.Tx, status, note string) {
-	comment := strings.TrimSuffix("Review: "+inWords(status)+". "+note, " ")
-	tx.Edit(s.task).Add(record.Comments, comment)
-
-	body := fmt.Sprintf("Task %s is open again. %s", s.task.Item(tx.Now), text.Clip(comment, maxNoteShown))
-	for _, author := range s.authors {
-		mail.Post(tx, mail.Letter{To: author.Name, Task: s.task.ID, Body: body})
-	}
 }
 
 // saveRound writes a round and its task. If that closes the task, it finds the tasks that are ready as a result.

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -39,8 +40,8 @@ func DiffWithin(steps []tree.Step, budget int) (diff string, isCut bool) {
 }
 
 func diffOf(s tree.Step) string {
-	from := "a/" + s.Path
-	to := "b/" + s.Path
+	from := quoted("a/" + s.Path)
+	to := quoted("b/" + s.Path)
 	header := fmt.Sprintf("diff --git %s %s\n", from, to)
 	switch {
 	case !s.Before.Exists():
@@ -63,6 +64,14 @@ func diffOf(s tree.Step) string {
 	default:
 		return header + udiff.Unified(from, to, string(s.Before.Data), string(s.After.Data))
 	}
+}
+
+// quoted keeps a name with a line break or a tab from reading as more than a name.
+func quoted(name string) string {
+	if strings.ContainsAny(name, "\n\r\t") {
+		return strconv.Quote(name)
+	}
+	return name
 }
 
 // longMode spells a mode as git does, but with all its permission bits.
