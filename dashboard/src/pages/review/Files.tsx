@@ -29,6 +29,11 @@ export function Files({ diffs: { files, patches }, drafts }: { diffs: Diffs; dra
   return (
     <section class="review-files" aria-label="Files">
       <nav aria-label="File tree">
+        {!isReadOnly.value && (
+          <button type="button" class="to-verdict" onClick={showVerdict}>
+            Go to the verdict
+          </button>
+        )}
         <FileTree files={patches} />
         {unchanged > 0 && <p class="muted small">The verdict also covers {count(unchanged, "unchanged file")}.</p>}
       </nav>
@@ -44,11 +49,6 @@ export function Files({ diffs: { files, patches }, drafts }: { diffs: Diffs; dra
             below={(line) => draftBelow(file.path, line)}
           />
         ))}
-        {!isReadOnly.value && (
-          <button type="button" class="to-verdict" onClick={showVerdict}>
-            Go to the verdict
-          </button>
-        )}
       </div>
     </section>
   );
