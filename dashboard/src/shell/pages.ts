@@ -7,7 +7,7 @@ import { Health } from "../pages/memory/Health";
 import { Memory } from "../pages/memory/Memory";
 import { MissionPage } from "../pages/mission/MissionPage";
 import { MissionsPage } from "../pages/missions/MissionsPage";
-import { Now, Now } from "../pages/now/Now";
+import { Now } from "../pages/now/Now";
 import { RecordPage } from "../pages/record/RecordPage";
 import { RunPage } from "../pages/run/RunPage";
 import { SystemPage } from "../pages/system/SystemPage";
