@@ -9,12 +9,12 @@ import { MissionPage } from "../pages/mission/MissionPage";
 import { MissionsPage } from "../pages/missions/MissionsPage";
 import { Now } from "../pages/now/Now";
 import { RecordPage } from "../pages/record/RecordPage";
+import { ReviewPage } from "../pages/review/ReviewPage";
 import { RunPage } from "../pages/run/RunPage";
 import { SystemPage } from "../pages/system/SystemPage";
 import { Tasks } from "../pages/tasks/Tasks";
 import { Step } from "../pages/timeline/Step";
 import { Timeline } from "../pages/timeline/Timeline";
-import { ReviewPage } from "../pages/review/ReviewPage";
 
 /** The sections in the header. Each leads to the page of its name. */
 export const sections = ["Now", "Tasks", "Timeline", "Memory", "Changes", "Missions", "System"] as const;

@@ -7,6 +7,7 @@ import { Empty, Loaded, Warnings } from "../../ui/Loaded";
 import { Tag } from "../../ui/labels";
 import { Page, Panel, Split } from "../../ui/layout";
 import { Markdown } from "../../ui/Markdown";
+import { ReviewSummary } from "../review/ReviewSummary";
 import { About } from "./About";
 import { Comments } from "./Comments";
 import { listOf } from "./fields";
@@ -62,6 +63,7 @@ function Content({ record, warnings }: { record: RecordcmdView; warnings: string
           {record.body ? <Markdown text={record.body} /> : <Empty text="It has no more than its title." />}
           <RecordDecision record={record} />
         </Panel>
+        {isTask && <ReviewSummary id={record.id} />}
         <Steps record={record} />
         <Links record={record} />
         {isTask && <Neighbourhood task={record} />}
