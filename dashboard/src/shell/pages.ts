@@ -26,7 +26,6 @@ interface PageEntry {
 
 /** The pages, by their names in the address. */
 export const pages = new Map<string, PageEntry>([
-  // pages
   ["tasks", { component: Tasks, section: "Tasks" }],
   ["record", { component: RecordPage }],
   ["memory", { component: Memory, section: "Memory" }],
