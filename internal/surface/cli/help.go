@@ -33,7 +33,7 @@ var purposes = []struct{ name, commands string }{
 	{"Talk", "mail handoff request"},
 	{"Change files", "change file test commit timeline restore merge lease why verify policy deps"},
 	{"Remember", "remember search ask capture memory instruction bootstrap code registry record"},
-	{"Oversee", "serve board who status digest audit denials stats changes statusline emit"},
+	{"Oversee", "serve board who status needs digest audit denials stats changes statusline emit"},
 	{"Share", "sync link project import export migrate purge"},
 	{"Connect", "mcp hook plugin webhook token service uninstall completion"},
 	{"About", "whoami env schema rebuild recover"},
