@@ -55,6 +55,7 @@ func TestSystemDashboardReviewSendsCommentsOnLines(t *testing.T) {
 
 	b.click("main", "Side by side")
 	b.open("review")
+	b.eval("sessionStorage.clear(), ''") // as in a new tab
 	b.do(chromedp.Reload())
 	b.open("review?id="+task, "your 2 comments")
 	b.until("document.querySelector('.line.paired')")
@@ -124,6 +125,7 @@ func TestSystemDashboardReviewShowsEveryFile(t *testing.T) {
 	p := browsable(t)
 	p.write("src/gone.txt", "gone\n")
 	p.write("src/run.sh", "true\n")
+	p.write("src/was.txt", "moved\n")
 	p.commit()
 	task := p.ok("task", "add", "Generate clients", "--paths", "src").Data.ID
 	empty := p.ok("task", "add", "Think").Data.ID
@@ -136,16 +138,28 @@ func TestSystemDashboardReviewShowsEveryFile(t *testing.T) {
 	p.write("src/a b/é.txt", "crlf\r\nuser\u202eadmin\n-- a\n"+strings.Repeat("x", 3010))
 	p.write("src/logo.png", "\x00\x01")
 	p.write("src/.env", "PASSWORD=hunter2\n")
-	p.sh("rm src/gone.txt; chmod +x src/run.sh")
+	p.sh("rm src/gone.txt; mv src/was.txt src/is.txt; chmod +x src/run.sh")
 	red.ok("task", "submit", task)
 
 	token := p.token("ann", "viewer")
 	b := p.browse(p.site())
 	b.signIn(token)
 	b.open("review?id="+empty, "The task has no files")
-	b.open("review?id="+task, "305 files", "+45,004", "src/a b/é.txt", "U+202E", "no newline at the end",
-		"Show 10 more characters", "Binary files", "deleted", "100755", "local or ignored file")
-	b.lacks("hunter2", "Accept", "client299")
+	b.open(
+		"review?id="+task,
+		"306 files",
+		"src/was.txt → src/is.txt",
+		"+45,004",
+		"src/a b/é.txt",
+		"U+202E",
+		"no newline at the end",
+		"Show 10 more characters",
+		"Binary files",
+		"deleted",
+		"100755",
+		"local or ignored file",
+	)
+	b.lacks("hunter2", "Accept", "client299", "unchanged file")
 	b.click("nav", "src/z/299.go")
 	b.sees("client299")
 	b.until("!document.querySelector('button.number')")

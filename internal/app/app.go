@@ -28,6 +28,7 @@ import (
 	"github.com/belay-dev/belay/internal/orchestrate/dispatch"
 	"github.com/belay-dev/belay/internal/orchestrate/mission"
 	"github.com/belay-dev/belay/internal/orchestrate/proposal"
+	"github.com/belay-dev/belay/internal/orchestrate/queue"
 	"github.com/belay-dev/belay/internal/orchestrate/role"
 	"github.com/belay-dev/belay/internal/session/brief"
 	"github.com/belay-dev/belay/internal/session/commit"
@@ -47,7 +48,7 @@ func New() *App {
 		report.StatusActions(),
 		brief.EmitActions(),
 		task.Actions(),
-		review.Actions(),
+		review.Actions(queue.RunOf),
 		dispatch.Actions(),
 		mission.Actions(),
 		role.Actions(),

@@ -1853,6 +1853,25 @@ export interface ReviewOutcome {
   unblocked?: RecordItem[];
 }
 
+export interface ReviewQueueGuard {
+  id: string;
+  kind: string;
+  command?: string[];
+  exit?: number;
+  output_sha256?: string;
+  output?: string;
+  output_cut?: boolean;
+}
+
+export interface ReviewQueueRun {
+  guards: ReviewQueueGuard[];
+  in_batch?: boolean;
+  digest?: string;
+  held?: string;
+  output?: string;
+  outdated?: boolean;
+}
+
 export interface ReviewSheet {
   id: string;
   kind: string;
@@ -1880,6 +1899,7 @@ export interface ReviewSheet {
   diffs: ReviewFileDiff[];
   next?: number;
   evidence?: ReviewEvidence;
+  queue?: ReviewQueueRun;
 }
 
 export interface ReviewVerdict {

@@ -44,6 +44,7 @@ export async function signIn(secret: string): Promise<void> {
 /** Forgets the token, and all that was shown or typed with it. */
 export function signOut(): void {
   sessionStorage.clear();
+  localStorage.clear();
   location.reload();
 }
 

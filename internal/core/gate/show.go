@@ -14,6 +14,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/manifest"
 	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/git"
@@ -84,10 +85,12 @@ func handleShow(c *action.Call, tx *store.Tx, in showInput) (shownChange, error)
 		c.Warn("the diff is incomplete, since the change's copies were pruned or are damaged")
 	}
 
+	var renames patch.Renames
 	if c.Origin.Surface == workspace.HTTP {
-		steps = withoutIgnored(c.Ctx, c.Workspace, steps)
+		steps = withoutSecrets(c.Ctx, c.Workspace, past.Timeline, steps)
+		renames = patch.FindRenames(steps)
 	}
-	diff, isCut := patch.DiffWithin(steps, in.Budget)
+	diff, isCut := renames.DiffWithin(steps, in.Budget)
 
 	return shownChange{
 		changeItem: itemOf(r, tx.Now),
@@ -100,21 +103,31 @@ func handleShow(c *action.Call, tx *store.Tx, in showInput) (shownChange, error)
 	}, nil
 }
 
-// withoutIgnored leaves out the files that git ignores, which may hold this machine's secrets.
-func withoutIgnored(ctx context.Context, ws *workspace.Workspace, steps []tree.Step) []tree.Step {
+// withoutSecrets leaves out ignored and local files, which may hold this machine's secrets, and masks the others'.
+func withoutSecrets(ctx context.Context, ws *workspace.Workspace, t timeline.Timeline, steps []tree.Step) []tree.Step {
 	paths := make([]string, len(steps))
 	for i, s := range steps {
 		paths[i] = s.Path
 	}
 
 	ignored := ws.Repo.MayIgnore(ctx, paths)
-	if len(ignored) > 0 {
-		ws.Warn(
-			"the diff leaves out %s, since what git ignores is not shown over HTTP",
-			text.Count(len(ignored), "file"),
-		)
+	var shown []tree.Step
+	for _, s := range steps {
+		if ignored[s.Path] || t.IsLocal(s.Path) && !ws.Repo.Tracks(ctx, s.Path) {
+			continue
+		}
+		masked, hadSecret := patch.Masked(s)
+		if hadSecret {
+			ws.Warn("what looks like a credential in %s is masked, as is any change to that", s.Path)
+		}
+		shown = append(shown, masked)
 	}
-	return slices.DeleteFunc(steps, func(s tree.Step) bool { return ignored[s.Path] })
+
+	if left := len(steps) - len(shown); left > 0 {
+		ws.Warn("the diff leaves out %s, since local files and what git ignores are not shown over HTTP",
+			text.Count(left, "file"))
+	}
+	return shown
 }
 
 // withOutput returns the results of checks with what the guards among them printed, as far as that is kept.

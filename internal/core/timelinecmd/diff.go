@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -11,7 +12,6 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/platform/blob"
-	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -26,6 +26,7 @@ type diff struct {
 type differ struct {
 	isBare  bool // its remarks stay out of the text, which is for a program to read
 	budget  int
+	renames patch.Renames
 	text    strings.Builder
 	remarks []string
 	isCut   bool
@@ -60,17 +61,21 @@ func (d *differ) remark(op, path, why string) {
 }
 
 func (d *differ) add(step tree.Step) {
+	step, hadSecret := patch.Masked(step)
+	if hadSecret {
+		d.remark(step.Images().Op(), step.Path, "what looks like a credential is masked, as is any change to that")
+	}
 	if step.Before.Exists() && step.After.Exists() &&
 		tree.GitMode(step.Before.Image) == tree.GitMode(step.After.Image) {
 		step.Before.Mode = step.After.Mode
 	}
-	one, isCut := patch.DiffWithin([]tree.Step{step}, max(d.budget-d.text.Len(), 0))
+	one, isCut := d.renames.DiffWithin([]tree.Step{step}, max(d.budget-d.text.Len(), 0))
 	d.text.WriteString(one)
 	d.isCut = d.isCut || isCut
 }
 
 func (d *differ) diff() diff {
-	return diff{Diff: secret.Redact(d.text.String()), Remarks: d.remarks, Cut: d.isCut}
+	return diff{Diff: d.text.String(), Remarks: d.remarks, Cut: d.isCut}
 }
 
 // stepDiff returns the diff of some of a step's files.
@@ -79,6 +84,9 @@ func stepDiff(
 ) (diff, error) {
 	hidden := hiddenFiles(ctx, ws, t, files)
 	d := newDiffer(ws, budget)
+	if d.isBare {
+		d.renames = renamesAmong(ctx, t, files, hidden)
+	}
 	for i, f := range files {
 		if d.isFull(len(files) - i) {
 			break
@@ -88,6 +96,38 @@ func stepDiff(
 		}
 	}
 	return d.diff(), nil
+}
+
+// renamesAmong finds the renames among the files that are shown, as far as a bounded read does.
+func renamesAmong(
+	ctx context.Context, t timeline.Timeline, files []timeline.Change, hidden map[string]string,
+) patch.Renames {
+	const mostBytes = 32 << 20
+	deletes := slices.ContainsFunc(files, func(f timeline.Change) bool { return !f.After.Exists() })
+	creates := slices.ContainsFunc(files, func(f timeline.Change) bool { return !f.Before.Exists() })
+	isBeyondTree := slices.ContainsFunc(files, func(f timeline.Change) bool { return f.Place != timeline.InTree })
+	if !deletes || !creates || isBeyondTree { // in which case a path may come twice
+		return patch.Renames{}
+	}
+
+	var steps []tree.Step
+	size := 0
+	for _, f := range files {
+		stays := f.Before.Exists() && f.After.Exists()
+		if stays || hidden[f.Path] != "" || size > mostBytes {
+			continue
+		}
+		before, beforeErr := t.File(ctx, f, f.Before)
+		after, afterErr := t.File(ctx, f, f.After)
+		if beforeErr != nil || afterErr != nil {
+			continue // its own diff reports that
+		}
+
+		step, _ := patch.Masked(tree.Step{Path: f.Path, Before: before, After: after})
+		steps = append(steps, step)
+		size += len(before.Data) + len(after.Data)
+	}
+	return patch.FindRenames(steps)
 }
 
 func (d *differ) addChange(ctx context.Context, t timeline.Timeline, f timeline.Change, whyHidden string) error {

@@ -4,12 +4,10 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/git"
 )
 
 func isOverHTTP(ws *workspace.Workspace) bool { return ws.Origin.Surface == workspace.HTTP }
@@ -49,7 +47,7 @@ func hiddenFiles(
 ) map[string]string {
 	hidden := map[string]string{}
 	if isOverHTTP(ws) {
-		for _, path := range ignoredAmong(ctx, t.Repo(), files) {
+		for _, path := range t.IgnoredAmong(ctx, files) {
 			hidden[path] = "git may ignore it, so its content is not shown over HTTP"
 		}
 	}
@@ -60,26 +58,4 @@ func hiddenFiles(
 		}
 	}
 	return hidden
-}
-
-// ignoredAmong returns the files that git ignored at their step or may ignore now, in a nested repository or around it.
-func ignoredAmong(ctx context.Context, repo git.Repo, files []timeline.Change) (ignored []string) {
-	inParts := map[string][]string{}
-	for _, f := range files {
-		if f.Ignored {
-			ignored = append(ignored, f.Path)
-		}
-		inParts[f.Part] = append(inParts[f.Part], strings.TrimPrefix(f.Path, f.Part+"/"))
-	}
-
-	for part, paths := range inParts {
-		isAllIgnored := part != "" && repo.MayIgnore(ctx, []string{part})[part]
-		inside := git.Repo{Root: repo.Path(part)}.MayIgnore(ctx, paths)
-		for _, path := range paths {
-			if isAllIgnored || inside[path] {
-				ignored = append(ignored, strings.TrimPrefix(part+"/"+path, "/"))
-			}
-		}
-	}
-	return ignored
 }

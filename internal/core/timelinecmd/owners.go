@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/core/timeline/lines"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/symbols"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -103,6 +104,10 @@ func owners(c *action.Call, in ownersInput) (ownedFile, error) {
 		out.Offset = (out.Focus.First - 1) / in.Limit * in.Limit
 	}
 
+	if isOverHTTP(c.Workspace) {
+		masked := secret.RedactInPlace(string(data)) + "\n" // so that a last line which it empties still counts
+		all = lines.Split([]byte(masked))[:len(all)]
+	}
 	const longest = 2000
 	for _, line := range all[out.Offset:min(out.Offset+in.Limit, len(all))] {
 		if len(line) > longest {

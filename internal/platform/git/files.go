@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,24 @@ func (r Repo) Files(ctx context.Context, under string) ([]string, error) {
 
 	slices.Sort(paths)
 	return slices.Compact(paths), nil
+}
+
+// RemovedSince lists the files that a commit has and the index lacks. Without a commit it lists none.
+func (r Repo) RemovedSince(ctx context.Context, commit string) ([]string, error) {
+	if commit == "" {
+		return nil, nil
+	}
+	return r.runFields(
+		ctx,
+		"diff-index",
+		"--cached",
+		"-z",
+		"--name-only",
+		"--no-renames",
+		"--diff-filter=D",
+		commit,
+		"--",
+	)
 }
 
 // Matching lists the files that git tracks or does not ignore, and whose paths end in the given one.
@@ -53,23 +72,32 @@ func (r Repo) Ignored(ctx context.Context, paths []string) []string {
 	return ignored
 }
 
-// MayIgnore is Ignored for a caller that must not miss a file. If git cannot tell, it returns all the paths.
+// MayIgnore is Ignored for a caller that must not miss a file. It also returns the paths of which git cannot tell.
 func (r Repo) MayIgnore(ctx context.Context, paths []string) map[string]bool {
 	if len(paths) == 0 {
 		return nil
 	}
-	found, err := r.checkIgnore(ctx, paths)
-	exit, hasExited := errors.AsType[*exec.ExitError](err)
-	isNone := hasExited && exit.ExitCode() == 1
-	if err != nil && !isNone {
-		found = paths
-	}
-
 	ignored := map[string]bool{}
-	for _, path := range found {
+	for _, path := range r.ignoredOrRefused(ctx, slices.Sorted(slices.Values(paths))) {
 		ignored[path] = true
 	}
 	return ignored
+}
+
+// ignoredOrRefused narrows a failure down to folders, since git gives up at the first path that is beyond a symlink.
+func (r Repo) ignoredOrRefused(ctx context.Context, sorted []string) []string {
+	found, err := r.checkIgnore(ctx, sorted)
+	exit, hasExited := errors.AsType[*exec.ExitError](err)
+	if err == nil || hasExited && exit.ExitCode() == 1 { // there are none
+		return found
+	}
+
+	isElsewhere := func(other string) bool { return filepath.Dir(other) != filepath.Dir(sorted[0]) }
+	if !hasExited || !slices.ContainsFunc(sorted, isElsewhere) {
+		return sorted
+	}
+	half := len(sorted) / 2
+	return slices.Concat(r.ignoredOrRefused(ctx, sorted[:half]), r.ignoredOrRefused(ctx, sorted[half:]))
 }
 
 func (r Repo) checkIgnore(ctx context.Context, paths []string) ([]string, error) {

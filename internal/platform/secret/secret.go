@@ -36,11 +36,19 @@ func Find(s string) []Finding {
 }
 
 // Redact replaces each credential in s with the name of its kind.
-func Redact(s string) string {
+func Redact(s string) string { return redact(s, false) }
+
+// RedactInPlace is Redact, but every other line keeps its number.
+func RedactInPlace(s string) string { return redact(s, true) }
+
+func redact(s string, keepsLines bool) string {
 	var redacted strings.Builder
 	from := 0
 	for _, f := range Find(s) {
 		redacted.WriteString(s[from:f.start] + "[redacted " + f.Kind + "]")
+		if keepsLines {
+			redacted.WriteString(strings.Repeat("\n", strings.Count(s[f.start:f.end], "\n")))
+		}
 		from = f.end
 	}
 	return redacted.String() + s[from:]

@@ -5,7 +5,7 @@ package review
 import "github.com/belay-dev/belay/internal/action"
 
 // Actions returns the actions on reviews.
-func Actions() []*action.Action {
+func Actions(readQueue QueueReader) []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec{
 			Name:    "task.submit",
@@ -47,7 +47,7 @@ func Actions() []*action.Action {
 			Effect:   action.Reads,
 			Args:     []string{"id"},
 			OverHTTP: true,
-		}, action.Reading(showSheet)),
+		}, action.Reading(readQueue.showSheet)),
 		action.Define(action.Spec{
 			Name:       "task.attest",
 			Summary:    "Close a task without the review that it needs, and record why. For people only.",

@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/gate/history"
 	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
+	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/blob"
@@ -29,6 +30,7 @@ type differ struct {
 	isLane  bool                 // the task has the worktree to itself
 	inBase  map[string]git.Entry // what git had when the task was begun
 	ignored map[string]bool
+	touched map[string]bool // whether the task may have changed a file, for those that were read
 }
 
 // diff returns the task's lines as a unified diff, and warns of the files that it cannot show.
@@ -57,6 +59,9 @@ func (s *submission) diff(ctx context.Context, ws *workspace.Workspace, tx *stor
 		case gap == gapLocal:
 			hidden = append(hidden, f.Path)
 		case step.Changes():
+			if ws.Origin.Surface == workspace.HTTP {
+				step, _ = patch.Masked(step)
+			}
 			steps = append(steps, step)
 			size += len(step.Before.Data) + len(step.After.Data)
 		}
@@ -78,11 +83,9 @@ func (s *submission) newDiffer(ctx context.Context, ws *workspace.Workspace, tx 
 		return nil, err
 	}
 	d := &differ{editReader: reader, repo: s.repo, isLane: s.base != "", ignored: map[string]bool{}}
+	d.touched = map[string]bool{}
 
 	paths := pathsOf(s.files)
-	for _, path := range s.repo.Ignored(ctx, paths) {
-		d.ignored[path] = true
-	}
 	base := s.base
 	if !d.isLane {
 		base = s.repo.HeadAt(ctx, reader.began)
@@ -91,6 +94,16 @@ func (s *submission) newDiffer(ctx context.Context, ws *workspace.Workspace, tx 
 	if err != nil {
 		reader.past.Close()
 		return nil, err
+	}
+
+	var doubtful []timeline.Change
+	for _, f := range s.files {
+		if _, wasInGit := d.inBase[f.Path]; !wasInGit || f.SHA256 != "" {
+			doubtful = append(doubtful, timeline.Change{Path: f.Path, Part: d.past.Timeline.PartOf(f.Path)})
+		}
+	}
+	for _, path := range d.past.Timeline.IgnoredAmong(ctx, doubtful) {
+		d.ignored[path] = true
 	}
 
 	if err := d.past.Timeline.Look(ctx); err != nil {
@@ -103,7 +116,17 @@ func (s *submission) newDiffer(ctx context.Context, ws *workspace.Workspace, tx 
 func (d *differ) shownStep(ctx context.Context, path string) (tree.Step, Gap, error) {
 	step, isLocal, err := d.stepOn(ctx, path)
 	gap, err := d.gapIn(ctx, path, step, isLocal, err)
+	d.touched[path] = gap != "" || step.Changes()
 	return step, gap, err
+}
+
+// touches reports whether the task may have changed a file. It reads none twice.
+func (d *differ) touches(ctx context.Context, path string) (bool, error) {
+	if isTouched, isKnown := d.touched[path]; isKnown {
+		return isTouched, nil
+	}
+	_, _, err := d.shownStep(ctx, path)
+	return d.touched[path], err
 }
 
 // gapIn says why a step cannot be shown, given the error from reading it.

@@ -97,11 +97,11 @@ func (s *submission) untestedAfter(ctx context.Context, d *differ, changes []*re
 		sum, wasWritten := left[f.Path]
 		differs := sum != f.SHA256
 		if !wasWritten {
-			step, gap, err := d.shownStep(ctx, f.Path)
+			isTouched, err := d.touches(ctx, f.Path)
 			if err != nil {
 				return nil, err
 			}
-			differs = gap != "" || step.Changes()
+			differs = isTouched
 		}
 		if differs {
 			untested = append(untested, f.Path)

@@ -1,11 +1,12 @@
 package review
 
 import (
+	"context"
 	"math"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
-	"github.com/belay-dev/belay/internal/platform/secret"
 )
 
 // Gap says what a file's diff lacks, and why.
@@ -25,15 +26,41 @@ type FileDiff struct {
 	Gap   Gap    `json:"gap,omitempty"`
 }
 
-func newFileDiff(path string, step tree.Step, gap Gap) FileDiff {
+func newFileDiff(path string, step tree.Step, gap Gap, renames patch.Renames) FileDiff {
 	if gap != "" {
 		return FileDiff{Path: path, Gap: gap}
 	}
 
-	before, after := secret.Redact(string(step.Before.Data)), secret.Redact(string(step.After.Data))
-	if before != string(step.Before.Data) || after != string(step.After.Data) {
-		step.Before.Data, step.After.Data = []byte(before), []byte(after)
+	step, hadSecret := patch.Masked(step)
+	diff, _ := renames.DiffWithin([]tree.Step{step}, math.MaxInt)
+	if hadSecret {
 		gap = gapMasked
 	}
-	return FileDiff{Path: path, Patch: patch.Diff([]tree.Step{step}, math.MaxInt), Gap: gap}
+	return FileDiff{Path: path, Patch: diff, Gap: gap}
+}
+
+// renames looks at all the files, since a file's two names may belong on different pages.
+func (d *differ) renames(ctx context.Context, files []File) (patch.Renames, error) {
+	isDeleted := func(f File) bool { return f.SHA256 == "" }
+	if !slices.ContainsFunc(files, isDeleted) {
+		return patch.Renames{}, nil
+	}
+
+	var steps []tree.Step
+	size := 0
+	for _, f := range files {
+		if _, isOld := d.inBase[f.Path]; isOld && !isDeleted(f) || size > maxDiffSource {
+			continue
+		}
+		step, gap, err := d.shownStep(ctx, f.Path)
+		if err != nil {
+			return patch.Renames{}, err
+		}
+		if gap == "" {
+			step, _ = patch.Masked(step)
+			steps = append(steps, step)
+			size += len(step.Before.Data) + len(step.After.Data)
+		}
+	}
+	return patch.FindRenames(steps), nil
 }

@@ -36,6 +36,7 @@ type Sheet struct {
 	Diffs    []FileDiff    `json:"diffs"`
 	Next     int           `json:"next,omitempty"`     // the offset of the next page, if there is one
 	Evidence *Evidence     `json:"evidence,omitempty"` // on the first page
+	Queue    *QueueRun     `json:"queue,omitempty"`    // if the merge queue has taken or held it
 }
 
 // Print implements term.Printer.
@@ -50,6 +51,9 @@ func (s Sheet) Print(p *term.Page) {
 	if s.Evidence != nil {
 		s.Evidence.print(p)
 	}
+	if s.Queue != nil {
+		s.Queue.print(p)
+	}
 	for _, d := range s.Diffs {
 		p.Text(d.Patch)
 		if d.Gap != "" {
@@ -61,7 +65,7 @@ func (s Sheet) Print(p *term.Page) {
 	}
 }
 
-func showSheet(c *action.Call, tx *store.Tx, in sheetInput) (Sheet, error) {
+func (readQueue QueueReader) showSheet(c *action.Call, tx *store.Tx, in sheetInput) (Sheet, error) {
 	task, err := tx.Get(in.ID, record.Tasks)
 	if err != nil {
 		return Sheet{}, err
@@ -90,8 +94,12 @@ func showSheet(c *action.Call, tx *store.Tx, in sheetInput) (Sheet, error) {
 		return Sheet{}, err
 	}
 	sheet.Case, err = s.describe(c.Ctx, c.Workspace, tx)
-	if err != nil || in.NoDiff {
-		return sheet, err
+	if err != nil {
+		return Sheet{}, err
+	}
+	sheet.Queue = s.queueRun(c.Workspace, tx, readQueue)
+	if in.NoDiff {
+		return sheet, nil
 	}
 
 	err = s.addDiffs(c.Ctx, c.Workspace, tx, in, &sheet)
@@ -112,6 +120,11 @@ func (s *submission) addDiffs(
 		return err
 	}
 
+	renames, err := d.renames(ctx, s.files)
+	if err != nil {
+		return err
+	}
+
 	size := 0
 	for i := in.Offset; i < len(s.files); i++ {
 		if size >= pageSize {
@@ -120,12 +133,15 @@ func (s *submission) addDiffs(
 		}
 
 		path := s.files[i].Path
+		if renames.IsMoved(path) {
+			continue
+		}
 		step, gap, err := d.shownStep(ctx, path)
 		if err != nil {
 			return err
 		}
 		if gap != "" || step.Changes() {
-			diff := newFileDiff(path, step, gap)
+			diff := newFileDiff(path, step, gap, renames)
 			sheet.Diffs = append(sheet.Diffs, diff)
 			size += len(diff.Patch)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -39,7 +40,7 @@ func (s *submission) diffsSince(ctx context.Context, tx *store.Tx, d *differ, se
 			return nil, err
 		}
 		if gap != "" || step.Changes() {
-			diffs = append(diffs, newFileDiff(f.Path, step, gap))
+			diffs = append(diffs, newFileDiff(f.Path, step, gap, patch.Renames{}))
 		}
 	}
 	return diffs, nil

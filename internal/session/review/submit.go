@@ -15,6 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/glob"
 )
 
 type submitInput struct {
@@ -155,7 +156,32 @@ func (w *work) locate(ctx context.Context, ws *workspace.Workspace, tx *store.Tx
 	if err != nil {
 		return err
 	}
-	return w.readFiles(ctx, tx, task, append(edited, written...))
+	removed, err := w.removedFromGit(ctx, tx, task)
+	if err != nil {
+		return err
+	}
+	return w.readFiles(ctx, tx, task, slices.Concat(edited, written, removed))
+}
+
+// removedFromGit returns the files under the task's paths that git has ceased to list since the work began, as after
+// `git rm` or `git mv`.
+func (w *work) removedFromGit(ctx context.Context, tx *store.Tx, task *record.Record) ([]string, error) {
+	patterns := slices.Concat(w.patterns, task.List(record.Paths))
+	if len(patterns) == 0 {
+		return nil, nil
+	}
+	began, err := workBegan(tx, task, Round{})
+	if err != nil {
+		return nil, err
+	}
+	removed, err := w.repo.RemovedSince(ctx, w.repo.HeadAt(ctx, began))
+	if err != nil {
+		return nil, err
+	}
+
+	return slices.DeleteFunc(removed, func(path string) bool {
+		return !slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Covers(pattern, path) })
+	}), nil
 }
 
 // editedSinceClaim returns the files that hooks saw the caller write, and that were written since it claimed the task.

@@ -22,7 +22,6 @@ func specialViews() map[string]view {
 		"doctor":            {showsMachine: true},
 		"link.list":         {showsMachine: true, fields: []string{"limit", "offset"}},
 		"mission.preflight": {showsMachine: true},
-		"task.review":       {fields: []string{"id"}},
 		"webhook.list":      {showsMachine: true, fields: []string{"limit", "offset"}},
 	}
 }

@@ -1,18 +1,21 @@
-import type { ReviewEvidence, ReviewGuardRun } from "../../api/actions.gen";
+import type { ReviewEvidence, ReviewGuardRun, ReviewQueueRun } from "../../api/actions.gen";
 import { Empty } from "../../ui/Loaded";
 import { Log } from "../../ui/Log";
 import { RecordLink, Tag, When } from "../../ui/labels";
 import { Row, Rows } from "../../ui/layout";
 import { Paths } from "./Paths";
+import { QueueRun } from "./QueueRun";
 
-export function Evidence({ evidence }: { evidence?: ReviewEvidence }) {
+export function Evidence({ evidence, queue }: { evidence?: ReviewEvidence; queue?: ReviewQueueRun }) {
   const { guards = [], tests = [] } = evidence ?? {};
+  const hasRun = guards.length > 0 || Boolean(queue?.held || queue?.guards.length);
   return (
     <>
-      {guards.length === 0 && (
-        <Empty text="No guard has run on a change of this task. `belay change seal` runs them on work that was done with other tools." />
+      {!hasRun && (
+        <Empty text="No run of a guard is recorded for this task. `belay change seal` and the merge queue record theirs; `belay test` does not." />
       )}
       <Rows>
+        {queue && <QueueRun run={queue} />}
         {guards.map((run) => (
           <Guard key={run.id} run={run} />
         ))}

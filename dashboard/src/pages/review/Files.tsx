@@ -25,7 +25,8 @@ export function Files({ diffs: { files, patches }, drafts }: { diffs: Diffs; dra
     return places.has(place) && <Draft drafts={drafts} place={place} />;
   }
 
-  const unchanged = files.length - patches.length;
+  const renamed = patches.filter((file) => file.renamedFrom).length;
+  const unchanged = files.length - patches.length - renamed;
   return (
     <section class="review-files" aria-label="Files">
       <nav aria-label="File tree">

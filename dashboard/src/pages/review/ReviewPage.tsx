@@ -46,6 +46,7 @@ export function ReviewPage() {
 function OpenReview({ sheet }: { sheet: ReviewSheet }) {
   const diffs = useDiffs(sheet);
   const drafts = useMemo(() => new Drafts(sheet.id), [sheet.id]);
+  useEffect(() => drafts.follow(), [drafts]);
   const [kept, keep] = useSeen(sheet.id);
   const shown = diffs?.ok ? diffs.data : undefined;
   const round = sheet.rounds.at(-1)?.id ?? "";
@@ -108,7 +109,7 @@ function OpenReview({ sheet }: { sheet: ReviewSheet }) {
         )}
         {shown && (
           <Panel title="Test evidence">
-            <Evidence evidence={shown.evidence} />
+            <Evidence evidence={shown.evidence} queue={sheet.queue} />
           </Panel>
         )}
       </Split>

@@ -4,7 +4,10 @@ import type { FilePatch, Line } from "../../ui/diff/parse";
 
 const quoteLength = 200;
 
-/** Drafts are the comments that go with the next verdict. Each keystroke is kept, so there is nothing to save. */
+/**
+ * Drafts are the comments that go with the next verdict. Each keystroke is kept, so there is nothing to save. All tabs
+ * share them, and they outlive a closed one.
+ */
 export class Drafts {
   readonly all = signal<ReviewComment[]>([]);
 
@@ -18,7 +21,14 @@ export class Drafts {
 
   constructor(task: string) {
     this.key = `comments ${task}`;
-    this.all.value = JSON.parse(sessionStorage.getItem(this.key) ?? "[]");
+    this.load();
+  }
+
+  /** Takes in what other tabs write, until the function that it returns is called. */
+  follow(): () => void {
+    const reload = (event: StorageEvent) => [this.key, null].includes(event.key) && this.load();
+    addEventListener("storage", reload);
+    return () => removeEventListener("storage", reload);
   }
 
   written(): ReviewComment[] {
@@ -40,9 +50,17 @@ export class Drafts {
     this.keep(this.all.value.filter((draft) => !gone.includes(draft)));
   }
 
+  private load(): void {
+    this.all.value = JSON.parse(localStorage.getItem(this.key) ?? "[]");
+  }
+
   private keep(drafts: ReviewComment[]): void {
     this.all.value = drafts;
-    sessionStorage.setItem(this.key, JSON.stringify(drafts));
+    if (drafts.length === 0) {
+      localStorage.removeItem(this.key);
+    } else {
+      localStorage.setItem(this.key, JSON.stringify(drafts));
+    }
   }
 }
 

@@ -29,7 +29,7 @@ interface Props extends Annotations {
 export function FileDiff({ file, index, id, children, ...annotations }: Props) {
   const isPaired = isSideBySide() && file.status === "changed";
   const blocks = useMemo(() => blocksOf(rowsOf(file.lines, isPaired)), [file, isPaired]);
-  const newKind = file.status === "new" && specialModes[file.newMode ?? ""];
+  const newKind = specialModes[file.newMode ?? ""];
 
   return (
     <details class="diff-file" id={id} data-path={file.path} open>

@@ -9,6 +9,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/secret"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -22,9 +23,14 @@ func Diff(steps []tree.Step, budget int) string {
 
 // DiffWithin is Diff, and also reports whether it was cut.
 func DiffWithin(steps []tree.Step, budget int) (diff string, isCut bool) {
+	return Renames{}.DiffWithin(steps, budget)
+}
+
+// DiffWithin shows a renamed file once, at the step that made it.
+func (r Renames) DiffWithin(steps []tree.Step, budget int) (diff string, isCut bool) {
 	var out strings.Builder
 	for i, s := range steps {
-		diff := strings.ToValidUTF8(diffOf(s), "\uFFFD")
+		diff := strings.ToValidUTF8(r.diffOf(s), "\uFFFD")
 		room := budget - out.Len()
 		if len(diff) <= room {
 			out.WriteString(diff)
@@ -39,10 +45,39 @@ func DiffWithin(steps []tree.Step, budget int) (diff string, isCut bool) {
 	return out.String(), false
 }
 
-func diffOf(s tree.Step) string {
-	from := quoted("a/" + s.Path)
+// Masked returns a step without the credentials in its text, and whether it had any. To mask its diff would miss a key
+// whose first line is in no hunk.
+func Masked(s tree.Step) (masked tree.Step, hadSecret bool) {
+	for _, f := range []*tree.File{&s.Before, &s.After} {
+		if !hasShownLines(*f) {
+			continue
+		}
+		if clean := secret.RedactInPlace(string(f.Data)); clean != string(f.Data) {
+			f.Data = []byte(clean)
+			hadSecret = true
+		}
+	}
+	return s, hadSecret
+}
+
+func hasShownLines(f tree.File) bool { return !f.IsBinary() && len(f.Data) <= maxDiffed }
+
+func (r Renames) diffOf(s tree.Step) string {
+	if r.IsMoved(s.Path) && !s.After.Exists() {
+		return ""
+	}
+	oldPath := s.Path
+	if source, isRenamed := r.sources[s.Path]; isRenamed && !s.Before.Exists() {
+		oldPath = source.Path
+		s.Before = source.Before
+	}
+
+	from := quoted("a/" + oldPath)
 	to := quoted("b/" + s.Path)
 	header := fmt.Sprintf("diff --git %s %s\n", from, to)
+	if oldPath != s.Path {
+		header += fmt.Sprintf("rename from %s\nrename to %s\n", quoted(oldPath), quoted(s.Path))
+	}
 	switch {
 	case !s.Before.Exists():
 		from = devNull
