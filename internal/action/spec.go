@@ -85,6 +85,7 @@ const (
 	Claims            // only a task's holder moves or releases it
 	Vocabulary        // a task uses only the project's own words
 	NoteUpkeep        // an agent's change to an active note waits for a person
+	Moves             // Claims, and that only a round takes a task into review or out of it
 )
 
 // Command returns the words that name the action on a command line.

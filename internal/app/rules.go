@@ -29,8 +29,11 @@ func termsOf(spec action.Spec) workspace.Terms {
 }
 
 func (r rules) For(ctx context.Context, ws *workspace.Workspace) []store.Rule {
-	all := []store.Rule{review.Binds}
-	if r.waived != action.Claims {
+	var all []store.Rule
+	if r.waived != action.Moves {
+		all = append(all, review.Binds)
+	}
+	if r.waived != action.Moves && r.waived != action.Claims {
 		all = append(all, task.ClaimsBind(ws.Caller))
 	}
 	if r.waived != action.Vocabulary {

@@ -113,6 +113,9 @@ func (d *Draft) Keep(f *Field, side string) {
 		d.Set(f, d.Base.longestClaimOf(side))
 	case f == Removed && side == edited:
 		d.Set(f, "")
+	case f == Status && kind == Task:
+		d.Set(f, side)
+		d.keepRoundOf(side)
 	default:
 		d.Set(f, side)
 	}
@@ -126,6 +129,22 @@ func (d *Draft) Keep(f *Field, side string) {
 	endsWork := f == Status && side != InProgress && kind.State(side).Claimed == ""
 	if (removes || endsWork) && kind.Field(ClaimField.Name) != nil {
 		d.Set(ClaimField, "")
+	}
+}
+
+// keepRoundOf makes the round of review that gave a task a status its last one, if each side has come with its own.
+func (d *Draft) keepRoundOf(status string) {
+	rounds := d.Base.Heads(LastReview.Name)
+	if len(rounds) < 2 {
+		return
+	}
+
+	for _, head := range d.Base.Heads(Status.Name) {
+		at := slices.IndexFunc(rounds, func(round oplog.Head) bool { return round.Op == head.Op })
+		if head.Value == status && at >= 0 {
+			d.Set(LastReview, rounds[at].Value)
+			return
+		}
 	}
 }
 

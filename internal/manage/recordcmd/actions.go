@@ -62,7 +62,7 @@ func Actions() []*action.Action {
 			Tier:       action.Admin,
 			Effect:     action.Replaces,
 			Args:       []string{"id", "field", "side"},
-			Waives:     action.Claims,
+			Waives:     action.Moves, // each side has passed the rules in its own clone
 			PersonOnly: true,
 			OverHTTP:   true,
 		}, action.Writing(settle)),

@@ -156,6 +156,32 @@ func TestSettlingWhatIsNoPlainValue(t *testing.T) {
 	}
 }
 
+func TestAStatusIsKeptWithItsVerdict(t *testing.T) {
+	c := newCall(t)
+	id := addRecord(t, c, record.Task, "A task")
+	rounds := map[string]string{}
+	var verdicts []func(*record.Draft)
+	for _, status := range []string{record.InReview, record.Blocked} {
+		rounds[status] = addRecord(t, c, record.Review, "A round")
+		verdicts = append(verdicts, func(d *record.Draft) {
+			d.Set(record.Status, status)
+			d.Set(record.LastReview, rounds[status])
+		})
+	}
+	diverge(t, c, id, verdicts...)
+
+	c.DryRun = true
+	for status, round := range rounds {
+		got, err := keep(t, c, id, "status", status)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got.record.Get(record.LastReview) != round {
+			t.Errorf("keeping %s leaves the other side's round", status)
+		}
+	}
+}
+
 func TestARemovalIsSettledFirstAndStays(t *testing.T) {
 	c := newCall(t)
 	id := addRecord(t, c, record.Task, "A task")
