@@ -158,6 +158,7 @@ func (m *model) readNeeds(ctx context.Context, source needSource, limit int, int
 	}
 
 	q := source.query
+	isRead := map[string]bool{}
 	wanted := len(into.Items) + limit
 	for len(into.Items) < wanted && q.Offset < max(limit, store.CountCap) {
 		q.Limit = wanted - len(into.Items)
@@ -172,6 +173,7 @@ func (m *model) readNeeds(ctx context.Context, source needSource, limit int, int
 				return err
 			}
 			into.add(n)
+			isRead[r.ID] = true
 		}
 		if len(records) < q.Limit {
 			return nil
@@ -179,10 +181,49 @@ func (m *model) readNeeds(ctx context.Context, source needSource, limit int, int
 		q.Offset += len(records)
 	}
 
+	return m.countUnread(ctx, source, isRead, into)
+}
+
+// countUnread counts the rest of a source. A task that has been given to a worker may need nobody, or something other
+// than its status says, so those are looked at one by one.
+func (m *model) countUnread(ctx context.Context, source needSource, isRead map[string]bool, into *needs) error {
 	total, isCapped, err := m.tx.Count(source.query)
-	into.count(source.kind, total-q.Offset)
+	if err != nil {
+		return err
+	}
 	into.TotalCapped = into.TotalCapped || isCapped
-	return err
+	unread := total - len(isRead)
+	if source.kind == "" || unread <= 0 {
+		return nil
+	}
+
+	ids, err := m.tasksWithWorkers(ctx)
+	if err != nil {
+		return err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return isRead[id] })
+	for _, some := range store.Among("id", ids) {
+		q := source.query.And(some.Where, some.Args...)
+		q.Order = ""
+		tasks, err := m.tx.Records(q)
+		if err != nil {
+			return err
+		}
+
+		for _, t := range tasks {
+			n, err := source.describe(ctx, t)
+			if err != nil {
+				return err
+			}
+			if n.Kind != "" {
+				into.count(n.Kind, 1)
+			}
+		}
+		unread -= len(tasks)
+	}
+
+	into.count(source.kind, unread)
+	return nil
 }
 
 // plainly adapts a description that reads nothing but its record.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/core/worktree"
@@ -44,6 +45,24 @@ func (m *model) ofTask(describe describeTask) describeTask {
 		n.HoldsBack, err = m.dependants(t.ID)
 		return n, err
 	}
+}
+
+// tasksWithWorkers returns the ids of the tasks that have a lane, or that a run or the merge queue has to do with.
+func (m *model) tasksWithWorkers(ctx context.Context) ([]string, error) {
+	ids, err := store.Column[string](m.tx, hasActiveLane)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := m.runs(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	for _, set := range []map[string]bool{runs.hasTask, runs.willReview, m.isHeld} {
+		ids = slices.AppendSeq(ids, maps.Keys(set))
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
 }
 
 // dependants returns the open tasks that wait for one, the nearest first.

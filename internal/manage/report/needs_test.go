@@ -46,6 +46,38 @@ func TestPagesOfNeedsHoldEachOnce(t *testing.T) {
 	}
 }
 
+func TestNeedsAreCountedAlikeWithAnyLimit(t *testing.T) {
+	ws := wstest.New(t)
+	wstest.Update(t, ws, func(tx *store.Tx) error {
+		for priority, clone := range []string{ws.Clone, "another", ws.Clone, "another"} {
+			done := tx.Create(record.Task)
+			done.Set(record.Title, "Print")
+			done.Set(record.Status, record.Done)
+			done.Set(record.Priority, fmt.Sprint(priority))
+
+			lane := tx.Create(record.Lane)
+			lane.Set(record.Title, "Print")
+			lane.Set(record.ForTask, done.Base.ID)
+			lane.Set(record.Clone, clone)
+			lane.Set(record.Worktree, fmt.Sprint("print-", priority))
+		}
+		return nil
+	})
+
+	for _, limit := range []int{1, 2, 10} {
+		err := ws.View(t.Context(), func(tx *store.Tx) error {
+			got, err := newModel(ws, tx).needs(t.Context(), limit)
+			if got.Total != 2 || got.Counts[needLanding] != 2 {
+				t.Errorf("with the limit %d, the counts are %v; want the 2 tasks of this clone", limit, got.Counts)
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestStatusListsTheMergeQueue(t *testing.T) {
 	ws := wstest.New(t)
 	entry := queue.Entry{Tested: queue.Alone}
