@@ -38,6 +38,17 @@ func TestSystemDashboardListsTasks(t *testing.T) {
 	b.looksRight("tasks")
 	b.click("main", "Next")
 	b.sees("51–100 of 1,102")
+	b.until("document.activeElement.matches('.record-list > li:first-child > a')")
+
+	// Back returns to the row that was opened.
+	const row = "document.querySelector('.record-list > li:nth-child(45) > a')"
+	b.eval(row + ".focus()")
+	top := b.eval("scrollY")
+	b.do(chromedp.KeyEvent(kb.Enter))
+	b.sees("History")
+	b.eval("history.back()")
+	b.until("scrollY > 0 && scrollY === " + top + " && document.activeElement === " + row)
+
 	b.write("main", "Held by", "red"+kb.Enter)
 	b.sees("1 task", "Logins fail", "Open 0")
 	b.do(chromedp.Reload())
@@ -50,6 +61,11 @@ func TestSystemDashboardListsTasks(t *testing.T) {
 	b.open("tasks?parent=none-such", "no task has the id or ref")
 	b.open("tasks?view=board", "See all 1,100")
 	b.looksRight("board")
+
+	b.open("tasks?q=users", "1 task", "Tell the users")
+	b.write("main", "Type", "bug"+kb.Enter)
+	b.sees("No task matches")
+	b.open("tasks?q=login&type=bug", "1 task", "Logins fail", "All 1", "Open 0")
 
 	b.open("tasks?q=" + bug[:8])
 	b.seesIn("With that id or ref", "Logins fail")
@@ -111,6 +127,9 @@ func TestSystemDashboardShowsNotes(t *testing.T) {
 	pending := p.as("red").ok("remember", "Sessions are kept in Redis").Data.ID
 
 	b.open("memory?kind=trap", "The cron runs twice")
+	b.seesIn("Newest first", "1 note")
+	b.open("memory?q=proxies&kind=trap", "No text has these words")
+	b.open("memory?q=redis&status=pending")
 	b.seesIn("Newest first", "1 note")
 	b.open("memory?q=proxies")
 	b.seesIn("Results", "stale")

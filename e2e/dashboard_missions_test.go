@@ -42,9 +42,13 @@ for word in more end; do until test -f $HOME/$word; do sleep 0.05; done; echo Li
 	contains(t, beside, "Publish the package", "implementer", "risky", "Wrote the limiter", "code.txt", "Refuse")
 	b.looksRight("mission-approval")
 
+	b.eval(
+		"(send => window.fetch = (to, how) => { window.sent = how?.body ?? window.sent; return send(to, how) })(fetch)",
+	)
 	b.write(decision(request), "A note", "Go ahead")
 	b.click(decision(request), "Approve")
 	b.sees("Approved by", "Go ahead", "The approval has its answer", "belay mission resume")
+	contains(t, b.eval("sent"), `"if_version":1`)
 	b.lacks("waiting", "for a person to approve", "Refuse")
 	contains(t, p.ok("mission", "show", m.ID).whole, `"approval":{"status":"accepted"`)
 	b.looksRight("mission-approved")
@@ -111,7 +115,7 @@ func TestSystemDashboardSaysHowEachPartStands(t *testing.T) {
 	p.git("remote", "add", "origin", "../origin.git")
 	p.ok("sync")
 	p.ok("task", "add", "Not sent")
-	b.sees("with origin", "not sent yet")
+	b.sees("with origin", "last synced just now", "not sent yet")
 	b.looksRight("system")
 
 	b.click("main", "Run the doctor")

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -167,15 +168,7 @@ func TestSystemDashboardDecidesNotesAndProposals(t *testing.T) {
 func TestSystemDashboardSettlesConflicts(t *testing.T) {
 	p := browsable(t)
 	ids := []string{p.ok("task", "add", "First").Data.ID, p.ok("task", "add", "Second").Data.ID}
-	p.commit()
-	p.git("clone", "--quiet", "--bare", ".", "../origin.git")
-	p.git("remote", "add", "origin", "../origin.git")
-	p.git("clone", "--quiet", "../origin.git", "../other")
-	other := p
-	other.dir = filepath.Join(p.home, "other")
-	p.ok("sync")
-	other.ok("init")
-	other.ok("sync")
+	other := p.syncedClone()
 	for _, id := range ids {
 		p.ok("record", "update", id, "--set", "priority=0")
 		other.ok("record", "update", id, "--set", "priority=4")
@@ -227,6 +220,11 @@ func TestSystemDashboardShowsTheMorning(t *testing.T) {
 	b.sees("Done: Answer")
 	contains(t, p.ok("record", "get", request).whole, `"answer":"Next week"`)
 
+	p.as("red").ok("task", "submit", tokens)
+	p.as("blue").ok("task", "review", tokens, "pass")
+	b.sees("1 in human review")
+	p.ok("task", "review", tokens, "accept")
+
 	p.ask(20)
 	b.sees("1–20 of 21")
 	b.subjects(20)
@@ -270,4 +268,60 @@ func TestADecisionIsRefusedOnceItsRecordHasChanged(t *testing.T) {
 		contains(t, p.run(append(command, "--if-version", "7")...).whole, `"code":"`+string(fault.Stale)+`"`)
 		p.ok(append(command, "--if-version", "1", "--dry-run")...)
 	}
+}
+
+func TestAPersonKeepsEitherSideOfAConflictAboutReview(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	red := p.as("red")
+	deferred := p.ok("task", "add", "Deferred meanwhile").Data.ID
+	red.ok("task", "claim", deferred)
+	judged := p.ok("task", "add", "Judged twice").Data.ID
+	red.ok("task", "claim", judged)
+	red.ok("task", "submit", judged)
+	other := p.syncedClone()
+
+	red.ok("task", "submit", deferred)
+	other.as("red").ok("record", "transition", deferred, "deferred")
+	p.as("blue").ok("task", "review", judged, "pass")
+	other.ok("task", "review", judged, "request_changes", "--note", "Not yet")
+	other.ok("sync")
+	p.ok("sync")
+
+	type task struct {
+		Status    string
+		Conflicts []struct{ Values []struct{ Value string } }
+	}
+	read := func(command ...string) task {
+		t.Helper()
+		var got struct{ Data task }
+		check(t, json.Unmarshal([]byte(p.ok(command...).whole), &got))
+		return got.Data
+	}
+	for _, id := range []string{deferred, judged} {
+		for i, side := range read("record", "get", id).Conflicts[0].Values {
+			settle := []string{"record", "settle", id, "status", fmt.Sprint(i + 1), "--dry-run"}
+			contains(t, red.run(settle...).whole, `"ok":false`)
+
+			got := read(settle...)
+			if got.Status != side.Value || len(got.Conflicts) > 0 {
+				t.Errorf("keeping %s gives %+v", side.Value, got)
+			}
+		}
+	}
+}
+
+// syncedClone returns a second clone that has the project's records.
+func (p project) syncedClone() project {
+	p.t.Helper()
+	p.commit()
+	p.git("clone", "--quiet", "--bare", ".", "../origin.git")
+	p.git("remote", "add", "origin", "../origin.git")
+	p.git("clone", "--quiet", "../origin.git", "../other")
+	other := p
+	other.dir = filepath.Join(p.home, "other")
+	p.ok("sync")
+	other.ok("init")
+	other.ok("sync")
+	return other
 }

@@ -74,7 +74,7 @@ export interface Actions {
     output: TaskChecklist;
   };
   "task.list": {
-    input: { status?: string; parent?: string; tag?: string; type?: string; priority?: number; holder?: string; only?: "ready" | "waiting"; details?: boolean; limit?: number; offset?: number };
+    input: { status?: string; parent?: string; tag?: string; type?: string; priority?: number; holder?: string; query?: string; only?: "ready" | "waiting"; details?: boolean; limit?: number; offset?: number };
     output: TaskTaskList;
   };
   "task.graph": {
@@ -474,8 +474,8 @@ export interface Actions {
     output: { items: MemoryGraduated[]; total: number; total_capped?: boolean };
   };
   "memory.list": {
-    input: { kind?: "fact" | "decision" | "constraint" | "trap" | "instruction" | "reflection" | "person"; status?: "active" | "proposed" | "pending" | "expired" | "superseded" | "archived" | "rejected"; tag?: string; limit?: number; offset?: number };
-    output: { items: RecordItem[]; total: number; total_capped?: boolean };
+    input: { kind?: "fact" | "decision" | "constraint" | "trap" | "instruction" | "reflection" | "person"; status?: "active" | "proposed" | "pending" | "expired" | "superseded" | "archived" | "rejected"; tag?: string; query?: string; limit?: number; offset?: number };
+    output: { items: MemoryListedNote[]; total: number; total_capped?: boolean };
   };
   "memory.health": {
     input: { limit?: number; offset?: number; latest?: number; dry_run?: boolean };
@@ -741,6 +741,7 @@ export interface DispatchListedWorker {
   command: string[];
   model?: string;
   vendor?: string;
+  kind: string;
   origin: string;
   installed: boolean;
   trusted: boolean;
@@ -1157,6 +1158,16 @@ export interface MemoryInstruction {
   text: string;
 }
 
+export interface MemoryListedNote {
+  id: string;
+  kind: string;
+  title: string;
+  status: string;
+  ref?: string;
+  conflicted?: boolean;
+  stale?: boolean;
+}
+
 export interface MemoryMerger {
   id: string;
   kind: string;
@@ -1252,6 +1263,7 @@ export interface MissionApproval {
   status: string;
   by?: string;
   note?: string;
+  version: number;
 }
 
 export interface MissionGiven {
@@ -1777,6 +1789,7 @@ export interface ReportStatus {
   unsent: number;
   backend: string;
   synced_with: string[];
+  synced_at?: string;
 }
 
 export interface ReportUncommitted {

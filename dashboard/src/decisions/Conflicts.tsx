@@ -1,7 +1,7 @@
 import type { RecordcmdConflict } from "../api/actions.gen";
 import { act } from "../api/client";
 import { type Choice, Decide } from "../ui/Decide";
-import { spaced, When } from "../ui/labels";
+import { spaced, Tag, When } from "../ui/labels";
 import type { RecordProps } from "./fields";
 import { Quoted } from "./Quoted";
 
@@ -49,6 +49,13 @@ function Conflict({ id, conflict }: { id: string; conflict: RecordcmdConflict })
 function Value({ field, value }: { field: string; value: string }) {
   if (field === "removed") {
     return <div>{removals[value] ?? value}</div>;
+  }
+  if (field === "status") {
+    return (
+      <div>
+        <Tag status={value} />
+      </div>
+    );
   }
   if (value === "") {
     return <div class="muted">(nothing)</div>;

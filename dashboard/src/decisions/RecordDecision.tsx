@@ -2,7 +2,7 @@ import { Conflicts } from "./Conflicts";
 import type { RecordProps } from "./fields";
 import { NoteDecision } from "./NoteDecision";
 import { ProposalDecision } from "./ProposalDecision";
-import { RequestAnswer } from "./RequestDecision";
+import { RequestAnswer } from "./RequestAnswer";
 import "./decisions.css";
 
 /** RecordDecision shows whatever can be decided on a record, with the evidence that its title and body lack. */

@@ -7,6 +7,7 @@ import { Page } from "../ui/layout";
 import { Notices } from "../ui/Notice";
 import { Header } from "./Header";
 import { pages } from "./pages";
+import { keepPosition } from "./position";
 import { SignIn } from "./SignIn";
 import "./App.css";
 
@@ -20,6 +21,8 @@ export function App() {
     scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
   }, [place]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it runs for each new address
+  useEffect(keepPosition, [route.value.hash]);
 
   useEffect(() => {
     addEventListener("keydown", focusSearch);

@@ -48,6 +48,9 @@ export function RecordLink({ record }: { record: { id: string; kind?: string; ti
   return <a href={recordHref(record)}>{record.title || shortID(record.id)}</a>;
 }
 
+/** How far the server's clock may be ahead of the browser's, in milliseconds. */
+const clockSkew = 2000;
+
 const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
 
 /** When shows a time in the past or the future as people say it, and exactly when pointed at. */
@@ -63,14 +66,15 @@ export function When({ time }: { time: string }) {
 
 function inWords(date: Date): string {
   const minutes = Math.trunc((date.getTime() - Date.now()) / 60_000);
+  const isAhead = date.getTime() > Date.now() + clockSkew;
   if (minutes === 0) {
-    return "just now";
+    return isAhead ? "within a minute" : "just now";
   }
   if (Math.abs(minutes) < 60) {
     return relative.format(minutes, "minute");
   }
   if (Math.abs(minutes) < 24 * 60) {
-    return relative.format(Math.trunc(minutes / 60), "hour");
+    return relative.format(Math.round(minutes / 60), "hour");
   }
   return date.toLocaleDateString(undefined, { dateStyle: "medium" });
 }

@@ -28,9 +28,10 @@ func AskApproval(tx *store.Tx, title, body, task string, ttl time.Duration) stri
 
 // Approval is where a request for approval stands.
 type Approval struct {
-	Status string // waiting, accepted, rejected or, once it can no longer be used, expired
-	By     string
-	Note   string
+	Status  string // waiting, accepted, rejected or, once it can no longer be used, expired
+	By      string
+	Note    string
+	Version int // of the request
 
 	request *record.Record
 }
@@ -46,7 +47,13 @@ func ApprovalOf(tx *store.Tx, id string) (Approval, error) {
 	for _, comment := range r.Comments() {
 		note = strings.TrimSpace(note + " " + comment.Body)
 	}
-	return Approval{Status: approvalStatus(r, tx.Now), By: answeredBy(r), Note: note, request: r}, nil
+	return Approval{
+		Status:  approvalStatus(r, tx.Now),
+		By:      answeredBy(r),
+		Note:    note,
+		Version: r.Version,
+		request: r,
+	}, nil
 }
 
 // approvalStatus lets a refusal stand for good, and an approval only until it is used or expires.

@@ -4,6 +4,7 @@ import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/term"
 )
 
 // noteStatus is input that names a status which a note can have.
@@ -21,11 +22,62 @@ type listInput struct {
 	Kind   record.NoteKind `json:"kind" doc:"Only this kind"`
 	Status noteStatus      `json:"status" doc:"Default: active"`
 	Tag    string          `json:"tag" is:"word" doc:"A tag that it has"`
+	Query  string          `json:"query" is:"content" doc:"Words that it has"`
 	action.Paging
 }
 
-func listNotes(_ *action.Call, tx *store.Tx, in listInput) (action.List[record.Item], error) {
-	return action.ListItems(tx, notesMatching(tx, in), in.Paging)
+// listedNote is a note in a list. Checking one reads its files, so only those that a query finds are checked.
+type listedNote struct {
+	record.Item
+	Stale bool `json:"stale,omitempty"`
+}
+
+func (n listedNote) Print(p *term.Page) {
+	if n.Stale {
+		n.Title = "(stale) " + n.Title
+	}
+	n.Item.Print(p)
+}
+
+func listNotes(c *action.Call, tx *store.Tx, in listInput) (action.List[listedNote], error) {
+	if in.Query != "" {
+		return listNotesWithWords(c, tx, in)
+	}
+
+	page, err := action.ListItems(tx, notesMatching(tx, in), in.Paging)
+	if err != nil {
+		return action.List[listedNote]{}, err
+	}
+	notes := make([]listedNote, len(page.Items))
+	for i, item := range page.Items {
+		notes[i].Item = item
+	}
+	return action.List[listedNote]{Items: notes, Total: page.Total}, nil
+}
+
+// listNotesWithWords reads the notes themselves, since the index of search lacks those that are not in force.
+func listNotesWithWords(c *action.Call, tx *store.Tx, in listInput) (action.List[listedNote], error) {
+	ids, err := tx.IDs(notesMatching(tx, in))
+	if err != nil {
+		return action.List[listedNote]{}, err
+	}
+
+	list := action.List[listedNote]{Items: []listedNote{}}
+	for _, id := range ids {
+		note, err := tx.Load(id)
+		if err != nil {
+			return action.List[listedNote]{}, err
+		}
+		if !store.HasAllWords(note, in.Query) {
+			continue
+		}
+
+		list.Total++
+		if list.Total > in.Offset && len(list.Items) < in.Limit {
+			list.Items = append(list.Items, listedNote{Item: note.Item(tx.Now), Stale: Stale(c.Ctx, c.Workspace, note)})
+		}
+	}
+	return list, nil
 }
 
 // surveyInput is the input of the actions that go through all active notes.

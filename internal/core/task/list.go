@@ -29,6 +29,7 @@ type listInput struct {
 	Type     string    `json:"type" is:"word" doc:"Such as bug"`
 	Priority *int      `json:"priority" is:"min=0 max=4" doc:"0 to 4"`
 	Holder   string    `json:"holder" is:"word" doc:"Who has claimed it"`
+	Query    string    `json:"query" is:"content" doc:"Words that it has"`
 	Only     readiness `json:"only" doc:"One sort of open task"`
 	Details  bool      `json:"details" doc:"In JSON, also these fields and a count by status"`
 	action.Paging
@@ -134,6 +135,7 @@ type filter struct {
 	parent, tag, taskType string
 	priority              *int
 	held                  *store.Query // the tasks of one holder
+	worded                *store.Query // the tasks with some words
 }
 
 func filterOf(tx *store.Tx, in listInput) (filter, error) {
@@ -153,6 +155,14 @@ func filterOf(tx *store.Tx, in listInput) (filter, error) {
 		}
 		held := heldByAny(tx, agents)
 		f.held = &held
+	}
+
+	if in.Query != "" {
+		worded, err := tx.WithAllWords(in.Query, record.Task)
+		if err != nil {
+			return filter{}, err
+		}
+		f.worded = &worded
 	}
 	return f, nil
 }
@@ -183,6 +193,9 @@ func (f filter) narrow(q store.Query) store.Query {
 	}
 	if f.held != nil {
 		q = q.And(f.held.Where, f.held.Args...)
+	}
+	if f.worded != nil {
+		q = q.And(f.worded.Where, f.worded.Args...)
 	}
 
 	q = q.WithLabel(store.LabelTag, f.tag).WithLabel(store.LabelType, f.taskType)

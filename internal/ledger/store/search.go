@@ -94,10 +94,7 @@ func (tx *Tx) BestWhere(
 
 // Rank scores by BM25 the records that hold any of the terms, and keeps the best. Without kinds it takes all.
 func (tx *Tx) Rank(query []terms.Term, kinds []string, keep int) (*Ranking, error) {
-	if err := tx.endRun(); err != nil { // which may add to the index
-		return nil, err
-	}
-	if err := tx.index.flush(tx); err != nil {
+	if err := tx.flushIndex(); err != nil {
 		return nil, err
 	}
 
@@ -126,6 +123,14 @@ func (tx *Tx) Rank(query []terms.Term, kinds []string, keep int) (*Ranking, erro
 
 	r.keepBest(scores, keep)
 	return r, nil
+}
+
+// flushIndex lets a search find what this transaction has written.
+func (tx *Tx) flushIndex() error {
+	if err := tx.endRun(); err != nil { // which may add to the index
+		return err
+	}
+	return tx.index.flush(tx)
 }
 
 func newRanking(query []terms.Term, documents, words int) *Ranking {

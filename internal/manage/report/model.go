@@ -171,6 +171,14 @@ func (m *model) syncedRemotes() ([]string, error) {
 	return slices.Compact(names), nil
 }
 
+func (m *model) lastSync() time.Time {
+	at, err := replica.LastSynced(m.ws.Home.Dir)
+	if err != nil {
+		m.ws.Warn("the time of the last sync cannot be read until the next: %v", err)
+	}
+	return at
+}
+
 func (m *model) backend() string {
 	if m.ws.Store.Server != "" {
 		return "postgresql"

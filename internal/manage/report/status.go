@@ -47,8 +47,9 @@ type status struct {
 	Mail       int `json:"unread_mail"`
 	Unsent     int `json:"unsent"` // ops, once the store syncs
 
-	Backend    string   `json:"backend"`     // sqlite or postgresql
-	SyncedWith []string `json:"synced_with"` // the remotes that the store has ever synced with
+	Backend    string    `json:"backend"`            // sqlite or postgresql
+	SyncedWith []string  `json:"synced_with"`        // the remotes that the store has ever synced with
+	SyncedAt   time.Time `json:"synced_at,omitzero"` // when this clone last did
 
 	isWhole bool // it is not cut to a screen
 }
@@ -140,6 +141,7 @@ func (s *status) readRecords(m *model, page action.Paging) error {
 	if err != nil {
 		return err
 	}
+	s.SyncedAt = m.lastSync()
 	s.Unsent, err = m.countUnsentOps()
 	if err != nil {
 		return err

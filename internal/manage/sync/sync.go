@@ -133,6 +133,11 @@ func syncWith(ctx context.Context, ws *workspace.Workspace, s replica.Sync, limi
 	if report.Received > 0 && !ws.DryRun {
 		projects.Refresh(ctx, ws)
 	}
+	if !ws.DryRun {
+		if err := replica.NoteSynced(ws.Home.Dir, time.Now()); err != nil {
+			ws.Warn("the time of this sync was not kept: %v", err)
+		}
+	}
 
 	out := synced{
 		Remote:      s.Remote.Name,

@@ -19,6 +19,7 @@ type listedWorker struct {
 	Command   []string `json:"command"`
 	Model     string   `json:"model,omitempty"`
 	Vendor    string   `json:"vendor,omitempty"`
+	Kind      string   `json:"kind"` // the workers of one kind share a usage limit
 	Origin    string   `json:"origin"`
 	Installed bool     `json:"installed"`
 	Trusted   bool     `json:"trusted"`
@@ -54,6 +55,7 @@ func listWorkers(c *action.Call, in action.Paging) (action.List[listedWorker], e
 			Command:   program.Command,
 			Model:     w.Model,
 			Vendor:    review.Vendor(w.Actor(store.NewID()).Model),
+			Kind:      w.Kind(),
 			Origin:    w.Origin,
 			Installed: w.IsInstalled(),
 			Trusted:   w.Trusted,

@@ -12,9 +12,10 @@ import (
 
 // Approval is where a phase's request stands. The phase itself waits until an engine acts on the answer.
 type Approval struct {
-	Status string `json:"status"` // waiting, accepted, rejected or expired
-	By     string `json:"by,omitempty"`
-	Note   string `json:"note,omitempty"`
+	Status  string `json:"status"` // waiting, accepted, rejected or expired
+	By      string `json:"by,omitempty"`
+	Note    string `json:"note,omitempty"`
+	Version int    `json:"version"` // of its request
 }
 
 func (a *Approval) isAnswered() bool {

@@ -43,7 +43,12 @@ func readPhases(tx *store.Tx, missionID string) ([]Phase, error) {
 			if err != nil {
 				return nil, err
 			}
-			p.Approval = &Approval{Status: approval.Status, By: approval.By, Note: approval.Note}
+			p.Approval = &Approval{
+				Status:  approval.Status,
+				By:      approval.By,
+				Note:    approval.Note,
+				Version: approval.Version,
+			}
 		}
 		phases = append(phases, p)
 	}

@@ -31,5 +31,8 @@ func (s Store) Queue() string { return filepath.Join(string(s), "queue") }
 // PrivateOps is the file with the ops that may not go to that server.
 func (s Store) PrivateOps() string { return filepath.Join(string(s), "private.jsonl") }
 
+// Synced is the file with the time at which this clone last completed a sync.
+func (s Store) Synced() string { return filepath.Join(string(s), "synced") }
+
 // Nested is the folder of another project of the same repository.
 func (s Store) Nested(key string) Store { return Store(filepath.Join(string(s), "projects", key)) }

@@ -1,8 +1,8 @@
 import { param } from "../../route";
 import { Clear } from "../../ui/Filters";
 import { Page, Split } from "../../ui/layout";
+import { NamedRecord } from "../../ui/NamedRecord";
 import { Search } from "../../ui/Search";
-import { SearchResults } from "../../ui/SearchResults";
 import { HealthSummary } from "./Health";
 import { NoteList } from "./NoteList";
 import { PendingNotes } from "./PendingNotes";
@@ -23,7 +23,8 @@ export function Memory() {
           </>
         }
       >
-        {query ? <SearchResults query={query} /> : <NoteList />}
+        <NamedRecord query={query} />
+        <NoteList />
       </Split>
     </Page>
   );

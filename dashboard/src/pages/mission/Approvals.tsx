@@ -6,7 +6,7 @@ import { Panel } from "../../ui/layout";
 import { ToApprove } from "./PhaseEvidence";
 import { statusOf } from "./Phases";
 
-/** Approvals shows each that a phase waits with. A request is for one attempt, so its id says what was seen. */
+/** Approvals shows each that a phase waits with. */
 export function Approvals({ mission }: { mission: MissionMission }) {
   return mission.phases.map((phase) => {
     const { request, approval } = phase;
@@ -14,13 +14,15 @@ export function Approvals({ mission }: { mission: MissionMission }) {
       return null;
     }
 
-    const resolve = (answer: string) => (note: string) => act("request.resolve", { id: request, answer, note });
+    const seen = { id: request, if_version: approval.version };
+    const resolve = (answer: string) => (note: string) => act("request.resolve", { ...seen, answer, note });
     return (
       <Panel key={request} title={`Approval of ${phase.name}`} aside={<Tag status={statusOf(phase)} />}>
         <ToApprove mission={mission} phase={phase} />
         {approval.status === "waiting" ? (
           <Decide
             subject={request}
+            seen={approval.version}
             prompt="A note"
             choices={[
               { label: "Approve", tone: "primary", run: resolve("approve") },

@@ -1,7 +1,7 @@
 import type { ReportStatus } from "../../api/actions.gen";
 import type { Read } from "../../api/useRead";
 import { Loaded } from "../../ui/Loaded";
-import { count, Tag } from "../../ui/labels";
+import { count, Tag, When } from "../../ui/labels";
 import { Panel, Row, Rows } from "../../ui/layout";
 import { Advice } from "./Advice";
 
@@ -24,7 +24,7 @@ export function Store({ status }: { status: Read<ReportStatus> }) {
   );
 }
 
-function Sync({ status: { synced_with: remotes, unsent } }: { status: ReportStatus }) {
+function Sync({ status: { synced_with: remotes, synced_at: syncedAt, unsent } }: { status: ReportStatus }) {
   if (remotes.length === 0) {
     return (
       <Row title="Sync" aside={<Tag status="never synced" tone="wait" />}>
@@ -33,7 +33,7 @@ function Sync({ status: { synced_with: remotes, unsent } }: { status: ReportStat
     );
   }
 
-  const details = [`with ${remotes.join(", ")}`];
+  const details = [`with ${remotes.join(", ")}`, syncedAt && ["last synced ", <When key="at" time={syncedAt} />]];
   if (unsent > 0) {
     return (
       <Row title="Sync" aside={<Tag status="behind" tone="wait" />} details={details}>

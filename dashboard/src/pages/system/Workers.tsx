@@ -20,7 +20,7 @@ export function Workers({ pauses }: { pauses: PausePause[] }) {
                 <Pause key={`pause ${pause.kind}`} pause={pause} />
               ))}
               {list.items.map((worker) => (
-                <Worker key={worker.name} worker={worker} />
+                <Worker key={worker.name} worker={worker} isPaused={pauses.some(({ kind }) => kind === worker.kind)} />
               ))}
             </Rows>
             <Pager list={list} paging={part} />
@@ -47,7 +47,7 @@ function Pause({ pause }: { pause: PausePause }) {
   );
 }
 
-function Worker({ worker }: { worker: DispatchListedWorker }) {
+function Worker({ worker, isPaused }: { worker: DispatchListedWorker; isPaused: boolean }) {
   const details = [worker.origin, worker.model];
   if (!worker.trusted) {
     return (
@@ -60,5 +60,6 @@ function Worker({ worker }: { worker: DispatchListedWorker }) {
     const hint = `to use it, put ${worker.command?.[0] ?? worker.name} on PATH`;
     return <Row title={worker.name} aside={<Tag status="not installed" />} details={[...details, hint]} />;
   }
-  return <Row title={worker.name} aside={<Tag status="ready" />} details={details} />;
+  const state = isPaused ? <Tag status="paused" tone="wait" /> : <Tag status="ready" />;
+  return <Row title={worker.name} aside={state} details={details} />;
 }

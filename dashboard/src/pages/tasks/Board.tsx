@@ -6,6 +6,7 @@ import { shortID, spaced, Tag } from "../../ui/labels";
 import { Panel } from "../../ui/layout";
 import { totalOf } from "../../ui/Pager";
 import { Priority } from "../../ui/RecordList";
+import { taskColumns } from "./columns";
 
 const cardsInColumn = 15;
 const alwaysShown = ["ready", "in_progress"];
@@ -14,20 +15,15 @@ export function Board() {
   const board = useRead("board", { limit: cardsInColumn });
   return (
     <Loaded read={board}>
-      {({ columns, needs_person }) => {
-        const reviews = needs_person.filter(({ name }) => name === "reviews");
-        const forPerson = reviews.map((column) => ({ ...column, name: "in_human_review" }));
-        const all = columns.flatMap((column) => (column.name === "in_review" ? [column, ...forPerson] : [column]));
-        return (
-          <div class="board">
-            {all
-              .filter((column) => column.total > 0 || alwaysShown.includes(column.name))
-              .map((column) => (
-                <Column key={column.name} column={column} />
-              ))}
-          </div>
-        );
-      }}
+      {(data) => (
+        <div class="board">
+          {taskColumns(data)
+            .filter((column) => column.total > 0 || alwaysShown.includes(column.name))
+            .map((column) => (
+              <Column key={column.name} column={column} />
+            ))}
+        </div>
+      )}
     </Loaded>
   );
 }

@@ -15,12 +15,14 @@ const priorities = ["0", "1", "2", "3", "4"].map((n): [string, string] => [n, `P
 /** The board's two columns of open tasks, which the address names as if they were statuses. */
 const sortsOfOpen = ["ready", "waiting"] as const;
 
+const unfinished = "unfinished";
+
 const shownTags = 2;
 
 export function TaskList() {
   const page = paging();
   const tasks = useRead("task.list", { ...askedFor(), details: true, limit: page.limit, offset: page.offset });
-  const isFiltered = ["status", ...filters].some(param);
+  const isFiltered = ["q", "status", ...filters].some(param);
 
   // The counts stay while another status or page loads, and so does the focus.
   const counted = useRead("task.list", { ...askedFor(), status: "done", only: undefined, details: true, limit: 1 });
@@ -57,11 +59,18 @@ export function TaskList() {
   );
 }
 
+/** Returns the status to list, where "" is the unfinished. A search looks at all tasks, until a status is chosen. */
+function askedStatus(): string {
+  const status = param("status") || (param("q") ? "all" : "");
+  return status === unfinished ? "" : status;
+}
+
 function askedFor(): Input<"task.list"> {
   const only = sortsOfOpen.find((sort) => sort === param("status"));
   return {
-    status: only ? "open" : param("status") || undefined,
+    status: only ? "open" : askedStatus() || undefined,
     only,
+    query: param("q") || undefined,
     priority: param("priority") ? Number(param("priority")) : undefined,
     type: param("type") || undefined,
     tag: param("tag") || undefined,
@@ -71,13 +80,13 @@ function askedFor(): Input<"task.list"> {
 }
 
 function Statuses({ counts }: { counts: TaskStatusCount[] }) {
-  const asked = param("status");
+  const asked = askedStatus();
   const isListed = counts.length === 0 || counts.some(({ status }) => status === asked);
   return (
     <nav class="task-tabs statuses" aria-label="Statuses">
       {counts.map(({ status, total }) => (
-        <a key={status} href={filterHref({ status })} aria-current={status === asked}>
-          {spaced(status || "unfinished")} <b>{total.toLocaleString("en")}</b>
+        <a key={status} href={filterHref({ status: status || unfinished })} aria-current={status === asked}>
+          {spaced(status || unfinished)} <b>{total.toLocaleString("en")}</b>
         </a>
       ))}
       {!isListed && (

@@ -1,16 +1,9 @@
 import { act } from "../api/client";
-import { useRead } from "../api/useRead";
 import { PhaseEvidence } from "../pages/mission/PhaseEvidence";
 import { type Choice, Decide } from "../ui/Decide";
-import { Loaded } from "../ui/Loaded";
 import { When } from "../ui/labels";
 import { asSeen, listOf, type RecordProps, textOf } from "./fields";
 import "./decisions.css";
-
-export function RequestDecision({ id }: { id: string }) {
-  const read = useRead("record.get", { id });
-  return <Loaded read={read}>{(record) => <RequestAnswer record={record} />}</Loaded>;
-}
 
 /** RequestAnswer takes the answer to a request, or says what became of it. */
 export function RequestAnswer({ record }: RecordProps) {
