@@ -56,6 +56,10 @@ func TestTheTimelineKeepsSecretsOffHTTP(t *testing.T) {
 			)
 		}
 	}
+	p.write("unignored.local", "hunter2\n")
+	for _, path := range []string{"keys/prod.txt", ".env", "unignored.local"} {
+		said += s.gives(403, "POST /api/v1/file.read", string(encode(args{"path": path})))
+	}
 	for _, path := range []string{"keys/prod.txt", ".env", "nested/inner.txt"} {
 		said += s.gives(403, "POST /api/v1/timeline.owners", string(encode(args{"path": path})))
 	}

@@ -53,11 +53,6 @@ func handleRead(c *action.Call, in readInput) (fileContent, error) {
 }
 
 func read(ctx context.Context, ws *workspace.Workspace, in readInput) (fileContent, error) {
-	if ws.Origin.Surface == workspace.HTTP && len(ws.Repo.Ignored(ctx, []string{in.Path})) > 0 {
-		return fileContent{}, fault.New(fault.Refused, "git ignores %s, so it is not offered over HTTP", in.Path).
-			WithHint("Such a file may hold this machine's secrets.")
-	}
-
 	file, err := tree.At(ws.Repo.Root).Read(in.Path)
 	if tree.IsObstacle(err) {
 		return fileContent{}, fault.Issues{{Path: in.Path, Message: err.Error()}}.Err()
@@ -65,11 +60,31 @@ func read(ctx context.Context, ws *workspace.Workspace, in readInput) (fileConte
 	if err != nil {
 		return fileContent{}, err
 	}
+	if err := checkOffered(ctx, ws, in.Path); err != nil {
+		return fileContent{}, err
+	}
 
 	if in.SHA256 != "" {
 		return readVersion(ctx, ws, in, file)
 	}
 	return readCurrent(ctx, ws, in, file)
+}
+
+// checkOffered refuses ignored and local files over HTTP.
+func checkOffered(ctx context.Context, ws *workspace.Workspace, path string) error {
+	if ws.Origin.Surface != workspace.HTTP {
+		return nil
+	}
+
+	const hint = "Such a file may hold this machine's secrets."
+	t := timeline.Of(ws.Repo, ws.Config)
+	if len(t.IgnoredAmong(ctx, []timeline.Change{{Path: path, Part: t.PartOf(path)}})) > 0 {
+		return fault.New(fault.Refused, "git ignores %s, so it is not offered over HTTP", path).WithHint(hint)
+	}
+	if t.IsLocal(path) && !ws.Repo.Tracks(ctx, path) {
+		return fault.New(fault.Refused, "%s is a local file, so it is not offered over HTTP", path).WithHint(hint)
+	}
+	return nil
 }
 
 // readCurrent shows the file that the tree has, which becomes the caller's base if it is shown whole.
