@@ -78,7 +78,6 @@ soak: swarm
 # golangci-lint includes go vet, and takes the files with tags. A shared cache would give it another checkout's paths,
 # which its exclusions miss.
 lint: $(LINTER)
-	go vet ./internal/platform/failpoint
 	CGO_ENABLED=0 go vet ./internal/platform/symbols
 	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/.lint-cache" $(LINTER) run
 

@@ -1,6 +1,6 @@
 //go:build failpoints
 
-package failpoint
+package main
 
 import (
 	"fmt"
@@ -10,20 +10,25 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/belay-dev/belay/internal/platform/failpoint"
 )
+
+//nolint:gochecknoinits // the file is only in the tests' binary, so main cannot name it
+func init() { failpoint.Inject = inject }
 
 // hits maps each step to an *atomic.Int64 that counts how often it was reached.
 var hits sync.Map
 
-// Hit marks a step. What happens there depends on the variable that lists it:
+// inject is called at each marked step. What happens there depends on the variable that lists it:
 //
 //	BELAY_KILL_AT   the process is killed
-//	BELAY_FAIL_AT   Hit returns an error
-//	BELAY_PANIC_AT  Hit panics
-//	BELAY_PAUSE_AT  Hit creates the file BELAY_PAUSE_FILE, and waits until the test removes it
+//	BELAY_FAIL_AT   it returns an error
+//	BELAY_PANIC_AT  it panics
+//	BELAY_PAUSE_AT  it creates the file BELAY_PAUSE_FILE, and waits until the test removes it
 //
 // STEP stands for every time that the step is reached, and STEP#2 for the second only.
-func Hit(step string) error {
+func inject(step string) error {
 	counter, _ := hits.LoadOrStore(step, new(atomic.Int64))
 	thisTime := fmt.Sprintf("%s#%d", step, counter.(*atomic.Int64).Add(1))
 	isListedIn := func(variable string) bool {
