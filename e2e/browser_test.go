@@ -188,9 +188,17 @@ func (b tab) clickAt(at point, nth int) {
 	b.do(chromedp.MouseClickXY(at.X, at.Y, chromedp.ClickCount(nth)))
 }
 
+// lookAt waits for a control, and lets the page think that a person has had the time to see it.
+func (b tab) lookAt(within, label string) {
+	b.t.Helper()
+	b.until(control(within, label) + " && !document.querySelector('.loading')")
+	b.eval("(now => performance.now = () => now() + 1000)(performance.now.bind(performance))")
+}
+
 // click uses the mouse on a control, and takes it away again.
 func (b tab) click(within, label string) {
 	b.t.Helper()
+	b.lookAt(within, label)
 	b.clickAt(b.pointAt(within, label), 1)
 	b.pointAway()
 }
@@ -206,6 +214,7 @@ func (b tab) write(within, label, text string) {
 // press uses the keyboard on a control.
 func (b tab) press(within, label string) {
 	b.t.Helper()
+	b.lookAt(within, label)
 	b.write(within, label, kb.Enter)
 }
 

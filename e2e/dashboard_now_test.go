@@ -86,7 +86,7 @@ func TestSystemDashboardDecidesOnlyWhatWasAimedAt(t *testing.T) {
 	at = b.pointAt(decision(ids[2]), "Yes")
 	b.pointAway()
 	p.ok("request", "withdraw", ids[2])
-	b.subjects(3)
+	b.until(fmt.Sprintf("document.elementFromPoint(%f, %f) === %s", at.X, at.Y, control(decision(ids[3]), "Yes")))
 	b.clickAt(at, 1)
 	b.sees("nothing was decided")
 	b.pointAway()
