@@ -61,10 +61,11 @@ func commands(b *bench, on backend) error {
 
 func readingRows() []row {
 	return []row{
-		{name: "record get", goal: 8, growth: plain, command: call(func(t turn) []string {
+		{name: "version", goal: 2.5, growth: plain, command: fixed("version")},
+		{name: "record get", goal: 5, growth: plain, command: call(func(t turn) []string {
 			return []string{"record", "get", ref(t.IntN(t.records))}
 		})},
-		{name: "task ready", goal: 8, growth: plain, command: fixed("task", "ready")},
+		{name: "task ready", goal: 5, growth: plain, command: fixed("task", "ready")},
 		{name: "task list", growth: plain, command: fixed("task", "list")},
 		{name: "task list --status all", growth: plain, command: fixed("task", "list", "--status=all")},
 		{name: "board", growth: plain, command: fixed("board")},

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/belay-dev/belay/internal/app"
 	"github.com/belay-dev/belay/internal/orchestrate/runner/netns"
 	"github.com/belay-dev/belay/internal/orchestrate/runner/vm"
 	"github.com/belay-dev/belay/internal/surface/cli"
@@ -25,6 +24,6 @@ func main() {
 		return
 	}
 
-	belay := cli.CLI{App: app.New(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}
+	belay := cli.CLI{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}
 	os.Exit(belay.Run(context.Background(), os.Args[1:]))
 }

@@ -41,7 +41,8 @@ type App struct {
 	Actions action.Catalogue
 }
 
-// New returns the application. It opens nothing.
+// New returns the application. It opens nothing, but defining every action costs a quarter of an empty program, so
+// hooks do without it.
 func New() *App {
 	actions := slices.Concat(
 		brief.Actions(),

@@ -23,7 +23,7 @@ import (
 
 // Hook answers a harness's event. heard is false if Belay is set up in none of the worktrees that the event concerns.
 // Whatever fails is logged, and allows the event.
-func (a *App) Hook(ctx context.Context, e harness.Event, label, assignment string) (all harness.Answer, heard bool) {
+func Hook(ctx context.Context, e harness.Event, label, assignment string) (all harness.Answer, heard bool) {
 	var allowing []*project
 	for _, work := range hookrule.Split(e) {
 		p := &project{Workspace: unwatched("hook", workspace.Origin{Surface: workspace.Hook, Dir: work.Dir})}
@@ -32,7 +32,7 @@ func (a *App) Hook(ctx context.Context, e harness.Event, label, assignment strin
 			who.standsIn = e.Dir
 		}
 
-		answer, err := a.hookIn(ctx, p, e, who, work)
+		answer, err := hookIn(ctx, p, e, who, work)
 		if !p.isSetUp() {
 			continue
 		}
@@ -54,9 +54,9 @@ func (a *App) Hook(ctx context.Context, e harness.Event, label, assignment strin
 }
 
 // IsOwnTool reports whether a call of an unnamed MCP server's tool is one of Belay's, by its name and its arguments.
-func (a *App) IsOwnTool(tool string, arguments []string) bool {
+func IsOwnTool(tool string, arguments []string) bool {
 	fields := []string{"agent", "cwd"}
-	found := a.Actions.Find(tool)
+	found := New().Actions.Find(tool)
 	switch {
 	case tool == "do":
 		fields = append(fields, "action", "input")
@@ -97,7 +97,7 @@ func withdraw(allowing []*project, e harness.Event) {
 }
 
 // hookIn answers the part of an event that concerns one worktree. It does not panic.
-func (a *App) hookIn(
+func hookIn(
 	ctx context.Context, p *project, e harness.Event, who Identity, work hookrule.Work,
 ) (answer harness.Answer, err error) {
 	defer p.Close()
@@ -123,7 +123,7 @@ func (a *App) hookIn(
 		return harness.Answer{}, err
 	}
 
-	answer, err = a.answer(ctx, p, e, work)
+	answer, err = applyRules(ctx, p, e, work)
 	return answer, errors.Join(err, hookrule.Warned(aliasErr))
 }
 
@@ -142,11 +142,11 @@ func (p *project) openForHook(ctx context.Context, dir string) {
 	}
 }
 
-// answer applies the hooks' rules, and does what else is due when a session starts, stops or ends.
-func (a *App) answer(ctx context.Context, p *project, e harness.Event, work hookrule.Work) (harness.Answer, error) {
+// applyRules applies the hooks' rules, and does what else is due when a session starts, stops or ends.
+func applyRules(ctx context.Context, p *project, e harness.Event, work hookrule.Work) (harness.Answer, error) {
 	isOnServer := p.Store != nil && p.Store.Server != ""
 	if isOnServer && (e.Moment == harness.Start || e.Moment == harness.Stop) {
-		sendOutbox(ctx, p.Workspace, a.Actions)
+		sendOutbox(ctx, p.Workspace, New().Actions)
 	}
 
 	isSession := p.Store != nil && !e.IsSubagent()

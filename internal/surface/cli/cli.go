@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -16,7 +17,6 @@ import (
 
 // CLI is the command line, with the process's streams and environment.
 type CLI struct {
-	App      *app.App
 	In       io.Reader
 	Out, Err io.Writer
 	Getenv   func(string) string
@@ -26,17 +26,15 @@ type CLI struct {
 type run struct {
 	CLI
 	globals
-	recovered bool // what a crash left has been seen to, as every command must
+	app       func() *app.App // made on first use
+	recovered bool            // what a crash left has been seen to, as every command must
 	exit      int
 }
 
 // Run carries out a command line and returns the exit status.
 func (c CLI) Run(ctx context.Context, args []string) int {
-	r := &run{CLI: c}
-	root := r.commands(args)
-	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
-
-	if err := root.ExecuteContext(ctx); err != nil {
+	r := &run{CLI: c, app: sync.OnceValue(app.New)}
+	if err := r.route(ctx, args); err != nil {
 		r.json = r.json || slices.Contains(args, "--json") // the flags may not have been read
 		r.reply(action.Failure(err, nil))
 	}
@@ -75,7 +73,7 @@ func (r *run) act(ctx context.Context, a *action.Action, line commandLine) error
 		req.InputHint = "Usage: " + usage(a.Spec, a.Input()) + ". `--help` lists the flags."
 	}
 
-	reply := r.App.Run(ctx, req)
+	reply := r.app().Run(ctx, req)
 	r.recovered = true
 	bar.clear()
 	live.clear()

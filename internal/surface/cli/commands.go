@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,14 +14,12 @@ import (
 )
 
 // commands builds the tree of commands. Cobra finds the command and serves help and completion; parse reads the flags.
-func (r *run) commands(args []string) *cobra.Command {
+func (r *run) commands() *cobra.Command {
 	root := r.root()
 
 	groups := map[string]*cobra.Command{}
-	for _, a := range r.reachable(args) {
-		cmd := r.command(a.Spec, a.Input, func(cmd *cobra.Command, line commandLine) error {
-			return r.act(cmd.Context(), a, line)
-		})
+	for _, a := range append(slices.Clip(r.app().Actions), app.Worker()) {
+		cmd := r.command(a.Spec, a.Input, r.handlerOf(a))
 
 		words := a.Command()
 		first := words[0]
@@ -61,28 +59,22 @@ func (r *run) root() *cobra.Command {
 	return root
 }
 
-// reachable leaves out the actions that the first word rules out, since each command adds to the start-up.
-func (r *run) reachable(args []string) []*action.Action {
-	all := append(slices.Clip(r.App.Actions), app.Worker())
-	if len(args) == 0 {
-		return all
-	}
+// handler carries out a command whose words have been read.
+type handler func(context.Context, commandLine) error
 
-	var named []*action.Action
-	for _, a := range all {
-		first, _, _ := strings.Cut(a.Name, ".")
-		if first == args[0] {
-			named = append(named, a)
-		}
-	}
-	if len(named) == 0 && args[0] != hookSpec.Name {
-		return all
-	}
-	return named
+func (r *run) handlerOf(a *action.Action) handler {
+	return func(ctx context.Context, line commandLine) error { return r.act(ctx, a, line) }
 }
 
-// handler carries out a command whose words have been read.
-type handler func(*cobra.Command, commandLine) error
+// carryOut reads the words after a command's name, and runs or describes it.
+func (r *run) carryOut(ctx context.Context, spec action.Spec, input schema.Type, args []string, handle handler) error {
+	line := parse(spec, input, args, &r.globals)
+	if line.help {
+		r.write(commandHelp(spec, input))
+		return nil
+	}
+	return handle(ctx, line)
+}
 
 // command makes a command with a flag for each field of its input. The input's type is derived only if it is needed.
 func (r *run) command(spec action.Spec, input func() schema.Type, handle handler) *cobra.Command {
@@ -93,11 +85,7 @@ func (r *run) command(spec action.Spec, input func() schema.Type, handle handler
 		DisableFlagParsing: true,
 		ValidArgsFunction:  flagCompleter(spec, input),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			line := parse(spec, input(), args, &r.globals)
-			if line.help {
-				return cmd.Help()
-			}
-			return handle(cmd, line)
+			return r.carryOut(cmd.Context(), spec, input(), args, handle)
 		},
 	}
 	cmd.SetHelpFunc(func(*cobra.Command, []string) { r.write(commandHelp(spec, input())) })
@@ -125,12 +113,12 @@ type groupInput struct {
 
 // runGroup answers a command line that names none of a group's commands.
 func (r *run) runGroup(group *cobra.Command, args []string) error {
-	line := parse(action.Spec{Args: []string{"command"}}, schema.For[groupInput](), args, &r.globals)
+	line := r.parseGroup(args)
 	command, isNamed := line.first("command")
 
 	switch {
 	case line.has("version"), command == "version" && !group.HasParent():
-		r.reply(action.Success(version{app.Version()}, nil))
+		r.printVersion()
 		return nil
 	case isNamed:
 		return r.unknown(group, command)
@@ -141,6 +129,12 @@ func (r *run) runGroup(group *cobra.Command, args []string) error {
 		return group.Help()
 	}
 }
+
+func (r *run) parseGroup(args []string) commandLine {
+	return parse(action.Spec{Args: []string{"command"}}, schema.For[groupInput](), args, &r.globals)
+}
+
+func (r *run) printVersion() { r.reply(action.Success(version{app.Version()}, nil)) }
 
 type version struct {
 	Version string `json:"version"`

@@ -79,7 +79,7 @@ func (r *run) groupHelp(group *cobra.Command) string {
 }
 
 func (r *run) inCatalogueOrder(group *cobra.Command) []*cobra.Command {
-	names := r.App.Actions.Names()
+	names := r.app().Actions.Names()
 	rank := func(cmd *cobra.Command) int { return slices.Index(names, group.Name()+"."+cmd.Name()) }
 
 	commands := slices.Clone(group.Commands())

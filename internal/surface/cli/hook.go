@@ -2,12 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"time"
-
-	"github.com/spf13/cobra"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/harness"
@@ -26,7 +25,7 @@ type hookInput struct {
 	Harness string `json:"harness" doc:"Whose dialect to speak, such as claude"`
 }
 
-func (r *run) hook(cmd *cobra.Command, line commandLine) error {
+func (r *run) hook(ctx context.Context, line commandLine) error {
 	r.recovered = true // the hook sees to that, within its deadline
 
 	name := cmp.Or(line.words("harness")...)
@@ -37,13 +36,12 @@ func (r *run) hook(cmd *cobra.Command, line commandLine) error {
 	}
 
 	h := hook.Hook{
-		App:     r.App,
 		Harness: speaker,
 		Dir:     r.dir,
 		Label:   cmp.Or(r.agent, r.Getenv("BELAY_AGENT")),
 		Getenv:  r.Getenv,
 	}
-	answer := h.Answer(cmd.Context(), r.In)
+	answer := h.Answer(ctx, r.In)
 	_, _ = r.Out.Write(answer) // it fails only if the harness has gone
 	return nil
 }

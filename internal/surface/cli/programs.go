@@ -44,7 +44,7 @@ func (r *run) programs() []*cobra.Command {
 
 // program makes such a command, with flags of the same sort as an action's.
 func program[In any](r *run, spec action.Spec, start func(context.Context, In) error) *cobra.Command {
-	return r.command(spec, schema.For[In], func(cmd *cobra.Command, line commandLine) error {
+	return r.command(spec, schema.For[In], func(ctx context.Context, line commandLine) error {
 		t := schema.For[In]()
 		checked := t.Check("", line.fields, &line.faults)
 		if len(line.faults) > 0 {
@@ -54,7 +54,7 @@ func program[In any](r *run, spec action.Spec, start func(context.Context, In) e
 		var in In
 		t.Fill(&in, checked)
 
-		ctx, stop := untilSignal(cmd.Context())
+		ctx, stop := untilSignal(ctx)
 		defer stop()
 		return start(ctx, in)
 	})
@@ -89,7 +89,7 @@ func (r *run) mcp(ctx context.Context, in mcp.Options) error {
 	}
 
 	r.warn(app.Recover(ctx, r.dir))
-	server, err := mcp.New(r.App, r.dir, r.identity(), in)
+	server, err := mcp.New(r.app(), r.dir, r.identity(), in)
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (r *run) mcp(ctx context.Context, in mcp.Options) error {
 }
 
 func (r *run) serve(ctx context.Context, in web.Options) error {
-	site, err := r.App.Site(ctx, r.dir)
+	site, err := r.app().Site(ctx, r.dir)
 	if err != nil {
 		return err
 	}

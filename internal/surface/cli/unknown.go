@@ -69,7 +69,7 @@ func (r *run) suggestVerb(group *cobra.Command, word string) string {
 
 // suggestNoun finds the command for a verb that was given without its noun.
 func (r *run) suggestNoun(verb string) string {
-	for _, a := range r.App.Actions {
+	for _, a := range r.app().Actions {
 		if strings.HasSuffix(a.Name, "."+verb) {
 			return r.suggest(a.Name)
 		}
@@ -79,7 +79,7 @@ func (r *run) suggestNoun(verb string) string {
 
 // suggest returns the end of a message that offers a command, if there is one of that name.
 func (r *run) suggest(name string) string {
-	if name != serveSpec.Name && r.App.Actions.Find(name) == nil {
+	if name != serveSpec.Name && r.app().Actions.Find(name) == nil {
 		return ""
 	}
 	command := strings.NewReplacer(".", " ", "_", " ").Replace(name)

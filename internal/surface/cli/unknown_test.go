@@ -3,8 +3,6 @@ package cli
 import (
 	"strings"
 	"testing"
-
-	"github.com/belay-dev/belay/internal/app"
 )
 
 func TestAnUnknownCommandSuggestsWhatWasMeant(t *testing.T) {
@@ -20,7 +18,7 @@ func TestAnUnknownCommandSuggestsWhatWasMeant(t *testing.T) {
 	}
 	for line, want := range tests {
 		var stderr strings.Builder
-		c := CLI{App: app.New(), Err: &stderr}
+		c := CLI{Err: &stderr}
 		exit := c.Run(t.Context(), append(strings.Fields(line), "-C", t.TempDir()))
 
 		message, _, _ := strings.Cut(stderr.String(), "\n")

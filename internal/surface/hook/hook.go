@@ -23,7 +23,6 @@ const (
 
 // Hook is one run of belay hook.
 type Hook struct {
-	App     *app.App
 	Harness *harness.Harness
 	Dir     string // unless the event names one
 	Label   string // the agent's name, if it was given one
@@ -66,12 +65,12 @@ func (h Hook) answer(ctx context.Context, in io.Reader) []byte {
 	if event.Moment == harness.Unknown || isBelaysOwnHarness || h.isSecondDelivery(event) {
 		return nil
 	}
-	if tool, arguments, ok := event.ServerlessCall(); ok && h.App.IsOwnTool(tool, arguments) {
+	if tool, arguments, ok := event.ServerlessCall(); ok && app.IsOwnTool(tool, arguments) {
 		event.Tool = harness.Tool{Kind: harness.Belay, Name: event.Tool.Name, Call: event.Tool.Call}
 	}
 
 	event.Dir = fsx.Absolute(h.Dir, event.Dir)
-	answer, concernsBelay := h.App.Hook(ctx, event, h.Label, h.Getenv(app.AssignmentVariable))
+	answer, concernsBelay := app.Hook(ctx, event, h.Label, h.Getenv(app.AssignmentVariable))
 	if !concernsBelay {
 		return nil
 	}

@@ -8,7 +8,6 @@ import (
 	"testing/iotest"
 
 	"github.com/belay-dev/belay/internal/action/workspace/wstest"
-	"github.com/belay-dev/belay/internal/app"
 	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/surface/hook"
@@ -33,7 +32,6 @@ func TestAFailureIsLoggedAndAnsweredWithNothing(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			repo := wstest.New(t).Repo
 			h := hook.Hook{
-				App:     app.New(),
 				Harness: harness.Find("claude"),
 				Dir:     repo.Root,
 				Getenv:  func(string) string { return "" },

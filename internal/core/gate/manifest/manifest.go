@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gowebpki/jcs"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
@@ -128,7 +128,12 @@ func (s Statement) Encode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return jcs.Transform(data)
+
+	canonical := jsontext.Value(data)
+	if err := canonical.Canonicalize(); err != nil {
+		return nil, err
+	}
+	return canonical, nil
 }
 
 // Parse reads a manifest, and checks that its parts agree. A formatter may have respaced it.
