@@ -47,7 +47,7 @@ func commands(b *bench, on backend) error {
 	settle()
 
 	// It ends the sessions that the last of sessionRows has started, and that are at work during the hooks.
-	finish := row{name: "finish", growth: plain, command: call(func(t turn) []string {
+	finish := row{name: "finish", goal: 12, growth: plain, command: call(func(t turn) []string {
 		return []string{"finish", "--done", t.text(20), t.agent()}
 	})}
 	rows := slices.Concat(readingRows(), writingRows(), sessionRows(), hookRows(), []row{finish})
@@ -78,7 +78,7 @@ func readingRows() []row {
 func writingRows() []row {
 	return []row{
 		remember,
-		{name: "task add", goal: 12, growth: searching, command: call(func(t turn) []string {
+		{name: "task add", goal: 8, growth: searching, command: call(func(t turn) []string {
 			return []string{"task", "add", t.text(7), "--body", t.text(60)}
 		})},
 		{name: "task comment", growth: plain, command: call(func(t turn) []string {
@@ -94,7 +94,7 @@ func writingRows() []row {
 func sessionRows() []row {
 	return []row{
 		{name: "task next", goal: 12, growth: plain, command: fixed("task", "next", "--ttl=1h")},
-		{name: "start", goal: 12, growth: plain, command: fixed("start")},
+		{name: "start", goal: 7, growth: plain, command: fixed("start")},
 		{name: "start --next", goal: 12, growth: searching, command: call(func(t turn) []string {
 			return []string{"start", "--next", t.agent()}
 		})},

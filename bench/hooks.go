@@ -15,7 +15,7 @@ const (
 func hookRows() []row {
 	f := versionedFile{body: newProse(0).lines(199)}
 	return []row{
-		{name: "hook before an edit", goal: 9, growth: plain, reply: "{}", command: f.beforeEdit},
+		{name: "hook before an edit", goal: 5, growth: plain, reply: "{}", command: f.beforeEdit},
 		{name: "hook denying one", goal: 9, growth: plain, reply: "is leased by rival", command: deniedEdit},
 		{name: "hook after an edit", growth: plain, reply: "{", command: f.afterEdit},
 	}

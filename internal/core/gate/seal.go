@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/git"
 )
 
 // A seal checks and records, as one change, edits that are in the tree already. seal_plan.go picks those edits,
@@ -77,10 +78,25 @@ func SealAll(ctx context.Context, ws *workspace.Workspace, since, intent, task s
 }
 
 func seal(ctx context.Context, ws *workspace.Workspace, req sealRequest) (outcome, error) {
-	if err := timeline.Of(ws.Repo, ws.Config).Look(ctx); err != nil {
-		ws.Warn("the timeline may not know whose the latest edits are: %v", err)
-	}
 	return transact(ctx, ws, func(p *plan) (*change, error) { return p.addSeal(ctx, req) })
+}
+
+// lookAtDirty brings the timeline up to date, and lists the files that differ from HEAD. One `git status` does for both.
+func (p *plan) lookAtDirty(ctx context.Context) ([]git.Entry, error) {
+	var status *git.Status
+	err := p.history.Timeline.With(ctx, func(r *timeline.Recorder) error {
+		err := r.Look(ctx)
+		status = r.Status()
+		return err
+	})
+	if err != nil {
+		p.ws.Warn("the timeline may not know whose the latest edits are: %v", err)
+	}
+
+	if status == nil {
+		return p.ws.Repo.Dirty(ctx)
+	}
+	return status.Dirty(), nil
 }
 
 func (p *plan) addSeal(ctx context.Context, req sealRequest) (*change, error) {
@@ -92,7 +108,7 @@ func (p *plan) addSeal(ctx context.Context, req sealRequest) (*change, error) {
 	if err != nil {
 		return nil, err
 	}
-	dirty, err := p.ws.Repo.Dirty(ctx)
+	dirty, err := p.lookAtDirty(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +156,7 @@ func Inspect(
 	}
 
 	ch := &change{method: history.Seal}
-	owner := func(file, writer string) (isMine, known bool) { return mine(file, writer), true }
+	owner := func(file, writer string) (isMine, known bool, err error) { return mine(file, writer), true, nil }
 	err = withPlan(ctx, ws, func(p *plan) error {
 		s, err := newSealer(p, ch, owner, dirty)
 		if err != nil {

@@ -22,7 +22,7 @@ import (
 // fileWriters sorts the recent edits of one file by whose they are.
 type fileWriters struct {
 	path  string
-	edits []history.Edit // latest first
+	edits []timeline.Touch // latest first
 
 	hasOwn       bool
 	hasInherited bool // some of those are an earlier holder's of the caller's task
@@ -31,7 +31,7 @@ type fileWriters struct {
 }
 
 func (s *sealer) writersOf(ctx context.Context, path string, since time.Time) (fileWriters, error) {
-	edits, err := s.plan.history.Edits(ctx, path, since)
+	edits, err := s.plan.history.Timeline.RecentTouches(ctx, path, since)
 	if err != nil {
 		return fileWriters{}, err
 	}
@@ -68,28 +68,37 @@ func (s *sealer) followsAnother(ctx context.Context, inCommit git.Entry, w fileW
 
 // takesUnknown decides whether a file's lines of unknown owner are the caller's. If it has hooks, they would have seen
 // it write them, unless it used a tool that passes none on a file that it leases.
-func (s *sealer) takesUnknown(w fileWriters) bool {
+func (s *sealer) takesUnknown(w fileWriters) (bool, error) {
 	if !w.hasUnknown {
-		return false
+		return false, nil
 	}
-	mine, known := s.owner(w.path, "")
+	mine, known, err := s.owner(w.path, "")
+	if err != nil {
+		return false, err
+	}
+
 	isAnothers := known && !mine
 	isLeased := slices.ContainsFunc(s.leases, func(l lease.Lease) bool { return l.Covers(w.path) })
 	switch {
 	case len(s.paths) > 0 && !isAnothers:
-		return true
+		return true, nil
 	case mine && (!s.plan.ws.Caller.Hooked || isLeased && !w.hasOwn):
-		return true
+		return true, nil
 	case !isAnothers:
 		s.unowned = append(s.unowned, w.path)
 	}
-	return false
+	return false, nil
 }
 
 // addLines plans the caller's unrecorded lines in a file.
 func (s *sealer) addLines(ctx context.Context, w fileWriters) error {
+	takesUnknown, err := s.takesUnknown(w)
+	if err != nil {
+		return err
+	}
 	claim := s.claim
-	claim.Unknown = s.takesUnknown(w)
+	claim.Unknown = takesUnknown
+
 	edits, isAll, err := s.unrecordedEdits(ctx, w, claim)
 	if err != nil || len(edits) == 0 {
 		return err
@@ -116,17 +125,18 @@ func (s *sealer) addLines(ctx context.Context, w fileWriters) error {
 func (s *sealer) unrecordedEdits(
 	ctx context.Context, w fileWriters, claim share.Claim,
 ) (edits []history.Edit, isAll bool, err error) {
+	touches := slices.DeleteFunc(slices.Clone(w.edits), func(t timeline.Touch) bool { return !claim.Has(t.Author) })
+	claimed, err := s.plan.history.EditsOf(ctx, w.path, touches)
+	if err != nil || len(claimed) == 0 {
+		return nil, false, err
+	}
 	seals, err := s.plan.history.Seals(w.path)
 	if err != nil {
 		return nil, false, err
 	}
 
 	isAll = true
-	for _, e := range slices.Backward(w.edits) {
-		if !claim.Has(e.Author) {
-			continue
-		}
-
+	for _, e := range slices.Backward(claimed) {
 		isSealed := slices.ContainsFunc(seals, func(seal *history.Change) bool { return s.records(ctx, seal, e) })
 		isThroughGate := e.Change != "" || e.Kind == timeline.Reverting
 		if isSealed || isThroughGate && len(edits) == 0 {

@@ -40,7 +40,7 @@ type sealer struct {
 }
 
 // ownerTest says whether an edit is the caller's, if that can be told. The writer is the agent that hooks saw, or "".
-type ownerTest func(file, writer string) (mine, known bool)
+type ownerTest func(file, writer string) (mine, known bool, err error)
 
 func newSealer(p *plan, ch *change, owner ownerTest, dirty []git.Entry) (*sealer, error) {
 	claim, err := share.ClaimOf(p.ws.Caller, p.tx)
@@ -78,7 +78,10 @@ func (s *sealer) isCallers(ctx context.Context, commit string, entry git.Entry) 
 		return false, err
 	}
 
-	mine, known := s.owner(file, writer)
+	mine, known, err := s.owner(file, writer)
+	if err != nil {
+		return false, err
+	}
 	switch {
 	case known && mine:
 		return true, nil
@@ -234,17 +237,23 @@ func (s *sealer) addEdit(ctx context.Context, commit string, entry git.Entry, st
 	if !s.isAskedFor(entry.Path) {
 		return nil
 	}
+	w, err := s.writersOf(ctx, entry.Path, started)
+	if err != nil {
+		return err
+	}
+
+	// In a shared tree most files are only others'. To pass over them spares reading every change that wrote them.
+	isOnlyOthers := w.hasOthers && !w.hasOwn && !w.hasUnknown
+	if isOnlyOthers && len(s.paths) == 0 && s.sinceCommit == "" {
+		return nil
+	}
+
 	isUnrecorded, err := s.plan.history.IsUnrecorded(s.plan.tree, entry)
 	if err != nil || !isUnrecorded {
 		return err
 	}
 	if s.sinceCommit != "" { // the worktree is the caller's own
 		return s.addWhole(ctx, commit, entry)
-	}
-
-	w, err := s.writersOf(ctx, entry.Path, started)
-	if err != nil {
-		return err
 	}
 
 	if commit != "HEAD" && !w.hasOthers {
@@ -259,9 +268,13 @@ func (s *sealer) addEdit(ctx context.Context, commit string, entry git.Entry, st
 	switch {
 	case w.hasOthers && !isAdopted, w.hasOwn && w.hasUnknown && isHooked:
 		return s.addLines(ctx, w)
-	case w.hasUnknown && isHooked && !s.takesUnknown(w):
-		return nil
-	case w.hasInherited:
+	case w.hasUnknown && isHooked:
+		isTaken, err := s.takesUnknown(w)
+		if err != nil || !isTaken {
+			return err
+		}
+	}
+	if w.hasInherited {
 		return s.addWhole(ctx, commit, entry)
 	}
 

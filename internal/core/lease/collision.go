@@ -46,16 +46,20 @@ func patternCollisions(ws *workspace.Workspace, leases []Lease, patterns []strin
 }
 
 // Bars returns a test of whether another agent's lease keeps the caller from some of the files that patterns cover.
-func Bars(ws *workspace.Workspace, tx *store.Tx) (func(patterns []string) bool, error) {
-	others, err := Leases(ws.Place(), tx, func(_, holder string) bool { return !ws.Caller.Under(holder) })
+// It decodes only the leases that meet those.
+func Bars(ws *workspace.Workspace, tx *store.Tx) (func(patterns []string) (bool, error), error) {
+	live, err := listLive(ws.Place(), tx)
 	if err != nil {
 		return nil, err
 	}
 
 	overlap := glob.Overlapper(os.DirFS(ws.Repo.Root))
-	return func(patterns []string) bool {
-		hits := findCollisions(ws, others, patterns, InWorktree, overlap)
-		return slices.ContainsFunc(hits, func(hit collision) bool { return hit.denies })
+	return func(patterns []string) (bool, error) {
+		bars, err := live.binding(ws, func(path, holder string) bool {
+			meets := func(pattern string) bool { return overlap(path, pattern) }
+			return !ws.Caller.Under(holder) && slices.ContainsFunc(patterns, meets)
+		})
+		return len(bars) > 0, err
 	}, nil
 }
 

@@ -122,26 +122,77 @@ func Overlaps(repo git.Repo, patterns []string) func(path string) bool {
 // Leases returns the live leases of every worktree that pass the filter, which sees them in the order of their paths.
 // The others cost almost nothing, since they are never decoded.
 func Leases(here workspace.Place, tx *store.Tx, passes Filter) ([]Lease, error) {
-	var ids []string
-	err := eachLive(tx, func(id, path, holder string) {
-		if passes(path, holder) {
-			ids = append(ids, id)
-		}
-	})
+	live, err := listLive(here, tx)
 	if err != nil {
 		return nil, err
 	}
+	return live.where(passes)
+}
 
-	load := tx.Loader(ids)
+// liveLeases lists the live leases without decoding any, for a caller that has several questions.
+type liveLeases struct {
+	here workspace.Place
+	tx   *store.Tx
+	rows []liveRow
+}
+
+type liveRow struct{ id, path, holder string }
+
+func listLive(here workspace.Place, tx *store.Tx) (liveLeases, error) {
+	live := liveLeases{here: here, tx: tx}
+	err := eachLive(tx, func(id, path, holder string) {
+		live.rows = append(live.rows, liveRow{id, path, holder})
+	})
+	return live, err
+}
+
+// where decodes those that pass a filter.
+func (live liveLeases) where(passes Filter) ([]Lease, error) {
+	var ids []string
+	for _, row := range live.rows {
+		if passes(row.path, row.holder) {
+			ids = append(ids, row.id)
+		}
+	}
+
+	load := live.tx.Loader(ids)
 	leases := make([]Lease, len(ids))
 	for i, id := range ids {
 		r, err := load(id)
 		if err != nil {
 			return nil, err
 		}
+		leases[i] = leaseOf(live.here, r)
+	}
+	return leases, nil
+}
+
+// binding is where for those that bind in the caller's worktree.
+func (live liveLeases) binding(ws *workspace.Workspace, passes Filter) ([]Lease, error) {
+	leases, err := live.where(passes)
+	return slices.DeleteFunc(leases, func(l Lease) bool { return !l.Binds(ws) }), err
+}
+
+// leasesOf returns one agent's live leases in every worktree, in the order of their paths.
+func leasesOf(here workspace.Place, tx *store.Tx, agent string) ([]Lease, error) {
+	records, err := tx.Records(liveOf(tx, agent))
+	if err != nil {
+		return nil, err
+	}
+
+	leases := make([]Lease, len(records))
+	for i, r := range records {
 		leases[i] = leaseOf(here, r)
 	}
 	return leases, nil
+}
+
+// AnyLive reports whether anybody holds a lease.
+func AnyLive(tx *store.Tx) (bool, error) {
+	q := tx.Held(record.Lease)
+	q.Limit = 1
+	ids, err := tx.IDs(q)
+	return len(ids) > 0, err
 }
 
 // PathsByHolder returns the leased paths of every worktree, in order, by their holders' ids. It decodes no lease.
@@ -155,7 +206,7 @@ func PathsByHolder(tx *store.Tx) (map[string][]string, error) {
 
 // Held returns the caller's own leases in its worktree.
 func Held(ws *workspace.Workspace, tx *store.Tx) ([]Lease, error) {
-	leases, err := Leases(ws.Place(), tx, heldBy(ws.Caller.ID))
+	leases, err := leasesOf(ws.Place(), tx, ws.Caller.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -41,14 +41,14 @@ func (l KnownLease) Binds(worktree, file string) bool {
 	return reaches && glob.Covers(l.Path, file)
 }
 
-// Enforced returns the live leases that are enforced in this clone.
-func Enforced(ws *workspace.Workspace, tx *store.Tx) ([]KnownLease, error) {
+// Enforced returns the live leases that pass a filter and are enforced in this clone.
+func Enforced(ws *workspace.Workspace, tx *store.Tx, passes Filter) ([]KnownLease, error) {
 	var clockSkew time.Duration
 	if ws.Store.Server != "" {
 		clockSkew = time.Since(tx.Now)
 	}
 
-	leases, err := Leases(ws.Place(), tx, All)
+	leases, err := Leases(ws.Place(), tx, passes)
 	if err != nil || len(leases) == 0 {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func RememberLeases(ctx context.Context, ws *workspace.Workspace) {
 		if current.Digest == saved.Digest {
 			return nil
 		}
-		current.Leases, err = Enforced(ws, tx)
+		current.Leases, err = Enforced(ws, tx, All)
 		return err
 	})
 

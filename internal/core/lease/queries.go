@@ -17,6 +17,12 @@ func eachLive(tx *store.Tx, visit func(id, path, holder string)) error {
 	})
 }
 
+func liveOf(tx *store.Tx, agent string) store.Query {
+	q := tx.Held(record.Lease).And("holder = ?", agent)
+	q.Order = "title, id"
+	return q
+}
+
 // liveExpiries returns a line for each live lease, which changes when the lease is renewed.
 func liveExpiries(tx *store.Tx) ([]string, error) {
 	const query = "SELECT id || ' ' || held_until FROM records WHERE kind = 'lease' AND held_until > ? ORDER BY id"

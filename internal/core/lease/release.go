@@ -108,7 +108,7 @@ func explainUnheld(ws *workspace.Workspace, tx *store.Tx, leases []Lease, paths 
 
 // ReleaseAll gives up the caller's leases, and returns their paths.
 func ReleaseAll(caller workspace.Caller, here workspace.Place, tx *store.Tx) ([]string, error) {
-	leases, err := Leases(here, tx, heldBy(caller.ID))
+	leases, err := leasesOf(here, tx, caller.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +153,7 @@ func Forfeit(ws *workspace.Workspace, tx *store.Tx, task, agent string) error {
 }
 
 func leasesForTask(here workspace.Place, tx *store.Tx, task, agent string) ([]Lease, error) {
-	leases, err := Leases(here, tx, heldBy(agent))
+	leases, err := leasesOf(here, tx, agent)
 	if err != nil {
 		return nil, err
 	}

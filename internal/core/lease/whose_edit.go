@@ -9,6 +9,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/glob"
 )
 
 // Owners returns a test of whether an edit in the caller's worktree is the caller's. The test takes the file, and the
@@ -22,13 +23,11 @@ func Owners(
 	ws *workspace.Workspace,
 	tx *store.Tx,
 	sinceStart bool,
-) (func(file, writer string) (mine, known bool), error) {
-	leases, err := Leases(ws.Place(), tx, All)
+) (func(file, writer string) (mine, known bool, err error), error) {
+	live, err := listLive(ws.Place(), tx)
 	if err != nil {
 		return nil, err
 	}
-	leases = slices.DeleteFunc(leases, func(l Lease) bool { return !l.Binds(ws) })
-
 	others, err := otherAgentsIn(tx, ws.Place(), agent.PresentSince(ws.Config, tx), ws.Caller.ID)
 	if err != nil {
 		return nil, err
@@ -45,21 +44,31 @@ func Owners(
 	e := evidence{
 		caller:     ws.Caller,
 		repo:       ws.Repo,
-		leases:     leases,
 		family:     family,
 		others:     others,
 		sinceStart: sinceStart,
 	}
-	e.othersMayEdit = e.mayOthersEditUnleased(claimers)
+	e.othersMayEdit, err = mayOthersEditUnleased(ws, live, others, claimers)
+	if err != nil {
+		return nil, err
+	}
 	e.readMarks()
-	return e.whose, nil
+
+	return func(file, writer string) (mine, known bool, err error) {
+		e.leases, err = live.binding(ws, func(path, _ string) bool { return glob.Covers(path, file) })
+		if err != nil {
+			return false, false, err
+		}
+		mine, known = e.whose(file, writer)
+		return mine, known, nil
+	}, nil
 }
 
 // evidence is what can tell whose an edit in the caller's worktree is.
 type evidence struct {
 	caller     workspace.Caller
 	repo       git.Repo
-	leases     []Lease  // those that bind here
+	leases     []Lease  // those on the file that bind here
 	family     []string // the ids of the caller and its subagents
 	others     []string // the ids of the other agents that were lately seen here
 	sinceStart bool
@@ -70,19 +79,28 @@ type evidence struct {
 }
 
 // mayOthersEditUnleased reports whether another agent is as likely as the caller to have edited an unleased file.
-func (e *evidence) mayOthersEditUnleased(claimers []string) bool {
-	hasLeases := map[string]bool{}
-	for _, l := range e.leases {
-		hasLeases[l.claim.Agent] = true
+func mayOthersEditUnleased(ws *workspace.Workspace, live liveLeases, others, claimers []string) (bool, error) {
+	own, err := live.binding(ws, heldBy(ws.Caller.ID))
+	if err != nil {
+		return false, err
 	}
 
-	return slices.ContainsFunc(e.others, func(other string) bool {
-		if hasLeases[other] {
-			return hasLeases[e.caller.ID] // both have named their files, so either may have strayed
+	for _, other := range others {
+		theirs, err := live.binding(ws, heldBy(other))
+		if err != nil {
+			return false, err
 		}
-		_, hasStarted := markTime(e.repo, other)
-		return hasStarted || slices.Contains(claimers, other)
-	})
+
+		mayEdit := len(own) > 0 // if both have named their files, either may have strayed
+		if len(theirs) == 0 {
+			_, hasStarted := markTime(ws.Repo, other)
+			mayEdit = hasStarted || slices.Contains(claimers, other)
+		}
+		if mayEdit {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // readMarks sets started and aloneSince. They stay zero for a caller that has not started.

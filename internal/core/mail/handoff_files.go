@@ -19,21 +19,30 @@ const (
 // FilesOf returns the files that were written for a task in the caller's worktree, committed or not. Without a task,
 // it returns those that the caller has lately written.
 func FilesOf(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, task string) ([]string, error) {
-	t := timeline.Of(ws.Repo, ws.Config)
 	if task == "" {
 		isOwn := func(s timeline.Step) bool { return s.Author.IsLedBy(timeline.AgentOf(ws.Caller)) }
-		return t.WrittenSince(ctx, time.Now().Add(-recentWork), isOwn)
+		return timeline.Of(ws.Repo, ws.Config).WrittenSince(ctx, time.Now().Add(-recentWork), isOwn)
 	}
 
 	claims, err := tx.ClaimPeriods(task)
-	if err != nil || len(claims) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	return FilesDuring(ctx, ws, task, claims)
+}
+
+// FilesDuring is FilesOf for a caller that has the task's claims.
+func FilesDuring(
+	ctx context.Context, ws *workspace.Workspace, task string, claims []store.ClaimPeriod,
+) ([]string, error) {
+	if len(claims) == 0 {
+		return nil, nil
 	}
 	since := claims[0].From
 	if ws.Store.Server != "" { // whose clock has timed the claim
 		since = since.Add(-time.Minute)
 	}
-	return t.WrittenSince(ctx, since, func(s timeline.Step) bool { return s.IsFor(task) })
+	return timeline.Of(ws.Repo, ws.Config).WrittenFor(ctx, task, since)
 }
 
 // WithFiles returns the handoff with the files of its work, unless it names some itself.

@@ -37,23 +37,32 @@ func (b Breach) Parties() []Agent {
 	return []Agent{b.Holder}
 }
 
-// CheckLeases holds the worktree's new steps against the leases, each once, and leaves word of the breaches.
-// holderOf returns the agent that leased a file when it was written, unless the author may write under that lease.
-func (t Timeline) CheckLeases(ctx context.Context, holderOf func(Author, Change) (Agent, bool)) error {
-	return t.db.Update(ctx, func(tx *kv.Tx) error {
-		due, err := unchecked.All(tx, t.key())
-		if err != nil {
-			return err
-		}
-		for _, seq := range due {
+// Unchecked returns the worktree's steps that nobody has held against the leases. One that was pruned has no files.
+func (t Timeline) Unchecked(ctx context.Context) (due []Step, err error) {
+	err = t.db.View(ctx, func(tx *kv.Tx) error {
+		return unchecked.Each(tx, t.key(), func(_ string, seq Seq) error {
 			step, _, err := steps.Get(tx, seq.key())
-			if err != nil {
-				return err
+			step.Seq = seq
+			due = append(due, step)
+			return err
+		})
+	})
+	return due, err
+}
+
+// CheckLeases holds some of Unchecked's steps against the leases, each once, and leaves word of the breaches.
+// holderOf returns the agent that leased a file when it was written, unless the author may write under that lease.
+func (t Timeline) CheckLeases(ctx context.Context, due []Step, holderOf func(Author, Change) (Agent, bool)) error {
+	return t.db.Update(ctx, func(tx *kv.Tx) error {
+		for _, step := range due {
+			key := t.key(step.Seq.key())
+			if !unchecked.Has(tx, key) { // another process was first
+				continue
 			}
 			if err := t.checkStep(tx, step, holderOf); err != nil {
 				return err
 			}
-			if err := unchecked.Delete(tx, t.key(seq.key())); err != nil {
+			if err := unchecked.Delete(tx, key); err != nil {
 				return err
 			}
 		}

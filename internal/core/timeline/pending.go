@@ -149,10 +149,14 @@ func (t Timeline) Weave(ctx context.Context, f PendingFile) (Weave, error) {
 
 // UncommittedSteps returns, in order, the steps that added or removed a file's uncommitted lines, as of the last look.
 func (t Timeline) UncommittedSteps(ctx context.Context, path string) ([]Seq, error) {
-	stored, err := read(ctx, t, func(tx *kv.Tx) (ownership, error) {
-		stored, _, err := owners.Get(tx, t.key(path))
-		return stored, err
-	})
+	return read(ctx, t, func(tx *kv.Tx) ([]Seq, error) { return t.uncommittedSteps(tx, path) })
+}
+
+func (t Timeline) uncommittedSteps(tx *kv.Tx, path string) ([]Seq, error) {
+	stored, _, err := owners.Get(tx, t.key(path))
+	if err != nil {
+		return nil, err
+	}
 
 	var found []Seq
 	for _, r := range stored.Runs {
@@ -165,7 +169,7 @@ func (t Timeline) UncommittedSteps(ctx context.Context, path string) ([]Seq, err
 	}
 
 	slices.Sort(found)
-	return slices.DeleteFunc(slices.Compact(found), func(seq Seq) bool { return seq == 0 }), err
+	return slices.DeleteFunc(slices.Compact(found), func(seq Seq) bool { return seq == 0 }), nil
 }
 
 // SharedWithOthers returns those of some files that had uncommitted work of others at the last look.

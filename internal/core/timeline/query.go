@@ -15,19 +15,19 @@ import (
 
 // Steps visits the steps of all worktrees, the latest first, until visit returns false.
 func (t Timeline) Steps(ctx context.Context, visit func(Step) bool) error {
-	return t.stepsFrom(ctx, 0, visit)
+	return t.stepsFrom(ctx, 0, "", visit)
 }
 
-// stepsFrom is Steps back to a place in the order. It reads no earlier step.
-func (t Timeline) stepsFrom(ctx context.Context, first Seq, visit func(Step) bool) error {
+// stepsFrom is Steps back to a place in the order. It reads no earlier step, and none that lacks a text.
+func (t Timeline) stepsFrom(ctx context.Context, first Seq, text string, visit func(Step) bool) error {
 	const page = 200 // hooks wait while one is read
-	keys, err := read(ctx, t, func(tx *kv.Tx) ([]string, error) { return steps.Keys(tx, ""), nil })
+	keys, err := read(ctx, t, func(tx *kv.Tx) ([]string, error) {
+		return steps.Mentioning(tx, max(first, 0).key(), text), nil
+	})
 	if err != nil {
 		return err
 	}
 
-	start, _ := slices.BinarySearch(keys, max(first, 0).key())
-	keys = keys[start:]
 	slices.Reverse(keys)
 	for some := range slices.Chunk(keys, page) {
 		found, err := read(ctx, t, func(tx *kv.Tx) ([]Step, error) { return stepsAt(tx, some) })

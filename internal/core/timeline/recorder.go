@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/kv"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
@@ -41,6 +42,7 @@ type Recorder struct {
 	calls     []*Call // in this worktree
 	elsewhere []Call
 	stashes   []Stash
+	status    *git.Status // see Status
 
 	files    map[string]File // by path
 	hasState bool
@@ -125,6 +127,10 @@ func (t Timeline) Blind(cause error) *Recorder {
 
 // IsCurrent reports whether a look has brought all of the worktree up to date, and that is stored.
 func (r *Recorder) IsCurrent() bool { return r.isRecent && !r.tree.Behind && !r.hasFailed }
+
+// Status returns all that git has told the Recorder's look about the worktree's own repository, or nil if it was not
+// asked. A seal takes this for the whole list of dirty files, so it must never be the status of only some paths.
+func (r *Recorder) Status() *git.Status { return r.status }
 
 // Commit stores what the Recorder has noted. A call ends only once its steps are stored, so that a later look still
 // knows whose they are.

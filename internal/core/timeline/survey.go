@@ -116,6 +116,9 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 	if err != nil {
 		return nil, err
 	}
+	if folder == "" {
+		l.status = &status
+	}
 	p.now.Head, p.now.Branch = status.Head, status.Branch
 	if !isKnown {
 		p.was.Head, p.was.Mark = p.now.Head, p.now.Mark

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/belay-dev/belay/internal/platform/kv"
 )
 
 // NoteTasks returns the pending work with Tasks set in the owners of its lines.
@@ -90,11 +92,52 @@ func (n taskNoter) number(ctx context.Context, o *ownership, plain int, seq Seq)
 	return len(o.Authors), nil
 }
 
+// stepTasks is the table of steps for a reader who needs none of their files.
+const stepTasks = kv.Table[struct {
+	Tasks []string `cbor:"9,keyasint,omitempty"`
+}](steps)
+
+// RecentTouches returns the steps on a file, latest first: those since a time, and back to the oldest that is not
+// committed. Each Author has its step's Tasks.
+func (t Timeline) RecentTouches(ctx context.Context, path string, since time.Time) (found []Touch, err error) {
+	const most = 5000
+	err = t.db.View(ctx, func(tx *kv.Tx) error {
+		uncommitted, err := t.uncommittedSteps(tx, path)
+		if err != nil {
+			return err
+		}
+
+		return touches.Backward(tx, t.key(path), func(_ string, touch Touch) error {
+			isPending := len(uncommitted) > 0 && touch.Step >= uncommitted[0]
+			if len(found) == most || !isPending && touch.Step.Time().Before(since) {
+				return kv.Stop
+			}
+
+			step, isKept, err := stepTasks.Get(tx, touch.Step.key())
+			if isKept {
+				touch.Author.Tasks = step.Tasks
+				found = append(found, touch)
+			}
+			return err
+		})
+	})
+	return found, err
+}
+
 // WrittenSince returns, in order, the files that the steps which count have written in the worktree since a time. It
 // leaves out local files, and what builds and tests have left behind.
 func (t Timeline) WrittenSince(ctx context.Context, since time.Time, counts func(Step) bool) ([]string, error) {
+	return t.written(ctx, since, "", counts)
+}
+
+// WrittenFor is WrittenSince for the steps of a task. It decodes no others.
+func (t Timeline) WrittenFor(ctx context.Context, task string, since time.Time) ([]string, error) {
+	return t.written(ctx, since, task, func(s Step) bool { return s.IsFor(task) })
+}
+
+func (t Timeline) written(ctx context.Context, since time.Time, text string, counts func(Step) bool) ([]string, error) {
 	var paths []string
-	err := t.stepsFrom(ctx, Seq(since.UnixNano()), func(s Step) bool {
+	err := t.stepsFrom(ctx, Seq(since.UnixNano()), text, func(s Step) bool {
 		if s.Worktree != t.repo.Worktree || s.Kind == Reverting || s.Author.MayBePerson() || !counts(s) {
 			return true
 		}

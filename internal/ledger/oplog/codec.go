@@ -62,6 +62,17 @@ func Parse(line []byte) (*Op, error) {
 	return op, nil
 }
 
+// MayWrite reports whether an op's line can hold a write to a field, whose name is in lower-case letters. It costs a
+// hundredth of Parse, which matters for the large ops of an import.
+func MayWrite(line []byte, field string) bool {
+	for _, spelling := range []string{`"` + field + `"`, `\u006`, `\u007`} { // JSON may escape any letter
+		if bytes.Contains(line, []byte(spelling)) {
+			return true
+		}
+	}
+	return false
+}
+
 func parseHeader(raw []byte, h *Header) error {
 	const unknown = "its header is not of a known format"
 

@@ -156,3 +156,17 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestALineIsPassedOverOnlyIfItCannotWriteAField(t *testing.T) {
+	for line, want := range map[string]bool{
+		`{"field":"claim"}`:      true,
+		`{"field" : "claim"}`:    true,
+		`{"field":"cl\u0061im"}`: true,
+		`{"field":"title"}`:      false,
+		`{"text":"a \"claim\""}`: false,
+	} {
+		if got := oplog.MayWrite([]byte(line), "claim"); got != want {
+			t.Errorf("%s: got %v, want %v", line, got, want)
+		}
+	}
+}

@@ -10,7 +10,11 @@ import (
 
 // History returns a page of the ops on a record, newest first, and their number.
 func (tx *Tx) History(id string, limit, offset int) (ops []*oplog.Op, total int, err error) {
-	ops, err = tx.opsOn(id, limit, offset)
+	lines, err := tx.linesOn(id, limit, offset)
+	if err != nil {
+		return nil, 0, err
+	}
+	ops, err = parseAll(lines, "on record "+id)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -20,13 +24,10 @@ func (tx *Tx) History(id string, limit, offset int) (ops []*oplog.Op, total int,
 
 const fromHistory = " FROM history h JOIN ops o ON o.seq = h.seq WHERE h.num = (SELECT num FROM records WHERE id = ?)"
 
-func (tx *Tx) opsOn(id string, limit, offset int) ([]*oplog.Op, error) {
+// linesOn returns a page of the ops on a record as they are stored, newest first.
+func (tx *Tx) linesOn(id string, limit, offset int) ([][]byte, error) {
 	const query = "SELECT o.line" + fromHistory + " ORDER BY h.seq DESC LIMIT ? OFFSET ?"
-	lines, err := Column[[]byte](tx, query, id, limit, offset)
-	if err != nil {
-		return nil, err
-	}
-	return parseAll(lines, "on record "+id)
+	return Column[[]byte](tx, query, id, limit, offset)
 }
 
 // Replaced returns the values that a write to a record took the place of. There are several after a conflict.
@@ -60,7 +61,12 @@ type ClaimPeriod struct {
 // ClaimPeriods returns a record's claims as its history has them, oldest first. One that lapsed ends with its last
 // renewal's term.
 func (tx *Tx) ClaimPeriods(id string) ([]ClaimPeriod, error) {
-	ops, err := tx.opsOn(id, record.MaxMembers, 0)
+	lines, err := tx.linesOn(id, record.MaxMembers, 0)
+	if err != nil {
+		return nil, err
+	}
+	lines = slices.DeleteFunc(lines, func(line []byte) bool { return !oplog.MayWrite(line, record.ClaimField.Name) })
+	ops, err := parseAll(lines, "on record "+id)
 	if err != nil {
 		return nil, err
 	}

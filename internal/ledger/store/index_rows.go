@@ -16,6 +16,9 @@ const (
 // writeLists merges their updates into some lists.
 func writeLists(tx *Tx, lists []pendingList) error {
 	for some := range slices.Chunk(lists, listsPerQuery) {
+		for _, l := range some {
+			slices.SortStableFunc(l.updates, func(a, b posting) int { return cmp.Compare(a.num, b.num) })
+		}
 		last, err := lastRows(tx, some)
 		if err != nil {
 			return err
@@ -29,15 +32,18 @@ func writeLists(tx *Tx, lists []pendingList) error {
 	return nil
 }
 
-// lastRows reads the ends of some lists in one round trip. A new record needs no other row.
+// lastRows reads, in one round trip, the row of each list in which its last update falls. The updates of one record
+// need no other.
 func lastRows(tx *Tx, lists []pendingList) (map[listName]postings, error) {
-	args := make([]any, 0, 2*len(lists))
+	args := make([]any, 0, 3*len(lists))
 	for _, l := range lists {
-		args = append(args, l.term, l.kind)
+		args = append(args, l.term, l.kind, int64(l.updates[len(l.updates)-1].num))
 	}
-	query := "WITH wanted (term, kind) AS (VALUES (?, ?)" + strings.Repeat(", (?, ?)", len(lists)-1) + `)
-		SELECT term, kind,
-			(SELECT list FROM postings WHERE term = wanted.term AND kind = wanted.kind ORDER BY start DESC LIMIT 1)
+	query := "WITH wanted (term, kind, num) AS (VALUES (?, ?, CAST(? AS BIGINT))" +
+		strings.Repeat(", (?, ?, ?)", len(lists)-1) + `)
+		SELECT term, kind, (
+			SELECT list FROM postings WHERE term = wanted.term AND kind = wanted.kind AND start <= wanted.num
+			ORDER BY start DESC LIMIT 1)
 		FROM wanted`
 
 	last := make(map[listName]postings, len(lists))
@@ -50,9 +56,8 @@ func lastRows(tx *Tx, lists []pendingList) (map[listName]postings, error) {
 	return last, err
 }
 
-// write merges the updates into the rows that they touch, and cuts those anew. last is the list's last row.
+// write merges the sorted updates into the rows that they touch, and cuts those anew. last is the last of those rows.
 func (l pendingList) write(tx *Tx, last postings) error {
-	slices.SortStableFunc(l.updates, func(a, b posting) int { return cmp.Compare(a.num, b.num) })
 	touched, err := l.touchedRows(tx, last)
 	if err != nil {
 		return err

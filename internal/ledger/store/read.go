@@ -102,6 +102,19 @@ func (tx *Tx) Numbered(num int) (*record.Record, error) {
 // IDs returns the ids of the records that a query selects.
 func (tx *Tx) IDs(q Query) ([]string, error) { return Column[string](tx, q.sql("id"), q.Args...) }
 
+// IDsWhere returns the first limit ids that a query selects and that pass a test. It reads no row beyond them.
+func (tx *Tx) IDsWhere(q Query, limit int, passes func(id string) bool) ([]string, error) {
+	var ids []string
+	var id string
+	err := tx.Until(q.sql("id"), q.Args, []any{&id}, func() bool {
+		if passes(id) {
+			ids = append(ids, id)
+		}
+		return len(ids) == limit
+	})
+	return ids, err
+}
+
 // Items returns what a query selects as list items, without decoding records.
 func (tx *Tx) Items(q Query) ([]record.Item, error) {
 	var item record.Item

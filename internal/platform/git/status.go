@@ -42,12 +42,16 @@ func (r Repo) Dirty(ctx context.Context) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseStatus(lines).Dirty(), nil
+}
 
+// Dirty is the Repo's, for a caller that has its status.
+func (s Status) Dirty() []Entry {
 	var dirty []Entry
-	for _, change := range parseStatus(lines).Changes {
+	for _, change := range s.Changes {
 		dirty = append(dirty, change.Entry)
 	}
-	return ByPath(dirty), nil
+	return ByPath(dirty)
 }
 
 func statusArgs() []string {

@@ -107,6 +107,25 @@ func (t Table[V]) Keys(tx *Tx, prefix string) []string {
 	return keys
 }
 
+// Mentioning lists the keys, from first on, whose values may hold a text. It decodes none, so it costs little, and may
+// list too many. Every value holds the empty text.
+func (t Table[V]) Mentioning(tx *Tx, first, text string) []string {
+	bucket := t.bucket(tx)
+	if bucket == nil {
+		return nil
+	}
+
+	var keys []string
+	cursor := bucket.Cursor()
+	wanted := []byte(text) // CBOR keeps a string's bytes as they are
+	for key, data := cursor.Seek([]byte(first)); key != nil; key, data = cursor.Next() {
+		if bytes.Contains(data, wanted) {
+			keys = append(keys, string(key))
+		}
+	}
+	return keys
+}
+
 // Each visits the values whose keys have a prefix. The visit must not change the table.
 func (t Table[V]) Each(tx *Tx, prefix string, visit func(key string, value V) error) error {
 	bucket := t.bucket(tx)

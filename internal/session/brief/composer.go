@@ -71,10 +71,15 @@ func (c *composer) addRecords(ctx context.Context, heading string, most int, ids
 // toFetch returns how many records fill a section and show that there are more, even if some are skipped.
 func (c *composer) toFetch(most int) int { return most + 1 + len(c.skip) }
 
+// firstIDs returns enough of what a query selects to fill a section and show that there is more.
+func (c *composer) firstIDs(q store.Query, most int) ([]string, error) {
+	q.Limit = c.toFetch(most)
+	return c.tx.IDsWhere(q, most+1, func(id string) bool { return !c.skip[id] })
+}
+
 // addQuery adds a section of the first records that a query selects.
 func (c *composer) addQuery(ctx context.Context, heading string, most int, q store.Query) error {
-	q.Limit = c.toFetch(most)
-	ids, err := c.tx.IDs(q)
+	ids, err := c.firstIDs(q, most)
 	if err != nil {
 		return err
 	}
@@ -87,9 +92,7 @@ func (c *composer) addQuery(ctx context.Context, heading string, most int, q sto
 func (c *composer) addNewest(ctx context.Context, heading string, most int, kinds ...string) error {
 	idsByKind := make([][]string, len(kinds))
 	for i, kind := range kinds {
-		q := newestOfKind(c.tx, kind)
-		q.Limit = c.toFetch(most)
-		ids, err := c.tx.IDs(q)
+		ids, err := c.firstIDs(newestOfKind(c.tx, kind), most)
 		if err != nil {
 			return err
 		}

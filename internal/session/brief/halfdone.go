@@ -42,11 +42,11 @@ func (c *composer) addSequence(t *record.Record) error {
 // It says where they are, and quotes none.
 func (c *composer) addHalfDone(ctx context.Context, t *record.Record) error {
 	tl := timeline.Of(c.ws.Repo, c.ws.Config)
-	written, err := mail.FilesOf(ctx, c.ws, c.tx, t.ID)
+	claims, err := c.tx.ClaimPeriods(t.ID)
 	if err != nil {
 		return err
 	}
-	claims, err := c.tx.ClaimPeriods(t.ID)
+	written, err := mail.FilesDuring(ctx, c.ws, t.ID, claims)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/glob"
 )
 
 // A program can write any file. A breach is a step that got past a lease in that way.
@@ -69,12 +70,18 @@ func checkBreaches(
 	if news.Unchecked == 0 {
 		return false, nil
 	}
-	leases := enforcedLeases(ctx, ws)
-	if len(leases) == 0 && news.Unchecked < batch { // there is nothing to find, and to tick a step off costs a write
+	// Without leases there is nothing to find, and to tick a step off costs a write.
+	if news.Unchecked < batch && !hasLeases(ctx, ws) {
 		return false, nil
 	}
 
-	err = t.CheckLeases(ctx, func(by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
+	due, err := t.Unchecked(ctx)
+	if err != nil {
+		return false, err
+	}
+	leases := enforcedLeases(ctx, ws, due)
+
+	err = t.CheckLeases(ctx, due, func(by timeline.Author, f timeline.Change) (timeline.Agent, bool) {
 		holder, isBreached := breached(leases, ws.Repo.Worktree, by, f)
 		found = found || isBreached
 		return holder, isBreached
@@ -82,12 +89,32 @@ func checkBreaches(
 	return found, err
 }
 
-func enforcedLeases(ctx context.Context, ws *workspace.Workspace) (leases []lease.KnownLease) {
+func hasLeases(ctx context.Context, ws *workspace.Workspace) (isAny bool) {
+	if ws.Store == nil {
+		return len(lease.LastKnownLeases(ws.Repo)) > 0
+	}
+	err := ws.View(ctx, func(tx *store.Tx) (err error) {
+		isAny, err = lease.AnyLive(tx)
+		return err
+	})
+	if err != nil {
+		return len(lease.LastKnownLeases(ws.Repo)) > 0
+	}
+	return isAny
+}
+
+// enforcedLeases returns at least those that are on the files of some steps.
+func enforcedLeases(ctx context.Context, ws *workspace.Workspace, steps []timeline.Step) (leases []lease.KnownLease) {
+	isOnSteps := func(path, _ string) bool {
+		isCovered := func(f timeline.Change) bool { return glob.Covers(path, f.Path) }
+		return slices.ContainsFunc(steps, func(s timeline.Step) bool { return slices.ContainsFunc(s.Files, isCovered) })
+	}
+
 	if ws.Store == nil {
 		return lease.LastKnownLeases(ws.Repo)
 	}
 	err := ws.View(ctx, func(tx *store.Tx) (err error) {
-		leases, err = lease.Enforced(ws, tx)
+		leases, err = lease.Enforced(ws, tx, isOnSteps)
 		return err
 	})
 	if err != nil {

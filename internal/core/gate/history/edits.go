@@ -20,37 +20,27 @@ type Edit struct {
 	File timeline.Change
 }
 
-// indexedStep is what edits need of a step, which may hold thousands of files.
-type indexedStep struct {
-	tasks []string
-	files map[string]timeline.Change
-}
+// indexedStep is a step's files by path. It may hold thousands.
+type indexedStep map[string]timeline.Change
 
 // Edits returns the steps on a file, latest first: those since a time, and back to the oldest that is not committed.
 func (r *Reader) Edits(ctx context.Context, path string, since time.Time) ([]Edit, error) {
-	const most = 5000
-	touches, err := r.Timeline.Touches(ctx, path, most)
+	touches, err := r.Timeline.RecentTouches(ctx, path, since)
 	if err != nil {
 		return nil, err
 	}
-	uncommitted, err := r.Timeline.UncommittedSteps(ctx, path)
-	if err != nil {
-		return nil, err
-	}
+	return r.EditsOf(ctx, path, touches)
+}
 
+// EditsOf adds to some of a file's touches what their steps did to it.
+func (r *Reader) EditsOf(ctx context.Context, path string, touches []timeline.Touch) ([]Edit, error) {
 	var edits []Edit
 	for _, touch := range touches {
-		isPending := len(uncommitted) > 0 && touch.Step >= uncommitted[0]
-		if !isPending && touch.Step.Time().Before(since) {
-			break
-		}
-
 		step, err := r.step(ctx, touch.Step)
 		if err != nil {
 			return nil, err
 		}
-		if file, isKept := step.files[path]; isKept {
-			touch.Author.Tasks = step.tasks
+		if file, isKept := step[path]; isKept {
 			edits = append(edits, Edit{Touch: touch, File: file})
 		}
 	}
@@ -63,13 +53,13 @@ func (r *Reader) step(ctx context.Context, seq timeline.Seq) (indexedStep, error
 	}
 	step, _, err := r.Timeline.Step(ctx, seq) // one that was pruned has no files
 	if err != nil {
-		return indexedStep{}, err
+		return nil, err
 	}
 
-	indexed := indexedStep{tasks: step.Tasks, files: map[string]timeline.Change{}}
+	indexed := indexedStep{}
 	for _, f := range slices.Backward(step.Files) {
 		if f.Place == timeline.InTree {
-			indexed.files[f.Path] = f
+			indexed[f.Path] = f
 		}
 	}
 	r.steps[seq] = indexed
