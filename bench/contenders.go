@@ -41,18 +41,24 @@ const sharedFile = "shared.txt"
 
 func freeLine(slot int) string { return fmt.Sprintf("slot %d is free", slot) }
 
+const (
+	editJob         = "edit a line"
+	belayEditor     = "belay, over MCP"
+	referenceEditor = "server-filesystem"
+)
+
 // editors each replace a line of their own in one file.
 func editors() []contender {
 	filesystemServer := func(p project) *exec.Cmd { return npmServer(p, "server-filesystem", p.dir) }
 	all := []contender{
-		{tool: "belay, over MCP", isBelay: true, server: belayServer, act: editOverMCP},
-		{tool: "server-filesystem", server: filesystemServer, act: editWithFilesystemServer},
+		{tool: belayEditor, isBelay: true, server: belayServer, act: editOverMCP},
+		{tool: referenceEditor, server: filesystemServer, act: editWithFilesystemServer},
 		{tool: "belay change apply", isBelay: true, act: editWithCommand},
 		{tool: "git apply", act: editWithGit},
 	}
 
 	for i := range all {
-		all[i].job = "edit a line"
+		all[i].job = editJob
 		all[i].prepare = writeFreeLines
 		all[i].held = contentOf(sharedFile)
 	}

@@ -16,6 +16,8 @@ import (
 const (
 	writers    = 8
 	writesEach = 25
+
+	editGoal = 4 // one edit over MCP, in times the reference file server's by the clock
 )
 
 // contender is one tool at one job. It gets a project of its own, with the usual number of records.
@@ -74,11 +76,16 @@ type tally struct{ acknowledged, lost int }
 func peers(b *bench) (missed error) {
 	out := newTable(fmt.Sprintf("Peers, by the clock; then %d writers make %d writes each", writers, writesEach),
 		"job", "tool", "ms", "acknowledged", "refused", "lost")
+	editTimes := map[string]float64{} // by tool
 	for i, c := range contenders() {
 		took, writes, err := c.measure(b, fmt.Sprint("peer-", i))
 		if err != nil {
 			missed = errors.Join(missed, fmt.Errorf("%s: %w", c.tool, err))
 			continue
+		}
+
+		if c.job == editJob {
+			editTimes[c.tool] = took
 		}
 
 		counts := "-\t-\t-"
@@ -91,7 +98,21 @@ func peers(b *bench) (missed error) {
 			missed = errors.Join(missed, fmt.Errorf("%s has lost writes", c.tool))
 		}
 	}
-	return errors.Join(missed, out.Flush())
+	missed = errors.Join(missed, out.Flush())
+	return errors.Join(missed, reportEdit(editTimes[belayEditor], editTimes[referenceEditor]))
+}
+
+func reportEdit(belay, reference float64) error {
+	ratio := belay / reference
+	fmt.Printf(
+		"\nOne edit over MCP takes %.1f times as long as the reference server's; the goal is %d.\n",
+		ratio,
+		editGoal,
+	)
+	if ratio > editGoal {
+		return errors.New("one edit over MCP misses its goal")
+	}
+	return nil
 }
 
 // measure runs the contender in a new project: alone, and then with several writers if its job is to write.

@@ -3,9 +3,13 @@ package app
 import (
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
+	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
 )
+
+// Spare keeps a store open for a moment between the requests of one server, which closes it at its end.
+type Spare = store.Spare
 
 // Request asks for one run of an action.
 type Request struct {
@@ -19,6 +23,7 @@ type Request struct {
 	Roams   bool // Dir is only a default, for a caller whose hook does not say where it is
 	Surface workspace.Surface
 	Roots   workspace.Roots   // for MCP
+	Spare   *Spare            // optional
 	Watcher workspace.Watcher // optional
 	Looks   bool              // it is the dashboard's own, and no sign of life
 }
@@ -27,7 +32,7 @@ func (req Request) origin() workspace.Origin {
 	if req.Who.Remote {
 		return workspace.Origin{Surface: workspace.HTTP, Dir: req.Dir}
 	}
-	return workspace.Origin{Surface: req.Surface, Dir: req.Dir, Roots: req.Roots}
+	return workspace.Origin{Surface: req.Surface, Dir: req.Dir, Roots: req.Roots, Spare: req.Spare}
 }
 
 func (req Request) watcher() workspace.Watcher {

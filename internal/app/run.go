@@ -26,7 +26,7 @@ func (a *App) Run(ctx context.Context, req Request) (reply action.Reply) {
 		Spec:      req.Action.Spec,
 		Catalogue: a.Actions,
 	}
-	defer c.Close()
+	defer c.Release()
 	defer func() {
 		if cause := recover(); cause != nil {
 			err := fault.New(fault.Internal, "%s failed on a fault of Belay's own: %v", req.Action.Name, cause).

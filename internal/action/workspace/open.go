@@ -45,7 +45,7 @@ func (w *Workspace) find(dir string) error {
 	if err != nil {
 		return err
 	}
-	w.Home = store.Home{Dir: statedir.Of(w.Repo).Store(), URL: os.Getenv(store.URLVariable)}
+	w.Home = store.Home{Dir: statedir.Of(w.Repo).Store(), URL: os.Getenv(store.URLVariable), Spare: w.Origin.Spare}
 	return nil
 }
 
@@ -93,6 +93,13 @@ func (w *Workspace) Connect(ctx context.Context) error {
 func (w *Workspace) Close() {
 	if w.Store != nil {
 		_ = w.Store.Close() // what was committed is durable already
+	}
+}
+
+// Release is Close at the end of a call, after which a server may keep the store open for a moment.
+func (w *Workspace) Release() {
+	if w.Store != nil {
+		_ = w.Store.Release() // what was committed is durable already
 	}
 }
 

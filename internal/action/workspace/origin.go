@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
@@ -31,8 +32,9 @@ type Roots interface {
 // Origin says where a request came from, and so which files it may name.
 type Origin struct {
 	Surface Surface
-	Dir     string // where the caller stands
-	Roots   Roots  // for MCP
+	Dir     string       // where the caller stands
+	Roots   Roots        // for MCP
+	Spare   *store.Spare // for MCP over stdio
 }
 
 // IsServed reports whether the request came through a server, whose clients have no terminal and wait only so long.

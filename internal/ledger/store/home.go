@@ -19,6 +19,7 @@ type Home struct {
 	Dir     statedir.Store
 	URL     string // of a server, if the environment names one
 	Project string // as the settings name it
+	Spare   *Spare // of a process that opens it again and again, or nil
 }
 
 // serverNote says where a clone's store is, if it is on a server.
@@ -91,16 +92,29 @@ func (h Home) Open(ctx context.Context) (*Store, error) {
 	if onServer {
 		s, err = connect(ctx, cmp.Or(h.URL, note.URL), note.Project)
 	} else {
-		s, err = Open(ctx, h.Dir.String())
+		s, err = h.openFile(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
 
 	s.home = &h
-	if !onServer {
-		s.file, _ = os.Stat(h.Dir.Database()) // if it has gone already, no write is taken
+	return s, nil
+}
+
+func (h Home) openFile(ctx context.Context) (*Store, error) {
+	if s := h.Spare.take(h.Dir.Database()); s != nil {
+		if s.migrate(ctx, "") == nil {
+			return s, nil
+		}
+		_ = s.Close() // a new opening reports the fault
 	}
+
+	s, err := Open(ctx, h.Dir.String())
+	if err != nil {
+		return nil, err
+	}
+	s.file, _ = os.Stat(h.Dir.Database()) // if it has gone already, no write is taken
 	return s, nil
 }
 

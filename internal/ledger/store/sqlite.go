@@ -168,7 +168,11 @@ func (d sqlite) scrub(ctx context.Context) error {
 	if _, err := d.db.ExecContext(ctx, "VACUUM"); err != nil {
 		return err
 	}
+	return d.checkpoint(ctx)
+}
 
+// checkpoint moves all of the write-ahead log into the file, and empties it.
+func (d sqlite) checkpoint(ctx context.Context) error {
 	var busy, frames, moved int
 	err := d.db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
 	if err != nil {

@@ -32,11 +32,18 @@ type Store struct {
 	file         fs.FileInfo // the database as it was opened from there, unless it is on a server
 	unwritable   error       // why it could be opened only for reading
 	hidesPrivate bool
+	isClosed     bool
 	isUnmigrated bool // it is read in an earlier format
 }
 
 // Close releases the database.
-func (s *Store) Close() error { return s.engine.close() }
+func (s *Store) Close() error {
+	if s.isClosed { // its engine may be another call's by now
+		return nil
+	}
+	s.isClosed = true
+	return s.engine.close()
+}
 
 func (s *Store) isOnServer() bool { return s.Server != "" }
 

@@ -61,9 +61,13 @@ func (r roots) Hold(path string) bool {
 		return slices.ContainsFunc(r.given, func(root string) bool { return fsx.Inside(root, path) })
 	}
 
+	if path == r.home {
+		return true
+	}
+
 	home, err := git.Find(r.home)
 	if err != nil {
-		return path == r.home
+		return false
 	}
 	repo, err := git.Find(path)
 	if err != nil { // it may be a file that is not there
@@ -81,6 +85,9 @@ func (r roots) enter(cwd string) (string, error) {
 	}
 	if !r.Hold(dir) {
 		return "", workspace.OutOfReach("cwd", cwd)
+	}
+	if len(r.given) == 0 { // the roots are whole worktrees
+		return dir, nil
 	}
 
 	repo, err := git.Find(dir)

@@ -38,14 +38,15 @@ type Options struct {
 	Relay string    `json:"relay" is:"line" doc:"Pass everything on to the server behind this socket, as a mission's agent does"`
 }
 
-// Server is one MCP server. It keeps no store open between calls, so it holds
-// no lock while idle and needs no restart after init.
+// Server is one MCP server. It keeps a store open for only a moment after a call, so it holds no lock while idle and
+// needs no restart after init.
 type Server struct {
 	app     *app.App
 	roots   roots
 	who     app.Identity // as the environment gives it
 	parent  string       // the process that started it
 	running chan struct{}
+	spare   app.Spare
 	callers callers
 	sdk     *sdk.Server
 }
@@ -111,6 +112,8 @@ func completeNothing(context.Context, *sdk.CompleteRequest) (*sdk.CompleteResult
 
 // Serve answers requests until in ends or ctx does. Its callers have then left.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	defer s.spare.Close()
+
 	err := s.sdk.Run(ctx, newStdio(in, out))
 	if errors.Is(err, context.Canceled) {
 		err = nil // harnesses stop their servers with a signal
@@ -132,6 +135,7 @@ func (s *Server) run(ctx context.Context, req app.Request) action.Reply {
 	req.Dir = dir
 	req.Surface = workspace.MCP
 	req.Roots = s.roots
+	req.Spare = &s.spare
 	s.callers.add(dir, req.Who)
 
 	select {
