@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate/check"
 	"github.com/belay-dev/belay/internal/core/gate/history"
@@ -25,12 +27,12 @@ import (
 // instant be recovered; see "The gate's commit point" in docs/architecture.md. The caller holds the lock.
 func commit(ctx context.Context, ws *workspace.Workspace, ch *change) (outcome, error) {
 	id := store.NewID()
-	j, err := journal.Begin(ws.Repo, id, treeSteps(ch.steps), ch.writesFiles())
+	t := timeline.Of(ws.Repo, ws.Config)
+	j, err := keepVersions(ctx, t, id, ch)
 	if err != nil {
 		return outcome{}, err
 	}
 
-	t := timeline.Of(ws.Repo, ws.Config)
 	if err := announce(ctx, ws, t, j, ch); err != nil {
 		_ = j.Discard() // or else the next command does
 		return outcome{}, err
@@ -78,19 +80,33 @@ func commitError(id string, commitErr error, end ending, completeErr error) erro
 	}
 }
 
-// announce keeps both versions of a change's files, and makes the change a call on the timeline, which reserves them.
-// Hooks then need not wait for the gate's lock, whose holder may be waiting for the store.
-func announce(ctx context.Context, ws *workspace.Workspace, t timeline.Timeline, j journal.Journal, ch *change) error {
+// keepVersions makes both versions of a change's files durable, in a new journal and on the timeline. Each mostly waits
+// for the disk, and neither needs the other, so they are written side by side.
+func keepVersions(ctx context.Context, t timeline.Timeline, id string, ch *change) (journal.Journal, error) {
 	versions := make([]blob.Blob, 0, 2*len(ch.steps))
 	for _, s := range ch.steps {
 		before := blob.Blob{Sum: s.Before.SHA256, Data: s.Before.Data}
 		after := blob.Blob{Sum: s.After.SHA256, Data: s.After.Data}
 		versions = append(versions, before, after)
 	}
-	if err := t.Keep(ctx, versions...); err != nil {
-		return err
-	}
 
+	var copying errgroup.Group
+	copying.Go(func() error { return t.Keep(ctx, versions...) })
+	j, err := journal.Begin(t.Repo(), id, treeSteps(ch.steps), ch.writesFiles())
+	copyErr := copying.Wait()
+	if err != nil {
+		return journal.Journal{}, err
+	}
+	if copyErr != nil {
+		_ = j.Discard() // or else the next command does
+		return journal.Journal{}, copyErr
+	}
+	return j, nil
+}
+
+// announce makes the change a call on the timeline, which reserves its files. Hooks then need not wait for the gate's
+// lock, whose holder may be waiting for the store.
+func announce(ctx context.Context, ws *workspace.Workspace, t timeline.Timeline, j journal.Journal, ch *change) error {
 	if !ch.writesFiles() {
 		return nil
 	}

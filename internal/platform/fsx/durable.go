@@ -13,12 +13,15 @@ import (
 
 // Create writes a new file with exactly the given mode and syncs it. After a failure, there is no file.
 func Create(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|noPolling, 0o600)
+	f, err := createNew(path)
 	if err != nil {
 		return err
 	}
 
-	err = fillAndSync(f, mode, write)
+	err = fill(f, mode, write)
+	if err == nil {
+		err = f.Sync()
+	}
 	err = errors.Join(err, f.Close())
 	if err != nil {
 		_ = os.Remove(path) // the first failure is the one to report
@@ -26,14 +29,15 @@ func Create(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	return err
 }
 
-func fillAndSync(f *os.File, mode fs.FileMode, write func(io.Writer) error) error {
+func createNew(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|noPolling, 0o600)
+}
+
+func fill(f *os.File, mode fs.FileMode, write func(io.Writer) error) error {
 	if err := write(f); err != nil {
 		return err
 	}
-	if err := f.Chmod(mode); err != nil {
-		return err
-	}
-	return f.Sync()
+	return f.Chmod(mode)
 }
 
 // Bytes adapts data for Create and Replace.

@@ -19,14 +19,15 @@ func (r Repo) CheckedOut(ctx context.Context, path, id string) ([]byte, error) {
 
 // Objects reads many objects through one git process, which starts on first use.
 type Objects struct {
-	cmd *exec.Cmd
-	in  io.WriteCloser // nil until the first read
-	out *bufio.Reader
+	newCmd func() *exec.Cmd // which searches PATH
+	cmd    *exec.Cmd
+	in     io.WriteCloser // nil until the first read
+	out    *bufio.Reader
 }
 
 // Objects returns a reader, which the caller closes.
 func (r Repo) Objects(ctx context.Context) *Objects {
-	return &Objects{cmd: command(ctx, r.Root, "cat-file", "--batch")}
+	return &Objects{newCmd: func() *exec.Cmd { return command(ctx, r.Root, "cat-file", "--batch") }}
 }
 
 // Read returns an object's bytes. Its name must be one line.
@@ -74,6 +75,7 @@ func (o *Objects) request(name string) (id string, size int, err error) {
 }
 
 func (o *Objects) start() error {
+	o.cmd = o.newCmd()
 	out, err := o.cmd.StdoutPipe()
 	if err != nil {
 		return err

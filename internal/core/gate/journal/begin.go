@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"os"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/belay-dev/belay/internal/core/gate/tree"
@@ -34,19 +36,21 @@ func Begin(repo git.Repo, change string, steps []tree.Step, toWrite bool) (Journ
 	return j, nil
 }
 
-// write makes the journal's folder, and everything in it, durable.
+// write makes the journal's folder, and everything in it, durable. It syncs last, so that the syncs share their work.
 func (j Journal) write(steps []tree.Step, toWrite bool) error {
 	if err := fsx.Mkdir(j.state.Journals()); err != nil {
 		return err
 	}
-	if err := fsx.Mkdir(j.Dir()); err != nil {
+	if err := os.Mkdir(j.Dir(), 0o777); err != nil {
 		return err
 	}
 	if err := failpoint.Hit("journal"); err != nil {
 		return err
 	}
 
-	if err := WritePack(j.packName(), steps); err != nil {
+	var pack fsx.Batch
+	defer pack.Abandon()
+	if err := pack.Create(j.packName(), packMode, packOf(steps)); err != nil {
 		return err
 	}
 	if toWrite {
@@ -55,7 +59,13 @@ func (j Journal) write(steps []tree.Step, toWrite bool) error {
 		}
 	}
 
+	if err := pack.Sync(); err != nil {
+		return err
+	}
 	if err := fsx.SyncDir(j.Dir()); err != nil {
+		return err
+	}
+	if err := fsx.SyncDir(j.state.Journals()); err != nil {
 		return err
 	}
 	return failpoint.Hit("staged")
@@ -65,12 +75,14 @@ func (j Journal) write(steps []tree.Step, toWrite bool) error {
 func (j Journal) stageAll(steps []tree.Step) error {
 	writers := min(maxWriters, 1+len(steps)/filesPerWriter)
 	stageShare := func(writer int) error {
+		var staged fsx.Batch
+		defer staged.Abandon()
 		for i := writer; i < len(steps); i += writers {
-			if err := j.stage(steps[i]); err != nil {
+			if err := j.stage(&staged, steps[i]); err != nil {
 				return err
 			}
 		}
-		return nil
+		return staged.Sync()
 	}
 
 	var others errgroup.Group
@@ -85,14 +97,19 @@ func (j Journal) stageAll(steps []tree.Step) error {
 	return others.Wait()
 }
 
-func (j Journal) stage(s tree.Step) error {
+func (j Journal) stage(staged *fsx.Batch, s tree.Step) error {
 	if !s.After.Exists() {
 		return nil
 	}
 	if err := failpoint.Hit("stage:" + s.Path); err != nil {
 		return err
 	}
-	return create(j.stagedName(s.Path), s.After)
+
+	perm, err := tree.Perm(s.After.Image)
+	if err != nil {
+		return err
+	}
+	return staged.Create(j.stagedName(s.Path), perm, fsx.Bytes(s.After.Data))
 }
 
 // create writes a version to a new file, and syncs it.

@@ -24,13 +24,19 @@ type Pack struct {
 
 // WritePack makes a new, durable pack of both sides of some steps.
 func WritePack(name string, steps []tree.Step) error {
-	return fsx.Create(name, 0o600, func(w io.Writer) error {
+	return fsx.Create(name, packMode, packOf(steps))
+}
+
+const packMode = 0o600
+
+func packOf(steps []tree.Step) func(io.Writer) error {
+	return func(w io.Writer) error {
 		buffer := bufio.NewWriterSize(w, 32<<10)
 		if err := writeArchive(buffer, steps); err != nil {
 			return err
 		}
 		return buffer.Flush()
-	})
+	}
 }
 
 func writeArchive(w io.Writer, steps []tree.Step) error {
