@@ -53,6 +53,7 @@ var parts = []part{
 	{"sync", syncs},
 	{"notes", notes},
 	{"changes", changes},
+	{"refusals", refusals},
 	{"timeline", timeline},
 	{"test", secondTest},
 	{"queue", mergeQueue},

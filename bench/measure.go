@@ -16,24 +16,41 @@ type usage struct {
 	said      string
 }
 
-// measure runs a command, which must succeed.
+// measure runs a command. If that starts and then fails, it returns the usage beside the error.
 func measure(cmd *exec.Cmd) (usage, error) {
 	var out bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &out, &out
 
 	began := time.Now()
-	if err := cmd.Run(); err != nil {
-		return usage{}, fmt.Errorf("%.200s: %w: %s", cmd, err, &out)
-	}
+	err := cmd.Run()
 	wall := time.Since(began)
+	if err != nil {
+		err = fmt.Errorf("%.200s: %w: %s", cmd, err, &out)
+	}
 
 	ended := cmd.ProcessState
+	if ended == nil {
+		return usage{}, err
+	}
 	return usage{
 		cpu:     ended.UserTime() + ended.SystemTime(),
 		wall:    wall,
 		peakMiB: peakMiB(ended),
 		said:    out.String(),
-	}, nil
+	}, err
+}
+
+// emptyCPU returns the median CPU time of the empty program, in milliseconds.
+func (b *bench) emptyCPU(p project) (float64, error) {
+	var times []time.Duration
+	for range b.runs {
+		empty, err := measure(p.empty())
+		if err != nil {
+			return 0, err
+		}
+		times = append(times, empty.cpu)
+	}
+	return median(times), nil
 }
 
 func peakMiB(ended *os.ProcessState) float64 {

@@ -57,6 +57,7 @@ func TestServeAsksEveryRouteForAToken(t *testing.T) {
 	s.gives(400, "POST /api/v1/task.add", `{`)
 	s.gives(404, "POST /api/v1/task.ad", "")
 	s.gives(413, "POST /api/v1/task.add", strings.Repeat(" ", 8<<20+1))
+	contains(t, s.gives(413, "POST /mcp", strings.Repeat(" ", 8<<20+1)), "limit of 8 MiB")
 	policy := s.request("GET /", "").Header.Get("Content-Security-Policy")
 	contains(t, policy, "default-src 'none'", "script-src 'sha256-", "frame-ancestors 'none'")
 	if log := p.inHome("serve.log"); !strings.Contains(log, `"status":401`) || strings.Contains(log, "sesame") {

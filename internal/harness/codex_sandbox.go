@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/belay-dev/belay/internal/harness/settings"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 const codexProxy = "features.network_proxy={enabled=true, allow_local_binding=true}"
@@ -73,7 +75,7 @@ func hasChosenCodexNetwork(j Job) bool {
 }
 
 func setsCodexNetwork(name string) bool {
-	file, err := os.ReadFile(name)
+	file, err := fsx.ReadFile(name, schema.MaxSettings)
 	if err != nil {
 		return false
 	}

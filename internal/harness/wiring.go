@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/harness/settings"
+	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 // Wiring is what one settings file says of Belay.
@@ -198,7 +200,7 @@ func (e Event) HasOwnHook(root string) bool {
 	}
 
 	for _, name := range names {
-		file, err := os.ReadFile(name)
+		file, err := fsx.ReadFile(name, schema.MaxSettings)
 		if err != nil {
 			continue
 		}

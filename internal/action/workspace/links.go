@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -47,7 +46,7 @@ func (w *Workspace) AddedLinks() ([]Link, error) {
 		return nil, nil // a user with no home folder has added none
 	}
 
-	data, err := os.ReadFile(name)
+	data, err := fsx.ReadFile(name, schema.MaxText)
 	if fsx.Missing(err) {
 		return nil, nil
 	}
@@ -83,7 +82,7 @@ func (w *Workspace) nestedLinks(ctx context.Context) ([]Link, error) {
 		return nil, err
 	}
 
-	modules, _ := os.ReadFile(w.Repo.Path(".gitmodules")) // usually there are none
+	modules, _ := fsx.ReadFile(w.Repo.Path(".gitmodules"), schema.MaxText) // usually there are none
 	for line := range strings.Lines(string(modules)) {
 		key, dir, _ := strings.Cut(line, "=")
 		if strings.TrimSpace(key) == "path" {

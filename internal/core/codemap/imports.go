@@ -1,14 +1,15 @@
 package codemap
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/symbols"
 )
 
@@ -230,7 +231,7 @@ func (r resolver) resolveGo(from, spelled string) []string {
 func (r resolver) goModuleOf(folder string) (root, module string) {
 	module, known := r.goModules[folder]
 	if !known {
-		data, _ := os.ReadFile(r.repo.Path(folder + "/go.mod")) // most folders have none
+		data, _ := fsx.ReadFile(r.repo.Path(folder+"/go.mod"), schema.MaxText) // most folders have none
 		module = modfile.ModulePath(data)
 		r.goModules[folder] = module
 	}

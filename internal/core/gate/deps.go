@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -17,6 +18,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/osv"
+	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -204,7 +206,7 @@ func surveyDeps(ctx context.Context, repo git.Repo, patterns []string) ([]osv.Li
 
 	isAskedFor := func(file string) bool { return len(patterns) == 0 || coversAny(patterns, file) }
 	read := func(file string) ([]byte, error) {
-		data, err := root.ReadFile(file)
+		data, err := readManifest(root, file)
 		_, isLeftOut := leftOut[file]
 		if isLeftOut && fsx.Missing(err) { // it would pass for deleted
 			return nil, errors.New("this sparse checkout leaves it out")
@@ -310,4 +312,19 @@ func (a *DepsAudit) status() string {
 	default:
 		return depsClean
 	}
+}
+
+// readManifest reads a file that lists dependencies, unless it is past the limit of any file.
+func readManifest(root *os.Root, name string) ([]byte, error) {
+	f, err := root.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+
+	data, err := fsx.ReadAll(fsx.Limit(f, schema.MaxContent))
+	if fsx.IsTooLarge(err) {
+		return nil, fmt.Errorf("it %w", err)
+	}
+	return data, err
 }

@@ -62,6 +62,11 @@ func (p *piece) validate(issues *fault.Issues) {
 }
 
 func (p *piece) parsePatch(issues *fault.Issues) {
+	if len(p.Patch) > maxBytes {
+		issues.Add("patch", "is larger than the limit of %s", text.Size(maxBytes))
+		return
+	}
+
 	files, err := patch.Parse(p.Patch)
 	if err != nil {
 		issues.Add("patch", "%v", err)

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,7 +27,7 @@ func GlobalInstructions() ([]string, error) {
 		return nil, nil // a user with no home folder has none
 	}
 
-	data, err := os.ReadFile(name)
+	data, err := fsx.ReadFile(name, schema.MaxSettings)
 	if fsx.Missing(err) {
 		return nil, nil
 	}
@@ -70,7 +69,7 @@ func addGlobalInstruction(line string, dryRun bool) error {
 	if err != nil {
 		return err
 	}
-	data, err := os.ReadFile(name)
+	data, err := fsx.ReadFile(name, schema.MaxSettings)
 	if err != nil && !fsx.Missing(err) {
 		return err
 	}

@@ -3,7 +3,6 @@ package memory
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -139,7 +138,7 @@ func editConfig(ws *workspace.Workspace, edit func(file []byte) ([]byte, error))
 // name even if that is missing too.
 func readConfig(repo git.Repo, nested string) (name string, file []byte, err error) {
 	name = filepath.Join(repo.Path(nested), config.Path)
-	file, err = os.ReadFile(name)
+	file, err = fsx.ReadFile(name, schema.MaxText)
 	if !fsx.Missing(err) {
 		return name, file, err
 	}
@@ -156,6 +155,6 @@ func readConfig(repo git.Repo, nested string) (name string, file []byte, err err
 		return name, nil, err
 	}
 	name = main.Path(config.Path)
-	file, err = os.ReadFile(name)
+	file, err = fsx.ReadFile(name, schema.MaxText)
 	return name, file, err
 }

@@ -2,8 +2,6 @@ package merge
 
 import (
 	"cmp"
-	"fmt"
-	"io"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -108,13 +106,9 @@ func read(origin workspace.Origin, field, path string) ([]byte, error) {
 	}
 	defer f.Close()
 
-	data, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
-	if err != nil {
-		return nil, err
+	data, err := fsx.ReadAll(fsx.Limit(f, maxBytes))
+	if fsx.IsTooLarge(err) {
+		return nil, fault.Issues{{Path: field, Message: err.Error()}}.Err()
 	}
-	if len(data) > maxBytes {
-		tooLarge := fmt.Sprintf("is larger than the limit of %d MiB", maxBytes>>20)
-		return nil, fault.Issues{{Path: field, Message: tooLarge}}.Err()
-	}
-	return data, nil
+	return data, err
 }

@@ -10,7 +10,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/glob"
+	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -21,7 +23,7 @@ type localRules struct {
 
 func (t Timeline) localRules() localRules {
 	rules := localRules{patterns: slices.Clone(t.settings.Timeline.Local)}
-	included, _ := os.ReadFile(t.repo.Path(".worktreeinclude")) // most projects have none
+	included, _ := fsx.ReadFile(t.repo.Path(".worktreeinclude"), schema.MaxText) // most projects have none
 	for line := range strings.Lines(string(text.Decode(included))) {
 		line = strings.TrimSuffix(strings.TrimSpace(line), "/")
 		switch {

@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
@@ -33,7 +33,10 @@ func readAgentNotes(_ context.Context, r reader, path string) ([]*incoming, erro
 	}
 	defer file.Close()
 
-	data, err := io.ReadAll(io.LimitReader(text.NewReader(file), schema.MaxInput+1)) // the parser refuses that much
+	data, err := fsx.ReadAll(fsx.LimitText(file, schema.MaxInput))
+	if fsx.IsTooLarge(err) {
+		return nil, fault.New(fault.Invalid, "%s %v", path, err)
+	}
 	if err != nil {
 		return nil, err
 	}

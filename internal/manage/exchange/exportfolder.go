@@ -35,7 +35,7 @@ func openExportFolder(console *workspace.Console, to destination) (*exportFolder
 
 	// Without a list that can be read, no file passes for exported.
 	var earlier map[string]string
-	if list, err := os.ReadFile(filepath.Join(to.path, VaultList)); err == nil {
+	if list, err := fsx.ReadFile(filepath.Join(to.path, VaultList), schema.MaxInput); err == nil {
 		_ = json.Unmarshal(list, &earlier)
 	}
 	return &exportFolder{destination: to, console: console, earlier: earlier, current: map[string]string{}}, nil

@@ -58,9 +58,9 @@ func (r reader) readLines(ctx context.Context, path string, parse func(line []by
 	var records []*incoming
 	size := sizeOf(file)
 	bytesRead := 0
-	err = eachLine(file, maxRecordSize, func(number int, line []byte) error {
+	err = eachLine(fsx.Limit(file, maxImportSize), maxRecordSize, func(number int, line []byte) error {
 		bytesRead += len(line) + 1
-		if max(bytesRead, size) > maxImportSize || len(records) == maxRecords {
+		if len(records) == maxRecords {
 			return pastLimit()
 		}
 		if len(records) == 0 && startsListOfObjects(line) {
@@ -74,6 +74,9 @@ func (r reader) readLines(ctx context.Context, path string, parse func(line []by
 		records = append(records, rec)
 		return ctx.Err()
 	})
+	if fsx.IsTooLarge(err) {
+		return nil, pastLimit()
+	}
 	if err != nil {
 		return nil, err
 	}

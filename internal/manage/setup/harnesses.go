@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 func namedHarnesses(names []harness.Name) []*harness.Harness {
@@ -87,7 +88,7 @@ func instructionFile(files harness.Files) string {
 
 // fileHas reports whether a file, as it is on disk, holds any of the parts.
 func fileHas(name string, parts ...settings.Part) bool {
-	data, _ := os.ReadFile(name) // one that cannot be read holds none
+	data, _ := fsx.ReadFile(name, schema.MaxSettings) // one that cannot be read holds none
 	return settings.Has(data, parts...)
 }
 

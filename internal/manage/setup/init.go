@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 	"github.com/belay-dev/belay/internal/platform/term"
 )
@@ -204,7 +204,7 @@ func configInUse(repo git.Repo) ([]byte, error) {
 	if !ok {
 		return nil, nil
 	}
-	data, _ := os.ReadFile(main.Path(config.Path)) // it may have none either
+	data, _ := fsx.ReadFile(main.Path(config.Path), schema.MaxText) // it may have none either
 	return data, nil
 }
 

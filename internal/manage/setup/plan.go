@@ -17,6 +17,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
@@ -107,7 +108,11 @@ func (p *plan) open(name string) (*file, bool) {
 		return nil, false
 	}
 
-	old, err := os.ReadFile(resolved)
+	old, err := fsx.ReadFile(resolved, schema.MaxSettings)
+	if fault.Is(err, fault.Invalid) {
+		p.issues.Add(p.shown(name), "%v", fsx.TooLargeError{Limit: schema.MaxSettings})
+		return nil, false
+	}
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		p.issues.Add(p.shown(name), "%v", errors.Unwrap(err))
 		return nil, false

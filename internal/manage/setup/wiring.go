@@ -3,11 +3,12 @@ package setup
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/belay-dev/belay/internal/harness"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 // configuredCommand is a command in one of a harness's settings files.
@@ -49,7 +50,7 @@ func inheritedFiles(repo git.Repo, h *harness.Harness) harness.Files {
 }
 
 func (w *wiring) readFile(name string, holdsServers bool) {
-	data, _ := os.ReadFile(name) // most are not there
+	data, _ := fsx.ReadFile(name, schema.MaxSettings) // most are not there
 	if len(bytes.TrimSpace(data)) == 0 {
 		return
 	}

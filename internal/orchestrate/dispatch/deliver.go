@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/core/gate"
@@ -14,7 +13,9 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/orchestrate/worker"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
+	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/review"
 )
@@ -156,7 +157,10 @@ func refuseConflictMarkers(ctx context.Context, repo git.Repo) error {
 	}
 
 	for _, entry := range dirty {
-		data, _ := os.ReadFile(repo.Path(entry.Path)) // it may have been deleted
+		data, _ := fsx.ReadFile(
+			repo.Path(entry.Path),
+			schema.MaxContent,
+		) // it may have been deleted, or be past merging
 		if _, found := beforeConflict(data); found {
 			return fault.New(fault.Conflict, "%s still has the markers of a conflict", entry.Path)
 		}

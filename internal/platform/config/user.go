@@ -7,6 +7,7 @@ import (
 
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
+	"github.com/belay-dev/belay/internal/platform/schema"
 )
 
 // User holds the settings that send text elsewhere or spend money. A repository cannot set them.
@@ -103,7 +104,7 @@ func readUserFile() (name string, data []byte, err error) {
 	}
 
 	name = filepath.Join(dir, "config.toml")
-	data, err = os.ReadFile(name)
+	data, err = fsx.ReadFile(name, schema.MaxText)
 	if fsx.Missing(err) {
 		return name, nil, nil
 	}

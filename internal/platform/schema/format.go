@@ -32,14 +32,15 @@ const (
 
 // Limits of strings, in bytes.
 const (
-	MaxContent = 256 << 20
-	MaxText    = 1 << 20
-	MaxLine    = 4096
-	MaxWord    = 256
+	MaxContent  = 256 << 20
+	MaxSettings = 64 << 20 // a file of another program's, which may keep its history there
+	MaxText     = 1 << 20
+	MaxLine     = 4096
+	MaxWord     = 256
 )
 
-// limit returns the most bytes that a string of the format may have, or 0 if there is no such format.
-func (f Format) limit() int {
+// Limit returns the most bytes that a string of the format may have, or 0 if there is no such format.
+func (f Format) Limit() int {
 	switch f {
 	case Content:
 		return MaxContent/3*4 + 4 // room for base64; the gate counts the real bytes
@@ -69,8 +70,8 @@ func (f Format) Clean(s string) (string, error) {
 
 func (f Format) checkBytes(s string) error {
 	switch {
-	case len(s) > f.limit():
-		return fmt.Errorf("is %d bytes long; the limit is %s", len(s), text.Size(min(f.limit(), MaxContent)))
+	case len(s) > f.Limit():
+		return fmt.Errorf("is %d bytes long; the limit is %s", len(s), text.Size(min(f.Limit(), MaxContent)))
 	case !utf8.ValidString(s):
 		return errors.New("is not valid UTF-8")
 	case f != Content && strings.ContainsRune(s, 0):

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/platform/fault"
-	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
 // Limits of a JSON or YAML document.
@@ -29,7 +29,10 @@ var (
 
 // Read parses one object from a JSON or YAML file as people save it.
 func Read(r io.Reader, name string) (Object, error) {
-	data, err := io.ReadAll(io.LimitReader(text.NewReader(r), MaxInput+1))
+	data, err := fsx.ReadAll(io.TeeReader(fsx.LimitText(r, MaxInput), &Meter{}))
+	if fsx.IsTooLarge(err) || errors.Is(err, ErrLongString) {
+		return nil, invalidInput(err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -48,8 +51,8 @@ func Read(r io.Reader, name string) (Object, error) {
 // isYAML goes by the file's name, or else by its first character, since standard input has no name.
 func isYAML(name string, data []byte) bool {
 	content := bytes.TrimSpace(data)
-	if len(content) == 0 || len(data) > MaxInput {
-		return false // the JSON parser reports these
+	if len(content) == 0 {
+		return false // the JSON parser reports it
 	}
 
 	switch strings.ToLower(filepath.Ext(name)) {

@@ -182,7 +182,7 @@ func parseBound(value string) (*int, error) {
 
 // setFormat sets the format of a string, or of a list's items.
 func (f *Field) setFormat(format Format) error {
-	if format.limit() == 0 {
+	if format.Limit() == 0 {
 		return fmt.Errorf("unknown rule %q", format)
 	}
 

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -9,6 +10,12 @@ import (
 
 // BOM is the byte order mark in UTF-8.
 const BOM = "\xef\xbb\xbf"
+
+// HasBOM reports whether text begins with a byte order mark, of UTF-8 or of UTF-16.
+func HasBOM(start []byte) bool {
+	isMark := func(mark string) bool { return bytes.HasPrefix(start, []byte(mark)) }
+	return isMark(BOM) || isMark("\xff\xfe") || isMark("\xfe\xff")
+}
 
 // NewReader drops a byte order mark and turns UTF-16, which is what Windows PowerShell writes, into UTF-8. Other
 // bytes pass unchanged.

@@ -11,7 +11,6 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
-	"github.com/belay-dev/belay/internal/platform/text"
 )
 
 // stdinName stands for standard input where a flag takes a file.
@@ -32,7 +31,7 @@ func (r *run) input(t schema.Type, line commandLine) (schema.Object, error) {
 			continue
 		}
 
-		content, err := r.readText(flag.Name, words[0])
+		content, err := r.readText(field, words[0])
 		if err != nil {
 			return nil, err
 		}
@@ -51,11 +50,11 @@ func (r *run) readInputFile(t schema.Type, name string) (schema.Object, error) {
 		return nil, nil
 	}
 
-	file, err := r.open("input", name)
+	file, closeFile, err := r.open("input", name)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer closeFile()
 
 	input, err := schema.Read(file, name)
 	if name == stdinName { // a program is held to the schema
@@ -72,21 +71,25 @@ func (r *run) readInputFile(t schema.Type, name string) (schema.Object, error) {
 	return input, nil
 }
 
-func (r *run) readText(flag, name string) (string, error) {
-	file, err := r.open(flag, name)
+func (r *run) readText(field schema.Field, name string) (string, error) {
+	file, closeFile, err := r.open(field.Name, name)
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
+	defer closeFile()
 
-	data, err := io.ReadAll(io.LimitReader(text.NewReader(file), schema.MaxInput))
+	limit := min(field.Format.Limit(), schema.MaxContent) // such a flag takes no base64
+	data, err := fsx.ReadAll(fsx.LimitText(file, limit))
+	if fsx.IsTooLarge(err) {
+		return "", fault.Issues{{Path: field.Name, Message: err.Error()}}.Err()
+	}
 	return string(data), err
 }
 
-// open opens the file that a flag names.
-func (r *run) open(flag, name string) (io.ReadCloser, error) {
+// open opens the file that a flag names. It does not wrap stdin, which may be a file that knows its size.
+func (r *run) open(flag, name string) (file io.Reader, closeFile func(), err error) {
 	if name == stdinName {
-		return io.NopCloser(r.In), nil
+		return r.In, func() {}, nil
 	}
 
 	path := name
@@ -95,9 +98,14 @@ func (r *run) open(flag, name string) (io.ReadCloser, error) {
 	}
 	if isNoFile(path) {
 		issues := fault.Issues{{Path: flag, Message: "there is no file " + schema.Quote(name)}}
-		return nil, issues.As(fault.Invalid).WithHint("--%s takes the name of a file, or - for stdin.", flag)
+		return nil, nil, issues.As(fault.Invalid).WithHint("--%s takes the name of a file, or - for stdin.", flag)
 	}
-	return os.Open(path)
+
+	opened, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	return opened, func() { _ = opened.Close() }, nil
 }
 
 func isNoFile(path string) bool {

@@ -8,14 +8,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
+
+const readSize = 64 << 10 // what a pipe holds
 
 // stdio carries one JSON-RPC message on each line. The SDK's own transport
 // ends the session at a malformed line, and drops the calls still running when
@@ -34,7 +38,7 @@ type stdio struct {
 
 func newStdio(in io.Reader, out io.Writer) *stdio {
 	s := &stdio{
-		in:       bufio.NewReader(in),
+		in:       bufio.NewReaderSize(in, readSize),
 		out:      out,
 		incoming: make(chan jsonrpc.Message),
 		closed:   make(chan struct{}),
@@ -55,11 +59,6 @@ func (s *stdio) pump() {
 	defer close(s.incoming)
 	for {
 		line, err := s.readLine()
-		if errors.Is(err, errTooLong) {
-			s.refuse(nil, jsonrpc.CodeParseError, err.Error())
-			continue
-		}
-
 		isOpen := s.deliver(line) // the last line may lack its newline
 		if !isOpen {
 			return
@@ -71,29 +70,48 @@ func (s *stdio) pump() {
 	}
 }
 
-var errTooLong = errors.New("the message is longer than the limit of " + text.Size(schema.MaxInput))
-
-// readLine reads a line that is too long to its end, without keeping it.
+// readLine returns the next line. One that is past a limit it reads to its end without keeping it, refuses, and
+// returns as empty.
 func (s *stdio) readLine() ([]byte, error) {
-	var (
-		line []byte
-		size int
-	)
-	for {
-		part, err := s.in.ReadSlice('\n')
-		size += len(part)
-		if size <= schema.MaxInput {
-			line = append(line, part...)
-		}
-
-		if errors.Is(err, bufio.ErrBufferFull) {
-			continue
-		}
-		if size > schema.MaxInput {
-			return nil, errTooLong
-		}
-		return line, err
+	line := &lineReader{in: s.in}
+	var meter schema.Meter
+	data, err := fsx.ReadAll(fsx.Limit(io.TeeReader(line, &meter), schema.MaxInput))
+	if !fsx.IsTooLarge(err) && !errors.Is(err, schema.ErrLongString) {
+		return data, line.inputErr
 	}
+
+	debug.FreeOSMemory() // an idle server would hold it for minutes
+	rest := make([]byte, readSize)
+	for !line.hasEnded {
+		n, _ := line.Read(rest)
+		_, _ = meter.Write(rest[:n]) // some clients send the id last
+	}
+	s.refuse(idOf(meter.Outline()), jsonrpc.CodeInvalidRequest, "the message "+err.Error())
+	return nil, line.inputErr
+}
+
+// lineReader reads up to the end of one line.
+type lineReader struct {
+	in       *bufio.Reader
+	hasEnded bool
+	inputErr error // with which all of the input has ended
+}
+
+func (l *lineReader) Read(p []byte) (int, error) {
+	if l.hasEnded {
+		return 0, io.EOF
+	}
+	if _, l.inputErr = l.in.Peek(1); l.inputErr != nil {
+		l.hasEnded = true
+		return 0, io.EOF
+	}
+
+	part, _ := l.in.Peek(min(len(p), l.in.Buffered())) // that much is there
+	if end := bytes.IndexByte(part, '\n'); end >= 0 {
+		part = part[:end+1]
+		l.hasEnded = true
+	}
+	return l.in.Read(p[:len(part)])
 }
 
 // deliver hands a line's message to Read, and reports whether the connection is still open.
@@ -148,10 +166,15 @@ func (s *stdio) refuseMalformed(line []byte) {
 		return
 	}
 
-	var request struct{ ID json.RawMessage }
-	_ = json.Unmarshal(line, &request) // what is no object has no id
 	why := fmt.Sprintf("the line is not one JSON-RPC 2.0 message, at most %d levels deep", schema.MaxDepth)
-	s.refuse(request.ID, jsonrpc.CodeInvalidRequest, why)
+	s.refuse(idOf(line), jsonrpc.CodeInvalidRequest, why)
+}
+
+// idOf returns a message's id, or nil.
+func idOf(message []byte) json.RawMessage {
+	var request struct{ ID json.RawMessage }
+	_ = json.Unmarshal(message, &request) // what is no object has no id
+	return request.ID
 }
 
 func (s *stdio) refuse(id json.RawMessage, code int, why string) {

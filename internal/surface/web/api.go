@@ -70,20 +70,41 @@ func newRequest(a *action.Action, who app.Identity, body []byte) (app.Request, e
 
 // readBody returns the request's body. If it cannot, it has answered the request.
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
+	if r.ContentLength > maxBody {
+		refuseLargeBody(w)
+		return nil, false
+	}
+
 	body, err := io.ReadAll(r.Body)
 	if err == nil {
 		return body, true
 	}
 
 	if _, isTooLarge := errors.AsType[*http.MaxBytesError](err); isTooLarge {
-		refusal := fault.New(fault.Invalid, "the body is larger than the limit of %s", text.Size(maxBody)).
-			WithHint("Send a large change in pieces.")
-		writeJSON(w, http.StatusRequestEntityTooLarge, action.Failure(refusal, nil).JSON())
+		refuseLargeBody(w)
 		return nil, false
 	}
 
 	writeError(w, fault.New(fault.Invalid, "the body did not arrive whole: %v", err))
 	return nil, false
+}
+
+func refuseLargeBody(w http.ResponseWriter) {
+	refusal := fault.New(fault.Invalid, "the body is larger than the limit of %s", text.Size(maxBody)).
+		WithHint("Send a large change in pieces.")
+	writeJSON(w, http.StatusRequestEntityTooLarge, action.Failure(refusal, nil).JSON())
+}
+
+// withBodyRead reads the body for a handler that would not name the limit.
+func withBodyRead(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, ok := readBody(w, r)
+		if !ok {
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		next.ServeHTTP(w, r)
+	}
 }
 
 // run runs an action in the server's worktree, once fewer than maxRunning others are running.

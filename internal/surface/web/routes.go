@@ -30,7 +30,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/v1/openapi.json", authenticated(s.serveOpenAPI))
 	mux.Handle("GET /openapi.json", authenticated(s.serveOpenAPI))
 	mux.Handle("POST /api/v1/{action...}", authenticated(s.serveAction))
-	mux.Handle("/mcp", authenticated(agents.ServeHTTP))
+	mux.Handle("/mcp", authenticated(withBodyRead(agents)))
 	mux.Handle("/", authenticated(serveNotFound))
 	return mux
 }
