@@ -14,13 +14,14 @@ import (
 // Action is a Spec with its input type and its code.
 type Action struct {
 	Spec
-	// Input returns the type of the input. It is derived on first use.
-	Input func() schema.Type
 	// Output is the type of the reply's data.
 	Output reflect.Type
-	// Bind validates input and returns the action ready to run. It reports
-	// every fault, after those that the surface has found.
-	Bind func(*Call, schema.Object, fault.Issues) (func() (term.Printer, error), error)
+
+	inputStruct reflect.Type
+	handle      func(c *Call, in any) (term.Printer, error) // in points to an inputStruct
+
+	deriveInput sync.Once
+	input       *schema.Type
 }
 
 // Checker is input with rules that span its fields. Check sees the fields
@@ -36,25 +37,39 @@ const (
 )
 
 // Define makes an action of its handler. In is a struct that schema.For can read.
+//
+// Every command defines all actions, and the binary holds a copy of this function for each. So it does no more than
+// it must, and leaves the rest to methods.
 func Define[In any, Out term.Printer](spec Spec, handle func(*Call, In) (Out, error)) *Action {
-	input := sync.OnceValue(func() schema.Type { return withCommonFields(schema.For[In](), spec) })
+	return &Action{
+		Spec:        spec,
+		Output:      reflect.TypeFor[Out](),
+		inputStruct: reflect.TypeFor[In](),
+		handle:      func(c *Call, in any) (term.Printer, error) { return handle(c, *in.(*In)) },
+	}
+}
 
-	bind := func(c *Call, given schema.Object, issues fault.Issues) (func() (term.Printer, error), error) {
-		checked, _ := input().Check("", given, &issues).(schema.Object) // an object stays one
-		var in In
-		input().Fill(&in, checked)
-		if checker, ok := any(&in).(Checker); ok {
-			checker.Check(&issues)
-		}
-		if len(issues) > 0 {
-			return nil, issues.As(fault.Invalid).WithHint("`belay schema %s` describes the input.", spec.Name)
-		}
+// Input returns the type of the input. It is derived on first use.
+func (a *Action) Input() schema.Type {
+	a.deriveInput.Do(func() { a.input = new(withCommonFields(schema.Of(a.inputStruct), a.Spec)) })
+	return *a.input
+}
 
-		c.takeInput(checked)
-		return func() (term.Printer, error) { return handle(c, in) }, nil
+// Bind validates input and returns the action ready to run. It reports every fault, after those that the surface has
+// found.
+func (a *Action) Bind(c *Call, given schema.Object, issues fault.Issues) (func() (term.Printer, error), error) {
+	checked, _ := a.Input().Check("", given, &issues).(schema.Object) // an object stays one
+	in := reflect.New(a.inputStruct).Interface()
+	a.Input().Fill(in, checked)
+	if checker, ok := in.(Checker); ok {
+		checker.Check(&issues)
+	}
+	if len(issues) > 0 {
+		return nil, issues.As(fault.Invalid).WithHint("`belay schema %s` describes the input.", a.Name)
 	}
 
-	return &Action{Spec: spec, Input: input, Output: reflect.TypeFor[Out](), Bind: bind}
+	c.takeInput(checked)
+	return func() (term.Printer, error) { return a.handle(c, in) }, nil
 }
 
 // withCommonFields adds the fields that no input type has to declare.

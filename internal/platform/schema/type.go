@@ -89,6 +89,9 @@ func (t Type) isProse() bool {
 // cannot read.
 func For[T any]() Type { return derive(reflect.TypeFor[T]()) }
 
+// Of is For for a type that is known only at run time.
+func Of(t reflect.Type) Type { return derive(t) }
+
 func derive(t reflect.Type) Type {
 	switch t {
 	case reflect.TypeFor[time.Duration]():
@@ -119,7 +122,7 @@ func derive(t reflect.Type) Type {
 }
 
 func deriveStruct(t reflect.Type) Type {
-	visible := reflect.VisibleFields(t)
+	visible := visibleFields(t)
 	fields := make([]Field, 0, len(visible))
 	for _, source := range visible {
 		jsonTag := source.Tag.Get("json")
@@ -129,7 +132,7 @@ func deriveStruct(t reflect.Type) Type {
 
 		name, _, _ := strings.Cut(jsonTag, ",")
 		field := Field{Name: name, Doc: source.Tag.Get("doc"), Type: derive(source.Type), index: source.Index}
-		for _, rule := range strings.Fields(source.Tag.Get("is")) {
+		for rule := range strings.FieldsSeq(source.Tag.Get("is")) {
 			if err := field.apply(rule); err != nil {
 				panic(fmt.Sprintf("schema: %s.%s: %v", t, source.Name, err))
 			}
@@ -137,6 +140,18 @@ func deriveStruct(t reflect.Type) Type {
 		fields = append(fields, field)
 	}
 	return Type{Kind: Map, Fields: fields}
+}
+
+// visibleFields spares a struct that embeds none the maps of reflect.VisibleFields. Every call derives the settings.
+func visibleFields(t reflect.Type) []reflect.StructField {
+	fields := make([]reflect.StructField, t.NumField())
+	for i := range fields {
+		fields[i] = t.Field(i)
+		if fields[i].Anonymous {
+			return reflect.VisibleFields(t)
+		}
+	}
+	return fields
 }
 
 // apply takes one word of an `is` tag into the field.
