@@ -67,6 +67,10 @@ func (tx *Tx) countOpenTasks() (ready, waiting int, err error) {
 
 // countPutOff counts the tasks that would be ready, but for a time that is still to come.
 func (tx *Tx) countPutOff() (int, error) {
+	if !tx.mayHavePutOff() {
+		return 0, nil
+	}
+
 	// The + keeps them from being looked for in the whole queue.
 	q := Query{Where: "queue + 0 IS NOT NULL"}.
 		And("records.num IN ("+putOffNums+")", tx.putOffArgs()...).

@@ -35,8 +35,18 @@ const putOffNums = `WITH RECURSIVE put_off (task) AS (
 
 func (tx *Tx) putOffArgs() []any { return []any{labelNotBefore, tx.Now.UTC().Format(sortableTime)} }
 
+// mayHavePutOff reports whether some task may wait for a time. Mostly none does, and this costs a quarter of what it
+// takes to prepare putOffNums.
+func (tx *Tx) mayHavePutOff() bool {
+	found, err := One[bool](tx, "SELECT TRUE FROM labels WHERE name = ? AND value > ? LIMIT 1", tx.putOffArgs()...)
+	return found || err != nil // the full query then reports the fault
+}
+
 // Due selects the tasks that wait for nothing, not even for a time. They may be claimed.
 func (tx *Tx) Due() Query {
+	if !tx.mayHavePutOff() {
+		return Query{Where: "queue IS NOT NULL"}
+	}
 	return Query{Where: "queue IS NOT NULL AND records.num NOT IN (" + putOffNums + ")", Args: tx.putOffArgs()}
 }
 

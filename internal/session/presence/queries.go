@@ -42,9 +42,13 @@ func saveAgent(tx *store.Tx, caller workspace.Caller, here workspace.Place, hear
 // dueForRenewal returns the live claims and leases, of the caller and of its ancestors, that have reached their time to
 // be renewed. One that has lapsed is never revived.
 func dueForRenewal(tx *store.Tx, caller workspace.Caller) ([]*record.Record, error) {
+	// For kind IN (…), SQLite would first make a temporary table, which costs more than the rest of the query.
+	const isHeld = "(kind = 'task' AND held_until > ? OR kind = 'lease' AND held_until > ?)"
+
 	holders, args := store.In(append([]string{caller.ID}, caller.Ancestors...))
 	return tx.Records(store.Query{}.
-		And("kind IN ('task', 'lease') AND held_until > ? AND renew_at <= ?", tx.Micros(), tx.Micros()).
+		And(isHeld, tx.Micros(), tx.Micros()).
+		And("renew_at <= ?", tx.Micros()).
 		And("holder IN "+holders, args...))
 }
 

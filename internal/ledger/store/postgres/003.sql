@@ -2,3 +2,10 @@
 CREATE TABLE tallies (kind TEXT COLLATE "C" NOT NULL, status TEXT COLLATE "C" NOT NULL, queued BIGINT NOT NULL, n BIGINT NOT NULL, PRIMARY KEY (kind, status, queued));
 CREATE INDEX tasks_waiting ON records (born) WHERE kind = 'task' AND status = 'open' AND queue IS NULL;
 CREATE INDEX records_by_holder ON records (holder, kind, held_until) WHERE held_until IS NOT NULL;
+
+-- The timeline has taken these over, and SQLite would parse them at each opening.
+DROP TABLE IF EXISTS calls;
+DROP TABLE IF EXISTS reservations;
+DROP TABLE IF EXISTS told;
+DROP INDEX IF EXISTS writes_by_path;
+DROP INDEX IF EXISTS writes_against_leases;
