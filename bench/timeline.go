@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,6 +20,9 @@ const (
 	// The two hooks around a command, in times one git status.
 	writingGoal = 3.0
 	readingGoal = 1.0
+	watchedGoal = 0.25 // among watchedFiles, with the watcher's own time
+
+	watchedFiles = 100_000
 
 	copiesGoalMB = 20
 )
@@ -66,26 +72,38 @@ func (b *bench) tree(files int) (project, error) {
 func looks(b *bench) (missed error) {
 	out := newTable("The two hooks around a command, in times the CPU of git status --porcelain",
 		"files", "git ms", "may write", "writes a file", "goal", "only reads", "goal")
-	for _, files := range []int{10_000, 100_000} {
+	row := func(name string, cpu lookTimes, goal float64) {
+		status := median(cpu.status)
+		watcher := cpu.watcher.Seconds() * 1000
+		idle := (median(cpu.idle) + watcher) / status
+		writing := (median(cpu.writing) + watcher) / status
+		reading := median(cpu.reading) / status
+		fmt.Fprintf(out, "%s\t%.1f\t%.2f\t", name, status, idle)
+		fmt.Fprintf(out, "%.2f\t%g\t%.2f\t%g\t\n", writing, goal, reading, readingGoal)
+
+		if max(idle, writing) > goal || reading > readingGoal {
+			missed = errors.Join(missed, fmt.Errorf("the hooks around a command miss their goal in the row %q", name))
+		}
+	}
+
+	runs := min(b.runs, 30)
+	for _, files := range []int{10_000, watchedFiles} {
 		p, err := b.tree(files)
 		if err != nil {
 			return err
 		}
-		cpu, err := p.timeLooks(min(b.runs, 30))
+		cpu, err := p.timeLooks(runs)
 		if err != nil {
 			return err
 		}
+		row(fmt.Sprint(files), cpu, writingGoal)
 
-		status := median(cpu.status)
-		idle := median(cpu.idle) / status
-		writing := median(cpu.writing) / status
-		reading := median(cpu.reading) / status
-		fmt.Fprintf(out, "%d\t%.1f\t%.2f\t", files, status, idle)
-		fmt.Fprintf(out, "%.2f\t%.0f\t%.2f\t%.0f\t\n", writing, writingGoal, reading, readingGoal)
-
-		if max(idle, writing) > writingGoal || reading > readingGoal {
-			miss := fmt.Errorf("among %d files, the hooks around a command miss their goal", files)
-			missed = errors.Join(missed, miss)
+		if files == watchedFiles && runtime.GOOS == "linux" {
+			cpu, err := p.timeWatchedLooks(runs)
+			if err != nil {
+				return err
+			}
+			row(fmt.Sprint(files, ", watched"), cpu, watchedGoal)
 		}
 		missed = errors.Join(missed, p.hookFailures())
 	}
@@ -95,6 +113,53 @@ func looks(b *bench) (missed error) {
 // lookTimes are the CPU times of git status, and of the hooks around three kinds of command.
 type lookTimes struct {
 	status, idle, writing, reading []time.Duration
+
+	watcher time.Duration // the mean for a command that may write
+}
+
+// timeWatchedLooks is timeLooks beside a server, once its watcher has walked the tree.
+func (p project) timeWatchedLooks(runs int) (cpu lookTimes, err error) {
+	server := p.belay("mcp")
+	in, err := server.StdinPipe()
+	if err != nil {
+		return cpu, err
+	}
+	if err := server.Start(); err != nil {
+		return cpu, err
+	}
+	defer func() { err = errors.Join(err, in.Close(), server.Wait()) }()
+
+	if _, err := p.timeLooks(3); err != nil {
+		return cpu, err
+	}
+	before, err := cpuSoFar(server.Process.Pid)
+	if err != nil {
+		return cpu, err
+	}
+	cpu, err = p.timeLooks(runs)
+	if err != nil {
+		return cpu, err
+	}
+	after, err := cpuSoFar(server.Process.Pid)
+	cpu.watcher = (after - before) / time.Duration(len(cpu.idle)+len(cpu.writing))
+	return cpu, err
+}
+
+// cpuSoFar reads the time of a running process and of its children, as proc_pid_stat(5) describes it.
+func cpuSoFar(pid int) (cpu time.Duration, err error) {
+	const tick = 10 * time.Millisecond
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return 0, err
+	}
+	for _, field := range strings.Fields(string(stat))[13:17] {
+		ticks, err := strconv.Atoi(field)
+		if err != nil {
+			return 0, err
+		}
+		cpu += time.Duration(ticks) * tick
+	}
+	return cpu, nil
 }
 
 // timeLooks takes turns at git status, a command that changes nothing, one that changes a file, and one that reads it.

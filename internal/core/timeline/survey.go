@@ -13,6 +13,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/statedir"
+	"github.com/belay-dev/belay/internal/platform/watcher"
 )
 
 // part is one of the repositories in a worktree: its own, a submodule, or a nested one.
@@ -108,7 +109,7 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 
 	p.now.Mark = p.repo.Mark()
 	p.now.Incoming = p.repo.Incoming()
-	status, err := p.repo.Status(ctx, l.looked.wasQuick())
+	status, err := p.status(ctx, l.looked.wasQuick())
 	if err != nil && folder != "" && ctx.Err() == nil { // a broken repository must not blind the look at the rest
 		p.isGone = true
 		return nil, nil
@@ -123,9 +124,6 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 	if !isKnown {
 		p.was.Head, p.was.Mark = p.now.Head, p.now.Mark
 	}
-	if err := p.listUnwatched(ctx); err != nil {
-		return nil, err
-	}
 	if err := p.listTips(ctx); err != nil {
 		return nil, err
 	}
@@ -135,6 +133,17 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 		inner = append(inner, folderOf(folder)+name)
 	}
 	return inner, nil
+}
+
+// status finds what is not committed in a part, and what git passes over there.
+func (p *partLook) status(ctx context.Context, isQuick bool) (git.Status, error) {
+	if err := p.listUnwatched(ctx); err != nil {
+		return git.Status{}, err
+	}
+	if status, isWatched, err := watcher.Status(ctx, p.repo, p.now.Submodules); isWatched {
+		return status, err
+	}
+	return p.repo.Status(ctx, isQuick)
 }
 
 // repositoriesAmong returns the ignored folders that are repositories of their own.

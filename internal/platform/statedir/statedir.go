@@ -132,5 +132,8 @@ func (d Dir) ConfigCache(worktree string) string { return d.join("config@" + wor
 // RenamesCache is the file with the renames that git has found in a worktree. It is a cache.
 func (d Dir) RenamesCache(worktree string) string { return d.join("renames@" + worktree) }
 
+// Watcher is the folder in which looks meet a worktree's watcher. It is a cache.
+func (d Dir) Watcher(worktree string) string { return d.join("watcher@" + worktree) }
+
 // PruneMark is the file whose time is that of the last pruning.
 func (d Dir) PruneMark() string { return d.join("pruned") }

@@ -11,6 +11,7 @@ import (
 	"github.com/belay-dev/belay/internal/app"
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/schema"
+	"github.com/belay-dev/belay/internal/platform/watcher"
 	"github.com/belay-dev/belay/internal/surface/demo"
 	"github.com/belay-dev/belay/internal/surface/mcp"
 	"github.com/belay-dev/belay/internal/surface/web"
@@ -93,6 +94,7 @@ func (r *run) mcp(ctx context.Context, in mcp.Options) error {
 	if err != nil {
 		return err
 	}
+	go watcher.Run(ctx, r.dir)
 	return server.Serve(ctx, r.In, r.Out)
 }
 
@@ -107,5 +109,6 @@ func (r *run) serve(ctx context.Context, in web.Options) error {
 		return err
 	}
 	r.reply(action.Success(address, nil))
+	go watcher.Run(ctx, r.dir)
 	return server.Serve(ctx)
 }

@@ -1,0 +1,62 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/belay-dev/belay/internal/platform/fsx"
+)
+
+func TestAWatcherOnlySparesLooksWork(t *testing.T) {
+	t.Parallel()
+	trace := filepath.Join(t.TempDir(), "trace")
+	p := newProject(t, "GIT_TRACE="+trace)
+	p.sh(`mkdir many; cd many; i=0; while [ $i -lt 5000 ]; do : >$i; i=$((i+1)); done; git add ..; git commit -qm Many`)
+	red := p.session("red")
+
+	server := p.command("mcp")
+	in, err := server.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer in.Close()
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() {
+		_ = server.Process.Kill() // the test may have done so
+		_ = server.Wait()         // it says "killed"
+	}()
+
+	// writes has a command change a file, which must be a step. It reports whether git was asked about all files.
+	writes := func(file string) (askedAboutAll bool) {
+		before := len(p.steps())
+		_ = os.Remove(trace) // git makes it again
+		red.runs("echo more >>" + file)
+		traced, _ := os.ReadFile(trace)
+		if got := len(p.steps()); got != before+1 {
+			t.Fatalf("writing %s made %d steps", file, got-before)
+		}
+		return strings.Contains(string(traced), "--ignored=matching\n")
+	}
+
+	for keepWaiting := fsx.For(time.Minute); writes("many/0"); {
+		if !keepWaiting() {
+			t.Fatal("looks go on asking git about all files")
+		}
+	}
+	writes("many/1")
+
+	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGCONT, syscall.SIGKILL} {
+		if err := server.Process.Signal(signal); err != nil {
+			t.Fatal(err)
+		}
+		if !writes("new-"+strings.Fields(signal.String())[0]) && signal != syscall.SIGCONT {
+			t.Errorf("a look trusted a watcher that was %s", signal)
+		}
+	}
+}
