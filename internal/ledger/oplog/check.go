@@ -86,5 +86,15 @@ func isWord(s string) bool { return len(s) <= maxWord && !strings.Contains(s, "\
 func isDigest(s string) bool { return isHex(s, 2*sha256.Size) }
 
 func isHex(s string, length int) bool {
-	return len(s) == length && strings.Trim(s, "0123456789abcdef") == ""
+	// A table, since no branch on the digits of a hash can be predicted.
+	var bad byte
+	for i := range len(s) {
+		bad |= 1 - hexDigits[s[i]]
+	}
+	return len(s) == length && bad == 0
+}
+
+var hexDigits = [256]byte{
+	'0': 1, '1': 1, '2': 1, '3': 1, '4': 1, '5': 1, '6': 1, '7': 1, '8': 1, '9': 1,
+	'a': 1, 'b': 1, 'c': 1, 'd': 1, 'e': 1, 'f': 1,
 }

@@ -29,25 +29,27 @@ type body struct {
 	Text string `json:"text"`
 }
 
-func (b body) digest() string { return digest([]byte(b.Salt + b.Text)) }
+func (b body) digest() string {
+	salted := make([]byte, 0, 1024) // on the stack, and enough for most
+	salted = append(salted, b.Salt...)
+	return digest(append(salted, b.Text...))
+}
 
 func digest(data []byte) string {
 	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
+	return hexOf(sum[:])
 }
+
+// hexOf is hex.EncodeToString with one allocation instead of two.
+func hexOf(data []byte) string { return string(hex.AppendEncode(make([]byte, 0, 2*sha256.Size), data)) }
 
 // Parse reads and verifies an op. It accepts fields and kinds that it does not know, and bodies that are absent.
 func Parse(line []byte) (*Op, error) {
 	if !utf8.Valid(line) || bytes.ContainsRune(line, '\n') {
 		return nil, errors.New("it is not one line of UTF-8")
 	}
-	var w wire
-	if err := json.Unmarshal(line, &w); err != nil {
-		return nil, err
-	}
-
-	op := &Op{ID: digest(w.Header), Line: line}
-	err := parseHeader(w.Header, &op.Header)
+	w, header, err := decode(line)
+	op := &Op{ID: digest(w.Header), Header: header, Line: line}
 	if errors.Is(err, ErrNewer) {
 		return op, err
 	}
@@ -71,6 +73,21 @@ func MayWrite(line []byte, field string) bool {
 		}
 	}
 	return false
+}
+
+// decode returns a line's parts, and its header once that is checked.
+func decode(line []byte) (wire, Header, error) {
+	if w, h, ok := scanSealed(line); ok {
+		return w, h, h.check()
+	}
+
+	var w wire
+	if err := json.Unmarshal(line, &w); err != nil {
+		return wire{}, Header{}, err
+	}
+	var h Header
+	err := parseHeader(w.Header, &h)
+	return w, h, err
 }
 
 func parseHeader(raw []byte, h *Header) error {
@@ -99,7 +116,8 @@ func isNewer(header []byte) bool {
 
 // matchBodies returns the bodies' texts by digest. It refuses a body that the header does not name.
 func matchBodies(h *Header, bodies []body) (map[string]string, error) {
-	named := map[string]bool{h.Actor.Name: true}
+	named := make(map[string]bool, len(bodies)+1)
+	named[h.Actor.Name] = true
 	for _, change := range h.Changes {
 		for _, write := range change.Writes {
 			named[write.Body] = true

@@ -1,11 +1,11 @@
 package oplog
 
 import (
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 	"unicode/utf8"
 )
@@ -36,28 +36,36 @@ type Origin struct {
 
 // Seal makes one op of edits. Its nonce and salts come from random.
 func Seal(origin Origin, edits []Edit, random io.Reader) (*Op, error) {
-	b := builder{random: random, texts: map[string]string{}}
+	texts := 1 // the actor's name
+	for _, edit := range edits {
+		texts += len(edit.Puts)
+	}
+	b := builder{random: random, bodies: make([]body, 0, texts), texts: make(map[string]string, texts)}
 	header, err := b.header(origin, edits)
 	if err != nil {
 		return nil, fmt.Errorf("making an op: %w", err)
 	}
 
-	rawHeader, err := json.Marshal(header)
+	rawHeader, err := json.Marshal(&header)
 	if err != nil {
 		return nil, err
 	}
-	line, err := json.Marshal(wire{Header: rawHeader, Bodies: b.bodies})
+	bodies, err := json.Marshal(b.bodies)
 	if err != nil {
 		return nil, err
 	}
+
+	// This spells a wire. Marshalling one would check and copy the header again, which costs more than making it.
+	line := slices.Concat([]byte(`{"header":`), rawHeader, []byte(`,"bodies":`), bodies, []byte(`}`))
 	return &Op{ID: digest(rawHeader), Header: header, Line: line, texts: b.texts}, nil
 }
 
 // builder makes an op's header, and collects the free text that must stay out of it.
 type builder struct {
-	random io.Reader
-	bodies []body
-	texts  map[string]string // by digest
+	random  io.Reader
+	rawSalt [saltSize]byte
+	bodies  []body
+	texts   map[string]string // by digest
 }
 
 func (b *builder) header(origin Origin, edits []Edit) (Header, error) {
@@ -102,7 +110,7 @@ func (b *builder) header(origin Origin, edits []Edit) (Header, error) {
 }
 
 func (b *builder) writes(puts []Put) ([]Write, error) {
-	var writes []Write
+	writes := slices.Grow([]Write(nil), len(puts))
 	for _, put := range puts {
 		if !put.Free || put.Value == "" {
 			writes = append(writes, Write{Field: put.Field, Value: put.Value, Replaces: put.Replaces})
@@ -136,9 +144,8 @@ func (b *builder) addBody(text string) (string, error) {
 }
 
 func (b *builder) salt() (string, error) {
-	raw := make([]byte, saltSize)
-	if _, err := io.ReadFull(b.random, raw); err != nil {
+	if _, err := io.ReadFull(b.random, b.rawSalt[:]); err != nil {
 		return "", err
 	}
-	return hex.EncodeToString(raw), nil
+	return hexOf(b.rawSalt[:]), nil
 }

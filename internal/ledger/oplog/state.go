@@ -1,6 +1,7 @@
 package oplog
 
 import (
+	"iter"
 	"slices"
 	"time"
 )
@@ -49,7 +50,7 @@ func (h Head) ID() WriteID { return writeID(h.Op, h.n) }
 // It changes the entries in place. To keep an earlier version of the state, apply to a Clone.
 func (s *State) Apply(op *Op, place int) {
 	change := op.Header.Changes[place]
-	entry := Entry{Stamp: op.Stamp(), Tip: true}
+	entry := Entry{Stamp: op.Stamp(), Tip: true, Writes: slices.Grow([]Survivor(nil), len(change.Writes))}
 	for n, w := range change.Writes {
 		entry.Writes = append(entry.Writes, Survivor{N: n, Field: w.Field, Value: op.Value(w)})
 	}
@@ -130,17 +131,21 @@ func (s *State) dropReplaced(change Change) {
 }
 
 // Heads returns a field's heads, oldest first.
-func (s *State) Heads(field string) []Head {
-	var heads []Head
-	for i := range s.Entries {
-		entry := &s.Entries[i]
-		for _, w := range entry.Writes {
-			if w.Field == field {
-				heads = append(heads, Head{Stamp: &entry.Stamp, Value: w.Value, n: w.N})
+func (s *State) Heads(field string) []Head { return slices.Collect(s.EachHead(field)) }
+
+// EachHead is Heads without a list.
+func (s *State) EachHead(field string) iter.Seq[Head] {
+	return func(yield func(Head) bool) {
+		for i := range s.Entries {
+			entry := &s.Entries[i]
+			for n := range entry.Writes {
+				w := &entry.Writes[n]
+				if w.Field == field && !yield(Head{Stamp: &entry.Stamp, Value: w.Value, n: w.N}) {
+					return
+				}
 			}
 		}
 	}
-	return heads
 }
 
 // Tips returns the ops on the record that no other op has seen.

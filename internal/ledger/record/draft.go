@@ -17,9 +17,12 @@ type Draft struct {
 	puts []oplog.Put
 }
 
+// usualPuts is room for the writes that make most records.
+const usualPuts = 8
+
 // Create starts a new record.
 func Create(id string, kind *Kind) *Draft {
-	d := &Draft{Base: &Record{ID: id, Kind: kind}}
+	d := &Draft{Base: &Record{ID: id, Kind: kind}, puts: make([]oplog.Put, 0, usualPuts)}
 	d.Set(KindField, kind.Name)
 	return d
 }

@@ -8,23 +8,47 @@ import (
 // Gist returns a note's words apart from case, spacing, sentence marks and articles. Two notes with one gist say
 // the same: every negation, number, name and operator is kept, in its order, and so is the case of code.
 func Gist(title, body string) string {
-	words := strings.Fields(title + " " + body)
+	text := strings.TrimSpace(title + " " + body)
 
-	var kept []string
-	for i, word := range words {
-		plain := withoutMarks(word)
-		if !KeepsCase(plain) {
-			plain = strings.ToLower(plain)
-		}
+	var gist strings.Builder
+	gist.Grow(len(text))
+	for rest := text; rest != ""; {
+		isFirst := len(rest) == len(text)
+		word, plain := firstWord(rest)
+		rest = strings.TrimLeftFunc(rest[len(word):], unicode.IsSpace)
 
 		// The A of "plan A" is a name: it has a capital or a mark within the text, or it ends the text.
-		couldBeName := (word != plain && i > 0) || i == len(words)-1
+		couldBeName := (word != plain && !isFirst) || rest == ""
 		if isArticle(plain) && !couldBeName {
 			continue
 		}
-		kept = append(kept, plain)
+		if gist.Len() > 0 {
+			gist.WriteByte(' ')
+		}
+		gist.WriteString(plain)
 	}
-	return strings.Join(kept, " ")
+	return gist.String()
+}
+
+// firstWord returns the word with which s begins, and that without its marks, in small letters unless its case counts.
+func firstWord(s string) (word, plain string) {
+	end := 0
+	for end < len(s) && 'a' <= s[end] && s[end] <= 'z' {
+		end++
+	}
+	if end == len(s) || s[end] == ' ' { // as with most words
+		return s[:end], s[:end]
+	}
+
+	word = s
+	if end := strings.IndexFunc(s, unicode.IsSpace); end >= 0 {
+		word = s[:end]
+	}
+	plain = withoutMarks(word)
+	if KeepsCase(plain) {
+		return word, plain
+	}
+	return word, strings.ToLower(plain)
 }
 
 // withoutMarks takes off the quotes and sentence marks around a word, unless they are all that it has.

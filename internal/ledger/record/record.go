@@ -40,18 +40,13 @@ func Short(id string) string { return id[:min(len(id), 8)] }
 // it is provisional: the latest, except that the least finished status wins so
 // that work is never hidden, a removal wins over a restore, and a claim over one that ends sooner.
 func (r *Record) Shown(f *Field) (oplog.Head, bool) {
-	heads := r.Heads(f.Name)
-	if len(heads) == 0 {
-		return oplog.Head{}, false
-	}
-
-	shown := heads[0]
-	for _, later := range heads[1:] {
-		if !r.outranks(f, shown.Value, later.Value) {
-			shown = later
+	var shown oplog.Head
+	for head := range r.EachHead(f.Name) {
+		if shown.Stamp == nil || !r.outranks(f, shown.Value, head.Value) {
+			shown = head
 		}
 	}
-	return shown, true
+	return shown, shown.Stamp != nil
 }
 
 // outranks reports whether an earlier value of a field is shown rather than a later one.
@@ -104,7 +99,7 @@ func (r *Record) List(f *Field) []string {
 
 	values := []string{}
 	listed := map[string]bool{}
-	for _, head := range r.Heads(f.Name) {
+	for head := range r.EachHead(f.Name) {
 		if head.Value == "" || listed[head.Value] {
 			continue
 		}

@@ -72,7 +72,7 @@ func (r *Record) portableValues(f *Field) []string {
 
 // Parse checks an object against the fields that pass the test.
 func (k *Kind) Parse(path string, object schema.Object, test func(*Field) bool, issues *fault.Issues) Values {
-	var values Values
+	values := slices.Grow(Values(nil), len(object))
 	for _, member := range object {
 		at := schema.Join(path, member.Name)
 		f := k.Field(member.Name)
@@ -122,7 +122,10 @@ func flatten(checked any) []string {
 		return values
 	}
 
-	value := fmt.Sprint(checked)
+	value, isText := checked.(string)
+	if !isText {
+		value = fmt.Sprint(checked)
+	}
 	if value == "" {
 		return nil
 	}

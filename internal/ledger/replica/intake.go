@@ -15,12 +15,21 @@ import (
 // maxSegment is the number of bytes beyond which a segment is quarantined unread.
 const maxSegment = 512 << 20
 
+// The most that one step takes in.
+const (
+	linesPerStep = 50
+	bytesPerStep = 256 << 10
+)
+
 // intake reads a commit's segments into a store. It can stop after any line, and go on in another transaction.
 type intake struct {
 	objects *git.Objects
 	isWhole bool        // the segments are all that the commit has
 	waiting []git.Entry // the segments that it has not begun
 	current openSegment
+
+	segments int                   // in all
+	progress func(done, total int) // or nil
 
 	seen    map[string]bool // the ids of the ops
 	tainted bool            // the commit may hold purged text
@@ -43,11 +52,12 @@ func openIntake(ctx context.Context, r Remote, since, tip string, report *Report
 		return nil, err
 	}
 	return &intake{
-		objects: r.Repo.Objects(ctx),
-		isWhole: isWhole,
-		waiting: erasuresFirst(segments),
-		seen:    map[string]bool{},
-		report:  report,
+		objects:  r.Repo.Objects(ctx),
+		isWhole:  isWhole,
+		waiting:  erasuresFirst(segments),
+		segments: len(segments),
+		seen:     map[string]bool{},
+		report:   report,
 	}, nil
 }
 
@@ -63,9 +73,10 @@ func (in *intake) ingestWhile(tx *store.Tx, mayGoOn func() bool) error {
 				return err
 			}
 		}
-		if err := in.ingestLine(tx); err != nil {
+		if err := in.ingestLines(tx, mayGoOn); err != nil {
 			return err
 		}
+		in.showProgress()
 		if !mayGoOn() {
 			break
 		}
@@ -93,21 +104,41 @@ func (in *intake) openNext(tx *store.Tx) error {
 	return nil
 }
 
-// ingestLine takes in the next line of the current segment, if there is one.
-func (in *intake) ingestLine(tx *store.Tx) error {
-	line := in.current.nextLine()
-	if len(line) == 0 {
+// ingestLines takes in the next lines of the current segment, if there are any.
+func (in *intake) ingestLines(tx *store.Tx, mayGoOn func() bool) error {
+	ahead := in.current // a copy, since not all of the lines may be taken
+	var lines [][]byte
+	for size := 0; len(lines) < linesPerStep && size < bytesPerStep; {
+		line := ahead.nextLine()
+		if line == nil {
+			break
+		}
+		lines = append(lines, line)
+		size += len(line)
+	}
+	if len(lines) == 0 {
+		in.current = ahead
 		return nil
 	}
 
-	arrival, err := tx.Ingest(line)
+	arrivals, err := tx.IngestAll(lines, mayGoOn)
 	if err != nil {
 		return err
 	}
-	if arrival.Malformed != nil {
-		return in.quarantineCurrent(tx, arrival.Malformed)
+	for _, arrival := range arrivals {
+		in.current.nextLine()
+		if arrival.Malformed == nil {
+			in.note(arrival)
+			continue
+		}
+		if err := in.quarantineCurrent(tx, arrival.Malformed); err != nil {
+			return err
+		}
 	}
+	return nil
+}
 
+func (in *intake) note(arrival store.Arrival) {
 	in.seen[arrival.ID] = true
 	if arrival.IsNew {
 		in.report.Received++
@@ -118,14 +149,32 @@ func (in *intake) ingestLine(tx *store.Tx) error {
 	if arrival.Tainted || (isErasure && !in.isWhole) {
 		in.tainted = true
 	}
-	return nil
 }
 
+// showProgress counts all segments alike, since their sizes are not known before they are read.
+func (in *intake) showProgress() {
+	const perSegment = 100
+
+	left := perSegment*len(in.waiting) + perSegment*len(in.current.rest)/max(len(in.current.data), 1)
+	total := perSegment * in.segments
+	if in.progress != nil && in.isWhole {
+		in.progress(total-left, total)
+	}
+}
+
+// nextLine returns the next line that is not blank, or nil.
 func (s *openSegment) nextLine() []byte {
-	line, rest, _ := bytes.Cut(s.rest, []byte("\n"))
-	s.rest = rest
-	s.lines++
-	return bytes.TrimSpace(line)
+	for len(s.rest) > 0 {
+		line, rest, _ := bytes.Cut(s.rest, []byte("\n"))
+		s.rest = rest
+		s.lines++
+
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
+			return line
+		}
+	}
+	return nil
 }
 
 // quarantineCurrent keeps a copy of the current segment, for its first line that is no op. The others are still read.

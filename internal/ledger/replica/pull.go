@@ -14,6 +14,10 @@ import (
 // since an op costs round trips to a server that may be far.
 const batchTime = 500 * time.Millisecond
 
+// freshBatchTime takes its place after the first, in a store where nobody has written yet. Each commit writes most pages
+// of the indexes again, so with short transactions a first sync would grow faster than the log.
+const freshBatchTime = 5 * time.Second
+
 // pull ingests what is new at tip, and works out which ops tip lacks.
 func (s Sync) pull(ctx context.Context, from checkpoint, tip string, report *Report) (checkpoint, []string, error) {
 	in, err := openIntake(ctx, s.Remote, from.tip, tip, report)
@@ -21,6 +25,7 @@ func (s Sync) pull(ctx context.Context, from checkpoint, tip string, report *Rep
 		return checkpoint{}, nil, err
 	}
 	defer in.close()
+	in.progress = s.Progress
 	report.readWhole = report.readWhole || in.isWhole
 
 	var to checkpoint
@@ -28,7 +33,7 @@ func (s Sync) pull(ctx context.Context, from checkpoint, tip string, report *Rep
 	for isFirst := true; isFirst || !in.isDone(); isFirst = false {
 		committed := *report
 		err := s.Store.Update(ctx, s.Writer, func(tx *store.Tx) (err error) {
-			if err := s.pullBatch(tx, in, from, isFirst); err != nil {
+			if err := s.pullBatch(ctx, tx, in, from, isFirst); err != nil {
 				return err
 			}
 			if in.isDone() {
@@ -45,7 +50,7 @@ func (s Sync) pull(ctx context.Context, from checkpoint, tip string, report *Rep
 }
 
 // pullBatch ingests as much as one transaction should.
-func (s Sync) pullBatch(tx *store.Tx, in *intake, from checkpoint, isFirst bool) error {
+func (s Sync) pullBatch(ctx context.Context, tx *store.Tx, in *intake, from checkpoint, isFirst bool) error {
 	now, err := loadCheckpoint(tx, s.Remote)
 	if err != nil {
 		return err
@@ -64,16 +69,35 @@ func (s Sync) pullBatch(tx *store.Tx, in *intake, from checkpoint, isFirst bool)
 		return nil
 	}
 
+	limit, err := batchLimit(ctx, tx, in.report.Received)
+	if err != nil {
+		return err
+	}
 	ingest := func() error {
 		if s.Writer.DryRun { // which keeps nothing between transactions
 			return in.ingestWhile(tx, fsx.Forever)
 		}
-		return in.ingestWhile(tx, fsx.For(batchTime))
+		return in.ingestWhile(tx, fsx.For(limit))
 	}
 	if s.Around == nil {
 		return ingest()
 	}
 	return s.Around(tx, ingest)
+}
+
+// batchLimit returns how long the next transaction may take in ops, for a sync that has received some so far.
+func batchLimit(ctx context.Context, tx *store.Tx, received int) (time.Duration, error) {
+	applied, err := tx.Seq()
+	if err != nil || received == 0 || applied > int64(received) {
+		return batchTime, err
+	}
+
+	// What is not committed by the deadline is lost.
+	limit := freshBatchTime
+	if deadline, hasDeadline := ctx.Deadline(); hasDeadline {
+		limit = min(limit, time.Until(deadline)/4)
+	}
+	return max(limit, batchTime), nil
 }
 
 // compare moves the checkpoint on to tip, now that all of its segments have been read. It also returns the ops that

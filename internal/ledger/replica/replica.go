@@ -28,6 +28,8 @@ type Sync struct {
 	Restore   bool // publish the whole log afresh
 	// Around, if it is set, wraps each batch of arriving ops.
 	Around func(tx *store.Tx, ingest func() error) error
+	// Progress, if it is set, hears how far the reading of a whole log has come.
+	Progress func(done, total int)
 }
 
 // Report is what a sync did.

@@ -10,11 +10,10 @@ import (
 // append stores an op whose needs are met, and applies it. There is one writer at a time, so the ops' numbers commit
 // in order.
 func (tx *Tx) append(op *oplog.Op) error {
-	last, err := tx.Seq()
+	seq, err := tx.nextSeq()
 	if err != nil {
 		return err
 	}
-	seq := last + 1
 
 	err = tx.Exec("INSERT INTO ops (seq, id, sort, line) VALUES (?, ?, ?, ?)", seq, op.ID, sortOf(op), op.Line)
 	if err != nil {
@@ -26,6 +25,19 @@ func (tx *Tx) append(op *oplog.Op) error {
 	}
 
 	return tx.apply(op, seq)
+}
+
+// nextSeq numbers a new op. It asks the database only for a transaction's first.
+func (tx *Tx) nextSeq() (int64, error) {
+	if tx.lastSeq == 0 {
+		last, err := tx.Seq()
+		if err != nil {
+			return 0, err
+		}
+		tx.lastSeq = last
+	}
+	tx.lastSeq++
+	return tx.lastSeq, nil
 }
 
 // apply folds one op into its records. Their rows are saved at once, unless more ops are coming.

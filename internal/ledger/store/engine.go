@@ -42,8 +42,8 @@ type session interface {
 	end()
 }
 
-// bulkWrites is the number of writes from which a session tunes its database for many more.
-const bulkWrites = 2000
+// bulkValues is the number of values written from which a session tunes its database for many more.
+const bulkValues = 10_000
 
 func lockTimedOut() error {
 	return fault.New(fault.Locked, "another process has held the store's lock for %s", LockWait).

@@ -18,6 +18,7 @@ const maxUnsaved = 1000
 type unsaved struct {
 	byID    map[string]*folded
 	inOrder []*folded
+	fetched map[string]row // the rows, or zero rows, of records whose ops are coming
 }
 
 // folded is a record with some ops that its row lacks.
@@ -67,8 +68,7 @@ func (tx *Tx) loadForFolding(changes []oplog.Change) error {
 			ids = append(ids, change.Record)
 		}
 	}
-	stored, err := tx.rowsByID(ids)
-	if err != nil {
+	if err := tx.fetchForFolding(ids); err != nil {
 		return err
 	}
 
@@ -76,12 +76,35 @@ func (tx *Tx) loadForFolding(changes []oplog.Change) error {
 		tx.unsaved.byID = map[string]*folded{}
 	}
 	for _, id := range ids {
-		f, err := tx.newFolded(id, stored[id])
+		f, err := tx.newFolded(id, tx.unsaved.fetched[id])
 		if err != nil {
 			return err
 		}
 		tx.unsaved.byID[id] = f
 		tx.unsaved.inOrder = append(tx.unsaved.inOrder, f)
+	}
+	return nil
+}
+
+// fetchForFolding reads those of some records' rows that the run has not read yet.
+func (tx *Tx) fetchForFolding(ids []string) error {
+	if tx.unsaved.fetched == nil {
+		tx.unsaved.fetched = make(map[string]row, len(ids))
+	}
+
+	var missing []string
+	for _, id := range ids {
+		if _, isFetched := tx.unsaved.fetched[id]; !isFetched {
+			missing = append(missing, id)
+		}
+	}
+	stored, err := tx.rowsByID(missing)
+	if err != nil {
+		return err
+	}
+
+	for _, id := range missing {
+		tx.unsaved.fetched[id] = stored[id]
 	}
 	return nil
 }
@@ -108,21 +131,22 @@ func (tx *Tx) nextNum() (int64, error) {
 // saveFolded brings the query tables up to date with the log.
 func (tx *Tx) saveFolded() error {
 	all := tx.unsaved.inOrder
+	tx.unsaved = unsaved{}
 	if len(all) == 0 {
 		return nil
 	}
-	tx.unsaved = unsaved{}
 
 	linkedTo, err := tx.linkedTo(newAmong(all))
 	if err != nil {
 		return err
 	}
 
-	saved := map[string]row{}
+	saved := make(map[string]row, len(all))
+	added := tx.makeNewRows()
 	var affected []string
 	var needs changedNeeds
 	for _, f := range all {
-		next, err := tx.saveOne(f)
+		next, err := tx.saveOne(f, added)
 		if err != nil {
 			return err
 		}
@@ -135,6 +159,10 @@ func (tx *Tx) saveFolded() error {
 			return err
 		}
 		affected = append(affected, others...)
+	}
+
+	if err := added.flush(tx); err != nil {
+		return err
 	}
 
 	needed, err := tx.affectedByNeeds(needs)
@@ -177,16 +205,16 @@ func (tx *Tx) linkedTo(ids []string) (map[string]bool, error) {
 }
 
 // saveOne writes a record's row and its history, and returns the row.
-func (tx *Tx) saveOne(f *folded) (row, error) {
+func (tx *Tx) saveOne(f *folded, added *newRows) (row, error) {
 	next := row{Record: record.New(f.id, f.state), num: f.num, seq: f.seq}
 	next.Retired = f.stored.exists() && f.stored.Retired
 	next.bucket = bucketOf(next.Record)
-	if err := tx.save(f.stored, next); err != nil {
+	if err := tx.save(f.stored, next, added); err != nil {
 		return row{}, err
 	}
 
 	for _, seq := range f.history {
-		if err := tx.Exec("INSERT INTO history (num, seq) VALUES (?, ?)", f.num, seq); err != nil {
+		if err := added.history.add(tx, f.num, seq); err != nil {
 			return row{}, err
 		}
 	}

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"maps"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -18,8 +18,11 @@ const (
 	titleWeight = 3
 
 	// flushAt is the number of postings that a transaction holds in memory. A word takes about as much as wordCost do.
-	flushAt  = 6 << 20
-	wordCost = 16
+	flushAt  = 12 << 20
+	wordCost = 12
+
+	// readAt is the number of bytes of text that are read together, while the vocabulary is in the processor's cache.
+	readAt = 2 << 20
 )
 
 // document is the text of a record that search can find. The zero document is none.
@@ -39,21 +42,34 @@ func documentOf(r *record.Record) document {
 	return document{kind: indexable(r.Kind.Name), title: r.Get(record.Title), rest: strings.Join(r.Searchable(), "\n")}
 }
 
-// indexBuffer gathers a transaction's postings, so that an import writes each
-// list once instead of once for each record.
+// indexBuffer gathers a transaction's postings, so that an import writes each list once instead of once for each
+// record. They stay with their documents until then: adding each to its list at once costs three cache misses.
 type indexBuffer struct {
-	byTerm   map[string]*pendingTerm
-	byWord   map[string]*pendingTerm // so that each word is stemmed once
-	postings int
+	unread      []replacement
+	unreadBytes int
+
+	vocabulary vocabulary
+	byKind     map[string][]pendingDocument
+	postings   int
+
+	weights []int32  // by term, in the document that is being read
+	found   []termID // the terms that have one
 
 	documents, words int // what to add to the project's totals
 }
 
-// pendingTerm is the updates to one term's lists.
-type pendingTerm struct {
-	text   string
-	lists  []pendingList
-	weight int // in the document that is being read
+// replacement is a record's document before and after a change.
+type replacement struct {
+	num      int64
+	old, now document
+}
+
+// pendingDocument is the updates for one record.
+type pendingDocument struct {
+	num     uint32
+	length  byte
+	terms   []termID
+	weights []byte // of those terms
 }
 
 // pendingList is the updates to one list.
@@ -69,109 +85,150 @@ func (b *indexBuffer) replace(tx *Tx, num int64, old, now document) error {
 	if old == now {
 		return nil
 	}
-	if b.byTerm == nil {
-		b.byTerm = map[string]*pendingTerm{}
-		b.byWord = map[string]*pendingTerm{}
+
+	b.unread = append(b.unread, replacement{num: num, old: old, now: now})
+	b.unreadBytes += len(old.title) + len(old.rest) + len(now.title) + len(now.rest)
+	if b.unreadBytes < readAt {
+		return nil
 	}
 
-	if old.kind != "" {
-		b.remove(num, old)
-	}
-	if now.kind != "" {
-		b.add(num, now)
-	}
-
-	if b.postings+wordCost*len(b.byWord) > flushAt {
+	b.readAll()
+	if b.postings+wordCost*b.vocabulary.countWords() > flushAt {
 		return b.flush(tx)
 	}
 	return nil
 }
 
-func (b *indexBuffer) add(num int64, d document) {
-	found, length := b.weigh(d)
-	packed := packLength(length)
-	for _, t := range found {
-		t.post(d.kind, posting{num: uint32(num), weight: byte(min(t.weight, math.MaxUint8)), length: packed})
-	}
-
-	b.postings += len(found)
-	b.documents++
-	b.words += length
-}
-
-func (b *indexBuffer) remove(num int64, d document) {
-	found, length := b.weigh(d)
-	for _, t := range found {
-		t.post(d.kind, posting{num: uint32(num)})
-	}
-
-	b.postings += len(found)
-	b.documents--
-	b.words -= length
-}
-
-// weigh returns a document's terms and its length. Each term holds its weight until it is posted.
-func (b *indexBuffer) weigh(d document) (found []*pendingTerm, length int) {
-	found = make([]*pendingTerm, 0, 128)
-	count := func(text string, weight int) {
-		for _, word := range terms.Words(text) {
-			t := b.termOf(word)
-			if t.weight == 0 {
-				found = append(found, t)
-			}
-			t.weight += weight
-			length += weight
+// readAll turns the replacements into postings.
+func (b *indexBuffer) readAll() {
+	for _, r := range b.unread {
+		if r.old.kind != "" {
+			removal, length := b.weigh(r.num, r.old)
+			clear(removal.weights)
+			b.keep(r.old.kind, removal)
+			b.documents--
+			b.words -= length
+		}
+		if r.now.kind != "" {
+			addition, length := b.weigh(r.num, r.now)
+			b.keep(r.now.kind, addition)
+			b.documents++
+			b.words += length
 		}
 	}
 
-	count(d.title, titleWeight)
-	count(d.rest, 1)
-	return found, length
+	b.unread = nil
+	b.unreadBytes = 0
 }
 
-// termOf clones what it keeps, since a word would otherwise keep its whole text alive.
-func (b *indexBuffer) termOf(word string) *pendingTerm {
-	if t, ok := b.byWord[word]; ok {
-		return t
+func (b *indexBuffer) keep(kind string, d pendingDocument) {
+	if b.byKind == nil {
+		b.byKind = map[string][]pendingDocument{}
 	}
-
-	term := new(terms.Stemmer).Term(word)
-	t := b.byTerm[term]
-	if t == nil {
-		t = &pendingTerm{text: strings.Clone(term)}
-		b.byTerm[t.text] = t
-	}
-	b.byWord[strings.Clone(word)] = t
-	return t
+	b.byKind[kind] = append(b.byKind[kind], d)
+	b.postings += len(d.terms)
 }
 
-// post adds an update to the term's list for a kind, and makes the term ready for the next document.
-func (t *pendingTerm) post(kind string, p posting) {
-	i := slices.IndexFunc(t.lists, func(l pendingList) bool { return l.kind == kind })
-	if i < 0 {
-		i = len(t.lists)
-		t.lists = append(t.lists, pendingList{listName: listName{term: t.text, kind: kind}})
+// weigh returns a document's postings and its length.
+func (b *indexBuffer) weigh(num int64, d document) (pendingDocument, int) {
+	b.found = b.found[:0]
+	length := b.count(d.title, titleWeight) + b.count(d.rest, 1)
+
+	weights := make([]byte, len(b.found))
+	for i, term := range b.found {
+		weights[i] = byte(min(b.weights[term], math.MaxUint8))
+		b.weights[term] = 0
 	}
-	t.lists[i].updates = append(t.lists[i].updates, p)
-	t.weight = 0
+	pending := pendingDocument{
+		num:     uint32(num),
+		length:  packLength(length),
+		terms:   slices.Clone(b.found),
+		weights: weights,
+	}
+	return pending, length
+}
+
+// count adds a weight to the term of each word of a text, and returns the sum.
+func (b *indexBuffer) count(text string, weight int) (length int) {
+	for _, word := range terms.Words(text) {
+		term := b.vocabulary.termOf(word)
+		if int(term) == len(b.weights) {
+			b.weights = append(b.weights, 0)
+		}
+		if b.weights[term] == 0 {
+			b.found = append(b.found, term)
+		}
+		b.weights[term] += int32(weight)
+		length += weight
+	}
+	return length
 }
 
 // flush writes what the buffer holds, and empties it.
 func (b *indexBuffer) flush(tx *Tx) error {
-	if b.byTerm == nil {
+	b.readAll()
+	if b.byKind == nil {
 		return nil
 	}
-
-	delete(b.byTerm, "") // the words that have no term
-	lists := make([]pendingList, 0, len(b.byTerm))
-	for _, term := range slices.Sorted(maps.Keys(b.byTerm)) {
-		lists = append(lists, b.byTerm[term].lists...)
-	}
-	if err := writeLists(tx, lists); err != nil {
+	if err := writeLists(tx, b.lists()); err != nil {
 		return err
 	}
 
 	err := tx.Exec("UPDATE project SET documents = documents + ?, words = words + ?", b.documents, b.words)
 	*b = indexBuffer{}
 	return err
+}
+
+// lists returns the updates by list, in the order of the table.
+func (b *indexBuffer) lists() []pendingList {
+	var lists []pendingList
+	for kind, documents := range b.byKind {
+		for term, updates := range byTerm(documents, len(b.vocabulary.terms)) {
+			name := listName{term: b.vocabulary.terms[term], kind: kind}
+			if name.term != "" { // some words have none
+				lists = append(lists, pendingList{listName: name, updates: updates})
+			}
+		}
+	}
+
+	slices.SortFunc(lists, func(a, b pendingList) int {
+		if a.term == b.term {
+			return strings.Compare(a.kind, b.kind)
+		}
+		return strings.Compare(a.term, b.term)
+	})
+	return lists
+}
+
+// byTerm yields each term of some documents with its postings, in their order. It is a counting sort.
+func byTerm(documents []pendingDocument, termCount int) iter.Seq2[int, []posting] {
+	next := make([]int32, termCount) // where each term's next posting goes
+	for _, d := range documents {
+		for _, term := range d.terms {
+			next[term]++
+		}
+	}
+	var total int32
+	for term, count := range next {
+		next[term] = total
+		total += count
+	}
+
+	sorted := make([]posting, total)
+	for _, d := range documents {
+		for i, term := range d.terms {
+			sorted[next[term]] = posting{num: d.num, weight: d.weights[i], length: d.length}
+			next[term]++
+		}
+	}
+
+	return func(yield func(int, []posting) bool) {
+		var start int32
+		for term, end := range next {
+			if end > start && !yield(term, sorted[start:end]) {
+				return
+			}
+			start = end
+		}
+	}
 }

@@ -15,21 +15,40 @@ const (
 
 // writeLists merges their updates into some lists.
 func writeLists(tx *Tx, lists []pendingList) error {
+	isEmpty, err := isIndexEmpty(tx, lists)
+	if err != nil {
+		return err
+	}
+
+	added := &inserter{into: "postings (list, term, kind, start)"}
 	for some := range slices.Chunk(lists, listsPerQuery) {
 		for _, l := range some {
 			slices.SortStableFunc(l.updates, func(a, b posting) int { return cmp.Compare(a.num, b.num) })
 		}
-		last, err := lastRows(tx, some)
-		if err != nil {
-			return err
+
+		var last map[listName]postings
+		if !isEmpty {
+			last, err = lastRows(tx, some)
+			if err != nil {
+				return err
+			}
 		}
 		for _, l := range some {
-			if err := l.write(tx, last[l.listName]); err != nil {
+			if err := l.write(tx, last[l.listName], added); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return added.flush(tx)
+}
+
+// isIndexEmpty spares a first import and a replay the search for each list's end. For a few lists it does not ask.
+func isIndexEmpty(tx *Tx, lists []pendingList) (bool, error) {
+	if len(lists) <= listsPerQuery {
+		return false, nil
+	}
+	hasRow, err := One[bool](tx, "SELECT TRUE FROM postings LIMIT 1")
+	return !hasRow, err
 }
 
 // lastRows reads, in one round trip, the row of each list in which its last update falls. The updates of one record
@@ -57,7 +76,7 @@ func lastRows(tx *Tx, lists []pendingList) (map[listName]postings, error) {
 }
 
 // write merges the sorted updates into the rows that they touch, and cuts those anew. last is the last of those rows.
-func (l pendingList) write(tx *Tx, last postings) error {
+func (l pendingList) write(tx *Tx, last postings, added *inserter) error {
 	touched, err := l.touchedRows(tx, last)
 	if err != nil {
 		return err
@@ -69,7 +88,7 @@ func (l pendingList) write(tx *Tx, last postings) error {
 	}
 	merged := slices.Concat(touched...).merged(l.updates)
 	for row := range slices.Chunk(merged, postingsPerRow*postingSize) {
-		if err := l.saveRow(tx, stale[row.start()], row); err != nil {
+		if err := l.saveRow(tx, stale[row.start()], row, added); err != nil {
 			return err
 		}
 		delete(stale, row.start())
@@ -107,14 +126,14 @@ func (l pendingList) touchedRows(tx *Tx, last postings) ([]postings, error) {
 }
 
 // saveRow writes a row. old is the one with the same start, or nil.
-func (l pendingList) saveRow(tx *Tx, old, row postings) error {
+func (l pendingList) saveRow(tx *Tx, old, row postings, added *inserter) error {
 	if slices.Equal(old, row) {
 		return nil
 	}
 
-	statement := "UPDATE postings SET list = ? WHERE term = ? AND kind = ? AND start = ?"
+	values := []any{[]byte(row), l.term, l.kind, int64(row.start())}
 	if old == nil {
-		statement = "INSERT INTO postings (list, term, kind, start) VALUES (?, ?, ?, ?)"
+		return added.add(tx, values...)
 	}
-	return tx.Exec(statement, []byte(row), l.term, l.kind, int64(row.start()))
+	return tx.Exec("UPDATE postings SET list = ? WHERE term = ? AND kind = ? AND start = ?", values...)
 }

@@ -2,8 +2,11 @@ package store
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/belay-dev/belay/internal/ledger/oplog"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
 // Arrival is what Ingest made of a line.
@@ -19,38 +22,76 @@ type Arrival struct {
 // more than once. None is dropped: local rules do not apply to them, and one
 // that cannot be applied is kept aside.
 func (tx *Tx) Ingest(line []byte) (Arrival, error) {
-	op, err := oplog.Parse(line)
-	isNewer := errors.Is(err, oplog.ErrNewer)
-	if err != nil && !isNewer {
-		return Arrival{Malformed: err}, nil
+	arrivals, err := tx.IngestAll([][]byte{line}, fsx.Forever)
+	if err != nil {
+		return Arrival{}, err
 	}
+	return arrivals[0], nil
+}
 
+// IngestAll is Ingest for some lines, with fewer statements. It takes the first, and goes on while it may.
+func (tx *Tx) IngestAll(lines [][]byte, mayGoOn func() bool) ([]Arrival, error) {
 	restore := tx.setBatching(true)
 	defer restore()
 
-	op, tainted, err := tx.withoutErased(op)
-	if err != nil {
-		return Arrival{}, err
-	}
-	const isKept = "SELECT TRUE FROM ops WHERE id = ? UNION ALL SELECT TRUE FROM unapplied WHERE id = ?"
-	isKnown, err := One[bool](tx, isKept, op.ID, op.ID)
-	if err != nil {
-		return Arrival{}, err
+	arrivals := make([]Arrival, len(lines))
+	ops := map[int]*oplog.Op{} // by line
+	for i, line := range lines {
+		op, err := oplog.Parse(line)
+		switch {
+		case err == nil:
+			arrivals[i] = Arrival{ID: op.ID, Op: op}
+		case errors.Is(err, oplog.ErrNewer):
+			arrivals[i] = Arrival{ID: op.ID}
+		default:
+			arrivals[i] = Arrival{Malformed: err}
+			continue
+		}
+		ops[i] = op
 	}
 
-	arrival := Arrival{ID: op.ID, IsNew: !isKnown, Tainted: tainted}
+	isKnown, err := tx.lookAhead(slices.Collect(maps.Values(ops)))
+	if err != nil {
+		return nil, err
+	}
+	for i := range arrivals {
+		if i > 0 && !mayGoOn() {
+			return arrivals[:i], nil
+		}
+		op, isOp := ops[i]
+		if !isOp {
+			continue
+		}
+
+		arrivals[i].IsNew = !isKnown[op.ID]
+		isKnown[op.ID] = true
+		if err := tx.takeIn(op, &arrivals[i]); err != nil {
+			return nil, err
+		}
+	}
+	return arrivals, nil
+}
+
+// takeIn keeps an op if it is new, and completes its arrival.
+func (tx *Tx) takeIn(op *oplog.Op, arrival *Arrival) error {
+	op, tainted, err := tx.withoutErased(op)
+	if err != nil {
+		return err
+	}
+	arrival.Tainted = tainted
+	isNewer := arrival.Op == nil
 	if !isNewer {
 		arrival.Op = op
 	}
-	if isKnown {
-		return arrival, nil
+	if !arrival.IsNew {
+		return nil
 	}
 
 	tx.unpurged.arrived(op.ID)
 	if isNewer {
-		return arrival, tx.setAside(op, Newer, "")
+		return tx.setAside(op, Newer, "")
 	}
-	return arrival, tx.admit(op)
+	return tx.admit(op)
 }
 
 // withoutErased strips an arriving op of the bodies that have been purged, and reports whether it had any.

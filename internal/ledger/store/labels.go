@@ -95,22 +95,16 @@ func (ps pairs) addFolded(name, value string) {
 	}
 }
 
-// pairTable is the statements for a table of pairs. Each takes a name, a value and the record that has them.
-type pairTable struct{ insert, remove string }
+// pairTable is a table of pairs. Its statement takes a name, a value and the record that has them.
+type pairTable struct{ remove string }
 
 var (
-	labelsTable = pairTable{
-		insert: "INSERT INTO labels (name, value, num) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-		remove: "DELETE FROM labels WHERE (name, value, num) = (?, ?, ?)",
-	}
-	linksTable = pairTable{
-		insert: "INSERT INTO links (type, dst, src) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-		remove: "DELETE FROM links WHERE (type, dst, src) = (?, ?, ?)",
-	}
+	labelsTable = pairTable{remove: "DELETE FROM labels WHERE (name, value, num) = (?, ?, ?)"}
+	linksTable  = pairTable{remove: "DELETE FROM links WHERE (type, dst, src) = (?, ?, ?)"}
 )
 
 // replace writes the difference between the pairs that a record had and those that it has.
-func (t pairTable) replace(tx *Tx, owner any, had, has pairs) error {
+func (t pairTable) replace(tx *Tx, insert func(values ...any) error, owner any, had, has pairs) error {
 	for p := range had {
 		if has[p] {
 			continue
@@ -124,7 +118,7 @@ func (t pairTable) replace(tx *Tx, owner any, had, has pairs) error {
 		if had[p] {
 			continue
 		}
-		if err := tx.Exec(t.insert, p.name, indexable(p.value), owner); err != nil {
+		if err := insert(p.name, indexable(p.value), owner); err != nil {
 			return err
 		}
 	}

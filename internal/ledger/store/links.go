@@ -30,6 +30,10 @@ func linksOf(r *record.Record) pairs {
 	return links
 }
 
+func (tx *Tx) insertLink(values ...any) error {
+	return tx.Exec("INSERT INTO links (type, dst, src) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", values...)
+}
+
 // Targets lists the records that id links to through a field.
 func (tx *Tx) Targets(id string, f *record.Field) ([]string, error) {
 	return Column[string](tx, "SELECT dst FROM links WHERE src = ? AND type = ? ORDER BY dst", id, f.Name)

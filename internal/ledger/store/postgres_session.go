@@ -37,8 +37,8 @@ type postgresSession struct {
 	reading    *answer // the one that occupies the connection, or nil
 	ended      bool
 
-	writes     int // statements so far
-	analysedAt int // the number of writes at the last ANALYZE
+	written    int // values so far
+	analysedAt int // their number at the last ANALYZE
 }
 
 // statement is a query that a connection has run.
@@ -71,9 +71,9 @@ func (s *postgresSession) open(opening string) (time.Time, error) {
 
 func (s *postgresSession) exec(query string, args []any) error {
 	// The planner takes a table that is filling for empty, and would then read all of an index for each lookup.
-	s.writes++
-	if s.writes == max(4*s.analysedAt, bulkWrites) {
-		s.analysedAt = s.writes
+	s.written += len(args)
+	if s.written >= max(4*s.analysedAt, bulkValues) {
+		s.analysedAt = s.written
 		if err := s.queue("ANALYZE records, links, labels", nil); err != nil {
 			return err
 		}

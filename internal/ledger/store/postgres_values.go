@@ -31,6 +31,8 @@ func encode(arg any) (value []byte, format int16) {
 		return append([]byte{}, v...), pgtype.BinaryFormatCode
 	case string:
 		return append([]byte{}, storable(v)...), pgtype.TextFormatCode
+	case int64:
+		return strconv.AppendInt(nil, v, 10), pgtype.TextFormatCode
 	default:
 		return fmt.Append(nil, v), pgtype.TextFormatCode
 	}

@@ -88,45 +88,46 @@ func (tx *Tx) rowsByID(ids []string) (map[string]row, error) {
 func withID(id string) Query { return Query{Where: "id = ?", Args: []any{id}} }
 
 // save writes what follows from a record's own state: its row, its links, its labels and its words.
-func (tx *Tx) save(old, r row) error {
+func (tx *Tx) save(old, r row, added *newRows) error {
 	tx.ringFree = nil
 
 	values, err := r.values()
 	if err != nil {
 		return err
 	}
-	statement := insertRow
 	if old.exists() {
-		statement = updateRow
+		err = tx.Exec(updateRow, values...)
+	} else {
+		err = added.addRecord(tx, values)
 	}
-	if err := tx.Exec(statement, values...); err != nil {
+	if err != nil {
 		return err
 	}
 
 	tx.recount(old, r.bucket)
 
-	if err := linksTable.replace(tx, r.ID, linksOf(old.Record), linksOf(r.Record)); err != nil {
+	if err := linksTable.replace(tx, tx.insertLink, r.ID, linksOf(old.Record), linksOf(r.Record)); err != nil {
 		return err
 	}
-	if err := labelsTable.replace(tx, r.num, labelsOf(old.Record), labelsOf(r.Record)); err != nil {
+	insertLabel := func(values ...any) error { return added.labels.add(tx, values...) }
+	if err := labelsTable.replace(tx, insertLabel, r.num, labelsOf(old.Record), labelsOf(r.Record)); err != nil {
 		return err
 	}
 	return tx.index.replace(tx, r.num, documentOf(old.Record), documentOf(r.Record))
 }
 
-// Both statements take the arguments that row.values returns.
+// A row is inserted and updated with the arguments that row.values returns.
 const (
 	rowColumns = "kind, status, ref, author, born, seq, priority, queue, holder, held_until, renew_at, " +
 		"conflicted, expires, provenance, title, state"
 	rowPlaceholders = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
 
-	insertRow = "INSERT INTO records (" + rowColumns + ", id, num) VALUES (" + rowPlaceholders + ", ?, ?)"
 	updateRow = "UPDATE records SET (" + rowColumns + ") = (" + rowPlaceholders + ") WHERE id = ? AND num = ?"
 )
 
 // values returns the row's values for rowColumns, and then its id and its number.
 func (r row) values() ([]any, error) {
-	state, err := json.Marshal(r.State)
+	state, err := r.Encode()
 	if err != nil {
 		return nil, err
 	}

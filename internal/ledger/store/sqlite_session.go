@@ -13,7 +13,8 @@ type sqliteSession struct {
 	conn       *sql.Conn
 	bell       bell
 	statements map[string]*sql.Stmt // by query
-	writes     int
+	written    int                  // values so far
+	isInBulk   bool
 	committed  bool
 }
 
@@ -55,8 +56,9 @@ func (s *sqliteSession) prepare(query string) (*sql.Stmt, error) {
 
 func (s *sqliteSession) exec(query string, args []any) error {
 	// With the usual cache, a bulk write would write the same index pages again and again.
-	s.writes++
-	if s.writes == bulkWrites {
+	s.written += len(args)
+	if s.written >= bulkValues && !s.isInBulk {
+		s.isInBulk = true
 		if err := s.script("PRAGMA cache_size = -49152"); err != nil {
 			return err
 		}

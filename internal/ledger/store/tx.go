@@ -26,6 +26,7 @@ type Tx struct {
 	nextID  string                   // for the next new record, unless it is empty
 
 	lastOp  string // the id of the last op that it has appended
+	lastSeq int64  // and its number
 	lastNum int64  // the number of the last record that it has made
 	index   indexBuffer
 	erased  map[string][]string // the digests of purged bodies by op, read on first use
@@ -34,6 +35,7 @@ type Tx struct {
 	unpurged   unpurged
 	recounted  map[bucket]int  // what the tallies lack
 	isBatching bool            // a run of ops is being applied
+	isAwaited  map[string]bool // for each op that is arriving, whether one that is set aside waits for it
 	ringFree   map[string]bool // what isRingFree has found since a row was last saved
 
 	afterCommit []func()

@@ -19,6 +19,9 @@ func (tx *Tx) setAside(op *oplog.Op, reason, detail string) error {
 	if err := tx.Exec(keep, op.ID, reason, detail, sortOf(op), op.Line); err != nil {
 		return err
 	}
+	if _, isArriving := tx.isAwaited[detail]; isArriving {
+		tx.isAwaited[detail] = true
+	}
 	if op.Header.Private {
 		return nil
 	}
@@ -30,6 +33,9 @@ func (tx *Tx) setAside(op *oplog.Op, reason, detail string) error {
 
 // takeHeldFor takes out the ops that were set aside for lack of one.
 func (tx *Tx) takeHeldFor(op string) ([]*oplog.Op, error) {
+	if isAwaited, isArriving := tx.isAwaited[op]; isArriving && !isAwaited {
+		return nil, nil
+	}
 	return tx.takeOut("DELETE FROM unapplied WHERE detail = ? AND reason = ? RETURNING line", op, Held)
 }
 

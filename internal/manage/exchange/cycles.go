@@ -24,7 +24,9 @@ type cycleBreaker struct {
 func breakCycles(records []*incoming, f *record.Field, links graph) {
 	b := cycleBreaker{field: f, links: links, onPath: map[*incoming]int{}, isDone: map[*incoming]bool{}}
 	for _, rec := range records {
-		b.visit(rec)
+		if len(links[rec]) > 0 {
+			b.visit(rec)
+		}
 	}
 }
 

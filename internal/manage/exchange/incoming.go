@@ -1,13 +1,14 @@
 package exchange
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
-	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
 // position is where a record stands in what is imported.
@@ -137,7 +138,7 @@ func fingerprintOf(rec *incoming) string {
 		return fieldSums(rec)
 	}
 
-	parts := []string{rec.kind.Name}
+	parts := append(make([]string, 0, 16), rec.kind.Name)
 	for _, v := range rec.values {
 		if len(v.Values) > 0 {
 			parts = append(parts, v.Field.Name+"\x00"+strings.Join(v.Values, "\x00"))
@@ -148,5 +149,14 @@ func fingerprintOf(rec *incoming) string {
 }
 
 func shortSum(parts ...string) string {
-	return fsx.Sum([]byte(strings.Join(parts, "\x00\x00")))[:store.IDLength]
+	joined := make([]byte, 0, 1024) // on the stack, and enough for most
+	for i, part := range parts {
+		if i > 0 {
+			joined = append(joined, 0, 0)
+		}
+		joined = append(joined, part...)
+	}
+
+	sum := sha256.Sum256(joined)
+	return hex.EncodeToString(sum[:store.IDLength/2])
 }

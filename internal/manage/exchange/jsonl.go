@@ -67,7 +67,7 @@ func parseLine(line []byte, unknown unknownFields) *incoming {
 		b.take("extra")
 	}
 
-	var known schema.Object
+	known := make(schema.Object, 0, len(b.rest))
 	for _, member := range b.rest {
 		if number, ok := member.Value.(json.Number); ok && member.Name == record.Ref.Name {
 			member.Value = number.String()

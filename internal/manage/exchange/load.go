@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -75,7 +76,7 @@ func (byName nameIndex) add(rec *incoming) {
 // identify gives each record that has no id one that follows from its ref, or else from its content. So a repeated
 // import finds its records, and two clones that import one file make the same ones.
 func (l loader) identify(records []*incoming) (nameIndex, error) {
-	byName := nameIndex{}
+	byName := make(nameIndex, len(records))
 	repeats := map[string]int{} // by fingerprint
 	for _, rec := range records {
 		if rec.isSkipped() {
@@ -217,6 +218,9 @@ func (l loader) create(records []*incoming) error {
 		if err := l.tx.Seal(); err != nil {
 			return err
 		}
+		// A record's age is its op's time and its place there, in microseconds. So this keeps the order of the source,
+		// and the indexes by age grow at their ends.
+		l.tx.Now = l.tx.Now.Add(time.Duration(opRecords) * time.Microsecond)
 		opRecords = 0
 		opBytes = 0
 	}

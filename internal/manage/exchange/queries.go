@@ -25,6 +25,11 @@ func exportableIDs(tx *store.Tx) ([]string, error) {
 
 // recordsNamed returns the records that have one of the ids, and then those that have one of the refs.
 func recordsNamed(tx *store.Tx, ids, refs []string) ([]*record.Record, error) {
+	hasRecords, err := store.One[bool](tx, "SELECT TRUE FROM records LIMIT 1") // a first import need not ask for each
+	if err != nil || !hasRecords {
+		return nil, err
+	}
+
 	var all []*record.Record
 	for _, query := range slices.Concat(store.Among("id", ids), store.Among("ref", refs)) {
 		found, err := tx.Records(query)

@@ -109,6 +109,7 @@ func logRef(ws *workspace.Workspace) string {
 func syncWith(ctx context.Context, ws *workspace.Workspace, s replica.Sync, limit time.Duration) (synced, error) {
 	s.Store = ws.Store
 	s.Writer = ws.Writer(ctx)
+	s.Progress = func(done, total int) { ws.Progress("syncing", done, total) }
 	claims := newClaimWatcher(ws)
 	s.Around = func(tx *store.Tx, ingest func() error) error {
 		if err := claims.around(tx, ingest); err != nil {

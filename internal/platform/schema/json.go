@@ -40,6 +40,13 @@ func Parse(data []byte) (any, error) {
 		return nil, errors.New(`holds a \u escape that is half of a character`)
 	}
 
+	if value, ok := parseValid(data); ok {
+		return value, nil
+	}
+	return parseTokens(data)
+}
+
+func parseTokens(data []byte) (any, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	reader := jsonReader{decoder: decoder}

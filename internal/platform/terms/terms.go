@@ -27,10 +27,13 @@ func (s *Stemmer) Term(word string) string {
 	if s.known == nil {
 		s.known = map[string]string{}
 	}
-	term := stem(fold(word))
+	term := Stem(word)
 	s.known[word] = term
 	return term
 }
+
+// Stem is Term for a caller that does its own remembering.
+func Stem(word string) string { return stem(fold(word)) }
 
 // fold lowers a word's case and drops its underscores and accents.
 func fold(word string) string {

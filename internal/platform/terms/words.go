@@ -14,9 +14,14 @@ func Words(s string) iter.Seq2[int, string] {
 		for at := 0; at < len(s); {
 			rest := s[at:]
 			r, size := utf8.DecodeRuneInString(rest)
+			plain := plainLength(rest)
 
 			wantsMore := true
 			switch {
+			case r == ' ':
+			case plain > 0:
+				size = plain
+				wantsMore = yield(at, rest[:size])
 			case isUnspaced(r):
 				wantsMore = yieldCharacterAndPair(at, rest, size, yield)
 			case isInWord(r):
@@ -32,6 +37,21 @@ func Words(s string) iter.Seq2[int, string] {
 			at += size
 		}
 	}
+}
+
+// plainLength returns the length of the word with which s begins, if that has only small ASCII letters and digits, and
+// otherwise 0. Most words are such, and need no look at their script or for their parts.
+func plainLength(s string) int {
+	for i := range len(s) {
+		switch c := s[i]; {
+		case 'a' <= c && c <= 'z', '0' <= c && c <= '9':
+		case 'A' <= c && c <= 'Z', c == '_', c >= utf8.RuneSelf:
+			return 0
+		default:
+			return i
+		}
+	}
+	return len(s)
 }
 
 func isInWord(r rune) bool {
