@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 	"github.com/belay-dev/belay/internal/platform/text"
@@ -23,8 +24,8 @@ func plainText(file tree.File) []byte {
 type lineCounts map[string]int
 
 func (c lineCounts) add(data []byte) {
-	for line := range bytes.Lines(data) {
-		c[string(withoutBreak(line))]++
+	for line := range strings.Lines(string(data)) { // one copy for all the keys
+		c[strings.TrimSuffix(line, "\n")]++
 	}
 }
 
@@ -85,8 +86,9 @@ func (s *Snapshot) addedRuns(step tree.Step) []addedRun {
 // linesBefore counts the lines that a step can keep without adding them.
 func (s *Snapshot) linesBefore(step tree.Step) lineCounts {
 	if step.Before.Exists() {
-		had := lineCounts{}
-		had.add(plainText(step.Before))
+		before := plainText(step.Before)
+		had := make(lineCounts, bytes.Count(before, []byte("\n"))+1)
+		had.add(before)
 		return had
 	}
 
