@@ -51,6 +51,8 @@ func (r *run) act(ctx context.Context, a *action.Action, line commandLine) error
 		return err
 	}
 	if a.Effect != action.Reads {
+		delayFirstCollection()
+
 		var stop func()
 		ctx, stop = untilSignal(ctx)
 		defer stop()

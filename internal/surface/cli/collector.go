@@ -1,0 +1,21 @@
+package cli
+
+import (
+	"runtime"
+	"runtime/debug"
+)
+
+// delayFirstCollection lets the heap grow twice as far before it is first collected. A change of ten files ends just
+// past the usual 4 MB, where collecting costs an eighth of its CPU and lowers no peak. Later collections come as usual.
+func delayFirstCollection() {
+	const usualPercent = 100
+
+	percent := debug.SetGCPercent(2 * usualPercent)
+	if percent != usualPercent { // the user has chosen
+		debug.SetGCPercent(percent)
+		return
+	}
+
+	garbage := new([32]byte) // a smaller one could share its memory with one that lives
+	runtime.AddCleanup(garbage, func(percent int) { debug.SetGCPercent(percent) }, percent)
+}
