@@ -15,6 +15,7 @@ const (
 	tornTree   = "torn trees"
 	twoHolders = "tasks with two holders"
 	diverged   = "replicas that differ or ail"
+	saidTwice  = "things that an agent was told twice"
 	oddError   = "errors that no fault explains"
 )
 
@@ -53,6 +54,7 @@ func check(told history, left remains) findings {
 	}
 	f.checkClaims(told)
 	f.checkErrors(told)
+	f.checkRepeats(told)
 	return f
 }
 

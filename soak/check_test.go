@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"testing"
+	"time"
 )
 
 // sound is a short history, and two clones that agree with it.
@@ -25,6 +26,10 @@ func sound() (history, remains) {
 		at("blue", event{Kind: done, Task: "t", Answer: landed}),
 		at("blue", event{Kind: edit, Mark: "m5", Files: []string{"c"}, Answer: landed}),
 		at("red", event{Kind: wreck, Files: []string{"c"}, Answer: landed}),
+		at("red", event{Kind: news, Sum: "1", Began: time.Unix(1, 0), Ended: time.Unix(3, 0)}),
+		{Kind: fullDisk, Began: time.Unix(2, 0), Ended: time.Unix(4, 0)},
+		at("red", event{Kind: news, Sum: "1", Began: time.Unix(5, 0), Ended: time.Unix(6, 0)}),
+		at("blue", event{Kind: news, Sum: "1", Began: time.Unix(7, 0), Ended: time.Unix(8, 0)}),
 	}
 	records := []record{{Title: "m1", Line: "1"}, {ID: "t", Status: "done", Line: "2"}}
 	source := map[string]string{"a": "a\n", "b": "b\n", "c": "c\n"}
@@ -54,6 +59,7 @@ func TestCheckNoticesEachDamage(t *testing.T) {
 		"a file gone":        {tornTree, func(_ history, r *replica) { delete(r.Tree, "b") }},
 		"a temporary file":   {tornTree, func(_ history, r *replica) { r.Tree["b.tmp"] = "" }},
 		"a second holder":    {twoHolders, func(h history, _ *replica) { h[5].Agent = "green" }},
+		"news twice":         {saidTwice, func(h history, _ *replica) { h[13].Agent = "red" }},
 		"another record":     {diverged, func(_ history, r *replica) { r.Records[0].Line = "3" }},
 		"another digest":     {diverged, func(_ history, r *replica) { r.Digest = "x" }},
 		"a fault of Belay's": {oddError, func(h history, _ *replica) { h[1].Code = "internal" }},

@@ -4,6 +4,7 @@ package main
 
 import (
 	"errors"
+	"time"
 )
 
 // note adds a fault to the history.
@@ -24,13 +25,15 @@ func (s *swarm) killSome() error {
 
 // fillDisk leaves a little room, so that it runs out in the middle of someone's write.
 func (s *swarm) fillDisk() error {
+	began := time.Now()
 	if err := s.disk.shrink(s.random.Int64N(256 << 10)); err != nil {
 		return err
 	}
-	s.note(fullDisk)
 
 	err := s.await("a full disk's errors", anyDatabase, 5, func(e event) bool { return e.Code == "disk_full" })
-	return errors.Join(err, s.disk.restore())
+	restoreErr := s.disk.restore()
+	s.told = append(s.told, event{Kind: fullDisk, Answer: landed, Began: began, Ended: time.Now()})
+	return errors.Join(err, restoreErr)
 }
 
 func (s *swarm) crashServer() error {

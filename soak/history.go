@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 )
 
 // event is one line of an agent's account. It reports each write twice: before it asks, and with the answer.
@@ -21,6 +22,10 @@ type event struct {
 	Answer answer
 	Code   string // of the error
 	Said   string
+
+	Bytes        int       `json:",omitempty"` // that a hook added to the context
+	Sum          string    `json:",omitempty"` // of a line of news
+	Began, Ended time.Time `json:",omitzero"`  // of that line's hook, or of a full disk
 }
 
 func (e event) String() string {
@@ -42,6 +47,9 @@ const (
 	release kind = "release"
 	read    kind = "read"
 	sync    kind = "sync"
+
+	hookCall kind = "hook call"
+	news     kind = "news"
 
 	kill     kind = "agents killed"
 	fullDisk kind = "full disks"
@@ -111,5 +119,5 @@ func (h history) summary() string {
 	for _, code := range slices.Sorted(maps.Keys(codes)) {
 		fmt.Fprintf(&b, " %s %d", code, codes[code])
 	}
-	return b.String() + "\n"
+	return b.String() + "\n" + h.contextSummary()
 }

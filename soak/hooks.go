@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // editNatively reads a file and writes all of it back, as Claude Code's tools
@@ -76,6 +77,7 @@ func (a *agent) hook(moment, tool string, in toolInput, id string) reply {
 		"tool_input":      in,
 	}))
 
+	began := time.Now()
 	out, err := cmd.Output()
 	switch {
 	case wasKilled(cmd):
@@ -90,6 +92,7 @@ func (a *agent) hook(moment, tool string, in toolInput, id string) reply {
 	if err := json.Unmarshal(out, &said); err != nil {
 		return failed(garbled, fmt.Sprintf("%v: %s %s", err, out, &complaint))
 	}
+	a.reportContext(began, said.HookSpecificOutput)
 	return said.HookSpecificOutput.asReply()
 }
 
@@ -103,8 +106,12 @@ func (h hookAnswer) asReply() reply {
 	}
 
 	said := h.AdditionalContext
-	if strings.Contains(said, "unchecked") || strings.Contains(said, "could not keep a copy") {
+	if isUnchecked(said) {
 		return failed(unchecked, said)
 	}
 	return reply{OK: true}
+}
+
+func isUnchecked(said string) bool {
+	return strings.Contains(said, "unchecked") || strings.Contains(said, "could not keep a copy")
 }

@@ -19,6 +19,8 @@ type briefing struct {
 	Brief  string `json:"brief"`
 	Cursor string `json:"cursor"` // from which `context --since` goes on
 	Cut    bool   `json:"cut"`
+
+	notes []string // the ids of those that it has in full
 }
 
 func (b briefing) Print(p *term.Page) { p.Text(b.Brief) }
@@ -61,7 +63,14 @@ func compose(
 	if err != nil {
 		return briefing{}, err
 	}
-	return briefing{Brief: page, Cursor: cursor.String(), Cut: isCut}, nil
+
+	b := briefing{Brief: page, Cursor: cursor.String(), Cut: isCut}
+	for id, line := range c.wholeNotes {
+		if strings.Contains(page, line) {
+			b.notes = append(b.notes, id)
+		}
+	}
+	return b, nil
 }
 
 func greeting(caller workspace.Caller) string {

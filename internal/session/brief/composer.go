@@ -22,7 +22,8 @@ type composer struct {
 	tx          *store.Tx
 	longSection int // the most entries in a section
 	sections    []section
-	skip        map[string]bool // the ids of the records that are in the brief already, or must stay out of it
+	skip        map[string]bool   // the ids of the records that are in the brief already, or must stay out of it
+	wholeNotes  map[string]string // by id, the entries that would say all of their notes
 }
 
 func newComposer(ws *workspace.Workspace, tx *store.Tx, budget int) *composer {
@@ -31,6 +32,7 @@ func newComposer(ws *workspace.Workspace, tx *store.Tx, budget int) *composer {
 		tx:          tx,
 		longSection: min(max(budget/bytesPerEntry, shortSection), maxEntries),
 		skip:        map[string]bool{},
+		wholeNotes:  map[string]string{},
 	}
 }
 
@@ -62,7 +64,12 @@ func (c *composer) addRecords(ctx context.Context, heading string, most int, ids
 			if err != nil || r == nil {
 				return entry{}, err
 			}
-			return entryOf(ctx, c.ws, r, c.tx.Now), nil
+			e := entryOf(ctx, c.ws, r, c.tx.Now)
+			isShort := max(len(r.Get(record.Title)), len(r.Get(record.Body))) <= maxText
+			if isShort && r.Kind.Family == record.Notes {
+				c.wholeNotes[id] = e.full()
+			}
+			return e, nil
 		})
 	}
 	c.add(s)

@@ -43,10 +43,10 @@ func emit(c *action.Call, tx *store.Tx, in emitInput) (briefing, error) {
 	return compose(c.Ctx, &anonymous, tx, nil, in.Paths, in.Budget)
 }
 
-// Open returns the brief for a session that did not ask for one.
-func Open(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, budget int) (string, error) {
+// Open returns the brief for a session that did not ask for one, and the ids of the notes that it has in full.
+func Open(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, budget int) (string, []string, error) {
 	b, err := composeForHeldTask(ctx, ws, tx, nil, budget)
-	return b.Brief, err
+	return b.Brief, b.notes, err
 }
 
 // For returns the brief for a task, which may be nil, whether or not the caller holds it.

@@ -253,7 +253,7 @@ func (c *composer) addOrgMemory(ctx context.Context) error {
 
 	return c.ws.Visit(ctx, links[i], func(org *workspace.Workspace) error {
 		return org.View(ctx, func(tx *store.Tx) error {
-			theirs := &composer{ws: org, tx: tx, skip: c.skip}
+			theirs := &composer{ws: org, tx: tx, skip: c.skip, wholeNotes: map[string]string{}}
 			if err := theirs.addNewest(ctx, heading, c.longSection, kinds...); err != nil {
 				return err
 			}

@@ -117,7 +117,7 @@ func TestATrapIsToldOnceInEachContext(t *testing.T) {
 		t.Fatal(err)
 	}
 	requireSays(t, "the new context", answer.Context, "the brief for this repository")
-	requireSays(t, "a read in it", s.red.read("db/schema.sql"), "Columns are never dropped")
+	requireSays(t, "a read in it", s.red.read("db/schema.sql"), "on db", "in your brief")
 }
 
 func TestAStopIsRefusedOnceForEachFindingAndContent(t *testing.T) {

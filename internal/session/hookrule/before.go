@@ -51,7 +51,7 @@ func (h *hook) beforeTool(ctx context.Context) error {
 	if copyErr != nil {
 		h.warnOfNoCopy(copyErr)
 	}
-	h.warnOfConfig()
+	h.warnOfConfig(ctx)
 	h.warnOfOutage(ctx)
 	return errors.Join(err, Warned(copyErr))
 }

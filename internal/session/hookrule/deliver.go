@@ -11,9 +11,11 @@ import (
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/memory"
 	"github.com/belay-dev/belay/internal/core/timeline"
+	"github.com/belay-dev/belay/internal/harness"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/text"
 	"github.com/belay-dev/belay/internal/session/presence"
 )
@@ -85,14 +87,23 @@ func (h *hook) addNotices(ctx context.Context) error {
 	return err
 }
 
-// warnOfConfig says that the config is faulty, for as long as it is, since a check may be off meanwhile.
-func (h *hook) warnOfConfig() {
-	if h.ws.Config.Fault != "" {
-		h.say(
-			"Belay goes by the valid part of its config, so a faulty check or setting does not bind. Tell the user: " +
-				text.Clip(text.Line(h.ws.Config.Fault), 600),
-		)
+// warnOfConfig says that the config is faulty, since a check may be off meanwhile: at a session's start, and once for
+// each new fault.
+func (h *hook) warnOfConfig(ctx context.Context) {
+	if h.ws.Config.Fault == "" {
+		return
 	}
+	cause := text.Clip(text.Line(h.ws.Config.Fault), 600)
+
+	mayGoUnseen := h.event.Mute || h.refusal != ""
+	if !mayGoUnseen {
+		isNew, err := h.markTold(ctx, "config "+fsx.Sum([]byte(cause)))
+		if err == nil && !isNew && h.event.Moment != harness.Start {
+			return
+		}
+	}
+	h.say("Belay goes by the valid part of its config, so a faulty check or setting does not bind. Tell the user: " +
+		cause)
 }
 
 // warnOfOutage says now and then what is different while the store is out of reach. Damage does not pass by itself, so
@@ -161,6 +172,13 @@ func (h *hook) tellOfNotes(ctx context.Context, tx *store.Tx, written, read []st
 		if len(written) == 0 && memory.Stale(ctx, h.ws, note) { // an edit makes any note stale
 			about += ", from before the file last changed"
 		}
+
+		unbriefed, err := h.timeline.Untold(ctx, h.agent, note.UpdatedAt(), briefedSubject+note.ID)
+		if err == nil && len(unbriefed) == 0 { // only its files are news
+			h.tell(noteSubject+note.ID, "Belay: mind the %s, which is in your brief.", about)
+			continue
+		}
+
 		title := text.Clip(note.Get(record.Title), 300)
 		body := text.Clip(note.Get(record.Body), 600)
 		h.tell(noteSubject+note.ID, "Belay: %s: %s %s", about, title, body)
@@ -168,5 +186,8 @@ func (h *hook) tellOfNotes(ctx context.Context, tx *store.Tx, written, read []st
 	return nil
 }
 
-// noteSubject begins the subject under which a note is told.
-const noteSubject = "note "
+// These begin the subjects under which a note is told: at its files, and in a brief.
+const (
+	noteSubject    = "note "
+	briefedSubject = noteSubject + "briefed "
+)

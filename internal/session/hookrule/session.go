@@ -30,14 +30,13 @@ func (h *hook) start(ctx context.Context) error {
 		forgetErr = h.timeline.Untell(ctx, h.agent, noteSubject)
 	}
 
-	_, toldErr := h.markTold(ctx, briefSubject)
 	briefErr := h.brief(ctx)
-	h.warnOfConfig()
+	h.warnOfConfig(ctx)
 	h.warnOfOutage(ctx)
 
 	lookErr := h.lookAround(ctx)
 	deliverErr := h.deliver(ctx)
-	return errors.Join(forgetErr, toldErr, briefErr, lookErr, deliverErr)
+	return errors.Join(forgetErr, briefErr, lookErr, deliverErr)
 }
 
 // lookAround copies a person's work before the agent sets to its own, also from tools that no hook hears of.
@@ -61,20 +60,26 @@ func (h *hook) brief(ctx context.Context) error {
 	if h.event.IsSubagent() {
 		budget = subagentBudget
 	}
-	return h.view(ctx, func(tx *store.Tx) error {
-		page, err := brief.Open(ctx, h.ws, tx, budget)
+
+	told := []string{briefSubject}
+	err := h.view(ctx, func(tx *store.Tx) error {
+		page, notes, err := brief.Open(ctx, h.ws, tx, budget)
 		if err != nil {
 			return err
 		}
 		h.say("# Belay: the brief for this repository, which other agents share\n" + page)
+		for _, id := range notes {
+			told = append(told, briefedSubject+id)
+		}
 		return nil
 	})
+	return errors.Join(err, h.timeline.Tell(ctx, h.agent, told...))
 }
 
 // prompt also briefs a session whose start no hook heard.
 func (h *hook) prompt(ctx context.Context) error {
-	isUnbriefed, briefErr := h.markTold(ctx, briefSubject)
-	if isUnbriefed {
+	untold, briefErr := h.timeline.Untold(ctx, h.agent, time.Time{}, briefSubject)
+	if len(untold) > 0 {
 		briefErr = h.brief(ctx)
 	}
 
