@@ -91,7 +91,8 @@ func ask(c *action.Call, in askInput) (answer, error) {
 	return out, nil
 }
 
-// answerFrom cites the hits, except those that cover less than a third of what an earlier one does.
+// answerFrom cites the hits, except those that cover less than a third of what an earlier one does. A hit's
+// neighbour in a thread is cited all the same, since it may be the answer.
 func answerFrom(hits []hit, wanted []terms.Term) answer {
 	out := answer{Items: []citation{}, Missing: []string{}}
 	missing := slices.Clone(wanted)
@@ -99,7 +100,7 @@ func answerFrom(hits []hit, wanted []terms.Term) answer {
 
 	for _, h := range hits {
 		covered := max(h.Explain.covered, h.Explain.Similarity-similarityDiscount)
-		if covered < best/3 {
+		if covered < best/3 && h.Explain.Thread == 0 {
 			continue
 		}
 		best = max(best, covered)

@@ -14,6 +14,7 @@ import (
 type explanation struct {
 	Terms      []termScore `json:"terms"`
 	BM25       float64     `json:"bm25"`
+	Thread     float64     `json:"thread,omitempty"`     // what its neighbours lend it
 	Similarity float64     `json:"similarity,omitempty"` // the cosine, if the record is among the nearest
 	Factor     float64     `json:"factor"`
 
@@ -34,8 +35,11 @@ func (e *explanation) summary() string {
 	for _, t := range e.Terms {
 		scores = append(scores, fmt.Sprintf("%s %.2f", t.Term, t.Score))
 	}
-	return fmt.Sprintf("BM25 %.2f (%s), similarity %.2f, times %.1f",
-		e.BM25, text.Some(scores, 12), e.Similarity, e.Factor)
+	words := fmt.Sprintf("BM25 %.2f (%s)", e.BM25, text.Some(scores, 12))
+	if e.Thread > 0 {
+		words += fmt.Sprintf(", from its thread %.2f", e.Thread)
+	}
+	return fmt.Sprintf("%s, similarity %.2f, times %.1f", words, e.Similarity, e.Factor)
 }
 
 // has reports whether a term of the query counts as found.

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -35,10 +36,11 @@ type results struct {
 
 // candidates are one project's records that match a query.
 type candidates struct {
-	best    []store.Scored
-	total   int
-	byWords *store.Ranking
-	cosines map[int]float64 // of those that are near in meaning, by their numbers
+	best     []store.Scored
+	total    int
+	byWords  *store.Ranking
+	borrowed map[int]float64 // from neighbours in a thread, by the records' numbers
+	cosines  map[int]float64 // of those that are near in meaning, by their numbers
 }
 
 // run adds one project's best hits to the results. If a record cannot be read, the hits before it are added all the
@@ -101,7 +103,12 @@ func (q query) rank(tx *store.Tx, keep int) (candidates, error) {
 	if err != nil {
 		return candidates{}, err
 	}
-	ranked := candidates{best: byWords.Top, total: byWords.Total, byWords: byWords}
+	borrowed, err := tx.Borrowed(byWords.Top, q.kinds)
+	if err != nil {
+		return candidates{}, err
+	}
+	ranked := candidates{best: byWords.Top, total: byWords.Total, byWords: byWords, borrowed: borrowed}
+	ranked.addBorrowed()
 	if !q.byMeaning {
 		return ranked, nil
 	}
@@ -110,16 +117,40 @@ func (q query) rank(tx *store.Tx, keep int) (candidates, error) {
 	if err != nil {
 		return candidates{}, err
 	}
-	ranked.best = fuse(byWords.Top, near)
+	ranked.best = fuse(ranked.best, near)
 	ranked.cosines = map[int]float64{}
 	for _, s := range near {
 		ranked.cosines[s.Num] = s.Score
-		countedByWords := slices.ContainsFunc(byWords.Parts(s.Num), func(score float64) bool { return score > 0 })
-		if !countedByWords {
+		if ranked.ownScore(s.Num) == 0 && borrowed[s.Num] == 0 {
 			ranked.total++
 		}
 	}
 	return ranked, nil
+}
+
+// addBorrowed ranks the candidates again, with what they get from their neighbours.
+func (c *candidates) addBorrowed() {
+	if len(c.borrowed) == 0 {
+		return
+	}
+
+	c.best = slices.DeleteFunc(slices.Clone(c.best), func(s store.Scored) bool { return c.borrowed[s.Num] > 0 })
+	for num, borrowed := range c.borrowed {
+		own := c.ownScore(num)
+		if own == 0 {
+			c.total++
+		}
+		c.best = append(c.best, store.Scored{Num: num, Score: own + borrowed})
+	}
+	slices.SortFunc(c.best, func(a, b store.Scored) int { return cmp.Or(cmp.Compare(b.Score, a.Score), b.Num-a.Num) })
+}
+
+// ownScore returns what a record gets for its own words.
+func (c *candidates) ownScore(num int) (score float64) {
+	for _, part := range c.byWords.Parts(num) {
+		score += part
+	}
+	return score
 }
 
 // scored returns the hit with its final score, and with an explanation of that if the query asks for one.
@@ -132,6 +163,7 @@ func (q query) scored(h hit, candidate store.Scored, ranked candidates) hit {
 	h.Score = candidate.Score * factor
 	if q.explain {
 		h.Explain = explain(ranked.byWords, candidate.Num, ranked.cosines[candidate.Num], factor)
+		h.Explain.Thread = rounded(ranked.borrowed[candidate.Num])
 	}
 	return h
 }

@@ -23,7 +23,7 @@ type searchKind string
 
 // Choices implements schema.Chooser.
 func (searchKind) Choices() []string {
-	return record.KindNames(func(k *record.Kind) bool { return !k.Unlisted })
+	return record.KindNames((*record.Kind).IsSearchable)
 }
 
 type searchInput struct {

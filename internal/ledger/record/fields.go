@@ -330,6 +330,20 @@ var (
 		Managed:    true,
 		Doc:        "The clone that has that worktree",
 	}
+	// Conversation is for the kinds that are not mail, whose Thread is a link.
+	Conversation = &Field{
+		Name: "thread",
+		Type: line,
+		Doc:  "Any text that the records of one conversation share",
+	}
+	// Turn orders the records of a conversation that have the same time.
+	Turn = &Field{
+		Name:       "turn",
+		Type:       number,
+		Structural: true,
+		Managed:    true,
+		Internal:   true,
+	}
 	Scope = &Field{
 		Name:       "scope",
 		Type:       word,

@@ -102,3 +102,6 @@ func (k *Kind) describe(f *Field) schema.Field {
 	}
 	return described
 }
+
+// IsSearchable reports whether search can find the kind's records. It finds mail only when asked for that kind.
+func (k *Kind) IsSearchable() bool { return !k.Unlisted || k == Mail }

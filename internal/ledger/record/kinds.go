@@ -65,7 +65,7 @@ var (
 		Fields: common(
 			TaskType, Priority, Severity, StatusName, Estimate, Steps, StepsDone, After, Parent,
 			Duplicates, Summary, ClaimField, InSequence, Rank, LaneName, SoftAfter, NeedsReview, LastReview,
-			NotBefore,
+			NotBefore, Conversation, Turn,
 		),
 		States: []State{
 			{Name: Open, Claimed: InProgress, Next: []string{InProgress, Blocked, Deferred, InReview, Done, Dropped}},
@@ -85,7 +85,7 @@ var (
 		Name:   "handoff",
 		Family: Handoffs,
 		Doc:    "What an agent left for whoever comes next",
-		Fields: common(ForTask, To, Questions, Tests, Corrects),
+		Fields: common(ForTask, To, Questions, Tests, Corrects, Conversation, Turn),
 		States: archivable,
 	}
 	Change = &Kind{
@@ -153,6 +153,8 @@ func note(name, doc string, own ...*Field) *Kind {
 		Confidence,
 		Rule,
 		ForTask,
+		Conversation,
+		Turn,
 	}
 	fields := slices.Concat(own, shared)
 	return &Kind{Name: name, Family: Notes, Doc: doc, Fields: common(fields...), States: noteStates}

@@ -107,7 +107,7 @@ func TestCheck(t *testing.T) {
 		{open, set(record.Status, "done"), ""},
 		{done, set(record.Status, "blocked"), `cannot go from done to "blocked"; it can go to open`},
 		{open, set(record.Title, ""), "is required"},
-		{open, set(record.Thread, "x"), "a task has no such field"},
+		{open, set(record.To, "x"), "a task has no such field"},
 		{removed, set(record.Body, "More"), "task 01234567 was removed"},
 		{removed, set(record.Removed, ""), ""},
 	}

@@ -32,14 +32,19 @@ type document struct {
 
 // documentOf returns a record's document. r may be nil.
 func documentOf(r *record.Record) document {
-	if r == nil || r.Kind.Unlisted || r.Retired || r.IsAbsent() {
-		return document{}
-	}
-	status := r.Get(record.Status)
-	if status == record.Pending || status == record.Rejected {
+	if !isIndexed(r) {
 		return document{}
 	}
 	return document{kind: indexable(r.Kind.Name), title: r.Get(record.Title), rest: strings.Join(r.Searchable(), "\n")}
+}
+
+// isIndexed reports whether search can find a record, which may be nil.
+func isIndexed(r *record.Record) bool {
+	if r == nil || !r.Kind.IsSearchable() || r.Retired || r.IsAbsent() {
+		return false
+	}
+	status := r.Get(record.Status)
+	return status != record.Pending && status != record.Rejected
 }
 
 // indexBuffer gathers a transaction's postings, so that an import writes each list once instead of once for each

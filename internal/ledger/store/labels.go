@@ -56,6 +56,10 @@ func labelsOf(r *record.Record) pairs {
 	if r.Get(record.Private) != "" {
 		labels.add(LabelPrivate, "")
 	}
+	if turn := turnOf(r); turn != "" {
+		labels.add(labelTurn, turn)
+		labels.add(labelThreaded, "")
+	}
 	if r.Kind == record.Task {
 		labels.addFolded(LabelType, r.Get(record.TaskType))
 	}

@@ -92,7 +92,8 @@ func (tx *Tx) BestWhere(
 	return records, nil
 }
 
-// Rank scores by BM25 the records that hold any of the terms, and keeps the best. Without kinds it takes all.
+// Rank scores by BM25 the records that hold any of the terms, and keeps the best. Without kinds it takes all
+// but mail.
 func (tx *Tx) Rank(query []terms.Term, kinds []string, keep int) (*Ranking, error) {
 	if err := tx.flushIndex(); err != nil {
 		return nil, err
@@ -181,7 +182,7 @@ func (tx *Tx) readLists(t *Weighed, kinds []string) error {
 	return tx.Each("SELECT kind, list FROM postings WHERE term = ?", []any{t.Text}, []any{&kind, &row}, func() error {
 		list := tx.withoutHidden(row)
 		t.Records += list.count()
-		if len(kinds) == 0 || slices.Contains(kinds, kind) {
+		if isAmong(kinds, kind) {
 			t.lists = append(t.lists, list)
 		}
 		return nil

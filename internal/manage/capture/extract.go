@@ -15,6 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/config"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/proc"
 	"github.com/belay-dev/belay/internal/platform/secret"
@@ -132,7 +133,9 @@ func extractNotes(ctx context.Context, ws *workspace.Workspace, in extractInput)
 	if !ok {
 		return nil, fault.New(fault.IO, "%s did not answer with a list of notes", in.Harness)
 	}
-	return curateProposals(ctx, ws, proposals, shown)
+
+	thread := "transcript " + fsx.Sum([]byte(in.Transcript))[:store.IDLength] // its path stays on this machine
+	return curateProposals(ctx, ws, thread, proposals, shown)
 }
 
 func checkMayExtract(caller workspace.Caller, optedIn bool) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
@@ -51,12 +52,12 @@ func notesIn(answer []byte) ([]any, bool) {
 // curateProposals curates what a model has proposed, in one transaction. A faulty proposal is dropped with a receipt,
 // and does not stop the others.
 func curateProposals(
-	ctx context.Context, ws *workspace.Workspace, proposals []any, shown []*record.Record,
+	ctx context.Context, ws *workspace.Workspace, thread string, proposals []any, shown []*record.Record,
 ) ([]memory.Outcome, error) {
 	var outcomes []memory.Outcome
 	err := ws.Update(ctx, func(tx *store.Tx) error {
 		for i, value := range proposals[:min(len(proposals), maxProposalsRead)] {
-			outcome, err := curateProposal(ws, tx, value, i, shown)
+			outcome, err := curateProposal(ws, tx, thread, value, i, shown)
 			if err != nil {
 				return err
 			}
@@ -69,7 +70,7 @@ func curateProposals(
 
 // curateProposal takes the value at an index of the model's list.
 func curateProposal(
-	ws *workspace.Workspace, tx *store.Tx, value any, index int, shown []*record.Record,
+	ws *workspace.Workspace, tx *store.Tx, thread string, value any, index int, shown []*record.Record,
 ) (memory.Outcome, error) {
 	var p proposal
 	var issues fault.Issues
@@ -87,6 +88,8 @@ func curateProposal(
 		record.Body.Given(p.Body),
 		record.Paths.Given(p.Paths...),
 		record.Supersedes.Given(p.maySupersede(shown)...),
+		record.Conversation.Given(thread),
+		record.Turn.Given(strconv.Itoa(index)),
 		record.Source.Given(record.Automatic),
 		record.Confidence.Given(string(p.Confidence)),
 	}})

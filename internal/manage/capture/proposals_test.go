@@ -57,7 +57,7 @@ func TestAFaultyProposalDoesNotStopTheOthers(t *testing.T) {
 		{"title": "This one is one too many"}
 	]}`))
 
-	outcomes, err := curateProposals(t.Context(), wstest.New(t), proposals, nil)
+	outcomes, err := curateProposals(t.Context(), wstest.New(t), "talk", proposals, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

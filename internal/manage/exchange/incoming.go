@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -126,6 +127,9 @@ func (rec *incoming) draft() *record.Draft {
 	}
 	if rec.hold.status != "" {
 		d.Set(record.Status, rec.hold.status)
+	}
+	if rec.has(record.Conversation) {
+		d.Set(record.Turn, strconv.Itoa(rec.Line))
 	}
 	d.Set(record.Imported, rec.fingerprint)
 	return d

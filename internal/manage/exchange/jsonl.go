@@ -69,7 +69,8 @@ func parseLine(line []byte, unknown unknownFields) *incoming {
 
 	known := make(schema.Object, 0, len(b.rest))
 	for _, member := range b.rest {
-		if number, ok := member.Value.(json.Number); ok && member.Name == record.Ref.Name {
+		isName := member.Name == record.Ref.Name || member.Name == record.Conversation.Name
+		if number, ok := member.Value.(json.Number); ok && isName {
 			member.Value = number.String()
 		}
 
