@@ -24,7 +24,7 @@ const (
 type purpose struct {
 	Intent string         `json:"intent" doc:"Why you make this change"`
 	Task   string         `json:"task" is:"word" doc:"Default: your claimed task"`
-	Risk   risk           `json:"risk" doc:"Raise its risk class"`
+	Risk   risk           `json:"risk" is:"rare" doc:"Raise its risk class"`
 	Checks []config.Check `json:"checks" is:"opaque max=100" doc:"Checks beyond the policy's; describe has their schema"`
 }
 
@@ -116,8 +116,16 @@ type fileInput struct {
 }
 
 type editInput struct {
-	Old string `json:"old" is:"required content" doc:"Text that occurs once"`
+	Old string `json:"old" is:"required content" doc:"Text that occurs once, unless all"`
 	New string `json:"new" is:"required content" doc:"What replaces it"`
+	All bool   `json:"all,omitempty" doc:"Replace every occurrence"`
+}
+
+func (e editInput) apply(data []byte) ([]byte, error) {
+	if e.All {
+		return patch.ReplaceAll(data, e.Old, e.New, maxBytes)
+	}
+	return patch.Replace(data, e.Old, e.New)
 }
 
 // validate finds the faults of one file. If it is known to be faulty, a field may be empty only because its value was

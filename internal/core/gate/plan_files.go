@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/belay-dev/belay/internal/core/gate/patch"
 	"github.com/belay-dev/belay/internal/core/gate/tree"
 )
 
@@ -53,7 +52,7 @@ func (p *plan) edit(ctx context.Context, s *step, edits []editInput, givenBase s
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		edited, err := patch.Replace(data, edit.Old, edit.New)
+		edited, err := edit.apply(data)
 		if err != nil {
 			p.conflicts.Add(s.Path, "edit %d: %v", i+1, err)
 			continue

@@ -18,9 +18,20 @@ import (
 
 type readInput struct {
 	Path   string `json:"path" is:"required file" doc:"From the worktree's root"`
+	From   int    `json:"from" is:"min=1" doc:"The first line"`
+	To     int    `json:"to" is:"min=1" doc:"The last line"`
 	SHA256 string `json:"sha256" is:"sha256" doc:"Read this earlier version"`
 	Budget int    `json:"budget" is:"min=0 max=268435456 default=25000" doc:"The most bytes to return"`
 }
+
+// Check implements action.Checker.
+func (in *readInput) Check(issues *fault.Issues) {
+	if in.To > 0 && in.To < in.From {
+		issues.Add("to", "is before from")
+	}
+}
+
+func (in *readInput) hasRange() bool { return in.From > 0 || in.To > 0 }
 
 type fileContent struct {
 	Path      string  `json:"path"`
@@ -29,13 +40,22 @@ type fileContent struct {
 	Size      int     `json:"size"`
 	Content   *string `json:"content,omitempty"`
 	Base64    []byte  `json:"content_base64,omitempty"`
-	Truncated bool    `json:"truncated,omitempty"`
+	Truncated bool    `json:"truncated,omitempty"` // by the budget
+	Partial   bool    `json:"partial,omitempty"`   // the caller has yet to read some of this version
+
+	// Of a text that is not shown whole: the lines that are shown in full, and how many it has.
+	From  int `json:"from,omitempty"`
+	To    int `json:"to,omitempty"`
+	Lines int `json:"lines,omitempty"`
 }
 
 // Print implements term.Printer.
 func (f fileContent) Print(p *term.Page) {
 	if f.Content != nil {
 		p.Text(*f.Content)
+	}
+	if f.To > 0 {
+		p.Aside("Those are lines %d to %d of %d.", f.From, f.To, f.Lines)
 	}
 	p.Aside("%s has %s and the sha256 %s.", f.Path, text.Count(f.Size, "byte"), f.SHA256)
 }
@@ -87,7 +107,7 @@ func checkOffered(ctx context.Context, ws *workspace.Workspace, path string) err
 	return nil
 }
 
-// readCurrent shows the file that the tree has, which becomes the caller's base if it is shown whole.
+// readCurrent shows the file that the tree has, which becomes the caller's base once it has read all of it.
 func readCurrent(ctx context.Context, ws *workspace.Workspace, in readInput, file tree.File) (fileContent, error) {
 	t := timeline.Of(ws.Repo, ws.Config)
 	if !file.Exists() {
@@ -95,11 +115,19 @@ func readCurrent(ctx context.Context, ws *workspace.Workspace, in readInput, fil
 		return fileContent{}, noFileError(in.Path)
 	}
 
-	out := contentOf(in.Path, file, in.Budget)
-	if out.Truncated { // replacing a file that was read only in part would lose the rest
-		ws.Warn("only %d of %d bytes are shown, so this is not your base; raise budget, or use edits",
-			out.shownBytes(), out.Size)
-		_ = notePart(ctx, t, ws.Caller, in.Path, file, out.shownBytes()) // at worst, it counts as unread
+	out, err := contentOf(in, file)
+	if err != nil {
+		return fileContent{}, err
+	}
+	if out.shownBytes() < out.Size {
+		isAllRead, _ := notePart(ctx, t, ws.Caller, file, out) // at worst, it counts as unread
+		out.Partial = !isAllRead
+	}
+	if out.Partial { // replacing a file that was read only in part would lose the rest
+		if out.Truncated {
+			ws.Warn("only %d of %d bytes are shown, so this is not your base; raise budget, read on with from, "+
+				"or use edits", out.shownBytes(), out.Size)
+		}
 		return out, nil
 	}
 
@@ -112,7 +140,7 @@ func readCurrent(ctx context.Context, ws *workspace.Workspace, in readInput, fil
 // readVersion shows the version with a given hash. That says nothing of the file as it is, so it makes no base.
 func readVersion(ctx context.Context, ws *workspace.Workspace, in readInput, now tree.File) (fileContent, error) {
 	if in.SHA256 == now.SHA256 {
-		return contentOf(in.Path, now, in.Budget), nil
+		return contentOf(in, now)
 	}
 
 	var out fileContent
@@ -129,33 +157,84 @@ func readVersion(ctx context.Context, ws *workspace.Workspace, in readInput, now
 				WithHint("`git log` may know of it.")
 		}
 
-		out = contentOf(in.Path, file, in.Budget)
-		return nil
+		out, err = contentOf(in, file)
+		return err
 	})
 	return out, err
 }
 
-// contentOf shows at most budget bytes of a file. Text is never cut inside a character.
-func contentOf(path string, file tree.File, budget int) fileContent {
-	end := min(len(file.Data), budget)
+// contentOf shows as much of the wanted lines as the budget allows. Text is never cut inside a character.
+func contentOf(in readInput, file tree.File) (fileContent, error) {
+	wanted, err := wantedPart(in, file)
+	if err != nil {
+		return fileContent{}, err
+	}
+	end := min(len(wanted), in.Budget)
 	out := fileContent{
-		Path:      path,
+		Path:      in.Path,
 		SHA256:    file.SHA256,
 		Mode:      file.Mode,
 		Size:      len(file.Data),
-		Truncated: end < len(file.Data),
+		Truncated: end < len(wanted),
 	}
 
 	if !utf8.Valid(file.Data) || file.IsBinary() {
-		out.Base64 = file.Data[:end]
-		return out
+		out.Base64 = wanted[:end]
+	} else {
+		for out.Truncated && !utf8.RuneStart(wanted[end]) {
+			end--
+		}
+		out.Content = new(string(wanted[:end]))
 	}
 
-	for out.Truncated && !utf8.RuneStart(file.Data[end]) {
-		end--
+	if file.IsBinary() || !in.hasRange() && !out.Truncated {
+		return out, nil
 	}
-	out.Content = new(string(file.Data[:end]))
-	return out
+	shown := countLines(wanted)
+	if out.Truncated {
+		shown = bytes.Count(wanted[:end], []byte("\n"))
+	}
+	out.Lines = countLines(file.Data)
+	if shown > 0 {
+		out.From = max(in.From, 1)
+		out.To = out.From + shown - 1
+	}
+	return out, nil
+}
+
+// wantedPart returns the bytes of the lines that the input names. A range may end after the file does.
+func wantedPart(in readInput, file tree.File) ([]byte, error) {
+	if !in.hasRange() {
+		return file.Data, nil
+	}
+	if file.IsBinary() {
+		return nil, fault.Issues{{Path: in.Path, Message: "is binary, and has no lines; leave out from and to"}}.Err()
+	}
+	count := countLines(file.Data)
+	if in.From > max(count, 1) {
+		message := "is past the end of " + in.Path + ", which has " + text.Count(count, "line")
+		return nil, fault.Issues{{Path: "from", Message: message}}.Err()
+	}
+
+	start, end, number := 0, 0, 0
+	for line := range bytes.Lines(file.Data) {
+		number++
+		end += len(line)
+		if number < in.From {
+			start = end
+		}
+		if number == in.To {
+			break
+		}
+	}
+	return file.Data[start:end], nil
+}
+
+func countLines(data []byte) (count int) {
+	for range bytes.Lines(data) {
+		count++
+	}
+	return count
 }
 
 // makeBase makes a version, which may be no file, the caller's base for a path.
@@ -166,24 +245,28 @@ func makeBase(ctx context.Context, t timeline.Timeline, caller workspace.Caller,
 	return t.See(ctx, timeline.AgentOf(caller), path, file.SHA256)
 }
 
-// notePart notes that the caller has read the lines in a file's first bytes.
+// notePart notes the lines that the caller is shown, and reports whether it has now read all of that version.
 func notePart(
-	ctx context.Context, t timeline.Timeline, caller workspace.Caller, path string, file tree.File, size int,
-) error {
-	if file.IsBinary() || len(file.Data) > timeline.MaxBytes {
-		return nil
+	ctx context.Context, t timeline.Timeline, caller workspace.Caller, file tree.File, shown fileContent,
+) (bool, error) {
+	if shown.To == 0 || len(file.Data) > timeline.MaxBytes {
+		return false, nil
 	}
 	agent := timeline.AgentOf(caller)
-	glimpse, err := history.GlimpseOf(ctx, t, agent, path, file)
+	glimpse, err := history.GlimpseOf(ctx, t, agent, shown.Path, file)
 	if err != nil {
-		return err
-	}
-	if err := history.KeepBase(ctx, t, file); err != nil {
-		return err
+		return false, err
 	}
 
-	glimpse.Lines = glimpse.Lines.With(timeline.Span{From: 1, To: bytes.Count(file.Data[:size], []byte("\n"))})
-	return t.SeePart(ctx, agent, path, glimpse)
+	glimpse.Lines = glimpse.Lines.With(timeline.Span{From: shown.From, To: shown.To})
+	if glimpse.Lines.Cover(1, shown.Lines) {
+		return true, nil
+	}
+
+	if err := history.KeepBase(ctx, t, file); err != nil {
+		return false, err
+	}
+	return false, t.SeePart(ctx, agent, shown.Path, glimpse)
 }
 
 func noFileError(path string) error {

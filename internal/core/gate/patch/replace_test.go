@@ -46,3 +46,29 @@ func TestReplaceIsTheSameForBothLineEndings(t *testing.T) {
 		}
 	})
 }
+
+func TestReplaceAllIsTheLibrarysForBothLineEndings(t *testing.T) {
+	text := rapid.StringOf(rapid.RuneFrom([]rune("ab\n")))
+	rapid.Check(t, func(t *rapid.T) {
+		old := rapid.StringOfN(rapid.RuneFrom([]rune("ab\n")), 1, 3, -1).Draw(t, "old")
+		file := "\n" + text.Draw(t, "before") + old + text.Draw(t, "after")
+		replacement := text.Draw(t, "new")
+		for _, ending := range []string{"\n", "\r\n"} {
+			saved := func(s string) string { return strings.ReplaceAll(s, "\n", ending) }
+			got, err := patch.ReplaceAll([]byte(saved(file)), old, replacement, 1<<20)
+			if want := saved(strings.ReplaceAll(file, old, replacement)); err != nil || string(got) != want {
+				t.Fatalf("got %q, %v; want %q", got, err, want)
+			}
+		}
+	})
+}
+
+func TestReplaceAllKeepsEachLinesEndingAndItsLimit(t *testing.T) {
+	file := []byte("x x\r\nx\n")
+	if got, err := patch.ReplaceAll(file, "x", "a\nb", 100); string(got) != "a\r\nb a\r\nb\r\na\nb\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, err := patch.ReplaceAll(file, "x", "long", 10); err == nil {
+		t.Error("the file grew past the limit")
+	}
+}
