@@ -117,7 +117,7 @@ func TestHarnessesCollide(t *testing.T) {
 		claudeCode.shell("printf 'one\\nclaude\\n' > shared.txt").after(func() {
 			first = codexCLI.run(p, codexCLI.read(shared), codexCLI.write(shared, "one\nfrom-codex\n"))
 		}),
-		claudeCode.call("lease_take", args{"paths": []string{"shared.txt"}}).
+		claudeCode.call("do", args{"action": "lease.take", "input": args{"paths": []string{"shared.txt"}}}).
 			after(func() { p.holds("shared.txt", "one\nfrom-codex\n") }),
 		claudeCode.shell("printf 'one\\nfrom-codex\\nclaude\\n' > shared.txt"),
 		move{before: func() {
@@ -240,7 +240,7 @@ func TestHarnessSubagentsAreAgentsOfTheirOwn(t *testing.T) {
 				spawn,
 				d.read(p.path("mine.txt")),
 				d.edit(p.path("mine.txt"), "one", "two"), // under its parent's lease
-				d.call("lease_take", args{"paths": []string{"a"}}),
+				d.call("do", args{"action": "lease.take", "input": args{"paths": []string{"a"}}}),
 				d.shell("belay lease take b"),
 				move{before: func() { during = p.ok("lease", "list") }},
 				d.call("finish", args{"done": true}),

@@ -83,6 +83,8 @@ func TestMCPDefaultListIsSmall(t *testing.T) {
 		"search":       true,
 		"change_apply": false,
 		"finish":       false,
+		"commit":       false,
+		"test":         false,
 		"do":           false,
 		"describe":     true,
 	} {
@@ -91,6 +93,17 @@ func TestMCPDefaultListIsSmall(t *testing.T) {
 			t.Errorf("%s is missing, or wrongly annotated", name)
 		}
 	}
+
+	// The last release listed these.
+	c.ok("context", args{})
+	c.ok("lease_take", args{"paths": []string{"a"}})
+
+	overview := string(c.ok("describe", args{}).raw)
+	t.Logf("describe gives %d bytes", len(overview))
+	if len(overview) > 4000 || !strings.Contains(overview, "timeline.show") {
+		t.Errorf("describe gave %d bytes: %s", len(overview), overview)
+	}
+	contains(t, string(c.ok("describe", args{"query": "lock a file"}).raw), "Reserve files")
 
 	for _, word := range []string{"start", "change_apply", "remember", "finish"} {
 		if !strings.Contains(c.InitializeResult().Instructions[:240], word) {

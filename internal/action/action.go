@@ -78,6 +78,7 @@ func withCommonFields(input schema.Type, spec Spec) schema.Type {
 		input.Fields = append(input.Fields, schema.Field{
 			Name: project,
 			Doc:  "A linked project",
+			Rare: spec.ConcernsFiles(),
 			Type: schema.Type{Kind: schema.String, Format: schema.Line},
 		})
 	}

@@ -97,7 +97,7 @@ func ownActions() []*action.Action {
 		}, whoami),
 		action.Define(action.Spec{
 			Name:     "schema",
-			Summary:  "Print the JSON Schema of an action, a kind of record or the config, or list them.",
+			Summary:  "Print the JSON Schema of an action, a kind of record or the config, or list or search them.",
 			Category: action.Setup,
 			Tier:     action.Standard,
 			Args:     []string{"name"},

@@ -36,15 +36,7 @@ func (d Described) Print(p *term.Page) { p.Line("%-18s  %-6s  %s", d.Name, d.Kin
 func describe(actions action.Catalogue) []Described {
 	var all []Described
 	for _, act := range actions {
-		all = append(all, Described{
-			Name:        act.Name,
-			Kind:        "action",
-			Title:       act.Summary,
-			Category:    act.Category,
-			Tier:        act.Tier,
-			description: act.Description(),
-			input:       act.Input,
-		})
+		all = append(all, describeAction(act))
 	}
 	for _, kind := range record.Kinds() {
 		all = append(all, describeKind(kind))
@@ -55,6 +47,18 @@ func describe(actions action.Catalogue) []Described {
 		describeFile("recipe", "A file in .belay/recipes", schema.For[mission.Recipe]),
 		describeFile("team", "A file in .belay/teams", schema.For[role.Team]),
 	)
+}
+
+func describeAction(act *action.Action) Described {
+	return Described{
+		Name:        act.Name,
+		Kind:        "action",
+		Title:       act.Summary,
+		Category:    act.Category,
+		Tier:        act.Tier,
+		description: act.Description(),
+		input:       act.Input,
+	}
 }
 
 func describeKind(kind *record.Kind) Described {
@@ -74,8 +78,17 @@ func describeFile(name, title string, input func() schema.Type) Described {
 
 type schemaInput struct {
 	Name   string `json:"name" is:"word" doc:"An action, a kind of record, config, recipe or team"`
+	Query  string `json:"query" doc:"Find actions by what they do, in plain words"`
+	Brief  bool   `json:"brief" doc:"List only the names of the actions that agents may run"`
 	Limit  int    `json:"limit" is:"min=1 max=1000 default=1000" doc:"The most names to list"`
 	Offset int    `json:"offset" is:"min=0" doc:"How many names to skip"`
+}
+
+// Check implements action.Checker.
+func (in *schemaInput) Check(issues *fault.Issues) {
+	if in.Name != "" && in.Query != "" {
+		issues.Add("query", "cannot be given with a name")
+	}
 }
 
 type document struct{ *jsonschema.Schema }
@@ -86,9 +99,14 @@ func (d document) Print(p *term.Page) {
 }
 
 func showSchema(c *action.Call, in schemaInput) (term.Printer, error) {
-	all := describe(c.Catalogue)
-	if in.Name == "" {
-		return action.PageOf(all, action.Paging{Limit: in.Limit, Offset: in.Offset}), nil
+	paging := action.Paging{Limit: in.Limit, Offset: in.Offset}
+	switch {
+	case in.Query != "":
+		return action.PageOf(searchActions(c.Catalogue, in.Query), paging), nil
+	case in.Name == "" && in.Brief:
+		return overviewOf(c.Catalogue), nil
+	case in.Name == "":
+		return action.PageOf(describe(c.Catalogue), paging), nil
 	}
 
 	name := strings.ToLower(in.Name)
@@ -97,12 +115,12 @@ func showSchema(c *action.Call, in schemaInput) (term.Printer, error) {
 	}
 
 	var names []string
-	for _, d := range all {
+	for _, d := range describe(c.Catalogue) {
 		if d.Name == name {
 			return document{d.input().Document(name, d.description)}, nil
 		}
 		names = append(names, d.Name)
 	}
 	return nil, fault.New(fault.NotFound, "there is no schema %s%s", schema.Quote(in.Name), text.Suggest(name, names)).
-		WithHint("`belay schema` lists them.")
+		WithHint("`belay schema` lists them, and `belay schema --query WORDS` finds an action by what it does.")
 }

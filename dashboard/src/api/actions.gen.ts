@@ -346,7 +346,7 @@ export interface Actions {
     output: { items: ReportAgentStats[]; total: number; total_capped?: boolean };
   };
   "change.apply": {
-    input: { intent?: string; task?: string; risk?: "low" | "medium" | "high"; checks?: Array<{ id?: string; kind: "companion" | "dependency_deny" | "file_absent" | "file_exists" | "glob_count" | "guard" | "json_path_equals" | "limit" | "no_deletes" | "no_env_files" | "no_secrets" | "no_vulnerabilities" | "parses" | "path_allow" | "path_deny" | "reference" | "regex_absent" | "regex_present"; message?: string; when?: string; paths?: Array<string>; except?: Array<string>; expect?: string; by?: "name" | "stem" | "path"; pattern?: string; scope?: "tree" | "changed" | "added"; min?: number; max?: number; at?: string; equals?: unknown; format?: "json" | "jsonc" | "yaml" | "toml" | "go"; names?: Array<string>; max_files?: number; max_bytes?: number; max_file_bytes?: number; command?: Array<string>; timeout?: string; needs?: Array<string>; env?: Array<string> }>; files?: Array<{ path: string; content?: string; content_base64?: string; edits?: Array<{ old: string; new: string }>; delete?: boolean; mode?: string; base?: string }>; patch?: string; digest?: string; id?: string; dry_run?: boolean };
+    input: { intent?: string; task?: string; risk?: "low" | "medium" | "high"; checks?: Array<{ id?: string; kind: "companion" | "dependency_deny" | "file_absent" | "file_exists" | "glob_count" | "guard" | "json_path_equals" | "limit" | "no_deletes" | "no_env_files" | "no_secrets" | "no_vulnerabilities" | "parses" | "path_allow" | "path_deny" | "reference" | "regex_absent" | "regex_present"; message?: string; when?: string; paths?: Array<string>; except?: Array<string>; expect?: string; by?: "name" | "stem" | "path"; pattern?: string; scope?: "tree" | "changed" | "added"; min?: number; max?: number; at?: string; equals?: unknown; format?: "json" | "jsonc" | "yaml" | "toml" | "go"; names?: Array<string>; max_files?: number; max_bytes?: number; max_file_bytes?: number; command?: Array<string>; timeout?: string; needs?: Array<string>; env?: Array<string> }>; files?: Array<{ path: string; content?: string; content_base64?: string; edits?: Array<{ old: string; new: string; all?: boolean }>; delete?: boolean; mode?: string; base?: string }>; patch?: string; digest?: string; id?: string; dry_run?: boolean };
     output: GateOutcome;
   };
   "change.begin": {
@@ -354,7 +354,7 @@ export interface Actions {
     output: GateBegunChange;
   };
   "change.add": {
-    input: { id: string; files?: Array<{ path: string; content?: string; content_base64?: string; edits?: Array<{ old: string; new: string }>; delete?: boolean; mode?: string; base?: string }>; patch?: string; drop?: Array<string>; dry_run?: boolean };
+    input: { id: string; files?: Array<{ path: string; content?: string; content_base64?: string; edits?: Array<{ old: string; new: string; all?: boolean }>; delete?: boolean; mode?: string; base?: string }>; patch?: string; drop?: Array<string>; dry_run?: boolean };
     output: GateBegunChange;
   };
   "change.check": {
@@ -390,7 +390,7 @@ export interface Actions {
     output: GateShownChange;
   };
   "file.read": {
-    input: { path: string; sha256?: string; budget?: number };
+    input: { path: string; from?: number; to?: number; sha256?: string; budget?: number };
     output: GateFileContent;
   };
   "why": {
@@ -430,7 +430,7 @@ export interface Actions {
     output: { items: MemoryInstruction[]; total: number; total_capped?: boolean };
   };
   "search": {
-    input: { query: string; kinds?: Array<"task" | "fact" | "decision" | "constraint" | "trap" | "instruction" | "reflection" | "person" | "handoff" | "change" | "sequence" | "request" | "tool">; explain?: boolean; limit?: number; offset?: number };
+    input: { query: string; kinds?: Array<"task" | "fact" | "decision" | "constraint" | "trap" | "instruction" | "reflection" | "person" | "handoff" | "change" | "mail" | "sequence" | "request" | "tool">; explain?: boolean; limit?: number; offset?: number };
     output: { items: MemoryHit[]; total: number; total_capped?: boolean };
   };
   "ask": {
@@ -574,7 +574,7 @@ export interface Actions {
     output: AppSelf;
   };
   "schema": {
-    input: { name?: string; limit?: number; offset?: number };
+    input: { name?: string; query?: string; brief?: boolean; limit?: number; offset?: number };
     output: unknown;
   };
   "doctor": {
@@ -868,6 +868,10 @@ export interface GateFileContent {
   content?: string;
   content_base64?: number[];
   truncated?: boolean;
+  partial?: boolean;
+  from?: number;
+  to?: number;
+  lines?: number;
 }
 
 export interface GateLastReview {
@@ -1104,6 +1108,7 @@ export interface MemoryConfirmed {
 export interface MemoryExplanation {
   terms: MemoryTermScore[];
   bm25: number;
+  thread?: number;
   similarity?: number;
   factor: number;
 }

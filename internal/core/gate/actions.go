@@ -83,7 +83,7 @@ func Actions() []*action.Action {
 			Help: "Others' half-done work in the same tree cannot fail it. It runs in a copy, and is exit 5 with the " +
 				"output if something fails, or exit 4 if your lines cannot be parted from another's.",
 			Category: action.Files,
-			Tier:     action.Standard,
+			Tier:     action.Core,
 			Effect:   action.Adds,
 		}, handleTest),
 
@@ -147,7 +147,7 @@ func Actions() []*action.Action {
 
 		action.Define(action.Spec{
 			Name:     "file.read",
-			Summary:  "Read a file. That version becomes your base for replacing it.",
+			Summary:  "Read a file, or some lines. Once all is read, it is your base for replacing it.",
 			Category: action.Files,
 			Tier:     action.Core,
 			Effect:   action.Reads,

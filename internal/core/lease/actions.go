@@ -11,7 +11,7 @@ func Actions() []*action.Action {
 			Help: "You get all the paths or none. " +
 				"Once half its time is over, any call that you make renews a lease.",
 			Category:   action.Files,
-			Tier:       action.Core,
+			Tier:       action.Standard,
 			Effect:     action.Adds,
 			Args:       []string{"paths"},
 			Idempotent: true,

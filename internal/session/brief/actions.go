@@ -24,7 +24,7 @@ func Actions() []*action.Action {
 			Name:     "context",
 			Summary:  "Get the notes and leases on some paths, or what is new since a cursor.",
 			Category: action.Session,
-			Tier:     action.Core,
+			Tier:     action.Standard,
 			Effect:   action.Reads,
 			Args:     []string{"paths"},
 			OverHTTP: true,

@@ -21,7 +21,7 @@ func Actions() []*action.Action {
 				"It is exit 4 if your lines cannot be parted from another's, and 5 if a check or a git hook refuses. " +
 				"A dry run runs no git hook.",
 			Category:    action.Files,
-			Tier:        action.Standard,
+			Tier:        action.Core,
 			Effect:      action.Adds,
 			Args:        []string{"paths"},
 			NotInLinked: true,

@@ -21,7 +21,7 @@ import (
 const instructions = "Other agents share this repository. Call start first: it briefs you and can claim a task. " +
 	"Write files with change_apply, so nothing is overwritten. " +
 	"Call remember for decisions, search before deciding, and finish at the end.\n\n" +
-	envelope + " `describe` lists the other actions and `do` runs them. " +
+	envelope + " `describe` finds the other actions and `do` runs them. " +
 	"In a worktree other than the one this server started in, pass cwd."
 
 const envelope = "Every result is one JSON envelope. " +

@@ -28,6 +28,9 @@ func (toolSet) Choices() []string {
 
 var defaultTools = []toolSet{toolSet(action.Core)}
 
+// formerCore are the actions that a release has listed by default, and that clients may therefore call by name.
+var formerCore = []string{"context", "lease.take"}
+
 func (t toolSet) has(a *action.Action) bool {
 	return t == "all" || t == toolSet(a.Tier) || t == toolSet(a.Category)
 }
@@ -45,6 +48,7 @@ type doInput struct {
 }
 
 type describeInput struct {
+	Query  string `json:"query" doc:"What you want to do"`
 	Action string `json:"action" is:"word" doc:"Such as task.done"`
 }
 
@@ -54,21 +58,30 @@ type route func(schema.Object) (*action.Action, schema.Object, error)
 var (
 	doSpec = action.Spec{
 		Name:    "do",
-		Summary: "Run any other action, such as task.ready, task.comment, timeline or restore.",
+		Summary: "Run any other action, such as lease.take, context, task.ready, timeline or restore.",
 		Effect:  action.Replaces,
 	}
 	describeSpec = action.Spec{
 		Name:    "describe",
-		Summary: "Get an action's input schema, or list all actions.",
+		Summary: "Get an action's input schema, find actions by what they do, or list their names.",
 	}
 )
 
 func (s *Server) addTools(sets []toolSet) {
 	isDefault := slices.Equal(sets, defaultTools)
+	hasCore := slices.Contains(sets, toolSet(action.Core))
+	var unlisted []string
 	for _, a := range s.app.Actions {
 		isListed := slices.ContainsFunc(sets, func(set toolSet) bool { return set.has(a) })
-		if !isListed {
+		isCallable := isListed || hasCore && slices.Contains(formerCore, a.Name)
+		if !isCallable {
 			continue
+		}
+		if s.who.Remote { // those that would be refused make room for the former ones
+			isListed = a.OverHTTP
+		}
+		if !isListed {
+			unlisted = append(unlisted, a.Tool())
 		}
 
 		tool := newTool(a.Spec, a.Input())
@@ -81,6 +94,21 @@ func (s *Server) addTools(sets []toolSet) {
 
 	s.sdk.AddTool(newTool(doSpec, schema.For[doInput]()), s.handler(s.do))
 	s.sdk.AddTool(newTool(describeSpec, schema.For[describeInput]()), s.handler(s.describe))
+	s.sdk.AddReceivingMiddleware(withoutListing(unlisted))
+}
+
+// withoutListing keeps some tools out of the list. They can still be called.
+func withoutListing(names []string) sdk.Middleware {
+	isUnlisted := func(tool *sdk.Tool) bool { return slices.Contains(names, tool.Name) }
+	return func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			result, err := next(ctx, method, req)
+			if list, ok := result.(*sdk.ListToolsResult); ok && list != nil {
+				list.Tools = slices.DeleteFunc(slices.Clone(list.Tools), isUnlisted)
+			}
+			return result, err
+		}
+	}
 }
 
 // addConfinedTool offers an action that cannot be sent to another project.
@@ -199,7 +227,7 @@ func (s *Server) do(arguments schema.Object) (*action.Action, schema.Object, err
 	a := s.app.Actions.Find(in.Action)
 	if a == nil {
 		issues.Add("action", "unknown action%s", text.Suggest(in.Action, s.app.Actions.Names()))
-		return nil, nil, issues.As(fault.Invalid).WithHint("describe, with no arguments, lists the actions.")
+		return nil, nil, issues.As(fault.Invalid).WithHint("describe lists the actions, or finds one by a query.")
 	}
 	return a, in.Input, nil
 }
@@ -210,5 +238,5 @@ func (s *Server) describe(arguments schema.Object) (*action.Action, schema.Objec
 	if len(issues) > 0 {
 		return nil, nil, issues.Err()
 	}
-	return s.app.Actions.Find("schema"), with("name", in.Action), nil
+	return s.app.Actions.Find("schema"), with("name", in.Action).With("query", in.Query).With("brief", true), nil
 }
