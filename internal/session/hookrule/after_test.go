@@ -116,7 +116,7 @@ func TestATrapIsToldOnceInEachContext(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	requireSays(t, "the new context", answer.Context, "the brief for this repository")
+	requireSays(t, "the new context", answer.Context, "the brief for this repository", "Columns are never dropped")
 	requireSays(t, "a read in it", s.red.read("db/schema.sql"), "on db", "in your brief")
 }
 
