@@ -1,7 +1,7 @@
 -- Format 3 keeps a count of the records of each kind and status, and labels each task with its type.
 CREATE TABLE tallies (kind TEXT COLLATE "C" NOT NULL, status TEXT COLLATE "C" NOT NULL, queued BIGINT NOT NULL, n BIGINT NOT NULL, PRIMARY KEY (kind, status, queued));
 CREATE INDEX tasks_waiting ON records (born) WHERE kind = 'task' AND status = 'open' AND queue IS NULL;
-CREATE INDEX records_by_holder ON records (holder, kind, held_until) WHERE held_until IS NOT NULL;
+CREATE INDEX records_by_holder ON records (holder, kind, held_until, renew_at, id) WHERE held_until IS NOT NULL;
 
 -- The timeline has taken these over, and SQLite would parse them at each opening.
 DROP TABLE IF EXISTS calls;
