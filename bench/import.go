@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	importGoal = 20_000 // times the empty program's CPU
+	importGoal = 10_000 // times the empty program's CPU
 	importMiB  = 500
 )
 

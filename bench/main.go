@@ -50,6 +50,7 @@ var parts = []part{
 	{"dashboard", onBoth(dashboard)},
 	{"commands", onBoth(commands)},
 	{"clients", onBoth(manyClients)},
+	{"first-sync", firstSyncs},
 	{"sync", syncs},
 	{"notes", notes},
 	{"changes", changes},

@@ -15,7 +15,7 @@ func syncs(b *bench) error {
 		return err
 	}
 	for _, p := range stores {
-		if err := p.addRemote(); err != nil {
+		if err := p.addPartner(); err != nil {
 			return err
 		}
 	}
@@ -64,17 +64,27 @@ func (p project) partner() project {
 	return p
 }
 
-// addRemote gives the project a bare remote, and a partner that is in step with it.
+func (p project) remoteDir() string { return p.dir + ".git" }
+
+// addRemote gives the project a bare remote, unless it has one.
 func (p project) addRemote() error {
 	const script = `
+		test ! -d "$0" || exit 0
 		git add .belay
 		git -c user.name=Bench -c user.email=bench@example.com commit -qm Start
-		git clone -q --bare . "$0.git"
-		git remote add origin "$0.git"
-		git clone -q "$0.git" "$1"`
+		git clone -q --bare . "$0"
+		git remote add origin "$0"`
+	return succeed(p.command("sh", "-ec", script, p.remoteDir()))
+}
+
+// addPartner gives the project a remote, and a partner that is in step with it.
+func (p project) addPartner() error {
+	if err := p.addRemote(); err != nil {
+		return err
+	}
 	return succeed(
-		p.command("sh", "-ec", script, p.dir, p.partner().dir),
 		p.belay("sync"),
+		p.command("git", "clone", "--quiet", p.remoteDir(), p.partner().dir),
 		p.partner().belay("init", "none"),
 		p.partner().belay("sync"),
 	)

@@ -240,7 +240,7 @@ func (b *builder) finish() *incoming {
 	}
 	b.keepRestAsExtra()
 
-	b.ref = b.valueOf(record.Ref)
+	b.ref = strings.Clone(b.valueOf(record.Ref)) // which would otherwise keep its whole line in memory
 	b.skipReason = b.issues.String()
 	return b.incoming
 }

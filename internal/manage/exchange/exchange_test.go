@@ -139,6 +139,29 @@ func TestWhatAnImportCreates(t *testing.T) {
 	}
 }
 
+func TestAnImportKeepsItsOrderAcrossOps(t *testing.T) {
+	var lines []string
+	for n := range recordsPerOp + 5 {
+		lines = append(lines, taskLine(fmt.Sprint(n), ""))
+	}
+	c := newCall(t)
+	importLines(t, c, "jsonl", lines...)
+
+	var items []record.Item
+	err := c.View(c.Ctx, func(tx *store.Tx) (err error) {
+		items, err = tx.Items(store.Query{Where: "kind = 'task'", Order: "born"})
+		return err
+	})
+	if err != nil || len(items) != len(lines) {
+		t.Fatalf("got %d tasks, %v", len(items), err)
+	}
+	for n, item := range items {
+		if item.Ref != fmt.Sprint(n) {
+			t.Fatalf("task %s is in place %d", item.Ref, n)
+		}
+	}
+}
+
 func TestALineWithTheIDOfAToolIsSkipped(t *testing.T) {
 	c := newCall(t)
 	var id string
