@@ -16,8 +16,8 @@ type logShape struct {
 }
 
 var logShapes = []logShape{
-	{name: "imported records", goal: 10_000, publish: publishImport},
-	{name: "small ops", goal: 10_000, publish: publishSmallOps},
+	{name: "imported records", goal: 20_000, publish: publishImport},
+	{name: "small ops", goal: 13_500, publish: publishSmallOps},
 }
 
 // firstSyncs measures a fresh clone's first sync.
