@@ -206,12 +206,15 @@ func TestLooksAreTheSameWithAWatcher(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		s := newScene(t)
 		s.t = rt
+		if rapid.Bool().Draw(rt, "unlinked") { // git is asked about a hard link at every look
+			s.must(`rm ~/link`)
+		}
 		w := s.stalledWatcher()
 		w.resume()
 		s.settle()
 
-		for range 30 {
-			isLost := rapid.IntRange(0, 15).Draw(rt, "overflow") == 7
+		for step := range 30 {
+			isLost := step%10 == 0
 			if isLost {
 				w.stall()
 				s.overflow()
@@ -241,12 +244,13 @@ func TestEachKindOfChangeIsFound(t *testing.T) {
 	s := newScene(t)
 	defer s.serve(100)()
 	for _, script := range []string{
-		`echo 2 >>a/a/f`, `echo 1 >a/a/f`, `echo 2 >>~/link`, `mv a c`, `echo 2 >c/a/new`, `mv c a`, `echo 2 >>a/a/f`,
+		`echo 2 >>~/link`, `cp b/f copy; mv copy b/f`, // git is asked about a hard link at every look, so it goes
+		`echo 2 >>a/a/f`, `echo 1 >a/a/f`, `mv a c`, `echo 2 >c/a/new`, `mv c a`, `echo 2 >>a/a/f`,
 		`echo >.gitignore`, `echo 2 >out/deep/new`, `echo out >.git/info/exclude`, `echo >.git/info/exclude`,
-		`mkdir d; ln a/f d/link; echo 3 >>d/link`,
-		`git init -q out`, `rm -r out/.git/objects`, `ln f a/link`, `echo 2 >>a/link`, `git commit -qam next`,
-		`git update-ref HEAD HEAD~`, `git config --global include.path more`,
-		`git config -f ~/more core.excludesFile '~/rules'`, `echo new >~/rules`,
+		`git init -q out`, `rm -r out/.git/objects`, `git commit -qam next`, `git update-ref HEAD HEAD~`,
+		`git config --global include.path more`, `git config -f ~/more core.excludesFile '~/rules'`,
+		`echo new >~/rules`, `git reset -q --hard`,
+		`mkdir d; ln a/f d/link; echo 3 >>d/link`, `ln f a/link`, `echo 2 >>a/link`,
 	} {
 		s.settle()
 		t.Log(script)
