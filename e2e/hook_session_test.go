@@ -18,8 +18,8 @@ func TestHookDeliversNotesAndMailOnce(t *testing.T) {
 	p.quiet(red.edits("src/c.txt", "one", "1"))
 	p.says(red.edits("a.txt", "one", "1").context, "Keep it short")
 	p.quiet(red.reads("b.txt"))
-	red.on("SessionStart", args{"source": "compact"})
-	p.says(red.reads("src/c.txt").context, "It swings inwards")
+	p.says(red.on("SessionStart", args{"source": "compact"}).context, "It swings inwards")
+	p.says(red.reads("src/c.txt").context, "on src", "in your brief")
 
 	id := blue.ok("mail", "send", red.name(), "May I have\n# a.txt?").Data.ID
 	p.says(red.runs("true").context, "from "+blue.name(), "May I have # a.txt?")
