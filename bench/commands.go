@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 )
@@ -11,6 +12,8 @@ import (
 const (
 	plain     = 1.5
 	searching = 3
+
+	searchingAMillion = 4 // with a hundred times the records
 )
 
 // call makes a row's command from its arguments.
@@ -44,15 +47,48 @@ func commands(b *bench, on backend) error {
 	if err != nil {
 		return err
 	}
+	return b.allCommands(string(on), stores, searching)
+}
+
+// million measures the same with a hundred times the usual number of records.
+func million(b *bench) error {
+	usualStore, err := b.seed("before-a-million", sqlite, usual, true) // which no other part has written to
+	if err != nil {
+		return err
+	}
+	largest, err := b.seed("million", sqlite, most, true)
+	if err != nil {
+		return err
+	}
+
+	missed := b.allCommands("A million", []project{usualStore, largest}, searchingAMillion)
+	return errors.Join(missed, os.RemoveAll(largest.dir), os.Remove(largest.seedFile())) // they take gigabytes
+}
+
+// allCommands measures every row. Those that search may grow by searchGrowth.
+func (b *bench) allCommands(title string, stores []project, searchGrowth float64) error {
 	settle()
 
 	// It ends the sessions that the last of sessionRows has started, and that are at work during the hooks.
 	finish := row{name: "finish", goal: 12, growth: plain, command: call(func(t turn) []string {
 		return []string{"finish", "--done", t.text(20), t.agent()}
 	})}
-	rows := slices.Concat(readingRows(), writingRows(), sessionRows(), hookRows(), []row{finish})
+	rows := slices.Concat(
+		readingRows(),
+		filterRows(),
+		reportRows(),
+		writingRows(),
+		sessionRows(),
+		hookRows(),
+		[]row{finish},
+	)
+	for i := range rows {
+		if rows[i].growth == searching {
+			rows[i].growth = searchGrowth
+		}
+	}
 
-	missed := b.bySize(string(on), stores, rows)
+	missed := b.bySize(title, stores, rows)
 	for _, p := range stores {
 		missed = errors.Join(missed, p.hookFailures())
 	}

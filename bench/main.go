@@ -19,6 +19,7 @@ const (
 	few   = 1000
 	usual = 10_000
 	many  = 100_000
+	most  = 1_000_000
 )
 
 type backend string
@@ -51,6 +52,7 @@ var parts = []part{
 	{"commands", onBoth(commands)},
 	{"clients", onBoth(manyClients)},
 	{"first-sync", firstSyncs},
+	{"million", million},
 	{"sync", syncs},
 	{"notes", notes},
 	{"changes", changes},

@@ -19,6 +19,7 @@ type line struct {
 	Title    string   `json:"title"`
 	Body     string   `json:"body"`
 	Paths    []string `json:"paths"`
+	Tags     []string `json:"tags,omitempty"`
 	Status   string   `json:"status,omitempty"`
 	Priority *int     `json:"priority,omitempty"`
 	After    []string `json:"after,omitempty"`
@@ -108,6 +109,24 @@ func (p prose) note(i int) line {
 		Title: p.text(7),
 		Body:  p.text(60),
 		Paths: []string{fmt.Sprintf("pkg%d/file%d.go", p.IntN(100), p.IntN(20))},
+		Tags:  tagsOf(i),
+	}
+}
+
+const (
+	commonTag = "common" // which a third of the records have
+	rareTag   = "rare"   // which ten of the first thousand have, and no others
+)
+
+// tagsOf gives tasks and notes alike.
+func tagsOf(i int) []string {
+	switch {
+	case i < few && i%200 < 2:
+		return []string{rareTag}
+	case i/2%3 == 0:
+		return []string{commonTag}
+	default:
+		return nil
 	}
 }
 

@@ -71,8 +71,9 @@ func TestFormatOneOpensWhereItCannotBeMigrated(t *testing.T) {
 	out := p.mounted(`
 		mount --bind .git .git && mount -o remount,bind,ro .git || exit 1
 		belay task list --status all --json
+		belay audit --action task --json
 		belay task add During --json; echo "exit $?"`)
-	inOrder(t, out, `"ok":true`, `"kind":"task"`, `"read_only"`, "exit 1")
+	inOrder(t, out, `"ok":true`, `"kind":"task"`, `"action":"task.add"`, `"read_only"`, "exit 1")
 }
 
 // In this worktree, blue has replaced an uncommitted file through the gate, red has read a file that a person then

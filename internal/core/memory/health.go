@@ -53,7 +53,7 @@ func printUnlessEmpty[T term.Printer](p *term.Page, heading string, list action.
 func health(c *action.Call, tx *store.Tx, in surveyInput) (healthReport, error) {
 	var found problems
 	notes := 0
-	err := eachActiveNote(tx, in.Latest, func(note *record.Record) error {
+	err := eachActiveNote(c.Console, tx, in.Latest, func(note *record.Record) error {
 		notes++
 		return found.examine(c.Ctx, c.Workspace, tx, note)
 	})

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/term"
@@ -89,7 +90,7 @@ type surveyInput struct {
 
 // eachActiveNote visits the active notes, expired or not, newest first. It keeps only one in memory at a time. A limit
 // of 0 means all.
-func eachActiveNote(tx *store.Tx, limit int, visit func(*record.Record) error) error {
+func eachActiveNote(console *workspace.Console, tx *store.Tx, limit int, visit func(*record.Record) error) error {
 	q := activeNotes()
 	q.Limit = limit
 	ids, err := tx.IDs(q)
@@ -97,7 +98,8 @@ func eachActiveNote(tx *store.Tx, limit int, visit func(*record.Record) error) e
 		return err
 	}
 
-	for _, id := range ids {
+	for i, id := range ids {
+		console.Progress("reading", i, len(ids))
 		note, err := tx.Load(id)
 		if err != nil {
 			return err

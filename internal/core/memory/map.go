@@ -47,12 +47,12 @@ func (m topicMap) Print(p *term.Page) {
 	printUnlessEmpty(p, "Folders", m.Folders)
 }
 
-func mapTopics(_ *action.Call, tx *store.Tx, in surveyInput) (topicMap, error) {
+func mapTopics(c *action.Call, tx *store.Tx, in surveyInput) (topicMap, error) {
 	kinds := topicsByName{}
 	tags := topicsByName{}
 	folders := topicsByName{}
 
-	err := eachActiveNote(tx, in.Latest, func(note *record.Record) error {
+	err := eachActiveNote(c.Console, tx, in.Latest, func(note *record.Record) error {
 		if note.StatusAt(tx.Now) != record.Active { // it has expired
 			return nil
 		}

@@ -36,8 +36,8 @@ func notesMatching(tx *store.Tx, in listInput) store.Query {
 		q = tx.WithStatus(ofKinds(store.Query{}, kinds), status)
 	}
 
-	q = q.WithLabel(store.LabelTag, in.Tag)
-	q.Order = "born DESC"
+	q = tx.WithTag(q, in.Tag)
+	q.Order = store.NewestFirst
 	q.Cap = store.NoCap
 	return q
 }

@@ -31,7 +31,8 @@ type query struct {
 // results holds the hits of the projects that have been searched.
 type results struct {
 	hits  []hit
-	total int // of the records that match, also those that were not read
+	total int  // of the records that match, also those that were not read
+	isCut bool // there are more than that
 }
 
 // candidates are one project's records that match a query.
@@ -68,6 +69,7 @@ func (q query) run(ctx context.Context, ws *workspace.Workspace, project string,
 
 	found.hits = append(found.hits, best.hits...)
 	found.total += best.total
+	found.isCut = found.isCut || best.isCut
 	return err
 }
 
@@ -75,7 +77,7 @@ func (q query) run(ctx context.Context, ws *workspace.Workspace, project string,
 func (q query) read(
 	ctx context.Context, ws *workspace.Workspace, tx *store.Tx, project string, ranked candidates,
 ) (results, error) {
-	best := results{total: ranked.total}
+	best := results{total: ranked.total, isCut: ranked.byWords.IsCut}
 	for _, candidate := range ranked.best {
 		// Reading a record can only lower its score, so neither this one nor a later one can get in.
 		if len(best.hits) >= q.want && candidate.Score <= best.hits[q.want-1].Score {

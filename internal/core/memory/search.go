@@ -89,7 +89,7 @@ func searchProjects(ctx context.Context, ws *workspace.Workspace, in searchInput
 
 	slices.SortStableFunc(found.hits, func(a, b hit) int { return cmp.Compare(b.Score, a.Score) })
 	page := action.PageOf(found.hits, in.Paging)
-	page.Total = found.total
+	page.Total, page.TotalCapped = found.total, found.isCut
 	finishHits(page.Items, q.terms)
 	return page, nil
 }

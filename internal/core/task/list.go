@@ -1,6 +1,7 @@
 package task
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -60,11 +61,63 @@ func list(_ *action.Call, tx *store.Tx, in listInput) (taskList, error) {
 	if err != nil {
 		return taskList{}, err
 	}
-	q, err := selectByStatus(tx, in.Status, only)
+	if in.Query == "" {
+		return listFiltered(tx, in, only)
+	}
+	return listWithWords(tx, in, only)
+}
+
+// mostSorted is how many tasks with a query's words are looked up, sorted and counted.
+const mostSorted = 2000
+
+// listWithWords looks up the tasks that have some words. If they are too many, it goes through the list instead until
+// the page is full, and counts only among the latest.
+func listWithWords(tx *store.Tx, in listInput, only filter) (taskList, error) {
+	words, err := tx.Words(in.Query, record.Task)
 	if err != nil {
 		return taskList{}, err
 	}
-	q, err = narrowToReadiness(tx, q, in.Only)
+
+	most := mostSorted
+	if in.Details { // whose counts are exact
+		most = store.NoCap
+	}
+	latest, err := words.Latest(most + 1)
+	if err != nil {
+		return taskList{}, err
+	}
+	if len(latest) <= most {
+		return listFiltered(tx, in, only.among(latest))
+	}
+
+	q, err := selectTasks(tx, in, only)
+	if err != nil {
+		return taskList{}, err
+	}
+	wanted := in.Offset + in.Limit + 1 // to see whether there are more
+	first, err := words.FirstOf(q, wanted)
+	if err != nil {
+		return taskList{}, err
+	}
+
+	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(first, latest))))
+	out, err := listFiltered(tx, in, only.among(known))
+	if len(first) == wanted {
+		out.Total, out.TotalCapped = out.Total-1, true
+	}
+	return out, err
+}
+
+func selectTasks(tx *store.Tx, in listInput, only filter) (store.Query, error) {
+	q, err := selectByStatus(tx, in.Status, only)
+	if err != nil {
+		return store.Query{}, err
+	}
+	return narrowToReadiness(tx, q, in.Only)
+}
+
+func listFiltered(tx *store.Tx, in listInput, only filter) (taskList, error) {
+	q, err := selectTasks(tx, in, only)
 	if err != nil {
 		return taskList{}, err
 	}
@@ -116,7 +169,7 @@ func countByStatus(tx *store.Tx, only filter) ([]statusCount, error) {
 
 	var each []statusCount
 	for _, state := range record.Task.States {
-		total, _, err := tx.Count(only.narrow(inStatus(tx, state.Name)))
+		total, _, err := tx.Count(only.narrow(tx, inStatus(tx, state.Name)))
 		if err != nil {
 			return nil, err
 		}
@@ -135,7 +188,12 @@ type filter struct {
 	parent, tag, taskType string
 	priority              *int
 	held                  *store.Query // the tasks of one holder
-	worded                *store.Query // the tasks with some words
+	numbers               *[]int       // of the tasks with some words
+}
+
+func (f filter) among(numbers []int) filter {
+	f.numbers = &numbers
+	return f
 }
 
 func filterOf(tx *store.Tx, in listInput) (filter, error) {
@@ -155,14 +213,6 @@ func filterOf(tx *store.Tx, in listInput) (filter, error) {
 		}
 		held := heldByAny(tx, agents)
 		f.held = &held
-	}
-
-	if in.Query != "" {
-		worded, err := tx.WithAllWords(in.Query, record.Task)
-		if err != nil {
-			return filter{}, err
-		}
-		f.worded = &worded
 	}
 	return f, nil
 }
@@ -184,7 +234,7 @@ func holdersCalled(tx *store.Tx, name string) ([]string, error) {
 }
 
 // narrow applies the filter to a query on the table records alone. The result is counted in full.
-func (f filter) narrow(q store.Query) store.Query {
+func (f filter) narrow(tx *store.Tx, q store.Query) store.Query {
 	if f.parent != "" {
 		q = partsAmong(q, f.parent)
 	}
@@ -194,11 +244,15 @@ func (f filter) narrow(q store.Query) store.Query {
 	if f.held != nil {
 		q = q.And(f.held.Where, f.held.Args...)
 	}
-	if f.worded != nil {
-		q = q.And(f.worded.Where, f.worded.Args...)
+	if f.numbers != nil {
+		q = tx.AmongNumbers(q, *f.numbers)
 	}
 
-	q = q.WithLabel(store.LabelTag, f.tag).WithLabel(store.LabelType, f.taskType)
+	if f.held != nil { // which are few
+		q = q.HavingLabel(store.LabelTag, f.tag).HavingLabel(store.LabelType, f.taskType)
+	} else {
+		q = tx.WithTag(q, f.tag).WithLabel(store.LabelType, f.taskType)
+	}
 	q.Order = store.Urgency
 	q.Cap = store.NoCap
 	return q
@@ -208,16 +262,16 @@ func (f filter) narrow(q store.Query) store.Query {
 func selectByStatus(tx *store.Tx, asked string, only filter) (store.Query, error) {
 	switch asked {
 	case "":
-		return only.narrow(Unfinished()), nil
+		return only.narrow(tx, Unfinished()), nil
 	case anyStatus:
-		return only.narrow(allTasks()), nil
+		return only.narrow(tx, allTasks()), nil
 	}
 
 	status, name, err := Status(tx, asked)
 	if err != nil {
 		return store.Query{}, err
 	}
-	q := only.narrow(inStatus(tx, status)).WithLabel(store.LabelStatus, name)
+	q := only.narrow(tx, inStatus(tx, status)).WithLabel(store.LabelStatus, name)
 	q.Order = store.Urgency
 	q.Cap = store.NoCap
 	return q, nil

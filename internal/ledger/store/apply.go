@@ -45,6 +45,9 @@ func (tx *Tx) apply(op *oplog.Op, seq int64) error {
 	if err := tx.applyTerms(op.Header); err != nil {
 		return err
 	}
+	if err := tx.summarise(op, seq); err != nil {
+		return err
+	}
 	if err := tx.fold(op, seq); err != nil {
 		return err
 	}
@@ -77,7 +80,19 @@ func (tx *Tx) applyTerms(h oplog.Header) error {
 }
 
 // queryTables are those that follow from the log.
-var queryTables = []string{"records", "history", "links", "labels", "postings", "tallies", "kin", "erased"}
+var queryTables = []string{
+	"records",
+	"history",
+	"links",
+	"labels",
+	"postings",
+	"tallies",
+	"tagged",
+	"tag_tallies",
+	"summaries",
+	"kin",
+	"erased",
+}
 
 // Rebuild makes the query tables again from the ops.
 func (tx *Tx) Rebuild() error {

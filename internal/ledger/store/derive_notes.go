@@ -89,7 +89,13 @@ func (tx *Tx) deriveNote(note row) error {
 	if err != nil {
 		return err
 	}
-	tx.recount(note, bucketOf(note.Record))
+
+	derived := note
+	derived.bucket = bucketOf(note.Record)
+	tx.recount(note, derived.bucket)
+	if err := tx.retag(note, derived); err != nil {
+		return err
+	}
 	return tx.index.replace(tx, note.num, before, documentOf(note.Record))
 }
 

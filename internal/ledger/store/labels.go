@@ -22,6 +22,8 @@ const (
 	LabelPrivate = "private"
 	LabelCheck   = "check"  // of a note that carries one
 	LabelDigest  = "digest" // of a change
+
+	labelEstimated = "estimated" // of a done task that has an estimate
 )
 
 // GistLabel returns the label that notes with this text have.
@@ -62,6 +64,9 @@ func labelsOf(r *record.Record) pairs {
 	}
 	if r.Kind == record.Task {
 		labels.addFolded(LabelType, r.Get(record.TaskType))
+	}
+	if r.Kind == record.Task && r.Get(record.Estimate) != "" && r.Standing() == record.Done {
+		labels.add(labelEstimated, "")
 	}
 	if r.Kind == record.Change {
 		labels.add(LabelDigest, r.Get(record.Digest))

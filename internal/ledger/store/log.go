@@ -111,7 +111,15 @@ func (tx *Tx) unappliedAfter(last Line) ([]Line, error) {
 
 // Ops verifies and visits the applied ops in the order of their arrival.
 func (tx *Tx) Ops(visit func(seq int64, op *oplog.Op) error) error {
+	last, err := tx.Seq()
+	if err != nil {
+		return err
+	}
+
 	return eachLine(tx.appliedAfter, func(l Line) error {
+		if tx.onOpRead != nil {
+			tx.onOpRead(int(l.Seq), int(last))
+		}
 		op, err := oplog.Parse(l.Bytes)
 		if err != nil {
 			return damagedOp(l.ID, err)
@@ -147,11 +155,6 @@ func (tx *Tx) OpsAfter(id string, limit int) ([]*oplog.Op, error) {
 
 // Back visits the applied ops, or those on one record, from the latest arrival back, until visit has had enough.
 func (tx *Tx) Back(record string, visit func(*oplog.Op) (enough bool)) error {
-	return tx.BackAmong(record, func([]byte) bool { return true }, visit)
-}
-
-// BackAmong is Back, but parses and visits only the ops whose lines pass a test.
-func (tx *Tx) BackAmong(record string, passes func(line []byte) bool, visit func(*oplog.Op) (enough bool)) error {
 	before := int64(math.MaxInt64)
 	for {
 		page, err := tx.appliedBefore(before, record)
@@ -160,9 +163,6 @@ func (tx *Tx) BackAmong(record string, passes func(line []byte) bool, visit func
 		}
 
 		for _, l := range page {
-			if !passes(l.Bytes) {
-				continue
-			}
 			op, err := oplog.Parse(l.Bytes)
 			if err != nil {
 				return damagedOp(l.ID, err)

@@ -40,7 +40,7 @@ func (s *Store) migrate(ctx context.Context, newProject string) error {
 }
 
 // readUnmigrated reads the project of a store that cannot be written, and so stays in its format. Every format so far
-// has the same tables but for the tallies, so its queries work, and give what its own release would have.
+// has the same tables but for those of format 3, so its queries work, and give what its own release would have.
 func (s *Store) readUnmigrated(ctx context.Context) error {
 	latest := len(s.engine.migrations())
 	return s.View(ctx, func(tx *Tx) error {

@@ -6,15 +6,23 @@ package store
 const (
 	isOpenTask = "kind = 'task' AND status = 'open'"
 	isUnheld   = "COALESCE(held_until, 0) <= ?"
+
+	// The || keeps these from being looked for among all open tasks.
+	isHeldOpenTask = "kind = 'task' AND held_until > ? AND status || '' = 'open'"
 )
 
 // OpenTasks selects the open tasks that nobody holds, the most urgent first.
 func (tx *Tx) OpenTasks() Query {
 	q := Query{Where: isOpenTask, Order: Urgency}.And(isUnheld, tx.Micros())
-	return q.countedBy(func(tx *Tx) (int, error) {
+	q = q.countedBy(func(tx *Tx) (int, error) {
 		ready, waiting, err := tx.countOpenTasks()
 		return ready + waiting, err
 	})
+
+	q.buckets = &buckets{Query: Query{Where: isOpenTask}}
+	q.tally.isByBucket = true
+	q.tally.except = &Query{Where: isHeldOpenTask, Args: []any{tx.Micros()}}
+	return q
 }
 
 // ReadyTasks selects the tasks that can be claimed now.
@@ -46,11 +54,10 @@ func (tx *Tx) WaitingTasks() (Query, error) {
 }
 
 func (tx *Tx) countOpenTasks() (ready, waiting int, err error) {
-	// The || keeps the held tasks from being looked for among all open ones.
 	const query = `SELECT CAST(COALESCE(SUM(n * queued), 0) AS BIGINT), CAST(COALESCE(SUM(n), 0) AS BIGINT) FROM (
 		SELECT queued, n FROM tallies WHERE ` + isOpenTask + `
 		UNION ALL SELECT CASE WHEN queue IS NULL THEN 0 ELSE 1 END, -1 FROM records
-			WHERE kind = 'task' AND held_until > ? AND status || '' = 'open') AS unheld`
+			WHERE ` + isHeldOpenTask + `) AS unheld`
 
 	var queued, open int
 	if err := tx.Scan(query, []any{tx.Micros()}, &queued, &open); err != nil {

@@ -21,6 +21,9 @@ const sharedOnly = `WITH
 		WHERE src NOT IN (SELECT id FROM main.records WHERE num IN (` + privateNums + `))),
 	tallies AS NOT MATERIALIZED (SELECT * FROM main.tallies
 		UNION ALL SELECT kind, status, queue IS NOT NULL, -1 FROM main.records WHERE num IN (` + privateNums + `)),
+	tag_tallies AS NOT MATERIALIZED (SELECT * FROM main.tag_tallies
+		UNION ALL SELECT value, kind, status, priority, -1 FROM main.records r CROSS JOIN labels
+		WHERE r.num IN (` + privateNums + `) AND name = '` + LabelTag + `' AND labels.num = r.num),
 	ops AS NOT MATERIALIZED (SELECT * FROM main.ops WHERE sort <> '` + sortPrivate + `') `
 
 func (tx *Tx) findHidden() error {

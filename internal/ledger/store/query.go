@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/platform/fsx"
@@ -19,7 +22,8 @@ type Query struct {
 	Offset int
 	Cap    int // where counting stops, unless at CountCap
 
-	tally *tally
+	tally   *tally
+	buckets *buckets
 }
 
 // And narrows the query.
@@ -78,13 +82,67 @@ func (q Query) WithLabel(name, value string) Query {
 	case value == "":
 		return q
 	case q.From != "":
-		const hasLabel = "EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)"
-		return q.And(hasLabel, name, indexable(value))
+		return q.HavingLabel(name, value)
 	case q.Where == "":
 		return Labelled(name, value)
 	default:
 		return Labelled(name, value).And(q.Where, q.Args...) // so that the cost follows the label's records
 	}
+}
+
+// HavingLabel is WithLabel for a query that selects few records, each of which is tested.
+func (q Query) HavingLabel(name, value string) Query {
+	if value == "" {
+		return q
+	}
+	const hasLabel = "EXISTS (SELECT 1 FROM labels l WHERE l.name = ? AND l.value = ? AND l.num = records.num)"
+	return q.And(hasLabel, name, indexable(fsx.Fold(value)))
+}
+
+// among narrows a query to the numbers that a statement gives in the column chosen, and costs no more than that does.
+func (q Query) among(numbers string, args ...any) Query {
+	if q.From != "" {
+		return q.And("records.num IN ("+numbers+")", args...)
+	}
+
+	q = q.And("records.num = chosen")
+	q.From = "(" + numbers + ") AS numbers CROSS JOIN records"
+	q.Args = slices.Concat(args, q.Args)
+	return q
+}
+
+// AmongNumbers narrows a query to the records with some numbers. They are passed as one argument, since there may be
+// more of them than a statement can have arguments.
+func (tx *Tx) AmongNumbers(q Query, nums []int) Query {
+	spelt := make([]string, len(nums))
+	for i, num := range nums {
+		spelt[i] = strconv.Itoa(num)
+	}
+
+	list := strings.Join(spelt, ",")
+	if !tx.store.isOnServer() {
+		return q.among("SELECT j.value AS chosen FROM json_each(?) AS j", "["+list+"]")
+	}
+
+	q = q.And("records.num = ANY (CAST(CAST(? AS TEXT) AS BIGINT[]))", "{"+list+"}")
+	q.From = cmp.Or(q.From, "records") // so that a label does not lead the query instead
+	return q
+}
+
+// Estimated selects the done tasks that have an estimate, or at least the latest limit of them to arrive.
+func (tx *Tx) Estimated(limit int) Query {
+	if tx.store.isUnmigrated {
+		return Of(record.Task, record.Done)
+	}
+	const latest = "SELECT num AS chosen FROM labels WHERE name = ? AND value = '' ORDER BY num DESC LIMIT ?"
+	return Query{}.among(latest, labelEstimated, limit)
+}
+
+// BornSince selects the shared records of some kinds that were made since a time and are still here, newest first.
+func BornSince(since time.Time, kinds ...string) Query {
+	among, args := In(kinds)
+	q := Query{Where: "kind IN " + among, Args: args, Order: NewestFirst}.present()
+	return q.And("born >= ? AND num NOT IN ("+privateNums+")", since.UnixMicro())
 }
 
 // present leaves out the removed records, and the stand-ins.
@@ -142,7 +200,9 @@ func (tx *Tx) WithStatus(q Query, status string) Query {
 	case record.Active:
 		return q.And("status = ? AND expires > ?", status, tx.Micros())
 	case record.Expired:
-		return q.And("status = ? AND expires <= ?", record.Active, tx.Micros())
+		// The first test names the index, and the || keeps them from being looked for among all active records.
+		const expired = "SELECT num AS chosen FROM records WHERE expires < 9223372036854775807 AND expires <= ?"
+		return q.And("status || '' = ?", record.Active).among(expired, tx.Micros())
 	}
 
 	// The table has a status apart from any claim. An open task that is claimed reads as in progress, and not as open.
@@ -158,6 +218,20 @@ func (tx *Tx) WithStatus(q Query, status string) Query {
 		}
 	}
 	return q.And("status = ?", status)
+}
+
+// StoredAs returns the test of the column status that all records pass which read as having a status. It reports false
+// if they are better found otherwise, by their claims or their expiry.
+func StoredAs(status string) (Query, bool) {
+	if status == "" {
+		return Query{}.present(), true
+	}
+	for _, kind := range record.Kinds() {
+		if slices.ContainsFunc(kind.States, func(s record.State) bool { return s.Claimed == status }) {
+			return Query{}, false
+		}
+	}
+	return Query{Where: "status = ?", Args: []any{status}}, status != record.Expired
 }
 
 // InConflict selects the records whose writers disagree.

@@ -117,13 +117,18 @@ func (tx *Tx) IDsWhere(q Query, limit int, passes func(id string) bool) ([]strin
 
 // Items returns what a query selects as list items, without decoding records.
 func (tx *Tx) Items(q Query) ([]record.Item, error) {
+	q, err := tx.paged(q)
+	if err != nil {
+		return nil, err
+	}
+
 	var item record.Item
 	var heldUntil, expires int64
 	query := q.sql("id, kind, title, status, COALESCE(ref, ''), COALESCE(held_until, 0), conflicted, expires")
 	dest := []any{&item.ID, &item.Kind, &item.Title, &item.Status, &item.Ref, &heldUntil, &item.Conflicted, &expires}
 
 	items := []record.Item{}
-	err := tx.Each(query, q.Args, dest, func() error {
+	err = tx.Each(query, q.Args, dest, func() error {
 		item.Status = record.KindOf(item.Kind).Show(item.Status, heldUntil > tx.Micros())
 		if item.Status == record.Active && expires <= tx.Micros() {
 			item.Status = record.Expired
@@ -168,9 +173,7 @@ func (tx *Tx) Count(q Query) (total int, capped bool, err error) {
 	}
 
 	most := max(cmp.Or(q.Cap, CountCap), q.Offset+q.Limit)
-	counted := Query{From: q.From, Where: q.Where, Limit: most + 1}
-
-	total, err = One[int](tx, "SELECT COUNT(*) FROM ("+counted.sql("1")+") AS page", q.Args...)
+	total, err = tx.countUpTo(q, most+1)
 	return min(total, most), total > most, err
 }
 

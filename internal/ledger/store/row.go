@@ -30,6 +30,11 @@ type rawRow struct {
 }
 
 func (tx *Tx) eachRaw(q Query, visit func(rawRow) error) error {
+	q, err := tx.paged(q)
+	if err != nil {
+		return err
+	}
+
 	var r rawRow
 	query := q.sql("records.num, seq, id, status, state, conflicted, queue IS NOT NULL")
 	dest := []any{&r.num, &r.seq, &r.id, &r.status, &r.state, &r.conflicted, &r.isQueued}
@@ -106,6 +111,9 @@ func (tx *Tx) save(old, r row, added *newRows) error {
 
 	tx.recount(old, r.bucket)
 
+	if err := tx.retag(old, r); err != nil {
+		return err
+	}
 	if err := linksTable.replace(tx, tx.insertLink, r.ID, linksOf(old.Record), linksOf(r.Record)); err != nil {
 		return err
 	}
@@ -142,15 +150,12 @@ func (r row) values() ([]any, error) {
 		renewAt = claim.RenewAt().UnixMicro()
 	}
 
-	// Records of one op share a time, so their place in it keeps their order.
-	born := r.CreatedAt().UnixMicro() + int64(r.Place)
-
 	return []any{
 		indexable(r.Kind.Name),
 		indexable(r.Standing()),
 		ref,
 		storable(r.AuthorName()),
-		born,
+		bornOf(r.Record),
 		r.seq,
 		r.Int(record.Priority),
 		queueOf(r.Record),
@@ -166,6 +171,9 @@ func (r row) values() ([]any, error) {
 		r.num,
 	}, nil
 }
+
+// bornOf orders records by their birth. Those of one op share a time, so their place in it keeps their order.
+func bornOf(r *record.Record) int64 { return r.CreatedAt().UnixMicro() + int64(r.Place) }
 
 func expiryOf(r *record.Record) int64 {
 	at := r.ExpiresAt()

@@ -20,6 +20,9 @@ const (
 	largeStore = 20_000 // documents
 	rowBudget  = 800
 	rareRows   = 10 // a term with no more is always read
+
+	// If even the rarest term is past the budget, it is read only for the latest records of each kind.
+	rowsPerKind = 250
 )
 
 // Scored is a record's number, and how well it fits.
@@ -35,6 +38,7 @@ func bestFirst(a, b Scored) int { return cmp.Or(cmp.Compare(b.Score, a.Score), b
 type Ranking struct {
 	Top   []Scored
 	Total int
+	IsCut bool // more records match than Total says
 	Terms []Weighed
 
 	damping [256]float32 // how much a text's length holds its score down, by packed length
@@ -48,6 +52,7 @@ type Weighed struct {
 	Skipped bool // as too common
 
 	lists []postings
+	isCut bool // they lack its earlier records
 }
 
 // Search returns the records that best fit a short text.
@@ -115,10 +120,15 @@ func (tx *Tx) Rank(query []terms.Term, kinds []string, keep int) (*Ranking, erro
 	scores := make([]float32, lastNum+1) // by the records' numbers
 	for i := range r.Terms {
 		t := &r.Terms[i]
-		if err := tx.readLists(t, kinds); err != nil {
+		read := tx.readLists
+		if !t.Skipped && t.Records >= rowBudget*postingsPerRow {
+			read = tx.readLatest
+		}
+		if err := read(t, kinds); err != nil {
 			return nil, err
 		}
 		t.Rarity = math.Log1p((float64(max(documents-t.Records, 0)) + 0.5) / (float64(t.Records) + 0.5))
+		r.IsCut = r.IsCut || t.isCut
 		r.addScores(scores, t)
 	}
 
@@ -187,6 +197,26 @@ func (tx *Tx) readLists(t *Weighed, kinds []string) error {
 		}
 		return nil
 	})
+}
+
+// readLatest is readLists for a term that is too common to read whole. Its count stays an estimate.
+func (tx *Tx) readLatest(t *Weighed, kinds []string) error {
+	const query = "SELECT list FROM postings WHERE term = ? AND kind = ? ORDER BY start DESC LIMIT ?"
+
+	for _, kind := range record.KindNames((*record.Kind).IsSearchable) {
+		if !isAmong(kinds, kind) {
+			continue
+		}
+		rows, err := Column[[]byte](tx, query, t.Text, kind, rowsPerKind)
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			t.lists = append(t.lists, tx.withoutHidden(row))
+		}
+		t.isCut = t.isCut || len(rows) == rowsPerKind
+	}
+	return nil
 }
 
 func (r *Ranking) addScores(scores []float32, t *Weighed) {

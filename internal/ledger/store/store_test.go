@@ -68,7 +68,10 @@ func TestOpsThatCannotApplyAreKept(t *testing.T) {
 
 func TestReplayFindsADamagedTable(t *testing.T) {
 	conform(t, func(t *testing.T, on backend) {
-		for _, damage := range []string{"UPDATE records SET title = 'Wrong'", "DELETE FROM postings", "DELETE FROM tallies"} {
+		for _, damage := range []string{
+			"UPDATE records SET title = 'Wrong'", "DELETE FROM postings", "DELETE FROM tallies",
+			"DELETE FROM summaries",
+		} {
 			r := on.replica(t, "a")
 			r.create(record.Task, "Right")
 			matches := func() (same bool) {

@@ -43,19 +43,25 @@ func (tx *Tx) saveTallies() error {
 			return err
 		}
 	}
-	return nil
+	return tx.saveTagTallies()
 }
 
 // tally counts a query's records without visiting them all.
 type tally struct {
 	where string // of that query; it says nothing of a narrower one
 	count func(*Tx) (int, error)
+
+	isByBucket bool   // the query selects all that is in its buckets
+	except     *Query // apart from these few
 }
 
 // Tallied has Count use the tallies, unless the query is narrowed later. It must test only the columns kind and
 // status, and select no unlisted kind.
 func (q Query) Tallied() Query {
-	return q.countedBy(func(tx *Tx) (int, error) { return tx.sumTallies(q.Where, q.Args...) })
+	tallied := q.countedBy(func(tx *Tx) (int, error) { return tx.sumTallies(q.Where, q.Args...) })
+	tallied.tally.isByBucket = true
+	tallied.buckets = &buckets{Query: Query{Where: q.Where, Args: q.Args}}
+	return tallied
 }
 
 func (q Query) countedBy(count func(*Tx) (int, error)) Query {

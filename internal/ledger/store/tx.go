@@ -33,13 +33,18 @@ type Tx struct {
 
 	unsaved    unsaved
 	unpurged   unpurged
-	recounted  map[bucket]int  // what the tallies lack
-	isBatching bool            // a run of ops is being applied
-	isAwaited  map[string]bool // for each op that is arriving, whether one that is set aside waits for it
-	ringFree   map[string]bool // what isRingFree has found since a row was last saved
+	recounted  map[bucket]int    // what the tallies lack
+	retagged   map[tagBucket]int // what the tags' tallies lack
+	isBatching bool              // a run of ops is being applied
+	isAwaited  map[string]bool   // for each op that is arriving, whether one that is set aside waits for it
+	ringFree   map[string]bool   // what isRingFree has found since a row was last saved
 
 	afterCommit []func()
+	onOpRead    func(done, total int)
 }
+
+// OnOpRead has fn told how far a pass over the whole log has come.
+func (tx *Tx) OnOpRead(fn func(done, total int)) { tx.onOpRead = fn }
 
 // AfterCommit has fn run once the transaction has been committed, and has given up its connection.
 func (tx *Tx) AfterCommit(fn func()) { tx.afterCommit = append(tx.afterCommit, fn) }

@@ -70,10 +70,20 @@ func (tx *Tx) sumTables() (tableSums, error) {
 	}
 	const tallies = `SELECT kind, status, queued, SUM(n) FROM tallies
 		GROUP BY kind, status, queued HAVING SUM(n) <> 0 ORDER BY kind, status, queued`
-	const types = "SELECT value, num FROM labels WHERE name = '" + LabelType + "' ORDER BY value, num"
-	sums.sinceFormat3, err = tx.sum(selection{columns: 4, query: tallies}, selection{columns: 2, query: types})
+	const tagTallies = `SELECT tag, kind, status, priority, SUM(n) FROM tag_tallies
+		GROUP BY tag, kind, status, priority HAVING SUM(n) <> 0 ORDER BY tag, kind, status, priority`
+	const labels = "SELECT name, value, num FROM labels WHERE name IN " + labelsSinceFormat3 + " ORDER BY 1, 2, 3"
+	sums.sinceFormat3, err = tx.sum(
+		selection{columns: 4, query: tallies},
+		selection{columns: 5, query: tagTallies},
+		selection{columns: 3, query: labels},
+		selection{columns: 6, query: "SELECT * FROM tagged ORDER BY 1, 2, 3, 4, 5, 6"},
+		selection{columns: 6, query: "SELECT * FROM summaries ORDER BY seq"},
+	)
 	return sums, err
 }
+
+const labelsSinceFormat3 = "('" + LabelType + "', '" + labelEstimated + "')"
 
 // Digest sums up the state. It is equal on stores that hold the same ops,
 // in whatever order they came. It leaves out what format 3 added, so that it is equal across releases too.
@@ -85,7 +95,7 @@ func (tx *Tx) Digest() (string, error) {
 		selection{
 			columns: 3,
 			query: `SELECT name, value, id FROM labels JOIN records USING (num)
-				WHERE name <> '` + LabelType + `' ORDER BY name, value, id`,
+				WHERE name NOT IN ` + labelsSinceFormat3 + ` ORDER BY name, value, id`,
 		},
 	)
 }

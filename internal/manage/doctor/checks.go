@@ -46,8 +46,12 @@ func (r *report) checkProject(ctx context.Context, ws *workspace.Workspace, conf
 	}
 
 	r.add("writable", "the store takes writes", ws.Store.Update(ctx, store.Writer{DryRun: true}, writeNothing))
+	ws.Progress("database", 0, 1) // the engine does not say how far it is
 	view("database", func(tx *store.Tx) (string, error) { return checkDatabase(tx, ws.Store.Server != "") })
-	view("log", func(tx *store.Tx) (string, error) { return r.checkLog(ctx, tx) })
+	view("log", func(tx *store.Tx) (string, error) {
+		showReplay(ws.Console, tx)
+		return r.checkLog(ctx, tx)
+	})
 	view("unapplied", checkUnapplied)
 	view("sync", func(tx *store.Tx) (string, error) { return checkSync(tx, ws.Repo) })
 	view("conflicts", checkConflicts)
@@ -57,6 +61,12 @@ func (r *report) checkProject(ctx context.Context, ws *workspace.Workspace, conf
 
 	r.add("journals", "no change is half written", checkJournals(ws.Repo))
 	r.checkTimeline(ctx, timeline.Of(ws.Repo, ws.Config))
+}
+
+// showReplay shows how far a transaction has come through the log.
+func showReplay(console *workspace.Console, tx *store.Tx) {
+	console.Progress("log", 0, 1)
+	tx.OnOpRead(func(done, total int) { console.Progress("log", done, total) })
 }
 
 func checkConfig(ws *workspace.Workspace, tx *store.Tx) error {

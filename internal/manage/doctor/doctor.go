@@ -108,7 +108,8 @@ func (r rebuilt) Print(p *term.Page) {
 	p.Line("Rebuilt the query tables. The state digest is %s.", r.StateDigest)
 }
 
-func rebuild(_ *action.Call, tx *store.Tx, _ struct{}) (rebuilt, error) {
+func rebuild(c *action.Call, tx *store.Tx, _ struct{}) (rebuilt, error) {
+	showReplay(c.Console, tx)
 	if err := tx.Rebuild(); err != nil {
 		return rebuilt{}, err
 	}

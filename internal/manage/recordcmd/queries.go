@@ -7,14 +7,12 @@ import (
 
 // recordsMatching selects the records that record.find was asked for, newest first.
 func recordsMatching(tx *store.Tx, in findInput) store.Query {
-	q := store.Query{Order: "born DESC"}.WithLabel(store.LabelTag, in.Tag).WithLabel(store.LabelAuthor, in.Author)
-
-	if in.Kind != "" {
-		q = q.And("kind = ?", string(in.Kind))
-	} else {
+	kinds := store.Query{Where: "kind = ?", Args: []any{string(in.Kind)}}
+	if in.Kind == "" {
 		unlisted, args := store.In(record.KindNames(func(k *record.Kind) bool { return k.Unlisted }))
-		q = q.And("kind NOT IN "+unlisted, args...)
+		kinds = store.Query{Where: "kind NOT IN " + unlisted, Args: args}
 	}
+	q := kinds
 
 	// An automatic record of low confidence has store.Weak in the column provenance.
 	if in.Provenance == record.Automatic {
@@ -30,7 +28,17 @@ func recordsMatching(tx *store.Tx, in findInput) store.Query {
 	if in.Conflicted {
 		q = q.And("conflicted = 1")
 	}
-	return tx.WithStatus(q, string(in.Status))
+	q = tx.WithStatus(q, string(in.Status))
+
+	// Without a tag, one index has the order already, unless the list spans the kinds of one status.
+	statuses, isStored := store.StoredAs(string(in.Status))
+	spansKinds := in.Kind == "" && in.Status != "" && in.Author == ""
+	if isStored && !in.Conflicted && (in.Tag != "" || spansKinds) {
+		q = q.Within(kinds.And(statuses.Where, statuses.Args...))
+	}
+
+	q.Order = store.NewestFirst
+	return tx.WithTag(q, in.Tag).WithLabel(store.LabelAuthor, in.Author)
 }
 
 // bareEdges returns at most limit of a record's links, its own first, and leaves out those from leases. Of the record

@@ -53,6 +53,7 @@ type auditEntry struct {
 	Files     []string           `json:"files,omitempty"`
 	FileCount int                `json:"file_count,omitempty"`
 
+	seq       int64 // of an op that has not been read yet
 	recordIDs []string
 }
 
@@ -97,9 +98,6 @@ func (e auditEntry) describeWork() string {
 // auditEntryOf describes an op. It names its records only by their ids.
 func auditEntryOf(op *oplog.Op) auditEntry {
 	stamp := op.Stamp()
-	reason := reasonIn(op)
-	breaksHold := strings.HasSuffix(op.Header.Action, ".break") // the log has no other sign of that
-	purges := len(op.Header.Erases) > 0
 
 	var ids []string
 	for _, change := range firstFew(op.Header.Changes, maxRecordsPerOp) {
@@ -114,25 +112,12 @@ func auditEntryOf(op *oplog.Op) auditEntry {
 		Person:   stamp.Actor.Person,
 		Harness:  stamp.Actor.Harness,
 		Model:    stamp.Actor.Model,
-		Override: reason != "" || breaksHold || purges,
-		Reason:   reason,
+		Override: store.IsOverride(op),
+		Reason:   text.Clip(store.ReasonIn(op), 500),
 		More:     len(op.Header.Changes) - len(ids),
 
 		recordIDs: ids,
 	}
-}
-
-// reasonIn returns the reason that an op gives for going round a rule, or "".
-func reasonIn(op *oplog.Op) string {
-	reason := ""
-	for _, change := range op.Header.Changes {
-		for _, write := range change.Writes {
-			if write.Field == record.Reason.Name {
-				reason = text.Clip(op.Value(write), 500)
-			}
-		}
-	}
-	return reason
 }
 
 // auditFilter picks the entries that an audit asks for.
@@ -149,21 +134,6 @@ func (in *auditInput) filter(now time.Time) auditFilter {
 		action:        strings.NewReplacer(" ", ".", "_", ".").Replace(strings.ToLower(in.Action)),
 		since:         in.Since.At(now),
 		onlyOverrides: in.Overrides,
-	}
-}
-
-func (f auditFilter) takes(e auditEntry) bool {
-	switch {
-	case e.Action == oplog.Renewal && f.action != oplog.Renewal: // they would drown the rest
-		return false
-	case e.At.Before(f.since):
-		return false
-	case f.onlyOverrides && !e.Override:
-		return false
-	case f.author != "" && f.author != fsx.Fold(e.Author):
-		return false
-	default:
-		return f.action == "" || strings.HasPrefix(e.Action+".", f.action+".")
 	}
 }
 
@@ -195,7 +165,7 @@ func audit(c *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry]
 
 	entries := action.PageOf(found.first, in.Paging).Items
 	for i, e := range entries {
-		entries[i].Records, err = tx.ItemsOf(e.recordIDs)
+		entries[i], err = e.complete(tx)
 		if err != nil {
 			return action.List[auditEntry]{}, err
 		}
@@ -206,13 +176,33 @@ func audit(c *action.Call, tx *store.Tx, in auditInput) (action.List[auditEntry]
 	return action.List[auditEntry]{Items: entries, Total: found.total, TotalCapped: found.isCapped}, nil
 }
 
-// searchLog reads the log backwards, or only the ops on one record, for those that pass a filter.
-func searchLog(tx *store.Tx, recordID string, filter auditFilter, keep int) (found search, err error) {
-	err = tx.BackAmong(recordID, filter.mayTake, func(op *oplog.Op) bool {
-		if e := auditEntryOf(op); filter.takes(e) {
-			found.add(e, keep)
+// complete reads an entry's op, and the records that it names. Only those on the page need that.
+func (e auditEntry) complete(tx *store.Tx) (auditEntry, error) {
+	if e.seq != 0 {
+		op, err := tx.OpAt(e.seq)
+		if err != nil {
+			return auditEntry{}, err
 		}
-		return found.isCapped
-	})
+		e = auditEntryOf(op)
+	}
+
+	var err error
+	e.Records, err = tx.ItemsOf(e.recordIDs)
+	return e, err
+}
+
+// searchLog finds the ops that pass a filter, or only those on one record.
+func searchLog(tx *store.Tx, recordID string, filter auditFilter, keep int) (found search, err error) {
+	ops, err := tx.FindOps(store.OpFilter{
+		Record:        recordID,
+		Author:        filter.author,
+		Action:        filter.action,
+		Since:         filter.since,
+		OnlyOverrides: filter.onlyOverrides,
+	}, max(store.CountCap, keep))
+
+	for _, op := range ops {
+		found.add(auditEntry{seq: op.Seq, At: op.At}, keep)
+	}
 	return found, err
 }

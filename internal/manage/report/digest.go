@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/belay-dev/belay/internal/action"
@@ -83,7 +84,8 @@ var headings = []heading{
 // digest is what has happened since a time, and what waits for a person now.
 type digest struct {
 	since    time.Time
-	sections map[heading][]digestEntry
+	sections map[heading][]digestEntry // whose entries past maxPerSection are only counted
+	isCapped map[heading]bool          // counting stopped
 }
 
 type digestEntry struct {
@@ -91,7 +93,7 @@ type digestEntry struct {
 }
 
 func newDigest(since time.Time) digest {
-	return digest{since: since, sections: map[heading][]digestEntry{}}
+	return digest{since: since, sections: map[heading][]digestEntry{}, isCapped: map[heading]bool{}}
 }
 
 func (d digest) add(h heading, r *record.Record, by string) {
@@ -102,12 +104,12 @@ func (d digest) add(h heading, r *record.Record, by string) {
 	d.sections[h] = append(d.sections[h], digestEntry{id: record.Short(r.ID), title: title, by: by})
 }
 
-// addEvents lists each record once, under its latest event that has a heading.
+// addEvents lists each record once: under its latest change of status that has a heading, or else as new.
 func (d digest) addEvents(m *model) error {
 	isListed := map[string]bool{}
 	var worthTelling []event.Event
 
-	err := m.eachEventSince(d.since, func(e event.Event) {
+	err := m.eachMoveSince(d.since, func(e event.Event) {
 		if _, hasHeading := headingOf(e); hasHeading && !isListed[e.Record] {
 			isListed[e.Record] = true
 			worthTelling = append(worthTelling, e)
@@ -125,6 +127,37 @@ func (d digest) addEvents(m *model) error {
 		}
 		d.add(h, e.Subject, by)
 	}
+
+	for h, q := range bornSince(d.since) {
+		if err := d.addNew(m.tx, h, q, isListed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addNew lists the records of a query that are not listed yet. It reads only those that the section names, and stops
+// counting where a list does.
+func (d digest) addNew(tx *store.Tx, h heading, q store.Query, isListed map[string]bool) error {
+	q.Limit = store.CountCap + len(isListed) + 1
+	ids, err := tx.IDs(q)
+	if err != nil {
+		return err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return isListed[id] })
+	d.isCapped[h] = len(ids) > store.CountCap
+
+	for i, id := range firstFew(ids, store.CountCap) {
+		if i >= maxPerSection {
+			d.sections[h] = append(d.sections[h], digestEntry{})
+			continue
+		}
+		r, err := tx.Load(id)
+		if err != nil {
+			return err
+		}
+		d.add(h, r, r.First.Actor.Name)
+	}
 	return nil
 }
 
@@ -135,19 +168,10 @@ func headingOf(e event.Event) (heading, bool) {
 		return "", false
 	}
 	stillHolds := e.Verb == r.Standing()
-	isNew := e.Verb == event.Created
 
 	switch {
 	case r.Kind == record.Mission && stillHolds:
 		return missions, true
-	case r.Kind.Family == record.Notes && isNew && r.Standing() == record.Active:
-		return newNotes, true
-	case r.Kind == record.Change && isNew:
-		return newChanges, true
-	case r.Kind == record.Task && isNew:
-		return newTasks, true
-	case r.Kind == record.Handoff && isNew:
-		return newHandoffs, true
 	case e.Type == event.TaskDone && stillHolds:
 		return doneTasks, true
 	case e.Type == event.TaskBlocked && stillHolds:

@@ -24,15 +24,23 @@ func (d digest) markdown() string {
 			continue
 		}
 
-		fmt.Fprintf(&b, "\n## %s (%d)\n\n", h, len(entries))
+		fmt.Fprintf(&b, "\n## %s (%s)\n\n", h, d.count(h, len(entries)))
 		for _, e := range firstFew(entries, maxPerSection) {
 			fmt.Fprintf(&b, "- `%s` %s (%s)\n", e.id, escapeMarkdown(e.title), escapeMarkdown(e.by))
 		}
 		if len(entries) > maxPerSection {
-			fmt.Fprintf(&b, "- and %d more\n", len(entries)-maxPerSection)
+			fmt.Fprintf(&b, "- and %s more\n", d.count(h, len(entries)-maxPerSection))
 		}
 	}
 	return b.String()
+}
+
+// count spells a number of a section's entries.
+func (d digest) count(h heading, n int) string {
+	if d.isCapped[h] {
+		return fmt.Sprint("over ", n)
+	}
+	return fmt.Sprint(n)
 }
 
 // spoken returns the digest as sentences for a speech engine.
@@ -49,7 +57,7 @@ func (d digest) spoken() string {
 			continue
 		}
 
-		fmt.Fprintf(&b, "%s: %d.\n", h, len(entries))
+		fmt.Fprintf(&b, "%s: %s.\n", h, d.count(h, len(entries)))
 		for _, e := range firstFew(entries, maxPerSection) {
 			fmt.Fprintf(&b, "%s, by %s.\n", speakable(e.title), speakable(e.by))
 		}

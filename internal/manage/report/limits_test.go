@@ -32,7 +32,7 @@ func fileTask(t *testing.T, ws *workspace.Workspace, title string) {
 	})
 }
 
-func TestAnAuditParsesOnlyWhatItMayTake(t *testing.T) {
+func TestAnAuditFindsWhatItAsksFor(t *testing.T) {
 	red := wstest.New(t)
 	for _, name := range []string{"Zoë", `a"b`, "<c>"} {
 		fileTask(t, wstest.As(red, wstest.Agent(name)), "early")
@@ -40,20 +40,27 @@ func TestAnAuditParsesOnlyWhatItMayTake(t *testing.T) {
 	breaker := red.Fork()
 	breaker.Terms.Action = "task.break"
 	fileTask(t, breaker, "broken")
+	renewer := red.Fork()
+	renewer.Terms.Action = oplog.Renewal
+	fileTask(t, renewer, "renewed")
 	fileTask(t, red, "late")
 
 	for _, tt := range []struct {
-		in               auditInput
-		want, wantParsed int // the op with < in it is parsed unless it is too old
+		in   auditInput
+		want int
 	}{
-		{auditInput{}, 5, 5},
-		{auditInput{By: "ZOË"}, 1, 2},
-		{auditInput{By: `a"b`}, 1, 5},
-		{auditInput{By: "<c>"}, 1, 1},
-		{auditInput{Action: "Task_Break"}, 1, 2},
-		{auditInput{Overrides: true}, 1, 2},
-		{auditInput{Since: "1h"}, 5, 5},
-		{auditInput{Since: "2999-01-01"}, 0, 0},
+		{auditInput{}, 5},
+		{auditInput{By: "ZOË"}, 1},
+		{auditInput{By: `a"b`}, 1},
+		{auditInput{By: "<c>"}, 1},
+		{auditInput{Action: "Task_Break"}, 1},
+		{auditInput{Action: "task"}, 1},
+		{auditInput{Action: "tas"}, 0},
+		{auditInput{Action: oplog.Renewal}, 1},
+		{auditInput{By: "blue"}, 0},
+		{auditInput{Overrides: true}, 1},
+		{auditInput{Since: "1h"}, 5},
+		{auditInput{Since: "2999-01-01"}, 0},
 	} {
 		wstest.View(t, red, func(tx *store.Tx) error {
 			tt.in.Limit = 1
@@ -62,15 +69,10 @@ func TestAnAuditParsesOnlyWhatItMayTake(t *testing.T) {
 				return err
 			}
 
-			parsed := 0
-			err = tx.BackAmong("", tt.in.filter(tx.Now).mayTake, func(*oplog.Op) bool {
-				parsed++
-				return false
-			})
-			if got.Total != tt.want || len(got.Items) != min(tt.want, 1) || parsed > tt.wantParsed {
-				t.Errorf("%+v: %d entries, of %d ops that were parsed", tt.in, got.Total, parsed)
+			if got.Total != tt.want || len(got.Items) != min(tt.want, 1) {
+				t.Errorf("%+v: %d of %d entries", tt.in, len(got.Items), got.Total)
 			}
-			return err
+			return nil
 		})
 	}
 }
@@ -112,4 +114,30 @@ func TestTasksWithoutAnEstimateHideNoneWithOne(t *testing.T) {
 		}
 		return err
 	})
+}
+
+func TestADigestStopsCountingNewRecords(t *testing.T) {
+	ws := wstest.New(t)
+	fileTask(t, ws, "finished")
+	wstest.Update(t, ws, func(tx *store.Tx) error {
+		first, err := tx.First(store.Of(record.Task))
+		if err != nil {
+			return err
+		}
+		tx.Edit(first).Set(record.Status, record.Done)
+		return tx.Seal()
+	})
+	wstest.Update(t, ws, func(tx *store.Tx) error {
+		for range store.CountCap + 1 {
+			tx.Create(record.Task).Set(record.Title, "imported")
+		}
+		return nil
+	})
+
+	got, err := showDigest(&action.Call{Ctx: t.Context(), Workspace: ws}, digestInput{Since: "24h"})
+	for _, want := range []string{"## Done (1)", "## New tasks (over 1000)", "and over 985 more"} {
+		if err != nil || !strings.Contains(got.Markdown, want) {
+			t.Errorf("the error is %v, and the digest lacks %q:\n%s", err, want, got.Markdown)
+		}
+	}
 }

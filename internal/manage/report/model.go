@@ -9,7 +9,6 @@ import (
 	"github.com/belay-dev/belay/internal/core/lease"
 	"github.com/belay-dev/belay/internal/core/mail"
 	"github.com/belay-dev/belay/internal/core/task"
-	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/replica"
 	"github.com/belay-dev/belay/internal/ledger/store"
@@ -244,31 +243,27 @@ func (m *model) pendingDecisions(reader audience) []group {
 	}
 }
 
-// eachEventSince visits what has happened since a time, from the end of the log backwards. A sync brings ops late, so
-// any number of older ones may come between.
-func (m *model) eachEventSince(since time.Time, visit func(event.Event)) error {
-	mayBeRecent := func(line []byte) bool { return !isSurelyBefore(line, since) }
-	var eventsErr error
+// eachMoveSince visits the events of the ops that have changed a status since a time, the latest arrival first.
+func (m *model) eachMoveSince(since time.Time, visit func(event.Event)) error {
+	places, err := m.tx.FindOps(store.OpFilter{Since: since, OnlyMoves: true}, store.NoCap)
+	if err != nil {
+		return err
+	}
 
-	err := m.tx.BackAmong("", mayBeRecent, func(op *oplog.Op) bool {
-		if op.Header.Time.Before(since) {
-			return false
+	for _, place := range places {
+		op, err := m.tx.OpAt(place.Seq)
+		if err != nil {
+			return err
 		}
-
 		events, err := event.Of(m.tx, m.ws.ProjectID(), op)
 		if err != nil {
-			eventsErr = err
-			return true
+			return err
 		}
 		for _, e := range events {
 			visit(e)
 		}
-		return false
-	})
-	if err != nil {
-		return err
 	}
-	return eventsErr
+	return nil
 }
 
 // firstFew returns a copy of the first n items. It is never nil, so that JSON has a list.

@@ -28,6 +28,17 @@ func pendingNotesByKind() store.Query {
 	return q
 }
 
+// bornSince selects the records for each of the digest's sections of new ones.
+func bornSince(since time.Time) map[heading]store.Query {
+	noteKinds := record.KindNames(func(k *record.Kind) bool { return k.Family == record.Notes })
+	return map[heading]store.Query{
+		newTasks:    store.BornSince(since, record.Task.Name),
+		newNotes:    store.BornSince(since, noteKinds...).And("status = ?", record.Active),
+		newChanges:  store.BornSince(since, record.Change.Name),
+		newHandoffs: store.BornSince(since, record.Handoff.Name),
+	}
+}
+
 // latestChangesTo returns the ids of the latest applied changes that wrote a file which a pattern covers.
 func latestChangesTo(tx *store.Tx, pattern string, limit int) ([]string, error) {
 	query := "SELECT id, value FROM labels CROSS JOIN records WHERE records.num = labels.num AND name = ? AND status = ?"

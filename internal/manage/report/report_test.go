@@ -2,7 +2,6 @@ package report
 
 import (
 	"testing"
-	"time"
 
 	"github.com/belay-dev/belay/internal/action"
 	"github.com/belay-dev/belay/internal/ledger/oplog"
@@ -18,35 +17,6 @@ func TestStoredTextIsNoMarkupInADigest(t *testing.T) {
 	} {
 		if got := escapeMarkdown(given); got != want {
 			t.Errorf("%q becomes %q, want %q", given, got, want)
-		}
-	}
-}
-
-func TestWhichEntriesAnAuditTakes(t *testing.T) {
-	now := time.Now()
-	claim := auditEntry{Action: "task.claim", Author: "Red", At: now.Add(-time.Hour)}
-	renewal := auditEntry{Action: oplog.Renewal, At: now}
-
-	tests := []struct {
-		in    auditInput
-		entry auditEntry
-		want  bool
-	}{
-		{entry: claim, want: true},
-		{in: auditInput{By: "red"}, entry: claim, want: true},
-		{in: auditInput{By: "blue"}, entry: claim},
-		{in: auditInput{Action: "task"}, entry: claim, want: true},
-		{in: auditInput{Action: "Task_Claim"}, entry: claim, want: true},
-		{in: auditInput{Action: "tas"}, entry: claim},
-		{in: auditInput{Since: "2h"}, entry: claim, want: true},
-		{in: auditInput{Since: "30m"}, entry: claim},
-		{in: auditInput{Overrides: true}, entry: claim},
-		{entry: renewal},
-		{in: auditInput{Action: oplog.Renewal}, entry: renewal, want: true},
-	}
-	for _, tt := range tests {
-		if got := tt.in.filter(now).takes(tt.entry); got != tt.want {
-			t.Errorf("%+v takes %s: %t, want %t", tt.in, tt.entry.Action, got, tt.want)
 		}
 	}
 }

@@ -72,7 +72,7 @@ func (a accuracy) Print(p *term.Page) {
 }
 
 func compareEstimates(c *action.Call, tx *store.Tx, page action.Paging) (accuracy, error) {
-	tasks, err := sample(c.Console, tx, store.Of(record.Task, record.Done), hasEstimate)
+	tasks, err := sample(c.Console, tx, tx.Estimated(sampleSize), hasEstimate)
 	if err != nil {
 		return accuracy{}, err
 	}

@@ -160,7 +160,7 @@ func (s *Server) call(ctx context.Context, call *sdk.CallToolRequest, to route) 
 		return action.Failure(err, nil)
 	}
 
-	req := app.Request{Action: a, Input: input, Who: identify(s, call)}
+	req := app.Request{Action: a, Input: input, Who: identify(s, call), Watcher: watcherOf(ctx, call)}
 	from := bind[caller](common, &req.Faults)
 	req.Dir = from.Cwd
 	if from.Agent != "" {

@@ -9,3 +9,17 @@ DROP TABLE IF EXISTS reservations;
 DROP TABLE IF EXISTS told;
 DROP INDEX IF EXISTS writes_by_path;
 DROP INDEX IF EXISTS writes_against_leases;
+
+CREATE INDEX records_expiring ON records (expires) WHERE expires < 9223372036854775807;
+
+-- tags.go explains these two. The names in tagged differ from those in records, so that a join needs no prefixes.
+CREATE TABLE tagged (tag TEXT NOT NULL, of_kind TEXT NOT NULL, of_status TEXT NOT NULL, of_priority INTEGER NOT NULL, of_born INTEGER NOT NULL, num INTEGER NOT NULL, PRIMARY KEY (tag, of_kind, of_status, of_priority, of_born, num)) WITHOUT ROWID;
+CREATE TABLE tag_tallies (tag TEXT NOT NULL, kind TEXT NOT NULL, status TEXT NOT NULL, priority INTEGER NOT NULL, n INTEGER NOT NULL, PRIMARY KEY (tag, kind, status, priority)) WITHOUT ROWID;
+
+-- summaries.go explains this one.
+CREATE TABLE summaries (seq INTEGER PRIMARY KEY, at INTEGER NOT NULL, action TEXT NOT NULL, author TEXT NOT NULL, overrides INTEGER NOT NULL, moves INTEGER NOT NULL);
+CREATE INDEX summaries_by_time ON summaries (at);
+CREATE INDEX summaries_by_action ON summaries (action);
+CREATE INDEX summaries_by_author ON summaries (author);
+CREATE INDEX summaries_of_overrides ON summaries (overrides) WHERE overrides = 1;
+CREATE INDEX summaries_of_moves ON summaries (moves) WHERE moves = 1;
