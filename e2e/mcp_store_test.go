@@ -13,8 +13,12 @@ func TestAnIdleMCPServerHasClosedTheStore(t *testing.T) {
 	p := newProject(t)
 	p.serve().ok("task_add", args{"title": "One"})
 
-	// SQLite's last connection removes the log.
-	eventually(t, "the closing", func() bool { return !exists(p.path(".git/belay/belay.db-wal")) })
+	// SQLite's last connection empties the log.
+	eventually(t, "the closing", func() bool {
+		log, err := os.Stat(p.path(".git/belay/belay.db-wal"))
+		check(t, err)
+		return log.Size() == 0
+	})
 }
 
 func TestMCPNoticesAStoreThatWasJustReplaced(t *testing.T) {
