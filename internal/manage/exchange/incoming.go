@@ -42,6 +42,9 @@ type incoming struct {
 	followsSource bool          // a repeated import brings what its source has changed
 	hasOwnText    bool          // its body is more than its place in a plan
 
+	// Its unknown fields together with its thread, if it has one. The fingerprint has the thread as part of the extra.
+	extraWithThread string
+
 	// What becomes of it.
 	skipReason   string
 	fingerprint  string
@@ -143,8 +146,13 @@ func fingerprintOf(rec *incoming) string {
 	}
 
 	parts := append(make([]string, 0, 16), rec.kind.Name)
+	hasThread := rec.extraWithThread != ""
+	if hasThread {
+		parts = append(parts, record.Extra.Name+"\x00"+rec.extraWithThread)
+	}
 	for _, v := range rec.values {
-		if len(v.Values) > 0 {
+		isSummed := hasThread && (v.Field == record.Extra || v.Field == record.Conversation)
+		if len(v.Values) > 0 && !isSummed {
 			parts = append(parts, v.Field.Name+"\x00"+strings.Join(v.Values, "\x00"))
 		}
 	}

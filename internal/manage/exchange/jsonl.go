@@ -68,24 +68,51 @@ func parseLine(line []byte, unknown unknownFields) *incoming {
 	}
 
 	known := make(schema.Object, 0, len(b.rest))
+	threadAt := -1 // in extra
 	for _, member := range b.rest {
-		isName := member.Name == record.Ref.Name || member.Name == record.Conversation.Name
-		if number, ok := member.Value.(json.Number); ok && isName {
-			member.Value = number.String()
-		}
-
 		f := b.kind.Field(member.Name)
-		if f == nil || !isImportable(f) {
+		switch {
+		case f == record.Conversation:
+			threadAt = len(extra)
+			extra = append(extra, member)
+		case f == nil || !isImportable(f):
 			extra = append(extra, member)
 			unknown[member.Name] = b.kind
-			continue
+		default:
+			known = append(known, loosened(f, member.Value))
 		}
-		known = append(known, schema.Member{Name: member.Name, Value: f.Schema().Loosen(member.Value)})
 	}
 
 	b.values = append(b.values, b.kind.Parse("", known, isImportable, &b.issues)...)
 	b.rest = extra
+	if threadAt >= 0 {
+		takeThread(b, threadAt)
+	}
 	return b.finish()
+}
+
+// loosened returns a line's value in the type of its field, if it has a plain meaning there.
+func loosened(f *record.Field, value any) schema.Member {
+	isName := f == record.Ref || f == record.Conversation
+	if number, ok := value.(json.Number); ok && isName {
+		value = number.String()
+	}
+	return schema.Member{Name: f.Name, Value: f.Schema().Loosen(value)}
+}
+
+// takeThread takes the thread from its place in the rest. One that is no name, such as another tool's object, stays.
+func takeThread(b *builder, at int) {
+	var issues fault.Issues
+	given := schema.Object{loosened(record.Conversation, b.rest[at].Value)}
+	thread := b.kind.Parse("", given, isImportable, &issues)
+	if len(issues) > 0 {
+		return
+	}
+
+	data, _ := schema.Marshal(b.rest) // it was parsed from JSON
+	b.extraWithThread = string(data)
+	b.values = append(b.values, thread...)
+	b.rest = slices.Delete(b.rest, at, at+1)
 }
 
 func parseKind(given any) (*record.Kind, error) {
