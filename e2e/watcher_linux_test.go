@@ -51,6 +51,13 @@ func TestAWatcherOnlySparesLooksWork(t *testing.T) {
 	}
 	writes("many/1")
 
+	// The kernel tells the watcher nothing of a write through a new hard link.
+	p.sh(`ln many/2 .git/link; echo more >>.git/link`)
+	sealed, err := p.command("change", "seal", "--intent", "Link", "--paths", "many/2", "--dry-run").CombinedOutput()
+	if err != nil || !strings.Contains(string(sealed), "update many/2") {
+		t.Errorf("a seal missed what the watcher did: %v\n%s", err, sealed)
+	}
+
 	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGCONT, syscall.SIGKILL} {
 		if err := server.Process.Signal(signal); err != nil {
 			t.Fatal(err)

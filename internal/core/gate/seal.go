@@ -84,9 +84,8 @@ func seal(ctx context.Context, ws *workspace.Workspace, req sealRequest) (outcom
 // lookAtDirty brings the timeline up to date, and lists the files that differ from HEAD. One `git status` does for both.
 func (p *plan) lookAtDirty(ctx context.Context) ([]git.Entry, error) {
 	var status *git.Status
-	err := p.history.Timeline.With(ctx, func(r *timeline.Recorder) error {
-		err := r.Look(ctx)
-		status = r.Status()
+	err := p.history.Timeline.With(ctx, func(r *timeline.Recorder) (err error) {
+		status, err = r.LookForStatus(ctx)
 		return err
 	})
 	if err != nil {

@@ -42,7 +42,9 @@ type Recorder struct {
 	calls     []*Call // in this worktree
 	elsewhere []Call
 	stashes   []Stash
-	status    *git.Status // see Status
+
+	skipsWatcher bool
+	status       *git.Status // see LookForStatus
 
 	files    map[string]File // by path
 	hasState bool
@@ -128,9 +130,13 @@ func (t Timeline) Blind(cause error) *Recorder {
 // IsCurrent reports whether a look has brought all of the worktree up to date, and that is stored.
 func (r *Recorder) IsCurrent() bool { return r.isRecent && !r.tree.Behind && !r.hasFailed }
 
-// Status returns all that git has told the Recorder's look about the worktree's own repository, or nil if it was not
-// asked. A seal takes this for the whole list of dirty files, so it must never be the status of only some paths.
-func (r *Recorder) Status() *git.Status { return r.status }
+// LookForStatus is Look without the watcher, which may learn of a write a minute late. It returns all that git has said
+// about the worktree's own repository, or nil if it was not asked. A seal takes that for the whole list of dirty files.
+func (r *Recorder) LookForStatus(ctx context.Context) (*git.Status, error) {
+	r.skipsWatcher = true
+	err := r.Look(ctx)
+	return r.status, err
+}
 
 // Commit stores what the Recorder has noted. A call ends only once its steps are stored, so that a later look still
 // knows whose they are.

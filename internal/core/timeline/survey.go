@@ -109,7 +109,7 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 
 	p.now.Mark = p.repo.Mark()
 	p.now.Incoming = p.repo.Incoming()
-	status, err := p.status(ctx, l.looked.wasQuick())
+	status, err := l.statusOf(ctx, p)
 	if err != nil && folder != "" && ctx.Err() == nil { // a broken repository must not blind the look at the rest
 		p.isGone = true
 		return nil, nil
@@ -135,15 +135,17 @@ func (l *look) surveyPart(ctx context.Context, folder string) (inner []string, e
 	return inner, nil
 }
 
-// status finds what is not committed in a part, and what git passes over there.
-func (p *partLook) status(ctx context.Context, isQuick bool) (git.Status, error) {
+// statusOf finds what is not committed in a part, and what git passes over there.
+func (l *look) statusOf(ctx context.Context, p *partLook) (git.Status, error) {
 	if err := p.listUnwatched(ctx); err != nil {
 		return git.Status{}, err
 	}
-	if status, isWatched, err := watcher.Status(ctx, p.repo, p.now.Submodules); isWatched {
-		return status, err
+	if !l.skipsWatcher {
+		if status, isWatched, err := watcher.Status(ctx, p.repo, p.now.Submodules); isWatched {
+			return status, err
+		}
 	}
-	return p.repo.Status(ctx, isQuick)
+	return p.repo.Status(ctx, l.looked.wasQuick())
 }
 
 // repositoriesAmong returns the ignored folders that are repositories of their own.
