@@ -112,6 +112,26 @@ func TestADigestIsTheSameOnEitherEngineEachTime(t *testing.T) {
 	}
 }
 
+// A release that knows no threads must come to the same digest.
+func TestThreadsAreCheckedButAreNoPartOfTheDigest(t *testing.T) {
+	r := backend("").replica(t, "a")
+	id := r.create(record.Task, "Ask")
+	r.edit(id, func(d *record.Draft) { d.Set(record.Conversation, "talk") })
+	want := r.digest()
+
+	r.do(func(tx *store.Tx) error { return tx.Exec("DELETE FROM labels WHERE name IN ('turn', 'threaded')") })
+	if got := r.digest(); got != want {
+		t.Errorf("the digest is %s without the labels of threads, and %s with them", got, want)
+	}
+	r.do(func(tx *store.Tx) error {
+		matches, err := tx.MatchesLog(t.Context())
+		if matches {
+			t.Error("the tables match the log without the labels of threads")
+		}
+		return err
+	})
+}
+
 func FuzzParseCursor(f *testing.F) {
 	for _, seed := range []string{"0.0", "12.3", "1.02", "1.2.3", ""} {
 		f.Add(seed)

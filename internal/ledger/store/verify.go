@@ -83,7 +83,7 @@ func (tx *Tx) sumTables() (tableSums, error) {
 	return sums, err
 }
 
-const labelsSinceFormat3 = "('" + LabelType + "', '" + labelEstimated + "')"
+const labelsSinceFormat3 = "('" + LabelType + "', '" + labelEstimated + "', '" + labelTurn + "', '" + labelThreaded + "')"
 
 // Digest sums up the state. It is equal on stores that hold the same ops,
 // in whatever order they came. It leaves out what format 3 added, so that it is equal across releases too.
