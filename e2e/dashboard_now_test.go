@@ -271,6 +271,7 @@ func TestADecisionIsRefusedOnceItsRecordHasChanged(t *testing.T) {
 }
 
 func TestAPersonKeepsEitherSideOfAConflictAboutReview(t *testing.T) {
+	skipOnServer(t)
 	t.Parallel()
 	p := newProject(t)
 	red := p.as("red")
