@@ -98,12 +98,12 @@ func TestMCPDefaultListIsSmall(t *testing.T) {
 	c.ok("context", args{})
 	c.ok("lease_take", args{"paths": []string{"a"}})
 
-	overview := string(c.ok("describe", args{}).raw)
+	overview := c.ok("describe", args{}).raw
 	t.Logf("describe gives %d bytes", len(overview))
 	if len(overview) > 4000 || !strings.Contains(overview, "timeline.show") {
 		t.Errorf("describe gave %d bytes: %s", len(overview), overview)
 	}
-	contains(t, string(c.ok("describe", args{"query": "lock a file"}).raw), "Reserve files")
+	contains(t, c.ok("describe", args{"query": "lock a file"}).raw, "Reserve files")
 
 	for _, word := range []string{"start", "change_apply", "remember", "finish"} {
 		if !strings.Contains(c.InitializeResult().Instructions[:240], word) {

@@ -142,7 +142,8 @@ func (s *scanner) literal() (literal []byte, hasEscapes bool) {
 	data := s.rest
 	s.expect(`"`)
 	for i := 1; i < len(data) && !s.failed; i++ {
-		switch c := data[i]; {
+		c := data[i]
+		switch {
 		case c == '"':
 			s.rest = data[i+1:]
 			return data[:i+1], hasEscapes

@@ -43,7 +43,8 @@ func Words(s string) iter.Seq2[int, string] {
 // otherwise 0. Most words are such, and need no look at their script or for their parts.
 func plainLength(s string) int {
 	for i := range len(s) {
-		switch c := s[i]; {
+		c := s[i]
+		switch {
 		case 'a' <= c && c <= 'z', '0' <= c && c <= '9':
 		case 'A' <= c && c <= 'Z', c == '_', c >= utf8.RuneSelf:
 			return 0
