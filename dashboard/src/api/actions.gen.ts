@@ -2141,7 +2141,7 @@ export interface TaskSequence {
 
 export interface TaskStatusCount {
   status: string;
-  total: number;
+  total?: number;
 }
 
 export interface TaskTaskList {

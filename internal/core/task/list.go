@@ -53,7 +53,7 @@ type listed struct {
 // statusCount says how many tasks the list would have with another status. The empty one stands for the unfinished.
 type statusCount struct {
 	Status string `json:"status"`
-	Total  int    `json:"total"`
+	Total  *int   `json:"total,omitempty"` // nil if too many tasks have the query's words to count them
 }
 
 func list(_ *action.Call, tx *store.Tx, in listInput) (taskList, error) {
@@ -68,7 +68,7 @@ func list(_ *action.Call, tx *store.Tx, in listInput) (taskList, error) {
 }
 
 // mostSorted is how many tasks with a query's words are looked up, sorted and counted.
-const mostSorted = 2000
+const mostSorted = 1000
 
 // listWithWords looks up the tasks that have some words. If they are too many, it goes through the list instead until
 // the page is full, and counts only among the latest.
@@ -78,15 +78,11 @@ func listWithWords(tx *store.Tx, in listInput, only filter) (taskList, error) {
 		return taskList{}, err
 	}
 
-	most := mostSorted
-	if in.Details { // whose counts are exact
-		most = store.NoCap
-	}
-	latest, err := words.Latest(most + 1)
+	latest, err := words.Latest(mostSorted + 1)
 	if err != nil {
 		return taskList{}, err
 	}
-	if len(latest) <= most {
+	if len(latest) <= mostSorted {
 		return listFiltered(tx, in, only.among(latest))
 	}
 
@@ -101,11 +97,18 @@ func listWithWords(tx *store.Tx, in listInput, only filter) (taskList, error) {
 	}
 
 	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(first, latest))))
-	out, err := listFiltered(tx, in, only.among(known))
+	out, err := listPage(tx, in, only.among(known))
+	if err != nil {
+		return taskList{}, err
+	}
+
 	if len(first) == wanted {
 		out.Total, out.TotalCapped = out.Total-1, true
 	}
-	return out, err
+	if in.Details {
+		out.Counts = uncounted()
+	}
+	return out, nil
 }
 
 func selectTasks(tx *store.Tx, in listInput, only filter) (store.Query, error) {
@@ -117,6 +120,16 @@ func selectTasks(tx *store.Tx, in listInput, only filter) (store.Query, error) {
 }
 
 func listFiltered(tx *store.Tx, in listInput, only filter) (taskList, error) {
+	out, err := listPage(tx, in, only)
+	if err != nil || !in.Details {
+		return out, err
+	}
+
+	out.Counts, err = countByStatus(tx, only)
+	return out, err
+}
+
+func listPage(tx *store.Tx, in listInput, only filter) (taskList, error) {
 	q, err := selectTasks(tx, in, only)
 	if err != nil {
 		return taskList{}, err
@@ -128,11 +141,7 @@ func listFiltered(tx *store.Tx, in listInput, only filter) (taskList, error) {
 	page, err := action.ListRecords(tx, q, in.Paging, func(task *record.Record) (listed, error) {
 		return inDetail(tx, task), nil
 	})
-	if err != nil {
-		return taskList{}, err
-	}
-	counts, err := countByStatus(tx, only)
-	return taskList{List: page, Counts: counts}, err
+	return taskList{List: page}, err
 }
 
 // listBriefly decodes no record.
@@ -164,23 +173,31 @@ func inDetail(tx *store.Tx, task *record.Record) listed {
 }
 
 func countByStatus(tx *store.Tx, only filter) ([]statusCount, error) {
-	counts := []statusCount{{Status: ""}, {Status: anyStatus}}
-	unfinished, all := &counts[0], &counts[1]
+	var unfinished, all int
+	counts := []statusCount{{Status: "", Total: &unfinished}, {Status: anyStatus, Total: &all}}
 
-	var each []statusCount
 	for _, state := range record.Task.States {
 		total, _, err := tx.Count(only.narrow(tx, inStatus(tx, state.Name)))
 		if err != nil {
 			return nil, err
 		}
 
-		each = append(each, statusCount{Status: state.Name, Total: total})
-		all.Total += total
+		counts = append(counts, statusCount{Status: state.Name, Total: &total})
+		all += total
 		if !state.Final {
-			unfinished.Total += total
+			unfinished += total
 		}
 	}
-	return append(counts, each...), nil
+	return counts, nil
+}
+
+// uncounted lists the statuses of countByStatus without their totals.
+func uncounted() []statusCount {
+	counts := []statusCount{{Status: ""}, {Status: anyStatus}}
+	for _, state := range record.Task.States {
+		counts = append(counts, statusCount{Status: state.Name})
+	}
+	return counts
 }
 
 // filter is what a list asks of its tasks, apart from their status.

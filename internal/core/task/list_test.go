@@ -31,7 +31,7 @@ func TestACommonWordStillFindsAnOldUrgentTask(t *testing.T) {
 	}{
 		{listInput{}, mostSorted + 2, true},
 		{listInput{Tag: "rare"}, 1, false},
-		{listInput{Details: true}, mostSorted + 6, false},
+		{listInput{Details: true}, mostSorted + 2, true},
 	} {
 		tt.in.Query, tt.in.Paging = "cache", action.Paging{Limit: 1}
 		wstest.View(t, ws, func(tx *store.Tx) error {
@@ -41,6 +41,9 @@ func TestACommonWordStillFindsAnOldUrgentTask(t *testing.T) {
 			}
 			if got.Items[0].Title != "Cache first" || got.Total != tt.total || got.TotalCapped != tt.isCapped {
 				t.Errorf("%+v: got %+v", tt.in, got.List)
+			}
+			if tt.in.Details && got.Counts[0].Total != nil {
+				t.Errorf("a count among only some of the tasks is given: %d", *got.Counts[0].Total)
 			}
 			return nil
 		})

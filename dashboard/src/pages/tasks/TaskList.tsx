@@ -38,7 +38,10 @@ export function TaskList() {
         <Clear names={filters} />
       </div>
       <Statuses counts={counted?.ok ? (counted.data.counts ?? []) : []} />
-      <Panel title="Most urgent first" aside={tasks?.ok && count(tasks.data.total, "task")}>
+      <Panel
+        title="Most urgent first"
+        aside={tasks?.ok && (tasks.data.total_capped ? "over " : "") + count(tasks.data.total, "task")}
+      >
         <Loaded read={tasks}>
           {(list) => (
             <>
@@ -86,7 +89,7 @@ function Statuses({ counts }: { counts: TaskStatusCount[] }) {
     <nav class="task-tabs statuses" aria-label="Statuses">
       {counts.map(({ status, total }) => (
         <a key={status} href={filterHref({ status: status || unfinished })} aria-current={status === asked}>
-          {spaced(status || unfinished)} <b>{total.toLocaleString("en")}</b>
+          {spaced(status || unfinished)} <b>{total?.toLocaleString("en")}</b>
         </a>
       ))}
       {!isListed && (
