@@ -86,6 +86,7 @@ var queryTables = []string{
 	"links",
 	"labels",
 	"postings",
+	"backlog",
 	"tallies",
 	"tagged",
 	"tag_tallies",

@@ -11,7 +11,7 @@ import (
 )
 
 // The search index is a plain table, so every database ranks alike. For each term and kind it has a list of postings.
-// This file gathers the changes to those lists, and index_rows.go writes them.
+// This file gathers the changes to those lists. index_rows.go writes them, and backlog.go puts small ones off.
 
 const (
 	// titleWeight is how many words of the rest one word of a title counts for.
@@ -175,7 +175,7 @@ func (b *indexBuffer) flush(tx *Tx) error {
 	if b.byKind == nil {
 		return nil
 	}
-	if err := writeLists(tx, b.lists()); err != nil {
+	if err := b.write(tx); err != nil {
 		return err
 	}
 
@@ -184,7 +184,36 @@ func (b *indexBuffer) flush(tx *Tx) error {
 	return err
 }
 
-// lists returns the updates by list, in the order of the table.
+func (b *indexBuffer) write(tx *Tx) error {
+	if b.postings <= maxPutOff {
+		return tx.putOff(b.backlog())
+	}
+
+	if err := tx.mergeBacklog(); err != nil { // its updates are older
+		return err
+	}
+	return writeLists(tx, b.lists())
+}
+
+// backlog returns the updates by document.
+func (b *indexBuffer) backlog() backlog {
+	var rows backlog
+	for kind, documents := range b.byKind {
+		for _, d := range documents {
+			row := backlogRow{num: d.num, kind: kind, length: d.length, terms: []byte(termEnd), weights: []byte{}}
+			for i, id := range d.terms {
+				if term := b.vocabulary.terms[id]; term != "" {
+					row.terms = append(row.terms, term+termEnd...)
+					row.weights = append(row.weights, d.weights[i])
+				}
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// lists returns the updates by list.
 func (b *indexBuffer) lists() []pendingList {
 	var lists []pendingList
 	for kind, documents := range b.byKind {
@@ -195,13 +224,6 @@ func (b *indexBuffer) lists() []pendingList {
 			}
 		}
 	}
-
-	slices.SortFunc(lists, func(a, b pendingList) int {
-		if a.term == b.term {
-			return strings.Compare(a.kind, b.kind)
-		}
-		return strings.Compare(a.term, b.term)
-	})
 	return lists
 }
 

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -20,10 +19,11 @@ func writeLists(tx *Tx, lists []pendingList) error {
 		return err
 	}
 
+	slices.SortFunc(lists, inTableOrder)
 	added := &inserter{into: "postings (list, term, kind, start)"}
 	for some := range slices.Chunk(lists, listsPerQuery) {
 		for _, l := range some {
-			slices.SortStableFunc(l.updates, func(a, b posting) int { return cmp.Compare(a.num, b.num) })
+			sortUpdates(l.updates)
 		}
 
 		var last map[listName]postings
@@ -40,6 +40,13 @@ func writeLists(tx *Tx, lists []pendingList) error {
 		}
 	}
 	return added.flush(tx)
+}
+
+func inTableOrder(a, b pendingList) int {
+	if a.term == b.term {
+		return strings.Compare(a.kind, b.kind)
+	}
+	return strings.Compare(a.term, b.term)
 }
 
 // isIndexEmpty spares a first import and a replay the search for each list's end. For a few lists it does not ask.

@@ -40,7 +40,8 @@ func (s *Store) migrate(ctx context.Context, newProject string) error {
 }
 
 // readUnmigrated reads the project of a store that cannot be written, and so stays in its format. Every format so far
-// has the same tables but for those of format 3, so its queries work, and give what its own release would have.
+// has the same tables but for those that formats 3 and 4 added, so its queries work, and give what its own release
+// would have.
 func (s *Store) readUnmigrated(ctx context.Context) error {
 	latest := len(s.engine.migrations())
 	return s.View(ctx, func(tx *Tx) error {

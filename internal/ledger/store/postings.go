@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
+	"slices"
 	"sort"
 )
 
@@ -47,6 +49,34 @@ func (ps postings) find(num uint32) (posting, bool) {
 		return posting{}, false
 	}
 	return ps.at(i), true
+}
+
+// sortUpdates orders updates by their records. Those of one record stay in the order in which they were made.
+func sortUpdates(updates []posting) {
+	slices.SortStableFunc(updates, func(a, b posting) int { return cmp.Compare(a.num, b.num) })
+}
+
+// updatesWithin returns those of some sorted updates whose records are from one number to another.
+func updatesWithin(updates []posting, from, to uint32) []posting {
+	first := sort.Search(len(updates), func(i int) bool { return updates[i].num >= from })
+	end := sort.Search(len(updates), func(i int) bool { return updates[i].num > to })
+	return updates[first:end]
+}
+
+// without returns the list but for the records that some sorted updates concern.
+func (ps postings) without(updates []posting) postings {
+	if ps.count() == 0 {
+		return ps
+	}
+	removals := slices.Clone(updatesWithin(updates, ps.start(), ps.at(ps.count()-1).num))
+	if len(removals) == 0 {
+		return ps
+	}
+
+	for i := range removals {
+		removals[i].weight = 0
+	}
+	return ps.merged(removals)
 }
 
 // merged returns the list with some sorted updates. The last update for a record wins.

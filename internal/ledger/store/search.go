@@ -117,14 +117,15 @@ func (tx *Tx) Rank(query []terms.Term, kinds []string, keep int) (*Ranking, erro
 		}
 	}
 
+	waiting, err := tx.readBacklog()
+	if err != nil {
+		return nil, err
+	}
+
 	scores := make([]float32, lastNum+1) // by the records' numbers
 	for i := range r.Terms {
 		t := &r.Terms[i]
-		read := tx.readLists
-		if !t.Skipped && t.Records >= rowBudget*postingsPerRow {
-			read = tx.readLatest
-		}
-		if err := read(t, kinds); err != nil {
+		if err := tx.readTerm(t, kinds, waiting); err != nil {
 			return nil, err
 		}
 		t.Rarity = math.Log1p((float64(max(documents-t.Records, 0)) + 0.5) / (float64(t.Records) + 0.5))
@@ -180,27 +181,43 @@ func (tx *Tx) skipCommon(all []Weighed) error {
 	return nil
 }
 
-// readLists fetches a term's postings for some kinds, and counts its records among all, unless it is skipped.
-func (tx *Tx) readLists(t *Weighed, kinds []string) error {
-	if t.Skipped {
+// readTerm fetches as many of a term's postings as the budget has room for.
+func (tx *Tx) readTerm(t *Weighed, kinds []string, waiting backlog) error {
+	switch {
+	case t.Skipped:
 		return nil
+	case t.Records >= rowBudget*postingsPerRow:
+		return tx.readLatest(t, kinds, waiting.byKind(t.Text))
+	default:
+		return tx.readLists(t, kinds, waiting.byKind(t.Text))
 	}
+}
 
+// readLists fetches a term's postings for some kinds, and counts its records among all.
+func (tx *Tx) readLists(t *Weighed, kinds []string, updates map[string][]posting) error {
 	t.Records = 0
-	var kind string
-	var row []byte
-	return tx.Each("SELECT kind, list FROM postings WHERE term = ?", []any{t.Text}, []any{&kind, &row}, func() error {
-		list := tx.withoutHidden(row)
+	add := func(kind string, list postings) {
+		list = tx.withoutHidden(list)
 		t.Records += list.count()
 		if isAmong(kinds, kind) {
 			t.lists = append(t.lists, list)
 		}
+	}
+
+	for kind := range updates {
+		add(kind, postings{}.merged(updates[kind]))
+	}
+
+	var kind string
+	var row []byte
+	return tx.Each("SELECT kind, list FROM postings WHERE term = ?", []any{t.Text}, []any{&kind, &row}, func() error {
+		add(kind, postings(row).without(updates[kind]))
 		return nil
 	})
 }
 
 // readLatest is readLists for a term that is too common to read whole. Its count stays an estimate.
-func (tx *Tx) readLatest(t *Weighed, kinds []string) error {
+func (tx *Tx) readLatest(t *Weighed, kinds []string, updates map[string][]posting) error {
 	const query = "SELECT list FROM postings WHERE term = ? AND kind = ? ORDER BY start DESC LIMIT ?"
 
 	for _, kind := range record.KindNames((*record.Kind).IsSearchable) {
@@ -211,8 +228,10 @@ func (tx *Tx) readLatest(t *Weighed, kinds []string) error {
 		if err != nil {
 			return err
 		}
+
+		t.lists = append(t.lists, tx.withoutHidden(postings{}.merged(updates[kind])))
 		for _, row := range rows {
-			t.lists = append(t.lists, tx.withoutHidden(row))
+			t.lists = append(t.lists, tx.withoutHidden(postings(row).without(updates[kind])))
 		}
 		t.isCut = t.isCut || len(rows) == rowsPerKind
 	}

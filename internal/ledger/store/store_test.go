@@ -69,7 +69,7 @@ func TestOpsThatCannotApplyAreKept(t *testing.T) {
 func TestReplayFindsADamagedTable(t *testing.T) {
 	conform(t, func(t *testing.T, on backend) {
 		for _, damage := range []string{
-			"UPDATE records SET title = 'Wrong'", "DELETE FROM postings", "DELETE FROM tallies",
+			"UPDATE records SET title = 'Wrong'", "DELETE FROM backlog", "DELETE FROM tallies",
 			"DELETE FROM summaries",
 		} {
 			r := on.replica(t, "a")

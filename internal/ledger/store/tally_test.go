@@ -97,7 +97,7 @@ func TestMigrationFillsTheTallies(t *testing.T) {
 	r := backend("").replica(t, "a")
 	r.create(record.Task, "First")
 	for _, statement := range []string{
-		"DROP TABLE tallies", "DROP TABLE tagged", "DROP TABLE tag_tallies", "DROP TABLE summaries",
+		"DROP TABLE tallies", "DROP TABLE tagged", "DROP TABLE tag_tallies", "DROP TABLE summaries", "DROP TABLE backlog",
 		"DROP INDEX tasks_waiting", "DROP INDEX records_expiring", "DROP INDEX records_by_holder", "PRAGMA user_version = 2",
 	} {
 		r.do(func(tx *store.Tx) error { return tx.Exec(statement) })

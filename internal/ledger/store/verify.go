@@ -3,8 +3,11 @@ package store
 import (
 	"context"
 	"crypto/sha256"
+	"crypto/subtle"
 	"encoding/hex"
 	"fmt"
+
+	"github.com/belay-dev/belay/internal/platform/fault"
 )
 
 // Integrity returns what the database engine finds wrong with its file.
@@ -13,6 +16,11 @@ func (tx *Tx) Integrity() ([]string, error) { return tx.store.engine.integrity(t
 // MatchesLog verifies every op, replays them into a scratch store, and
 // reports whether the query tables are what the ops call for.
 func (tx *Tx) MatchesLog(ctx context.Context) (bool, error) {
+	if tx.store.isUnmigrated { // its release worked out other rows from the same ops
+		const why = "the store has an earlier format and cannot be written, so it cannot be held against its log"
+		return false, fault.New(fault.ReadOnly, why).WithHint("Once it takes writes, the next command migrates it.")
+	}
+
 	scratch, discard, err := Scratch(ctx, tx.store.Project)
 	if err != nil {
 		return false, err
@@ -38,14 +46,14 @@ func (tx *Tx) MatchesLog(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if tx.store.isUnmigrated {
-		want.sinceFormat3 = ""
-	}
 	return have == want, nil
 }
 
 // tableSums sums up the query tables. The index and the history depend on the order in which the ops arrived.
-type tableSums struct{ state, index, history, sinceFormat3 string }
+type tableSums struct {
+	state, others string
+	index         indexSum
+}
 
 func (tx *Tx) sumTables() (tableSums, error) {
 	state, err := tx.Digest()
@@ -56,31 +64,22 @@ func (tx *Tx) sumTables() (tableSums, error) {
 	if err != nil {
 		return tableSums{}, err
 	}
-	history, err := tx.sum(
-		selection{columns: 2, query: "SELECT documents, words FROM project"},
-		selection{columns: 2, query: "SELECT num, seq FROM history ORDER BY num, seq"},
-	)
-	if err != nil {
-		return tableSums{}, err
-	}
 
-	sums := tableSums{state: state, index: index, history: history}
-	if tx.store.isUnmigrated {
-		return sums, nil
-	}
 	const tallies = `SELECT kind, status, queued, SUM(n) FROM tallies
 		GROUP BY kind, status, queued HAVING SUM(n) <> 0 ORDER BY kind, status, queued`
 	const tagTallies = `SELECT tag, kind, status, priority, SUM(n) FROM tag_tallies
 		GROUP BY tag, kind, status, priority HAVING SUM(n) <> 0 ORDER BY tag, kind, status, priority`
 	const labels = "SELECT name, value, num FROM labels WHERE name IN " + labelsSinceFormat3 + " ORDER BY 1, 2, 3"
-	sums.sinceFormat3, err = tx.sum(
+	others, err := tx.sum(
+		selection{columns: 2, query: "SELECT documents, words FROM project"},
+		selection{columns: 2, query: "SELECT num, seq FROM history ORDER BY num, seq"},
 		selection{columns: 4, query: tallies},
 		selection{columns: 5, query: tagTallies},
 		selection{columns: 3, query: labels},
 		selection{columns: 6, query: "SELECT * FROM tagged ORDER BY 1, 2, 3, 4, 5, 6"},
 		selection{columns: 6, query: "SELECT * FROM summaries ORDER BY seq"},
 	)
-	return sums, err
+	return tableSums{state: state, others: others, index: index}, err
 }
 
 const labelsSinceFormat3 = "('" + LabelType + "', '" + labelEstimated + "', '" + labelTurn + "', '" + labelThreaded + "')"
@@ -100,22 +99,52 @@ func (tx *Tx) Digest() (string, error) {
 	)
 }
 
-// sumIndex hashes each list as a whole, since where it is cut into rows depends on how its writes were batched.
-func (tx *Tx) sumIndex() (string, error) {
-	const query = "SELECT term || ' ' || kind, list FROM postings ORDER BY term, kind, start"
+// sumIndex hashes each list as a whole, with its updates. Where it is cut into rows, and how much of it is in the
+// backlog, depends on how its writes were batched.
+func (tx *Tx) sumIndex() (indexSum, error) {
+	waiting, err := tx.readBacklog()
+	if err != nil {
+		return indexSum{}, err
+	}
+	updates := waiting.byList()
 
-	hash := sha256.New()
-	var name, lastName string
+	var sum indexSum
+	var current listName
+	var list postings
+	endList := func() {
+		sum.add(current, list.merged(updates[current]))
+		delete(updates, current)
+		list = list[:0]
+	}
+
+	const query = "SELECT term, kind, list FROM postings ORDER BY term, kind, start"
+	var name listName
 	var row []byte
-	err := tx.Each(query, nil, []any{&name, &row}, func() error {
-		if name != lastName {
-			fmt.Fprintf(hash, "%q", name)
-			lastName = name
+	err = tx.Each(query, nil, []any{&name.term, &name.kind, &row}, func() error {
+		if name != current {
+			endList()
+			current = name
 		}
-		_, err := hash.Write(row)
-		return err
+		list = append(list, row...)
+		return nil
 	})
-	return hex.EncodeToString(hash.Sum(nil)), err
+	endList()
+
+	for name := range updates { // of lists that have no row yet
+		sum.add(name, postings{}.merged(updates[name]))
+	}
+	return sum, err
+}
+
+// indexSum is the same for the same lists, in whatever order they are added.
+type indexSum [sha256.Size]byte
+
+func (sum *indexSum) add(name listName, list postings) {
+	if len(list) == 0 {
+		return
+	}
+	hash := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", name.term, name.kind, list))
+	subtle.XORBytes(sum[:], sum[:], hash[:])
 }
 
 // selection is a query, and the number of its columns.

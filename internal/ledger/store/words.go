@@ -25,9 +25,17 @@ func (tx *Tx) Words(text string, kind *record.Kind) (Words, error) {
 		return Words{}, err
 	}
 
+	waiting, err := tx.readBacklog()
+	if err != nil {
+		return Words{}, err
+	}
+
 	w := Words{tx: tx}
 	for _, word := range terms.Weigh(text, maxWords) {
-		w.lists = append(w.lists, &listReader{listName: listName{term: word.Text, kind: kind.Name}})
+		w.lists = append(w.lists, &listReader{
+			listName: listName{term: word.Text, kind: kind.Name},
+			updates:  waiting.byKind(word.Text)[kind.Name],
+		})
 	}
 	return w, nil
 }
@@ -109,23 +117,29 @@ func (w Words) areIn(num uint32) (bool, error) {
 // listReader reads those rows of a list that it is asked about.
 type listReader struct {
 	listName
+	updates  []posting // from the backlog
 	row      postings
 	from, to uint32 // the numbers for which row has the answer
 }
 
 // lastUpTo returns the highest number in the list that is not above num, or 0.
 func (l *listReader) lastUpTo(tx *Tx, num uint32) (uint32, error) {
-	if num < l.from || num > l.to {
-		if err := l.seek(tx, num); err != nil {
-			return 0, err
+	for {
+		if num < l.from || num > l.to {
+			if err := l.seek(tx, num); err != nil {
+				return 0, err
+			}
 		}
-	}
 
-	after := sort.Search(l.row.count(), func(i int) bool { return l.row.at(i).num > num })
-	if after == 0 {
-		return 0, nil
+		after := sort.Search(l.row.count(), func(i int) bool { return l.row.at(i).num > num })
+		if after > 0 {
+			return l.row.at(after - 1).num, nil
+		}
+		if l.from == 0 {
+			return 0, nil
+		}
+		num = l.from - 1 // the backlog has removed the row's first records
 	}
-	return l.row.at(after - 1).num, nil
 }
 
 func (l *listReader) seek(tx *Tx, num uint32) error {
@@ -140,10 +154,11 @@ func (l *listReader) seek(tx *Tx, num uint32) error {
 		return err
 	}
 
-	l.row, l.from, l.to = row, 0, uint32(to)
+	l.from, l.to = 0, uint32(to)
 	if len(row) > 0 {
-		l.from = l.row.start()
+		l.from = postings(row).start()
 	}
+	l.row = postings(row).merged(updatesWithin(l.updates, l.from, l.to))
 	return nil
 }
 

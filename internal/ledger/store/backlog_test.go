@@ -1,0 +1,150 @@
+package store_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/belay-dev/belay/internal/ledger/record"
+	"github.com/belay-dev/belay/internal/ledger/store"
+	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/terms"
+)
+
+// titled is a store of tasks, beside the titles that it should have. A task's number is its place plus one.
+type titled struct {
+	replica
+	ids, titles []string
+}
+
+func (s *titled) add(tx *store.Tx, title string) {
+	d := tx.Create(record.Task)
+	d.Set(record.Title, title)
+	s.ids = append(s.ids, d.Base.ID)
+	s.titles = append(s.titles, title)
+}
+
+func (s *titled) rename(place int, title string) {
+	s.edit(s.ids[place], func(d *record.Draft) { d.Set(record.Title, title) })
+	s.titles[place] = title
+}
+
+// checkWord holds both readers of the index against the titles.
+func (s *titled) checkWord(t *testing.T, word string) {
+	t.Helper()
+	var want []int
+	for place, title := range slices.Backward(s.titles) {
+		if strings.Contains(title, word) {
+			want = append(want, place+1)
+		}
+	}
+
+	check(t, s.View(t.Context(), func(tx *store.Tx) error {
+		words, err := tx.Words(word, record.Task)
+		check(t, err)
+		latest, err := words.Latest(len(s.titles))
+		check(t, err)
+		ranking, err := tx.Rank(terms.Weigh(word, 1), nil, len(s.titles))
+		check(t, err)
+
+		var ranked []int
+		for _, hit := range ranking.Top {
+			ranked = append(ranked, hit.Num)
+		}
+		slices.Sort(ranked)
+		slices.Reverse(ranked)
+		if !slices.Equal(latest, want) || !slices.Equal(ranked, want) || ranking.Terms[0].Records != len(want) {
+			t.Fatalf("%s: the list has %v, and search finds %v and counts %d; want %v",
+				word, latest, ranked, ranking.Terms[0].Records, want)
+		}
+		return nil
+	}))
+}
+
+func (s *titled) scores(t *testing.T, query string) (top []store.Scored) {
+	check(t, s.View(t.Context(), func(tx *store.Tx) error {
+		ranking, err := tx.Rank(terms.Weigh(query, 8), nil, len(s.titles))
+		check(t, err)
+		top = ranking.Top
+		return nil
+	}))
+	return top
+}
+
+func TestAnswersDoNotDependOnTheBacklog(t *testing.T) {
+	conform(t, func(t *testing.T, on backend) {
+		s := &titled{replica: on.replica(t, "a")}
+		s.do(func(tx *store.Tx) error {
+			for i := range 400 { // too many to put off, and three rows of one list
+				s.add(tx, fmt.Sprint("Red fox number", i))
+			}
+			return nil
+		})
+
+		random := rand.New(rand.NewPCG(1, 2))
+		titles := []string{"Red fox", "Red red owl", "Grey owl", "A fox"}
+		places := []int{0, 1, 149, 150, 151, 300, 399} // at the ends of rows
+		for range 70 {                                 // which fills the backlog once
+			title := titles[random.IntN(len(titles))]
+			if random.IntN(4) == 0 {
+				s.do(func(tx *store.Tx) error { s.add(tx, title); return nil })
+			} else {
+				s.rename(places[random.IntN(len(places))], title)
+			}
+			s.checkWord(t, "fox")
+			s.checkWord(t, "owl")
+		}
+
+		before := s.scores(t, "red fox owl")
+		s.do(func(tx *store.Tx) error {
+			waiting, err := store.One[int](tx, "SELECT COUNT(*) FROM backlog")
+			check(t, err)
+			isSame, err := tx.MatchesLog(t.Context())
+			if waiting == 0 || waiting >= 64 || !isSame {
+				t.Errorf("%d rows wait, and the index is a replay's: %t", waiting, isSame)
+			}
+			return err
+		})
+		s.do((*store.Tx).Rebuild)
+		if after := s.scores(t, "red fox owl"); !slices.Equal(before, after) {
+			t.Errorf("with a backlog the scores are %v, and without one %v", before, after)
+		}
+	})
+}
+
+func TestALargeWriteOverrulesTheBacklog(t *testing.T) {
+	conform(t, func(t *testing.T, on backend) {
+		s := &titled{replica: on.replica(t, "a")}
+		s.do(func(tx *store.Tx) error { s.add(tx, "An owl"); return nil })
+
+		var long strings.Builder
+		for i := range 1100 {
+			fmt.Fprint(&long, " word", i)
+		}
+		s.edit(s.ids[0], func(d *record.Draft) {
+			d.Set(record.Title, "A hawk")
+			d.Set(record.Body, long.String())
+		})
+		s.titles[0] = "A hawk"
+
+		s.checkWord(t, "owl")
+		s.checkWord(t, "hawk")
+	})
+}
+
+func TestADamagedBacklogIsReported(t *testing.T) {
+	r := backend("").replica(t, "a")
+	r.create(record.Task, "Red fox")
+	r.do(func(tx *store.Tx) error { return tx.Exec("UPDATE backlog SET weights = ?", []byte{1}) })
+
+	err := r.View(t.Context(), func(tx *store.Tx) error {
+		_, err := tx.Search("fox", nil, 1)
+		return err
+	})
+	if !fault.Is(err, fault.Damaged) {
+		t.Errorf("got %v", err)
+	}
+	r.do((*store.Tx).Rebuild)
+}
