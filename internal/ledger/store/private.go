@@ -111,6 +111,12 @@ func (tx *Tx) isPrivate(id string) (bool, error) {
 		return true, nil
 	}
 
+	// Most stores have none, which spares an import a look at each link's record and op.
+	hasAny, err := One[bool](tx, "SELECT EXISTS ("+privateNums+")")
+	if err != nil || !hasAny {
+		return false, err
+	}
+
 	const query = "SELECT TRUE FROM records r JOIN ops ON ops.seq = r.seq WHERE r.id = ? AND sort = ?"
 	return One[bool](tx, query, id, sortPrivate)
 }

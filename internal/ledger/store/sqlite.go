@@ -32,6 +32,7 @@ const (
 type sqlite struct {
 	path string
 	db   *sql.DB
+	idle chan *sqliteConn // holds at most one
 }
 
 // Exists reports whether dir holds a store.
@@ -124,8 +125,8 @@ func openSQLite(ctx context.Context, path, mode, newProject string) (*Store, err
 	options := fmt.Sprintf("_pragma=busy_timeout(%d)&%s&%s", LockWait.Milliseconds(), durable, mode)
 	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: options}
 	db, err := driver.Open(name.String(), func(conn *sqlite3.Conn) error {
-		if mode != modeReadWrite {
-			return nil
+		if err := planOnce(conn); err != nil || mode != modeReadWrite {
+			return err
 		}
 		return keepLogFiles(conn)
 	})
@@ -133,7 +134,7 @@ func openSQLite(ctx context.Context, path, mode, newProject string) (*Store, err
 		return nil, err
 	}
 
-	s := &Store{engine: sqlite{path: path, db: db}}
+	s := &Store{engine: sqlite{path: path, db: db, idle: make(chan *sqliteConn, 1)}}
 	if mode == modeReadOnly {
 		err = s.readUnmigrated(ctx)
 	} else {
@@ -143,6 +144,13 @@ func openSQLite(ctx context.Context, path, mode, newProject string) (*Store, err
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+// planOnce has SQLite plan a query without a look at its arguments. It would otherwise prepare each one that tests a
+// kind or a status a second time, to see whether a partial index fits. A query that needs such an index spells its value.
+func planOnce(conn *sqlite3.Conn) error {
+	_, err := conn.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
+	return err
 }
 
 // keepLogFiles has the last connection empty the write-ahead log, and not delete it with its index. Making and deleting
@@ -180,6 +188,7 @@ func (sqlite) integrity(tx *Tx) ([]string, error) {
 }
 
 func (d sqlite) scrub(ctx context.Context) error {
+	d.releaseIdle()
 	if _, err := d.db.ExecContext(ctx, "VACUUM"); err != nil {
 		return err
 	}
@@ -188,6 +197,7 @@ func (d sqlite) scrub(ctx context.Context) error {
 
 // checkpoint moves all of the write-ahead log into the file, and empties it.
 func (d sqlite) checkpoint(ctx context.Context) error {
+	d.releaseIdle()
 	var busy, frames, moved int
 	err := d.db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
 	if err != nil {
@@ -199,4 +209,7 @@ func (d sqlite) checkpoint(ctx context.Context) error {
 	return nil
 }
 
-func (d sqlite) close() error { return d.db.Close() }
+func (d sqlite) close() error {
+	d.releaseIdle()
+	return d.db.Close()
+}

@@ -2,33 +2,27 @@ package store
 
 import (
 	"context"
-	"database/sql"
+	"fmt"
 	"time"
 )
 
 // sqliteSession is one transaction on a file. It spells out its own BEGIN and COMMIT, because a sql.Tx starts a
 // goroutine for each query, which costs more than most of the queries.
 type sqliteSession struct {
-	ctx        context.Context // never cancelled, so that the driver need not watch it
-	conn       *sql.Conn
-	bell       bell
-	statements map[string]*sql.Stmt // by query
-	written    int                  // values so far
-	isInBulk   bool
-	committed  bool
+	ctx       context.Context // never cancelled, so that the driver need not watch it
+	engine    sqlite
+	conn      *sqliteConn
+	written   int // values so far
+	cacheKiB  int // 0 unless it writes in bulk
+	committed bool
 }
 
 func (d sqlite) begin(ctx context.Context, writing bool) (session, time.Time, error) {
-	conn, err := d.db.Conn(ctx)
+	conn, err := d.takeConn(ctx)
 	if err != nil {
 		return nil, time.Time{}, err
 	}
-	s := &sqliteSession{
-		ctx:        context.WithoutCancel(ctx),
-		conn:       conn,
-		bell:       d.bell(),
-		statements: map[string]*sql.Stmt{},
-	}
+	s := &sqliteSession{ctx: context.WithoutCancel(ctx), engine: d, conn: conn}
 
 	opening := "BEGIN"
 	if writing {
@@ -41,30 +35,29 @@ func (d sqlite) begin(ctx context.Context, writing bool) (session, time.Time, er
 	return s, time.Now(), nil
 }
 
-func (s *sqliteSession) prepare(query string) (*sql.Stmt, error) {
-	if stmt, ok := s.statements[query]; ok {
-		return stmt, nil
-	}
+// growCache keeps the pages that a bulk write comes back to: those of the indexes by id and by label, which it fills at
+// random. Once they no longer fit, each row writes some of them again, and searches an ever longer log for others.
+func (s *sqliteSession) growCache() error {
+	const (
+		leastKiB     = 48 << 10
+		valuesPerKiB = 100
+	)
 
-	stmt, err := s.conn.PrepareContext(s.ctx, query)
-	if err != nil {
-		return nil, err
+	isFull := s.written >= max(bulkValues, s.cacheKiB*valuesPerKiB)
+	if !isFull || s.cacheKiB == maxCacheKiB {
+		return nil
 	}
-	s.statements[query] = stmt
-	return stmt, nil
+	s.cacheKiB = min(max(2*s.cacheKiB, leastKiB), maxCacheKiB)
+	return s.script(fmt.Sprintf("PRAGMA cache_size = -%d", s.cacheKiB))
 }
 
 func (s *sqliteSession) exec(query string, args []any) error {
-	// With the usual cache, a bulk write would write the same index pages again and again.
 	s.written += len(args)
-	if s.written >= bulkValues && !s.isInBulk {
-		s.isInBulk = true
-		if err := s.script("PRAGMA cache_size = -49152"); err != nil {
-			return err
-		}
+	if err := s.growCache(); err != nil {
+		return err
 	}
 
-	stmt, err := s.prepare(query) //nolint:sqlclosecheck // closed with the transaction
+	stmt, err := s.conn.prepare(s.ctx, query) //nolint:sqlclosecheck // closed with the connection
 	if err != nil {
 		return err
 	}
@@ -73,7 +66,7 @@ func (s *sqliteSession) exec(query string, args []any) error {
 }
 
 func (s *sqliteSession) each(query string, args, dest []any, visit func() error) error {
-	stmt, err := s.prepare(query) //nolint:sqlclosecheck // closed with the transaction
+	stmt, err := s.conn.prepare(s.ctx, query) //nolint:sqlclosecheck // closed with the connection
 	if err != nil {
 		return err
 	}
@@ -106,17 +99,15 @@ func (s *sqliteSession) commit(logGrew bool) error {
 	s.committed = true
 
 	if logGrew {
-		s.bell.ring()
+		s.engine.bell().ring()
 	}
 	return nil
 }
 
 func (s *sqliteSession) end() {
-	for _, stmt := range s.statements {
-		_ = stmt.Close()
+	if !s.committed && s.script("ROLLBACK") != nil { // the pool finds out whether it still works
+		s.conn.release()
+		return
 	}
-	if !s.committed {
-		_ = s.script("ROLLBACK")
-	}
-	_ = s.conn.Close()
+	s.engine.putConn(s.conn)
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/belay-dev/belay/internal/action/workspace"
 	"github.com/belay-dev/belay/internal/ledger/record"
@@ -115,14 +116,15 @@ func takeThread(b *builder, at int) {
 	b.rest = slices.Delete(b.rest, at, at+1)
 }
 
+var kindType = sync.OnceValue(schema.For[record.OpenKind])
+
 func parseKind(given any) (*record.Kind, error) {
 	if given == nil || given == "" {
 		return nil, errors.New("kind: is required")
 	}
 
 	var issues fault.Issues
-	kinds := schema.Type{Kind: schema.String, Choices: record.OpenKind("").Choices()}
-	name, _ := kinds.Check("kind", given, &issues).(string)
+	name, _ := kindType().Check("kind", given, &issues).(string)
 	if name == "" {
 		return nil, errors.New(cmp.Or(issues.String(), "kind: is required"))
 	}

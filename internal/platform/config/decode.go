@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -16,6 +17,13 @@ import (
 
 // Decode reads TOML, as people save it, into a struct that schema.For can read.
 func Decode[T any](data []byte, into *T, issues *fault.Issues) {
+	decodeAs(schema.For[T](), data, into, issues)
+}
+
+// configType is derived once, since a server reads the settings for each call.
+var configType = sync.OnceValue(schema.For[Config])
+
+func decodeAs(t schema.Type, data []byte, into any, issues *fault.Issues) {
 	data = text.Decode(data)
 	if len(data) > schema.MaxText {
 		issues.Add("", "it is larger than the limit of %s", text.Size(schema.MaxText))
@@ -28,7 +36,6 @@ func Decode[T any](data []byte, into *T, issues *fault.Issues) {
 		return
 	}
 
-	t := schema.For[T]()
 	loosened := t.Loosen(asJSON(table))
 	checked := t.Check("", loosened, issues)
 	t.Fill(into, checked)

@@ -156,7 +156,7 @@ func decodeConfig(data []byte) (Config, fault.Issues) {
 		config Config
 		issues fault.Issues
 	)
-	Decode(data, &config, &issues)
+	decodeAs(configType(), data, &config, &issues)
 	config.validate(&issues)
 	return config, issues
 }

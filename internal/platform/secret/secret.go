@@ -2,6 +2,7 @@
 package secret
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -55,10 +56,10 @@ func redact(s string, keepsLines bool) string {
 }
 
 // findNear tries the rule wherever the keyword is. lower is s in lower case.
-func (r rule) findNear(keyword, s, lower string) []Finding {
+func (r rule) findNear(keyword, s string, lower []byte) []Finding {
 	var found []Finding
 	for from := 0; from < len(s); {
-		distance := strings.Index(lower[from:], keyword)
+		distance := bytes.Index(lower[from:], []byte(keyword))
 		if distance < 0 {
 			break
 		}
@@ -98,20 +99,20 @@ func numberLines(found []Finding, s string) {
 }
 
 // lowerASCII keeps every byte in its place, which strings.ToLower does not.
-func lowerASCII(s string) string {
+func lowerASCII(s string) []byte {
 	lower := []byte(s)
 	for i, c := range lower {
 		if 'A' <= c && c <= 'Z' {
 			lower[i] = c + 'a' - 'A'
 		}
 	}
-	return string(lower)
+	return lower
 }
 
 // bytePairs has a bit for each two neighbouring bytes of a text. One pass over the text then rules out most keywords.
 type bytePairs [64]uint64
 
-func pairsOf(s string) bytePairs {
+func pairsOf(s []byte) bytePairs {
 	var pairs bytePairs
 	for i := 1; i < len(s); i++ {
 		pairs[s[i-1]%64] |= 1 << (s[i] % 64)

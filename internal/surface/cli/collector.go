@@ -19,3 +19,10 @@ func delayFirstCollection() {
 	garbage := new([32]byte) // a smaller one could share its memory with one that lives
 	runtime.AddCleanup(garbage, func(percent int) { debug.SetGCPercent(percent) }, percent)
 }
+
+// collectLessOften has a server's small heap collected as if it were 8 MB larger, until release is called. Each edit
+// would otherwise pay an eighth of its CPU for that. Nothing touches those bytes, so they take no memory.
+func collectLessOften() (release func()) {
+	ballast := make([]byte, 8<<20)
+	return func() { runtime.KeepAlive(ballast) }
+}

@@ -94,6 +94,9 @@ func (r *run) mcp(ctx context.Context, in mcp.Options) error {
 	if err != nil {
 		return err
 	}
+
+	release := collectLessOften()
+	defer release()
 	go watcher.Run(ctx, r.dir)
 	return server.Serve(ctx, r.In, r.Out)
 }
