@@ -58,6 +58,19 @@ func TestAWatcherOnlySparesLooksWork(t *testing.T) {
 		t.Errorf("a seal missed what the watcher did: %v\n%s", err, sealed)
 	}
 
+	// So no command that is known to destroy work relies on the watcher.
+	for file, command := range map[string]string{"3": "git checkout -q many/3", "4": "echo new >many/4", "5": "rm many/5"} {
+		for keepWaiting := fsx.For(time.Minute); writes("many/0") && keepWaiting(); {
+		}
+		p.sh("ln many/" + file + " .git/link" + file + "; echo by hand >>.git/link" + file)
+		_, last := red.insists(command)
+		p.ok("restore", p.lossIn(last.context, "many/"+file))
+		if !strings.Contains(p.read("many/"+file), "by hand") {
+			t.Errorf("after %s, the work is gone", command)
+		}
+		p.sh("rm -f .git/link" + file)
+	}
+
 	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGCONT, syscall.SIGKILL} {
 		if err := server.Process.Signal(signal); err != nil {
 			t.Fatal(err)

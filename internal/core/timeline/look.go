@@ -83,8 +83,8 @@ func (r *Recorder) Look(ctx context.Context) error {
 	if r.noLock != nil {
 		return r.noLock
 	}
-	// One look serves all who were waiting when it began.
-	isShared := r.looked.uptime >= r.arrived && r.looked.uptime <= fsx.Uptime() && !r.tree.Behind
+	// One look serves all who were waiting when it began, unless they cannot rely on a watcher as it may have.
+	isShared := r.looked.uptime >= r.arrived && r.looked.uptime <= fsx.Uptime() && !r.tree.Behind && !r.skipsWatcher
 	if r.isRecent || isShared && !slices.ContainsFunc(r.Uncommitted(), File.needsLook) {
 		r.isRecent = true
 		return nil

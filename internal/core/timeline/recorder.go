@@ -12,6 +12,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/kv"
+	"github.com/belay-dev/belay/internal/platform/watcher"
 	"github.com/belay-dev/belay/internal/platform/statedir"
 )
 
@@ -130,10 +131,14 @@ func (t Timeline) Blind(cause error) *Recorder {
 // IsCurrent reports whether a look has brought all of the worktree up to date, and that is stored.
 func (r *Recorder) IsCurrent() bool { return r.isRecent && !r.tree.Behind && !r.hasFailed }
 
-// LookForStatus is Look without the watcher, which may learn of a write a minute late. It returns all that git has said
-// about the worktree's own repository, or nil if it was not asked. A seal takes that for the whole list of dirty files.
+// SkipWatcher has looks ask git about everything. The kernel keeps some writes from a watcher, and they would be lost to
+// a call that destroys them.
+func (r *Recorder) SkipWatcher() { r.skipsWatcher = watcher.Exists(r.repo) }
+
+// LookForStatus is Look without the watcher. It returns all that git has said about the worktree's own repository, or
+// nil if it was not asked. A seal takes that for the whole list of dirty files.
 func (r *Recorder) LookForStatus(ctx context.Context) (*git.Status, error) {
-	r.skipsWatcher = true
+	r.SkipWatcher()
 	err := r.Look(ctx)
 	return r.status, err
 }

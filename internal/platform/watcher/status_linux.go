@@ -50,7 +50,7 @@ type look struct {
 
 func (l look) status(ctx context.Context) (status git.Status, isWatched bool, err error) {
 	dir := meetingPlace(l.repo)
-	if !hasWatcher(dir) {
+	if !Exists(l.repo) {
 		return git.Status{}, false, nil
 	}
 
@@ -79,9 +79,9 @@ func (l look) status(ctx context.Context) (status git.Status, isWatched bool, er
 	return status, true, err
 }
 
-// hasWatcher reports whether a process holds the lock, so that no look waits for one that has died.
-func hasWatcher(dir string) bool {
-	fd, err := unix.Open(filepath.Join(dir, lockName), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+// Exists reports whether a process watches a worktree. It goes by the lock, so that no look waits for one that has died.
+func Exists(repo git.Repo) bool {
+	fd, err := unix.Open(filepath.Join(meetingPlace(repo), lockName), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return false
 	}

@@ -11,6 +11,9 @@ import (
 // Run does nothing on this system.
 func Run(context.Context, string) {}
 
+// Exists finds no watcher on this system.
+func Exists(git.Repo) bool { return false }
+
 // Status finds no watcher on this system.
 func Status(context.Context, git.Repo, []string) (status git.Status, isWatched bool, err error) {
 	return git.Status{}, false, nil

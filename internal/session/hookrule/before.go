@@ -10,6 +10,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/timeline"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/shell"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -146,6 +147,11 @@ func (d *decision) look(ctx context.Context) {
 }
 
 func (d *decision) lookAtAll(ctx context.Context) {
+	overwrites := func(e effect) bool { return e.destroys() || e.Op == shell.Replace }
+	if slices.ContainsFunc(d.work.effects, overwrites) {
+		d.rec.SkipWatcher()
+	}
+
 	lookErr := d.rec.Look(ctx)
 	saveErr := d.rec.Save(ctx) // even part of a look is worth keeping
 	d.lookErr = errors.Join(lookErr, saveErr)
