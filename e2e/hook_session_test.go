@@ -34,6 +34,23 @@ func TestHookDeliversNotesAndMailOnce(t *testing.T) {
 	p.says(blue.want(3, blue.run("mail", "send", red.name()+"x", "Hello")).Error.Message, "did you mean "+red.name())
 }
 
+func TestHooksDoNotRepeatWhatAToolHasSaid(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	red.reads("b.txt")
+	blue.reads("b.txt")
+	p.ok("task", "add", "Mend the gate", "--paths", "src")
+	p.ok("remember", "--kind", "trap", "It swings inwards", "--paths", "src")
+
+	p.says(red.serve().ok("start", args{"next": true}).raw, "It swings inwards")
+	if said := red.reads("src/c.txt").context; !strings.Contains(said, "in your brief") || strings.Contains(said, "swings") {
+		t.Errorf("the hook said %q", said)
+	}
+
+	// A command's output may not have reached the model.
+	p.says(blue.ok("context", "src").raw, "It swings inwards")
+	p.says(blue.reads("src/c.txt").context, "It swings inwards")
+}
+
 func TestHookRenewsAndThenReleases(t *testing.T) {
 	p, red, blue := twoAgents(t)
 	task := p.ok("task", "add", "Mend the fence", "--paths", "a.txt").Data.ID

@@ -28,7 +28,7 @@ func Actions() []*action.Action {
 			Effect:   action.Reads,
 			Args:     []string{"paths"},
 			OverHTTP: true,
-		}, action.Reading(showContext)),
+		}, showContext),
 		action.Define(action.Spec{
 			Name:          "finish",
 			Summary:       "Call this last. Record your edits, close or hand over your task, and release all you hold.",

@@ -151,7 +151,7 @@ func TestFollowingTheCursorMissesNothing(t *testing.T) {
 
 	for _, want := range []string{": first\n" + moreNotice, " beside it\n", "Nothing is new.\n"} {
 		in := contextInput{Since: cursor, Paths: []string{"src"}, Budget: 100}
-		got, err := action.Reading(showContext)(&action.Call{Ctx: t.Context(), Workspace: ws}, in)
+		got, err := showContext(&action.Call{Ctx: t.Context(), Workspace: ws}, in)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -24,7 +24,17 @@ func (in *contextInput) Check(issues *fault.Issues) {
 	}
 }
 
-func showContext(c *action.Call, tx *store.Tx, in contextInput) (briefing, error) {
+func showContext(c *action.Call, in contextInput) (briefing, error) {
+	b, err := action.Reading(readContext)(c, in)
+	if err != nil {
+		return briefing{}, err
+	}
+
+	noteAsTold(c.Ctx, c.Workspace, b)
+	return b, nil
+}
+
+func readContext(c *action.Call, tx *store.Tx, in contextInput) (briefing, error) {
 	if since, ok := store.ParseCursor(in.Since); ok {
 		return news(c.Ctx, c.Workspace, tx, since, in.Paths, in.Budget)
 	}
@@ -43,10 +53,10 @@ func emit(c *action.Call, tx *store.Tx, in emitInput) (briefing, error) {
 	return compose(c.Ctx, &anonymous, tx, nil, in.Paths, in.Budget)
 }
 
-// Open returns the brief for a session that did not ask for one, and the ids of the notes that it has in full.
+// Open returns the brief for a session that did not ask for one, and the subjects that it tells of.
 func Open(ctx context.Context, ws *workspace.Workspace, tx *store.Tx, budget int) (string, []string, error) {
 	b, err := composeForHeldTask(ctx, ws, tx, nil, budget)
-	return b.Brief, b.notes, err
+	return b.Brief, b.subjects(), err
 }
 
 // For returns the brief for a task, which may be nil, whether or not the caller holds it.

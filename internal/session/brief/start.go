@@ -61,6 +61,7 @@ func start(c *action.Call, in startInput) (started, error) {
 	}
 
 	lease.MarkStart(c.Workspace)
+	noteAsTold(c.Ctx, c.Workspace, out.briefing)
 	return out, nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fault"
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/text"
+	"github.com/belay-dev/belay/internal/session/brief"
 	"github.com/belay-dev/belay/internal/session/presence"
 )
 
@@ -173,21 +174,15 @@ func (h *hook) tellOfNotes(ctx context.Context, tx *store.Tx, written, read []st
 			about += ", from before the file last changed"
 		}
 
-		unbriefed, err := h.timeline.Untold(ctx, h.agent, note.UpdatedAt(), briefedSubject+note.ID)
+		unbriefed, err := h.timeline.Untold(ctx, h.agent, note.UpdatedAt(), brief.BriefedSubject+note.ID)
 		if err == nil && len(unbriefed) == 0 { // only its files are news
-			h.tell(noteSubject+note.ID, "Belay: mind the %s, which is in your brief.", about)
+			h.tell(brief.NoteSubject+note.ID, "Belay: mind the %s, which is in your brief.", about)
 			continue
 		}
 
 		title := text.Clip(note.Get(record.Title), 300)
 		body := text.Clip(note.Get(record.Body), 600)
-		h.tell(noteSubject+note.ID, "Belay: %s: %s %s", about, title, body)
+		h.tell(brief.NoteSubject+note.ID, "Belay: %s: %s %s", about, title, body)
 	}
 	return nil
 }
-
-// These begin the subjects under which a note is told: at its files, and in a brief.
-const (
-	noteSubject    = "note "
-	briefedSubject = noteSubject + "briefed "
-)

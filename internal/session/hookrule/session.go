@@ -27,7 +27,7 @@ func (h *hook) start(ctx context.Context) error {
 
 	var forgetErr error
 	if h.event.Forgot { // what it was told went with its context
-		forgetErr = h.timeline.Untell(ctx, h.agent, noteSubject)
+		forgetErr = h.timeline.Untell(ctx, h.agent, brief.NoteSubject)
 	}
 
 	briefErr := h.brief(ctx)
@@ -63,14 +63,12 @@ func (h *hook) brief(ctx context.Context) error {
 
 	told := []string{briefSubject}
 	err := h.view(ctx, func(tx *store.Tx) error {
-		page, notes, err := brief.Open(ctx, h.ws, tx, budget)
+		page, subjects, err := brief.Open(ctx, h.ws, tx, budget)
 		if err != nil {
 			return err
 		}
 		h.say("# Belay: the brief for this repository, which other agents share\n" + page)
-		for _, id := range notes {
-			told = append(told, briefedSubject+id)
-		}
+		told = append(told, subjects...)
 		return nil
 	})
 	return errors.Join(err, h.timeline.Tell(ctx, h.agent, told...))
