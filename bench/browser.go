@@ -8,29 +8,21 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/belay-dev/belay/internal/platform/chrometest"
 )
 
 // readsOf opens some addresses of the dashboard in Chromium, and returns the URLs that each has read. So what is
 // measured cannot drift from the pages.
 func (b *bench) readsOf(url string, addresses []string) ([][]string, error) {
-	profile, err := os.MkdirTemp(b.home, "c") // its socket's name must be short
+	profile, err := os.MkdirTemp(b.home, "c")
 	if err != nil {
 		return nil, err
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath("chromium"),
-		chromedp.NoSandbox, // it refuses to run as root with one
-		chromedp.Env("HOME="+profile),
-		chromedp.UserDataDir(profile),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-		chromedp.Flag("no-proxy-server", true),
-	)
 
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
-	ctx, closeProcess := chromedp.NewExecAllocator(ctx, options...)
-	defer closeProcess()
-	ctx, closeBrowser := chromedp.NewContext(ctx)
+	ctx, closeBrowser := chrometest.New(ctx, profile)
 	defer closeBrowser()
 
 	var all [][]string

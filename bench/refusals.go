@@ -74,6 +74,7 @@ func waysToRefuse(p project) []refusal {
 		{"a file", p.belay("change", "apply", "--patch=huge.patch"), 12, memoryMiB},
 		{"a pipe", piped("", "", "change", "apply", "--patch=-"), pipeGoal, pipeMiB},
 		{"JSON in a pipe", piped(`{"patch":"`, `"}`, "change", "apply", "--input=-"), pipeGoal, pipeMiB},
+		{"YAML in a pipe", piped("patch: |\n ", "\n", "change", "apply", "--input=-"), pipeGoal, pipeMiB},
 		{"a call over MCP", piped(call+`{"patch":"`, `"}}}`, "mcp"), pipeGoal, pipeMiB},
 	}
 }

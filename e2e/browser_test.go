@@ -15,6 +15,8 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/belay-dev/belay/internal/platform/chrometest"
 )
 
 const (
@@ -32,27 +34,17 @@ var chromium struct {
 }
 
 func startChromium() {
-	profile, err := os.MkdirTemp("", "chromium") // its socket's name must be short
+	profile, err := os.MkdirTemp("", "chromium")
 	if err != nil {
 		chromium.err = err
 		return
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath("chromium"),
-		chromedp.NoSandbox, // it refuses to run as root with one
-		chromedp.Env("HOME="+profile),
-		chromedp.UserDataDir(profile),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-		chromedp.Flag("no-proxy-server", true),
-	)
 
-	ctx, closeProcess := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, closeBrowser := chromedp.NewContext(ctx)
+	ctx, closeBrowser := chrometest.New(context.Background(), profile)
 	chromium.ctx = ctx
 	chromium.err = chromedp.Do(ctx)
 	chromium.close = func() {
 		closeBrowser()
-		closeProcess()
 		_ = os.RemoveAll(profile)
 	}
 }

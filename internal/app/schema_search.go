@@ -51,7 +51,7 @@ const (
 var ownWords = map[string]string{
 	"blame": "why owner", "who": "agent owner", "wrote": "owner why", "author": "owner",
 	"revert": "undo restore rollback", "undo": "restore", "recover": "restore", "overwritten": "lost restore",
-	"edit": "change", "write": "change", "modify": "change",
+	"edit": "change", "write": "change", "modify": "change", "move": "rename",
 	"lock": "lease reserve", "unlock": "lease release",
 	"todo": "task", "ticket": "task", "issue": "task", "bug": "task",
 	"create": "add", "new": "add", "close": "done", "complete": "done", "delete": "remove",

@@ -23,6 +23,7 @@ func TestPlainWordsFindAnAction(t *testing.T) {
 		"who changed this line":           "why",
 		"run the tests":                   "test",
 		"commit only my work":             "commit",
+		"rename a file":                   "change.apply",
 		"lock a file":                     "lease.take",
 		"send a message to another agent": "mail.send",
 		"what should I work on next":      "task.next",

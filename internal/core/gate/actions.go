@@ -10,7 +10,7 @@ func Actions() []*action.Action {
 		action.Define(action.Spec{
 			Name:    "change.apply",
 			Summary: "Write a set of files, all or nothing, without overwriting other agents' work.",
-			Help: "Give each file its content, edits, delete or mode, or give a patch. " +
+			Help: "Give each file its content, edits, delete or mode, or give a patch, which may also rename files. " +
 				"To replace or delete a file, name its base, unless you last read or wrote it through Belay. " +
 				"If it has changed since, your version is merged in, or refused with the other side's diff. " +
 				"A dry run returns a diff and a digest, and that digest alone applies exactly what was shown.",

@@ -1,13 +1,16 @@
 package store_test
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/belay-dev/belay/internal/ledger/oplog"
 	"github.com/belay-dev/belay/internal/ledger/record"
 	"github.com/belay-dev/belay/internal/ledger/store"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/terms"
 )
 
 func TestGetFindsWhatANameMeans(t *testing.T) {
@@ -141,5 +144,38 @@ func FuzzParseCursor(f *testing.F) {
 		if ok && c.String() != s {
 			t.Errorf("%q was read as %s", s, c)
 		}
+	})
+}
+
+func TestNeighboursAreTheSameInWhateverOrderOpsArrive(t *testing.T) {
+	a := backend("").replica(t, "a")
+	for _, title := range []string{"Good morning", "Where is the zeppelin?", "In the hangar", "Thank you"} {
+		a.do(func(tx *store.Tx) error {
+			d := tx.Create(record.Trap)
+			d.Set(record.Title, title)
+			d.Set(record.Conversation, "trip")
+			return nil
+		})
+	}
+	ops := a.ops()
+	b := backend("").replica(t, "b")
+	b.ingest([]*oplog.Op{ops[2], ops[0], ops[3], ops[1]})
+
+	b.do(func(tx *store.Tx) error {
+		ranking, err := tx.Rank(terms.Weigh("zeppelin", 1), nil, 1)
+		check(t, err)
+		borrowed, err := tx.Borrowed(ranking.Top, nil)
+		check(t, err)
+
+		shares := map[string]float64{}
+		for num, score := range borrowed {
+			r, err := tx.Numbered(num)
+			check(t, err)
+			shares[r.Get(record.Title)] = score / ranking.Top[0].Score
+		}
+		if want := map[string]float64{"Good morning": 0.25, "In the hangar": 0.5}; !maps.Equal(shares, want) {
+			t.Errorf("got %v, want %v", shares, want)
+		}
+		return nil
 	})
 }

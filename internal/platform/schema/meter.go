@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 
+	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/text"
 )
 
@@ -16,9 +17,10 @@ const (
 var ErrLongString = errors.New("holds a string that is longer than the limit of " + text.Size(MaxContent))
 
 // Meter follows a JSON object while it is being read, so that one with too long a string is refused before it is whole,
-// and is never parsed. It passes over any other text.
+// and is never parsed. Only a parser finds the strings of any other text, so all of that may be as long as one.
 type Meter struct {
 	hasBegun, isJSON    bool
+	otherBytes          int // of a text that is not JSON
 	inString, isEscaped bool
 	isPast              bool
 	room                int // for the rest of the string, in decoded bytes
@@ -34,6 +36,10 @@ func (m *Meter) Write(p []byte) (int, error) {
 		m.isJSON = start[0] == '{'
 	}
 	if !m.isJSON {
+		m.otherBytes += len(p)
+		if m.otherBytes > MaxContent {
+			return len(p), fsx.TooLargeError{Limit: MaxContent}
+		}
 		return len(p), nil
 	}
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
 func TestMeterRefusesOnlyWhatNoFieldCouldTake(t *testing.T) {
@@ -13,11 +15,12 @@ func TestMeterRefusesOnlyWhatNoFieldCouldTake(t *testing.T) {
 		start, end string
 		want       error
 	}{
-		"at the limit":    {`{"a":{"patch":"`, `"}}`, nil},
-		"past it":         {`{"a":{"patch":"\"`, `"}}`, ErrLongString},
-		"base64":          {`{"a":{"content_base64":"xx`, `"}}`, nil},
-		"two strings":     {`{"a":["\\","`, `","xx"]}`, nil},
-		"a quote in YAML": {`patch: |` + "\n" + ` "xx`, ``, nil},
+		"at the limit": {`{"a":{"patch":"`, `"}}`, nil},
+		"past it":      {`{"a":{"patch":"\"`, `"}}`, ErrLongString},
+		"base64":       {`{"a":{"content_base64":"xx`, `"}}`, nil},
+		"two strings":  {`{"a":["\\","`, `","xx"]}`, nil},
+		"YAML past it": {`patch: |` + "\n", ``, fsx.TooLargeError{Limit: MaxContent}},
+		"YAML at it":   {``, ``, nil},
 	} {
 		var m Meter
 		_, _ = m.Write([]byte(c.start))
