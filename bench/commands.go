@@ -130,7 +130,8 @@ func writingRows() []row {
 func sessionRows() []row {
 	return []row{
 		{name: "task next", goal: 12, growth: plain, command: fixed("task", "next", "--ttl=1h")},
-		{name: "start", goal: 7, growth: plain, command: fixed("start")},
+		// The agent now holds a task, so its brief searches for notes like that.
+		{name: "start", goal: 7, growth: searching, command: fixed("start")},
 		{name: "start --next", goal: 12, growth: searching, command: call(func(t turn) []string {
 			return []string{"start", "--next", t.agent()}
 		})},

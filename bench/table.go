@@ -35,7 +35,11 @@ type turn struct {
 }
 
 // cost holds medians in milliseconds.
-type cost struct{ cpu, empty, wall, peakMiB float64 }
+type cost struct {
+	cpu, empty, wall, peakMiB float64
+
+	meanCPU float64 // which also shows the work that only some runs do
+}
 
 func (c cost) ratio() float64 { return c.cpu / c.empty }
 
@@ -97,7 +101,7 @@ func costOf(samples []usage, empty float64) cost {
 		wall = append(wall, used.wall)
 		peakMiB = max(peakMiB, used.peakMiB)
 	}
-	return cost{cpu: median(cpu), empty: empty, wall: median(wall), peakMiB: peakMiB}
+	return cost{cpu: median(cpu), empty: empty, wall: median(wall), peakMiB: peakMiB, meanCPU: mean(cpu)}
 }
 
 // misses holds a cost against the row's goals.
@@ -116,7 +120,7 @@ func (b *bench) bySize(title string, projects []project, rows []row) error {
 	for _, p := range projects {
 		columns = append(columns, fmt.Sprint(p.records))
 	}
-	columns = append(columns, "goal", "growth", "goal", "CPU ms", "wall ms", "peak MiB")
+	columns = append(columns, "goal", "growth", "goal", "mean", "its growth", "CPU ms", "wall ms", "peak MiB")
 	out := newTable(title+": CPU in times the empty program's, by the number of records", columns...)
 
 	var missed error
@@ -146,6 +150,7 @@ func (r row) report(out io.Writer, costs []cost, on backend) error {
 		base.peakMiB = max(base.peakMiB, c.peakMiB)
 	}
 	fmt.Fprintf(out, "%s\t%.2f\t%s\t", orDash(r.goal), growth, orDash(r.growth))
+	fmt.Fprintf(out, "%.1f\t%.2f\t", base.meanCPU/base.empty, largest.meanCPU/base.meanCPU)
 	fmt.Fprintf(out, "%.1f\t%.1f\t%.0f\t\n", base.cpu, base.wall, base.peakMiB)
 
 	missed := r.misses(base)
@@ -173,4 +178,13 @@ func orDash(goal float64) string {
 func median(times []time.Duration) float64 {
 	slices.Sort(times)
 	return times[len(times)/2].Seconds() * 1000
+}
+
+// mean is in milliseconds.
+func mean(times []time.Duration) float64 {
+	var sum time.Duration
+	for _, t := range times {
+		sum += t
+	}
+	return sum.Seconds() * 1000 / float64(len(times))
 }

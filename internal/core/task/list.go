@@ -173,25 +173,28 @@ func inDetail(tx *store.Tx, task *record.Record) listed {
 }
 
 func countByStatus(tx *store.Tx, only filter) ([]statusCount, error) {
-	var unfinished, all int
-	counts := []statusCount{{Status: "", Total: &unfinished}, {Status: anyStatus, Total: &all}}
-
+	totals := map[string]int{}
 	for _, state := range record.Task.States {
 		total, _, err := tx.Count(only.narrow(tx, inStatus(tx, state.Name)))
 		if err != nil {
 			return nil, err
 		}
 
-		counts = append(counts, statusCount{Status: state.Name, Total: &total})
-		all += total
+		totals[state.Name] = total
+		totals[anyStatus] += total
 		if !state.Final {
-			unfinished += total
+			totals[""] += total
 		}
+	}
+
+	counts := uncounted()
+	for i := range counts {
+		counts[i].Total = new(totals[counts[i].Status])
 	}
 	return counts, nil
 }
 
-// uncounted lists the statuses of countByStatus without their totals.
+// uncounted lists the statuses that a list can have, without their totals.
 func uncounted() []statusCount {
 	counts := []statusCount{{Status: ""}, {Status: anyStatus}}
 	for _, state := range record.Task.States {
