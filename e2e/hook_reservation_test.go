@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -87,4 +89,48 @@ func TestAReservationEndsWhateverTheClockSays(t *testing.T) {
 
 	p.sh("belay hook claude < ../call.json")
 	p.says(blue.edits("a.txt", "o", "oo").refusal, "being written")
+}
+
+// A hook reads a file to judge a write, and then looks at it. That look ends a reservation whose write has landed.
+func TestAWriteThatLandsDuringAHookIsNotOverwritten(t *testing.T) {
+	const blues = "one\ntwo\nthree\nblue's\n"
+	writing := func(a hooked, content string) args {
+		input := args{"file_path": a.path("a.txt"), "content": content}
+		return args{"tool_name": "Write", "tool_input": input, "tool_use_id": "write"}
+	}
+
+	// Each reserves the file, and returns what writes it.
+	for name, reserve := range map[string]func(blue hooked) (land func()){
+		"by a tool": func(blue hooked) func() {
+			blue.reads("a.txt")
+			blue.allowed(blue.on("PreToolUse", writing(blue, blues)))
+			return func() { blue.write("a.txt", blues) }
+		},
+		"by the gate": func(blue hooked) func() {
+			change := applyArgs(file{Path: "a.txt", Edits: []edit{{"three\n", "three\nblue's\n"}}})
+			resume := blue.pausedAt("committed", change...)
+			return func() {
+				var ending sync.WaitGroup // it waits for the hook
+				ending.Go(func() { resume(false) })
+				blue.t.Cleanup(ending.Wait)
+				eventually(blue.t, "the rename", func() bool { return blue.read("a.txt") == blues })
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, red, blue := twoAgents(t)
+			red.reads("a.txt")
+			land := reserve(blue)
+
+			flag := p.path("../paused")
+			red.project = red.faulty("BELAY_PAUSE_AT=look#1", "BELAY_PAUSE_FILE="+flag)
+			verdict := make(chan answer, 1)
+			go func() { verdict <- red.on("PreToolUse", writing(red, "one\ntwo\nthree\nred's\n")) }()
+			eventually(t, "the hook's pause", func() bool { return exists(flag) })
+			land()
+			check(t, os.Remove(flag))
+
+			p.says((<-verdict).refusal, "was changed by "+blue.name(), "+blue's")
+		})
+	}
 }

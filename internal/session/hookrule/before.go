@@ -96,13 +96,11 @@ func (h *hook) warnOfNoCopy(cause error) {
 
 // judge returns an error that refuses the tool call, or prepares that call's record.
 func (d *decision) judge(ctx context.Context) error {
-	var err error
-	d.paths, d.writes, err = d.plan(ctx)
-	if err != nil {
+	if err := d.planAndLook(ctx); err != nil {
 		return err
 	}
 
-	d.look(ctx)
+	var err error
 	d.sights, err = d.timeline.Sights(ctx, d.agent, pathsOf(d.writes))
 	if err != nil && d.lookErr == nil { // after a failed look, the checks go on with what is known
 		return err
@@ -135,6 +133,24 @@ func (d *decision) judge(ctx context.Context) error {
 
 	d.call.Names = append(d.call.Names, atRisk.paths()...)
 	return d.expectWrites(ctx)
+}
+
+// planAndLook works out what the call writes, on the versions that it will find.
+func (d *decision) planAndLook(ctx context.Context) error {
+	var err error
+	d.paths, d.writes, err = d.plan(ctx)
+	if err != nil {
+		return err
+	}
+
+	wasReserved := d.rec.CheckFree(d.agent, d.paths) != nil
+	d.look(ctx)
+
+	// Another's write may have landed since the files were read, and the look has then ended its reservation.
+	if wasReserved {
+		d.paths, d.writes, err = d.plan(ctx)
+	}
+	return err
 }
 
 // look copies what the call may destroy: all uncommitted work before a command, and its own files before an edit.
