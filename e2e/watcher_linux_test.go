@@ -71,6 +71,18 @@ func TestAWatcherOnlySparesLooksWork(t *testing.T) {
 		p.sh("rm -f .git/link" + file)
 	}
 
+	// What such a look has found stays known, though the watcher has not heard of it.
+	for keepWaiting := fsx.For(time.Minute); writes("many/0") && keepWaiting(); {
+	}
+	p.sh("ln many/6 .git/link6; echo by hand >>.git/link6")
+	p.says(red.runs("rm many/6").refusal, "uncommitted work")
+	writes("many/0")
+	known := len(p.steps())
+	p.says(p.session("blue").runs("rm many/6").refusal, "uncommitted work")
+	if len(p.steps()) != known {
+		t.Error("a look took work for committed, and a later one found it anew")
+	}
+
 	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGCONT, syscall.SIGKILL} {
 		if err := server.Process.Signal(signal); err != nil {
 			t.Fatal(err)

@@ -140,7 +140,8 @@ func (l *look) statusOf(ctx context.Context, p *partLook) (git.Status, error) {
 	if err := p.listUnwatched(ctx); err != nil {
 		return git.Status{}, err
 	}
-	if !l.skipsWatcher {
+	// To pass the watcher by would leave the next look an answer that lacks what this one finds.
+	if !l.skipsWatcher || watcher.Forget(p.repo) {
 		if status, isWatched, err := watcher.Status(ctx, p.repo, p.now.Submodules); isWatched {
 			return status, err
 		}

@@ -40,6 +40,12 @@ func Status(ctx context.Context, repo git.Repo, submodules []string) (status git
 	return look{repo: repo, submodules: submodules, wait: answerWait}.status(ctx)
 }
 
+// Forget drops git's last answer, so that the next Status asks about everything. It reports whether that is gone.
+func Forget(repo git.Repo) bool {
+	err := os.Remove(filepath.Join(meetingPlace(repo), savedName))
+	return err == nil || fsx.Missing(err)
+}
+
 // look is one call of Status.
 type look struct {
 	repo       git.Repo
