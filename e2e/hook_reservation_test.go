@@ -130,7 +130,22 @@ func TestAWriteThatLandsDuringAHookIsNotOverwritten(t *testing.T) {
 			land()
 			check(t, os.Remove(flag))
 
-			p.says((<-verdict).refusal, "was changed by "+blue.name(), "+blue's")
+			p.says((<-verdict).refusal, "a.txt", " by "+blue.name())
 		})
 	}
+}
+
+// Until a change has ended, it may put back a file that it has written.
+func TestAChangeThatIsBeingUndoneKeepsItsFiles(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	edits := []edit{{"one", "blue"}}
+	blue.project = blue.with("BELAY_FAIL_AT=rename:b.txt")
+	resume := blue.pausedAt(
+		"undo:a.txt",
+		applyArgs(file{Path: "a.txt", Edits: edits}, file{Path: "b.txt", Edits: edits})...)
+
+	p.says(red.edits("a.txt", "three", "red").refusal, "being written")
+	resume(false)
+	p.holds("a.txt", "one\ntwo\nthree\n")
+	p.allowed(red.edits("a.txt", "three", "red"))
 }

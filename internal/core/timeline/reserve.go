@@ -19,8 +19,9 @@ func (r *Recorder) CheckFree(agent Agent, paths []string) error {
 			continue
 		}
 		left := c.reservedFor()
+		mayUndo := c.Change != "" // the gate puts its files back if it cannot write them all
 		for _, path := range paths {
-			if w := c.write(path); w != nil && !w.Done && left > 0 {
+			if w := c.write(path); w != nil && (!w.Done || mayUndo) && left > 0 {
 				return reserved(path, c.Agent, left)
 			}
 		}
