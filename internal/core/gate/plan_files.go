@@ -104,7 +104,7 @@ func (p *plan) mayHaveMissed(ctx context.Context, s *step, base string) (bool, e
 	if base != "" {
 		return base != s.Before.SHA256, nil
 	}
-	return p.history.OtherWroteLast(ctx, s.Path)
+	return p.history.OtherHasWritten(ctx, s.Path)
 }
 
 // replace plans to put wanted, which may be no file, in place of the caller's base.

@@ -79,6 +79,8 @@ type Read struct {
 	Was  string `cbor:"2,keyasint"`
 	From int    `cbor:"3,keyasint"`
 	To   int    `cbor:"4,keyasint"`
+
+	Changed int64 `cbor:"5,keyasint,omitempty"` // when the file last did, in Unix nanoseconds
 }
 
 // Write is what a call is expected to do to a file. A missing file has the hash "".

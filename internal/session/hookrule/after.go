@@ -125,18 +125,19 @@ func (h *hook) findCall(ctx context.Context, rec *timeline.Recorder) (*timeline.
 		i = slices.IndexFunc(open, func(c *timeline.Call) bool { return h.event.Tool.MayBe(c.ID) && !c.Refused })
 	}
 	if i < 0 {
-		return h.makeUpCall(ctx)
+		return h.makeUpCall(ctx, nil)
 	}
 
 	if open[i].Refused {
 		rec.End(open[i])
-		return h.makeUpCall(ctx)
+		return h.makeUpCall(ctx, open[i].Writes)
 	}
 	return open[i], nil
 }
 
 // makeUpCall describes a call whose tool has run already, so that what it wrote can only roughly be told.
-func (h *hook) makeUpCall(ctx context.Context) (*timeline.Call, error) {
+// refused has its writes, if a hook said no to it.
+func (h *hook) makeUpCall(ctx context.Context, refused []timeline.Write) (*timeline.Call, error) {
 	call := h.describe()
 	call.Reads = slices.DeleteFunc(call.Reads, h.mayHaveMissedAWrite)
 
@@ -151,6 +152,9 @@ func (h *hook) makeUpCall(ctx context.Context) (*timeline.Call, error) {
 	sights, err := h.timeline.Sights(ctx, h.agent, call.Names)
 	if err != nil {
 		return nil, err
+	}
+	for _, w := range refused { // the refusal's diff came too late for this call
+		sights[w.Path] = timeline.Sight{Sum: w.Was}
 	}
 
 	for _, e := range written {
@@ -261,8 +265,11 @@ func (h *hook) noteSights(ctx context.Context, rec *timeline.Recorder, call *tim
 	files := map[string]tree.File{}
 	var output []printedLine
 	for _, read := range call.Reads {
-		now, ok := h.observe(read.Path)
+		now, changed, ok := h.observeWithTime(read.Path)
 		if !ok || now.SHA256 != read.Was {
+			continue
+		}
+		if call.Kind == timeline.Reading && changed != read.Changed { // it was away meanwhile, as in another's stash
 			continue
 		}
 		if h.event.Tool.Failed && now.Exists() { // a failed read shows only that a file is missing

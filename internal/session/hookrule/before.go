@@ -195,7 +195,7 @@ func (d *decision) keepRefused() {
 	refused.Reads = nil
 	for _, w := range d.writes {
 		if !w.rough && w.After.Exists() && w.After.SHA256 != w.Before.SHA256 {
-			write := timeline.Write{Path: w.Path, Expected: w.After.SHA256, Whole: w.whole}
+			write := timeline.Write{Path: w.Path, Was: d.sights[w.Path].Sum, Expected: w.After.SHA256, Whole: w.whole}
 			refused.Writes = append(refused.Writes, write)
 		}
 	}

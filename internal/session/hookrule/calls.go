@@ -24,8 +24,9 @@ func (h *hook) describe() timeline.Call {
 	for _, e := range h.work.effects {
 		switch {
 		case e.Op == shell.Read && len(call.Reads) < maxFiles:
-			if file, ok := h.observe(e.Path); ok {
-				call.Reads = append(call.Reads, timeline.Read{Path: e.Path, Was: file.SHA256, From: e.From, To: e.To})
+			if file, changed, ok := h.observeWithTime(e.Path); ok {
+				read := timeline.Read{Path: e.Path, Was: file.SHA256, From: e.From, To: e.To, Changed: changed}
+				call.Reads = append(call.Reads, read)
 			}
 		case e.Op == shell.PopStash, e.Op == shell.DropStash, e.Stashes:
 			call.Stashes = true

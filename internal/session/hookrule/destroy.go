@@ -190,6 +190,9 @@ func (d *decision) checkWork(ctx context.Context, atRisk threats) error {
 	if err != nil {
 		return err
 	}
+	if unseen.diff != "" && d.call.Kind == timeline.Editing {
+		d.keepRefused()
+	}
 	swept := d.sweptWork()
 	if len(lost)+len(unseen.issues)+len(swept) == 0 {
 		return nil

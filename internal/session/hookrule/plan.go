@@ -38,12 +38,20 @@ func pathsOf(writes []*plannedWrite) []string {
 
 // observe reads a file, unless that would hold the agent up.
 func (h *hook) observe(path string) (file tree.File, ok bool) {
-	info, err := os.Lstat(h.tree.Name(path))
-	if err == nil && (info.Size() > timeline.MaxBytes || info.IsDir()) {
-		return tree.File{}, false
+	file, _, ok = h.observeWithTime(path)
+	return file, ok
+}
+
+// observeWithTime also returns when the file last changed, in Unix nanoseconds, or 0 if there is none.
+func (h *hook) observeWithTime(path string) (file tree.File, changed int64, ok bool) {
+	if info, err := os.Lstat(h.tree.Name(path)); err == nil {
+		if info.Size() > timeline.MaxBytes || info.IsDir() {
+			return tree.File{}, 0, false
+		}
+		changed = fsx.Changed(info).UnixNano()
 	}
-	file, err = h.tree.Observe(path)
-	return file, err == nil
+	file, err := h.tree.Observe(path)
+	return file, changed, err == nil
 }
 
 // plan returns every file that the tool writes, and the writes to those that can be followed.

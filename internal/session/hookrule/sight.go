@@ -15,6 +15,7 @@ import (
 	"github.com/belay-dev/belay/internal/core/timeline/lines"
 	"github.com/belay-dev/belay/internal/platform/blob"
 	"github.com/belay-dev/belay/internal/platform/fault"
+	"github.com/belay-dev/belay/internal/platform/fsx"
 )
 
 const diffBudget = 6000
@@ -186,17 +187,25 @@ func (d *decision) seenBytes(ctx context.Context, path string, seen timeline.Sig
 	return d.timeline.Bytes(ctx, timeline.Change{Path: path, Part: f.Part}, inGit)
 }
 
-// hasMade reports whether a file is back at a version that the caller once knew, as after its own stash or checkout.
+// hasMade reports whether the caller alone made a file out of the version that it knows, or the file is back at one that
+// it once knew, as after its own stash or checkout.
 func (d *decision) hasMade(w *plannedWrite, touches []timeline.Touch) bool {
 	if f, _ := d.rec.File(w.Path); !f.IsAllBy(d.agent) {
 		return false
 	}
+
+	seen := d.sights[w.Path]
 	for _, t := range touches {
-		if !t.Author.IsPlainly(d.agent) {
+		switch {
+		case !t.Author.IsPlainly(d.agent):
 			return false
-		}
-		if t.Before == w.Before.SHA256 || t.After == w.Before.SHA256 {
-			return true
+		case t.At.After(seen.At): // a change to another version keeps what the caller has not seen, committed or not
+			if t.Before == seen.Sum {
+				return true
+			}
+		case t.Before == w.Before.SHA256, t.After == w.Before.SHA256:
+			// Unless it has come back since, it is what a merge made of the version that the caller sent.
+			return fsx.LastChange(d.tree.Name(w.Path)).After(seen.At)
 		}
 	}
 	return false

@@ -164,6 +164,20 @@ func (r *Reader) OtherWroteLast(ctx context.Context, path string) (bool, error) 
 	return change != nil && change.First.Actor.ID != r.caller.ID, nil
 }
 
+// OtherHasWritten reports whether someone other than the caller wrote a path last, or another agent did lately.
+func (r *Reader) OtherHasWritten(ctx context.Context, path string) (bool, error) {
+	touches, err := r.Timeline.Touches(ctx, path, LookBack)
+	if err != nil {
+		return false, err
+	}
+	for _, touch := range touches {
+		if agent, isKnown := touch.Author.One(); isKnown && agent.ID != r.caller.ID {
+			return true, nil
+		}
+	}
+	return r.OtherWroteLast(ctx, path)
+}
+
 // SeenWriter returns the agent that hooks last saw write a file since a commit, or "". If that is not known, but the
 // caller had no command under way, it returns one who had.
 func (r *Reader) SeenWriter(ctx context.Context, entry git.Entry, commit string) (string, error) {
