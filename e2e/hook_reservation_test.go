@@ -149,3 +149,15 @@ func TestAChangeThatIsBeingUndoneKeepsItsFiles(t *testing.T) {
 	p.holds("a.txt", "one\ntwo\nthree\n")
 	p.allowed(red.edits("a.txt", "three", "red"))
 }
+
+// No look would come between the two commands, so nobody would learn of the loss.
+func TestADiscardWaitsForACommandThatIsWriting(t *testing.T) {
+	p, red, blue := twoAgents(t)
+	p.write("old.log", "")
+	blue.use("Bash", args{"command": "echo blue >> a.txt; echo blue > new.txt; echo blue > old.log"}, func() {
+		p.says(red.runs("git checkout .").refusal, "a.txt: is being written by "+blue.name())
+		p.says(red.runs("git clean -f").refusal, "new.txt: is being written by "+blue.name())
+		p.allowed(red.runs("git checkout b.txt"))
+		p.allowed(red.runs("git checkout -- '*.log' || true"))
+	})
+}

@@ -44,11 +44,14 @@ func TestAWatcherOnlySparesLooksWork(t *testing.T) {
 		return strings.Contains(string(traced), "--ignored=matching\n")
 	}
 
-	for keepWaiting := fsx.For(time.Minute); writes("many/0"); {
-		if !keepWaiting() {
-			t.Fatal("looks go on asking git about all files")
+	awaitTrust := func() {
+		for keepWaiting := fsx.For(time.Minute); writes("many/0"); {
+			if !keepWaiting() {
+				t.Fatal("looks go on asking git about all files")
+			}
 		}
 	}
+	awaitTrust()
 	writes("many/1")
 
 	// The kernel tells the watcher nothing of a write through a new hard link.
@@ -60,8 +63,7 @@ func TestAWatcherOnlySparesLooksWork(t *testing.T) {
 
 	// So no command that is known to destroy work relies on the watcher.
 	for file, command := range map[string]string{"3": "git checkout -q many/3", "4": "echo new >many/4", "5": "rm many/5"} {
-		for keepWaiting := fsx.For(time.Minute); writes("many/0") && keepWaiting(); {
-		}
+		awaitTrust()
 		p.sh("ln many/" + file + " .git/link" + file + "; echo by hand >>.git/link" + file)
 		_, last := red.insists(command)
 		p.ok("restore", p.lossIn(last.context, "many/"+file))
@@ -72,8 +74,7 @@ func TestAWatcherOnlySparesLooksWork(t *testing.T) {
 	}
 
 	// What such a look has found stays known, though the watcher has not heard of it.
-	for keepWaiting := fsx.For(time.Minute); writes("many/0") && keepWaiting(); {
-	}
+	awaitTrust()
 	p.sh("ln many/6 .git/link6; echo by hand >>.git/link6")
 	p.says(red.runs("rm many/6").refusal, "uncommitted work")
 	writes("many/0")

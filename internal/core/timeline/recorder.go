@@ -12,8 +12,8 @@ import (
 	"github.com/belay-dev/belay/internal/platform/fsx"
 	"github.com/belay-dev/belay/internal/platform/git"
 	"github.com/belay-dev/belay/internal/platform/kv"
-	"github.com/belay-dev/belay/internal/platform/watcher"
 	"github.com/belay-dev/belay/internal/platform/statedir"
+	"github.com/belay-dev/belay/internal/platform/watcher"
 )
 
 // worktree is what the last look at all of a worktree found, beside its files.

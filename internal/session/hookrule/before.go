@@ -115,7 +115,7 @@ func (d *decision) judge(ctx context.Context) error {
 	if err := d.checkWorktree(ctx); err != nil {
 		return err
 	}
-	if err := d.rec.CheckFree(d.agent, affected); err != nil {
+	if err := d.rec.CheckFree(d.agent, slices.Concat(affected, d.soonAtRisk(ctx))); err != nil {
 		return err
 	}
 	if err := d.checkBranch(ctx); err != nil {

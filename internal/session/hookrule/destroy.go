@@ -54,6 +54,38 @@ func (d *decision) atRisk() (all threats) {
 	return all
 }
 
+// soonAtRisk lists the files that others' commands are about to write, and that the call's command would then destroy.
+// No look need come between the two, and only an edit tool's lines can be worked out afterwards.
+func (d *decision) soonAtRisk(ctx context.Context) (paths []string) {
+	if !slices.ContainsFunc(d.work.effects, effect.destroys) {
+		return nil
+	}
+	for _, c := range d.rec.UnderWay() {
+		if c.Kind != timeline.Running || c.Agent.ID == d.agent.ID {
+			continue
+		}
+		for _, w := range c.Writes {
+			if !w.Done && w.Expected != "" && d.wouldTake(ctx, w) {
+				paths = append(paths, w.Path)
+			}
+		}
+	}
+	return paths
+}
+
+// wouldTake reports whether the call's command would destroy a write that has landed.
+func (d *decision) wouldTake(ctx context.Context, w timeline.Write) bool {
+	f, isKnown := d.rec.File(w.Path)
+	if !isKnown {
+		f = timeline.File{Path: w.Path, Part: d.timeline.PartOf(w.Path), Untracked: w.Was == ""}
+	}
+	f.Version = timeline.Version{Mode: git.Regular}
+	f.Unstaged = true
+
+	takes := func(e effect) bool { return e.destroys() && e.takes(f) }
+	return slices.ContainsFunc(d.work.effects, takes) && !d.isIgnored(ctx, w.Path)
+}
+
 func (e effect) destroys() bool { return e.Op == shell.Delete || e.Op == shell.Discard }
 
 // takes reports whether a deletion or one of git's discards reaches a file's uncommitted work.
