@@ -258,6 +258,16 @@ func TestAFailingHookBlocksNothingAndShowsInDoctor(t *testing.T) {
 	p.says(red.writes("a.txt", "x").refusal, "leased by rival")
 }
 
+func TestAHookThatGivesUpSaysSo(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	stuck := p.faulty("BELAY_PAUSE_AT=hook", "BELAY_PAUSE_FILE="+p.path("../paused")).session("red")
+
+	input := args{"file_path": p.path("a.txt"), "content": "x"}
+	p.says(stuck.on("PreToolUse", args{"tool_name": "Write", "tool_input": input}).context, "goes ahead unchecked")
+	p.says(p.ok("doctor").raw, "gave up after 8s")
+}
+
 func TestHooksLeaveNoProcess(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()

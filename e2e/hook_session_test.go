@@ -42,7 +42,8 @@ func TestHooksDoNotRepeatWhatAToolHasSaid(t *testing.T) {
 	p.ok("remember", "--kind", "trap", "It swings inwards", "--paths", "src")
 
 	p.says(red.serve().ok("start", args{"next": true}).raw, "It swings inwards")
-	if said := red.reads("src/c.txt").context; !strings.Contains(said, "in your brief") || strings.Contains(said, "swings") {
+	said := red.reads("src/c.txt").context
+	if !strings.Contains(said, "in your brief") || strings.Contains(said, "swings") {
 		t.Errorf("the hook said %q", said)
 	}
 

@@ -35,23 +35,41 @@ func (h Hook) Answer(ctx context.Context, in io.Reader) []byte {
 	ctx, cancel := context.WithTimeout(ctx, workTime)
 	defer cancel()
 
+	heard := make(chan harness.Event, 1)
 	replies := make(chan []byte, 1)
 	go func() {
 		defer close(replies)
 		defer h.logPanic()
-		replies <- h.answer(ctx, in)
+		replies <- h.answer(ctx, in, heard)
 	}()
 
 	select {
-	case reply := <-replies:
-		return reply
+	case reply, isAnswered := <-replies:
+		if isAnswered {
+			return reply
+		}
 	case <-time.After(workTime + graceTime):
 		h.logFailure(fmt.Errorf("it gave up after %s", workTime+graceTime))
-		return nil
 	}
+	return admitFailure(heard)
 }
 
-func (h Hook) answer(ctx context.Context, in io.Reader) []byte {
+// admitFailure is the reply of a hook that has none of its own, if it came as far as an event.
+func admitFailure(heard <-chan harness.Event) []byte {
+	const notice = "Belay's hook has failed, so this call goes ahead unchecked. `belay doctor` says why."
+
+	select {
+	case event := <-heard:
+		if event.Moment == harness.BeforeTool {
+			return event.Encode(harness.Answer{Context: notice})
+		}
+	default:
+	}
+	return nil
+}
+
+// answer sends the event to heard before it sets to work.
+func (h Hook) answer(ctx context.Context, in io.Reader, heard chan<- harness.Event) []byte {
 	event, isWhole, err := h.readEvent(in)
 	if err != nil {
 		h.logFailure(err)
@@ -70,6 +88,8 @@ func (h Hook) answer(ctx context.Context, in io.Reader) []byte {
 	}
 
 	event.Dir = fsx.Absolute(h.Dir, event.Dir)
+	heard <- event
+
 	answer, concernsBelay := app.Hook(ctx, event, h.Label, h.Getenv(app.AssignmentVariable))
 	if !concernsBelay {
 		return nil
