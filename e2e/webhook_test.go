@@ -208,3 +208,26 @@ func TestServeTakesSignedAnswersFromSlackOnce(t *testing.T) {
 	contains(t, string(updates.all()[1].body), `"replace_original":false`, "not taken")
 	contains(t, p.ok("request", "list", "--all").whole, id, `"answer":"no","resolved_by":"Ann"`)
 }
+
+func TestServeFollowsARecoveredStore(t *testing.T) {
+	skipOnServer(t)
+	t.Parallel()
+	p := newProject(t)
+	r := newReceiver(t)
+	p.ok("webhook", "add", "ci", r.URL)
+	s := p.site()
+	p.ok("task", "add", "Before")
+	eventually(t, "the first event has arrived", func() bool { return len(r.all()) == 1 })
+
+	p.ok("export", "backup", "../backup.jsonl")
+	p.sh("rm .git/belay/belay.db*")
+	p.ok("recover", "../backup.jsonl")
+	p.ok("task", "add", "After")
+	eventually(t, "the second event has arrived", func() bool { return len(r.all()) == 2 })
+
+	pulse := s.gives(200, "GET /pulse", "")
+	eventually(t, "a write changes the pulse", func() bool {
+		p.ok("task", "add", "Another")
+		return s.gives(200, "GET /pulse", "") != pulse
+	})
+}

@@ -92,8 +92,7 @@ func (s Site) ReadSlackClick(timestamp, signature string, body []byte) (SlackCli
 // Deliver serves the webhooks until ctx ends.
 func (s Site) Deliver(ctx context.Context, failed func(error)) {
 	s.keepRunning(ctx, failed, func(ws *workspace.Workspace) error {
-		webhook.Serve(ctx, ws, failed)
-		return nil
+		return webhook.Serve(ctx, ws, failed)
 	})
 }
 

@@ -118,8 +118,9 @@ func (h Home) openFile(ctx context.Context) (*Store, error) {
 	return s, nil
 }
 
-// checkNotMoved refuses a write to a store that its clone has left since it was opened.
-func (s *Store) checkNotMoved() error {
+// CheckNotMoved fails if the clone has left the store since it was opened. A write there would reach nobody, and no
+// other comes any more.
+func (s *Store) CheckNotMoved() error {
 	if s.home == nil {
 		return nil
 	}

@@ -92,7 +92,7 @@ func (s *Store) Update(ctx context.Context, w Writer, fn func(*Tx) error) error 
 
 	var afterCommit []func()
 	err := s.transact(ctx, &w, func(tx *Tx) error {
-		if err := s.checkNotMoved(); err != nil {
+		if err := s.CheckNotMoved(); err != nil {
 			return err
 		}
 		if err := fn(tx); err != nil {
@@ -233,9 +233,13 @@ func (s *Store) confirmLanded(ctx context.Context, op string, lost error) error 
 		WithHint("Once the server is back, look at `belay changes` before you repeat it.")
 }
 
-// Await returns once the log is longer than seq, or ctx ends.
+// Await returns once the log is longer than seq, ctx ends, or the store was moved.
 func (s *Store) Await(ctx context.Context, seq int64) error {
 	hasGrown := func() (bool, error) {
+		if err := s.CheckNotMoved(); err != nil {
+			return false, err
+		}
+
 		var last int64
 		err := s.View(ctx, func(tx *Tx) (err error) {
 			last, err = tx.Seq()

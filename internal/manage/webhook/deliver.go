@@ -34,13 +34,18 @@ const (
 	byHand
 )
 
-// Serve delivers until ctx ends. Each receiver has a goroutine of its own, so that a slow one holds up no other.
-func Serve(ctx context.Context, ws *workspace.Workspace, failed func(error)) {
+// Serve delivers until ctx ends, or the store was moved. Each receiver has a goroutine of its own, so that a slow one
+// holds up no other.
+func Serve(ctx context.Context, ws *workspace.Workspace, failed func(error)) error {
 	var deliveries sync.WaitGroup
 	defer deliveries.Wait()
 
 	var underWay sync.Map // the names of the webhooks that have a goroutine
 	for ctx.Err() == nil {
+		if err := ws.Store.CheckNotMoved(); err != nil {
+			return err
+		}
+
 		for _, name := range names(ws.Repo) {
 			if _, isUnderWay := underWay.LoadOrStore(name, true); isUnderWay {
 				continue
@@ -60,6 +65,7 @@ func Serve(ctx context.Context, ws *workspace.Workspace, failed func(error)) {
 		case <-time.After(pollInterval):
 		}
 	}
+	return nil
 }
 
 // deliverNow tries every webhook, whether or not another has failed. It reports the first failure, with the list.

@@ -142,8 +142,9 @@ func (s *Supervisor) wait(ctx context.Context, next Next) error {
 	defer watcher.Wait()
 	defer cancel()
 	watcher.Go(func() {
-		_ = s.log.Await(ctx, next.Seq) // a failure comes again with the next turn
-		cancel()
+		if s.log.Await(ctx, next.Seq) == nil { // after a failure, which may last, the next turn is no sooner than usual
+			cancel()
+		}
 	})
 
 	select {
