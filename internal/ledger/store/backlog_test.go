@@ -148,3 +148,38 @@ func TestADamagedBacklogIsReported(t *testing.T) {
 	}
 	r.do((*store.Tx).Rebuild)
 }
+
+func TestTheBacklogCountsWhenCommonTermsAreSkipped(t *testing.T) {
+	s := &titled{replica: backend("").replica(t, "a")}
+	s.do(func(tx *store.Tx) error {
+		for i := range 1100 { // too many to put off
+			s.add(tx, fmt.Sprint("word", i))
+		}
+		s.add(tx, "Hawk")
+		return nil
+	})
+	s.rename(1100, "Owl")
+
+	// These rows stand for a large store, in which a fox is too common to read beside any rarer word.
+	s.do(func(tx *store.Tx) error {
+		for start := 2000; start < 2800; start++ {
+			list := []byte{0, 0, byte(start >> 8), byte(start), 1, 1}
+			check(
+				t,
+				tx.Exec("INSERT INTO postings (term, kind, start, list) VALUES ('fox', 'task', ?, ?)", start, list),
+			)
+		}
+		return tx.Exec("UPDATE project SET documents = 200000")
+	})
+
+	check(t, s.View(t.Context(), func(tx *store.Tx) error {
+		for query, want := range map[string]bool{"owl fox": true, "hawk fox": false} {
+			ranking, err := tx.Rank(terms.Weigh(query, 2), nil, 1)
+			check(t, err)
+			if got := slices.ContainsFunc(ranking.Terms, func(t store.Weighed) bool { return t.Skipped }); got != want {
+				t.Errorf("%s: a term is skipped: %t", query, got)
+			}
+		}
+		return nil
+	}))
+}

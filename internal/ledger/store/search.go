@@ -110,16 +110,16 @@ func (tx *Tx) Rank(query []terms.Term, kinds []string, keep int) (*Ranking, erro
 		return nil, err
 	}
 
-	r := newRanking(query, documents, words)
-	if documents > largeStore {
-		if err := tx.skipCommon(r.Terms); err != nil {
-			return nil, err
-		}
-	}
-
 	waiting, err := tx.readBacklog()
 	if err != nil {
 		return nil, err
+	}
+
+	r := newRanking(query, documents, words)
+	if documents > largeStore {
+		if err := tx.skipCommon(r.Terms, waiting); err != nil {
+			return nil, err
+		}
 	}
 
 	scores := make([]float32, lastNum+1) // by the records' numbers
@@ -158,12 +158,10 @@ func newRanking(query []terms.Term, documents, words int) *Ranking {
 }
 
 // skipCommon marks the terms that the budget has no room for. It estimates each term's records from its rows.
-func (tx *Tx) skipCommon(all []Weighed) error {
-	const countRows = "SELECT COUNT(*) FROM (SELECT 1 FROM postings WHERE term = ? LIMIT ?) AS counted"
-
+func (tx *Tx) skipCommon(all []Weighed, waiting backlog) error {
 	rarestFirst := make([]*Weighed, len(all))
 	for i := range all {
-		rows, err := One[int](tx, countRows, all[i].Text, rowBudget)
+		rows, err := tx.countRows(all[i].Term, waiting.byKind(all[i].Text))
 		if err != nil {
 			return err
 		}
@@ -179,6 +177,20 @@ func (tx *Tx) skipCommon(all []Weighed) error {
 		spent += rows
 	}
 	return nil
+}
+
+// countRows returns how many rows a term has, up to the budget. The backlog may have a rare one's first record, or
+// remove its last, and that decides whether common terms are read.
+func (tx *Tx) countRows(term terms.Term, updates map[string][]posting) (int, error) {
+	const query = "SELECT COUNT(*) FROM (SELECT 1 FROM postings WHERE term = ? LIMIT ?) AS counted"
+	rows, err := One[int](tx, query, term.Text, rowBudget)
+	if err != nil || rows > rareRows || len(updates) == 0 {
+		return rows, err
+	}
+
+	rare := Weighed{Term: term}
+	err = tx.readLists(&rare, nil, updates)
+	return (rare.Records + postingsPerRow - 1) / postingsPerRow, err
 }
 
 // readTerm fetches as many of a term's postings as the budget has room for.
