@@ -93,6 +93,7 @@ func startsListOfObjects(line []byte) bool {
 func eachLine(file io.Reader, longest int, visit func(number int, line []byte) error) error {
 	lines := bufio.NewScanner(text.NewReader(file))
 	lines.Buffer(nil, longest)
+	lines.Split(scanLongLines())
 
 	number := 0
 	for lines.Scan() {
@@ -112,6 +113,19 @@ func eachLine(file io.Reader, longest int, visit func(number int, line []byte) e
 			WithHint("Write one object on each line.")
 	}
 	return lines.Err()
+}
+
+// scanLongLines is bufio.ScanLines, but does not search all of a line again after each read.
+func scanLongLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	}
 }
 
 // sizeOf returns 0 where the size is not known, as for a pipe.
