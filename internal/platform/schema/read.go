@@ -29,7 +29,12 @@ var (
 
 // Read parses one object from a JSON or YAML file as people save it.
 func Read(r io.Reader, name string) (Object, error) {
-	data, err := fsx.ReadAll(io.TeeReader(fsx.LimitText(r, MaxInput), &Meter{}))
+	limit := MaxInput
+	if isNamedYAML(name) { // which may begin as JSON does, and so get past the meter
+		limit = MaxContent
+	}
+
+	data, err := fsx.ReadAll(io.TeeReader(fsx.LimitText(r, limit), &Meter{}))
 	if fsx.IsTooLarge(err) || errors.Is(err, ErrLongString) {
 		return nil, invalidInput(err)
 	}
@@ -55,14 +60,19 @@ func isYAML(name string, data []byte) bool {
 		return false // the JSON parser reports it
 	}
 
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".json":
+	switch {
+	case strings.EqualFold(filepath.Ext(name), ".json"):
 		return false
-	case ".yaml", ".yml":
+	case isNamedYAML(name):
 		return true
 	default:
 		return content[0] != '{' && content[0] != '['
 	}
+}
+
+func isNamedYAML(name string) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	return extension == ".yaml" || extension == ".yml"
 }
 
 // invalidInput makes a parser's error a fault of the input as a whole.

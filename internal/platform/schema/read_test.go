@@ -2,6 +2,10 @@ package schema_test
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -118,4 +122,23 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%q was read as %v, and then as %v: %v", data, value, again, err)
 		}
 	})
+}
+
+func TestAYAMLFilePastItsLimitIsNotRead(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "change.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+
+	_, err = file.WriteAt([]byte("{patch: x"), 0) // it begins as JSON does
+	if err := errors.Join(err, file.Truncate(schema.MaxContent+1)); err != nil {
+		t.Fatal(err)
+	}
+
+	_, err = schema.Read(file, file.Name())
+	read, _ := file.Seek(0, io.SeekCurrent)
+	if err == nil || !strings.Contains(err.Error(), "256 MiB") || read > 1024 {
+		t.Errorf("%d bytes were read: %.100v", read, err)
+	}
 }
