@@ -134,8 +134,17 @@ func extractNotes(ctx context.Context, ws *workspace.Workspace, in extractInput)
 		return nil, fault.New(fault.IO, "%s did not answer with a list of notes", in.Harness)
 	}
 
-	thread := "transcript " + fsx.Sum([]byte(in.Transcript))[:store.IDLength] // its path stays on this machine
-	return curateProposals(ctx, ws, thread, proposals, shown)
+	return curateProposals(ctx, ws, threadOf(ws.Origin, in.Transcript), proposals, shown)
+}
+
+// threadOf names a transcript's thread by a hash, since its path stays on this machine. A pipe's is a new one each time.
+func threadOf(origin workspace.Origin, transcript string) string {
+	name := fsx.Resolve(fsx.Absolute(origin.Dir, transcript))
+	info, err := os.Stat(name)
+	if err != nil || !info.Mode().IsRegular() {
+		return "transcript " + store.NewID()
+	}
+	return "transcript " + fsx.Sum([]byte(name))[:store.IDLength]
 }
 
 func checkMayExtract(caller workspace.Caller, optedIn bool) error {
