@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/belay-dev/belay/internal/action"
+	"github.com/belay-dev/belay/internal/platform/schema"
 	"github.com/belay-dev/belay/internal/platform/term"
 	"github.com/belay-dev/belay/internal/platform/terms"
 )
@@ -109,8 +110,8 @@ func weighAction(act *action.Action, stemmer *terms.Stemmer) map[string]float64 
 
 	count(act.Summary, inSummary)
 	count(act.Help, inHelp)
-	for _, f := range act.Input().Fields {
-		count(f.Doc, inField)
+	for _, doc := range docsOf(act.Input()) {
+		count(doc, inField)
 	}
 
 	words := act.Command()
@@ -118,6 +119,20 @@ func weighAction(act *action.Action, stemmer *terms.Stemmer) map[string]float64 
 		weights[stemmer.Term(word)] += inName / float64(len(words))
 	}
 	return weights
+}
+
+// docsOf returns what a type says of its fields, at any depth.
+func docsOf(t schema.Type) []string {
+	if t.Elem != nil {
+		return docsOf(*t.Elem)
+	}
+
+	var docs []string
+	for _, f := range t.Fields {
+		docs = append(docs, f.Doc)
+		docs = append(docs, docsOf(f.Type)...)
+	}
+	return docs
 }
 
 // meaningsIn returns, for each of a query's first words, the terms that may stand for it and what they count for.

@@ -24,6 +24,7 @@ func TestPlainWordsFindAnAction(t *testing.T) {
 		"run the tests":                   "test",
 		"commit only my work":             "commit",
 		"rename a file":                   "change.apply",
+		"replace every occurrence":        "change.apply",
 		"lock a file":                     "lease.take",
 		"send a message to another agent": "mail.send",
 		"what should I work on next":      "task.next",
