@@ -25,6 +25,7 @@ func TestPlainWordsFindAnAction(t *testing.T) {
 		"commit only my work":             "commit",
 		"rename a file":                   "change.apply",
 		"replace every occurrence":        "change.apply",
+		"back up the store":               "export",
 		"lock a file":                     "lease.take",
 		"send a message to another agent": "mail.send",
 		"what should I work on next":      "task.next",

@@ -28,7 +28,7 @@ func Actions() []*action.Action {
 		action.Define(action.Spec{
 			Name:    "export",
 			Summary: "Write the records as a backup, JSONL or Markdown notes, or commits' authorship as agent-trace.",
-			Help: "A backup holds every op. " +
+			Help: "To back the store up, use backup, which holds every op. " +
 				"JSONL and Markdown hold the present state of tasks, notes and handoffs. " +
 				"agent-trace says who wrote which lines of a range of commits.",
 			Category:   action.Setup,
