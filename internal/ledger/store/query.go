@@ -124,7 +124,7 @@ func (tx *Tx) AmongNumbers(q Query, nums []int) Query {
 		return q.among("SELECT j.value AS chosen FROM json_each(?) AS j", "["+list+"]")
 	}
 
-	q = q.And("records.num = ANY (CAST(CAST(? AS TEXT) AS BIGINT[]))", "{"+list+"}")
+	q = q.And("records.num = ANY (CAST(? AS BIGINT[]))", "{"+list+"}")
 	q.From = cmp.Or(q.From, "records") // so that a label does not lead the query instead
 	return q
 }
