@@ -44,12 +44,12 @@ type part struct {
 	measure func(*bench) error
 }
 
-// The clients leave their agents in one store, so they follow the parts that compare agents' work across sizes.
+// The dashboard and the clients write to only some of the stores, so they follow the parts that compare all sizes.
 // Peers come last: they make this process large, and a child's peak memory starts at its parent's.
 var parts = []part{
 	{"import", onBoth(imports)},
-	{"dashboard", onBoth(dashboard)},
 	{"commands", onBoth(commands)},
+	{"dashboard", onBoth(dashboard)},
 	{"clients", onBoth(manyClients)},
 	{"first-sync", firstSyncs},
 	{"million", million},
