@@ -183,3 +183,33 @@ func TestTheBacklogCountsWhenCommonTermsAreSkipped(t *testing.T) {
 		return nil
 	}))
 }
+
+func TestMergingReadsNoRowBetweenAnOldRecordAndANewOne(t *testing.T) {
+	workAmong := func(tasks int) (work int) {
+		s := &titled{replica: backend("").replica(t, "a")}
+		s.do(func(tx *store.Tx) error {
+			for range tasks {
+				s.add(tx, "Red fox")
+			}
+			return nil
+		})
+		s.rename(1, "Red owl")
+		s.rename(tasks-1, "Red owl")
+
+		s.do(func(tx *store.Tx) error {
+			before, err := tx.Work()
+			check(t, err)
+			check(t, tx.MergeBacklog())
+			after, err := tx.Work()
+			work = after - before
+			return err
+		})
+		s.checkWord(t, "owl")
+		s.checkWord(t, "fox")
+		return work
+	}
+
+	if few, many := workAmong(750), workAmong(3000); many > few {
+		t.Errorf("it takes %d steps among few tasks, and %d among many", few, many)
+	}
+}

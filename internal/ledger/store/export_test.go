@@ -23,3 +23,6 @@ func (tx *Tx) Work() (int, error) {
 	})
 	return steps, err
 }
+
+// MergeBacklog does what the write that fills the backlog does.
+func (tx *Tx) MergeBacklog() error { return tx.mergeBacklog() }

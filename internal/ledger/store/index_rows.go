@@ -1,6 +1,7 @@
 package store
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
@@ -26,20 +27,43 @@ func writeLists(tx *Tx, lists []pendingList) error {
 			sortUpdates(l.updates)
 		}
 
-		var last map[listName]postings
-		if !isEmpty {
-			last, err = lastRows(tx, some)
+		for len(some) > 0 {
+			some, err = writeLastRows(tx, some, isEmpty, added)
 			if err != nil {
-				return err
-			}
-		}
-		for _, l := range some {
-			if err := l.write(tx, last[l.listName], added); err != nil {
 				return err
 			}
 		}
 	}
 	return added.flush(tx)
+}
+
+// writeLastRows writes those updates of each list that fall in the same row as its last, and returns what is left. So
+// the rows between an old record's and a new one's are never read.
+func writeLastRows(tx *Tx, lists []pendingList, isEmpty bool, added *inserter) (left []pendingList, err error) {
+	var last map[listName]postings
+	if !isEmpty {
+		last, err = lastRows(tx, lists)
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	for _, l := range lists {
+		row := last[l.listName]
+		within := l.updates
+		if len(row) > 0 && row.start() <= within[len(within)-1].num { // a damaged one must not stop the progress
+			within = updatesWithin(l.updates, row.start(), math.MaxUint32)
+		}
+		if err := l.writeRow(tx, row, within, added); err != nil {
+			return nil, err
+		}
+
+		l.updates = l.updates[:len(l.updates)-len(within)]
+		if len(l.updates) > 0 {
+			left = append(left, l)
+		}
+	}
+	return left, nil
 }
 
 func inTableOrder(a, b pendingList) int {
@@ -58,8 +82,7 @@ func isIndexEmpty(tx *Tx, lists []pendingList) (bool, error) {
 	return !hasRow, err
 }
 
-// lastRows reads, in one round trip, the row of each list in which its last update falls. The updates of one record
-// need no other.
+// lastRows reads, in one round trip, the row of each list in which its last update falls.
 func lastRows(tx *Tx, lists []pendingList) (map[listName]postings, error) {
 	args := make([]any, 0, 3*len(lists))
 	for _, l := range lists {
@@ -82,58 +105,27 @@ func lastRows(tx *Tx, lists []pendingList) (map[listName]postings, error) {
 	return last, err
 }
 
-// write merges the sorted updates into the rows that they touch, and cuts those anew. last is the last of those rows.
-func (l pendingList) write(tx *Tx, last postings, added *inserter) error {
-	touched, err := l.touchedRows(tx, last)
-	if err != nil {
-		return err
-	}
-
-	stale := map[uint32]postings{} // by start
-	for _, row := range touched {
-		stale[row.start()] = row
-	}
-	merged := slices.Concat(touched...).merged(l.updates)
-	for row := range slices.Chunk(merged, postingsPerRow*postingSize) {
-		if err := l.saveRow(tx, stale[row.start()], row, added); err != nil {
-			return err
+// writeRow merges some sorted updates into the row in which they all fall, which may be nil, and cuts it anew.
+func (l listName) writeRow(tx *Tx, old postings, updates []posting, added *inserter) error {
+	isStale := len(old) > 0
+	for row := range slices.Chunk(old.merged(updates), postingsPerRow*postingSize) {
+		var replaced postings
+		if isStale && row.start() == old.start() {
+			replaced, isStale = old, false
 		}
-		delete(stale, row.start())
-	}
-
-	for start := range stale {
-		err := tx.Exec("DELETE FROM postings WHERE term = ? AND kind = ? AND start = ?", l.term, l.kind, int64(start))
-		if err != nil {
+		if err := l.saveRow(tx, replaced, row, added); err != nil {
 			return err
 		}
 	}
-	return nil
-}
 
-// touchedRows returns the rows in which the sorted updates fall, in their order.
-func (l pendingList) touchedRows(tx *Tx, last postings) ([]postings, error) {
-	lowest := l.updates[0].num
-	highest := l.updates[len(l.updates)-1].num
-	if len(last) == 0 {
-		return nil, nil
+	if !isStale {
+		return nil
 	}
-	if last.start() <= lowest {
-		return []postings{last}, nil
-	}
-
-	const query = "SELECT list FROM postings WHERE term = ? AND kind = ? AND start <= ? ORDER BY start DESC"
-	var rows []postings
-	var row []byte
-	err := tx.Until(query, []any{l.term, l.kind, int64(highest)}, []any{&row}, func() bool {
-		rows = append(rows, row)
-		return postings(row).start() <= lowest
-	})
-	slices.Reverse(rows)
-	return rows, err
+	return tx.Exec("DELETE FROM postings WHERE term = ? AND kind = ? AND start = ?", l.term, l.kind, int64(old.start()))
 }
 
 // saveRow writes a row. old is the one with the same start, or nil.
-func (l pendingList) saveRow(tx *Tx, old, row postings, added *inserter) error {
+func (l listName) saveRow(tx *Tx, old, row postings, added *inserter) error {
 	if slices.Equal(old, row) {
 		return nil
 	}
