@@ -149,15 +149,36 @@ func (l look) update(ctx context.Context, dir string, last saved, changes answer
 	if areOnlyWritten {
 		statusOf = l.repo.TrackedStatusOf
 	}
-	news, err := statusOf(ctx, asked)
-	stamp, _ := l.stampOf(last.Sources)
-	if err != nil || stamp != last.Stamp || news.Head != last.Status.Head {
-		return git.Status{}, false
+	if !areOnlyWritten || !l.stayUnstaged(ctx, last.Status, asked) {
+		news, err := statusOf(ctx, asked)
+		if err != nil || news.Head != last.Status.Head {
+			return git.Status{}, false
+		}
+		last.Status = merge(last.Status, news, paths)
 	}
 
-	last.Status = merge(last.Status, news, paths)
+	if stamp, _ := l.stampOf(last.Sources); stamp != last.Stamp {
+		return git.Status{}, false
+	}
 	last.save(dir)
 	return last.Status, true
+}
+
+// stayUnstaged reports whether some files differed from the index and still do, as when work on them goes on. Their
+// status is then the same.
+func (l look) stayUnstaged(ctx context.Context, last git.Status, paths []string) bool {
+	unstaged := pathSet{}
+	for _, change := range last.Changes {
+		unstaged[change.Path] = change.Unstaged
+	}
+	isMissing := func(path string) bool { return !unstaged[path] }
+	if slices.ContainsFunc(paths, isMissing) {
+		return false
+	}
+
+	now, err := l.repo.Unstaged(ctx, paths)
+	unstaged = setOf(now)
+	return err == nil && !slices.ContainsFunc(paths, isMissing)
 }
 
 // doubtful picks the paths whose status may have changed. If areOnlyWritten, none is untracked or ignored.

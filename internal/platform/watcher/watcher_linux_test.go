@@ -245,7 +245,7 @@ func TestEachKindOfChangeIsFound(t *testing.T) {
 	defer s.serve(100)()
 	for _, script := range []string{
 		`echo 2 >>~/link`, `cp b/f copy; mv copy b/f`, // git is asked about a hard link at every look, so it goes
-		`echo 2 >>a/a/f`, `echo 1 >a/a/f`, `mv a c`, `echo 2 >c/a/new`, `mv c a`, `echo 2 >>a/a/f`,
+		`echo 2 >>a/a/f`, `echo 3 >>a/a/f`, `echo 1 >a/a/f`, `mv a c`, `echo 2 >c/a/new`, `mv c a`, `echo 2 >>a/a/f`,
 		`echo >.gitignore`, `echo 2 >out/deep/new`, `echo out >.git/info/exclude`, `echo >.git/info/exclude`,
 		`git init -q out`, `rm -r out/.git/objects`, `git commit -qam next`, `git update-ref HEAD HEAD~`,
 		`git config --global include.path more`, `git config -f ~/more core.excludesFile '~/rules'`,
