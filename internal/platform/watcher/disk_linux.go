@@ -73,6 +73,10 @@ func setOf(lists ...[]string) pathSet {
 // covers reports whether the set has a path, or a folder above it.
 func (s pathSet) covers(name string) bool { return s[name] || s.hasAbove(name) }
 
+func (s pathSet) hasAll(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !s[name] })
+}
+
 func (s pathSet) hasAbove(name string) bool { return name != "." && s.covers(path.Dir(name)) }
 
 // outermost lists the paths that lie in no other.

@@ -167,18 +167,16 @@ func (l look) update(ctx context.Context, dir string, last saved, changes answer
 // stayUnstaged reports whether some files differed from the index and still do, as when work on them goes on. Their
 // status is then the same.
 func (l look) stayUnstaged(ctx context.Context, last git.Status, paths []string) bool {
-	unstaged := pathSet{}
+	before := pathSet{}
 	for _, change := range last.Changes {
-		unstaged[change.Path] = change.Unstaged
+		before[change.Path] = change.Unstaged
 	}
-	isMissing := func(path string) bool { return !unstaged[path] }
-	if slices.ContainsFunc(paths, isMissing) {
+	if !before.hasAll(paths) {
 		return false
 	}
 
 	now, err := l.repo.Unstaged(ctx, paths)
-	unstaged = setOf(now)
-	return err == nil && !slices.ContainsFunc(paths, isMissing)
+	return err == nil && setOf(now).hasAll(paths)
 }
 
 // doubtful picks the paths whose status may have changed. If areOnlyWritten, none is untracked or ignored.
