@@ -3,18 +3,26 @@ package store
 import (
 	"context"
 	"database/sql"
+	"sync"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/belay-dev/belay/internal/platform/proc"
 )
 
-const (
-	// maxStatements is how many a connection keeps between transactions. Queries with lists have many spellings.
-	maxStatements = 200
+// maxStatements is how many a connection keeps between transactions. Queries with lists have many spellings.
+const maxStatements = 200
 
-	// SQLite may use so much memory, of which its cache is a part. It takes only what it needs.
-	maxMemory   = 1 << 30
-	maxCacheKiB = 768 << 10
-)
+// maxMemory is how many bytes a connection may use. It reserves them all, and takes only what it needs.
+var maxMemory = sync.OnceValue(func() int64 {
+	if proc.HasAddressLimit() {
+		return 256 << 20
+	}
+	return 1 << 30
+})
+
+// maxCacheKiB leaves the rest of that memory to large values and to sorting.
+func maxCacheKiB() int { return int(maxMemory()>>10) - 208<<10 }
 
 // sqliteConn is a connection with its prepared statements. They outlast a transaction, since preparing them is an eighth
 // of a server's small write.
@@ -31,7 +39,7 @@ func (d sqlite) takeConn(ctx context.Context) (*sqliteConn, error) {
 	default:
 	}
 
-	conn, err := d.db.Conn(sqlite3.WithMaxMemory(ctx, maxMemory))
+	conn, err := d.db.Conn(sqlite3.WithMaxMemory(ctx, maxMemory()))
 	if err != nil {
 		return nil, err
 	}

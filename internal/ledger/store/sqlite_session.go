@@ -44,10 +44,10 @@ func (s *sqliteSession) growCache() error {
 	)
 
 	isFull := s.written >= max(bulkValues, s.cacheKiB*valuesPerKiB)
-	if !isFull || s.cacheKiB == maxCacheKiB {
+	if !isFull || s.cacheKiB == maxCacheKiB() {
 		return nil
 	}
-	s.cacheKiB = min(max(2*s.cacheKiB, leastKiB), maxCacheKiB)
+	s.cacheKiB = min(max(2*s.cacheKiB, leastKiB), maxCacheKiB())
 	return s.script(fmt.Sprintf("PRAGMA cache_size = -%d", s.cacheKiB))
 }
 

@@ -119,6 +119,22 @@ func TestTheIndexFollowsEditsAnywhereInAList(t *testing.T) {
 	})
 }
 
+func TestReplayFindsDamagedPostings(t *testing.T) {
+	conform(t, func(t *testing.T, on backend) {
+		r := on.replica(t, "a")
+		r.create(record.Task, "Right")
+		r.do(func(tx *store.Tx) error {
+			check(t, tx.MergeBacklog())
+			check(t, tx.Exec("DELETE FROM postings"))
+			same, err := tx.MatchesLog(t.Context())
+			if same {
+				t.Error("it went unnoticed")
+			}
+			return err
+		})
+	})
+}
+
 func TestLaterFormatIsRefused(t *testing.T) {
 	conform(t, func(t *testing.T, on backend) {
 		r := on.replica(t, "a")
