@@ -19,10 +19,10 @@ install:
 	go install $(STATIC) ./cmd/belay
 
 # The workflows that repeat themselves many times over, with kills, races or random input, or that run many workers.
-SLOW := OverManySeeds|LeaksNothing|LeaveNoProcess|AHookThatGivesUp|ChangeKilledAt|NoLineIsLost|ReplicasConverge|NothingLeavesReview
+SLOW := OverManySeeds|LeaksNothing|LeaveNoProcess|ChangeKilledAt|NoLineIsLost|ReplicasConverge|NothingLeavesReview
 SLOW := $(SLOW)|ApplyThenRollback|Linearizable|TestMergeTable|RealReports|APlanIsDispatched|TheCapHolds|AfterAReroute
 SLOW := $(SLOW)|TheQueueSendsBack|AHeldTask|ResumesTheQueue|ShareOneQueue|ARedCommitInAGreenBatchDoesNotLand
-SLOW := $(SLOW)|TestScripts/^(mission|crew|land|dispatch-(limits|layouts|reset|wait)|morning.*|worktree-ready)$$
+SLOW := $(SLOW)|AHookThatGivesUp|TestScripts/^(mission|crew|land|dispatch-(limits|layouts|reset|wait)|morning.*|worktree-ready)$$
 
 # Many tests wait on a process or a clock, so more run at once than there are cores.
 test:

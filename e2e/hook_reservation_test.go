@@ -130,7 +130,12 @@ func TestAWriteThatLandsDuringAHookIsNotOverwritten(t *testing.T) {
 			land()
 			check(t, os.Remove(flag))
 
-			p.says((<-verdict).refusal, "a.txt", " by "+blue.name())
+			refusal := (<-verdict).refusal
+			if name == "by the gate" { // which keeps its files until the change ends
+				p.says(refusal, "a.txt: is being written by "+blue.name())
+			} else {
+				p.says(refusal, "a.txt: was changed by "+blue.name(), "+blue's")
+			}
 		})
 	}
 }
